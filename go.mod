@@ -3,6 +3,6 @@ module github.com/simdkern/simdkern
 go 1.25.0
 
 require (
-	golang.org/x/sys v0.47.0 // indirect
+	golang.org/x/sys v0.47.0
 	gonum.org/v1/gonum v0.17.0 // indirect
 )

@@ -1,0 +1,14 @@
+version: "2"
+linters:
+  default: standard
+  enable: [copyloopvar, errorlint, gocritic, intrange, misspell, nolintlint, revive, unconvert, unparam, usetesting, wastedassign]
+  settings:
+    misspell:
+      ignore-rules: [neighbors]
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt, goimports]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

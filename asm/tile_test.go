@@ -1,0 +1,144 @@
+package asm_test
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/backends"
+	"github.com/simdkern/simdkern/internal/oracle"
+)
+
+var terms = []asm.Term{asm.Product, asm.SquaredDifference, asm.ScaledDifference, asm.AbsoluteDifference}
+
+func termOf[T asm.Float](term asm.Term, x, y, w T) T {
+	return [...]T{x * y, (x - y) * (x - y), (x - y) * (x - y) * w * w, T(math.Abs(float64(x-y))) * w}[term]
+}
+
+func TestTile(t *testing.T) { backends.Both(t, testTile[float64], testTile[float32]) }
+
+func testTile[T asm.Float](t *testing.T) {
+	b, width := newBench[T](t), asm.ShapeOf[T]().Panel
+	heights := []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13}
+	if testing.Short() {
+		heights = []int{3, 11}
+	}
+	for _, term := range terms {
+		b.shapes(heights, func(m, n int) {
+			k := []int{1, 2, 3, 17}[b.rng.IntN(4)]
+			c, weights := b.matrix(m, n), b.slice(k)
+			x, step := b.matrix(m, k), 1
+			if b.rng.IntN(2) == 0 {
+				x = b.matrix(k, m)
+				x.Stride, step = 1, x.Stride
+			}
+			y, panel := b.matrix(k, n), width
+			if panels := (n + width - 1) / width; n > 0 && b.rng.IntN(2) == 0 {
+				y, panel = asm.Strided[T]{Data: b.slice((panels*k-1)*width + (n-1)%width + 1), Stride: width}, k*width
+			}
+			alpha, beta := T(1), T(b.rng.IntN(3))
+			if term == asm.Product {
+				alpha = T(1 + b.rng.IntN(2))
+			}
+			want := clone(c)
+			for i := range m {
+				for j := range n {
+					var sum T
+					for l := range k {
+						sum += termOf(term, *x.At(i, l*step), *y.At(l, j/width*panel+j%width), weights[l])
+					}
+					*want.At(i, j) = alpha*sum + beta**c.At(i, j)
+					if beta == 0 {
+						*c.At(i, j) = T(math.NaN())
+					}
+				}
+			}
+			asm.Tile(term, c, m, n, k, x, step, y, panel, weights, alpha, beta, asm.Aligned(c))
+			b.equal(fmt.Sprint("Tile term ", term), m, n, c.Data, want.Data)
+		})
+	}
+}
+
+func TestScan(t *testing.T) { backends.Both(t, testScan[float64], testScan[float32]) }
+
+func testScan[T asm.Float](t *testing.T) {
+	b := newBench[T](t)
+	for _, term := range terms {
+		b.shapes([]int{0, 1, 5, 16, 35}, func(m, k int) {
+			out, x, y, weights, want := b.slice(m), b.slice(k), b.matrix(m, k), b.slice(k), make([]T, m)
+			for j := range m {
+				for l := range k {
+					want[j] += termOf(term, x[l], *y.At(j, l), weights[l])
+				}
+			}
+			asm.Scan(term, out, x, y, weights)
+			b.equal(fmt.Sprint("Scan term ", term), m, k, out, want)
+		})
+	}
+}
+
+func TestEqualPairsGiveEqualBits(t *testing.T) {
+	backends.Both(t, testEqualPairs[float64], testEqualPairs[float32])
+}
+
+func testEqualPairs[T asm.Float](t *testing.T) {
+	const m, k = 11, 37
+	width := asm.ShapeOf[T]().Panel
+	n := 2*width - 1
+	x, y, weights := oracle.Normal[T](1, k), oracle.Normal[T](2, k), oracle.Normal[T](3, k)
+	columns := asm.Strided[T]{Data: make([]T, k*n), Stride: n}
+	for i := range columns.Data {
+		columns.Data[i] = y[i/n]
+	}
+	for _, term := range terms {
+		tiled, scanned := make([]T, m*n), make([]T, n)
+		asm.Tile(term, asm.Strided[T]{Data: tiled, Stride: n}, m, n, k, asm.Strided[T]{Data: x}, 1, columns, width, weights, 1, 0, false)
+		asm.Scan(term, scanned, x, asm.Strided[T]{Data: y}, weights)
+		for _, got := range [][]T{tiled, scanned} {
+			if !oracle.SameBits(got[1:], got[:len(got)-1]) {
+				t.Errorf("term %d depends on the position: %v", term, got)
+			}
+		}
+	}
+}
+
+func TestVectors(t *testing.T) { backends.Both(t, testVectors[float64], testVectors[float32]) }
+
+func testVectors[T asm.Float](t *testing.T) {
+	b := newBench[T](t)
+	for skip := range 16 {
+		b.shapes([]int{1}, func(_, n int) {
+			x, all := b.slice(n + skip)[skip:], b.slice(n+skip)
+			y, want := all[:n], append([]T(nil), all...)
+			b.equal("Dot, SqDist", 1, n, []T{asm.Dot(x, y), asm.SqDist(x, y)}, []T{T(oracle.Dot(x, y)), T(oracle.SqDist(x, y))})
+			for i, v := range x {
+				want[i] += 3 * v
+			}
+			asm.Axpy(3, x, y)
+			b.equal("Axpy", 1, n, all, want)
+		})
+	}
+}
+
+func TestShortSlicesPanic(t *testing.T) {
+	backends.Each(t, func(t *testing.T) {
+		short, long := asm.Strided[float64]{Data: make([]float64, 5), Stride: 3}, asm.Strided[float64]{Data: make([]float64, 6), Stride: 3}
+		for name, call := range map[string]func(){
+			"Dot":  func() { asm.Dot(long.Data, short.Data) },
+			"Copy": func() { asm.Copy(short, long, 2, 3, false) },
+			"Tile": func() {
+				asm.Tile(asm.Product, long, 2, 3, 2, long, 1, short, asm.ShapeOf[float64]().Panel, nil, 1, 0, false)
+			},
+		} {
+			func() {
+				defer func() {
+					if recover() == nil {
+						t.Errorf("%s ran past a short slice", name)
+					}
+				}()
+				call()
+			}()
+		}
+	})
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"math"
+
+	"github.com/simdkern/simdkern/gen/simd"
+)
+
+var lineRoutines = simd.Group{Name: "lines", Routines: []simd.Routine{
+	{Name: "Least", Body: least},
+	{Name: "Sum", Body: sum},
+	{Name: "ExpSum", Body: expSum},
+	{Name: "ExpTail", Body: expTail},
+	{Name: "ScaleLines", Body: scaleLines},
+}}
+
+// A block is the m×n source that a line routine reads.
+type block struct {
+	f          *simd.Func
+	axis, m, n simd.Arg
+	src        simd.Array
+}
+
+func declareBlock(f *simd.Func) block {
+	return block{f: f, axis: f.Enum("axis", "Axis"), src: f.Matrix("src", "m", "n"), m: f.Size("m"), n: f.Size("n")}
+}
+
+// perLine declares a slice that has a number for each line.
+func (b block) perLine(name string) simd.Array { return b.f.Slice(name, "axis.Lines(m, n)") }
+
+func (b block) lines(body func(l simd.Line)) { b.f.Lines(b.axis, b.m, b.n, body) }
+
+// signFlip declares sign, which is 1 or −1, and returns the bits that multiply by it.
+func signFlip(f *simd.Func) simd.Vec { return f.And(f.Splat("sign"), f.SignBit()) }
+
+func least(f *simd.Func) {
+	b := declareBlock(f)
+	flip, out := signFlip(f), b.perLine("out")
+	b.lines(func(l simd.Line) {
+		best := l.Reduce(math.Inf(1), f.Min)
+		l.Each(func(at simd.Step) { at.Include(best, f.Xor(at.Load(b.src), flip)) })
+		l.Put(out, f.Xor(best.Total(), flip))
+	})
+}
+
+func sum(f *simd.Func) {
+	b := declareBlock(f)
+	sums := b.perLine("sums")
+	b.lines(func(l simd.Line) {
+		total := l.Reduce(0, f.Add)
+		l.Each(func(at simd.Step) { at.Include(total, at.Load(b.src)) })
+		l.Put(sums, total.Total())
+	})
+}
+
+func expSum(f *simd.Func) {
+	b := declareBlock(f)
+	peaks, dst, sums := b.perLine("peaks"), f.Matrix("dst", "m", "n"), b.perLine("sums")
+	b.lines(func(l simd.Line) {
+		peak := f.AtLeast(l.Get(peaks), f.Const(-simd.Pick(f.Variant, math.MaxFloat64, math.MaxFloat32)))
+		total := l.Reduce(0, f.Add)
+		l.Each(func(at simd.Step) {
+			e := exp(f, f.Sub(at.Load(b.src), peak))
+			at.Store(dst, e)
+			at.Include(total, e)
+		})
+		l.Put(sums, total.Total())
+	})
+}
+
+func expTail(f *simd.Func) {
+	b := declareBlock(f)
+	peaks, tieCounts, tails := b.perLine("peaks"), b.perLine("ties"), b.perLine("tails")
+	b.lines(func(l simd.Line) {
+		peak, ties, tail := l.Get(peaks), l.Reduce(0, f.Add), l.Reduce(0, f.Add)
+		l.Each(func(at simd.Step) {
+			x := at.Load(b.src)
+			tied := f.Equal(x, peak)
+			at.Include(ties, f.Keep(tied, f.Const(1)))
+			at.Include(tail, exp(f, f.Select(tied, f.Const(math.Inf(-1)), f.Sub(x, peak))))
+		})
+		l.Put(tieCounts, ties.Total())
+		l.Put(tails, tail.Total())
+	})
+}
+
+func scaleLines(f *simd.Func) {
+	b := declareBlock(f)
+	factors, dst := b.perLine("factors"), f.Matrix("dst", "m", "n")
+	b.lines(func(l simd.Line) {
+		factor := l.Get(factors)
+		l.Each(func(at simd.Step) { at.Store(dst, f.Mul(at.Load(b.src), factor)) })
+	})
+}

@@ -1,0 +1,60 @@
+package simd
+
+import (
+	"slices"
+
+	"github.com/mmcloughlin/avo/operand"
+	inst "github.com/mmcloughlin/avo/x86"
+)
+
+// avx2 keeps masks in vector registers.
+type avx2 struct{ x86 }
+
+// avo files PREFETCHT0 and SFENCE under MMX+, which every amd64 has.
+var avx2Features = []string{"MMX+", "SSE", "SSE2", "AVX", "AVX2", "FMA3"}
+
+func newAVX2(f *Func) isa { return &avx2{x86{f, avx2Features}} }
+
+func (x *avx2) unzip(a, b register, quads bool) (even, odd register) {
+	if !quads {
+		return x.unzipLanes(a, b)
+	}
+	permute := four(inst.VPERM2F128)
+	return x.result(permute, operand.U8(0x20), b, a), x.result(permute, operand.U8(0x31), b, a)
+}
+
+func (x *avx2) compare(rel relation, a, b register) register {
+	return x.emitCompare(rel, a, b, x.newVector())
+}
+
+func (x *avx2) maskOp(o vecOp, a, b register) register { return x.arith(o, a, b) }
+func (x *avx2) keep(mask, a register) register         { return x.arith(opAnd, mask, a) }
+
+func (x *avx2) blend(mask, yes, no register) register {
+	return x.result(x.pick(four(inst.VBLENDVPD), four(inst.VBLENDVPS)), mask, yes, no)
+}
+
+func (x *avx2) maskBits(mask register) Int {
+	dst := x.newInt()
+	x.do(Pick(x.Variant, inst.VMOVMSKPD, inst.VMOVMSKPS)(mask, dst.r.As32()))
+	return dst
+}
+
+// part loads a window of a register of ones followed by a register of zeros.
+func (x *avx2) part(bytes Int) register {
+	window := append(slices.Repeat([]uint64{1<<x.Bits - 1}, x.Lanes()), make([]uint64, x.Lanes())...)
+	zeros := x.newInt()
+	x.do(inst.LEAQ(x.mem(x.constantAddr(window).Plus(x.VectorBytes)), zeros.r))
+	return x.load(At(x.Minus(zeros, bytes)), 1)[0]
+}
+
+func (x *avx2) maskMove() form { return x.pick(three(inst.VMASKMOVPD), three(inst.VMASKMOVPS)) }
+
+func (x *avx2) loadPart(at Addr, p *Part) register { return x.result(x.maskMove(), x.mem(at), p.r) }
+
+func (x *avx2) storePart(at Addr, v register, p *Part) { x.do(x.maskMove()(v, p.r, x.mem(at))) }
+
+func (x *avx2) loadQuad(dst register, quad int, at Addr, p *Part) {
+	loadPart := func(dst register) { x.do(x.maskMove()(x.mem(at), low(p.r), dst)) }
+	x.fillQuad(dst, quad, at, p, loadPart, four(inst.VINSERTF128))
+}

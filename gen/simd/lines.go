@@ -1,0 +1,93 @@
+package simd
+
+// A Line is a row of a matrix, or a bundle of its columns. A routine that is
+// written over lines reduces or rescales along either axis, and so fills its
+// registers whichever side is the long one.
+type Line struct {
+	f    *Func
+	m, n Arg
+	row  Int    // when the line is a row
+	cols *Lanes // when it is a bundle of columns
+}
+
+// Lines runs body on each line of the m×n matrices; axis is 0 for rows and 1 for columns.
+func (f *Func) Lines(axis, m, n Arg, body func(l Line)) {
+	f.IfElse(axis.Load().Equal(Imm(0)), func() { f.Rows(m, n, body) }, func() { f.Columns(m, n, body) })
+}
+
+// Rows runs body on each row.
+func (f *Func) Rows(m, n Arg, body func(l Line)) {
+	f.ForEachRow(m, func(row Int) { body(Line{f: f, m: m, n: n, row: row}) })
+}
+
+// Columns runs body on each bundle of columns.
+func (f *Func) Columns(m, n Arg, body func(l Line)) {
+	f.ForEach(n, func(at Lanes) { body(Line{f: f, m: m, n: n, cols: &at}) })
+}
+
+// Get reads the line's number from a slice that has one for each line.
+func (l Line) Get(a Array) Vec {
+	if l.cols != nil {
+		return l.cols.Load(a)
+	}
+	return l.f.Broadcast(At(a.Start()).Index(l.row))
+}
+
+// Put writes the line's number to a slice that has one for each line.
+func (l Line) Put(a Array, v Vec) {
+	if l.cols != nil {
+		l.cols.Store(a, v)
+		return
+	}
+	l.f.StoreFirst(At(a.Start()).Index(l.row), v)
+}
+
+// A Step is one stretch of a line.
+type Step struct {
+	Lanes
+	Row  Int // the row's number as a count of bytes
+	line Line
+}
+
+// Each runs body along the line.
+func (l Line) Each(body func(at Step)) {
+	if l.cols != nil {
+		l.f.ForEachRow(l.m, func(row Int) { body(Step{*l.cols, row, l}) })
+		return
+	}
+	l.f.ForEach(l.n, func(at Lanes) { body(Step{at, l.row, l}) })
+}
+
+// A Reduction combines the numbers of a line.
+type Reduction struct {
+	line    Line
+	partial Vec
+	combine func(a, b Vec) Vec
+}
+
+// Reduce starts a reduction from its identity.
+func (l Line) Reduce(identity float64, combine func(a, b Vec) Vec) Reduction {
+	width := l.f.Unroll
+	if l.cols != nil {
+		width = l.cols.Width
+	}
+	return Reduction{l, l.f.Var(width, l.f.Const(identity)), combine}
+}
+
+// Include combines v into r.
+func (at Step) Include(r Reduction, v Vec) {
+	f, partial := at.f, r.partial[:at.Width]
+	next := r.combine(partial, v)
+	if at.part != nil && at.line.cols == nil {
+		next = f.Select(Mask{f.isa.partMask(at.part)}, next, partial)
+	}
+	f.Set(partial, next)
+}
+
+// Total is the result for the line.
+func (r Reduction) Total() Vec {
+	if r.line.cols != nil {
+		return r.partial
+	}
+	return r.line.f.Fold(r.partial, r.combine)
+}

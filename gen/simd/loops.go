@@ -1,0 +1,125 @@
+package simd
+
+// Lanes is the stretch of a row that a loop body works on: a bundle of
+// registers, one register, or a part of one at the end. All three run the
+// same arithmetic, so a number's result does not depend on where it sits.
+type Lanes struct {
+	f      *Func
+	Offset Int // in bytes from the start of the row
+	Width  int // in registers
+	part   *Part
+	stream *Int
+}
+
+func (at Lanes) addr(a Array) Addr {
+	if a.row.r == nil {
+		return At(a.Start()).Index(at.Offset)
+	}
+	return At(a.row).Index(at.Offset)
+}
+
+// Load reads this stretch of a slice, or of a matrix's current row.
+func (at Lanes) Load(a Array) Vec { return at.f.Load(at.addr(a), at.Width, at.part) }
+
+// LoadFrom reads this stretch of the row that starts at an address.
+func (at Lanes) LoadFrom(row Int) Vec { return at.Load(Array{row: row}) }
+
+// Store writes this stretch of a slice, or of a matrix's current row.
+func (at Lanes) Store(a Array, v Vec) {
+	f, to := at.f, at.addr(a)
+	for len(v) < at.Width {
+		v = append(v[:len(v):len(v)], v[0])
+	}
+	if at.stream == nil || at.part != nil {
+		f.Store(to, v, at.part)
+		return
+	}
+	f.IfElse(at.stream.Equal(Imm(0)), func() { f.Store(to, v, nil) }, func() { f.Stream(to, v) })
+}
+
+// Prefetch asks for the stretch that lies the given number of bytes further on.
+func (at Lanes) Prefetch(a Array, ahead int) {
+	for line := 0; line < at.Width*at.f.VectorBytes; line += CacheLine {
+		at.f.Prefetch(at.addr(a).Plus(ahead + line))
+	}
+}
+
+// Within clears the lanes of m that lie past the end of the row.
+func (at Lanes) Within(m Mask) Mask {
+	if at.part == nil {
+		return m
+	}
+	return at.f.Both(m, Mask{at.f.isa.partMask(at.part)})
+}
+
+// CacheLine is the size of a cache line in bytes.
+const CacheLine = 64
+
+// ForEach runs body over a row of n numbers.
+func (f *Func) ForEach(n Arg, body func(at Lanes)) { f.ForEachBy(f.Unroll, n, body) }
+
+// ForEachBy is ForEach with bundles of the given width.
+func (f *Func) ForEachBy(width int, n Arg, body func(at Lanes)) {
+	f.sweep(Lanes{f: f, Offset: f.Int(Imm(0)), Width: width}, n.Bytes(), body)
+}
+
+// sweep runs body from at.Offset to end.
+func (f *Func) sweep(at Lanes, end Int, body func(at Lanes)) {
+	loop := func() {
+		step := Imm(at.Width * f.VectorBytes)
+		f.While(at.Offset.AtMost(f.Minus(end, step)), func() {
+			body(at)
+			f.Advance(at.Offset, step)
+		})
+	}
+	if at.Width > 1 {
+		loop()
+		at.Width = 1
+	}
+	loop()
+	f.If(at.Offset.Less(end), func() {
+		at.part = f.Part(f.Minus(end, at.Offset))
+		body(at)
+	})
+}
+
+// ForEachRow steps every matrix through m rows. Body gets the row's number
+// as a count of bytes, which indexes a slice that has a number for each row.
+func (f *Func) ForEachRow(m Arg, body func(row Int)) {
+	for _, a := range f.matrices {
+		f.isa.loadArg(a.row, a.base)
+	}
+	row := f.Int(Imm(0))
+	f.While(row.Less(m.Bytes()), func() {
+		body(row)
+		for _, a := range f.matrices {
+			f.Advance(a.row, a.Stride())
+		}
+		f.Advance(row, Imm(f.ElemBytes()))
+	})
+}
+
+// ForEachStreamed runs body over m rows of n numbers. If stream is set, its
+// stores to dst bypass the caches, after a short lead that aligns each row.
+func (f *Func) ForEachStreamed(dst Array, m, n, stream Arg, body func(at Lanes)) {
+	if !f.Streams {
+		f.ForEachRow(m, func(Int) { f.ForEach(n, body) })
+		return
+	}
+	streaming, total := f.newInt(), n.Bytes()
+	f.ForEachRow(m, func(Int) {
+		at := Lanes{f: f, Offset: f.Int(Imm(0)), Width: f.Unroll, stream: &streaming}
+		end := f.Int(total)
+		f.SetInt(streaming, Imm(0))
+		f.If(stream.IsSet(), func() {
+			f.SetInt(end, f.Masked(f.Minus(at.Offset, dst.row), Imm(CacheLine-1)))
+			f.Limit(end, total)
+		})
+		f.DoWhile(at.Offset.Less(total), func() {
+			f.sweep(at, end, body)
+			f.SetInt(at.Offset, end)
+			f.SetInt(end, total)
+			f.SetInt(streaming, Imm(1))
+		})
+	})
+}

@@ -1,0 +1,100 @@
+package simd
+
+import (
+	"slices"
+
+	"github.com/mmcloughlin/avo/operand"
+)
+
+// An Addr is a base, plus an optional index, plus an offset, all in bytes.
+type Addr struct {
+	base, index Int
+	offset      int
+	frame       *operand.Mem // replaces base where the frame can be addressed directly
+}
+
+// At is the address in base.
+func At(base Int) Addr { return Addr{base: base} }
+
+// Index adds a register to an address that has none yet.
+func (a Addr) Index(bytes Int) Addr {
+	a.index = bytes
+	return a
+}
+
+// Plus adds a constant to the address.
+func (a Addr) Plus(bytes int) Addr {
+	a.offset += bytes
+	return a
+}
+
+// A Part selects the leading lanes of a register. Memory beyond them is not touched.
+type Part struct{ r register }
+
+// Part selects from one lane up to a whole register.
+func (f *Func) Part(bytes Int) *Part { return &Part{f.isa.part(bytes)} }
+
+// Load reads width registers. If last is not nil it applies to the last of
+// them, whose other lanes become 0.
+func (f *Func) Load(at Addr, width int, last *Part) Vec {
+	if last == nil {
+		return f.isa.load(at, width)
+	}
+	return append(f.isa.load(at, width-1), f.isa.loadPart(at.Plus((width-1)*f.VectorBytes), last))
+}
+
+// Store writes v. If last is not nil it applies to the last register.
+func (f *Func) Store(at Addr, v Vec, last *Part) {
+	if last != nil {
+		whole := len(v) - 1
+		defer f.isa.storePart(at.Plus(whole*f.VectorBytes), v[whole], last)
+		v = v[:whole]
+	}
+	f.isa.store(at, v, false)
+}
+
+// Stream writes v past the caches, at an address that is aligned to a register.
+func (f *Func) Stream(at Addr, v Vec) { f.isa.store(at, v, true) }
+
+// Fence orders earlier [Func.Stream] writes before later stores.
+func (f *Func) Fence() { f.isa.fence() }
+
+// Broadcast reads one number into every lane.
+func (f *Func) Broadcast(at Addr) Vec { return Vec{f.isa.broadcast(at, false)} }
+
+// Factor is a cheaper Broadcast whose only use is in [Func.AddProduct].
+func (f *Func) Factor(at Addr) Vec { return Vec{f.isa.broadcast(at, true)} }
+
+// StoreFirst writes the first lane of v.
+func (f *Func) StoreFirst(at Addr, v Vec) { f.isa.storeFirst(at, v[0]) }
+
+// Prefetch asks for a cache line. It never faults.
+func (f *Func) Prefetch(at Addr) { f.isa.prefetch(at) }
+
+// QuadBytes is the size of the pieces of a register within which shuffles are cheap.
+const QuadBytes = 16
+
+// QuadLanes is how many numbers fill QuadBytes.
+func (v Variant) QuadLanes() int { return QuadBytes / v.ElemBytes() }
+
+// LoadColumns reads QuadLanes numbers, or a part of them, from each of Lanes
+// rows, and returns one register for each column. It calls row once for each
+// row, in order.
+func (f *Func) LoadColumns(row func(i int) Addr, part *Part) Vec {
+	v := make(Vec, f.QuadLanes())
+	for i := range f.Lanes() {
+		if i < len(v) {
+			v[i] = f.isa.newVector()
+		}
+		f.isa.loadQuad(v[i%len(v)], i/len(v), row(i), part)
+	}
+	for range Log2(len(v)) {
+		var evens, odds Vec
+		for pair := range slices.Chunk(v, 2) {
+			even, odd := f.isa.unzip(pair[0], pair[1], false)
+			evens, odds = append(evens, even), append(odds, odd)
+		}
+		v = append(evens, odds...)
+	}
+	return v
+}

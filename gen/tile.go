@@ -1,0 +1,220 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"github.com/simdkern/simdkern/gen/simd"
+)
+
+var tileRoutines = simd.Group{Name: "tile", Routines: []simd.Routine{
+	{Name: "Tile", Body: tile},
+	{Name: "Scan", Body: scan},
+}}
+
+// A tile's sums fill three quarters of the registers.
+const tileRows = 6
+
+func tileRegisters(v simd.Variant) int { return v.Registers / 8 }
+func panelWidth(v simd.Variant) int    { return tileRegisters(v) * v.Lanes() }
+
+// shapesFile tells package asm the tiles' shapes.
+func shapesFile() []byte {
+	var w bytes.Buffer
+	fmt.Fprintf(&w, "%spackage asm\n\n// shapes holds float32, then float64, for each level with assembly.\nvar shapes = [...][2]Shape{\n", simd.Header)
+	for _, t := range simd.Targets {
+		fmt.Fprintf(&w, "%s: {", strings.ToLower(t.Name))
+		for _, v := range []simd.Variant{{Target: t, Bits: 32}, {Target: t, Bits: 64}} {
+			fmt.Fprintf(&w, "{Lanes: %d, Rows: %d, Panel: %d},", v.Lanes(), tileRows, panelWidth(v))
+		}
+		w.WriteString("},\n")
+	}
+	w.WriteString("}\n")
+	return w.Bytes()
+}
+
+// tiler emits Tile. Only the position in c stays in registers between tiles;
+// all else is read from the frame, to leave room for the inner loop.
+type tiler struct {
+	*simd.Func
+	m, n, k, aStep, bPanel       simd.Arg
+	alpha, beta, stream          simd.Arg
+	scales, accumulates, fetches simd.Arg
+	a, b, c, weights             simd.Array
+
+	term     term
+	row, col simd.Int // col is in bytes
+}
+
+func tile(f *simd.Func) {
+	t := tiler{Func: f}
+	which := f.Enum("term", "Term")
+	t.c = f.Matrix("c", "m", "n")
+	t.m, t.n, t.k = f.Size("m"), f.Size("n"), f.Size("k")
+	t.a, t.aStep = f.Matrix("a", "m", "(k-1)*aStep+1"), f.Size("aStep")
+	t.b = f.Matrix("b", "k", fmt.Sprintf("panelsExtent(n, %d, bPanel)", panelWidth(f.Variant)))
+	t.bPanel = f.Size("bPanel")
+	t.weights = f.Slice("weights", "weightCount(term, k)")
+	t.alpha, t.beta, t.stream = f.Scalar("alpha"), f.Scalar("beta"), f.Flag("stream")
+	t.scales, t.accumulates = f.Derived("scales", "alpha != 1"), f.Derived("accumulates", "beta != 0")
+	t.fetches = f.Derived("fetches", "k >= 16 && !stream")
+
+	f.Switch(which.Load(), len(terms), func(i int) {
+		t.term, t.row = terms[i], f.Int(simd.Imm(0))
+		heights := []int{tileRows, 2, 1}
+		if t.isProduct() {
+			heights = []int{tileRows, 4, 2, 1}
+		}
+		for _, height := range heights {
+			t.strips(height)
+		}
+	})
+}
+
+func (t *tiler) isProduct() bool { return t.term.name == product.name }
+
+// strips covers c with rows of tiles for as long as the height fits.
+func (t *tiler) strips(height int) {
+	full := tileRegisters(t.Variant)
+	panelBytes := simd.Imm(full * t.VectorBytes)
+	t.While(t.row.AtMost(t.Minus(t.m.Load(), simd.Imm(height))), func() {
+		t.col = t.Int(simd.Imm(0))
+		t.While(t.col.AtMost(t.Minus(t.n.Bytes(), panelBytes)), func() {
+			t.fit(0, height, full, false)
+			t.Advance(t.col, panelBytes)
+		})
+		t.If(t.col.Less(t.n.Bytes()), func() {
+			wholeRegisters := t.Shifted(t.Plus(t.Minus(t.n.Bytes(), t.col), simd.Imm(-1)), -simd.Log2(t.VectorBytes))
+			t.Switch(wholeRegisters, full, func(whole int) { t.fit(0, height, whole+1, true) })
+		})
+		t.Advance(t.row, simd.Imm(height))
+	})
+}
+
+// fit emits a tile, in halves if it would not fit the registers.
+func (t *tiler) fit(top, height, width int, edge bool) {
+	needed := height*width + width + 1 + t.term.spare
+	if edge {
+		needed++ // AVX2's mask
+	}
+	if needed > t.Registers {
+		t.fit(top, height/2, width, edge)
+		t.fit(top+height/2, height-height/2, width, edge)
+		return
+	}
+	t.Comment("%s, %d rows of %d registers", t.term.name, height, width)
+	var last *simd.Part
+	if edge {
+		last = t.Part(t.Minus(t.Minus(t.n.Bytes(), t.col), simd.Imm((width-1)*t.VectorBytes)))
+	}
+	t.If(t.fetches.IsSet(), func() {
+		t.eachRowOfC(top, height, func(_ int, at simd.Addr) {
+			for line := 0; line < width*t.VectorBytes; line += simd.CacheLine {
+				t.Prefetch(at.Plus(line))
+			}
+		})
+	})
+	t.write(top, t.accumulate(top, height, width, last), last)
+}
+
+// rowStart returns the address of a row of the tile in a or c, and the stride.
+func (t *tiler) rowStart(matrix simd.Array, top int) (start, stride simd.Int) {
+	row := t.row
+	if top > 0 {
+		row = t.Plus(row, simd.Imm(top))
+	}
+	stride = matrix.Stride()
+	return t.Plus(matrix.Start(), t.Times(row, stride)), stride
+}
+
+func (t *tiler) eachRowOfC(top, height int, body func(i int, at simd.Addr)) {
+	c, stride := t.rowStart(t.c, top)
+	t.Advance(c, t.col)
+	for i := range height {
+		if i > 0 {
+			t.Advance(c, stride)
+		}
+		body(i, simd.At(c))
+	}
+}
+
+// accumulate is the inner loop: it returns the sums, one Vec for each row.
+func (t *tiler) accumulate(top, height, width int, last *simd.Part) []simd.Vec {
+	// One pointer serves two rows.
+	first, aStride := t.rowStart(t.a, top)
+	a := []simd.Int{first}
+	for 2*len(a) < height {
+		a = append(a, t.Plus(t.Plus(a[len(a)-1], aStride), aStride))
+	}
+	panel := t.Shifted(t.col, -simd.Log2(tileRegisters(t.Variant)*t.VectorBytes))
+	b := t.Plus(t.b.Start(), t.Times(panel, t.bPanel.Bytes()))
+	aStep, bStride := t.aStep.Bytes(), t.b.Stride()
+
+	// The address of the weight counts the steps too.
+	step := t.weights.Start()
+	end := t.Plus(t.k.Bytes(), step)
+
+	sums := make([]simd.Vec, height)
+	for i := range sums {
+		sums[i] = t.Zeros(width)
+	}
+	load := t.Broadcast
+	if t.isProduct() {
+		load = t.Factor
+	}
+	t.AlignLoop()
+	t.DoWhile(step.NotEqual(end), func() {
+		var weight simd.Vec
+		if t.term.weighted {
+			weight = t.Broadcast(simd.At(step))
+		}
+		y := t.Load(simd.At(b), width, last)
+		for i, sum := range sums {
+			at := simd.At(a[i/2])
+			if i%2 == 1 {
+				at = at.Index(aStride)
+			}
+			x := load(at)
+			for j := range sum {
+				t.term.add(t.Func, sum[j:j+1], y[j:j+1], x, weight)
+			}
+		}
+		for _, rows := range a {
+			t.Advance(rows, aStep)
+		}
+		t.Advance(b, bStride)
+		t.Advance(step, simd.Imm(t.ElemBytes()))
+	})
+	return sums
+}
+
+// write sets c to alpha·sums + beta·c.
+func (t *tiler) write(top int, sums []simd.Vec, last *simd.Part) {
+	if t.isProduct() {
+		t.If(t.scales.IsSet(), func() {
+			alpha := t.alpha.Splat()
+			for _, sum := range sums {
+				for j := range sum {
+					t.Set(sum[j:j+1], t.Mul(sum[j:j+1], alpha))
+				}
+			}
+		})
+	}
+	t.If(t.accumulates.IsSet(), func() {
+		beta := t.beta.Splat()
+		t.eachRowOfC(top, len(sums), func(i int, at simd.Addr) {
+			t.AddProduct(sums[i], t.Load(at, len(sums[i]), last), beta)
+		})
+	})
+	store := func() {
+		t.eachRowOfC(top, len(sums), func(i int, at simd.Addr) { t.Store(at, sums[i], last) })
+	}
+	if last != nil || !t.Streams {
+		store()
+		return
+	}
+	t.IfElse(t.stream.IsSet(), func() {
+		t.eachRowOfC(top, len(sums), func(i int, at simd.Addr) { t.Stream(at, sums[i]) })
+	}, store)
+}

@@ -1,0 +1,43 @@
+// Package backends reruns a test on everything that this CPU can run. Such tests cannot be parallel.
+package backends
+
+import (
+	"testing"
+
+	"github.com/simdkern/simdkern/internal/cpu"
+	"github.com/simdkern/simdkern/internal/pool"
+)
+
+// Each runs test on each back end.
+func Each(t *testing.T, test func(*testing.T)) {
+	t.Helper()
+	defer func(level cpu.Level) { cpu.Active = level }(cpu.Active)
+	for _, cpu.Active = range cpu.Levels {
+		t.Run(cpu.Active.String(), test)
+	}
+}
+
+// Both runs a generic test's two instances on each back end.
+func Both(t *testing.T, float64s, float32s func(*testing.T)) {
+	t.Helper()
+	Each(t, func(t *testing.T) {
+		t.Run("f64", float64s)
+		t.Run("f32", float32s)
+	})
+}
+
+// Routes runs test as a core that takes distances directly, and as one that expands them.
+func Routes(t *testing.T, test func(*testing.T)) {
+	t.Helper()
+	defer func(separate bool) { cpu.SeparateAdders = separate }(cpu.SeparateAdders)
+	cpu.SeparateAdders = true
+	t.Run("direct", test)
+	cpu.SeparateAdders = false
+	t.Run("expanded", test)
+}
+
+// WithWorkers runs body under a cap on the workers.
+func WithWorkers(n int, body func()) {
+	defer pool.SetLimit(pool.SetLimit(n))
+	body()
+}

@@ -1,0 +1,146 @@
+// Package check validates the shapes and the memory that callers pass.
+package check
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+	"unsafe"
+
+	"github.com/simdkern/simdkern/asm"
+)
+
+// A Matrix is a row-major view, laid out like kern.Matrix.
+type Matrix[T asm.Float] struct {
+	Rows, Cols int
+	Data       []T
+	Stride     int
+}
+
+// Strided drops the shape.
+func (m Matrix[T]) Strided() asm.Strided[T] { return asm.Strided[T]{Data: m.Data, Stride: m.Stride} }
+
+// Valid returns an error, which starts with name, unless Data holds the matrix.
+// An empty matrix needs no data and may have any stride that is not negative.
+func (m Matrix[T]) Valid(name string) error {
+	switch {
+	case m.Rows < 0 || m.Cols < 0 || m.Stride < 0:
+		return fmt.Errorf("%s is %d×%d with stride %d: sizes cannot be negative", name, m.Rows, m.Cols, m.Stride)
+	case m.Rows == 0 || m.Cols == 0:
+		return nil
+	case m.Stride < m.Cols:
+		return fmt.Errorf("%s is %d×%d but its stride is only %d", name, m.Rows, m.Cols, m.Stride)
+	}
+	if high, low := bits.Mul(uint(m.Rows-1), uint(m.Stride)); high != 0 || len(m.Data) < m.Cols || low > uint(len(m.Data)-m.Cols) {
+		return fmt.Errorf("%s is %d×%d with stride %d but has only %d elements", name, m.Rows, m.Cols, m.Stride, len(m.Data))
+	}
+	return nil
+}
+
+// Shaped is Valid for a matrix that must be rows×cols.
+func (m Matrix[T]) Shaped(name string, rows, cols int) error {
+	if m.Rows != rows || m.Cols != cols {
+		return fmt.Errorf("%s is %d×%d, want %d×%d", name, m.Rows, m.Cols, rows, cols)
+	}
+	return m.Valid(name)
+}
+
+// Length returns an error unless a slice of length got has length want.
+func Length(name string, got, want int) error {
+	if got != want {
+		return fmt.Errorf("%s has length %d, want %d", name, got, want)
+	}
+	return nil
+}
+
+// MaxResult is the most that the library allocates for one result, in bytes.
+const MaxResult = min(64<<30, math.MaxInt)
+
+// Allocation returns an error unless the library may allocate rows×cols elements of the given size.
+func Allocation(rows, cols, size int) error {
+	if rows < 0 || cols < 0 {
+		return fmt.Errorf("the result would be %d×%d: sizes cannot be negative", rows, cols)
+	}
+	if bytes := float64(rows) * float64(cols) * float64(size); bytes > MaxResult {
+		return fmt.Errorf("a %d×%d result needs %.4g GiB, over the limit of %.0f GiB: give an Into form your own storage, "+
+			"or use a matrix-free form such as Smallest, MulVec or Blocks", rows, cols, bytes/(1<<30), float64(MaxResult)/(1<<30))
+	}
+	return nil
+}
+
+// In puts the name of a public function before an error, if there is one.
+func In(function string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", function, err)
+}
+
+// Must panics with [In] of an error, if there is one.
+func Must(function string, err error) {
+	if err != nil {
+		panic(In(function, err))
+	}
+}
+
+// A Region is rows of memory at equal distances, in bytes. It is comparable:
+// equal regions are the same memory in the same shape.
+type Region struct {
+	start               unsafe.Pointer
+	rows, width, stride uintptr
+}
+
+// Region returns the memory of a valid matrix.
+func (m Matrix[T]) Region() Region {
+	if m.Rows == 0 || m.Cols == 0 {
+		return Region{}
+	}
+	if m.Rows == 1 || m.Stride == m.Cols {
+		return Span(m.Data[:m.Rows*m.Cols])
+	}
+	size := unsafe.Sizeof(m.Data[0])
+	return Region{unsafe.Pointer(&m.Data[0]), uintptr(m.Rows), uintptr(m.Cols) * size, uintptr(m.Stride) * size}
+}
+
+// Span returns the memory of a slice.
+func Span[E asm.Float | int](s []E) Region {
+	if len(s) == 0 {
+		return Region{}
+	}
+	width := uintptr(len(s)) * unsafe.Sizeof(s[0])
+	return Region{unsafe.Pointer(&s[0]), 1, width, width}
+}
+
+func (r Region) end() uintptr { return uintptr(r.start) + (r.rows-1)*r.stride + r.width }
+
+// Overlaps reports whether two regions share a byte. Views that interleave
+// without touching, such as two sets of columns of one matrix, do not.
+func (r Region) Overlaps(other Region) bool {
+	return r.end() > uintptr(other.start) && other.end() > uintptr(r.start) && r.sharesRow(other)
+}
+
+func (r Region) sharesRow(other Region) bool {
+	if r.rows > other.rows {
+		r, other = other, r
+	}
+	for i := range r.rows {
+		low := uintptr(r.start) + i*r.stride
+		// Only the first row of other that ends after low can begin before this row ends.
+		var j uintptr
+		if firstEnd := uintptr(other.start) + other.width; firstEnd <= low {
+			j = (low-firstEnd)/other.stride + 1
+		}
+		if j < other.rows && uintptr(other.start)+j*other.stride < low+r.width {
+			return true
+		}
+	}
+	return false
+}
+
+// Apart returns an error if an output overlaps an input.
+func Apart(outName string, out Region, inName string, in Region) error {
+	if out.Overlaps(in) {
+		return fmt.Errorf("%s overlaps %s", outName, inName)
+	}
+	return nil
+}

@@ -1,0 +1,7 @@
+//go:build purego || !(amd64 || arm64)
+
+package cpu
+
+func assemblyLevels() []Level { return nil }
+
+func hasSeparateAdders() bool { return false }

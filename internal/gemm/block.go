@@ -1,0 +1,133 @@
+package gemm
+
+import (
+	"context"
+
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/scratch"
+)
+
+const (
+	// Chunk is the most terms that a register sums before they join the total.
+	// It bounds the rounding error of a float32 sum of one sign.
+	Chunk = 256
+	// Chain is the most chunks that are added in a row. Longer sums go by halves.
+	Chain = 32
+
+	// PackedBytes of B stay in the second-level cache while the rows of A pass by.
+	PackedBytes = 512 << 10
+	nearBytes   = 32 << 10 // fit the first-level cache
+	stripRows   = 48       // of C for one call of the tile
+)
+
+// A form is how the tasks of a product read B.
+type form struct {
+	method method
+	depth  int // terms in a chunk
+	cols   int // the most columns in a task
+}
+
+type method int
+
+const (
+	packed  method = iota // copied to panels, which many rows of A then share
+	inPlace               // as it is: B is small, or is read only once
+	scanned               // along its transpose's rows, for a few rows of A
+)
+
+func chooseForm[T asm.Float](p *Product[T], shape asm.Shape) form {
+	size := asm.SizeOf[T]()
+	depth := scratch.EvenSize(p.K, Chunk, 1)
+	switch {
+	case p.B.Transposed && p.M <= 4 && p.K >= 2*p.M:
+		return form{scanned, Chunk * min(shape.Lanes, 4), 1 << 13}
+	case p.B.Transposed:
+	case p.B.Stride <= nearBytes/size/depth || p.K == 1:
+		return form{inPlace, depth, nearBytes / size}
+	case p.M <= 2*shape.Rows:
+		// The tile goes down a panel, so each row of a chunk is a stream for the prefetcher to follow.
+		return form{inPlace, 16, nearBytes / size / 2}
+	}
+	return form{packed, depth, min(PackedBytes/size/depth, 2048)}
+}
+
+// sum computes a task's product on this goroutine.
+func (p Product[T]) sum(ctx context.Context, f form, arena *scratch.Arena) error {
+	defer arena.Release(arena.Mark())
+	if p.K > Chain*f.depth {
+		rest := p
+		p.K = scratch.RoundUp(p.K/2, f.depth)
+		rest.K, rest.A, rest.B = rest.K-p.K, p.A.From(0, p.K), p.B.From(p.K, 0)
+		if err := p.sum(ctx, f, arena); err != nil {
+			return err
+		}
+		rest.C, rest.Beta = scratch.Matrix[T](arena, p.M, p.N), 0
+		err := rest.sum(ctx, f, arena)
+		asm.Add(p.C, p.C, rest.C, p.M, p.N, false)
+		return err
+	}
+	for total := p.K; ; p.A, p.B, p.Beta = p.A.From(0, p.K), p.B.From(p.K, 0), 1 {
+		p.K = min(f.depth, total)
+		mark := arena.Mark()
+		if f.method == scanned {
+			p.scan(arena)
+		} else {
+			p.tiles(f, arena)
+		}
+		arena.Release(mark)
+		if total -= p.K; total == 0 {
+			return nil
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+}
+
+// tiles adds one chunk.
+func (p *Product[T]) tiles(f form, arena *scratch.Arena) {
+	width := asm.ShapeOf[T]().Panel
+	b := Panels[T]{p.B.Strided, width}
+	if f.method == packed {
+		b = NewPanels(scratch.Take[T](arena, PanelsSize[T](p.K, p.N)), p.K)
+		b.Pack(p.B, p.K, p.N)
+	}
+	// Far-apart columns of A would each need their own page and compete for cache sets.
+	var gathered asm.Strided[T]
+	if p.A.Transposed && p.N > width && p.A.Stride > nearBytes/asm.SizeOf[T]()/p.K {
+		gathered = scratch.Matrix[T](arena, p.K, stripRows)
+	}
+	for row := 0; row < p.M; row += stripRows {
+		rows, a := min(stripRows, p.M-row), p.A.From(row, 0)
+		if gathered.Data != nil {
+			asm.Copy(gathered, a.Strided, p.K, rows, false)
+			a.Strided = gathered
+		}
+		view, step := a.Steps()
+		asm.Tile(asm.Product, p.C.From(row, 0), rows, p.N, p.K, view, step, b.Strided, b.Step, nil, p.Alpha, p.Beta, false)
+	}
+}
+
+// scan adds one chunk, a few columns at a time so that every row of A finds them in the cache.
+func (p *Product[T]) scan(arena *scratch.Arena) {
+	a := p.A.Strided
+	if p.A.Transposed && a.Stride > 1 {
+		a = scratch.Matrix[T](arena, p.M, p.K)
+		asm.Transpose(a, p.A.Strided, p.K, p.M)
+	}
+	shape := asm.ShapeOf[T]()
+	cols := min(p.N, scratch.RoundUp(nearBytes/asm.SizeOf[T]()/p.K+1, shape.Lanes))
+	sums, one := scratch.Take[T](arena, cols), asm.Strided[T]{Data: []T{1}}
+	for col := 0; col < p.N; col += cols {
+		n := min(cols, p.N-col)
+		for i := range p.M {
+			c, x, y := p.C.From(i, col), a.Row(i, p.K), p.B.From(0, col).Strided
+			if p.Alpha == 1 && p.Beta == 0 {
+				asm.Scan(asm.Product, c.Data[:n], x, y, nil)
+				continue
+			}
+			asm.Scan(asm.Product, sums[:n], x, y, nil)
+			asm.Tile(asm.Product, c, 1, n, 1, one, 1, asm.Strided[T]{Data: sums}, shape.Panel, nil, p.Alpha, p.Beta, false)
+		}
+	}
+}

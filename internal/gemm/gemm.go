@@ -1,0 +1,153 @@
+// Package gemm multiplies matrices: blocked for the caches, threaded, and with
+// the same bits at any number of workers. It validates nothing.
+package gemm
+
+import (
+	"context"
+
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/pool"
+	"github.com/simdkern/simdkern/internal/scratch"
+)
+
+// An Operand is a matrix, or its transpose.
+type Operand[T asm.Float] struct {
+	asm.Strided[T]
+	Transposed bool
+}
+
+// From returns the operand that starts at row i and column j of it.
+func (o Operand[T]) From(i, j int) Operand[T] {
+	if o.Transposed {
+		i, j = j, i
+	}
+	return Operand[T]{o.Strided.From(i, j), o.Transposed}
+}
+
+// T returns the transpose.
+func (o Operand[T]) T() Operand[T] { return Operand[T]{o.Strided, !o.Transposed} }
+
+// A Product is C = Alpha·A·B + Beta·C, where C is M×N and A is M×K. If Beta is
+// 0, C is not read; if Alpha is 0, A and B are not.
+type Product[T asm.Float] struct {
+	M, N, K     int
+	Alpha, Beta T
+	A, B        Operand[T]
+	C           asm.Strided[T]
+}
+
+// Run computes the product on the workers. Only ctx can make it fail.
+func (p Product[T]) Run(ctx context.Context) error {
+	if p.M == 0 || p.N == 0 {
+		return nil
+	}
+	if p.N == 1 && p.M > 1 && p.C.Stride == 1 {
+		// A column that is contiguous is a row, and a row fills the registers.
+		p.M, p.N, p.A, p.B, p.C.Stride = 1, p.M, p.B.T(), p.A.T(), p.M
+	}
+	if p.Alpha == 0 {
+		p.K = 0
+	}
+	j := newJob(ctx, p)
+	if j.parts == 1 {
+		return pool.Run(ctx, j.workers, j.tasks(), j)
+	}
+
+	arena := scratch.Get()
+	defer arena.Free()
+	j.partials = scratch.Matrix[T](arena, (j.parts-1)*p.M, p.N)
+	if err := pool.Run(ctx, j.workers, j.tasks(), j); err != nil {
+		return err
+	}
+	for part := range j.parts - 1 {
+		asm.Add(p.C, p.C, j.partials.From(part*p.M, 0), p.M, p.N, false)
+	}
+	return nil
+}
+
+// A job cuts C into tasks. Where C is too small to share out, it also cuts
+// the sums into parts, by the shape alone, so that the bits stay the same.
+type job[T asm.Float] struct {
+	Product[T]
+	ctx        context.Context
+	form       form
+	workers    int
+	rows, cols int // of a task
+	parts      int
+	partials   asm.Strided[T] // C for each part after the first
+}
+
+const (
+	maxParts      = 64
+	partialsLimit = 1 << 19 // entries
+	taskBytes     = 2 << 20 // of C, which bounds the temporaries of a long sum
+)
+
+func newJob[T asm.Float](ctx context.Context, p Product[T]) job[T] {
+	shape := asm.ShapeOf[T]()
+	j := job[T]{Product: p, ctx: ctx, form: chooseForm(&p, shape), workers: 1, rows: p.M, cols: p.N, parts: 1}
+	m, n, k := float64(p.M), float64(p.N), float64(p.K)
+	cycles := (m*n*k/2 + 2*(m*k+k*n+m*n)) * float64(asm.SizeOf[T]()) / 64
+	if cycles < 2*pool.Grain && p.N <= j.form.cols {
+		return j
+	}
+	j.workers = pool.WorkersFor(cycles)
+	if room := partialsLimit / (m * float64(scratch.Stride[T](p.N))); room >= 2 && k >= 4*max(m, n) {
+		j.parts = max(1, int(min(maxParts, room, k/(4*Chunk), cycles/pool.Grain)))
+	}
+
+	j.cols = scratch.EvenSize(p.N, j.form.cols, shape.Panel)
+	j.rows = scratch.EvenSize(p.M, taskBytes/asm.SizeOf[T]()/j.cols, shape.Rows)
+	// Each task packs its own columns of B, so narrow tasks cost less than short ones.
+	wanted := int(min(float64(8*j.workers), max(float64(2*j.workers), cycles/(16*pool.Grain))))
+	for j.workers > 1 && j.tasks() < wanted {
+		switch {
+		case j.cols > shape.Panel && 4*j.cols > j.rows:
+			j.cols = scratch.RoundUp(j.cols/2, shape.Panel)
+		case j.rows > 2*shape.Rows:
+			j.rows = scratch.RoundUp(j.rows/2, shape.Rows)
+		default:
+			return j
+		}
+	}
+	return j
+}
+
+func (j *job[T]) tasks() int {
+	return scratch.CeilDiv(j.M, j.rows) * scratch.CeilDiv(j.N, j.cols) * j.parts
+}
+
+func (j job[T]) Do(task int) error {
+	across := scratch.CeilDiv(j.N, j.cols)
+	part, task := task%j.parts, task/j.parts
+	row, col := task/across*j.rows, task%across*j.cols
+
+	p := j.Product
+	if part > 0 {
+		p.C, p.Beta = j.partials.From((part-1)*p.M, 0), 0
+	}
+	p.M, p.N, p.C = min(j.rows, p.M-row), min(j.cols, p.N-col), p.C.From(row, col)
+	if p.K == 0 {
+		p.scaleC()
+		return nil
+	}
+	first, last := int(int64(p.K)*int64(part)/int64(j.parts)), int(int64(p.K)*int64(part+1)/int64(j.parts))
+	p.K, p.A, p.B = last-first, p.A.From(row, first), p.B.From(first, col)
+
+	arena := scratch.Get()
+	defer arena.Free()
+	return p.sum(j.ctx, j.form, arena)
+}
+
+func (p *Product[T]) scaleC() {
+	for i := range p.M {
+		switch row := p.C.From(i, 0); p.Beta {
+		case 0:
+			clear(row.Data[:p.N])
+		case 1:
+			return
+		default:
+			asm.ScaleLines(asm.Rows, row, 1, p.N, []T{p.Beta}, row)
+		}
+	}
+}

@@ -1,0 +1,101 @@
+// Package scratch lends working memory that the collector can take back between calls.
+package scratch
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/simdkern/simdkern/asm"
+)
+
+// An Arena hands out memory like a stack. It belongs to one goroutine.
+type Arena struct {
+	memory []byte
+	used   int
+}
+
+var arenas = sync.Pool{New: func() any { return new(Arena) }}
+
+// Get returns an empty arena.
+func Get() *Arena { return arenas.Get().(*Arena) }
+
+// Free ends the life of the arena and of all that was taken from it.
+func (a *Arena) Free() {
+	a.used = 0
+	arenas.Put(a)
+}
+
+// Mark notes how much has been taken, for [Arena.Release].
+func (a *Arena) Mark() int { return a.used }
+
+// Release gives back all that was taken since a mark.
+func (a *Arena) Release(mark int) { a.used = mark }
+
+// Plain lists the types that an arena can hold: ones without pointers.
+type Plain interface {
+	float32 | float64 | int | asm.Hit
+}
+
+// Take returns n elements of arbitrary content that start a cache line.
+func Take[E Plain](a *Arena, n int) []E {
+	size := RoundUp(n*int(unsafe.Sizeof(*new(E))), asm.CacheLine)
+	if size == 0 {
+		return nil
+	}
+	if a.used+size > len(a.memory) {
+		// What was taken keeps the old memory alive. The new has room for it all next time.
+		memory := make([]byte, max(a.used+size, len(a.memory)*3/2)+asm.CacheLine)
+		a.memory = memory[-uintptr(unsafe.Pointer(&memory[0]))%asm.CacheLine:]
+	}
+	a.used += size
+	return unsafe.Slice((*E)(unsafe.Pointer(&a.memory[a.used-size])), n)
+}
+
+// Filled is Take with every element set to v.
+func Filled[E Plain](a *Arena, n int, v E) []E {
+	s := Take[E](a, n)
+	Fill(s, v)
+	return s
+}
+
+// Fill sets every element to v.
+func Fill[E Plain](s []E, v E) {
+	const seed = 16
+	for i := range min(len(s), seed) {
+		s[i] = v
+	}
+	for done := seed; done < len(s); done *= 2 {
+		copy(s[done:], s[:done])
+	}
+}
+
+// Matrix returns an m×n matrix of arbitrary content whose rows start cache lines.
+func Matrix[T asm.Float](a *Arena, m, n int) asm.Strided[T] {
+	stride := Stride[T](n)
+	return asm.Strided[T]{Data: Take[T](a, m*stride), Stride: stride}
+}
+
+// Stride pads a row to whole cache lines, and so that a column spreads over the cache's sets.
+func Stride[T asm.Float](n int) int {
+	const clash = 1024 // bytes
+	bytes := RoundUp(n*asm.SizeOf[T](), asm.CacheLine)
+	if bytes%clash == 0 {
+		bytes += asm.CacheLine
+	}
+	return bytes / asm.SizeOf[T]()
+}
+
+// CeilDiv returns n/unit, rounded up.
+func CeilDiv(n, unit int) int { return (n + unit - 1) / unit }
+
+// RoundUp returns the least multiple of unit that is at least n.
+func RoundUp(n, unit int) int { return CeilDiv(n, unit) * unit }
+
+// EvenSize returns the size, a multiple of unit, that cuts n into the fewest
+// nearly equal pieces of at most about limit.
+func EvenSize(n, limit, unit int) int {
+	if n <= limit {
+		return RoundUp(max(n, 1), unit)
+	}
+	return RoundUp(CeilDiv(n, CeilDiv(n, max(limit/unit, 1)*unit)), unit)
+}

@@ -1,0 +1,170 @@
+package kern
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/check"
+	"github.com/simdkern/simdkern/internal/scratch"
+)
+
+// Float is either precision.
+type Float interface{ float32 | float64 }
+
+// A Matrix is a row-major view: entry (i, j) is Data[i*Stride+j]. As [Points],
+// each row is a point. Matrix[float64] converts to and from gonum's blas64.General.
+type Matrix[T Float] struct {
+	Rows, Cols int
+	Data       []T
+	Stride     int
+}
+
+// New returns a matrix of zeros.
+func New[T Float](rows, cols int) Matrix[T] { return allocate[T]("kern.New", rows, cols) }
+
+// allocate is New on behalf of another public function.
+func allocate[T Float](function string, rows, cols int) Matrix[T] {
+	check.Must(function, check.Allocation(rows, cols, asm.SizeOf[T]()))
+	return Matrix[T]{rows, cols, scratch.Result[T](rows * cols), cols}
+}
+
+// View returns the matrix whose rows lie one after another at the start of data. It does not copy.
+func View[T Float](rows, cols int, data []T) Matrix[T] {
+	m := Matrix[T]{rows, cols, data, cols}
+	check.Must("kern.View", m.checked().Valid("the matrix"))
+	return m
+}
+
+// FromRows copies rows of equal length into a new matrix.
+func FromRows[T Float](rows [][]T) Matrix[T] {
+	if len(rows) == 0 {
+		return Matrix[T]{}
+	}
+	cols := len(rows[0])
+	if i := slices.IndexFunc(rows, func(row []T) bool { return len(row) != cols }); i >= 0 {
+		panic(fmt.Errorf("kern.FromRows: row %d has length %d, but row 0 has %d", i, len(rows[i]), cols))
+	}
+	m := allocate[T]("kern.FromRows", len(rows), cols)
+	for i, row := range rows {
+		copy(m.Row(i), row)
+	}
+	return m
+}
+
+func (m Matrix[T]) checked() check.Matrix[T] { return check.Matrix[T](m) }
+
+func (m Matrix[T]) strided() asm.Strided[T] { return asm.Strided[T]{Data: m.Data, Stride: m.Stride} }
+
+// Dims returns the numbers of rows and columns.
+func (m Matrix[T]) Dims() (n, p int) { return m.Rows, m.Cols }
+
+// An indexError is a type so that the methods that panic with it can be inlined.
+type indexError struct {
+	method           string
+	i, j, rows, cols int
+}
+
+func (e indexError) Error() string {
+	return fmt.Sprintf("kern.Matrix.%s: (%d, %d) is outside a %d×%d matrix", e.method, e.i, e.j, e.rows, e.cols)
+}
+
+// At returns entry (i, j).
+func (m Matrix[T]) At(i, j int) T {
+	if uint(i) >= uint(m.Rows) || uint(j) >= uint(m.Cols) {
+		panic(indexError{"At", i, j, m.Rows, m.Cols})
+	}
+	return m.Data[i*m.Stride+j]
+}
+
+// Set assigns entry (i, j).
+func (m Matrix[T]) Set(i, j int, v T) {
+	if uint(i) >= uint(m.Rows) || uint(j) >= uint(m.Cols) {
+		panic(indexError{"Set", i, j, m.Rows, m.Cols})
+	}
+	m.Data[i*m.Stride+j] = v
+}
+
+// Row returns row i. It does not copy.
+func (m Matrix[T]) Row(i int) []T {
+	if uint(i) >= uint(m.Rows) {
+		panic(indexError{"Row", i, 0, m.Rows, m.Cols})
+	}
+	if m.Cols == 0 {
+		return nil
+	}
+	return m.Data[i*m.Stride : i*m.Stride+m.Cols : i*m.Stride+m.Cols]
+}
+
+// Slice returns the view of rows [i0, i1) and columns [j0, j1), in the order of gonum's Dense.Slice.
+func (m Matrix[T]) Slice(i0, i1, j0, j1 int) Matrix[T] {
+	check.Must("kern.Matrix.Slice", m.checked().Valid("the matrix"))
+	if i0 < 0 || i1 < i0 || i1 > m.Rows || j0 < 0 || j1 < j0 || j1 > m.Cols {
+		panic(fmt.Errorf("kern.Matrix.Slice: rows [%d, %d) and columns [%d, %d) are not within a %d×%d matrix", i0, i1, j0, j1, m.Rows, m.Cols))
+	}
+	view := Matrix[T]{i1 - i0, j1 - j0, nil, m.Stride}
+	if i0 < i1 && j0 < j1 {
+		end := (i1-1)*m.Stride + j1
+		view.Data = m.Data[i0*m.Stride+j0 : end : end]
+	}
+	return view
+}
+
+// Clone returns a copy whose stride is its width.
+func (m Matrix[T]) Clone() Matrix[T] {
+	check.Must("kern.Matrix.Clone", m.checked().Valid("the matrix"))
+	clone := allocate[T]("kern.Matrix.Clone", m.Rows, m.Cols)
+	if m.Cols > 0 {
+		for i := range m.Rows {
+			copy(clone.Row(i), m.Row(i))
+		}
+	}
+	return clone
+}
+
+// String prints a row a line in aligned columns, to six digits. Of a large
+// matrix it shows the shape and the corners.
+func (m Matrix[T]) String() string {
+	if err := m.checked().Valid("kern.Matrix"); err != nil {
+		return err.Error()
+	}
+	shape := fmt.Sprintf("%d×%d", m.Rows, m.Cols)
+	if m.Rows == 0 || m.Cols == 0 {
+		return shape + " []"
+	}
+	rows, cols := shown(m.Rows), shown(m.Cols)
+	cell := func(i, j int) string {
+		if i < 0 || j < 0 {
+			return "…"
+		}
+		return fmt.Sprintf("%.6g", m.At(i, j))
+	}
+	lines := make([]string, len(rows))
+	for _, j := range cols {
+		width := 0
+		for _, i := range rows {
+			width = max(width, utf8.RuneCountInString(cell(i, j)))
+		}
+		for line, i := range rows {
+			lines[line] += fmt.Sprintf(" %*s", width, cell(i, j))
+		}
+	}
+	for i, line := range lines {
+		lines[i] = "[" + line[1:] + "]"
+	}
+	if len(rows) < m.Rows || len(cols) < m.Cols {
+		lines = slices.Insert(lines, 0, shape)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// shown lists the indices that String prints, with −1 for the gap.
+func shown(n int) []int {
+	all := []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}
+	if n <= len(all) {
+		return all[:n]
+	}
+	return []int{0, 1, 2, 3, -1, n - 4, n - 3, n - 2, n - 1}
+}

@@ -1,0 +1,108 @@
+package purego
+
+import "math"
+
+// An Axis says which way the lines of a matrix run. The line routines read an
+// m×n matrix, and their slices hold one number for each line.
+type Axis int
+
+// The axes.
+const (
+	Rows    Axis = iota // each row is a line
+	Columns             // each column is a line
+)
+
+// Lines returns the number of lines in an m×n matrix.
+func (a Axis) Lines(m, n int) int {
+	if a == Rows {
+		return m
+	}
+	return n
+}
+
+// A line is a row or a column.
+type line[T Float] struct {
+	data      []T
+	len, step int
+}
+
+func lineOf[T Float](axis Axis, src Strided[T], m, n, l int) line[T] {
+	switch {
+	case m == 0 || n == 0:
+		return line[T]{}
+	case axis == Rows:
+		return line[T]{src.Data[l*src.Stride:], n, 1}
+	}
+	return line[T]{src.Data[l:], m, src.Stride}
+}
+
+func (l line[T]) at(i int) *T { return &l.data[i*l.step] }
+
+// Least sets out to each line's minimum if sign is 1, or its maximum if sign
+// is −1, with NaN and zeros as in Go's min and max.
+func Least[T Float](axis Axis, src Strided[T], m, n int, sign T, out []T) {
+	for l := range axis.Lines(m, n) {
+		x, best := lineOf(axis, src, m, n, l), T(math.Inf(1))
+		for i := range x.len {
+			if v := sign * *x.at(i); !(v > best) {
+				best = min(best, v)
+			}
+		}
+		out[l] = sign * best
+	}
+}
+
+// Sum sets sums to each line's sum.
+func Sum[T Float](axis Axis, src Strided[T], m, n int, sums []T) {
+	for l := range axis.Lines(m, n) {
+		x, sum := lineOf(axis, src, m, n, l), 0.0
+		for i := range x.len {
+			sum += float64(*x.at(i))
+		}
+		sums[l] = T(sum)
+	}
+}
+
+// ExpSum sets dst to exp(src − peak), and sums to each line's sum of those. A
+// line of −Inf under a peak of −Inf gives zeros.
+func ExpSum[T Float](axis Axis, src Strided[T], m, n int, peaks []T, dst Strided[T], sums []T) {
+	for l := range axis.Lines(m, n) {
+		x, out, peak, sum := lineOf(axis, src, m, n, l), lineOf(axis, dst, m, n, l), peaks[l], 0.0
+		if math.IsInf(float64(peak), -1) {
+			peak = 0
+		}
+		for i := range x.len {
+			e := exp(*x.at(i) - peak)
+			*out.at(i) = e
+			sum += float64(e)
+		}
+		sums[l] = T(sum)
+	}
+}
+
+// ExpTail counts in ties the entries of each line that equal its peak, and
+// sums exp(src − peak) over the others in tails. Kept apart, they give a
+// log-sum-exp that is accurate when one entry dominates.
+func ExpTail[T Float](axis Axis, src Strided[T], m, n int, peaks, ties, tails []T) {
+	for l := range axis.Lines(m, n) {
+		x, peak, tied, tail := lineOf(axis, src, m, n, l), peaks[l], 0, 0.0
+		for i := range x.len {
+			if v := *x.at(i); v == peak {
+				tied++
+			} else {
+				tail += float64(exp(v - peak))
+			}
+		}
+		ties[l], tails[l] = T(tied), T(tail)
+	}
+}
+
+// ScaleLines sets dst to each line times its factor.
+func ScaleLines[T Float](axis Axis, src Strided[T], m, n int, factors []T, dst Strided[T]) {
+	for l := range axis.Lines(m, n) {
+		x, out := lineOf(axis, src, m, n, l), lineOf(axis, dst, m, n, l)
+		for i := range x.len {
+			*out.at(i) = *x.at(i) * factors[l]
+		}
+	}
+}

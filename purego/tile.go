@@ -1,0 +1,143 @@
+package purego
+
+import "math"
+
+// A Term is what one feature, with weight w, adds to the measure of a pair of points.
+type Term int
+
+// The terms.
+const (
+	Product            Term = iota // x·y
+	SquaredDifference              // (x−y)²
+	ScaledDifference               // ((x−y)·w)²
+	AbsoluteDifference             // |x−y|·w
+)
+
+// Weighted reports whether the term reads weights.
+func (t Term) Weighted() bool { return t >= ScaledDifference }
+
+// The shape of a whole tile.
+const (
+	TileRows = 2
+	Panel    = 4
+)
+
+// Tile sets the m×n matrix c to alpha·S + beta·c, where S[i][j] sums the term
+// over l < k for x = a[i][l·aStep] and y = b[l][j], in order of l. k is at least 1.
+//
+// The columns of b come in panels of the back end's width, bPanel elements
+// apart; if bPanel is that width, b is an ordinary matrix. Alpha is 1 unless
+// the term is Product. If beta is 0, c is not read. To stream, each row of c
+// starts a cache line. c overlaps nothing else.
+func Tile[T Float](term Term, c Strided[T], m, n, k int, a Strided[T], aStep int, b Strided[T], bPanel int,
+	weights []T, alpha, beta T, _ bool,
+) {
+	for i := 0; i < m; i += TileRows {
+		top, bottom := a.Data[i*a.Stride:], a.Data[min(i+1, m-1)*a.Stride:]
+		for j := 0; j < n; j += Panel {
+			panel, cols := b.From(0, j/Panel*bPanel), min(Panel, n-j)
+			var sums [TileRows][Panel]T
+			switch {
+			case cols < Panel:
+				for col := range cols {
+					sums[0][col], sums[1][col] = tileColumn(term, k, top, bottom, aStep, panel.From(0, col), weights)
+				}
+			case term == Product:
+				productTile(&sums, k, top, bottom, aStep, panel)
+			default:
+				differenceTile(&sums, term, k, top, bottom, aStep, panel, weights)
+			}
+			for row := range min(TileRows, m-i) {
+				out := c.From(i+row, j).Data[:cols]
+				for col := range out {
+					// The conversion rounds, so that no platform fuses differently at an edge.
+					if v := T(alpha * sums[row][col]); beta == 0 {
+						out[col] = v
+					} else {
+						out[col] = v + beta*out[col]
+					}
+				}
+			}
+		}
+	}
+}
+
+func productTile[T Float](sums *[TileRows][Panel]T, k int, top, bottom []T, aStep int, b Strided[T]) {
+	var s0, s1, s2, s3, t0, t1, t2, t3 T
+	top = top[:(k-1)*aStep+1]
+	bottom = bottom[:len(top)]
+	for at, row := uint(0), 0; at < uint(len(top)); at, row = at+uint(aStep), row+b.Stride {
+		y := b.Data[row : row+Panel : row+Panel]
+		x := top[at]
+		s0 += x * y[0]
+		s1 += x * y[1]
+		s2 += x * y[2]
+		s3 += x * y[3]
+		x = bottom[at]
+		t0 += x * y[0]
+		t1 += x * y[1]
+		t2 += x * y[2]
+		t3 += x * y[3]
+	}
+	*sums = [TileRows][Panel]T{{s0, s1, s2, s3}, {t0, t1, t2, t3}}
+}
+
+// differenceTile takes a row at a time, since the differences need registers too.
+func differenceTile[T Float](sums *[TileRows][Panel]T, term Term, k int, top, bottom []T, aStep int, b Strided[T], weights []T) {
+	for row, x := range [TileRows][]T{top, bottom} {
+		var s0, s1, s2, s3 T
+		for l := range k {
+			v, y := x[l*aStep], b.Data[l*b.Stride:][:Panel]
+			d0, d1, d2, d3 := v-y[0], v-y[1], v-y[2], v-y[3]
+			if term == SquaredDifference {
+				s0, s1, s2, s3 = s0+d0*d0, s1+d1*d1, s2+d2*d2, s3+d3*d3
+				continue
+			}
+			w := weights[l]
+			s0, s1 = addWeighted(term, s0, d0, w), addWeighted(term, s1, d1, w)
+			s2, s3 = addWeighted(term, s2, d2, w), addWeighted(term, s3, d3, w)
+		}
+		sums[row] = [Panel]T{s0, s1, s2, s3}
+	}
+}
+
+func tileColumn[T Float](term Term, k int, top, bottom []T, aStep int, b Strided[T], weights []T) (s, t T) {
+	for l := range k {
+		x0, x1, y := top[l*aStep], bottom[l*aStep], b.Data[l*b.Stride]
+		switch term {
+		case Product:
+			s, t = s+x0*y, t+x1*y
+		case SquaredDifference:
+			s, t = s+(x0-y)*(x0-y), t+(x1-y)*(x1-y)
+		default:
+			s, t = addWeighted(term, s, x0-y, weights[l]), addWeighted(term, t, x1-y, weights[l])
+		}
+	}
+	return s, t
+}
+
+func addWeighted[T Float](term Term, sum, difference, weight T) T {
+	if term == AbsoluteDifference {
+		return sum + T(math.Abs(float64(difference)))*weight
+	}
+	difference *= weight
+	return sum + difference*difference
+}
+
+// Scan sets out[j] to the sum of the term over x and row j of y.
+func Scan[T Float](term Term, out, x []T, y Strided[T], weights []T) {
+	for j := range out {
+		switch row := y.Row(j, len(x)); term {
+		case Product:
+			out[j] = Dot(x, row)
+		case SquaredDifference:
+			out[j] = SqDist(x, row)
+		default:
+			var sum T
+			for l, v := range x {
+				sum = addWeighted(term, sum, v-row[l], weights[l])
+			}
+			out[j] = sum
+		}
+	}
+}

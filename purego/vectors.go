@@ -1,0 +1,45 @@
+package purego
+
+// Dot returns Σ x[i]·y[i]. Here and below, y is at least as long as x.
+func Dot[T Float](x, y []T) T {
+	var s0, s1, s2, s3 T
+	for y = y[:len(x)]; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
+		s0 += x[0] * y[0]
+		s1 += x[1] * y[1]
+		s2 += x[2] * y[2]
+		s3 += x[3] * y[3]
+	}
+	for i, v := range x {
+		s0 += v * y[i]
+	}
+	return (s0 + s1) + (s2 + s3)
+}
+
+// SqDist returns Σ (x[i]−y[i])².
+func SqDist[T Float](x, y []T) T {
+	var s0, s1, s2, s3 T
+	for y = y[:len(x)]; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
+		d0, d1, d2, d3 := x[0]-y[0], x[1]-y[1], x[2]-y[2], x[3]-y[3]
+		s0 += d0 * d0
+		s1 += d1 * d1
+		s2 += d2 * d2
+		s3 += d3 * d3
+	}
+	for i, v := range x {
+		s0 += (v - y[i]) * (v - y[i])
+	}
+	return (s0 + s1) + (s2 + s3)
+}
+
+// Axpy adds alpha·x to y.
+func Axpy[T Float](alpha T, x, y []T) {
+	for y = y[:len(x)]; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
+		y[0] += alpha * x[0]
+		y[1] += alpha * x[1]
+		y[2] += alpha * x[2]
+		y[3] += alpha * x[3]
+	}
+	for i, v := range x {
+		y[i] += alpha * v
+	}
+}
