@@ -37,6 +37,9 @@ func main() {
 		if old, err := os.ReadFile(name); err == nil && bytes.Equal(old, text) {
 			continue
 		}
+		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+			log.Fatal(err)
+		}
 		if err := os.WriteFile(name, text, 0o644); err != nil {
 			log.Fatal(err)
 		}
@@ -50,6 +53,9 @@ func generate() (map[string][]byte, error) {
 		return nil, err
 	}
 	files["asm/shapes.go"] = shapesFile()
+	if err := addF32(files); err != nil {
+		return nil, err
+	}
 	for _, g := range groups {
 		group, err := g.Files()
 		if err != nil {

@@ -144,3 +144,10 @@ func Apart(outName string, out Region, inName string, in Region) error {
 	}
 	return nil
 }
+
+// Staggered reports whether two slices of one length overlap without being the same.
+func Staggered[T asm.Float](x, y []T) bool {
+	a, b := uintptr(unsafe.Pointer(unsafe.SliceData(x))), uintptr(unsafe.Pointer(unsafe.SliceData(y)))
+	bytes := uintptr(len(x)) * unsafe.Sizeof(x[0])
+	return a != b && (a-b < bytes || b-a < bytes)
+}

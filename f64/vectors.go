@@ -1,0 +1,81 @@
+package f64
+
+import (
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/check"
+	"github.com/simdkern/simdkern/internal/vector"
+)
+
+// Dot returns Σ x[i]·y[i].
+func Dot(x, y []float64) float64 {
+	if len(x) == len(y) && len(x) <= vector.Chunk {
+		return asm.Dot(x, y)
+	}
+	return measure("f64.Dot", vector.Dot, x, y)
+}
+
+// SqDist returns the squared Euclidean distance Σ (x[i]−y[i])².
+func SqDist(x, y []float64) float64 {
+	if len(x) == len(y) && len(x) <= vector.Chunk {
+		return asm.SqDist(x, y)
+	}
+	return measure("f64.SqDist", vector.SqDist, x, y)
+}
+
+// Dist returns the Euclidean distance ‖x−y‖₂. Nothing overflows or underflows on the way.
+func Dist(x, y []float64) float64 {
+	mustMatch("f64.Dist", x, y)
+	return vector.Dist(x, y)
+}
+
+// Norm returns the Euclidean norm ‖x‖₂. Nothing overflows or underflows on the way.
+func Norm(x []float64) float64 { return vector.Norm(x) }
+
+// Cosine returns the cosine similarity x·y/‖x‖‖y‖, which lies in [−1, 1] and is
+// 0 if either vector is zero. Nothing overflows or underflows on the way.
+func Cosine(x, y []float64) float64 {
+	mustMatch("f64.Cosine", x, y)
+	return vector.Cosine(x, y)
+}
+
+// Axpy adds alpha·x to y, which may be x.
+func Axpy(alpha float64, x, y []float64) {
+	if len(x) == len(y) && len(x) <= vector.Chunk && !check.Staggered(x, y) {
+		asm.Axpy(alpha, x, y)
+		return
+	}
+	mustFit("f64.Axpy", "y", y, x)
+	vector.Run(vector.Axpy, alpha, x, y)
+}
+
+// Scale multiplies x by alpha.
+func Scale(alpha float64, x []float64) { vector.Run(vector.Scale, alpha, x, x) }
+
+// Sqrt sets dst[i] to √x[i], correctly rounded.
+func Sqrt(dst, x []float64) { apply("f64.Sqrt", vector.Sqrt, dst, x) }
+
+// Exp sets dst[i] to exp(x[i]), within 2 ULP and with the special cases of [math.Exp].
+func Exp(dst, x []float64) { apply("f64.Exp", vector.Exp, dst, x) }
+
+
+func measure(function string, op vector.Op, x, y []float64) float64 {
+	mustMatch(function, x, y)
+	return float64(vector.Run(op, 0, x, y)) //nolint:unconvert // rounds in the other precision
+}
+
+func apply(function string, op vector.Op, dst, x []float64) {
+	mustFit(function, "dst", dst, x)
+	vector.Run(op, 0, x, dst)
+}
+
+func mustMatch(function string, x, y []float64) {
+	check.Must(function, check.Length("y", len(y), len(x)))
+}
+
+// mustFit panics unless out can take a result for each element of x.
+func mustFit(function, name string, out, x []float64) {
+	if len(out) != len(x) || check.Staggered(x, out) {
+		check.Must(function, check.Length(name, len(out), len(x)))
+		check.Must(function, check.Apart(name, check.Span(out), "x", check.Span(x)))
+	}
+}

@@ -1,0 +1,76 @@
+package vector
+
+import (
+	"math"
+
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/scratch"
+)
+
+// Norm returns ‖x‖₂, without overflow or underflow on the way.
+func Norm[T asm.Float](x []T) T {
+	sum, scale := squares(Dot, scaledDot, x, x)
+	return T(math.Sqrt(sum) / float64(scale))
+}
+
+// Dist returns ‖x−y‖₂, without overflow or underflow on the way.
+func Dist[T asm.Float](x, y []T) T {
+	sum, scale := squares(SqDist, scaledSqDist, x, y)
+	return T(math.Sqrt(sum) / float64(scale))
+}
+
+// Cosine returns x·y/‖x‖‖y‖, or 0 for a zero vector, without overflow or
+// underflow on the way. It lies in [−1, 1], and swapping x and y changes no bit.
+func Cosine[T asm.Float](x, y []T) T {
+	xx, xScale := squares(Dot, scaledDot, x, x)
+	yy, yScale := squares(Dot, scaledDot, y, y)
+	product := job[T]{op: Dot, alpha: xScale, beta: yScale, x: x, y: y}
+	if xScale != 1 || yScale != 1 {
+		product.op = scaledDot
+	}
+	xy := product.run()
+	if xx == 0 || yy == 0 {
+		return T(xy) // 0, unless the other vector is not finite
+	}
+	norms := math.Sqrt(xx * yy) // exact for a vector with itself
+	if norms < 0x1p-500 || norms > 0x1p500 {
+		norms = math.Sqrt(xx) * math.Sqrt(yy)
+	}
+	return T(max(-1, min(xy/norms, 1)))
+}
+
+// squares returns a sum of squares, and the power of two that its terms were
+// scaled by before squaring. That is 1 unless the plain sum leaves the range.
+func squares[T asm.Float](plain, scaled Op, x, y []T) (sum float64, scale T) {
+	// One step brings the largest term of any such sum well within the range.
+	step := 0x1p90
+	if asm.SizeOf[T]() == 8 {
+		step = 0x1p600
+	}
+	switch sum = Run(plain, 0, x, y); {
+	case sum*step < 1:
+		scale = T(step)
+	case math.IsInf(float64(T(sum)), 1):
+		scale = T(1 / step)
+	default:
+		return sum, 1
+	}
+	again := job[T]{op: scaled, alpha: scale, beta: scale, x: x, y: y}
+	return again.run(), scale
+}
+
+func (j *job[T]) scaledChunk(x, y []T) T {
+	arena := scratch.Get()
+	defer arena.Free()
+	a := scratch.Take[T](arena, len(x))
+	if j.op == scaledSqDist {
+		copy(a, x)
+		asm.Axpy(-1, y, a)
+		scale(a, j.alpha, a)
+		return asm.Dot(a, a)
+	}
+	b := scratch.Take[T](arena, len(y))
+	scale(a, j.alpha, x)
+	scale(b, j.beta, y)
+	return asm.Dot(a, b)
+}
