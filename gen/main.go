@@ -23,6 +23,7 @@ var groups = []simd.Group{
 	tileRoutines,
 	moveRoutines,
 	mapRoutines,
+	functionRoutines,
 	lineRoutines,
 	filterRoutines,
 }

@@ -100,7 +100,7 @@ func (f *Func) Set(dst, v Vec) {
 }
 
 // Const loads x into every lane, here. Call it outside a loop to keep it in a register.
-func (f *Func) Const(x float64) Vec { return f.ConstBits(f.bitsOf(x)) }
+func (f *Func) Const(x float64) Vec { return f.ConstBits(f.BitsOf(x)) }
 
 // ConstBits loads a bit pattern into every lane.
 func (f *Func) ConstBits(pattern uint64) Vec {
@@ -113,7 +113,7 @@ func (f *Func) Table(values []float64) Vec {
 	for chunk := range slices.Chunk(values, f.Lanes()) {
 		lanes := make([]uint64, len(chunk))
 		for i, x := range chunk {
-			lanes[i] = f.bitsOf(x)
+			lanes[i] = f.BitsOf(x)
 		}
 		v = append(v, f.isa.constant(lanes))
 	}
@@ -123,7 +123,8 @@ func (f *Func) Table(values []float64) Vec {
 // Round rounds x to the routine's precision.
 func (f *Func) Round(x float64) float64 { return Pick(f.Variant, x, float64(float32(x))) }
 
-func (f *Func) bitsOf(x float64) uint64 {
+// BitsOf returns the bit pattern of x in the routine's precision.
+func (f *Func) BitsOf(x float64) uint64 {
 	return Pick(f.Variant, math.Float64bits(x), uint64(math.Float32bits(float32(x))))
 }
 
