@@ -26,6 +26,7 @@ var groups = []simd.Group{
 	functionRoutines,
 	lineRoutines,
 	filterRoutines,
+	algebraRoutines,
 }
 
 func main() {

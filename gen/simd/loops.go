@@ -37,6 +37,9 @@ func (at Lanes) Store(a Array, v Vec) {
 	f.IfElse(at.stream.Equal(Imm(0)), func() { f.Store(to, v, nil) }, func() { f.Stream(to, v) })
 }
 
+// StoreTo writes this stretch of the row that starts at an address.
+func (at Lanes) StoreTo(row Int, v Vec) { at.Store(Array{row: row}, v) }
+
 // Prefetch asks for the stretch that lies the given number of bytes further on.
 func (at Lanes) Prefetch(a Array, ahead int) {
 	for line := 0; line < at.Width*at.f.VectorBytes; line += CacheLine {

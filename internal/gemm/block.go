@@ -39,7 +39,7 @@ func chooseForm[T asm.Float](p *Product[T], shape asm.Shape) form {
 	size := asm.SizeOf[T]()
 	depth := scratch.EvenSize(p.K, Chunk, 1)
 	switch {
-	case p.B.Transposed && p.M <= 4 && p.K >= 2*p.M:
+	case p.B.Transposed && p.M <= 4 && p.K >= 2*p.M && p.Half == Whole:
 		return form{scanned, Chunk * min(shape.Lanes, 4), 1 << 13}
 	case p.B.Transposed:
 	case p.B.Stride <= nearBytes/size/depth || p.K == 1:
@@ -63,7 +63,7 @@ func (p Product[T]) sum(ctx context.Context, f form, arena *scratch.Arena) error
 		}
 		rest.C, rest.Beta = scratch.Matrix[T](arena, p.M, p.N), 0
 		err := rest.sum(ctx, f, arena)
-		asm.Add(p.C, p.C, rest.C, p.M, p.N, false)
+		p.add(rest.C)
 		return err
 	}
 	for total := p.K; ; p.A, p.B, p.Beta = p.A.From(0, p.K), p.B.From(p.K, 0), 1 {
@@ -103,9 +103,24 @@ func (p *Product[T]) tiles(f form, arena *scratch.Arena) {
 			asm.Copy(gathered, a.Strided, p.K, rows, false)
 			a.Strided = gathered
 		}
-		view, step := a.Steps()
-		asm.Tile(asm.Product, p.C.From(row, 0), rows, p.N, p.K, view, step, b.Strided, b.Step, nil, p.Alpha, p.Beta, false)
+		if p.Half == Whole {
+			p.tile(p.C.From(row, 0), rows, 0, p.N, a, b)
+		} else {
+			p.halfStrip(row, rows, a, b, arena)
+		}
 	}
+}
+
+// tile adds a chunk to m rows of c, in the columns from first, which begins a panel, up to end.
+func (p *Product[T]) tile(c asm.Strided[T], m, first, end int, a Operand[T], b Panels[T]) {
+	if first >= end {
+		return
+	}
+	if first > 0 {
+		c, b = c.From(0, first), b.panel(first)
+	}
+	view, step := a.Steps()
+	asm.Tile(asm.Product, c, m, end-first, p.K, view, step, b.Strided, b.Step, nil, p.Alpha, p.Beta, false)
 }
 
 // scan adds one chunk, a few columns at a time so that every row of A finds them in the cache.

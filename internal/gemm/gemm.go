@@ -34,6 +34,9 @@ type Product[T asm.Float] struct {
 	Alpha, Beta T
 	A, B        Operand[T]
 	C           asm.Strided[T]
+	Half        Half // of a square C; the rest is neither read nor written
+
+	diagonal int // the column where a task's first row meets it
 }
 
 // Run computes the product on the workers. Only ctx can make it fail.
@@ -60,7 +63,7 @@ func (p Product[T]) Run(ctx context.Context) error {
 		return err
 	}
 	for part := range j.parts - 1 {
-		asm.Add(p.C, p.C, j.partials.From(part*p.M, 0), p.M, p.N, false)
+		p.add(j.partials.From(part*p.M, 0))
 	}
 	return nil
 }
@@ -121,12 +124,26 @@ func (j job[T]) Do(task int) error {
 	across := scratch.CeilDiv(j.N, j.cols)
 	part, task := task%j.parts, task/j.parts
 	row, col := task/across*j.rows, task%across*j.cols
+	if j.Half == Upper { // the long tasks first
+		col = (across-1)*j.cols - col
+	}
 
 	p := j.Product
 	if part > 0 {
 		p.C, p.Beta = j.partials.From((part-1)*p.M, 0), 0
 	}
-	p.M, p.N, p.C = min(j.rows, p.M-row), min(j.cols, p.N-col), p.C.From(row, col)
+	p.M, p.N = min(j.rows, p.M-row), min(j.cols, p.N-col)
+	switch p.Half {
+	case Upper:
+		p.M = min(p.M, col+p.N-row)
+	case Lower:
+		skipped := max(0, col-row)
+		row, p.M = row+skipped, p.M-skipped
+	}
+	if p.M <= 0 {
+		return nil
+	}
+	p.C, p.diagonal = p.C.From(row, col), row-col
 	if p.K == 0 {
 		p.scaleC()
 		return nil
@@ -141,13 +158,14 @@ func (j job[T]) Do(task int) error {
 
 func (p *Product[T]) scaleC() {
 	for i := range p.M {
-		switch row := p.C.From(i, 0); p.Beta {
+		first, end := p.columns(i)
+		switch row := p.C.From(i, first); p.Beta {
 		case 0:
-			clear(row.Data[:p.N])
+			clear(row.Data[:end-first])
 		case 1:
 			return
 		default:
-			asm.ScaleLines(asm.Rows, row, 1, p.N, []T{p.Beta}, row)
+			asm.ScaleLines(asm.Rows, row, 1, end-first, []T{p.Beta}, row)
 		}
 	}
 }

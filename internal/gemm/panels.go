@@ -33,6 +33,11 @@ func (p Panels[T]) From(l, j int) Panels[T] {
 	return Panels[T]{p.Strided.From(l, j/p.Stride*p.Step), p.Step}
 }
 
+// panel returns the panels, contiguous or not, that start at column j.
+func (p Panels[T]) panel(j int) Panels[T] {
+	return Panels[T]{p.Strided.From(0, j/asm.ShapeOf[T]().Panel*p.Step), p.Step}
+}
+
 // Pack fills contiguous panels from a k×n operand.
 func (p Panels[T]) Pack(b Operand[T], k, n int) {
 	width := p.Stride

@@ -1,0 +1,45 @@
+package asm_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/backends"
+)
+
+func TestTriangle(t *testing.T) { backends.Both(t, testTriangle[float64], testTriangle[float32]) }
+
+func testTriangle[T asm.Float](t *testing.T) {
+	b := newBench[T](t)
+	b.shapes([]int{1, 2, 6, 7}, func(m, n int) {
+		upper, unit := b.rng.IntN(2) == 0, b.rng.IntN(2) == 0
+		x, a, step := b.matrix(m, n), b.matrix(m, m), 1
+		if b.rng.IntN(2) == 0 {
+			a.Stride, step = 1, a.Stride
+		}
+		before, want := clone(x), clone(x)
+		for i := range m {
+			*a.At(i, i*step) = T(3 + i)
+			if unit {
+				*a.At(i, i*step) = T(math.NaN())
+			}
+			for j := 0; j < n && !unit; j++ {
+				*want.At(i, j) *= T(3 + i)
+			}
+			for l := range m {
+				if l != i && upper != (l > i) {
+					*a.At(i, l*step) = T(math.NaN())
+					continue
+				}
+				for j := 0; j < n && l != i; j++ {
+					*want.At(i, j) += *a.At(i, l*step) * *x.At(l, j)
+				}
+			}
+		}
+		asm.Triangle(x, m, n, a, step, upper, unit, false)
+		b.equal("Triangle's product", m, n, x.Data, want.Data)
+		asm.Triangle(x, m, n, a, step, upper, unit, true)
+		b.equal("Triangle's solution", m, n, x.Data, before.Data)
+	})
+}

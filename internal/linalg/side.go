@@ -1,0 +1,32 @@
+package linalg
+
+import (
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/gemm"
+)
+
+// A Side says where a square matrix stands in a product.
+type Side bool
+
+// The sides.
+const (
+	Left  Side = false
+	Right Side = true
+)
+
+// fromLeft restates a product with the m×n matrix b so that the square matrix
+// stands on the left: b·a is the transpose of aᵀ·bᵀ. The new b is order×lines.
+func fromLeft[T asm.Float](side Side, m, n int, b asm.Strided[T]) (order, lines int, _ gemm.Operand[T]) {
+	if side == Right {
+		m, n = n, m
+	}
+	return m, n, gemm.Operand[T]{Strided: b, Transposed: side == Right}
+}
+
+// product describes c = alpha·a·b + beta·c for a c that may be transposed.
+func product[T asm.Float](m, n, k int, alpha T, a, b gemm.Operand[T], beta T, c gemm.Operand[T]) gemm.Product[T] {
+	if c.Transposed {
+		m, n, a, b = n, m, b.T(), a.T()
+	}
+	return gemm.Product[T]{M: m, N: n, K: k, Alpha: alpha, Beta: beta, A: a, B: b, C: c.Strided}
+}
