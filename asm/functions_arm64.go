@@ -65,3 +65,83 @@ func tanhNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n in
 
 //go:noescape
 func tanhNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, stream bool)
+
+// WholePower is [purego.WholePower] on the best instruction set.
+//
+//go:noinline
+func WholePower[T Float](dst Strided[T], src Strided[T], m int, n int, scale T, offset T, degree int, stream bool) {
+	switch {
+	case is[T](neon, 64):
+		wholePowerNEONF64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), float64(offset), degree, stream)
+	case is[T](neon, 32):
+		wholePowerNEONF32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), float32(offset), degree, stream)
+	default:
+		purego.WholePower[T](dst, src, m, n, scale, offset, degree, stream)
+	}
+}
+
+//go:noescape
+func wholePowerNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, degree int, stream bool)
+
+//go:noescape
+func wholePowerNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, degree int, stream bool)
+
+// Pow is [purego.Pow] on the best instruction set.
+//
+//go:noinline
+func Pow[T Float](dst Strided[T], src Strided[T], m int, n int, scale T, offset T, degree T, stream bool) {
+	switch {
+	case is[T](neon, 64):
+		powNEONF64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), float64(offset), float64(degree), stream)
+	case is[T](neon, 32):
+		powNEONF32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), float32(offset), float32(degree), stream)
+	default:
+		purego.Pow[T](dst, src, m, n, scale, offset, degree, stream)
+	}
+}
+
+//go:noescape
+func powNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, degree float64, stream bool)
+
+//go:noescape
+func powNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, degree float32, stream bool)
+
+// PolyExpSqrt is [purego.PolyExpSqrt] on the best instruction set.
+//
+//go:noinline
+func PolyExpSqrt[T Float](dst Strided[T], src Strided[T], m int, n int, scale T, coeffs []T, stream bool) {
+	switch {
+	case is[T](neon, 64):
+		polyExpSqrtNEONF64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), span(coeffs, 1), len(coeffs), stream)
+	case is[T](neon, 32):
+		polyExpSqrtNEONF32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), span(coeffs, 1), len(coeffs), stream)
+	default:
+		purego.PolyExpSqrt[T](dst, src, m, n, scale, coeffs, stream)
+	}
+}
+
+//go:noescape
+func polyExpSqrtNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, coeffs *byte, coeffsLen int, stream bool)
+
+//go:noescape
+func polyExpSqrtNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, coeffs *byte, coeffsLen int, stream bool)
+
+// Matern is [purego.Matern] on the best instruction set.
+//
+//go:noinline
+func Matern[T Float](dst Strided[T], src Strided[T], m int, n int, scale T, low T, high T, nu T, logCusp T, coeffs []T, stream bool) {
+	switch {
+	case is[T](neon, 64):
+		maternNEONF64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(scale), float64(low), float64(high), float64(nu), float64(logCusp), span(coeffs, purego.MaternCoeffs(low, high)), stream)
+	case is[T](neon, 32):
+		maternNEONF32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(scale), float32(low), float32(high), float32(nu), float32(logCusp), span(coeffs, purego.MaternCoeffs(low, high)), stream)
+	default:
+		purego.Matern[T](dst, src, m, n, scale, low, high, nu, logCusp, coeffs, stream)
+	}
+}
+
+//go:noescape
+func maternNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, low float64, high float64, nu float64, logCusp float64, coeffs *byte, stream bool)
+
+//go:noescape
+func maternNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, low float32, high float32, nu float32, logCusp float32, coeffs *byte, stream bool)

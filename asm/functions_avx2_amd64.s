@@ -2146,6 +2146,4070 @@ skip1:
 	VZEROUPPER
 	RET
 
+// func wholePowerAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, degree int, stream bool)
+TEXT ·wholePowerAVX2F64(SB), NOSPLIT, $0-73
+	VBROADCASTSD scale+48(FP), Y0
+	VBROADCASTSD offset+56(FP), Y1
+	MOVQ         degree+64(FP), AX
+	MOVQ         n+40(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         src+16(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         m+32(FP), DI
+	SHLQ         $0x03, DI
+	CMPQ         SI, DI
+	JGE          skip1
+
+loop2:
+	MOVQ    $+0, R8
+	MOVQ    CX, R9
+	MOVQ    $+0, R10
+	MOVBQZX stream+72(FP), R11
+	CMPQ    R11, $+0
+	JEQ     skip3
+	MOVQ    R8, R9
+	SUBQ    DX, R9
+	ANDQ    $+63, R9
+	CMPQ    R9, CX
+	JLE     skip4
+	MOVQ    CX, R9
+
+skip4:
+skip3:
+loop5:
+	MOVQ R9, R11
+	SUBQ $+128, R11
+	CMPQ R8, R11
+	JGT  skip6
+
+loop7:
+	VMOVUPS     (BX)(R8*1), Y2
+	VMOVUPS     32(BX)(R8*1), Y3
+	VMOVUPS     64(BX)(R8*1), Y4
+	VMOVUPS     96(BX)(R8*1), Y5
+	VFMADD213PD Y1, Y0, Y2
+	VFMADD213PD Y1, Y0, Y3
+	VFMADD213PD Y1, Y0, Y4
+	VFMADD213PD Y1, Y0, Y5
+	CMPQ        AX, $+3
+	JNE         skip9
+	VMULPD      Y2, Y2, Y6
+	VMULPD      Y3, Y3, Y7
+	VMULPD      Y4, Y4, Y8
+	VMULPD      Y5, Y5, Y9
+	VMULPD      Y2, Y6, Y2
+	VMULPD      Y3, Y7, Y3
+	VMULPD      Y4, Y8, Y4
+	VMULPD      Y5, Y9, Y5
+	JMP         done8
+
+skip9:
+	CMPQ   AX, $+2
+	JNE    skip11
+	VMULPD Y2, Y2, Y2
+	VMULPD Y3, Y3, Y3
+	VMULPD Y4, Y4, Y4
+	VMULPD Y5, Y5, Y5
+	JMP    done10
+
+skip11:
+	VCMPPD       $0x00, Y2, Y2, Y6
+	VCMPPD       $0x00, Y3, Y3, Y7
+	VCMPPD       $0x00, Y4, Y4, Y8
+	VCMPPD       $0x00, Y5, Y5, Y9
+	VBROADCASTSD constants<>+40(SB), Y10
+	VBLENDVPD    Y6, Y10, Y2, Y6
+	VBLENDVPD    Y7, Y10, Y3, Y7
+	VBLENDVPD    Y8, Y10, Y4, Y8
+	VBLENDVPD    Y9, Y10, Y5, Y9
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip12
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip12:
+loop13:
+	MOVQ   R12, R13
+	ANDQ   $+1, R13
+	CMPQ   R13, $+0
+	JEQ    skip14
+	VMULPD Y2, Y6, Y6
+	VMULPD Y3, Y7, Y7
+	VMULPD Y4, Y8, Y8
+	VMULPD Y5, Y9, Y9
+
+skip14:
+	SHRQ   $0x01, R12
+	CMPQ   R12, $+0
+	JEQ    skip15
+	VMULPD Y2, Y2, Y2
+	VMULPD Y3, Y3, Y3
+	VMULPD Y4, Y4, Y4
+	VMULPD Y5, Y5, Y5
+
+skip15:
+	CMPQ         R12, $+0
+	JNE          loop13
+	CMPQ         AX, $+0
+	JGE          skip16
+	VBROADCASTSD constants<>+40(SB), Y2
+	VDIVPD       Y6, Y2, Y6
+	VDIVPD       Y7, Y2, Y7
+	VDIVPD       Y8, Y2, Y8
+	VDIVPD       Y9, Y2, Y9
+
+skip16:
+	VMOVAPS Y6, Y2
+	VMOVAPS Y7, Y3
+	VMOVAPS Y8, Y4
+	VMOVAPS Y9, Y5
+
+done10:
+done8:
+	CMPQ    R10, $+0
+	JNE     skip18
+	VMOVUPS Y2, (DX)(R8*1)
+	VMOVUPS Y3, 32(DX)(R8*1)
+	VMOVUPS Y4, 64(DX)(R8*1)
+	VMOVUPS Y5, 96(DX)(R8*1)
+	JMP     done17
+
+skip18:
+	VMOVNTPS Y2, (DX)(R8*1)
+	VMOVNTPS Y3, 32(DX)(R8*1)
+	VMOVNTPS Y4, 64(DX)(R8*1)
+	VMOVNTPS Y5, 96(DX)(R8*1)
+
+done17:
+	ADDQ $+128, R8
+	CMPQ R8, R11
+	JLE  loop7
+
+skip6:
+	MOVQ R9, R11
+	SUBQ $+32, R11
+	CMPQ R8, R11
+	JGT  skip19
+
+loop20:
+	VMOVUPS     (BX)(R8*1), Y2
+	VFMADD213PD Y1, Y0, Y2
+	CMPQ        AX, $+3
+	JNE         skip22
+	VMULPD      Y2, Y2, Y3
+	VMULPD      Y2, Y3, Y2
+	JMP         done21
+
+skip22:
+	CMPQ   AX, $+2
+	JNE    skip24
+	VMULPD Y2, Y2, Y2
+	JMP    done23
+
+skip24:
+	VCMPPD       $0x00, Y2, Y2, Y3
+	VBROADCASTSD constants<>+40(SB), Y4
+	VBLENDVPD    Y3, Y4, Y2, Y3
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip25
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip25:
+loop26:
+	MOVQ   R12, R13
+	ANDQ   $+1, R13
+	CMPQ   R13, $+0
+	JEQ    skip27
+	VMULPD Y2, Y3, Y3
+
+skip27:
+	SHRQ   $0x01, R12
+	CMPQ   R12, $+0
+	JEQ    skip28
+	VMULPD Y2, Y2, Y2
+
+skip28:
+	CMPQ         R12, $+0
+	JNE          loop26
+	CMPQ         AX, $+0
+	JGE          skip29
+	VBROADCASTSD constants<>+40(SB), Y2
+	VDIVPD       Y3, Y2, Y3
+
+skip29:
+	VMOVAPS Y3, Y2
+
+done23:
+done21:
+	CMPQ    R10, $+0
+	JNE     skip31
+	VMOVUPS Y2, (DX)(R8*1)
+	JMP     done30
+
+skip31:
+	VMOVNTPS Y2, (DX)(R8*1)
+
+done30:
+	ADDQ $+32, R8
+	CMPQ R8, R11
+	JLE  loop20
+
+skip19:
+	CMPQ        R8, R9
+	JGE         skip32
+	MOVQ        R9, R10
+	SUBQ        R8, R10
+	LEAQ        constants<>+224(SB), R11
+	SUBQ        R10, R11
+	VMOVUPS     (R11), Y2
+	VMASKMOVPD  (BX)(R8*1), Y2, Y3
+	VFMADD213PD Y1, Y0, Y3
+	CMPQ        AX, $+3
+	JNE         skip34
+	VMULPD      Y3, Y3, Y4
+	VMULPD      Y3, Y4, Y3
+	JMP         done33
+
+skip34:
+	CMPQ   AX, $+2
+	JNE    skip36
+	VMULPD Y3, Y3, Y3
+	JMP    done35
+
+skip36:
+	VCMPPD       $0x00, Y3, Y3, Y4
+	VBROADCASTSD constants<>+40(SB), Y5
+	VBLENDVPD    Y4, Y5, Y3, Y4
+	MOVQ         AX, R10
+	CMPQ         AX, $+0
+	JGE          skip37
+	MOVQ         $+0, R10
+	SUBQ         AX, R10
+
+skip37:
+loop38:
+	MOVQ   R10, R11
+	ANDQ   $+1, R11
+	CMPQ   R11, $+0
+	JEQ    skip39
+	VMULPD Y3, Y4, Y4
+
+skip39:
+	SHRQ   $0x01, R10
+	CMPQ   R10, $+0
+	JEQ    skip40
+	VMULPD Y3, Y3, Y3
+
+skip40:
+	CMPQ         R10, $+0
+	JNE          loop38
+	CMPQ         AX, $+0
+	JGE          skip41
+	VBROADCASTSD constants<>+40(SB), Y3
+	VDIVPD       Y4, Y3, Y4
+
+skip41:
+	VMOVAPS Y4, Y3
+
+done35:
+done33:
+	VMASKMOVPD Y3, Y2, (DX)(R8*1)
+
+skip32:
+	MOVQ R9, R8
+	MOVQ CX, R9
+	MOVQ $+1, R10
+	CMPQ R8, CX
+	JLT  loop5
+	MOVQ dstStride+8(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, DX
+	MOVQ srcStride+24(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, BX
+	ADDQ $+8, SI
+	CMPQ SI, DI
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func wholePowerAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, degree int, stream bool)
+TEXT ·wholePowerAVX2F32(SB), NOSPLIT, $0-65
+	VBROADCASTSS scale+48(FP), Y0
+	VBROADCASTSS offset+52(FP), Y1
+	MOVQ         degree+56(FP), AX
+	MOVQ         n+40(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         src+16(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         m+32(FP), DI
+	SHLQ         $0x02, DI
+	CMPQ         SI, DI
+	JGE          skip1
+
+loop2:
+	MOVQ    $+0, R8
+	MOVQ    CX, R9
+	MOVQ    $+0, R10
+	MOVBQZX stream+64(FP), R11
+	CMPQ    R11, $+0
+	JEQ     skip3
+	MOVQ    R8, R9
+	SUBQ    DX, R9
+	ANDQ    $+63, R9
+	CMPQ    R9, CX
+	JLE     skip4
+	MOVQ    CX, R9
+
+skip4:
+skip3:
+loop5:
+	MOVQ R9, R11
+	SUBQ $+128, R11
+	CMPQ R8, R11
+	JGT  skip6
+
+loop7:
+	VMOVUPS     (BX)(R8*1), Y2
+	VMOVUPS     32(BX)(R8*1), Y3
+	VMOVUPS     64(BX)(R8*1), Y4
+	VMOVUPS     96(BX)(R8*1), Y5
+	VFMADD213PS Y1, Y0, Y2
+	VFMADD213PS Y1, Y0, Y3
+	VFMADD213PS Y1, Y0, Y4
+	VFMADD213PS Y1, Y0, Y5
+	CMPQ        AX, $+3
+	JNE         skip9
+	VMULPS      Y2, Y2, Y6
+	VMULPS      Y3, Y3, Y7
+	VMULPS      Y4, Y4, Y8
+	VMULPS      Y5, Y5, Y9
+	VMULPS      Y2, Y6, Y2
+	VMULPS      Y3, Y7, Y3
+	VMULPS      Y4, Y8, Y4
+	VMULPS      Y5, Y9, Y5
+	JMP         done8
+
+skip9:
+	CMPQ   AX, $+2
+	JNE    skip11
+	VMULPS Y2, Y2, Y2
+	VMULPS Y3, Y3, Y3
+	VMULPS Y4, Y4, Y4
+	VMULPS Y5, Y5, Y5
+	JMP    done10
+
+skip11:
+	VCMPPS       $0x00, Y2, Y2, Y6
+	VCMPPS       $0x00, Y3, Y3, Y7
+	VCMPPS       $0x00, Y4, Y4, Y8
+	VCMPPS       $0x00, Y5, Y5, Y9
+	VBROADCASTSS constants<>+276(SB), Y10
+	VBLENDVPS    Y6, Y10, Y2, Y6
+	VBLENDVPS    Y7, Y10, Y3, Y7
+	VBLENDVPS    Y8, Y10, Y4, Y8
+	VBLENDVPS    Y9, Y10, Y5, Y9
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip12
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip12:
+loop13:
+	MOVQ   R12, R13
+	ANDQ   $+1, R13
+	CMPQ   R13, $+0
+	JEQ    skip14
+	VMULPS Y2, Y6, Y6
+	VMULPS Y3, Y7, Y7
+	VMULPS Y4, Y8, Y8
+	VMULPS Y5, Y9, Y9
+
+skip14:
+	SHRQ   $0x01, R12
+	CMPQ   R12, $+0
+	JEQ    skip15
+	VMULPS Y2, Y2, Y2
+	VMULPS Y3, Y3, Y3
+	VMULPS Y4, Y4, Y4
+	VMULPS Y5, Y5, Y5
+
+skip15:
+	CMPQ         R12, $+0
+	JNE          loop13
+	CMPQ         AX, $+0
+	JGE          skip16
+	VBROADCASTSS constants<>+276(SB), Y2
+	VDIVPS       Y6, Y2, Y6
+	VDIVPS       Y7, Y2, Y7
+	VDIVPS       Y8, Y2, Y8
+	VDIVPS       Y9, Y2, Y9
+
+skip16:
+	VMOVAPS Y6, Y2
+	VMOVAPS Y7, Y3
+	VMOVAPS Y8, Y4
+	VMOVAPS Y9, Y5
+
+done10:
+done8:
+	CMPQ    R10, $+0
+	JNE     skip18
+	VMOVUPS Y2, (DX)(R8*1)
+	VMOVUPS Y3, 32(DX)(R8*1)
+	VMOVUPS Y4, 64(DX)(R8*1)
+	VMOVUPS Y5, 96(DX)(R8*1)
+	JMP     done17
+
+skip18:
+	VMOVNTPS Y2, (DX)(R8*1)
+	VMOVNTPS Y3, 32(DX)(R8*1)
+	VMOVNTPS Y4, 64(DX)(R8*1)
+	VMOVNTPS Y5, 96(DX)(R8*1)
+
+done17:
+	ADDQ $+128, R8
+	CMPQ R8, R11
+	JLE  loop7
+
+skip6:
+	MOVQ R9, R11
+	SUBQ $+32, R11
+	CMPQ R8, R11
+	JGT  skip19
+
+loop20:
+	VMOVUPS     (BX)(R8*1), Y2
+	VFMADD213PS Y1, Y0, Y2
+	CMPQ        AX, $+3
+	JNE         skip22
+	VMULPS      Y2, Y2, Y3
+	VMULPS      Y2, Y3, Y2
+	JMP         done21
+
+skip22:
+	CMPQ   AX, $+2
+	JNE    skip24
+	VMULPS Y2, Y2, Y2
+	JMP    done23
+
+skip24:
+	VCMPPS       $0x00, Y2, Y2, Y3
+	VBROADCASTSS constants<>+276(SB), Y4
+	VBLENDVPS    Y3, Y4, Y2, Y3
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip25
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip25:
+loop26:
+	MOVQ   R12, R13
+	ANDQ   $+1, R13
+	CMPQ   R13, $+0
+	JEQ    skip27
+	VMULPS Y2, Y3, Y3
+
+skip27:
+	SHRQ   $0x01, R12
+	CMPQ   R12, $+0
+	JEQ    skip28
+	VMULPS Y2, Y2, Y2
+
+skip28:
+	CMPQ         R12, $+0
+	JNE          loop26
+	CMPQ         AX, $+0
+	JGE          skip29
+	VBROADCASTSS constants<>+276(SB), Y2
+	VDIVPS       Y3, Y2, Y3
+
+skip29:
+	VMOVAPS Y3, Y2
+
+done23:
+done21:
+	CMPQ    R10, $+0
+	JNE     skip31
+	VMOVUPS Y2, (DX)(R8*1)
+	JMP     done30
+
+skip31:
+	VMOVNTPS Y2, (DX)(R8*1)
+
+done30:
+	ADDQ $+32, R8
+	CMPQ R8, R11
+	JLE  loop20
+
+skip19:
+	CMPQ        R8, R9
+	JGE         skip32
+	MOVQ        R9, R10
+	SUBQ        R8, R10
+	LEAQ        constants<>+416(SB), R11
+	SUBQ        R10, R11
+	VMOVUPS     (R11), Y2
+	VMASKMOVPS  (BX)(R8*1), Y2, Y3
+	VFMADD213PS Y1, Y0, Y3
+	CMPQ        AX, $+3
+	JNE         skip34
+	VMULPS      Y3, Y3, Y4
+	VMULPS      Y3, Y4, Y3
+	JMP         done33
+
+skip34:
+	CMPQ   AX, $+2
+	JNE    skip36
+	VMULPS Y3, Y3, Y3
+	JMP    done35
+
+skip36:
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VBROADCASTSS constants<>+276(SB), Y5
+	VBLENDVPS    Y4, Y5, Y3, Y4
+	MOVQ         AX, R10
+	CMPQ         AX, $+0
+	JGE          skip37
+	MOVQ         $+0, R10
+	SUBQ         AX, R10
+
+skip37:
+loop38:
+	MOVQ   R10, R11
+	ANDQ   $+1, R11
+	CMPQ   R11, $+0
+	JEQ    skip39
+	VMULPS Y3, Y4, Y4
+
+skip39:
+	SHRQ   $0x01, R10
+	CMPQ   R10, $+0
+	JEQ    skip40
+	VMULPS Y3, Y3, Y3
+
+skip40:
+	CMPQ         R10, $+0
+	JNE          loop38
+	CMPQ         AX, $+0
+	JGE          skip41
+	VBROADCASTSS constants<>+276(SB), Y3
+	VDIVPS       Y4, Y3, Y4
+
+skip41:
+	VMOVAPS Y4, Y3
+
+done35:
+done33:
+	VMASKMOVPS Y3, Y2, (DX)(R8*1)
+
+skip32:
+	MOVQ R9, R8
+	MOVQ CX, R9
+	MOVQ $+1, R10
+	CMPQ R8, CX
+	JLT  loop5
+	MOVQ dstStride+8(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, DX
+	MOVQ srcStride+24(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, BX
+	ADDQ $+4, SI
+	CMPQ SI, DI
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func powAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, degree float64, stream bool)
+TEXT ·powAVX2F64(SB), NOSPLIT, $0-73
+	VBROADCASTSD scale+48(FP), Y0
+	VBROADCASTSD offset+56(FP), Y1
+	VBROADCASTSD degree+64(FP), Y2
+	VBROADCASTSD constants<>+8(SB), Y3
+	VBROADCASTSD constants<>+464(SB), Y4
+	VANDPD       Y4, Y2, Y4
+	VMINPD       Y4, Y3, Y4
+	VADDPD       Y3, Y4, Y5
+	VSUBPD       Y3, Y5, Y3
+	VCMPPD       $0x04, Y3, Y4, Y3
+	VBROADCASTSD constants<>+80(SB), Y4
+	VBROADCASTSD constants<>+584(SB), Y5
+	VMULPD       Y5, Y2, Y5
+	VBROADCASTSD constants<>+8(SB), Y6
+	VBROADCASTSD constants<>+464(SB), Y7
+	VANDPD       Y7, Y5, Y5
+	VMINPD       Y5, Y6, Y5
+	VADDPD       Y6, Y5, Y7
+	VSUBPD       Y6, Y7, Y6
+	VCMPPD       $0x04, Y6, Y5, Y5
+	VBROADCASTSD constants<>+448(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VBLENDVPD    Y3, Y4, Y5, Y4
+	VBROADCASTSD constants<>+96(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	MOVQ         n+40(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         dst+0(FP), CX
+	MOVQ         src+16(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         m+32(FP), SI
+	SHLQ         $0x03, SI
+	CMPQ         BX, SI
+	JGE          skip1
+
+loop2:
+	MOVQ    $+0, DI
+	MOVQ    AX, R8
+	MOVQ    $+0, R9
+	MOVBQZX stream+72(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip3
+	MOVQ    DI, R8
+	SUBQ    CX, R8
+	ANDQ    $+63, R8
+	CMPQ    R8, AX
+	JLE     skip4
+	MOVQ    AX, R8
+
+skip4:
+skip3:
+loop5:
+	MOVQ R8, R10
+	SUBQ $+32, R10
+	CMPQ DI, R10
+	JGT  skip6
+
+loop7:
+	VMOVUPS      (DX)(DI*1), Y5
+	VFMADD213PD  Y1, Y0, Y5
+	VBROADCASTSD constants<>+88(SB), Y6
+	VCMPPD       $0x11, Y5, Y6, Y6
+	VANDPD       Y5, Y6, Y6
+	VBROADCASTSD constants<>+80(SB), Y7
+	VCMPPD       $0x11, Y7, Y6, Y6
+	VANDPD       Y4, Y5, Y7
+	VANDPD       Y3, Y6, Y6
+	VORPD        Y6, Y7, Y6
+	VBROADCASTSD constants<>+464(SB), Y7
+	VANDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+0(SB), Y7
+	VPADDQ       Y7, Y5, Y7
+	VPSRLQ       $0x34, Y7, Y8
+	VBROADCASTSD constants<>+8(SB), Y9
+	VORPD        Y9, Y8, Y8
+	VBROADCASTSD constants<>+16(SB), Y9
+	VSUBPD       Y9, Y8, Y8
+	VBROADCASTSD constants<>+24(SB), Y9
+	VANDPD       Y9, Y7, Y7
+	VBROADCASTSD constants<>+32(SB), Y9
+	VPADDQ       Y9, Y7, Y7
+	VBROADCASTSD constants<>+40(SB), Y9
+	VSUBPD       Y9, Y7, Y7
+	VBROADCASTSD constants<>+48(SB), Y9
+	VMAXPD       Y5, Y9, Y9
+	VBROADCASTSD constants<>+56(SB), Y10
+	VMINPD       Y9, Y10, Y9
+	VCMPPD       $0x04, Y9, Y5, Y9
+	VMOVMSKPD    Y9, R11
+	CMPQ         R11, $+0
+	JEQ          skip8
+	VBROADCASTSD constants<>+48(SB), Y7
+	VCMPPD       $0x11, Y7, Y5, Y7
+	VBROADCASTSD constants<>+8(SB), Y8
+	VMULPD       Y8, Y5, Y8
+	VBLENDVPD    Y7, Y8, Y5, Y8
+	VBROADCASTSD constants<>+0(SB), Y9
+	VPADDQ       Y9, Y8, Y8
+	VPSRLQ       $0x34, Y8, Y9
+	VBROADCASTSD constants<>+8(SB), Y10
+	VORPD        Y10, Y9, Y9
+	VBROADCASTSD constants<>+16(SB), Y10
+	VSUBPD       Y10, Y9, Y9
+	VBROADCASTSD constants<>+24(SB), Y10
+	VANDPD       Y10, Y8, Y8
+	VBROADCASTSD constants<>+32(SB), Y10
+	VPADDQ       Y10, Y8, Y8
+	VBROADCASTSD constants<>+40(SB), Y10
+	VSUBPD       Y10, Y8, Y10
+	VBROADCASTSD constants<>+64(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VSUBPD       Y7, Y9, Y7
+	VBROADCASTSD constants<>+72(SB), Y8
+	VCMPPD       $0x00, Y8, Y5, Y8
+	VBLENDVPD    Y8, Y5, Y7, Y7
+	VBROADCASTSD constants<>+80(SB), Y8
+	VCMPPD       $0x00, Y8, Y5, Y8
+	VBROADCASTSD constants<>+88(SB), Y9
+	VBLENDVPD    Y8, Y9, Y7, Y7
+	VBROADCASTSD constants<>+80(SB), Y8
+	VCMPPD       $0x19, Y8, Y5, Y5
+	VBROADCASTSD constants<>+96(SB), Y8
+	VBLENDVPD    Y5, Y8, Y7, Y8
+	VMOVAPS      Y10, Y7
+
+skip8:
+	VBROADCASTSD constants<>+112(SB), Y5
+	VADDPD       Y5, Y7, Y5
+	VDIVPD       Y5, Y7, Y5
+	VADDPD       Y5, Y5, Y9
+	VMULPD       Y5, Y5, Y10
+	VSUBPD       Y9, Y7, Y11
+	VFNMADD231PD Y7, Y5, Y11
+	VSUBPD       Y5, Y10, Y7
+	VFMADD231PD  Y7, Y11, Y11
+	VMULPD       Y10, Y5, Y5
+	VBROADCASTSD constants<>+632(SB), Y7
+	VBROADCASTSD constants<>+640(SB), Y12
+	VFMADD231PD  Y10, Y7, Y12
+	VBROADCASTSD constants<>+648(SB), Y7
+	VFMADD231PD  Y10, Y12, Y7
+	VBROADCASTSD constants<>+656(SB), Y12
+	VFMADD231PD  Y10, Y7, Y12
+	VBROADCASTSD constants<>+664(SB), Y7
+	VFMADD231PD  Y10, Y12, Y7
+	VBROADCASTSD constants<>+672(SB), Y12
+	VFMADD231PD  Y10, Y7, Y12
+	VBROADCASTSD constants<>+680(SB), Y7
+	VFMADD231PD  Y10, Y12, Y7
+	VBROADCASTSD constants<>+688(SB), Y12
+	VFMADD231PD  Y10, Y7, Y12
+	VFMADD231PD  Y12, Y5, Y11
+	VBROADCASTSD constants<>+104(SB), Y5
+	VFMADD231PD  Y5, Y8, Y11
+	VBROADCASTSD constants<>+176(SB), Y5
+	VMULPD       Y5, Y8, Y5
+	VADDPD       Y9, Y5, Y7
+	VSUBPD       Y5, Y7, Y5
+	VSUBPD       Y5, Y9, Y5
+	VCMPPD       $0x00, Y5, Y5, Y8
+	VANDPD       Y5, Y8, Y5
+	VADDPD       Y5, Y11, Y5
+	VADDPD       Y5, Y7, Y8
+	VSUBPD       Y7, Y8, Y7
+	VSUBPD       Y7, Y5, Y5
+	VMULPD       Y8, Y2, Y7
+	VFNMADD213PD Y7, Y2, Y8
+	VFNMADD231PD Y5, Y2, Y8
+	VBROADCASTSD constants<>+464(SB), Y5
+	VANDPD       Y5, Y7, Y5
+	VBROADCASTSD constants<>+696(SB), Y9
+	VCMPPD       $0x11, Y9, Y5, Y5
+	VANDPD       Y8, Y5, Y5
+	VBROADCASTSD constants<>+704(SB), Y8
+	VCMPPD       $0x15, Y8, Y7, Y8
+	VBROADCASTSD constants<>+712(SB), Y9
+	VMINPD       Y7, Y9, Y7
+	VANDPD       Y7, Y8, Y7
+	VBROADCASTSD constants<>+720(SB), Y9
+	VBROADCASTSD constants<>+728(SB), Y10
+	VFMADD213PD  Y9, Y7, Y10
+	VSUBPD       Y9, Y10, Y9
+	VBROADCASTSD constants<>+736(SB), Y11
+	VBROADCASTSD constants<>+744(SB), Y12
+	VFNMADD231PD Y12, Y9, Y7
+	VFNMADD231PD Y11, Y9, Y7
+	VSUBPD       Y5, Y7, Y5
+	VBROADCASTSD constants<>+752(SB), Y7
+	VBROADCASTSD constants<>+760(SB), Y9
+	VFMADD231PD  Y5, Y7, Y9
+	VBROADCASTSD constants<>+768(SB), Y7
+	VFMADD231PD  Y5, Y9, Y7
+	VBROADCASTSD constants<>+776(SB), Y9
+	VFMADD231PD  Y5, Y7, Y9
+	VBROADCASTSD constants<>+784(SB), Y7
+	VFMADD231PD  Y5, Y9, Y7
+	VBROADCASTSD constants<>+792(SB), Y9
+	VFMADD231PD  Y5, Y7, Y9
+	VBROADCASTSD constants<>+800(SB), Y7
+	VFMADD231PD  Y5, Y9, Y7
+	VBROADCASTSD constants<>+808(SB), Y9
+	VFMADD231PD  Y5, Y7, Y9
+	VBROADCASTSD constants<>+816(SB), Y7
+	VFMADD231PD  Y5, Y9, Y7
+	VBROADCASTSD constants<>+824(SB), Y9
+	VFMADD231PD  Y5, Y7, Y9
+	VBROADCASTSD constants<>+40(SB), Y7
+	VFMADD231PD  Y5, Y9, Y7
+	VBROADCASTSD constants<>+40(SB), Y9
+	VFMADD231PD  Y5, Y7, Y9
+	VPSRLQ       $0x01, Y10, Y5
+	VPSUBQ       Y5, Y10, Y7
+	VPSLLQ       $0x34, Y7, Y7
+	VMULPD       Y7, Y9, Y7
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y5, Y7, Y5
+	VANDPD       Y5, Y8, Y5
+	VORPD        Y5, Y6, Y5
+	CMPQ         R9, $+0
+	JNE          skip10
+	VMOVUPS      Y5, (CX)(DI*1)
+	JMP          done9
+
+skip10:
+	VMOVNTPS Y5, (CX)(DI*1)
+
+done9:
+	ADDQ $+32, DI
+	CMPQ DI, R10
+	JLE  loop7
+
+skip6:
+	CMPQ         DI, R8
+	JGE          skip11
+	MOVQ         R8, R9
+	SUBQ         DI, R9
+	LEAQ         constants<>+224(SB), R10
+	SUBQ         R9, R10
+	VMOVUPS      (R10), Y5
+	VMASKMOVPD   (DX)(DI*1), Y5, Y6
+	VFMADD213PD  Y1, Y0, Y6
+	VBROADCASTSD constants<>+88(SB), Y7
+	VCMPPD       $0x11, Y6, Y7, Y7
+	VANDPD       Y6, Y7, Y7
+	VBROADCASTSD constants<>+80(SB), Y8
+	VCMPPD       $0x11, Y8, Y7, Y7
+	VANDPD       Y4, Y6, Y8
+	VANDPD       Y3, Y7, Y7
+	VORPD        Y7, Y8, Y7
+	VBROADCASTSD constants<>+464(SB), Y8
+	VANDPD       Y8, Y6, Y6
+	VBROADCASTSD constants<>+0(SB), Y8
+	VPADDQ       Y8, Y6, Y8
+	VPSRLQ       $0x34, Y8, Y9
+	VBROADCASTSD constants<>+8(SB), Y10
+	VORPD        Y10, Y9, Y9
+	VBROADCASTSD constants<>+16(SB), Y10
+	VSUBPD       Y10, Y9, Y9
+	VBROADCASTSD constants<>+24(SB), Y10
+	VANDPD       Y10, Y8, Y8
+	VBROADCASTSD constants<>+32(SB), Y10
+	VPADDQ       Y10, Y8, Y8
+	VBROADCASTSD constants<>+40(SB), Y10
+	VSUBPD       Y10, Y8, Y8
+	VBROADCASTSD constants<>+48(SB), Y10
+	VMAXPD       Y6, Y10, Y10
+	VBROADCASTSD constants<>+56(SB), Y11
+	VMINPD       Y10, Y11, Y10
+	VCMPPD       $0x04, Y10, Y6, Y10
+	VMOVMSKPD    Y10, R9
+	CMPQ         R9, $+0
+	JEQ          skip12
+	VBROADCASTSD constants<>+48(SB), Y8
+	VCMPPD       $0x11, Y8, Y6, Y8
+	VBROADCASTSD constants<>+8(SB), Y9
+	VMULPD       Y9, Y6, Y9
+	VBLENDVPD    Y8, Y9, Y6, Y9
+	VBROADCASTSD constants<>+0(SB), Y10
+	VPADDQ       Y10, Y9, Y9
+	VPSRLQ       $0x34, Y9, Y10
+	VBROADCASTSD constants<>+8(SB), Y11
+	VORPD        Y11, Y10, Y10
+	VBROADCASTSD constants<>+16(SB), Y11
+	VSUBPD       Y11, Y10, Y10
+	VBROADCASTSD constants<>+24(SB), Y11
+	VANDPD       Y11, Y9, Y9
+	VBROADCASTSD constants<>+32(SB), Y11
+	VPADDQ       Y11, Y9, Y9
+	VBROADCASTSD constants<>+40(SB), Y11
+	VSUBPD       Y11, Y9, Y11
+	VBROADCASTSD constants<>+64(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VSUBPD       Y8, Y10, Y8
+	VBROADCASTSD constants<>+72(SB), Y9
+	VCMPPD       $0x00, Y9, Y6, Y9
+	VBLENDVPD    Y9, Y6, Y8, Y8
+	VBROADCASTSD constants<>+80(SB), Y9
+	VCMPPD       $0x00, Y9, Y6, Y9
+	VBROADCASTSD constants<>+88(SB), Y10
+	VBLENDVPD    Y9, Y10, Y8, Y8
+	VBROADCASTSD constants<>+80(SB), Y9
+	VCMPPD       $0x19, Y9, Y6, Y6
+	VBROADCASTSD constants<>+96(SB), Y9
+	VBLENDVPD    Y6, Y9, Y8, Y9
+	VMOVAPS      Y11, Y8
+
+skip12:
+	VBROADCASTSD constants<>+112(SB), Y6
+	VADDPD       Y6, Y8, Y6
+	VDIVPD       Y6, Y8, Y6
+	VADDPD       Y6, Y6, Y10
+	VMULPD       Y6, Y6, Y11
+	VSUBPD       Y10, Y8, Y12
+	VFNMADD231PD Y8, Y6, Y12
+	VSUBPD       Y6, Y11, Y8
+	VFMADD231PD  Y8, Y12, Y12
+	VMULPD       Y11, Y6, Y6
+	VBROADCASTSD constants<>+632(SB), Y8
+	VBROADCASTSD constants<>+640(SB), Y13
+	VFMADD231PD  Y11, Y8, Y13
+	VBROADCASTSD constants<>+648(SB), Y8
+	VFMADD231PD  Y11, Y13, Y8
+	VBROADCASTSD constants<>+656(SB), Y13
+	VFMADD231PD  Y11, Y8, Y13
+	VBROADCASTSD constants<>+664(SB), Y8
+	VFMADD231PD  Y11, Y13, Y8
+	VBROADCASTSD constants<>+672(SB), Y13
+	VFMADD231PD  Y11, Y8, Y13
+	VBROADCASTSD constants<>+680(SB), Y8
+	VFMADD231PD  Y11, Y13, Y8
+	VBROADCASTSD constants<>+688(SB), Y13
+	VFMADD231PD  Y11, Y8, Y13
+	VFMADD231PD  Y13, Y6, Y12
+	VBROADCASTSD constants<>+104(SB), Y6
+	VFMADD231PD  Y6, Y9, Y12
+	VBROADCASTSD constants<>+176(SB), Y6
+	VMULPD       Y6, Y9, Y6
+	VADDPD       Y10, Y6, Y8
+	VSUBPD       Y6, Y8, Y6
+	VSUBPD       Y6, Y10, Y6
+	VCMPPD       $0x00, Y6, Y6, Y9
+	VANDPD       Y6, Y9, Y6
+	VADDPD       Y6, Y12, Y6
+	VADDPD       Y6, Y8, Y9
+	VSUBPD       Y8, Y9, Y8
+	VSUBPD       Y8, Y6, Y6
+	VMULPD       Y9, Y2, Y8
+	VFNMADD213PD Y8, Y2, Y9
+	VFNMADD231PD Y6, Y2, Y9
+	VBROADCASTSD constants<>+464(SB), Y6
+	VANDPD       Y6, Y8, Y6
+	VBROADCASTSD constants<>+696(SB), Y10
+	VCMPPD       $0x11, Y10, Y6, Y6
+	VANDPD       Y9, Y6, Y6
+	VBROADCASTSD constants<>+704(SB), Y9
+	VCMPPD       $0x15, Y9, Y8, Y9
+	VBROADCASTSD constants<>+712(SB), Y10
+	VMINPD       Y8, Y10, Y8
+	VANDPD       Y8, Y9, Y8
+	VBROADCASTSD constants<>+720(SB), Y10
+	VBROADCASTSD constants<>+728(SB), Y11
+	VFMADD213PD  Y10, Y8, Y11
+	VSUBPD       Y10, Y11, Y10
+	VBROADCASTSD constants<>+736(SB), Y12
+	VBROADCASTSD constants<>+744(SB), Y13
+	VFNMADD231PD Y13, Y10, Y8
+	VFNMADD231PD Y12, Y10, Y8
+	VSUBPD       Y6, Y8, Y6
+	VBROADCASTSD constants<>+752(SB), Y8
+	VBROADCASTSD constants<>+760(SB), Y10
+	VFMADD231PD  Y6, Y8, Y10
+	VBROADCASTSD constants<>+768(SB), Y8
+	VFMADD231PD  Y6, Y10, Y8
+	VBROADCASTSD constants<>+776(SB), Y10
+	VFMADD231PD  Y6, Y8, Y10
+	VBROADCASTSD constants<>+784(SB), Y8
+	VFMADD231PD  Y6, Y10, Y8
+	VBROADCASTSD constants<>+792(SB), Y10
+	VFMADD231PD  Y6, Y8, Y10
+	VBROADCASTSD constants<>+800(SB), Y8
+	VFMADD231PD  Y6, Y10, Y8
+	VBROADCASTSD constants<>+808(SB), Y10
+	VFMADD231PD  Y6, Y8, Y10
+	VBROADCASTSD constants<>+816(SB), Y8
+	VFMADD231PD  Y6, Y10, Y8
+	VBROADCASTSD constants<>+824(SB), Y10
+	VFMADD231PD  Y6, Y8, Y10
+	VBROADCASTSD constants<>+40(SB), Y8
+	VFMADD231PD  Y6, Y10, Y8
+	VBROADCASTSD constants<>+40(SB), Y10
+	VFMADD231PD  Y6, Y8, Y10
+	VPSRLQ       $0x01, Y11, Y6
+	VPSUBQ       Y6, Y11, Y8
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y8, Y10, Y8
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y8, Y6
+	VANDPD       Y6, Y9, Y6
+	VORPD        Y6, Y7, Y6
+	VMASKMOVPD   Y6, Y5, (CX)(DI*1)
+
+skip11:
+	MOVQ R8, DI
+	MOVQ AX, R8
+	MOVQ $+1, R9
+	CMPQ DI, AX
+	JLT  loop5
+	MOVQ dstStride+8(FP), DI
+	SHLQ $0x03, DI
+	ADDQ DI, CX
+	MOVQ srcStride+24(FP), DI
+	SHLQ $0x03, DI
+	ADDQ DI, DX
+	ADDQ $+8, BX
+	CMPQ BX, SI
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func powAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, degree float32, stream bool)
+TEXT ·powAVX2F32(SB), NOSPLIT, $0-61
+	VBROADCASTSS scale+48(FP), Y0
+	VBROADCASTSS offset+52(FP), Y1
+	VBROADCASTSS degree+56(FP), Y2
+	VBROADCASTSS constants<>+260(SB), Y3
+	VBROADCASTSS constants<>+592(SB), Y4
+	VANDPS       Y4, Y2, Y4
+	VMINPS       Y4, Y3, Y4
+	VADDPS       Y3, Y4, Y5
+	VSUBPS       Y3, Y5, Y3
+	VCMPPS       $0x04, Y3, Y4, Y3
+	VBROADCASTSS constants<>+296(SB), Y4
+	VBROADCASTSS constants<>+628(SB), Y5
+	VMULPS       Y5, Y2, Y5
+	VBROADCASTSS constants<>+260(SB), Y6
+	VBROADCASTSS constants<>+592(SB), Y7
+	VANDPS       Y7, Y5, Y5
+	VMINPS       Y5, Y6, Y5
+	VADDPS       Y6, Y5, Y7
+	VSUBPS       Y6, Y7, Y6
+	VCMPPS       $0x04, Y6, Y5, Y5
+	VBROADCASTSS constants<>+456(SB), Y6
+	VANDPS       Y6, Y5, Y5
+	VBLENDVPS    Y3, Y4, Y5, Y4
+	VBROADCASTSS constants<>+304(SB), Y5
+	VANDPS       Y5, Y3, Y3
+	MOVQ         n+40(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         dst+0(FP), CX
+	MOVQ         src+16(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         m+32(FP), SI
+	SHLQ         $0x02, SI
+	CMPQ         BX, SI
+	JGE          skip1
+
+loop2:
+	MOVQ    $+0, DI
+	MOVQ    AX, R8
+	MOVQ    $+0, R9
+	MOVBQZX stream+60(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip3
+	MOVQ    DI, R8
+	SUBQ    CX, R8
+	ANDQ    $+63, R8
+	CMPQ    R8, AX
+	JLE     skip4
+	MOVQ    AX, R8
+
+skip4:
+skip3:
+loop5:
+	MOVQ R8, R10
+	SUBQ $+32, R10
+	CMPQ DI, R10
+	JGT  skip6
+
+loop7:
+	VMOVUPS      (DX)(DI*1), Y5
+	VFMADD213PS  Y1, Y0, Y5
+	VBROADCASTSS constants<>+300(SB), Y6
+	VCMPPS       $0x11, Y5, Y6, Y6
+	VANDPS       Y5, Y6, Y6
+	VBROADCASTSS constants<>+296(SB), Y7
+	VCMPPS       $0x11, Y7, Y6, Y6
+	VANDPS       Y4, Y5, Y7
+	VANDPS       Y3, Y6, Y6
+	VORPS        Y6, Y7, Y6
+	VBROADCASTSS constants<>+592(SB), Y7
+	VANDPS       Y7, Y5, Y5
+	VBROADCASTSS constants<>+256(SB), Y7
+	VPADDD       Y7, Y5, Y7
+	VPSRLD       $0x17, Y7, Y8
+	VBROADCASTSS constants<>+260(SB), Y9
+	VORPS        Y9, Y8, Y8
+	VBROADCASTSS constants<>+264(SB), Y9
+	VSUBPS       Y9, Y8, Y8
+	VBROADCASTSS constants<>+268(SB), Y9
+	VANDPS       Y9, Y7, Y7
+	VBROADCASTSS constants<>+272(SB), Y9
+	VPADDD       Y9, Y7, Y7
+	VBROADCASTSS constants<>+276(SB), Y9
+	VSUBPS       Y9, Y7, Y7
+	VBROADCASTSS constants<>+280(SB), Y9
+	VMAXPS       Y5, Y9, Y9
+	VBROADCASTSS constants<>+284(SB), Y10
+	VMINPS       Y9, Y10, Y9
+	VCMPPS       $0x04, Y9, Y5, Y9
+	VMOVMSKPS    Y9, R11
+	CMPQ         R11, $+0
+	JEQ          skip8
+	VBROADCASTSS constants<>+280(SB), Y7
+	VCMPPS       $0x11, Y7, Y5, Y7
+	VBROADCASTSS constants<>+260(SB), Y8
+	VMULPS       Y8, Y5, Y8
+	VBLENDVPS    Y7, Y8, Y5, Y8
+	VBROADCASTSS constants<>+256(SB), Y9
+	VPADDD       Y9, Y8, Y8
+	VPSRLD       $0x17, Y8, Y9
+	VBROADCASTSS constants<>+260(SB), Y10
+	VORPS        Y10, Y9, Y9
+	VBROADCASTSS constants<>+264(SB), Y10
+	VSUBPS       Y10, Y9, Y9
+	VBROADCASTSS constants<>+268(SB), Y10
+	VANDPS       Y10, Y8, Y8
+	VBROADCASTSS constants<>+272(SB), Y10
+	VPADDD       Y10, Y8, Y8
+	VBROADCASTSS constants<>+276(SB), Y10
+	VSUBPS       Y10, Y8, Y10
+	VBROADCASTSS constants<>+288(SB), Y8
+	VANDPS       Y8, Y7, Y7
+	VSUBPS       Y7, Y9, Y7
+	VBROADCASTSS constants<>+292(SB), Y8
+	VCMPPS       $0x00, Y8, Y5, Y8
+	VBLENDVPS    Y8, Y5, Y7, Y7
+	VBROADCASTSS constants<>+296(SB), Y8
+	VCMPPS       $0x00, Y8, Y5, Y8
+	VBROADCASTSS constants<>+300(SB), Y9
+	VBLENDVPS    Y8, Y9, Y7, Y7
+	VBROADCASTSS constants<>+296(SB), Y8
+	VCMPPS       $0x19, Y8, Y5, Y5
+	VBROADCASTSS constants<>+304(SB), Y8
+	VBLENDVPS    Y5, Y8, Y7, Y8
+	VMOVAPS      Y10, Y7
+
+skip8:
+	VBROADCASTSS constants<>+312(SB), Y5
+	VADDPS       Y5, Y7, Y5
+	VDIVPS       Y5, Y7, Y5
+	VADDPS       Y5, Y5, Y9
+	VMULPS       Y5, Y5, Y10
+	VSUBPS       Y9, Y7, Y11
+	VFNMADD231PS Y7, Y5, Y11
+	VSUBPS       Y5, Y10, Y7
+	VFMADD231PS  Y7, Y11, Y11
+	VMULPS       Y10, Y5, Y5
+	VBROADCASTSS constants<>+832(SB), Y7
+	VBROADCASTSS constants<>+836(SB), Y12
+	VFMADD231PS  Y10, Y7, Y12
+	VBROADCASTSS constants<>+840(SB), Y7
+	VFMADD231PS  Y10, Y12, Y7
+	VBROADCASTSS constants<>+844(SB), Y12
+	VFMADD231PS  Y10, Y7, Y12
+	VFMADD231PS  Y12, Y5, Y11
+	VBROADCASTSS constants<>+308(SB), Y5
+	VFMADD231PS  Y5, Y8, Y11
+	VBROADCASTSS constants<>+328(SB), Y5
+	VMULPS       Y5, Y8, Y5
+	VADDPS       Y9, Y5, Y7
+	VSUBPS       Y5, Y7, Y5
+	VSUBPS       Y5, Y9, Y5
+	VCMPPS       $0x00, Y5, Y5, Y8
+	VANDPS       Y5, Y8, Y5
+	VADDPS       Y5, Y11, Y5
+	VADDPS       Y5, Y7, Y8
+	VSUBPS       Y7, Y8, Y7
+	VSUBPS       Y7, Y5, Y5
+	VMULPS       Y8, Y2, Y7
+	VFNMADD213PS Y7, Y2, Y8
+	VFNMADD231PS Y5, Y2, Y8
+	VBROADCASTSS constants<>+592(SB), Y5
+	VANDPS       Y5, Y7, Y5
+	VBROADCASTSS constants<>+848(SB), Y9
+	VCMPPS       $0x11, Y9, Y5, Y5
+	VANDPS       Y8, Y5, Y5
+	VBROADCASTSS constants<>+852(SB), Y8
+	VCMPPS       $0x15, Y8, Y7, Y8
+	VBROADCASTSS constants<>+856(SB), Y9
+	VMINPS       Y7, Y9, Y7
+	VANDPS       Y7, Y8, Y7
+	VBROADCASTSS constants<>+860(SB), Y9
+	VBROADCASTSS constants<>+864(SB), Y10
+	VFMADD213PS  Y9, Y7, Y10
+	VSUBPS       Y9, Y10, Y9
+	VBROADCASTSS constants<>+868(SB), Y11
+	VBROADCASTSS constants<>+872(SB), Y12
+	VFNMADD231PS Y12, Y9, Y7
+	VFNMADD231PS Y11, Y9, Y7
+	VSUBPS       Y5, Y7, Y5
+	VBROADCASTSS constants<>+876(SB), Y7
+	VBROADCASTSS constants<>+880(SB), Y9
+	VFMADD231PS  Y5, Y7, Y9
+	VBROADCASTSS constants<>+884(SB), Y7
+	VFMADD231PS  Y5, Y9, Y7
+	VBROADCASTSS constants<>+888(SB), Y9
+	VFMADD231PS  Y5, Y7, Y9
+	VBROADCASTSS constants<>+628(SB), Y7
+	VFMADD231PS  Y5, Y9, Y7
+	VBROADCASTSS constants<>+276(SB), Y9
+	VFMADD231PS  Y5, Y7, Y9
+	VBROADCASTSS constants<>+276(SB), Y7
+	VFMADD231PS  Y5, Y9, Y7
+	VPSRLD       $0x01, Y10, Y5
+	VPSUBD       Y5, Y10, Y9
+	VPSLLD       $0x17, Y9, Y9
+	VMULPS       Y9, Y7, Y7
+	VPSLLD       $0x17, Y5, Y5
+	VMULPS       Y5, Y7, Y5
+	VANDPS       Y5, Y8, Y5
+	VORPS        Y5, Y6, Y5
+	CMPQ         R9, $+0
+	JNE          skip10
+	VMOVUPS      Y5, (CX)(DI*1)
+	JMP          done9
+
+skip10:
+	VMOVNTPS Y5, (CX)(DI*1)
+
+done9:
+	ADDQ $+32, DI
+	CMPQ DI, R10
+	JLE  loop7
+
+skip6:
+	CMPQ         DI, R8
+	JGE          skip11
+	MOVQ         R8, R9
+	SUBQ         DI, R9
+	LEAQ         constants<>+416(SB), R10
+	SUBQ         R9, R10
+	VMOVUPS      (R10), Y5
+	VMASKMOVPS   (DX)(DI*1), Y5, Y6
+	VFMADD213PS  Y1, Y0, Y6
+	VBROADCASTSS constants<>+300(SB), Y7
+	VCMPPS       $0x11, Y6, Y7, Y7
+	VANDPS       Y6, Y7, Y7
+	VBROADCASTSS constants<>+296(SB), Y8
+	VCMPPS       $0x11, Y8, Y7, Y7
+	VANDPS       Y4, Y6, Y8
+	VANDPS       Y3, Y7, Y7
+	VORPS        Y7, Y8, Y7
+	VBROADCASTSS constants<>+592(SB), Y8
+	VANDPS       Y8, Y6, Y6
+	VBROADCASTSS constants<>+256(SB), Y8
+	VPADDD       Y8, Y6, Y8
+	VPSRLD       $0x17, Y8, Y9
+	VBROADCASTSS constants<>+260(SB), Y10
+	VORPS        Y10, Y9, Y9
+	VBROADCASTSS constants<>+264(SB), Y10
+	VSUBPS       Y10, Y9, Y9
+	VBROADCASTSS constants<>+268(SB), Y10
+	VANDPS       Y10, Y8, Y8
+	VBROADCASTSS constants<>+272(SB), Y10
+	VPADDD       Y10, Y8, Y8
+	VBROADCASTSS constants<>+276(SB), Y10
+	VSUBPS       Y10, Y8, Y8
+	VBROADCASTSS constants<>+280(SB), Y10
+	VMAXPS       Y6, Y10, Y10
+	VBROADCASTSS constants<>+284(SB), Y11
+	VMINPS       Y10, Y11, Y10
+	VCMPPS       $0x04, Y10, Y6, Y10
+	VMOVMSKPS    Y10, R9
+	CMPQ         R9, $+0
+	JEQ          skip12
+	VBROADCASTSS constants<>+280(SB), Y8
+	VCMPPS       $0x11, Y8, Y6, Y8
+	VBROADCASTSS constants<>+260(SB), Y9
+	VMULPS       Y9, Y6, Y9
+	VBLENDVPS    Y8, Y9, Y6, Y9
+	VBROADCASTSS constants<>+256(SB), Y10
+	VPADDD       Y10, Y9, Y9
+	VPSRLD       $0x17, Y9, Y10
+	VBROADCASTSS constants<>+260(SB), Y11
+	VORPS        Y11, Y10, Y10
+	VBROADCASTSS constants<>+264(SB), Y11
+	VSUBPS       Y11, Y10, Y10
+	VBROADCASTSS constants<>+268(SB), Y11
+	VANDPS       Y11, Y9, Y9
+	VBROADCASTSS constants<>+272(SB), Y11
+	VPADDD       Y11, Y9, Y9
+	VBROADCASTSS constants<>+276(SB), Y11
+	VSUBPS       Y11, Y9, Y11
+	VBROADCASTSS constants<>+288(SB), Y9
+	VANDPS       Y9, Y8, Y8
+	VSUBPS       Y8, Y10, Y8
+	VBROADCASTSS constants<>+292(SB), Y9
+	VCMPPS       $0x00, Y9, Y6, Y9
+	VBLENDVPS    Y9, Y6, Y8, Y8
+	VBROADCASTSS constants<>+296(SB), Y9
+	VCMPPS       $0x00, Y9, Y6, Y9
+	VBROADCASTSS constants<>+300(SB), Y10
+	VBLENDVPS    Y9, Y10, Y8, Y8
+	VBROADCASTSS constants<>+296(SB), Y9
+	VCMPPS       $0x19, Y9, Y6, Y6
+	VBROADCASTSS constants<>+304(SB), Y9
+	VBLENDVPS    Y6, Y9, Y8, Y9
+	VMOVAPS      Y11, Y8
+
+skip12:
+	VBROADCASTSS constants<>+312(SB), Y6
+	VADDPS       Y6, Y8, Y6
+	VDIVPS       Y6, Y8, Y6
+	VADDPS       Y6, Y6, Y10
+	VMULPS       Y6, Y6, Y11
+	VSUBPS       Y10, Y8, Y12
+	VFNMADD231PS Y8, Y6, Y12
+	VSUBPS       Y6, Y11, Y8
+	VFMADD231PS  Y8, Y12, Y12
+	VMULPS       Y11, Y6, Y6
+	VBROADCASTSS constants<>+832(SB), Y8
+	VBROADCASTSS constants<>+836(SB), Y13
+	VFMADD231PS  Y11, Y8, Y13
+	VBROADCASTSS constants<>+840(SB), Y8
+	VFMADD231PS  Y11, Y13, Y8
+	VBROADCASTSS constants<>+844(SB), Y13
+	VFMADD231PS  Y11, Y8, Y13
+	VFMADD231PS  Y13, Y6, Y12
+	VBROADCASTSS constants<>+308(SB), Y6
+	VFMADD231PS  Y6, Y9, Y12
+	VBROADCASTSS constants<>+328(SB), Y6
+	VMULPS       Y6, Y9, Y6
+	VADDPS       Y10, Y6, Y8
+	VSUBPS       Y6, Y8, Y6
+	VSUBPS       Y6, Y10, Y6
+	VCMPPS       $0x00, Y6, Y6, Y9
+	VANDPS       Y6, Y9, Y6
+	VADDPS       Y6, Y12, Y6
+	VADDPS       Y6, Y8, Y9
+	VSUBPS       Y8, Y9, Y8
+	VSUBPS       Y8, Y6, Y6
+	VMULPS       Y9, Y2, Y8
+	VFNMADD213PS Y8, Y2, Y9
+	VFNMADD231PS Y6, Y2, Y9
+	VBROADCASTSS constants<>+592(SB), Y6
+	VANDPS       Y6, Y8, Y6
+	VBROADCASTSS constants<>+848(SB), Y10
+	VCMPPS       $0x11, Y10, Y6, Y6
+	VANDPS       Y9, Y6, Y6
+	VBROADCASTSS constants<>+852(SB), Y9
+	VCMPPS       $0x15, Y9, Y8, Y9
+	VBROADCASTSS constants<>+856(SB), Y10
+	VMINPS       Y8, Y10, Y8
+	VANDPS       Y8, Y9, Y8
+	VBROADCASTSS constants<>+860(SB), Y10
+	VBROADCASTSS constants<>+864(SB), Y11
+	VFMADD213PS  Y10, Y8, Y11
+	VSUBPS       Y10, Y11, Y10
+	VBROADCASTSS constants<>+868(SB), Y12
+	VBROADCASTSS constants<>+872(SB), Y13
+	VFNMADD231PS Y13, Y10, Y8
+	VFNMADD231PS Y12, Y10, Y8
+	VSUBPS       Y6, Y8, Y6
+	VBROADCASTSS constants<>+876(SB), Y8
+	VBROADCASTSS constants<>+880(SB), Y10
+	VFMADD231PS  Y6, Y8, Y10
+	VBROADCASTSS constants<>+884(SB), Y8
+	VFMADD231PS  Y6, Y10, Y8
+	VBROADCASTSS constants<>+888(SB), Y10
+	VFMADD231PS  Y6, Y8, Y10
+	VBROADCASTSS constants<>+628(SB), Y8
+	VFMADD231PS  Y6, Y10, Y8
+	VBROADCASTSS constants<>+276(SB), Y10
+	VFMADD231PS  Y6, Y8, Y10
+	VBROADCASTSS constants<>+276(SB), Y8
+	VFMADD231PS  Y6, Y10, Y8
+	VPSRLD       $0x01, Y11, Y6
+	VPSUBD       Y6, Y11, Y10
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y8, Y8
+	VPSLLD       $0x17, Y6, Y6
+	VMULPS       Y6, Y8, Y6
+	VANDPS       Y6, Y9, Y6
+	VORPS        Y6, Y7, Y6
+	VMASKMOVPS   Y6, Y5, (CX)(DI*1)
+
+skip11:
+	MOVQ R8, DI
+	MOVQ AX, R8
+	MOVQ $+1, R9
+	CMPQ DI, AX
+	JLT  loop5
+	MOVQ dstStride+8(FP), DI
+	SHLQ $0x02, DI
+	ADDQ DI, CX
+	MOVQ srcStride+24(FP), DI
+	SHLQ $0x02, DI
+	ADDQ DI, DX
+	ADDQ $+4, BX
+	CMPQ BX, SI
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func polyExpSqrtAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, coeffs *byte, coeffsLen int, stream bool)
+TEXT ·polyExpSqrtAVX2F64(SB), NOSPLIT, $0-73
+	VBROADCASTSD scale+48(FP), Y0
+	MOVQ         coeffs+56(FP), AX
+	MOVQ         coeffsLen+64(FP), CX
+	SHLQ         $0x03, CX
+	SUBQ         $+8, CX
+	MOVQ         n+40(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         dst+0(FP), BX
+	MOVQ         src+16(FP), SI
+	MOVQ         $+0, DI
+	MOVQ         m+32(FP), R8
+	SHLQ         $0x03, R8
+	CMPQ         DI, R8
+	JGE          skip1
+
+loop2:
+	MOVQ    $+0, R9
+	MOVQ    DX, R10
+	MOVQ    $+0, R11
+	MOVBQZX stream+72(FP), R12
+	CMPQ    R12, $+0
+	JEQ     skip3
+	MOVQ    R9, R10
+	SUBQ    BX, R10
+	ANDQ    $+63, R10
+	CMPQ    R10, DX
+	JLE     skip4
+	MOVQ    DX, R10
+
+skip4:
+skip3:
+loop5:
+	MOVQ R10, R12
+	SUBQ $+64, R12
+	CMPQ R9, R12
+	JGT  skip6
+
+loop7:
+	VMOVUPS      (SI)(R9*1), Y1
+	VMOVUPS      32(SI)(R9*1), Y2
+	VSQRTPD      Y1, Y1
+	VSQRTPD      Y2, Y2
+	VMULPD       Y0, Y1, Y1
+	VMULPD       Y0, Y2, Y2
+	VBROADCASTSD constants<>+896(SB), Y3
+	VMINPD       Y1, Y3, Y1
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+904(SB), Y3
+	VMULPD       Y3, Y1, Y4
+	VMULPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+704(SB), Y5
+	VCMPPD       $0x15, Y5, Y4, Y6
+	VCMPPD       $0x15, Y5, Y3, Y5
+	VBROADCASTSD constants<>+712(SB), Y7
+	VMINPD       Y4, Y7, Y4
+	VMINPD       Y3, Y7, Y3
+	VANDPD       Y4, Y6, Y4
+	VANDPD       Y3, Y5, Y3
+	VBROADCASTSD constants<>+720(SB), Y7
+	VBROADCASTSD constants<>+728(SB), Y8
+	VMOVAPS      Y7, Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VFMADD213PD  Y7, Y3, Y8
+	VSUBPD       Y7, Y9, Y10
+	VSUBPD       Y7, Y8, Y7
+	VBROADCASTSD constants<>+736(SB), Y11
+	VBROADCASTSD constants<>+744(SB), Y12
+	VFNMADD231PD Y12, Y10, Y4
+	VFNMADD231PD Y12, Y7, Y3
+	VFNMADD231PD Y11, Y10, Y4
+	VFNMADD231PD Y11, Y7, Y3
+	VBROADCASTSD constants<>+752(SB), Y7
+	VBROADCASTSD constants<>+760(SB), Y10
+	VMOVAPS      Y10, Y11
+	VFMADD231PD  Y4, Y7, Y11
+	VFMADD231PD  Y3, Y7, Y10
+	VBROADCASTSD constants<>+768(SB), Y7
+	VFMADD213PD  Y7, Y4, Y11
+	VFMADD231PD  Y3, Y10, Y7
+	VBROADCASTSD constants<>+776(SB), Y10
+	VFMADD213PD  Y10, Y4, Y11
+	VFMADD231PD  Y3, Y7, Y10
+	VBROADCASTSD constants<>+784(SB), Y7
+	VFMADD213PD  Y7, Y4, Y11
+	VFMADD231PD  Y3, Y10, Y7
+	VBROADCASTSD constants<>+792(SB), Y10
+	VFMADD213PD  Y10, Y4, Y11
+	VFMADD231PD  Y3, Y7, Y10
+	VBROADCASTSD constants<>+800(SB), Y7
+	VFMADD213PD  Y7, Y4, Y11
+	VFMADD231PD  Y3, Y10, Y7
+	VBROADCASTSD constants<>+808(SB), Y10
+	VFMADD213PD  Y10, Y4, Y11
+	VFMADD231PD  Y3, Y7, Y10
+	VBROADCASTSD constants<>+816(SB), Y7
+	VFMADD213PD  Y7, Y4, Y11
+	VFMADD231PD  Y3, Y10, Y7
+	VBROADCASTSD constants<>+824(SB), Y10
+	VFMADD213PD  Y10, Y4, Y11
+	VFMADD231PD  Y3, Y7, Y10
+	VBROADCASTSD constants<>+40(SB), Y7
+	VFMADD213PD  Y7, Y4, Y11
+	VFMADD231PD  Y3, Y10, Y7
+	VBROADCASTSD constants<>+40(SB), Y10
+	VFMADD213PD  Y10, Y4, Y11
+	VFMADD231PD  Y3, Y7, Y10
+	VPSRLQ       $0x01, Y9, Y3
+	VPSRLQ       $0x01, Y8, Y4
+	VPSUBQ       Y3, Y9, Y7
+	VPSUBQ       Y4, Y8, Y8
+	VPSLLQ       $0x34, Y7, Y7
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y7, Y11, Y7
+	VMULPD       Y8, Y10, Y8
+	VPSLLQ       $0x34, Y3, Y3
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y3, Y7, Y3
+	VMULPD       Y4, Y8, Y4
+	VANDPD       Y3, Y6, Y3
+	VANDPD       Y4, Y5, Y4
+	MOVQ         CX, R13
+	VBROADCASTSD (AX)(R13*1), Y5
+	VMOVAPS      Y5, Y6
+	CMPQ         R13, $+0
+	JLE          skip8
+
+loop9:
+	ADDQ         $-8, R13
+	VBROADCASTSD (AX)(R13*1), Y7
+	VFMADD213PD  Y7, Y1, Y6
+	VFMADD213PD  Y7, Y2, Y5
+	CMPQ         R13, $+0
+	JGT          loop9
+
+skip8:
+	VMULPD       Y3, Y6, Y1
+	VMULPD       Y4, Y5, Y2
+	VMULPD       Y3, Y1, Y1
+	VMULPD       Y4, Y2, Y2
+	VBROADCASTSD constants<>+40(SB), Y3
+	VMINPD       Y1, Y3, Y1
+	VMINPD       Y2, Y3, Y2
+	CMPQ         R11, $+0
+	JNE          skip11
+	VMOVUPS      Y1, (BX)(R9*1)
+	VMOVUPS      Y2, 32(BX)(R9*1)
+	JMP          done10
+
+skip11:
+	VMOVNTPS Y1, (BX)(R9*1)
+	VMOVNTPS Y2, 32(BX)(R9*1)
+
+done10:
+	ADDQ $+64, R9
+	CMPQ R9, R12
+	JLE  loop7
+
+skip6:
+	MOVQ R10, R12
+	SUBQ $+32, R12
+	CMPQ R9, R12
+	JGT  skip12
+
+loop13:
+	VMOVUPS      (SI)(R9*1), Y1
+	VSQRTPD      Y1, Y1
+	VMULPD       Y0, Y1, Y1
+	VBROADCASTSD constants<>+896(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+904(SB), Y2
+	VMULPD       Y2, Y1, Y2
+	VBROADCASTSD constants<>+704(SB), Y3
+	VCMPPD       $0x15, Y3, Y2, Y3
+	VBROADCASTSD constants<>+712(SB), Y4
+	VMINPD       Y2, Y4, Y2
+	VANDPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+720(SB), Y4
+	VBROADCASTSD constants<>+728(SB), Y5
+	VFMADD213PD  Y4, Y2, Y5
+	VSUBPD       Y4, Y5, Y4
+	VBROADCASTSD constants<>+736(SB), Y6
+	VBROADCASTSD constants<>+744(SB), Y7
+	VFNMADD231PD Y7, Y4, Y2
+	VFNMADD231PD Y6, Y4, Y2
+	VBROADCASTSD constants<>+752(SB), Y4
+	VBROADCASTSD constants<>+760(SB), Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VBROADCASTSD constants<>+768(SB), Y4
+	VFMADD231PD  Y2, Y6, Y4
+	VBROADCASTSD constants<>+776(SB), Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VBROADCASTSD constants<>+784(SB), Y4
+	VFMADD231PD  Y2, Y6, Y4
+	VBROADCASTSD constants<>+792(SB), Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VBROADCASTSD constants<>+800(SB), Y4
+	VFMADD231PD  Y2, Y6, Y4
+	VBROADCASTSD constants<>+808(SB), Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VBROADCASTSD constants<>+816(SB), Y4
+	VFMADD231PD  Y2, Y6, Y4
+	VBROADCASTSD constants<>+824(SB), Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VBROADCASTSD constants<>+40(SB), Y4
+	VFMADD231PD  Y2, Y6, Y4
+	VBROADCASTSD constants<>+40(SB), Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VPSRLQ       $0x01, Y5, Y2
+	VPSUBQ       Y2, Y5, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y6, Y4
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y4, Y2
+	VANDPD       Y2, Y3, Y2
+	MOVQ         CX, R13
+	VBROADCASTSD (AX)(R13*1), Y3
+	CMPQ         R13, $+0
+	JLE          skip14
+
+loop15:
+	ADDQ         $-8, R13
+	VBROADCASTSD (AX)(R13*1), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	CMPQ         R13, $+0
+	JGT          loop15
+
+skip14:
+	VMULPD       Y2, Y3, Y1
+	VMULPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+40(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	CMPQ         R11, $+0
+	JNE          skip17
+	VMOVUPS      Y1, (BX)(R9*1)
+	JMP          done16
+
+skip17:
+	VMOVNTPS Y1, (BX)(R9*1)
+
+done16:
+	ADDQ $+32, R9
+	CMPQ R9, R12
+	JLE  loop13
+
+skip12:
+	CMPQ         R9, R10
+	JGE          skip18
+	MOVQ         R10, R11
+	SUBQ         R9, R11
+	LEAQ         constants<>+224(SB), R12
+	SUBQ         R11, R12
+	VMOVUPS      (R12), Y1
+	VMASKMOVPD   (SI)(R9*1), Y1, Y2
+	VSQRTPD      Y2, Y2
+	VMULPD       Y0, Y2, Y2
+	VBROADCASTSD constants<>+896(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+904(SB), Y3
+	VMULPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+704(SB), Y4
+	VCMPPD       $0x15, Y4, Y3, Y4
+	VBROADCASTSD constants<>+712(SB), Y5
+	VMINPD       Y3, Y5, Y3
+	VANDPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+720(SB), Y5
+	VBROADCASTSD constants<>+728(SB), Y6
+	VFMADD213PD  Y5, Y3, Y6
+	VSUBPD       Y5, Y6, Y5
+	VBROADCASTSD constants<>+736(SB), Y7
+	VBROADCASTSD constants<>+744(SB), Y8
+	VFNMADD231PD Y8, Y5, Y3
+	VFNMADD231PD Y7, Y5, Y3
+	VBROADCASTSD constants<>+752(SB), Y5
+	VBROADCASTSD constants<>+760(SB), Y7
+	VFMADD231PD  Y3, Y5, Y7
+	VBROADCASTSD constants<>+768(SB), Y5
+	VFMADD231PD  Y3, Y7, Y5
+	VBROADCASTSD constants<>+776(SB), Y7
+	VFMADD231PD  Y3, Y5, Y7
+	VBROADCASTSD constants<>+784(SB), Y5
+	VFMADD231PD  Y3, Y7, Y5
+	VBROADCASTSD constants<>+792(SB), Y7
+	VFMADD231PD  Y3, Y5, Y7
+	VBROADCASTSD constants<>+800(SB), Y5
+	VFMADD231PD  Y3, Y7, Y5
+	VBROADCASTSD constants<>+808(SB), Y7
+	VFMADD231PD  Y3, Y5, Y7
+	VBROADCASTSD constants<>+816(SB), Y5
+	VFMADD231PD  Y3, Y7, Y5
+	VBROADCASTSD constants<>+824(SB), Y7
+	VFMADD231PD  Y3, Y5, Y7
+	VBROADCASTSD constants<>+40(SB), Y5
+	VFMADD231PD  Y3, Y7, Y5
+	VBROADCASTSD constants<>+40(SB), Y7
+	VFMADD231PD  Y3, Y5, Y7
+	VPSRLQ       $0x01, Y6, Y3
+	VPSUBQ       Y3, Y6, Y5
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y5, Y7, Y5
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y5, Y3
+	VANDPD       Y3, Y4, Y3
+	MOVQ         CX, R11
+	VBROADCASTSD (AX)(R11*1), Y4
+	CMPQ         R11, $+0
+	JLE          skip19
+
+loop20:
+	ADDQ         $-8, R11
+	VBROADCASTSD (AX)(R11*1), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	CMPQ         R11, $+0
+	JGT          loop20
+
+skip19:
+	VMULPD       Y3, Y4, Y2
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+40(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VMASKMOVPD   Y2, Y1, (BX)(R9*1)
+
+skip18:
+	MOVQ R10, R9
+	MOVQ DX, R10
+	MOVQ $+1, R11
+	CMPQ R9, DX
+	JLT  loop5
+	MOVQ dstStride+8(FP), R9
+	SHLQ $0x03, R9
+	ADDQ R9, BX
+	MOVQ srcStride+24(FP), R9
+	SHLQ $0x03, R9
+	ADDQ R9, SI
+	ADDQ $+8, DI
+	CMPQ DI, R8
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func polyExpSqrtAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, coeffs *byte, coeffsLen int, stream bool)
+TEXT ·polyExpSqrtAVX2F32(SB), NOSPLIT, $0-73
+	VBROADCASTSS scale+48(FP), Y0
+	MOVQ         coeffs+56(FP), AX
+	MOVQ         coeffsLen+64(FP), CX
+	SHLQ         $0x02, CX
+	SUBQ         $+4, CX
+	MOVQ         n+40(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         dst+0(FP), BX
+	MOVQ         src+16(FP), SI
+	MOVQ         $+0, DI
+	MOVQ         m+32(FP), R8
+	SHLQ         $0x02, R8
+	CMPQ         DI, R8
+	JGE          skip1
+
+loop2:
+	MOVQ    $+0, R9
+	MOVQ    DX, R10
+	MOVQ    $+0, R11
+	MOVBQZX stream+72(FP), R12
+	CMPQ    R12, $+0
+	JEQ     skip3
+	MOVQ    R9, R10
+	SUBQ    BX, R10
+	ANDQ    $+63, R10
+	CMPQ    R10, DX
+	JLE     skip4
+	MOVQ    DX, R10
+
+skip4:
+skip3:
+loop5:
+	MOVQ R10, R12
+	SUBQ $+64, R12
+	CMPQ R9, R12
+	JGT  skip6
+
+loop7:
+	VMOVUPS      (SI)(R9*1), Y1
+	VMOVUPS      32(SI)(R9*1), Y2
+	VSQRTPS      Y1, Y1
+	VSQRTPS      Y2, Y2
+	VMULPS       Y0, Y1, Y1
+	VMULPS       Y0, Y2, Y2
+	VBROADCASTSS constants<>+912(SB), Y3
+	VMINPS       Y1, Y3, Y1
+	VMINPS       Y2, Y3, Y2
+	VBROADCASTSS constants<>+916(SB), Y3
+	VMULPS       Y3, Y1, Y4
+	VMULPS       Y3, Y2, Y3
+	VBROADCASTSS constants<>+852(SB), Y5
+	VCMPPS       $0x15, Y5, Y4, Y6
+	VCMPPS       $0x15, Y5, Y3, Y5
+	VBROADCASTSS constants<>+856(SB), Y7
+	VMINPS       Y4, Y7, Y4
+	VMINPS       Y3, Y7, Y3
+	VANDPS       Y4, Y6, Y4
+	VANDPS       Y3, Y5, Y3
+	VBROADCASTSS constants<>+860(SB), Y7
+	VBROADCASTSS constants<>+864(SB), Y8
+	VMOVAPS      Y7, Y9
+	VFMADD231PS  Y8, Y4, Y9
+	VFMADD213PS  Y7, Y3, Y8
+	VSUBPS       Y7, Y9, Y10
+	VSUBPS       Y7, Y8, Y7
+	VBROADCASTSS constants<>+868(SB), Y11
+	VBROADCASTSS constants<>+872(SB), Y12
+	VFNMADD231PS Y12, Y10, Y4
+	VFNMADD231PS Y12, Y7, Y3
+	VFNMADD231PS Y11, Y10, Y4
+	VFNMADD231PS Y11, Y7, Y3
+	VBROADCASTSS constants<>+876(SB), Y7
+	VBROADCASTSS constants<>+880(SB), Y10
+	VMOVAPS      Y10, Y11
+	VFMADD231PS  Y4, Y7, Y11
+	VFMADD231PS  Y3, Y7, Y10
+	VBROADCASTSS constants<>+884(SB), Y7
+	VFMADD213PS  Y7, Y4, Y11
+	VFMADD231PS  Y3, Y10, Y7
+	VBROADCASTSS constants<>+888(SB), Y10
+	VFMADD213PS  Y10, Y4, Y11
+	VFMADD231PS  Y3, Y7, Y10
+	VBROADCASTSS constants<>+628(SB), Y7
+	VFMADD213PS  Y7, Y4, Y11
+	VFMADD231PS  Y3, Y10, Y7
+	VBROADCASTSS constants<>+276(SB), Y10
+	VFMADD213PS  Y10, Y4, Y11
+	VFMADD231PS  Y3, Y7, Y10
+	VBROADCASTSS constants<>+276(SB), Y7
+	VFMADD213PS  Y7, Y4, Y11
+	VFMADD231PS  Y3, Y10, Y7
+	VPSRLD       $0x01, Y9, Y3
+	VPSRLD       $0x01, Y8, Y4
+	VPSUBD       Y3, Y9, Y9
+	VPSUBD       Y4, Y8, Y8
+	VPSLLD       $0x17, Y9, Y9
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y9, Y11, Y9
+	VMULPS       Y8, Y7, Y7
+	VPSLLD       $0x17, Y3, Y3
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y3, Y9, Y3
+	VMULPS       Y4, Y7, Y4
+	VANDPS       Y3, Y6, Y3
+	VANDPS       Y4, Y5, Y4
+	MOVQ         CX, R13
+	VBROADCASTSS (AX)(R13*1), Y5
+	VMOVAPS      Y5, Y6
+	CMPQ         R13, $+0
+	JLE          skip8
+
+loop9:
+	ADDQ         $-4, R13
+	VBROADCASTSS (AX)(R13*1), Y7
+	VFMADD213PS  Y7, Y1, Y6
+	VFMADD213PS  Y7, Y2, Y5
+	CMPQ         R13, $+0
+	JGT          loop9
+
+skip8:
+	VMULPS       Y3, Y6, Y1
+	VMULPS       Y4, Y5, Y2
+	VMULPS       Y3, Y1, Y1
+	VMULPS       Y4, Y2, Y2
+	VBROADCASTSS constants<>+276(SB), Y3
+	VMINPS       Y1, Y3, Y1
+	VMINPS       Y2, Y3, Y2
+	CMPQ         R11, $+0
+	JNE          skip11
+	VMOVUPS      Y1, (BX)(R9*1)
+	VMOVUPS      Y2, 32(BX)(R9*1)
+	JMP          done10
+
+skip11:
+	VMOVNTPS Y1, (BX)(R9*1)
+	VMOVNTPS Y2, 32(BX)(R9*1)
+
+done10:
+	ADDQ $+64, R9
+	CMPQ R9, R12
+	JLE  loop7
+
+skip6:
+	MOVQ R10, R12
+	SUBQ $+32, R12
+	CMPQ R9, R12
+	JGT  skip12
+
+loop13:
+	VMOVUPS      (SI)(R9*1), Y1
+	VSQRTPS      Y1, Y1
+	VMULPS       Y0, Y1, Y1
+	VBROADCASTSS constants<>+912(SB), Y2
+	VMINPS       Y1, Y2, Y1
+	VBROADCASTSS constants<>+916(SB), Y2
+	VMULPS       Y2, Y1, Y2
+	VBROADCASTSS constants<>+852(SB), Y3
+	VCMPPS       $0x15, Y3, Y2, Y3
+	VBROADCASTSS constants<>+856(SB), Y4
+	VMINPS       Y2, Y4, Y2
+	VANDPS       Y2, Y3, Y2
+	VBROADCASTSS constants<>+860(SB), Y4
+	VBROADCASTSS constants<>+864(SB), Y5
+	VFMADD213PS  Y4, Y2, Y5
+	VSUBPS       Y4, Y5, Y4
+	VBROADCASTSS constants<>+868(SB), Y6
+	VBROADCASTSS constants<>+872(SB), Y7
+	VFNMADD231PS Y7, Y4, Y2
+	VFNMADD231PS Y6, Y4, Y2
+	VBROADCASTSS constants<>+876(SB), Y4
+	VBROADCASTSS constants<>+880(SB), Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VBROADCASTSS constants<>+884(SB), Y4
+	VFMADD231PS  Y2, Y6, Y4
+	VBROADCASTSS constants<>+888(SB), Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VBROADCASTSS constants<>+628(SB), Y4
+	VFMADD231PS  Y2, Y6, Y4
+	VBROADCASTSS constants<>+276(SB), Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VBROADCASTSS constants<>+276(SB), Y4
+	VFMADD231PS  Y2, Y6, Y4
+	VPSRLD       $0x01, Y5, Y2
+	VPSUBD       Y2, Y5, Y5
+	VPSLLD       $0x17, Y5, Y5
+	VMULPS       Y5, Y4, Y4
+	VPSLLD       $0x17, Y2, Y2
+	VMULPS       Y2, Y4, Y2
+	VANDPS       Y2, Y3, Y2
+	MOVQ         CX, R13
+	VBROADCASTSS (AX)(R13*1), Y3
+	CMPQ         R13, $+0
+	JLE          skip14
+
+loop15:
+	ADDQ         $-4, R13
+	VBROADCASTSS (AX)(R13*1), Y4
+	VFMADD213PS  Y4, Y1, Y3
+	CMPQ         R13, $+0
+	JGT          loop15
+
+skip14:
+	VMULPS       Y2, Y3, Y1
+	VMULPS       Y2, Y1, Y1
+	VBROADCASTSS constants<>+276(SB), Y2
+	VMINPS       Y1, Y2, Y1
+	CMPQ         R11, $+0
+	JNE          skip17
+	VMOVUPS      Y1, (BX)(R9*1)
+	JMP          done16
+
+skip17:
+	VMOVNTPS Y1, (BX)(R9*1)
+
+done16:
+	ADDQ $+32, R9
+	CMPQ R9, R12
+	JLE  loop13
+
+skip12:
+	CMPQ         R9, R10
+	JGE          skip18
+	MOVQ         R10, R11
+	SUBQ         R9, R11
+	LEAQ         constants<>+416(SB), R12
+	SUBQ         R11, R12
+	VMOVUPS      (R12), Y1
+	VMASKMOVPS   (SI)(R9*1), Y1, Y2
+	VSQRTPS      Y2, Y2
+	VMULPS       Y0, Y2, Y2
+	VBROADCASTSS constants<>+912(SB), Y3
+	VMINPS       Y2, Y3, Y2
+	VBROADCASTSS constants<>+916(SB), Y3
+	VMULPS       Y3, Y2, Y3
+	VBROADCASTSS constants<>+852(SB), Y4
+	VCMPPS       $0x15, Y4, Y3, Y4
+	VBROADCASTSS constants<>+856(SB), Y5
+	VMINPS       Y3, Y5, Y3
+	VANDPS       Y3, Y4, Y3
+	VBROADCASTSS constants<>+860(SB), Y5
+	VBROADCASTSS constants<>+864(SB), Y6
+	VFMADD213PS  Y5, Y3, Y6
+	VSUBPS       Y5, Y6, Y5
+	VBROADCASTSS constants<>+868(SB), Y7
+	VBROADCASTSS constants<>+872(SB), Y8
+	VFNMADD231PS Y8, Y5, Y3
+	VFNMADD231PS Y7, Y5, Y3
+	VBROADCASTSS constants<>+876(SB), Y5
+	VBROADCASTSS constants<>+880(SB), Y7
+	VFMADD231PS  Y3, Y5, Y7
+	VBROADCASTSS constants<>+884(SB), Y5
+	VFMADD231PS  Y3, Y7, Y5
+	VBROADCASTSS constants<>+888(SB), Y7
+	VFMADD231PS  Y3, Y5, Y7
+	VBROADCASTSS constants<>+628(SB), Y5
+	VFMADD231PS  Y3, Y7, Y5
+	VBROADCASTSS constants<>+276(SB), Y7
+	VFMADD231PS  Y3, Y5, Y7
+	VBROADCASTSS constants<>+276(SB), Y5
+	VFMADD231PS  Y3, Y7, Y5
+	VPSRLD       $0x01, Y6, Y3
+	VPSUBD       Y3, Y6, Y6
+	VPSLLD       $0x17, Y6, Y6
+	VMULPS       Y6, Y5, Y5
+	VPSLLD       $0x17, Y3, Y3
+	VMULPS       Y3, Y5, Y3
+	VANDPS       Y3, Y4, Y3
+	MOVQ         CX, R11
+	VBROADCASTSS (AX)(R11*1), Y4
+	CMPQ         R11, $+0
+	JLE          skip19
+
+loop20:
+	ADDQ         $-4, R11
+	VBROADCASTSS (AX)(R11*1), Y5
+	VFMADD213PS  Y5, Y2, Y4
+	CMPQ         R11, $+0
+	JGT          loop20
+
+skip19:
+	VMULPS       Y3, Y4, Y2
+	VMULPS       Y3, Y2, Y2
+	VBROADCASTSS constants<>+276(SB), Y3
+	VMINPS       Y2, Y3, Y2
+	VMASKMOVPS   Y2, Y1, (BX)(R9*1)
+
+skip18:
+	MOVQ R10, R9
+	MOVQ DX, R10
+	MOVQ $+1, R11
+	CMPQ R9, DX
+	JLT  loop5
+	MOVQ dstStride+8(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R9, BX
+	MOVQ srcStride+24(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R9, SI
+	ADDQ $+4, DI
+	CMPQ DI, R8
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func maternAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, low float64, high float64, nu float64, logCusp float64, coeffs *byte, stream bool)
+TEXT ·maternAVX2F64(SB), NOSPLIT, $64-97
+	VBROADCASTSD scale+48(FP), Y0
+	MOVQ         coeffs+88(FP), AX
+	MOVQ         n+40(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         src+16(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         m+32(FP), DI
+	SHLQ         $0x03, DI
+	CMPQ         SI, DI
+	JGE          skip1
+
+loop2:
+	MOVQ    $+0, R8
+	MOVQ    CX, R9
+	MOVQ    $+0, R10
+	MOVBQZX stream+96(FP), R11
+	CMPQ    R11, $+0
+	JEQ     skip3
+	MOVQ    R8, R9
+	SUBQ    DX, R9
+	ANDQ    $+63, R9
+	CMPQ    R9, CX
+	JLE     skip4
+	MOVQ    CX, R9
+
+skip4:
+skip3:
+loop5:
+	MOVQ R9, R11
+	SUBQ $+64, R11
+	CMPQ R8, R11
+	JGT  skip6
+
+loop7:
+	VMOVUPS      (BX)(R8*1), Y1
+	VMOVUPS      32(BX)(R8*1), Y2
+	VMULPD       Y0, Y1, Y1
+	VMULPD       Y0, Y2, Y2
+	VBROADCASTSD low+56(FP), Y3
+	VCMPPD       $0x19, Y3, Y1, Y4
+	VCMPPD       $0x19, Y3, Y2, Y3
+	VBROADCASTSD low+56(FP), Y5
+	VBROADCASTSD high+64(FP), Y6
+	VBROADCASTSD constants<>+920(SB), Y7
+	VPSUBQ       Y7, Y6, Y6
+	VMINPD       Y1, Y6, Y7
+	VMINPD       Y2, Y6, Y6
+	VBLENDVPD    Y4, Y5, Y7, Y4
+	VBLENDVPD    Y3, Y5, Y6, Y3
+	VBROADCASTSD low+56(FP), Y5
+	VPSUBQ       Y5, Y4, Y6
+	VPSUBQ       Y5, Y3, Y5
+	VPSRLQ       $0x30, Y6, Y6
+	VPSRLQ       $0x30, Y5, Y5
+	VPSLLQ       $0x06, Y6, Y6
+	VPSLLQ       $0x06, Y5, Y5
+	VMOVUPS      Y6, local-64(SP)
+	VMOVUPS      Y5, local-32(SP)
+	VBROADCASTSD constants<>+928(SB), Y5
+	VANDPD       Y5, Y4, Y6
+	VANDPD       Y5, Y3, Y5
+	VBROADCASTSD constants<>+40(SB), Y7
+	VORPD        Y7, Y6, Y6
+	VORPD        Y7, Y5, Y5
+	VBROADCASTSD constants<>+936(SB), Y7
+	VSUBPD       Y7, Y6, Y6
+	VSUBPD       Y7, Y5, Y5
+	MOVQ         local-64(SP), R12
+	VMOVUPS      48(AX)(R12*1), X7
+	MOVQ         local-56(SP), R12
+	VMOVUPS      48(AX)(R12*1), X8
+	MOVQ         local-48(SP), R12
+	VINSERTF128  $0x01, 48(AX)(R12*1), Y7, Y7
+	MOVQ         local-40(SP), R12
+	VINSERTF128  $0x01, 48(AX)(R12*1), Y8, Y8
+	VUNPCKLPD    Y8, Y7, Y9
+	VUNPCKHPD    Y8, Y7, Y7
+	VFMADD231PD  Y6, Y7, Y9
+	MOVQ         local-64(SP), R12
+	VMOVUPS      32(AX)(R12*1), X7
+	MOVQ         local-56(SP), R12
+	VMOVUPS      32(AX)(R12*1), X8
+	MOVQ         local-48(SP), R12
+	VINSERTF128  $0x01, 32(AX)(R12*1), Y7, Y7
+	MOVQ         local-40(SP), R12
+	VINSERTF128  $0x01, 32(AX)(R12*1), Y8, Y8
+	VUNPCKLPD    Y8, Y7, Y10
+	VUNPCKHPD    Y8, Y7, Y7
+	VFMADD231PD  Y6, Y9, Y7
+	VFMADD231PD  Y6, Y7, Y10
+	MOVQ         local-64(SP), R12
+	VMOVUPS      16(AX)(R12*1), X7
+	MOVQ         local-56(SP), R12
+	VMOVUPS      16(AX)(R12*1), X8
+	MOVQ         local-48(SP), R12
+	VINSERTF128  $0x01, 16(AX)(R12*1), Y7, Y7
+	MOVQ         local-40(SP), R12
+	VINSERTF128  $0x01, 16(AX)(R12*1), Y8, Y8
+	VUNPCKLPD    Y8, Y7, Y9
+	VUNPCKHPD    Y8, Y7, Y7
+	VFMADD231PD  Y6, Y10, Y7
+	VFMADD231PD  Y6, Y7, Y9
+	MOVQ         local-64(SP), R12
+	VMOVUPS      (AX)(R12*1), X7
+	MOVQ         local-56(SP), R12
+	VMOVUPS      (AX)(R12*1), X8
+	MOVQ         local-48(SP), R12
+	VINSERTF128  $0x01, (AX)(R12*1), Y7, Y7
+	MOVQ         local-40(SP), R12
+	VINSERTF128  $0x01, (AX)(R12*1), Y8, Y8
+	VUNPCKLPD    Y8, Y7, Y10
+	VUNPCKHPD    Y8, Y7, Y7
+	VFMADD231PD  Y6, Y9, Y7
+	VFMADD231PD  Y6, Y7, Y10
+	MOVQ         local-32(SP), R12
+	VMOVUPS      48(AX)(R12*1), X6
+	MOVQ         local-24(SP), R12
+	VMOVUPS      48(AX)(R12*1), X7
+	MOVQ         local-16(SP), R12
+	VINSERTF128  $0x01, 48(AX)(R12*1), Y6, Y6
+	MOVQ         local-8(SP), R12
+	VINSERTF128  $0x01, 48(AX)(R12*1), Y7, Y7
+	VUNPCKLPD    Y7, Y6, Y8
+	VUNPCKHPD    Y7, Y6, Y6
+	VFMADD231PD  Y5, Y6, Y8
+	MOVQ         local-32(SP), R12
+	VMOVUPS      32(AX)(R12*1), X6
+	MOVQ         local-24(SP), R12
+	VMOVUPS      32(AX)(R12*1), X7
+	MOVQ         local-16(SP), R12
+	VINSERTF128  $0x01, 32(AX)(R12*1), Y6, Y6
+	MOVQ         local-8(SP), R12
+	VINSERTF128  $0x01, 32(AX)(R12*1), Y7, Y7
+	VUNPCKLPD    Y7, Y6, Y9
+	VUNPCKHPD    Y7, Y6, Y6
+	VFMADD231PD  Y5, Y8, Y6
+	VFMADD231PD  Y5, Y6, Y9
+	MOVQ         local-32(SP), R12
+	VMOVUPS      16(AX)(R12*1), X6
+	MOVQ         local-24(SP), R12
+	VMOVUPS      16(AX)(R12*1), X7
+	MOVQ         local-16(SP), R12
+	VINSERTF128  $0x01, 16(AX)(R12*1), Y6, Y6
+	MOVQ         local-8(SP), R12
+	VINSERTF128  $0x01, 16(AX)(R12*1), Y7, Y7
+	VUNPCKLPD    Y7, Y6, Y8
+	VUNPCKHPD    Y7, Y6, Y6
+	VFMADD231PD  Y5, Y9, Y6
+	VFMADD231PD  Y5, Y6, Y8
+	MOVQ         local-32(SP), R12
+	VMOVUPS      (AX)(R12*1), X6
+	MOVQ         local-24(SP), R12
+	VMOVUPS      (AX)(R12*1), X7
+	MOVQ         local-16(SP), R12
+	VINSERTF128  $0x01, (AX)(R12*1), Y6, Y6
+	MOVQ         local-8(SP), R12
+	VINSERTF128  $0x01, (AX)(R12*1), Y7, Y7
+	VUNPCKLPD    Y7, Y6, Y9
+	VUNPCKHPD    Y7, Y6, Y6
+	VFMADD231PD  Y5, Y8, Y6
+	VFMADD231PD  Y5, Y6, Y9
+	VCMPPD       $0x00, Y4, Y1, Y4
+	VCMPPD       $0x00, Y3, Y2, Y3
+	VBROADCASTSD constants<>+448(SB), Y5
+	VXORPD       Y5, Y1, Y6
+	VXORPD       Y5, Y2, Y5
+	VBLENDVPD    Y4, Y10, Y6, Y4
+	VBLENDVPD    Y3, Y9, Y5, Y3
+	VBROADCASTSD constants<>+704(SB), Y5
+	VCMPPD       $0x15, Y5, Y4, Y6
+	VCMPPD       $0x15, Y5, Y3, Y5
+	VBROADCASTSD constants<>+712(SB), Y7
+	VMINPD       Y4, Y7, Y4
+	VMINPD       Y3, Y7, Y3
+	VANDPD       Y4, Y6, Y4
+	VANDPD       Y3, Y5, Y3
+	VBROADCASTSD constants<>+720(SB), Y7
+	VBROADCASTSD constants<>+728(SB), Y8
+	VMOVAPS      Y7, Y9
+	VFMADD231PD  Y8, Y4, Y9
+	VFMADD213PD  Y7, Y3, Y8
+	VSUBPD       Y7, Y9, Y10
+	VSUBPD       Y7, Y8, Y7
+	VBROADCASTSD constants<>+736(SB), Y11
+	VBROADCASTSD constants<>+744(SB), Y12
+	VFNMADD231PD Y12, Y10, Y4
+	VFNMADD231PD Y12, Y7, Y3
+	VFNMADD231PD Y11, Y10, Y4
+	VFNMADD231PD Y11, Y7, Y3
+	VBROADCASTSD constants<>+752(SB), Y7
+	VBROADCASTSD constants<>+760(SB), Y10
+	VMOVAPS      Y10, Y11
+	VFMADD231PD  Y4, Y7, Y11
+	VFMADD231PD  Y3, Y7, Y10
+	VBROADCASTSD constants<>+768(SB), Y7
+	VFMADD213PD  Y7, Y4, Y11
+	VFMADD231PD  Y3, Y10, Y7
+	VBROADCASTSD constants<>+776(SB), Y10
+	VFMADD213PD  Y10, Y4, Y11
+	VFMADD231PD  Y3, Y7, Y10
+	VBROADCASTSD constants<>+784(SB), Y7
+	VFMADD213PD  Y7, Y4, Y11
+	VFMADD231PD  Y3, Y10, Y7
+	VBROADCASTSD constants<>+792(SB), Y10
+	VFMADD213PD  Y10, Y4, Y11
+	VFMADD231PD  Y3, Y7, Y10
+	VBROADCASTSD constants<>+800(SB), Y7
+	VFMADD213PD  Y7, Y4, Y11
+	VFMADD231PD  Y3, Y10, Y7
+	VBROADCASTSD constants<>+808(SB), Y10
+	VFMADD213PD  Y10, Y4, Y11
+	VFMADD231PD  Y3, Y7, Y10
+	VBROADCASTSD constants<>+816(SB), Y7
+	VFMADD213PD  Y7, Y4, Y11
+	VFMADD231PD  Y3, Y10, Y7
+	VBROADCASTSD constants<>+824(SB), Y10
+	VFMADD213PD  Y10, Y4, Y11
+	VFMADD231PD  Y3, Y7, Y10
+	VBROADCASTSD constants<>+40(SB), Y7
+	VFMADD213PD  Y7, Y4, Y11
+	VFMADD231PD  Y3, Y10, Y7
+	VBROADCASTSD constants<>+40(SB), Y10
+	VFMADD213PD  Y10, Y4, Y11
+	VFMADD231PD  Y3, Y7, Y10
+	VPSRLQ       $0x01, Y9, Y3
+	VPSRLQ       $0x01, Y8, Y4
+	VPSUBQ       Y3, Y9, Y7
+	VPSUBQ       Y4, Y8, Y8
+	VPSLLQ       $0x34, Y7, Y7
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y7, Y11, Y7
+	VMULPD       Y8, Y10, Y8
+	VPSLLQ       $0x34, Y3, Y3
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y3, Y7, Y3
+	VMULPD       Y4, Y8, Y4
+	VANDPD       Y3, Y6, Y3
+	VANDPD       Y4, Y5, Y4
+	VBROADCASTSD constants<>+80(SB), Y5
+	VBROADCASTSD low+56(FP), Y6
+	VCMPPD       $0x11, Y6, Y1, Y7
+	VCMPPD       $0x11, Y6, Y2, Y6
+	VANDPD       Y1, Y7, Y7
+	VANDPD       Y2, Y6, Y6
+	VCMPPD       $0x11, Y7, Y5, Y7
+	VCMPPD       $0x11, Y6, Y5, Y5
+	VORPD        Y5, Y7, Y5
+	VMOVMSKPD    Y5, R12
+	CMPQ         R12, $+0
+	JEQ          skip8
+	VBROADCASTSD constants<>+80(SB), Y5
+	VBROADCASTSD low+56(FP), Y6
+	VCMPPD       $0x11, Y6, Y1, Y6
+	VANDPD       Y1, Y6, Y6
+	VCMPPD       $0x11, Y6, Y5, Y5
+	VBROADCASTSD constants<>+0(SB), Y6
+	VPADDQ       Y6, Y1, Y6
+	VPSRLQ       $0x34, Y6, Y7
+	VBROADCASTSD constants<>+8(SB), Y8
+	VORPD        Y8, Y7, Y7
+	VBROADCASTSD constants<>+16(SB), Y8
+	VSUBPD       Y8, Y7, Y7
+	VBROADCASTSD constants<>+24(SB), Y8
+	VANDPD       Y8, Y6, Y6
+	VBROADCASTSD constants<>+32(SB), Y8
+	VPADDQ       Y8, Y6, Y6
+	VBROADCASTSD constants<>+40(SB), Y8
+	VSUBPD       Y8, Y6, Y6
+	VBROADCASTSD constants<>+48(SB), Y8
+	VMAXPD       Y1, Y8, Y8
+	VBROADCASTSD constants<>+56(SB), Y9
+	VMINPD       Y8, Y9, Y8
+	VCMPPD       $0x04, Y8, Y1, Y8
+	VMOVMSKPD    Y8, R12
+	CMPQ         R12, $+0
+	JEQ          skip9
+	VBROADCASTSD constants<>+48(SB), Y6
+	VCMPPD       $0x11, Y6, Y1, Y6
+	VBROADCASTSD constants<>+8(SB), Y7
+	VMULPD       Y7, Y1, Y7
+	VBLENDVPD    Y6, Y7, Y1, Y7
+	VBROADCASTSD constants<>+0(SB), Y8
+	VPADDQ       Y8, Y7, Y7
+	VPSRLQ       $0x34, Y7, Y8
+	VBROADCASTSD constants<>+8(SB), Y9
+	VORPD        Y9, Y8, Y8
+	VBROADCASTSD constants<>+16(SB), Y9
+	VSUBPD       Y9, Y8, Y8
+	VBROADCASTSD constants<>+24(SB), Y9
+	VANDPD       Y9, Y7, Y7
+	VBROADCASTSD constants<>+32(SB), Y9
+	VPADDQ       Y9, Y7, Y7
+	VBROADCASTSD constants<>+40(SB), Y9
+	VSUBPD       Y9, Y7, Y9
+	VBROADCASTSD constants<>+64(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VSUBPD       Y6, Y8, Y6
+	VBROADCASTSD constants<>+72(SB), Y7
+	VCMPPD       $0x00, Y7, Y1, Y7
+	VBLENDVPD    Y7, Y1, Y6, Y6
+	VBROADCASTSD constants<>+80(SB), Y7
+	VCMPPD       $0x00, Y7, Y1, Y7
+	VBROADCASTSD constants<>+88(SB), Y8
+	VBLENDVPD    Y7, Y8, Y6, Y6
+	VBROADCASTSD constants<>+80(SB), Y7
+	VCMPPD       $0x19, Y7, Y1, Y1
+	VBROADCASTSD constants<>+96(SB), Y7
+	VBLENDVPD    Y1, Y7, Y6, Y7
+	VMOVAPS      Y9, Y6
+
+skip9:
+	VBROADCASTSD constants<>+104(SB), Y1
+	VMULPD       Y1, Y7, Y1
+	VBROADCASTSD constants<>+112(SB), Y8
+	VADDPD       Y8, Y6, Y8
+	VDIVPD       Y8, Y6, Y8
+	VMULPD       Y8, Y8, Y9
+	VBROADCASTSD constants<>+120(SB), Y10
+	VBROADCASTSD constants<>+128(SB), Y11
+	VFMADD231PD  Y9, Y10, Y11
+	VBROADCASTSD constants<>+136(SB), Y10
+	VFMADD231PD  Y9, Y11, Y10
+	VBROADCASTSD constants<>+144(SB), Y11
+	VFMADD231PD  Y9, Y10, Y11
+	VBROADCASTSD constants<>+152(SB), Y10
+	VFMADD231PD  Y9, Y11, Y10
+	VBROADCASTSD constants<>+160(SB), Y11
+	VFMADD231PD  Y9, Y10, Y11
+	VBROADCASTSD constants<>+168(SB), Y10
+	VFMADD231PD  Y9, Y11, Y10
+	VFNMADD213PD Y6, Y10, Y9
+	VBROADCASTSD constants<>+176(SB), Y10
+	VFNMADD231PD Y9, Y8, Y1
+	VADDPD       Y1, Y6, Y1
+	VFMADD231PD  Y10, Y7, Y1
+	VBROADCASTSD nu+72(FP), Y6
+	VBROADCASTSD logCusp+80(FP), Y7
+	VFMADD231PD  Y6, Y1, Y7
+	VBROADCASTSD constants<>+584(SB), Y1
+	VMULPD       Y1, Y7, Y1
+	VBROADCASTSD constants<>+944(SB), Y6
+	VMAXPD       Y1, Y6, Y1
+	VBROADCASTSD constants<>+480(SB), Y6
+	VBROADCASTSD constants<>+488(SB), Y7
+	VFMADD213PD  Y6, Y1, Y7
+	VSUBPD       Y6, Y7, Y6
+	VBROADCASTSD constants<>+496(SB), Y8
+	VFNMADD231PD Y8, Y6, Y1
+	VMULPD       Y1, Y1, Y6
+	VBROADCASTSD constants<>+504(SB), Y8
+	VBROADCASTSD constants<>+512(SB), Y9
+	VFMADD231PD  Y1, Y8, Y9
+	VBROADCASTSD constants<>+520(SB), Y8
+	VFMADD231PD  Y1, Y9, Y8
+	VBROADCASTSD constants<>+528(SB), Y9
+	VFMADD231PD  Y1, Y8, Y9
+	VBROADCASTSD constants<>+536(SB), Y8
+	VFMADD231PD  Y1, Y9, Y8
+	VBROADCASTSD constants<>+544(SB), Y9
+	VFMADD231PD  Y1, Y8, Y9
+	VBROADCASTSD constants<>+552(SB), Y8
+	VFMADD231PD  Y1, Y9, Y8
+	VBROADCASTSD constants<>+560(SB), Y9
+	VFMADD231PD  Y1, Y8, Y9
+	VBROADCASTSD constants<>+568(SB), Y8
+	VFMADD231PD  Y1, Y9, Y8
+	VBROADCASTSD constants<>+576(SB), Y9
+	VFMADD231PD  Y1, Y8, Y9
+	VBROADCASTSD constants<>+40(SB), Y8
+	VFMADD231PD  Y1, Y9, Y8
+	VFMADD231PD  Y8, Y6, Y1
+	VPSLLQ       $0x34, Y7, Y6
+	VBROADCASTSD constants<>+48(SB), Y7
+	VPSUBQ       Y7, Y6, Y7
+	VBROADCASTSD constants<>+584(SB), Y8
+	VSUBPD       Y8, Y7, Y7
+	VFMADD231PD  Y6, Y1, Y7
+	VBROADCASTSD constants<>+952(SB), Y1
+	VMULPD       Y1, Y7, Y1
+	VBLENDVPD    Y5, Y1, Y3, Y3
+	VBROADCASTSD constants<>+80(SB), Y1
+	VBROADCASTSD low+56(FP), Y5
+	VCMPPD       $0x11, Y5, Y2, Y5
+	VANDPD       Y2, Y5, Y5
+	VCMPPD       $0x11, Y5, Y1, Y1
+	VBROADCASTSD constants<>+0(SB), Y5
+	VPADDQ       Y5, Y2, Y5
+	VPSRLQ       $0x34, Y5, Y6
+	VBROADCASTSD constants<>+8(SB), Y7
+	VORPD        Y7, Y6, Y6
+	VBROADCASTSD constants<>+16(SB), Y7
+	VSUBPD       Y7, Y6, Y6
+	VBROADCASTSD constants<>+24(SB), Y7
+	VANDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+32(SB), Y7
+	VPADDQ       Y7, Y5, Y5
+	VBROADCASTSD constants<>+40(SB), Y7
+	VSUBPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+48(SB), Y7
+	VMAXPD       Y2, Y7, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VMINPD       Y7, Y8, Y7
+	VCMPPD       $0x04, Y7, Y2, Y7
+	VMOVMSKPD    Y7, R12
+	CMPQ         R12, $+0
+	JEQ          skip10
+	VBROADCASTSD constants<>+48(SB), Y5
+	VCMPPD       $0x11, Y5, Y2, Y5
+	VBROADCASTSD constants<>+8(SB), Y6
+	VMULPD       Y6, Y2, Y6
+	VBLENDVPD    Y5, Y6, Y2, Y6
+	VBROADCASTSD constants<>+0(SB), Y7
+	VPADDQ       Y7, Y6, Y6
+	VPSRLQ       $0x34, Y6, Y7
+	VBROADCASTSD constants<>+8(SB), Y8
+	VORPD        Y8, Y7, Y7
+	VBROADCASTSD constants<>+16(SB), Y8
+	VSUBPD       Y8, Y7, Y7
+	VBROADCASTSD constants<>+24(SB), Y8
+	VANDPD       Y8, Y6, Y6
+	VBROADCASTSD constants<>+32(SB), Y8
+	VPADDQ       Y8, Y6, Y6
+	VBROADCASTSD constants<>+40(SB), Y8
+	VSUBPD       Y8, Y6, Y8
+	VBROADCASTSD constants<>+64(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y5, Y7, Y5
+	VBROADCASTSD constants<>+72(SB), Y6
+	VCMPPD       $0x00, Y6, Y2, Y6
+	VBLENDVPD    Y6, Y2, Y5, Y5
+	VBROADCASTSD constants<>+80(SB), Y6
+	VCMPPD       $0x00, Y6, Y2, Y6
+	VBROADCASTSD constants<>+88(SB), Y7
+	VBLENDVPD    Y6, Y7, Y5, Y5
+	VBROADCASTSD constants<>+80(SB), Y6
+	VCMPPD       $0x19, Y6, Y2, Y2
+	VBROADCASTSD constants<>+96(SB), Y6
+	VBLENDVPD    Y2, Y6, Y5, Y6
+	VMOVAPS      Y8, Y5
+
+skip10:
+	VBROADCASTSD constants<>+104(SB), Y2
+	VMULPD       Y2, Y6, Y2
+	VBROADCASTSD constants<>+112(SB), Y7
+	VADDPD       Y7, Y5, Y7
+	VDIVPD       Y7, Y5, Y7
+	VMULPD       Y7, Y7, Y8
+	VBROADCASTSD constants<>+120(SB), Y9
+	VBROADCASTSD constants<>+128(SB), Y10
+	VFMADD231PD  Y8, Y9, Y10
+	VBROADCASTSD constants<>+136(SB), Y9
+	VFMADD231PD  Y8, Y10, Y9
+	VBROADCASTSD constants<>+144(SB), Y10
+	VFMADD231PD  Y8, Y9, Y10
+	VBROADCASTSD constants<>+152(SB), Y9
+	VFMADD231PD  Y8, Y10, Y9
+	VBROADCASTSD constants<>+160(SB), Y10
+	VFMADD231PD  Y8, Y9, Y10
+	VBROADCASTSD constants<>+168(SB), Y9
+	VFMADD231PD  Y8, Y10, Y9
+	VFNMADD213PD Y5, Y9, Y8
+	VBROADCASTSD constants<>+176(SB), Y9
+	VFNMADD231PD Y8, Y7, Y2
+	VADDPD       Y2, Y5, Y2
+	VFMADD231PD  Y9, Y6, Y2
+	VBROADCASTSD nu+72(FP), Y5
+	VBROADCASTSD logCusp+80(FP), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD constants<>+584(SB), Y2
+	VMULPD       Y2, Y6, Y2
+	VBROADCASTSD constants<>+944(SB), Y5
+	VMAXPD       Y2, Y5, Y2
+	VBROADCASTSD constants<>+480(SB), Y5
+	VBROADCASTSD constants<>+488(SB), Y6
+	VFMADD213PD  Y5, Y2, Y6
+	VSUBPD       Y5, Y6, Y5
+	VBROADCASTSD constants<>+496(SB), Y7
+	VFNMADD231PD Y7, Y5, Y2
+	VMULPD       Y2, Y2, Y5
+	VBROADCASTSD constants<>+504(SB), Y7
+	VBROADCASTSD constants<>+512(SB), Y8
+	VFMADD231PD  Y2, Y7, Y8
+	VBROADCASTSD constants<>+520(SB), Y7
+	VFMADD231PD  Y2, Y8, Y7
+	VBROADCASTSD constants<>+528(SB), Y8
+	VFMADD231PD  Y2, Y7, Y8
+	VBROADCASTSD constants<>+536(SB), Y7
+	VFMADD231PD  Y2, Y8, Y7
+	VBROADCASTSD constants<>+544(SB), Y8
+	VFMADD231PD  Y2, Y7, Y8
+	VBROADCASTSD constants<>+552(SB), Y7
+	VFMADD231PD  Y2, Y8, Y7
+	VBROADCASTSD constants<>+560(SB), Y8
+	VFMADD231PD  Y2, Y7, Y8
+	VBROADCASTSD constants<>+568(SB), Y7
+	VFMADD231PD  Y2, Y8, Y7
+	VBROADCASTSD constants<>+576(SB), Y8
+	VFMADD231PD  Y2, Y7, Y8
+	VBROADCASTSD constants<>+40(SB), Y7
+	VFMADD231PD  Y2, Y8, Y7
+	VFMADD231PD  Y7, Y5, Y2
+	VPSLLQ       $0x34, Y6, Y5
+	VBROADCASTSD constants<>+48(SB), Y6
+	VPSUBQ       Y6, Y5, Y6
+	VBROADCASTSD constants<>+584(SB), Y7
+	VSUBPD       Y7, Y6, Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD constants<>+952(SB), Y2
+	VMULPD       Y2, Y6, Y2
+	VBLENDVPD    Y1, Y2, Y4, Y4
+
+skip8:
+	CMPQ    R10, $+0
+	JNE     skip12
+	VMOVUPS Y3, (DX)(R8*1)
+	VMOVUPS Y4, 32(DX)(R8*1)
+	JMP     done11
+
+skip12:
+	VMOVNTPS Y3, (DX)(R8*1)
+	VMOVNTPS Y4, 32(DX)(R8*1)
+
+done11:
+	ADDQ $+64, R8
+	CMPQ R8, R11
+	JLE  loop7
+
+skip6:
+	MOVQ R9, R11
+	SUBQ $+32, R11
+	CMPQ R8, R11
+	JGT  skip13
+
+loop14:
+	VMOVUPS      (BX)(R8*1), Y1
+	VMULPD       Y0, Y1, Y1
+	VBROADCASTSD low+56(FP), Y2
+	VCMPPD       $0x19, Y2, Y1, Y2
+	VBROADCASTSD low+56(FP), Y3
+	VBROADCASTSD high+64(FP), Y4
+	VBROADCASTSD constants<>+920(SB), Y5
+	VPSUBQ       Y5, Y4, Y4
+	VMINPD       Y1, Y4, Y4
+	VBLENDVPD    Y2, Y3, Y4, Y2
+	VBROADCASTSD low+56(FP), Y3
+	VPSUBQ       Y3, Y2, Y3
+	VPSRLQ       $0x30, Y3, Y3
+	VPSLLQ       $0x06, Y3, Y3
+	VMOVUPS      Y3, local-64(SP)
+	VBROADCASTSD constants<>+928(SB), Y3
+	VANDPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+40(SB), Y4
+	VORPD        Y4, Y3, Y3
+	VBROADCASTSD constants<>+936(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	MOVQ         local-64(SP), R12
+	VMOVUPS      48(AX)(R12*1), X4
+	MOVQ         local-56(SP), R12
+	VMOVUPS      48(AX)(R12*1), X5
+	MOVQ         local-48(SP), R12
+	VINSERTF128  $0x01, 48(AX)(R12*1), Y4, Y4
+	MOVQ         local-40(SP), R12
+	VINSERTF128  $0x01, 48(AX)(R12*1), Y5, Y5
+	VUNPCKLPD    Y5, Y4, Y6
+	VUNPCKHPD    Y5, Y4, Y4
+	VFMADD231PD  Y3, Y4, Y6
+	MOVQ         local-64(SP), R12
+	VMOVUPS      32(AX)(R12*1), X4
+	MOVQ         local-56(SP), R12
+	VMOVUPS      32(AX)(R12*1), X5
+	MOVQ         local-48(SP), R12
+	VINSERTF128  $0x01, 32(AX)(R12*1), Y4, Y4
+	MOVQ         local-40(SP), R12
+	VINSERTF128  $0x01, 32(AX)(R12*1), Y5, Y5
+	VUNPCKLPD    Y5, Y4, Y7
+	VUNPCKHPD    Y5, Y4, Y4
+	VFMADD231PD  Y3, Y6, Y4
+	VFMADD231PD  Y3, Y4, Y7
+	MOVQ         local-64(SP), R12
+	VMOVUPS      16(AX)(R12*1), X4
+	MOVQ         local-56(SP), R12
+	VMOVUPS      16(AX)(R12*1), X5
+	MOVQ         local-48(SP), R12
+	VINSERTF128  $0x01, 16(AX)(R12*1), Y4, Y4
+	MOVQ         local-40(SP), R12
+	VINSERTF128  $0x01, 16(AX)(R12*1), Y5, Y5
+	VUNPCKLPD    Y5, Y4, Y6
+	VUNPCKHPD    Y5, Y4, Y4
+	VFMADD231PD  Y3, Y7, Y4
+	VFMADD231PD  Y3, Y4, Y6
+	MOVQ         local-64(SP), R12
+	VMOVUPS      (AX)(R12*1), X4
+	MOVQ         local-56(SP), R12
+	VMOVUPS      (AX)(R12*1), X5
+	MOVQ         local-48(SP), R12
+	VINSERTF128  $0x01, (AX)(R12*1), Y4, Y4
+	MOVQ         local-40(SP), R12
+	VINSERTF128  $0x01, (AX)(R12*1), Y5, Y5
+	VUNPCKLPD    Y5, Y4, Y7
+	VUNPCKHPD    Y5, Y4, Y4
+	VFMADD231PD  Y3, Y6, Y4
+	VFMADD231PD  Y3, Y4, Y7
+	VCMPPD       $0x00, Y2, Y1, Y2
+	VBROADCASTSD constants<>+448(SB), Y3
+	VXORPD       Y3, Y1, Y3
+	VBLENDVPD    Y2, Y7, Y3, Y2
+	VBROADCASTSD constants<>+704(SB), Y3
+	VCMPPD       $0x15, Y3, Y2, Y3
+	VBROADCASTSD constants<>+712(SB), Y4
+	VMINPD       Y2, Y4, Y2
+	VANDPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+720(SB), Y4
+	VBROADCASTSD constants<>+728(SB), Y5
+	VFMADD213PD  Y4, Y2, Y5
+	VSUBPD       Y4, Y5, Y4
+	VBROADCASTSD constants<>+736(SB), Y6
+	VBROADCASTSD constants<>+744(SB), Y7
+	VFNMADD231PD Y7, Y4, Y2
+	VFNMADD231PD Y6, Y4, Y2
+	VBROADCASTSD constants<>+752(SB), Y4
+	VBROADCASTSD constants<>+760(SB), Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VBROADCASTSD constants<>+768(SB), Y4
+	VFMADD231PD  Y2, Y6, Y4
+	VBROADCASTSD constants<>+776(SB), Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VBROADCASTSD constants<>+784(SB), Y4
+	VFMADD231PD  Y2, Y6, Y4
+	VBROADCASTSD constants<>+792(SB), Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VBROADCASTSD constants<>+800(SB), Y4
+	VFMADD231PD  Y2, Y6, Y4
+	VBROADCASTSD constants<>+808(SB), Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VBROADCASTSD constants<>+816(SB), Y4
+	VFMADD231PD  Y2, Y6, Y4
+	VBROADCASTSD constants<>+824(SB), Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VBROADCASTSD constants<>+40(SB), Y4
+	VFMADD231PD  Y2, Y6, Y4
+	VBROADCASTSD constants<>+40(SB), Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VPSRLQ       $0x01, Y5, Y2
+	VPSUBQ       Y2, Y5, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y6, Y4
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y4, Y2
+	VANDPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+80(SB), Y3
+	VBROADCASTSD low+56(FP), Y4
+	VCMPPD       $0x11, Y4, Y1, Y4
+	VANDPD       Y1, Y4, Y4
+	VCMPPD       $0x11, Y4, Y3, Y3
+	VMOVMSKPD    Y3, R12
+	CMPQ         R12, $+0
+	JEQ          skip15
+	VBROADCASTSD constants<>+80(SB), Y3
+	VBROADCASTSD low+56(FP), Y4
+	VCMPPD       $0x11, Y4, Y1, Y4
+	VANDPD       Y1, Y4, Y4
+	VCMPPD       $0x11, Y4, Y3, Y3
+	VBROADCASTSD constants<>+0(SB), Y4
+	VPADDQ       Y4, Y1, Y4
+	VPSRLQ       $0x34, Y4, Y5
+	VBROADCASTSD constants<>+8(SB), Y6
+	VORPD        Y6, Y5, Y5
+	VBROADCASTSD constants<>+16(SB), Y6
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+24(SB), Y6
+	VANDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+32(SB), Y6
+	VPADDQ       Y6, Y4, Y4
+	VBROADCASTSD constants<>+40(SB), Y6
+	VSUBPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+48(SB), Y6
+	VMAXPD       Y1, Y6, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VMINPD       Y6, Y7, Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VMOVMSKPD    Y6, R12
+	CMPQ         R12, $+0
+	JEQ          skip16
+	VBROADCASTSD constants<>+48(SB), Y4
+	VCMPPD       $0x11, Y4, Y1, Y4
+	VBROADCASTSD constants<>+8(SB), Y5
+	VMULPD       Y5, Y1, Y5
+	VBLENDVPD    Y4, Y5, Y1, Y5
+	VBROADCASTSD constants<>+0(SB), Y6
+	VPADDQ       Y6, Y5, Y5
+	VPSRLQ       $0x34, Y5, Y6
+	VBROADCASTSD constants<>+8(SB), Y7
+	VORPD        Y7, Y6, Y6
+	VBROADCASTSD constants<>+16(SB), Y7
+	VSUBPD       Y7, Y6, Y6
+	VBROADCASTSD constants<>+24(SB), Y7
+	VANDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+32(SB), Y7
+	VPADDQ       Y7, Y5, Y5
+	VBROADCASTSD constants<>+40(SB), Y7
+	VSUBPD       Y7, Y5, Y7
+	VBROADCASTSD constants<>+64(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VSUBPD       Y4, Y6, Y4
+	VBROADCASTSD constants<>+72(SB), Y5
+	VCMPPD       $0x00, Y5, Y1, Y5
+	VBLENDVPD    Y5, Y1, Y4, Y4
+	VBROADCASTSD constants<>+80(SB), Y5
+	VCMPPD       $0x00, Y5, Y1, Y5
+	VBROADCASTSD constants<>+88(SB), Y6
+	VBLENDVPD    Y5, Y6, Y4, Y4
+	VBROADCASTSD constants<>+80(SB), Y5
+	VCMPPD       $0x19, Y5, Y1, Y1
+	VBROADCASTSD constants<>+96(SB), Y5
+	VBLENDVPD    Y1, Y5, Y4, Y5
+	VMOVAPS      Y7, Y4
+
+skip16:
+	VBROADCASTSD constants<>+104(SB), Y1
+	VMULPD       Y1, Y5, Y1
+	VBROADCASTSD constants<>+112(SB), Y6
+	VADDPD       Y6, Y4, Y6
+	VDIVPD       Y6, Y4, Y6
+	VMULPD       Y6, Y6, Y7
+	VBROADCASTSD constants<>+120(SB), Y8
+	VBROADCASTSD constants<>+128(SB), Y9
+	VFMADD231PD  Y7, Y8, Y9
+	VBROADCASTSD constants<>+136(SB), Y8
+	VFMADD231PD  Y7, Y9, Y8
+	VBROADCASTSD constants<>+144(SB), Y9
+	VFMADD231PD  Y7, Y8, Y9
+	VBROADCASTSD constants<>+152(SB), Y8
+	VFMADD231PD  Y7, Y9, Y8
+	VBROADCASTSD constants<>+160(SB), Y9
+	VFMADD231PD  Y7, Y8, Y9
+	VBROADCASTSD constants<>+168(SB), Y8
+	VFMADD231PD  Y7, Y9, Y8
+	VFNMADD213PD Y4, Y8, Y7
+	VBROADCASTSD constants<>+176(SB), Y8
+	VFNMADD231PD Y7, Y6, Y1
+	VADDPD       Y1, Y4, Y1
+	VFMADD231PD  Y8, Y5, Y1
+	VBROADCASTSD nu+72(FP), Y4
+	VBROADCASTSD logCusp+80(FP), Y5
+	VFMADD231PD  Y4, Y1, Y5
+	VBROADCASTSD constants<>+584(SB), Y1
+	VMULPD       Y1, Y5, Y1
+	VBROADCASTSD constants<>+944(SB), Y4
+	VMAXPD       Y1, Y4, Y1
+	VBROADCASTSD constants<>+480(SB), Y4
+	VBROADCASTSD constants<>+488(SB), Y5
+	VFMADD213PD  Y4, Y1, Y5
+	VSUBPD       Y4, Y5, Y4
+	VBROADCASTSD constants<>+496(SB), Y6
+	VFNMADD231PD Y6, Y4, Y1
+	VMULPD       Y1, Y1, Y4
+	VBROADCASTSD constants<>+504(SB), Y6
+	VBROADCASTSD constants<>+512(SB), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VBROADCASTSD constants<>+520(SB), Y6
+	VFMADD231PD  Y1, Y7, Y6
+	VBROADCASTSD constants<>+528(SB), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VBROADCASTSD constants<>+536(SB), Y6
+	VFMADD231PD  Y1, Y7, Y6
+	VBROADCASTSD constants<>+544(SB), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VBROADCASTSD constants<>+552(SB), Y6
+	VFMADD231PD  Y1, Y7, Y6
+	VBROADCASTSD constants<>+560(SB), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VBROADCASTSD constants<>+568(SB), Y6
+	VFMADD231PD  Y1, Y7, Y6
+	VBROADCASTSD constants<>+576(SB), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VBROADCASTSD constants<>+40(SB), Y6
+	VFMADD231PD  Y1, Y7, Y6
+	VFMADD231PD  Y6, Y4, Y1
+	VPSLLQ       $0x34, Y5, Y4
+	VBROADCASTSD constants<>+48(SB), Y5
+	VPSUBQ       Y5, Y4, Y5
+	VBROADCASTSD constants<>+584(SB), Y6
+	VSUBPD       Y6, Y5, Y5
+	VFMADD231PD  Y4, Y1, Y5
+	VBROADCASTSD constants<>+952(SB), Y1
+	VMULPD       Y1, Y5, Y1
+	VBLENDVPD    Y3, Y1, Y2, Y2
+
+skip15:
+	CMPQ    R10, $+0
+	JNE     skip18
+	VMOVUPS Y2, (DX)(R8*1)
+	JMP     done17
+
+skip18:
+	VMOVNTPS Y2, (DX)(R8*1)
+
+done17:
+	ADDQ $+32, R8
+	CMPQ R8, R11
+	JLE  loop14
+
+skip13:
+	CMPQ         R8, R9
+	JGE          skip19
+	MOVQ         R9, R10
+	SUBQ         R8, R10
+	LEAQ         constants<>+224(SB), R11
+	SUBQ         R10, R11
+	VMOVUPS      (R11), Y1
+	VMASKMOVPD   (BX)(R8*1), Y1, Y2
+	VMULPD       Y0, Y2, Y2
+	VBROADCASTSD low+56(FP), Y3
+	VCMPPD       $0x19, Y3, Y2, Y3
+	VBROADCASTSD low+56(FP), Y4
+	VBROADCASTSD high+64(FP), Y5
+	VBROADCASTSD constants<>+920(SB), Y6
+	VPSUBQ       Y6, Y5, Y5
+	VMINPD       Y2, Y5, Y5
+	VBLENDVPD    Y3, Y4, Y5, Y3
+	VBROADCASTSD low+56(FP), Y4
+	VPSUBQ       Y4, Y3, Y4
+	VPSRLQ       $0x30, Y4, Y4
+	VPSLLQ       $0x06, Y4, Y4
+	VMOVUPS      Y4, local-64(SP)
+	VBROADCASTSD constants<>+928(SB), Y4
+	VANDPD       Y4, Y3, Y4
+	VBROADCASTSD constants<>+40(SB), Y5
+	VORPD        Y5, Y4, Y4
+	VBROADCASTSD constants<>+936(SB), Y5
+	VSUBPD       Y5, Y4, Y4
+	MOVQ         local-64(SP), R10
+	VMOVUPS      48(AX)(R10*1), X5
+	MOVQ         local-56(SP), R10
+	VMOVUPS      48(AX)(R10*1), X6
+	MOVQ         local-48(SP), R10
+	VINSERTF128  $0x01, 48(AX)(R10*1), Y5, Y5
+	MOVQ         local-40(SP), R10
+	VINSERTF128  $0x01, 48(AX)(R10*1), Y6, Y6
+	VUNPCKLPD    Y6, Y5, Y7
+	VUNPCKHPD    Y6, Y5, Y5
+	VFMADD231PD  Y4, Y5, Y7
+	MOVQ         local-64(SP), R10
+	VMOVUPS      32(AX)(R10*1), X5
+	MOVQ         local-56(SP), R10
+	VMOVUPS      32(AX)(R10*1), X6
+	MOVQ         local-48(SP), R10
+	VINSERTF128  $0x01, 32(AX)(R10*1), Y5, Y5
+	MOVQ         local-40(SP), R10
+	VINSERTF128  $0x01, 32(AX)(R10*1), Y6, Y6
+	VUNPCKLPD    Y6, Y5, Y8
+	VUNPCKHPD    Y6, Y5, Y5
+	VFMADD231PD  Y4, Y7, Y5
+	VFMADD231PD  Y4, Y5, Y8
+	MOVQ         local-64(SP), R10
+	VMOVUPS      16(AX)(R10*1), X5
+	MOVQ         local-56(SP), R10
+	VMOVUPS      16(AX)(R10*1), X6
+	MOVQ         local-48(SP), R10
+	VINSERTF128  $0x01, 16(AX)(R10*1), Y5, Y5
+	MOVQ         local-40(SP), R10
+	VINSERTF128  $0x01, 16(AX)(R10*1), Y6, Y6
+	VUNPCKLPD    Y6, Y5, Y7
+	VUNPCKHPD    Y6, Y5, Y5
+	VFMADD231PD  Y4, Y8, Y5
+	VFMADD231PD  Y4, Y5, Y7
+	MOVQ         local-64(SP), R10
+	VMOVUPS      (AX)(R10*1), X5
+	MOVQ         local-56(SP), R10
+	VMOVUPS      (AX)(R10*1), X6
+	MOVQ         local-48(SP), R10
+	VINSERTF128  $0x01, (AX)(R10*1), Y5, Y5
+	MOVQ         local-40(SP), R10
+	VINSERTF128  $0x01, (AX)(R10*1), Y6, Y6
+	VUNPCKLPD    Y6, Y5, Y8
+	VUNPCKHPD    Y6, Y5, Y5
+	VFMADD231PD  Y4, Y7, Y5
+	VFMADD231PD  Y4, Y5, Y8
+	VCMPPD       $0x00, Y3, Y2, Y3
+	VBROADCASTSD constants<>+448(SB), Y4
+	VXORPD       Y4, Y2, Y4
+	VBLENDVPD    Y3, Y8, Y4, Y3
+	VBROADCASTSD constants<>+704(SB), Y4
+	VCMPPD       $0x15, Y4, Y3, Y4
+	VBROADCASTSD constants<>+712(SB), Y5
+	VMINPD       Y3, Y5, Y3
+	VANDPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+720(SB), Y5
+	VBROADCASTSD constants<>+728(SB), Y6
+	VFMADD213PD  Y5, Y3, Y6
+	VSUBPD       Y5, Y6, Y5
+	VBROADCASTSD constants<>+736(SB), Y7
+	VBROADCASTSD constants<>+744(SB), Y8
+	VFNMADD231PD Y8, Y5, Y3
+	VFNMADD231PD Y7, Y5, Y3
+	VBROADCASTSD constants<>+752(SB), Y5
+	VBROADCASTSD constants<>+760(SB), Y7
+	VFMADD231PD  Y3, Y5, Y7
+	VBROADCASTSD constants<>+768(SB), Y5
+	VFMADD231PD  Y3, Y7, Y5
+	VBROADCASTSD constants<>+776(SB), Y7
+	VFMADD231PD  Y3, Y5, Y7
+	VBROADCASTSD constants<>+784(SB), Y5
+	VFMADD231PD  Y3, Y7, Y5
+	VBROADCASTSD constants<>+792(SB), Y7
+	VFMADD231PD  Y3, Y5, Y7
+	VBROADCASTSD constants<>+800(SB), Y5
+	VFMADD231PD  Y3, Y7, Y5
+	VBROADCASTSD constants<>+808(SB), Y7
+	VFMADD231PD  Y3, Y5, Y7
+	VBROADCASTSD constants<>+816(SB), Y5
+	VFMADD231PD  Y3, Y7, Y5
+	VBROADCASTSD constants<>+824(SB), Y7
+	VFMADD231PD  Y3, Y5, Y7
+	VBROADCASTSD constants<>+40(SB), Y5
+	VFMADD231PD  Y3, Y7, Y5
+	VBROADCASTSD constants<>+40(SB), Y7
+	VFMADD231PD  Y3, Y5, Y7
+	VPSRLQ       $0x01, Y6, Y3
+	VPSUBQ       Y3, Y6, Y5
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y5, Y7, Y5
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y5, Y3
+	VANDPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+80(SB), Y4
+	VBROADCASTSD low+56(FP), Y5
+	VCMPPD       $0x11, Y5, Y2, Y5
+	VANDPD       Y2, Y5, Y5
+	VCMPPD       $0x11, Y5, Y4, Y4
+	VMOVMSKPD    Y4, R10
+	CMPQ         R10, $+0
+	JEQ          skip20
+	VBROADCASTSD constants<>+80(SB), Y4
+	VBROADCASTSD low+56(FP), Y5
+	VCMPPD       $0x11, Y5, Y2, Y5
+	VANDPD       Y2, Y5, Y5
+	VCMPPD       $0x11, Y5, Y4, Y4
+	VBROADCASTSD constants<>+0(SB), Y5
+	VPADDQ       Y5, Y2, Y5
+	VPSRLQ       $0x34, Y5, Y6
+	VBROADCASTSD constants<>+8(SB), Y7
+	VORPD        Y7, Y6, Y6
+	VBROADCASTSD constants<>+16(SB), Y7
+	VSUBPD       Y7, Y6, Y6
+	VBROADCASTSD constants<>+24(SB), Y7
+	VANDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+32(SB), Y7
+	VPADDQ       Y7, Y5, Y5
+	VBROADCASTSD constants<>+40(SB), Y7
+	VSUBPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+48(SB), Y7
+	VMAXPD       Y2, Y7, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VMINPD       Y7, Y8, Y7
+	VCMPPD       $0x04, Y7, Y2, Y7
+	VMOVMSKPD    Y7, R10
+	CMPQ         R10, $+0
+	JEQ          skip21
+	VBROADCASTSD constants<>+48(SB), Y5
+	VCMPPD       $0x11, Y5, Y2, Y5
+	VBROADCASTSD constants<>+8(SB), Y6
+	VMULPD       Y6, Y2, Y6
+	VBLENDVPD    Y5, Y6, Y2, Y6
+	VBROADCASTSD constants<>+0(SB), Y7
+	VPADDQ       Y7, Y6, Y6
+	VPSRLQ       $0x34, Y6, Y7
+	VBROADCASTSD constants<>+8(SB), Y8
+	VORPD        Y8, Y7, Y7
+	VBROADCASTSD constants<>+16(SB), Y8
+	VSUBPD       Y8, Y7, Y7
+	VBROADCASTSD constants<>+24(SB), Y8
+	VANDPD       Y8, Y6, Y6
+	VBROADCASTSD constants<>+32(SB), Y8
+	VPADDQ       Y8, Y6, Y6
+	VBROADCASTSD constants<>+40(SB), Y8
+	VSUBPD       Y8, Y6, Y8
+	VBROADCASTSD constants<>+64(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VSUBPD       Y5, Y7, Y5
+	VBROADCASTSD constants<>+72(SB), Y6
+	VCMPPD       $0x00, Y6, Y2, Y6
+	VBLENDVPD    Y6, Y2, Y5, Y5
+	VBROADCASTSD constants<>+80(SB), Y6
+	VCMPPD       $0x00, Y6, Y2, Y6
+	VBROADCASTSD constants<>+88(SB), Y7
+	VBLENDVPD    Y6, Y7, Y5, Y5
+	VBROADCASTSD constants<>+80(SB), Y6
+	VCMPPD       $0x19, Y6, Y2, Y2
+	VBROADCASTSD constants<>+96(SB), Y6
+	VBLENDVPD    Y2, Y6, Y5, Y6
+	VMOVAPS      Y8, Y5
+
+skip21:
+	VBROADCASTSD constants<>+104(SB), Y2
+	VMULPD       Y2, Y6, Y2
+	VBROADCASTSD constants<>+112(SB), Y7
+	VADDPD       Y7, Y5, Y7
+	VDIVPD       Y7, Y5, Y7
+	VMULPD       Y7, Y7, Y8
+	VBROADCASTSD constants<>+120(SB), Y9
+	VBROADCASTSD constants<>+128(SB), Y10
+	VFMADD231PD  Y8, Y9, Y10
+	VBROADCASTSD constants<>+136(SB), Y9
+	VFMADD231PD  Y8, Y10, Y9
+	VBROADCASTSD constants<>+144(SB), Y10
+	VFMADD231PD  Y8, Y9, Y10
+	VBROADCASTSD constants<>+152(SB), Y9
+	VFMADD231PD  Y8, Y10, Y9
+	VBROADCASTSD constants<>+160(SB), Y10
+	VFMADD231PD  Y8, Y9, Y10
+	VBROADCASTSD constants<>+168(SB), Y9
+	VFMADD231PD  Y8, Y10, Y9
+	VFNMADD213PD Y5, Y9, Y8
+	VBROADCASTSD constants<>+176(SB), Y9
+	VFNMADD231PD Y8, Y7, Y2
+	VADDPD       Y2, Y5, Y2
+	VFMADD231PD  Y9, Y6, Y2
+	VBROADCASTSD nu+72(FP), Y5
+	VBROADCASTSD logCusp+80(FP), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD constants<>+584(SB), Y2
+	VMULPD       Y2, Y6, Y2
+	VBROADCASTSD constants<>+944(SB), Y5
+	VMAXPD       Y2, Y5, Y2
+	VBROADCASTSD constants<>+480(SB), Y5
+	VBROADCASTSD constants<>+488(SB), Y6
+	VFMADD213PD  Y5, Y2, Y6
+	VSUBPD       Y5, Y6, Y5
+	VBROADCASTSD constants<>+496(SB), Y7
+	VFNMADD231PD Y7, Y5, Y2
+	VMULPD       Y2, Y2, Y5
+	VBROADCASTSD constants<>+504(SB), Y7
+	VBROADCASTSD constants<>+512(SB), Y8
+	VFMADD231PD  Y2, Y7, Y8
+	VBROADCASTSD constants<>+520(SB), Y7
+	VFMADD231PD  Y2, Y8, Y7
+	VBROADCASTSD constants<>+528(SB), Y8
+	VFMADD231PD  Y2, Y7, Y8
+	VBROADCASTSD constants<>+536(SB), Y7
+	VFMADD231PD  Y2, Y8, Y7
+	VBROADCASTSD constants<>+544(SB), Y8
+	VFMADD231PD  Y2, Y7, Y8
+	VBROADCASTSD constants<>+552(SB), Y7
+	VFMADD231PD  Y2, Y8, Y7
+	VBROADCASTSD constants<>+560(SB), Y8
+	VFMADD231PD  Y2, Y7, Y8
+	VBROADCASTSD constants<>+568(SB), Y7
+	VFMADD231PD  Y2, Y8, Y7
+	VBROADCASTSD constants<>+576(SB), Y8
+	VFMADD231PD  Y2, Y7, Y8
+	VBROADCASTSD constants<>+40(SB), Y7
+	VFMADD231PD  Y2, Y8, Y7
+	VFMADD231PD  Y7, Y5, Y2
+	VPSLLQ       $0x34, Y6, Y5
+	VBROADCASTSD constants<>+48(SB), Y6
+	VPSUBQ       Y6, Y5, Y6
+	VBROADCASTSD constants<>+584(SB), Y7
+	VSUBPD       Y7, Y6, Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD constants<>+952(SB), Y2
+	VMULPD       Y2, Y6, Y2
+	VBLENDVPD    Y4, Y2, Y3, Y3
+
+skip20:
+	VMASKMOVPD Y3, Y1, (DX)(R8*1)
+
+skip19:
+	MOVQ R9, R8
+	MOVQ CX, R9
+	MOVQ $+1, R10
+	CMPQ R8, CX
+	JLT  loop5
+	MOVQ dstStride+8(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, DX
+	MOVQ srcStride+24(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, BX
+	ADDQ $+8, SI
+	CMPQ SI, DI
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func maternAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, low float32, high float32, nu float32, logCusp float32, coeffs *byte, stream bool)
+TEXT ·maternAVX2F32(SB), NOSPLIT, $64-81
+	VBROADCASTSS scale+48(FP), Y0
+	MOVQ         coeffs+72(FP), AX
+	MOVQ         n+40(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         src+16(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         m+32(FP), DI
+	SHLQ         $0x02, DI
+	CMPQ         SI, DI
+	JGE          skip1
+
+loop2:
+	MOVQ    $+0, R8
+	MOVQ    CX, R9
+	MOVQ    $+0, R10
+	MOVBQZX stream+80(FP), R11
+	CMPQ    R11, $+0
+	JEQ     skip3
+	MOVQ    R8, R9
+	SUBQ    DX, R9
+	ANDQ    $+63, R9
+	CMPQ    R9, CX
+	JLE     skip4
+	MOVQ    CX, R9
+
+skip4:
+skip3:
+loop5:
+	MOVQ R9, R11
+	SUBQ $+64, R11
+	CMPQ R8, R11
+	JGT  skip6
+
+loop7:
+	VMOVUPS      (BX)(R8*1), Y1
+	VMOVUPS      32(BX)(R8*1), Y2
+	VMULPS       Y0, Y1, Y1
+	VMULPS       Y0, Y2, Y2
+	VBROADCASTSS low+52(FP), Y3
+	VCMPPS       $0x19, Y3, Y1, Y4
+	VCMPPS       $0x19, Y3, Y2, Y3
+	VBROADCASTSS low+52(FP), Y5
+	VBROADCASTSS high+56(FP), Y6
+	VBROADCASTSS constants<>+960(SB), Y7
+	VPSUBD       Y7, Y6, Y6
+	VMINPS       Y1, Y6, Y7
+	VMINPS       Y2, Y6, Y6
+	VBLENDVPS    Y4, Y5, Y7, Y4
+	VBLENDVPS    Y3, Y5, Y6, Y3
+	VBROADCASTSS low+52(FP), Y5
+	VPSUBD       Y5, Y4, Y6
+	VPSUBD       Y5, Y3, Y5
+	VPSRLD       $0x13, Y6, Y6
+	VPSRLD       $0x13, Y5, Y5
+	VPSLLD       $0x04, Y6, Y6
+	VPSLLD       $0x04, Y5, Y5
+	VMOVUPS      Y6, local-64(SP)
+	VMOVUPS      Y5, local-32(SP)
+	VBROADCASTSS constants<>+964(SB), Y5
+	VANDPS       Y5, Y4, Y6
+	VANDPS       Y5, Y3, Y5
+	VBROADCASTSS constants<>+276(SB), Y7
+	VORPS        Y7, Y6, Y6
+	VORPS        Y7, Y5, Y5
+	VBROADCASTSS constants<>+968(SB), Y7
+	VSUBPS       Y7, Y6, Y6
+	VSUBPS       Y7, Y5, Y5
+	MOVQ         local-64(SP), R12
+	ANDQ         $+2147483647, R12
+	VMOVUPS      (AX)(R12*1), X7
+	MOVQ         local-64(SP), R12
+	SHRQ         $0x20, R12
+	VMOVUPS      (AX)(R12*1), X8
+	MOVQ         local-56(SP), R12
+	ANDQ         $+2147483647, R12
+	VMOVUPS      (AX)(R12*1), X9
+	MOVQ         local-56(SP), R12
+	SHRQ         $0x20, R12
+	VMOVUPS      (AX)(R12*1), X10
+	MOVQ         local-48(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF128  $0x01, (AX)(R12*1), Y7, Y7
+	MOVQ         local-48(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF128  $0x01, (AX)(R12*1), Y8, Y8
+	MOVQ         local-40(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF128  $0x01, (AX)(R12*1), Y9, Y9
+	MOVQ         local-40(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF128  $0x01, (AX)(R12*1), Y10, Y10
+	VSHUFPS      $0x88, Y8, Y7, Y11
+	VSHUFPS      $0xdd, Y8, Y7, Y7
+	VSHUFPS      $0x88, Y10, Y9, Y8
+	VSHUFPS      $0xdd, Y10, Y9, Y9
+	VSHUFPS      $0x88, Y8, Y11, Y10
+	VSHUFPS      $0xdd, Y8, Y11, Y8
+	VSHUFPS      $0x88, Y9, Y7, Y11
+	VSHUFPS      $0xdd, Y9, Y7, Y7
+	VFMADD231PS  Y6, Y7, Y8
+	VFMADD231PS  Y6, Y8, Y11
+	VFMADD231PS  Y6, Y11, Y10
+	MOVQ         local-32(SP), R12
+	ANDQ         $+2147483647, R12
+	VMOVUPS      (AX)(R12*1), X6
+	MOVQ         local-32(SP), R12
+	SHRQ         $0x20, R12
+	VMOVUPS      (AX)(R12*1), X7
+	MOVQ         local-24(SP), R12
+	ANDQ         $+2147483647, R12
+	VMOVUPS      (AX)(R12*1), X8
+	MOVQ         local-24(SP), R12
+	SHRQ         $0x20, R12
+	VMOVUPS      (AX)(R12*1), X9
+	MOVQ         local-16(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF128  $0x01, (AX)(R12*1), Y6, Y6
+	MOVQ         local-16(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF128  $0x01, (AX)(R12*1), Y7, Y7
+	MOVQ         local-8(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF128  $0x01, (AX)(R12*1), Y8, Y8
+	MOVQ         local-8(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF128  $0x01, (AX)(R12*1), Y9, Y9
+	VSHUFPS      $0x88, Y7, Y6, Y11
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VSHUFPS      $0x88, Y9, Y8, Y7
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0x88, Y7, Y11, Y9
+	VSHUFPS      $0xdd, Y7, Y11, Y7
+	VSHUFPS      $0x88, Y8, Y6, Y11
+	VSHUFPS      $0xdd, Y8, Y6, Y6
+	VFMADD231PS  Y5, Y6, Y7
+	VFMADD231PS  Y5, Y7, Y11
+	VFMADD231PS  Y5, Y11, Y9
+	VCMPPS       $0x00, Y4, Y1, Y4
+	VCMPPS       $0x00, Y3, Y2, Y3
+	VBROADCASTSS constants<>+456(SB), Y5
+	VXORPS       Y5, Y1, Y6
+	VXORPS       Y5, Y2, Y5
+	VBLENDVPS    Y4, Y10, Y6, Y4
+	VBLENDVPS    Y3, Y9, Y5, Y3
+	VBROADCASTSS constants<>+852(SB), Y5
+	VCMPPS       $0x15, Y5, Y4, Y6
+	VCMPPS       $0x15, Y5, Y3, Y5
+	VBROADCASTSS constants<>+856(SB), Y7
+	VMINPS       Y4, Y7, Y4
+	VMINPS       Y3, Y7, Y3
+	VANDPS       Y4, Y6, Y4
+	VANDPS       Y3, Y5, Y3
+	VBROADCASTSS constants<>+860(SB), Y7
+	VBROADCASTSS constants<>+864(SB), Y8
+	VMOVAPS      Y7, Y9
+	VFMADD231PS  Y8, Y4, Y9
+	VFMADD213PS  Y7, Y3, Y8
+	VSUBPS       Y7, Y9, Y10
+	VSUBPS       Y7, Y8, Y7
+	VBROADCASTSS constants<>+868(SB), Y11
+	VBROADCASTSS constants<>+872(SB), Y12
+	VFNMADD231PS Y12, Y10, Y4
+	VFNMADD231PS Y12, Y7, Y3
+	VFNMADD231PS Y11, Y10, Y4
+	VFNMADD231PS Y11, Y7, Y3
+	VBROADCASTSS constants<>+876(SB), Y7
+	VBROADCASTSS constants<>+880(SB), Y10
+	VMOVAPS      Y10, Y11
+	VFMADD231PS  Y4, Y7, Y11
+	VFMADD231PS  Y3, Y7, Y10
+	VBROADCASTSS constants<>+884(SB), Y7
+	VFMADD213PS  Y7, Y4, Y11
+	VFMADD231PS  Y3, Y10, Y7
+	VBROADCASTSS constants<>+888(SB), Y10
+	VFMADD213PS  Y10, Y4, Y11
+	VFMADD231PS  Y3, Y7, Y10
+	VBROADCASTSS constants<>+628(SB), Y7
+	VFMADD213PS  Y7, Y4, Y11
+	VFMADD231PS  Y3, Y10, Y7
+	VBROADCASTSS constants<>+276(SB), Y10
+	VFMADD213PS  Y10, Y4, Y11
+	VFMADD231PS  Y3, Y7, Y10
+	VBROADCASTSS constants<>+276(SB), Y7
+	VFMADD213PS  Y7, Y4, Y11
+	VFMADD231PS  Y3, Y10, Y7
+	VPSRLD       $0x01, Y9, Y3
+	VPSRLD       $0x01, Y8, Y4
+	VPSUBD       Y3, Y9, Y9
+	VPSUBD       Y4, Y8, Y8
+	VPSLLD       $0x17, Y9, Y9
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y9, Y11, Y9
+	VMULPS       Y8, Y7, Y7
+	VPSLLD       $0x17, Y3, Y3
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y3, Y9, Y3
+	VMULPS       Y4, Y7, Y4
+	VANDPS       Y3, Y6, Y3
+	VANDPS       Y4, Y5, Y4
+	VBROADCASTSS constants<>+296(SB), Y5
+	VBROADCASTSS low+52(FP), Y6
+	VCMPPS       $0x11, Y6, Y1, Y7
+	VCMPPS       $0x11, Y6, Y2, Y6
+	VANDPS       Y1, Y7, Y7
+	VANDPS       Y2, Y6, Y6
+	VCMPPS       $0x11, Y7, Y5, Y7
+	VCMPPS       $0x11, Y6, Y5, Y5
+	VORPS        Y5, Y7, Y5
+	VMOVMSKPS    Y5, R12
+	CMPQ         R12, $+0
+	JEQ          skip8
+	VBROADCASTSS constants<>+296(SB), Y5
+	VBROADCASTSS low+52(FP), Y6
+	VCMPPS       $0x11, Y6, Y1, Y6
+	VANDPS       Y1, Y6, Y6
+	VCMPPS       $0x11, Y6, Y5, Y5
+	VBROADCASTSS constants<>+256(SB), Y6
+	VPADDD       Y6, Y1, Y6
+	VPSRLD       $0x17, Y6, Y7
+	VBROADCASTSS constants<>+260(SB), Y8
+	VORPS        Y8, Y7, Y7
+	VBROADCASTSS constants<>+264(SB), Y8
+	VSUBPS       Y8, Y7, Y7
+	VBROADCASTSS constants<>+268(SB), Y8
+	VANDPS       Y8, Y6, Y6
+	VBROADCASTSS constants<>+272(SB), Y8
+	VPADDD       Y8, Y6, Y6
+	VBROADCASTSS constants<>+276(SB), Y8
+	VSUBPS       Y8, Y6, Y6
+	VBROADCASTSS constants<>+280(SB), Y8
+	VMAXPS       Y1, Y8, Y8
+	VBROADCASTSS constants<>+284(SB), Y9
+	VMINPS       Y8, Y9, Y8
+	VCMPPS       $0x04, Y8, Y1, Y8
+	VMOVMSKPS    Y8, R12
+	CMPQ         R12, $+0
+	JEQ          skip9
+	VBROADCASTSS constants<>+280(SB), Y6
+	VCMPPS       $0x11, Y6, Y1, Y6
+	VBROADCASTSS constants<>+260(SB), Y7
+	VMULPS       Y7, Y1, Y7
+	VBLENDVPS    Y6, Y7, Y1, Y7
+	VBROADCASTSS constants<>+256(SB), Y8
+	VPADDD       Y8, Y7, Y7
+	VPSRLD       $0x17, Y7, Y8
+	VBROADCASTSS constants<>+260(SB), Y9
+	VORPS        Y9, Y8, Y8
+	VBROADCASTSS constants<>+264(SB), Y9
+	VSUBPS       Y9, Y8, Y8
+	VBROADCASTSS constants<>+268(SB), Y9
+	VANDPS       Y9, Y7, Y7
+	VBROADCASTSS constants<>+272(SB), Y9
+	VPADDD       Y9, Y7, Y7
+	VBROADCASTSS constants<>+276(SB), Y9
+	VSUBPS       Y9, Y7, Y9
+	VBROADCASTSS constants<>+288(SB), Y7
+	VANDPS       Y7, Y6, Y6
+	VSUBPS       Y6, Y8, Y6
+	VBROADCASTSS constants<>+292(SB), Y7
+	VCMPPS       $0x00, Y7, Y1, Y7
+	VBLENDVPS    Y7, Y1, Y6, Y6
+	VBROADCASTSS constants<>+296(SB), Y7
+	VCMPPS       $0x00, Y7, Y1, Y7
+	VBROADCASTSS constants<>+300(SB), Y8
+	VBLENDVPS    Y7, Y8, Y6, Y6
+	VBROADCASTSS constants<>+296(SB), Y7
+	VCMPPS       $0x19, Y7, Y1, Y1
+	VBROADCASTSS constants<>+304(SB), Y7
+	VBLENDVPS    Y1, Y7, Y6, Y7
+	VMOVAPS      Y9, Y6
+
+skip9:
+	VBROADCASTSS constants<>+308(SB), Y1
+	VMULPS       Y1, Y7, Y1
+	VBROADCASTSS constants<>+312(SB), Y8
+	VADDPS       Y8, Y6, Y8
+	VDIVPS       Y8, Y6, Y8
+	VMULPS       Y8, Y8, Y9
+	VBROADCASTSS constants<>+316(SB), Y10
+	VBROADCASTSS constants<>+320(SB), Y11
+	VFMADD231PS  Y9, Y10, Y11
+	VBROADCASTSS constants<>+324(SB), Y10
+	VFMADD231PS  Y9, Y11, Y10
+	VFNMADD213PS Y6, Y10, Y9
+	VBROADCASTSS constants<>+328(SB), Y10
+	VFNMADD231PS Y9, Y8, Y1
+	VADDPS       Y1, Y6, Y1
+	VFMADD231PS  Y10, Y7, Y1
+	VBROADCASTSS nu+60(FP), Y6
+	VBROADCASTSS logCusp+64(FP), Y7
+	VFMADD231PS  Y6, Y1, Y7
+	VBROADCASTSS constants<>+628(SB), Y1
+	VMULPS       Y1, Y7, Y1
+	VBROADCASTSS constants<>+972(SB), Y6
+	VMAXPS       Y1, Y6, Y1
+	VBROADCASTSS constants<>+600(SB), Y6
+	VBROADCASTSS constants<>+604(SB), Y7
+	VFMADD213PS  Y6, Y1, Y7
+	VSUBPS       Y6, Y7, Y6
+	VBROADCASTSS constants<>+608(SB), Y8
+	VFNMADD231PS Y8, Y6, Y1
+	VMULPS       Y1, Y1, Y6
+	VBROADCASTSS constants<>+612(SB), Y8
+	VBROADCASTSS constants<>+616(SB), Y9
+	VFMADD231PS  Y1, Y8, Y9
+	VBROADCASTSS constants<>+620(SB), Y8
+	VFMADD231PS  Y1, Y9, Y8
+	VBROADCASTSS constants<>+624(SB), Y9
+	VFMADD231PS  Y1, Y8, Y9
+	VBROADCASTSS constants<>+276(SB), Y8
+	VFMADD231PS  Y1, Y9, Y8
+	VFMADD231PS  Y8, Y6, Y1
+	VPSLLD       $0x17, Y7, Y6
+	VBROADCASTSS constants<>+280(SB), Y7
+	VPSUBD       Y7, Y6, Y7
+	VBROADCASTSS constants<>+628(SB), Y8
+	VSUBPS       Y8, Y7, Y7
+	VFMADD231PS  Y6, Y1, Y7
+	VBROADCASTSS constants<>+976(SB), Y1
+	VMULPS       Y1, Y7, Y1
+	VBLENDVPS    Y5, Y1, Y3, Y3
+	VBROADCASTSS constants<>+296(SB), Y1
+	VBROADCASTSS low+52(FP), Y5
+	VCMPPS       $0x11, Y5, Y2, Y5
+	VANDPS       Y2, Y5, Y5
+	VCMPPS       $0x11, Y5, Y1, Y1
+	VBROADCASTSS constants<>+256(SB), Y5
+	VPADDD       Y5, Y2, Y5
+	VPSRLD       $0x17, Y5, Y6
+	VBROADCASTSS constants<>+260(SB), Y7
+	VORPS        Y7, Y6, Y6
+	VBROADCASTSS constants<>+264(SB), Y7
+	VSUBPS       Y7, Y6, Y6
+	VBROADCASTSS constants<>+268(SB), Y7
+	VANDPS       Y7, Y5, Y5
+	VBROADCASTSS constants<>+272(SB), Y7
+	VPADDD       Y7, Y5, Y5
+	VBROADCASTSS constants<>+276(SB), Y7
+	VSUBPS       Y7, Y5, Y5
+	VBROADCASTSS constants<>+280(SB), Y7
+	VMAXPS       Y2, Y7, Y7
+	VBROADCASTSS constants<>+284(SB), Y8
+	VMINPS       Y7, Y8, Y7
+	VCMPPS       $0x04, Y7, Y2, Y7
+	VMOVMSKPS    Y7, R12
+	CMPQ         R12, $+0
+	JEQ          skip10
+	VBROADCASTSS constants<>+280(SB), Y5
+	VCMPPS       $0x11, Y5, Y2, Y5
+	VBROADCASTSS constants<>+260(SB), Y6
+	VMULPS       Y6, Y2, Y6
+	VBLENDVPS    Y5, Y6, Y2, Y6
+	VBROADCASTSS constants<>+256(SB), Y7
+	VPADDD       Y7, Y6, Y6
+	VPSRLD       $0x17, Y6, Y7
+	VBROADCASTSS constants<>+260(SB), Y8
+	VORPS        Y8, Y7, Y7
+	VBROADCASTSS constants<>+264(SB), Y8
+	VSUBPS       Y8, Y7, Y7
+	VBROADCASTSS constants<>+268(SB), Y8
+	VANDPS       Y8, Y6, Y6
+	VBROADCASTSS constants<>+272(SB), Y8
+	VPADDD       Y8, Y6, Y6
+	VBROADCASTSS constants<>+276(SB), Y8
+	VSUBPS       Y8, Y6, Y8
+	VBROADCASTSS constants<>+288(SB), Y6
+	VANDPS       Y6, Y5, Y5
+	VSUBPS       Y5, Y7, Y5
+	VBROADCASTSS constants<>+292(SB), Y6
+	VCMPPS       $0x00, Y6, Y2, Y6
+	VBLENDVPS    Y6, Y2, Y5, Y5
+	VBROADCASTSS constants<>+296(SB), Y6
+	VCMPPS       $0x00, Y6, Y2, Y6
+	VBROADCASTSS constants<>+300(SB), Y7
+	VBLENDVPS    Y6, Y7, Y5, Y5
+	VBROADCASTSS constants<>+296(SB), Y6
+	VCMPPS       $0x19, Y6, Y2, Y2
+	VBROADCASTSS constants<>+304(SB), Y6
+	VBLENDVPS    Y2, Y6, Y5, Y6
+	VMOVAPS      Y8, Y5
+
+skip10:
+	VBROADCASTSS constants<>+308(SB), Y2
+	VMULPS       Y2, Y6, Y2
+	VBROADCASTSS constants<>+312(SB), Y7
+	VADDPS       Y7, Y5, Y7
+	VDIVPS       Y7, Y5, Y7
+	VMULPS       Y7, Y7, Y8
+	VBROADCASTSS constants<>+316(SB), Y9
+	VBROADCASTSS constants<>+320(SB), Y10
+	VFMADD231PS  Y8, Y9, Y10
+	VBROADCASTSS constants<>+324(SB), Y9
+	VFMADD231PS  Y8, Y10, Y9
+	VFNMADD213PS Y5, Y9, Y8
+	VBROADCASTSS constants<>+328(SB), Y9
+	VFNMADD231PS Y8, Y7, Y2
+	VADDPS       Y2, Y5, Y2
+	VFMADD231PS  Y9, Y6, Y2
+	VBROADCASTSS nu+60(FP), Y5
+	VBROADCASTSS logCusp+64(FP), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VBROADCASTSS constants<>+628(SB), Y2
+	VMULPS       Y2, Y6, Y2
+	VBROADCASTSS constants<>+972(SB), Y5
+	VMAXPS       Y2, Y5, Y2
+	VBROADCASTSS constants<>+600(SB), Y5
+	VBROADCASTSS constants<>+604(SB), Y6
+	VFMADD213PS  Y5, Y2, Y6
+	VSUBPS       Y5, Y6, Y5
+	VBROADCASTSS constants<>+608(SB), Y7
+	VFNMADD231PS Y7, Y5, Y2
+	VMULPS       Y2, Y2, Y5
+	VBROADCASTSS constants<>+612(SB), Y7
+	VBROADCASTSS constants<>+616(SB), Y8
+	VFMADD231PS  Y2, Y7, Y8
+	VBROADCASTSS constants<>+620(SB), Y7
+	VFMADD231PS  Y2, Y8, Y7
+	VBROADCASTSS constants<>+624(SB), Y8
+	VFMADD231PS  Y2, Y7, Y8
+	VBROADCASTSS constants<>+276(SB), Y7
+	VFMADD231PS  Y2, Y8, Y7
+	VFMADD231PS  Y7, Y5, Y2
+	VPSLLD       $0x17, Y6, Y5
+	VBROADCASTSS constants<>+280(SB), Y6
+	VPSUBD       Y6, Y5, Y6
+	VBROADCASTSS constants<>+628(SB), Y7
+	VSUBPS       Y7, Y6, Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VBROADCASTSS constants<>+976(SB), Y2
+	VMULPS       Y2, Y6, Y2
+	VBLENDVPS    Y1, Y2, Y4, Y4
+
+skip8:
+	CMPQ    R10, $+0
+	JNE     skip12
+	VMOVUPS Y3, (DX)(R8*1)
+	VMOVUPS Y4, 32(DX)(R8*1)
+	JMP     done11
+
+skip12:
+	VMOVNTPS Y3, (DX)(R8*1)
+	VMOVNTPS Y4, 32(DX)(R8*1)
+
+done11:
+	ADDQ $+64, R8
+	CMPQ R8, R11
+	JLE  loop7
+
+skip6:
+	MOVQ R9, R11
+	SUBQ $+32, R11
+	CMPQ R8, R11
+	JGT  skip13
+
+loop14:
+	VMOVUPS      (BX)(R8*1), Y1
+	VMULPS       Y0, Y1, Y1
+	VBROADCASTSS low+52(FP), Y2
+	VCMPPS       $0x19, Y2, Y1, Y2
+	VBROADCASTSS low+52(FP), Y3
+	VBROADCASTSS high+56(FP), Y4
+	VBROADCASTSS constants<>+960(SB), Y5
+	VPSUBD       Y5, Y4, Y4
+	VMINPS       Y1, Y4, Y4
+	VBLENDVPS    Y2, Y3, Y4, Y2
+	VBROADCASTSS low+52(FP), Y3
+	VPSUBD       Y3, Y2, Y3
+	VPSRLD       $0x13, Y3, Y3
+	VPSLLD       $0x04, Y3, Y3
+	VMOVUPS      Y3, local-64(SP)
+	VBROADCASTSS constants<>+964(SB), Y3
+	VANDPS       Y3, Y2, Y3
+	VBROADCASTSS constants<>+276(SB), Y4
+	VORPS        Y4, Y3, Y3
+	VBROADCASTSS constants<>+968(SB), Y4
+	VSUBPS       Y4, Y3, Y3
+	MOVQ         local-64(SP), R12
+	ANDQ         $+2147483647, R12
+	VMOVUPS      (AX)(R12*1), X4
+	MOVQ         local-64(SP), R12
+	SHRQ         $0x20, R12
+	VMOVUPS      (AX)(R12*1), X5
+	MOVQ         local-56(SP), R12
+	ANDQ         $+2147483647, R12
+	VMOVUPS      (AX)(R12*1), X6
+	MOVQ         local-56(SP), R12
+	SHRQ         $0x20, R12
+	VMOVUPS      (AX)(R12*1), X7
+	MOVQ         local-48(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF128  $0x01, (AX)(R12*1), Y4, Y4
+	MOVQ         local-48(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF128  $0x01, (AX)(R12*1), Y5, Y5
+	MOVQ         local-40(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF128  $0x01, (AX)(R12*1), Y6, Y6
+	MOVQ         local-40(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF128  $0x01, (AX)(R12*1), Y7, Y7
+	VSHUFPS      $0x88, Y5, Y4, Y8
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0x88, Y7, Y6, Y5
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VSHUFPS      $0x88, Y5, Y8, Y7
+	VSHUFPS      $0xdd, Y5, Y8, Y5
+	VSHUFPS      $0x88, Y6, Y4, Y8
+	VSHUFPS      $0xdd, Y6, Y4, Y4
+	VFMADD231PS  Y3, Y4, Y5
+	VFMADD231PS  Y3, Y5, Y8
+	VFMADD231PS  Y3, Y8, Y7
+	VCMPPS       $0x00, Y2, Y1, Y2
+	VBROADCASTSS constants<>+456(SB), Y3
+	VXORPS       Y3, Y1, Y3
+	VBLENDVPS    Y2, Y7, Y3, Y2
+	VBROADCASTSS constants<>+852(SB), Y3
+	VCMPPS       $0x15, Y3, Y2, Y3
+	VBROADCASTSS constants<>+856(SB), Y4
+	VMINPS       Y2, Y4, Y2
+	VANDPS       Y2, Y3, Y2
+	VBROADCASTSS constants<>+860(SB), Y4
+	VBROADCASTSS constants<>+864(SB), Y5
+	VFMADD213PS  Y4, Y2, Y5
+	VSUBPS       Y4, Y5, Y4
+	VBROADCASTSS constants<>+868(SB), Y6
+	VBROADCASTSS constants<>+872(SB), Y7
+	VFNMADD231PS Y7, Y4, Y2
+	VFNMADD231PS Y6, Y4, Y2
+	VBROADCASTSS constants<>+876(SB), Y4
+	VBROADCASTSS constants<>+880(SB), Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VBROADCASTSS constants<>+884(SB), Y4
+	VFMADD231PS  Y2, Y6, Y4
+	VBROADCASTSS constants<>+888(SB), Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VBROADCASTSS constants<>+628(SB), Y4
+	VFMADD231PS  Y2, Y6, Y4
+	VBROADCASTSS constants<>+276(SB), Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VBROADCASTSS constants<>+276(SB), Y4
+	VFMADD231PS  Y2, Y6, Y4
+	VPSRLD       $0x01, Y5, Y2
+	VPSUBD       Y2, Y5, Y5
+	VPSLLD       $0x17, Y5, Y5
+	VMULPS       Y5, Y4, Y4
+	VPSLLD       $0x17, Y2, Y2
+	VMULPS       Y2, Y4, Y2
+	VANDPS       Y2, Y3, Y2
+	VBROADCASTSS constants<>+296(SB), Y3
+	VBROADCASTSS low+52(FP), Y4
+	VCMPPS       $0x11, Y4, Y1, Y4
+	VANDPS       Y1, Y4, Y4
+	VCMPPS       $0x11, Y4, Y3, Y3
+	VMOVMSKPS    Y3, R12
+	CMPQ         R12, $+0
+	JEQ          skip15
+	VBROADCASTSS constants<>+296(SB), Y3
+	VBROADCASTSS low+52(FP), Y4
+	VCMPPS       $0x11, Y4, Y1, Y4
+	VANDPS       Y1, Y4, Y4
+	VCMPPS       $0x11, Y4, Y3, Y3
+	VBROADCASTSS constants<>+256(SB), Y4
+	VPADDD       Y4, Y1, Y4
+	VPSRLD       $0x17, Y4, Y5
+	VBROADCASTSS constants<>+260(SB), Y6
+	VORPS        Y6, Y5, Y5
+	VBROADCASTSS constants<>+264(SB), Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS constants<>+268(SB), Y6
+	VANDPS       Y6, Y4, Y4
+	VBROADCASTSS constants<>+272(SB), Y6
+	VPADDD       Y6, Y4, Y4
+	VBROADCASTSS constants<>+276(SB), Y6
+	VSUBPS       Y6, Y4, Y4
+	VBROADCASTSS constants<>+280(SB), Y6
+	VMAXPS       Y1, Y6, Y6
+	VBROADCASTSS constants<>+284(SB), Y7
+	VMINPS       Y6, Y7, Y6
+	VCMPPS       $0x04, Y6, Y1, Y6
+	VMOVMSKPS    Y6, R12
+	CMPQ         R12, $+0
+	JEQ          skip16
+	VBROADCASTSS constants<>+280(SB), Y4
+	VCMPPS       $0x11, Y4, Y1, Y4
+	VBROADCASTSS constants<>+260(SB), Y5
+	VMULPS       Y5, Y1, Y5
+	VBLENDVPS    Y4, Y5, Y1, Y5
+	VBROADCASTSS constants<>+256(SB), Y6
+	VPADDD       Y6, Y5, Y5
+	VPSRLD       $0x17, Y5, Y6
+	VBROADCASTSS constants<>+260(SB), Y7
+	VORPS        Y7, Y6, Y6
+	VBROADCASTSS constants<>+264(SB), Y7
+	VSUBPS       Y7, Y6, Y6
+	VBROADCASTSS constants<>+268(SB), Y7
+	VANDPS       Y7, Y5, Y5
+	VBROADCASTSS constants<>+272(SB), Y7
+	VPADDD       Y7, Y5, Y5
+	VBROADCASTSS constants<>+276(SB), Y7
+	VSUBPS       Y7, Y5, Y7
+	VBROADCASTSS constants<>+288(SB), Y5
+	VANDPS       Y5, Y4, Y4
+	VSUBPS       Y4, Y6, Y4
+	VBROADCASTSS constants<>+292(SB), Y5
+	VCMPPS       $0x00, Y5, Y1, Y5
+	VBLENDVPS    Y5, Y1, Y4, Y4
+	VBROADCASTSS constants<>+296(SB), Y5
+	VCMPPS       $0x00, Y5, Y1, Y5
+	VBROADCASTSS constants<>+300(SB), Y6
+	VBLENDVPS    Y5, Y6, Y4, Y4
+	VBROADCASTSS constants<>+296(SB), Y5
+	VCMPPS       $0x19, Y5, Y1, Y1
+	VBROADCASTSS constants<>+304(SB), Y5
+	VBLENDVPS    Y1, Y5, Y4, Y5
+	VMOVAPS      Y7, Y4
+
+skip16:
+	VBROADCASTSS constants<>+308(SB), Y1
+	VMULPS       Y1, Y5, Y1
+	VBROADCASTSS constants<>+312(SB), Y6
+	VADDPS       Y6, Y4, Y6
+	VDIVPS       Y6, Y4, Y6
+	VMULPS       Y6, Y6, Y7
+	VBROADCASTSS constants<>+316(SB), Y8
+	VBROADCASTSS constants<>+320(SB), Y9
+	VFMADD231PS  Y7, Y8, Y9
+	VBROADCASTSS constants<>+324(SB), Y8
+	VFMADD231PS  Y7, Y9, Y8
+	VFNMADD213PS Y4, Y8, Y7
+	VBROADCASTSS constants<>+328(SB), Y8
+	VFNMADD231PS Y7, Y6, Y1
+	VADDPS       Y1, Y4, Y1
+	VFMADD231PS  Y8, Y5, Y1
+	VBROADCASTSS nu+60(FP), Y4
+	VBROADCASTSS logCusp+64(FP), Y5
+	VFMADD231PS  Y4, Y1, Y5
+	VBROADCASTSS constants<>+628(SB), Y1
+	VMULPS       Y1, Y5, Y1
+	VBROADCASTSS constants<>+972(SB), Y4
+	VMAXPS       Y1, Y4, Y1
+	VBROADCASTSS constants<>+600(SB), Y4
+	VBROADCASTSS constants<>+604(SB), Y5
+	VFMADD213PS  Y4, Y1, Y5
+	VSUBPS       Y4, Y5, Y4
+	VBROADCASTSS constants<>+608(SB), Y6
+	VFNMADD231PS Y6, Y4, Y1
+	VMULPS       Y1, Y1, Y4
+	VBROADCASTSS constants<>+612(SB), Y6
+	VBROADCASTSS constants<>+616(SB), Y7
+	VFMADD231PS  Y1, Y6, Y7
+	VBROADCASTSS constants<>+620(SB), Y6
+	VFMADD231PS  Y1, Y7, Y6
+	VBROADCASTSS constants<>+624(SB), Y7
+	VFMADD231PS  Y1, Y6, Y7
+	VBROADCASTSS constants<>+276(SB), Y6
+	VFMADD231PS  Y1, Y7, Y6
+	VFMADD231PS  Y6, Y4, Y1
+	VPSLLD       $0x17, Y5, Y4
+	VBROADCASTSS constants<>+280(SB), Y5
+	VPSUBD       Y5, Y4, Y5
+	VBROADCASTSS constants<>+628(SB), Y6
+	VSUBPS       Y6, Y5, Y5
+	VFMADD231PS  Y4, Y1, Y5
+	VBROADCASTSS constants<>+976(SB), Y1
+	VMULPS       Y1, Y5, Y1
+	VBLENDVPS    Y3, Y1, Y2, Y2
+
+skip15:
+	CMPQ    R10, $+0
+	JNE     skip18
+	VMOVUPS Y2, (DX)(R8*1)
+	JMP     done17
+
+skip18:
+	VMOVNTPS Y2, (DX)(R8*1)
+
+done17:
+	ADDQ $+32, R8
+	CMPQ R8, R11
+	JLE  loop14
+
+skip13:
+	CMPQ         R8, R9
+	JGE          skip19
+	MOVQ         R9, R10
+	SUBQ         R8, R10
+	LEAQ         constants<>+416(SB), R11
+	SUBQ         R10, R11
+	VMOVUPS      (R11), Y1
+	VMASKMOVPS   (BX)(R8*1), Y1, Y2
+	VMULPS       Y0, Y2, Y2
+	VBROADCASTSS low+52(FP), Y3
+	VCMPPS       $0x19, Y3, Y2, Y3
+	VBROADCASTSS low+52(FP), Y4
+	VBROADCASTSS high+56(FP), Y5
+	VBROADCASTSS constants<>+960(SB), Y6
+	VPSUBD       Y6, Y5, Y5
+	VMINPS       Y2, Y5, Y5
+	VBLENDVPS    Y3, Y4, Y5, Y3
+	VBROADCASTSS low+52(FP), Y4
+	VPSUBD       Y4, Y3, Y4
+	VPSRLD       $0x13, Y4, Y4
+	VPSLLD       $0x04, Y4, Y4
+	VMOVUPS      Y4, local-64(SP)
+	VBROADCASTSS constants<>+964(SB), Y4
+	VANDPS       Y4, Y3, Y4
+	VBROADCASTSS constants<>+276(SB), Y5
+	VORPS        Y5, Y4, Y4
+	VBROADCASTSS constants<>+968(SB), Y5
+	VSUBPS       Y5, Y4, Y4
+	MOVQ         local-64(SP), R10
+	ANDQ         $+2147483647, R10
+	VMOVUPS      (AX)(R10*1), X5
+	MOVQ         local-64(SP), R10
+	SHRQ         $0x20, R10
+	VMOVUPS      (AX)(R10*1), X6
+	MOVQ         local-56(SP), R10
+	ANDQ         $+2147483647, R10
+	VMOVUPS      (AX)(R10*1), X7
+	MOVQ         local-56(SP), R10
+	SHRQ         $0x20, R10
+	VMOVUPS      (AX)(R10*1), X8
+	MOVQ         local-48(SP), R10
+	ANDQ         $+2147483647, R10
+	VINSERTF128  $0x01, (AX)(R10*1), Y5, Y5
+	MOVQ         local-48(SP), R10
+	SHRQ         $0x20, R10
+	VINSERTF128  $0x01, (AX)(R10*1), Y6, Y6
+	MOVQ         local-40(SP), R10
+	ANDQ         $+2147483647, R10
+	VINSERTF128  $0x01, (AX)(R10*1), Y7, Y7
+	MOVQ         local-40(SP), R10
+	SHRQ         $0x20, R10
+	VINSERTF128  $0x01, (AX)(R10*1), Y8, Y8
+	VSHUFPS      $0x88, Y6, Y5, Y9
+	VSHUFPS      $0xdd, Y6, Y5, Y5
+	VSHUFPS      $0x88, Y8, Y7, Y6
+	VSHUFPS      $0xdd, Y8, Y7, Y7
+	VSHUFPS      $0x88, Y6, Y9, Y8
+	VSHUFPS      $0xdd, Y6, Y9, Y6
+	VSHUFPS      $0x88, Y7, Y5, Y9
+	VSHUFPS      $0xdd, Y7, Y5, Y5
+	VFMADD231PS  Y4, Y5, Y6
+	VFMADD231PS  Y4, Y6, Y9
+	VFMADD231PS  Y4, Y9, Y8
+	VCMPPS       $0x00, Y3, Y2, Y3
+	VBROADCASTSS constants<>+456(SB), Y4
+	VXORPS       Y4, Y2, Y4
+	VBLENDVPS    Y3, Y8, Y4, Y3
+	VBROADCASTSS constants<>+852(SB), Y4
+	VCMPPS       $0x15, Y4, Y3, Y4
+	VBROADCASTSS constants<>+856(SB), Y5
+	VMINPS       Y3, Y5, Y3
+	VANDPS       Y3, Y4, Y3
+	VBROADCASTSS constants<>+860(SB), Y5
+	VBROADCASTSS constants<>+864(SB), Y6
+	VFMADD213PS  Y5, Y3, Y6
+	VSUBPS       Y5, Y6, Y5
+	VBROADCASTSS constants<>+868(SB), Y7
+	VBROADCASTSS constants<>+872(SB), Y8
+	VFNMADD231PS Y8, Y5, Y3
+	VFNMADD231PS Y7, Y5, Y3
+	VBROADCASTSS constants<>+876(SB), Y5
+	VBROADCASTSS constants<>+880(SB), Y7
+	VFMADD231PS  Y3, Y5, Y7
+	VBROADCASTSS constants<>+884(SB), Y5
+	VFMADD231PS  Y3, Y7, Y5
+	VBROADCASTSS constants<>+888(SB), Y7
+	VFMADD231PS  Y3, Y5, Y7
+	VBROADCASTSS constants<>+628(SB), Y5
+	VFMADD231PS  Y3, Y7, Y5
+	VBROADCASTSS constants<>+276(SB), Y7
+	VFMADD231PS  Y3, Y5, Y7
+	VBROADCASTSS constants<>+276(SB), Y5
+	VFMADD231PS  Y3, Y7, Y5
+	VPSRLD       $0x01, Y6, Y3
+	VPSUBD       Y3, Y6, Y6
+	VPSLLD       $0x17, Y6, Y6
+	VMULPS       Y6, Y5, Y5
+	VPSLLD       $0x17, Y3, Y3
+	VMULPS       Y3, Y5, Y3
+	VANDPS       Y3, Y4, Y3
+	VBROADCASTSS constants<>+296(SB), Y4
+	VBROADCASTSS low+52(FP), Y5
+	VCMPPS       $0x11, Y5, Y2, Y5
+	VANDPS       Y2, Y5, Y5
+	VCMPPS       $0x11, Y5, Y4, Y4
+	VMOVMSKPS    Y4, R10
+	CMPQ         R10, $+0
+	JEQ          skip20
+	VBROADCASTSS constants<>+296(SB), Y4
+	VBROADCASTSS low+52(FP), Y5
+	VCMPPS       $0x11, Y5, Y2, Y5
+	VANDPS       Y2, Y5, Y5
+	VCMPPS       $0x11, Y5, Y4, Y4
+	VBROADCASTSS constants<>+256(SB), Y5
+	VPADDD       Y5, Y2, Y5
+	VPSRLD       $0x17, Y5, Y6
+	VBROADCASTSS constants<>+260(SB), Y7
+	VORPS        Y7, Y6, Y6
+	VBROADCASTSS constants<>+264(SB), Y7
+	VSUBPS       Y7, Y6, Y6
+	VBROADCASTSS constants<>+268(SB), Y7
+	VANDPS       Y7, Y5, Y5
+	VBROADCASTSS constants<>+272(SB), Y7
+	VPADDD       Y7, Y5, Y5
+	VBROADCASTSS constants<>+276(SB), Y7
+	VSUBPS       Y7, Y5, Y5
+	VBROADCASTSS constants<>+280(SB), Y7
+	VMAXPS       Y2, Y7, Y7
+	VBROADCASTSS constants<>+284(SB), Y8
+	VMINPS       Y7, Y8, Y7
+	VCMPPS       $0x04, Y7, Y2, Y7
+	VMOVMSKPS    Y7, R10
+	CMPQ         R10, $+0
+	JEQ          skip21
+	VBROADCASTSS constants<>+280(SB), Y5
+	VCMPPS       $0x11, Y5, Y2, Y5
+	VBROADCASTSS constants<>+260(SB), Y6
+	VMULPS       Y6, Y2, Y6
+	VBLENDVPS    Y5, Y6, Y2, Y6
+	VBROADCASTSS constants<>+256(SB), Y7
+	VPADDD       Y7, Y6, Y6
+	VPSRLD       $0x17, Y6, Y7
+	VBROADCASTSS constants<>+260(SB), Y8
+	VORPS        Y8, Y7, Y7
+	VBROADCASTSS constants<>+264(SB), Y8
+	VSUBPS       Y8, Y7, Y7
+	VBROADCASTSS constants<>+268(SB), Y8
+	VANDPS       Y8, Y6, Y6
+	VBROADCASTSS constants<>+272(SB), Y8
+	VPADDD       Y8, Y6, Y6
+	VBROADCASTSS constants<>+276(SB), Y8
+	VSUBPS       Y8, Y6, Y8
+	VBROADCASTSS constants<>+288(SB), Y6
+	VANDPS       Y6, Y5, Y5
+	VSUBPS       Y5, Y7, Y5
+	VBROADCASTSS constants<>+292(SB), Y6
+	VCMPPS       $0x00, Y6, Y2, Y6
+	VBLENDVPS    Y6, Y2, Y5, Y5
+	VBROADCASTSS constants<>+296(SB), Y6
+	VCMPPS       $0x00, Y6, Y2, Y6
+	VBROADCASTSS constants<>+300(SB), Y7
+	VBLENDVPS    Y6, Y7, Y5, Y5
+	VBROADCASTSS constants<>+296(SB), Y6
+	VCMPPS       $0x19, Y6, Y2, Y2
+	VBROADCASTSS constants<>+304(SB), Y6
+	VBLENDVPS    Y2, Y6, Y5, Y6
+	VMOVAPS      Y8, Y5
+
+skip21:
+	VBROADCASTSS constants<>+308(SB), Y2
+	VMULPS       Y2, Y6, Y2
+	VBROADCASTSS constants<>+312(SB), Y7
+	VADDPS       Y7, Y5, Y7
+	VDIVPS       Y7, Y5, Y7
+	VMULPS       Y7, Y7, Y8
+	VBROADCASTSS constants<>+316(SB), Y9
+	VBROADCASTSS constants<>+320(SB), Y10
+	VFMADD231PS  Y8, Y9, Y10
+	VBROADCASTSS constants<>+324(SB), Y9
+	VFMADD231PS  Y8, Y10, Y9
+	VFNMADD213PS Y5, Y9, Y8
+	VBROADCASTSS constants<>+328(SB), Y9
+	VFNMADD231PS Y8, Y7, Y2
+	VADDPS       Y2, Y5, Y2
+	VFMADD231PS  Y9, Y6, Y2
+	VBROADCASTSS nu+60(FP), Y5
+	VBROADCASTSS logCusp+64(FP), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VBROADCASTSS constants<>+628(SB), Y2
+	VMULPS       Y2, Y6, Y2
+	VBROADCASTSS constants<>+972(SB), Y5
+	VMAXPS       Y2, Y5, Y2
+	VBROADCASTSS constants<>+600(SB), Y5
+	VBROADCASTSS constants<>+604(SB), Y6
+	VFMADD213PS  Y5, Y2, Y6
+	VSUBPS       Y5, Y6, Y5
+	VBROADCASTSS constants<>+608(SB), Y7
+	VFNMADD231PS Y7, Y5, Y2
+	VMULPS       Y2, Y2, Y5
+	VBROADCASTSS constants<>+612(SB), Y7
+	VBROADCASTSS constants<>+616(SB), Y8
+	VFMADD231PS  Y2, Y7, Y8
+	VBROADCASTSS constants<>+620(SB), Y7
+	VFMADD231PS  Y2, Y8, Y7
+	VBROADCASTSS constants<>+624(SB), Y8
+	VFMADD231PS  Y2, Y7, Y8
+	VBROADCASTSS constants<>+276(SB), Y7
+	VFMADD231PS  Y2, Y8, Y7
+	VFMADD231PS  Y7, Y5, Y2
+	VPSLLD       $0x17, Y6, Y5
+	VBROADCASTSS constants<>+280(SB), Y6
+	VPSUBD       Y6, Y5, Y6
+	VBROADCASTSS constants<>+628(SB), Y7
+	VSUBPS       Y7, Y6, Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VBROADCASTSS constants<>+976(SB), Y2
+	VMULPS       Y2, Y6, Y2
+	VBLENDVPS    Y4, Y2, Y3, Y3
+
+skip20:
+	VMASKMOVPS Y3, Y1, (DX)(R8*1)
+
+skip19:
+	MOVQ R9, R8
+	MOVQ CX, R9
+	MOVQ $+1, R10
+	CMPQ R8, CX
+	JLT  loop5
+	MOVQ dstStride+8(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, DX
+	MOVQ srcStride+24(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, BX
+	ADDQ $+4, SI
+	CMPQ SI, DI
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
 DATA constants<>+0(SB)/8, $0x00095f619980c433
 DATA constants<>+8(SB)/8, $0x4330000000000000
 DATA constants<>+16(SB)/8, $0x43300000000003ff
@@ -2240,4 +6304,58 @@ DATA constants<>+616(SB)/4, $0x3e0905b1
 DATA constants<>+620(SB)/4, $0x3eaaaa8d
 DATA constants<>+624(SB)/4, $0x3f2aaa6f
 DATA constants<>+628(SB)/4, $0x3f000000
-GLOBL constants<>(SB), RODATA|NOPTR, $632
+DATA constants<>+632(SB)/8, $0x3fc0c039c49f5b42
+DATA constants<>+640(SB)/8, $0x3fc0fbe95d771cfe
+DATA constants<>+648(SB)/8, $0x3fc3b1c355a86ea4
+DATA constants<>+656(SB)/8, $0x3fc745cf9048e22f
+DATA constants<>+664(SB)/8, $0x3fcc71c720159165
+DATA constants<>+672(SB)/8, $0x3fd2492492476ccc
+DATA constants<>+680(SB)/8, $0x3fd9999999999a38
+DATA constants<>+688(SB)/8, $0x3fe5555555555555
+DATA constants<>+696(SB)/8, $0x408f400000000000
+DATA constants<>+704(SB)/8, $0xc08749999999999a
+DATA constants<>+712(SB)/8, $0x4086300000000000
+DATA constants<>+720(SB)/8, $0x43380000000007fe
+DATA constants<>+728(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+736(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+744(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+752(SB)/8, $0x3e5af389ecc2fd43
+DATA constants<>+760(SB)/8, $0x3e928917c86bb04a
+DATA constants<>+768(SB)/8, $0x3ec71de0db2f7f45
+DATA constants<>+776(SB)/8, $0x3efa019b9149c4e6
+DATA constants<>+784(SB)/8, $0x3f2a01a01a7c2efa
+DATA constants<>+792(SB)/8, $0x3f56c16c17889eeb
+DATA constants<>+800(SB)/8, $0x3f811111111109b5
+DATA constants<>+808(SB)/8, $0x3fa5555555553d68
+DATA constants<>+816(SB)/8, $0x3fc5555555555556
+DATA constants<>+824(SB)/8, $0x3fe0000000000001
+DATA constants<>+832(SB)/4, $0x3e6ee76c
+DATA constants<>+836(SB)/4, $0x3e922e22
+DATA constants<>+840(SB)/4, $0x3eccccf6
+DATA constants<>+844(SB)/4, $0x3f2aaaab
+DATA constants<>+848(SB)/4, $0x447a0000
+DATA constants<>+852(SB)/4, $0xc2d00000
+DATA constants<>+856(SB)/4, $0x42b20000
+DATA constants<>+860(SB)/4, $0x4b4000fe
+DATA constants<>+864(SB)/4, $0x3fb8aa3b
+DATA constants<>+868(SB)/4, $0xb102e308
+DATA constants<>+872(SB)/4, $0x3f317218
+DATA constants<>+876(SB)/4, $0x3ab6887e
+DATA constants<>+880(SB)/4, $0x3c0905b1
+DATA constants<>+884(SB)/4, $0x3d2aaa8d
+DATA constants<>+888(SB)/4, $0x3e2aaa6f
+DATA constants<>+896(SB)/8, $0x4097700000000000
+DATA constants<>+904(SB)/8, $0xbfe0000000000000
+DATA constants<>+912(SB)/4, $0x43520000
+DATA constants<>+916(SB)/4, $0xbf000000
+DATA constants<>+920(SB)/8, $0x0000000000000001
+DATA constants<>+928(SB)/8, $0x0000ffffffffffff
+DATA constants<>+936(SB)/8, $0x3ff0800000000000
+DATA constants<>+944(SB)/8, $0xc034000000000000
+DATA constants<>+952(SB)/8, $0xc000000000000000
+DATA constants<>+960(SB)/4, $0x00000001
+DATA constants<>+964(SB)/4, $0x0007ffff
+DATA constants<>+968(SB)/4, $0x3f840000
+DATA constants<>+972(SB)/4, $0xc1200000
+DATA constants<>+976(SB)/4, $0xc0000000
+GLOBL constants<>(SB), RODATA|NOPTR, $980

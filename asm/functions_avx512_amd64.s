@@ -2768,6 +2768,5797 @@ skip1:
 	VZEROUPPER
 	RET
 
+// func wholePowerAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, degree int, stream bool)
+TEXT ·wholePowerAVX512F64(SB), NOSPLIT, $0-73
+	VBROADCASTSD scale+48(FP), Z0
+	VBROADCASTSD offset+56(FP), Z1
+	MOVQ         degree+64(FP), AX
+	MOVQ         n+40(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         src+16(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         m+32(FP), DI
+	SHLQ         $0x03, DI
+	CMPQ         SI, DI
+	JGE          skip1
+
+loop2:
+	MOVQ    $+0, R8
+	MOVQ    CX, R9
+	MOVQ    $+0, R10
+	MOVBQZX stream+72(FP), R11
+	CMPQ    R11, $+0
+	JEQ     skip3
+	MOVQ    R8, R9
+	SUBQ    DX, R9
+	ANDQ    $+63, R9
+	CMPQ    R9, CX
+	JLE     skip4
+	MOVQ    CX, R9
+
+skip4:
+skip3:
+loop5:
+	MOVQ R9, R11
+	SUBQ $+256, R11
+	CMPQ R8, R11
+	JGT  skip6
+
+loop7:
+	VMOVUPS     (BX)(R8*1), Z2
+	VMOVUPS     64(BX)(R8*1), Z3
+	VMOVUPS     128(BX)(R8*1), Z4
+	VMOVUPS     192(BX)(R8*1), Z5
+	VFMADD213PD Z1, Z0, Z2
+	VFMADD213PD Z1, Z0, Z3
+	VFMADD213PD Z1, Z0, Z4
+	VFMADD213PD Z1, Z0, Z5
+	CMPQ        AX, $+3
+	JNE         skip9
+	VMULPD      Z2, Z2, Z6
+	VMULPD      Z3, Z3, Z7
+	VMULPD      Z4, Z4, Z8
+	VMULPD      Z5, Z5, Z9
+	VMULPD      Z2, Z6, Z2
+	VMULPD      Z3, Z7, Z3
+	VMULPD      Z4, Z8, Z4
+	VMULPD      Z5, Z9, Z5
+	JMP         done8
+
+skip9:
+	CMPQ   AX, $+2
+	JNE    skip11
+	VMULPD Z2, Z2, Z2
+	VMULPD Z3, Z3, Z3
+	VMULPD Z4, Z4, Z4
+	VMULPD Z5, Z5, Z5
+	JMP    done10
+
+skip11:
+	VCMPPD       $0x00, Z2, Z2, K1
+	VCMPPD       $0x00, Z3, Z3, K2
+	VCMPPD       $0x00, Z4, Z4, K3
+	VCMPPD       $0x00, Z5, Z5, K4
+	VBROADCASTSD constants<>+40(SB), Z6
+	VBLENDMPD    Z6, Z2, K1, Z7
+	VBLENDMPD    Z6, Z3, K2, Z8
+	VBLENDMPD    Z6, Z4, K3, Z9
+	VBLENDMPD    Z6, Z5, K4, Z6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip12
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip12:
+loop13:
+	MOVQ   R12, R13
+	ANDQ   $+1, R13
+	CMPQ   R13, $+0
+	JEQ    skip14
+	VMULPD Z2, Z7, Z7
+	VMULPD Z3, Z8, Z8
+	VMULPD Z4, Z9, Z9
+	VMULPD Z5, Z6, Z6
+
+skip14:
+	SHRQ   $0x01, R12
+	CMPQ   R12, $+0
+	JEQ    skip15
+	VMULPD Z2, Z2, Z2
+	VMULPD Z3, Z3, Z3
+	VMULPD Z4, Z4, Z4
+	VMULPD Z5, Z5, Z5
+
+skip15:
+	CMPQ         R12, $+0
+	JNE          loop13
+	CMPQ         AX, $+0
+	JGE          skip16
+	VBROADCASTSD constants<>+40(SB), Z2
+	VDIVPD       Z7, Z2, Z7
+	VDIVPD       Z8, Z2, Z8
+	VDIVPD       Z9, Z2, Z9
+	VDIVPD       Z6, Z2, Z6
+
+skip16:
+	VMOVAPS Z7, Z2
+	VMOVAPS Z8, Z3
+	VMOVAPS Z9, Z4
+	VMOVAPS Z6, Z5
+
+done10:
+done8:
+	CMPQ    R10, $+0
+	JNE     skip18
+	VMOVUPS Z2, (DX)(R8*1)
+	VMOVUPS Z3, 64(DX)(R8*1)
+	VMOVUPS Z4, 128(DX)(R8*1)
+	VMOVUPS Z5, 192(DX)(R8*1)
+	JMP     done17
+
+skip18:
+	VMOVNTPS Z2, (DX)(R8*1)
+	VMOVNTPS Z3, 64(DX)(R8*1)
+	VMOVNTPS Z4, 128(DX)(R8*1)
+	VMOVNTPS Z5, 192(DX)(R8*1)
+
+done17:
+	ADDQ $+256, R8
+	CMPQ R8, R11
+	JLE  loop7
+
+skip6:
+	MOVQ R9, R11
+	SUBQ $+64, R11
+	CMPQ R8, R11
+	JGT  skip19
+
+loop20:
+	VMOVUPS     (BX)(R8*1), Z2
+	VFMADD213PD Z1, Z0, Z2
+	CMPQ        AX, $+3
+	JNE         skip22
+	VMULPD      Z2, Z2, Z3
+	VMULPD      Z2, Z3, Z2
+	JMP         done21
+
+skip22:
+	CMPQ   AX, $+2
+	JNE    skip24
+	VMULPD Z2, Z2, Z2
+	JMP    done23
+
+skip24:
+	VCMPPD       $0x00, Z2, Z2, K1
+	VBROADCASTSD constants<>+40(SB), Z3
+	VBLENDMPD    Z3, Z2, K1, Z3
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip25
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip25:
+loop26:
+	MOVQ   R12, R13
+	ANDQ   $+1, R13
+	CMPQ   R13, $+0
+	JEQ    skip27
+	VMULPD Z2, Z3, Z3
+
+skip27:
+	SHRQ   $0x01, R12
+	CMPQ   R12, $+0
+	JEQ    skip28
+	VMULPD Z2, Z2, Z2
+
+skip28:
+	CMPQ         R12, $+0
+	JNE          loop26
+	CMPQ         AX, $+0
+	JGE          skip29
+	VBROADCASTSD constants<>+40(SB), Z2
+	VDIVPD       Z3, Z2, Z3
+
+skip29:
+	VMOVAPS Z3, Z2
+
+done23:
+done21:
+	CMPQ    R10, $+0
+	JNE     skip31
+	VMOVUPS Z2, (DX)(R8*1)
+	JMP     done30
+
+skip31:
+	VMOVNTPS Z2, (DX)(R8*1)
+
+done30:
+	ADDQ $+64, R8
+	CMPQ R8, R11
+	JLE  loop20
+
+skip19:
+	CMPQ        R8, R9
+	JGE         skip32
+	MOVQ        R9, R10
+	SUBQ        R8, R10
+	SHRQ        $0x03, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPD.Z   (BX)(R8*1), K1, Z2
+	VFMADD213PD Z1, Z0, Z2
+	CMPQ        AX, $+3
+	JNE         skip34
+	VMULPD      Z2, Z2, Z3
+	VMULPD      Z2, Z3, Z2
+	JMP         done33
+
+skip34:
+	CMPQ   AX, $+2
+	JNE    skip36
+	VMULPD Z2, Z2, Z2
+	JMP    done35
+
+skip36:
+	VCMPPD       $0x00, Z2, Z2, K2
+	VBROADCASTSD constants<>+40(SB), Z3
+	VBLENDMPD    Z3, Z2, K2, Z3
+	MOVQ         AX, R10
+	CMPQ         AX, $+0
+	JGE          skip37
+	MOVQ         $+0, R10
+	SUBQ         AX, R10
+
+skip37:
+loop38:
+	MOVQ   R10, R11
+	ANDQ   $+1, R11
+	CMPQ   R11, $+0
+	JEQ    skip39
+	VMULPD Z2, Z3, Z3
+
+skip39:
+	SHRQ   $0x01, R10
+	CMPQ   R10, $+0
+	JEQ    skip40
+	VMULPD Z2, Z2, Z2
+
+skip40:
+	CMPQ         R10, $+0
+	JNE          loop38
+	CMPQ         AX, $+0
+	JGE          skip41
+	VBROADCASTSD constants<>+40(SB), Z2
+	VDIVPD       Z3, Z2, Z3
+
+skip41:
+	VMOVAPS Z3, Z2
+
+done35:
+done33:
+	VMOVUPD Z2, K1, (DX)(R8*1)
+
+skip32:
+	MOVQ R9, R8
+	MOVQ CX, R9
+	MOVQ $+1, R10
+	CMPQ R8, CX
+	JLT  loop5
+	MOVQ dstStride+8(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, DX
+	MOVQ srcStride+24(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, BX
+	ADDQ $+8, SI
+	CMPQ SI, DI
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func wholePowerAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, degree int, stream bool)
+TEXT ·wholePowerAVX512F32(SB), NOSPLIT, $0-65
+	VBROADCASTSS scale+48(FP), Z0
+	VBROADCASTSS offset+52(FP), Z1
+	MOVQ         degree+56(FP), AX
+	MOVQ         n+40(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         src+16(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         m+32(FP), DI
+	SHLQ         $0x02, DI
+	CMPQ         SI, DI
+	JGE          skip1
+
+loop2:
+	MOVQ    $+0, R8
+	MOVQ    CX, R9
+	MOVQ    $+0, R10
+	MOVBQZX stream+64(FP), R11
+	CMPQ    R11, $+0
+	JEQ     skip3
+	MOVQ    R8, R9
+	SUBQ    DX, R9
+	ANDQ    $+63, R9
+	CMPQ    R9, CX
+	JLE     skip4
+	MOVQ    CX, R9
+
+skip4:
+skip3:
+loop5:
+	MOVQ R9, R11
+	SUBQ $+256, R11
+	CMPQ R8, R11
+	JGT  skip6
+
+loop7:
+	VMOVUPS     (BX)(R8*1), Z2
+	VMOVUPS     64(BX)(R8*1), Z3
+	VMOVUPS     128(BX)(R8*1), Z4
+	VMOVUPS     192(BX)(R8*1), Z5
+	VFMADD213PS Z1, Z0, Z2
+	VFMADD213PS Z1, Z0, Z3
+	VFMADD213PS Z1, Z0, Z4
+	VFMADD213PS Z1, Z0, Z5
+	CMPQ        AX, $+3
+	JNE         skip9
+	VMULPS      Z2, Z2, Z6
+	VMULPS      Z3, Z3, Z7
+	VMULPS      Z4, Z4, Z8
+	VMULPS      Z5, Z5, Z9
+	VMULPS      Z2, Z6, Z2
+	VMULPS      Z3, Z7, Z3
+	VMULPS      Z4, Z8, Z4
+	VMULPS      Z5, Z9, Z5
+	JMP         done8
+
+skip9:
+	CMPQ   AX, $+2
+	JNE    skip11
+	VMULPS Z2, Z2, Z2
+	VMULPS Z3, Z3, Z3
+	VMULPS Z4, Z4, Z4
+	VMULPS Z5, Z5, Z5
+	JMP    done10
+
+skip11:
+	VCMPPS       $0x00, Z2, Z2, K1
+	VCMPPS       $0x00, Z3, Z3, K2
+	VCMPPS       $0x00, Z4, Z4, K3
+	VCMPPS       $0x00, Z5, Z5, K4
+	VBROADCASTSS constants<>+204(SB), Z6
+	VBLENDMPS    Z6, Z2, K1, Z7
+	VBLENDMPS    Z6, Z3, K2, Z8
+	VBLENDMPS    Z6, Z4, K3, Z9
+	VBLENDMPS    Z6, Z5, K4, Z6
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip12
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip12:
+loop13:
+	MOVQ   R12, R13
+	ANDQ   $+1, R13
+	CMPQ   R13, $+0
+	JEQ    skip14
+	VMULPS Z2, Z7, Z7
+	VMULPS Z3, Z8, Z8
+	VMULPS Z4, Z9, Z9
+	VMULPS Z5, Z6, Z6
+
+skip14:
+	SHRQ   $0x01, R12
+	CMPQ   R12, $+0
+	JEQ    skip15
+	VMULPS Z2, Z2, Z2
+	VMULPS Z3, Z3, Z3
+	VMULPS Z4, Z4, Z4
+	VMULPS Z5, Z5, Z5
+
+skip15:
+	CMPQ         R12, $+0
+	JNE          loop13
+	CMPQ         AX, $+0
+	JGE          skip16
+	VBROADCASTSS constants<>+204(SB), Z2
+	VDIVPS       Z7, Z2, Z7
+	VDIVPS       Z8, Z2, Z8
+	VDIVPS       Z9, Z2, Z9
+	VDIVPS       Z6, Z2, Z6
+
+skip16:
+	VMOVAPS Z7, Z2
+	VMOVAPS Z8, Z3
+	VMOVAPS Z9, Z4
+	VMOVAPS Z6, Z5
+
+done10:
+done8:
+	CMPQ    R10, $+0
+	JNE     skip18
+	VMOVUPS Z2, (DX)(R8*1)
+	VMOVUPS Z3, 64(DX)(R8*1)
+	VMOVUPS Z4, 128(DX)(R8*1)
+	VMOVUPS Z5, 192(DX)(R8*1)
+	JMP     done17
+
+skip18:
+	VMOVNTPS Z2, (DX)(R8*1)
+	VMOVNTPS Z3, 64(DX)(R8*1)
+	VMOVNTPS Z4, 128(DX)(R8*1)
+	VMOVNTPS Z5, 192(DX)(R8*1)
+
+done17:
+	ADDQ $+256, R8
+	CMPQ R8, R11
+	JLE  loop7
+
+skip6:
+	MOVQ R9, R11
+	SUBQ $+64, R11
+	CMPQ R8, R11
+	JGT  skip19
+
+loop20:
+	VMOVUPS     (BX)(R8*1), Z2
+	VFMADD213PS Z1, Z0, Z2
+	CMPQ        AX, $+3
+	JNE         skip22
+	VMULPS      Z2, Z2, Z3
+	VMULPS      Z2, Z3, Z2
+	JMP         done21
+
+skip22:
+	CMPQ   AX, $+2
+	JNE    skip24
+	VMULPS Z2, Z2, Z2
+	JMP    done23
+
+skip24:
+	VCMPPS       $0x00, Z2, Z2, K1
+	VBROADCASTSS constants<>+204(SB), Z3
+	VBLENDMPS    Z3, Z2, K1, Z3
+	MOVQ         AX, R12
+	CMPQ         AX, $+0
+	JGE          skip25
+	MOVQ         $+0, R12
+	SUBQ         AX, R12
+
+skip25:
+loop26:
+	MOVQ   R12, R13
+	ANDQ   $+1, R13
+	CMPQ   R13, $+0
+	JEQ    skip27
+	VMULPS Z2, Z3, Z3
+
+skip27:
+	SHRQ   $0x01, R12
+	CMPQ   R12, $+0
+	JEQ    skip28
+	VMULPS Z2, Z2, Z2
+
+skip28:
+	CMPQ         R12, $+0
+	JNE          loop26
+	CMPQ         AX, $+0
+	JGE          skip29
+	VBROADCASTSS constants<>+204(SB), Z2
+	VDIVPS       Z3, Z2, Z3
+
+skip29:
+	VMOVAPS Z3, Z2
+
+done23:
+done21:
+	CMPQ    R10, $+0
+	JNE     skip31
+	VMOVUPS Z2, (DX)(R8*1)
+	JMP     done30
+
+skip31:
+	VMOVNTPS Z2, (DX)(R8*1)
+
+done30:
+	ADDQ $+64, R8
+	CMPQ R8, R11
+	JLE  loop20
+
+skip19:
+	CMPQ        R8, R9
+	JGE         skip32
+	MOVQ        R9, R10
+	SUBQ        R8, R10
+	SHRQ        $0x02, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPS.Z   (BX)(R8*1), K1, Z2
+	VFMADD213PS Z1, Z0, Z2
+	CMPQ        AX, $+3
+	JNE         skip34
+	VMULPS      Z2, Z2, Z3
+	VMULPS      Z2, Z3, Z2
+	JMP         done33
+
+skip34:
+	CMPQ   AX, $+2
+	JNE    skip36
+	VMULPS Z2, Z2, Z2
+	JMP    done35
+
+skip36:
+	VCMPPS       $0x00, Z2, Z2, K2
+	VBROADCASTSS constants<>+204(SB), Z3
+	VBLENDMPS    Z3, Z2, K2, Z3
+	MOVQ         AX, R10
+	CMPQ         AX, $+0
+	JGE          skip37
+	MOVQ         $+0, R10
+	SUBQ         AX, R10
+
+skip37:
+loop38:
+	MOVQ   R10, R11
+	ANDQ   $+1, R11
+	CMPQ   R11, $+0
+	JEQ    skip39
+	VMULPS Z2, Z3, Z3
+
+skip39:
+	SHRQ   $0x01, R10
+	CMPQ   R10, $+0
+	JEQ    skip40
+	VMULPS Z2, Z2, Z2
+
+skip40:
+	CMPQ         R10, $+0
+	JNE          loop38
+	CMPQ         AX, $+0
+	JGE          skip41
+	VBROADCASTSS constants<>+204(SB), Z2
+	VDIVPS       Z3, Z2, Z3
+
+skip41:
+	VMOVAPS Z3, Z2
+
+done35:
+done33:
+	VMOVUPS Z2, K1, (DX)(R8*1)
+
+skip32:
+	MOVQ R9, R8
+	MOVQ CX, R9
+	MOVQ $+1, R10
+	CMPQ R8, CX
+	JLT  loop5
+	MOVQ dstStride+8(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, DX
+	MOVQ srcStride+24(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, BX
+	ADDQ $+4, SI
+	CMPQ SI, DI
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func powAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, degree float64, stream bool)
+TEXT ·powAVX512F64(SB), NOSPLIT, $0-73
+	VBROADCASTSD scale+48(FP), Z0
+	VBROADCASTSD offset+56(FP), Z1
+	VBROADCASTSD degree+64(FP), Z2
+	VBROADCASTSD constants<>+8(SB), Z3
+	VBROADCASTSD constants<>+280(SB), Z4
+	VANDPD       Z4, Z2, Z4
+	VMINPD       Z4, Z3, Z4
+	VADDPD       Z3, Z4, Z5
+	VSUBPD       Z3, Z5, Z3
+	VCMPPD       $0x04, Z3, Z4, K1
+	VBROADCASTSD constants<>+80(SB), Z3
+	VBROADCASTSD constants<>+400(SB), Z4
+	VMULPD       Z4, Z2, Z4
+	VBROADCASTSD constants<>+8(SB), Z5
+	VBROADCASTSD constants<>+280(SB), Z6
+	VANDPD       Z6, Z4, Z4
+	VMINPD       Z4, Z5, Z4
+	VADDPD       Z5, Z4, Z6
+	VSUBPD       Z5, Z6, Z5
+	VCMPPD       $0x04, Z5, Z4, K2
+	VBROADCASTSD constants<>+264(SB), Z4
+	VMOVUPD.Z    Z4, K2, Z4
+	VBLENDMPD    Z3, Z4, K1, Z3
+	VBROADCASTSD constants<>+96(SB), Z4
+	VMOVUPD.Z    Z4, K1, Z4
+	MOVQ         n+40(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         dst+0(FP), CX
+	MOVQ         src+16(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         m+32(FP), SI
+	SHLQ         $0x03, SI
+	CMPQ         BX, SI
+	JGE          skip1
+
+loop2:
+	MOVQ    $+0, DI
+	MOVQ    AX, R8
+	MOVQ    $+0, R9
+	MOVBQZX stream+72(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip3
+	MOVQ    DI, R8
+	SUBQ    CX, R8
+	ANDQ    $+63, R8
+	CMPQ    R8, AX
+	JLE     skip4
+	MOVQ    AX, R8
+
+skip4:
+skip3:
+loop5:
+	MOVQ R8, R10
+	SUBQ $+192, R10
+	CMPQ DI, R10
+	JGT  skip6
+
+loop7:
+	VMOVUPS      (DX)(DI*1), Z5
+	VMOVUPS      64(DX)(DI*1), Z6
+	VMOVUPS      128(DX)(DI*1), Z7
+	VFMADD213PD  Z1, Z0, Z5
+	VFMADD213PD  Z1, Z0, Z6
+	VFMADD213PD  Z1, Z0, Z7
+	VBROADCASTSD constants<>+88(SB), Z8
+	VCMPPD       $0x11, Z5, Z8, K1
+	VCMPPD       $0x11, Z6, Z8, K2
+	VCMPPD       $0x11, Z7, Z8, K3
+	VMOVUPD.Z    Z5, K1, Z8
+	VMOVUPD.Z    Z6, K2, Z9
+	VMOVUPD.Z    Z7, K3, Z10
+	VBROADCASTSD constants<>+80(SB), Z11
+	VCMPPD       $0x11, Z11, Z8, K1
+	VCMPPD       $0x11, Z11, Z9, K2
+	VCMPPD       $0x11, Z11, Z10, K3
+	VANDPD       Z3, Z5, Z8
+	VANDPD       Z3, Z6, Z9
+	VANDPD       Z3, Z7, Z10
+	VMOVUPD.Z    Z4, K1, Z11
+	VMOVUPD.Z    Z4, K2, Z12
+	VMOVUPD.Z    Z4, K3, Z13
+	VORPD        Z11, Z8, Z8
+	VORPD        Z12, Z9, Z9
+	VORPD        Z13, Z10, Z10
+	VBROADCASTSD constants<>+280(SB), Z11
+	VANDPD       Z11, Z5, Z5
+	VANDPD       Z11, Z6, Z6
+	VANDPD       Z11, Z7, Z7
+	VBROADCASTSD constants<>+0(SB), Z11
+	VPADDQ       Z11, Z5, Z12
+	VPADDQ       Z11, Z6, Z13
+	VPADDQ       Z11, Z7, Z11
+	VPSRLQ       $0x34, Z12, Z14
+	VPSRLQ       $0x34, Z13, Z15
+	VPSRLQ       $0x34, Z11, Z16
+	VBROADCASTSD constants<>+8(SB), Z17
+	VORPD        Z17, Z14, Z14
+	VORPD        Z17, Z15, Z15
+	VORPD        Z17, Z16, Z16
+	VBROADCASTSD constants<>+16(SB), Z17
+	VSUBPD       Z17, Z14, Z14
+	VSUBPD       Z17, Z15, Z15
+	VSUBPD       Z17, Z16, Z16
+	VBROADCASTSD constants<>+24(SB), Z17
+	VANDPD       Z17, Z12, Z12
+	VANDPD       Z17, Z13, Z13
+	VANDPD       Z17, Z11, Z11
+	VBROADCASTSD constants<>+32(SB), Z17
+	VPADDQ       Z17, Z12, Z12
+	VPADDQ       Z17, Z13, Z13
+	VPADDQ       Z17, Z11, Z11
+	VBROADCASTSD constants<>+40(SB), Z17
+	VSUBPD       Z17, Z12, Z12
+	VSUBPD       Z17, Z13, Z13
+	VSUBPD       Z17, Z11, Z11
+	VBROADCASTSD constants<>+48(SB), Z17
+	VMAXPD       Z5, Z17, Z18
+	VMAXPD       Z6, Z17, Z19
+	VMAXPD       Z7, Z17, Z17
+	VBROADCASTSD constants<>+56(SB), Z20
+	VMINPD       Z18, Z20, Z18
+	VMINPD       Z19, Z20, Z19
+	VMINPD       Z17, Z20, Z17
+	VCMPPD       $0x04, Z18, Z5, K1
+	VCMPPD       $0x04, Z19, Z6, K2
+	VCMPPD       $0x04, Z17, Z7, K3
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KMOVW        K1, R11
+	CMPQ         R11, $+0
+	JEQ          skip8
+	VBROADCASTSD constants<>+48(SB), Z11
+	VCMPPD       $0x11, Z11, Z5, K1
+	VBROADCASTSD constants<>+8(SB), Z11
+	VMULPD       Z11, Z5, Z11
+	VBLENDMPD    Z11, Z5, K1, Z11
+	VBROADCASTSD constants<>+0(SB), Z12
+	VPADDQ       Z12, Z11, Z11
+	VPSRLQ       $0x34, Z11, Z12
+	VBROADCASTSD constants<>+8(SB), Z13
+	VORPD        Z13, Z12, Z12
+	VBROADCASTSD constants<>+16(SB), Z13
+	VSUBPD       Z13, Z12, Z12
+	VBROADCASTSD constants<>+24(SB), Z13
+	VANDPD       Z13, Z11, Z11
+	VBROADCASTSD constants<>+32(SB), Z13
+	VPADDQ       Z13, Z11, Z11
+	VBROADCASTSD constants<>+40(SB), Z13
+	VSUBPD       Z13, Z11, Z11
+	VBROADCASTSD constants<>+64(SB), Z13
+	VMOVUPD.Z    Z13, K1, Z13
+	VSUBPD       Z13, Z12, Z12
+	VBROADCASTSD constants<>+72(SB), Z13
+	VCMPPD       $0x00, Z13, Z5, K1
+	VBLENDMPD    Z5, Z12, K1, Z12
+	VBROADCASTSD constants<>+80(SB), Z13
+	VCMPPD       $0x00, Z13, Z5, K1
+	VBROADCASTSD constants<>+88(SB), Z13
+	VBLENDMPD    Z13, Z12, K1, Z12
+	VBROADCASTSD constants<>+80(SB), Z13
+	VCMPPD       $0x19, Z13, Z5, K1
+	VBROADCASTSD constants<>+96(SB), Z5
+	VBLENDMPD    Z5, Z12, K1, Z14
+	VMOVAPS      Z11, Z12
+	VBROADCASTSD constants<>+48(SB), Z5
+	VCMPPD       $0x11, Z5, Z6, K1
+	VBROADCASTSD constants<>+8(SB), Z5
+	VMULPD       Z5, Z6, Z5
+	VBLENDMPD    Z5, Z6, K1, Z5
+	VBROADCASTSD constants<>+0(SB), Z11
+	VPADDQ       Z11, Z5, Z5
+	VPSRLQ       $0x34, Z5, Z11
+	VBROADCASTSD constants<>+8(SB), Z13
+	VORPD        Z13, Z11, Z11
+	VBROADCASTSD constants<>+16(SB), Z13
+	VSUBPD       Z13, Z11, Z11
+	VBROADCASTSD constants<>+24(SB), Z13
+	VANDPD       Z13, Z5, Z5
+	VBROADCASTSD constants<>+32(SB), Z13
+	VPADDQ       Z13, Z5, Z5
+	VBROADCASTSD constants<>+40(SB), Z13
+	VSUBPD       Z13, Z5, Z13
+	VBROADCASTSD constants<>+64(SB), Z5
+	VMOVUPD.Z    Z5, K1, Z5
+	VSUBPD       Z5, Z11, Z5
+	VBROADCASTSD constants<>+72(SB), Z11
+	VCMPPD       $0x00, Z11, Z6, K1
+	VBLENDMPD    Z6, Z5, K1, Z5
+	VBROADCASTSD constants<>+80(SB), Z11
+	VCMPPD       $0x00, Z11, Z6, K1
+	VBROADCASTSD constants<>+88(SB), Z11
+	VBLENDMPD    Z11, Z5, K1, Z5
+	VBROADCASTSD constants<>+80(SB), Z11
+	VCMPPD       $0x19, Z11, Z6, K1
+	VBROADCASTSD constants<>+96(SB), Z6
+	VBLENDMPD    Z6, Z5, K1, Z15
+	VBROADCASTSD constants<>+48(SB), Z5
+	VCMPPD       $0x11, Z5, Z7, K1
+	VBROADCASTSD constants<>+8(SB), Z5
+	VMULPD       Z5, Z7, Z5
+	VBLENDMPD    Z5, Z7, K1, Z5
+	VBROADCASTSD constants<>+0(SB), Z6
+	VPADDQ       Z6, Z5, Z5
+	VPSRLQ       $0x34, Z5, Z6
+	VBROADCASTSD constants<>+8(SB), Z11
+	VORPD        Z11, Z6, Z6
+	VBROADCASTSD constants<>+16(SB), Z11
+	VSUBPD       Z11, Z6, Z6
+	VBROADCASTSD constants<>+24(SB), Z11
+	VANDPD       Z11, Z5, Z5
+	VBROADCASTSD constants<>+32(SB), Z11
+	VPADDQ       Z11, Z5, Z5
+	VBROADCASTSD constants<>+40(SB), Z11
+	VSUBPD       Z11, Z5, Z11
+	VBROADCASTSD constants<>+64(SB), Z5
+	VMOVUPD.Z    Z5, K1, Z5
+	VSUBPD       Z5, Z6, Z5
+	VBROADCASTSD constants<>+72(SB), Z6
+	VCMPPD       $0x00, Z6, Z7, K1
+	VBLENDMPD    Z7, Z5, K1, Z5
+	VBROADCASTSD constants<>+80(SB), Z6
+	VCMPPD       $0x00, Z6, Z7, K1
+	VBROADCASTSD constants<>+88(SB), Z6
+	VBLENDMPD    Z6, Z5, K1, Z5
+	VBROADCASTSD constants<>+80(SB), Z6
+	VCMPPD       $0x19, Z6, Z7, K1
+	VBROADCASTSD constants<>+96(SB), Z6
+	VBLENDMPD    Z6, Z5, K1, Z16
+
+skip8:
+	VBROADCASTSD constants<>+112(SB), Z5
+	VADDPD       Z5, Z12, Z6
+	VADDPD       Z5, Z13, Z7
+	VADDPD       Z5, Z11, Z5
+	VDIVPD       Z6, Z12, Z6
+	VDIVPD       Z7, Z13, Z7
+	VDIVPD       Z5, Z11, Z5
+	VADDPD       Z6, Z6, Z17
+	VADDPD       Z7, Z7, Z18
+	VADDPD       Z5, Z5, Z19
+	VMULPD       Z6, Z6, Z20
+	VMULPD       Z7, Z7, Z21
+	VMULPD       Z5, Z5, Z22
+	VSUBPD       Z17, Z12, Z23
+	VSUBPD       Z18, Z13, Z24
+	VSUBPD       Z19, Z11, Z25
+	VFNMADD231PD Z12, Z6, Z23
+	VFNMADD231PD Z13, Z7, Z24
+	VFNMADD231PD Z11, Z5, Z25
+	VSUBPD       Z6, Z20, Z11
+	VSUBPD       Z7, Z21, Z12
+	VSUBPD       Z5, Z22, Z13
+	VFMADD231PD  Z11, Z23, Z23
+	VFMADD231PD  Z12, Z24, Z24
+	VFMADD231PD  Z13, Z25, Z25
+	VMULPD       Z20, Z6, Z6
+	VMULPD       Z21, Z7, Z7
+	VMULPD       Z22, Z5, Z5
+	VBROADCASTSD constants<>+448(SB), Z11
+	VBROADCASTSD constants<>+456(SB), Z12
+	VMOVAPS      Z12, Z13
+	VFMADD231PD  Z20, Z11, Z13
+	VMOVAPS      Z12, Z26
+	VFMADD231PD  Z21, Z11, Z26
+	VFMADD231PD  Z22, Z11, Z12
+	VBROADCASTSD constants<>+464(SB), Z11
+	VFMADD213PD  Z11, Z20, Z13
+	VFMADD213PD  Z11, Z21, Z26
+	VFMADD231PD  Z22, Z12, Z11
+	VBROADCASTSD constants<>+472(SB), Z12
+	VFMADD213PD  Z12, Z20, Z13
+	VFMADD213PD  Z12, Z21, Z26
+	VFMADD231PD  Z22, Z11, Z12
+	VBROADCASTSD constants<>+480(SB), Z11
+	VFMADD213PD  Z11, Z20, Z13
+	VFMADD213PD  Z11, Z21, Z26
+	VFMADD231PD  Z22, Z12, Z11
+	VBROADCASTSD constants<>+488(SB), Z12
+	VFMADD213PD  Z12, Z20, Z13
+	VFMADD213PD  Z12, Z21, Z26
+	VFMADD231PD  Z22, Z11, Z12
+	VBROADCASTSD constants<>+496(SB), Z11
+	VFMADD213PD  Z11, Z20, Z13
+	VFMADD213PD  Z11, Z21, Z26
+	VFMADD231PD  Z22, Z12, Z11
+	VBROADCASTSD constants<>+504(SB), Z12
+	VFMADD213PD  Z12, Z20, Z13
+	VFMADD213PD  Z12, Z21, Z26
+	VFMADD231PD  Z22, Z11, Z12
+	VFMADD231PD  Z13, Z6, Z23
+	VFMADD231PD  Z26, Z7, Z24
+	VFMADD231PD  Z12, Z5, Z25
+	VBROADCASTSD constants<>+104(SB), Z5
+	VFMADD231PD  Z5, Z14, Z23
+	VFMADD231PD  Z5, Z15, Z24
+	VFMADD231PD  Z5, Z16, Z25
+	VBROADCASTSD constants<>+176(SB), Z5
+	VMULPD       Z5, Z14, Z6
+	VMULPD       Z5, Z15, Z7
+	VMULPD       Z5, Z16, Z5
+	VADDPD       Z17, Z6, Z11
+	VADDPD       Z18, Z7, Z12
+	VADDPD       Z19, Z5, Z13
+	VSUBPD       Z6, Z11, Z6
+	VSUBPD       Z7, Z12, Z7
+	VSUBPD       Z5, Z13, Z5
+	VSUBPD       Z6, Z17, Z6
+	VSUBPD       Z7, Z18, Z7
+	VSUBPD       Z5, Z19, Z5
+	VCMPPD       $0x00, Z6, Z6, K1
+	VCMPPD       $0x00, Z7, Z7, K2
+	VCMPPD       $0x00, Z5, Z5, K3
+	VMOVUPD.Z    Z6, K1, Z6
+	VMOVUPD.Z    Z7, K2, Z7
+	VMOVUPD.Z    Z5, K3, Z5
+	VADDPD       Z6, Z23, Z6
+	VADDPD       Z7, Z24, Z7
+	VADDPD       Z5, Z25, Z5
+	VADDPD       Z6, Z11, Z14
+	VADDPD       Z7, Z12, Z15
+	VADDPD       Z5, Z13, Z16
+	VSUBPD       Z11, Z14, Z11
+	VSUBPD       Z12, Z15, Z12
+	VSUBPD       Z13, Z16, Z13
+	VSUBPD       Z11, Z6, Z6
+	VSUBPD       Z12, Z7, Z7
+	VSUBPD       Z13, Z5, Z5
+	VMULPD       Z14, Z2, Z11
+	VMULPD       Z15, Z2, Z12
+	VMULPD       Z16, Z2, Z13
+	VFNMADD213PD Z11, Z2, Z14
+	VFNMADD213PD Z12, Z2, Z15
+	VFNMADD213PD Z13, Z2, Z16
+	VFNMADD231PD Z6, Z2, Z14
+	VFNMADD231PD Z7, Z2, Z15
+	VFNMADD231PD Z5, Z2, Z16
+	VBROADCASTSD constants<>+280(SB), Z5
+	VANDPD       Z5, Z11, Z6
+	VANDPD       Z5, Z12, Z7
+	VANDPD       Z5, Z13, Z5
+	VBROADCASTSD constants<>+512(SB), Z17
+	VCMPPD       $0x11, Z17, Z6, K1
+	VCMPPD       $0x11, Z17, Z7, K2
+	VCMPPD       $0x11, Z17, Z5, K3
+	VMOVUPD.Z    Z14, K1, Z5
+	VMOVUPD.Z    Z15, K2, Z6
+	VMOVUPD.Z    Z16, K3, Z7
+	VBROADCASTSD constants<>+520(SB), Z14
+	VCMPPD       $0x15, Z14, Z11, K1
+	VCMPPD       $0x15, Z14, Z12, K2
+	VCMPPD       $0x15, Z14, Z13, K3
+	VBROADCASTSD constants<>+528(SB), Z14
+	VMINPD       Z11, Z14, Z11
+	VMINPD       Z12, Z14, Z12
+	VMINPD       Z13, Z14, Z13
+	VBROADCASTSD constants<>+536(SB), Z14
+	VBROADCASTSD constants<>+544(SB), Z15
+	VMOVAPS      Z14, Z16
+	VFMADD231PD  Z15, Z11, Z16
+	VMOVAPS      Z14, Z17
+	VFMADD231PD  Z15, Z12, Z17
+	VFMADD213PD  Z14, Z13, Z15
+	VSUBPD       Z14, Z16, Z18
+	VSUBPD       Z14, Z17, Z19
+	VSUBPD       Z14, Z15, Z14
+	VBROADCASTSD constants<>+552(SB), Z20
+	VBROADCASTSD constants<>+560(SB), Z21
+	VFNMADD231PD Z21, Z18, Z11
+	VFNMADD231PD Z21, Z19, Z12
+	VFNMADD231PD Z21, Z14, Z13
+	VFNMADD231PD Z20, Z18, Z11
+	VFNMADD231PD Z20, Z19, Z12
+	VFNMADD231PD Z20, Z14, Z13
+	VSUBPD       Z5, Z11, Z5
+	VSUBPD       Z6, Z12, Z6
+	VSUBPD       Z7, Z13, Z7
+	VMOVUPS      constants<>+576(SB), Z11
+	VMOVUPS      constants<>+640(SB), Z12
+	VPERMI2PD    Z12, Z11, Z16
+	VPERMI2PD    Z12, Z11, Z17
+	VPERMI2PD    Z12, Z11, Z15
+	VBROADCASTSD constants<>+704(SB), Z11
+	VBROADCASTSD constants<>+712(SB), Z12
+	VMOVAPS      Z12, Z13
+	VFMADD231PD  Z5, Z11, Z13
+	VMOVAPS      Z12, Z20
+	VFMADD231PD  Z6, Z11, Z20
+	VFMADD231PD  Z7, Z11, Z12
+	VBROADCASTSD constants<>+720(SB), Z11
+	VFMADD213PD  Z11, Z5, Z13
+	VFMADD213PD  Z11, Z6, Z20
+	VFMADD231PD  Z7, Z12, Z11
+	VBROADCASTSD constants<>+728(SB), Z12
+	VFMADD213PD  Z12, Z5, Z13
+	VFMADD213PD  Z12, Z6, Z20
+	VFMADD231PD  Z7, Z11, Z12
+	VBROADCASTSD constants<>+400(SB), Z11
+	VFMADD213PD  Z11, Z5, Z13
+	VFMADD213PD  Z11, Z6, Z20
+	VFMADD231PD  Z7, Z12, Z11
+	VBROADCASTSD constants<>+40(SB), Z12
+	VFMADD213PD  Z12, Z5, Z13
+	VFMADD213PD  Z12, Z6, Z20
+	VFMADD231PD  Z7, Z11, Z12
+	VMULPD       Z5, Z16, Z5
+	VMULPD       Z6, Z17, Z6
+	VMULPD       Z7, Z15, Z7
+	VFMADD231PD  Z5, Z13, Z16
+	VFMADD231PD  Z6, Z20, Z17
+	VFMADD231PD  Z7, Z12, Z15
+	VSCALEFPD.Z  Z18, Z16, K1, Z5
+	VSCALEFPD.Z  Z19, Z17, K2, Z6
+	VSCALEFPD.Z  Z14, Z15, K3, Z7
+	VORPD        Z5, Z8, Z5
+	VORPD        Z6, Z9, Z6
+	VORPD        Z7, Z10, Z7
+	CMPQ         R9, $+0
+	JNE          skip10
+	VMOVUPS      Z5, (CX)(DI*1)
+	VMOVUPS      Z6, 64(CX)(DI*1)
+	VMOVUPS      Z7, 128(CX)(DI*1)
+	JMP          done9
+
+skip10:
+	VMOVNTPS Z5, (CX)(DI*1)
+	VMOVNTPS Z6, 64(CX)(DI*1)
+	VMOVNTPS Z7, 128(CX)(DI*1)
+
+done9:
+	ADDQ $+192, DI
+	CMPQ DI, R10
+	JLE  loop7
+
+skip6:
+	MOVQ R8, R10
+	SUBQ $+64, R10
+	CMPQ DI, R10
+	JGT  skip11
+
+loop12:
+	VMOVUPS      (DX)(DI*1), Z5
+	VFMADD213PD  Z1, Z0, Z5
+	VBROADCASTSD constants<>+88(SB), Z6
+	VCMPPD       $0x11, Z5, Z6, K1
+	VMOVUPD.Z    Z5, K1, Z6
+	VBROADCASTSD constants<>+80(SB), Z7
+	VCMPPD       $0x11, Z7, Z6, K1
+	VANDPD       Z3, Z5, Z6
+	VMOVUPD.Z    Z4, K1, Z7
+	VORPD        Z7, Z6, Z6
+	VBROADCASTSD constants<>+280(SB), Z7
+	VANDPD       Z7, Z5, Z5
+	VBROADCASTSD constants<>+0(SB), Z7
+	VPADDQ       Z7, Z5, Z7
+	VPSRLQ       $0x34, Z7, Z8
+	VBROADCASTSD constants<>+8(SB), Z9
+	VORPD        Z9, Z8, Z8
+	VBROADCASTSD constants<>+16(SB), Z9
+	VSUBPD       Z9, Z8, Z8
+	VBROADCASTSD constants<>+24(SB), Z9
+	VANDPD       Z9, Z7, Z7
+	VBROADCASTSD constants<>+32(SB), Z9
+	VPADDQ       Z9, Z7, Z7
+	VBROADCASTSD constants<>+40(SB), Z9
+	VSUBPD       Z9, Z7, Z7
+	VBROADCASTSD constants<>+48(SB), Z9
+	VMAXPD       Z5, Z9, Z9
+	VBROADCASTSD constants<>+56(SB), Z10
+	VMINPD       Z9, Z10, Z9
+	VCMPPD       $0x04, Z9, Z5, K1
+	KMOVW        K1, R11
+	CMPQ         R11, $+0
+	JEQ          skip13
+	VBROADCASTSD constants<>+48(SB), Z7
+	VCMPPD       $0x11, Z7, Z5, K1
+	VBROADCASTSD constants<>+8(SB), Z7
+	VMULPD       Z7, Z5, Z7
+	VBLENDMPD    Z7, Z5, K1, Z7
+	VBROADCASTSD constants<>+0(SB), Z8
+	VPADDQ       Z8, Z7, Z7
+	VPSRLQ       $0x34, Z7, Z8
+	VBROADCASTSD constants<>+8(SB), Z9
+	VORPD        Z9, Z8, Z8
+	VBROADCASTSD constants<>+16(SB), Z9
+	VSUBPD       Z9, Z8, Z8
+	VBROADCASTSD constants<>+24(SB), Z9
+	VANDPD       Z9, Z7, Z7
+	VBROADCASTSD constants<>+32(SB), Z9
+	VPADDQ       Z9, Z7, Z7
+	VBROADCASTSD constants<>+40(SB), Z9
+	VSUBPD       Z9, Z7, Z7
+	VBROADCASTSD constants<>+64(SB), Z9
+	VMOVUPD.Z    Z9, K1, Z9
+	VSUBPD       Z9, Z8, Z8
+	VBROADCASTSD constants<>+72(SB), Z9
+	VCMPPD       $0x00, Z9, Z5, K1
+	VBLENDMPD    Z5, Z8, K1, Z8
+	VBROADCASTSD constants<>+80(SB), Z9
+	VCMPPD       $0x00, Z9, Z5, K1
+	VBROADCASTSD constants<>+88(SB), Z9
+	VBLENDMPD    Z9, Z8, K1, Z8
+	VBROADCASTSD constants<>+80(SB), Z9
+	VCMPPD       $0x19, Z9, Z5, K1
+	VBROADCASTSD constants<>+96(SB), Z5
+	VBLENDMPD    Z5, Z8, K1, Z8
+
+skip13:
+	VBROADCASTSD constants<>+112(SB), Z5
+	VADDPD       Z5, Z7, Z5
+	VDIVPD       Z5, Z7, Z5
+	VADDPD       Z5, Z5, Z9
+	VMULPD       Z5, Z5, Z10
+	VSUBPD       Z9, Z7, Z11
+	VFNMADD231PD Z7, Z5, Z11
+	VSUBPD       Z5, Z10, Z7
+	VFMADD231PD  Z7, Z11, Z11
+	VMULPD       Z10, Z5, Z5
+	VBROADCASTSD constants<>+448(SB), Z7
+	VBROADCASTSD constants<>+456(SB), Z12
+	VFMADD231PD  Z10, Z7, Z12
+	VBROADCASTSD constants<>+464(SB), Z7
+	VFMADD231PD  Z10, Z12, Z7
+	VBROADCASTSD constants<>+472(SB), Z12
+	VFMADD231PD  Z10, Z7, Z12
+	VBROADCASTSD constants<>+480(SB), Z7
+	VFMADD231PD  Z10, Z12, Z7
+	VBROADCASTSD constants<>+488(SB), Z12
+	VFMADD231PD  Z10, Z7, Z12
+	VBROADCASTSD constants<>+496(SB), Z7
+	VFMADD231PD  Z10, Z12, Z7
+	VBROADCASTSD constants<>+504(SB), Z12
+	VFMADD231PD  Z10, Z7, Z12
+	VFMADD231PD  Z12, Z5, Z11
+	VBROADCASTSD constants<>+104(SB), Z5
+	VFMADD231PD  Z5, Z8, Z11
+	VBROADCASTSD constants<>+176(SB), Z5
+	VMULPD       Z5, Z8, Z5
+	VADDPD       Z9, Z5, Z7
+	VSUBPD       Z5, Z7, Z5
+	VSUBPD       Z5, Z9, Z5
+	VCMPPD       $0x00, Z5, Z5, K1
+	VMOVUPD.Z    Z5, K1, Z5
+	VADDPD       Z5, Z11, Z5
+	VADDPD       Z5, Z7, Z8
+	VSUBPD       Z7, Z8, Z7
+	VSUBPD       Z7, Z5, Z5
+	VMULPD       Z8, Z2, Z7
+	VFNMADD213PD Z7, Z2, Z8
+	VFNMADD231PD Z5, Z2, Z8
+	VBROADCASTSD constants<>+280(SB), Z5
+	VANDPD       Z5, Z7, Z5
+	VBROADCASTSD constants<>+512(SB), Z9
+	VCMPPD       $0x11, Z9, Z5, K1
+	VMOVUPD.Z    Z8, K1, Z5
+	VBROADCASTSD constants<>+520(SB), Z8
+	VCMPPD       $0x15, Z8, Z7, K1
+	VBROADCASTSD constants<>+528(SB), Z8
+	VMINPD       Z7, Z8, Z7
+	VBROADCASTSD constants<>+536(SB), Z8
+	VBROADCASTSD constants<>+544(SB), Z9
+	VFMADD213PD  Z8, Z7, Z9
+	VSUBPD       Z8, Z9, Z8
+	VBROADCASTSD constants<>+552(SB), Z10
+	VBROADCASTSD constants<>+560(SB), Z11
+	VFNMADD231PD Z11, Z8, Z7
+	VFNMADD231PD Z10, Z8, Z7
+	VSUBPD       Z5, Z7, Z5
+	VMOVUPS      constants<>+576(SB), Z7
+	VMOVUPS      constants<>+640(SB), Z10
+	VPERMI2PD    Z10, Z7, Z9
+	VBROADCASTSD constants<>+704(SB), Z7
+	VBROADCASTSD constants<>+712(SB), Z10
+	VFMADD231PD  Z5, Z7, Z10
+	VBROADCASTSD constants<>+720(SB), Z7
+	VFMADD231PD  Z5, Z10, Z7
+	VBROADCASTSD constants<>+728(SB), Z10
+	VFMADD231PD  Z5, Z7, Z10
+	VBROADCASTSD constants<>+400(SB), Z7
+	VFMADD231PD  Z5, Z10, Z7
+	VBROADCASTSD constants<>+40(SB), Z10
+	VFMADD231PD  Z5, Z7, Z10
+	VMULPD       Z5, Z9, Z5
+	VFMADD231PD  Z5, Z10, Z9
+	VSCALEFPD.Z  Z8, Z9, K1, Z5
+	VORPD        Z5, Z6, Z5
+	CMPQ         R9, $+0
+	JNE          skip15
+	VMOVUPS      Z5, (CX)(DI*1)
+	JMP          done14
+
+skip15:
+	VMOVNTPS Z5, (CX)(DI*1)
+
+done14:
+	ADDQ $+64, DI
+	CMPQ DI, R10
+	JLE  loop12
+
+skip11:
+	CMPQ         DI, R8
+	JGE          skip16
+	MOVQ         R8, R9
+	SUBQ         DI, R9
+	SHRQ         $0x03, R9
+	MOVQ         $-1, R10
+	BZHIQ        R9, R10, R10
+	KMOVW        R10, K1
+	VMOVUPD.Z    (DX)(DI*1), K1, Z5
+	VFMADD213PD  Z1, Z0, Z5
+	VBROADCASTSD constants<>+88(SB), Z6
+	VCMPPD       $0x11, Z5, Z6, K2
+	VMOVUPD.Z    Z5, K2, Z6
+	VBROADCASTSD constants<>+80(SB), Z7
+	VCMPPD       $0x11, Z7, Z6, K2
+	VANDPD       Z3, Z5, Z6
+	VMOVUPD.Z    Z4, K2, Z7
+	VORPD        Z7, Z6, Z6
+	VBROADCASTSD constants<>+280(SB), Z7
+	VANDPD       Z7, Z5, Z5
+	VBROADCASTSD constants<>+0(SB), Z7
+	VPADDQ       Z7, Z5, Z7
+	VPSRLQ       $0x34, Z7, Z8
+	VBROADCASTSD constants<>+8(SB), Z9
+	VORPD        Z9, Z8, Z8
+	VBROADCASTSD constants<>+16(SB), Z9
+	VSUBPD       Z9, Z8, Z8
+	VBROADCASTSD constants<>+24(SB), Z9
+	VANDPD       Z9, Z7, Z7
+	VBROADCASTSD constants<>+32(SB), Z9
+	VPADDQ       Z9, Z7, Z7
+	VBROADCASTSD constants<>+40(SB), Z9
+	VSUBPD       Z9, Z7, Z7
+	VBROADCASTSD constants<>+48(SB), Z9
+	VMAXPD       Z5, Z9, Z9
+	VBROADCASTSD constants<>+56(SB), Z10
+	VMINPD       Z9, Z10, Z9
+	VCMPPD       $0x04, Z9, Z5, K2
+	KMOVW        K2, R9
+	CMPQ         R9, $+0
+	JEQ          skip17
+	VBROADCASTSD constants<>+48(SB), Z7
+	VCMPPD       $0x11, Z7, Z5, K2
+	VBROADCASTSD constants<>+8(SB), Z7
+	VMULPD       Z7, Z5, Z7
+	VBLENDMPD    Z7, Z5, K2, Z7
+	VBROADCASTSD constants<>+0(SB), Z8
+	VPADDQ       Z8, Z7, Z7
+	VPSRLQ       $0x34, Z7, Z8
+	VBROADCASTSD constants<>+8(SB), Z9
+	VORPD        Z9, Z8, Z8
+	VBROADCASTSD constants<>+16(SB), Z9
+	VSUBPD       Z9, Z8, Z8
+	VBROADCASTSD constants<>+24(SB), Z9
+	VANDPD       Z9, Z7, Z7
+	VBROADCASTSD constants<>+32(SB), Z9
+	VPADDQ       Z9, Z7, Z7
+	VBROADCASTSD constants<>+40(SB), Z9
+	VSUBPD       Z9, Z7, Z7
+	VBROADCASTSD constants<>+64(SB), Z9
+	VMOVUPD.Z    Z9, K2, Z9
+	VSUBPD       Z9, Z8, Z8
+	VBROADCASTSD constants<>+72(SB), Z9
+	VCMPPD       $0x00, Z9, Z5, K2
+	VBLENDMPD    Z5, Z8, K2, Z8
+	VBROADCASTSD constants<>+80(SB), Z9
+	VCMPPD       $0x00, Z9, Z5, K2
+	VBROADCASTSD constants<>+88(SB), Z9
+	VBLENDMPD    Z9, Z8, K2, Z8
+	VBROADCASTSD constants<>+80(SB), Z9
+	VCMPPD       $0x19, Z9, Z5, K2
+	VBROADCASTSD constants<>+96(SB), Z5
+	VBLENDMPD    Z5, Z8, K2, Z8
+
+skip17:
+	VBROADCASTSD constants<>+112(SB), Z5
+	VADDPD       Z5, Z7, Z5
+	VDIVPD       Z5, Z7, Z5
+	VADDPD       Z5, Z5, Z9
+	VMULPD       Z5, Z5, Z10
+	VSUBPD       Z9, Z7, Z11
+	VFNMADD231PD Z7, Z5, Z11
+	VSUBPD       Z5, Z10, Z7
+	VFMADD231PD  Z7, Z11, Z11
+	VMULPD       Z10, Z5, Z5
+	VBROADCASTSD constants<>+448(SB), Z7
+	VBROADCASTSD constants<>+456(SB), Z12
+	VFMADD231PD  Z10, Z7, Z12
+	VBROADCASTSD constants<>+464(SB), Z7
+	VFMADD231PD  Z10, Z12, Z7
+	VBROADCASTSD constants<>+472(SB), Z12
+	VFMADD231PD  Z10, Z7, Z12
+	VBROADCASTSD constants<>+480(SB), Z7
+	VFMADD231PD  Z10, Z12, Z7
+	VBROADCASTSD constants<>+488(SB), Z12
+	VFMADD231PD  Z10, Z7, Z12
+	VBROADCASTSD constants<>+496(SB), Z7
+	VFMADD231PD  Z10, Z12, Z7
+	VBROADCASTSD constants<>+504(SB), Z12
+	VFMADD231PD  Z10, Z7, Z12
+	VFMADD231PD  Z12, Z5, Z11
+	VBROADCASTSD constants<>+104(SB), Z5
+	VFMADD231PD  Z5, Z8, Z11
+	VBROADCASTSD constants<>+176(SB), Z5
+	VMULPD       Z5, Z8, Z5
+	VADDPD       Z9, Z5, Z7
+	VSUBPD       Z5, Z7, Z5
+	VSUBPD       Z5, Z9, Z5
+	VCMPPD       $0x00, Z5, Z5, K2
+	VMOVUPD.Z    Z5, K2, Z5
+	VADDPD       Z5, Z11, Z5
+	VADDPD       Z5, Z7, Z8
+	VSUBPD       Z7, Z8, Z7
+	VSUBPD       Z7, Z5, Z5
+	VMULPD       Z8, Z2, Z7
+	VFNMADD213PD Z7, Z2, Z8
+	VFNMADD231PD Z5, Z2, Z8
+	VBROADCASTSD constants<>+280(SB), Z5
+	VANDPD       Z5, Z7, Z5
+	VBROADCASTSD constants<>+512(SB), Z9
+	VCMPPD       $0x11, Z9, Z5, K2
+	VMOVUPD.Z    Z8, K2, Z5
+	VBROADCASTSD constants<>+520(SB), Z8
+	VCMPPD       $0x15, Z8, Z7, K2
+	VBROADCASTSD constants<>+528(SB), Z8
+	VMINPD       Z7, Z8, Z7
+	VBROADCASTSD constants<>+536(SB), Z8
+	VBROADCASTSD constants<>+544(SB), Z9
+	VFMADD213PD  Z8, Z7, Z9
+	VSUBPD       Z8, Z9, Z8
+	VBROADCASTSD constants<>+552(SB), Z10
+	VBROADCASTSD constants<>+560(SB), Z11
+	VFNMADD231PD Z11, Z8, Z7
+	VFNMADD231PD Z10, Z8, Z7
+	VSUBPD       Z5, Z7, Z5
+	VMOVUPS      constants<>+576(SB), Z7
+	VMOVUPS      constants<>+640(SB), Z10
+	VPERMI2PD    Z10, Z7, Z9
+	VBROADCASTSD constants<>+704(SB), Z7
+	VBROADCASTSD constants<>+712(SB), Z10
+	VFMADD231PD  Z5, Z7, Z10
+	VBROADCASTSD constants<>+720(SB), Z7
+	VFMADD231PD  Z5, Z10, Z7
+	VBROADCASTSD constants<>+728(SB), Z10
+	VFMADD231PD  Z5, Z7, Z10
+	VBROADCASTSD constants<>+400(SB), Z7
+	VFMADD231PD  Z5, Z10, Z7
+	VBROADCASTSD constants<>+40(SB), Z10
+	VFMADD231PD  Z5, Z7, Z10
+	VMULPD       Z5, Z9, Z5
+	VFMADD231PD  Z5, Z10, Z9
+	VSCALEFPD.Z  Z8, Z9, K2, Z5
+	VORPD        Z5, Z6, Z5
+	VMOVUPD      Z5, K1, (CX)(DI*1)
+
+skip16:
+	MOVQ R8, DI
+	MOVQ AX, R8
+	MOVQ $+1, R9
+	CMPQ DI, AX
+	JLT  loop5
+	MOVQ dstStride+8(FP), DI
+	SHLQ $0x03, DI
+	ADDQ DI, CX
+	MOVQ srcStride+24(FP), DI
+	SHLQ $0x03, DI
+	ADDQ DI, DX
+	ADDQ $+8, BX
+	CMPQ BX, SI
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func powAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, degree float32, stream bool)
+TEXT ·powAVX512F32(SB), NOSPLIT, $0-61
+	VBROADCASTSS scale+48(FP), Z0
+	VBROADCASTSS offset+52(FP), Z1
+	VBROADCASTSS degree+56(FP), Z2
+	VBROADCASTSS constants<>+188(SB), Z3
+	VBROADCASTSS constants<>+408(SB), Z4
+	VANDPS       Z4, Z2, Z4
+	VMINPS       Z4, Z3, Z4
+	VADDPS       Z3, Z4, Z5
+	VSUBPS       Z3, Z5, Z3
+	VCMPPS       $0x04, Z3, Z4, K1
+	VBROADCASTSS constants<>+224(SB), Z3
+	VBROADCASTSS constants<>+444(SB), Z4
+	VMULPS       Z4, Z2, Z4
+	VBROADCASTSS constants<>+188(SB), Z5
+	VBROADCASTSS constants<>+408(SB), Z6
+	VANDPS       Z6, Z4, Z4
+	VMINPS       Z4, Z5, Z4
+	VADDPS       Z5, Z4, Z6
+	VSUBPS       Z5, Z6, Z5
+	VCMPPS       $0x04, Z5, Z4, K2
+	VBROADCASTSS constants<>+272(SB), Z4
+	VMOVUPS.Z    Z4, K2, Z4
+	VBLENDMPS    Z3, Z4, K1, Z3
+	VBROADCASTSS constants<>+232(SB), Z4
+	VMOVUPS.Z    Z4, K1, Z4
+	MOVQ         n+40(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         dst+0(FP), CX
+	MOVQ         src+16(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         m+32(FP), SI
+	SHLQ         $0x02, SI
+	CMPQ         BX, SI
+	JGE          skip1
+
+loop2:
+	MOVQ    $+0, DI
+	MOVQ    AX, R8
+	MOVQ    $+0, R9
+	MOVBQZX stream+60(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip3
+	MOVQ    DI, R8
+	SUBQ    CX, R8
+	ANDQ    $+63, R8
+	CMPQ    R8, AX
+	JLE     skip4
+	MOVQ    AX, R8
+
+skip4:
+skip3:
+loop5:
+	MOVQ R8, R10
+	SUBQ $+192, R10
+	CMPQ DI, R10
+	JGT  skip6
+
+loop7:
+	VMOVUPS      (DX)(DI*1), Z5
+	VMOVUPS      64(DX)(DI*1), Z6
+	VMOVUPS      128(DX)(DI*1), Z7
+	VFMADD213PS  Z1, Z0, Z5
+	VFMADD213PS  Z1, Z0, Z6
+	VFMADD213PS  Z1, Z0, Z7
+	VBROADCASTSS constants<>+228(SB), Z8
+	VCMPPS       $0x11, Z5, Z8, K1
+	VCMPPS       $0x11, Z6, Z8, K2
+	VCMPPS       $0x11, Z7, Z8, K3
+	VMOVUPS.Z    Z5, K1, Z8
+	VMOVUPS.Z    Z6, K2, Z9
+	VMOVUPS.Z    Z7, K3, Z10
+	VBROADCASTSS constants<>+224(SB), Z11
+	VCMPPS       $0x11, Z11, Z8, K1
+	VCMPPS       $0x11, Z11, Z9, K2
+	VCMPPS       $0x11, Z11, Z10, K3
+	VANDPS       Z3, Z5, Z8
+	VANDPS       Z3, Z6, Z9
+	VANDPS       Z3, Z7, Z10
+	VMOVUPS.Z    Z4, K1, Z11
+	VMOVUPS.Z    Z4, K2, Z12
+	VMOVUPS.Z    Z4, K3, Z13
+	VORPS        Z11, Z8, Z8
+	VORPS        Z12, Z9, Z9
+	VORPS        Z13, Z10, Z10
+	VBROADCASTSS constants<>+408(SB), Z11
+	VANDPS       Z11, Z5, Z5
+	VANDPS       Z11, Z6, Z6
+	VANDPS       Z11, Z7, Z7
+	VBROADCASTSS constants<>+184(SB), Z11
+	VPADDD       Z11, Z5, Z12
+	VPADDD       Z11, Z6, Z13
+	VPADDD       Z11, Z7, Z11
+	VPSRLD       $0x17, Z12, Z14
+	VPSRLD       $0x17, Z13, Z15
+	VPSRLD       $0x17, Z11, Z16
+	VBROADCASTSS constants<>+188(SB), Z17
+	VORPS        Z17, Z14, Z14
+	VORPS        Z17, Z15, Z15
+	VORPS        Z17, Z16, Z16
+	VBROADCASTSS constants<>+192(SB), Z17
+	VSUBPS       Z17, Z14, Z14
+	VSUBPS       Z17, Z15, Z15
+	VSUBPS       Z17, Z16, Z16
+	VBROADCASTSS constants<>+196(SB), Z17
+	VANDPS       Z17, Z12, Z12
+	VANDPS       Z17, Z13, Z13
+	VANDPS       Z17, Z11, Z11
+	VBROADCASTSS constants<>+200(SB), Z17
+	VPADDD       Z17, Z12, Z12
+	VPADDD       Z17, Z13, Z13
+	VPADDD       Z17, Z11, Z11
+	VBROADCASTSS constants<>+204(SB), Z17
+	VSUBPS       Z17, Z12, Z12
+	VSUBPS       Z17, Z13, Z13
+	VSUBPS       Z17, Z11, Z11
+	VBROADCASTSS constants<>+208(SB), Z17
+	VMAXPS       Z5, Z17, Z18
+	VMAXPS       Z6, Z17, Z19
+	VMAXPS       Z7, Z17, Z17
+	VBROADCASTSS constants<>+212(SB), Z20
+	VMINPS       Z18, Z20, Z18
+	VMINPS       Z19, Z20, Z19
+	VMINPS       Z17, Z20, Z17
+	VCMPPS       $0x04, Z18, Z5, K1
+	VCMPPS       $0x04, Z19, Z6, K2
+	VCMPPS       $0x04, Z17, Z7, K3
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KMOVW        K1, R11
+	CMPQ         R11, $+0
+	JEQ          skip8
+	VBROADCASTSS constants<>+208(SB), Z11
+	VCMPPS       $0x11, Z11, Z5, K1
+	VBROADCASTSS constants<>+188(SB), Z11
+	VMULPS       Z11, Z5, Z11
+	VBLENDMPS    Z11, Z5, K1, Z11
+	VBROADCASTSS constants<>+184(SB), Z12
+	VPADDD       Z12, Z11, Z11
+	VPSRLD       $0x17, Z11, Z12
+	VBROADCASTSS constants<>+188(SB), Z13
+	VORPS        Z13, Z12, Z12
+	VBROADCASTSS constants<>+192(SB), Z13
+	VSUBPS       Z13, Z12, Z12
+	VBROADCASTSS constants<>+196(SB), Z13
+	VANDPS       Z13, Z11, Z11
+	VBROADCASTSS constants<>+200(SB), Z13
+	VPADDD       Z13, Z11, Z11
+	VBROADCASTSS constants<>+204(SB), Z13
+	VSUBPS       Z13, Z11, Z11
+	VBROADCASTSS constants<>+216(SB), Z13
+	VMOVUPS.Z    Z13, K1, Z13
+	VSUBPS       Z13, Z12, Z12
+	VBROADCASTSS constants<>+220(SB), Z13
+	VCMPPS       $0x00, Z13, Z5, K1
+	VBLENDMPS    Z5, Z12, K1, Z12
+	VBROADCASTSS constants<>+224(SB), Z13
+	VCMPPS       $0x00, Z13, Z5, K1
+	VBROADCASTSS constants<>+228(SB), Z13
+	VBLENDMPS    Z13, Z12, K1, Z12
+	VBROADCASTSS constants<>+224(SB), Z13
+	VCMPPS       $0x19, Z13, Z5, K1
+	VBROADCASTSS constants<>+232(SB), Z5
+	VBLENDMPS    Z5, Z12, K1, Z14
+	VMOVAPS      Z11, Z12
+	VBROADCASTSS constants<>+208(SB), Z5
+	VCMPPS       $0x11, Z5, Z6, K1
+	VBROADCASTSS constants<>+188(SB), Z5
+	VMULPS       Z5, Z6, Z5
+	VBLENDMPS    Z5, Z6, K1, Z5
+	VBROADCASTSS constants<>+184(SB), Z11
+	VPADDD       Z11, Z5, Z5
+	VPSRLD       $0x17, Z5, Z11
+	VBROADCASTSS constants<>+188(SB), Z13
+	VORPS        Z13, Z11, Z11
+	VBROADCASTSS constants<>+192(SB), Z13
+	VSUBPS       Z13, Z11, Z11
+	VBROADCASTSS constants<>+196(SB), Z13
+	VANDPS       Z13, Z5, Z5
+	VBROADCASTSS constants<>+200(SB), Z13
+	VPADDD       Z13, Z5, Z5
+	VBROADCASTSS constants<>+204(SB), Z13
+	VSUBPS       Z13, Z5, Z13
+	VBROADCASTSS constants<>+216(SB), Z5
+	VMOVUPS.Z    Z5, K1, Z5
+	VSUBPS       Z5, Z11, Z5
+	VBROADCASTSS constants<>+220(SB), Z11
+	VCMPPS       $0x00, Z11, Z6, K1
+	VBLENDMPS    Z6, Z5, K1, Z5
+	VBROADCASTSS constants<>+224(SB), Z11
+	VCMPPS       $0x00, Z11, Z6, K1
+	VBROADCASTSS constants<>+228(SB), Z11
+	VBLENDMPS    Z11, Z5, K1, Z5
+	VBROADCASTSS constants<>+224(SB), Z11
+	VCMPPS       $0x19, Z11, Z6, K1
+	VBROADCASTSS constants<>+232(SB), Z6
+	VBLENDMPS    Z6, Z5, K1, Z15
+	VBROADCASTSS constants<>+208(SB), Z5
+	VCMPPS       $0x11, Z5, Z7, K1
+	VBROADCASTSS constants<>+188(SB), Z5
+	VMULPS       Z5, Z7, Z5
+	VBLENDMPS    Z5, Z7, K1, Z5
+	VBROADCASTSS constants<>+184(SB), Z6
+	VPADDD       Z6, Z5, Z5
+	VPSRLD       $0x17, Z5, Z6
+	VBROADCASTSS constants<>+188(SB), Z11
+	VORPS        Z11, Z6, Z6
+	VBROADCASTSS constants<>+192(SB), Z11
+	VSUBPS       Z11, Z6, Z6
+	VBROADCASTSS constants<>+196(SB), Z11
+	VANDPS       Z11, Z5, Z5
+	VBROADCASTSS constants<>+200(SB), Z11
+	VPADDD       Z11, Z5, Z5
+	VBROADCASTSS constants<>+204(SB), Z11
+	VSUBPS       Z11, Z5, Z11
+	VBROADCASTSS constants<>+216(SB), Z5
+	VMOVUPS.Z    Z5, K1, Z5
+	VSUBPS       Z5, Z6, Z5
+	VBROADCASTSS constants<>+220(SB), Z6
+	VCMPPS       $0x00, Z6, Z7, K1
+	VBLENDMPS    Z7, Z5, K1, Z5
+	VBROADCASTSS constants<>+224(SB), Z6
+	VCMPPS       $0x00, Z6, Z7, K1
+	VBROADCASTSS constants<>+228(SB), Z6
+	VBLENDMPS    Z6, Z5, K1, Z5
+	VBROADCASTSS constants<>+224(SB), Z6
+	VCMPPS       $0x19, Z6, Z7, K1
+	VBROADCASTSS constants<>+232(SB), Z6
+	VBLENDMPS    Z6, Z5, K1, Z16
+
+skip8:
+	VBROADCASTSS constants<>+240(SB), Z5
+	VADDPS       Z5, Z12, Z6
+	VADDPS       Z5, Z13, Z7
+	VADDPS       Z5, Z11, Z5
+	VDIVPS       Z6, Z12, Z6
+	VDIVPS       Z7, Z13, Z7
+	VDIVPS       Z5, Z11, Z5
+	VADDPS       Z6, Z6, Z17
+	VADDPS       Z7, Z7, Z18
+	VADDPS       Z5, Z5, Z19
+	VMULPS       Z6, Z6, Z20
+	VMULPS       Z7, Z7, Z21
+	VMULPS       Z5, Z5, Z22
+	VSUBPS       Z17, Z12, Z23
+	VSUBPS       Z18, Z13, Z24
+	VSUBPS       Z19, Z11, Z25
+	VFNMADD231PS Z12, Z6, Z23
+	VFNMADD231PS Z13, Z7, Z24
+	VFNMADD231PS Z11, Z5, Z25
+	VSUBPS       Z6, Z20, Z11
+	VSUBPS       Z7, Z21, Z12
+	VSUBPS       Z5, Z22, Z13
+	VFMADD231PS  Z11, Z23, Z23
+	VFMADD231PS  Z12, Z24, Z24
+	VFMADD231PS  Z13, Z25, Z25
+	VMULPS       Z20, Z6, Z6
+	VMULPS       Z21, Z7, Z7
+	VMULPS       Z22, Z5, Z5
+	VBROADCASTSS constants<>+736(SB), Z11
+	VBROADCASTSS constants<>+740(SB), Z12
+	VMOVAPS      Z12, Z13
+	VFMADD231PS  Z20, Z11, Z13
+	VMOVAPS      Z12, Z26
+	VFMADD231PS  Z21, Z11, Z26
+	VFMADD231PS  Z22, Z11, Z12
+	VBROADCASTSS constants<>+744(SB), Z11
+	VFMADD213PS  Z11, Z20, Z13
+	VFMADD213PS  Z11, Z21, Z26
+	VFMADD231PS  Z22, Z12, Z11
+	VBROADCASTSS constants<>+748(SB), Z12
+	VFMADD213PS  Z12, Z20, Z13
+	VFMADD213PS  Z12, Z21, Z26
+	VFMADD231PS  Z22, Z11, Z12
+	VFMADD231PS  Z13, Z6, Z23
+	VFMADD231PS  Z26, Z7, Z24
+	VFMADD231PS  Z12, Z5, Z25
+	VBROADCASTSS constants<>+236(SB), Z5
+	VFMADD231PS  Z5, Z14, Z23
+	VFMADD231PS  Z5, Z15, Z24
+	VFMADD231PS  Z5, Z16, Z25
+	VBROADCASTSS constants<>+256(SB), Z5
+	VMULPS       Z5, Z14, Z6
+	VMULPS       Z5, Z15, Z7
+	VMULPS       Z5, Z16, Z5
+	VADDPS       Z17, Z6, Z11
+	VADDPS       Z18, Z7, Z12
+	VADDPS       Z19, Z5, Z13
+	VSUBPS       Z6, Z11, Z6
+	VSUBPS       Z7, Z12, Z7
+	VSUBPS       Z5, Z13, Z5
+	VSUBPS       Z6, Z17, Z6
+	VSUBPS       Z7, Z18, Z7
+	VSUBPS       Z5, Z19, Z5
+	VCMPPS       $0x00, Z6, Z6, K1
+	VCMPPS       $0x00, Z7, Z7, K2
+	VCMPPS       $0x00, Z5, Z5, K3
+	VMOVUPS.Z    Z6, K1, Z6
+	VMOVUPS.Z    Z7, K2, Z7
+	VMOVUPS.Z    Z5, K3, Z5
+	VADDPS       Z6, Z23, Z6
+	VADDPS       Z7, Z24, Z7
+	VADDPS       Z5, Z25, Z5
+	VADDPS       Z6, Z11, Z14
+	VADDPS       Z7, Z12, Z15
+	VADDPS       Z5, Z13, Z16
+	VSUBPS       Z11, Z14, Z11
+	VSUBPS       Z12, Z15, Z12
+	VSUBPS       Z13, Z16, Z13
+	VSUBPS       Z11, Z6, Z6
+	VSUBPS       Z12, Z7, Z7
+	VSUBPS       Z13, Z5, Z5
+	VMULPS       Z14, Z2, Z11
+	VMULPS       Z15, Z2, Z12
+	VMULPS       Z16, Z2, Z13
+	VFNMADD213PS Z11, Z2, Z14
+	VFNMADD213PS Z12, Z2, Z15
+	VFNMADD213PS Z13, Z2, Z16
+	VFNMADD231PS Z6, Z2, Z14
+	VFNMADD231PS Z7, Z2, Z15
+	VFNMADD231PS Z5, Z2, Z16
+	VBROADCASTSS constants<>+408(SB), Z5
+	VANDPS       Z5, Z11, Z6
+	VANDPS       Z5, Z12, Z7
+	VANDPS       Z5, Z13, Z5
+	VBROADCASTSS constants<>+752(SB), Z17
+	VCMPPS       $0x11, Z17, Z6, K1
+	VCMPPS       $0x11, Z17, Z7, K2
+	VCMPPS       $0x11, Z17, Z5, K3
+	VMOVUPS.Z    Z14, K1, Z5
+	VMOVUPS.Z    Z15, K2, Z6
+	VMOVUPS.Z    Z16, K3, Z7
+	VBROADCASTSS constants<>+756(SB), Z14
+	VCMPPS       $0x15, Z14, Z11, K1
+	VCMPPS       $0x15, Z14, Z12, K2
+	VCMPPS       $0x15, Z14, Z13, K3
+	VBROADCASTSS constants<>+760(SB), Z14
+	VMINPS       Z11, Z14, Z11
+	VMINPS       Z12, Z14, Z12
+	VMINPS       Z13, Z14, Z13
+	VBROADCASTSS constants<>+764(SB), Z14
+	VBROADCASTSS constants<>+768(SB), Z15
+	VMOVAPS      Z14, Z16
+	VFMADD231PS  Z15, Z11, Z16
+	VMOVAPS      Z14, Z17
+	VFMADD231PS  Z15, Z12, Z17
+	VFMADD213PS  Z14, Z13, Z15
+	VSUBPS       Z14, Z16, Z18
+	VSUBPS       Z14, Z17, Z19
+	VSUBPS       Z14, Z15, Z14
+	VBROADCASTSS constants<>+772(SB), Z20
+	VBROADCASTSS constants<>+776(SB), Z21
+	VFNMADD231PS Z21, Z18, Z11
+	VFNMADD231PS Z21, Z19, Z12
+	VFNMADD231PS Z21, Z14, Z13
+	VFNMADD231PS Z20, Z18, Z11
+	VFNMADD231PS Z20, Z19, Z12
+	VFNMADD231PS Z20, Z14, Z13
+	VSUBPS       Z5, Z11, Z5
+	VSUBPS       Z6, Z12, Z6
+	VSUBPS       Z7, Z13, Z7
+	VMOVUPS      constants<>+832(SB), Z11
+	VPERMPS      Z11, Z16, Z12
+	VPERMPS      Z11, Z17, Z13
+	VPERMPS      Z11, Z15, Z11
+	VBROADCASTSS constants<>+896(SB), Z15
+	VBROADCASTSS constants<>+900(SB), Z16
+	VMOVAPS      Z16, Z17
+	VFMADD231PS  Z5, Z15, Z17
+	VMOVAPS      Z16, Z20
+	VFMADD231PS  Z6, Z15, Z20
+	VFMADD231PS  Z7, Z15, Z16
+	VBROADCASTSS constants<>+204(SB), Z15
+	VFMADD213PS  Z15, Z5, Z17
+	VFMADD213PS  Z15, Z6, Z20
+	VFMADD231PS  Z7, Z16, Z15
+	VMULPS       Z5, Z12, Z5
+	VMULPS       Z6, Z13, Z6
+	VMULPS       Z7, Z11, Z7
+	VFMADD231PS  Z5, Z17, Z12
+	VFMADD231PS  Z6, Z20, Z13
+	VFMADD231PS  Z7, Z15, Z11
+	VSCALEFPS.Z  Z18, Z12, K1, Z5
+	VSCALEFPS.Z  Z19, Z13, K2, Z6
+	VSCALEFPS.Z  Z14, Z11, K3, Z7
+	VORPS        Z5, Z8, Z5
+	VORPS        Z6, Z9, Z6
+	VORPS        Z7, Z10, Z7
+	CMPQ         R9, $+0
+	JNE          skip10
+	VMOVUPS      Z5, (CX)(DI*1)
+	VMOVUPS      Z6, 64(CX)(DI*1)
+	VMOVUPS      Z7, 128(CX)(DI*1)
+	JMP          done9
+
+skip10:
+	VMOVNTPS Z5, (CX)(DI*1)
+	VMOVNTPS Z6, 64(CX)(DI*1)
+	VMOVNTPS Z7, 128(CX)(DI*1)
+
+done9:
+	ADDQ $+192, DI
+	CMPQ DI, R10
+	JLE  loop7
+
+skip6:
+	MOVQ R8, R10
+	SUBQ $+64, R10
+	CMPQ DI, R10
+	JGT  skip11
+
+loop12:
+	VMOVUPS      (DX)(DI*1), Z5
+	VFMADD213PS  Z1, Z0, Z5
+	VBROADCASTSS constants<>+228(SB), Z6
+	VCMPPS       $0x11, Z5, Z6, K1
+	VMOVUPS.Z    Z5, K1, Z6
+	VBROADCASTSS constants<>+224(SB), Z7
+	VCMPPS       $0x11, Z7, Z6, K1
+	VANDPS       Z3, Z5, Z6
+	VMOVUPS.Z    Z4, K1, Z7
+	VORPS        Z7, Z6, Z6
+	VBROADCASTSS constants<>+408(SB), Z7
+	VANDPS       Z7, Z5, Z5
+	VBROADCASTSS constants<>+184(SB), Z7
+	VPADDD       Z7, Z5, Z7
+	VPSRLD       $0x17, Z7, Z8
+	VBROADCASTSS constants<>+188(SB), Z9
+	VORPS        Z9, Z8, Z8
+	VBROADCASTSS constants<>+192(SB), Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS constants<>+196(SB), Z9
+	VANDPS       Z9, Z7, Z7
+	VBROADCASTSS constants<>+200(SB), Z9
+	VPADDD       Z9, Z7, Z7
+	VBROADCASTSS constants<>+204(SB), Z9
+	VSUBPS       Z9, Z7, Z7
+	VBROADCASTSS constants<>+208(SB), Z9
+	VMAXPS       Z5, Z9, Z9
+	VBROADCASTSS constants<>+212(SB), Z10
+	VMINPS       Z9, Z10, Z9
+	VCMPPS       $0x04, Z9, Z5, K1
+	KMOVW        K1, R11
+	CMPQ         R11, $+0
+	JEQ          skip13
+	VBROADCASTSS constants<>+208(SB), Z7
+	VCMPPS       $0x11, Z7, Z5, K1
+	VBROADCASTSS constants<>+188(SB), Z7
+	VMULPS       Z7, Z5, Z7
+	VBLENDMPS    Z7, Z5, K1, Z7
+	VBROADCASTSS constants<>+184(SB), Z8
+	VPADDD       Z8, Z7, Z7
+	VPSRLD       $0x17, Z7, Z8
+	VBROADCASTSS constants<>+188(SB), Z9
+	VORPS        Z9, Z8, Z8
+	VBROADCASTSS constants<>+192(SB), Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS constants<>+196(SB), Z9
+	VANDPS       Z9, Z7, Z7
+	VBROADCASTSS constants<>+200(SB), Z9
+	VPADDD       Z9, Z7, Z7
+	VBROADCASTSS constants<>+204(SB), Z9
+	VSUBPS       Z9, Z7, Z7
+	VBROADCASTSS constants<>+216(SB), Z9
+	VMOVUPS.Z    Z9, K1, Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS constants<>+220(SB), Z9
+	VCMPPS       $0x00, Z9, Z5, K1
+	VBLENDMPS    Z5, Z8, K1, Z8
+	VBROADCASTSS constants<>+224(SB), Z9
+	VCMPPS       $0x00, Z9, Z5, K1
+	VBROADCASTSS constants<>+228(SB), Z9
+	VBLENDMPS    Z9, Z8, K1, Z8
+	VBROADCASTSS constants<>+224(SB), Z9
+	VCMPPS       $0x19, Z9, Z5, K1
+	VBROADCASTSS constants<>+232(SB), Z5
+	VBLENDMPS    Z5, Z8, K1, Z8
+
+skip13:
+	VBROADCASTSS constants<>+240(SB), Z5
+	VADDPS       Z5, Z7, Z5
+	VDIVPS       Z5, Z7, Z5
+	VADDPS       Z5, Z5, Z9
+	VMULPS       Z5, Z5, Z10
+	VSUBPS       Z9, Z7, Z11
+	VFNMADD231PS Z7, Z5, Z11
+	VSUBPS       Z5, Z10, Z7
+	VFMADD231PS  Z7, Z11, Z11
+	VMULPS       Z10, Z5, Z5
+	VBROADCASTSS constants<>+736(SB), Z7
+	VBROADCASTSS constants<>+740(SB), Z12
+	VFMADD231PS  Z10, Z7, Z12
+	VBROADCASTSS constants<>+744(SB), Z7
+	VFMADD231PS  Z10, Z12, Z7
+	VBROADCASTSS constants<>+748(SB), Z12
+	VFMADD231PS  Z10, Z7, Z12
+	VFMADD231PS  Z12, Z5, Z11
+	VBROADCASTSS constants<>+236(SB), Z5
+	VFMADD231PS  Z5, Z8, Z11
+	VBROADCASTSS constants<>+256(SB), Z5
+	VMULPS       Z5, Z8, Z5
+	VADDPS       Z9, Z5, Z7
+	VSUBPS       Z5, Z7, Z5
+	VSUBPS       Z5, Z9, Z5
+	VCMPPS       $0x00, Z5, Z5, K1
+	VMOVUPS.Z    Z5, K1, Z5
+	VADDPS       Z5, Z11, Z5
+	VADDPS       Z5, Z7, Z8
+	VSUBPS       Z7, Z8, Z7
+	VSUBPS       Z7, Z5, Z5
+	VMULPS       Z8, Z2, Z7
+	VFNMADD213PS Z7, Z2, Z8
+	VFNMADD231PS Z5, Z2, Z8
+	VBROADCASTSS constants<>+408(SB), Z5
+	VANDPS       Z5, Z7, Z5
+	VBROADCASTSS constants<>+752(SB), Z9
+	VCMPPS       $0x11, Z9, Z5, K1
+	VMOVUPS.Z    Z8, K1, Z5
+	VBROADCASTSS constants<>+756(SB), Z8
+	VCMPPS       $0x15, Z8, Z7, K1
+	VBROADCASTSS constants<>+760(SB), Z8
+	VMINPS       Z7, Z8, Z7
+	VBROADCASTSS constants<>+764(SB), Z8
+	VBROADCASTSS constants<>+768(SB), Z9
+	VFMADD213PS  Z8, Z7, Z9
+	VSUBPS       Z8, Z9, Z8
+	VBROADCASTSS constants<>+772(SB), Z10
+	VBROADCASTSS constants<>+776(SB), Z11
+	VFNMADD231PS Z11, Z8, Z7
+	VFNMADD231PS Z10, Z8, Z7
+	VSUBPS       Z5, Z7, Z5
+	VMOVUPS      constants<>+832(SB), Z7
+	VPERMPS      Z7, Z9, Z7
+	VBROADCASTSS constants<>+896(SB), Z9
+	VBROADCASTSS constants<>+900(SB), Z10
+	VFMADD231PS  Z5, Z9, Z10
+	VBROADCASTSS constants<>+204(SB), Z9
+	VFMADD231PS  Z5, Z10, Z9
+	VMULPS       Z5, Z7, Z5
+	VFMADD231PS  Z5, Z9, Z7
+	VSCALEFPS.Z  Z8, Z7, K1, Z5
+	VORPS        Z5, Z6, Z5
+	CMPQ         R9, $+0
+	JNE          skip15
+	VMOVUPS      Z5, (CX)(DI*1)
+	JMP          done14
+
+skip15:
+	VMOVNTPS Z5, (CX)(DI*1)
+
+done14:
+	ADDQ $+64, DI
+	CMPQ DI, R10
+	JLE  loop12
+
+skip11:
+	CMPQ         DI, R8
+	JGE          skip16
+	MOVQ         R8, R9
+	SUBQ         DI, R9
+	SHRQ         $0x02, R9
+	MOVQ         $-1, R10
+	BZHIQ        R9, R10, R10
+	KMOVW        R10, K1
+	VMOVUPS.Z    (DX)(DI*1), K1, Z5
+	VFMADD213PS  Z1, Z0, Z5
+	VBROADCASTSS constants<>+228(SB), Z6
+	VCMPPS       $0x11, Z5, Z6, K2
+	VMOVUPS.Z    Z5, K2, Z6
+	VBROADCASTSS constants<>+224(SB), Z7
+	VCMPPS       $0x11, Z7, Z6, K2
+	VANDPS       Z3, Z5, Z6
+	VMOVUPS.Z    Z4, K2, Z7
+	VORPS        Z7, Z6, Z6
+	VBROADCASTSS constants<>+408(SB), Z7
+	VANDPS       Z7, Z5, Z5
+	VBROADCASTSS constants<>+184(SB), Z7
+	VPADDD       Z7, Z5, Z7
+	VPSRLD       $0x17, Z7, Z8
+	VBROADCASTSS constants<>+188(SB), Z9
+	VORPS        Z9, Z8, Z8
+	VBROADCASTSS constants<>+192(SB), Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS constants<>+196(SB), Z9
+	VANDPS       Z9, Z7, Z7
+	VBROADCASTSS constants<>+200(SB), Z9
+	VPADDD       Z9, Z7, Z7
+	VBROADCASTSS constants<>+204(SB), Z9
+	VSUBPS       Z9, Z7, Z7
+	VBROADCASTSS constants<>+208(SB), Z9
+	VMAXPS       Z5, Z9, Z9
+	VBROADCASTSS constants<>+212(SB), Z10
+	VMINPS       Z9, Z10, Z9
+	VCMPPS       $0x04, Z9, Z5, K2
+	KMOVW        K2, R9
+	CMPQ         R9, $+0
+	JEQ          skip17
+	VBROADCASTSS constants<>+208(SB), Z7
+	VCMPPS       $0x11, Z7, Z5, K2
+	VBROADCASTSS constants<>+188(SB), Z7
+	VMULPS       Z7, Z5, Z7
+	VBLENDMPS    Z7, Z5, K2, Z7
+	VBROADCASTSS constants<>+184(SB), Z8
+	VPADDD       Z8, Z7, Z7
+	VPSRLD       $0x17, Z7, Z8
+	VBROADCASTSS constants<>+188(SB), Z9
+	VORPS        Z9, Z8, Z8
+	VBROADCASTSS constants<>+192(SB), Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS constants<>+196(SB), Z9
+	VANDPS       Z9, Z7, Z7
+	VBROADCASTSS constants<>+200(SB), Z9
+	VPADDD       Z9, Z7, Z7
+	VBROADCASTSS constants<>+204(SB), Z9
+	VSUBPS       Z9, Z7, Z7
+	VBROADCASTSS constants<>+216(SB), Z9
+	VMOVUPS.Z    Z9, K2, Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS constants<>+220(SB), Z9
+	VCMPPS       $0x00, Z9, Z5, K2
+	VBLENDMPS    Z5, Z8, K2, Z8
+	VBROADCASTSS constants<>+224(SB), Z9
+	VCMPPS       $0x00, Z9, Z5, K2
+	VBROADCASTSS constants<>+228(SB), Z9
+	VBLENDMPS    Z9, Z8, K2, Z8
+	VBROADCASTSS constants<>+224(SB), Z9
+	VCMPPS       $0x19, Z9, Z5, K2
+	VBROADCASTSS constants<>+232(SB), Z5
+	VBLENDMPS    Z5, Z8, K2, Z8
+
+skip17:
+	VBROADCASTSS constants<>+240(SB), Z5
+	VADDPS       Z5, Z7, Z5
+	VDIVPS       Z5, Z7, Z5
+	VADDPS       Z5, Z5, Z9
+	VMULPS       Z5, Z5, Z10
+	VSUBPS       Z9, Z7, Z11
+	VFNMADD231PS Z7, Z5, Z11
+	VSUBPS       Z5, Z10, Z7
+	VFMADD231PS  Z7, Z11, Z11
+	VMULPS       Z10, Z5, Z5
+	VBROADCASTSS constants<>+736(SB), Z7
+	VBROADCASTSS constants<>+740(SB), Z12
+	VFMADD231PS  Z10, Z7, Z12
+	VBROADCASTSS constants<>+744(SB), Z7
+	VFMADD231PS  Z10, Z12, Z7
+	VBROADCASTSS constants<>+748(SB), Z12
+	VFMADD231PS  Z10, Z7, Z12
+	VFMADD231PS  Z12, Z5, Z11
+	VBROADCASTSS constants<>+236(SB), Z5
+	VFMADD231PS  Z5, Z8, Z11
+	VBROADCASTSS constants<>+256(SB), Z5
+	VMULPS       Z5, Z8, Z5
+	VADDPS       Z9, Z5, Z7
+	VSUBPS       Z5, Z7, Z5
+	VSUBPS       Z5, Z9, Z5
+	VCMPPS       $0x00, Z5, Z5, K2
+	VMOVUPS.Z    Z5, K2, Z5
+	VADDPS       Z5, Z11, Z5
+	VADDPS       Z5, Z7, Z8
+	VSUBPS       Z7, Z8, Z7
+	VSUBPS       Z7, Z5, Z5
+	VMULPS       Z8, Z2, Z7
+	VFNMADD213PS Z7, Z2, Z8
+	VFNMADD231PS Z5, Z2, Z8
+	VBROADCASTSS constants<>+408(SB), Z5
+	VANDPS       Z5, Z7, Z5
+	VBROADCASTSS constants<>+752(SB), Z9
+	VCMPPS       $0x11, Z9, Z5, K2
+	VMOVUPS.Z    Z8, K2, Z5
+	VBROADCASTSS constants<>+756(SB), Z8
+	VCMPPS       $0x15, Z8, Z7, K2
+	VBROADCASTSS constants<>+760(SB), Z8
+	VMINPS       Z7, Z8, Z7
+	VBROADCASTSS constants<>+764(SB), Z8
+	VBROADCASTSS constants<>+768(SB), Z9
+	VFMADD213PS  Z8, Z7, Z9
+	VSUBPS       Z8, Z9, Z8
+	VBROADCASTSS constants<>+772(SB), Z10
+	VBROADCASTSS constants<>+776(SB), Z11
+	VFNMADD231PS Z11, Z8, Z7
+	VFNMADD231PS Z10, Z8, Z7
+	VSUBPS       Z5, Z7, Z5
+	VMOVUPS      constants<>+832(SB), Z7
+	VPERMPS      Z7, Z9, Z7
+	VBROADCASTSS constants<>+896(SB), Z9
+	VBROADCASTSS constants<>+900(SB), Z10
+	VFMADD231PS  Z5, Z9, Z10
+	VBROADCASTSS constants<>+204(SB), Z9
+	VFMADD231PS  Z5, Z10, Z9
+	VMULPS       Z5, Z7, Z5
+	VFMADD231PS  Z5, Z9, Z7
+	VSCALEFPS.Z  Z8, Z7, K2, Z5
+	VORPS        Z5, Z6, Z5
+	VMOVUPS      Z5, K1, (CX)(DI*1)
+
+skip16:
+	MOVQ R8, DI
+	MOVQ AX, R8
+	MOVQ $+1, R9
+	CMPQ DI, AX
+	JLT  loop5
+	MOVQ dstStride+8(FP), DI
+	SHLQ $0x02, DI
+	ADDQ DI, CX
+	MOVQ srcStride+24(FP), DI
+	SHLQ $0x02, DI
+	ADDQ DI, DX
+	ADDQ $+4, BX
+	CMPQ BX, SI
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func polyExpSqrtAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, coeffs *byte, coeffsLen int, stream bool)
+TEXT ·polyExpSqrtAVX512F64(SB), NOSPLIT, $0-73
+	VBROADCASTSD scale+48(FP), Z0
+	MOVQ         coeffs+56(FP), AX
+	MOVQ         coeffsLen+64(FP), CX
+	SHLQ         $0x03, CX
+	SUBQ         $+8, CX
+	MOVQ         n+40(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         dst+0(FP), BX
+	MOVQ         src+16(FP), SI
+	MOVQ         $+0, DI
+	MOVQ         m+32(FP), R8
+	SHLQ         $0x03, R8
+	CMPQ         DI, R8
+	JGE          skip1
+
+loop2:
+	MOVQ    $+0, R9
+	MOVQ    DX, R10
+	MOVQ    $+0, R11
+	MOVBQZX stream+72(FP), R12
+	CMPQ    R12, $+0
+	JEQ     skip3
+	MOVQ    R9, R10
+	SUBQ    BX, R10
+	ANDQ    $+63, R10
+	CMPQ    R10, DX
+	JLE     skip4
+	MOVQ    DX, R10
+
+skip4:
+skip3:
+loop5:
+	MOVQ R10, R12
+	SUBQ $+256, R12
+	CMPQ R9, R12
+	JGT  skip6
+
+loop7:
+	VMOVUPS      (SI)(R9*1), Z1
+	VMOVUPS      64(SI)(R9*1), Z2
+	VMOVUPS      128(SI)(R9*1), Z3
+	VMOVUPS      192(SI)(R9*1), Z4
+	VSQRTPD      Z1, Z1
+	VSQRTPD      Z2, Z2
+	VSQRTPD      Z3, Z3
+	VSQRTPD      Z4, Z4
+	VMULPD       Z0, Z1, Z1
+	VMULPD       Z0, Z2, Z2
+	VMULPD       Z0, Z3, Z3
+	VMULPD       Z0, Z4, Z4
+	VBROADCASTSD constants<>+904(SB), Z5
+	VMINPD       Z1, Z5, Z1
+	VMINPD       Z2, Z5, Z2
+	VMINPD       Z3, Z5, Z3
+	VMINPD       Z4, Z5, Z4
+	VBROADCASTSD constants<>+912(SB), Z5
+	VMULPD       Z5, Z1, Z6
+	VMULPD       Z5, Z2, Z7
+	VMULPD       Z5, Z3, Z8
+	VMULPD       Z5, Z4, Z5
+	VBROADCASTSD constants<>+520(SB), Z9
+	VCMPPD       $0x15, Z9, Z6, K1
+	VCMPPD       $0x15, Z9, Z7, K2
+	VCMPPD       $0x15, Z9, Z8, K3
+	VCMPPD       $0x15, Z9, Z5, K4
+	VBROADCASTSD constants<>+528(SB), Z9
+	VMINPD       Z6, Z9, Z6
+	VMINPD       Z7, Z9, Z7
+	VMINPD       Z8, Z9, Z8
+	VMINPD       Z5, Z9, Z5
+	VBROADCASTSD constants<>+536(SB), Z9
+	VBROADCASTSD constants<>+544(SB), Z10
+	VMOVAPS      Z9, Z11
+	VFMADD231PD  Z10, Z6, Z11
+	VMOVAPS      Z9, Z12
+	VFMADD231PD  Z10, Z7, Z12
+	VMOVAPS      Z9, Z13
+	VFMADD231PD  Z10, Z8, Z13
+	VFMADD213PD  Z9, Z5, Z10
+	VSUBPD       Z9, Z11, Z14
+	VSUBPD       Z9, Z12, Z15
+	VSUBPD       Z9, Z13, Z16
+	VSUBPD       Z9, Z10, Z9
+	VBROADCASTSD constants<>+552(SB), Z17
+	VBROADCASTSD constants<>+560(SB), Z18
+	VFNMADD231PD Z18, Z14, Z6
+	VFNMADD231PD Z18, Z15, Z7
+	VFNMADD231PD Z18, Z16, Z8
+	VFNMADD231PD Z18, Z9, Z5
+	VFNMADD231PD Z17, Z14, Z6
+	VFNMADD231PD Z17, Z15, Z7
+	VFNMADD231PD Z17, Z16, Z8
+	VFNMADD231PD Z17, Z9, Z5
+	VMOVUPS      constants<>+576(SB), Z17
+	VMOVUPS      constants<>+640(SB), Z18
+	VPERMI2PD    Z18, Z17, Z11
+	VPERMI2PD    Z18, Z17, Z12
+	VPERMI2PD    Z18, Z17, Z13
+	VPERMI2PD    Z18, Z17, Z10
+	VBROADCASTSD constants<>+704(SB), Z17
+	VBROADCASTSD constants<>+712(SB), Z18
+	VMOVAPS      Z18, Z19
+	VFMADD231PD  Z6, Z17, Z19
+	VMOVAPS      Z18, Z20
+	VFMADD231PD  Z7, Z17, Z20
+	VMOVAPS      Z18, Z21
+	VFMADD231PD  Z8, Z17, Z21
+	VFMADD231PD  Z5, Z17, Z18
+	VBROADCASTSD constants<>+720(SB), Z17
+	VFMADD213PD  Z17, Z6, Z19
+	VFMADD213PD  Z17, Z7, Z20
+	VFMADD213PD  Z17, Z8, Z21
+	VFMADD231PD  Z5, Z18, Z17
+	VBROADCASTSD constants<>+728(SB), Z18
+	VFMADD213PD  Z18, Z6, Z19
+	VFMADD213PD  Z18, Z7, Z20
+	VFMADD213PD  Z18, Z8, Z21
+	VFMADD231PD  Z5, Z17, Z18
+	VBROADCASTSD constants<>+400(SB), Z17
+	VFMADD213PD  Z17, Z6, Z19
+	VFMADD213PD  Z17, Z7, Z20
+	VFMADD213PD  Z17, Z8, Z21
+	VFMADD231PD  Z5, Z18, Z17
+	VBROADCASTSD constants<>+40(SB), Z18
+	VFMADD213PD  Z18, Z6, Z19
+	VFMADD213PD  Z18, Z7, Z20
+	VFMADD213PD  Z18, Z8, Z21
+	VFMADD231PD  Z5, Z17, Z18
+	VMULPD       Z6, Z11, Z6
+	VMULPD       Z7, Z12, Z7
+	VMULPD       Z8, Z13, Z8
+	VMULPD       Z5, Z10, Z5
+	VFMADD231PD  Z6, Z19, Z11
+	VFMADD231PD  Z7, Z20, Z12
+	VFMADD231PD  Z8, Z21, Z13
+	VFMADD231PD  Z5, Z18, Z10
+	VSCALEFPD.Z  Z14, Z11, K1, Z5
+	VSCALEFPD.Z  Z15, Z12, K2, Z6
+	VSCALEFPD.Z  Z16, Z13, K3, Z7
+	VSCALEFPD.Z  Z9, Z10, K4, Z8
+	MOVQ         CX, R13
+	VBROADCASTSD (AX)(R13*1), Z9
+	VMOVAPS      Z9, Z10
+	VMOVAPS      Z9, Z11
+	VMOVAPS      Z9, Z12
+	CMPQ         R13, $+0
+	JLE          skip8
+
+loop9:
+	ADDQ         $-8, R13
+	VBROADCASTSD (AX)(R13*1), Z13
+	VFMADD213PD  Z13, Z1, Z10
+	VFMADD213PD  Z13, Z2, Z11
+	VFMADD213PD  Z13, Z3, Z12
+	VFMADD213PD  Z13, Z4, Z9
+	CMPQ         R13, $+0
+	JGT          loop9
+
+skip8:
+	VMULPD       Z5, Z10, Z1
+	VMULPD       Z6, Z11, Z2
+	VMULPD       Z7, Z12, Z3
+	VMULPD       Z8, Z9, Z4
+	VMULPD       Z5, Z1, Z1
+	VMULPD       Z6, Z2, Z2
+	VMULPD       Z7, Z3, Z3
+	VMULPD       Z8, Z4, Z4
+	VBROADCASTSD constants<>+40(SB), Z5
+	VMINPD       Z1, Z5, Z1
+	VMINPD       Z2, Z5, Z2
+	VMINPD       Z3, Z5, Z3
+	VMINPD       Z4, Z5, Z4
+	CMPQ         R11, $+0
+	JNE          skip11
+	VMOVUPS      Z1, (BX)(R9*1)
+	VMOVUPS      Z2, 64(BX)(R9*1)
+	VMOVUPS      Z3, 128(BX)(R9*1)
+	VMOVUPS      Z4, 192(BX)(R9*1)
+	JMP          done10
+
+skip11:
+	VMOVNTPS Z1, (BX)(R9*1)
+	VMOVNTPS Z2, 64(BX)(R9*1)
+	VMOVNTPS Z3, 128(BX)(R9*1)
+	VMOVNTPS Z4, 192(BX)(R9*1)
+
+done10:
+	ADDQ $+256, R9
+	CMPQ R9, R12
+	JLE  loop7
+
+skip6:
+	MOVQ R10, R12
+	SUBQ $+64, R12
+	CMPQ R9, R12
+	JGT  skip12
+
+loop13:
+	VMOVUPS      (SI)(R9*1), Z1
+	VSQRTPD      Z1, Z1
+	VMULPD       Z0, Z1, Z1
+	VBROADCASTSD constants<>+904(SB), Z2
+	VMINPD       Z1, Z2, Z1
+	VBROADCASTSD constants<>+912(SB), Z2
+	VMULPD       Z2, Z1, Z2
+	VBROADCASTSD constants<>+520(SB), Z3
+	VCMPPD       $0x15, Z3, Z2, K1
+	VBROADCASTSD constants<>+528(SB), Z3
+	VMINPD       Z2, Z3, Z2
+	VBROADCASTSD constants<>+536(SB), Z3
+	VBROADCASTSD constants<>+544(SB), Z4
+	VFMADD213PD  Z3, Z2, Z4
+	VSUBPD       Z3, Z4, Z3
+	VBROADCASTSD constants<>+552(SB), Z5
+	VBROADCASTSD constants<>+560(SB), Z6
+	VFNMADD231PD Z6, Z3, Z2
+	VFNMADD231PD Z5, Z3, Z2
+	VMOVUPS      constants<>+576(SB), Z5
+	VMOVUPS      constants<>+640(SB), Z6
+	VPERMI2PD    Z6, Z5, Z4
+	VBROADCASTSD constants<>+704(SB), Z5
+	VBROADCASTSD constants<>+712(SB), Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VBROADCASTSD constants<>+720(SB), Z5
+	VFMADD231PD  Z2, Z6, Z5
+	VBROADCASTSD constants<>+728(SB), Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VBROADCASTSD constants<>+400(SB), Z5
+	VFMADD231PD  Z2, Z6, Z5
+	VBROADCASTSD constants<>+40(SB), Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VMULPD       Z2, Z4, Z2
+	VFMADD231PD  Z2, Z6, Z4
+	VSCALEFPD.Z  Z3, Z4, K1, Z2
+	MOVQ         CX, R13
+	VBROADCASTSD (AX)(R13*1), Z3
+	CMPQ         R13, $+0
+	JLE          skip14
+
+loop15:
+	ADDQ         $-8, R13
+	VBROADCASTSD (AX)(R13*1), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	CMPQ         R13, $+0
+	JGT          loop15
+
+skip14:
+	VMULPD       Z2, Z3, Z1
+	VMULPD       Z2, Z1, Z1
+	VBROADCASTSD constants<>+40(SB), Z2
+	VMINPD       Z1, Z2, Z1
+	CMPQ         R11, $+0
+	JNE          skip17
+	VMOVUPS      Z1, (BX)(R9*1)
+	JMP          done16
+
+skip17:
+	VMOVNTPS Z1, (BX)(R9*1)
+
+done16:
+	ADDQ $+64, R9
+	CMPQ R9, R12
+	JLE  loop13
+
+skip12:
+	CMPQ         R9, R10
+	JGE          skip18
+	MOVQ         R10, R11
+	SUBQ         R9, R11
+	SHRQ         $0x03, R11
+	MOVQ         $-1, R12
+	BZHIQ        R11, R12, R12
+	KMOVW        R12, K1
+	VMOVUPD.Z    (SI)(R9*1), K1, Z1
+	VSQRTPD      Z1, Z1
+	VMULPD       Z0, Z1, Z1
+	VBROADCASTSD constants<>+904(SB), Z2
+	VMINPD       Z1, Z2, Z1
+	VBROADCASTSD constants<>+912(SB), Z2
+	VMULPD       Z2, Z1, Z2
+	VBROADCASTSD constants<>+520(SB), Z3
+	VCMPPD       $0x15, Z3, Z2, K2
+	VBROADCASTSD constants<>+528(SB), Z3
+	VMINPD       Z2, Z3, Z2
+	VBROADCASTSD constants<>+536(SB), Z3
+	VBROADCASTSD constants<>+544(SB), Z4
+	VFMADD213PD  Z3, Z2, Z4
+	VSUBPD       Z3, Z4, Z3
+	VBROADCASTSD constants<>+552(SB), Z5
+	VBROADCASTSD constants<>+560(SB), Z6
+	VFNMADD231PD Z6, Z3, Z2
+	VFNMADD231PD Z5, Z3, Z2
+	VMOVUPS      constants<>+576(SB), Z5
+	VMOVUPS      constants<>+640(SB), Z6
+	VPERMI2PD    Z6, Z5, Z4
+	VBROADCASTSD constants<>+704(SB), Z5
+	VBROADCASTSD constants<>+712(SB), Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VBROADCASTSD constants<>+720(SB), Z5
+	VFMADD231PD  Z2, Z6, Z5
+	VBROADCASTSD constants<>+728(SB), Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VBROADCASTSD constants<>+400(SB), Z5
+	VFMADD231PD  Z2, Z6, Z5
+	VBROADCASTSD constants<>+40(SB), Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VMULPD       Z2, Z4, Z2
+	VFMADD231PD  Z2, Z6, Z4
+	VSCALEFPD.Z  Z3, Z4, K2, Z2
+	MOVQ         CX, R11
+	VBROADCASTSD (AX)(R11*1), Z3
+	CMPQ         R11, $+0
+	JLE          skip19
+
+loop20:
+	ADDQ         $-8, R11
+	VBROADCASTSD (AX)(R11*1), Z4
+	VFMADD213PD  Z4, Z1, Z3
+	CMPQ         R11, $+0
+	JGT          loop20
+
+skip19:
+	VMULPD       Z2, Z3, Z1
+	VMULPD       Z2, Z1, Z1
+	VBROADCASTSD constants<>+40(SB), Z2
+	VMINPD       Z1, Z2, Z1
+	VMOVUPD      Z1, K1, (BX)(R9*1)
+
+skip18:
+	MOVQ R10, R9
+	MOVQ DX, R10
+	MOVQ $+1, R11
+	CMPQ R9, DX
+	JLT  loop5
+	MOVQ dstStride+8(FP), R9
+	SHLQ $0x03, R9
+	ADDQ R9, BX
+	MOVQ srcStride+24(FP), R9
+	SHLQ $0x03, R9
+	ADDQ R9, SI
+	ADDQ $+8, DI
+	CMPQ DI, R8
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func polyExpSqrtAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, coeffs *byte, coeffsLen int, stream bool)
+TEXT ·polyExpSqrtAVX512F32(SB), NOSPLIT, $0-73
+	VBROADCASTSS scale+48(FP), Z0
+	MOVQ         coeffs+56(FP), AX
+	MOVQ         coeffsLen+64(FP), CX
+	SHLQ         $0x02, CX
+	SUBQ         $+4, CX
+	MOVQ         n+40(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         dst+0(FP), BX
+	MOVQ         src+16(FP), SI
+	MOVQ         $+0, DI
+	MOVQ         m+32(FP), R8
+	SHLQ         $0x02, R8
+	CMPQ         DI, R8
+	JGE          skip1
+
+loop2:
+	MOVQ    $+0, R9
+	MOVQ    DX, R10
+	MOVQ    $+0, R11
+	MOVBQZX stream+72(FP), R12
+	CMPQ    R12, $+0
+	JEQ     skip3
+	MOVQ    R9, R10
+	SUBQ    BX, R10
+	ANDQ    $+63, R10
+	CMPQ    R10, DX
+	JLE     skip4
+	MOVQ    DX, R10
+
+skip4:
+skip3:
+loop5:
+	MOVQ R10, R12
+	SUBQ $+256, R12
+	CMPQ R9, R12
+	JGT  skip6
+
+loop7:
+	VMOVUPS      (SI)(R9*1), Z1
+	VMOVUPS      64(SI)(R9*1), Z2
+	VMOVUPS      128(SI)(R9*1), Z3
+	VMOVUPS      192(SI)(R9*1), Z4
+	VSQRTPS      Z1, Z1
+	VSQRTPS      Z2, Z2
+	VSQRTPS      Z3, Z3
+	VSQRTPS      Z4, Z4
+	VMULPS       Z0, Z1, Z1
+	VMULPS       Z0, Z2, Z2
+	VMULPS       Z0, Z3, Z3
+	VMULPS       Z0, Z4, Z4
+	VBROADCASTSS constants<>+920(SB), Z5
+	VMINPS       Z1, Z5, Z1
+	VMINPS       Z2, Z5, Z2
+	VMINPS       Z3, Z5, Z3
+	VMINPS       Z4, Z5, Z4
+	VBROADCASTSS constants<>+924(SB), Z5
+	VMULPS       Z5, Z1, Z6
+	VMULPS       Z5, Z2, Z7
+	VMULPS       Z5, Z3, Z8
+	VMULPS       Z5, Z4, Z5
+	VBROADCASTSS constants<>+756(SB), Z9
+	VCMPPS       $0x15, Z9, Z6, K1
+	VCMPPS       $0x15, Z9, Z7, K2
+	VCMPPS       $0x15, Z9, Z8, K3
+	VCMPPS       $0x15, Z9, Z5, K4
+	VBROADCASTSS constants<>+760(SB), Z9
+	VMINPS       Z6, Z9, Z6
+	VMINPS       Z7, Z9, Z7
+	VMINPS       Z8, Z9, Z8
+	VMINPS       Z5, Z9, Z5
+	VBROADCASTSS constants<>+764(SB), Z9
+	VBROADCASTSS constants<>+768(SB), Z10
+	VMOVAPS      Z9, Z11
+	VFMADD231PS  Z10, Z6, Z11
+	VMOVAPS      Z9, Z12
+	VFMADD231PS  Z10, Z7, Z12
+	VMOVAPS      Z9, Z13
+	VFMADD231PS  Z10, Z8, Z13
+	VFMADD213PS  Z9, Z5, Z10
+	VSUBPS       Z9, Z11, Z14
+	VSUBPS       Z9, Z12, Z15
+	VSUBPS       Z9, Z13, Z16
+	VSUBPS       Z9, Z10, Z9
+	VBROADCASTSS constants<>+772(SB), Z17
+	VBROADCASTSS constants<>+776(SB), Z18
+	VFNMADD231PS Z18, Z14, Z6
+	VFNMADD231PS Z18, Z15, Z7
+	VFNMADD231PS Z18, Z16, Z8
+	VFNMADD231PS Z18, Z9, Z5
+	VFNMADD231PS Z17, Z14, Z6
+	VFNMADD231PS Z17, Z15, Z7
+	VFNMADD231PS Z17, Z16, Z8
+	VFNMADD231PS Z17, Z9, Z5
+	VMOVUPS      constants<>+832(SB), Z17
+	VPERMPS      Z17, Z11, Z11
+	VPERMPS      Z17, Z12, Z12
+	VPERMPS      Z17, Z13, Z13
+	VPERMPS      Z17, Z10, Z10
+	VBROADCASTSS constants<>+896(SB), Z17
+	VBROADCASTSS constants<>+900(SB), Z18
+	VMOVAPS      Z18, Z19
+	VFMADD231PS  Z6, Z17, Z19
+	VMOVAPS      Z18, Z20
+	VFMADD231PS  Z7, Z17, Z20
+	VMOVAPS      Z18, Z21
+	VFMADD231PS  Z8, Z17, Z21
+	VFMADD231PS  Z5, Z17, Z18
+	VBROADCASTSS constants<>+204(SB), Z17
+	VFMADD213PS  Z17, Z6, Z19
+	VFMADD213PS  Z17, Z7, Z20
+	VFMADD213PS  Z17, Z8, Z21
+	VFMADD231PS  Z5, Z18, Z17
+	VMULPS       Z6, Z11, Z6
+	VMULPS       Z7, Z12, Z7
+	VMULPS       Z8, Z13, Z8
+	VMULPS       Z5, Z10, Z5
+	VFMADD231PS  Z6, Z19, Z11
+	VFMADD231PS  Z7, Z20, Z12
+	VFMADD231PS  Z8, Z21, Z13
+	VFMADD231PS  Z5, Z17, Z10
+	VSCALEFPS.Z  Z14, Z11, K1, Z5
+	VSCALEFPS.Z  Z15, Z12, K2, Z6
+	VSCALEFPS.Z  Z16, Z13, K3, Z7
+	VSCALEFPS.Z  Z9, Z10, K4, Z8
+	MOVQ         CX, R13
+	VBROADCASTSS (AX)(R13*1), Z9
+	VMOVAPS      Z9, Z10
+	VMOVAPS      Z9, Z11
+	VMOVAPS      Z9, Z12
+	CMPQ         R13, $+0
+	JLE          skip8
+
+loop9:
+	ADDQ         $-4, R13
+	VBROADCASTSS (AX)(R13*1), Z13
+	VFMADD213PS  Z13, Z1, Z10
+	VFMADD213PS  Z13, Z2, Z11
+	VFMADD213PS  Z13, Z3, Z12
+	VFMADD213PS  Z13, Z4, Z9
+	CMPQ         R13, $+0
+	JGT          loop9
+
+skip8:
+	VMULPS       Z5, Z10, Z1
+	VMULPS       Z6, Z11, Z2
+	VMULPS       Z7, Z12, Z3
+	VMULPS       Z8, Z9, Z4
+	VMULPS       Z5, Z1, Z1
+	VMULPS       Z6, Z2, Z2
+	VMULPS       Z7, Z3, Z3
+	VMULPS       Z8, Z4, Z4
+	VBROADCASTSS constants<>+204(SB), Z5
+	VMINPS       Z1, Z5, Z1
+	VMINPS       Z2, Z5, Z2
+	VMINPS       Z3, Z5, Z3
+	VMINPS       Z4, Z5, Z4
+	CMPQ         R11, $+0
+	JNE          skip11
+	VMOVUPS      Z1, (BX)(R9*1)
+	VMOVUPS      Z2, 64(BX)(R9*1)
+	VMOVUPS      Z3, 128(BX)(R9*1)
+	VMOVUPS      Z4, 192(BX)(R9*1)
+	JMP          done10
+
+skip11:
+	VMOVNTPS Z1, (BX)(R9*1)
+	VMOVNTPS Z2, 64(BX)(R9*1)
+	VMOVNTPS Z3, 128(BX)(R9*1)
+	VMOVNTPS Z4, 192(BX)(R9*1)
+
+done10:
+	ADDQ $+256, R9
+	CMPQ R9, R12
+	JLE  loop7
+
+skip6:
+	MOVQ R10, R12
+	SUBQ $+64, R12
+	CMPQ R9, R12
+	JGT  skip12
+
+loop13:
+	VMOVUPS      (SI)(R9*1), Z1
+	VSQRTPS      Z1, Z1
+	VMULPS       Z0, Z1, Z1
+	VBROADCASTSS constants<>+920(SB), Z2
+	VMINPS       Z1, Z2, Z1
+	VBROADCASTSS constants<>+924(SB), Z2
+	VMULPS       Z2, Z1, Z2
+	VBROADCASTSS constants<>+756(SB), Z3
+	VCMPPS       $0x15, Z3, Z2, K1
+	VBROADCASTSS constants<>+760(SB), Z3
+	VMINPS       Z2, Z3, Z2
+	VBROADCASTSS constants<>+764(SB), Z3
+	VBROADCASTSS constants<>+768(SB), Z4
+	VFMADD213PS  Z3, Z2, Z4
+	VSUBPS       Z3, Z4, Z3
+	VBROADCASTSS constants<>+772(SB), Z5
+	VBROADCASTSS constants<>+776(SB), Z6
+	VFNMADD231PS Z6, Z3, Z2
+	VFNMADD231PS Z5, Z3, Z2
+	VMOVUPS      constants<>+832(SB), Z5
+	VPERMPS      Z5, Z4, Z4
+	VBROADCASTSS constants<>+896(SB), Z5
+	VBROADCASTSS constants<>+900(SB), Z6
+	VFMADD231PS  Z2, Z5, Z6
+	VBROADCASTSS constants<>+204(SB), Z5
+	VFMADD231PS  Z2, Z6, Z5
+	VMULPS       Z2, Z4, Z2
+	VFMADD231PS  Z2, Z5, Z4
+	VSCALEFPS.Z  Z3, Z4, K1, Z2
+	MOVQ         CX, R13
+	VBROADCASTSS (AX)(R13*1), Z3
+	CMPQ         R13, $+0
+	JLE          skip14
+
+loop15:
+	ADDQ         $-4, R13
+	VBROADCASTSS (AX)(R13*1), Z4
+	VFMADD213PS  Z4, Z1, Z3
+	CMPQ         R13, $+0
+	JGT          loop15
+
+skip14:
+	VMULPS       Z2, Z3, Z1
+	VMULPS       Z2, Z1, Z1
+	VBROADCASTSS constants<>+204(SB), Z2
+	VMINPS       Z1, Z2, Z1
+	CMPQ         R11, $+0
+	JNE          skip17
+	VMOVUPS      Z1, (BX)(R9*1)
+	JMP          done16
+
+skip17:
+	VMOVNTPS Z1, (BX)(R9*1)
+
+done16:
+	ADDQ $+64, R9
+	CMPQ R9, R12
+	JLE  loop13
+
+skip12:
+	CMPQ         R9, R10
+	JGE          skip18
+	MOVQ         R10, R11
+	SUBQ         R9, R11
+	SHRQ         $0x02, R11
+	MOVQ         $-1, R12
+	BZHIQ        R11, R12, R12
+	KMOVW        R12, K1
+	VMOVUPS.Z    (SI)(R9*1), K1, Z1
+	VSQRTPS      Z1, Z1
+	VMULPS       Z0, Z1, Z1
+	VBROADCASTSS constants<>+920(SB), Z2
+	VMINPS       Z1, Z2, Z1
+	VBROADCASTSS constants<>+924(SB), Z2
+	VMULPS       Z2, Z1, Z2
+	VBROADCASTSS constants<>+756(SB), Z3
+	VCMPPS       $0x15, Z3, Z2, K2
+	VBROADCASTSS constants<>+760(SB), Z3
+	VMINPS       Z2, Z3, Z2
+	VBROADCASTSS constants<>+764(SB), Z3
+	VBROADCASTSS constants<>+768(SB), Z4
+	VFMADD213PS  Z3, Z2, Z4
+	VSUBPS       Z3, Z4, Z3
+	VBROADCASTSS constants<>+772(SB), Z5
+	VBROADCASTSS constants<>+776(SB), Z6
+	VFNMADD231PS Z6, Z3, Z2
+	VFNMADD231PS Z5, Z3, Z2
+	VMOVUPS      constants<>+832(SB), Z5
+	VPERMPS      Z5, Z4, Z4
+	VBROADCASTSS constants<>+896(SB), Z5
+	VBROADCASTSS constants<>+900(SB), Z6
+	VFMADD231PS  Z2, Z5, Z6
+	VBROADCASTSS constants<>+204(SB), Z5
+	VFMADD231PS  Z2, Z6, Z5
+	VMULPS       Z2, Z4, Z2
+	VFMADD231PS  Z2, Z5, Z4
+	VSCALEFPS.Z  Z3, Z4, K2, Z2
+	MOVQ         CX, R11
+	VBROADCASTSS (AX)(R11*1), Z3
+	CMPQ         R11, $+0
+	JLE          skip19
+
+loop20:
+	ADDQ         $-4, R11
+	VBROADCASTSS (AX)(R11*1), Z4
+	VFMADD213PS  Z4, Z1, Z3
+	CMPQ         R11, $+0
+	JGT          loop20
+
+skip19:
+	VMULPS       Z2, Z3, Z1
+	VMULPS       Z2, Z1, Z1
+	VBROADCASTSS constants<>+204(SB), Z2
+	VMINPS       Z1, Z2, Z1
+	VMOVUPS      Z1, K1, (BX)(R9*1)
+
+skip18:
+	MOVQ R10, R9
+	MOVQ DX, R10
+	MOVQ $+1, R11
+	CMPQ R9, DX
+	JLT  loop5
+	MOVQ dstStride+8(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R9, BX
+	MOVQ srcStride+24(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R9, SI
+	ADDQ $+4, DI
+	CMPQ DI, R8
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func maternAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, low float64, high float64, nu float64, logCusp float64, coeffs *byte, stream bool)
+TEXT ·maternAVX512F64(SB), NOSPLIT, $256-97
+	VBROADCASTSD scale+48(FP), Z0
+	MOVQ         coeffs+88(FP), AX
+	MOVQ         n+40(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         src+16(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         m+32(FP), DI
+	SHLQ         $0x03, DI
+	CMPQ         SI, DI
+	JGE          skip1
+
+loop2:
+	MOVQ    $+0, R8
+	MOVQ    CX, R9
+	MOVQ    $+0, R10
+	MOVBQZX stream+96(FP), R11
+	CMPQ    R11, $+0
+	JEQ     skip3
+	MOVQ    R8, R9
+	SUBQ    DX, R9
+	ANDQ    $+63, R9
+	CMPQ    R9, CX
+	JLE     skip4
+	MOVQ    CX, R9
+
+skip4:
+skip3:
+loop5:
+	MOVQ R9, R11
+	SUBQ $+256, R11
+	CMPQ R8, R11
+	JGT  skip6
+
+loop7:
+	VMOVUPS      (BX)(R8*1), Z1
+	VMOVUPS      64(BX)(R8*1), Z2
+	VMOVUPS      128(BX)(R8*1), Z3
+	VMOVUPS      192(BX)(R8*1), Z4
+	VMULPD       Z0, Z1, Z1
+	VMULPD       Z0, Z2, Z2
+	VMULPD       Z0, Z3, Z3
+	VMULPD       Z0, Z4, Z4
+	VBROADCASTSD low+56(FP), Z5
+	VCMPPD       $0x19, Z5, Z1, K1
+	VCMPPD       $0x19, Z5, Z2, K2
+	VCMPPD       $0x19, Z5, Z3, K3
+	VCMPPD       $0x19, Z5, Z4, K4
+	VBROADCASTSD low+56(FP), Z5
+	VBROADCASTSD high+64(FP), Z6
+	VBROADCASTSD constants<>+928(SB), Z7
+	VPSUBQ       Z7, Z6, Z6
+	VMINPD       Z1, Z6, Z7
+	VMINPD       Z2, Z6, Z8
+	VMINPD       Z3, Z6, Z9
+	VMINPD       Z4, Z6, Z6
+	VBLENDMPD    Z5, Z7, K1, Z7
+	VBLENDMPD    Z5, Z8, K2, Z8
+	VBLENDMPD    Z5, Z9, K3, Z9
+	VBLENDMPD    Z5, Z6, K4, Z5
+	VBROADCASTSD low+56(FP), Z6
+	VPSUBQ       Z6, Z7, Z10
+	VPSUBQ       Z6, Z8, Z11
+	VPSUBQ       Z6, Z9, Z12
+	VPSUBQ       Z6, Z5, Z6
+	VPSRLQ       $0x30, Z10, Z10
+	VPSRLQ       $0x30, Z11, Z11
+	VPSRLQ       $0x30, Z12, Z12
+	VPSRLQ       $0x30, Z6, Z6
+	VPSLLQ       $0x06, Z10, Z10
+	VPSLLQ       $0x06, Z11, Z11
+	VPSLLQ       $0x06, Z12, Z12
+	VPSLLQ       $0x06, Z6, Z6
+	VMOVUPS      Z10, local-256(SP)
+	VMOVUPS      Z11, local-192(SP)
+	VMOVUPS      Z12, local-128(SP)
+	VMOVUPS      Z6, local-64(SP)
+	VBROADCASTSD constants<>+936(SB), Z6
+	VANDPD       Z6, Z7, Z10
+	VANDPD       Z6, Z8, Z11
+	VANDPD       Z6, Z9, Z12
+	VANDPD       Z6, Z5, Z6
+	VBROADCASTSD constants<>+40(SB), Z13
+	VORPD        Z13, Z10, Z10
+	VORPD        Z13, Z11, Z11
+	VORPD        Z13, Z12, Z12
+	VORPD        Z13, Z6, Z6
+	VBROADCASTSD constants<>+944(SB), Z13
+	VSUBPD       Z13, Z10, Z10
+	VSUBPD       Z13, Z11, Z11
+	VSUBPD       Z13, Z12, Z12
+	VSUBPD       Z13, Z6, Z6
+	MOVQ         local-256(SP), R12
+	VMOVUPS      48(AX)(R12*1), X13
+	MOVQ         local-248(SP), R12
+	VMOVUPS      48(AX)(R12*1), X14
+	MOVQ         local-240(SP), R12
+	VINSERTF32X4 $0x01, 48(AX)(R12*1), Z13, Z13
+	MOVQ         local-232(SP), R12
+	VINSERTF32X4 $0x01, 48(AX)(R12*1), Z14, Z14
+	MOVQ         local-224(SP), R12
+	VINSERTF32X4 $0x02, 48(AX)(R12*1), Z13, Z13
+	MOVQ         local-216(SP), R12
+	VINSERTF32X4 $0x02, 48(AX)(R12*1), Z14, Z14
+	MOVQ         local-208(SP), R12
+	VINSERTF32X4 $0x03, 48(AX)(R12*1), Z13, Z13
+	MOVQ         local-200(SP), R12
+	VINSERTF32X4 $0x03, 48(AX)(R12*1), Z14, Z14
+	VUNPCKLPD    Z14, Z13, Z15
+	VUNPCKHPD    Z14, Z13, Z13
+	VFMADD231PD  Z10, Z13, Z15
+	MOVQ         local-256(SP), R12
+	VMOVUPS      32(AX)(R12*1), X13
+	MOVQ         local-248(SP), R12
+	VMOVUPS      32(AX)(R12*1), X14
+	MOVQ         local-240(SP), R12
+	VINSERTF32X4 $0x01, 32(AX)(R12*1), Z13, Z13
+	MOVQ         local-232(SP), R12
+	VINSERTF32X4 $0x01, 32(AX)(R12*1), Z14, Z14
+	MOVQ         local-224(SP), R12
+	VINSERTF32X4 $0x02, 32(AX)(R12*1), Z13, Z13
+	MOVQ         local-216(SP), R12
+	VINSERTF32X4 $0x02, 32(AX)(R12*1), Z14, Z14
+	MOVQ         local-208(SP), R12
+	VINSERTF32X4 $0x03, 32(AX)(R12*1), Z13, Z13
+	MOVQ         local-200(SP), R12
+	VINSERTF32X4 $0x03, 32(AX)(R12*1), Z14, Z14
+	VUNPCKLPD    Z14, Z13, Z16
+	VUNPCKHPD    Z14, Z13, Z13
+	VFMADD231PD  Z10, Z15, Z13
+	VFMADD231PD  Z10, Z13, Z16
+	MOVQ         local-256(SP), R12
+	VMOVUPS      16(AX)(R12*1), X13
+	MOVQ         local-248(SP), R12
+	VMOVUPS      16(AX)(R12*1), X14
+	MOVQ         local-240(SP), R12
+	VINSERTF32X4 $0x01, 16(AX)(R12*1), Z13, Z13
+	MOVQ         local-232(SP), R12
+	VINSERTF32X4 $0x01, 16(AX)(R12*1), Z14, Z14
+	MOVQ         local-224(SP), R12
+	VINSERTF32X4 $0x02, 16(AX)(R12*1), Z13, Z13
+	MOVQ         local-216(SP), R12
+	VINSERTF32X4 $0x02, 16(AX)(R12*1), Z14, Z14
+	MOVQ         local-208(SP), R12
+	VINSERTF32X4 $0x03, 16(AX)(R12*1), Z13, Z13
+	MOVQ         local-200(SP), R12
+	VINSERTF32X4 $0x03, 16(AX)(R12*1), Z14, Z14
+	VUNPCKLPD    Z14, Z13, Z15
+	VUNPCKHPD    Z14, Z13, Z13
+	VFMADD231PD  Z10, Z16, Z13
+	VFMADD231PD  Z10, Z13, Z15
+	MOVQ         local-256(SP), R12
+	VMOVUPS      (AX)(R12*1), X13
+	MOVQ         local-248(SP), R12
+	VMOVUPS      (AX)(R12*1), X14
+	MOVQ         local-240(SP), R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z13, Z13
+	MOVQ         local-232(SP), R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z14, Z14
+	MOVQ         local-224(SP), R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z13, Z13
+	MOVQ         local-216(SP), R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z14, Z14
+	MOVQ         local-208(SP), R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z13, Z13
+	MOVQ         local-200(SP), R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z14, Z14
+	VUNPCKLPD    Z14, Z13, Z16
+	VUNPCKHPD    Z14, Z13, Z13
+	VFMADD231PD  Z10, Z15, Z13
+	VFMADD231PD  Z10, Z13, Z16
+	MOVQ         local-192(SP), R12
+	VMOVUPS      48(AX)(R12*1), X10
+	MOVQ         local-184(SP), R12
+	VMOVUPS      48(AX)(R12*1), X13
+	MOVQ         local-176(SP), R12
+	VINSERTF32X4 $0x01, 48(AX)(R12*1), Z10, Z10
+	MOVQ         local-168(SP), R12
+	VINSERTF32X4 $0x01, 48(AX)(R12*1), Z13, Z13
+	MOVQ         local-160(SP), R12
+	VINSERTF32X4 $0x02, 48(AX)(R12*1), Z10, Z10
+	MOVQ         local-152(SP), R12
+	VINSERTF32X4 $0x02, 48(AX)(R12*1), Z13, Z13
+	MOVQ         local-144(SP), R12
+	VINSERTF32X4 $0x03, 48(AX)(R12*1), Z10, Z10
+	MOVQ         local-136(SP), R12
+	VINSERTF32X4 $0x03, 48(AX)(R12*1), Z13, Z13
+	VUNPCKLPD    Z13, Z10, Z14
+	VUNPCKHPD    Z13, Z10, Z10
+	VFMADD231PD  Z11, Z10, Z14
+	MOVQ         local-192(SP), R12
+	VMOVUPS      32(AX)(R12*1), X10
+	MOVQ         local-184(SP), R12
+	VMOVUPS      32(AX)(R12*1), X13
+	MOVQ         local-176(SP), R12
+	VINSERTF32X4 $0x01, 32(AX)(R12*1), Z10, Z10
+	MOVQ         local-168(SP), R12
+	VINSERTF32X4 $0x01, 32(AX)(R12*1), Z13, Z13
+	MOVQ         local-160(SP), R12
+	VINSERTF32X4 $0x02, 32(AX)(R12*1), Z10, Z10
+	MOVQ         local-152(SP), R12
+	VINSERTF32X4 $0x02, 32(AX)(R12*1), Z13, Z13
+	MOVQ         local-144(SP), R12
+	VINSERTF32X4 $0x03, 32(AX)(R12*1), Z10, Z10
+	MOVQ         local-136(SP), R12
+	VINSERTF32X4 $0x03, 32(AX)(R12*1), Z13, Z13
+	VUNPCKLPD    Z13, Z10, Z15
+	VUNPCKHPD    Z13, Z10, Z10
+	VFMADD231PD  Z11, Z14, Z10
+	VFMADD231PD  Z11, Z10, Z15
+	MOVQ         local-192(SP), R12
+	VMOVUPS      16(AX)(R12*1), X10
+	MOVQ         local-184(SP), R12
+	VMOVUPS      16(AX)(R12*1), X13
+	MOVQ         local-176(SP), R12
+	VINSERTF32X4 $0x01, 16(AX)(R12*1), Z10, Z10
+	MOVQ         local-168(SP), R12
+	VINSERTF32X4 $0x01, 16(AX)(R12*1), Z13, Z13
+	MOVQ         local-160(SP), R12
+	VINSERTF32X4 $0x02, 16(AX)(R12*1), Z10, Z10
+	MOVQ         local-152(SP), R12
+	VINSERTF32X4 $0x02, 16(AX)(R12*1), Z13, Z13
+	MOVQ         local-144(SP), R12
+	VINSERTF32X4 $0x03, 16(AX)(R12*1), Z10, Z10
+	MOVQ         local-136(SP), R12
+	VINSERTF32X4 $0x03, 16(AX)(R12*1), Z13, Z13
+	VUNPCKLPD    Z13, Z10, Z14
+	VUNPCKHPD    Z13, Z10, Z10
+	VFMADD231PD  Z11, Z15, Z10
+	VFMADD231PD  Z11, Z10, Z14
+	MOVQ         local-192(SP), R12
+	VMOVUPS      (AX)(R12*1), X10
+	MOVQ         local-184(SP), R12
+	VMOVUPS      (AX)(R12*1), X13
+	MOVQ         local-176(SP), R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z10, Z10
+	MOVQ         local-168(SP), R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z13, Z13
+	MOVQ         local-160(SP), R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z10, Z10
+	MOVQ         local-152(SP), R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z13, Z13
+	MOVQ         local-144(SP), R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z10, Z10
+	MOVQ         local-136(SP), R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z13, Z13
+	VUNPCKLPD    Z13, Z10, Z15
+	VUNPCKHPD    Z13, Z10, Z10
+	VFMADD231PD  Z11, Z14, Z10
+	VFMADD231PD  Z11, Z10, Z15
+	MOVQ         local-128(SP), R12
+	VMOVUPS      48(AX)(R12*1), X10
+	MOVQ         local-120(SP), R12
+	VMOVUPS      48(AX)(R12*1), X11
+	MOVQ         local-112(SP), R12
+	VINSERTF32X4 $0x01, 48(AX)(R12*1), Z10, Z10
+	MOVQ         local-104(SP), R12
+	VINSERTF32X4 $0x01, 48(AX)(R12*1), Z11, Z11
+	MOVQ         local-96(SP), R12
+	VINSERTF32X4 $0x02, 48(AX)(R12*1), Z10, Z10
+	MOVQ         local-88(SP), R12
+	VINSERTF32X4 $0x02, 48(AX)(R12*1), Z11, Z11
+	MOVQ         local-80(SP), R12
+	VINSERTF32X4 $0x03, 48(AX)(R12*1), Z10, Z10
+	MOVQ         local-72(SP), R12
+	VINSERTF32X4 $0x03, 48(AX)(R12*1), Z11, Z11
+	VUNPCKLPD    Z11, Z10, Z13
+	VUNPCKHPD    Z11, Z10, Z10
+	VFMADD231PD  Z12, Z10, Z13
+	MOVQ         local-128(SP), R12
+	VMOVUPS      32(AX)(R12*1), X10
+	MOVQ         local-120(SP), R12
+	VMOVUPS      32(AX)(R12*1), X11
+	MOVQ         local-112(SP), R12
+	VINSERTF32X4 $0x01, 32(AX)(R12*1), Z10, Z10
+	MOVQ         local-104(SP), R12
+	VINSERTF32X4 $0x01, 32(AX)(R12*1), Z11, Z11
+	MOVQ         local-96(SP), R12
+	VINSERTF32X4 $0x02, 32(AX)(R12*1), Z10, Z10
+	MOVQ         local-88(SP), R12
+	VINSERTF32X4 $0x02, 32(AX)(R12*1), Z11, Z11
+	MOVQ         local-80(SP), R12
+	VINSERTF32X4 $0x03, 32(AX)(R12*1), Z10, Z10
+	MOVQ         local-72(SP), R12
+	VINSERTF32X4 $0x03, 32(AX)(R12*1), Z11, Z11
+	VUNPCKLPD    Z11, Z10, Z14
+	VUNPCKHPD    Z11, Z10, Z10
+	VFMADD231PD  Z12, Z13, Z10
+	VFMADD231PD  Z12, Z10, Z14
+	MOVQ         local-128(SP), R12
+	VMOVUPS      16(AX)(R12*1), X10
+	MOVQ         local-120(SP), R12
+	VMOVUPS      16(AX)(R12*1), X11
+	MOVQ         local-112(SP), R12
+	VINSERTF32X4 $0x01, 16(AX)(R12*1), Z10, Z10
+	MOVQ         local-104(SP), R12
+	VINSERTF32X4 $0x01, 16(AX)(R12*1), Z11, Z11
+	MOVQ         local-96(SP), R12
+	VINSERTF32X4 $0x02, 16(AX)(R12*1), Z10, Z10
+	MOVQ         local-88(SP), R12
+	VINSERTF32X4 $0x02, 16(AX)(R12*1), Z11, Z11
+	MOVQ         local-80(SP), R12
+	VINSERTF32X4 $0x03, 16(AX)(R12*1), Z10, Z10
+	MOVQ         local-72(SP), R12
+	VINSERTF32X4 $0x03, 16(AX)(R12*1), Z11, Z11
+	VUNPCKLPD    Z11, Z10, Z13
+	VUNPCKHPD    Z11, Z10, Z10
+	VFMADD231PD  Z12, Z14, Z10
+	VFMADD231PD  Z12, Z10, Z13
+	MOVQ         local-128(SP), R12
+	VMOVUPS      (AX)(R12*1), X10
+	MOVQ         local-120(SP), R12
+	VMOVUPS      (AX)(R12*1), X11
+	MOVQ         local-112(SP), R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z10, Z10
+	MOVQ         local-104(SP), R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z11, Z11
+	MOVQ         local-96(SP), R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z10, Z10
+	MOVQ         local-88(SP), R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z11, Z11
+	MOVQ         local-80(SP), R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z10, Z10
+	MOVQ         local-72(SP), R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z11, Z11
+	VUNPCKLPD    Z11, Z10, Z14
+	VUNPCKHPD    Z11, Z10, Z10
+	VFMADD231PD  Z12, Z13, Z10
+	VFMADD231PD  Z12, Z10, Z14
+	MOVQ         local-64(SP), R12
+	VMOVUPS      48(AX)(R12*1), X10
+	MOVQ         local-56(SP), R12
+	VMOVUPS      48(AX)(R12*1), X11
+	MOVQ         local-48(SP), R12
+	VINSERTF32X4 $0x01, 48(AX)(R12*1), Z10, Z10
+	MOVQ         local-40(SP), R12
+	VINSERTF32X4 $0x01, 48(AX)(R12*1), Z11, Z11
+	MOVQ         local-32(SP), R12
+	VINSERTF32X4 $0x02, 48(AX)(R12*1), Z10, Z10
+	MOVQ         local-24(SP), R12
+	VINSERTF32X4 $0x02, 48(AX)(R12*1), Z11, Z11
+	MOVQ         local-16(SP), R12
+	VINSERTF32X4 $0x03, 48(AX)(R12*1), Z10, Z10
+	MOVQ         local-8(SP), R12
+	VINSERTF32X4 $0x03, 48(AX)(R12*1), Z11, Z11
+	VUNPCKLPD    Z11, Z10, Z12
+	VUNPCKHPD    Z11, Z10, Z10
+	VFMADD231PD  Z6, Z10, Z12
+	MOVQ         local-64(SP), R12
+	VMOVUPS      32(AX)(R12*1), X10
+	MOVQ         local-56(SP), R12
+	VMOVUPS      32(AX)(R12*1), X11
+	MOVQ         local-48(SP), R12
+	VINSERTF32X4 $0x01, 32(AX)(R12*1), Z10, Z10
+	MOVQ         local-40(SP), R12
+	VINSERTF32X4 $0x01, 32(AX)(R12*1), Z11, Z11
+	MOVQ         local-32(SP), R12
+	VINSERTF32X4 $0x02, 32(AX)(R12*1), Z10, Z10
+	MOVQ         local-24(SP), R12
+	VINSERTF32X4 $0x02, 32(AX)(R12*1), Z11, Z11
+	MOVQ         local-16(SP), R12
+	VINSERTF32X4 $0x03, 32(AX)(R12*1), Z10, Z10
+	MOVQ         local-8(SP), R12
+	VINSERTF32X4 $0x03, 32(AX)(R12*1), Z11, Z11
+	VUNPCKLPD    Z11, Z10, Z13
+	VUNPCKHPD    Z11, Z10, Z10
+	VFMADD231PD  Z6, Z12, Z10
+	VFMADD231PD  Z6, Z10, Z13
+	MOVQ         local-64(SP), R12
+	VMOVUPS      16(AX)(R12*1), X10
+	MOVQ         local-56(SP), R12
+	VMOVUPS      16(AX)(R12*1), X11
+	MOVQ         local-48(SP), R12
+	VINSERTF32X4 $0x01, 16(AX)(R12*1), Z10, Z10
+	MOVQ         local-40(SP), R12
+	VINSERTF32X4 $0x01, 16(AX)(R12*1), Z11, Z11
+	MOVQ         local-32(SP), R12
+	VINSERTF32X4 $0x02, 16(AX)(R12*1), Z10, Z10
+	MOVQ         local-24(SP), R12
+	VINSERTF32X4 $0x02, 16(AX)(R12*1), Z11, Z11
+	MOVQ         local-16(SP), R12
+	VINSERTF32X4 $0x03, 16(AX)(R12*1), Z10, Z10
+	MOVQ         local-8(SP), R12
+	VINSERTF32X4 $0x03, 16(AX)(R12*1), Z11, Z11
+	VUNPCKLPD    Z11, Z10, Z12
+	VUNPCKHPD    Z11, Z10, Z10
+	VFMADD231PD  Z6, Z13, Z10
+	VFMADD231PD  Z6, Z10, Z12
+	MOVQ         local-64(SP), R12
+	VMOVUPS      (AX)(R12*1), X10
+	MOVQ         local-56(SP), R12
+	VMOVUPS      (AX)(R12*1), X11
+	MOVQ         local-48(SP), R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z10, Z10
+	MOVQ         local-40(SP), R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z11, Z11
+	MOVQ         local-32(SP), R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z10, Z10
+	MOVQ         local-24(SP), R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z11, Z11
+	MOVQ         local-16(SP), R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z10, Z10
+	MOVQ         local-8(SP), R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z11, Z11
+	VUNPCKLPD    Z11, Z10, Z13
+	VUNPCKHPD    Z11, Z10, Z10
+	VFMADD231PD  Z6, Z12, Z10
+	VFMADD231PD  Z6, Z10, Z13
+	VCMPPD       $0x00, Z7, Z1, K1
+	VCMPPD       $0x00, Z8, Z2, K2
+	VCMPPD       $0x00, Z9, Z3, K3
+	VCMPPD       $0x00, Z5, Z4, K4
+	VBROADCASTSD constants<>+264(SB), Z5
+	VXORPD       Z5, Z1, Z6
+	VXORPD       Z5, Z2, Z7
+	VXORPD       Z5, Z3, Z8
+	VXORPD       Z5, Z4, Z5
+	VBLENDMPD    Z16, Z6, K1, Z6
+	VBLENDMPD    Z15, Z7, K2, Z7
+	VBLENDMPD    Z14, Z8, K3, Z8
+	VBLENDMPD    Z13, Z5, K4, Z5
+	VBROADCASTSD constants<>+520(SB), Z9
+	VCMPPD       $0x15, Z9, Z6, K1
+	VCMPPD       $0x15, Z9, Z7, K2
+	VCMPPD       $0x15, Z9, Z8, K3
+	VCMPPD       $0x15, Z9, Z5, K4
+	VBROADCASTSD constants<>+528(SB), Z9
+	VMINPD       Z6, Z9, Z6
+	VMINPD       Z7, Z9, Z7
+	VMINPD       Z8, Z9, Z8
+	VMINPD       Z5, Z9, Z5
+	VBROADCASTSD constants<>+536(SB), Z9
+	VBROADCASTSD constants<>+544(SB), Z10
+	VMOVAPS      Z9, Z11
+	VFMADD231PD  Z10, Z6, Z11
+	VMOVAPS      Z9, Z12
+	VFMADD231PD  Z10, Z7, Z12
+	VMOVAPS      Z9, Z13
+	VFMADD231PD  Z10, Z8, Z13
+	VFMADD213PD  Z9, Z5, Z10
+	VSUBPD       Z9, Z11, Z14
+	VSUBPD       Z9, Z12, Z15
+	VSUBPD       Z9, Z13, Z16
+	VSUBPD       Z9, Z10, Z9
+	VBROADCASTSD constants<>+552(SB), Z17
+	VBROADCASTSD constants<>+560(SB), Z18
+	VFNMADD231PD Z18, Z14, Z6
+	VFNMADD231PD Z18, Z15, Z7
+	VFNMADD231PD Z18, Z16, Z8
+	VFNMADD231PD Z18, Z9, Z5
+	VFNMADD231PD Z17, Z14, Z6
+	VFNMADD231PD Z17, Z15, Z7
+	VFNMADD231PD Z17, Z16, Z8
+	VFNMADD231PD Z17, Z9, Z5
+	VMOVUPS      constants<>+576(SB), Z17
+	VMOVUPS      constants<>+640(SB), Z18
+	VPERMI2PD    Z18, Z17, Z11
+	VPERMI2PD    Z18, Z17, Z12
+	VPERMI2PD    Z18, Z17, Z13
+	VPERMI2PD    Z18, Z17, Z10
+	VBROADCASTSD constants<>+704(SB), Z17
+	VBROADCASTSD constants<>+712(SB), Z18
+	VMOVAPS      Z18, Z19
+	VFMADD231PD  Z6, Z17, Z19
+	VMOVAPS      Z18, Z20
+	VFMADD231PD  Z7, Z17, Z20
+	VMOVAPS      Z18, Z21
+	VFMADD231PD  Z8, Z17, Z21
+	VFMADD231PD  Z5, Z17, Z18
+	VBROADCASTSD constants<>+720(SB), Z17
+	VFMADD213PD  Z17, Z6, Z19
+	VFMADD213PD  Z17, Z7, Z20
+	VFMADD213PD  Z17, Z8, Z21
+	VFMADD231PD  Z5, Z18, Z17
+	VBROADCASTSD constants<>+728(SB), Z18
+	VFMADD213PD  Z18, Z6, Z19
+	VFMADD213PD  Z18, Z7, Z20
+	VFMADD213PD  Z18, Z8, Z21
+	VFMADD231PD  Z5, Z17, Z18
+	VBROADCASTSD constants<>+400(SB), Z17
+	VFMADD213PD  Z17, Z6, Z19
+	VFMADD213PD  Z17, Z7, Z20
+	VFMADD213PD  Z17, Z8, Z21
+	VFMADD231PD  Z5, Z18, Z17
+	VBROADCASTSD constants<>+40(SB), Z18
+	VFMADD213PD  Z18, Z6, Z19
+	VFMADD213PD  Z18, Z7, Z20
+	VFMADD213PD  Z18, Z8, Z21
+	VFMADD231PD  Z5, Z17, Z18
+	VMULPD       Z6, Z11, Z6
+	VMULPD       Z7, Z12, Z7
+	VMULPD       Z8, Z13, Z8
+	VMULPD       Z5, Z10, Z5
+	VFMADD231PD  Z6, Z19, Z11
+	VFMADD231PD  Z7, Z20, Z12
+	VFMADD231PD  Z8, Z21, Z13
+	VFMADD231PD  Z5, Z18, Z10
+	VSCALEFPD.Z  Z14, Z11, K1, Z5
+	VSCALEFPD.Z  Z15, Z12, K2, Z6
+	VSCALEFPD.Z  Z16, Z13, K3, Z7
+	VSCALEFPD.Z  Z9, Z10, K4, Z8
+	VBROADCASTSD constants<>+80(SB), Z9
+	VBROADCASTSD low+56(FP), Z10
+	VCMPPD       $0x11, Z10, Z1, K1
+	VCMPPD       $0x11, Z10, Z2, K2
+	VCMPPD       $0x11, Z10, Z3, K3
+	VCMPPD       $0x11, Z10, Z4, K4
+	VMOVUPD.Z    Z1, K1, Z10
+	VMOVUPD.Z    Z2, K2, Z11
+	VMOVUPD.Z    Z3, K3, Z12
+	VMOVUPD.Z    Z4, K4, Z13
+	VCMPPD       $0x11, Z10, Z9, K1
+	VCMPPD       $0x11, Z11, Z9, K2
+	VCMPPD       $0x11, Z12, Z9, K3
+	VCMPPD       $0x11, Z13, Z9, K4
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KORW         K4, K1, K1
+	KMOVW        K1, R12
+	CMPQ         R12, $+0
+	JEQ          skip8
+	VBROADCASTSD constants<>+80(SB), Z9
+	VBROADCASTSD low+56(FP), Z10
+	VCMPPD       $0x11, Z10, Z1, K1
+	VMOVUPD.Z    Z1, K1, Z10
+	VCMPPD       $0x11, Z10, Z9, K1
+	VBROADCASTSD constants<>+0(SB), Z9
+	VPADDQ       Z9, Z1, Z9
+	VPSRLQ       $0x34, Z9, Z10
+	VBROADCASTSD constants<>+8(SB), Z11
+	VORPD        Z11, Z10, Z10
+	VBROADCASTSD constants<>+16(SB), Z11
+	VSUBPD       Z11, Z10, Z10
+	VBROADCASTSD constants<>+24(SB), Z11
+	VANDPD       Z11, Z9, Z9
+	VBROADCASTSD constants<>+32(SB), Z11
+	VPADDQ       Z11, Z9, Z9
+	VBROADCASTSD constants<>+40(SB), Z11
+	VSUBPD       Z11, Z9, Z9
+	VBROADCASTSD constants<>+48(SB), Z11
+	VMAXPD       Z1, Z11, Z11
+	VBROADCASTSD constants<>+56(SB), Z12
+	VMINPD       Z11, Z12, Z11
+	VCMPPD       $0x04, Z11, Z1, K2
+	KMOVW        K2, R12
+	CMPQ         R12, $+0
+	JEQ          skip9
+	VBROADCASTSD constants<>+48(SB), Z9
+	VCMPPD       $0x11, Z9, Z1, K2
+	VBROADCASTSD constants<>+8(SB), Z9
+	VMULPD       Z9, Z1, Z9
+	VBLENDMPD    Z9, Z1, K2, Z9
+	VBROADCASTSD constants<>+0(SB), Z10
+	VPADDQ       Z10, Z9, Z9
+	VPSRLQ       $0x34, Z9, Z10
+	VBROADCASTSD constants<>+8(SB), Z11
+	VORPD        Z11, Z10, Z10
+	VBROADCASTSD constants<>+16(SB), Z11
+	VSUBPD       Z11, Z10, Z10
+	VBROADCASTSD constants<>+24(SB), Z11
+	VANDPD       Z11, Z9, Z9
+	VBROADCASTSD constants<>+32(SB), Z11
+	VPADDQ       Z11, Z9, Z9
+	VBROADCASTSD constants<>+40(SB), Z11
+	VSUBPD       Z11, Z9, Z9
+	VBROADCASTSD constants<>+64(SB), Z11
+	VMOVUPD.Z    Z11, K2, Z11
+	VSUBPD       Z11, Z10, Z10
+	VBROADCASTSD constants<>+72(SB), Z11
+	VCMPPD       $0x00, Z11, Z1, K2
+	VBLENDMPD    Z1, Z10, K2, Z10
+	VBROADCASTSD constants<>+80(SB), Z11
+	VCMPPD       $0x00, Z11, Z1, K2
+	VBROADCASTSD constants<>+88(SB), Z11
+	VBLENDMPD    Z11, Z10, K2, Z10
+	VBROADCASTSD constants<>+80(SB), Z11
+	VCMPPD       $0x19, Z11, Z1, K2
+	VBROADCASTSD constants<>+96(SB), Z1
+	VBLENDMPD    Z1, Z10, K2, Z10
+
+skip9:
+	VBROADCASTSD constants<>+104(SB), Z1
+	VMULPD       Z1, Z10, Z1
+	VBROADCASTSD constants<>+112(SB), Z11
+	VADDPD       Z11, Z9, Z11
+	VDIVPD       Z11, Z9, Z11
+	VMULPD       Z11, Z11, Z12
+	VBROADCASTSD constants<>+120(SB), Z13
+	VBROADCASTSD constants<>+128(SB), Z14
+	VFMADD231PD  Z12, Z13, Z14
+	VBROADCASTSD constants<>+136(SB), Z13
+	VFMADD231PD  Z12, Z14, Z13
+	VBROADCASTSD constants<>+144(SB), Z14
+	VFMADD231PD  Z12, Z13, Z14
+	VBROADCASTSD constants<>+152(SB), Z13
+	VFMADD231PD  Z12, Z14, Z13
+	VBROADCASTSD constants<>+160(SB), Z14
+	VFMADD231PD  Z12, Z13, Z14
+	VBROADCASTSD constants<>+168(SB), Z13
+	VFMADD231PD  Z12, Z14, Z13
+	VFNMADD213PD Z9, Z13, Z12
+	VBROADCASTSD constants<>+176(SB), Z13
+	VFNMADD231PD Z12, Z11, Z1
+	VADDPD       Z1, Z9, Z1
+	VFMADD231PD  Z13, Z10, Z1
+	VBROADCASTSD nu+72(FP), Z9
+	VBROADCASTSD logCusp+80(FP), Z10
+	VFMADD231PD  Z9, Z1, Z10
+	VBROADCASTSD constants<>+400(SB), Z1
+	VMULPD       Z1, Z10, Z1
+	VBROADCASTSD constants<>+952(SB), Z9
+	VMAXPD       Z1, Z9, Z1
+	VBROADCASTSD constants<>+296(SB), Z9
+	VBROADCASTSD constants<>+304(SB), Z10
+	VFMADD213PD  Z9, Z1, Z10
+	VSUBPD       Z9, Z10, Z9
+	VBROADCASTSD constants<>+312(SB), Z11
+	VFNMADD231PD Z11, Z9, Z1
+	VMULPD       Z1, Z1, Z9
+	VBROADCASTSD constants<>+320(SB), Z11
+	VBROADCASTSD constants<>+328(SB), Z12
+	VFMADD231PD  Z1, Z11, Z12
+	VBROADCASTSD constants<>+336(SB), Z11
+	VFMADD231PD  Z1, Z12, Z11
+	VBROADCASTSD constants<>+344(SB), Z12
+	VFMADD231PD  Z1, Z11, Z12
+	VBROADCASTSD constants<>+352(SB), Z11
+	VFMADD231PD  Z1, Z12, Z11
+	VBROADCASTSD constants<>+360(SB), Z12
+	VFMADD231PD  Z1, Z11, Z12
+	VBROADCASTSD constants<>+368(SB), Z11
+	VFMADD231PD  Z1, Z12, Z11
+	VBROADCASTSD constants<>+376(SB), Z12
+	VFMADD231PD  Z1, Z11, Z12
+	VBROADCASTSD constants<>+384(SB), Z11
+	VFMADD231PD  Z1, Z12, Z11
+	VBROADCASTSD constants<>+392(SB), Z12
+	VFMADD231PD  Z1, Z11, Z12
+	VBROADCASTSD constants<>+40(SB), Z11
+	VFMADD231PD  Z1, Z12, Z11
+	VFMADD231PD  Z11, Z9, Z1
+	VPSLLQ       $0x34, Z10, Z9
+	VBROADCASTSD constants<>+48(SB), Z10
+	VPSUBQ       Z10, Z9, Z10
+	VBROADCASTSD constants<>+400(SB), Z11
+	VSUBPD       Z11, Z10, Z10
+	VFMADD231PD  Z9, Z1, Z10
+	VBROADCASTSD constants<>+960(SB), Z1
+	VMULPD       Z1, Z10, Z1
+	VBLENDMPD    Z1, Z5, K1, Z5
+	VBROADCASTSD constants<>+80(SB), Z1
+	VBROADCASTSD low+56(FP), Z9
+	VCMPPD       $0x11, Z9, Z2, K1
+	VMOVUPD.Z    Z2, K1, Z9
+	VCMPPD       $0x11, Z9, Z1, K1
+	VBROADCASTSD constants<>+0(SB), Z1
+	VPADDQ       Z1, Z2, Z1
+	VPSRLQ       $0x34, Z1, Z9
+	VBROADCASTSD constants<>+8(SB), Z10
+	VORPD        Z10, Z9, Z9
+	VBROADCASTSD constants<>+16(SB), Z10
+	VSUBPD       Z10, Z9, Z9
+	VBROADCASTSD constants<>+24(SB), Z10
+	VANDPD       Z10, Z1, Z1
+	VBROADCASTSD constants<>+32(SB), Z10
+	VPADDQ       Z10, Z1, Z1
+	VBROADCASTSD constants<>+40(SB), Z10
+	VSUBPD       Z10, Z1, Z1
+	VBROADCASTSD constants<>+48(SB), Z10
+	VMAXPD       Z2, Z10, Z10
+	VBROADCASTSD constants<>+56(SB), Z11
+	VMINPD       Z10, Z11, Z10
+	VCMPPD       $0x04, Z10, Z2, K2
+	KMOVW        K2, R12
+	CMPQ         R12, $+0
+	JEQ          skip10
+	VBROADCASTSD constants<>+48(SB), Z1
+	VCMPPD       $0x11, Z1, Z2, K2
+	VBROADCASTSD constants<>+8(SB), Z1
+	VMULPD       Z1, Z2, Z1
+	VBLENDMPD    Z1, Z2, K2, Z1
+	VBROADCASTSD constants<>+0(SB), Z9
+	VPADDQ       Z9, Z1, Z1
+	VPSRLQ       $0x34, Z1, Z9
+	VBROADCASTSD constants<>+8(SB), Z10
+	VORPD        Z10, Z9, Z9
+	VBROADCASTSD constants<>+16(SB), Z10
+	VSUBPD       Z10, Z9, Z9
+	VBROADCASTSD constants<>+24(SB), Z10
+	VANDPD       Z10, Z1, Z1
+	VBROADCASTSD constants<>+32(SB), Z10
+	VPADDQ       Z10, Z1, Z1
+	VBROADCASTSD constants<>+40(SB), Z10
+	VSUBPD       Z10, Z1, Z1
+	VBROADCASTSD constants<>+64(SB), Z10
+	VMOVUPD.Z    Z10, K2, Z10
+	VSUBPD       Z10, Z9, Z9
+	VBROADCASTSD constants<>+72(SB), Z10
+	VCMPPD       $0x00, Z10, Z2, K2
+	VBLENDMPD    Z2, Z9, K2, Z9
+	VBROADCASTSD constants<>+80(SB), Z10
+	VCMPPD       $0x00, Z10, Z2, K2
+	VBROADCASTSD constants<>+88(SB), Z10
+	VBLENDMPD    Z10, Z9, K2, Z9
+	VBROADCASTSD constants<>+80(SB), Z10
+	VCMPPD       $0x19, Z10, Z2, K2
+	VBROADCASTSD constants<>+96(SB), Z2
+	VBLENDMPD    Z2, Z9, K2, Z9
+
+skip10:
+	VBROADCASTSD constants<>+104(SB), Z2
+	VMULPD       Z2, Z9, Z2
+	VBROADCASTSD constants<>+112(SB), Z10
+	VADDPD       Z10, Z1, Z10
+	VDIVPD       Z10, Z1, Z10
+	VMULPD       Z10, Z10, Z11
+	VBROADCASTSD constants<>+120(SB), Z12
+	VBROADCASTSD constants<>+128(SB), Z13
+	VFMADD231PD  Z11, Z12, Z13
+	VBROADCASTSD constants<>+136(SB), Z12
+	VFMADD231PD  Z11, Z13, Z12
+	VBROADCASTSD constants<>+144(SB), Z13
+	VFMADD231PD  Z11, Z12, Z13
+	VBROADCASTSD constants<>+152(SB), Z12
+	VFMADD231PD  Z11, Z13, Z12
+	VBROADCASTSD constants<>+160(SB), Z13
+	VFMADD231PD  Z11, Z12, Z13
+	VBROADCASTSD constants<>+168(SB), Z12
+	VFMADD231PD  Z11, Z13, Z12
+	VFNMADD213PD Z1, Z12, Z11
+	VBROADCASTSD constants<>+176(SB), Z12
+	VFNMADD231PD Z11, Z10, Z2
+	VADDPD       Z2, Z1, Z1
+	VFMADD231PD  Z12, Z9, Z1
+	VBROADCASTSD nu+72(FP), Z2
+	VBROADCASTSD logCusp+80(FP), Z9
+	VFMADD231PD  Z2, Z1, Z9
+	VBROADCASTSD constants<>+400(SB), Z1
+	VMULPD       Z1, Z9, Z1
+	VBROADCASTSD constants<>+952(SB), Z2
+	VMAXPD       Z1, Z2, Z1
+	VBROADCASTSD constants<>+296(SB), Z2
+	VBROADCASTSD constants<>+304(SB), Z9
+	VFMADD213PD  Z2, Z1, Z9
+	VSUBPD       Z2, Z9, Z2
+	VBROADCASTSD constants<>+312(SB), Z10
+	VFNMADD231PD Z10, Z2, Z1
+	VMULPD       Z1, Z1, Z2
+	VBROADCASTSD constants<>+320(SB), Z10
+	VBROADCASTSD constants<>+328(SB), Z11
+	VFMADD231PD  Z1, Z10, Z11
+	VBROADCASTSD constants<>+336(SB), Z10
+	VFMADD231PD  Z1, Z11, Z10
+	VBROADCASTSD constants<>+344(SB), Z11
+	VFMADD231PD  Z1, Z10, Z11
+	VBROADCASTSD constants<>+352(SB), Z10
+	VFMADD231PD  Z1, Z11, Z10
+	VBROADCASTSD constants<>+360(SB), Z11
+	VFMADD231PD  Z1, Z10, Z11
+	VBROADCASTSD constants<>+368(SB), Z10
+	VFMADD231PD  Z1, Z11, Z10
+	VBROADCASTSD constants<>+376(SB), Z11
+	VFMADD231PD  Z1, Z10, Z11
+	VBROADCASTSD constants<>+384(SB), Z10
+	VFMADD231PD  Z1, Z11, Z10
+	VBROADCASTSD constants<>+392(SB), Z11
+	VFMADD231PD  Z1, Z10, Z11
+	VBROADCASTSD constants<>+40(SB), Z10
+	VFMADD231PD  Z1, Z11, Z10
+	VFMADD231PD  Z10, Z2, Z1
+	VPSLLQ       $0x34, Z9, Z2
+	VBROADCASTSD constants<>+48(SB), Z9
+	VPSUBQ       Z9, Z2, Z9
+	VBROADCASTSD constants<>+400(SB), Z10
+	VSUBPD       Z10, Z9, Z9
+	VFMADD231PD  Z2, Z1, Z9
+	VBROADCASTSD constants<>+960(SB), Z1
+	VMULPD       Z1, Z9, Z1
+	VBLENDMPD    Z1, Z6, K1, Z6
+	VBROADCASTSD constants<>+80(SB), Z1
+	VBROADCASTSD low+56(FP), Z2
+	VCMPPD       $0x11, Z2, Z3, K1
+	VMOVUPD.Z    Z3, K1, Z2
+	VCMPPD       $0x11, Z2, Z1, K1
+	VBROADCASTSD constants<>+0(SB), Z1
+	VPADDQ       Z1, Z3, Z1
+	VPSRLQ       $0x34, Z1, Z2
+	VBROADCASTSD constants<>+8(SB), Z9
+	VORPD        Z9, Z2, Z2
+	VBROADCASTSD constants<>+16(SB), Z9
+	VSUBPD       Z9, Z2, Z2
+	VBROADCASTSD constants<>+24(SB), Z9
+	VANDPD       Z9, Z1, Z1
+	VBROADCASTSD constants<>+32(SB), Z9
+	VPADDQ       Z9, Z1, Z1
+	VBROADCASTSD constants<>+40(SB), Z9
+	VSUBPD       Z9, Z1, Z1
+	VBROADCASTSD constants<>+48(SB), Z9
+	VMAXPD       Z3, Z9, Z9
+	VBROADCASTSD constants<>+56(SB), Z10
+	VMINPD       Z9, Z10, Z9
+	VCMPPD       $0x04, Z9, Z3, K2
+	KMOVW        K2, R12
+	CMPQ         R12, $+0
+	JEQ          skip11
+	VBROADCASTSD constants<>+48(SB), Z1
+	VCMPPD       $0x11, Z1, Z3, K2
+	VBROADCASTSD constants<>+8(SB), Z1
+	VMULPD       Z1, Z3, Z1
+	VBLENDMPD    Z1, Z3, K2, Z1
+	VBROADCASTSD constants<>+0(SB), Z2
+	VPADDQ       Z2, Z1, Z1
+	VPSRLQ       $0x34, Z1, Z2
+	VBROADCASTSD constants<>+8(SB), Z9
+	VORPD        Z9, Z2, Z2
+	VBROADCASTSD constants<>+16(SB), Z9
+	VSUBPD       Z9, Z2, Z2
+	VBROADCASTSD constants<>+24(SB), Z9
+	VANDPD       Z9, Z1, Z1
+	VBROADCASTSD constants<>+32(SB), Z9
+	VPADDQ       Z9, Z1, Z1
+	VBROADCASTSD constants<>+40(SB), Z9
+	VSUBPD       Z9, Z1, Z1
+	VBROADCASTSD constants<>+64(SB), Z9
+	VMOVUPD.Z    Z9, K2, Z9
+	VSUBPD       Z9, Z2, Z2
+	VBROADCASTSD constants<>+72(SB), Z9
+	VCMPPD       $0x00, Z9, Z3, K2
+	VBLENDMPD    Z3, Z2, K2, Z2
+	VBROADCASTSD constants<>+80(SB), Z9
+	VCMPPD       $0x00, Z9, Z3, K2
+	VBROADCASTSD constants<>+88(SB), Z9
+	VBLENDMPD    Z9, Z2, K2, Z2
+	VBROADCASTSD constants<>+80(SB), Z9
+	VCMPPD       $0x19, Z9, Z3, K2
+	VBROADCASTSD constants<>+96(SB), Z3
+	VBLENDMPD    Z3, Z2, K2, Z2
+
+skip11:
+	VBROADCASTSD constants<>+104(SB), Z3
+	VMULPD       Z3, Z2, Z3
+	VBROADCASTSD constants<>+112(SB), Z9
+	VADDPD       Z9, Z1, Z9
+	VDIVPD       Z9, Z1, Z9
+	VMULPD       Z9, Z9, Z10
+	VBROADCASTSD constants<>+120(SB), Z11
+	VBROADCASTSD constants<>+128(SB), Z12
+	VFMADD231PD  Z10, Z11, Z12
+	VBROADCASTSD constants<>+136(SB), Z11
+	VFMADD231PD  Z10, Z12, Z11
+	VBROADCASTSD constants<>+144(SB), Z12
+	VFMADD231PD  Z10, Z11, Z12
+	VBROADCASTSD constants<>+152(SB), Z11
+	VFMADD231PD  Z10, Z12, Z11
+	VBROADCASTSD constants<>+160(SB), Z12
+	VFMADD231PD  Z10, Z11, Z12
+	VBROADCASTSD constants<>+168(SB), Z11
+	VFMADD231PD  Z10, Z12, Z11
+	VFNMADD213PD Z1, Z11, Z10
+	VBROADCASTSD constants<>+176(SB), Z11
+	VFNMADD231PD Z10, Z9, Z3
+	VADDPD       Z3, Z1, Z1
+	VFMADD231PD  Z11, Z2, Z1
+	VBROADCASTSD nu+72(FP), Z2
+	VBROADCASTSD logCusp+80(FP), Z3
+	VFMADD231PD  Z2, Z1, Z3
+	VBROADCASTSD constants<>+400(SB), Z1
+	VMULPD       Z1, Z3, Z1
+	VBROADCASTSD constants<>+952(SB), Z2
+	VMAXPD       Z1, Z2, Z1
+	VBROADCASTSD constants<>+296(SB), Z2
+	VBROADCASTSD constants<>+304(SB), Z3
+	VFMADD213PD  Z2, Z1, Z3
+	VSUBPD       Z2, Z3, Z2
+	VBROADCASTSD constants<>+312(SB), Z9
+	VFNMADD231PD Z9, Z2, Z1
+	VMULPD       Z1, Z1, Z2
+	VBROADCASTSD constants<>+320(SB), Z9
+	VBROADCASTSD constants<>+328(SB), Z10
+	VFMADD231PD  Z1, Z9, Z10
+	VBROADCASTSD constants<>+336(SB), Z9
+	VFMADD231PD  Z1, Z10, Z9
+	VBROADCASTSD constants<>+344(SB), Z10
+	VFMADD231PD  Z1, Z9, Z10
+	VBROADCASTSD constants<>+352(SB), Z9
+	VFMADD231PD  Z1, Z10, Z9
+	VBROADCASTSD constants<>+360(SB), Z10
+	VFMADD231PD  Z1, Z9, Z10
+	VBROADCASTSD constants<>+368(SB), Z9
+	VFMADD231PD  Z1, Z10, Z9
+	VBROADCASTSD constants<>+376(SB), Z10
+	VFMADD231PD  Z1, Z9, Z10
+	VBROADCASTSD constants<>+384(SB), Z9
+	VFMADD231PD  Z1, Z10, Z9
+	VBROADCASTSD constants<>+392(SB), Z10
+	VFMADD231PD  Z1, Z9, Z10
+	VBROADCASTSD constants<>+40(SB), Z9
+	VFMADD231PD  Z1, Z10, Z9
+	VFMADD231PD  Z9, Z2, Z1
+	VPSLLQ       $0x34, Z3, Z2
+	VBROADCASTSD constants<>+48(SB), Z3
+	VPSUBQ       Z3, Z2, Z3
+	VBROADCASTSD constants<>+400(SB), Z9
+	VSUBPD       Z9, Z3, Z3
+	VFMADD231PD  Z2, Z1, Z3
+	VBROADCASTSD constants<>+960(SB), Z1
+	VMULPD       Z1, Z3, Z1
+	VBLENDMPD    Z1, Z7, K1, Z7
+	VBROADCASTSD constants<>+80(SB), Z1
+	VBROADCASTSD low+56(FP), Z2
+	VCMPPD       $0x11, Z2, Z4, K1
+	VMOVUPD.Z    Z4, K1, Z2
+	VCMPPD       $0x11, Z2, Z1, K1
+	VBROADCASTSD constants<>+0(SB), Z1
+	VPADDQ       Z1, Z4, Z1
+	VPSRLQ       $0x34, Z1, Z2
+	VBROADCASTSD constants<>+8(SB), Z3
+	VORPD        Z3, Z2, Z2
+	VBROADCASTSD constants<>+16(SB), Z3
+	VSUBPD       Z3, Z2, Z2
+	VBROADCASTSD constants<>+24(SB), Z3
+	VANDPD       Z3, Z1, Z1
+	VBROADCASTSD constants<>+32(SB), Z3
+	VPADDQ       Z3, Z1, Z1
+	VBROADCASTSD constants<>+40(SB), Z3
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD constants<>+48(SB), Z3
+	VMAXPD       Z4, Z3, Z3
+	VBROADCASTSD constants<>+56(SB), Z9
+	VMINPD       Z3, Z9, Z3
+	VCMPPD       $0x04, Z3, Z4, K2
+	KMOVW        K2, R12
+	CMPQ         R12, $+0
+	JEQ          skip12
+	VBROADCASTSD constants<>+48(SB), Z1
+	VCMPPD       $0x11, Z1, Z4, K2
+	VBROADCASTSD constants<>+8(SB), Z1
+	VMULPD       Z1, Z4, Z1
+	VBLENDMPD    Z1, Z4, K2, Z1
+	VBROADCASTSD constants<>+0(SB), Z2
+	VPADDQ       Z2, Z1, Z1
+	VPSRLQ       $0x34, Z1, Z2
+	VBROADCASTSD constants<>+8(SB), Z3
+	VORPD        Z3, Z2, Z2
+	VBROADCASTSD constants<>+16(SB), Z3
+	VSUBPD       Z3, Z2, Z2
+	VBROADCASTSD constants<>+24(SB), Z3
+	VANDPD       Z3, Z1, Z1
+	VBROADCASTSD constants<>+32(SB), Z3
+	VPADDQ       Z3, Z1, Z1
+	VBROADCASTSD constants<>+40(SB), Z3
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD constants<>+64(SB), Z3
+	VMOVUPD.Z    Z3, K2, Z3
+	VSUBPD       Z3, Z2, Z2
+	VBROADCASTSD constants<>+72(SB), Z3
+	VCMPPD       $0x00, Z3, Z4, K2
+	VBLENDMPD    Z4, Z2, K2, Z2
+	VBROADCASTSD constants<>+80(SB), Z3
+	VCMPPD       $0x00, Z3, Z4, K2
+	VBROADCASTSD constants<>+88(SB), Z3
+	VBLENDMPD    Z3, Z2, K2, Z2
+	VBROADCASTSD constants<>+80(SB), Z3
+	VCMPPD       $0x19, Z3, Z4, K2
+	VBROADCASTSD constants<>+96(SB), Z3
+	VBLENDMPD    Z3, Z2, K2, Z2
+
+skip12:
+	VBROADCASTSD constants<>+104(SB), Z3
+	VMULPD       Z3, Z2, Z3
+	VBROADCASTSD constants<>+112(SB), Z4
+	VADDPD       Z4, Z1, Z4
+	VDIVPD       Z4, Z1, Z4
+	VMULPD       Z4, Z4, Z9
+	VBROADCASTSD constants<>+120(SB), Z10
+	VBROADCASTSD constants<>+128(SB), Z11
+	VFMADD231PD  Z9, Z10, Z11
+	VBROADCASTSD constants<>+136(SB), Z10
+	VFMADD231PD  Z9, Z11, Z10
+	VBROADCASTSD constants<>+144(SB), Z11
+	VFMADD231PD  Z9, Z10, Z11
+	VBROADCASTSD constants<>+152(SB), Z10
+	VFMADD231PD  Z9, Z11, Z10
+	VBROADCASTSD constants<>+160(SB), Z11
+	VFMADD231PD  Z9, Z10, Z11
+	VBROADCASTSD constants<>+168(SB), Z10
+	VFMADD231PD  Z9, Z11, Z10
+	VFNMADD213PD Z1, Z10, Z9
+	VBROADCASTSD constants<>+176(SB), Z10
+	VFNMADD231PD Z9, Z4, Z3
+	VADDPD       Z3, Z1, Z1
+	VFMADD231PD  Z10, Z2, Z1
+	VBROADCASTSD nu+72(FP), Z2
+	VBROADCASTSD logCusp+80(FP), Z3
+	VFMADD231PD  Z2, Z1, Z3
+	VBROADCASTSD constants<>+400(SB), Z1
+	VMULPD       Z1, Z3, Z1
+	VBROADCASTSD constants<>+952(SB), Z2
+	VMAXPD       Z1, Z2, Z1
+	VBROADCASTSD constants<>+296(SB), Z2
+	VBROADCASTSD constants<>+304(SB), Z3
+	VFMADD213PD  Z2, Z1, Z3
+	VSUBPD       Z2, Z3, Z2
+	VBROADCASTSD constants<>+312(SB), Z4
+	VFNMADD231PD Z4, Z2, Z1
+	VMULPD       Z1, Z1, Z2
+	VBROADCASTSD constants<>+320(SB), Z4
+	VBROADCASTSD constants<>+328(SB), Z9
+	VFMADD231PD  Z1, Z4, Z9
+	VBROADCASTSD constants<>+336(SB), Z4
+	VFMADD231PD  Z1, Z9, Z4
+	VBROADCASTSD constants<>+344(SB), Z9
+	VFMADD231PD  Z1, Z4, Z9
+	VBROADCASTSD constants<>+352(SB), Z4
+	VFMADD231PD  Z1, Z9, Z4
+	VBROADCASTSD constants<>+360(SB), Z9
+	VFMADD231PD  Z1, Z4, Z9
+	VBROADCASTSD constants<>+368(SB), Z4
+	VFMADD231PD  Z1, Z9, Z4
+	VBROADCASTSD constants<>+376(SB), Z9
+	VFMADD231PD  Z1, Z4, Z9
+	VBROADCASTSD constants<>+384(SB), Z4
+	VFMADD231PD  Z1, Z9, Z4
+	VBROADCASTSD constants<>+392(SB), Z9
+	VFMADD231PD  Z1, Z4, Z9
+	VBROADCASTSD constants<>+40(SB), Z4
+	VFMADD231PD  Z1, Z9, Z4
+	VFMADD231PD  Z4, Z2, Z1
+	VPSLLQ       $0x34, Z3, Z2
+	VBROADCASTSD constants<>+48(SB), Z3
+	VPSUBQ       Z3, Z2, Z3
+	VBROADCASTSD constants<>+400(SB), Z4
+	VSUBPD       Z4, Z3, Z3
+	VFMADD231PD  Z2, Z1, Z3
+	VBROADCASTSD constants<>+960(SB), Z1
+	VMULPD       Z1, Z3, Z1
+	VBLENDMPD    Z1, Z8, K1, Z8
+
+skip8:
+	CMPQ    R10, $+0
+	JNE     skip14
+	VMOVUPS Z5, (DX)(R8*1)
+	VMOVUPS Z6, 64(DX)(R8*1)
+	VMOVUPS Z7, 128(DX)(R8*1)
+	VMOVUPS Z8, 192(DX)(R8*1)
+	JMP     done13
+
+skip14:
+	VMOVNTPS Z5, (DX)(R8*1)
+	VMOVNTPS Z6, 64(DX)(R8*1)
+	VMOVNTPS Z7, 128(DX)(R8*1)
+	VMOVNTPS Z8, 192(DX)(R8*1)
+
+done13:
+	ADDQ $+256, R8
+	CMPQ R8, R11
+	JLE  loop7
+
+skip6:
+	MOVQ R9, R11
+	SUBQ $+64, R11
+	CMPQ R8, R11
+	JGT  skip15
+
+loop16:
+	VMOVUPS      (BX)(R8*1), Z1
+	VMULPD       Z0, Z1, Z1
+	VBROADCASTSD low+56(FP), Z2
+	VCMPPD       $0x19, Z2, Z1, K1
+	VBROADCASTSD low+56(FP), Z2
+	VBROADCASTSD high+64(FP), Z3
+	VBROADCASTSD constants<>+928(SB), Z4
+	VPSUBQ       Z4, Z3, Z3
+	VMINPD       Z1, Z3, Z3
+	VBLENDMPD    Z2, Z3, K1, Z2
+	VBROADCASTSD low+56(FP), Z3
+	VPSUBQ       Z3, Z2, Z3
+	VPSRLQ       $0x30, Z3, Z3
+	VPSLLQ       $0x06, Z3, Z3
+	VMOVUPS      Z3, local-256(SP)
+	VBROADCASTSD constants<>+936(SB), Z3
+	VANDPD       Z3, Z2, Z3
+	VBROADCASTSD constants<>+40(SB), Z4
+	VORPD        Z4, Z3, Z3
+	VBROADCASTSD constants<>+944(SB), Z4
+	VSUBPD       Z4, Z3, Z3
+	MOVQ         local-256(SP), R12
+	VMOVUPS      48(AX)(R12*1), X4
+	MOVQ         local-248(SP), R12
+	VMOVUPS      48(AX)(R12*1), X5
+	MOVQ         local-240(SP), R12
+	VINSERTF32X4 $0x01, 48(AX)(R12*1), Z4, Z4
+	MOVQ         local-232(SP), R12
+	VINSERTF32X4 $0x01, 48(AX)(R12*1), Z5, Z5
+	MOVQ         local-224(SP), R12
+	VINSERTF32X4 $0x02, 48(AX)(R12*1), Z4, Z4
+	MOVQ         local-216(SP), R12
+	VINSERTF32X4 $0x02, 48(AX)(R12*1), Z5, Z5
+	MOVQ         local-208(SP), R12
+	VINSERTF32X4 $0x03, 48(AX)(R12*1), Z4, Z4
+	MOVQ         local-200(SP), R12
+	VINSERTF32X4 $0x03, 48(AX)(R12*1), Z5, Z5
+	VUNPCKLPD    Z5, Z4, Z6
+	VUNPCKHPD    Z5, Z4, Z4
+	VFMADD231PD  Z3, Z4, Z6
+	MOVQ         local-256(SP), R12
+	VMOVUPS      32(AX)(R12*1), X4
+	MOVQ         local-248(SP), R12
+	VMOVUPS      32(AX)(R12*1), X5
+	MOVQ         local-240(SP), R12
+	VINSERTF32X4 $0x01, 32(AX)(R12*1), Z4, Z4
+	MOVQ         local-232(SP), R12
+	VINSERTF32X4 $0x01, 32(AX)(R12*1), Z5, Z5
+	MOVQ         local-224(SP), R12
+	VINSERTF32X4 $0x02, 32(AX)(R12*1), Z4, Z4
+	MOVQ         local-216(SP), R12
+	VINSERTF32X4 $0x02, 32(AX)(R12*1), Z5, Z5
+	MOVQ         local-208(SP), R12
+	VINSERTF32X4 $0x03, 32(AX)(R12*1), Z4, Z4
+	MOVQ         local-200(SP), R12
+	VINSERTF32X4 $0x03, 32(AX)(R12*1), Z5, Z5
+	VUNPCKLPD    Z5, Z4, Z7
+	VUNPCKHPD    Z5, Z4, Z4
+	VFMADD231PD  Z3, Z6, Z4
+	VFMADD231PD  Z3, Z4, Z7
+	MOVQ         local-256(SP), R12
+	VMOVUPS      16(AX)(R12*1), X4
+	MOVQ         local-248(SP), R12
+	VMOVUPS      16(AX)(R12*1), X5
+	MOVQ         local-240(SP), R12
+	VINSERTF32X4 $0x01, 16(AX)(R12*1), Z4, Z4
+	MOVQ         local-232(SP), R12
+	VINSERTF32X4 $0x01, 16(AX)(R12*1), Z5, Z5
+	MOVQ         local-224(SP), R12
+	VINSERTF32X4 $0x02, 16(AX)(R12*1), Z4, Z4
+	MOVQ         local-216(SP), R12
+	VINSERTF32X4 $0x02, 16(AX)(R12*1), Z5, Z5
+	MOVQ         local-208(SP), R12
+	VINSERTF32X4 $0x03, 16(AX)(R12*1), Z4, Z4
+	MOVQ         local-200(SP), R12
+	VINSERTF32X4 $0x03, 16(AX)(R12*1), Z5, Z5
+	VUNPCKLPD    Z5, Z4, Z6
+	VUNPCKHPD    Z5, Z4, Z4
+	VFMADD231PD  Z3, Z7, Z4
+	VFMADD231PD  Z3, Z4, Z6
+	MOVQ         local-256(SP), R12
+	VMOVUPS      (AX)(R12*1), X4
+	MOVQ         local-248(SP), R12
+	VMOVUPS      (AX)(R12*1), X5
+	MOVQ         local-240(SP), R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z4, Z4
+	MOVQ         local-232(SP), R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z5, Z5
+	MOVQ         local-224(SP), R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z4, Z4
+	MOVQ         local-216(SP), R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z5, Z5
+	MOVQ         local-208(SP), R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z4, Z4
+	MOVQ         local-200(SP), R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z5, Z5
+	VUNPCKLPD    Z5, Z4, Z7
+	VUNPCKHPD    Z5, Z4, Z4
+	VFMADD231PD  Z3, Z6, Z4
+	VFMADD231PD  Z3, Z4, Z7
+	VCMPPD       $0x00, Z2, Z1, K1
+	VBROADCASTSD constants<>+264(SB), Z2
+	VXORPD       Z2, Z1, Z2
+	VBLENDMPD    Z7, Z2, K1, Z2
+	VBROADCASTSD constants<>+520(SB), Z3
+	VCMPPD       $0x15, Z3, Z2, K1
+	VBROADCASTSD constants<>+528(SB), Z3
+	VMINPD       Z2, Z3, Z2
+	VBROADCASTSD constants<>+536(SB), Z3
+	VBROADCASTSD constants<>+544(SB), Z4
+	VFMADD213PD  Z3, Z2, Z4
+	VSUBPD       Z3, Z4, Z3
+	VBROADCASTSD constants<>+552(SB), Z5
+	VBROADCASTSD constants<>+560(SB), Z6
+	VFNMADD231PD Z6, Z3, Z2
+	VFNMADD231PD Z5, Z3, Z2
+	VMOVUPS      constants<>+576(SB), Z5
+	VMOVUPS      constants<>+640(SB), Z6
+	VPERMI2PD    Z6, Z5, Z4
+	VBROADCASTSD constants<>+704(SB), Z5
+	VBROADCASTSD constants<>+712(SB), Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VBROADCASTSD constants<>+720(SB), Z5
+	VFMADD231PD  Z2, Z6, Z5
+	VBROADCASTSD constants<>+728(SB), Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VBROADCASTSD constants<>+400(SB), Z5
+	VFMADD231PD  Z2, Z6, Z5
+	VBROADCASTSD constants<>+40(SB), Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VMULPD       Z2, Z4, Z2
+	VFMADD231PD  Z2, Z6, Z4
+	VSCALEFPD.Z  Z3, Z4, K1, Z2
+	VBROADCASTSD constants<>+80(SB), Z3
+	VBROADCASTSD low+56(FP), Z4
+	VCMPPD       $0x11, Z4, Z1, K1
+	VMOVUPD.Z    Z1, K1, Z4
+	VCMPPD       $0x11, Z4, Z3, K1
+	KMOVW        K1, R12
+	CMPQ         R12, $+0
+	JEQ          skip17
+	VBROADCASTSD constants<>+80(SB), Z3
+	VBROADCASTSD low+56(FP), Z4
+	VCMPPD       $0x11, Z4, Z1, K1
+	VMOVUPD.Z    Z1, K1, Z4
+	VCMPPD       $0x11, Z4, Z3, K1
+	VBROADCASTSD constants<>+0(SB), Z3
+	VPADDQ       Z3, Z1, Z3
+	VPSRLQ       $0x34, Z3, Z4
+	VBROADCASTSD constants<>+8(SB), Z5
+	VORPD        Z5, Z4, Z4
+	VBROADCASTSD constants<>+16(SB), Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD constants<>+24(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+32(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VBROADCASTSD constants<>+40(SB), Z5
+	VSUBPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+48(SB), Z5
+	VMAXPD       Z1, Z5, Z5
+	VBROADCASTSD constants<>+56(SB), Z6
+	VMINPD       Z5, Z6, Z5
+	VCMPPD       $0x04, Z5, Z1, K2
+	KMOVW        K2, R12
+	CMPQ         R12, $+0
+	JEQ          skip18
+	VBROADCASTSD constants<>+48(SB), Z3
+	VCMPPD       $0x11, Z3, Z1, K2
+	VBROADCASTSD constants<>+8(SB), Z3
+	VMULPD       Z3, Z1, Z3
+	VBLENDMPD    Z3, Z1, K2, Z3
+	VBROADCASTSD constants<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VPSRLQ       $0x34, Z3, Z4
+	VBROADCASTSD constants<>+8(SB), Z5
+	VORPD        Z5, Z4, Z4
+	VBROADCASTSD constants<>+16(SB), Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD constants<>+24(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+32(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VBROADCASTSD constants<>+40(SB), Z5
+	VSUBPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+64(SB), Z5
+	VMOVUPD.Z    Z5, K2, Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD constants<>+72(SB), Z5
+	VCMPPD       $0x00, Z5, Z1, K2
+	VBLENDMPD    Z1, Z4, K2, Z4
+	VBROADCASTSD constants<>+80(SB), Z5
+	VCMPPD       $0x00, Z5, Z1, K2
+	VBROADCASTSD constants<>+88(SB), Z5
+	VBLENDMPD    Z5, Z4, K2, Z4
+	VBROADCASTSD constants<>+80(SB), Z5
+	VCMPPD       $0x19, Z5, Z1, K2
+	VBROADCASTSD constants<>+96(SB), Z1
+	VBLENDMPD    Z1, Z4, K2, Z4
+
+skip18:
+	VBROADCASTSD constants<>+104(SB), Z1
+	VMULPD       Z1, Z4, Z1
+	VBROADCASTSD constants<>+112(SB), Z5
+	VADDPD       Z5, Z3, Z5
+	VDIVPD       Z5, Z3, Z5
+	VMULPD       Z5, Z5, Z6
+	VBROADCASTSD constants<>+120(SB), Z7
+	VBROADCASTSD constants<>+128(SB), Z8
+	VFMADD231PD  Z6, Z7, Z8
+	VBROADCASTSD constants<>+136(SB), Z7
+	VFMADD231PD  Z6, Z8, Z7
+	VBROADCASTSD constants<>+144(SB), Z8
+	VFMADD231PD  Z6, Z7, Z8
+	VBROADCASTSD constants<>+152(SB), Z7
+	VFMADD231PD  Z6, Z8, Z7
+	VBROADCASTSD constants<>+160(SB), Z8
+	VFMADD231PD  Z6, Z7, Z8
+	VBROADCASTSD constants<>+168(SB), Z7
+	VFMADD231PD  Z6, Z8, Z7
+	VFNMADD213PD Z3, Z7, Z6
+	VBROADCASTSD constants<>+176(SB), Z7
+	VFNMADD231PD Z6, Z5, Z1
+	VADDPD       Z1, Z3, Z1
+	VFMADD231PD  Z7, Z4, Z1
+	VBROADCASTSD nu+72(FP), Z3
+	VBROADCASTSD logCusp+80(FP), Z4
+	VFMADD231PD  Z3, Z1, Z4
+	VBROADCASTSD constants<>+400(SB), Z1
+	VMULPD       Z1, Z4, Z1
+	VBROADCASTSD constants<>+952(SB), Z3
+	VMAXPD       Z1, Z3, Z1
+	VBROADCASTSD constants<>+296(SB), Z3
+	VBROADCASTSD constants<>+304(SB), Z4
+	VFMADD213PD  Z3, Z1, Z4
+	VSUBPD       Z3, Z4, Z3
+	VBROADCASTSD constants<>+312(SB), Z5
+	VFNMADD231PD Z5, Z3, Z1
+	VMULPD       Z1, Z1, Z3
+	VBROADCASTSD constants<>+320(SB), Z5
+	VBROADCASTSD constants<>+328(SB), Z6
+	VFMADD231PD  Z1, Z5, Z6
+	VBROADCASTSD constants<>+336(SB), Z5
+	VFMADD231PD  Z1, Z6, Z5
+	VBROADCASTSD constants<>+344(SB), Z6
+	VFMADD231PD  Z1, Z5, Z6
+	VBROADCASTSD constants<>+352(SB), Z5
+	VFMADD231PD  Z1, Z6, Z5
+	VBROADCASTSD constants<>+360(SB), Z6
+	VFMADD231PD  Z1, Z5, Z6
+	VBROADCASTSD constants<>+368(SB), Z5
+	VFMADD231PD  Z1, Z6, Z5
+	VBROADCASTSD constants<>+376(SB), Z6
+	VFMADD231PD  Z1, Z5, Z6
+	VBROADCASTSD constants<>+384(SB), Z5
+	VFMADD231PD  Z1, Z6, Z5
+	VBROADCASTSD constants<>+392(SB), Z6
+	VFMADD231PD  Z1, Z5, Z6
+	VBROADCASTSD constants<>+40(SB), Z5
+	VFMADD231PD  Z1, Z6, Z5
+	VFMADD231PD  Z5, Z3, Z1
+	VPSLLQ       $0x34, Z4, Z3
+	VBROADCASTSD constants<>+48(SB), Z4
+	VPSUBQ       Z4, Z3, Z4
+	VBROADCASTSD constants<>+400(SB), Z5
+	VSUBPD       Z5, Z4, Z4
+	VFMADD231PD  Z3, Z1, Z4
+	VBROADCASTSD constants<>+960(SB), Z1
+	VMULPD       Z1, Z4, Z1
+	VBLENDMPD    Z1, Z2, K1, Z2
+
+skip17:
+	CMPQ    R10, $+0
+	JNE     skip20
+	VMOVUPS Z2, (DX)(R8*1)
+	JMP     done19
+
+skip20:
+	VMOVNTPS Z2, (DX)(R8*1)
+
+done19:
+	ADDQ $+64, R8
+	CMPQ R8, R11
+	JLE  loop16
+
+skip15:
+	CMPQ         R8, R9
+	JGE          skip21
+	MOVQ         R9, R10
+	SUBQ         R8, R10
+	SHRQ         $0x03, R10
+	MOVQ         $-1, R11
+	BZHIQ        R10, R11, R11
+	KMOVW        R11, K1
+	VMOVUPD.Z    (BX)(R8*1), K1, Z1
+	VMULPD       Z0, Z1, Z1
+	VBROADCASTSD low+56(FP), Z2
+	VCMPPD       $0x19, Z2, Z1, K2
+	VBROADCASTSD low+56(FP), Z2
+	VBROADCASTSD high+64(FP), Z3
+	VBROADCASTSD constants<>+928(SB), Z4
+	VPSUBQ       Z4, Z3, Z3
+	VMINPD       Z1, Z3, Z3
+	VBLENDMPD    Z2, Z3, K2, Z2
+	VBROADCASTSD low+56(FP), Z3
+	VPSUBQ       Z3, Z2, Z3
+	VPSRLQ       $0x30, Z3, Z3
+	VPSLLQ       $0x06, Z3, Z3
+	VMOVUPS      Z3, local-256(SP)
+	VBROADCASTSD constants<>+936(SB), Z3
+	VANDPD       Z3, Z2, Z3
+	VBROADCASTSD constants<>+40(SB), Z4
+	VORPD        Z4, Z3, Z3
+	VBROADCASTSD constants<>+944(SB), Z4
+	VSUBPD       Z4, Z3, Z3
+	MOVQ         local-256(SP), R10
+	VMOVUPS      48(AX)(R10*1), X4
+	MOVQ         local-248(SP), R10
+	VMOVUPS      48(AX)(R10*1), X5
+	MOVQ         local-240(SP), R10
+	VINSERTF32X4 $0x01, 48(AX)(R10*1), Z4, Z4
+	MOVQ         local-232(SP), R10
+	VINSERTF32X4 $0x01, 48(AX)(R10*1), Z5, Z5
+	MOVQ         local-224(SP), R10
+	VINSERTF32X4 $0x02, 48(AX)(R10*1), Z4, Z4
+	MOVQ         local-216(SP), R10
+	VINSERTF32X4 $0x02, 48(AX)(R10*1), Z5, Z5
+	MOVQ         local-208(SP), R10
+	VINSERTF32X4 $0x03, 48(AX)(R10*1), Z4, Z4
+	MOVQ         local-200(SP), R10
+	VINSERTF32X4 $0x03, 48(AX)(R10*1), Z5, Z5
+	VUNPCKLPD    Z5, Z4, Z6
+	VUNPCKHPD    Z5, Z4, Z4
+	VFMADD231PD  Z3, Z4, Z6
+	MOVQ         local-256(SP), R10
+	VMOVUPS      32(AX)(R10*1), X4
+	MOVQ         local-248(SP), R10
+	VMOVUPS      32(AX)(R10*1), X5
+	MOVQ         local-240(SP), R10
+	VINSERTF32X4 $0x01, 32(AX)(R10*1), Z4, Z4
+	MOVQ         local-232(SP), R10
+	VINSERTF32X4 $0x01, 32(AX)(R10*1), Z5, Z5
+	MOVQ         local-224(SP), R10
+	VINSERTF32X4 $0x02, 32(AX)(R10*1), Z4, Z4
+	MOVQ         local-216(SP), R10
+	VINSERTF32X4 $0x02, 32(AX)(R10*1), Z5, Z5
+	MOVQ         local-208(SP), R10
+	VINSERTF32X4 $0x03, 32(AX)(R10*1), Z4, Z4
+	MOVQ         local-200(SP), R10
+	VINSERTF32X4 $0x03, 32(AX)(R10*1), Z5, Z5
+	VUNPCKLPD    Z5, Z4, Z7
+	VUNPCKHPD    Z5, Z4, Z4
+	VFMADD231PD  Z3, Z6, Z4
+	VFMADD231PD  Z3, Z4, Z7
+	MOVQ         local-256(SP), R10
+	VMOVUPS      16(AX)(R10*1), X4
+	MOVQ         local-248(SP), R10
+	VMOVUPS      16(AX)(R10*1), X5
+	MOVQ         local-240(SP), R10
+	VINSERTF32X4 $0x01, 16(AX)(R10*1), Z4, Z4
+	MOVQ         local-232(SP), R10
+	VINSERTF32X4 $0x01, 16(AX)(R10*1), Z5, Z5
+	MOVQ         local-224(SP), R10
+	VINSERTF32X4 $0x02, 16(AX)(R10*1), Z4, Z4
+	MOVQ         local-216(SP), R10
+	VINSERTF32X4 $0x02, 16(AX)(R10*1), Z5, Z5
+	MOVQ         local-208(SP), R10
+	VINSERTF32X4 $0x03, 16(AX)(R10*1), Z4, Z4
+	MOVQ         local-200(SP), R10
+	VINSERTF32X4 $0x03, 16(AX)(R10*1), Z5, Z5
+	VUNPCKLPD    Z5, Z4, Z6
+	VUNPCKHPD    Z5, Z4, Z4
+	VFMADD231PD  Z3, Z7, Z4
+	VFMADD231PD  Z3, Z4, Z6
+	MOVQ         local-256(SP), R10
+	VMOVUPS      (AX)(R10*1), X4
+	MOVQ         local-248(SP), R10
+	VMOVUPS      (AX)(R10*1), X5
+	MOVQ         local-240(SP), R10
+	VINSERTF32X4 $0x01, (AX)(R10*1), Z4, Z4
+	MOVQ         local-232(SP), R10
+	VINSERTF32X4 $0x01, (AX)(R10*1), Z5, Z5
+	MOVQ         local-224(SP), R10
+	VINSERTF32X4 $0x02, (AX)(R10*1), Z4, Z4
+	MOVQ         local-216(SP), R10
+	VINSERTF32X4 $0x02, (AX)(R10*1), Z5, Z5
+	MOVQ         local-208(SP), R10
+	VINSERTF32X4 $0x03, (AX)(R10*1), Z4, Z4
+	MOVQ         local-200(SP), R10
+	VINSERTF32X4 $0x03, (AX)(R10*1), Z5, Z5
+	VUNPCKLPD    Z5, Z4, Z7
+	VUNPCKHPD    Z5, Z4, Z4
+	VFMADD231PD  Z3, Z6, Z4
+	VFMADD231PD  Z3, Z4, Z7
+	VCMPPD       $0x00, Z2, Z1, K2
+	VBROADCASTSD constants<>+264(SB), Z2
+	VXORPD       Z2, Z1, Z2
+	VBLENDMPD    Z7, Z2, K2, Z2
+	VBROADCASTSD constants<>+520(SB), Z3
+	VCMPPD       $0x15, Z3, Z2, K2
+	VBROADCASTSD constants<>+528(SB), Z3
+	VMINPD       Z2, Z3, Z2
+	VBROADCASTSD constants<>+536(SB), Z3
+	VBROADCASTSD constants<>+544(SB), Z4
+	VFMADD213PD  Z3, Z2, Z4
+	VSUBPD       Z3, Z4, Z3
+	VBROADCASTSD constants<>+552(SB), Z5
+	VBROADCASTSD constants<>+560(SB), Z6
+	VFNMADD231PD Z6, Z3, Z2
+	VFNMADD231PD Z5, Z3, Z2
+	VMOVUPS      constants<>+576(SB), Z5
+	VMOVUPS      constants<>+640(SB), Z6
+	VPERMI2PD    Z6, Z5, Z4
+	VBROADCASTSD constants<>+704(SB), Z5
+	VBROADCASTSD constants<>+712(SB), Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VBROADCASTSD constants<>+720(SB), Z5
+	VFMADD231PD  Z2, Z6, Z5
+	VBROADCASTSD constants<>+728(SB), Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VBROADCASTSD constants<>+400(SB), Z5
+	VFMADD231PD  Z2, Z6, Z5
+	VBROADCASTSD constants<>+40(SB), Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VMULPD       Z2, Z4, Z2
+	VFMADD231PD  Z2, Z6, Z4
+	VSCALEFPD.Z  Z3, Z4, K2, Z2
+	VBROADCASTSD constants<>+80(SB), Z3
+	VBROADCASTSD low+56(FP), Z4
+	VCMPPD       $0x11, Z4, Z1, K2
+	VMOVUPD.Z    Z1, K2, Z4
+	VCMPPD       $0x11, Z4, Z3, K2
+	KMOVW        K2, R10
+	CMPQ         R10, $+0
+	JEQ          skip22
+	VBROADCASTSD constants<>+80(SB), Z3
+	VBROADCASTSD low+56(FP), Z4
+	VCMPPD       $0x11, Z4, Z1, K2
+	VMOVUPD.Z    Z1, K2, Z4
+	VCMPPD       $0x11, Z4, Z3, K2
+	VBROADCASTSD constants<>+0(SB), Z3
+	VPADDQ       Z3, Z1, Z3
+	VPSRLQ       $0x34, Z3, Z4
+	VBROADCASTSD constants<>+8(SB), Z5
+	VORPD        Z5, Z4, Z4
+	VBROADCASTSD constants<>+16(SB), Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD constants<>+24(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+32(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VBROADCASTSD constants<>+40(SB), Z5
+	VSUBPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+48(SB), Z5
+	VMAXPD       Z1, Z5, Z5
+	VBROADCASTSD constants<>+56(SB), Z6
+	VMINPD       Z5, Z6, Z5
+	VCMPPD       $0x04, Z5, Z1, K3
+	KMOVW        K3, R10
+	CMPQ         R10, $+0
+	JEQ          skip23
+	VBROADCASTSD constants<>+48(SB), Z3
+	VCMPPD       $0x11, Z3, Z1, K3
+	VBROADCASTSD constants<>+8(SB), Z3
+	VMULPD       Z3, Z1, Z3
+	VBLENDMPD    Z3, Z1, K3, Z3
+	VBROADCASTSD constants<>+0(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VPSRLQ       $0x34, Z3, Z4
+	VBROADCASTSD constants<>+8(SB), Z5
+	VORPD        Z5, Z4, Z4
+	VBROADCASTSD constants<>+16(SB), Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD constants<>+24(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+32(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VBROADCASTSD constants<>+40(SB), Z5
+	VSUBPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+64(SB), Z5
+	VMOVUPD.Z    Z5, K3, Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD constants<>+72(SB), Z5
+	VCMPPD       $0x00, Z5, Z1, K3
+	VBLENDMPD    Z1, Z4, K3, Z4
+	VBROADCASTSD constants<>+80(SB), Z5
+	VCMPPD       $0x00, Z5, Z1, K3
+	VBROADCASTSD constants<>+88(SB), Z5
+	VBLENDMPD    Z5, Z4, K3, Z4
+	VBROADCASTSD constants<>+80(SB), Z5
+	VCMPPD       $0x19, Z5, Z1, K3
+	VBROADCASTSD constants<>+96(SB), Z1
+	VBLENDMPD    Z1, Z4, K3, Z4
+
+skip23:
+	VBROADCASTSD constants<>+104(SB), Z1
+	VMULPD       Z1, Z4, Z1
+	VBROADCASTSD constants<>+112(SB), Z5
+	VADDPD       Z5, Z3, Z5
+	VDIVPD       Z5, Z3, Z5
+	VMULPD       Z5, Z5, Z6
+	VBROADCASTSD constants<>+120(SB), Z7
+	VBROADCASTSD constants<>+128(SB), Z8
+	VFMADD231PD  Z6, Z7, Z8
+	VBROADCASTSD constants<>+136(SB), Z7
+	VFMADD231PD  Z6, Z8, Z7
+	VBROADCASTSD constants<>+144(SB), Z8
+	VFMADD231PD  Z6, Z7, Z8
+	VBROADCASTSD constants<>+152(SB), Z7
+	VFMADD231PD  Z6, Z8, Z7
+	VBROADCASTSD constants<>+160(SB), Z8
+	VFMADD231PD  Z6, Z7, Z8
+	VBROADCASTSD constants<>+168(SB), Z7
+	VFMADD231PD  Z6, Z8, Z7
+	VFNMADD213PD Z3, Z7, Z6
+	VBROADCASTSD constants<>+176(SB), Z7
+	VFNMADD231PD Z6, Z5, Z1
+	VADDPD       Z1, Z3, Z1
+	VFMADD231PD  Z7, Z4, Z1
+	VBROADCASTSD nu+72(FP), Z3
+	VBROADCASTSD logCusp+80(FP), Z4
+	VFMADD231PD  Z3, Z1, Z4
+	VBROADCASTSD constants<>+400(SB), Z1
+	VMULPD       Z1, Z4, Z1
+	VBROADCASTSD constants<>+952(SB), Z3
+	VMAXPD       Z1, Z3, Z1
+	VBROADCASTSD constants<>+296(SB), Z3
+	VBROADCASTSD constants<>+304(SB), Z4
+	VFMADD213PD  Z3, Z1, Z4
+	VSUBPD       Z3, Z4, Z3
+	VBROADCASTSD constants<>+312(SB), Z5
+	VFNMADD231PD Z5, Z3, Z1
+	VMULPD       Z1, Z1, Z3
+	VBROADCASTSD constants<>+320(SB), Z5
+	VBROADCASTSD constants<>+328(SB), Z6
+	VFMADD231PD  Z1, Z5, Z6
+	VBROADCASTSD constants<>+336(SB), Z5
+	VFMADD231PD  Z1, Z6, Z5
+	VBROADCASTSD constants<>+344(SB), Z6
+	VFMADD231PD  Z1, Z5, Z6
+	VBROADCASTSD constants<>+352(SB), Z5
+	VFMADD231PD  Z1, Z6, Z5
+	VBROADCASTSD constants<>+360(SB), Z6
+	VFMADD231PD  Z1, Z5, Z6
+	VBROADCASTSD constants<>+368(SB), Z5
+	VFMADD231PD  Z1, Z6, Z5
+	VBROADCASTSD constants<>+376(SB), Z6
+	VFMADD231PD  Z1, Z5, Z6
+	VBROADCASTSD constants<>+384(SB), Z5
+	VFMADD231PD  Z1, Z6, Z5
+	VBROADCASTSD constants<>+392(SB), Z6
+	VFMADD231PD  Z1, Z5, Z6
+	VBROADCASTSD constants<>+40(SB), Z5
+	VFMADD231PD  Z1, Z6, Z5
+	VFMADD231PD  Z5, Z3, Z1
+	VPSLLQ       $0x34, Z4, Z3
+	VBROADCASTSD constants<>+48(SB), Z4
+	VPSUBQ       Z4, Z3, Z4
+	VBROADCASTSD constants<>+400(SB), Z5
+	VSUBPD       Z5, Z4, Z4
+	VFMADD231PD  Z3, Z1, Z4
+	VBROADCASTSD constants<>+960(SB), Z1
+	VMULPD       Z1, Z4, Z1
+	VBLENDMPD    Z1, Z2, K2, Z2
+
+skip22:
+	VMOVUPD Z2, K1, (DX)(R8*1)
+
+skip21:
+	MOVQ R9, R8
+	MOVQ CX, R9
+	MOVQ $+1, R10
+	CMPQ R8, CX
+	JLT  loop5
+	MOVQ dstStride+8(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, DX
+	MOVQ srcStride+24(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, BX
+	ADDQ $+8, SI
+	CMPQ SI, DI
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func maternAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, low float32, high float32, nu float32, logCusp float32, coeffs *byte, stream bool)
+TEXT ·maternAVX512F32(SB), NOSPLIT, $256-81
+	VBROADCASTSS scale+48(FP), Z0
+	MOVQ         coeffs+72(FP), AX
+	MOVQ         n+40(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         src+16(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         m+32(FP), DI
+	SHLQ         $0x02, DI
+	CMPQ         SI, DI
+	JGE          skip1
+
+loop2:
+	MOVQ    $+0, R8
+	MOVQ    CX, R9
+	MOVQ    $+0, R10
+	MOVBQZX stream+80(FP), R11
+	CMPQ    R11, $+0
+	JEQ     skip3
+	MOVQ    R8, R9
+	SUBQ    DX, R9
+	ANDQ    $+63, R9
+	CMPQ    R9, CX
+	JLE     skip4
+	MOVQ    CX, R9
+
+skip4:
+skip3:
+loop5:
+	MOVQ R9, R11
+	SUBQ $+256, R11
+	CMPQ R8, R11
+	JGT  skip6
+
+loop7:
+	VMOVUPS      (BX)(R8*1), Z1
+	VMOVUPS      64(BX)(R8*1), Z2
+	VMOVUPS      128(BX)(R8*1), Z3
+	VMOVUPS      192(BX)(R8*1), Z4
+	VMULPS       Z0, Z1, Z1
+	VMULPS       Z0, Z2, Z2
+	VMULPS       Z0, Z3, Z3
+	VMULPS       Z0, Z4, Z4
+	VBROADCASTSS low+52(FP), Z5
+	VCMPPS       $0x19, Z5, Z1, K1
+	VCMPPS       $0x19, Z5, Z2, K2
+	VCMPPS       $0x19, Z5, Z3, K3
+	VCMPPS       $0x19, Z5, Z4, K4
+	VBROADCASTSS low+52(FP), Z5
+	VBROADCASTSS high+56(FP), Z6
+	VBROADCASTSS constants<>+968(SB), Z7
+	VPSUBD       Z7, Z6, Z6
+	VMINPS       Z1, Z6, Z7
+	VMINPS       Z2, Z6, Z8
+	VMINPS       Z3, Z6, Z9
+	VMINPS       Z4, Z6, Z6
+	VBLENDMPS    Z5, Z7, K1, Z7
+	VBLENDMPS    Z5, Z8, K2, Z8
+	VBLENDMPS    Z5, Z9, K3, Z9
+	VBLENDMPS    Z5, Z6, K4, Z5
+	VBROADCASTSS low+52(FP), Z6
+	VPSUBD       Z6, Z7, Z10
+	VPSUBD       Z6, Z8, Z11
+	VPSUBD       Z6, Z9, Z12
+	VPSUBD       Z6, Z5, Z6
+	VPSRLD       $0x13, Z10, Z10
+	VPSRLD       $0x13, Z11, Z11
+	VPSRLD       $0x13, Z12, Z12
+	VPSRLD       $0x13, Z6, Z6
+	VPSLLD       $0x04, Z10, Z10
+	VPSLLD       $0x04, Z11, Z11
+	VPSLLD       $0x04, Z12, Z12
+	VPSLLD       $0x04, Z6, Z6
+	VMOVUPS      Z10, local-256(SP)
+	VMOVUPS      Z11, local-192(SP)
+	VMOVUPS      Z12, local-128(SP)
+	VMOVUPS      Z6, local-64(SP)
+	VBROADCASTSS constants<>+972(SB), Z6
+	VANDPS       Z6, Z7, Z10
+	VANDPS       Z6, Z8, Z11
+	VANDPS       Z6, Z9, Z12
+	VANDPS       Z6, Z5, Z6
+	VBROADCASTSS constants<>+204(SB), Z13
+	VORPS        Z13, Z10, Z10
+	VORPS        Z13, Z11, Z11
+	VORPS        Z13, Z12, Z12
+	VORPS        Z13, Z6, Z6
+	VBROADCASTSS constants<>+976(SB), Z13
+	VSUBPS       Z13, Z10, Z10
+	VSUBPS       Z13, Z11, Z11
+	VSUBPS       Z13, Z12, Z12
+	VSUBPS       Z13, Z6, Z6
+	MOVQ         local-256(SP), R12
+	ANDQ         $+2147483647, R12
+	VMOVUPS      (AX)(R12*1), X13
+	MOVQ         local-256(SP), R12
+	SHRQ         $0x20, R12
+	VMOVUPS      (AX)(R12*1), X14
+	MOVQ         local-248(SP), R12
+	ANDQ         $+2147483647, R12
+	VMOVUPS      (AX)(R12*1), X15
+	MOVQ         local-248(SP), R12
+	SHRQ         $0x20, R12
+	VMOVUPS      (AX)(R12*1), X16
+	MOVQ         local-240(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z13, Z13
+	MOVQ         local-240(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z14, Z14
+	MOVQ         local-232(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z15, Z15
+	MOVQ         local-232(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z16, Z16
+	MOVQ         local-224(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z13, Z13
+	MOVQ         local-224(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z14, Z14
+	MOVQ         local-216(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z15, Z15
+	MOVQ         local-216(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z16, Z16
+	MOVQ         local-208(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z13, Z13
+	MOVQ         local-208(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z14, Z14
+	MOVQ         local-200(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z15, Z15
+	MOVQ         local-200(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z16, Z16
+	VSHUFPS      $0x88, Z14, Z13, Z17
+	VSHUFPS      $0xdd, Z14, Z13, Z13
+	VSHUFPS      $0x88, Z16, Z15, Z14
+	VSHUFPS      $0xdd, Z16, Z15, Z15
+	VSHUFPS      $0x88, Z14, Z17, Z16
+	VSHUFPS      $0xdd, Z14, Z17, Z14
+	VSHUFPS      $0x88, Z15, Z13, Z17
+	VSHUFPS      $0xdd, Z15, Z13, Z13
+	VFMADD231PS  Z10, Z13, Z14
+	VFMADD231PS  Z10, Z14, Z17
+	VFMADD231PS  Z10, Z17, Z16
+	MOVQ         local-192(SP), R12
+	ANDQ         $+2147483647, R12
+	VMOVUPS      (AX)(R12*1), X10
+	MOVQ         local-192(SP), R12
+	SHRQ         $0x20, R12
+	VMOVUPS      (AX)(R12*1), X13
+	MOVQ         local-184(SP), R12
+	ANDQ         $+2147483647, R12
+	VMOVUPS      (AX)(R12*1), X14
+	MOVQ         local-184(SP), R12
+	SHRQ         $0x20, R12
+	VMOVUPS      (AX)(R12*1), X15
+	MOVQ         local-176(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z10, Z10
+	MOVQ         local-176(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z13, Z13
+	MOVQ         local-168(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z14, Z14
+	MOVQ         local-168(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z15, Z15
+	MOVQ         local-160(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z10, Z10
+	MOVQ         local-160(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z13, Z13
+	MOVQ         local-152(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z14, Z14
+	MOVQ         local-152(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z15, Z15
+	MOVQ         local-144(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z10, Z10
+	MOVQ         local-144(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z13, Z13
+	MOVQ         local-136(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z14, Z14
+	MOVQ         local-136(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z15, Z15
+	VSHUFPS      $0x88, Z13, Z10, Z17
+	VSHUFPS      $0xdd, Z13, Z10, Z10
+	VSHUFPS      $0x88, Z15, Z14, Z13
+	VSHUFPS      $0xdd, Z15, Z14, Z14
+	VSHUFPS      $0x88, Z13, Z17, Z15
+	VSHUFPS      $0xdd, Z13, Z17, Z13
+	VSHUFPS      $0x88, Z14, Z10, Z17
+	VSHUFPS      $0xdd, Z14, Z10, Z10
+	VFMADD231PS  Z11, Z10, Z13
+	VFMADD231PS  Z11, Z13, Z17
+	VFMADD231PS  Z11, Z17, Z15
+	MOVQ         local-128(SP), R12
+	ANDQ         $+2147483647, R12
+	VMOVUPS      (AX)(R12*1), X10
+	MOVQ         local-128(SP), R12
+	SHRQ         $0x20, R12
+	VMOVUPS      (AX)(R12*1), X11
+	MOVQ         local-120(SP), R12
+	ANDQ         $+2147483647, R12
+	VMOVUPS      (AX)(R12*1), X13
+	MOVQ         local-120(SP), R12
+	SHRQ         $0x20, R12
+	VMOVUPS      (AX)(R12*1), X14
+	MOVQ         local-112(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z10, Z10
+	MOVQ         local-112(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z11, Z11
+	MOVQ         local-104(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z13, Z13
+	MOVQ         local-104(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z14, Z14
+	MOVQ         local-96(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z10, Z10
+	MOVQ         local-96(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z11, Z11
+	MOVQ         local-88(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z13, Z13
+	MOVQ         local-88(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z14, Z14
+	MOVQ         local-80(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z10, Z10
+	MOVQ         local-80(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z11, Z11
+	MOVQ         local-72(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z13, Z13
+	MOVQ         local-72(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z14, Z14
+	VSHUFPS      $0x88, Z11, Z10, Z17
+	VSHUFPS      $0xdd, Z11, Z10, Z10
+	VSHUFPS      $0x88, Z14, Z13, Z11
+	VSHUFPS      $0xdd, Z14, Z13, Z13
+	VSHUFPS      $0x88, Z11, Z17, Z14
+	VSHUFPS      $0xdd, Z11, Z17, Z11
+	VSHUFPS      $0x88, Z13, Z10, Z17
+	VSHUFPS      $0xdd, Z13, Z10, Z10
+	VFMADD231PS  Z12, Z10, Z11
+	VFMADD231PS  Z12, Z11, Z17
+	VFMADD231PS  Z12, Z17, Z14
+	MOVQ         local-64(SP), R12
+	ANDQ         $+2147483647, R12
+	VMOVUPS      (AX)(R12*1), X10
+	MOVQ         local-64(SP), R12
+	SHRQ         $0x20, R12
+	VMOVUPS      (AX)(R12*1), X11
+	MOVQ         local-56(SP), R12
+	ANDQ         $+2147483647, R12
+	VMOVUPS      (AX)(R12*1), X12
+	MOVQ         local-56(SP), R12
+	SHRQ         $0x20, R12
+	VMOVUPS      (AX)(R12*1), X13
+	MOVQ         local-48(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z10, Z10
+	MOVQ         local-48(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z11, Z11
+	MOVQ         local-40(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z12, Z12
+	MOVQ         local-40(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z13, Z13
+	MOVQ         local-32(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z10, Z10
+	MOVQ         local-32(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z11, Z11
+	MOVQ         local-24(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z12, Z12
+	MOVQ         local-24(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z13, Z13
+	MOVQ         local-16(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z10, Z10
+	MOVQ         local-16(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z11, Z11
+	MOVQ         local-8(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z12, Z12
+	MOVQ         local-8(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z13, Z13
+	VSHUFPS      $0x88, Z11, Z10, Z17
+	VSHUFPS      $0xdd, Z11, Z10, Z10
+	VSHUFPS      $0x88, Z13, Z12, Z11
+	VSHUFPS      $0xdd, Z13, Z12, Z12
+	VSHUFPS      $0x88, Z11, Z17, Z13
+	VSHUFPS      $0xdd, Z11, Z17, Z11
+	VSHUFPS      $0x88, Z12, Z10, Z17
+	VSHUFPS      $0xdd, Z12, Z10, Z10
+	VFMADD231PS  Z6, Z10, Z11
+	VFMADD231PS  Z6, Z11, Z17
+	VFMADD231PS  Z6, Z17, Z13
+	VCMPPS       $0x00, Z7, Z1, K1
+	VCMPPS       $0x00, Z8, Z2, K2
+	VCMPPS       $0x00, Z9, Z3, K3
+	VCMPPS       $0x00, Z5, Z4, K4
+	VBROADCASTSS constants<>+272(SB), Z5
+	VXORPS       Z5, Z1, Z6
+	VXORPS       Z5, Z2, Z7
+	VXORPS       Z5, Z3, Z8
+	VXORPS       Z5, Z4, Z5
+	VBLENDMPS    Z16, Z6, K1, Z6
+	VBLENDMPS    Z15, Z7, K2, Z7
+	VBLENDMPS    Z14, Z8, K3, Z8
+	VBLENDMPS    Z13, Z5, K4, Z5
+	VBROADCASTSS constants<>+756(SB), Z9
+	VCMPPS       $0x15, Z9, Z6, K1
+	VCMPPS       $0x15, Z9, Z7, K2
+	VCMPPS       $0x15, Z9, Z8, K3
+	VCMPPS       $0x15, Z9, Z5, K4
+	VBROADCASTSS constants<>+760(SB), Z9
+	VMINPS       Z6, Z9, Z6
+	VMINPS       Z7, Z9, Z7
+	VMINPS       Z8, Z9, Z8
+	VMINPS       Z5, Z9, Z5
+	VBROADCASTSS constants<>+764(SB), Z9
+	VBROADCASTSS constants<>+768(SB), Z10
+	VMOVAPS      Z9, Z11
+	VFMADD231PS  Z10, Z6, Z11
+	VMOVAPS      Z9, Z12
+	VFMADD231PS  Z10, Z7, Z12
+	VMOVAPS      Z9, Z13
+	VFMADD231PS  Z10, Z8, Z13
+	VFMADD213PS  Z9, Z5, Z10
+	VSUBPS       Z9, Z11, Z14
+	VSUBPS       Z9, Z12, Z15
+	VSUBPS       Z9, Z13, Z16
+	VSUBPS       Z9, Z10, Z9
+	VBROADCASTSS constants<>+772(SB), Z17
+	VBROADCASTSS constants<>+776(SB), Z18
+	VFNMADD231PS Z18, Z14, Z6
+	VFNMADD231PS Z18, Z15, Z7
+	VFNMADD231PS Z18, Z16, Z8
+	VFNMADD231PS Z18, Z9, Z5
+	VFNMADD231PS Z17, Z14, Z6
+	VFNMADD231PS Z17, Z15, Z7
+	VFNMADD231PS Z17, Z16, Z8
+	VFNMADD231PS Z17, Z9, Z5
+	VMOVUPS      constants<>+832(SB), Z17
+	VPERMPS      Z17, Z11, Z11
+	VPERMPS      Z17, Z12, Z12
+	VPERMPS      Z17, Z13, Z13
+	VPERMPS      Z17, Z10, Z10
+	VBROADCASTSS constants<>+896(SB), Z17
+	VBROADCASTSS constants<>+900(SB), Z18
+	VMOVAPS      Z18, Z19
+	VFMADD231PS  Z6, Z17, Z19
+	VMOVAPS      Z18, Z20
+	VFMADD231PS  Z7, Z17, Z20
+	VMOVAPS      Z18, Z21
+	VFMADD231PS  Z8, Z17, Z21
+	VFMADD231PS  Z5, Z17, Z18
+	VBROADCASTSS constants<>+204(SB), Z17
+	VFMADD213PS  Z17, Z6, Z19
+	VFMADD213PS  Z17, Z7, Z20
+	VFMADD213PS  Z17, Z8, Z21
+	VFMADD231PS  Z5, Z18, Z17
+	VMULPS       Z6, Z11, Z6
+	VMULPS       Z7, Z12, Z7
+	VMULPS       Z8, Z13, Z8
+	VMULPS       Z5, Z10, Z5
+	VFMADD231PS  Z6, Z19, Z11
+	VFMADD231PS  Z7, Z20, Z12
+	VFMADD231PS  Z8, Z21, Z13
+	VFMADD231PS  Z5, Z17, Z10
+	VSCALEFPS.Z  Z14, Z11, K1, Z5
+	VSCALEFPS.Z  Z15, Z12, K2, Z6
+	VSCALEFPS.Z  Z16, Z13, K3, Z7
+	VSCALEFPS.Z  Z9, Z10, K4, Z8
+	VBROADCASTSS constants<>+224(SB), Z9
+	VBROADCASTSS low+52(FP), Z10
+	VCMPPS       $0x11, Z10, Z1, K1
+	VCMPPS       $0x11, Z10, Z2, K2
+	VCMPPS       $0x11, Z10, Z3, K3
+	VCMPPS       $0x11, Z10, Z4, K4
+	VMOVUPS.Z    Z1, K1, Z10
+	VMOVUPS.Z    Z2, K2, Z11
+	VMOVUPS.Z    Z3, K3, Z12
+	VMOVUPS.Z    Z4, K4, Z13
+	VCMPPS       $0x11, Z10, Z9, K1
+	VCMPPS       $0x11, Z11, Z9, K2
+	VCMPPS       $0x11, Z12, Z9, K3
+	VCMPPS       $0x11, Z13, Z9, K4
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KORW         K4, K1, K1
+	KMOVW        K1, R12
+	CMPQ         R12, $+0
+	JEQ          skip8
+	VBROADCASTSS constants<>+224(SB), Z9
+	VBROADCASTSS low+52(FP), Z10
+	VCMPPS       $0x11, Z10, Z1, K1
+	VMOVUPS.Z    Z1, K1, Z10
+	VCMPPS       $0x11, Z10, Z9, K1
+	VBROADCASTSS constants<>+184(SB), Z9
+	VPADDD       Z9, Z1, Z9
+	VPSRLD       $0x17, Z9, Z10
+	VBROADCASTSS constants<>+188(SB), Z11
+	VORPS        Z11, Z10, Z10
+	VBROADCASTSS constants<>+192(SB), Z11
+	VSUBPS       Z11, Z10, Z10
+	VBROADCASTSS constants<>+196(SB), Z11
+	VANDPS       Z11, Z9, Z9
+	VBROADCASTSS constants<>+200(SB), Z11
+	VPADDD       Z11, Z9, Z9
+	VBROADCASTSS constants<>+204(SB), Z11
+	VSUBPS       Z11, Z9, Z9
+	VBROADCASTSS constants<>+208(SB), Z11
+	VMAXPS       Z1, Z11, Z11
+	VBROADCASTSS constants<>+212(SB), Z12
+	VMINPS       Z11, Z12, Z11
+	VCMPPS       $0x04, Z11, Z1, K2
+	KMOVW        K2, R12
+	CMPQ         R12, $+0
+	JEQ          skip9
+	VBROADCASTSS constants<>+208(SB), Z9
+	VCMPPS       $0x11, Z9, Z1, K2
+	VBROADCASTSS constants<>+188(SB), Z9
+	VMULPS       Z9, Z1, Z9
+	VBLENDMPS    Z9, Z1, K2, Z9
+	VBROADCASTSS constants<>+184(SB), Z10
+	VPADDD       Z10, Z9, Z9
+	VPSRLD       $0x17, Z9, Z10
+	VBROADCASTSS constants<>+188(SB), Z11
+	VORPS        Z11, Z10, Z10
+	VBROADCASTSS constants<>+192(SB), Z11
+	VSUBPS       Z11, Z10, Z10
+	VBROADCASTSS constants<>+196(SB), Z11
+	VANDPS       Z11, Z9, Z9
+	VBROADCASTSS constants<>+200(SB), Z11
+	VPADDD       Z11, Z9, Z9
+	VBROADCASTSS constants<>+204(SB), Z11
+	VSUBPS       Z11, Z9, Z9
+	VBROADCASTSS constants<>+216(SB), Z11
+	VMOVUPS.Z    Z11, K2, Z11
+	VSUBPS       Z11, Z10, Z10
+	VBROADCASTSS constants<>+220(SB), Z11
+	VCMPPS       $0x00, Z11, Z1, K2
+	VBLENDMPS    Z1, Z10, K2, Z10
+	VBROADCASTSS constants<>+224(SB), Z11
+	VCMPPS       $0x00, Z11, Z1, K2
+	VBROADCASTSS constants<>+228(SB), Z11
+	VBLENDMPS    Z11, Z10, K2, Z10
+	VBROADCASTSS constants<>+224(SB), Z11
+	VCMPPS       $0x19, Z11, Z1, K2
+	VBROADCASTSS constants<>+232(SB), Z1
+	VBLENDMPS    Z1, Z10, K2, Z10
+
+skip9:
+	VBROADCASTSS constants<>+236(SB), Z1
+	VMULPS       Z1, Z10, Z1
+	VBROADCASTSS constants<>+240(SB), Z11
+	VADDPS       Z11, Z9, Z11
+	VDIVPS       Z11, Z9, Z11
+	VMULPS       Z11, Z11, Z12
+	VBROADCASTSS constants<>+244(SB), Z13
+	VBROADCASTSS constants<>+248(SB), Z14
+	VFMADD231PS  Z12, Z13, Z14
+	VBROADCASTSS constants<>+252(SB), Z13
+	VFMADD231PS  Z12, Z14, Z13
+	VFNMADD213PS Z9, Z13, Z12
+	VBROADCASTSS constants<>+256(SB), Z13
+	VFNMADD231PS Z12, Z11, Z1
+	VADDPS       Z1, Z9, Z1
+	VFMADD231PS  Z13, Z10, Z1
+	VBROADCASTSS nu+60(FP), Z9
+	VBROADCASTSS logCusp+64(FP), Z10
+	VFMADD231PS  Z9, Z1, Z10
+	VBROADCASTSS constants<>+444(SB), Z1
+	VMULPS       Z1, Z10, Z1
+	VBROADCASTSS constants<>+980(SB), Z9
+	VMAXPS       Z1, Z9, Z1
+	VBROADCASTSS constants<>+416(SB), Z9
+	VBROADCASTSS constants<>+420(SB), Z10
+	VFMADD213PS  Z9, Z1, Z10
+	VSUBPS       Z9, Z10, Z9
+	VBROADCASTSS constants<>+424(SB), Z11
+	VFNMADD231PS Z11, Z9, Z1
+	VMULPS       Z1, Z1, Z9
+	VBROADCASTSS constants<>+428(SB), Z11
+	VBROADCASTSS constants<>+432(SB), Z12
+	VFMADD231PS  Z1, Z11, Z12
+	VBROADCASTSS constants<>+436(SB), Z11
+	VFMADD231PS  Z1, Z12, Z11
+	VBROADCASTSS constants<>+440(SB), Z12
+	VFMADD231PS  Z1, Z11, Z12
+	VBROADCASTSS constants<>+204(SB), Z11
+	VFMADD231PS  Z1, Z12, Z11
+	VFMADD231PS  Z11, Z9, Z1
+	VPSLLD       $0x17, Z10, Z9
+	VBROADCASTSS constants<>+208(SB), Z10
+	VPSUBD       Z10, Z9, Z10
+	VBROADCASTSS constants<>+444(SB), Z11
+	VSUBPS       Z11, Z10, Z10
+	VFMADD231PS  Z9, Z1, Z10
+	VBROADCASTSS constants<>+984(SB), Z1
+	VMULPS       Z1, Z10, Z1
+	VBLENDMPS    Z1, Z5, K1, Z5
+	VBROADCASTSS constants<>+224(SB), Z1
+	VBROADCASTSS low+52(FP), Z9
+	VCMPPS       $0x11, Z9, Z2, K1
+	VMOVUPS.Z    Z2, K1, Z9
+	VCMPPS       $0x11, Z9, Z1, K1
+	VBROADCASTSS constants<>+184(SB), Z1
+	VPADDD       Z1, Z2, Z1
+	VPSRLD       $0x17, Z1, Z9
+	VBROADCASTSS constants<>+188(SB), Z10
+	VORPS        Z10, Z9, Z9
+	VBROADCASTSS constants<>+192(SB), Z10
+	VSUBPS       Z10, Z9, Z9
+	VBROADCASTSS constants<>+196(SB), Z10
+	VANDPS       Z10, Z1, Z1
+	VBROADCASTSS constants<>+200(SB), Z10
+	VPADDD       Z10, Z1, Z1
+	VBROADCASTSS constants<>+204(SB), Z10
+	VSUBPS       Z10, Z1, Z1
+	VBROADCASTSS constants<>+208(SB), Z10
+	VMAXPS       Z2, Z10, Z10
+	VBROADCASTSS constants<>+212(SB), Z11
+	VMINPS       Z10, Z11, Z10
+	VCMPPS       $0x04, Z10, Z2, K2
+	KMOVW        K2, R12
+	CMPQ         R12, $+0
+	JEQ          skip10
+	VBROADCASTSS constants<>+208(SB), Z1
+	VCMPPS       $0x11, Z1, Z2, K2
+	VBROADCASTSS constants<>+188(SB), Z1
+	VMULPS       Z1, Z2, Z1
+	VBLENDMPS    Z1, Z2, K2, Z1
+	VBROADCASTSS constants<>+184(SB), Z9
+	VPADDD       Z9, Z1, Z1
+	VPSRLD       $0x17, Z1, Z9
+	VBROADCASTSS constants<>+188(SB), Z10
+	VORPS        Z10, Z9, Z9
+	VBROADCASTSS constants<>+192(SB), Z10
+	VSUBPS       Z10, Z9, Z9
+	VBROADCASTSS constants<>+196(SB), Z10
+	VANDPS       Z10, Z1, Z1
+	VBROADCASTSS constants<>+200(SB), Z10
+	VPADDD       Z10, Z1, Z1
+	VBROADCASTSS constants<>+204(SB), Z10
+	VSUBPS       Z10, Z1, Z1
+	VBROADCASTSS constants<>+216(SB), Z10
+	VMOVUPS.Z    Z10, K2, Z10
+	VSUBPS       Z10, Z9, Z9
+	VBROADCASTSS constants<>+220(SB), Z10
+	VCMPPS       $0x00, Z10, Z2, K2
+	VBLENDMPS    Z2, Z9, K2, Z9
+	VBROADCASTSS constants<>+224(SB), Z10
+	VCMPPS       $0x00, Z10, Z2, K2
+	VBROADCASTSS constants<>+228(SB), Z10
+	VBLENDMPS    Z10, Z9, K2, Z9
+	VBROADCASTSS constants<>+224(SB), Z10
+	VCMPPS       $0x19, Z10, Z2, K2
+	VBROADCASTSS constants<>+232(SB), Z2
+	VBLENDMPS    Z2, Z9, K2, Z9
+
+skip10:
+	VBROADCASTSS constants<>+236(SB), Z2
+	VMULPS       Z2, Z9, Z2
+	VBROADCASTSS constants<>+240(SB), Z10
+	VADDPS       Z10, Z1, Z10
+	VDIVPS       Z10, Z1, Z10
+	VMULPS       Z10, Z10, Z11
+	VBROADCASTSS constants<>+244(SB), Z12
+	VBROADCASTSS constants<>+248(SB), Z13
+	VFMADD231PS  Z11, Z12, Z13
+	VBROADCASTSS constants<>+252(SB), Z12
+	VFMADD231PS  Z11, Z13, Z12
+	VFNMADD213PS Z1, Z12, Z11
+	VBROADCASTSS constants<>+256(SB), Z12
+	VFNMADD231PS Z11, Z10, Z2
+	VADDPS       Z2, Z1, Z1
+	VFMADD231PS  Z12, Z9, Z1
+	VBROADCASTSS nu+60(FP), Z2
+	VBROADCASTSS logCusp+64(FP), Z9
+	VFMADD231PS  Z2, Z1, Z9
+	VBROADCASTSS constants<>+444(SB), Z1
+	VMULPS       Z1, Z9, Z1
+	VBROADCASTSS constants<>+980(SB), Z2
+	VMAXPS       Z1, Z2, Z1
+	VBROADCASTSS constants<>+416(SB), Z2
+	VBROADCASTSS constants<>+420(SB), Z9
+	VFMADD213PS  Z2, Z1, Z9
+	VSUBPS       Z2, Z9, Z2
+	VBROADCASTSS constants<>+424(SB), Z10
+	VFNMADD231PS Z10, Z2, Z1
+	VMULPS       Z1, Z1, Z2
+	VBROADCASTSS constants<>+428(SB), Z10
+	VBROADCASTSS constants<>+432(SB), Z11
+	VFMADD231PS  Z1, Z10, Z11
+	VBROADCASTSS constants<>+436(SB), Z10
+	VFMADD231PS  Z1, Z11, Z10
+	VBROADCASTSS constants<>+440(SB), Z11
+	VFMADD231PS  Z1, Z10, Z11
+	VBROADCASTSS constants<>+204(SB), Z10
+	VFMADD231PS  Z1, Z11, Z10
+	VFMADD231PS  Z10, Z2, Z1
+	VPSLLD       $0x17, Z9, Z2
+	VBROADCASTSS constants<>+208(SB), Z9
+	VPSUBD       Z9, Z2, Z9
+	VBROADCASTSS constants<>+444(SB), Z10
+	VSUBPS       Z10, Z9, Z9
+	VFMADD231PS  Z2, Z1, Z9
+	VBROADCASTSS constants<>+984(SB), Z1
+	VMULPS       Z1, Z9, Z1
+	VBLENDMPS    Z1, Z6, K1, Z6
+	VBROADCASTSS constants<>+224(SB), Z1
+	VBROADCASTSS low+52(FP), Z2
+	VCMPPS       $0x11, Z2, Z3, K1
+	VMOVUPS.Z    Z3, K1, Z2
+	VCMPPS       $0x11, Z2, Z1, K1
+	VBROADCASTSS constants<>+184(SB), Z1
+	VPADDD       Z1, Z3, Z1
+	VPSRLD       $0x17, Z1, Z2
+	VBROADCASTSS constants<>+188(SB), Z9
+	VORPS        Z9, Z2, Z2
+	VBROADCASTSS constants<>+192(SB), Z9
+	VSUBPS       Z9, Z2, Z2
+	VBROADCASTSS constants<>+196(SB), Z9
+	VANDPS       Z9, Z1, Z1
+	VBROADCASTSS constants<>+200(SB), Z9
+	VPADDD       Z9, Z1, Z1
+	VBROADCASTSS constants<>+204(SB), Z9
+	VSUBPS       Z9, Z1, Z1
+	VBROADCASTSS constants<>+208(SB), Z9
+	VMAXPS       Z3, Z9, Z9
+	VBROADCASTSS constants<>+212(SB), Z10
+	VMINPS       Z9, Z10, Z9
+	VCMPPS       $0x04, Z9, Z3, K2
+	KMOVW        K2, R12
+	CMPQ         R12, $+0
+	JEQ          skip11
+	VBROADCASTSS constants<>+208(SB), Z1
+	VCMPPS       $0x11, Z1, Z3, K2
+	VBROADCASTSS constants<>+188(SB), Z1
+	VMULPS       Z1, Z3, Z1
+	VBLENDMPS    Z1, Z3, K2, Z1
+	VBROADCASTSS constants<>+184(SB), Z2
+	VPADDD       Z2, Z1, Z1
+	VPSRLD       $0x17, Z1, Z2
+	VBROADCASTSS constants<>+188(SB), Z9
+	VORPS        Z9, Z2, Z2
+	VBROADCASTSS constants<>+192(SB), Z9
+	VSUBPS       Z9, Z2, Z2
+	VBROADCASTSS constants<>+196(SB), Z9
+	VANDPS       Z9, Z1, Z1
+	VBROADCASTSS constants<>+200(SB), Z9
+	VPADDD       Z9, Z1, Z1
+	VBROADCASTSS constants<>+204(SB), Z9
+	VSUBPS       Z9, Z1, Z1
+	VBROADCASTSS constants<>+216(SB), Z9
+	VMOVUPS.Z    Z9, K2, Z9
+	VSUBPS       Z9, Z2, Z2
+	VBROADCASTSS constants<>+220(SB), Z9
+	VCMPPS       $0x00, Z9, Z3, K2
+	VBLENDMPS    Z3, Z2, K2, Z2
+	VBROADCASTSS constants<>+224(SB), Z9
+	VCMPPS       $0x00, Z9, Z3, K2
+	VBROADCASTSS constants<>+228(SB), Z9
+	VBLENDMPS    Z9, Z2, K2, Z2
+	VBROADCASTSS constants<>+224(SB), Z9
+	VCMPPS       $0x19, Z9, Z3, K2
+	VBROADCASTSS constants<>+232(SB), Z3
+	VBLENDMPS    Z3, Z2, K2, Z2
+
+skip11:
+	VBROADCASTSS constants<>+236(SB), Z3
+	VMULPS       Z3, Z2, Z3
+	VBROADCASTSS constants<>+240(SB), Z9
+	VADDPS       Z9, Z1, Z9
+	VDIVPS       Z9, Z1, Z9
+	VMULPS       Z9, Z9, Z10
+	VBROADCASTSS constants<>+244(SB), Z11
+	VBROADCASTSS constants<>+248(SB), Z12
+	VFMADD231PS  Z10, Z11, Z12
+	VBROADCASTSS constants<>+252(SB), Z11
+	VFMADD231PS  Z10, Z12, Z11
+	VFNMADD213PS Z1, Z11, Z10
+	VBROADCASTSS constants<>+256(SB), Z11
+	VFNMADD231PS Z10, Z9, Z3
+	VADDPS       Z3, Z1, Z1
+	VFMADD231PS  Z11, Z2, Z1
+	VBROADCASTSS nu+60(FP), Z2
+	VBROADCASTSS logCusp+64(FP), Z3
+	VFMADD231PS  Z2, Z1, Z3
+	VBROADCASTSS constants<>+444(SB), Z1
+	VMULPS       Z1, Z3, Z1
+	VBROADCASTSS constants<>+980(SB), Z2
+	VMAXPS       Z1, Z2, Z1
+	VBROADCASTSS constants<>+416(SB), Z2
+	VBROADCASTSS constants<>+420(SB), Z3
+	VFMADD213PS  Z2, Z1, Z3
+	VSUBPS       Z2, Z3, Z2
+	VBROADCASTSS constants<>+424(SB), Z9
+	VFNMADD231PS Z9, Z2, Z1
+	VMULPS       Z1, Z1, Z2
+	VBROADCASTSS constants<>+428(SB), Z9
+	VBROADCASTSS constants<>+432(SB), Z10
+	VFMADD231PS  Z1, Z9, Z10
+	VBROADCASTSS constants<>+436(SB), Z9
+	VFMADD231PS  Z1, Z10, Z9
+	VBROADCASTSS constants<>+440(SB), Z10
+	VFMADD231PS  Z1, Z9, Z10
+	VBROADCASTSS constants<>+204(SB), Z9
+	VFMADD231PS  Z1, Z10, Z9
+	VFMADD231PS  Z9, Z2, Z1
+	VPSLLD       $0x17, Z3, Z2
+	VBROADCASTSS constants<>+208(SB), Z3
+	VPSUBD       Z3, Z2, Z3
+	VBROADCASTSS constants<>+444(SB), Z9
+	VSUBPS       Z9, Z3, Z3
+	VFMADD231PS  Z2, Z1, Z3
+	VBROADCASTSS constants<>+984(SB), Z1
+	VMULPS       Z1, Z3, Z1
+	VBLENDMPS    Z1, Z7, K1, Z7
+	VBROADCASTSS constants<>+224(SB), Z1
+	VBROADCASTSS low+52(FP), Z2
+	VCMPPS       $0x11, Z2, Z4, K1
+	VMOVUPS.Z    Z4, K1, Z2
+	VCMPPS       $0x11, Z2, Z1, K1
+	VBROADCASTSS constants<>+184(SB), Z1
+	VPADDD       Z1, Z4, Z1
+	VPSRLD       $0x17, Z1, Z2
+	VBROADCASTSS constants<>+188(SB), Z3
+	VORPS        Z3, Z2, Z2
+	VBROADCASTSS constants<>+192(SB), Z3
+	VSUBPS       Z3, Z2, Z2
+	VBROADCASTSS constants<>+196(SB), Z3
+	VANDPS       Z3, Z1, Z1
+	VBROADCASTSS constants<>+200(SB), Z3
+	VPADDD       Z3, Z1, Z1
+	VBROADCASTSS constants<>+204(SB), Z3
+	VSUBPS       Z3, Z1, Z1
+	VBROADCASTSS constants<>+208(SB), Z3
+	VMAXPS       Z4, Z3, Z3
+	VBROADCASTSS constants<>+212(SB), Z9
+	VMINPS       Z3, Z9, Z3
+	VCMPPS       $0x04, Z3, Z4, K2
+	KMOVW        K2, R12
+	CMPQ         R12, $+0
+	JEQ          skip12
+	VBROADCASTSS constants<>+208(SB), Z1
+	VCMPPS       $0x11, Z1, Z4, K2
+	VBROADCASTSS constants<>+188(SB), Z1
+	VMULPS       Z1, Z4, Z1
+	VBLENDMPS    Z1, Z4, K2, Z1
+	VBROADCASTSS constants<>+184(SB), Z2
+	VPADDD       Z2, Z1, Z1
+	VPSRLD       $0x17, Z1, Z2
+	VBROADCASTSS constants<>+188(SB), Z3
+	VORPS        Z3, Z2, Z2
+	VBROADCASTSS constants<>+192(SB), Z3
+	VSUBPS       Z3, Z2, Z2
+	VBROADCASTSS constants<>+196(SB), Z3
+	VANDPS       Z3, Z1, Z1
+	VBROADCASTSS constants<>+200(SB), Z3
+	VPADDD       Z3, Z1, Z1
+	VBROADCASTSS constants<>+204(SB), Z3
+	VSUBPS       Z3, Z1, Z1
+	VBROADCASTSS constants<>+216(SB), Z3
+	VMOVUPS.Z    Z3, K2, Z3
+	VSUBPS       Z3, Z2, Z2
+	VBROADCASTSS constants<>+220(SB), Z3
+	VCMPPS       $0x00, Z3, Z4, K2
+	VBLENDMPS    Z4, Z2, K2, Z2
+	VBROADCASTSS constants<>+224(SB), Z3
+	VCMPPS       $0x00, Z3, Z4, K2
+	VBROADCASTSS constants<>+228(SB), Z3
+	VBLENDMPS    Z3, Z2, K2, Z2
+	VBROADCASTSS constants<>+224(SB), Z3
+	VCMPPS       $0x19, Z3, Z4, K2
+	VBROADCASTSS constants<>+232(SB), Z3
+	VBLENDMPS    Z3, Z2, K2, Z2
+
+skip12:
+	VBROADCASTSS constants<>+236(SB), Z3
+	VMULPS       Z3, Z2, Z3
+	VBROADCASTSS constants<>+240(SB), Z4
+	VADDPS       Z4, Z1, Z4
+	VDIVPS       Z4, Z1, Z4
+	VMULPS       Z4, Z4, Z9
+	VBROADCASTSS constants<>+244(SB), Z10
+	VBROADCASTSS constants<>+248(SB), Z11
+	VFMADD231PS  Z9, Z10, Z11
+	VBROADCASTSS constants<>+252(SB), Z10
+	VFMADD231PS  Z9, Z11, Z10
+	VFNMADD213PS Z1, Z10, Z9
+	VBROADCASTSS constants<>+256(SB), Z10
+	VFNMADD231PS Z9, Z4, Z3
+	VADDPS       Z3, Z1, Z1
+	VFMADD231PS  Z10, Z2, Z1
+	VBROADCASTSS nu+60(FP), Z2
+	VBROADCASTSS logCusp+64(FP), Z3
+	VFMADD231PS  Z2, Z1, Z3
+	VBROADCASTSS constants<>+444(SB), Z1
+	VMULPS       Z1, Z3, Z1
+	VBROADCASTSS constants<>+980(SB), Z2
+	VMAXPS       Z1, Z2, Z1
+	VBROADCASTSS constants<>+416(SB), Z2
+	VBROADCASTSS constants<>+420(SB), Z3
+	VFMADD213PS  Z2, Z1, Z3
+	VSUBPS       Z2, Z3, Z2
+	VBROADCASTSS constants<>+424(SB), Z4
+	VFNMADD231PS Z4, Z2, Z1
+	VMULPS       Z1, Z1, Z2
+	VBROADCASTSS constants<>+428(SB), Z4
+	VBROADCASTSS constants<>+432(SB), Z9
+	VFMADD231PS  Z1, Z4, Z9
+	VBROADCASTSS constants<>+436(SB), Z4
+	VFMADD231PS  Z1, Z9, Z4
+	VBROADCASTSS constants<>+440(SB), Z9
+	VFMADD231PS  Z1, Z4, Z9
+	VBROADCASTSS constants<>+204(SB), Z4
+	VFMADD231PS  Z1, Z9, Z4
+	VFMADD231PS  Z4, Z2, Z1
+	VPSLLD       $0x17, Z3, Z2
+	VBROADCASTSS constants<>+208(SB), Z3
+	VPSUBD       Z3, Z2, Z3
+	VBROADCASTSS constants<>+444(SB), Z4
+	VSUBPS       Z4, Z3, Z3
+	VFMADD231PS  Z2, Z1, Z3
+	VBROADCASTSS constants<>+984(SB), Z1
+	VMULPS       Z1, Z3, Z1
+	VBLENDMPS    Z1, Z8, K1, Z8
+
+skip8:
+	CMPQ    R10, $+0
+	JNE     skip14
+	VMOVUPS Z5, (DX)(R8*1)
+	VMOVUPS Z6, 64(DX)(R8*1)
+	VMOVUPS Z7, 128(DX)(R8*1)
+	VMOVUPS Z8, 192(DX)(R8*1)
+	JMP     done13
+
+skip14:
+	VMOVNTPS Z5, (DX)(R8*1)
+	VMOVNTPS Z6, 64(DX)(R8*1)
+	VMOVNTPS Z7, 128(DX)(R8*1)
+	VMOVNTPS Z8, 192(DX)(R8*1)
+
+done13:
+	ADDQ $+256, R8
+	CMPQ R8, R11
+	JLE  loop7
+
+skip6:
+	MOVQ R9, R11
+	SUBQ $+64, R11
+	CMPQ R8, R11
+	JGT  skip15
+
+loop16:
+	VMOVUPS      (BX)(R8*1), Z1
+	VMULPS       Z0, Z1, Z1
+	VBROADCASTSS low+52(FP), Z2
+	VCMPPS       $0x19, Z2, Z1, K1
+	VBROADCASTSS low+52(FP), Z2
+	VBROADCASTSS high+56(FP), Z3
+	VBROADCASTSS constants<>+968(SB), Z4
+	VPSUBD       Z4, Z3, Z3
+	VMINPS       Z1, Z3, Z3
+	VBLENDMPS    Z2, Z3, K1, Z2
+	VBROADCASTSS low+52(FP), Z3
+	VPSUBD       Z3, Z2, Z3
+	VPSRLD       $0x13, Z3, Z3
+	VPSLLD       $0x04, Z3, Z3
+	VMOVUPS      Z3, local-256(SP)
+	VBROADCASTSS constants<>+972(SB), Z3
+	VANDPS       Z3, Z2, Z3
+	VBROADCASTSS constants<>+204(SB), Z4
+	VORPS        Z4, Z3, Z3
+	VBROADCASTSS constants<>+976(SB), Z4
+	VSUBPS       Z4, Z3, Z3
+	MOVQ         local-256(SP), R12
+	ANDQ         $+2147483647, R12
+	VMOVUPS      (AX)(R12*1), X4
+	MOVQ         local-256(SP), R12
+	SHRQ         $0x20, R12
+	VMOVUPS      (AX)(R12*1), X5
+	MOVQ         local-248(SP), R12
+	ANDQ         $+2147483647, R12
+	VMOVUPS      (AX)(R12*1), X6
+	MOVQ         local-248(SP), R12
+	SHRQ         $0x20, R12
+	VMOVUPS      (AX)(R12*1), X7
+	MOVQ         local-240(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z4, Z4
+	MOVQ         local-240(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z5, Z5
+	MOVQ         local-232(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z6, Z6
+	MOVQ         local-232(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x01, (AX)(R12*1), Z7, Z7
+	MOVQ         local-224(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z4, Z4
+	MOVQ         local-224(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z5, Z5
+	MOVQ         local-216(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z6, Z6
+	MOVQ         local-216(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x02, (AX)(R12*1), Z7, Z7
+	MOVQ         local-208(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z4, Z4
+	MOVQ         local-208(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z5, Z5
+	MOVQ         local-200(SP), R12
+	ANDQ         $+2147483647, R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z6, Z6
+	MOVQ         local-200(SP), R12
+	SHRQ         $0x20, R12
+	VINSERTF32X4 $0x03, (AX)(R12*1), Z7, Z7
+	VSHUFPS      $0x88, Z5, Z4, Z8
+	VSHUFPS      $0xdd, Z5, Z4, Z4
+	VSHUFPS      $0x88, Z7, Z6, Z5
+	VSHUFPS      $0xdd, Z7, Z6, Z6
+	VSHUFPS      $0x88, Z5, Z8, Z7
+	VSHUFPS      $0xdd, Z5, Z8, Z5
+	VSHUFPS      $0x88, Z6, Z4, Z8
+	VSHUFPS      $0xdd, Z6, Z4, Z4
+	VFMADD231PS  Z3, Z4, Z5
+	VFMADD231PS  Z3, Z5, Z8
+	VFMADD231PS  Z3, Z8, Z7
+	VCMPPS       $0x00, Z2, Z1, K1
+	VBROADCASTSS constants<>+272(SB), Z2
+	VXORPS       Z2, Z1, Z2
+	VBLENDMPS    Z7, Z2, K1, Z2
+	VBROADCASTSS constants<>+756(SB), Z3
+	VCMPPS       $0x15, Z3, Z2, K1
+	VBROADCASTSS constants<>+760(SB), Z3
+	VMINPS       Z2, Z3, Z2
+	VBROADCASTSS constants<>+764(SB), Z3
+	VBROADCASTSS constants<>+768(SB), Z4
+	VFMADD213PS  Z3, Z2, Z4
+	VSUBPS       Z3, Z4, Z3
+	VBROADCASTSS constants<>+772(SB), Z5
+	VBROADCASTSS constants<>+776(SB), Z6
+	VFNMADD231PS Z6, Z3, Z2
+	VFNMADD231PS Z5, Z3, Z2
+	VMOVUPS      constants<>+832(SB), Z5
+	VPERMPS      Z5, Z4, Z4
+	VBROADCASTSS constants<>+896(SB), Z5
+	VBROADCASTSS constants<>+900(SB), Z6
+	VFMADD231PS  Z2, Z5, Z6
+	VBROADCASTSS constants<>+204(SB), Z5
+	VFMADD231PS  Z2, Z6, Z5
+	VMULPS       Z2, Z4, Z2
+	VFMADD231PS  Z2, Z5, Z4
+	VSCALEFPS.Z  Z3, Z4, K1, Z2
+	VBROADCASTSS constants<>+224(SB), Z3
+	VBROADCASTSS low+52(FP), Z4
+	VCMPPS       $0x11, Z4, Z1, K1
+	VMOVUPS.Z    Z1, K1, Z4
+	VCMPPS       $0x11, Z4, Z3, K1
+	KMOVW        K1, R12
+	CMPQ         R12, $+0
+	JEQ          skip17
+	VBROADCASTSS constants<>+224(SB), Z3
+	VBROADCASTSS low+52(FP), Z4
+	VCMPPS       $0x11, Z4, Z1, K1
+	VMOVUPS.Z    Z1, K1, Z4
+	VCMPPS       $0x11, Z4, Z3, K1
+	VBROADCASTSS constants<>+184(SB), Z3
+	VPADDD       Z3, Z1, Z3
+	VPSRLD       $0x17, Z3, Z4
+	VBROADCASTSS constants<>+188(SB), Z5
+	VORPS        Z5, Z4, Z4
+	VBROADCASTSS constants<>+192(SB), Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS constants<>+196(SB), Z5
+	VANDPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+200(SB), Z5
+	VPADDD       Z5, Z3, Z3
+	VBROADCASTSS constants<>+204(SB), Z5
+	VSUBPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+208(SB), Z5
+	VMAXPS       Z1, Z5, Z5
+	VBROADCASTSS constants<>+212(SB), Z6
+	VMINPS       Z5, Z6, Z5
+	VCMPPS       $0x04, Z5, Z1, K2
+	KMOVW        K2, R12
+	CMPQ         R12, $+0
+	JEQ          skip18
+	VBROADCASTSS constants<>+208(SB), Z3
+	VCMPPS       $0x11, Z3, Z1, K2
+	VBROADCASTSS constants<>+188(SB), Z3
+	VMULPS       Z3, Z1, Z3
+	VBLENDMPS    Z3, Z1, K2, Z3
+	VBROADCASTSS constants<>+184(SB), Z4
+	VPADDD       Z4, Z3, Z3
+	VPSRLD       $0x17, Z3, Z4
+	VBROADCASTSS constants<>+188(SB), Z5
+	VORPS        Z5, Z4, Z4
+	VBROADCASTSS constants<>+192(SB), Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS constants<>+196(SB), Z5
+	VANDPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+200(SB), Z5
+	VPADDD       Z5, Z3, Z3
+	VBROADCASTSS constants<>+204(SB), Z5
+	VSUBPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+216(SB), Z5
+	VMOVUPS.Z    Z5, K2, Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS constants<>+220(SB), Z5
+	VCMPPS       $0x00, Z5, Z1, K2
+	VBLENDMPS    Z1, Z4, K2, Z4
+	VBROADCASTSS constants<>+224(SB), Z5
+	VCMPPS       $0x00, Z5, Z1, K2
+	VBROADCASTSS constants<>+228(SB), Z5
+	VBLENDMPS    Z5, Z4, K2, Z4
+	VBROADCASTSS constants<>+224(SB), Z5
+	VCMPPS       $0x19, Z5, Z1, K2
+	VBROADCASTSS constants<>+232(SB), Z1
+	VBLENDMPS    Z1, Z4, K2, Z4
+
+skip18:
+	VBROADCASTSS constants<>+236(SB), Z1
+	VMULPS       Z1, Z4, Z1
+	VBROADCASTSS constants<>+240(SB), Z5
+	VADDPS       Z5, Z3, Z5
+	VDIVPS       Z5, Z3, Z5
+	VMULPS       Z5, Z5, Z6
+	VBROADCASTSS constants<>+244(SB), Z7
+	VBROADCASTSS constants<>+248(SB), Z8
+	VFMADD231PS  Z6, Z7, Z8
+	VBROADCASTSS constants<>+252(SB), Z7
+	VFMADD231PS  Z6, Z8, Z7
+	VFNMADD213PS Z3, Z7, Z6
+	VBROADCASTSS constants<>+256(SB), Z7
+	VFNMADD231PS Z6, Z5, Z1
+	VADDPS       Z1, Z3, Z1
+	VFMADD231PS  Z7, Z4, Z1
+	VBROADCASTSS nu+60(FP), Z3
+	VBROADCASTSS logCusp+64(FP), Z4
+	VFMADD231PS  Z3, Z1, Z4
+	VBROADCASTSS constants<>+444(SB), Z1
+	VMULPS       Z1, Z4, Z1
+	VBROADCASTSS constants<>+980(SB), Z3
+	VMAXPS       Z1, Z3, Z1
+	VBROADCASTSS constants<>+416(SB), Z3
+	VBROADCASTSS constants<>+420(SB), Z4
+	VFMADD213PS  Z3, Z1, Z4
+	VSUBPS       Z3, Z4, Z3
+	VBROADCASTSS constants<>+424(SB), Z5
+	VFNMADD231PS Z5, Z3, Z1
+	VMULPS       Z1, Z1, Z3
+	VBROADCASTSS constants<>+428(SB), Z5
+	VBROADCASTSS constants<>+432(SB), Z6
+	VFMADD231PS  Z1, Z5, Z6
+	VBROADCASTSS constants<>+436(SB), Z5
+	VFMADD231PS  Z1, Z6, Z5
+	VBROADCASTSS constants<>+440(SB), Z6
+	VFMADD231PS  Z1, Z5, Z6
+	VBROADCASTSS constants<>+204(SB), Z5
+	VFMADD231PS  Z1, Z6, Z5
+	VFMADD231PS  Z5, Z3, Z1
+	VPSLLD       $0x17, Z4, Z3
+	VBROADCASTSS constants<>+208(SB), Z4
+	VPSUBD       Z4, Z3, Z4
+	VBROADCASTSS constants<>+444(SB), Z5
+	VSUBPS       Z5, Z4, Z4
+	VFMADD231PS  Z3, Z1, Z4
+	VBROADCASTSS constants<>+984(SB), Z1
+	VMULPS       Z1, Z4, Z1
+	VBLENDMPS    Z1, Z2, K1, Z2
+
+skip17:
+	CMPQ    R10, $+0
+	JNE     skip20
+	VMOVUPS Z2, (DX)(R8*1)
+	JMP     done19
+
+skip20:
+	VMOVNTPS Z2, (DX)(R8*1)
+
+done19:
+	ADDQ $+64, R8
+	CMPQ R8, R11
+	JLE  loop16
+
+skip15:
+	CMPQ         R8, R9
+	JGE          skip21
+	MOVQ         R9, R10
+	SUBQ         R8, R10
+	SHRQ         $0x02, R10
+	MOVQ         $-1, R11
+	BZHIQ        R10, R11, R11
+	KMOVW        R11, K1
+	VMOVUPS.Z    (BX)(R8*1), K1, Z1
+	VMULPS       Z0, Z1, Z1
+	VBROADCASTSS low+52(FP), Z2
+	VCMPPS       $0x19, Z2, Z1, K2
+	VBROADCASTSS low+52(FP), Z2
+	VBROADCASTSS high+56(FP), Z3
+	VBROADCASTSS constants<>+968(SB), Z4
+	VPSUBD       Z4, Z3, Z3
+	VMINPS       Z1, Z3, Z3
+	VBLENDMPS    Z2, Z3, K2, Z2
+	VBROADCASTSS low+52(FP), Z3
+	VPSUBD       Z3, Z2, Z3
+	VPSRLD       $0x13, Z3, Z3
+	VPSLLD       $0x04, Z3, Z3
+	VMOVUPS      Z3, local-256(SP)
+	VBROADCASTSS constants<>+972(SB), Z3
+	VANDPS       Z3, Z2, Z3
+	VBROADCASTSS constants<>+204(SB), Z4
+	VORPS        Z4, Z3, Z3
+	VBROADCASTSS constants<>+976(SB), Z4
+	VSUBPS       Z4, Z3, Z3
+	MOVQ         local-256(SP), R10
+	ANDQ         $+2147483647, R10
+	VMOVUPS      (AX)(R10*1), X4
+	MOVQ         local-256(SP), R10
+	SHRQ         $0x20, R10
+	VMOVUPS      (AX)(R10*1), X5
+	MOVQ         local-248(SP), R10
+	ANDQ         $+2147483647, R10
+	VMOVUPS      (AX)(R10*1), X6
+	MOVQ         local-248(SP), R10
+	SHRQ         $0x20, R10
+	VMOVUPS      (AX)(R10*1), X7
+	MOVQ         local-240(SP), R10
+	ANDQ         $+2147483647, R10
+	VINSERTF32X4 $0x01, (AX)(R10*1), Z4, Z4
+	MOVQ         local-240(SP), R10
+	SHRQ         $0x20, R10
+	VINSERTF32X4 $0x01, (AX)(R10*1), Z5, Z5
+	MOVQ         local-232(SP), R10
+	ANDQ         $+2147483647, R10
+	VINSERTF32X4 $0x01, (AX)(R10*1), Z6, Z6
+	MOVQ         local-232(SP), R10
+	SHRQ         $0x20, R10
+	VINSERTF32X4 $0x01, (AX)(R10*1), Z7, Z7
+	MOVQ         local-224(SP), R10
+	ANDQ         $+2147483647, R10
+	VINSERTF32X4 $0x02, (AX)(R10*1), Z4, Z4
+	MOVQ         local-224(SP), R10
+	SHRQ         $0x20, R10
+	VINSERTF32X4 $0x02, (AX)(R10*1), Z5, Z5
+	MOVQ         local-216(SP), R10
+	ANDQ         $+2147483647, R10
+	VINSERTF32X4 $0x02, (AX)(R10*1), Z6, Z6
+	MOVQ         local-216(SP), R10
+	SHRQ         $0x20, R10
+	VINSERTF32X4 $0x02, (AX)(R10*1), Z7, Z7
+	MOVQ         local-208(SP), R10
+	ANDQ         $+2147483647, R10
+	VINSERTF32X4 $0x03, (AX)(R10*1), Z4, Z4
+	MOVQ         local-208(SP), R10
+	SHRQ         $0x20, R10
+	VINSERTF32X4 $0x03, (AX)(R10*1), Z5, Z5
+	MOVQ         local-200(SP), R10
+	ANDQ         $+2147483647, R10
+	VINSERTF32X4 $0x03, (AX)(R10*1), Z6, Z6
+	MOVQ         local-200(SP), R10
+	SHRQ         $0x20, R10
+	VINSERTF32X4 $0x03, (AX)(R10*1), Z7, Z7
+	VSHUFPS      $0x88, Z5, Z4, Z8
+	VSHUFPS      $0xdd, Z5, Z4, Z4
+	VSHUFPS      $0x88, Z7, Z6, Z5
+	VSHUFPS      $0xdd, Z7, Z6, Z6
+	VSHUFPS      $0x88, Z5, Z8, Z7
+	VSHUFPS      $0xdd, Z5, Z8, Z5
+	VSHUFPS      $0x88, Z6, Z4, Z8
+	VSHUFPS      $0xdd, Z6, Z4, Z4
+	VFMADD231PS  Z3, Z4, Z5
+	VFMADD231PS  Z3, Z5, Z8
+	VFMADD231PS  Z3, Z8, Z7
+	VCMPPS       $0x00, Z2, Z1, K2
+	VBROADCASTSS constants<>+272(SB), Z2
+	VXORPS       Z2, Z1, Z2
+	VBLENDMPS    Z7, Z2, K2, Z2
+	VBROADCASTSS constants<>+756(SB), Z3
+	VCMPPS       $0x15, Z3, Z2, K2
+	VBROADCASTSS constants<>+760(SB), Z3
+	VMINPS       Z2, Z3, Z2
+	VBROADCASTSS constants<>+764(SB), Z3
+	VBROADCASTSS constants<>+768(SB), Z4
+	VFMADD213PS  Z3, Z2, Z4
+	VSUBPS       Z3, Z4, Z3
+	VBROADCASTSS constants<>+772(SB), Z5
+	VBROADCASTSS constants<>+776(SB), Z6
+	VFNMADD231PS Z6, Z3, Z2
+	VFNMADD231PS Z5, Z3, Z2
+	VMOVUPS      constants<>+832(SB), Z5
+	VPERMPS      Z5, Z4, Z4
+	VBROADCASTSS constants<>+896(SB), Z5
+	VBROADCASTSS constants<>+900(SB), Z6
+	VFMADD231PS  Z2, Z5, Z6
+	VBROADCASTSS constants<>+204(SB), Z5
+	VFMADD231PS  Z2, Z6, Z5
+	VMULPS       Z2, Z4, Z2
+	VFMADD231PS  Z2, Z5, Z4
+	VSCALEFPS.Z  Z3, Z4, K2, Z2
+	VBROADCASTSS constants<>+224(SB), Z3
+	VBROADCASTSS low+52(FP), Z4
+	VCMPPS       $0x11, Z4, Z1, K2
+	VMOVUPS.Z    Z1, K2, Z4
+	VCMPPS       $0x11, Z4, Z3, K2
+	KMOVW        K2, R10
+	CMPQ         R10, $+0
+	JEQ          skip22
+	VBROADCASTSS constants<>+224(SB), Z3
+	VBROADCASTSS low+52(FP), Z4
+	VCMPPS       $0x11, Z4, Z1, K2
+	VMOVUPS.Z    Z1, K2, Z4
+	VCMPPS       $0x11, Z4, Z3, K2
+	VBROADCASTSS constants<>+184(SB), Z3
+	VPADDD       Z3, Z1, Z3
+	VPSRLD       $0x17, Z3, Z4
+	VBROADCASTSS constants<>+188(SB), Z5
+	VORPS        Z5, Z4, Z4
+	VBROADCASTSS constants<>+192(SB), Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS constants<>+196(SB), Z5
+	VANDPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+200(SB), Z5
+	VPADDD       Z5, Z3, Z3
+	VBROADCASTSS constants<>+204(SB), Z5
+	VSUBPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+208(SB), Z5
+	VMAXPS       Z1, Z5, Z5
+	VBROADCASTSS constants<>+212(SB), Z6
+	VMINPS       Z5, Z6, Z5
+	VCMPPS       $0x04, Z5, Z1, K3
+	KMOVW        K3, R10
+	CMPQ         R10, $+0
+	JEQ          skip23
+	VBROADCASTSS constants<>+208(SB), Z3
+	VCMPPS       $0x11, Z3, Z1, K3
+	VBROADCASTSS constants<>+188(SB), Z3
+	VMULPS       Z3, Z1, Z3
+	VBLENDMPS    Z3, Z1, K3, Z3
+	VBROADCASTSS constants<>+184(SB), Z4
+	VPADDD       Z4, Z3, Z3
+	VPSRLD       $0x17, Z3, Z4
+	VBROADCASTSS constants<>+188(SB), Z5
+	VORPS        Z5, Z4, Z4
+	VBROADCASTSS constants<>+192(SB), Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS constants<>+196(SB), Z5
+	VANDPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+200(SB), Z5
+	VPADDD       Z5, Z3, Z3
+	VBROADCASTSS constants<>+204(SB), Z5
+	VSUBPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+216(SB), Z5
+	VMOVUPS.Z    Z5, K3, Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS constants<>+220(SB), Z5
+	VCMPPS       $0x00, Z5, Z1, K3
+	VBLENDMPS    Z1, Z4, K3, Z4
+	VBROADCASTSS constants<>+224(SB), Z5
+	VCMPPS       $0x00, Z5, Z1, K3
+	VBROADCASTSS constants<>+228(SB), Z5
+	VBLENDMPS    Z5, Z4, K3, Z4
+	VBROADCASTSS constants<>+224(SB), Z5
+	VCMPPS       $0x19, Z5, Z1, K3
+	VBROADCASTSS constants<>+232(SB), Z1
+	VBLENDMPS    Z1, Z4, K3, Z4
+
+skip23:
+	VBROADCASTSS constants<>+236(SB), Z1
+	VMULPS       Z1, Z4, Z1
+	VBROADCASTSS constants<>+240(SB), Z5
+	VADDPS       Z5, Z3, Z5
+	VDIVPS       Z5, Z3, Z5
+	VMULPS       Z5, Z5, Z6
+	VBROADCASTSS constants<>+244(SB), Z7
+	VBROADCASTSS constants<>+248(SB), Z8
+	VFMADD231PS  Z6, Z7, Z8
+	VBROADCASTSS constants<>+252(SB), Z7
+	VFMADD231PS  Z6, Z8, Z7
+	VFNMADD213PS Z3, Z7, Z6
+	VBROADCASTSS constants<>+256(SB), Z7
+	VFNMADD231PS Z6, Z5, Z1
+	VADDPS       Z1, Z3, Z1
+	VFMADD231PS  Z7, Z4, Z1
+	VBROADCASTSS nu+60(FP), Z3
+	VBROADCASTSS logCusp+64(FP), Z4
+	VFMADD231PS  Z3, Z1, Z4
+	VBROADCASTSS constants<>+444(SB), Z1
+	VMULPS       Z1, Z4, Z1
+	VBROADCASTSS constants<>+980(SB), Z3
+	VMAXPS       Z1, Z3, Z1
+	VBROADCASTSS constants<>+416(SB), Z3
+	VBROADCASTSS constants<>+420(SB), Z4
+	VFMADD213PS  Z3, Z1, Z4
+	VSUBPS       Z3, Z4, Z3
+	VBROADCASTSS constants<>+424(SB), Z5
+	VFNMADD231PS Z5, Z3, Z1
+	VMULPS       Z1, Z1, Z3
+	VBROADCASTSS constants<>+428(SB), Z5
+	VBROADCASTSS constants<>+432(SB), Z6
+	VFMADD231PS  Z1, Z5, Z6
+	VBROADCASTSS constants<>+436(SB), Z5
+	VFMADD231PS  Z1, Z6, Z5
+	VBROADCASTSS constants<>+440(SB), Z6
+	VFMADD231PS  Z1, Z5, Z6
+	VBROADCASTSS constants<>+204(SB), Z5
+	VFMADD231PS  Z1, Z6, Z5
+	VFMADD231PS  Z5, Z3, Z1
+	VPSLLD       $0x17, Z4, Z3
+	VBROADCASTSS constants<>+208(SB), Z4
+	VPSUBD       Z4, Z3, Z4
+	VBROADCASTSS constants<>+444(SB), Z5
+	VSUBPS       Z5, Z4, Z4
+	VFMADD231PS  Z3, Z1, Z4
+	VBROADCASTSS constants<>+984(SB), Z1
+	VMULPS       Z1, Z4, Z1
+	VBLENDMPS    Z1, Z2, K2, Z2
+
+skip22:
+	VMOVUPS Z2, K1, (DX)(R8*1)
+
+skip21:
+	MOVQ R9, R8
+	MOVQ CX, R9
+	MOVQ $+1, R10
+	CMPQ R8, CX
+	JLT  loop5
+	MOVQ dstStride+8(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, DX
+	MOVQ srcStride+24(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, BX
+	ADDQ $+4, SI
+	CMPQ SI, DI
+	JLT  loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
 DATA constants<>+0(SB)/8, $0x00095f619980c433
 DATA constants<>+8(SB)/8, $0x4330000000000000
 DATA constants<>+16(SB)/8, $0x43300000000003ff
@@ -2838,4 +8629,82 @@ DATA constants<>+432(SB)/4, $0x3e0905b1
 DATA constants<>+436(SB)/4, $0x3eaaaa8d
 DATA constants<>+440(SB)/4, $0x3f2aaa6f
 DATA constants<>+444(SB)/4, $0x3f000000
-GLOBL constants<>(SB), RODATA|NOPTR, $448
+DATA constants<>+448(SB)/8, $0x3fc0c039c49f5b42
+DATA constants<>+456(SB)/8, $0x3fc0fbe95d771cfe
+DATA constants<>+464(SB)/8, $0x3fc3b1c355a86ea4
+DATA constants<>+472(SB)/8, $0x3fc745cf9048e22f
+DATA constants<>+480(SB)/8, $0x3fcc71c720159165
+DATA constants<>+488(SB)/8, $0x3fd2492492476ccc
+DATA constants<>+496(SB)/8, $0x3fd9999999999a38
+DATA constants<>+504(SB)/8, $0x3fe5555555555555
+DATA constants<>+512(SB)/8, $0x408f400000000000
+DATA constants<>+520(SB)/8, $0xc08749999999999a
+DATA constants<>+528(SB)/8, $0x4086300000000000
+DATA constants<>+536(SB)/8, $0x42f8000000000000
+DATA constants<>+544(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+552(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+560(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+576(SB)/8, $0x3ff0000000000000
+DATA constants<>+584(SB)/8, $0x3ff0b5586cf9890f
+DATA constants<>+592(SB)/8, $0x3ff172b83c7d517b
+DATA constants<>+600(SB)/8, $0x3ff2387a6e756238
+DATA constants<>+608(SB)/8, $0x3ff306fe0a31b715
+DATA constants<>+616(SB)/8, $0x3ff3dea64c123422
+DATA constants<>+624(SB)/8, $0x3ff4bfdad5362a27
+DATA constants<>+632(SB)/8, $0x3ff5ab07dd485429
+DATA constants<>+640(SB)/8, $0x3ff6a09e667f3bcd
+DATA constants<>+648(SB)/8, $0x3ff7a11473eb0187
+DATA constants<>+656(SB)/8, $0x3ff8ace5422aa0db
+DATA constants<>+664(SB)/8, $0x3ff9c49182a3f090
+DATA constants<>+672(SB)/8, $0x3ffae89f995ad3ad
+DATA constants<>+680(SB)/8, $0x3ffc199bdd85529c
+DATA constants<>+688(SB)/8, $0x3ffd5818dcfba487
+DATA constants<>+696(SB)/8, $0x3ffea4afa2a490da
+DATA constants<>+704(SB)/8, $0x3f56c17bb51f8894
+DATA constants<>+712(SB)/8, $0x3f811120af708313
+DATA constants<>+720(SB)/8, $0x3fa55555555194d1
+DATA constants<>+728(SB)/8, $0x3fc55555554dd44c
+DATA constants<>+736(SB)/4, $0x3e6ee76c
+DATA constants<>+740(SB)/4, $0x3e922e22
+DATA constants<>+744(SB)/4, $0x3eccccf6
+DATA constants<>+748(SB)/4, $0x3f2aaaab
+DATA constants<>+752(SB)/4, $0x447a0000
+DATA constants<>+756(SB)/4, $0xc2d00000
+DATA constants<>+760(SB)/4, $0x42b20000
+DATA constants<>+764(SB)/4, $0x49400000
+DATA constants<>+768(SB)/4, $0x3fb8aa3b
+DATA constants<>+772(SB)/4, $0xb102e308
+DATA constants<>+776(SB)/4, $0x3f317218
+DATA constants<>+832(SB)/4, $0x3f800000
+DATA constants<>+836(SB)/4, $0x3f85aac3
+DATA constants<>+840(SB)/4, $0x3f8b95c2
+DATA constants<>+844(SB)/4, $0x3f91c3d3
+DATA constants<>+848(SB)/4, $0x3f9837f0
+DATA constants<>+852(SB)/4, $0x3f9ef532
+DATA constants<>+856(SB)/4, $0x3fa5fed7
+DATA constants<>+860(SB)/4, $0x3fad583f
+DATA constants<>+864(SB)/4, $0x3fb504f3
+DATA constants<>+868(SB)/4, $0x3fbd08a4
+DATA constants<>+872(SB)/4, $0x3fc5672a
+DATA constants<>+876(SB)/4, $0x3fce248c
+DATA constants<>+880(SB)/4, $0x3fd744fd
+DATA constants<>+884(SB)/4, $0x3fe0ccdf
+DATA constants<>+888(SB)/4, $0x3feac0c7
+DATA constants<>+892(SB)/4, $0x3ff5257d
+DATA constants<>+896(SB)/4, $0x3e2aab2e
+DATA constants<>+900(SB)/4, $0x3f0000a4
+DATA constants<>+904(SB)/8, $0x4097700000000000
+DATA constants<>+912(SB)/8, $0xbfe0000000000000
+DATA constants<>+920(SB)/4, $0x43520000
+DATA constants<>+924(SB)/4, $0xbf000000
+DATA constants<>+928(SB)/8, $0x0000000000000001
+DATA constants<>+936(SB)/8, $0x0000ffffffffffff
+DATA constants<>+944(SB)/8, $0x3ff0800000000000
+DATA constants<>+952(SB)/8, $0xc034000000000000
+DATA constants<>+960(SB)/8, $0xc000000000000000
+DATA constants<>+968(SB)/4, $0x00000001
+DATA constants<>+972(SB)/4, $0x0007ffff
+DATA constants<>+976(SB)/4, $0x3f840000
+DATA constants<>+980(SB)/4, $0xc1200000
+DATA constants<>+984(SB)/4, $0xc0000000
+GLOBL constants<>(SB), RODATA|NOPTR, $988

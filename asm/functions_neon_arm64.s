@@ -2860,6 +2860,6078 @@ skip7:
 skip1:
 	RET
 
+// func wholePowerNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, degree int, stream bool)
+TEXT ·wholePowerNEONF64(SB), NOSPLIT, $0-73
+	MOVD  $constants<>(SB), R26
+	MOVD  $scale+48(FP), R0
+	VLD1R (R0), [V0.D2]
+	MOVD  $offset+56(FP), R0
+	VLD1R (R0), [V1.D2]
+	MOVD  degree+64(FP), R0
+	MOVD  dst+0(FP), R1
+	MOVD  src+16(FP), R2
+	MOVD  $0, R3
+	MOVD  m+32(FP), R4
+	LSL   $3, R4, R4
+	CMP   R4, R3
+	BGE   skip1
+
+loop2:
+	MOVD $0, R5
+	MOVD n+40(FP), R6
+	LSL  $3, R6, R6
+	SUB  $64, R6, R7
+	CMP  R7, R5
+	BGT  skip3
+
+loop4:
+	ADD   R5, R2, R8
+	FLDPQ 0(R8), (F2, F3)
+	FLDPQ 32(R8), (F4, F5)
+	VMOV  V1.B16, V6.B16
+	WORD  $0x4e60cc46 // fmla v6.2d, v2.2d, v0.2d
+	VMOV  V1.B16, V2.B16
+	WORD  $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	VMOV  V1.B16, V3.B16
+	WORD  $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	VMOV  V1.B16, V4.B16
+	WORD  $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
+	CMP   $3, R0
+	BNE   skip6
+	WORD  $0x6e66dcc5 // fmul v5.2d, v6.2d, v6.2d
+	WORD  $0x6e62dc47 // fmul v7.2d, v2.2d, v2.2d
+	WORD  $0x6e63dc68 // fmul v8.2d, v3.2d, v3.2d
+	WORD  $0x6e64dc89 // fmul v9.2d, v4.2d, v4.2d
+	WORD  $0x6e66dca6 // fmul v6.2d, v5.2d, v6.2d
+	WORD  $0x6e62dce2 // fmul v2.2d, v7.2d, v2.2d
+	WORD  $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
+	WORD  $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
+	B     done5
+
+skip6:
+	CMP  $2, R0
+	BNE  skip8
+	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
+	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
+	B    done7
+
+skip8:
+	WORD  $0x4e66e4c5 // fcmeq v5.2d, v6.2d, v6.2d
+	WORD  $0x4e62e447 // fcmeq v7.2d, v2.2d, v2.2d
+	WORD  $0x4e63e468 // fcmeq v8.2d, v3.2d, v3.2d
+	WORD  $0x4e64e489 // fcmeq v9.2d, v4.2d, v4.2d
+	FMOVQ 80(R26), F10
+	WORD  $0x6e661d45 // bsl v5.16b, v10.16b, v6.16b
+	WORD  $0x6e621d47 // bsl v7.16b, v10.16b, v2.16b
+	WORD  $0x6e631d48 // bsl v8.16b, v10.16b, v3.16b
+	WORD  $0x6e641d49 // bsl v9.16b, v10.16b, v4.16b
+	MOVD  R0, R8
+	CMP   $0, R0
+	BGE   skip9
+	MOVD  $0, R8
+	SUB   R0, R8, R8
+
+skip9:
+loop10:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip11
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
+	WORD $0x6e63dd08 // fmul v8.2d, v8.2d, v3.2d
+	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
+
+skip11:
+	LSR  $1, R8, R8
+	CMP  $0, R8
+	BEQ  skip12
+	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
+	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
+
+skip12:
+	CMP   $0, R8
+	BNE   loop10
+	CMP   $0, R0
+	BGE   skip13
+	FMOVQ 80(R26), F2
+	WORD  $0x6e65fc45 // fdiv v5.2d, v2.2d, v5.2d
+	WORD  $0x6e67fc47 // fdiv v7.2d, v2.2d, v7.2d
+	WORD  $0x6e68fc48 // fdiv v8.2d, v2.2d, v8.2d
+	WORD  $0x6e69fc49 // fdiv v9.2d, v2.2d, v9.2d
+
+skip13:
+	VMOV V5.B16, V6.B16
+	VMOV V7.B16, V2.B16
+	VMOV V8.B16, V3.B16
+	VMOV V9.B16, V4.B16
+
+done7:
+done5:
+	ADD   R5, R1, R8
+	FSTPQ (F6, F2), 0(R8)
+	FSTPQ (F3, F4), 32(R8)
+	ADD   $64, R5, R5
+	CMP   R7, R5
+	BLE   loop4
+
+skip3:
+	SUB $16, R6, R7
+	CMP R7, R5
+	BGT skip14
+
+loop15:
+	ADD   R5, R2, R8
+	FMOVQ 0(R8), F2
+	VMOV  V1.B16, V3.B16
+	WORD  $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	CMP   $3, R0
+	BNE   skip17
+	WORD  $0x6e63dc62 // fmul v2.2d, v3.2d, v3.2d
+	WORD  $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
+	B     done16
+
+skip17:
+	CMP  $2, R0
+	BNE  skip19
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+	B    done18
+
+skip19:
+	WORD  $0x4e63e462 // fcmeq v2.2d, v3.2d, v3.2d
+	FMOVQ 80(R26), F4
+	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
+	MOVD  R0, R8
+	CMP   $0, R0
+	BGE   skip20
+	MOVD  $0, R8
+	SUB   R0, R8, R8
+
+skip20:
+loop21:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip22
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+
+skip22:
+	LSR  $1, R8, R8
+	CMP  $0, R8
+	BEQ  skip23
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+
+skip23:
+	CMP   $0, R8
+	BNE   loop21
+	CMP   $0, R0
+	BGE   skip24
+	FMOVQ 80(R26), F3
+	WORD  $0x6e62fc62 // fdiv v2.2d, v3.2d, v2.2d
+
+skip24:
+	VMOV V2.B16, V3.B16
+
+done18:
+done16:
+	ADD   R5, R1, R8
+	FMOVQ F3, 0(R8)
+	ADD   $16, R5, R5
+	CMP   R7, R5
+	BLE   loop15
+
+skip14:
+	CMP   R6, R5
+	BGE   skip25
+	SUB   R5, R6, R6
+	ADD   R5, R2, R7
+	FMOVD (R7), F2
+	CMP   $16, R6
+	BLT   moved26
+	FMOVQ (R7), F2
+
+moved26:
+	VMOV V1.B16, V3.B16
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	CMP  $3, R0
+	BNE  skip28
+	WORD $0x6e63dc62 // fmul v2.2d, v3.2d, v3.2d
+	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
+	B    done27
+
+skip28:
+	CMP  $2, R0
+	BNE  skip30
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+	B    done29
+
+skip30:
+	WORD  $0x4e63e462 // fcmeq v2.2d, v3.2d, v3.2d
+	FMOVQ 80(R26), F4
+	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
+	MOVD  R0, R7
+	CMP   $0, R0
+	BGE   skip31
+	MOVD  $0, R7
+	SUB   R0, R7, R7
+
+skip31:
+loop32:
+	AND  $1, R7, R8
+	CMP  $0, R8
+	BEQ  skip33
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+
+skip33:
+	LSR  $1, R7, R7
+	CMP  $0, R7
+	BEQ  skip34
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+
+skip34:
+	CMP   $0, R7
+	BNE   loop32
+	CMP   $0, R0
+	BGE   skip35
+	FMOVQ 80(R26), F3
+	WORD  $0x6e62fc62 // fdiv v2.2d, v3.2d, v2.2d
+
+skip35:
+	VMOV V2.B16, V3.B16
+
+done29:
+done27:
+	ADD   R5, R1, R5
+	FMOVD F3, (R5)
+	CMP   $16, R6
+	BLT   moved36
+	FMOVQ F3, (R5)
+
+moved36:
+skip25:
+	MOVD dstStride+8(FP), R5
+	LSL  $3, R5, R5
+	ADD  R5, R1, R1
+	MOVD srcStride+24(FP), R5
+	LSL  $3, R5, R5
+	ADD  R5, R2, R2
+	ADD  $8, R3, R3
+	CMP  R4, R3
+	BLT  loop2
+
+skip1:
+	RET
+
+// func wholePowerNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, degree int, stream bool)
+TEXT ·wholePowerNEONF32(SB), NOSPLIT, $0-65
+	MOVD  $constants<>(SB), R26
+	MOVD  $scale+48(FP), R0
+	VLD1R (R0), [V0.S4]
+	MOVD  $offset+52(FP), R0
+	VLD1R (R0), [V1.S4]
+	MOVD  degree+56(FP), R0
+	MOVD  dst+0(FP), R1
+	MOVD  src+16(FP), R2
+	MOVD  $0, R3
+	MOVD  m+32(FP), R4
+	LSL   $2, R4, R4
+	CMP   R4, R3
+	BGE   skip1
+
+loop2:
+	MOVD $0, R5
+	MOVD n+40(FP), R6
+	LSL  $2, R6, R6
+	SUB  $64, R6, R7
+	CMP  R7, R5
+	BGT  skip3
+
+loop4:
+	ADD   R5, R2, R8
+	FLDPQ 0(R8), (F2, F3)
+	FLDPQ 32(R8), (F4, F5)
+	VMOV  V1.B16, V6.B16
+	WORD  $0x4e20cc46 // fmla v6.4s, v2.4s, v0.4s
+	VMOV  V1.B16, V2.B16
+	WORD  $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	VMOV  V1.B16, V3.B16
+	WORD  $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
+	VMOV  V1.B16, V4.B16
+	WORD  $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
+	CMP   $3, R0
+	BNE   skip6
+	WORD  $0x6e26dcc5 // fmul v5.4s, v6.4s, v6.4s
+	WORD  $0x6e22dc47 // fmul v7.4s, v2.4s, v2.4s
+	WORD  $0x6e23dc68 // fmul v8.4s, v3.4s, v3.4s
+	WORD  $0x6e24dc89 // fmul v9.4s, v4.4s, v4.4s
+	WORD  $0x6e26dca6 // fmul v6.4s, v5.4s, v6.4s
+	WORD  $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
+	WORD  $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD  $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	B     done5
+
+skip6:
+	CMP  $2, R0
+	BNE  skip8
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	B    done7
+
+skip8:
+	WORD  $0x4e26e4c5 // fcmeq v5.4s, v6.4s, v6.4s
+	WORD  $0x4e22e447 // fcmeq v7.4s, v2.4s, v2.4s
+	WORD  $0x4e23e468 // fcmeq v8.4s, v3.4s, v3.4s
+	WORD  $0x4e24e489 // fcmeq v9.4s, v4.4s, v4.4s
+	FMOVQ 464(R26), F10
+	WORD  $0x6e661d45 // bsl v5.16b, v10.16b, v6.16b
+	WORD  $0x6e621d47 // bsl v7.16b, v10.16b, v2.16b
+	WORD  $0x6e631d48 // bsl v8.16b, v10.16b, v3.16b
+	WORD  $0x6e641d49 // bsl v9.16b, v10.16b, v4.16b
+	MOVD  R0, R8
+	CMP   $0, R0
+	BGE   skip9
+	MOVD  $0, R8
+	SUB   R0, R8, R8
+
+skip9:
+loop10:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip11
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
+	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
+	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
+
+skip11:
+	LSR  $1, R8, R8
+	CMP  $0, R8
+	BEQ  skip12
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+
+skip12:
+	CMP   $0, R8
+	BNE   loop10
+	CMP   $0, R0
+	BGE   skip13
+	FMOVQ 464(R26), F2
+	WORD  $0x6e25fc45 // fdiv v5.4s, v2.4s, v5.4s
+	WORD  $0x6e27fc47 // fdiv v7.4s, v2.4s, v7.4s
+	WORD  $0x6e28fc48 // fdiv v8.4s, v2.4s, v8.4s
+	WORD  $0x6e29fc49 // fdiv v9.4s, v2.4s, v9.4s
+
+skip13:
+	VMOV V5.B16, V6.B16
+	VMOV V7.B16, V2.B16
+	VMOV V8.B16, V3.B16
+	VMOV V9.B16, V4.B16
+
+done7:
+done5:
+	ADD   R5, R1, R8
+	FSTPQ (F6, F2), 0(R8)
+	FSTPQ (F3, F4), 32(R8)
+	ADD   $64, R5, R5
+	CMP   R7, R5
+	BLE   loop4
+
+skip3:
+	SUB $16, R6, R7
+	CMP R7, R5
+	BGT skip14
+
+loop15:
+	ADD   R5, R2, R8
+	FMOVQ 0(R8), F2
+	VMOV  V1.B16, V3.B16
+	WORD  $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	CMP   $3, R0
+	BNE   skip17
+	WORD  $0x6e23dc62 // fmul v2.4s, v3.4s, v3.4s
+	WORD  $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
+	B     done16
+
+skip17:
+	CMP  $2, R0
+	BNE  skip19
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	B    done18
+
+skip19:
+	WORD  $0x4e23e462 // fcmeq v2.4s, v3.4s, v3.4s
+	FMOVQ 464(R26), F4
+	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
+	MOVD  R0, R8
+	CMP   $0, R0
+	BGE   skip20
+	MOVD  $0, R8
+	SUB   R0, R8, R8
+
+skip20:
+loop21:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip22
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+
+skip22:
+	LSR  $1, R8, R8
+	CMP  $0, R8
+	BEQ  skip23
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+
+skip23:
+	CMP   $0, R8
+	BNE   loop21
+	CMP   $0, R0
+	BGE   skip24
+	FMOVQ 464(R26), F3
+	WORD  $0x6e22fc62 // fdiv v2.4s, v3.4s, v2.4s
+
+skip24:
+	VMOV V2.B16, V3.B16
+
+done18:
+done16:
+	ADD   R5, R1, R8
+	FMOVQ F3, 0(R8)
+	ADD   $16, R5, R5
+	CMP   R7, R5
+	BLE   loop15
+
+skip14:
+	CMP   R6, R5
+	BGE   skip25
+	SUB   R5, R6, R6
+	ADD   R5, R2, R7
+	FMOVS (R7), F2
+	CMP   $8, R6
+	BLT   moved26
+	FMOVD (R7), F2
+	CMP   $12, R6
+	BLT   moved26
+	ADD   $8, R7, R8
+	VLD1  (R8), V2.S[2]
+	CMP   $16, R6
+	BLT   moved26
+	FMOVQ (R7), F2
+
+moved26:
+	VMOV V1.B16, V3.B16
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	CMP  $3, R0
+	BNE  skip28
+	WORD $0x6e23dc62 // fmul v2.4s, v3.4s, v3.4s
+	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
+	B    done27
+
+skip28:
+	CMP  $2, R0
+	BNE  skip30
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	B    done29
+
+skip30:
+	WORD  $0x4e23e462 // fcmeq v2.4s, v3.4s, v3.4s
+	FMOVQ 464(R26), F4
+	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
+	MOVD  R0, R7
+	CMP   $0, R0
+	BGE   skip31
+	MOVD  $0, R7
+	SUB   R0, R7, R7
+
+skip31:
+loop32:
+	AND  $1, R7, R8
+	CMP  $0, R8
+	BEQ  skip33
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+
+skip33:
+	LSR  $1, R7, R7
+	CMP  $0, R7
+	BEQ  skip34
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+
+skip34:
+	CMP   $0, R7
+	BNE   loop32
+	CMP   $0, R0
+	BGE   skip35
+	FMOVQ 464(R26), F3
+	WORD  $0x6e22fc62 // fdiv v2.4s, v3.4s, v2.4s
+
+skip35:
+	VMOV V2.B16, V3.B16
+
+done29:
+done27:
+	ADD   R5, R1, R5
+	FMOVS F3, (R5)
+	CMP   $8, R6
+	BLT   moved36
+	FMOVD F3, (R5)
+	CMP   $12, R6
+	BLT   moved36
+	ADD   $8, R5, R7
+	VST1  V3.S[2], (R7)
+	CMP   $16, R6
+	BLT   moved36
+	FMOVQ F3, (R5)
+
+moved36:
+skip25:
+	MOVD dstStride+8(FP), R5
+	LSL  $2, R5, R5
+	ADD  R5, R1, R1
+	MOVD srcStride+24(FP), R5
+	LSL  $2, R5, R5
+	ADD  R5, R2, R2
+	ADD  $4, R3, R3
+	CMP  R4, R3
+	BLT  loop2
+
+skip1:
+	RET
+
+// func powNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, offset float64, degree float64, stream bool)
+TEXT ·powNEONF64(SB), NOSPLIT, $0-73
+	MOVD  $constants<>(SB), R26
+	MOVD  $scale+48(FP), R0
+	VLD1R (R0), [V0.D2]
+	MOVD  $offset+56(FP), R0
+	VLD1R (R0), [V1.D2]
+	MOVD  $degree+64(FP), R0
+	VLD1R (R0), [V2.D2]
+	FMOVQ 16(R26), F3
+	FMOVQ 736(R26), F4
+	WORD  $0x4e241c44 // and v4.16b, v2.16b, v4.16b
+	WORD  $0x4ee4f464 // fmin v4.2d, v3.2d, v4.2d
+	WORD  $0x4e63d485 // fadd v5.2d, v4.2d, v3.2d
+	WORD  $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
+	WORD  $0x4e63e483 // fcmeq v3.2d, v4.2d, v3.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 176(R26), F4
+	FMOVQ 976(R26), F5
+	WORD  $0x6e65dc45 // fmul v5.2d, v2.2d, v5.2d
+	FMOVQ 16(R26), F6
+	FMOVQ 736(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD  $0x4ee5f4c5 // fmin v5.2d, v6.2d, v5.2d
+	WORD  $0x4e66d4a7 // fadd v7.2d, v5.2d, v6.2d
+	WORD  $0x4ee6d4e6 // fsub v6.2d, v7.2d, v6.2d
+	WORD  $0x4e66e4a5 // fcmeq v5.2d, v5.2d, v6.2d
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	FMOVQ 704(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	VMOV  V3.B16, V6.B16
+	WORD  $0x6e651c86 // bsl v6.16b, v4.16b, v5.16b
+	FMOVQ 208(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	MOVD  dst+0(FP), R0
+	MOVD  src+16(FP), R1
+	MOVD  $0, R2
+	MOVD  m+32(FP), R3
+	LSL   $3, R3, R3
+	CMP   R3, R2
+	BGE   skip1
+
+loop2:
+	MOVD $0, R4
+	MOVD n+40(FP), R5
+	LSL  $3, R5, R5
+	SUB  $48, R5, R6
+	CMP  R6, R4
+	BGT  skip3
+
+loop4:
+	ADD   R4, R1, R7
+	FLDPQ 0(R7), (F4, F5)
+	FMOVQ 32(R7), F7
+	VMOV  V1.B16, V8.B16
+	WORD  $0x4e60cc88 // fmla v8.2d, v4.2d, v0.2d
+	VMOV  V1.B16, V4.B16
+	WORD  $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
+	VMOV  V1.B16, V5.B16
+	WORD  $0x4e60cce5 // fmla v5.2d, v7.2d, v0.2d
+	FMOVQ 192(R26), F7
+	WORD  $0x6ee7e509 // fcmgt v9.2d, v8.2d, v7.2d
+	WORD  $0x6ee7e48a // fcmgt v10.2d, v4.2d, v7.2d
+	WORD  $0x6ee7e4a7 // fcmgt v7.2d, v5.2d, v7.2d
+	WORD  $0x4e281d29 // and v9.16b, v9.16b, v8.16b
+	WORD  $0x4e241d4a // and v10.16b, v10.16b, v4.16b
+	WORD  $0x4e251ce7 // and v7.16b, v7.16b, v5.16b
+	FMOVQ 176(R26), F11
+	WORD  $0x6ee9e569 // fcmgt v9.2d, v11.2d, v9.2d
+	WORD  $0x6eeae56a // fcmgt v10.2d, v11.2d, v10.2d
+	WORD  $0x6ee7e567 // fcmgt v7.2d, v11.2d, v7.2d
+	WORD  $0x4e261d0b // and v11.16b, v8.16b, v6.16b
+	WORD  $0x4e261c8c // and v12.16b, v4.16b, v6.16b
+	WORD  $0x4e261cad // and v13.16b, v5.16b, v6.16b
+	WORD  $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	WORD  $0x4e231d4a // and v10.16b, v10.16b, v3.16b
+	WORD  $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
+	WORD  $0x4ea91d69 // orr v9.16b, v11.16b, v9.16b
+	WORD  $0x4eaa1d8a // orr v10.16b, v12.16b, v10.16b
+	WORD  $0x4ea71da7 // orr v7.16b, v13.16b, v7.16b
+	FMOVQ 736(R26), F11
+	WORD  $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
+	WORD  $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
+	WORD  $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
+	FMOVQ 0(R26), F11
+	WORD  $0x4eeb850c // add v12.2d, v8.2d, v11.2d
+	WORD  $0x4eeb848d // add v13.2d, v4.2d, v11.2d
+	WORD  $0x4eeb84ab // add v11.2d, v5.2d, v11.2d
+	WORD  $0x6f4c058e // ushr v14.2d, v12.2d, #52
+	WORD  $0x6f4c05af // ushr v15.2d, v13.2d, #52
+	WORD  $0x6f4c0570 // ushr v16.2d, v11.2d, #52
+	FMOVQ 16(R26), F17
+	WORD  $0x4eb11dce // orr v14.16b, v14.16b, v17.16b
+	WORD  $0x4eb11def // orr v15.16b, v15.16b, v17.16b
+	WORD  $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
+	FMOVQ 32(R26), F17
+	WORD  $0x4ef1d5ce // fsub v14.2d, v14.2d, v17.2d
+	WORD  $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
+	WORD  $0x4ef1d610 // fsub v16.2d, v16.2d, v17.2d
+	FMOVQ 48(R26), F17
+	WORD  $0x4e311d8c // and v12.16b, v12.16b, v17.16b
+	WORD  $0x4e311dad // and v13.16b, v13.16b, v17.16b
+	WORD  $0x4e311d6b // and v11.16b, v11.16b, v17.16b
+	FMOVQ 64(R26), F17
+	WORD  $0x4ef1858c // add v12.2d, v12.2d, v17.2d
+	WORD  $0x4ef185ad // add v13.2d, v13.2d, v17.2d
+	WORD  $0x4ef1856b // add v11.2d, v11.2d, v17.2d
+	FMOVQ 80(R26), F17
+	WORD  $0x4ef1d58c // fsub v12.2d, v12.2d, v17.2d
+	WORD  $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
+	WORD  $0x4ef1d56b // fsub v11.2d, v11.2d, v17.2d
+	FMOVQ 96(R26), F17
+	WORD  $0x4e68f632 // fmax v18.2d, v17.2d, v8.2d
+	WORD  $0x4e64f633 // fmax v19.2d, v17.2d, v4.2d
+	WORD  $0x4e65f631 // fmax v17.2d, v17.2d, v5.2d
+	FMOVQ 112(R26), F20
+	WORD  $0x4ef2f692 // fmin v18.2d, v20.2d, v18.2d
+	WORD  $0x4ef3f693 // fmin v19.2d, v20.2d, v19.2d
+	WORD  $0x4ef1f691 // fmin v17.2d, v20.2d, v17.2d
+	WORD  $0x4e72e512 // fcmeq v18.2d, v8.2d, v18.2d
+	WORD  $0x6e205a52 // mvn v18.16b, v18.16b
+	WORD  $0x4e73e493 // fcmeq v19.2d, v4.2d, v19.2d
+	WORD  $0x6e205a73 // mvn v19.16b, v19.16b
+	WORD  $0x4e71e4b1 // fcmeq v17.2d, v5.2d, v17.2d
+	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
+	WORD  $0x4eb31e52 // orr v18.16b, v18.16b, v19.16b
+	WORD  $0x4eb11e51 // orr v17.16b, v18.16b, v17.16b
+	FMOVQ 128(R26), F18
+	WORD  $0x4e321e31 // and v17.16b, v17.16b, v18.16b
+	VADDV V17.S4, V17
+	VMOV  V17.S[0], R7
+	CMP   $0, R7
+	BEQ   skip5
+	FMOVQ 96(R26), F11
+	WORD  $0x6ee8e56b // fcmgt v11.2d, v11.2d, v8.2d
+	FMOVQ 16(R26), F12
+	WORD  $0x6e6cdd0c // fmul v12.2d, v8.2d, v12.2d
+	VMOV  V11.B16, V13.B16
+	WORD  $0x6e681d8d // bsl v13.16b, v12.16b, v8.16b
+	FMOVQ 0(R26), F12
+	WORD  $0x4eec85ac // add v12.2d, v13.2d, v12.2d
+	WORD  $0x6f4c058d // ushr v13.2d, v12.2d, #52
+	FMOVQ 16(R26), F14
+	WORD  $0x4eae1dad // orr v13.16b, v13.16b, v14.16b
+	FMOVQ 32(R26), F14
+	WORD  $0x4eeed5ad // fsub v13.2d, v13.2d, v14.2d
+	FMOVQ 48(R26), F14
+	WORD  $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	FMOVQ 64(R26), F14
+	WORD  $0x4eee858c // add v12.2d, v12.2d, v14.2d
+	FMOVQ 80(R26), F14
+	WORD  $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
+	FMOVQ 144(R26), F14
+	WORD  $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
+	WORD  $0x4eebd5ab // fsub v11.2d, v13.2d, v11.2d
+	FMOVQ 160(R26), F13
+	WORD  $0x4e6de50d // fcmeq v13.2d, v8.2d, v13.2d
+	WORD  $0x6e6b1d0d // bsl v13.16b, v8.16b, v11.16b
+	FMOVQ 176(R26), F11
+	WORD  $0x4e6be50b // fcmeq v11.2d, v8.2d, v11.2d
+	FMOVQ 192(R26), F14
+	WORD  $0x6e6d1dcb // bsl v11.16b, v14.16b, v13.16b
+	FMOVQ 176(R26), F13
+	WORD  $0x6e6de508 // fcmge v8.2d, v8.2d, v13.2d
+	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 208(R26), F13
+	WORD  $0x6e6b1da8 // bsl v8.16b, v13.16b, v11.16b
+	VMOV  V8.B16, V14.B16
+	FMOVQ 96(R26), F8
+	WORD  $0x6ee4e508 // fcmgt v8.2d, v8.2d, v4.2d
+	FMOVQ 16(R26), F11
+	WORD  $0x6e6bdc8b // fmul v11.2d, v4.2d, v11.2d
+	VMOV  V8.B16, V13.B16
+	WORD  $0x6e641d6d // bsl v13.16b, v11.16b, v4.16b
+	FMOVQ 0(R26), F11
+	WORD  $0x4eeb85ab // add v11.2d, v13.2d, v11.2d
+	WORD  $0x6f4c056d // ushr v13.2d, v11.2d, #52
+	FMOVQ 16(R26), F15
+	WORD  $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
+	FMOVQ 32(R26), F15
+	WORD  $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
+	FMOVQ 48(R26), F15
+	WORD  $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	FMOVQ 64(R26), F15
+	WORD  $0x4eef856b // add v11.2d, v11.2d, v15.2d
+	FMOVQ 80(R26), F15
+	WORD  $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	FMOVQ 144(R26), F15
+	WORD  $0x4e2f1d08 // and v8.16b, v8.16b, v15.16b
+	WORD  $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
+	FMOVQ 160(R26), F13
+	WORD  $0x4e6de48d // fcmeq v13.2d, v4.2d, v13.2d
+	WORD  $0x6e681c8d // bsl v13.16b, v4.16b, v8.16b
+	FMOVQ 176(R26), F8
+	WORD  $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
+	FMOVQ 192(R26), F15
+	WORD  $0x6e6d1de8 // bsl v8.16b, v15.16b, v13.16b
+	FMOVQ 176(R26), F13
+	WORD  $0x6e6de484 // fcmge v4.2d, v4.2d, v13.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 208(R26), F13
+	WORD  $0x6e681da4 // bsl v4.16b, v13.16b, v8.16b
+	VMOV  V4.B16, V15.B16
+	VMOV  V11.B16, V13.B16
+	FMOVQ 96(R26), F4
+	WORD  $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
+	FMOVQ 16(R26), F8
+	WORD  $0x6e68dca8 // fmul v8.2d, v5.2d, v8.2d
+	VMOV  V4.B16, V11.B16
+	WORD  $0x6e651d0b // bsl v11.16b, v8.16b, v5.16b
+	FMOVQ 0(R26), F8
+	WORD  $0x4ee88568 // add v8.2d, v11.2d, v8.2d
+	WORD  $0x6f4c050b // ushr v11.2d, v8.2d, #52
+	FMOVQ 16(R26), F16
+	WORD  $0x4eb01d6b // orr v11.16b, v11.16b, v16.16b
+	FMOVQ 32(R26), F16
+	WORD  $0x4ef0d56b // fsub v11.2d, v11.2d, v16.2d
+	FMOVQ 48(R26), F16
+	WORD  $0x4e301d08 // and v8.16b, v8.16b, v16.16b
+	FMOVQ 64(R26), F16
+	WORD  $0x4ef08508 // add v8.2d, v8.2d, v16.2d
+	FMOVQ 80(R26), F16
+	WORD  $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	FMOVQ 144(R26), F16
+	WORD  $0x4e301c84 // and v4.16b, v4.16b, v16.16b
+	WORD  $0x4ee4d564 // fsub v4.2d, v11.2d, v4.2d
+	FMOVQ 160(R26), F11
+	WORD  $0x4e6be4ab // fcmeq v11.2d, v5.2d, v11.2d
+	WORD  $0x6e641cab // bsl v11.16b, v5.16b, v4.16b
+	FMOVQ 176(R26), F4
+	WORD  $0x4e64e4a4 // fcmeq v4.2d, v5.2d, v4.2d
+	FMOVQ 192(R26), F16
+	WORD  $0x6e6b1e04 // bsl v4.16b, v16.16b, v11.16b
+	FMOVQ 176(R26), F11
+	WORD  $0x6e6be4a5 // fcmge v5.2d, v5.2d, v11.2d
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	FMOVQ 208(R26), F11
+	WORD  $0x6e641d65 // bsl v5.16b, v11.16b, v4.16b
+	VMOV  V5.B16, V16.B16
+	VMOV  V8.B16, V11.B16
+
+skip5:
+	FMOVQ 240(R26), F4
+	WORD  $0x4e64d585 // fadd v5.2d, v12.2d, v4.2d
+	WORD  $0x4e64d5a8 // fadd v8.2d, v13.2d, v4.2d
+	WORD  $0x4e64d564 // fadd v4.2d, v11.2d, v4.2d
+	WORD  $0x6e65fd85 // fdiv v5.2d, v12.2d, v5.2d
+	WORD  $0x6e68fda8 // fdiv v8.2d, v13.2d, v8.2d
+	WORD  $0x6e64fd64 // fdiv v4.2d, v11.2d, v4.2d
+	WORD  $0x4e65d4b1 // fadd v17.2d, v5.2d, v5.2d
+	WORD  $0x4e68d512 // fadd v18.2d, v8.2d, v8.2d
+	WORD  $0x4e64d493 // fadd v19.2d, v4.2d, v4.2d
+	WORD  $0x6e65dcb4 // fmul v20.2d, v5.2d, v5.2d
+	WORD  $0x6e68dd15 // fmul v21.2d, v8.2d, v8.2d
+	WORD  $0x6e64dc96 // fmul v22.2d, v4.2d, v4.2d
+	WORD  $0x4ef1d597 // fsub v23.2d, v12.2d, v17.2d
+	WORD  $0x4ef2d5b8 // fsub v24.2d, v13.2d, v18.2d
+	WORD  $0x4ef3d579 // fsub v25.2d, v11.2d, v19.2d
+	WORD  $0x4eecccb7 // fmls v23.2d, v5.2d, v12.2d
+	WORD  $0x4eedcd18 // fmls v24.2d, v8.2d, v13.2d
+	WORD  $0x4eebcc99 // fmls v25.2d, v4.2d, v11.2d
+	WORD  $0x4ee5d68b // fsub v11.2d, v20.2d, v5.2d
+	WORD  $0x4ee8d6ac // fsub v12.2d, v21.2d, v8.2d
+	WORD  $0x4ee4d6cd // fsub v13.2d, v22.2d, v4.2d
+	VMOV  V23.B16, V26.B16
+	WORD  $0x4e6bcefa // fmla v26.2d, v23.2d, v11.2d
+	VMOV  V24.B16, V11.B16
+	WORD  $0x4e6ccf0b // fmla v11.2d, v24.2d, v12.2d
+	VMOV  V25.B16, V12.B16
+	WORD  $0x4e6dcf2c // fmla v12.2d, v25.2d, v13.2d
+	WORD  $0x6e74dca5 // fmul v5.2d, v5.2d, v20.2d
+	WORD  $0x6e75dd08 // fmul v8.2d, v8.2d, v21.2d
+	WORD  $0x6e76dc84 // fmul v4.2d, v4.2d, v22.2d
+	FMOVQ 1152(R26), F13
+	FMOVQ 1168(R26), F23
+	VMOV  V23.B16, V24.B16
+	WORD  $0x4e74cdb8 // fmla v24.2d, v13.2d, v20.2d
+	VMOV  V23.B16, V25.B16
+	WORD  $0x4e75cdb9 // fmla v25.2d, v13.2d, v21.2d
+	WORD  $0x4e76cdb7 // fmla v23.2d, v13.2d, v22.2d
+	FMOVQ 1184(R26), F13
+	VMOV  V13.B16, V27.B16
+	WORD  $0x4e74cf1b // fmla v27.2d, v24.2d, v20.2d
+	VMOV  V13.B16, V24.B16
+	WORD  $0x4e75cf38 // fmla v24.2d, v25.2d, v21.2d
+	WORD  $0x4e76ceed // fmla v13.2d, v23.2d, v22.2d
+	FMOVQ 1200(R26), F23
+	VMOV  V23.B16, V25.B16
+	WORD  $0x4e74cf79 // fmla v25.2d, v27.2d, v20.2d
+	VMOV  V23.B16, V27.B16
+	WORD  $0x4e75cf1b // fmla v27.2d, v24.2d, v21.2d
+	WORD  $0x4e76cdb7 // fmla v23.2d, v13.2d, v22.2d
+	FMOVQ 1216(R26), F13
+	VMOV  V13.B16, V24.B16
+	WORD  $0x4e74cf38 // fmla v24.2d, v25.2d, v20.2d
+	VMOV  V13.B16, V25.B16
+	WORD  $0x4e75cf79 // fmla v25.2d, v27.2d, v21.2d
+	WORD  $0x4e76ceed // fmla v13.2d, v23.2d, v22.2d
+	FMOVQ 1232(R26), F23
+	VMOV  V23.B16, V27.B16
+	WORD  $0x4e74cf1b // fmla v27.2d, v24.2d, v20.2d
+	VMOV  V23.B16, V24.B16
+	WORD  $0x4e75cf38 // fmla v24.2d, v25.2d, v21.2d
+	WORD  $0x4e76cdb7 // fmla v23.2d, v13.2d, v22.2d
+	FMOVQ 1248(R26), F13
+	VMOV  V13.B16, V25.B16
+	WORD  $0x4e74cf79 // fmla v25.2d, v27.2d, v20.2d
+	VMOV  V13.B16, V27.B16
+	WORD  $0x4e75cf1b // fmla v27.2d, v24.2d, v21.2d
+	WORD  $0x4e76ceed // fmla v13.2d, v23.2d, v22.2d
+	FMOVQ 1264(R26), F23
+	VMOV  V23.B16, V24.B16
+	WORD  $0x4e74cf38 // fmla v24.2d, v25.2d, v20.2d
+	VMOV  V23.B16, V20.B16
+	WORD  $0x4e75cf74 // fmla v20.2d, v27.2d, v21.2d
+	WORD  $0x4e76cdb7 // fmla v23.2d, v13.2d, v22.2d
+	WORD  $0x4e78ccba // fmla v26.2d, v5.2d, v24.2d
+	WORD  $0x4e74cd0b // fmla v11.2d, v8.2d, v20.2d
+	WORD  $0x4e77cc8c // fmla v12.2d, v4.2d, v23.2d
+	FMOVQ 224(R26), F4
+	WORD  $0x4e64cdda // fmla v26.2d, v14.2d, v4.2d
+	WORD  $0x4e64cdeb // fmla v11.2d, v15.2d, v4.2d
+	WORD  $0x4e64ce0c // fmla v12.2d, v16.2d, v4.2d
+	FMOVQ 368(R26), F4
+	WORD  $0x6e64ddc5 // fmul v5.2d, v14.2d, v4.2d
+	WORD  $0x6e64dde8 // fmul v8.2d, v15.2d, v4.2d
+	WORD  $0x6e64de04 // fmul v4.2d, v16.2d, v4.2d
+	WORD  $0x4e71d4ad // fadd v13.2d, v5.2d, v17.2d
+	WORD  $0x4e72d50e // fadd v14.2d, v8.2d, v18.2d
+	WORD  $0x4e73d48f // fadd v15.2d, v4.2d, v19.2d
+	WORD  $0x4ee5d5a5 // fsub v5.2d, v13.2d, v5.2d
+	WORD  $0x4ee8d5c8 // fsub v8.2d, v14.2d, v8.2d
+	WORD  $0x4ee4d5e4 // fsub v4.2d, v15.2d, v4.2d
+	WORD  $0x4ee5d625 // fsub v5.2d, v17.2d, v5.2d
+	WORD  $0x4ee8d648 // fsub v8.2d, v18.2d, v8.2d
+	WORD  $0x4ee4d664 // fsub v4.2d, v19.2d, v4.2d
+	WORD  $0x4e65e4b0 // fcmeq v16.2d, v5.2d, v5.2d
+	WORD  $0x4e68e511 // fcmeq v17.2d, v8.2d, v8.2d
+	WORD  $0x4e64e492 // fcmeq v18.2d, v4.2d, v4.2d
+	WORD  $0x4e251e05 // and v5.16b, v16.16b, v5.16b
+	WORD  $0x4e281e28 // and v8.16b, v17.16b, v8.16b
+	WORD  $0x4e241e44 // and v4.16b, v18.16b, v4.16b
+	WORD  $0x4e65d745 // fadd v5.2d, v26.2d, v5.2d
+	WORD  $0x4e68d568 // fadd v8.2d, v11.2d, v8.2d
+	WORD  $0x4e64d584 // fadd v4.2d, v12.2d, v4.2d
+	WORD  $0x4e65d5ab // fadd v11.2d, v13.2d, v5.2d
+	WORD  $0x4e68d5cc // fadd v12.2d, v14.2d, v8.2d
+	WORD  $0x4e64d5f0 // fadd v16.2d, v15.2d, v4.2d
+	WORD  $0x4eedd56d // fsub v13.2d, v11.2d, v13.2d
+	WORD  $0x4eeed58e // fsub v14.2d, v12.2d, v14.2d
+	WORD  $0x4eefd60f // fsub v15.2d, v16.2d, v15.2d
+	WORD  $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
+	WORD  $0x4eeed508 // fsub v8.2d, v8.2d, v14.2d
+	WORD  $0x4eefd484 // fsub v4.2d, v4.2d, v15.2d
+	WORD  $0x6e6bdc4d // fmul v13.2d, v2.2d, v11.2d
+	WORD  $0x6e6cdc4e // fmul v14.2d, v2.2d, v12.2d
+	WORD  $0x6e70dc4f // fmul v15.2d, v2.2d, v16.2d
+	VMOV  V13.B16, V17.B16
+	WORD  $0x4eebcc51 // fmls v17.2d, v2.2d, v11.2d
+	VMOV  V14.B16, V11.B16
+	WORD  $0x4eeccc4b // fmls v11.2d, v2.2d, v12.2d
+	VMOV  V15.B16, V12.B16
+	WORD  $0x4ef0cc4c // fmls v12.2d, v2.2d, v16.2d
+	WORD  $0x4ee5cc51 // fmls v17.2d, v2.2d, v5.2d
+	WORD  $0x4ee8cc4b // fmls v11.2d, v2.2d, v8.2d
+	WORD  $0x4ee4cc4c // fmls v12.2d, v2.2d, v4.2d
+	FMOVQ 736(R26), F4
+	WORD  $0x4e241da5 // and v5.16b, v13.16b, v4.16b
+	WORD  $0x4e241dc8 // and v8.16b, v14.16b, v4.16b
+	WORD  $0x4e241de4 // and v4.16b, v15.16b, v4.16b
+	FMOVQ 1280(R26), F16
+	WORD  $0x6ee5e605 // fcmgt v5.2d, v16.2d, v5.2d
+	WORD  $0x6ee8e608 // fcmgt v8.2d, v16.2d, v8.2d
+	WORD  $0x6ee4e604 // fcmgt v4.2d, v16.2d, v4.2d
+	WORD  $0x4e311ca5 // and v5.16b, v5.16b, v17.16b
+	WORD  $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
+	WORD  $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
+	FMOVQ 1296(R26), F11
+	WORD  $0x6eede56c // fcmgt v12.2d, v11.2d, v13.2d
+	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	WORD  $0x6eeee570 // fcmgt v16.2d, v11.2d, v14.2d
+	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
+	WORD  $0x6eefe56b // fcmgt v11.2d, v11.2d, v15.2d
+	WORD  $0x6e20596b // mvn v11.16b, v11.16b
+	FMOVQ 1312(R26), F17
+	WORD  $0x4eedf62d // fmin v13.2d, v17.2d, v13.2d
+	WORD  $0x4eeef62e // fmin v14.2d, v17.2d, v14.2d
+	WORD  $0x4eeff62f // fmin v15.2d, v17.2d, v15.2d
+	WORD  $0x4e2d1d8d // and v13.16b, v12.16b, v13.16b
+	WORD  $0x4e2e1e0e // and v14.16b, v16.16b, v14.16b
+	WORD  $0x4e2f1d6f // and v15.16b, v11.16b, v15.16b
+	FMOVQ 1328(R26), F17
+	FMOVQ 1344(R26), F18
+	VMOV  V17.B16, V19.B16
+	WORD  $0x4e72cdb3 // fmla v19.2d, v13.2d, v18.2d
+	VMOV  V17.B16, V20.B16
+	WORD  $0x4e72cdd4 // fmla v20.2d, v14.2d, v18.2d
+	VMOV  V17.B16, V21.B16
+	WORD  $0x4e72cdf5 // fmla v21.2d, v15.2d, v18.2d
+	WORD  $0x4ef1d672 // fsub v18.2d, v19.2d, v17.2d
+	WORD  $0x4ef1d696 // fsub v22.2d, v20.2d, v17.2d
+	WORD  $0x4ef1d6b1 // fsub v17.2d, v21.2d, v17.2d
+	FMOVQ 1360(R26), F23
+	FMOVQ 1376(R26), F24
+	WORD  $0x4ef8ce4d // fmls v13.2d, v18.2d, v24.2d
+	WORD  $0x4ef8cece // fmls v14.2d, v22.2d, v24.2d
+	WORD  $0x4ef8ce2f // fmls v15.2d, v17.2d, v24.2d
+	WORD  $0x4ef7ce4d // fmls v13.2d, v18.2d, v23.2d
+	WORD  $0x4ef7cece // fmls v14.2d, v22.2d, v23.2d
+	WORD  $0x4ef7ce2f // fmls v15.2d, v17.2d, v23.2d
+	WORD  $0x4ee5d5a5 // fsub v5.2d, v13.2d, v5.2d
+	WORD  $0x4ee8d5c8 // fsub v8.2d, v14.2d, v8.2d
+	WORD  $0x4ee4d5e4 // fsub v4.2d, v15.2d, v4.2d
+	FMOVQ 1392(R26), F13
+	FMOVQ 1408(R26), F14
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e65cdaf // fmla v15.2d, v13.2d, v5.2d
+	VMOV  V14.B16, V17.B16
+	WORD  $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
+	WORD  $0x4e64cdae // fmla v14.2d, v13.2d, v4.2d
+	FMOVQ 1424(R26), F13
+	VMOV  V13.B16, V18.B16
+	WORD  $0x4e65cdf2 // fmla v18.2d, v15.2d, v5.2d
+	VMOV  V13.B16, V15.B16
+	WORD  $0x4e68ce2f // fmla v15.2d, v17.2d, v8.2d
+	WORD  $0x4e64cdcd // fmla v13.2d, v14.2d, v4.2d
+	FMOVQ 1440(R26), F14
+	VMOV  V14.B16, V17.B16
+	WORD  $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
+	VMOV  V14.B16, V18.B16
+	WORD  $0x4e68cdf2 // fmla v18.2d, v15.2d, v8.2d
+	WORD  $0x4e64cdae // fmla v14.2d, v13.2d, v4.2d
+	FMOVQ 1456(R26), F13
+	VMOV  V13.B16, V15.B16
+	WORD  $0x4e65ce2f // fmla v15.2d, v17.2d, v5.2d
+	VMOV  V13.B16, V17.B16
+	WORD  $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
+	WORD  $0x4e64cdcd // fmla v13.2d, v14.2d, v4.2d
+	FMOVQ 1472(R26), F14
+	VMOV  V14.B16, V18.B16
+	WORD  $0x4e65cdf2 // fmla v18.2d, v15.2d, v5.2d
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e68ce2f // fmla v15.2d, v17.2d, v8.2d
+	WORD  $0x4e64cdae // fmla v14.2d, v13.2d, v4.2d
+	FMOVQ 1488(R26), F13
+	VMOV  V13.B16, V17.B16
+	WORD  $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
+	VMOV  V13.B16, V18.B16
+	WORD  $0x4e68cdf2 // fmla v18.2d, v15.2d, v8.2d
+	WORD  $0x4e64cdcd // fmla v13.2d, v14.2d, v4.2d
+	FMOVQ 1504(R26), F14
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e65ce2f // fmla v15.2d, v17.2d, v5.2d
+	VMOV  V14.B16, V17.B16
+	WORD  $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
+	WORD  $0x4e64cdae // fmla v14.2d, v13.2d, v4.2d
+	FMOVQ 1520(R26), F13
+	VMOV  V13.B16, V18.B16
+	WORD  $0x4e65cdf2 // fmla v18.2d, v15.2d, v5.2d
+	VMOV  V13.B16, V15.B16
+	WORD  $0x4e68ce2f // fmla v15.2d, v17.2d, v8.2d
+	WORD  $0x4e64cdcd // fmla v13.2d, v14.2d, v4.2d
+	FMOVQ 1536(R26), F14
+	VMOV  V14.B16, V17.B16
+	WORD  $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
+	VMOV  V14.B16, V18.B16
+	WORD  $0x4e68cdf2 // fmla v18.2d, v15.2d, v8.2d
+	WORD  $0x4e64cdae // fmla v14.2d, v13.2d, v4.2d
+	FMOVQ 80(R26), F13
+	VMOV  V13.B16, V15.B16
+	WORD  $0x4e65ce2f // fmla v15.2d, v17.2d, v5.2d
+	VMOV  V13.B16, V17.B16
+	WORD  $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
+	WORD  $0x4e64cdcd // fmla v13.2d, v14.2d, v4.2d
+	FMOVQ 80(R26), F14
+	VMOV  V14.B16, V18.B16
+	WORD  $0x4e65cdf2 // fmla v18.2d, v15.2d, v5.2d
+	VMOV  V14.B16, V5.B16
+	WORD  $0x4e68ce25 // fmla v5.2d, v17.2d, v8.2d
+	WORD  $0x4e64cdae // fmla v14.2d, v13.2d, v4.2d
+	WORD  $0x6f7f0664 // ushr v4.2d, v19.2d, #1
+	WORD  $0x6f7f0688 // ushr v8.2d, v20.2d, #1
+	WORD  $0x6f7f06ad // ushr v13.2d, v21.2d, #1
+	WORD  $0x6ee4866f // sub v15.2d, v19.2d, v4.2d
+	WORD  $0x6ee88691 // sub v17.2d, v20.2d, v8.2d
+	WORD  $0x6eed86b3 // sub v19.2d, v21.2d, v13.2d
+	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD  $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD  $0x4f745673 // shl v19.2d, v19.2d, #52
+	WORD  $0x6e6fde4f // fmul v15.2d, v18.2d, v15.2d
+	WORD  $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
+	WORD  $0x6e73ddce // fmul v14.2d, v14.2d, v19.2d
+	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD  $0x6e64dde4 // fmul v4.2d, v15.2d, v4.2d
+	WORD  $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD  $0x6e6dddc8 // fmul v8.2d, v14.2d, v13.2d
+	WORD  $0x4e241d84 // and v4.16b, v12.16b, v4.16b
+	WORD  $0x4e251e05 // and v5.16b, v16.16b, v5.16b
+	WORD  $0x4e281d68 // and v8.16b, v11.16b, v8.16b
+	WORD  $0x4ea41d24 // orr v4.16b, v9.16b, v4.16b
+	WORD  $0x4ea51d45 // orr v5.16b, v10.16b, v5.16b
+	WORD  $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
+	ADD   R4, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	FMOVQ F7, 32(R7)
+	ADD   $48, R4, R4
+	CMP   R6, R4
+	BLE   loop4
+
+skip3:
+	SUB $16, R5, R6
+	CMP R6, R4
+	BGT skip6
+
+loop7:
+	ADD   R4, R1, R7
+	FMOVQ 0(R7), F4
+	VMOV  V1.B16, V5.B16
+	WORD  $0x4e60cc85 // fmla v5.2d, v4.2d, v0.2d
+	FMOVQ 192(R26), F4
+	WORD  $0x6ee4e4a4 // fcmgt v4.2d, v5.2d, v4.2d
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	FMOVQ 176(R26), F7
+	WORD  $0x6ee4e4e4 // fcmgt v4.2d, v7.2d, v4.2d
+	WORD  $0x4e261ca7 // and v7.16b, v5.16b, v6.16b
+	WORD  $0x4e231c84 // and v4.16b, v4.16b, v3.16b
+	WORD  $0x4ea41ce4 // orr v4.16b, v7.16b, v4.16b
+	FMOVQ 736(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 0(R26), F7
+	WORD  $0x4ee784a7 // add v7.2d, v5.2d, v7.2d
+	WORD  $0x6f4c04e8 // ushr v8.2d, v7.2d, #52
+	FMOVQ 16(R26), F9
+	WORD  $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	FMOVQ 32(R26), F9
+	WORD  $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	FMOVQ 48(R26), F9
+	WORD  $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	FMOVQ 64(R26), F9
+	WORD  $0x4ee984e7 // add v7.2d, v7.2d, v9.2d
+	FMOVQ 80(R26), F9
+	WORD  $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	FMOVQ 96(R26), F9
+	WORD  $0x4e65f529 // fmax v9.2d, v9.2d, v5.2d
+	FMOVQ 112(R26), F10
+	WORD  $0x4ee9f549 // fmin v9.2d, v10.2d, v9.2d
+	WORD  $0x4e69e4a9 // fcmeq v9.2d, v5.2d, v9.2d
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	FMOVQ 128(R26), F10
+	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	VADDV V9.S4, V9
+	VMOV  V9.S[0], R7
+	CMP   $0, R7
+	BEQ   skip8
+	FMOVQ 96(R26), F7
+	WORD  $0x6ee5e4e7 // fcmgt v7.2d, v7.2d, v5.2d
+	FMOVQ 16(R26), F8
+	WORD  $0x6e68dca8 // fmul v8.2d, v5.2d, v8.2d
+	VMOV  V7.B16, V9.B16
+	WORD  $0x6e651d09 // bsl v9.16b, v8.16b, v5.16b
+	FMOVQ 0(R26), F8
+	WORD  $0x4ee88528 // add v8.2d, v9.2d, v8.2d
+	WORD  $0x6f4c0509 // ushr v9.2d, v8.2d, #52
+	FMOVQ 16(R26), F10
+	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
+	FMOVQ 32(R26), F10
+	WORD  $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	FMOVQ 48(R26), F10
+	WORD  $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
+	FMOVQ 64(R26), F10
+	WORD  $0x4eea8508 // add v8.2d, v8.2d, v10.2d
+	FMOVQ 80(R26), F10
+	WORD  $0x4eead50a // fsub v10.2d, v8.2d, v10.2d
+	FMOVQ 144(R26), F8
+	WORD  $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	WORD  $0x4ee7d527 // fsub v7.2d, v9.2d, v7.2d
+	FMOVQ 160(R26), F8
+	WORD  $0x4e68e4a8 // fcmeq v8.2d, v5.2d, v8.2d
+	WORD  $0x6e671ca8 // bsl v8.16b, v5.16b, v7.16b
+	FMOVQ 176(R26), F7
+	WORD  $0x4e67e4a7 // fcmeq v7.2d, v5.2d, v7.2d
+	FMOVQ 192(R26), F9
+	WORD  $0x6e681d27 // bsl v7.16b, v9.16b, v8.16b
+	FMOVQ 176(R26), F8
+	WORD  $0x6e68e4a5 // fcmge v5.2d, v5.2d, v8.2d
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	FMOVQ 208(R26), F8
+	WORD  $0x6e671d05 // bsl v5.16b, v8.16b, v7.16b
+	VMOV  V5.B16, V8.B16
+	VMOV  V10.B16, V7.B16
+
+skip8:
+	FMOVQ 240(R26), F5
+	WORD  $0x4e65d4e5 // fadd v5.2d, v7.2d, v5.2d
+	WORD  $0x6e65fce5 // fdiv v5.2d, v7.2d, v5.2d
+	WORD  $0x4e65d4a9 // fadd v9.2d, v5.2d, v5.2d
+	WORD  $0x6e65dcaa // fmul v10.2d, v5.2d, v5.2d
+	WORD  $0x4ee9d4eb // fsub v11.2d, v7.2d, v9.2d
+	WORD  $0x4ee7ccab // fmls v11.2d, v5.2d, v7.2d
+	WORD  $0x4ee5d547 // fsub v7.2d, v10.2d, v5.2d
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e67cd6c // fmla v12.2d, v11.2d, v7.2d
+	WORD  $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
+	FMOVQ 1152(R26), F7
+	FMOVQ 1168(R26), F11
+	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
+	FMOVQ 1184(R26), F7
+	WORD  $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
+	FMOVQ 1200(R26), F11
+	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
+	FMOVQ 1216(R26), F7
+	WORD  $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
+	FMOVQ 1232(R26), F11
+	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
+	FMOVQ 1248(R26), F7
+	WORD  $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
+	FMOVQ 1264(R26), F11
+	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
+	WORD  $0x4e6bccac // fmla v12.2d, v5.2d, v11.2d
+	FMOVQ 224(R26), F5
+	WORD  $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
+	FMOVQ 368(R26), F5
+	WORD  $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	WORD  $0x4e69d4a7 // fadd v7.2d, v5.2d, v9.2d
+	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
+	WORD  $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
+	WORD  $0x4e65e4a8 // fcmeq v8.2d, v5.2d, v5.2d
+	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
+	WORD  $0x4e65d585 // fadd v5.2d, v12.2d, v5.2d
+	WORD  $0x4e65d4e8 // fadd v8.2d, v7.2d, v5.2d
+	WORD  $0x4ee7d507 // fsub v7.2d, v8.2d, v7.2d
+	WORD  $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
+	WORD  $0x6e68dc47 // fmul v7.2d, v2.2d, v8.2d
+	VMOV  V7.B16, V9.B16
+	WORD  $0x4ee8cc49 // fmls v9.2d, v2.2d, v8.2d
+	WORD  $0x4ee5cc49 // fmls v9.2d, v2.2d, v5.2d
+	FMOVQ 736(R26), F5
+	WORD  $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
+	FMOVQ 1280(R26), F8
+	WORD  $0x6ee5e505 // fcmgt v5.2d, v8.2d, v5.2d
+	WORD  $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	FMOVQ 1296(R26), F8
+	WORD  $0x6ee7e508 // fcmgt v8.2d, v8.2d, v7.2d
+	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 1312(R26), F9
+	WORD  $0x4ee7f527 // fmin v7.2d, v9.2d, v7.2d
+	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVQ 1328(R26), F9
+	FMOVQ 1344(R26), F10
+	VMOV  V9.B16, V11.B16
+	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
+	WORD  $0x4ee9d569 // fsub v9.2d, v11.2d, v9.2d
+	FMOVQ 1360(R26), F10
+	FMOVQ 1376(R26), F12
+	WORD  $0x4eeccd27 // fmls v7.2d, v9.2d, v12.2d
+	WORD  $0x4eeacd27 // fmls v7.2d, v9.2d, v10.2d
+	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
+	FMOVQ 1392(R26), F7
+	FMOVQ 1408(R26), F9
+	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	FMOVQ 1424(R26), F7
+	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	FMOVQ 1440(R26), F9
+	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	FMOVQ 1456(R26), F7
+	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	FMOVQ 1472(R26), F9
+	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	FMOVQ 1488(R26), F7
+	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	FMOVQ 1504(R26), F9
+	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	FMOVQ 1520(R26), F7
+	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	FMOVQ 1536(R26), F9
+	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	FMOVQ 80(R26), F7
+	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	FMOVQ 80(R26), F9
+	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	WORD  $0x6f7f0565 // ushr v5.2d, v11.2d, #1
+	WORD  $0x6ee58567 // sub v7.2d, v11.2d, v5.2d
+	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD  $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD  $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
+	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
+	ADD   R4, R0, R7
+	FMOVQ F4, 0(R7)
+	ADD   $16, R4, R4
+	CMP   R6, R4
+	BLE   loop7
+
+skip6:
+	CMP   R5, R4
+	BGE   skip9
+	SUB   R4, R5, R5
+	ADD   R4, R1, R6
+	FMOVD (R6), F4
+	CMP   $16, R5
+	BLT   moved10
+	FMOVQ (R6), F4
+
+moved10:
+	VMOV  V1.B16, V5.B16
+	WORD  $0x4e60cc85 // fmla v5.2d, v4.2d, v0.2d
+	FMOVQ 192(R26), F4
+	WORD  $0x6ee4e4a4 // fcmgt v4.2d, v5.2d, v4.2d
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	FMOVQ 176(R26), F7
+	WORD  $0x6ee4e4e4 // fcmgt v4.2d, v7.2d, v4.2d
+	WORD  $0x4e261ca7 // and v7.16b, v5.16b, v6.16b
+	WORD  $0x4e231c84 // and v4.16b, v4.16b, v3.16b
+	WORD  $0x4ea41ce4 // orr v4.16b, v7.16b, v4.16b
+	FMOVQ 736(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 0(R26), F7
+	WORD  $0x4ee784a7 // add v7.2d, v5.2d, v7.2d
+	WORD  $0x6f4c04e8 // ushr v8.2d, v7.2d, #52
+	FMOVQ 16(R26), F9
+	WORD  $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	FMOVQ 32(R26), F9
+	WORD  $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	FMOVQ 48(R26), F9
+	WORD  $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	FMOVQ 64(R26), F9
+	WORD  $0x4ee984e7 // add v7.2d, v7.2d, v9.2d
+	FMOVQ 80(R26), F9
+	WORD  $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	FMOVQ 96(R26), F9
+	WORD  $0x4e65f529 // fmax v9.2d, v9.2d, v5.2d
+	FMOVQ 112(R26), F10
+	WORD  $0x4ee9f549 // fmin v9.2d, v10.2d, v9.2d
+	WORD  $0x4e69e4a9 // fcmeq v9.2d, v5.2d, v9.2d
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	FMOVQ 128(R26), F10
+	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	VADDV V9.S4, V9
+	VMOV  V9.S[0], R6
+	CMP   $0, R6
+	BEQ   skip11
+	FMOVQ 96(R26), F7
+	WORD  $0x6ee5e4e7 // fcmgt v7.2d, v7.2d, v5.2d
+	FMOVQ 16(R26), F8
+	WORD  $0x6e68dca8 // fmul v8.2d, v5.2d, v8.2d
+	VMOV  V7.B16, V9.B16
+	WORD  $0x6e651d09 // bsl v9.16b, v8.16b, v5.16b
+	FMOVQ 0(R26), F8
+	WORD  $0x4ee88528 // add v8.2d, v9.2d, v8.2d
+	WORD  $0x6f4c0509 // ushr v9.2d, v8.2d, #52
+	FMOVQ 16(R26), F10
+	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
+	FMOVQ 32(R26), F10
+	WORD  $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	FMOVQ 48(R26), F10
+	WORD  $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
+	FMOVQ 64(R26), F10
+	WORD  $0x4eea8508 // add v8.2d, v8.2d, v10.2d
+	FMOVQ 80(R26), F10
+	WORD  $0x4eead50a // fsub v10.2d, v8.2d, v10.2d
+	FMOVQ 144(R26), F8
+	WORD  $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	WORD  $0x4ee7d527 // fsub v7.2d, v9.2d, v7.2d
+	FMOVQ 160(R26), F8
+	WORD  $0x4e68e4a8 // fcmeq v8.2d, v5.2d, v8.2d
+	WORD  $0x6e671ca8 // bsl v8.16b, v5.16b, v7.16b
+	FMOVQ 176(R26), F7
+	WORD  $0x4e67e4a7 // fcmeq v7.2d, v5.2d, v7.2d
+	FMOVQ 192(R26), F9
+	WORD  $0x6e681d27 // bsl v7.16b, v9.16b, v8.16b
+	FMOVQ 176(R26), F8
+	WORD  $0x6e68e4a5 // fcmge v5.2d, v5.2d, v8.2d
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	FMOVQ 208(R26), F8
+	WORD  $0x6e671d05 // bsl v5.16b, v8.16b, v7.16b
+	VMOV  V5.B16, V8.B16
+	VMOV  V10.B16, V7.B16
+
+skip11:
+	FMOVQ 240(R26), F5
+	WORD  $0x4e65d4e5 // fadd v5.2d, v7.2d, v5.2d
+	WORD  $0x6e65fce5 // fdiv v5.2d, v7.2d, v5.2d
+	WORD  $0x4e65d4a9 // fadd v9.2d, v5.2d, v5.2d
+	WORD  $0x6e65dcaa // fmul v10.2d, v5.2d, v5.2d
+	WORD  $0x4ee9d4eb // fsub v11.2d, v7.2d, v9.2d
+	WORD  $0x4ee7ccab // fmls v11.2d, v5.2d, v7.2d
+	WORD  $0x4ee5d547 // fsub v7.2d, v10.2d, v5.2d
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e67cd6c // fmla v12.2d, v11.2d, v7.2d
+	WORD  $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
+	FMOVQ 1152(R26), F7
+	FMOVQ 1168(R26), F11
+	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
+	FMOVQ 1184(R26), F7
+	WORD  $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
+	FMOVQ 1200(R26), F11
+	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
+	FMOVQ 1216(R26), F7
+	WORD  $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
+	FMOVQ 1232(R26), F11
+	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
+	FMOVQ 1248(R26), F7
+	WORD  $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
+	FMOVQ 1264(R26), F11
+	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
+	WORD  $0x4e6bccac // fmla v12.2d, v5.2d, v11.2d
+	FMOVQ 224(R26), F5
+	WORD  $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
+	FMOVQ 368(R26), F5
+	WORD  $0x6e65dd05 // fmul v5.2d, v8.2d, v5.2d
+	WORD  $0x4e69d4a7 // fadd v7.2d, v5.2d, v9.2d
+	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
+	WORD  $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
+	WORD  $0x4e65e4a8 // fcmeq v8.2d, v5.2d, v5.2d
+	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
+	WORD  $0x4e65d585 // fadd v5.2d, v12.2d, v5.2d
+	WORD  $0x4e65d4e8 // fadd v8.2d, v7.2d, v5.2d
+	WORD  $0x4ee7d507 // fsub v7.2d, v8.2d, v7.2d
+	WORD  $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
+	WORD  $0x6e68dc47 // fmul v7.2d, v2.2d, v8.2d
+	VMOV  V7.B16, V9.B16
+	WORD  $0x4ee8cc49 // fmls v9.2d, v2.2d, v8.2d
+	WORD  $0x4ee5cc49 // fmls v9.2d, v2.2d, v5.2d
+	FMOVQ 736(R26), F5
+	WORD  $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
+	FMOVQ 1280(R26), F8
+	WORD  $0x6ee5e505 // fcmgt v5.2d, v8.2d, v5.2d
+	WORD  $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	FMOVQ 1296(R26), F8
+	WORD  $0x6ee7e508 // fcmgt v8.2d, v8.2d, v7.2d
+	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 1312(R26), F9
+	WORD  $0x4ee7f527 // fmin v7.2d, v9.2d, v7.2d
+	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVQ 1328(R26), F9
+	FMOVQ 1344(R26), F10
+	VMOV  V9.B16, V11.B16
+	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
+	WORD  $0x4ee9d569 // fsub v9.2d, v11.2d, v9.2d
+	FMOVQ 1360(R26), F10
+	FMOVQ 1376(R26), F12
+	WORD  $0x4eeccd27 // fmls v7.2d, v9.2d, v12.2d
+	WORD  $0x4eeacd27 // fmls v7.2d, v9.2d, v10.2d
+	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
+	FMOVQ 1392(R26), F7
+	FMOVQ 1408(R26), F9
+	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	FMOVQ 1424(R26), F7
+	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	FMOVQ 1440(R26), F9
+	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	FMOVQ 1456(R26), F7
+	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	FMOVQ 1472(R26), F9
+	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	FMOVQ 1488(R26), F7
+	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	FMOVQ 1504(R26), F9
+	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	FMOVQ 1520(R26), F7
+	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	FMOVQ 1536(R26), F9
+	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	FMOVQ 80(R26), F7
+	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	FMOVQ 80(R26), F9
+	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	WORD  $0x6f7f0565 // ushr v5.2d, v11.2d, #1
+	WORD  $0x6ee58567 // sub v7.2d, v11.2d, v5.2d
+	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD  $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD  $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
+	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
+	ADD   R4, R0, R4
+	FMOVD F4, (R4)
+	CMP   $16, R5
+	BLT   moved12
+	FMOVQ F4, (R4)
+
+moved12:
+skip9:
+	MOVD dstStride+8(FP), R4
+	LSL  $3, R4, R4
+	ADD  R4, R0, R0
+	MOVD srcStride+24(FP), R4
+	LSL  $3, R4, R4
+	ADD  R4, R1, R1
+	ADD  $8, R2, R2
+	CMP  R3, R2
+	BLT  loop2
+
+skip1:
+	RET
+
+// func powNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, offset float32, degree float32, stream bool)
+TEXT ·powNEONF32(SB), NOSPLIT, $0-61
+	MOVD  $constants<>(SB), R26
+	MOVD  $scale+48(FP), R0
+	VLD1R (R0), [V0.S4]
+	MOVD  $offset+52(FP), R0
+	VLD1R (R0), [V1.S4]
+	MOVD  $degree+56(FP), R0
+	VLD1R (R0), [V2.S4]
+	FMOVQ 400(R26), F3
+	FMOVQ 992(R26), F4
+	WORD  $0x4e241c44 // and v4.16b, v2.16b, v4.16b
+	WORD  $0x4ea4f464 // fmin v4.4s, v3.4s, v4.4s
+	WORD  $0x4e23d485 // fadd v5.4s, v4.4s, v3.4s
+	WORD  $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
+	WORD  $0x4e23e483 // fcmeq v3.4s, v4.4s, v3.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 560(R26), F4
+	FMOVQ 1136(R26), F5
+	WORD  $0x6e25dc45 // fmul v5.4s, v2.4s, v5.4s
+	FMOVQ 400(R26), F6
+	FMOVQ 992(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD  $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
+	WORD  $0x4e26d4a7 // fadd v7.4s, v5.4s, v6.4s
+	WORD  $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
+	WORD  $0x4e26e4a5 // fcmeq v5.4s, v5.4s, v6.4s
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	FMOVQ 720(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	VMOV  V3.B16, V6.B16
+	WORD  $0x6e651c86 // bsl v6.16b, v4.16b, v5.16b
+	FMOVQ 592(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	MOVD  dst+0(FP), R0
+	MOVD  src+16(FP), R1
+	MOVD  $0, R2
+	MOVD  m+32(FP), R3
+	LSL   $2, R3, R3
+	CMP   R3, R2
+	BGE   skip1
+
+loop2:
+	MOVD $0, R4
+	MOVD n+40(FP), R5
+	LSL  $2, R5, R5
+	SUB  $48, R5, R6
+	CMP  R6, R4
+	BGT  skip3
+
+loop4:
+	ADD   R4, R1, R7
+	FLDPQ 0(R7), (F4, F5)
+	FMOVQ 32(R7), F7
+	VMOV  V1.B16, V8.B16
+	WORD  $0x4e20cc88 // fmla v8.4s, v4.4s, v0.4s
+	VMOV  V1.B16, V4.B16
+	WORD  $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
+	VMOV  V1.B16, V5.B16
+	WORD  $0x4e20cce5 // fmla v5.4s, v7.4s, v0.4s
+	FMOVQ 576(R26), F7
+	WORD  $0x6ea7e509 // fcmgt v9.4s, v8.4s, v7.4s
+	WORD  $0x6ea7e48a // fcmgt v10.4s, v4.4s, v7.4s
+	WORD  $0x6ea7e4a7 // fcmgt v7.4s, v5.4s, v7.4s
+	WORD  $0x4e281d29 // and v9.16b, v9.16b, v8.16b
+	WORD  $0x4e241d4a // and v10.16b, v10.16b, v4.16b
+	WORD  $0x4e251ce7 // and v7.16b, v7.16b, v5.16b
+	FMOVQ 560(R26), F11
+	WORD  $0x6ea9e569 // fcmgt v9.4s, v11.4s, v9.4s
+	WORD  $0x6eaae56a // fcmgt v10.4s, v11.4s, v10.4s
+	WORD  $0x6ea7e567 // fcmgt v7.4s, v11.4s, v7.4s
+	WORD  $0x4e261d0b // and v11.16b, v8.16b, v6.16b
+	WORD  $0x4e261c8c // and v12.16b, v4.16b, v6.16b
+	WORD  $0x4e261cad // and v13.16b, v5.16b, v6.16b
+	WORD  $0x4e231d29 // and v9.16b, v9.16b, v3.16b
+	WORD  $0x4e231d4a // and v10.16b, v10.16b, v3.16b
+	WORD  $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
+	WORD  $0x4ea91d69 // orr v9.16b, v11.16b, v9.16b
+	WORD  $0x4eaa1d8a // orr v10.16b, v12.16b, v10.16b
+	WORD  $0x4ea71da7 // orr v7.16b, v13.16b, v7.16b
+	FMOVQ 992(R26), F11
+	WORD  $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
+	WORD  $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
+	WORD  $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
+	FMOVQ 384(R26), F11
+	WORD  $0x4eab850c // add v12.4s, v8.4s, v11.4s
+	WORD  $0x4eab848d // add v13.4s, v4.4s, v11.4s
+	WORD  $0x4eab84ab // add v11.4s, v5.4s, v11.4s
+	WORD  $0x6f29058e // ushr v14.4s, v12.4s, #23
+	WORD  $0x6f2905af // ushr v15.4s, v13.4s, #23
+	WORD  $0x6f290570 // ushr v16.4s, v11.4s, #23
+	FMOVQ 400(R26), F17
+	WORD  $0x4eb11dce // orr v14.16b, v14.16b, v17.16b
+	WORD  $0x4eb11def // orr v15.16b, v15.16b, v17.16b
+	WORD  $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
+	FMOVQ 416(R26), F17
+	WORD  $0x4eb1d5ce // fsub v14.4s, v14.4s, v17.4s
+	WORD  $0x4eb1d5ef // fsub v15.4s, v15.4s, v17.4s
+	WORD  $0x4eb1d610 // fsub v16.4s, v16.4s, v17.4s
+	FMOVQ 432(R26), F17
+	WORD  $0x4e311d8c // and v12.16b, v12.16b, v17.16b
+	WORD  $0x4e311dad // and v13.16b, v13.16b, v17.16b
+	WORD  $0x4e311d6b // and v11.16b, v11.16b, v17.16b
+	FMOVQ 448(R26), F17
+	WORD  $0x4eb1858c // add v12.4s, v12.4s, v17.4s
+	WORD  $0x4eb185ad // add v13.4s, v13.4s, v17.4s
+	WORD  $0x4eb1856b // add v11.4s, v11.4s, v17.4s
+	FMOVQ 464(R26), F17
+	WORD  $0x4eb1d58c // fsub v12.4s, v12.4s, v17.4s
+	WORD  $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
+	WORD  $0x4eb1d56b // fsub v11.4s, v11.4s, v17.4s
+	FMOVQ 480(R26), F17
+	WORD  $0x4e28f632 // fmax v18.4s, v17.4s, v8.4s
+	WORD  $0x4e24f633 // fmax v19.4s, v17.4s, v4.4s
+	WORD  $0x4e25f631 // fmax v17.4s, v17.4s, v5.4s
+	FMOVQ 496(R26), F20
+	WORD  $0x4eb2f692 // fmin v18.4s, v20.4s, v18.4s
+	WORD  $0x4eb3f693 // fmin v19.4s, v20.4s, v19.4s
+	WORD  $0x4eb1f691 // fmin v17.4s, v20.4s, v17.4s
+	WORD  $0x4e32e512 // fcmeq v18.4s, v8.4s, v18.4s
+	WORD  $0x6e205a52 // mvn v18.16b, v18.16b
+	WORD  $0x4e33e493 // fcmeq v19.4s, v4.4s, v19.4s
+	WORD  $0x6e205a73 // mvn v19.16b, v19.16b
+	WORD  $0x4e31e4b1 // fcmeq v17.4s, v5.4s, v17.4s
+	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
+	WORD  $0x4eb31e52 // orr v18.16b, v18.16b, v19.16b
+	WORD  $0x4eb11e51 // orr v17.16b, v18.16b, v17.16b
+	FMOVQ 512(R26), F18
+	WORD  $0x4e321e31 // and v17.16b, v17.16b, v18.16b
+	VADDV V17.S4, V17
+	VMOV  V17.S[0], R7
+	CMP   $0, R7
+	BEQ   skip5
+	FMOVQ 480(R26), F11
+	WORD  $0x6ea8e56b // fcmgt v11.4s, v11.4s, v8.4s
+	FMOVQ 400(R26), F12
+	WORD  $0x6e2cdd0c // fmul v12.4s, v8.4s, v12.4s
+	VMOV  V11.B16, V13.B16
+	WORD  $0x6e681d8d // bsl v13.16b, v12.16b, v8.16b
+	FMOVQ 384(R26), F12
+	WORD  $0x4eac85ac // add v12.4s, v13.4s, v12.4s
+	WORD  $0x6f29058d // ushr v13.4s, v12.4s, #23
+	FMOVQ 400(R26), F14
+	WORD  $0x4eae1dad // orr v13.16b, v13.16b, v14.16b
+	FMOVQ 416(R26), F14
+	WORD  $0x4eaed5ad // fsub v13.4s, v13.4s, v14.4s
+	FMOVQ 432(R26), F14
+	WORD  $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	FMOVQ 448(R26), F14
+	WORD  $0x4eae858c // add v12.4s, v12.4s, v14.4s
+	FMOVQ 464(R26), F14
+	WORD  $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
+	FMOVQ 528(R26), F14
+	WORD  $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
+	WORD  $0x4eabd5ab // fsub v11.4s, v13.4s, v11.4s
+	FMOVQ 544(R26), F13
+	WORD  $0x4e2de50d // fcmeq v13.4s, v8.4s, v13.4s
+	WORD  $0x6e6b1d0d // bsl v13.16b, v8.16b, v11.16b
+	FMOVQ 560(R26), F11
+	WORD  $0x4e2be50b // fcmeq v11.4s, v8.4s, v11.4s
+	FMOVQ 576(R26), F14
+	WORD  $0x6e6d1dcb // bsl v11.16b, v14.16b, v13.16b
+	FMOVQ 560(R26), F13
+	WORD  $0x6e2de508 // fcmge v8.4s, v8.4s, v13.4s
+	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 592(R26), F13
+	WORD  $0x6e6b1da8 // bsl v8.16b, v13.16b, v11.16b
+	VMOV  V8.B16, V14.B16
+	FMOVQ 480(R26), F8
+	WORD  $0x6ea4e508 // fcmgt v8.4s, v8.4s, v4.4s
+	FMOVQ 400(R26), F11
+	WORD  $0x6e2bdc8b // fmul v11.4s, v4.4s, v11.4s
+	VMOV  V8.B16, V13.B16
+	WORD  $0x6e641d6d // bsl v13.16b, v11.16b, v4.16b
+	FMOVQ 384(R26), F11
+	WORD  $0x4eab85ab // add v11.4s, v13.4s, v11.4s
+	WORD  $0x6f29056d // ushr v13.4s, v11.4s, #23
+	FMOVQ 400(R26), F15
+	WORD  $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
+	FMOVQ 416(R26), F15
+	WORD  $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
+	FMOVQ 432(R26), F15
+	WORD  $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	FMOVQ 448(R26), F15
+	WORD  $0x4eaf856b // add v11.4s, v11.4s, v15.4s
+	FMOVQ 464(R26), F15
+	WORD  $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	FMOVQ 528(R26), F15
+	WORD  $0x4e2f1d08 // and v8.16b, v8.16b, v15.16b
+	WORD  $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
+	FMOVQ 544(R26), F13
+	WORD  $0x4e2de48d // fcmeq v13.4s, v4.4s, v13.4s
+	WORD  $0x6e681c8d // bsl v13.16b, v4.16b, v8.16b
+	FMOVQ 560(R26), F8
+	WORD  $0x4e28e488 // fcmeq v8.4s, v4.4s, v8.4s
+	FMOVQ 576(R26), F15
+	WORD  $0x6e6d1de8 // bsl v8.16b, v15.16b, v13.16b
+	FMOVQ 560(R26), F13
+	WORD  $0x6e2de484 // fcmge v4.4s, v4.4s, v13.4s
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 592(R26), F13
+	WORD  $0x6e681da4 // bsl v4.16b, v13.16b, v8.16b
+	VMOV  V4.B16, V15.B16
+	VMOV  V11.B16, V13.B16
+	FMOVQ 480(R26), F4
+	WORD  $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
+	FMOVQ 400(R26), F8
+	WORD  $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
+	VMOV  V4.B16, V11.B16
+	WORD  $0x6e651d0b // bsl v11.16b, v8.16b, v5.16b
+	FMOVQ 384(R26), F8
+	WORD  $0x4ea88568 // add v8.4s, v11.4s, v8.4s
+	WORD  $0x6f29050b // ushr v11.4s, v8.4s, #23
+	FMOVQ 400(R26), F16
+	WORD  $0x4eb01d6b // orr v11.16b, v11.16b, v16.16b
+	FMOVQ 416(R26), F16
+	WORD  $0x4eb0d56b // fsub v11.4s, v11.4s, v16.4s
+	FMOVQ 432(R26), F16
+	WORD  $0x4e301d08 // and v8.16b, v8.16b, v16.16b
+	FMOVQ 448(R26), F16
+	WORD  $0x4eb08508 // add v8.4s, v8.4s, v16.4s
+	FMOVQ 464(R26), F16
+	WORD  $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
+	FMOVQ 528(R26), F16
+	WORD  $0x4e301c84 // and v4.16b, v4.16b, v16.16b
+	WORD  $0x4ea4d564 // fsub v4.4s, v11.4s, v4.4s
+	FMOVQ 544(R26), F11
+	WORD  $0x4e2be4ab // fcmeq v11.4s, v5.4s, v11.4s
+	WORD  $0x6e641cab // bsl v11.16b, v5.16b, v4.16b
+	FMOVQ 560(R26), F4
+	WORD  $0x4e24e4a4 // fcmeq v4.4s, v5.4s, v4.4s
+	FMOVQ 576(R26), F16
+	WORD  $0x6e6b1e04 // bsl v4.16b, v16.16b, v11.16b
+	FMOVQ 560(R26), F11
+	WORD  $0x6e2be4a5 // fcmge v5.4s, v5.4s, v11.4s
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	FMOVQ 592(R26), F11
+	WORD  $0x6e641d65 // bsl v5.16b, v11.16b, v4.16b
+	VMOV  V5.B16, V16.B16
+	VMOV  V8.B16, V11.B16
+
+skip5:
+	FMOVQ 624(R26), F4
+	WORD  $0x4e24d585 // fadd v5.4s, v12.4s, v4.4s
+	WORD  $0x4e24d5a8 // fadd v8.4s, v13.4s, v4.4s
+	WORD  $0x4e24d564 // fadd v4.4s, v11.4s, v4.4s
+	WORD  $0x6e25fd85 // fdiv v5.4s, v12.4s, v5.4s
+	WORD  $0x6e28fda8 // fdiv v8.4s, v13.4s, v8.4s
+	WORD  $0x6e24fd64 // fdiv v4.4s, v11.4s, v4.4s
+	WORD  $0x4e25d4b1 // fadd v17.4s, v5.4s, v5.4s
+	WORD  $0x4e28d512 // fadd v18.4s, v8.4s, v8.4s
+	WORD  $0x4e24d493 // fadd v19.4s, v4.4s, v4.4s
+	WORD  $0x6e25dcb4 // fmul v20.4s, v5.4s, v5.4s
+	WORD  $0x6e28dd15 // fmul v21.4s, v8.4s, v8.4s
+	WORD  $0x6e24dc96 // fmul v22.4s, v4.4s, v4.4s
+	WORD  $0x4eb1d597 // fsub v23.4s, v12.4s, v17.4s
+	WORD  $0x4eb2d5b8 // fsub v24.4s, v13.4s, v18.4s
+	WORD  $0x4eb3d579 // fsub v25.4s, v11.4s, v19.4s
+	WORD  $0x4eacccb7 // fmls v23.4s, v5.4s, v12.4s
+	WORD  $0x4eadcd18 // fmls v24.4s, v8.4s, v13.4s
+	WORD  $0x4eabcc99 // fmls v25.4s, v4.4s, v11.4s
+	WORD  $0x4ea5d68b // fsub v11.4s, v20.4s, v5.4s
+	WORD  $0x4ea8d6ac // fsub v12.4s, v21.4s, v8.4s
+	WORD  $0x4ea4d6cd // fsub v13.4s, v22.4s, v4.4s
+	VMOV  V23.B16, V26.B16
+	WORD  $0x4e2bcefa // fmla v26.4s, v23.4s, v11.4s
+	VMOV  V24.B16, V11.B16
+	WORD  $0x4e2ccf0b // fmla v11.4s, v24.4s, v12.4s
+	VMOV  V25.B16, V12.B16
+	WORD  $0x4e2dcf2c // fmla v12.4s, v25.4s, v13.4s
+	WORD  $0x6e34dca5 // fmul v5.4s, v5.4s, v20.4s
+	WORD  $0x6e35dd08 // fmul v8.4s, v8.4s, v21.4s
+	WORD  $0x6e36dc84 // fmul v4.4s, v4.4s, v22.4s
+	FMOVQ 1552(R26), F13
+	FMOVQ 1568(R26), F23
+	VMOV  V23.B16, V24.B16
+	WORD  $0x4e34cdb8 // fmla v24.4s, v13.4s, v20.4s
+	VMOV  V23.B16, V25.B16
+	WORD  $0x4e35cdb9 // fmla v25.4s, v13.4s, v21.4s
+	WORD  $0x4e36cdb7 // fmla v23.4s, v13.4s, v22.4s
+	FMOVQ 1584(R26), F13
+	VMOV  V13.B16, V27.B16
+	WORD  $0x4e34cf1b // fmla v27.4s, v24.4s, v20.4s
+	VMOV  V13.B16, V24.B16
+	WORD  $0x4e35cf38 // fmla v24.4s, v25.4s, v21.4s
+	WORD  $0x4e36ceed // fmla v13.4s, v23.4s, v22.4s
+	FMOVQ 1600(R26), F23
+	VMOV  V23.B16, V25.B16
+	WORD  $0x4e34cf79 // fmla v25.4s, v27.4s, v20.4s
+	VMOV  V23.B16, V20.B16
+	WORD  $0x4e35cf14 // fmla v20.4s, v24.4s, v21.4s
+	WORD  $0x4e36cdb7 // fmla v23.4s, v13.4s, v22.4s
+	WORD  $0x4e39ccba // fmla v26.4s, v5.4s, v25.4s
+	WORD  $0x4e34cd0b // fmla v11.4s, v8.4s, v20.4s
+	WORD  $0x4e37cc8c // fmla v12.4s, v4.4s, v23.4s
+	FMOVQ 608(R26), F4
+	WORD  $0x4e24cdda // fmla v26.4s, v14.4s, v4.4s
+	WORD  $0x4e24cdeb // fmla v11.4s, v15.4s, v4.4s
+	WORD  $0x4e24ce0c // fmla v12.4s, v16.4s, v4.4s
+	FMOVQ 688(R26), F4
+	WORD  $0x6e24ddc5 // fmul v5.4s, v14.4s, v4.4s
+	WORD  $0x6e24dde8 // fmul v8.4s, v15.4s, v4.4s
+	WORD  $0x6e24de04 // fmul v4.4s, v16.4s, v4.4s
+	WORD  $0x4e31d4ad // fadd v13.4s, v5.4s, v17.4s
+	WORD  $0x4e32d50e // fadd v14.4s, v8.4s, v18.4s
+	WORD  $0x4e33d48f // fadd v15.4s, v4.4s, v19.4s
+	WORD  $0x4ea5d5a5 // fsub v5.4s, v13.4s, v5.4s
+	WORD  $0x4ea8d5c8 // fsub v8.4s, v14.4s, v8.4s
+	WORD  $0x4ea4d5e4 // fsub v4.4s, v15.4s, v4.4s
+	WORD  $0x4ea5d625 // fsub v5.4s, v17.4s, v5.4s
+	WORD  $0x4ea8d648 // fsub v8.4s, v18.4s, v8.4s
+	WORD  $0x4ea4d664 // fsub v4.4s, v19.4s, v4.4s
+	WORD  $0x4e25e4b0 // fcmeq v16.4s, v5.4s, v5.4s
+	WORD  $0x4e28e511 // fcmeq v17.4s, v8.4s, v8.4s
+	WORD  $0x4e24e492 // fcmeq v18.4s, v4.4s, v4.4s
+	WORD  $0x4e251e05 // and v5.16b, v16.16b, v5.16b
+	WORD  $0x4e281e28 // and v8.16b, v17.16b, v8.16b
+	WORD  $0x4e241e44 // and v4.16b, v18.16b, v4.16b
+	WORD  $0x4e25d745 // fadd v5.4s, v26.4s, v5.4s
+	WORD  $0x4e28d568 // fadd v8.4s, v11.4s, v8.4s
+	WORD  $0x4e24d584 // fadd v4.4s, v12.4s, v4.4s
+	WORD  $0x4e25d5ab // fadd v11.4s, v13.4s, v5.4s
+	WORD  $0x4e28d5cc // fadd v12.4s, v14.4s, v8.4s
+	WORD  $0x4e24d5f0 // fadd v16.4s, v15.4s, v4.4s
+	WORD  $0x4eadd56d // fsub v13.4s, v11.4s, v13.4s
+	WORD  $0x4eaed58e // fsub v14.4s, v12.4s, v14.4s
+	WORD  $0x4eafd60f // fsub v15.4s, v16.4s, v15.4s
+	WORD  $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
+	WORD  $0x4eaed508 // fsub v8.4s, v8.4s, v14.4s
+	WORD  $0x4eafd484 // fsub v4.4s, v4.4s, v15.4s
+	WORD  $0x6e2bdc4d // fmul v13.4s, v2.4s, v11.4s
+	WORD  $0x6e2cdc4e // fmul v14.4s, v2.4s, v12.4s
+	WORD  $0x6e30dc4f // fmul v15.4s, v2.4s, v16.4s
+	VMOV  V13.B16, V17.B16
+	WORD  $0x4eabcc51 // fmls v17.4s, v2.4s, v11.4s
+	VMOV  V14.B16, V11.B16
+	WORD  $0x4eaccc4b // fmls v11.4s, v2.4s, v12.4s
+	VMOV  V15.B16, V12.B16
+	WORD  $0x4eb0cc4c // fmls v12.4s, v2.4s, v16.4s
+	WORD  $0x4ea5cc51 // fmls v17.4s, v2.4s, v5.4s
+	WORD  $0x4ea8cc4b // fmls v11.4s, v2.4s, v8.4s
+	WORD  $0x4ea4cc4c // fmls v12.4s, v2.4s, v4.4s
+	FMOVQ 992(R26), F4
+	WORD  $0x4e241da5 // and v5.16b, v13.16b, v4.16b
+	WORD  $0x4e241dc8 // and v8.16b, v14.16b, v4.16b
+	WORD  $0x4e241de4 // and v4.16b, v15.16b, v4.16b
+	FMOVQ 1616(R26), F16
+	WORD  $0x6ea5e605 // fcmgt v5.4s, v16.4s, v5.4s
+	WORD  $0x6ea8e608 // fcmgt v8.4s, v16.4s, v8.4s
+	WORD  $0x6ea4e604 // fcmgt v4.4s, v16.4s, v4.4s
+	WORD  $0x4e311ca5 // and v5.16b, v5.16b, v17.16b
+	WORD  $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
+	WORD  $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
+	FMOVQ 1632(R26), F11
+	WORD  $0x6eade56c // fcmgt v12.4s, v11.4s, v13.4s
+	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	WORD  $0x6eaee570 // fcmgt v16.4s, v11.4s, v14.4s
+	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
+	WORD  $0x6eafe56b // fcmgt v11.4s, v11.4s, v15.4s
+	WORD  $0x6e20596b // mvn v11.16b, v11.16b
+	FMOVQ 1648(R26), F17
+	WORD  $0x4eadf62d // fmin v13.4s, v17.4s, v13.4s
+	WORD  $0x4eaef62e // fmin v14.4s, v17.4s, v14.4s
+	WORD  $0x4eaff62f // fmin v15.4s, v17.4s, v15.4s
+	WORD  $0x4e2d1d8d // and v13.16b, v12.16b, v13.16b
+	WORD  $0x4e2e1e0e // and v14.16b, v16.16b, v14.16b
+	WORD  $0x4e2f1d6f // and v15.16b, v11.16b, v15.16b
+	FMOVQ 1664(R26), F17
+	FMOVQ 1680(R26), F18
+	VMOV  V17.B16, V19.B16
+	WORD  $0x4e32cdb3 // fmla v19.4s, v13.4s, v18.4s
+	VMOV  V17.B16, V20.B16
+	WORD  $0x4e32cdd4 // fmla v20.4s, v14.4s, v18.4s
+	VMOV  V17.B16, V21.B16
+	WORD  $0x4e32cdf5 // fmla v21.4s, v15.4s, v18.4s
+	WORD  $0x4eb1d672 // fsub v18.4s, v19.4s, v17.4s
+	WORD  $0x4eb1d696 // fsub v22.4s, v20.4s, v17.4s
+	WORD  $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
+	FMOVQ 1696(R26), F23
+	FMOVQ 1712(R26), F24
+	WORD  $0x4eb8ce4d // fmls v13.4s, v18.4s, v24.4s
+	WORD  $0x4eb8cece // fmls v14.4s, v22.4s, v24.4s
+	WORD  $0x4eb8ce2f // fmls v15.4s, v17.4s, v24.4s
+	WORD  $0x4eb7ce4d // fmls v13.4s, v18.4s, v23.4s
+	WORD  $0x4eb7cece // fmls v14.4s, v22.4s, v23.4s
+	WORD  $0x4eb7ce2f // fmls v15.4s, v17.4s, v23.4s
+	WORD  $0x4ea5d5a5 // fsub v5.4s, v13.4s, v5.4s
+	WORD  $0x4ea8d5c8 // fsub v8.4s, v14.4s, v8.4s
+	WORD  $0x4ea4d5e4 // fsub v4.4s, v15.4s, v4.4s
+	FMOVQ 1728(R26), F13
+	FMOVQ 1744(R26), F14
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e25cdaf // fmla v15.4s, v13.4s, v5.4s
+	VMOV  V14.B16, V17.B16
+	WORD  $0x4e28cdb1 // fmla v17.4s, v13.4s, v8.4s
+	WORD  $0x4e24cdae // fmla v14.4s, v13.4s, v4.4s
+	FMOVQ 1760(R26), F13
+	VMOV  V13.B16, V18.B16
+	WORD  $0x4e25cdf2 // fmla v18.4s, v15.4s, v5.4s
+	VMOV  V13.B16, V15.B16
+	WORD  $0x4e28ce2f // fmla v15.4s, v17.4s, v8.4s
+	WORD  $0x4e24cdcd // fmla v13.4s, v14.4s, v4.4s
+	FMOVQ 1776(R26), F14
+	VMOV  V14.B16, V17.B16
+	WORD  $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
+	VMOV  V14.B16, V18.B16
+	WORD  $0x4e28cdf2 // fmla v18.4s, v15.4s, v8.4s
+	WORD  $0x4e24cdae // fmla v14.4s, v13.4s, v4.4s
+	FMOVQ 1136(R26), F13
+	VMOV  V13.B16, V15.B16
+	WORD  $0x4e25ce2f // fmla v15.4s, v17.4s, v5.4s
+	VMOV  V13.B16, V17.B16
+	WORD  $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD  $0x4e24cdcd // fmla v13.4s, v14.4s, v4.4s
+	FMOVQ 464(R26), F14
+	VMOV  V14.B16, V18.B16
+	WORD  $0x4e25cdf2 // fmla v18.4s, v15.4s, v5.4s
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e28ce2f // fmla v15.4s, v17.4s, v8.4s
+	WORD  $0x4e24cdae // fmla v14.4s, v13.4s, v4.4s
+	FMOVQ 464(R26), F13
+	VMOV  V13.B16, V17.B16
+	WORD  $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
+	VMOV  V13.B16, V5.B16
+	WORD  $0x4e28cde5 // fmla v5.4s, v15.4s, v8.4s
+	WORD  $0x4e24cdcd // fmla v13.4s, v14.4s, v4.4s
+	WORD  $0x6f3f0664 // ushr v4.4s, v19.4s, #1
+	WORD  $0x6f3f0688 // ushr v8.4s, v20.4s, #1
+	WORD  $0x6f3f06ae // ushr v14.4s, v21.4s, #1
+	WORD  $0x6ea4866f // sub v15.4s, v19.4s, v4.4s
+	WORD  $0x6ea88692 // sub v18.4s, v20.4s, v8.4s
+	WORD  $0x6eae86b3 // sub v19.4s, v21.4s, v14.4s
+	WORD  $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD  $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD  $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD  $0x6e2fde2f // fmul v15.4s, v17.4s, v15.4s
+	WORD  $0x6e32dca5 // fmul v5.4s, v5.4s, v18.4s
+	WORD  $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
+	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD  $0x6e24dde4 // fmul v4.4s, v15.4s, v4.4s
+	WORD  $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD  $0x6e2edda8 // fmul v8.4s, v13.4s, v14.4s
+	WORD  $0x4e241d84 // and v4.16b, v12.16b, v4.16b
+	WORD  $0x4e251e05 // and v5.16b, v16.16b, v5.16b
+	WORD  $0x4e281d68 // and v8.16b, v11.16b, v8.16b
+	WORD  $0x4ea41d24 // orr v4.16b, v9.16b, v4.16b
+	WORD  $0x4ea51d45 // orr v5.16b, v10.16b, v5.16b
+	WORD  $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
+	ADD   R4, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	FMOVQ F7, 32(R7)
+	ADD   $48, R4, R4
+	CMP   R6, R4
+	BLE   loop4
+
+skip3:
+	SUB $16, R5, R6
+	CMP R6, R4
+	BGT skip6
+
+loop7:
+	ADD   R4, R1, R7
+	FMOVQ 0(R7), F4
+	VMOV  V1.B16, V5.B16
+	WORD  $0x4e20cc85 // fmla v5.4s, v4.4s, v0.4s
+	FMOVQ 576(R26), F4
+	WORD  $0x6ea4e4a4 // fcmgt v4.4s, v5.4s, v4.4s
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	FMOVQ 560(R26), F7
+	WORD  $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
+	WORD  $0x4e261ca7 // and v7.16b, v5.16b, v6.16b
+	WORD  $0x4e231c84 // and v4.16b, v4.16b, v3.16b
+	WORD  $0x4ea41ce4 // orr v4.16b, v7.16b, v4.16b
+	FMOVQ 992(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 384(R26), F7
+	WORD  $0x4ea784a7 // add v7.4s, v5.4s, v7.4s
+	WORD  $0x6f2904e8 // ushr v8.4s, v7.4s, #23
+	FMOVQ 400(R26), F9
+	WORD  $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	FMOVQ 416(R26), F9
+	WORD  $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	FMOVQ 432(R26), F9
+	WORD  $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	FMOVQ 448(R26), F9
+	WORD  $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
+	FMOVQ 464(R26), F9
+	WORD  $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	FMOVQ 480(R26), F9
+	WORD  $0x4e25f529 // fmax v9.4s, v9.4s, v5.4s
+	FMOVQ 496(R26), F10
+	WORD  $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
+	WORD  $0x4e29e4a9 // fcmeq v9.4s, v5.4s, v9.4s
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	FMOVQ 512(R26), F10
+	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	VADDV V9.S4, V9
+	VMOV  V9.S[0], R7
+	CMP   $0, R7
+	BEQ   skip8
+	FMOVQ 480(R26), F7
+	WORD  $0x6ea5e4e7 // fcmgt v7.4s, v7.4s, v5.4s
+	FMOVQ 400(R26), F8
+	WORD  $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
+	VMOV  V7.B16, V9.B16
+	WORD  $0x6e651d09 // bsl v9.16b, v8.16b, v5.16b
+	FMOVQ 384(R26), F8
+	WORD  $0x4ea88528 // add v8.4s, v9.4s, v8.4s
+	WORD  $0x6f290509 // ushr v9.4s, v8.4s, #23
+	FMOVQ 400(R26), F10
+	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
+	FMOVQ 416(R26), F10
+	WORD  $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	FMOVQ 432(R26), F10
+	WORD  $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
+	FMOVQ 448(R26), F10
+	WORD  $0x4eaa8508 // add v8.4s, v8.4s, v10.4s
+	FMOVQ 464(R26), F10
+	WORD  $0x4eaad50a // fsub v10.4s, v8.4s, v10.4s
+	FMOVQ 528(R26), F8
+	WORD  $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	WORD  $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
+	FMOVQ 544(R26), F8
+	WORD  $0x4e28e4a8 // fcmeq v8.4s, v5.4s, v8.4s
+	WORD  $0x6e671ca8 // bsl v8.16b, v5.16b, v7.16b
+	FMOVQ 560(R26), F7
+	WORD  $0x4e27e4a7 // fcmeq v7.4s, v5.4s, v7.4s
+	FMOVQ 576(R26), F9
+	WORD  $0x6e681d27 // bsl v7.16b, v9.16b, v8.16b
+	FMOVQ 560(R26), F8
+	WORD  $0x6e28e4a5 // fcmge v5.4s, v5.4s, v8.4s
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	FMOVQ 592(R26), F8
+	WORD  $0x6e671d05 // bsl v5.16b, v8.16b, v7.16b
+	VMOV  V5.B16, V8.B16
+	VMOV  V10.B16, V7.B16
+
+skip8:
+	FMOVQ 624(R26), F5
+	WORD  $0x4e25d4e5 // fadd v5.4s, v7.4s, v5.4s
+	WORD  $0x6e25fce5 // fdiv v5.4s, v7.4s, v5.4s
+	WORD  $0x4e25d4a9 // fadd v9.4s, v5.4s, v5.4s
+	WORD  $0x6e25dcaa // fmul v10.4s, v5.4s, v5.4s
+	WORD  $0x4ea9d4eb // fsub v11.4s, v7.4s, v9.4s
+	WORD  $0x4ea7ccab // fmls v11.4s, v5.4s, v7.4s
+	WORD  $0x4ea5d547 // fsub v7.4s, v10.4s, v5.4s
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e27cd6c // fmla v12.4s, v11.4s, v7.4s
+	WORD  $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
+	FMOVQ 1552(R26), F7
+	FMOVQ 1568(R26), F11
+	WORD  $0x4e2acceb // fmla v11.4s, v7.4s, v10.4s
+	FMOVQ 1584(R26), F7
+	WORD  $0x4e2acd67 // fmla v7.4s, v11.4s, v10.4s
+	FMOVQ 1600(R26), F11
+	WORD  $0x4e2acceb // fmla v11.4s, v7.4s, v10.4s
+	WORD  $0x4e2bccac // fmla v12.4s, v5.4s, v11.4s
+	FMOVQ 608(R26), F5
+	WORD  $0x4e25cd0c // fmla v12.4s, v8.4s, v5.4s
+	FMOVQ 688(R26), F5
+	WORD  $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	WORD  $0x4e29d4a7 // fadd v7.4s, v5.4s, v9.4s
+	WORD  $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
+	WORD  $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
+	WORD  $0x4e25e4a8 // fcmeq v8.4s, v5.4s, v5.4s
+	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
+	WORD  $0x4e25d585 // fadd v5.4s, v12.4s, v5.4s
+	WORD  $0x4e25d4e8 // fadd v8.4s, v7.4s, v5.4s
+	WORD  $0x4ea7d507 // fsub v7.4s, v8.4s, v7.4s
+	WORD  $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD  $0x6e28dc47 // fmul v7.4s, v2.4s, v8.4s
+	VMOV  V7.B16, V9.B16
+	WORD  $0x4ea8cc49 // fmls v9.4s, v2.4s, v8.4s
+	WORD  $0x4ea5cc49 // fmls v9.4s, v2.4s, v5.4s
+	FMOVQ 992(R26), F5
+	WORD  $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
+	FMOVQ 1616(R26), F8
+	WORD  $0x6ea5e505 // fcmgt v5.4s, v8.4s, v5.4s
+	WORD  $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	FMOVQ 1632(R26), F8
+	WORD  $0x6ea7e508 // fcmgt v8.4s, v8.4s, v7.4s
+	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 1648(R26), F9
+	WORD  $0x4ea7f527 // fmin v7.4s, v9.4s, v7.4s
+	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVQ 1664(R26), F9
+	FMOVQ 1680(R26), F10
+	VMOV  V9.B16, V11.B16
+	WORD  $0x4e2acceb // fmla v11.4s, v7.4s, v10.4s
+	WORD  $0x4ea9d569 // fsub v9.4s, v11.4s, v9.4s
+	FMOVQ 1696(R26), F10
+	FMOVQ 1712(R26), F12
+	WORD  $0x4eaccd27 // fmls v7.4s, v9.4s, v12.4s
+	WORD  $0x4eaacd27 // fmls v7.4s, v9.4s, v10.4s
+	WORD  $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
+	FMOVQ 1728(R26), F7
+	FMOVQ 1744(R26), F9
+	WORD  $0x4e25cce9 // fmla v9.4s, v7.4s, v5.4s
+	FMOVQ 1760(R26), F7
+	WORD  $0x4e25cd27 // fmla v7.4s, v9.4s, v5.4s
+	FMOVQ 1776(R26), F9
+	WORD  $0x4e25cce9 // fmla v9.4s, v7.4s, v5.4s
+	FMOVQ 1136(R26), F7
+	WORD  $0x4e25cd27 // fmla v7.4s, v9.4s, v5.4s
+	FMOVQ 464(R26), F9
+	WORD  $0x4e25cce9 // fmla v9.4s, v7.4s, v5.4s
+	FMOVQ 464(R26), F7
+	WORD  $0x4e25cd27 // fmla v7.4s, v9.4s, v5.4s
+	WORD  $0x6f3f0565 // ushr v5.4s, v11.4s, #1
+	WORD  $0x6ea58569 // sub v9.4s, v11.4s, v5.4s
+	WORD  $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD  $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD  $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
+	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
+	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
+	ADD   R4, R0, R7
+	FMOVQ F4, 0(R7)
+	ADD   $16, R4, R4
+	CMP   R6, R4
+	BLE   loop7
+
+skip6:
+	CMP   R5, R4
+	BGE   skip9
+	SUB   R4, R5, R5
+	ADD   R4, R1, R6
+	FMOVS (R6), F4
+	CMP   $8, R5
+	BLT   moved10
+	FMOVD (R6), F4
+	CMP   $12, R5
+	BLT   moved10
+	ADD   $8, R6, R7
+	VLD1  (R7), V4.S[2]
+	CMP   $16, R5
+	BLT   moved10
+	FMOVQ (R6), F4
+
+moved10:
+	VMOV  V1.B16, V5.B16
+	WORD  $0x4e20cc85 // fmla v5.4s, v4.4s, v0.4s
+	FMOVQ 576(R26), F4
+	WORD  $0x6ea4e4a4 // fcmgt v4.4s, v5.4s, v4.4s
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	FMOVQ 560(R26), F7
+	WORD  $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
+	WORD  $0x4e261ca7 // and v7.16b, v5.16b, v6.16b
+	WORD  $0x4e231c84 // and v4.16b, v4.16b, v3.16b
+	WORD  $0x4ea41ce4 // orr v4.16b, v7.16b, v4.16b
+	FMOVQ 992(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 384(R26), F7
+	WORD  $0x4ea784a7 // add v7.4s, v5.4s, v7.4s
+	WORD  $0x6f2904e8 // ushr v8.4s, v7.4s, #23
+	FMOVQ 400(R26), F9
+	WORD  $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	FMOVQ 416(R26), F9
+	WORD  $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	FMOVQ 432(R26), F9
+	WORD  $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	FMOVQ 448(R26), F9
+	WORD  $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
+	FMOVQ 464(R26), F9
+	WORD  $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	FMOVQ 480(R26), F9
+	WORD  $0x4e25f529 // fmax v9.4s, v9.4s, v5.4s
+	FMOVQ 496(R26), F10
+	WORD  $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
+	WORD  $0x4e29e4a9 // fcmeq v9.4s, v5.4s, v9.4s
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	FMOVQ 512(R26), F10
+	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	VADDV V9.S4, V9
+	VMOV  V9.S[0], R6
+	CMP   $0, R6
+	BEQ   skip11
+	FMOVQ 480(R26), F7
+	WORD  $0x6ea5e4e7 // fcmgt v7.4s, v7.4s, v5.4s
+	FMOVQ 400(R26), F8
+	WORD  $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
+	VMOV  V7.B16, V9.B16
+	WORD  $0x6e651d09 // bsl v9.16b, v8.16b, v5.16b
+	FMOVQ 384(R26), F8
+	WORD  $0x4ea88528 // add v8.4s, v9.4s, v8.4s
+	WORD  $0x6f290509 // ushr v9.4s, v8.4s, #23
+	FMOVQ 400(R26), F10
+	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
+	FMOVQ 416(R26), F10
+	WORD  $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	FMOVQ 432(R26), F10
+	WORD  $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
+	FMOVQ 448(R26), F10
+	WORD  $0x4eaa8508 // add v8.4s, v8.4s, v10.4s
+	FMOVQ 464(R26), F10
+	WORD  $0x4eaad50a // fsub v10.4s, v8.4s, v10.4s
+	FMOVQ 528(R26), F8
+	WORD  $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	WORD  $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
+	FMOVQ 544(R26), F8
+	WORD  $0x4e28e4a8 // fcmeq v8.4s, v5.4s, v8.4s
+	WORD  $0x6e671ca8 // bsl v8.16b, v5.16b, v7.16b
+	FMOVQ 560(R26), F7
+	WORD  $0x4e27e4a7 // fcmeq v7.4s, v5.4s, v7.4s
+	FMOVQ 576(R26), F9
+	WORD  $0x6e681d27 // bsl v7.16b, v9.16b, v8.16b
+	FMOVQ 560(R26), F8
+	WORD  $0x6e28e4a5 // fcmge v5.4s, v5.4s, v8.4s
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	FMOVQ 592(R26), F8
+	WORD  $0x6e671d05 // bsl v5.16b, v8.16b, v7.16b
+	VMOV  V5.B16, V8.B16
+	VMOV  V10.B16, V7.B16
+
+skip11:
+	FMOVQ 624(R26), F5
+	WORD  $0x4e25d4e5 // fadd v5.4s, v7.4s, v5.4s
+	WORD  $0x6e25fce5 // fdiv v5.4s, v7.4s, v5.4s
+	WORD  $0x4e25d4a9 // fadd v9.4s, v5.4s, v5.4s
+	WORD  $0x6e25dcaa // fmul v10.4s, v5.4s, v5.4s
+	WORD  $0x4ea9d4eb // fsub v11.4s, v7.4s, v9.4s
+	WORD  $0x4ea7ccab // fmls v11.4s, v5.4s, v7.4s
+	WORD  $0x4ea5d547 // fsub v7.4s, v10.4s, v5.4s
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e27cd6c // fmla v12.4s, v11.4s, v7.4s
+	WORD  $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
+	FMOVQ 1552(R26), F7
+	FMOVQ 1568(R26), F11
+	WORD  $0x4e2acceb // fmla v11.4s, v7.4s, v10.4s
+	FMOVQ 1584(R26), F7
+	WORD  $0x4e2acd67 // fmla v7.4s, v11.4s, v10.4s
+	FMOVQ 1600(R26), F11
+	WORD  $0x4e2acceb // fmla v11.4s, v7.4s, v10.4s
+	WORD  $0x4e2bccac // fmla v12.4s, v5.4s, v11.4s
+	FMOVQ 608(R26), F5
+	WORD  $0x4e25cd0c // fmla v12.4s, v8.4s, v5.4s
+	FMOVQ 688(R26), F5
+	WORD  $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	WORD  $0x4e29d4a7 // fadd v7.4s, v5.4s, v9.4s
+	WORD  $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
+	WORD  $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
+	WORD  $0x4e25e4a8 // fcmeq v8.4s, v5.4s, v5.4s
+	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
+	WORD  $0x4e25d585 // fadd v5.4s, v12.4s, v5.4s
+	WORD  $0x4e25d4e8 // fadd v8.4s, v7.4s, v5.4s
+	WORD  $0x4ea7d507 // fsub v7.4s, v8.4s, v7.4s
+	WORD  $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD  $0x6e28dc47 // fmul v7.4s, v2.4s, v8.4s
+	VMOV  V7.B16, V9.B16
+	WORD  $0x4ea8cc49 // fmls v9.4s, v2.4s, v8.4s
+	WORD  $0x4ea5cc49 // fmls v9.4s, v2.4s, v5.4s
+	FMOVQ 992(R26), F5
+	WORD  $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
+	FMOVQ 1616(R26), F8
+	WORD  $0x6ea5e505 // fcmgt v5.4s, v8.4s, v5.4s
+	WORD  $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	FMOVQ 1632(R26), F8
+	WORD  $0x6ea7e508 // fcmgt v8.4s, v8.4s, v7.4s
+	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 1648(R26), F9
+	WORD  $0x4ea7f527 // fmin v7.4s, v9.4s, v7.4s
+	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVQ 1664(R26), F9
+	FMOVQ 1680(R26), F10
+	VMOV  V9.B16, V11.B16
+	WORD  $0x4e2acceb // fmla v11.4s, v7.4s, v10.4s
+	WORD  $0x4ea9d569 // fsub v9.4s, v11.4s, v9.4s
+	FMOVQ 1696(R26), F10
+	FMOVQ 1712(R26), F12
+	WORD  $0x4eaccd27 // fmls v7.4s, v9.4s, v12.4s
+	WORD  $0x4eaacd27 // fmls v7.4s, v9.4s, v10.4s
+	WORD  $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
+	FMOVQ 1728(R26), F7
+	FMOVQ 1744(R26), F9
+	WORD  $0x4e25cce9 // fmla v9.4s, v7.4s, v5.4s
+	FMOVQ 1760(R26), F7
+	WORD  $0x4e25cd27 // fmla v7.4s, v9.4s, v5.4s
+	FMOVQ 1776(R26), F9
+	WORD  $0x4e25cce9 // fmla v9.4s, v7.4s, v5.4s
+	FMOVQ 1136(R26), F7
+	WORD  $0x4e25cd27 // fmla v7.4s, v9.4s, v5.4s
+	FMOVQ 464(R26), F9
+	WORD  $0x4e25cce9 // fmla v9.4s, v7.4s, v5.4s
+	FMOVQ 464(R26), F7
+	WORD  $0x4e25cd27 // fmla v7.4s, v9.4s, v5.4s
+	WORD  $0x6f3f0565 // ushr v5.4s, v11.4s, #1
+	WORD  $0x6ea58569 // sub v9.4s, v11.4s, v5.4s
+	WORD  $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD  $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD  $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
+	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
+	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
+	ADD   R4, R0, R4
+	FMOVS F4, (R4)
+	CMP   $8, R5
+	BLT   moved12
+	FMOVD F4, (R4)
+	CMP   $12, R5
+	BLT   moved12
+	ADD   $8, R4, R6
+	VST1  V4.S[2], (R6)
+	CMP   $16, R5
+	BLT   moved12
+	FMOVQ F4, (R4)
+
+moved12:
+skip9:
+	MOVD dstStride+8(FP), R4
+	LSL  $2, R4, R4
+	ADD  R4, R0, R0
+	MOVD srcStride+24(FP), R4
+	LSL  $2, R4, R4
+	ADD  R4, R1, R1
+	ADD  $4, R2, R2
+	CMP  R3, R2
+	BLT  loop2
+
+skip1:
+	RET
+
+// func polyExpSqrtNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, coeffs *byte, coeffsLen int, stream bool)
+TEXT ·polyExpSqrtNEONF64(SB), NOSPLIT, $0-73
+	MOVD  $constants<>(SB), R26
+	MOVD  $scale+48(FP), R0
+	VLD1R (R0), [V0.D2]
+	MOVD  coeffs+56(FP), R0
+	MOVD  coeffsLen+64(FP), R1
+	LSL   $3, R1, R1
+	SUB   $8, R1, R1
+	MOVD  dst+0(FP), R2
+	MOVD  src+16(FP), R3
+	MOVD  $0, R4
+	MOVD  m+32(FP), R5
+	LSL   $3, R5, R5
+	CMP   R5, R4
+	BGE   skip1
+
+loop2:
+	MOVD $0, R6
+	MOVD n+40(FP), R7
+	LSL  $3, R7, R7
+	SUB  $64, R7, R8
+	CMP  R8, R6
+	BGT  skip3
+
+loop4:
+	ADD   R6, R3, R9
+	FLDPQ 0(R9), (F1, F2)
+	FLDPQ 32(R9), (F3, F4)
+	WORD  $0x6ee1f821 // fsqrt v1.2d, v1.2d
+	WORD  $0x6ee1f842 // fsqrt v2.2d, v2.2d
+	WORD  $0x6ee1f863 // fsqrt v3.2d, v3.2d
+	WORD  $0x6ee1f884 // fsqrt v4.2d, v4.2d
+	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD  $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD  $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD  $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	FMOVQ 1792(R26), F5
+	WORD  $0x4ee1f4a1 // fmin v1.2d, v5.2d, v1.2d
+	WORD  $0x4ee2f4a2 // fmin v2.2d, v5.2d, v2.2d
+	WORD  $0x4ee3f4a3 // fmin v3.2d, v5.2d, v3.2d
+	WORD  $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
+	FMOVQ 1808(R26), F5
+	WORD  $0x6e65dc26 // fmul v6.2d, v1.2d, v5.2d
+	WORD  $0x6e65dc47 // fmul v7.2d, v2.2d, v5.2d
+	WORD  $0x6e65dc68 // fmul v8.2d, v3.2d, v5.2d
+	WORD  $0x6e65dc85 // fmul v5.2d, v4.2d, v5.2d
+	FMOVQ 1296(R26), F9
+	WORD  $0x6ee6e52a // fcmgt v10.2d, v9.2d, v6.2d
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x6ee7e52b // fcmgt v11.2d, v9.2d, v7.2d
+	WORD  $0x6e20596b // mvn v11.16b, v11.16b
+	WORD  $0x6ee8e52c // fcmgt v12.2d, v9.2d, v8.2d
+	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	WORD  $0x6ee5e529 // fcmgt v9.2d, v9.2d, v5.2d
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	FMOVQ 1312(R26), F13
+	WORD  $0x4ee6f5a6 // fmin v6.2d, v13.2d, v6.2d
+	WORD  $0x4ee7f5a7 // fmin v7.2d, v13.2d, v7.2d
+	WORD  $0x4ee8f5a8 // fmin v8.2d, v13.2d, v8.2d
+	WORD  $0x4ee5f5a5 // fmin v5.2d, v13.2d, v5.2d
+	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	WORD  $0x4e271d67 // and v7.16b, v11.16b, v7.16b
+	WORD  $0x4e281d88 // and v8.16b, v12.16b, v8.16b
+	WORD  $0x4e251d25 // and v5.16b, v9.16b, v5.16b
+	FMOVQ 1328(R26), F13
+	FMOVQ 1344(R26), F14
+	VMOV  V13.B16, V15.B16
+	WORD  $0x4e6ecccf // fmla v15.2d, v6.2d, v14.2d
+	VMOV  V13.B16, V16.B16
+	WORD  $0x4e6eccf0 // fmla v16.2d, v7.2d, v14.2d
+	VMOV  V13.B16, V17.B16
+	WORD  $0x4e6ecd11 // fmla v17.2d, v8.2d, v14.2d
+	VMOV  V13.B16, V18.B16
+	WORD  $0x4e6eccb2 // fmla v18.2d, v5.2d, v14.2d
+	WORD  $0x4eedd5ee // fsub v14.2d, v15.2d, v13.2d
+	WORD  $0x4eedd613 // fsub v19.2d, v16.2d, v13.2d
+	WORD  $0x4eedd634 // fsub v20.2d, v17.2d, v13.2d
+	WORD  $0x4eedd64d // fsub v13.2d, v18.2d, v13.2d
+	FMOVQ 1360(R26), F21
+	FMOVQ 1376(R26), F22
+	WORD  $0x4ef6cdc6 // fmls v6.2d, v14.2d, v22.2d
+	WORD  $0x4ef6ce67 // fmls v7.2d, v19.2d, v22.2d
+	WORD  $0x4ef6ce88 // fmls v8.2d, v20.2d, v22.2d
+	WORD  $0x4ef6cda5 // fmls v5.2d, v13.2d, v22.2d
+	WORD  $0x4ef5cdc6 // fmls v6.2d, v14.2d, v21.2d
+	WORD  $0x4ef5ce67 // fmls v7.2d, v19.2d, v21.2d
+	WORD  $0x4ef5ce88 // fmls v8.2d, v20.2d, v21.2d
+	WORD  $0x4ef5cda5 // fmls v5.2d, v13.2d, v21.2d
+	FMOVQ 1392(R26), F13
+	FMOVQ 1408(R26), F14
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e66cdb3 // fmla v19.2d, v13.2d, v6.2d
+	VMOV  V14.B16, V20.B16
+	WORD  $0x4e67cdb4 // fmla v20.2d, v13.2d, v7.2d
+	VMOV  V14.B16, V21.B16
+	WORD  $0x4e68cdb5 // fmla v21.2d, v13.2d, v8.2d
+	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
+	FMOVQ 1424(R26), F13
+	VMOV  V13.B16, V22.B16
+	WORD  $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
+	VMOV  V13.B16, V19.B16
+	WORD  $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
+	VMOV  V13.B16, V20.B16
+	WORD  $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
+	WORD  $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
+	FMOVQ 1440(R26), F14
+	VMOV  V14.B16, V21.B16
+	WORD  $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
+	VMOV  V14.B16, V22.B16
+	WORD  $0x4e67ce76 // fmla v22.2d, v19.2d, v7.2d
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e68ce93 // fmla v19.2d, v20.2d, v8.2d
+	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
+	FMOVQ 1456(R26), F13
+	VMOV  V13.B16, V20.B16
+	WORD  $0x4e66ceb4 // fmla v20.2d, v21.2d, v6.2d
+	VMOV  V13.B16, V21.B16
+	WORD  $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
+	VMOV  V13.B16, V22.B16
+	WORD  $0x4e68ce76 // fmla v22.2d, v19.2d, v8.2d
+	WORD  $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
+	FMOVQ 1472(R26), F14
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e66ce93 // fmla v19.2d, v20.2d, v6.2d
+	VMOV  V14.B16, V20.B16
+	WORD  $0x4e67ceb4 // fmla v20.2d, v21.2d, v7.2d
+	VMOV  V14.B16, V21.B16
+	WORD  $0x4e68ced5 // fmla v21.2d, v22.2d, v8.2d
+	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
+	FMOVQ 1488(R26), F13
+	VMOV  V13.B16, V22.B16
+	WORD  $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
+	VMOV  V13.B16, V19.B16
+	WORD  $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
+	VMOV  V13.B16, V20.B16
+	WORD  $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
+	WORD  $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
+	FMOVQ 1504(R26), F14
+	VMOV  V14.B16, V21.B16
+	WORD  $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
+	VMOV  V14.B16, V22.B16
+	WORD  $0x4e67ce76 // fmla v22.2d, v19.2d, v7.2d
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e68ce93 // fmla v19.2d, v20.2d, v8.2d
+	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
+	FMOVQ 1520(R26), F13
+	VMOV  V13.B16, V20.B16
+	WORD  $0x4e66ceb4 // fmla v20.2d, v21.2d, v6.2d
+	VMOV  V13.B16, V21.B16
+	WORD  $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
+	VMOV  V13.B16, V22.B16
+	WORD  $0x4e68ce76 // fmla v22.2d, v19.2d, v8.2d
+	WORD  $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
+	FMOVQ 1536(R26), F14
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e66ce93 // fmla v19.2d, v20.2d, v6.2d
+	VMOV  V14.B16, V20.B16
+	WORD  $0x4e67ceb4 // fmla v20.2d, v21.2d, v7.2d
+	VMOV  V14.B16, V21.B16
+	WORD  $0x4e68ced5 // fmla v21.2d, v22.2d, v8.2d
+	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
+	FMOVQ 80(R26), F13
+	VMOV  V13.B16, V22.B16
+	WORD  $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
+	VMOV  V13.B16, V19.B16
+	WORD  $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
+	VMOV  V13.B16, V20.B16
+	WORD  $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
+	WORD  $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
+	FMOVQ 80(R26), F14
+	VMOV  V14.B16, V21.B16
+	WORD  $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
+	VMOV  V14.B16, V6.B16
+	WORD  $0x4e67ce66 // fmla v6.2d, v19.2d, v7.2d
+	VMOV  V14.B16, V7.B16
+	WORD  $0x4e68ce87 // fmla v7.2d, v20.2d, v8.2d
+	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
+	WORD  $0x6f7f05e5 // ushr v5.2d, v15.2d, #1
+	WORD  $0x6f7f0608 // ushr v8.2d, v16.2d, #1
+	WORD  $0x6f7f062d // ushr v13.2d, v17.2d, #1
+	WORD  $0x6f7f0653 // ushr v19.2d, v18.2d, #1
+	WORD  $0x6ee585ef // sub v15.2d, v15.2d, v5.2d
+	WORD  $0x6ee88610 // sub v16.2d, v16.2d, v8.2d
+	WORD  $0x6eed8631 // sub v17.2d, v17.2d, v13.2d
+	WORD  $0x6ef38652 // sub v18.2d, v18.2d, v19.2d
+	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD  $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD  $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD  $0x4f745652 // shl v18.2d, v18.2d, #52
+	WORD  $0x6e6fdeaf // fmul v15.2d, v21.2d, v15.2d
+	WORD  $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
+	WORD  $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
+	WORD  $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD  $0x4f745670 // shl v16.2d, v19.2d, #52
+	WORD  $0x6e65dde5 // fmul v5.2d, v15.2d, v5.2d
+	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD  $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	WORD  $0x6e70ddc8 // fmul v8.2d, v14.2d, v16.2d
+	WORD  $0x4e251d45 // and v5.16b, v10.16b, v5.16b
+	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
+	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
+	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
+	MOVD  R1, R9
+	ADD   R9, R0, R10
+	VLD1R (R10), [V9.D2]
+	VMOV  V9.B16, V10.B16
+	VMOV  V9.B16, V11.B16
+	VMOV  V9.B16, V12.B16
+	CMP   $0, R9
+	BLE   skip5
+
+loop6:
+	SUB   $8, R9, R9
+	ADD   R9, R0, R10
+	VLD1R (R10), [V13.D2]
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
+	VMOV  V13.B16, V15.B16
+	WORD  $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	VMOV  V13.B16, V16.B16
+	WORD  $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	WORD  $0x4e64cd2d // fmla v13.2d, v9.2d, v4.2d
+	VMOV  V14.B16, V10.B16
+	VMOV  V15.B16, V11.B16
+	VMOV  V16.B16, V12.B16
+	VMOV  V13.B16, V9.B16
+	CMP   $0, R9
+	BGT   loop6
+
+skip5:
+	WORD  $0x6e65dd41 // fmul v1.2d, v10.2d, v5.2d
+	WORD  $0x6e66dd62 // fmul v2.2d, v11.2d, v6.2d
+	WORD  $0x6e67dd83 // fmul v3.2d, v12.2d, v7.2d
+	WORD  $0x6e68dd24 // fmul v4.2d, v9.2d, v8.2d
+	WORD  $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD  $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD  $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD  $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	FMOVQ 80(R26), F5
+	WORD  $0x4ee1f4a1 // fmin v1.2d, v5.2d, v1.2d
+	WORD  $0x4ee2f4a2 // fmin v2.2d, v5.2d, v2.2d
+	WORD  $0x4ee3f4a3 // fmin v3.2d, v5.2d, v3.2d
+	WORD  $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
+	ADD   R6, R2, R9
+	FSTPQ (F1, F2), 0(R9)
+	FSTPQ (F3, F4), 32(R9)
+	ADD   $64, R6, R6
+	CMP   R8, R6
+	BLE   loop4
+
+skip3:
+	SUB $16, R7, R8
+	CMP R8, R6
+	BGT skip7
+
+loop8:
+	ADD   R6, R3, R9
+	FMOVQ 0(R9), F1
+	WORD  $0x6ee1f821 // fsqrt v1.2d, v1.2d
+	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	FMOVQ 1792(R26), F2
+	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
+	FMOVQ 1808(R26), F2
+	WORD  $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	FMOVQ 1296(R26), F3
+	WORD  $0x6ee2e463 // fcmgt v3.2d, v3.2d, v2.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 1312(R26), F4
+	WORD  $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 1328(R26), F4
+	FMOVQ 1344(R26), F5
+	VMOV  V4.B16, V6.B16
+	WORD  $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
+	WORD  $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	FMOVQ 1360(R26), F5
+	FMOVQ 1376(R26), F7
+	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
+	WORD  $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
+	FMOVQ 1392(R26), F4
+	FMOVQ 1408(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 1424(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 1440(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 1456(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 1472(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 1488(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 1504(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 1520(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 1536(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 80(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 80(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD  $0x6f7f04c2 // ushr v2.2d, v6.2d, #1
+	WORD  $0x6ee284c4 // sub v4.2d, v6.2d, v2.2d
+	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
+	WORD  $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	MOVD  R1, R9
+	ADD   R9, R0, R10
+	VLD1R (R10), [V3.D2]
+	CMP   $0, R9
+	BLE   skip9
+
+loop10:
+	SUB   $8, R9, R9
+	ADD   R9, R0, R10
+	VLD1R (R10), [V4.D2]
+	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	VMOV  V4.B16, V3.B16
+	CMP   $0, R9
+	BGT   loop10
+
+skip9:
+	WORD  $0x6e62dc61 // fmul v1.2d, v3.2d, v2.2d
+	WORD  $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	FMOVQ 80(R26), F2
+	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
+	ADD   R6, R2, R9
+	FMOVQ F1, 0(R9)
+	ADD   $16, R6, R6
+	CMP   R8, R6
+	BLE   loop8
+
+skip7:
+	CMP   R7, R6
+	BGE   skip11
+	SUB   R6, R7, R7
+	ADD   R6, R3, R8
+	FMOVD (R8), F1
+	CMP   $16, R7
+	BLT   moved12
+	FMOVQ (R8), F1
+
+moved12:
+	WORD  $0x6ee1f821 // fsqrt v1.2d, v1.2d
+	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	FMOVQ 1792(R26), F2
+	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
+	FMOVQ 1808(R26), F2
+	WORD  $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	FMOVQ 1296(R26), F3
+	WORD  $0x6ee2e463 // fcmgt v3.2d, v3.2d, v2.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 1312(R26), F4
+	WORD  $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 1328(R26), F4
+	FMOVQ 1344(R26), F5
+	VMOV  V4.B16, V6.B16
+	WORD  $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
+	WORD  $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	FMOVQ 1360(R26), F5
+	FMOVQ 1376(R26), F7
+	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
+	WORD  $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
+	FMOVQ 1392(R26), F4
+	FMOVQ 1408(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 1424(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 1440(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 1456(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 1472(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 1488(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 1504(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 1520(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 1536(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 80(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 80(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD  $0x6f7f04c2 // ushr v2.2d, v6.2d, #1
+	WORD  $0x6ee284c4 // sub v4.2d, v6.2d, v2.2d
+	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
+	WORD  $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	MOVD  R1, R8
+	ADD   R8, R0, R9
+	VLD1R (R9), [V3.D2]
+	CMP   $0, R8
+	BLE   skip13
+
+loop14:
+	SUB   $8, R8, R8
+	ADD   R8, R0, R9
+	VLD1R (R9), [V4.D2]
+	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	VMOV  V4.B16, V3.B16
+	CMP   $0, R8
+	BGT   loop14
+
+skip13:
+	WORD  $0x6e62dc61 // fmul v1.2d, v3.2d, v2.2d
+	WORD  $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	FMOVQ 80(R26), F2
+	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
+	ADD   R6, R2, R6
+	FMOVD F1, (R6)
+	CMP   $16, R7
+	BLT   moved15
+	FMOVQ F1, (R6)
+
+moved15:
+skip11:
+	MOVD dstStride+8(FP), R6
+	LSL  $3, R6, R6
+	ADD  R6, R2, R2
+	MOVD srcStride+24(FP), R6
+	LSL  $3, R6, R6
+	ADD  R6, R3, R3
+	ADD  $8, R4, R4
+	CMP  R5, R4
+	BLT  loop2
+
+skip1:
+	RET
+
+// func polyExpSqrtNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, coeffs *byte, coeffsLen int, stream bool)
+TEXT ·polyExpSqrtNEONF32(SB), NOSPLIT, $0-73
+	MOVD  $constants<>(SB), R26
+	MOVD  $scale+48(FP), R0
+	VLD1R (R0), [V0.S4]
+	MOVD  coeffs+56(FP), R0
+	MOVD  coeffsLen+64(FP), R1
+	LSL   $2, R1, R1
+	SUB   $4, R1, R1
+	MOVD  dst+0(FP), R2
+	MOVD  src+16(FP), R3
+	MOVD  $0, R4
+	MOVD  m+32(FP), R5
+	LSL   $2, R5, R5
+	CMP   R5, R4
+	BGE   skip1
+
+loop2:
+	MOVD $0, R6
+	MOVD n+40(FP), R7
+	LSL  $2, R7, R7
+	SUB  $64, R7, R8
+	CMP  R8, R6
+	BGT  skip3
+
+loop4:
+	ADD   R6, R3, R9
+	FLDPQ 0(R9), (F1, F2)
+	FLDPQ 32(R9), (F3, F4)
+	WORD  $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	WORD  $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	WORD  $0x6ea1f863 // fsqrt v3.4s, v3.4s
+	WORD  $0x6ea1f884 // fsqrt v4.4s, v4.4s
+	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD  $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD  $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD  $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	FMOVQ 1824(R26), F5
+	WORD  $0x4ea1f4a1 // fmin v1.4s, v5.4s, v1.4s
+	WORD  $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
+	WORD  $0x4ea3f4a3 // fmin v3.4s, v5.4s, v3.4s
+	WORD  $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	FMOVQ 1840(R26), F5
+	WORD  $0x6e25dc26 // fmul v6.4s, v1.4s, v5.4s
+	WORD  $0x6e25dc47 // fmul v7.4s, v2.4s, v5.4s
+	WORD  $0x6e25dc68 // fmul v8.4s, v3.4s, v5.4s
+	WORD  $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
+	FMOVQ 1632(R26), F9
+	WORD  $0x6ea6e52a // fcmgt v10.4s, v9.4s, v6.4s
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x6ea7e52b // fcmgt v11.4s, v9.4s, v7.4s
+	WORD  $0x6e20596b // mvn v11.16b, v11.16b
+	WORD  $0x6ea8e52c // fcmgt v12.4s, v9.4s, v8.4s
+	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	WORD  $0x6ea5e529 // fcmgt v9.4s, v9.4s, v5.4s
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	FMOVQ 1648(R26), F13
+	WORD  $0x4ea6f5a6 // fmin v6.4s, v13.4s, v6.4s
+	WORD  $0x4ea7f5a7 // fmin v7.4s, v13.4s, v7.4s
+	WORD  $0x4ea8f5a8 // fmin v8.4s, v13.4s, v8.4s
+	WORD  $0x4ea5f5a5 // fmin v5.4s, v13.4s, v5.4s
+	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	WORD  $0x4e271d67 // and v7.16b, v11.16b, v7.16b
+	WORD  $0x4e281d88 // and v8.16b, v12.16b, v8.16b
+	WORD  $0x4e251d25 // and v5.16b, v9.16b, v5.16b
+	FMOVQ 1664(R26), F13
+	FMOVQ 1680(R26), F14
+	VMOV  V13.B16, V15.B16
+	WORD  $0x4e2ecccf // fmla v15.4s, v6.4s, v14.4s
+	VMOV  V13.B16, V16.B16
+	WORD  $0x4e2eccf0 // fmla v16.4s, v7.4s, v14.4s
+	VMOV  V13.B16, V17.B16
+	WORD  $0x4e2ecd11 // fmla v17.4s, v8.4s, v14.4s
+	VMOV  V13.B16, V18.B16
+	WORD  $0x4e2eccb2 // fmla v18.4s, v5.4s, v14.4s
+	WORD  $0x4eadd5ee // fsub v14.4s, v15.4s, v13.4s
+	WORD  $0x4eadd613 // fsub v19.4s, v16.4s, v13.4s
+	WORD  $0x4eadd634 // fsub v20.4s, v17.4s, v13.4s
+	WORD  $0x4eadd64d // fsub v13.4s, v18.4s, v13.4s
+	FMOVQ 1696(R26), F21
+	FMOVQ 1712(R26), F22
+	WORD  $0x4eb6cdc6 // fmls v6.4s, v14.4s, v22.4s
+	WORD  $0x4eb6ce67 // fmls v7.4s, v19.4s, v22.4s
+	WORD  $0x4eb6ce88 // fmls v8.4s, v20.4s, v22.4s
+	WORD  $0x4eb6cda5 // fmls v5.4s, v13.4s, v22.4s
+	WORD  $0x4eb5cdc6 // fmls v6.4s, v14.4s, v21.4s
+	WORD  $0x4eb5ce67 // fmls v7.4s, v19.4s, v21.4s
+	WORD  $0x4eb5ce88 // fmls v8.4s, v20.4s, v21.4s
+	WORD  $0x4eb5cda5 // fmls v5.4s, v13.4s, v21.4s
+	FMOVQ 1728(R26), F13
+	FMOVQ 1744(R26), F14
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e26cdb3 // fmla v19.4s, v13.4s, v6.4s
+	VMOV  V14.B16, V20.B16
+	WORD  $0x4e27cdb4 // fmla v20.4s, v13.4s, v7.4s
+	VMOV  V14.B16, V21.B16
+	WORD  $0x4e28cdb5 // fmla v21.4s, v13.4s, v8.4s
+	WORD  $0x4e25cdae // fmla v14.4s, v13.4s, v5.4s
+	FMOVQ 1760(R26), F13
+	VMOV  V13.B16, V22.B16
+	WORD  $0x4e26ce76 // fmla v22.4s, v19.4s, v6.4s
+	VMOV  V13.B16, V19.B16
+	WORD  $0x4e27ce93 // fmla v19.4s, v20.4s, v7.4s
+	VMOV  V13.B16, V20.B16
+	WORD  $0x4e28ceb4 // fmla v20.4s, v21.4s, v8.4s
+	WORD  $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
+	FMOVQ 1776(R26), F14
+	VMOV  V14.B16, V21.B16
+	WORD  $0x4e26ced5 // fmla v21.4s, v22.4s, v6.4s
+	VMOV  V14.B16, V22.B16
+	WORD  $0x4e27ce76 // fmla v22.4s, v19.4s, v7.4s
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e28ce93 // fmla v19.4s, v20.4s, v8.4s
+	WORD  $0x4e25cdae // fmla v14.4s, v13.4s, v5.4s
+	FMOVQ 1136(R26), F13
+	VMOV  V13.B16, V20.B16
+	WORD  $0x4e26ceb4 // fmla v20.4s, v21.4s, v6.4s
+	VMOV  V13.B16, V21.B16
+	WORD  $0x4e27ced5 // fmla v21.4s, v22.4s, v7.4s
+	VMOV  V13.B16, V22.B16
+	WORD  $0x4e28ce76 // fmla v22.4s, v19.4s, v8.4s
+	WORD  $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
+	FMOVQ 464(R26), F14
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e26ce93 // fmla v19.4s, v20.4s, v6.4s
+	VMOV  V14.B16, V20.B16
+	WORD  $0x4e27ceb4 // fmla v20.4s, v21.4s, v7.4s
+	VMOV  V14.B16, V21.B16
+	WORD  $0x4e28ced5 // fmla v21.4s, v22.4s, v8.4s
+	WORD  $0x4e25cdae // fmla v14.4s, v13.4s, v5.4s
+	FMOVQ 464(R26), F13
+	VMOV  V13.B16, V22.B16
+	WORD  $0x4e26ce76 // fmla v22.4s, v19.4s, v6.4s
+	VMOV  V13.B16, V6.B16
+	WORD  $0x4e27ce86 // fmla v6.4s, v20.4s, v7.4s
+	VMOV  V13.B16, V7.B16
+	WORD  $0x4e28cea7 // fmla v7.4s, v21.4s, v8.4s
+	WORD  $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
+	WORD  $0x6f3f05e5 // ushr v5.4s, v15.4s, #1
+	WORD  $0x6f3f0608 // ushr v8.4s, v16.4s, #1
+	WORD  $0x6f3f062e // ushr v14.4s, v17.4s, #1
+	WORD  $0x6f3f0653 // ushr v19.4s, v18.4s, #1
+	WORD  $0x6ea585ef // sub v15.4s, v15.4s, v5.4s
+	WORD  $0x6ea88610 // sub v16.4s, v16.4s, v8.4s
+	WORD  $0x6eae8631 // sub v17.4s, v17.4s, v14.4s
+	WORD  $0x6eb38652 // sub v18.4s, v18.4s, v19.4s
+	WORD  $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD  $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD  $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD  $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD  $0x6e2fdecf // fmul v15.4s, v22.4s, v15.4s
+	WORD  $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
+	WORD  $0x6e31dce7 // fmul v7.4s, v7.4s, v17.4s
+	WORD  $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
+	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD  $0x4f375670 // shl v16.4s, v19.4s, #23
+	WORD  $0x6e25dde5 // fmul v5.4s, v15.4s, v5.4s
+	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD  $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
+	WORD  $0x6e30dda8 // fmul v8.4s, v13.4s, v16.4s
+	WORD  $0x4e251d45 // and v5.16b, v10.16b, v5.16b
+	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
+	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
+	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
+	MOVD  R1, R9
+	ADD   R9, R0, R10
+	VLD1R (R10), [V9.S4]
+	VMOV  V9.B16, V10.B16
+	VMOV  V9.B16, V11.B16
+	VMOV  V9.B16, V12.B16
+	CMP   $0, R9
+	BLE   skip5
+
+loop6:
+	SUB   $4, R9, R9
+	ADD   R9, R0, R10
+	VLD1R (R10), [V13.S4]
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
+	VMOV  V13.B16, V15.B16
+	WORD  $0x4e22cd6f // fmla v15.4s, v11.4s, v2.4s
+	VMOV  V13.B16, V16.B16
+	WORD  $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	WORD  $0x4e24cd2d // fmla v13.4s, v9.4s, v4.4s
+	VMOV  V14.B16, V10.B16
+	VMOV  V15.B16, V11.B16
+	VMOV  V16.B16, V12.B16
+	VMOV  V13.B16, V9.B16
+	CMP   $0, R9
+	BGT   loop6
+
+skip5:
+	WORD  $0x6e25dd41 // fmul v1.4s, v10.4s, v5.4s
+	WORD  $0x6e26dd62 // fmul v2.4s, v11.4s, v6.4s
+	WORD  $0x6e27dd83 // fmul v3.4s, v12.4s, v7.4s
+	WORD  $0x6e28dd24 // fmul v4.4s, v9.4s, v8.4s
+	WORD  $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD  $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD  $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD  $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	FMOVQ 464(R26), F5
+	WORD  $0x4ea1f4a1 // fmin v1.4s, v5.4s, v1.4s
+	WORD  $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
+	WORD  $0x4ea3f4a3 // fmin v3.4s, v5.4s, v3.4s
+	WORD  $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	ADD   R6, R2, R9
+	FSTPQ (F1, F2), 0(R9)
+	FSTPQ (F3, F4), 32(R9)
+	ADD   $64, R6, R6
+	CMP   R8, R6
+	BLE   loop4
+
+skip3:
+	SUB $16, R7, R8
+	CMP R8, R6
+	BGT skip7
+
+loop8:
+	ADD   R6, R3, R9
+	FMOVQ 0(R9), F1
+	WORD  $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	FMOVQ 1824(R26), F2
+	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
+	FMOVQ 1840(R26), F2
+	WORD  $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	FMOVQ 1632(R26), F3
+	WORD  $0x6ea2e463 // fcmgt v3.4s, v3.4s, v2.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 1648(R26), F4
+	WORD  $0x4ea2f482 // fmin v2.4s, v4.4s, v2.4s
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 1664(R26), F4
+	FMOVQ 1680(R26), F5
+	VMOV  V4.B16, V6.B16
+	WORD  $0x4e25cc46 // fmla v6.4s, v2.4s, v5.4s
+	WORD  $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	FMOVQ 1696(R26), F5
+	FMOVQ 1712(R26), F7
+	WORD  $0x4ea7cc82 // fmls v2.4s, v4.4s, v7.4s
+	WORD  $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
+	FMOVQ 1728(R26), F4
+	FMOVQ 1744(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 1760(R26), F4
+	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	FMOVQ 1776(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 1136(R26), F4
+	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	FMOVQ 464(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 464(R26), F4
+	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD  $0x6f3f04c2 // ushr v2.4s, v6.4s, #1
+	WORD  $0x6ea284c5 // sub v5.4s, v6.4s, v2.4s
+	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD  $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	MOVD  R1, R9
+	ADD   R9, R0, R10
+	VLD1R (R10), [V3.S4]
+	CMP   $0, R9
+	BLE   skip9
+
+loop10:
+	SUB   $4, R9, R9
+	ADD   R9, R0, R10
+	VLD1R (R10), [V4.S4]
+	WORD  $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	VMOV  V4.B16, V3.B16
+	CMP   $0, R9
+	BGT   loop10
+
+skip9:
+	WORD  $0x6e22dc61 // fmul v1.4s, v3.4s, v2.4s
+	WORD  $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	FMOVQ 464(R26), F2
+	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
+	ADD   R6, R2, R9
+	FMOVQ F1, 0(R9)
+	ADD   $16, R6, R6
+	CMP   R8, R6
+	BLE   loop8
+
+skip7:
+	CMP   R7, R6
+	BGE   skip11
+	SUB   R6, R7, R7
+	ADD   R6, R3, R8
+	FMOVS (R8), F1
+	CMP   $8, R7
+	BLT   moved12
+	FMOVD (R8), F1
+	CMP   $12, R7
+	BLT   moved12
+	ADD   $8, R8, R9
+	VLD1  (R9), V1.S[2]
+	CMP   $16, R7
+	BLT   moved12
+	FMOVQ (R8), F1
+
+moved12:
+	WORD  $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	FMOVQ 1824(R26), F2
+	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
+	FMOVQ 1840(R26), F2
+	WORD  $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	FMOVQ 1632(R26), F3
+	WORD  $0x6ea2e463 // fcmgt v3.4s, v3.4s, v2.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 1648(R26), F4
+	WORD  $0x4ea2f482 // fmin v2.4s, v4.4s, v2.4s
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 1664(R26), F4
+	FMOVQ 1680(R26), F5
+	VMOV  V4.B16, V6.B16
+	WORD  $0x4e25cc46 // fmla v6.4s, v2.4s, v5.4s
+	WORD  $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	FMOVQ 1696(R26), F5
+	FMOVQ 1712(R26), F7
+	WORD  $0x4ea7cc82 // fmls v2.4s, v4.4s, v7.4s
+	WORD  $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
+	FMOVQ 1728(R26), F4
+	FMOVQ 1744(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 1760(R26), F4
+	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	FMOVQ 1776(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 1136(R26), F4
+	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	FMOVQ 464(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 464(R26), F4
+	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD  $0x6f3f04c2 // ushr v2.4s, v6.4s, #1
+	WORD  $0x6ea284c5 // sub v5.4s, v6.4s, v2.4s
+	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD  $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	MOVD  R1, R8
+	ADD   R8, R0, R9
+	VLD1R (R9), [V3.S4]
+	CMP   $0, R8
+	BLE   skip13
+
+loop14:
+	SUB   $4, R8, R8
+	ADD   R8, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD  $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	VMOV  V4.B16, V3.B16
+	CMP   $0, R8
+	BGT   loop14
+
+skip13:
+	WORD  $0x6e22dc61 // fmul v1.4s, v3.4s, v2.4s
+	WORD  $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	FMOVQ 464(R26), F2
+	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
+	ADD   R6, R2, R6
+	FMOVS F1, (R6)
+	CMP   $8, R7
+	BLT   moved15
+	FMOVD F1, (R6)
+	CMP   $12, R7
+	BLT   moved15
+	ADD   $8, R6, R8
+	VST1  V1.S[2], (R8)
+	CMP   $16, R7
+	BLT   moved15
+	FMOVQ F1, (R6)
+
+moved15:
+skip11:
+	MOVD dstStride+8(FP), R6
+	LSL  $2, R6, R6
+	ADD  R6, R2, R2
+	MOVD srcStride+24(FP), R6
+	LSL  $2, R6, R6
+	ADD  R6, R3, R3
+	ADD  $4, R4, R4
+	CMP  R5, R4
+	BLT  loop2
+
+skip1:
+	RET
+
+// func maternNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, low float64, high float64, nu float64, logCusp float64, coeffs *byte, stream bool)
+TEXT ·maternNEONF64(SB), NOSPLIT, $64-97
+	MOVD  $constants<>(SB), R26
+	MOVD  $scale+48(FP), R0
+	VLD1R (R0), [V0.D2]
+	MOVD  coeffs+88(FP), R0
+	MOVD  $local-64(SP), R1
+	MOVD  dst+0(FP), R2
+	MOVD  src+16(FP), R3
+	MOVD  $0, R4
+	MOVD  m+32(FP), R5
+	LSL   $3, R5, R5
+	CMP   R5, R4
+	BGE   skip1
+
+loop2:
+	MOVD $0, R6
+	MOVD n+40(FP), R7
+	LSL  $3, R7, R7
+	SUB  $64, R7, R8
+	CMP  R8, R6
+	BGT  skip3
+
+loop4:
+	ADD   R6, R3, R9
+	FLDPQ 0(R9), (F1, F2)
+	FLDPQ 32(R9), (F3, F4)
+	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD  $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD  $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD  $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	MOVD  $low+56(FP), R9
+	VLD1R (R9), [V5.D2]
+	WORD  $0x6e65e426 // fcmge v6.2d, v1.2d, v5.2d
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	WORD  $0x6e65e447 // fcmge v7.2d, v2.2d, v5.2d
+	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
+	WORD  $0x6e65e468 // fcmge v8.2d, v3.2d, v5.2d
+	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	WORD  $0x6e65e485 // fcmge v5.2d, v4.2d, v5.2d
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	MOVD  $low+56(FP), R9
+	VLD1R (R9), [V9.D2]
+	MOVD  $high+64(FP), R9
+	VLD1R (R9), [V10.D2]
+	FMOVQ 1856(R26), F11
+	WORD  $0x6eeb854a // sub v10.2d, v10.2d, v11.2d
+	WORD  $0x4ee1f54b // fmin v11.2d, v10.2d, v1.2d
+	WORD  $0x4ee2f54c // fmin v12.2d, v10.2d, v2.2d
+	WORD  $0x4ee3f54d // fmin v13.2d, v10.2d, v3.2d
+	WORD  $0x4ee4f54a // fmin v10.2d, v10.2d, v4.2d
+	WORD  $0x6e6b1d26 // bsl v6.16b, v9.16b, v11.16b
+	WORD  $0x6e6c1d27 // bsl v7.16b, v9.16b, v12.16b
+	WORD  $0x6e6d1d28 // bsl v8.16b, v9.16b, v13.16b
+	WORD  $0x6e6a1d25 // bsl v5.16b, v9.16b, v10.16b
+	MOVD  $low+56(FP), R9
+	VLD1R (R9), [V9.D2]
+	WORD  $0x6ee984ca // sub v10.2d, v6.2d, v9.2d
+	WORD  $0x6ee984eb // sub v11.2d, v7.2d, v9.2d
+	WORD  $0x6ee9850c // sub v12.2d, v8.2d, v9.2d
+	WORD  $0x6ee984a9 // sub v9.2d, v5.2d, v9.2d
+	WORD  $0x6f50054a // ushr v10.2d, v10.2d, #48
+	WORD  $0x6f50056b // ushr v11.2d, v11.2d, #48
+	WORD  $0x6f50058c // ushr v12.2d, v12.2d, #48
+	WORD  $0x6f500529 // ushr v9.2d, v9.2d, #48
+	WORD  $0x4f46554a // shl v10.2d, v10.2d, #6
+	WORD  $0x4f46556b // shl v11.2d, v11.2d, #6
+	WORD  $0x4f46558c // shl v12.2d, v12.2d, #6
+	WORD  $0x4f465529 // shl v9.2d, v9.2d, #6
+	FSTPQ (F10, F11), 0(R1)
+	FSTPQ (F12, F9), 32(R1)
+	FMOVQ 1872(R26), F9
+	WORD  $0x4e291cca // and v10.16b, v6.16b, v9.16b
+	WORD  $0x4e291ceb // and v11.16b, v7.16b, v9.16b
+	WORD  $0x4e291d0c // and v12.16b, v8.16b, v9.16b
+	WORD  $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
+	FMOVQ 80(R26), F13
+	WORD  $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
+	WORD  $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
+	WORD  $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	WORD  $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
+	FMOVQ 1888(R26), F13
+	WORD  $0x4eedd54a // fsub v10.2d, v10.2d, v13.2d
+	WORD  $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
+	WORD  $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
+	WORD  $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
+	MOVD  0(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 48(R9), F13
+	MOVD  8(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 48(R9), F14
+	WORD  $0x4ece19af // uzp1 v15.2d, v13.2d, v14.2d
+	WORD  $0x4ece59ad // uzp2 v13.2d, v13.2d, v14.2d
+	WORD  $0x4e6acdaf // fmla v15.2d, v13.2d, v10.2d
+	MOVD  0(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 32(R9), F13
+	MOVD  8(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 32(R9), F14
+	WORD  $0x4ece19b0 // uzp1 v16.2d, v13.2d, v14.2d
+	WORD  $0x4ece59ad // uzp2 v13.2d, v13.2d, v14.2d
+	WORD  $0x4e6acded // fmla v13.2d, v15.2d, v10.2d
+	WORD  $0x4e6acdb0 // fmla v16.2d, v13.2d, v10.2d
+	MOVD  0(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 16(R9), F13
+	MOVD  8(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 16(R9), F14
+	WORD  $0x4ece19af // uzp1 v15.2d, v13.2d, v14.2d
+	WORD  $0x4ece59ad // uzp2 v13.2d, v13.2d, v14.2d
+	WORD  $0x4e6ace0d // fmla v13.2d, v16.2d, v10.2d
+	WORD  $0x4e6acdaf // fmla v15.2d, v13.2d, v10.2d
+	MOVD  0(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F13
+	MOVD  8(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F14
+	WORD  $0x4ece19b0 // uzp1 v16.2d, v13.2d, v14.2d
+	WORD  $0x4ece59ad // uzp2 v13.2d, v13.2d, v14.2d
+	WORD  $0x4e6acded // fmla v13.2d, v15.2d, v10.2d
+	WORD  $0x4e6acdb0 // fmla v16.2d, v13.2d, v10.2d
+	MOVD  16(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 48(R9), F10
+	MOVD  24(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 48(R9), F13
+	WORD  $0x4ecd194e // uzp1 v14.2d, v10.2d, v13.2d
+	WORD  $0x4ecd594a // uzp2 v10.2d, v10.2d, v13.2d
+	WORD  $0x4e6bcd4e // fmla v14.2d, v10.2d, v11.2d
+	MOVD  16(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 32(R9), F10
+	MOVD  24(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 32(R9), F13
+	WORD  $0x4ecd194f // uzp1 v15.2d, v10.2d, v13.2d
+	WORD  $0x4ecd594a // uzp2 v10.2d, v10.2d, v13.2d
+	WORD  $0x4e6bcdca // fmla v10.2d, v14.2d, v11.2d
+	WORD  $0x4e6bcd4f // fmla v15.2d, v10.2d, v11.2d
+	MOVD  16(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 16(R9), F10
+	MOVD  24(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 16(R9), F13
+	WORD  $0x4ecd194e // uzp1 v14.2d, v10.2d, v13.2d
+	WORD  $0x4ecd594a // uzp2 v10.2d, v10.2d, v13.2d
+	WORD  $0x4e6bcdea // fmla v10.2d, v15.2d, v11.2d
+	WORD  $0x4e6bcd4e // fmla v14.2d, v10.2d, v11.2d
+	MOVD  16(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F10
+	MOVD  24(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F13
+	WORD  $0x4ecd194f // uzp1 v15.2d, v10.2d, v13.2d
+	WORD  $0x4ecd594a // uzp2 v10.2d, v10.2d, v13.2d
+	WORD  $0x4e6bcdca // fmla v10.2d, v14.2d, v11.2d
+	WORD  $0x4e6bcd4f // fmla v15.2d, v10.2d, v11.2d
+	MOVD  32(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 48(R9), F10
+	MOVD  40(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 48(R9), F11
+	WORD  $0x4ecb194d // uzp1 v13.2d, v10.2d, v11.2d
+	WORD  $0x4ecb594a // uzp2 v10.2d, v10.2d, v11.2d
+	WORD  $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
+	MOVD  32(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 32(R9), F10
+	MOVD  40(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 32(R9), F11
+	WORD  $0x4ecb194e // uzp1 v14.2d, v10.2d, v11.2d
+	WORD  $0x4ecb594a // uzp2 v10.2d, v10.2d, v11.2d
+	WORD  $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccd4e // fmla v14.2d, v10.2d, v12.2d
+	MOVD  32(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 16(R9), F10
+	MOVD  40(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 16(R9), F11
+	WORD  $0x4ecb194d // uzp1 v13.2d, v10.2d, v11.2d
+	WORD  $0x4ecb594a // uzp2 v10.2d, v10.2d, v11.2d
+	WORD  $0x4e6ccdca // fmla v10.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
+	MOVD  32(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F10
+	MOVD  40(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F11
+	WORD  $0x4ecb194e // uzp1 v14.2d, v10.2d, v11.2d
+	WORD  $0x4ecb594a // uzp2 v10.2d, v10.2d, v11.2d
+	WORD  $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccd4e // fmla v14.2d, v10.2d, v12.2d
+	MOVD  48(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 48(R9), F10
+	MOVD  56(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 48(R9), F11
+	WORD  $0x4ecb194c // uzp1 v12.2d, v10.2d, v11.2d
+	WORD  $0x4ecb594a // uzp2 v10.2d, v10.2d, v11.2d
+	WORD  $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
+	MOVD  48(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 32(R9), F10
+	MOVD  56(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 32(R9), F11
+	WORD  $0x4ecb194d // uzp1 v13.2d, v10.2d, v11.2d
+	WORD  $0x4ecb594a // uzp2 v10.2d, v10.2d, v11.2d
+	WORD  $0x4e69cd8a // fmla v10.2d, v12.2d, v9.2d
+	WORD  $0x4e69cd4d // fmla v13.2d, v10.2d, v9.2d
+	MOVD  48(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 16(R9), F10
+	MOVD  56(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 16(R9), F11
+	WORD  $0x4ecb194c // uzp1 v12.2d, v10.2d, v11.2d
+	WORD  $0x4ecb594a // uzp2 v10.2d, v10.2d, v11.2d
+	WORD  $0x4e69cdaa // fmla v10.2d, v13.2d, v9.2d
+	WORD  $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
+	MOVD  48(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F10
+	MOVD  56(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F11
+	WORD  $0x4ecb194d // uzp1 v13.2d, v10.2d, v11.2d
+	WORD  $0x4ecb594a // uzp2 v10.2d, v10.2d, v11.2d
+	WORD  $0x4e69cd8a // fmla v10.2d, v12.2d, v9.2d
+	WORD  $0x4e69cd4d // fmla v13.2d, v10.2d, v9.2d
+	WORD  $0x4e66e426 // fcmeq v6.2d, v1.2d, v6.2d
+	WORD  $0x4e67e447 // fcmeq v7.2d, v2.2d, v7.2d
+	WORD  $0x4e68e468 // fcmeq v8.2d, v3.2d, v8.2d
+	WORD  $0x4e65e485 // fcmeq v5.2d, v4.2d, v5.2d
+	FMOVQ 704(R26), F9
+	WORD  $0x6e291c2a // eor v10.16b, v1.16b, v9.16b
+	WORD  $0x6e291c4b // eor v11.16b, v2.16b, v9.16b
+	WORD  $0x6e291c6c // eor v12.16b, v3.16b, v9.16b
+	WORD  $0x6e291c89 // eor v9.16b, v4.16b, v9.16b
+	WORD  $0x6e6a1e06 // bsl v6.16b, v16.16b, v10.16b
+	WORD  $0x6e6b1de7 // bsl v7.16b, v15.16b, v11.16b
+	WORD  $0x6e6c1dc8 // bsl v8.16b, v14.16b, v12.16b
+	WORD  $0x6e691da5 // bsl v5.16b, v13.16b, v9.16b
+	FMOVQ 1296(R26), F9
+	WORD  $0x6ee6e52a // fcmgt v10.2d, v9.2d, v6.2d
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x6ee7e52b // fcmgt v11.2d, v9.2d, v7.2d
+	WORD  $0x6e20596b // mvn v11.16b, v11.16b
+	WORD  $0x6ee8e52c // fcmgt v12.2d, v9.2d, v8.2d
+	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	WORD  $0x6ee5e529 // fcmgt v9.2d, v9.2d, v5.2d
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	FMOVQ 1312(R26), F13
+	WORD  $0x4ee6f5a6 // fmin v6.2d, v13.2d, v6.2d
+	WORD  $0x4ee7f5a7 // fmin v7.2d, v13.2d, v7.2d
+	WORD  $0x4ee8f5a8 // fmin v8.2d, v13.2d, v8.2d
+	WORD  $0x4ee5f5a5 // fmin v5.2d, v13.2d, v5.2d
+	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	WORD  $0x4e271d67 // and v7.16b, v11.16b, v7.16b
+	WORD  $0x4e281d88 // and v8.16b, v12.16b, v8.16b
+	WORD  $0x4e251d25 // and v5.16b, v9.16b, v5.16b
+	FMOVQ 1328(R26), F13
+	FMOVQ 1344(R26), F14
+	VMOV  V13.B16, V15.B16
+	WORD  $0x4e6ecccf // fmla v15.2d, v6.2d, v14.2d
+	VMOV  V13.B16, V16.B16
+	WORD  $0x4e6eccf0 // fmla v16.2d, v7.2d, v14.2d
+	VMOV  V13.B16, V17.B16
+	WORD  $0x4e6ecd11 // fmla v17.2d, v8.2d, v14.2d
+	VMOV  V13.B16, V18.B16
+	WORD  $0x4e6eccb2 // fmla v18.2d, v5.2d, v14.2d
+	WORD  $0x4eedd5ee // fsub v14.2d, v15.2d, v13.2d
+	WORD  $0x4eedd613 // fsub v19.2d, v16.2d, v13.2d
+	WORD  $0x4eedd634 // fsub v20.2d, v17.2d, v13.2d
+	WORD  $0x4eedd64d // fsub v13.2d, v18.2d, v13.2d
+	FMOVQ 1360(R26), F21
+	FMOVQ 1376(R26), F22
+	WORD  $0x4ef6cdc6 // fmls v6.2d, v14.2d, v22.2d
+	WORD  $0x4ef6ce67 // fmls v7.2d, v19.2d, v22.2d
+	WORD  $0x4ef6ce88 // fmls v8.2d, v20.2d, v22.2d
+	WORD  $0x4ef6cda5 // fmls v5.2d, v13.2d, v22.2d
+	WORD  $0x4ef5cdc6 // fmls v6.2d, v14.2d, v21.2d
+	WORD  $0x4ef5ce67 // fmls v7.2d, v19.2d, v21.2d
+	WORD  $0x4ef5ce88 // fmls v8.2d, v20.2d, v21.2d
+	WORD  $0x4ef5cda5 // fmls v5.2d, v13.2d, v21.2d
+	FMOVQ 1392(R26), F13
+	FMOVQ 1408(R26), F14
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e66cdb3 // fmla v19.2d, v13.2d, v6.2d
+	VMOV  V14.B16, V20.B16
+	WORD  $0x4e67cdb4 // fmla v20.2d, v13.2d, v7.2d
+	VMOV  V14.B16, V21.B16
+	WORD  $0x4e68cdb5 // fmla v21.2d, v13.2d, v8.2d
+	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
+	FMOVQ 1424(R26), F13
+	VMOV  V13.B16, V22.B16
+	WORD  $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
+	VMOV  V13.B16, V19.B16
+	WORD  $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
+	VMOV  V13.B16, V20.B16
+	WORD  $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
+	WORD  $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
+	FMOVQ 1440(R26), F14
+	VMOV  V14.B16, V21.B16
+	WORD  $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
+	VMOV  V14.B16, V22.B16
+	WORD  $0x4e67ce76 // fmla v22.2d, v19.2d, v7.2d
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e68ce93 // fmla v19.2d, v20.2d, v8.2d
+	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
+	FMOVQ 1456(R26), F13
+	VMOV  V13.B16, V20.B16
+	WORD  $0x4e66ceb4 // fmla v20.2d, v21.2d, v6.2d
+	VMOV  V13.B16, V21.B16
+	WORD  $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
+	VMOV  V13.B16, V22.B16
+	WORD  $0x4e68ce76 // fmla v22.2d, v19.2d, v8.2d
+	WORD  $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
+	FMOVQ 1472(R26), F14
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e66ce93 // fmla v19.2d, v20.2d, v6.2d
+	VMOV  V14.B16, V20.B16
+	WORD  $0x4e67ceb4 // fmla v20.2d, v21.2d, v7.2d
+	VMOV  V14.B16, V21.B16
+	WORD  $0x4e68ced5 // fmla v21.2d, v22.2d, v8.2d
+	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
+	FMOVQ 1488(R26), F13
+	VMOV  V13.B16, V22.B16
+	WORD  $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
+	VMOV  V13.B16, V19.B16
+	WORD  $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
+	VMOV  V13.B16, V20.B16
+	WORD  $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
+	WORD  $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
+	FMOVQ 1504(R26), F14
+	VMOV  V14.B16, V21.B16
+	WORD  $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
+	VMOV  V14.B16, V22.B16
+	WORD  $0x4e67ce76 // fmla v22.2d, v19.2d, v7.2d
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e68ce93 // fmla v19.2d, v20.2d, v8.2d
+	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
+	FMOVQ 1520(R26), F13
+	VMOV  V13.B16, V20.B16
+	WORD  $0x4e66ceb4 // fmla v20.2d, v21.2d, v6.2d
+	VMOV  V13.B16, V21.B16
+	WORD  $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
+	VMOV  V13.B16, V22.B16
+	WORD  $0x4e68ce76 // fmla v22.2d, v19.2d, v8.2d
+	WORD  $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
+	FMOVQ 1536(R26), F14
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e66ce93 // fmla v19.2d, v20.2d, v6.2d
+	VMOV  V14.B16, V20.B16
+	WORD  $0x4e67ceb4 // fmla v20.2d, v21.2d, v7.2d
+	VMOV  V14.B16, V21.B16
+	WORD  $0x4e68ced5 // fmla v21.2d, v22.2d, v8.2d
+	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
+	FMOVQ 80(R26), F13
+	VMOV  V13.B16, V22.B16
+	WORD  $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
+	VMOV  V13.B16, V19.B16
+	WORD  $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
+	VMOV  V13.B16, V20.B16
+	WORD  $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
+	WORD  $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
+	FMOVQ 80(R26), F14
+	VMOV  V14.B16, V21.B16
+	WORD  $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
+	VMOV  V14.B16, V6.B16
+	WORD  $0x4e67ce66 // fmla v6.2d, v19.2d, v7.2d
+	VMOV  V14.B16, V7.B16
+	WORD  $0x4e68ce87 // fmla v7.2d, v20.2d, v8.2d
+	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
+	WORD  $0x6f7f05e5 // ushr v5.2d, v15.2d, #1
+	WORD  $0x6f7f0608 // ushr v8.2d, v16.2d, #1
+	WORD  $0x6f7f062d // ushr v13.2d, v17.2d, #1
+	WORD  $0x6f7f0653 // ushr v19.2d, v18.2d, #1
+	WORD  $0x6ee585ef // sub v15.2d, v15.2d, v5.2d
+	WORD  $0x6ee88610 // sub v16.2d, v16.2d, v8.2d
+	WORD  $0x6eed8631 // sub v17.2d, v17.2d, v13.2d
+	WORD  $0x6ef38652 // sub v18.2d, v18.2d, v19.2d
+	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD  $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD  $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD  $0x4f745652 // shl v18.2d, v18.2d, #52
+	WORD  $0x6e6fdeaf // fmul v15.2d, v21.2d, v15.2d
+	WORD  $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
+	WORD  $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
+	WORD  $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD  $0x4f745670 // shl v16.2d, v19.2d, #52
+	WORD  $0x6e65dde5 // fmul v5.2d, v15.2d, v5.2d
+	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD  $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	WORD  $0x6e70ddc8 // fmul v8.2d, v14.2d, v16.2d
+	WORD  $0x4e251d45 // and v5.16b, v10.16b, v5.16b
+	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
+	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
+	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
+	FMOVQ 176(R26), F9
+	MOVD  $low+56(FP), R9
+	VLD1R (R9), [V10.D2]
+	WORD  $0x6ee1e54b // fcmgt v11.2d, v10.2d, v1.2d
+	WORD  $0x6ee2e54c // fcmgt v12.2d, v10.2d, v2.2d
+	WORD  $0x6ee3e54d // fcmgt v13.2d, v10.2d, v3.2d
+	WORD  $0x6ee4e54a // fcmgt v10.2d, v10.2d, v4.2d
+	WORD  $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD  $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD  $0x4e231dad // and v13.16b, v13.16b, v3.16b
+	WORD  $0x4e241d4a // and v10.16b, v10.16b, v4.16b
+	WORD  $0x6ee9e56b // fcmgt v11.2d, v11.2d, v9.2d
+	WORD  $0x6ee9e58c // fcmgt v12.2d, v12.2d, v9.2d
+	WORD  $0x6ee9e5ad // fcmgt v13.2d, v13.2d, v9.2d
+	WORD  $0x6ee9e549 // fcmgt v9.2d, v10.2d, v9.2d
+	WORD  $0x4eac1d6a // orr v10.16b, v11.16b, v12.16b
+	WORD  $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
+	WORD  $0x4ea91d49 // orr v9.16b, v10.16b, v9.16b
+	FMOVQ 128(R26), F10
+	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	VADDV V9.S4, V9
+	VMOV  V9.S[0], R9
+	CMP   $0, R9
+	BEQ   skip5
+	FMOVQ 176(R26), F9
+	MOVD  $low+56(FP), R9
+	VLD1R (R9), [V10.D2]
+	WORD  $0x6ee1e54a // fcmgt v10.2d, v10.2d, v1.2d
+	WORD  $0x4e211d4a // and v10.16b, v10.16b, v1.16b
+	WORD  $0x6ee9e549 // fcmgt v9.2d, v10.2d, v9.2d
+	FMOVQ 0(R26), F10
+	WORD  $0x4eea842a // add v10.2d, v1.2d, v10.2d
+	WORD  $0x6f4c054b // ushr v11.2d, v10.2d, #52
+	FMOVQ 16(R26), F12
+	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
+	FMOVQ 32(R26), F12
+	WORD  $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 48(R26), F12
+	WORD  $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 64(R26), F12
+	WORD  $0x4eec854a // add v10.2d, v10.2d, v12.2d
+	FMOVQ 80(R26), F12
+	WORD  $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	FMOVQ 96(R26), F12
+	WORD  $0x4e61f58c // fmax v12.2d, v12.2d, v1.2d
+	FMOVQ 112(R26), F13
+	WORD  $0x4eecf5ac // fmin v12.2d, v13.2d, v12.2d
+	WORD  $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	FMOVQ 128(R26), F13
+	WORD  $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	VADDV V12.S4, V12
+	VMOV  V12.S[0], R9
+	CMP   $0, R9
+	BEQ   skip6
+	FMOVQ 96(R26), F10
+	WORD  $0x6ee1e54a // fcmgt v10.2d, v10.2d, v1.2d
+	FMOVQ 16(R26), F11
+	WORD  $0x6e6bdc2b // fmul v11.2d, v1.2d, v11.2d
+	VMOV  V10.B16, V12.B16
+	WORD  $0x6e611d6c // bsl v12.16b, v11.16b, v1.16b
+	FMOVQ 0(R26), F11
+	WORD  $0x4eeb858b // add v11.2d, v12.2d, v11.2d
+	WORD  $0x6f4c056c // ushr v12.2d, v11.2d, #52
+	FMOVQ 16(R26), F13
+	WORD  $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	FMOVQ 32(R26), F13
+	WORD  $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
+	FMOVQ 48(R26), F13
+	WORD  $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	FMOVQ 64(R26), F13
+	WORD  $0x4eed856b // add v11.2d, v11.2d, v13.2d
+	FMOVQ 80(R26), F13
+	WORD  $0x4eedd56d // fsub v13.2d, v11.2d, v13.2d
+	FMOVQ 144(R26), F11
+	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	WORD  $0x4eead58a // fsub v10.2d, v12.2d, v10.2d
+	FMOVQ 160(R26), F11
+	WORD  $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD  $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	FMOVQ 176(R26), F10
+	WORD  $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	FMOVQ 192(R26), F12
+	WORD  $0x6e6b1d8a // bsl v10.16b, v12.16b, v11.16b
+	FMOVQ 176(R26), F11
+	WORD  $0x6e6be421 // fcmge v1.2d, v1.2d, v11.2d
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	FMOVQ 208(R26), F11
+	WORD  $0x6e6a1d61 // bsl v1.16b, v11.16b, v10.16b
+	VMOV  V1.B16, V11.B16
+	VMOV  V13.B16, V10.B16
+
+skip6:
+	FMOVQ 224(R26), F1
+	WORD  $0x6e61dd61 // fmul v1.2d, v11.2d, v1.2d
+	FMOVQ 240(R26), F12
+	WORD  $0x4e6cd54c // fadd v12.2d, v10.2d, v12.2d
+	WORD  $0x6e6cfd4c // fdiv v12.2d, v10.2d, v12.2d
+	WORD  $0x6e6cdd8d // fmul v13.2d, v12.2d, v12.2d
+	FMOVQ 256(R26), F14
+	FMOVQ 272(R26), F15
+	WORD  $0x4e6dcdcf // fmla v15.2d, v14.2d, v13.2d
+	FMOVQ 288(R26), F14
+	WORD  $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
+	FMOVQ 304(R26), F15
+	WORD  $0x4e6dcdcf // fmla v15.2d, v14.2d, v13.2d
+	FMOVQ 320(R26), F14
+	WORD  $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
+	FMOVQ 336(R26), F15
+	WORD  $0x4e6dcdcf // fmla v15.2d, v14.2d, v13.2d
+	FMOVQ 352(R26), F14
+	WORD  $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
+	VMOV  V10.B16, V15.B16
+	WORD  $0x4eeecdaf // fmls v15.2d, v13.2d, v14.2d
+	FMOVQ 368(R26), F13
+	WORD  $0x4eefcd81 // fmls v1.2d, v12.2d, v15.2d
+	WORD  $0x4e61d541 // fadd v1.2d, v10.2d, v1.2d
+	WORD  $0x4e6dcd61 // fmla v1.2d, v11.2d, v13.2d
+	MOVD  $nu+72(FP), R9
+	VLD1R (R9), [V10.D2]
+	MOVD  $logCusp+80(FP), R9
+	VLD1R (R9), [V11.D2]
+	WORD  $0x4e6acc2b // fmla v11.2d, v1.2d, v10.2d
+	FMOVQ 976(R26), F1
+	WORD  $0x6e61dd61 // fmul v1.2d, v11.2d, v1.2d
+	FMOVQ 1904(R26), F10
+	WORD  $0x4e61f541 // fmax v1.2d, v10.2d, v1.2d
+	FMOVQ 768(R26), F10
+	FMOVQ 784(R26), F11
+	VMOV  V10.B16, V12.B16
+	WORD  $0x4e6bcc2c // fmla v12.2d, v1.2d, v11.2d
+	WORD  $0x4eead58a // fsub v10.2d, v12.2d, v10.2d
+	FMOVQ 800(R26), F11
+	WORD  $0x4eebcd41 // fmls v1.2d, v10.2d, v11.2d
+	WORD  $0x6e61dc2a // fmul v10.2d, v1.2d, v1.2d
+	FMOVQ 816(R26), F11
+	FMOVQ 832(R26), F13
+	WORD  $0x4e61cd6d // fmla v13.2d, v11.2d, v1.2d
+	FMOVQ 848(R26), F11
+	WORD  $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
+	FMOVQ 864(R26), F13
+	WORD  $0x4e61cd6d // fmla v13.2d, v11.2d, v1.2d
+	FMOVQ 880(R26), F11
+	WORD  $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
+	FMOVQ 896(R26), F13
+	WORD  $0x4e61cd6d // fmla v13.2d, v11.2d, v1.2d
+	FMOVQ 912(R26), F11
+	WORD  $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
+	FMOVQ 928(R26), F13
+	WORD  $0x4e61cd6d // fmla v13.2d, v11.2d, v1.2d
+	FMOVQ 944(R26), F11
+	WORD  $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
+	FMOVQ 960(R26), F13
+	WORD  $0x4e61cd6d // fmla v13.2d, v11.2d, v1.2d
+	FMOVQ 80(R26), F11
+	WORD  $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
+	WORD  $0x4e6bcd41 // fmla v1.2d, v10.2d, v11.2d
+	WORD  $0x4f74558a // shl v10.2d, v12.2d, #52
+	FMOVQ 96(R26), F11
+	WORD  $0x6eeb854b // sub v11.2d, v10.2d, v11.2d
+	FMOVQ 976(R26), F12
+	WORD  $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
+	WORD  $0x4e6acc2b // fmla v11.2d, v1.2d, v10.2d
+	FMOVQ 1920(R26), F1
+	WORD  $0x6e61dd61 // fmul v1.2d, v11.2d, v1.2d
+	WORD  $0x6e651c29 // bsl v9.16b, v1.16b, v5.16b
+	VMOV  V9.B16, V5.B16
+	FMOVQ 176(R26), F1
+	MOVD  $low+56(FP), R9
+	VLD1R (R9), [V9.D2]
+	WORD  $0x6ee2e529 // fcmgt v9.2d, v9.2d, v2.2d
+	WORD  $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD  $0x6ee1e521 // fcmgt v1.2d, v9.2d, v1.2d
+	FMOVQ 0(R26), F9
+	WORD  $0x4ee98449 // add v9.2d, v2.2d, v9.2d
+	WORD  $0x6f4c052a // ushr v10.2d, v9.2d, #52
+	FMOVQ 16(R26), F11
+	WORD  $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	FMOVQ 32(R26), F11
+	WORD  $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	FMOVQ 48(R26), F11
+	WORD  $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 64(R26), F11
+	WORD  $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
+	FMOVQ 80(R26), F11
+	WORD  $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	FMOVQ 96(R26), F11
+	WORD  $0x4e62f56b // fmax v11.2d, v11.2d, v2.2d
+	FMOVQ 112(R26), F12
+	WORD  $0x4eebf58b // fmin v11.2d, v12.2d, v11.2d
+	WORD  $0x4e6be44b // fcmeq v11.2d, v2.2d, v11.2d
+	WORD  $0x6e20596b // mvn v11.16b, v11.16b
+	FMOVQ 128(R26), F12
+	WORD  $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	VADDV V11.S4, V11
+	VMOV  V11.S[0], R9
+	CMP   $0, R9
+	BEQ   skip7
+	FMOVQ 96(R26), F9
+	WORD  $0x6ee2e529 // fcmgt v9.2d, v9.2d, v2.2d
+	FMOVQ 16(R26), F10
+	WORD  $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
+	VMOV  V9.B16, V11.B16
+	WORD  $0x6e621d4b // bsl v11.16b, v10.16b, v2.16b
+	FMOVQ 0(R26), F10
+	WORD  $0x4eea856a // add v10.2d, v11.2d, v10.2d
+	WORD  $0x6f4c054b // ushr v11.2d, v10.2d, #52
+	FMOVQ 16(R26), F12
+	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
+	FMOVQ 32(R26), F12
+	WORD  $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 48(R26), F12
+	WORD  $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 64(R26), F12
+	WORD  $0x4eec854a // add v10.2d, v10.2d, v12.2d
+	FMOVQ 80(R26), F12
+	WORD  $0x4eecd54c // fsub v12.2d, v10.2d, v12.2d
+	FMOVQ 144(R26), F10
+	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD  $0x4ee9d569 // fsub v9.2d, v11.2d, v9.2d
+	FMOVQ 160(R26), F10
+	WORD  $0x4e6ae44a // fcmeq v10.2d, v2.2d, v10.2d
+	WORD  $0x6e691c4a // bsl v10.16b, v2.16b, v9.16b
+	FMOVQ 176(R26), F9
+	WORD  $0x4e69e449 // fcmeq v9.2d, v2.2d, v9.2d
+	FMOVQ 192(R26), F11
+	WORD  $0x6e6a1d69 // bsl v9.16b, v11.16b, v10.16b
+	FMOVQ 176(R26), F10
+	WORD  $0x6e6ae442 // fcmge v2.2d, v2.2d, v10.2d
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 208(R26), F10
+	WORD  $0x6e691d42 // bsl v2.16b, v10.16b, v9.16b
+	VMOV  V2.B16, V10.B16
+	VMOV  V12.B16, V9.B16
+
+skip7:
+	FMOVQ 224(R26), F2
+	WORD  $0x6e62dd42 // fmul v2.2d, v10.2d, v2.2d
+	FMOVQ 240(R26), F11
+	WORD  $0x4e6bd52b // fadd v11.2d, v9.2d, v11.2d
+	WORD  $0x6e6bfd2b // fdiv v11.2d, v9.2d, v11.2d
+	WORD  $0x6e6bdd6c // fmul v12.2d, v11.2d, v11.2d
+	FMOVQ 256(R26), F13
+	FMOVQ 272(R26), F14
+	WORD  $0x4e6ccdae // fmla v14.2d, v13.2d, v12.2d
+	FMOVQ 288(R26), F13
+	WORD  $0x4e6ccdcd // fmla v13.2d, v14.2d, v12.2d
+	FMOVQ 304(R26), F14
+	WORD  $0x4e6ccdae // fmla v14.2d, v13.2d, v12.2d
+	FMOVQ 320(R26), F13
+	WORD  $0x4e6ccdcd // fmla v13.2d, v14.2d, v12.2d
+	FMOVQ 336(R26), F14
+	WORD  $0x4e6ccdae // fmla v14.2d, v13.2d, v12.2d
+	FMOVQ 352(R26), F13
+	WORD  $0x4e6ccdcd // fmla v13.2d, v14.2d, v12.2d
+	VMOV  V9.B16, V14.B16
+	WORD  $0x4eedcd8e // fmls v14.2d, v12.2d, v13.2d
+	FMOVQ 368(R26), F12
+	WORD  $0x4eeecd62 // fmls v2.2d, v11.2d, v14.2d
+	WORD  $0x4e62d522 // fadd v2.2d, v9.2d, v2.2d
+	WORD  $0x4e6ccd42 // fmla v2.2d, v10.2d, v12.2d
+	MOVD  $nu+72(FP), R9
+	VLD1R (R9), [V9.D2]
+	MOVD  $logCusp+80(FP), R9
+	VLD1R (R9), [V10.D2]
+	WORD  $0x4e69cc4a // fmla v10.2d, v2.2d, v9.2d
+	FMOVQ 976(R26), F2
+	WORD  $0x6e62dd42 // fmul v2.2d, v10.2d, v2.2d
+	FMOVQ 1904(R26), F9
+	WORD  $0x4e62f522 // fmax v2.2d, v9.2d, v2.2d
+	FMOVQ 768(R26), F9
+	FMOVQ 784(R26), F10
+	VMOV  V9.B16, V11.B16
+	WORD  $0x4e6acc4b // fmla v11.2d, v2.2d, v10.2d
+	WORD  $0x4ee9d569 // fsub v9.2d, v11.2d, v9.2d
+	FMOVQ 800(R26), F10
+	WORD  $0x4eeacd22 // fmls v2.2d, v9.2d, v10.2d
+	WORD  $0x6e62dc49 // fmul v9.2d, v2.2d, v2.2d
+	FMOVQ 816(R26), F10
+	FMOVQ 832(R26), F12
+	WORD  $0x4e62cd4c // fmla v12.2d, v10.2d, v2.2d
+	FMOVQ 848(R26), F10
+	WORD  $0x4e62cd8a // fmla v10.2d, v12.2d, v2.2d
+	FMOVQ 864(R26), F12
+	WORD  $0x4e62cd4c // fmla v12.2d, v10.2d, v2.2d
+	FMOVQ 880(R26), F10
+	WORD  $0x4e62cd8a // fmla v10.2d, v12.2d, v2.2d
+	FMOVQ 896(R26), F12
+	WORD  $0x4e62cd4c // fmla v12.2d, v10.2d, v2.2d
+	FMOVQ 912(R26), F10
+	WORD  $0x4e62cd8a // fmla v10.2d, v12.2d, v2.2d
+	FMOVQ 928(R26), F12
+	WORD  $0x4e62cd4c // fmla v12.2d, v10.2d, v2.2d
+	FMOVQ 944(R26), F10
+	WORD  $0x4e62cd8a // fmla v10.2d, v12.2d, v2.2d
+	FMOVQ 960(R26), F12
+	WORD  $0x4e62cd4c // fmla v12.2d, v10.2d, v2.2d
+	FMOVQ 80(R26), F10
+	WORD  $0x4e62cd8a // fmla v10.2d, v12.2d, v2.2d
+	WORD  $0x4e6acd22 // fmla v2.2d, v9.2d, v10.2d
+	WORD  $0x4f745569 // shl v9.2d, v11.2d, #52
+	FMOVQ 96(R26), F10
+	WORD  $0x6eea852a // sub v10.2d, v9.2d, v10.2d
+	FMOVQ 976(R26), F11
+	WORD  $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	WORD  $0x4e69cc4a // fmla v10.2d, v2.2d, v9.2d
+	FMOVQ 1920(R26), F2
+	WORD  $0x6e62dd42 // fmul v2.2d, v10.2d, v2.2d
+	WORD  $0x6e661c41 // bsl v1.16b, v2.16b, v6.16b
+	VMOV  V1.B16, V6.B16
+	FMOVQ 176(R26), F1
+	MOVD  $low+56(FP), R9
+	VLD1R (R9), [V2.D2]
+	WORD  $0x6ee3e442 // fcmgt v2.2d, v2.2d, v3.2d
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD  $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
+	FMOVQ 0(R26), F2
+	WORD  $0x4ee28462 // add v2.2d, v3.2d, v2.2d
+	WORD  $0x6f4c0449 // ushr v9.2d, v2.2d, #52
+	FMOVQ 16(R26), F10
+	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
+	FMOVQ 32(R26), F10
+	WORD  $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	FMOVQ 48(R26), F10
+	WORD  $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
+	FMOVQ 64(R26), F10
+	WORD  $0x4eea8442 // add v2.2d, v2.2d, v10.2d
+	FMOVQ 80(R26), F10
+	WORD  $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
+	FMOVQ 96(R26), F10
+	WORD  $0x4e63f54a // fmax v10.2d, v10.2d, v3.2d
+	FMOVQ 112(R26), F11
+	WORD  $0x4eeaf56a // fmin v10.2d, v11.2d, v10.2d
+	WORD  $0x4e6ae46a // fcmeq v10.2d, v3.2d, v10.2d
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	FMOVQ 128(R26), F11
+	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	VADDV V10.S4, V10
+	VMOV  V10.S[0], R9
+	CMP   $0, R9
+	BEQ   skip8
+	FMOVQ 96(R26), F2
+	WORD  $0x6ee3e442 // fcmgt v2.2d, v2.2d, v3.2d
+	FMOVQ 16(R26), F9
+	WORD  $0x6e69dc69 // fmul v9.2d, v3.2d, v9.2d
+	VMOV  V2.B16, V10.B16
+	WORD  $0x6e631d2a // bsl v10.16b, v9.16b, v3.16b
+	FMOVQ 0(R26), F9
+	WORD  $0x4ee98549 // add v9.2d, v10.2d, v9.2d
+	WORD  $0x6f4c052a // ushr v10.2d, v9.2d, #52
+	FMOVQ 16(R26), F11
+	WORD  $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	FMOVQ 32(R26), F11
+	WORD  $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	FMOVQ 48(R26), F11
+	WORD  $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 64(R26), F11
+	WORD  $0x4eeb8529 // add v9.2d, v9.2d, v11.2d
+	FMOVQ 80(R26), F11
+	WORD  $0x4eebd52b // fsub v11.2d, v9.2d, v11.2d
+	FMOVQ 144(R26), F9
+	WORD  $0x4e291c42 // and v2.16b, v2.16b, v9.16b
+	WORD  $0x4ee2d542 // fsub v2.2d, v10.2d, v2.2d
+	FMOVQ 160(R26), F9
+	WORD  $0x4e69e469 // fcmeq v9.2d, v3.2d, v9.2d
+	WORD  $0x6e621c69 // bsl v9.16b, v3.16b, v2.16b
+	FMOVQ 176(R26), F2
+	WORD  $0x4e62e462 // fcmeq v2.2d, v3.2d, v2.2d
+	FMOVQ 192(R26), F10
+	WORD  $0x6e691d42 // bsl v2.16b, v10.16b, v9.16b
+	FMOVQ 176(R26), F9
+	WORD  $0x6e69e463 // fcmge v3.2d, v3.2d, v9.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 208(R26), F9
+	WORD  $0x6e621d23 // bsl v3.16b, v9.16b, v2.16b
+	VMOV  V3.B16, V9.B16
+	VMOV  V11.B16, V2.B16
+
+skip8:
+	FMOVQ 224(R26), F3
+	WORD  $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
+	FMOVQ 240(R26), F10
+	WORD  $0x4e6ad44a // fadd v10.2d, v2.2d, v10.2d
+	WORD  $0x6e6afc4a // fdiv v10.2d, v2.2d, v10.2d
+	WORD  $0x6e6add4b // fmul v11.2d, v10.2d, v10.2d
+	FMOVQ 256(R26), F12
+	FMOVQ 272(R26), F13
+	WORD  $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
+	FMOVQ 288(R26), F12
+	WORD  $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
+	FMOVQ 304(R26), F13
+	WORD  $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
+	FMOVQ 320(R26), F12
+	WORD  $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
+	FMOVQ 336(R26), F13
+	WORD  $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
+	FMOVQ 352(R26), F12
+	WORD  $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
+	VMOV  V2.B16, V13.B16
+	WORD  $0x4eeccd6d // fmls v13.2d, v11.2d, v12.2d
+	FMOVQ 368(R26), F11
+	WORD  $0x4eedcd43 // fmls v3.2d, v10.2d, v13.2d
+	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD  $0x4e6bcd22 // fmla v2.2d, v9.2d, v11.2d
+	MOVD  $nu+72(FP), R9
+	VLD1R (R9), [V3.D2]
+	MOVD  $logCusp+80(FP), R9
+	VLD1R (R9), [V9.D2]
+	WORD  $0x4e63cc49 // fmla v9.2d, v2.2d, v3.2d
+	FMOVQ 976(R26), F2
+	WORD  $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	FMOVQ 1904(R26), F3
+	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
+	FMOVQ 768(R26), F3
+	FMOVQ 784(R26), F9
+	VMOV  V3.B16, V10.B16
+	WORD  $0x4e69cc4a // fmla v10.2d, v2.2d, v9.2d
+	WORD  $0x4ee3d543 // fsub v3.2d, v10.2d, v3.2d
+	FMOVQ 800(R26), F9
+	WORD  $0x4ee9cc62 // fmls v2.2d, v3.2d, v9.2d
+	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	FMOVQ 816(R26), F9
+	FMOVQ 832(R26), F11
+	WORD  $0x4e62cd2b // fmla v11.2d, v9.2d, v2.2d
+	FMOVQ 848(R26), F9
+	WORD  $0x4e62cd69 // fmla v9.2d, v11.2d, v2.2d
+	FMOVQ 864(R26), F11
+	WORD  $0x4e62cd2b // fmla v11.2d, v9.2d, v2.2d
+	FMOVQ 880(R26), F9
+	WORD  $0x4e62cd69 // fmla v9.2d, v11.2d, v2.2d
+	FMOVQ 896(R26), F11
+	WORD  $0x4e62cd2b // fmla v11.2d, v9.2d, v2.2d
+	FMOVQ 912(R26), F9
+	WORD  $0x4e62cd69 // fmla v9.2d, v11.2d, v2.2d
+	FMOVQ 928(R26), F11
+	WORD  $0x4e62cd2b // fmla v11.2d, v9.2d, v2.2d
+	FMOVQ 944(R26), F9
+	WORD  $0x4e62cd69 // fmla v9.2d, v11.2d, v2.2d
+	FMOVQ 960(R26), F11
+	WORD  $0x4e62cd2b // fmla v11.2d, v9.2d, v2.2d
+	FMOVQ 80(R26), F9
+	WORD  $0x4e62cd69 // fmla v9.2d, v11.2d, v2.2d
+	WORD  $0x4e69cc62 // fmla v2.2d, v3.2d, v9.2d
+	WORD  $0x4f745543 // shl v3.2d, v10.2d, #52
+	FMOVQ 96(R26), F9
+	WORD  $0x6ee98469 // sub v9.2d, v3.2d, v9.2d
+	FMOVQ 976(R26), F10
+	WORD  $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	WORD  $0x4e63cc49 // fmla v9.2d, v2.2d, v3.2d
+	FMOVQ 1920(R26), F2
+	WORD  $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
+	WORD  $0x6e671c41 // bsl v1.16b, v2.16b, v7.16b
+	VMOV  V1.B16, V7.B16
+	FMOVQ 176(R26), F1
+	MOVD  $low+56(FP), R9
+	VLD1R (R9), [V2.D2]
+	WORD  $0x6ee4e442 // fcmgt v2.2d, v2.2d, v4.2d
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD  $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
+	FMOVQ 0(R26), F2
+	WORD  $0x4ee28482 // add v2.2d, v4.2d, v2.2d
+	WORD  $0x6f4c0443 // ushr v3.2d, v2.2d, #52
+	FMOVQ 16(R26), F9
+	WORD  $0x4ea91c63 // orr v3.16b, v3.16b, v9.16b
+	FMOVQ 32(R26), F9
+	WORD  $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
+	FMOVQ 48(R26), F9
+	WORD  $0x4e291c42 // and v2.16b, v2.16b, v9.16b
+	FMOVQ 64(R26), F9
+	WORD  $0x4ee98442 // add v2.2d, v2.2d, v9.2d
+	FMOVQ 80(R26), F9
+	WORD  $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
+	FMOVQ 96(R26), F9
+	WORD  $0x4e64f529 // fmax v9.2d, v9.2d, v4.2d
+	FMOVQ 112(R26), F10
+	WORD  $0x4ee9f549 // fmin v9.2d, v10.2d, v9.2d
+	WORD  $0x4e69e489 // fcmeq v9.2d, v4.2d, v9.2d
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	FMOVQ 128(R26), F10
+	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	VADDV V9.S4, V9
+	VMOV  V9.S[0], R9
+	CMP   $0, R9
+	BEQ   skip9
+	FMOVQ 96(R26), F2
+	WORD  $0x6ee4e442 // fcmgt v2.2d, v2.2d, v4.2d
+	FMOVQ 16(R26), F3
+	WORD  $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
+	VMOV  V2.B16, V9.B16
+	WORD  $0x6e641c69 // bsl v9.16b, v3.16b, v4.16b
+	FMOVQ 0(R26), F3
+	WORD  $0x4ee38523 // add v3.2d, v9.2d, v3.2d
+	WORD  $0x6f4c0469 // ushr v9.2d, v3.2d, #52
+	FMOVQ 16(R26), F10
+	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
+	FMOVQ 32(R26), F10
+	WORD  $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	FMOVQ 48(R26), F10
+	WORD  $0x4e2a1c63 // and v3.16b, v3.16b, v10.16b
+	FMOVQ 64(R26), F10
+	WORD  $0x4eea8463 // add v3.2d, v3.2d, v10.2d
+	FMOVQ 80(R26), F10
+	WORD  $0x4eead46a // fsub v10.2d, v3.2d, v10.2d
+	FMOVQ 144(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD  $0x4ee2d522 // fsub v2.2d, v9.2d, v2.2d
+	FMOVQ 160(R26), F3
+	WORD  $0x4e63e483 // fcmeq v3.2d, v4.2d, v3.2d
+	WORD  $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	FMOVQ 176(R26), F2
+	WORD  $0x4e62e482 // fcmeq v2.2d, v4.2d, v2.2d
+	FMOVQ 192(R26), F9
+	WORD  $0x6e631d22 // bsl v2.16b, v9.16b, v3.16b
+	FMOVQ 176(R26), F3
+	WORD  $0x6e63e483 // fcmge v3.2d, v4.2d, v3.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 208(R26), F4
+	WORD  $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	VMOV  V10.B16, V2.B16
+
+skip9:
+	FMOVQ 224(R26), F4
+	WORD  $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
+	FMOVQ 240(R26), F9
+	WORD  $0x4e69d449 // fadd v9.2d, v2.2d, v9.2d
+	WORD  $0x6e69fc49 // fdiv v9.2d, v2.2d, v9.2d
+	WORD  $0x6e69dd2a // fmul v10.2d, v9.2d, v9.2d
+	FMOVQ 256(R26), F11
+	FMOVQ 272(R26), F12
+	WORD  $0x4e6acd6c // fmla v12.2d, v11.2d, v10.2d
+	FMOVQ 288(R26), F11
+	WORD  $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
+	FMOVQ 304(R26), F12
+	WORD  $0x4e6acd6c // fmla v12.2d, v11.2d, v10.2d
+	FMOVQ 320(R26), F11
+	WORD  $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
+	FMOVQ 336(R26), F12
+	WORD  $0x4e6acd6c // fmla v12.2d, v11.2d, v10.2d
+	FMOVQ 352(R26), F11
+	WORD  $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
+	VMOV  V2.B16, V12.B16
+	WORD  $0x4eebcd4c // fmls v12.2d, v10.2d, v11.2d
+	FMOVQ 368(R26), F10
+	WORD  $0x4eeccd24 // fmls v4.2d, v9.2d, v12.2d
+	WORD  $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD  $0x4e6acc62 // fmla v2.2d, v3.2d, v10.2d
+	MOVD  $nu+72(FP), R9
+	VLD1R (R9), [V3.D2]
+	MOVD  $logCusp+80(FP), R9
+	VLD1R (R9), [V4.D2]
+	WORD  $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	FMOVQ 976(R26), F2
+	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	FMOVQ 1904(R26), F3
+	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
+	FMOVQ 768(R26), F3
+	FMOVQ 784(R26), F4
+	VMOV  V3.B16, V9.B16
+	WORD  $0x4e64cc49 // fmla v9.2d, v2.2d, v4.2d
+	WORD  $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
+	FMOVQ 800(R26), F4
+	WORD  $0x4ee4cc62 // fmls v2.2d, v3.2d, v4.2d
+	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
+	FMOVQ 816(R26), F4
+	FMOVQ 832(R26), F10
+	WORD  $0x4e62cc8a // fmla v10.2d, v4.2d, v2.2d
+	FMOVQ 848(R26), F4
+	WORD  $0x4e62cd44 // fmla v4.2d, v10.2d, v2.2d
+	FMOVQ 864(R26), F10
+	WORD  $0x4e62cc8a // fmla v10.2d, v4.2d, v2.2d
+	FMOVQ 880(R26), F4
+	WORD  $0x4e62cd44 // fmla v4.2d, v10.2d, v2.2d
+	FMOVQ 896(R26), F10
+	WORD  $0x4e62cc8a // fmla v10.2d, v4.2d, v2.2d
+	FMOVQ 912(R26), F4
+	WORD  $0x4e62cd44 // fmla v4.2d, v10.2d, v2.2d
+	FMOVQ 928(R26), F10
+	WORD  $0x4e62cc8a // fmla v10.2d, v4.2d, v2.2d
+	FMOVQ 944(R26), F4
+	WORD  $0x4e62cd44 // fmla v4.2d, v10.2d, v2.2d
+	FMOVQ 960(R26), F10
+	WORD  $0x4e62cc8a // fmla v10.2d, v4.2d, v2.2d
+	FMOVQ 80(R26), F4
+	WORD  $0x4e62cd44 // fmla v4.2d, v10.2d, v2.2d
+	WORD  $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	WORD  $0x4f745523 // shl v3.2d, v9.2d, #52
+	FMOVQ 96(R26), F4
+	WORD  $0x6ee48464 // sub v4.2d, v3.2d, v4.2d
+	FMOVQ 976(R26), F9
+	WORD  $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
+	WORD  $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	FMOVQ 1920(R26), F2
+	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD  $0x6e681c41 // bsl v1.16b, v2.16b, v8.16b
+	VMOV  V1.B16, V8.B16
+
+skip5:
+	ADD   R6, R2, R9
+	FSTPQ (F5, F6), 0(R9)
+	FSTPQ (F7, F8), 32(R9)
+	ADD   $64, R6, R6
+	CMP   R8, R6
+	BLE   loop4
+
+skip3:
+	SUB $16, R7, R8
+	CMP R8, R6
+	BGT skip10
+
+loop11:
+	ADD   R6, R3, R9
+	FMOVQ 0(R9), F1
+	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	MOVD  $low+56(FP), R9
+	VLD1R (R9), [V2.D2]
+	WORD  $0x6e62e422 // fcmge v2.2d, v1.2d, v2.2d
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	MOVD  $low+56(FP), R9
+	VLD1R (R9), [V3.D2]
+	MOVD  $high+64(FP), R9
+	VLD1R (R9), [V4.D2]
+	FMOVQ 1856(R26), F5
+	WORD  $0x6ee58484 // sub v4.2d, v4.2d, v5.2d
+	WORD  $0x4ee1f484 // fmin v4.2d, v4.2d, v1.2d
+	WORD  $0x6e641c62 // bsl v2.16b, v3.16b, v4.16b
+	MOVD  $low+56(FP), R9
+	VLD1R (R9), [V3.D2]
+	WORD  $0x6ee38443 // sub v3.2d, v2.2d, v3.2d
+	WORD  $0x6f500463 // ushr v3.2d, v3.2d, #48
+	WORD  $0x4f465463 // shl v3.2d, v3.2d, #6
+	FMOVQ F3, 0(R1)
+	FMOVQ 1872(R26), F3
+	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
+	FMOVQ 80(R26), F4
+	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
+	FMOVQ 1888(R26), F4
+	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	MOVD  0(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 48(R9), F4
+	MOVD  8(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 48(R9), F5
+	WORD  $0x4ec51886 // uzp1 v6.2d, v4.2d, v5.2d
+	WORD  $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD  $0x4e63cc86 // fmla v6.2d, v4.2d, v3.2d
+	MOVD  0(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 32(R9), F4
+	MOVD  8(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 32(R9), F5
+	WORD  $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD  $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD  $0x4e63ccc4 // fmla v4.2d, v6.2d, v3.2d
+	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
+	MOVD  0(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 16(R9), F4
+	MOVD  8(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 16(R9), F5
+	WORD  $0x4ec51886 // uzp1 v6.2d, v4.2d, v5.2d
+	WORD  $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD  $0x4e63cce4 // fmla v4.2d, v7.2d, v3.2d
+	WORD  $0x4e63cc86 // fmla v6.2d, v4.2d, v3.2d
+	MOVD  0(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F4
+	MOVD  8(R1), R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F5
+	WORD  $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD  $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD  $0x4e63ccc4 // fmla v4.2d, v6.2d, v3.2d
+	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
+	WORD  $0x4e62e422 // fcmeq v2.2d, v1.2d, v2.2d
+	FMOVQ 704(R26), F3
+	WORD  $0x6e231c23 // eor v3.16b, v1.16b, v3.16b
+	WORD  $0x6e631ce2 // bsl v2.16b, v7.16b, v3.16b
+	FMOVQ 1296(R26), F3
+	WORD  $0x6ee2e463 // fcmgt v3.2d, v3.2d, v2.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 1312(R26), F4
+	WORD  $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 1328(R26), F4
+	FMOVQ 1344(R26), F5
+	VMOV  V4.B16, V6.B16
+	WORD  $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
+	WORD  $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	FMOVQ 1360(R26), F5
+	FMOVQ 1376(R26), F7
+	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
+	WORD  $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
+	FMOVQ 1392(R26), F4
+	FMOVQ 1408(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 1424(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 1440(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 1456(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 1472(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 1488(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 1504(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 1520(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 1536(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 80(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 80(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD  $0x6f7f04c2 // ushr v2.2d, v6.2d, #1
+	WORD  $0x6ee284c4 // sub v4.2d, v6.2d, v2.2d
+	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
+	WORD  $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 176(R26), F3
+	MOVD  $low+56(FP), R9
+	VLD1R (R9), [V4.D2]
+	WORD  $0x6ee1e484 // fcmgt v4.2d, v4.2d, v1.2d
+	WORD  $0x4e211c84 // and v4.16b, v4.16b, v1.16b
+	WORD  $0x6ee3e483 // fcmgt v3.2d, v4.2d, v3.2d
+	FMOVQ 128(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R9
+	CMP   $0, R9
+	BEQ   skip12
+	FMOVQ 176(R26), F3
+	MOVD  $low+56(FP), R9
+	VLD1R (R9), [V4.D2]
+	WORD  $0x6ee1e484 // fcmgt v4.2d, v4.2d, v1.2d
+	WORD  $0x4e211c84 // and v4.16b, v4.16b, v1.16b
+	WORD  $0x6ee3e483 // fcmgt v3.2d, v4.2d, v3.2d
+	FMOVQ 0(R26), F4
+	WORD  $0x4ee48424 // add v4.2d, v1.2d, v4.2d
+	WORD  $0x6f4c0485 // ushr v5.2d, v4.2d, #52
+	FMOVQ 16(R26), F6
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	FMOVQ 32(R26), F6
+	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	FMOVQ 48(R26), F6
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 64(R26), F6
+	WORD  $0x4ee68484 // add v4.2d, v4.2d, v6.2d
+	FMOVQ 80(R26), F6
+	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	FMOVQ 96(R26), F6
+	WORD  $0x4e61f4c6 // fmax v6.2d, v6.2d, v1.2d
+	FMOVQ 112(R26), F7
+	WORD  $0x4ee6f4e6 // fmin v6.2d, v7.2d, v6.2d
+	WORD  $0x4e66e426 // fcmeq v6.2d, v1.2d, v6.2d
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	FMOVQ 128(R26), F7
+	WORD  $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	VADDV V6.S4, V6
+	VMOV  V6.S[0], R9
+	CMP   $0, R9
+	BEQ   skip13
+	FMOVQ 96(R26), F4
+	WORD  $0x6ee1e484 // fcmgt v4.2d, v4.2d, v1.2d
+	FMOVQ 16(R26), F5
+	WORD  $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
+	VMOV  V4.B16, V6.B16
+	WORD  $0x6e611ca6 // bsl v6.16b, v5.16b, v1.16b
+	FMOVQ 0(R26), F5
+	WORD  $0x4ee584c5 // add v5.2d, v6.2d, v5.2d
+	WORD  $0x6f4c04a6 // ushr v6.2d, v5.2d, #52
+	FMOVQ 16(R26), F7
+	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	FMOVQ 32(R26), F7
+	WORD  $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
+	FMOVQ 48(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 64(R26), F7
+	WORD  $0x4ee784a5 // add v5.2d, v5.2d, v7.2d
+	FMOVQ 80(R26), F7
+	WORD  $0x4ee7d4a7 // fsub v7.2d, v5.2d, v7.2d
+	FMOVQ 144(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	FMOVQ 160(R26), F5
+	WORD  $0x4e65e425 // fcmeq v5.2d, v1.2d, v5.2d
+	WORD  $0x6e641c25 // bsl v5.16b, v1.16b, v4.16b
+	FMOVQ 176(R26), F4
+	WORD  $0x4e64e424 // fcmeq v4.2d, v1.2d, v4.2d
+	FMOVQ 192(R26), F6
+	WORD  $0x6e651cc4 // bsl v4.16b, v6.16b, v5.16b
+	FMOVQ 176(R26), F5
+	WORD  $0x6e65e421 // fcmge v1.2d, v1.2d, v5.2d
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	FMOVQ 208(R26), F5
+	WORD  $0x6e641ca1 // bsl v1.16b, v5.16b, v4.16b
+	VMOV  V1.B16, V5.B16
+	VMOV  V7.B16, V4.B16
+
+skip13:
+	FMOVQ 224(R26), F1
+	WORD  $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
+	FMOVQ 240(R26), F6
+	WORD  $0x4e66d486 // fadd v6.2d, v4.2d, v6.2d
+	WORD  $0x6e66fc86 // fdiv v6.2d, v4.2d, v6.2d
+	WORD  $0x6e66dcc7 // fmul v7.2d, v6.2d, v6.2d
+	FMOVQ 256(R26), F8
+	FMOVQ 272(R26), F9
+	WORD  $0x4e67cd09 // fmla v9.2d, v8.2d, v7.2d
+	FMOVQ 288(R26), F8
+	WORD  $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
+	FMOVQ 304(R26), F9
+	WORD  $0x4e67cd09 // fmla v9.2d, v8.2d, v7.2d
+	FMOVQ 320(R26), F8
+	WORD  $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
+	FMOVQ 336(R26), F9
+	WORD  $0x4e67cd09 // fmla v9.2d, v8.2d, v7.2d
+	FMOVQ 352(R26), F8
+	WORD  $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
+	VMOV  V4.B16, V9.B16
+	WORD  $0x4ee8cce9 // fmls v9.2d, v7.2d, v8.2d
+	FMOVQ 368(R26), F7
+	WORD  $0x4ee9ccc1 // fmls v1.2d, v6.2d, v9.2d
+	WORD  $0x4e61d481 // fadd v1.2d, v4.2d, v1.2d
+	WORD  $0x4e67cca1 // fmla v1.2d, v5.2d, v7.2d
+	MOVD  $nu+72(FP), R9
+	VLD1R (R9), [V4.D2]
+	MOVD  $logCusp+80(FP), R9
+	VLD1R (R9), [V5.D2]
+	WORD  $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
+	FMOVQ 976(R26), F1
+	WORD  $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
+	FMOVQ 1904(R26), F4
+	WORD  $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
+	FMOVQ 768(R26), F4
+	FMOVQ 784(R26), F5
+	VMOV  V4.B16, V6.B16
+	WORD  $0x4e65cc26 // fmla v6.2d, v1.2d, v5.2d
+	WORD  $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	FMOVQ 800(R26), F5
+	WORD  $0x4ee5cc81 // fmls v1.2d, v4.2d, v5.2d
+	WORD  $0x6e61dc24 // fmul v4.2d, v1.2d, v1.2d
+	FMOVQ 816(R26), F5
+	FMOVQ 832(R26), F7
+	WORD  $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
+	FMOVQ 848(R26), F5
+	WORD  $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
+	FMOVQ 864(R26), F7
+	WORD  $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
+	FMOVQ 880(R26), F5
+	WORD  $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
+	FMOVQ 896(R26), F7
+	WORD  $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
+	FMOVQ 912(R26), F5
+	WORD  $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
+	FMOVQ 928(R26), F7
+	WORD  $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
+	FMOVQ 944(R26), F5
+	WORD  $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
+	FMOVQ 960(R26), F7
+	WORD  $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
+	FMOVQ 80(R26), F5
+	WORD  $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
+	WORD  $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
+	WORD  $0x4f7454c4 // shl v4.2d, v6.2d, #52
+	FMOVQ 96(R26), F5
+	WORD  $0x6ee58485 // sub v5.2d, v4.2d, v5.2d
+	FMOVQ 976(R26), F6
+	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	WORD  $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
+	FMOVQ 1920(R26), F1
+	WORD  $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
+	WORD  $0x6e621c23 // bsl v3.16b, v1.16b, v2.16b
+	VMOV  V3.B16, V2.B16
+
+skip12:
+	ADD   R6, R2, R9
+	FMOVQ F2, 0(R9)
+	ADD   $16, R6, R6
+	CMP   R8, R6
+	BLE   loop11
+
+skip10:
+	CMP   R7, R6
+	BGE   skip14
+	SUB   R6, R7, R7
+	ADD   R6, R3, R8
+	FMOVD (R8), F1
+	CMP   $16, R7
+	BLT   moved15
+	FMOVQ (R8), F1
+
+moved15:
+	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	MOVD  $low+56(FP), R8
+	VLD1R (R8), [V2.D2]
+	WORD  $0x6e62e422 // fcmge v2.2d, v1.2d, v2.2d
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	MOVD  $low+56(FP), R8
+	VLD1R (R8), [V3.D2]
+	MOVD  $high+64(FP), R8
+	VLD1R (R8), [V4.D2]
+	FMOVQ 1856(R26), F5
+	WORD  $0x6ee58484 // sub v4.2d, v4.2d, v5.2d
+	WORD  $0x4ee1f484 // fmin v4.2d, v4.2d, v1.2d
+	WORD  $0x6e641c62 // bsl v2.16b, v3.16b, v4.16b
+	MOVD  $low+56(FP), R8
+	VLD1R (R8), [V3.D2]
+	WORD  $0x6ee38443 // sub v3.2d, v2.2d, v3.2d
+	WORD  $0x6f500463 // ushr v3.2d, v3.2d, #48
+	WORD  $0x4f465463 // shl v3.2d, v3.2d, #6
+	FMOVQ F3, 0(R1)
+	FMOVQ 1872(R26), F3
+	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
+	FMOVQ 80(R26), F4
+	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
+	FMOVQ 1888(R26), F4
+	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	MOVD  0(R1), R8
+	ADD   R8, R0, R8
+	FMOVQ 48(R8), F4
+	MOVD  8(R1), R8
+	ADD   R8, R0, R8
+	FMOVQ 48(R8), F5
+	WORD  $0x4ec51886 // uzp1 v6.2d, v4.2d, v5.2d
+	WORD  $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD  $0x4e63cc86 // fmla v6.2d, v4.2d, v3.2d
+	MOVD  0(R1), R8
+	ADD   R8, R0, R8
+	FMOVQ 32(R8), F4
+	MOVD  8(R1), R8
+	ADD   R8, R0, R8
+	FMOVQ 32(R8), F5
+	WORD  $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD  $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD  $0x4e63ccc4 // fmla v4.2d, v6.2d, v3.2d
+	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
+	MOVD  0(R1), R8
+	ADD   R8, R0, R8
+	FMOVQ 16(R8), F4
+	MOVD  8(R1), R8
+	ADD   R8, R0, R8
+	FMOVQ 16(R8), F5
+	WORD  $0x4ec51886 // uzp1 v6.2d, v4.2d, v5.2d
+	WORD  $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD  $0x4e63cce4 // fmla v4.2d, v7.2d, v3.2d
+	WORD  $0x4e63cc86 // fmla v6.2d, v4.2d, v3.2d
+	MOVD  0(R1), R8
+	ADD   R8, R0, R8
+	FMOVQ 0(R8), F4
+	MOVD  8(R1), R8
+	ADD   R8, R0, R8
+	FMOVQ 0(R8), F5
+	WORD  $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
+	WORD  $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
+	WORD  $0x4e63ccc4 // fmla v4.2d, v6.2d, v3.2d
+	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
+	WORD  $0x4e62e422 // fcmeq v2.2d, v1.2d, v2.2d
+	FMOVQ 704(R26), F3
+	WORD  $0x6e231c23 // eor v3.16b, v1.16b, v3.16b
+	WORD  $0x6e631ce2 // bsl v2.16b, v7.16b, v3.16b
+	FMOVQ 1296(R26), F3
+	WORD  $0x6ee2e463 // fcmgt v3.2d, v3.2d, v2.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 1312(R26), F4
+	WORD  $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 1328(R26), F4
+	FMOVQ 1344(R26), F5
+	VMOV  V4.B16, V6.B16
+	WORD  $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
+	WORD  $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	FMOVQ 1360(R26), F5
+	FMOVQ 1376(R26), F7
+	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
+	WORD  $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
+	FMOVQ 1392(R26), F4
+	FMOVQ 1408(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 1424(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 1440(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 1456(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 1472(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 1488(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 1504(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 1520(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 1536(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 80(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 80(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD  $0x6f7f04c2 // ushr v2.2d, v6.2d, #1
+	WORD  $0x6ee284c4 // sub v4.2d, v6.2d, v2.2d
+	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
+	WORD  $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 176(R26), F3
+	MOVD  $low+56(FP), R8
+	VLD1R (R8), [V4.D2]
+	WORD  $0x6ee1e484 // fcmgt v4.2d, v4.2d, v1.2d
+	WORD  $0x4e211c84 // and v4.16b, v4.16b, v1.16b
+	WORD  $0x6ee3e483 // fcmgt v3.2d, v4.2d, v3.2d
+	FMOVQ 128(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R8
+	CMP   $0, R8
+	BEQ   skip16
+	FMOVQ 176(R26), F3
+	MOVD  $low+56(FP), R8
+	VLD1R (R8), [V4.D2]
+	WORD  $0x6ee1e484 // fcmgt v4.2d, v4.2d, v1.2d
+	WORD  $0x4e211c84 // and v4.16b, v4.16b, v1.16b
+	WORD  $0x6ee3e483 // fcmgt v3.2d, v4.2d, v3.2d
+	FMOVQ 0(R26), F4
+	WORD  $0x4ee48424 // add v4.2d, v1.2d, v4.2d
+	WORD  $0x6f4c0485 // ushr v5.2d, v4.2d, #52
+	FMOVQ 16(R26), F6
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	FMOVQ 32(R26), F6
+	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	FMOVQ 48(R26), F6
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 64(R26), F6
+	WORD  $0x4ee68484 // add v4.2d, v4.2d, v6.2d
+	FMOVQ 80(R26), F6
+	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	FMOVQ 96(R26), F6
+	WORD  $0x4e61f4c6 // fmax v6.2d, v6.2d, v1.2d
+	FMOVQ 112(R26), F7
+	WORD  $0x4ee6f4e6 // fmin v6.2d, v7.2d, v6.2d
+	WORD  $0x4e66e426 // fcmeq v6.2d, v1.2d, v6.2d
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	FMOVQ 128(R26), F7
+	WORD  $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	VADDV V6.S4, V6
+	VMOV  V6.S[0], R8
+	CMP   $0, R8
+	BEQ   skip17
+	FMOVQ 96(R26), F4
+	WORD  $0x6ee1e484 // fcmgt v4.2d, v4.2d, v1.2d
+	FMOVQ 16(R26), F5
+	WORD  $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
+	VMOV  V4.B16, V6.B16
+	WORD  $0x6e611ca6 // bsl v6.16b, v5.16b, v1.16b
+	FMOVQ 0(R26), F5
+	WORD  $0x4ee584c5 // add v5.2d, v6.2d, v5.2d
+	WORD  $0x6f4c04a6 // ushr v6.2d, v5.2d, #52
+	FMOVQ 16(R26), F7
+	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	FMOVQ 32(R26), F7
+	WORD  $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
+	FMOVQ 48(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 64(R26), F7
+	WORD  $0x4ee784a5 // add v5.2d, v5.2d, v7.2d
+	FMOVQ 80(R26), F7
+	WORD  $0x4ee7d4a7 // fsub v7.2d, v5.2d, v7.2d
+	FMOVQ 144(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	FMOVQ 160(R26), F5
+	WORD  $0x4e65e425 // fcmeq v5.2d, v1.2d, v5.2d
+	WORD  $0x6e641c25 // bsl v5.16b, v1.16b, v4.16b
+	FMOVQ 176(R26), F4
+	WORD  $0x4e64e424 // fcmeq v4.2d, v1.2d, v4.2d
+	FMOVQ 192(R26), F6
+	WORD  $0x6e651cc4 // bsl v4.16b, v6.16b, v5.16b
+	FMOVQ 176(R26), F5
+	WORD  $0x6e65e421 // fcmge v1.2d, v1.2d, v5.2d
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	FMOVQ 208(R26), F5
+	WORD  $0x6e641ca1 // bsl v1.16b, v5.16b, v4.16b
+	VMOV  V1.B16, V5.B16
+	VMOV  V7.B16, V4.B16
+
+skip17:
+	FMOVQ 224(R26), F1
+	WORD  $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
+	FMOVQ 240(R26), F6
+	WORD  $0x4e66d486 // fadd v6.2d, v4.2d, v6.2d
+	WORD  $0x6e66fc86 // fdiv v6.2d, v4.2d, v6.2d
+	WORD  $0x6e66dcc7 // fmul v7.2d, v6.2d, v6.2d
+	FMOVQ 256(R26), F8
+	FMOVQ 272(R26), F9
+	WORD  $0x4e67cd09 // fmla v9.2d, v8.2d, v7.2d
+	FMOVQ 288(R26), F8
+	WORD  $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
+	FMOVQ 304(R26), F9
+	WORD  $0x4e67cd09 // fmla v9.2d, v8.2d, v7.2d
+	FMOVQ 320(R26), F8
+	WORD  $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
+	FMOVQ 336(R26), F9
+	WORD  $0x4e67cd09 // fmla v9.2d, v8.2d, v7.2d
+	FMOVQ 352(R26), F8
+	WORD  $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
+	VMOV  V4.B16, V9.B16
+	WORD  $0x4ee8cce9 // fmls v9.2d, v7.2d, v8.2d
+	FMOVQ 368(R26), F7
+	WORD  $0x4ee9ccc1 // fmls v1.2d, v6.2d, v9.2d
+	WORD  $0x4e61d481 // fadd v1.2d, v4.2d, v1.2d
+	WORD  $0x4e67cca1 // fmla v1.2d, v5.2d, v7.2d
+	MOVD  $nu+72(FP), R8
+	VLD1R (R8), [V4.D2]
+	MOVD  $logCusp+80(FP), R8
+	VLD1R (R8), [V5.D2]
+	WORD  $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
+	FMOVQ 976(R26), F1
+	WORD  $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
+	FMOVQ 1904(R26), F4
+	WORD  $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
+	FMOVQ 768(R26), F4
+	FMOVQ 784(R26), F5
+	VMOV  V4.B16, V6.B16
+	WORD  $0x4e65cc26 // fmla v6.2d, v1.2d, v5.2d
+	WORD  $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	FMOVQ 800(R26), F5
+	WORD  $0x4ee5cc81 // fmls v1.2d, v4.2d, v5.2d
+	WORD  $0x6e61dc24 // fmul v4.2d, v1.2d, v1.2d
+	FMOVQ 816(R26), F5
+	FMOVQ 832(R26), F7
+	WORD  $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
+	FMOVQ 848(R26), F5
+	WORD  $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
+	FMOVQ 864(R26), F7
+	WORD  $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
+	FMOVQ 880(R26), F5
+	WORD  $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
+	FMOVQ 896(R26), F7
+	WORD  $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
+	FMOVQ 912(R26), F5
+	WORD  $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
+	FMOVQ 928(R26), F7
+	WORD  $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
+	FMOVQ 944(R26), F5
+	WORD  $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
+	FMOVQ 960(R26), F7
+	WORD  $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
+	FMOVQ 80(R26), F5
+	WORD  $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
+	WORD  $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
+	WORD  $0x4f7454c4 // shl v4.2d, v6.2d, #52
+	FMOVQ 96(R26), F5
+	WORD  $0x6ee58485 // sub v5.2d, v4.2d, v5.2d
+	FMOVQ 976(R26), F6
+	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	WORD  $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
+	FMOVQ 1920(R26), F1
+	WORD  $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
+	WORD  $0x6e621c23 // bsl v3.16b, v1.16b, v2.16b
+	VMOV  V3.B16, V2.B16
+
+skip16:
+	ADD   R6, R2, R6
+	FMOVD F2, (R6)
+	CMP   $16, R7
+	BLT   moved18
+	FMOVQ F2, (R6)
+
+moved18:
+skip14:
+	MOVD dstStride+8(FP), R6
+	LSL  $3, R6, R6
+	ADD  R6, R2, R2
+	MOVD srcStride+24(FP), R6
+	LSL  $3, R6, R6
+	ADD  R6, R3, R3
+	ADD  $8, R4, R4
+	CMP  R5, R4
+	BLT  loop2
+
+skip1:
+	RET
+
+// func maternNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, low float32, high float32, nu float32, logCusp float32, coeffs *byte, stream bool)
+TEXT ·maternNEONF32(SB), NOSPLIT, $64-81
+	MOVD  $constants<>(SB), R26
+	MOVD  $scale+48(FP), R0
+	VLD1R (R0), [V0.S4]
+	MOVD  coeffs+72(FP), R0
+	MOVD  $local-64(SP), R1
+	MOVD  dst+0(FP), R2
+	MOVD  src+16(FP), R3
+	MOVD  $0, R4
+	MOVD  m+32(FP), R5
+	LSL   $2, R5, R5
+	CMP   R5, R4
+	BGE   skip1
+
+loop2:
+	MOVD $0, R6
+	MOVD n+40(FP), R7
+	LSL  $2, R7, R7
+	SUB  $64, R7, R8
+	CMP  R8, R6
+	BGT  skip3
+
+loop4:
+	ADD   R6, R3, R9
+	FLDPQ 0(R9), (F1, F2)
+	FLDPQ 32(R9), (F3, F4)
+	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD  $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD  $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD  $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	MOVD  $low+52(FP), R9
+	VLD1R (R9), [V5.S4]
+	WORD  $0x6e25e426 // fcmge v6.4s, v1.4s, v5.4s
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	WORD  $0x6e25e447 // fcmge v7.4s, v2.4s, v5.4s
+	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
+	WORD  $0x6e25e468 // fcmge v8.4s, v3.4s, v5.4s
+	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	WORD  $0x6e25e485 // fcmge v5.4s, v4.4s, v5.4s
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	MOVD  $low+52(FP), R9
+	VLD1R (R9), [V9.S4]
+	MOVD  $high+56(FP), R9
+	VLD1R (R9), [V10.S4]
+	FMOVQ 1936(R26), F11
+	WORD  $0x6eab854a // sub v10.4s, v10.4s, v11.4s
+	WORD  $0x4ea1f54b // fmin v11.4s, v10.4s, v1.4s
+	WORD  $0x4ea2f54c // fmin v12.4s, v10.4s, v2.4s
+	WORD  $0x4ea3f54d // fmin v13.4s, v10.4s, v3.4s
+	WORD  $0x4ea4f54a // fmin v10.4s, v10.4s, v4.4s
+	WORD  $0x6e6b1d26 // bsl v6.16b, v9.16b, v11.16b
+	WORD  $0x6e6c1d27 // bsl v7.16b, v9.16b, v12.16b
+	WORD  $0x6e6d1d28 // bsl v8.16b, v9.16b, v13.16b
+	WORD  $0x6e6a1d25 // bsl v5.16b, v9.16b, v10.16b
+	MOVD  $low+52(FP), R9
+	VLD1R (R9), [V9.S4]
+	WORD  $0x6ea984ca // sub v10.4s, v6.4s, v9.4s
+	WORD  $0x6ea984eb // sub v11.4s, v7.4s, v9.4s
+	WORD  $0x6ea9850c // sub v12.4s, v8.4s, v9.4s
+	WORD  $0x6ea984a9 // sub v9.4s, v5.4s, v9.4s
+	WORD  $0x6f2d054a // ushr v10.4s, v10.4s, #19
+	WORD  $0x6f2d056b // ushr v11.4s, v11.4s, #19
+	WORD  $0x6f2d058c // ushr v12.4s, v12.4s, #19
+	WORD  $0x6f2d0529 // ushr v9.4s, v9.4s, #19
+	WORD  $0x4f24554a // shl v10.4s, v10.4s, #4
+	WORD  $0x4f24556b // shl v11.4s, v11.4s, #4
+	WORD  $0x4f24558c // shl v12.4s, v12.4s, #4
+	WORD  $0x4f245529 // shl v9.4s, v9.4s, #4
+	FSTPQ (F10, F11), 0(R1)
+	FSTPQ (F12, F9), 32(R1)
+	FMOVQ 1952(R26), F9
+	WORD  $0x4e291cca // and v10.16b, v6.16b, v9.16b
+	WORD  $0x4e291ceb // and v11.16b, v7.16b, v9.16b
+	WORD  $0x4e291d0c // and v12.16b, v8.16b, v9.16b
+	WORD  $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
+	FMOVQ 464(R26), F13
+	WORD  $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
+	WORD  $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
+	WORD  $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	WORD  $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
+	FMOVQ 1968(R26), F13
+	WORD  $0x4eadd54a // fsub v10.4s, v10.4s, v13.4s
+	WORD  $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
+	WORD  $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
+	WORD  $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
+	MOVD  0(R1), R9
+	AND   $2147483647, R9, R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F13
+	MOVD  0(R1), R9
+	LSR   $32, R9, R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F14
+	MOVD  8(R1), R9
+	AND   $2147483647, R9, R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F15
+	MOVD  8(R1), R9
+	LSR   $32, R9, R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F16
+	WORD  $0x4e8e19b1 // uzp1 v17.4s, v13.4s, v14.4s
+	WORD  $0x4e8e59ad // uzp2 v13.4s, v13.4s, v14.4s
+	WORD  $0x4e9019ee // uzp1 v14.4s, v15.4s, v16.4s
+	WORD  $0x4e9059ef // uzp2 v15.4s, v15.4s, v16.4s
+	WORD  $0x4e8e1a30 // uzp1 v16.4s, v17.4s, v14.4s
+	WORD  $0x4e8e5a2e // uzp2 v14.4s, v17.4s, v14.4s
+	WORD  $0x4e8f19b1 // uzp1 v17.4s, v13.4s, v15.4s
+	WORD  $0x4e8f59ad // uzp2 v13.4s, v13.4s, v15.4s
+	WORD  $0x4e2acdae // fmla v14.4s, v13.4s, v10.4s
+	WORD  $0x4e2acdd1 // fmla v17.4s, v14.4s, v10.4s
+	WORD  $0x4e2ace30 // fmla v16.4s, v17.4s, v10.4s
+	MOVD  16(R1), R9
+	AND   $2147483647, R9, R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F10
+	MOVD  16(R1), R9
+	LSR   $32, R9, R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F13
+	MOVD  24(R1), R9
+	AND   $2147483647, R9, R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F14
+	MOVD  24(R1), R9
+	LSR   $32, R9, R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F15
+	WORD  $0x4e8d1951 // uzp1 v17.4s, v10.4s, v13.4s
+	WORD  $0x4e8d594a // uzp2 v10.4s, v10.4s, v13.4s
+	WORD  $0x4e8f19cd // uzp1 v13.4s, v14.4s, v15.4s
+	WORD  $0x4e8f59ce // uzp2 v14.4s, v14.4s, v15.4s
+	WORD  $0x4e8d1a2f // uzp1 v15.4s, v17.4s, v13.4s
+	WORD  $0x4e8d5a2d // uzp2 v13.4s, v17.4s, v13.4s
+	WORD  $0x4e8e1951 // uzp1 v17.4s, v10.4s, v14.4s
+	WORD  $0x4e8e594a // uzp2 v10.4s, v10.4s, v14.4s
+	WORD  $0x4e2bcd4d // fmla v13.4s, v10.4s, v11.4s
+	WORD  $0x4e2bcdb1 // fmla v17.4s, v13.4s, v11.4s
+	WORD  $0x4e2bce2f // fmla v15.4s, v17.4s, v11.4s
+	MOVD  32(R1), R9
+	AND   $2147483647, R9, R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F10
+	MOVD  32(R1), R9
+	LSR   $32, R9, R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F11
+	MOVD  40(R1), R9
+	AND   $2147483647, R9, R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F13
+	MOVD  40(R1), R9
+	LSR   $32, R9, R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F14
+	WORD  $0x4e8b1951 // uzp1 v17.4s, v10.4s, v11.4s
+	WORD  $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
+	WORD  $0x4e8e19ab // uzp1 v11.4s, v13.4s, v14.4s
+	WORD  $0x4e8e59ad // uzp2 v13.4s, v13.4s, v14.4s
+	WORD  $0x4e8b1a2e // uzp1 v14.4s, v17.4s, v11.4s
+	WORD  $0x4e8b5a2b // uzp2 v11.4s, v17.4s, v11.4s
+	WORD  $0x4e8d1951 // uzp1 v17.4s, v10.4s, v13.4s
+	WORD  $0x4e8d594a // uzp2 v10.4s, v10.4s, v13.4s
+	WORD  $0x4e2ccd4b // fmla v11.4s, v10.4s, v12.4s
+	WORD  $0x4e2ccd71 // fmla v17.4s, v11.4s, v12.4s
+	WORD  $0x4e2cce2e // fmla v14.4s, v17.4s, v12.4s
+	MOVD  48(R1), R9
+	AND   $2147483647, R9, R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F10
+	MOVD  48(R1), R9
+	LSR   $32, R9, R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F11
+	MOVD  56(R1), R9
+	AND   $2147483647, R9, R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F12
+	MOVD  56(R1), R9
+	LSR   $32, R9, R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F13
+	WORD  $0x4e8b1951 // uzp1 v17.4s, v10.4s, v11.4s
+	WORD  $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
+	WORD  $0x4e8d198b // uzp1 v11.4s, v12.4s, v13.4s
+	WORD  $0x4e8d598c // uzp2 v12.4s, v12.4s, v13.4s
+	WORD  $0x4e8b1a2d // uzp1 v13.4s, v17.4s, v11.4s
+	WORD  $0x4e8b5a2b // uzp2 v11.4s, v17.4s, v11.4s
+	WORD  $0x4e8c1951 // uzp1 v17.4s, v10.4s, v12.4s
+	WORD  $0x4e8c594a // uzp2 v10.4s, v10.4s, v12.4s
+	WORD  $0x4e29cd4b // fmla v11.4s, v10.4s, v9.4s
+	WORD  $0x4e29cd71 // fmla v17.4s, v11.4s, v9.4s
+	WORD  $0x4e29ce2d // fmla v13.4s, v17.4s, v9.4s
+	WORD  $0x4e26e426 // fcmeq v6.4s, v1.4s, v6.4s
+	WORD  $0x4e27e447 // fcmeq v7.4s, v2.4s, v7.4s
+	WORD  $0x4e28e468 // fcmeq v8.4s, v3.4s, v8.4s
+	WORD  $0x4e25e485 // fcmeq v5.4s, v4.4s, v5.4s
+	FMOVQ 720(R26), F9
+	WORD  $0x6e291c2a // eor v10.16b, v1.16b, v9.16b
+	WORD  $0x6e291c4b // eor v11.16b, v2.16b, v9.16b
+	WORD  $0x6e291c6c // eor v12.16b, v3.16b, v9.16b
+	WORD  $0x6e291c89 // eor v9.16b, v4.16b, v9.16b
+	WORD  $0x6e6a1e06 // bsl v6.16b, v16.16b, v10.16b
+	WORD  $0x6e6b1de7 // bsl v7.16b, v15.16b, v11.16b
+	WORD  $0x6e6c1dc8 // bsl v8.16b, v14.16b, v12.16b
+	WORD  $0x6e691da5 // bsl v5.16b, v13.16b, v9.16b
+	FMOVQ 1632(R26), F9
+	WORD  $0x6ea6e52a // fcmgt v10.4s, v9.4s, v6.4s
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x6ea7e52b // fcmgt v11.4s, v9.4s, v7.4s
+	WORD  $0x6e20596b // mvn v11.16b, v11.16b
+	WORD  $0x6ea8e52c // fcmgt v12.4s, v9.4s, v8.4s
+	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	WORD  $0x6ea5e529 // fcmgt v9.4s, v9.4s, v5.4s
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	FMOVQ 1648(R26), F13
+	WORD  $0x4ea6f5a6 // fmin v6.4s, v13.4s, v6.4s
+	WORD  $0x4ea7f5a7 // fmin v7.4s, v13.4s, v7.4s
+	WORD  $0x4ea8f5a8 // fmin v8.4s, v13.4s, v8.4s
+	WORD  $0x4ea5f5a5 // fmin v5.4s, v13.4s, v5.4s
+	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	WORD  $0x4e271d67 // and v7.16b, v11.16b, v7.16b
+	WORD  $0x4e281d88 // and v8.16b, v12.16b, v8.16b
+	WORD  $0x4e251d25 // and v5.16b, v9.16b, v5.16b
+	FMOVQ 1664(R26), F13
+	FMOVQ 1680(R26), F14
+	VMOV  V13.B16, V15.B16
+	WORD  $0x4e2ecccf // fmla v15.4s, v6.4s, v14.4s
+	VMOV  V13.B16, V16.B16
+	WORD  $0x4e2eccf0 // fmla v16.4s, v7.4s, v14.4s
+	VMOV  V13.B16, V17.B16
+	WORD  $0x4e2ecd11 // fmla v17.4s, v8.4s, v14.4s
+	VMOV  V13.B16, V18.B16
+	WORD  $0x4e2eccb2 // fmla v18.4s, v5.4s, v14.4s
+	WORD  $0x4eadd5ee // fsub v14.4s, v15.4s, v13.4s
+	WORD  $0x4eadd613 // fsub v19.4s, v16.4s, v13.4s
+	WORD  $0x4eadd634 // fsub v20.4s, v17.4s, v13.4s
+	WORD  $0x4eadd64d // fsub v13.4s, v18.4s, v13.4s
+	FMOVQ 1696(R26), F21
+	FMOVQ 1712(R26), F22
+	WORD  $0x4eb6cdc6 // fmls v6.4s, v14.4s, v22.4s
+	WORD  $0x4eb6ce67 // fmls v7.4s, v19.4s, v22.4s
+	WORD  $0x4eb6ce88 // fmls v8.4s, v20.4s, v22.4s
+	WORD  $0x4eb6cda5 // fmls v5.4s, v13.4s, v22.4s
+	WORD  $0x4eb5cdc6 // fmls v6.4s, v14.4s, v21.4s
+	WORD  $0x4eb5ce67 // fmls v7.4s, v19.4s, v21.4s
+	WORD  $0x4eb5ce88 // fmls v8.4s, v20.4s, v21.4s
+	WORD  $0x4eb5cda5 // fmls v5.4s, v13.4s, v21.4s
+	FMOVQ 1728(R26), F13
+	FMOVQ 1744(R26), F14
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e26cdb3 // fmla v19.4s, v13.4s, v6.4s
+	VMOV  V14.B16, V20.B16
+	WORD  $0x4e27cdb4 // fmla v20.4s, v13.4s, v7.4s
+	VMOV  V14.B16, V21.B16
+	WORD  $0x4e28cdb5 // fmla v21.4s, v13.4s, v8.4s
+	WORD  $0x4e25cdae // fmla v14.4s, v13.4s, v5.4s
+	FMOVQ 1760(R26), F13
+	VMOV  V13.B16, V22.B16
+	WORD  $0x4e26ce76 // fmla v22.4s, v19.4s, v6.4s
+	VMOV  V13.B16, V19.B16
+	WORD  $0x4e27ce93 // fmla v19.4s, v20.4s, v7.4s
+	VMOV  V13.B16, V20.B16
+	WORD  $0x4e28ceb4 // fmla v20.4s, v21.4s, v8.4s
+	WORD  $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
+	FMOVQ 1776(R26), F14
+	VMOV  V14.B16, V21.B16
+	WORD  $0x4e26ced5 // fmla v21.4s, v22.4s, v6.4s
+	VMOV  V14.B16, V22.B16
+	WORD  $0x4e27ce76 // fmla v22.4s, v19.4s, v7.4s
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e28ce93 // fmla v19.4s, v20.4s, v8.4s
+	WORD  $0x4e25cdae // fmla v14.4s, v13.4s, v5.4s
+	FMOVQ 1136(R26), F13
+	VMOV  V13.B16, V20.B16
+	WORD  $0x4e26ceb4 // fmla v20.4s, v21.4s, v6.4s
+	VMOV  V13.B16, V21.B16
+	WORD  $0x4e27ced5 // fmla v21.4s, v22.4s, v7.4s
+	VMOV  V13.B16, V22.B16
+	WORD  $0x4e28ce76 // fmla v22.4s, v19.4s, v8.4s
+	WORD  $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
+	FMOVQ 464(R26), F14
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e26ce93 // fmla v19.4s, v20.4s, v6.4s
+	VMOV  V14.B16, V20.B16
+	WORD  $0x4e27ceb4 // fmla v20.4s, v21.4s, v7.4s
+	VMOV  V14.B16, V21.B16
+	WORD  $0x4e28ced5 // fmla v21.4s, v22.4s, v8.4s
+	WORD  $0x4e25cdae // fmla v14.4s, v13.4s, v5.4s
+	FMOVQ 464(R26), F13
+	VMOV  V13.B16, V22.B16
+	WORD  $0x4e26ce76 // fmla v22.4s, v19.4s, v6.4s
+	VMOV  V13.B16, V6.B16
+	WORD  $0x4e27ce86 // fmla v6.4s, v20.4s, v7.4s
+	VMOV  V13.B16, V7.B16
+	WORD  $0x4e28cea7 // fmla v7.4s, v21.4s, v8.4s
+	WORD  $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
+	WORD  $0x6f3f05e5 // ushr v5.4s, v15.4s, #1
+	WORD  $0x6f3f0608 // ushr v8.4s, v16.4s, #1
+	WORD  $0x6f3f062e // ushr v14.4s, v17.4s, #1
+	WORD  $0x6f3f0653 // ushr v19.4s, v18.4s, #1
+	WORD  $0x6ea585ef // sub v15.4s, v15.4s, v5.4s
+	WORD  $0x6ea88610 // sub v16.4s, v16.4s, v8.4s
+	WORD  $0x6eae8631 // sub v17.4s, v17.4s, v14.4s
+	WORD  $0x6eb38652 // sub v18.4s, v18.4s, v19.4s
+	WORD  $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD  $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD  $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD  $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD  $0x6e2fdecf // fmul v15.4s, v22.4s, v15.4s
+	WORD  $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
+	WORD  $0x6e31dce7 // fmul v7.4s, v7.4s, v17.4s
+	WORD  $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
+	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD  $0x4f375670 // shl v16.4s, v19.4s, #23
+	WORD  $0x6e25dde5 // fmul v5.4s, v15.4s, v5.4s
+	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD  $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
+	WORD  $0x6e30dda8 // fmul v8.4s, v13.4s, v16.4s
+	WORD  $0x4e251d45 // and v5.16b, v10.16b, v5.16b
+	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
+	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
+	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
+	FMOVQ 560(R26), F9
+	MOVD  $low+52(FP), R9
+	VLD1R (R9), [V10.S4]
+	WORD  $0x6ea1e54b // fcmgt v11.4s, v10.4s, v1.4s
+	WORD  $0x6ea2e54c // fcmgt v12.4s, v10.4s, v2.4s
+	WORD  $0x6ea3e54d // fcmgt v13.4s, v10.4s, v3.4s
+	WORD  $0x6ea4e54a // fcmgt v10.4s, v10.4s, v4.4s
+	WORD  $0x4e211d6b // and v11.16b, v11.16b, v1.16b
+	WORD  $0x4e221d8c // and v12.16b, v12.16b, v2.16b
+	WORD  $0x4e231dad // and v13.16b, v13.16b, v3.16b
+	WORD  $0x4e241d4a // and v10.16b, v10.16b, v4.16b
+	WORD  $0x6ea9e56b // fcmgt v11.4s, v11.4s, v9.4s
+	WORD  $0x6ea9e58c // fcmgt v12.4s, v12.4s, v9.4s
+	WORD  $0x6ea9e5ad // fcmgt v13.4s, v13.4s, v9.4s
+	WORD  $0x6ea9e549 // fcmgt v9.4s, v10.4s, v9.4s
+	WORD  $0x4eac1d6a // orr v10.16b, v11.16b, v12.16b
+	WORD  $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
+	WORD  $0x4ea91d49 // orr v9.16b, v10.16b, v9.16b
+	FMOVQ 512(R26), F10
+	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	VADDV V9.S4, V9
+	VMOV  V9.S[0], R9
+	CMP   $0, R9
+	BEQ   skip5
+	FMOVQ 560(R26), F9
+	MOVD  $low+52(FP), R9
+	VLD1R (R9), [V10.S4]
+	WORD  $0x6ea1e54a // fcmgt v10.4s, v10.4s, v1.4s
+	WORD  $0x4e211d4a // and v10.16b, v10.16b, v1.16b
+	WORD  $0x6ea9e549 // fcmgt v9.4s, v10.4s, v9.4s
+	FMOVQ 384(R26), F10
+	WORD  $0x4eaa842a // add v10.4s, v1.4s, v10.4s
+	WORD  $0x6f29054b // ushr v11.4s, v10.4s, #23
+	FMOVQ 400(R26), F12
+	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
+	FMOVQ 416(R26), F12
+	WORD  $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	FMOVQ 432(R26), F12
+	WORD  $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 448(R26), F12
+	WORD  $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	FMOVQ 464(R26), F12
+	WORD  $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
+	FMOVQ 480(R26), F12
+	WORD  $0x4e21f58c // fmax v12.4s, v12.4s, v1.4s
+	FMOVQ 496(R26), F13
+	WORD  $0x4eacf5ac // fmin v12.4s, v13.4s, v12.4s
+	WORD  $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	FMOVQ 512(R26), F13
+	WORD  $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	VADDV V12.S4, V12
+	VMOV  V12.S[0], R9
+	CMP   $0, R9
+	BEQ   skip6
+	FMOVQ 480(R26), F10
+	WORD  $0x6ea1e54a // fcmgt v10.4s, v10.4s, v1.4s
+	FMOVQ 400(R26), F11
+	WORD  $0x6e2bdc2b // fmul v11.4s, v1.4s, v11.4s
+	VMOV  V10.B16, V12.B16
+	WORD  $0x6e611d6c // bsl v12.16b, v11.16b, v1.16b
+	FMOVQ 384(R26), F11
+	WORD  $0x4eab858b // add v11.4s, v12.4s, v11.4s
+	WORD  $0x6f29056c // ushr v12.4s, v11.4s, #23
+	FMOVQ 400(R26), F13
+	WORD  $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	FMOVQ 416(R26), F13
+	WORD  $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
+	FMOVQ 432(R26), F13
+	WORD  $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	FMOVQ 448(R26), F13
+	WORD  $0x4ead856b // add v11.4s, v11.4s, v13.4s
+	FMOVQ 464(R26), F13
+	WORD  $0x4eadd56d // fsub v13.4s, v11.4s, v13.4s
+	FMOVQ 528(R26), F11
+	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	WORD  $0x4eaad58a // fsub v10.4s, v12.4s, v10.4s
+	FMOVQ 544(R26), F11
+	WORD  $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD  $0x6e6a1c2b // bsl v11.16b, v1.16b, v10.16b
+	FMOVQ 560(R26), F10
+	WORD  $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	FMOVQ 576(R26), F12
+	WORD  $0x6e6b1d8a // bsl v10.16b, v12.16b, v11.16b
+	FMOVQ 560(R26), F11
+	WORD  $0x6e2be421 // fcmge v1.4s, v1.4s, v11.4s
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	FMOVQ 592(R26), F11
+	WORD  $0x6e6a1d61 // bsl v1.16b, v11.16b, v10.16b
+	VMOV  V1.B16, V11.B16
+	VMOV  V13.B16, V10.B16
+
+skip6:
+	FMOVQ 608(R26), F1
+	WORD  $0x6e21dd61 // fmul v1.4s, v11.4s, v1.4s
+	FMOVQ 624(R26), F12
+	WORD  $0x4e2cd54c // fadd v12.4s, v10.4s, v12.4s
+	WORD  $0x6e2cfd4c // fdiv v12.4s, v10.4s, v12.4s
+	WORD  $0x6e2cdd8d // fmul v13.4s, v12.4s, v12.4s
+	FMOVQ 640(R26), F14
+	FMOVQ 656(R26), F15
+	WORD  $0x4e2dcdcf // fmla v15.4s, v14.4s, v13.4s
+	FMOVQ 672(R26), F14
+	WORD  $0x4e2dcdee // fmla v14.4s, v15.4s, v13.4s
+	VMOV  V10.B16, V15.B16
+	WORD  $0x4eaecdaf // fmls v15.4s, v13.4s, v14.4s
+	FMOVQ 688(R26), F13
+	WORD  $0x4eafcd81 // fmls v1.4s, v12.4s, v15.4s
+	WORD  $0x4e21d541 // fadd v1.4s, v10.4s, v1.4s
+	WORD  $0x4e2dcd61 // fmla v1.4s, v11.4s, v13.4s
+	MOVD  $nu+60(FP), R9
+	VLD1R (R9), [V10.S4]
+	MOVD  $logCusp+64(FP), R9
+	VLD1R (R9), [V11.S4]
+	WORD  $0x4e2acc2b // fmla v11.4s, v1.4s, v10.4s
+	FMOVQ 1136(R26), F1
+	WORD  $0x6e21dd61 // fmul v1.4s, v11.4s, v1.4s
+	FMOVQ 1984(R26), F10
+	WORD  $0x4e21f541 // fmax v1.4s, v10.4s, v1.4s
+	FMOVQ 1024(R26), F10
+	FMOVQ 1040(R26), F11
+	VMOV  V10.B16, V12.B16
+	WORD  $0x4e2bcc2c // fmla v12.4s, v1.4s, v11.4s
+	WORD  $0x4eaad58a // fsub v10.4s, v12.4s, v10.4s
+	FMOVQ 1056(R26), F11
+	WORD  $0x4eabcd41 // fmls v1.4s, v10.4s, v11.4s
+	WORD  $0x6e21dc2a // fmul v10.4s, v1.4s, v1.4s
+	FMOVQ 1072(R26), F11
+	FMOVQ 1088(R26), F13
+	WORD  $0x4e21cd6d // fmla v13.4s, v11.4s, v1.4s
+	FMOVQ 1104(R26), F11
+	WORD  $0x4e21cdab // fmla v11.4s, v13.4s, v1.4s
+	FMOVQ 1120(R26), F13
+	WORD  $0x4e21cd6d // fmla v13.4s, v11.4s, v1.4s
+	FMOVQ 464(R26), F11
+	WORD  $0x4e21cdab // fmla v11.4s, v13.4s, v1.4s
+	WORD  $0x4e2bcd41 // fmla v1.4s, v10.4s, v11.4s
+	WORD  $0x4f37558a // shl v10.4s, v12.4s, #23
+	FMOVQ 480(R26), F11
+	WORD  $0x6eab854b // sub v11.4s, v10.4s, v11.4s
+	FMOVQ 1136(R26), F12
+	WORD  $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	WORD  $0x4e2acc2b // fmla v11.4s, v1.4s, v10.4s
+	FMOVQ 2000(R26), F1
+	WORD  $0x6e21dd61 // fmul v1.4s, v11.4s, v1.4s
+	WORD  $0x6e651c29 // bsl v9.16b, v1.16b, v5.16b
+	VMOV  V9.B16, V5.B16
+	FMOVQ 560(R26), F1
+	MOVD  $low+52(FP), R9
+	VLD1R (R9), [V9.S4]
+	WORD  $0x6ea2e529 // fcmgt v9.4s, v9.4s, v2.4s
+	WORD  $0x4e221d29 // and v9.16b, v9.16b, v2.16b
+	WORD  $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
+	FMOVQ 384(R26), F9
+	WORD  $0x4ea98449 // add v9.4s, v2.4s, v9.4s
+	WORD  $0x6f29052a // ushr v10.4s, v9.4s, #23
+	FMOVQ 400(R26), F11
+	WORD  $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	FMOVQ 416(R26), F11
+	WORD  $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	FMOVQ 432(R26), F11
+	WORD  $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 448(R26), F11
+	WORD  $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	FMOVQ 464(R26), F11
+	WORD  $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
+	FMOVQ 480(R26), F11
+	WORD  $0x4e22f56b // fmax v11.4s, v11.4s, v2.4s
+	FMOVQ 496(R26), F12
+	WORD  $0x4eabf58b // fmin v11.4s, v12.4s, v11.4s
+	WORD  $0x4e2be44b // fcmeq v11.4s, v2.4s, v11.4s
+	WORD  $0x6e20596b // mvn v11.16b, v11.16b
+	FMOVQ 512(R26), F12
+	WORD  $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	VADDV V11.S4, V11
+	VMOV  V11.S[0], R9
+	CMP   $0, R9
+	BEQ   skip7
+	FMOVQ 480(R26), F9
+	WORD  $0x6ea2e529 // fcmgt v9.4s, v9.4s, v2.4s
+	FMOVQ 400(R26), F10
+	WORD  $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
+	VMOV  V9.B16, V11.B16
+	WORD  $0x6e621d4b // bsl v11.16b, v10.16b, v2.16b
+	FMOVQ 384(R26), F10
+	WORD  $0x4eaa856a // add v10.4s, v11.4s, v10.4s
+	WORD  $0x6f29054b // ushr v11.4s, v10.4s, #23
+	FMOVQ 400(R26), F12
+	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
+	FMOVQ 416(R26), F12
+	WORD  $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	FMOVQ 432(R26), F12
+	WORD  $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 448(R26), F12
+	WORD  $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	FMOVQ 464(R26), F12
+	WORD  $0x4eacd54c // fsub v12.4s, v10.4s, v12.4s
+	FMOVQ 528(R26), F10
+	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD  $0x4ea9d569 // fsub v9.4s, v11.4s, v9.4s
+	FMOVQ 544(R26), F10
+	WORD  $0x4e2ae44a // fcmeq v10.4s, v2.4s, v10.4s
+	WORD  $0x6e691c4a // bsl v10.16b, v2.16b, v9.16b
+	FMOVQ 560(R26), F9
+	WORD  $0x4e29e449 // fcmeq v9.4s, v2.4s, v9.4s
+	FMOVQ 576(R26), F11
+	WORD  $0x6e6a1d69 // bsl v9.16b, v11.16b, v10.16b
+	FMOVQ 560(R26), F10
+	WORD  $0x6e2ae442 // fcmge v2.4s, v2.4s, v10.4s
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 592(R26), F10
+	WORD  $0x6e691d42 // bsl v2.16b, v10.16b, v9.16b
+	VMOV  V2.B16, V10.B16
+	VMOV  V12.B16, V9.B16
+
+skip7:
+	FMOVQ 608(R26), F2
+	WORD  $0x6e22dd42 // fmul v2.4s, v10.4s, v2.4s
+	FMOVQ 624(R26), F11
+	WORD  $0x4e2bd52b // fadd v11.4s, v9.4s, v11.4s
+	WORD  $0x6e2bfd2b // fdiv v11.4s, v9.4s, v11.4s
+	WORD  $0x6e2bdd6c // fmul v12.4s, v11.4s, v11.4s
+	FMOVQ 640(R26), F13
+	FMOVQ 656(R26), F14
+	WORD  $0x4e2ccdae // fmla v14.4s, v13.4s, v12.4s
+	FMOVQ 672(R26), F13
+	WORD  $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
+	VMOV  V9.B16, V14.B16
+	WORD  $0x4eadcd8e // fmls v14.4s, v12.4s, v13.4s
+	FMOVQ 688(R26), F12
+	WORD  $0x4eaecd62 // fmls v2.4s, v11.4s, v14.4s
+	WORD  $0x4e22d522 // fadd v2.4s, v9.4s, v2.4s
+	WORD  $0x4e2ccd42 // fmla v2.4s, v10.4s, v12.4s
+	MOVD  $nu+60(FP), R9
+	VLD1R (R9), [V9.S4]
+	MOVD  $logCusp+64(FP), R9
+	VLD1R (R9), [V10.S4]
+	WORD  $0x4e29cc4a // fmla v10.4s, v2.4s, v9.4s
+	FMOVQ 1136(R26), F2
+	WORD  $0x6e22dd42 // fmul v2.4s, v10.4s, v2.4s
+	FMOVQ 1984(R26), F9
+	WORD  $0x4e22f522 // fmax v2.4s, v9.4s, v2.4s
+	FMOVQ 1024(R26), F9
+	FMOVQ 1040(R26), F10
+	VMOV  V9.B16, V11.B16
+	WORD  $0x4e2acc4b // fmla v11.4s, v2.4s, v10.4s
+	WORD  $0x4ea9d569 // fsub v9.4s, v11.4s, v9.4s
+	FMOVQ 1056(R26), F10
+	WORD  $0x4eaacd22 // fmls v2.4s, v9.4s, v10.4s
+	WORD  $0x6e22dc49 // fmul v9.4s, v2.4s, v2.4s
+	FMOVQ 1072(R26), F10
+	FMOVQ 1088(R26), F12
+	WORD  $0x4e22cd4c // fmla v12.4s, v10.4s, v2.4s
+	FMOVQ 1104(R26), F10
+	WORD  $0x4e22cd8a // fmla v10.4s, v12.4s, v2.4s
+	FMOVQ 1120(R26), F12
+	WORD  $0x4e22cd4c // fmla v12.4s, v10.4s, v2.4s
+	FMOVQ 464(R26), F10
+	WORD  $0x4e22cd8a // fmla v10.4s, v12.4s, v2.4s
+	WORD  $0x4e2acd22 // fmla v2.4s, v9.4s, v10.4s
+	WORD  $0x4f375569 // shl v9.4s, v11.4s, #23
+	FMOVQ 480(R26), F10
+	WORD  $0x6eaa852a // sub v10.4s, v9.4s, v10.4s
+	FMOVQ 1136(R26), F11
+	WORD  $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	WORD  $0x4e29cc4a // fmla v10.4s, v2.4s, v9.4s
+	FMOVQ 2000(R26), F2
+	WORD  $0x6e22dd42 // fmul v2.4s, v10.4s, v2.4s
+	WORD  $0x6e661c41 // bsl v1.16b, v2.16b, v6.16b
+	VMOV  V1.B16, V6.B16
+	FMOVQ 560(R26), F1
+	MOVD  $low+52(FP), R9
+	VLD1R (R9), [V2.S4]
+	WORD  $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD  $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
+	FMOVQ 384(R26), F2
+	WORD  $0x4ea28462 // add v2.4s, v3.4s, v2.4s
+	WORD  $0x6f290449 // ushr v9.4s, v2.4s, #23
+	FMOVQ 400(R26), F10
+	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
+	FMOVQ 416(R26), F10
+	WORD  $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	FMOVQ 432(R26), F10
+	WORD  $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
+	FMOVQ 448(R26), F10
+	WORD  $0x4eaa8442 // add v2.4s, v2.4s, v10.4s
+	FMOVQ 464(R26), F10
+	WORD  $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
+	FMOVQ 480(R26), F10
+	WORD  $0x4e23f54a // fmax v10.4s, v10.4s, v3.4s
+	FMOVQ 496(R26), F11
+	WORD  $0x4eaaf56a // fmin v10.4s, v11.4s, v10.4s
+	WORD  $0x4e2ae46a // fcmeq v10.4s, v3.4s, v10.4s
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	FMOVQ 512(R26), F11
+	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	VADDV V10.S4, V10
+	VMOV  V10.S[0], R9
+	CMP   $0, R9
+	BEQ   skip8
+	FMOVQ 480(R26), F2
+	WORD  $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
+	FMOVQ 400(R26), F9
+	WORD  $0x6e29dc69 // fmul v9.4s, v3.4s, v9.4s
+	VMOV  V2.B16, V10.B16
+	WORD  $0x6e631d2a // bsl v10.16b, v9.16b, v3.16b
+	FMOVQ 384(R26), F9
+	WORD  $0x4ea98549 // add v9.4s, v10.4s, v9.4s
+	WORD  $0x6f29052a // ushr v10.4s, v9.4s, #23
+	FMOVQ 400(R26), F11
+	WORD  $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	FMOVQ 416(R26), F11
+	WORD  $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	FMOVQ 432(R26), F11
+	WORD  $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	FMOVQ 448(R26), F11
+	WORD  $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	FMOVQ 464(R26), F11
+	WORD  $0x4eabd52b // fsub v11.4s, v9.4s, v11.4s
+	FMOVQ 528(R26), F9
+	WORD  $0x4e291c42 // and v2.16b, v2.16b, v9.16b
+	WORD  $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
+	FMOVQ 544(R26), F9
+	WORD  $0x4e29e469 // fcmeq v9.4s, v3.4s, v9.4s
+	WORD  $0x6e621c69 // bsl v9.16b, v3.16b, v2.16b
+	FMOVQ 560(R26), F2
+	WORD  $0x4e22e462 // fcmeq v2.4s, v3.4s, v2.4s
+	FMOVQ 576(R26), F10
+	WORD  $0x6e691d42 // bsl v2.16b, v10.16b, v9.16b
+	FMOVQ 560(R26), F9
+	WORD  $0x6e29e463 // fcmge v3.4s, v3.4s, v9.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 592(R26), F9
+	WORD  $0x6e621d23 // bsl v3.16b, v9.16b, v2.16b
+	VMOV  V3.B16, V9.B16
+	VMOV  V11.B16, V2.B16
+
+skip8:
+	FMOVQ 608(R26), F3
+	WORD  $0x6e23dd23 // fmul v3.4s, v9.4s, v3.4s
+	FMOVQ 624(R26), F10
+	WORD  $0x4e2ad44a // fadd v10.4s, v2.4s, v10.4s
+	WORD  $0x6e2afc4a // fdiv v10.4s, v2.4s, v10.4s
+	WORD  $0x6e2add4b // fmul v11.4s, v10.4s, v10.4s
+	FMOVQ 640(R26), F12
+	FMOVQ 656(R26), F13
+	WORD  $0x4e2bcd8d // fmla v13.4s, v12.4s, v11.4s
+	FMOVQ 672(R26), F12
+	WORD  $0x4e2bcdac // fmla v12.4s, v13.4s, v11.4s
+	VMOV  V2.B16, V13.B16
+	WORD  $0x4eaccd6d // fmls v13.4s, v11.4s, v12.4s
+	FMOVQ 688(R26), F11
+	WORD  $0x4eadcd43 // fmls v3.4s, v10.4s, v13.4s
+	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD  $0x4e2bcd22 // fmla v2.4s, v9.4s, v11.4s
+	MOVD  $nu+60(FP), R9
+	VLD1R (R9), [V3.S4]
+	MOVD  $logCusp+64(FP), R9
+	VLD1R (R9), [V9.S4]
+	WORD  $0x4e23cc49 // fmla v9.4s, v2.4s, v3.4s
+	FMOVQ 1136(R26), F2
+	WORD  $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	FMOVQ 1984(R26), F3
+	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
+	FMOVQ 1024(R26), F3
+	FMOVQ 1040(R26), F9
+	VMOV  V3.B16, V10.B16
+	WORD  $0x4e29cc4a // fmla v10.4s, v2.4s, v9.4s
+	WORD  $0x4ea3d543 // fsub v3.4s, v10.4s, v3.4s
+	FMOVQ 1056(R26), F9
+	WORD  $0x4ea9cc62 // fmls v2.4s, v3.4s, v9.4s
+	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	FMOVQ 1072(R26), F9
+	FMOVQ 1088(R26), F11
+	WORD  $0x4e22cd2b // fmla v11.4s, v9.4s, v2.4s
+	FMOVQ 1104(R26), F9
+	WORD  $0x4e22cd69 // fmla v9.4s, v11.4s, v2.4s
+	FMOVQ 1120(R26), F11
+	WORD  $0x4e22cd2b // fmla v11.4s, v9.4s, v2.4s
+	FMOVQ 464(R26), F9
+	WORD  $0x4e22cd69 // fmla v9.4s, v11.4s, v2.4s
+	WORD  $0x4e29cc62 // fmla v2.4s, v3.4s, v9.4s
+	WORD  $0x4f375543 // shl v3.4s, v10.4s, #23
+	FMOVQ 480(R26), F9
+	WORD  $0x6ea98469 // sub v9.4s, v3.4s, v9.4s
+	FMOVQ 1136(R26), F10
+	WORD  $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	WORD  $0x4e23cc49 // fmla v9.4s, v2.4s, v3.4s
+	FMOVQ 2000(R26), F2
+	WORD  $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD  $0x6e671c41 // bsl v1.16b, v2.16b, v7.16b
+	VMOV  V1.B16, V7.B16
+	FMOVQ 560(R26), F1
+	MOVD  $low+52(FP), R9
+	VLD1R (R9), [V2.S4]
+	WORD  $0x6ea4e442 // fcmgt v2.4s, v2.4s, v4.4s
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD  $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
+	FMOVQ 384(R26), F2
+	WORD  $0x4ea28482 // add v2.4s, v4.4s, v2.4s
+	WORD  $0x6f290443 // ushr v3.4s, v2.4s, #23
+	FMOVQ 400(R26), F9
+	WORD  $0x4ea91c63 // orr v3.16b, v3.16b, v9.16b
+	FMOVQ 416(R26), F9
+	WORD  $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
+	FMOVQ 432(R26), F9
+	WORD  $0x4e291c42 // and v2.16b, v2.16b, v9.16b
+	FMOVQ 448(R26), F9
+	WORD  $0x4ea98442 // add v2.4s, v2.4s, v9.4s
+	FMOVQ 464(R26), F9
+	WORD  $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
+	FMOVQ 480(R26), F9
+	WORD  $0x4e24f529 // fmax v9.4s, v9.4s, v4.4s
+	FMOVQ 496(R26), F10
+	WORD  $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
+	WORD  $0x4e29e489 // fcmeq v9.4s, v4.4s, v9.4s
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	FMOVQ 512(R26), F10
+	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	VADDV V9.S4, V9
+	VMOV  V9.S[0], R9
+	CMP   $0, R9
+	BEQ   skip9
+	FMOVQ 480(R26), F2
+	WORD  $0x6ea4e442 // fcmgt v2.4s, v2.4s, v4.4s
+	FMOVQ 400(R26), F3
+	WORD  $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
+	VMOV  V2.B16, V9.B16
+	WORD  $0x6e641c69 // bsl v9.16b, v3.16b, v4.16b
+	FMOVQ 384(R26), F3
+	WORD  $0x4ea38523 // add v3.4s, v9.4s, v3.4s
+	WORD  $0x6f290469 // ushr v9.4s, v3.4s, #23
+	FMOVQ 400(R26), F10
+	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
+	FMOVQ 416(R26), F10
+	WORD  $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	FMOVQ 432(R26), F10
+	WORD  $0x4e2a1c63 // and v3.16b, v3.16b, v10.16b
+	FMOVQ 448(R26), F10
+	WORD  $0x4eaa8463 // add v3.4s, v3.4s, v10.4s
+	FMOVQ 464(R26), F10
+	WORD  $0x4eaad46a // fsub v10.4s, v3.4s, v10.4s
+	FMOVQ 528(R26), F3
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD  $0x4ea2d522 // fsub v2.4s, v9.4s, v2.4s
+	FMOVQ 544(R26), F3
+	WORD  $0x4e23e483 // fcmeq v3.4s, v4.4s, v3.4s
+	WORD  $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	FMOVQ 560(R26), F2
+	WORD  $0x4e22e482 // fcmeq v2.4s, v4.4s, v2.4s
+	FMOVQ 576(R26), F9
+	WORD  $0x6e631d22 // bsl v2.16b, v9.16b, v3.16b
+	FMOVQ 560(R26), F3
+	WORD  $0x6e23e483 // fcmge v3.4s, v4.4s, v3.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 592(R26), F4
+	WORD  $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	VMOV  V10.B16, V2.B16
+
+skip9:
+	FMOVQ 608(R26), F4
+	WORD  $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
+	FMOVQ 624(R26), F9
+	WORD  $0x4e29d449 // fadd v9.4s, v2.4s, v9.4s
+	WORD  $0x6e29fc49 // fdiv v9.4s, v2.4s, v9.4s
+	WORD  $0x6e29dd2a // fmul v10.4s, v9.4s, v9.4s
+	FMOVQ 640(R26), F11
+	FMOVQ 656(R26), F12
+	WORD  $0x4e2acd6c // fmla v12.4s, v11.4s, v10.4s
+	FMOVQ 672(R26), F11
+	WORD  $0x4e2acd8b // fmla v11.4s, v12.4s, v10.4s
+	VMOV  V2.B16, V12.B16
+	WORD  $0x4eabcd4c // fmls v12.4s, v10.4s, v11.4s
+	FMOVQ 688(R26), F10
+	WORD  $0x4eaccd24 // fmls v4.4s, v9.4s, v12.4s
+	WORD  $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	WORD  $0x4e2acc62 // fmla v2.4s, v3.4s, v10.4s
+	MOVD  $nu+60(FP), R9
+	VLD1R (R9), [V3.S4]
+	MOVD  $logCusp+64(FP), R9
+	VLD1R (R9), [V4.S4]
+	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	FMOVQ 1136(R26), F2
+	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
+	FMOVQ 1984(R26), F3
+	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
+	FMOVQ 1024(R26), F3
+	FMOVQ 1040(R26), F4
+	VMOV  V3.B16, V9.B16
+	WORD  $0x4e24cc49 // fmla v9.4s, v2.4s, v4.4s
+	WORD  $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
+	FMOVQ 1056(R26), F4
+	WORD  $0x4ea4cc62 // fmls v2.4s, v3.4s, v4.4s
+	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	FMOVQ 1072(R26), F4
+	FMOVQ 1088(R26), F10
+	WORD  $0x4e22cc8a // fmla v10.4s, v4.4s, v2.4s
+	FMOVQ 1104(R26), F4
+	WORD  $0x4e22cd44 // fmla v4.4s, v10.4s, v2.4s
+	FMOVQ 1120(R26), F10
+	WORD  $0x4e22cc8a // fmla v10.4s, v4.4s, v2.4s
+	FMOVQ 464(R26), F4
+	WORD  $0x4e22cd44 // fmla v4.4s, v10.4s, v2.4s
+	WORD  $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
+	WORD  $0x4f375523 // shl v3.4s, v9.4s, #23
+	FMOVQ 480(R26), F4
+	WORD  $0x6ea48464 // sub v4.4s, v3.4s, v4.4s
+	FMOVQ 1136(R26), F9
+	WORD  $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
+	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	FMOVQ 2000(R26), F2
+	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
+	WORD  $0x6e681c41 // bsl v1.16b, v2.16b, v8.16b
+	VMOV  V1.B16, V8.B16
+
+skip5:
+	ADD   R6, R2, R9
+	FSTPQ (F5, F6), 0(R9)
+	FSTPQ (F7, F8), 32(R9)
+	ADD   $64, R6, R6
+	CMP   R8, R6
+	BLE   loop4
+
+skip3:
+	SUB $16, R7, R8
+	CMP R8, R6
+	BGT skip10
+
+loop11:
+	ADD   R6, R3, R9
+	FMOVQ 0(R9), F1
+	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	MOVD  $low+52(FP), R9
+	VLD1R (R9), [V2.S4]
+	WORD  $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	MOVD  $low+52(FP), R9
+	VLD1R (R9), [V3.S4]
+	MOVD  $high+56(FP), R9
+	VLD1R (R9), [V4.S4]
+	FMOVQ 1936(R26), F5
+	WORD  $0x6ea58484 // sub v4.4s, v4.4s, v5.4s
+	WORD  $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
+	WORD  $0x6e641c62 // bsl v2.16b, v3.16b, v4.16b
+	MOVD  $low+52(FP), R9
+	VLD1R (R9), [V3.S4]
+	WORD  $0x6ea38443 // sub v3.4s, v2.4s, v3.4s
+	WORD  $0x6f2d0463 // ushr v3.4s, v3.4s, #19
+	WORD  $0x4f245463 // shl v3.4s, v3.4s, #4
+	FMOVQ F3, 0(R1)
+	FMOVQ 1952(R26), F3
+	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
+	FMOVQ 464(R26), F4
+	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
+	FMOVQ 1968(R26), F4
+	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	MOVD  0(R1), R9
+	AND   $2147483647, R9, R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F4
+	MOVD  0(R1), R9
+	LSR   $32, R9, R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F5
+	MOVD  8(R1), R9
+	AND   $2147483647, R9, R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F6
+	MOVD  8(R1), R9
+	LSR   $32, R9, R9
+	ADD   R9, R0, R9
+	FMOVQ 0(R9), F7
+	WORD  $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD  $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD  $0x4e8718c5 // uzp1 v5.4s, v6.4s, v7.4s
+	WORD  $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD  $0x4e851907 // uzp1 v7.4s, v8.4s, v5.4s
+	WORD  $0x4e855905 // uzp2 v5.4s, v8.4s, v5.4s
+	WORD  $0x4e861888 // uzp1 v8.4s, v4.4s, v6.4s
+	WORD  $0x4e865884 // uzp2 v4.4s, v4.4s, v6.4s
+	WORD  $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
+	WORD  $0x4e23cca8 // fmla v8.4s, v5.4s, v3.4s
+	WORD  $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
+	WORD  $0x4e22e422 // fcmeq v2.4s, v1.4s, v2.4s
+	FMOVQ 720(R26), F3
+	WORD  $0x6e231c23 // eor v3.16b, v1.16b, v3.16b
+	WORD  $0x6e631ce2 // bsl v2.16b, v7.16b, v3.16b
+	FMOVQ 1632(R26), F3
+	WORD  $0x6ea2e463 // fcmgt v3.4s, v3.4s, v2.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 1648(R26), F4
+	WORD  $0x4ea2f482 // fmin v2.4s, v4.4s, v2.4s
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 1664(R26), F4
+	FMOVQ 1680(R26), F5
+	VMOV  V4.B16, V6.B16
+	WORD  $0x4e25cc46 // fmla v6.4s, v2.4s, v5.4s
+	WORD  $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	FMOVQ 1696(R26), F5
+	FMOVQ 1712(R26), F7
+	WORD  $0x4ea7cc82 // fmls v2.4s, v4.4s, v7.4s
+	WORD  $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
+	FMOVQ 1728(R26), F4
+	FMOVQ 1744(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 1760(R26), F4
+	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	FMOVQ 1776(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 1136(R26), F4
+	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	FMOVQ 464(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 464(R26), F4
+	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD  $0x6f3f04c2 // ushr v2.4s, v6.4s, #1
+	WORD  $0x6ea284c5 // sub v5.4s, v6.4s, v2.4s
+	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD  $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 560(R26), F3
+	MOVD  $low+52(FP), R9
+	VLD1R (R9), [V4.S4]
+	WORD  $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
+	WORD  $0x4e211c84 // and v4.16b, v4.16b, v1.16b
+	WORD  $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
+	FMOVQ 512(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R9
+	CMP   $0, R9
+	BEQ   skip12
+	FMOVQ 560(R26), F3
+	MOVD  $low+52(FP), R9
+	VLD1R (R9), [V4.S4]
+	WORD  $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
+	WORD  $0x4e211c84 // and v4.16b, v4.16b, v1.16b
+	WORD  $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
+	FMOVQ 384(R26), F4
+	WORD  $0x4ea48424 // add v4.4s, v1.4s, v4.4s
+	WORD  $0x6f290485 // ushr v5.4s, v4.4s, #23
+	FMOVQ 400(R26), F6
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	FMOVQ 416(R26), F6
+	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	FMOVQ 432(R26), F6
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 448(R26), F6
+	WORD  $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	FMOVQ 464(R26), F6
+	WORD  $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	FMOVQ 480(R26), F6
+	WORD  $0x4e21f4c6 // fmax v6.4s, v6.4s, v1.4s
+	FMOVQ 496(R26), F7
+	WORD  $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	WORD  $0x4e26e426 // fcmeq v6.4s, v1.4s, v6.4s
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	FMOVQ 512(R26), F7
+	WORD  $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	VADDV V6.S4, V6
+	VMOV  V6.S[0], R9
+	CMP   $0, R9
+	BEQ   skip13
+	FMOVQ 480(R26), F4
+	WORD  $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
+	FMOVQ 400(R26), F5
+	WORD  $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
+	VMOV  V4.B16, V6.B16
+	WORD  $0x6e611ca6 // bsl v6.16b, v5.16b, v1.16b
+	FMOVQ 384(R26), F5
+	WORD  $0x4ea584c5 // add v5.4s, v6.4s, v5.4s
+	WORD  $0x6f2904a6 // ushr v6.4s, v5.4s, #23
+	FMOVQ 400(R26), F7
+	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	FMOVQ 416(R26), F7
+	WORD  $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ 432(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 448(R26), F7
+	WORD  $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	FMOVQ 464(R26), F7
+	WORD  $0x4ea7d4a7 // fsub v7.4s, v5.4s, v7.4s
+	FMOVQ 528(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	FMOVQ 544(R26), F5
+	WORD  $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
+	WORD  $0x6e641c25 // bsl v5.16b, v1.16b, v4.16b
+	FMOVQ 560(R26), F4
+	WORD  $0x4e24e424 // fcmeq v4.4s, v1.4s, v4.4s
+	FMOVQ 576(R26), F6
+	WORD  $0x6e651cc4 // bsl v4.16b, v6.16b, v5.16b
+	FMOVQ 560(R26), F5
+	WORD  $0x6e25e421 // fcmge v1.4s, v1.4s, v5.4s
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	FMOVQ 592(R26), F5
+	WORD  $0x6e641ca1 // bsl v1.16b, v5.16b, v4.16b
+	VMOV  V1.B16, V5.B16
+	VMOV  V7.B16, V4.B16
+
+skip13:
+	FMOVQ 608(R26), F1
+	WORD  $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
+	FMOVQ 624(R26), F6
+	WORD  $0x4e26d486 // fadd v6.4s, v4.4s, v6.4s
+	WORD  $0x6e26fc86 // fdiv v6.4s, v4.4s, v6.4s
+	WORD  $0x6e26dcc7 // fmul v7.4s, v6.4s, v6.4s
+	FMOVQ 640(R26), F8
+	FMOVQ 656(R26), F9
+	WORD  $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	FMOVQ 672(R26), F8
+	WORD  $0x4e27cd28 // fmla v8.4s, v9.4s, v7.4s
+	VMOV  V4.B16, V9.B16
+	WORD  $0x4ea8cce9 // fmls v9.4s, v7.4s, v8.4s
+	FMOVQ 688(R26), F7
+	WORD  $0x4ea9ccc1 // fmls v1.4s, v6.4s, v9.4s
+	WORD  $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
+	WORD  $0x4e27cca1 // fmla v1.4s, v5.4s, v7.4s
+	MOVD  $nu+60(FP), R9
+	VLD1R (R9), [V4.S4]
+	MOVD  $logCusp+64(FP), R9
+	VLD1R (R9), [V5.S4]
+	WORD  $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	FMOVQ 1136(R26), F1
+	WORD  $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
+	FMOVQ 1984(R26), F4
+	WORD  $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
+	FMOVQ 1024(R26), F4
+	FMOVQ 1040(R26), F5
+	VMOV  V4.B16, V6.B16
+	WORD  $0x4e25cc26 // fmla v6.4s, v1.4s, v5.4s
+	WORD  $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	FMOVQ 1056(R26), F5
+	WORD  $0x4ea5cc81 // fmls v1.4s, v4.4s, v5.4s
+	WORD  $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
+	FMOVQ 1072(R26), F5
+	FMOVQ 1088(R26), F7
+	WORD  $0x4e21cca7 // fmla v7.4s, v5.4s, v1.4s
+	FMOVQ 1104(R26), F5
+	WORD  $0x4e21cce5 // fmla v5.4s, v7.4s, v1.4s
+	FMOVQ 1120(R26), F7
+	WORD  $0x4e21cca7 // fmla v7.4s, v5.4s, v1.4s
+	FMOVQ 464(R26), F5
+	WORD  $0x4e21cce5 // fmla v5.4s, v7.4s, v1.4s
+	WORD  $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	WORD  $0x4f3754c4 // shl v4.4s, v6.4s, #23
+	FMOVQ 480(R26), F5
+	WORD  $0x6ea58485 // sub v5.4s, v4.4s, v5.4s
+	FMOVQ 1136(R26), F6
+	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD  $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	FMOVQ 2000(R26), F1
+	WORD  $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
+	WORD  $0x6e621c23 // bsl v3.16b, v1.16b, v2.16b
+	VMOV  V3.B16, V2.B16
+
+skip12:
+	ADD   R6, R2, R9
+	FMOVQ F2, 0(R9)
+	ADD   $16, R6, R6
+	CMP   R8, R6
+	BLE   loop11
+
+skip10:
+	CMP   R7, R6
+	BGE   skip14
+	SUB   R6, R7, R7
+	ADD   R6, R3, R8
+	FMOVS (R8), F1
+	CMP   $8, R7
+	BLT   moved15
+	FMOVD (R8), F1
+	CMP   $12, R7
+	BLT   moved15
+	ADD   $8, R8, R9
+	VLD1  (R9), V1.S[2]
+	CMP   $16, R7
+	BLT   moved15
+	FMOVQ (R8), F1
+
+moved15:
+	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	MOVD  $low+52(FP), R8
+	VLD1R (R8), [V2.S4]
+	WORD  $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	MOVD  $low+52(FP), R8
+	VLD1R (R8), [V3.S4]
+	MOVD  $high+56(FP), R8
+	VLD1R (R8), [V4.S4]
+	FMOVQ 1936(R26), F5
+	WORD  $0x6ea58484 // sub v4.4s, v4.4s, v5.4s
+	WORD  $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
+	WORD  $0x6e641c62 // bsl v2.16b, v3.16b, v4.16b
+	MOVD  $low+52(FP), R8
+	VLD1R (R8), [V3.S4]
+	WORD  $0x6ea38443 // sub v3.4s, v2.4s, v3.4s
+	WORD  $0x6f2d0463 // ushr v3.4s, v3.4s, #19
+	WORD  $0x4f245463 // shl v3.4s, v3.4s, #4
+	FMOVQ F3, 0(R1)
+	FMOVQ 1952(R26), F3
+	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
+	FMOVQ 464(R26), F4
+	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
+	FMOVQ 1968(R26), F4
+	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	MOVD  0(R1), R8
+	AND   $2147483647, R8, R8
+	ADD   R8, R0, R8
+	FMOVQ 0(R8), F4
+	MOVD  0(R1), R8
+	LSR   $32, R8, R8
+	ADD   R8, R0, R8
+	FMOVQ 0(R8), F5
+	MOVD  8(R1), R8
+	AND   $2147483647, R8, R8
+	ADD   R8, R0, R8
+	FMOVQ 0(R8), F6
+	MOVD  8(R1), R8
+	LSR   $32, R8, R8
+	ADD   R8, R0, R8
+	FMOVQ 0(R8), F7
+	WORD  $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
+	WORD  $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD  $0x4e8718c5 // uzp1 v5.4s, v6.4s, v7.4s
+	WORD  $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD  $0x4e851907 // uzp1 v7.4s, v8.4s, v5.4s
+	WORD  $0x4e855905 // uzp2 v5.4s, v8.4s, v5.4s
+	WORD  $0x4e861888 // uzp1 v8.4s, v4.4s, v6.4s
+	WORD  $0x4e865884 // uzp2 v4.4s, v4.4s, v6.4s
+	WORD  $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
+	WORD  $0x4e23cca8 // fmla v8.4s, v5.4s, v3.4s
+	WORD  $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
+	WORD  $0x4e22e422 // fcmeq v2.4s, v1.4s, v2.4s
+	FMOVQ 720(R26), F3
+	WORD  $0x6e231c23 // eor v3.16b, v1.16b, v3.16b
+	WORD  $0x6e631ce2 // bsl v2.16b, v7.16b, v3.16b
+	FMOVQ 1632(R26), F3
+	WORD  $0x6ea2e463 // fcmgt v3.4s, v3.4s, v2.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 1648(R26), F4
+	WORD  $0x4ea2f482 // fmin v2.4s, v4.4s, v2.4s
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 1664(R26), F4
+	FMOVQ 1680(R26), F5
+	VMOV  V4.B16, V6.B16
+	WORD  $0x4e25cc46 // fmla v6.4s, v2.4s, v5.4s
+	WORD  $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	FMOVQ 1696(R26), F5
+	FMOVQ 1712(R26), F7
+	WORD  $0x4ea7cc82 // fmls v2.4s, v4.4s, v7.4s
+	WORD  $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
+	FMOVQ 1728(R26), F4
+	FMOVQ 1744(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 1760(R26), F4
+	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	FMOVQ 1776(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 1136(R26), F4
+	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	FMOVQ 464(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 464(R26), F4
+	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD  $0x6f3f04c2 // ushr v2.4s, v6.4s, #1
+	WORD  $0x6ea284c5 // sub v5.4s, v6.4s, v2.4s
+	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD  $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 560(R26), F3
+	MOVD  $low+52(FP), R8
+	VLD1R (R8), [V4.S4]
+	WORD  $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
+	WORD  $0x4e211c84 // and v4.16b, v4.16b, v1.16b
+	WORD  $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
+	FMOVQ 512(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	VADDV V3.S4, V3
+	VMOV  V3.S[0], R8
+	CMP   $0, R8
+	BEQ   skip16
+	FMOVQ 560(R26), F3
+	MOVD  $low+52(FP), R8
+	VLD1R (R8), [V4.S4]
+	WORD  $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
+	WORD  $0x4e211c84 // and v4.16b, v4.16b, v1.16b
+	WORD  $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
+	FMOVQ 384(R26), F4
+	WORD  $0x4ea48424 // add v4.4s, v1.4s, v4.4s
+	WORD  $0x6f290485 // ushr v5.4s, v4.4s, #23
+	FMOVQ 400(R26), F6
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	FMOVQ 416(R26), F6
+	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	FMOVQ 432(R26), F6
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 448(R26), F6
+	WORD  $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	FMOVQ 464(R26), F6
+	WORD  $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	FMOVQ 480(R26), F6
+	WORD  $0x4e21f4c6 // fmax v6.4s, v6.4s, v1.4s
+	FMOVQ 496(R26), F7
+	WORD  $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	WORD  $0x4e26e426 // fcmeq v6.4s, v1.4s, v6.4s
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	FMOVQ 512(R26), F7
+	WORD  $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	VADDV V6.S4, V6
+	VMOV  V6.S[0], R8
+	CMP   $0, R8
+	BEQ   skip17
+	FMOVQ 480(R26), F4
+	WORD  $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
+	FMOVQ 400(R26), F5
+	WORD  $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
+	VMOV  V4.B16, V6.B16
+	WORD  $0x6e611ca6 // bsl v6.16b, v5.16b, v1.16b
+	FMOVQ 384(R26), F5
+	WORD  $0x4ea584c5 // add v5.4s, v6.4s, v5.4s
+	WORD  $0x6f2904a6 // ushr v6.4s, v5.4s, #23
+	FMOVQ 400(R26), F7
+	WORD  $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	FMOVQ 416(R26), F7
+	WORD  $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ 432(R26), F7
+	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	FMOVQ 448(R26), F7
+	WORD  $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	FMOVQ 464(R26), F7
+	WORD  $0x4ea7d4a7 // fsub v7.4s, v5.4s, v7.4s
+	FMOVQ 528(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	FMOVQ 544(R26), F5
+	WORD  $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
+	WORD  $0x6e641c25 // bsl v5.16b, v1.16b, v4.16b
+	FMOVQ 560(R26), F4
+	WORD  $0x4e24e424 // fcmeq v4.4s, v1.4s, v4.4s
+	FMOVQ 576(R26), F6
+	WORD  $0x6e651cc4 // bsl v4.16b, v6.16b, v5.16b
+	FMOVQ 560(R26), F5
+	WORD  $0x6e25e421 // fcmge v1.4s, v1.4s, v5.4s
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	FMOVQ 592(R26), F5
+	WORD  $0x6e641ca1 // bsl v1.16b, v5.16b, v4.16b
+	VMOV  V1.B16, V5.B16
+	VMOV  V7.B16, V4.B16
+
+skip17:
+	FMOVQ 608(R26), F1
+	WORD  $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
+	FMOVQ 624(R26), F6
+	WORD  $0x4e26d486 // fadd v6.4s, v4.4s, v6.4s
+	WORD  $0x6e26fc86 // fdiv v6.4s, v4.4s, v6.4s
+	WORD  $0x6e26dcc7 // fmul v7.4s, v6.4s, v6.4s
+	FMOVQ 640(R26), F8
+	FMOVQ 656(R26), F9
+	WORD  $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	FMOVQ 672(R26), F8
+	WORD  $0x4e27cd28 // fmla v8.4s, v9.4s, v7.4s
+	VMOV  V4.B16, V9.B16
+	WORD  $0x4ea8cce9 // fmls v9.4s, v7.4s, v8.4s
+	FMOVQ 688(R26), F7
+	WORD  $0x4ea9ccc1 // fmls v1.4s, v6.4s, v9.4s
+	WORD  $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
+	WORD  $0x4e27cca1 // fmla v1.4s, v5.4s, v7.4s
+	MOVD  $nu+60(FP), R8
+	VLD1R (R8), [V4.S4]
+	MOVD  $logCusp+64(FP), R8
+	VLD1R (R8), [V5.S4]
+	WORD  $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	FMOVQ 1136(R26), F1
+	WORD  $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
+	FMOVQ 1984(R26), F4
+	WORD  $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
+	FMOVQ 1024(R26), F4
+	FMOVQ 1040(R26), F5
+	VMOV  V4.B16, V6.B16
+	WORD  $0x4e25cc26 // fmla v6.4s, v1.4s, v5.4s
+	WORD  $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	FMOVQ 1056(R26), F5
+	WORD  $0x4ea5cc81 // fmls v1.4s, v4.4s, v5.4s
+	WORD  $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
+	FMOVQ 1072(R26), F5
+	FMOVQ 1088(R26), F7
+	WORD  $0x4e21cca7 // fmla v7.4s, v5.4s, v1.4s
+	FMOVQ 1104(R26), F5
+	WORD  $0x4e21cce5 // fmla v5.4s, v7.4s, v1.4s
+	FMOVQ 1120(R26), F7
+	WORD  $0x4e21cca7 // fmla v7.4s, v5.4s, v1.4s
+	FMOVQ 464(R26), F5
+	WORD  $0x4e21cce5 // fmla v5.4s, v7.4s, v1.4s
+	WORD  $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	WORD  $0x4f3754c4 // shl v4.4s, v6.4s, #23
+	FMOVQ 480(R26), F5
+	WORD  $0x6ea58485 // sub v5.4s, v4.4s, v5.4s
+	FMOVQ 1136(R26), F6
+	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD  $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	FMOVQ 2000(R26), F1
+	WORD  $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
+	WORD  $0x6e621c23 // bsl v3.16b, v1.16b, v2.16b
+	VMOV  V3.B16, V2.B16
+
+skip16:
+	ADD   R6, R2, R6
+	FMOVS F2, (R6)
+	CMP   $8, R7
+	BLT   moved18
+	FMOVD F2, (R6)
+	CMP   $12, R7
+	BLT   moved18
+	ADD   $8, R6, R8
+	VST1  V2.S[2], (R8)
+	CMP   $16, R7
+	BLT   moved18
+	FMOVQ F2, (R6)
+
+moved18:
+skip14:
+	MOVD dstStride+8(FP), R6
+	LSL  $2, R6, R6
+	ADD  R6, R2, R2
+	MOVD srcStride+24(FP), R6
+	LSL  $2, R6, R6
+	ADD  R6, R3, R3
+	ADD  $4, R4, R4
+	CMP  R5, R4
+	BLT  loop2
+
+skip1:
+	RET
+
 DATA constants<>+0(SB)/8, $0x00095f619980c433
 DATA constants<>+8(SB)/8, $0x00095f619980c433
 DATA constants<>+16(SB)/8, $0x4330000000000000
@@ -3066,4 +9138,156 @@ DATA constants<>+1136(SB)/4, $0x3f000000
 DATA constants<>+1140(SB)/4, $0x3f000000
 DATA constants<>+1144(SB)/4, $0x3f000000
 DATA constants<>+1148(SB)/4, $0x3f000000
-GLOBL constants<>(SB), RODATA|NOPTR, $1152
+DATA constants<>+1152(SB)/8, $0x3fc0c039c49f5b42
+DATA constants<>+1160(SB)/8, $0x3fc0c039c49f5b42
+DATA constants<>+1168(SB)/8, $0x3fc0fbe95d771cfe
+DATA constants<>+1176(SB)/8, $0x3fc0fbe95d771cfe
+DATA constants<>+1184(SB)/8, $0x3fc3b1c355a86ea4
+DATA constants<>+1192(SB)/8, $0x3fc3b1c355a86ea4
+DATA constants<>+1200(SB)/8, $0x3fc745cf9048e22f
+DATA constants<>+1208(SB)/8, $0x3fc745cf9048e22f
+DATA constants<>+1216(SB)/8, $0x3fcc71c720159165
+DATA constants<>+1224(SB)/8, $0x3fcc71c720159165
+DATA constants<>+1232(SB)/8, $0x3fd2492492476ccc
+DATA constants<>+1240(SB)/8, $0x3fd2492492476ccc
+DATA constants<>+1248(SB)/8, $0x3fd9999999999a38
+DATA constants<>+1256(SB)/8, $0x3fd9999999999a38
+DATA constants<>+1264(SB)/8, $0x3fe5555555555555
+DATA constants<>+1272(SB)/8, $0x3fe5555555555555
+DATA constants<>+1280(SB)/8, $0x408f400000000000
+DATA constants<>+1288(SB)/8, $0x408f400000000000
+DATA constants<>+1296(SB)/8, $0xc08749999999999a
+DATA constants<>+1304(SB)/8, $0xc08749999999999a
+DATA constants<>+1312(SB)/8, $0x4086300000000000
+DATA constants<>+1320(SB)/8, $0x4086300000000000
+DATA constants<>+1328(SB)/8, $0x43380000000007fe
+DATA constants<>+1336(SB)/8, $0x43380000000007fe
+DATA constants<>+1344(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1352(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1360(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1368(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1376(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+1384(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+1392(SB)/8, $0x3e5af389ecc2fd43
+DATA constants<>+1400(SB)/8, $0x3e5af389ecc2fd43
+DATA constants<>+1408(SB)/8, $0x3e928917c86bb04a
+DATA constants<>+1416(SB)/8, $0x3e928917c86bb04a
+DATA constants<>+1424(SB)/8, $0x3ec71de0db2f7f45
+DATA constants<>+1432(SB)/8, $0x3ec71de0db2f7f45
+DATA constants<>+1440(SB)/8, $0x3efa019b9149c4e6
+DATA constants<>+1448(SB)/8, $0x3efa019b9149c4e6
+DATA constants<>+1456(SB)/8, $0x3f2a01a01a7c2efa
+DATA constants<>+1464(SB)/8, $0x3f2a01a01a7c2efa
+DATA constants<>+1472(SB)/8, $0x3f56c16c17889eeb
+DATA constants<>+1480(SB)/8, $0x3f56c16c17889eeb
+DATA constants<>+1488(SB)/8, $0x3f811111111109b5
+DATA constants<>+1496(SB)/8, $0x3f811111111109b5
+DATA constants<>+1504(SB)/8, $0x3fa5555555553d68
+DATA constants<>+1512(SB)/8, $0x3fa5555555553d68
+DATA constants<>+1520(SB)/8, $0x3fc5555555555556
+DATA constants<>+1528(SB)/8, $0x3fc5555555555556
+DATA constants<>+1536(SB)/8, $0x3fe0000000000001
+DATA constants<>+1544(SB)/8, $0x3fe0000000000001
+DATA constants<>+1552(SB)/4, $0x3e6ee76c
+DATA constants<>+1556(SB)/4, $0x3e6ee76c
+DATA constants<>+1560(SB)/4, $0x3e6ee76c
+DATA constants<>+1564(SB)/4, $0x3e6ee76c
+DATA constants<>+1568(SB)/4, $0x3e922e22
+DATA constants<>+1572(SB)/4, $0x3e922e22
+DATA constants<>+1576(SB)/4, $0x3e922e22
+DATA constants<>+1580(SB)/4, $0x3e922e22
+DATA constants<>+1584(SB)/4, $0x3eccccf6
+DATA constants<>+1588(SB)/4, $0x3eccccf6
+DATA constants<>+1592(SB)/4, $0x3eccccf6
+DATA constants<>+1596(SB)/4, $0x3eccccf6
+DATA constants<>+1600(SB)/4, $0x3f2aaaab
+DATA constants<>+1604(SB)/4, $0x3f2aaaab
+DATA constants<>+1608(SB)/4, $0x3f2aaaab
+DATA constants<>+1612(SB)/4, $0x3f2aaaab
+DATA constants<>+1616(SB)/4, $0x447a0000
+DATA constants<>+1620(SB)/4, $0x447a0000
+DATA constants<>+1624(SB)/4, $0x447a0000
+DATA constants<>+1628(SB)/4, $0x447a0000
+DATA constants<>+1632(SB)/4, $0xc2d00000
+DATA constants<>+1636(SB)/4, $0xc2d00000
+DATA constants<>+1640(SB)/4, $0xc2d00000
+DATA constants<>+1644(SB)/4, $0xc2d00000
+DATA constants<>+1648(SB)/4, $0x42b20000
+DATA constants<>+1652(SB)/4, $0x42b20000
+DATA constants<>+1656(SB)/4, $0x42b20000
+DATA constants<>+1660(SB)/4, $0x42b20000
+DATA constants<>+1664(SB)/4, $0x4b4000fe
+DATA constants<>+1668(SB)/4, $0x4b4000fe
+DATA constants<>+1672(SB)/4, $0x4b4000fe
+DATA constants<>+1676(SB)/4, $0x4b4000fe
+DATA constants<>+1680(SB)/4, $0x3fb8aa3b
+DATA constants<>+1684(SB)/4, $0x3fb8aa3b
+DATA constants<>+1688(SB)/4, $0x3fb8aa3b
+DATA constants<>+1692(SB)/4, $0x3fb8aa3b
+DATA constants<>+1696(SB)/4, $0xb102e308
+DATA constants<>+1700(SB)/4, $0xb102e308
+DATA constants<>+1704(SB)/4, $0xb102e308
+DATA constants<>+1708(SB)/4, $0xb102e308
+DATA constants<>+1712(SB)/4, $0x3f317218
+DATA constants<>+1716(SB)/4, $0x3f317218
+DATA constants<>+1720(SB)/4, $0x3f317218
+DATA constants<>+1724(SB)/4, $0x3f317218
+DATA constants<>+1728(SB)/4, $0x3ab6887e
+DATA constants<>+1732(SB)/4, $0x3ab6887e
+DATA constants<>+1736(SB)/4, $0x3ab6887e
+DATA constants<>+1740(SB)/4, $0x3ab6887e
+DATA constants<>+1744(SB)/4, $0x3c0905b1
+DATA constants<>+1748(SB)/4, $0x3c0905b1
+DATA constants<>+1752(SB)/4, $0x3c0905b1
+DATA constants<>+1756(SB)/4, $0x3c0905b1
+DATA constants<>+1760(SB)/4, $0x3d2aaa8d
+DATA constants<>+1764(SB)/4, $0x3d2aaa8d
+DATA constants<>+1768(SB)/4, $0x3d2aaa8d
+DATA constants<>+1772(SB)/4, $0x3d2aaa8d
+DATA constants<>+1776(SB)/4, $0x3e2aaa6f
+DATA constants<>+1780(SB)/4, $0x3e2aaa6f
+DATA constants<>+1784(SB)/4, $0x3e2aaa6f
+DATA constants<>+1788(SB)/4, $0x3e2aaa6f
+DATA constants<>+1792(SB)/8, $0x4097700000000000
+DATA constants<>+1800(SB)/8, $0x4097700000000000
+DATA constants<>+1808(SB)/8, $0xbfe0000000000000
+DATA constants<>+1816(SB)/8, $0xbfe0000000000000
+DATA constants<>+1824(SB)/4, $0x43520000
+DATA constants<>+1828(SB)/4, $0x43520000
+DATA constants<>+1832(SB)/4, $0x43520000
+DATA constants<>+1836(SB)/4, $0x43520000
+DATA constants<>+1840(SB)/4, $0xbf000000
+DATA constants<>+1844(SB)/4, $0xbf000000
+DATA constants<>+1848(SB)/4, $0xbf000000
+DATA constants<>+1852(SB)/4, $0xbf000000
+DATA constants<>+1856(SB)/8, $0x0000000000000001
+DATA constants<>+1864(SB)/8, $0x0000000000000001
+DATA constants<>+1872(SB)/8, $0x0000ffffffffffff
+DATA constants<>+1880(SB)/8, $0x0000ffffffffffff
+DATA constants<>+1888(SB)/8, $0x3ff0800000000000
+DATA constants<>+1896(SB)/8, $0x3ff0800000000000
+DATA constants<>+1904(SB)/8, $0xc034000000000000
+DATA constants<>+1912(SB)/8, $0xc034000000000000
+DATA constants<>+1920(SB)/8, $0xc000000000000000
+DATA constants<>+1928(SB)/8, $0xc000000000000000
+DATA constants<>+1936(SB)/4, $0x00000001
+DATA constants<>+1940(SB)/4, $0x00000001
+DATA constants<>+1944(SB)/4, $0x00000001
+DATA constants<>+1948(SB)/4, $0x00000001
+DATA constants<>+1952(SB)/4, $0x0007ffff
+DATA constants<>+1956(SB)/4, $0x0007ffff
+DATA constants<>+1960(SB)/4, $0x0007ffff
+DATA constants<>+1964(SB)/4, $0x0007ffff
+DATA constants<>+1968(SB)/4, $0x3f840000
+DATA constants<>+1972(SB)/4, $0x3f840000
+DATA constants<>+1976(SB)/4, $0x3f840000
+DATA constants<>+1980(SB)/4, $0x3f840000
+DATA constants<>+1984(SB)/4, $0xc1200000
+DATA constants<>+1988(SB)/4, $0xc1200000
+DATA constants<>+1992(SB)/4, $0xc1200000
+DATA constants<>+1996(SB)/4, $0xc1200000
+DATA constants<>+2000(SB)/4, $0xc0000000
+DATA constants<>+2004(SB)/4, $0xc0000000
+DATA constants<>+2008(SB)/4, $0xc0000000
+DATA constants<>+2012(SB)/4, $0xc0000000
+GLOBL constants<>(SB), RODATA|NOPTR, $2016

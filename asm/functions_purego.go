@@ -26,3 +26,31 @@ func Log1p[T Float](dst Strided[T], src Strided[T], m int, n int, scale T, strea
 func Tanh[T Float](dst Strided[T], src Strided[T], m int, n int, scale T, offset T, stream bool) {
 	purego.Tanh[T](dst, src, m, n, scale, offset, stream)
 }
+
+// WholePower is [purego.WholePower] on the best instruction set.
+//
+//go:noinline
+func WholePower[T Float](dst Strided[T], src Strided[T], m int, n int, scale T, offset T, degree int, stream bool) {
+	purego.WholePower[T](dst, src, m, n, scale, offset, degree, stream)
+}
+
+// Pow is [purego.Pow] on the best instruction set.
+//
+//go:noinline
+func Pow[T Float](dst Strided[T], src Strided[T], m int, n int, scale T, offset T, degree T, stream bool) {
+	purego.Pow[T](dst, src, m, n, scale, offset, degree, stream)
+}
+
+// PolyExpSqrt is [purego.PolyExpSqrt] on the best instruction set.
+//
+//go:noinline
+func PolyExpSqrt[T Float](dst Strided[T], src Strided[T], m int, n int, scale T, coeffs []T, stream bool) {
+	purego.PolyExpSqrt[T](dst, src, m, n, scale, coeffs, stream)
+}
+
+// Matern is [purego.Matern] on the best instruction set.
+//
+//go:noinline
+func Matern[T Float](dst Strided[T], src Strided[T], m int, n int, scale T, low T, high T, nu T, logCusp T, coeffs []T, stream bool) {
+	purego.Matern[T](dst, src, m, n, scale, low, high, nu, logCusp, coeffs, stream)
+}

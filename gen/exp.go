@@ -12,17 +12,22 @@ import (
 //
 // Lanes that underflow to 0 are masked, not computed: many cores take a slow
 // microcode path for each result that underflows.
-func exp(f *simd.Func, x simd.Vec) simd.Vec {
+func exp(f *simd.Func, x simd.Vec) simd.Vec { return expAdjusted(f, x, unchanged(f)) }
+
+// expAdjusted is exp with a hook that may add digits to r which x could not hold.
+func expAdjusted(f *simd.Func, x simd.Vec, adjust mapper) simd.Vec {
 	live := f.NotLess(x, f.Const(simd.Pick(f.Variant, -745.2, -104)))
 	x = f.AtMost(x, f.Const(simd.Pick(f.Variant, 710.0, 89)))
 	if f.Tables {
 		// n is a multiple of 1/16, and a table holds 2 to the power of its fraction.
 		bits, n, r := reduceByLn2(f, x, 16, 0)
+		r = adjust(r)
 		power := f.Lookup(f.Table(sixteenthsOfTwo()), bits)
 		slope := f.Polynomial(r, expSlope(16, simd.Pick(f.Variant, 6, 3)))
 		return f.Scale(live, f.MulAdd(slope, f.Mul(power, r), power), n)
 	}
 	bits, _, r := reduceByLn2(f, f.Keep(live, x), 1, 2*f.Bias())
+	r = adjust(r)
 	y := f.MulAdd(f.Polynomial(r, expSlope(1, simd.Pick(f.Variant, 11, 6))), r, f.Const(1))
 	// 2^n comes in two halves, each a normal number, so that a subnormal result rounds once.
 	half := f.ShiftBits(bits, -1)

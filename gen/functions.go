@@ -10,6 +10,10 @@ var functionRoutines = simd.Group{Name: "functions", Routines: []simd.Routine{
 	{Name: "Log", Body: mapping(of(logarithm, unchanged))},
 	{Name: "Log1p", Body: mapping(of(log1p, scaled))},
 	{Name: "Tanh", Body: mapping(of(tanh, affine))},
+	{Name: "WholePower", Body: mapping(wholePower)},
+	{Name: "Pow", Body: mapping(realPower)},
+	{Name: "PolyExpSqrt", Body: mapping(polyExpSqrt)},
+	{Name: "Matern", Body: mapping(tabulatedMatern)},
 }}
 
 // of composes a function with the map that prepares its argument.

@@ -26,7 +26,7 @@ func sqrt[T Float](x T) T { return T(math.Sqrt(float64(x))) }
 // exp works around amd64's math.Exp, which overflows early.
 func exp[T Float](x T) T {
 	if x > 709 {
-		return T(math.Exp(float64(x)-1) * math.E)
+		return T(expOfSum(float64(x), 0))
 	}
 	return T(math.Exp(float64(x)))
 }

@@ -28,6 +28,12 @@ func (a Addr) Plus(bytes int) Addr {
 	return a
 }
 
+// Local reserves memory in the routine's frame. It is not aligned to a register.
+func (f *Func) Local(bytes int) Addr {
+	f.locals += bytes
+	return f.isa.localAddr(f.locals)
+}
+
 // A Part selects the leading lanes of a register. Memory beyond them is not touched.
 type Part struct{ r register }
 

@@ -99,6 +99,12 @@ func (n *neon) argAddr(a Arg) Addr {
 	return At(at)
 }
 
+func (n *neon) localAddr(bytes int) Addr {
+	at := n.newInt()
+	n.text(fmt.Sprintf("MOVD $local-%d(SP), R>0", bytes), at.r)
+	return At(at)
+}
+
 func (n *neon) returnInt(a Arg, v Int) { n.text("MOVD R<0, "+a.mem().Asm(), v.r) }
 
 // unindexed folds the index into the base, since most loads take only an offset.

@@ -139,6 +139,11 @@ func (x *x86) argAddr(a Arg) Addr {
 	return Addr{frame: &m}
 }
 
+func (x *x86) localAddr(bytes int) Addr {
+	m := operand.Mem{Symbol: operand.Symbol{Name: "local"}, Base: reg.StackPointer, Disp: -bytes}
+	return Addr{frame: &m}
+}
+
 func (x *x86) returnInt(a Arg, v Int)   { x.storeInt(x.argAddr(a), v) }
 func (x *x86) loadInt(dst Int, at Addr) { x.do(inst.MOVQ(x.mem(at), dst.r)) }
 func (x *x86) storeInt(at Addr, v Int)  { x.do(inst.MOVQ(v.r, x.mem(at))) }

@@ -10,19 +10,34 @@ import "math"
 func Log(nu, u float64) float64 { return newShape(nu).log(u) }
 
 // HalfInteger returns the polynomial p, in ascending powers, for which f = p(z)·exp(−z), if ν is one of ½, 1½, …, 10½.
-func HalfInteger(nu float64) (coeffs []float64, ok bool) {
+// It is shared, and must not be changed.
+func HalfInteger[T Float](nu float64) (coeffs []T, ok bool) {
 	k := nu - 0.5
-	if k < 0 || k > 10 || k != math.Trunc(k) {
+	if k < 0 || k >= closedForms || k != math.Trunc(k) {
 		return nil, false
 	}
-	// Both products stay exact, so each coefficient is rounded once.
-	numerator, denominator := 1.0, 1.0
-	for j := 0.0; j <= k; j++ {
-		coeffs = append(coeffs, numerator/denominator)
-		numerator *= 2 * (k - j)
-		denominator *= (2*k - j) * (j + 1)
+	if all, ok := any(singlePolynomials).(*[closedForms][]T); ok {
+		return all[int(k)], true
 	}
-	return coeffs, true
+	return any(doublePolynomials).(*[closedForms][]T)[int(k)], true
+}
+
+const closedForms = 11
+
+var singlePolynomials, doublePolynomials = polynomials[float32](), polynomials[float64]()
+
+func polynomials[T Float]() *[closedForms][]T {
+	var all [closedForms][]T
+	for k := range all {
+		// Both products stay exact, so each coefficient is rounded once.
+		numerator, denominator := 1.0, 1.0
+		for j := range k + 1 {
+			all[k] = append(all[k], T(numerator/denominator))
+			numerator *= float64(2 * (k - j))
+			denominator *= float64((2*k - j) * (j + 1))
+		}
+	}
+	return &all
 }
 
 // shape holds what depends on ν alone.

@@ -45,7 +45,7 @@ func checkTable[T Float](t *testing.T, nu, u, want float64) {
 			bound = 3e-5
 		}
 	}
-	got := lookUp(For[T](nu), T(u))
+	got := lookUp(TableOf[T](For(nu)), T(u))
 	if floor := math.Log(smallestNormal); got > 0 || !(math.Abs(max(got, floor)-max(want, floor)) <= bound) {
 		t.Errorf("%T table, ν = %v, u = %v: g = %v, want %v", T(0), nu, u, got, want)
 	}
@@ -71,16 +71,16 @@ func TestAgainstMpmath(t *testing.T) {
 }
 
 func TestHalfIntegers(t *testing.T) {
-	if got, _ := HalfInteger(2.5); !slices.Equal(got, []float64{1, 1, 1.0 / 3}) {
+	if got, _ := HalfInteger[float64](2.5); !slices.Equal(got, []float64{1, 1, 1.0 / 3}) {
 		t.Errorf("HalfInteger(2.5) = %v", got)
 	}
 	for _, nu := range []float64{-0.5, 0.4999, 2, 11.5, math.NaN()} {
-		if _, ok := HalfInteger(nu); ok {
+		if _, ok := HalfInteger[float64](nu); ok {
 			t.Errorf("HalfInteger accepts %v", nu)
 		}
 	}
 	for nu := 0.5; nu < 11; nu++ {
-		coeffs, _ := HalfInteger(nu)
+		coeffs, _ := HalfInteger[float64](nu)
 		for u := float32(1e-20); u < 1e7; u *= 1.7 {
 			z := math.Sqrt(2 * nu * float64(u))
 			check(t, nu, float64(u), math.Log1p(z*horner(coeffs[1:], z))-z)
@@ -100,7 +100,7 @@ func testTablesFollowLog[T Float](t *testing.T) {
 	}
 	for range tables {
 		nu := math.Exp(4 * random.NormFloat64())
-		table, s := For[T](nu), newShape(nu)
+		table, s := TableOf[T](For(nu)), newShape(nu)
 		if f := T(math.Exp(lookUp(table, table.High))); f != 0 {
 			t.Errorf("ν = %v: f = %v at High", nu, f)
 		}
@@ -110,7 +110,7 @@ func testTablesFollowLog[T Float](t *testing.T) {
 			checkTable[T](t, nu, u, s.log(u))
 		}
 		u := float64(table.Low) * 0.999
-		cusp := 1 - float64(table.Cusp)*math.Pow(u, float64(table.Nu))
+		cusp := 1 - math.Exp(float64(table.LogCusp))*math.Pow(u, float64(table.Nu))
 		if want := math.Exp(s.log(u)); !(math.Abs(cusp-want) <= 8*oracle.Eps[T]()) {
 			t.Errorf("ν = %v: f = %v below Low, want %v", nu, cusp, want)
 		}
@@ -137,19 +137,19 @@ func TestCache(t *testing.T) {
 	var tables [4]*Table[float32]
 	var group sync.WaitGroup
 	for i := range tables {
-		group.Go(func() { tables[i] = For[float32](3.21) })
+		group.Go(func() { tables[i] = TableOf[float32](For(3.21)) })
 	}
 	group.Wait()
 	for i := range 2 * cacheSize {
-		if For[float32](3.21) != tables[i%len(tables)] {
+		if TableOf[float32](For(3.21)) != tables[i%len(tables)] {
 			t.Fatal("a table in use was built again")
 		}
-		For[float32](float64(100 + i))
+		TableOf[float32](For(float64(100 + i)))
 	}
 	if len(cache.entries) != cacheSize {
 		t.Errorf("the cache holds %d entries, want %d", len(cache.entries), cacheSize)
 	}
-	if allocs := testing.AllocsPerRun(10, func() { For[float64](3.21) }); allocs != 0 {
+	if allocs := testing.AllocsPerRun(10, func() { TableOf[float64](For(3.21)) }); allocs != 0 {
 		t.Errorf("a cached table costs %v allocations", allocs)
 	}
 }

@@ -29,45 +29,42 @@ type Table[T Float] struct {
 	// Low and High are normal powers of two, and the table covers [Low, High). Just under High f has underflowed
 	// to 0, unless ν is so small that High is T's largest power of two.
 	Low, High T
-	// Below Low, f = 1 − Cusp·u^Nu. Cusp is 0 where f is simply 1 there.
-	Cusp, Nu T
-	// LogCusp is log Cusp. For small ν the subtraction above cancels, and loses about 1/(40ν) ULP;
-	// f = −expm1(LogCusp + Nu·log u) does not.
-	LogCusp T
+	// Below Low, f = −expm1(LogCusp + Nu·log u). LogCusp is −Inf where f is simply 1 there.
+	Nu, LogCusp T
 	// Coeffs holds each interval's coefficients in turn, in ascending powers of t.
 	Coeffs []T
 }
 
-// For returns the table for ν. The tables used last are cached, and it is safe to call concurrently.
-func For[T Float](nu float64) *Table[T] {
-	entry := cached(nu)
-	if get, ok := any(entry.single).(func() *Table[T]); ok {
-		return get()
-	}
-	return any(entry.double).(func() *Table[T])()
-}
-
-// cacheEntry builds either table for one ν on first use, outside the cache's lock.
-type cacheEntry struct {
+// Tables builds either table for one ν on first use. It is safe to use concurrently.
+type Tables struct {
 	nu     float64
 	single func() *Table[float32]
 	double func() *Table[float64]
+}
+
+// TableOf returns the table for a precision.
+func TableOf[T Float](t *Tables) *Table[T] {
+	if get, ok := any(t.single).(func() *Table[T]); ok {
+		return get()
+	}
+	return any(t.double).(func() *Table[T])()
 }
 
 const cacheSize = 16
 
 var cache struct {
 	sync.Mutex
-	entries []cacheEntry // most recently used first
+	entries []*Tables // most recently used first
 }
 
-func cached(nu float64) cacheEntry {
+// For returns the tables for ν. Those asked for last are cached.
+func For(nu float64) *Tables {
 	cache.Lock()
 	defer cache.Unlock()
-	at := slices.IndexFunc(cache.entries, func(e cacheEntry) bool { return e.nu == nu })
+	at := slices.IndexFunc(cache.entries, func(t *Tables) bool { return t.nu == nu })
 	if at < 0 {
 		at = min(len(cache.entries), cacheSize-1)
-		cache.entries = append(cache.entries[:at], cacheEntry{nu, buildOnce[float32](nu), buildOnce[float64](nu)})
+		cache.entries = append(cache.entries[:at], &Tables{nu, buildOnce[float32](nu), buildOnce[float64](nu)})
 	}
 	entry := cache.entries[at]
 	copy(cache.entries[1:], cache.entries[:at])
@@ -107,7 +104,7 @@ func build[T Float](nu float64) *Table[T] {
 	}
 	return &Table[T]{
 		Low: T(low), High: T(high),
-		Cusp: T(math.Exp(logCusp)), Nu: T(min(nu, f.largest)), LogCusp: T(logCusp),
+		Nu: T(min(nu, f.largest)), LogCusp: T(logCusp),
 		Coeffs: fit[T](s, low, high),
 	}
 }

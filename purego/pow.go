@@ -1,0 +1,93 @@
+package purego
+
+import (
+	"math"
+	"unsafe"
+)
+
+// WholePower sets the m×n matrix dst to (scale·src + offset)^degree by
+// multiplication, within a relative |degree|·eps/2 of that function of the
+// rounded base. A negative degree takes the reciprocal last. Degree 0 gives 1,
+// except that a NaN stays.
+func WholePower[T Float](dst, src Strided[T], m, n int, scale, offset T, degree int, _ bool) {
+	each(dst, src, m, n, func(x T) T {
+		square, product := T(scale*x+offset), T(1)
+		if square != square {
+			return square
+		}
+		for bits := max(degree, -degree); bits != 0; bits >>= 1 {
+			if bits&1 != 0 {
+				product *= square
+			}
+			square *= square
+		}
+		if degree < 0 {
+			return 1 / product
+		}
+		return product
+	})
+}
+
+// Pow sets dst to (scale·src + offset)^degree, within 2 + |degree|/64 ULP of
+// that function of the rounded base, and with the special cases of [math.Pow].
+// The degree is finite and not 0.
+func Pow[T Float](dst, src Strided[T], m, n int, scale, offset, degree T, _ bool) {
+	power := pow
+	if unsafe.Sizeof(degree) == 4 {
+		power = math.Pow
+	}
+	each(dst, src, m, n, func(x T) T { return T(power(float64(scale*x+offset), float64(degree))) })
+}
+
+// pow is math.Pow without its error, which grows to hundreds of ULP with y·log x.
+func pow(x, y float64) float64 {
+	if x == 0 || !(math.Abs(x) <= math.MaxFloat64) || x < 0 && y != math.Trunc(y) {
+		return math.Pow(x, y)
+	}
+	high, low := logInParts(math.Abs(x))
+	exponent := float64(y * high)
+	power := expOfSum(exponent, math.FMA(y, high, -exponent)+y*low)
+	if x < 0 && math.Mod(y, 2) != 0 {
+		return -power
+	}
+	return power
+}
+
+// The leading bits of ln 2 multiply any exponent exactly.
+const (
+	ln2High = 0x1.62e42fefa38p-1
+	ln2Low  = math.Ln2 - ln2High
+)
+
+// logInParts returns log x as a sum, from 2·atanh s = 2s + 2s³/3 + ….
+func logInParts(x float64) (high, low float64) {
+	fraction, k := math.Frexp(x)
+	if fraction < math.Sqrt2/2 {
+		fraction, k = 2*fraction, k-1
+	}
+	t := fraction - 1
+	s := t / (2 + t)
+	z, tail := s*s, 0.0
+	for odd := 25.0; odd > 1; odd -= 2 {
+		tail = (tail + 2/odd) * z
+	}
+	low = s*tail + math.FMA(-s, t, t-2*s)/(1+s) + float64(k)*ln2Low
+	high, lost := addExactly(float64(k)*ln2High, 2*s)
+	return addExactly(high, low+lost)
+}
+
+// addExactly returns the rounded sum and its error. Large is 0, or no smaller than small.
+func addExactly(large, small float64) (sum, lost float64) {
+	sum = large + small
+	return sum, small - (sum - large)
+}
+
+// expOfSum returns e^(x+small) = 2^k·e^r, where small is a few ULP of x at most.
+func expOfSum(x, small float64) float64 {
+	if !(math.Abs(x) < 750) {
+		return math.Exp(x)
+	}
+	k := math.Floor(x*math.Log2E + 0.5)
+	r := x - k*ln2High + (small - k*ln2Low)
+	return math.Ldexp(1+math.Expm1(r), int(k))
+}
