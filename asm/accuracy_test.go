@@ -6,10 +6,12 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/backends"
+	"github.com/simdkern/simdkern/internal/cpu"
 	"github.com/simdkern/simdkern/internal/oracle"
 	"github.com/simdkern/simdkern/purego"
 )
@@ -150,28 +152,40 @@ func TestEveryFloat32(t *testing.T) {
 	}
 	for _, f := range elementary[float32]()[:3] {
 		for digit := range uint32(16) {
-			t.Run(fmt.Sprintf("%s/%x", f.name, digit), func(t *testing.T) {
-				backends.Each(t, func(t *testing.T) { checkEveryFloat32(t, f, digit<<28, 1<<28) })
-			})
+			t.Run(fmt.Sprintf("%s/%x", f.name, digit), func(t *testing.T) { checkEveryFloat32(t, f, digit<<28, 1<<28) })
 		}
 	}
 }
 
+// checkEveryFloat32 shares each costly reference value among the back ends. It
+// leaves out purego, whose results are those values rounded.
 func checkEveryFloat32(t *testing.T, f function[float32], first, count uint32) {
-	var x, got [4096]float32
-	var worst, at float64
-	for done := uint32(0); done < count; done += uint32(len(x)) {
+	defer func(level cpu.Level) { cpu.Active = level }(cpu.Active)
+	const run = 1024
+	var x, got [run]float32
+	var want [run]float64
+	levels := slices.DeleteFunc(slices.Clone(cpu.Levels), func(l cpu.Level) bool { return l == cpu.PureGo })
+	worst, at := make([]float64, len(levels)), make([]float32, len(levels))
+	for done := uint32(0); done < count; done += run {
 		for i := range x {
 			x[i] = math.Float32frombits(first + done + uint32(i))
 		}
-		f.apply(got[:], x[:])
 		for i, v := range x {
-			if e := ulps32(got[i], f.rough(float64(v))); e > worst {
-				worst, at = e, float64(v)
+			want[i] = f.rough(float64(v))
+		}
+		for l, level := range levels {
+			cpu.Active = level
+			f.apply(got[:], x[:])
+			for i, v := range got {
+				if e := ulps32(v, want[i]); e > worst[l] {
+					worst[l], at[l] = e, x[i]
+				}
 			}
 		}
 	}
-	report(t, worst, f.bound, at)
+	for l, level := range levels {
+		t.Run(level.String(), func(t *testing.T) { report(t, worst[l], f.bound, float64(at[l])) })
+	}
 }
 
 func ulps32(got float32, want float64) float64 {

@@ -4194,44 +4194,46 @@ skip1:
 	RET
 
 // func maternAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, low float64, high float64, nu float64, logCusp float64, coeffs *byte, stream bool)
-TEXT ·maternAVX2F64(SB), NOSPLIT, $64-97
+TEXT ·maternAVX2F64(SB), NOSPLIT, $96-97
 	VBROADCASTSD scale+48(FP), Y0
 	MOVQ         coeffs+88(FP), AX
-	MOVQ         n+40(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         dst+0(FP), DX
-	MOVQ         src+16(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         m+32(FP), DI
-	SHLQ         $0x03, DI
-	CMPQ         SI, DI
+	LEAQ         local-64(SP), CX
+	ANDQ         $-32, CX
+	MOVQ         n+40(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         dst+0(FP), BX
+	MOVQ         src+16(FP), SI
+	MOVQ         $+0, DI
+	MOVQ         m+32(FP), R8
+	SHLQ         $0x03, R8
+	CMPQ         DI, R8
 	JGE          skip1
 
 loop2:
-	MOVQ    $+0, R8
-	MOVQ    CX, R9
-	MOVQ    $+0, R10
-	MOVBQZX stream+96(FP), R11
-	CMPQ    R11, $+0
+	MOVQ    $+0, R9
+	MOVQ    DX, R10
+	MOVQ    $+0, R11
+	MOVBQZX stream+96(FP), R12
+	CMPQ    R12, $+0
 	JEQ     skip3
-	MOVQ    R8, R9
-	SUBQ    DX, R9
-	ANDQ    $+63, R9
-	CMPQ    R9, CX
+	MOVQ    R9, R10
+	SUBQ    BX, R10
+	ANDQ    $+63, R10
+	CMPQ    R10, DX
 	JLE     skip4
-	MOVQ    CX, R9
+	MOVQ    DX, R10
 
 skip4:
 skip3:
 loop5:
-	MOVQ R9, R11
-	SUBQ $+64, R11
-	CMPQ R8, R11
+	MOVQ R10, R12
+	SUBQ $+64, R12
+	CMPQ R9, R12
 	JGT  skip6
 
 loop7:
-	VMOVUPS      (BX)(R8*1), Y1
-	VMOVUPS      32(BX)(R8*1), Y2
+	VMOVUPS      (SI)(R9*1), Y1
+	VMOVUPS      32(SI)(R9*1), Y2
 	VMULPD       Y0, Y1, Y1
 	VMULPD       Y0, Y2, Y2
 	VBROADCASTSD low+56(FP), Y3
@@ -4252,8 +4254,8 @@ loop7:
 	VPSRLQ       $0x30, Y5, Y5
 	VPSLLQ       $0x06, Y6, Y6
 	VPSLLQ       $0x06, Y5, Y5
-	VMOVUPS      Y6, local-64(SP)
-	VMOVUPS      Y5, local-32(SP)
+	VMOVUPS      Y6, (CX)
+	VMOVUPS      Y5, 32(CX)
 	VBROADCASTSD constants<>+928(SB), Y5
 	VANDPD       Y5, Y4, Y6
 	VANDPD       Y5, Y3, Y5
@@ -4263,107 +4265,91 @@ loop7:
 	VBROADCASTSD constants<>+936(SB), Y7
 	VSUBPD       Y7, Y6, Y6
 	VSUBPD       Y7, Y5, Y5
-	MOVQ         local-64(SP), R12
-	VMOVUPS      48(AX)(R12*1), X7
-	MOVQ         local-56(SP), R12
-	VMOVUPS      48(AX)(R12*1), X8
-	MOVQ         local-48(SP), R12
-	VINSERTF128  $0x01, 48(AX)(R12*1), Y7, Y7
-	MOVQ         local-40(SP), R12
-	VINSERTF128  $0x01, 48(AX)(R12*1), Y8, Y8
-	VUNPCKLPD    Y8, Y7, Y9
+	MOVQ         (CX), R13
+	VMOVUPS      32(AX)(R13*1), Y7
+	MOVQ         8(CX), R13
+	VMOVUPS      32(AX)(R13*1), Y8
+	MOVQ         16(CX), R13
+	VMOVUPS      32(AX)(R13*1), Y9
+	MOVQ         24(CX), R13
+	VMOVUPS      32(AX)(R13*1), Y10
+	VUNPCKLPD    Y8, Y7, Y11
 	VUNPCKHPD    Y8, Y7, Y7
-	VFMADD231PD  Y6, Y7, Y9
-	MOVQ         local-64(SP), R12
-	VMOVUPS      32(AX)(R12*1), X7
-	MOVQ         local-56(SP), R12
-	VMOVUPS      32(AX)(R12*1), X8
-	MOVQ         local-48(SP), R12
-	VINSERTF128  $0x01, 32(AX)(R12*1), Y7, Y7
-	MOVQ         local-40(SP), R12
-	VINSERTF128  $0x01, 32(AX)(R12*1), Y8, Y8
-	VUNPCKLPD    Y8, Y7, Y10
+	VUNPCKLPD    Y10, Y9, Y8
+	VUNPCKHPD    Y10, Y9, Y9
+	VPERM2F128   $0x20, Y8, Y11, Y10
+	VPERM2F128   $0x31, Y8, Y11, Y8
+	VPERM2F128   $0x20, Y9, Y7, Y11
+	VPERM2F128   $0x31, Y9, Y7, Y7
+	VFMADD231PD  Y6, Y7, Y8
+	VFMADD231PD  Y6, Y8, Y11
+	VFMADD231PD  Y6, Y11, Y10
+	MOVQ         (CX), R13
+	VMOVUPS      (AX)(R13*1), Y7
+	MOVQ         8(CX), R13
+	VMOVUPS      (AX)(R13*1), Y8
+	MOVQ         16(CX), R13
+	VMOVUPS      (AX)(R13*1), Y9
+	MOVQ         24(CX), R13
+	VMOVUPS      (AX)(R13*1), Y11
+	VUNPCKLPD    Y8, Y7, Y12
 	VUNPCKHPD    Y8, Y7, Y7
-	VFMADD231PD  Y6, Y9, Y7
-	VFMADD231PD  Y6, Y7, Y10
-	MOVQ         local-64(SP), R12
-	VMOVUPS      16(AX)(R12*1), X7
-	MOVQ         local-56(SP), R12
-	VMOVUPS      16(AX)(R12*1), X8
-	MOVQ         local-48(SP), R12
-	VINSERTF128  $0x01, 16(AX)(R12*1), Y7, Y7
-	MOVQ         local-40(SP), R12
-	VINSERTF128  $0x01, 16(AX)(R12*1), Y8, Y8
-	VUNPCKLPD    Y8, Y7, Y9
-	VUNPCKHPD    Y8, Y7, Y7
+	VUNPCKLPD    Y11, Y9, Y8
+	VUNPCKHPD    Y11, Y9, Y9
+	VPERM2F128   $0x20, Y8, Y12, Y11
+	VPERM2F128   $0x31, Y8, Y12, Y8
+	VPERM2F128   $0x20, Y9, Y7, Y12
+	VPERM2F128   $0x31, Y9, Y7, Y7
 	VFMADD231PD  Y6, Y10, Y7
-	VFMADD231PD  Y6, Y7, Y9
-	MOVQ         local-64(SP), R12
-	VMOVUPS      (AX)(R12*1), X7
-	MOVQ         local-56(SP), R12
-	VMOVUPS      (AX)(R12*1), X8
-	MOVQ         local-48(SP), R12
-	VINSERTF128  $0x01, (AX)(R12*1), Y7, Y7
-	MOVQ         local-40(SP), R12
-	VINSERTF128  $0x01, (AX)(R12*1), Y8, Y8
-	VUNPCKLPD    Y8, Y7, Y10
-	VUNPCKHPD    Y8, Y7, Y7
-	VFMADD231PD  Y6, Y9, Y7
-	VFMADD231PD  Y6, Y7, Y10
-	MOVQ         local-32(SP), R12
-	VMOVUPS      48(AX)(R12*1), X6
-	MOVQ         local-24(SP), R12
-	VMOVUPS      48(AX)(R12*1), X7
-	MOVQ         local-16(SP), R12
-	VINSERTF128  $0x01, 48(AX)(R12*1), Y6, Y6
-	MOVQ         local-8(SP), R12
-	VINSERTF128  $0x01, 48(AX)(R12*1), Y7, Y7
-	VUNPCKLPD    Y7, Y6, Y8
+	VFMADD231PD  Y6, Y7, Y8
+	VFMADD231PD  Y6, Y8, Y12
+	VFMADD231PD  Y6, Y12, Y11
+	MOVQ         32(CX), R13
+	VMOVUPS      32(AX)(R13*1), Y6
+	MOVQ         40(CX), R13
+	VMOVUPS      32(AX)(R13*1), Y7
+	MOVQ         48(CX), R13
+	VMOVUPS      32(AX)(R13*1), Y8
+	MOVQ         56(CX), R13
+	VMOVUPS      32(AX)(R13*1), Y9
+	VUNPCKLPD    Y7, Y6, Y10
 	VUNPCKHPD    Y7, Y6, Y6
-	VFMADD231PD  Y5, Y6, Y8
-	MOVQ         local-32(SP), R12
-	VMOVUPS      32(AX)(R12*1), X6
-	MOVQ         local-24(SP), R12
-	VMOVUPS      32(AX)(R12*1), X7
-	MOVQ         local-16(SP), R12
-	VINSERTF128  $0x01, 32(AX)(R12*1), Y6, Y6
-	MOVQ         local-8(SP), R12
-	VINSERTF128  $0x01, 32(AX)(R12*1), Y7, Y7
-	VUNPCKLPD    Y7, Y6, Y9
+	VUNPCKLPD    Y9, Y8, Y7
+	VUNPCKHPD    Y9, Y8, Y8
+	VPERM2F128   $0x20, Y7, Y10, Y9
+	VPERM2F128   $0x31, Y7, Y10, Y7
+	VPERM2F128   $0x20, Y8, Y6, Y10
+	VPERM2F128   $0x31, Y8, Y6, Y6
+	VFMADD231PD  Y5, Y6, Y7
+	VFMADD231PD  Y5, Y7, Y10
+	VFMADD231PD  Y5, Y10, Y9
+	MOVQ         32(CX), R13
+	VMOVUPS      (AX)(R13*1), Y6
+	MOVQ         40(CX), R13
+	VMOVUPS      (AX)(R13*1), Y7
+	MOVQ         48(CX), R13
+	VMOVUPS      (AX)(R13*1), Y8
+	MOVQ         56(CX), R13
+	VMOVUPS      (AX)(R13*1), Y10
+	VUNPCKLPD    Y7, Y6, Y12
 	VUNPCKHPD    Y7, Y6, Y6
-	VFMADD231PD  Y5, Y8, Y6
-	VFMADD231PD  Y5, Y6, Y9
-	MOVQ         local-32(SP), R12
-	VMOVUPS      16(AX)(R12*1), X6
-	MOVQ         local-24(SP), R12
-	VMOVUPS      16(AX)(R12*1), X7
-	MOVQ         local-16(SP), R12
-	VINSERTF128  $0x01, 16(AX)(R12*1), Y6, Y6
-	MOVQ         local-8(SP), R12
-	VINSERTF128  $0x01, 16(AX)(R12*1), Y7, Y7
-	VUNPCKLPD    Y7, Y6, Y8
-	VUNPCKHPD    Y7, Y6, Y6
+	VUNPCKLPD    Y10, Y8, Y7
+	VUNPCKHPD    Y10, Y8, Y8
+	VPERM2F128   $0x20, Y7, Y12, Y10
+	VPERM2F128   $0x31, Y7, Y12, Y7
+	VPERM2F128   $0x20, Y8, Y6, Y12
+	VPERM2F128   $0x31, Y8, Y6, Y6
 	VFMADD231PD  Y5, Y9, Y6
-	VFMADD231PD  Y5, Y6, Y8
-	MOVQ         local-32(SP), R12
-	VMOVUPS      (AX)(R12*1), X6
-	MOVQ         local-24(SP), R12
-	VMOVUPS      (AX)(R12*1), X7
-	MOVQ         local-16(SP), R12
-	VINSERTF128  $0x01, (AX)(R12*1), Y6, Y6
-	MOVQ         local-8(SP), R12
-	VINSERTF128  $0x01, (AX)(R12*1), Y7, Y7
-	VUNPCKLPD    Y7, Y6, Y9
-	VUNPCKHPD    Y7, Y6, Y6
-	VFMADD231PD  Y5, Y8, Y6
-	VFMADD231PD  Y5, Y6, Y9
+	VFMADD231PD  Y5, Y6, Y7
+	VFMADD231PD  Y5, Y7, Y12
+	VFMADD231PD  Y5, Y12, Y10
 	VCMPPD       $0x00, Y4, Y1, Y4
 	VCMPPD       $0x00, Y3, Y2, Y3
 	VBROADCASTSD constants<>+448(SB), Y5
 	VXORPD       Y5, Y1, Y6
 	VXORPD       Y5, Y2, Y5
-	VBLENDVPD    Y4, Y10, Y6, Y4
-	VBLENDVPD    Y3, Y9, Y5, Y3
+	VBLENDVPD    Y4, Y11, Y6, Y4
+	VBLENDVPD    Y3, Y10, Y5, Y3
 	VBROADCASTSD constants<>+704(SB), Y5
 	VCMPPD       $0x15, Y5, Y4, Y6
 	VCMPPD       $0x15, Y5, Y3, Y5
@@ -4443,8 +4429,8 @@ loop7:
 	VCMPPD       $0x11, Y7, Y5, Y7
 	VCMPPD       $0x11, Y6, Y5, Y5
 	VORPD        Y5, Y7, Y5
-	VMOVMSKPD    Y5, R12
-	CMPQ         R12, $+0
+	VMOVMSKPD    Y5, R13
+	CMPQ         R13, $+0
 	JEQ          skip8
 	VBROADCASTSD constants<>+80(SB), Y5
 	VBROADCASTSD low+56(FP), Y6
@@ -4469,8 +4455,8 @@ loop7:
 	VBROADCASTSD constants<>+56(SB), Y9
 	VMINPD       Y8, Y9, Y8
 	VCMPPD       $0x04, Y8, Y1, Y8
-	VMOVMSKPD    Y8, R12
-	CMPQ         R12, $+0
+	VMOVMSKPD    Y8, R13
+	CMPQ         R13, $+0
 	JEQ          skip9
 	VBROADCASTSD constants<>+48(SB), Y6
 	VCMPPD       $0x11, Y6, Y1, Y6
@@ -4599,8 +4585,8 @@ skip9:
 	VBROADCASTSD constants<>+56(SB), Y8
 	VMINPD       Y7, Y8, Y7
 	VCMPPD       $0x04, Y7, Y2, Y7
-	VMOVMSKPD    Y7, R12
-	CMPQ         R12, $+0
+	VMOVMSKPD    Y7, R13
+	CMPQ         R13, $+0
 	JEQ          skip10
 	VBROADCASTSD constants<>+48(SB), Y5
 	VCMPPD       $0x11, Y5, Y2, Y5
@@ -4708,29 +4694,29 @@ skip10:
 	VBLENDVPD    Y1, Y2, Y4, Y4
 
 skip8:
-	CMPQ    R10, $+0
+	CMPQ    R11, $+0
 	JNE     skip12
-	VMOVUPS Y3, (DX)(R8*1)
-	VMOVUPS Y4, 32(DX)(R8*1)
+	VMOVUPS Y3, (BX)(R9*1)
+	VMOVUPS Y4, 32(BX)(R9*1)
 	JMP     done11
 
 skip12:
-	VMOVNTPS Y3, (DX)(R8*1)
-	VMOVNTPS Y4, 32(DX)(R8*1)
+	VMOVNTPS Y3, (BX)(R9*1)
+	VMOVNTPS Y4, 32(BX)(R9*1)
 
 done11:
-	ADDQ $+64, R8
-	CMPQ R8, R11
+	ADDQ $+64, R9
+	CMPQ R9, R12
 	JLE  loop7
 
 skip6:
-	MOVQ R9, R11
-	SUBQ $+32, R11
-	CMPQ R8, R11
+	MOVQ R10, R12
+	SUBQ $+32, R12
+	CMPQ R9, R12
 	JGT  skip13
 
 loop14:
-	VMOVUPS      (BX)(R8*1), Y1
+	VMOVUPS      (SI)(R9*1), Y1
 	VMULPD       Y0, Y1, Y1
 	VBROADCASTSD low+56(FP), Y2
 	VCMPPD       $0x19, Y2, Y1, Y2
@@ -4744,64 +4730,56 @@ loop14:
 	VPSUBQ       Y3, Y2, Y3
 	VPSRLQ       $0x30, Y3, Y3
 	VPSLLQ       $0x06, Y3, Y3
-	VMOVUPS      Y3, local-64(SP)
+	VMOVUPS      Y3, (CX)
 	VBROADCASTSD constants<>+928(SB), Y3
 	VANDPD       Y3, Y2, Y3
 	VBROADCASTSD constants<>+40(SB), Y4
 	VORPD        Y4, Y3, Y3
 	VBROADCASTSD constants<>+936(SB), Y4
 	VSUBPD       Y4, Y3, Y3
-	MOVQ         local-64(SP), R12
-	VMOVUPS      48(AX)(R12*1), X4
-	MOVQ         local-56(SP), R12
-	VMOVUPS      48(AX)(R12*1), X5
-	MOVQ         local-48(SP), R12
-	VINSERTF128  $0x01, 48(AX)(R12*1), Y4, Y4
-	MOVQ         local-40(SP), R12
-	VINSERTF128  $0x01, 48(AX)(R12*1), Y5, Y5
-	VUNPCKLPD    Y5, Y4, Y6
+	MOVQ         (CX), R13
+	VMOVUPS      32(AX)(R13*1), Y4
+	MOVQ         8(CX), R13
+	VMOVUPS      32(AX)(R13*1), Y5
+	MOVQ         16(CX), R13
+	VMOVUPS      32(AX)(R13*1), Y6
+	MOVQ         24(CX), R13
+	VMOVUPS      32(AX)(R13*1), Y7
+	VUNPCKLPD    Y5, Y4, Y8
 	VUNPCKHPD    Y5, Y4, Y4
-	VFMADD231PD  Y3, Y4, Y6
-	MOVQ         local-64(SP), R12
-	VMOVUPS      32(AX)(R12*1), X4
-	MOVQ         local-56(SP), R12
-	VMOVUPS      32(AX)(R12*1), X5
-	MOVQ         local-48(SP), R12
-	VINSERTF128  $0x01, 32(AX)(R12*1), Y4, Y4
-	MOVQ         local-40(SP), R12
-	VINSERTF128  $0x01, 32(AX)(R12*1), Y5, Y5
-	VUNPCKLPD    Y5, Y4, Y7
+	VUNPCKLPD    Y7, Y6, Y5
+	VUNPCKHPD    Y7, Y6, Y6
+	VPERM2F128   $0x20, Y5, Y8, Y7
+	VPERM2F128   $0x31, Y5, Y8, Y5
+	VPERM2F128   $0x20, Y6, Y4, Y8
+	VPERM2F128   $0x31, Y6, Y4, Y4
+	VFMADD231PD  Y3, Y4, Y5
+	VFMADD231PD  Y3, Y5, Y8
+	VFMADD231PD  Y3, Y8, Y7
+	MOVQ         (CX), R13
+	VMOVUPS      (AX)(R13*1), Y4
+	MOVQ         8(CX), R13
+	VMOVUPS      (AX)(R13*1), Y5
+	MOVQ         16(CX), R13
+	VMOVUPS      (AX)(R13*1), Y6
+	MOVQ         24(CX), R13
+	VMOVUPS      (AX)(R13*1), Y8
+	VUNPCKLPD    Y5, Y4, Y9
 	VUNPCKHPD    Y5, Y4, Y4
-	VFMADD231PD  Y3, Y6, Y4
-	VFMADD231PD  Y3, Y4, Y7
-	MOVQ         local-64(SP), R12
-	VMOVUPS      16(AX)(R12*1), X4
-	MOVQ         local-56(SP), R12
-	VMOVUPS      16(AX)(R12*1), X5
-	MOVQ         local-48(SP), R12
-	VINSERTF128  $0x01, 16(AX)(R12*1), Y4, Y4
-	MOVQ         local-40(SP), R12
-	VINSERTF128  $0x01, 16(AX)(R12*1), Y5, Y5
-	VUNPCKLPD    Y5, Y4, Y6
-	VUNPCKHPD    Y5, Y4, Y4
+	VUNPCKLPD    Y8, Y6, Y5
+	VUNPCKHPD    Y8, Y6, Y6
+	VPERM2F128   $0x20, Y5, Y9, Y8
+	VPERM2F128   $0x31, Y5, Y9, Y5
+	VPERM2F128   $0x20, Y6, Y4, Y9
+	VPERM2F128   $0x31, Y6, Y4, Y4
 	VFMADD231PD  Y3, Y7, Y4
-	VFMADD231PD  Y3, Y4, Y6
-	MOVQ         local-64(SP), R12
-	VMOVUPS      (AX)(R12*1), X4
-	MOVQ         local-56(SP), R12
-	VMOVUPS      (AX)(R12*1), X5
-	MOVQ         local-48(SP), R12
-	VINSERTF128  $0x01, (AX)(R12*1), Y4, Y4
-	MOVQ         local-40(SP), R12
-	VINSERTF128  $0x01, (AX)(R12*1), Y5, Y5
-	VUNPCKLPD    Y5, Y4, Y7
-	VUNPCKHPD    Y5, Y4, Y4
-	VFMADD231PD  Y3, Y6, Y4
-	VFMADD231PD  Y3, Y4, Y7
+	VFMADD231PD  Y3, Y4, Y5
+	VFMADD231PD  Y3, Y5, Y9
+	VFMADD231PD  Y3, Y9, Y8
 	VCMPPD       $0x00, Y2, Y1, Y2
 	VBROADCASTSD constants<>+448(SB), Y3
 	VXORPD       Y3, Y1, Y3
-	VBLENDVPD    Y2, Y7, Y3, Y2
+	VBLENDVPD    Y2, Y8, Y3, Y2
 	VBROADCASTSD constants<>+704(SB), Y3
 	VCMPPD       $0x15, Y3, Y2, Y3
 	VBROADCASTSD constants<>+712(SB), Y4
@@ -4850,8 +4828,8 @@ loop14:
 	VCMPPD       $0x11, Y4, Y1, Y4
 	VANDPD       Y1, Y4, Y4
 	VCMPPD       $0x11, Y4, Y3, Y3
-	VMOVMSKPD    Y3, R12
-	CMPQ         R12, $+0
+	VMOVMSKPD    Y3, R13
+	CMPQ         R13, $+0
 	JEQ          skip15
 	VBROADCASTSD constants<>+80(SB), Y3
 	VBROADCASTSD low+56(FP), Y4
@@ -4876,8 +4854,8 @@ loop14:
 	VBROADCASTSD constants<>+56(SB), Y7
 	VMINPD       Y6, Y7, Y6
 	VCMPPD       $0x04, Y6, Y1, Y6
-	VMOVMSKPD    Y6, R12
-	CMPQ         R12, $+0
+	VMOVMSKPD    Y6, R13
+	CMPQ         R13, $+0
 	JEQ          skip16
 	VBROADCASTSD constants<>+48(SB), Y4
 	VCMPPD       $0x11, Y4, Y1, Y4
@@ -4985,28 +4963,28 @@ skip16:
 	VBLENDVPD    Y3, Y1, Y2, Y2
 
 skip15:
-	CMPQ    R10, $+0
+	CMPQ    R11, $+0
 	JNE     skip18
-	VMOVUPS Y2, (DX)(R8*1)
+	VMOVUPS Y2, (BX)(R9*1)
 	JMP     done17
 
 skip18:
-	VMOVNTPS Y2, (DX)(R8*1)
+	VMOVNTPS Y2, (BX)(R9*1)
 
 done17:
-	ADDQ $+32, R8
-	CMPQ R8, R11
+	ADDQ $+32, R9
+	CMPQ R9, R12
 	JLE  loop14
 
 skip13:
-	CMPQ         R8, R9
+	CMPQ         R9, R10
 	JGE          skip19
-	MOVQ         R9, R10
-	SUBQ         R8, R10
-	LEAQ         constants<>+224(SB), R11
-	SUBQ         R10, R11
-	VMOVUPS      (R11), Y1
-	VMASKMOVPD   (BX)(R8*1), Y1, Y2
+	MOVQ         R10, R11
+	SUBQ         R9, R11
+	LEAQ         constants<>+224(SB), R12
+	SUBQ         R11, R12
+	VMOVUPS      (R12), Y1
+	VMASKMOVPD   (SI)(R9*1), Y1, Y2
 	VMULPD       Y0, Y2, Y2
 	VBROADCASTSD low+56(FP), Y3
 	VCMPPD       $0x19, Y3, Y2, Y3
@@ -5020,64 +4998,56 @@ skip13:
 	VPSUBQ       Y4, Y3, Y4
 	VPSRLQ       $0x30, Y4, Y4
 	VPSLLQ       $0x06, Y4, Y4
-	VMOVUPS      Y4, local-64(SP)
+	VMOVUPS      Y4, (CX)
 	VBROADCASTSD constants<>+928(SB), Y4
 	VANDPD       Y4, Y3, Y4
 	VBROADCASTSD constants<>+40(SB), Y5
 	VORPD        Y5, Y4, Y4
 	VBROADCASTSD constants<>+936(SB), Y5
 	VSUBPD       Y5, Y4, Y4
-	MOVQ         local-64(SP), R10
-	VMOVUPS      48(AX)(R10*1), X5
-	MOVQ         local-56(SP), R10
-	VMOVUPS      48(AX)(R10*1), X6
-	MOVQ         local-48(SP), R10
-	VINSERTF128  $0x01, 48(AX)(R10*1), Y5, Y5
-	MOVQ         local-40(SP), R10
-	VINSERTF128  $0x01, 48(AX)(R10*1), Y6, Y6
-	VUNPCKLPD    Y6, Y5, Y7
+	MOVQ         (CX), R11
+	VMOVUPS      32(AX)(R11*1), Y5
+	MOVQ         8(CX), R11
+	VMOVUPS      32(AX)(R11*1), Y6
+	MOVQ         16(CX), R11
+	VMOVUPS      32(AX)(R11*1), Y7
+	MOVQ         24(CX), R11
+	VMOVUPS      32(AX)(R11*1), Y8
+	VUNPCKLPD    Y6, Y5, Y9
 	VUNPCKHPD    Y6, Y5, Y5
-	VFMADD231PD  Y4, Y5, Y7
-	MOVQ         local-64(SP), R10
-	VMOVUPS      32(AX)(R10*1), X5
-	MOVQ         local-56(SP), R10
-	VMOVUPS      32(AX)(R10*1), X6
-	MOVQ         local-48(SP), R10
-	VINSERTF128  $0x01, 32(AX)(R10*1), Y5, Y5
-	MOVQ         local-40(SP), R10
-	VINSERTF128  $0x01, 32(AX)(R10*1), Y6, Y6
-	VUNPCKLPD    Y6, Y5, Y8
+	VUNPCKLPD    Y8, Y7, Y6
+	VUNPCKHPD    Y8, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y9, Y8
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VPERM2F128   $0x20, Y7, Y5, Y9
+	VPERM2F128   $0x31, Y7, Y5, Y5
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  Y4, Y6, Y9
+	VFMADD231PD  Y4, Y9, Y8
+	MOVQ         (CX), R11
+	VMOVUPS      (AX)(R11*1), Y5
+	MOVQ         8(CX), R11
+	VMOVUPS      (AX)(R11*1), Y6
+	MOVQ         16(CX), R11
+	VMOVUPS      (AX)(R11*1), Y7
+	MOVQ         24(CX), R11
+	VMOVUPS      (AX)(R11*1), Y9
+	VUNPCKLPD    Y6, Y5, Y10
 	VUNPCKHPD    Y6, Y5, Y5
-	VFMADD231PD  Y4, Y7, Y5
-	VFMADD231PD  Y4, Y5, Y8
-	MOVQ         local-64(SP), R10
-	VMOVUPS      16(AX)(R10*1), X5
-	MOVQ         local-56(SP), R10
-	VMOVUPS      16(AX)(R10*1), X6
-	MOVQ         local-48(SP), R10
-	VINSERTF128  $0x01, 16(AX)(R10*1), Y5, Y5
-	MOVQ         local-40(SP), R10
-	VINSERTF128  $0x01, 16(AX)(R10*1), Y6, Y6
-	VUNPCKLPD    Y6, Y5, Y7
-	VUNPCKHPD    Y6, Y5, Y5
+	VUNPCKLPD    Y9, Y7, Y6
+	VUNPCKHPD    Y9, Y7, Y7
+	VPERM2F128   $0x20, Y6, Y10, Y9
+	VPERM2F128   $0x31, Y6, Y10, Y6
+	VPERM2F128   $0x20, Y7, Y5, Y10
+	VPERM2F128   $0x31, Y7, Y5, Y5
 	VFMADD231PD  Y4, Y8, Y5
-	VFMADD231PD  Y4, Y5, Y7
-	MOVQ         local-64(SP), R10
-	VMOVUPS      (AX)(R10*1), X5
-	MOVQ         local-56(SP), R10
-	VMOVUPS      (AX)(R10*1), X6
-	MOVQ         local-48(SP), R10
-	VINSERTF128  $0x01, (AX)(R10*1), Y5, Y5
-	MOVQ         local-40(SP), R10
-	VINSERTF128  $0x01, (AX)(R10*1), Y6, Y6
-	VUNPCKLPD    Y6, Y5, Y8
-	VUNPCKHPD    Y6, Y5, Y5
-	VFMADD231PD  Y4, Y7, Y5
-	VFMADD231PD  Y4, Y5, Y8
+	VFMADD231PD  Y4, Y5, Y6
+	VFMADD231PD  Y4, Y6, Y10
+	VFMADD231PD  Y4, Y10, Y9
 	VCMPPD       $0x00, Y3, Y2, Y3
 	VBROADCASTSD constants<>+448(SB), Y4
 	VXORPD       Y4, Y2, Y4
-	VBLENDVPD    Y3, Y8, Y4, Y3
+	VBLENDVPD    Y3, Y9, Y4, Y3
 	VBROADCASTSD constants<>+704(SB), Y4
 	VCMPPD       $0x15, Y4, Y3, Y4
 	VBROADCASTSD constants<>+712(SB), Y5
@@ -5126,8 +5096,8 @@ skip13:
 	VCMPPD       $0x11, Y5, Y2, Y5
 	VANDPD       Y2, Y5, Y5
 	VCMPPD       $0x11, Y5, Y4, Y4
-	VMOVMSKPD    Y4, R10
-	CMPQ         R10, $+0
+	VMOVMSKPD    Y4, R11
+	CMPQ         R11, $+0
 	JEQ          skip20
 	VBROADCASTSD constants<>+80(SB), Y4
 	VBROADCASTSD low+56(FP), Y5
@@ -5152,8 +5122,8 @@ skip13:
 	VBROADCASTSD constants<>+56(SB), Y8
 	VMINPD       Y7, Y8, Y7
 	VCMPPD       $0x04, Y7, Y2, Y7
-	VMOVMSKPD    Y7, R10
-	CMPQ         R10, $+0
+	VMOVMSKPD    Y7, R11
+	CMPQ         R11, $+0
 	JEQ          skip21
 	VBROADCASTSD constants<>+48(SB), Y5
 	VCMPPD       $0x11, Y5, Y2, Y5
@@ -5261,22 +5231,22 @@ skip21:
 	VBLENDVPD    Y4, Y2, Y3, Y3
 
 skip20:
-	VMASKMOVPD Y3, Y1, (DX)(R8*1)
+	VMASKMOVPD Y3, Y1, (BX)(R9*1)
 
 skip19:
-	MOVQ R9, R8
-	MOVQ CX, R9
-	MOVQ $+1, R10
-	CMPQ R8, CX
+	MOVQ R10, R9
+	MOVQ DX, R10
+	MOVQ $+1, R11
+	CMPQ R9, DX
 	JLT  loop5
-	MOVQ dstStride+8(FP), R8
-	SHLQ $0x03, R8
-	ADDQ R8, DX
-	MOVQ srcStride+24(FP), R8
-	SHLQ $0x03, R8
-	ADDQ R8, BX
-	ADDQ $+8, SI
-	CMPQ SI, DI
+	MOVQ dstStride+8(FP), R9
+	SHLQ $0x03, R9
+	ADDQ R9, BX
+	MOVQ srcStride+24(FP), R9
+	SHLQ $0x03, R9
+	ADDQ R9, SI
+	ADDQ $+8, DI
+	CMPQ DI, R8
 	JLT  loop2
 
 skip1:
@@ -5284,44 +5254,46 @@ skip1:
 	RET
 
 // func maternAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, low float32, high float32, nu float32, logCusp float32, coeffs *byte, stream bool)
-TEXT ·maternAVX2F32(SB), NOSPLIT, $64-81
+TEXT ·maternAVX2F32(SB), NOSPLIT, $96-81
 	VBROADCASTSS scale+48(FP), Y0
 	MOVQ         coeffs+72(FP), AX
-	MOVQ         n+40(FP), CX
-	SHLQ         $0x02, CX
-	MOVQ         dst+0(FP), DX
-	MOVQ         src+16(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         m+32(FP), DI
-	SHLQ         $0x02, DI
-	CMPQ         SI, DI
+	LEAQ         local-64(SP), CX
+	ANDQ         $-32, CX
+	MOVQ         n+40(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         dst+0(FP), BX
+	MOVQ         src+16(FP), SI
+	MOVQ         $+0, DI
+	MOVQ         m+32(FP), R8
+	SHLQ         $0x02, R8
+	CMPQ         DI, R8
 	JGE          skip1
 
 loop2:
-	MOVQ    $+0, R8
-	MOVQ    CX, R9
-	MOVQ    $+0, R10
-	MOVBQZX stream+80(FP), R11
-	CMPQ    R11, $+0
+	MOVQ    $+0, R9
+	MOVQ    DX, R10
+	MOVQ    $+0, R11
+	MOVBQZX stream+80(FP), R12
+	CMPQ    R12, $+0
 	JEQ     skip3
-	MOVQ    R8, R9
-	SUBQ    DX, R9
-	ANDQ    $+63, R9
-	CMPQ    R9, CX
+	MOVQ    R9, R10
+	SUBQ    BX, R10
+	ANDQ    $+63, R10
+	CMPQ    R10, DX
 	JLE     skip4
-	MOVQ    CX, R9
+	MOVQ    DX, R10
 
 skip4:
 skip3:
 loop5:
-	MOVQ R9, R11
-	SUBQ $+64, R11
-	CMPQ R8, R11
+	MOVQ R10, R12
+	SUBQ $+64, R12
+	CMPQ R9, R12
 	JGT  skip6
 
 loop7:
-	VMOVUPS      (BX)(R8*1), Y1
-	VMOVUPS      32(BX)(R8*1), Y2
+	VMOVUPS      (SI)(R9*1), Y1
+	VMOVUPS      32(SI)(R9*1), Y2
 	VMULPS       Y0, Y1, Y1
 	VMULPS       Y0, Y2, Y2
 	VBROADCASTSS low+52(FP), Y3
@@ -5342,8 +5314,8 @@ loop7:
 	VPSRLD       $0x13, Y5, Y5
 	VPSLLD       $0x04, Y6, Y6
 	VPSLLD       $0x04, Y5, Y5
-	VMOVUPS      Y6, local-64(SP)
-	VMOVUPS      Y5, local-32(SP)
+	VMOVUPS      Y6, (CX)
+	VMOVUPS      Y5, 32(CX)
 	VBROADCASTSS constants<>+964(SB), Y5
 	VANDPS       Y5, Y4, Y6
 	VANDPS       Y5, Y3, Y5
@@ -5353,30 +5325,30 @@ loop7:
 	VBROADCASTSS constants<>+968(SB), Y7
 	VSUBPS       Y7, Y6, Y6
 	VSUBPS       Y7, Y5, Y5
-	MOVQ         local-64(SP), R12
-	ANDQ         $+2147483647, R12
-	VMOVUPS      (AX)(R12*1), X7
-	MOVQ         local-64(SP), R12
-	SHRQ         $0x20, R12
-	VMOVUPS      (AX)(R12*1), X8
-	MOVQ         local-56(SP), R12
-	ANDQ         $+2147483647, R12
-	VMOVUPS      (AX)(R12*1), X9
-	MOVQ         local-56(SP), R12
-	SHRQ         $0x20, R12
-	VMOVUPS      (AX)(R12*1), X10
-	MOVQ         local-48(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF128  $0x01, (AX)(R12*1), Y7, Y7
-	MOVQ         local-48(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF128  $0x01, (AX)(R12*1), Y8, Y8
-	MOVQ         local-40(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF128  $0x01, (AX)(R12*1), Y9, Y9
-	MOVQ         local-40(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF128  $0x01, (AX)(R12*1), Y10, Y10
+	MOVQ         (CX), R13
+	ANDQ         $+2147483647, R13
+	VMOVUPS      (AX)(R13*1), X7
+	MOVQ         (CX), R13
+	SHRQ         $0x20, R13
+	VMOVUPS      (AX)(R13*1), X8
+	MOVQ         8(CX), R13
+	ANDQ         $+2147483647, R13
+	VMOVUPS      (AX)(R13*1), X9
+	MOVQ         8(CX), R13
+	SHRQ         $0x20, R13
+	VMOVUPS      (AX)(R13*1), X10
+	MOVQ         16(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF128  $0x01, (AX)(R13*1), Y7, Y7
+	MOVQ         16(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF128  $0x01, (AX)(R13*1), Y8, Y8
+	MOVQ         24(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF128  $0x01, (AX)(R13*1), Y9, Y9
+	MOVQ         24(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF128  $0x01, (AX)(R13*1), Y10, Y10
 	VSHUFPS      $0x88, Y8, Y7, Y11
 	VSHUFPS      $0xdd, Y8, Y7, Y7
 	VSHUFPS      $0x88, Y10, Y9, Y8
@@ -5388,30 +5360,30 @@ loop7:
 	VFMADD231PS  Y6, Y7, Y8
 	VFMADD231PS  Y6, Y8, Y11
 	VFMADD231PS  Y6, Y11, Y10
-	MOVQ         local-32(SP), R12
-	ANDQ         $+2147483647, R12
-	VMOVUPS      (AX)(R12*1), X6
-	MOVQ         local-32(SP), R12
-	SHRQ         $0x20, R12
-	VMOVUPS      (AX)(R12*1), X7
-	MOVQ         local-24(SP), R12
-	ANDQ         $+2147483647, R12
-	VMOVUPS      (AX)(R12*1), X8
-	MOVQ         local-24(SP), R12
-	SHRQ         $0x20, R12
-	VMOVUPS      (AX)(R12*1), X9
-	MOVQ         local-16(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF128  $0x01, (AX)(R12*1), Y6, Y6
-	MOVQ         local-16(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF128  $0x01, (AX)(R12*1), Y7, Y7
-	MOVQ         local-8(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF128  $0x01, (AX)(R12*1), Y8, Y8
-	MOVQ         local-8(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF128  $0x01, (AX)(R12*1), Y9, Y9
+	MOVQ         32(CX), R13
+	ANDQ         $+2147483647, R13
+	VMOVUPS      (AX)(R13*1), X6
+	MOVQ         32(CX), R13
+	SHRQ         $0x20, R13
+	VMOVUPS      (AX)(R13*1), X7
+	MOVQ         40(CX), R13
+	ANDQ         $+2147483647, R13
+	VMOVUPS      (AX)(R13*1), X8
+	MOVQ         40(CX), R13
+	SHRQ         $0x20, R13
+	VMOVUPS      (AX)(R13*1), X9
+	MOVQ         48(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF128  $0x01, (AX)(R13*1), Y6, Y6
+	MOVQ         48(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF128  $0x01, (AX)(R13*1), Y7, Y7
+	MOVQ         56(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF128  $0x01, (AX)(R13*1), Y8, Y8
+	MOVQ         56(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF128  $0x01, (AX)(R13*1), Y9, Y9
 	VSHUFPS      $0x88, Y7, Y6, Y11
 	VSHUFPS      $0xdd, Y7, Y6, Y6
 	VSHUFPS      $0x88, Y9, Y8, Y7
@@ -5494,8 +5466,8 @@ loop7:
 	VCMPPS       $0x11, Y7, Y5, Y7
 	VCMPPS       $0x11, Y6, Y5, Y5
 	VORPS        Y5, Y7, Y5
-	VMOVMSKPS    Y5, R12
-	CMPQ         R12, $+0
+	VMOVMSKPS    Y5, R13
+	CMPQ         R13, $+0
 	JEQ          skip8
 	VBROADCASTSS constants<>+296(SB), Y5
 	VBROADCASTSS low+52(FP), Y6
@@ -5520,8 +5492,8 @@ loop7:
 	VBROADCASTSS constants<>+284(SB), Y9
 	VMINPS       Y8, Y9, Y8
 	VCMPPS       $0x04, Y8, Y1, Y8
-	VMOVMSKPS    Y8, R12
-	CMPQ         R12, $+0
+	VMOVMSKPS    Y8, R13
+	CMPQ         R13, $+0
 	JEQ          skip9
 	VBROADCASTSS constants<>+280(SB), Y6
 	VCMPPS       $0x11, Y6, Y1, Y6
@@ -5630,8 +5602,8 @@ skip9:
 	VBROADCASTSS constants<>+284(SB), Y8
 	VMINPS       Y7, Y8, Y7
 	VCMPPS       $0x04, Y7, Y2, Y7
-	VMOVMSKPS    Y7, R12
-	CMPQ         R12, $+0
+	VMOVMSKPS    Y7, R13
+	CMPQ         R13, $+0
 	JEQ          skip10
 	VBROADCASTSS constants<>+280(SB), Y5
 	VCMPPS       $0x11, Y5, Y2, Y5
@@ -5719,29 +5691,29 @@ skip10:
 	VBLENDVPS    Y1, Y2, Y4, Y4
 
 skip8:
-	CMPQ    R10, $+0
+	CMPQ    R11, $+0
 	JNE     skip12
-	VMOVUPS Y3, (DX)(R8*1)
-	VMOVUPS Y4, 32(DX)(R8*1)
+	VMOVUPS Y3, (BX)(R9*1)
+	VMOVUPS Y4, 32(BX)(R9*1)
 	JMP     done11
 
 skip12:
-	VMOVNTPS Y3, (DX)(R8*1)
-	VMOVNTPS Y4, 32(DX)(R8*1)
+	VMOVNTPS Y3, (BX)(R9*1)
+	VMOVNTPS Y4, 32(BX)(R9*1)
 
 done11:
-	ADDQ $+64, R8
-	CMPQ R8, R11
+	ADDQ $+64, R9
+	CMPQ R9, R12
 	JLE  loop7
 
 skip6:
-	MOVQ R9, R11
-	SUBQ $+32, R11
-	CMPQ R8, R11
+	MOVQ R10, R12
+	SUBQ $+32, R12
+	CMPQ R9, R12
 	JGT  skip13
 
 loop14:
-	VMOVUPS      (BX)(R8*1), Y1
+	VMOVUPS      (SI)(R9*1), Y1
 	VMULPS       Y0, Y1, Y1
 	VBROADCASTSS low+52(FP), Y2
 	VCMPPS       $0x19, Y2, Y1, Y2
@@ -5755,37 +5727,37 @@ loop14:
 	VPSUBD       Y3, Y2, Y3
 	VPSRLD       $0x13, Y3, Y3
 	VPSLLD       $0x04, Y3, Y3
-	VMOVUPS      Y3, local-64(SP)
+	VMOVUPS      Y3, (CX)
 	VBROADCASTSS constants<>+964(SB), Y3
 	VANDPS       Y3, Y2, Y3
 	VBROADCASTSS constants<>+276(SB), Y4
 	VORPS        Y4, Y3, Y3
 	VBROADCASTSS constants<>+968(SB), Y4
 	VSUBPS       Y4, Y3, Y3
-	MOVQ         local-64(SP), R12
-	ANDQ         $+2147483647, R12
-	VMOVUPS      (AX)(R12*1), X4
-	MOVQ         local-64(SP), R12
-	SHRQ         $0x20, R12
-	VMOVUPS      (AX)(R12*1), X5
-	MOVQ         local-56(SP), R12
-	ANDQ         $+2147483647, R12
-	VMOVUPS      (AX)(R12*1), X6
-	MOVQ         local-56(SP), R12
-	SHRQ         $0x20, R12
-	VMOVUPS      (AX)(R12*1), X7
-	MOVQ         local-48(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF128  $0x01, (AX)(R12*1), Y4, Y4
-	MOVQ         local-48(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF128  $0x01, (AX)(R12*1), Y5, Y5
-	MOVQ         local-40(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF128  $0x01, (AX)(R12*1), Y6, Y6
-	MOVQ         local-40(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF128  $0x01, (AX)(R12*1), Y7, Y7
+	MOVQ         (CX), R13
+	ANDQ         $+2147483647, R13
+	VMOVUPS      (AX)(R13*1), X4
+	MOVQ         (CX), R13
+	SHRQ         $0x20, R13
+	VMOVUPS      (AX)(R13*1), X5
+	MOVQ         8(CX), R13
+	ANDQ         $+2147483647, R13
+	VMOVUPS      (AX)(R13*1), X6
+	MOVQ         8(CX), R13
+	SHRQ         $0x20, R13
+	VMOVUPS      (AX)(R13*1), X7
+	MOVQ         16(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF128  $0x01, (AX)(R13*1), Y4, Y4
+	MOVQ         16(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF128  $0x01, (AX)(R13*1), Y5, Y5
+	MOVQ         24(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF128  $0x01, (AX)(R13*1), Y6, Y6
+	MOVQ         24(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF128  $0x01, (AX)(R13*1), Y7, Y7
 	VSHUFPS      $0x88, Y5, Y4, Y8
 	VSHUFPS      $0xdd, Y5, Y4, Y4
 	VSHUFPS      $0x88, Y7, Y6, Y5
@@ -5839,8 +5811,8 @@ loop14:
 	VCMPPS       $0x11, Y4, Y1, Y4
 	VANDPS       Y1, Y4, Y4
 	VCMPPS       $0x11, Y4, Y3, Y3
-	VMOVMSKPS    Y3, R12
-	CMPQ         R12, $+0
+	VMOVMSKPS    Y3, R13
+	CMPQ         R13, $+0
 	JEQ          skip15
 	VBROADCASTSS constants<>+296(SB), Y3
 	VBROADCASTSS low+52(FP), Y4
@@ -5865,8 +5837,8 @@ loop14:
 	VBROADCASTSS constants<>+284(SB), Y7
 	VMINPS       Y6, Y7, Y6
 	VCMPPS       $0x04, Y6, Y1, Y6
-	VMOVMSKPS    Y6, R12
-	CMPQ         R12, $+0
+	VMOVMSKPS    Y6, R13
+	CMPQ         R13, $+0
 	JEQ          skip16
 	VBROADCASTSS constants<>+280(SB), Y4
 	VCMPPS       $0x11, Y4, Y1, Y4
@@ -5954,28 +5926,28 @@ skip16:
 	VBLENDVPS    Y3, Y1, Y2, Y2
 
 skip15:
-	CMPQ    R10, $+0
+	CMPQ    R11, $+0
 	JNE     skip18
-	VMOVUPS Y2, (DX)(R8*1)
+	VMOVUPS Y2, (BX)(R9*1)
 	JMP     done17
 
 skip18:
-	VMOVNTPS Y2, (DX)(R8*1)
+	VMOVNTPS Y2, (BX)(R9*1)
 
 done17:
-	ADDQ $+32, R8
-	CMPQ R8, R11
+	ADDQ $+32, R9
+	CMPQ R9, R12
 	JLE  loop14
 
 skip13:
-	CMPQ         R8, R9
+	CMPQ         R9, R10
 	JGE          skip19
-	MOVQ         R9, R10
-	SUBQ         R8, R10
-	LEAQ         constants<>+416(SB), R11
-	SUBQ         R10, R11
-	VMOVUPS      (R11), Y1
-	VMASKMOVPS   (BX)(R8*1), Y1, Y2
+	MOVQ         R10, R11
+	SUBQ         R9, R11
+	LEAQ         constants<>+416(SB), R12
+	SUBQ         R11, R12
+	VMOVUPS      (R12), Y1
+	VMASKMOVPS   (SI)(R9*1), Y1, Y2
 	VMULPS       Y0, Y2, Y2
 	VBROADCASTSS low+52(FP), Y3
 	VCMPPS       $0x19, Y3, Y2, Y3
@@ -5989,37 +5961,37 @@ skip13:
 	VPSUBD       Y4, Y3, Y4
 	VPSRLD       $0x13, Y4, Y4
 	VPSLLD       $0x04, Y4, Y4
-	VMOVUPS      Y4, local-64(SP)
+	VMOVUPS      Y4, (CX)
 	VBROADCASTSS constants<>+964(SB), Y4
 	VANDPS       Y4, Y3, Y4
 	VBROADCASTSS constants<>+276(SB), Y5
 	VORPS        Y5, Y4, Y4
 	VBROADCASTSS constants<>+968(SB), Y5
 	VSUBPS       Y5, Y4, Y4
-	MOVQ         local-64(SP), R10
-	ANDQ         $+2147483647, R10
-	VMOVUPS      (AX)(R10*1), X5
-	MOVQ         local-64(SP), R10
-	SHRQ         $0x20, R10
-	VMOVUPS      (AX)(R10*1), X6
-	MOVQ         local-56(SP), R10
-	ANDQ         $+2147483647, R10
-	VMOVUPS      (AX)(R10*1), X7
-	MOVQ         local-56(SP), R10
-	SHRQ         $0x20, R10
-	VMOVUPS      (AX)(R10*1), X8
-	MOVQ         local-48(SP), R10
-	ANDQ         $+2147483647, R10
-	VINSERTF128  $0x01, (AX)(R10*1), Y5, Y5
-	MOVQ         local-48(SP), R10
-	SHRQ         $0x20, R10
-	VINSERTF128  $0x01, (AX)(R10*1), Y6, Y6
-	MOVQ         local-40(SP), R10
-	ANDQ         $+2147483647, R10
-	VINSERTF128  $0x01, (AX)(R10*1), Y7, Y7
-	MOVQ         local-40(SP), R10
-	SHRQ         $0x20, R10
-	VINSERTF128  $0x01, (AX)(R10*1), Y8, Y8
+	MOVQ         (CX), R11
+	ANDQ         $+2147483647, R11
+	VMOVUPS      (AX)(R11*1), X5
+	MOVQ         (CX), R11
+	SHRQ         $0x20, R11
+	VMOVUPS      (AX)(R11*1), X6
+	MOVQ         8(CX), R11
+	ANDQ         $+2147483647, R11
+	VMOVUPS      (AX)(R11*1), X7
+	MOVQ         8(CX), R11
+	SHRQ         $0x20, R11
+	VMOVUPS      (AX)(R11*1), X8
+	MOVQ         16(CX), R11
+	ANDQ         $+2147483647, R11
+	VINSERTF128  $0x01, (AX)(R11*1), Y5, Y5
+	MOVQ         16(CX), R11
+	SHRQ         $0x20, R11
+	VINSERTF128  $0x01, (AX)(R11*1), Y6, Y6
+	MOVQ         24(CX), R11
+	ANDQ         $+2147483647, R11
+	VINSERTF128  $0x01, (AX)(R11*1), Y7, Y7
+	MOVQ         24(CX), R11
+	SHRQ         $0x20, R11
+	VINSERTF128  $0x01, (AX)(R11*1), Y8, Y8
 	VSHUFPS      $0x88, Y6, Y5, Y9
 	VSHUFPS      $0xdd, Y6, Y5, Y5
 	VSHUFPS      $0x88, Y8, Y7, Y6
@@ -6073,8 +6045,8 @@ skip13:
 	VCMPPS       $0x11, Y5, Y2, Y5
 	VANDPS       Y2, Y5, Y5
 	VCMPPS       $0x11, Y5, Y4, Y4
-	VMOVMSKPS    Y4, R10
-	CMPQ         R10, $+0
+	VMOVMSKPS    Y4, R11
+	CMPQ         R11, $+0
 	JEQ          skip20
 	VBROADCASTSS constants<>+296(SB), Y4
 	VBROADCASTSS low+52(FP), Y5
@@ -6099,8 +6071,8 @@ skip13:
 	VBROADCASTSS constants<>+284(SB), Y8
 	VMINPS       Y7, Y8, Y7
 	VCMPPS       $0x04, Y7, Y2, Y7
-	VMOVMSKPS    Y7, R10
-	CMPQ         R10, $+0
+	VMOVMSKPS    Y7, R11
+	CMPQ         R11, $+0
 	JEQ          skip21
 	VBROADCASTSS constants<>+280(SB), Y5
 	VCMPPS       $0x11, Y5, Y2, Y5
@@ -6188,22 +6160,22 @@ skip21:
 	VBLENDVPS    Y4, Y2, Y3, Y3
 
 skip20:
-	VMASKMOVPS Y3, Y1, (DX)(R8*1)
+	VMASKMOVPS Y3, Y1, (BX)(R9*1)
 
 skip19:
-	MOVQ R9, R8
-	MOVQ CX, R9
-	MOVQ $+1, R10
-	CMPQ R8, CX
+	MOVQ R10, R9
+	MOVQ DX, R10
+	MOVQ $+1, R11
+	CMPQ R9, DX
 	JLT  loop5
-	MOVQ dstStride+8(FP), R8
-	SHLQ $0x02, R8
-	ADDQ R8, DX
-	MOVQ srcStride+24(FP), R8
-	SHLQ $0x02, R8
-	ADDQ R8, BX
-	ADDQ $+4, SI
-	CMPQ SI, DI
+	MOVQ dstStride+8(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R9, BX
+	MOVQ srcStride+24(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R9, SI
+	ADDQ $+4, DI
+	CMPQ DI, R8
 	JLT  loop2
 
 skip1:

@@ -5520,46 +5520,48 @@ skip1:
 	RET
 
 // func maternAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, low float64, high float64, nu float64, logCusp float64, coeffs *byte, stream bool)
-TEXT ·maternAVX512F64(SB), NOSPLIT, $256-97
+TEXT ·maternAVX512F64(SB), NOSPLIT, $320-97
 	VBROADCASTSD scale+48(FP), Z0
 	MOVQ         coeffs+88(FP), AX
-	MOVQ         n+40(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         dst+0(FP), DX
-	MOVQ         src+16(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         m+32(FP), DI
-	SHLQ         $0x03, DI
-	CMPQ         SI, DI
+	LEAQ         local-256(SP), CX
+	ANDQ         $-64, CX
+	MOVQ         n+40(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         dst+0(FP), BX
+	MOVQ         src+16(FP), SI
+	MOVQ         $+0, DI
+	MOVQ         m+32(FP), R8
+	SHLQ         $0x03, R8
+	CMPQ         DI, R8
 	JGE          skip1
 
 loop2:
-	MOVQ    $+0, R8
-	MOVQ    CX, R9
-	MOVQ    $+0, R10
-	MOVBQZX stream+96(FP), R11
-	CMPQ    R11, $+0
+	MOVQ    $+0, R9
+	MOVQ    DX, R10
+	MOVQ    $+0, R11
+	MOVBQZX stream+96(FP), R12
+	CMPQ    R12, $+0
 	JEQ     skip3
-	MOVQ    R8, R9
-	SUBQ    DX, R9
-	ANDQ    $+63, R9
-	CMPQ    R9, CX
+	MOVQ    R9, R10
+	SUBQ    BX, R10
+	ANDQ    $+63, R10
+	CMPQ    R10, DX
 	JLE     skip4
-	MOVQ    CX, R9
+	MOVQ    DX, R10
 
 skip4:
 skip3:
 loop5:
-	MOVQ R9, R11
-	SUBQ $+256, R11
-	CMPQ R8, R11
+	MOVQ R10, R12
+	SUBQ $+256, R12
+	CMPQ R9, R12
 	JGT  skip6
 
 loop7:
-	VMOVUPS      (BX)(R8*1), Z1
-	VMOVUPS      64(BX)(R8*1), Z2
-	VMOVUPS      128(BX)(R8*1), Z3
-	VMOVUPS      192(BX)(R8*1), Z4
+	VMOVUPS      (SI)(R9*1), Z1
+	VMOVUPS      64(SI)(R9*1), Z2
+	VMOVUPS      128(SI)(R9*1), Z3
+	VMOVUPS      192(SI)(R9*1), Z4
 	VMULPD       Z0, Z1, Z1
 	VMULPD       Z0, Z2, Z2
 	VMULPD       Z0, Z3, Z3
@@ -5594,10 +5596,10 @@ loop7:
 	VPSLLQ       $0x06, Z11, Z11
 	VPSLLQ       $0x06, Z12, Z12
 	VPSLLQ       $0x06, Z6, Z6
-	VMOVUPS      Z10, local-256(SP)
-	VMOVUPS      Z11, local-192(SP)
-	VMOVUPS      Z12, local-128(SP)
-	VMOVUPS      Z6, local-64(SP)
+	VMOVUPS      Z10, (CX)
+	VMOVUPS      Z11, 64(CX)
+	VMOVUPS      Z12, 128(CX)
+	VMOVUPS      Z6, 192(CX)
 	VBROADCASTSD constants<>+936(SB), Z6
 	VANDPD       Z6, Z7, Z10
 	VANDPD       Z6, Z8, Z11
@@ -5613,322 +5615,194 @@ loop7:
 	VSUBPD       Z13, Z11, Z11
 	VSUBPD       Z13, Z12, Z12
 	VSUBPD       Z13, Z6, Z6
-	MOVQ         local-256(SP), R12
-	VMOVUPS      48(AX)(R12*1), X13
-	MOVQ         local-248(SP), R12
-	VMOVUPS      48(AX)(R12*1), X14
-	MOVQ         local-240(SP), R12
-	VINSERTF32X4 $0x01, 48(AX)(R12*1), Z13, Z13
-	MOVQ         local-232(SP), R12
-	VINSERTF32X4 $0x01, 48(AX)(R12*1), Z14, Z14
-	MOVQ         local-224(SP), R12
-	VINSERTF32X4 $0x02, 48(AX)(R12*1), Z13, Z13
-	MOVQ         local-216(SP), R12
-	VINSERTF32X4 $0x02, 48(AX)(R12*1), Z14, Z14
-	MOVQ         local-208(SP), R12
-	VINSERTF32X4 $0x03, 48(AX)(R12*1), Z13, Z13
-	MOVQ         local-200(SP), R12
-	VINSERTF32X4 $0x03, 48(AX)(R12*1), Z14, Z14
-	VUNPCKLPD    Z14, Z13, Z15
+	MOVQ         (CX), R13
+	VMOVUPS      (AX)(R13*1), Z13
+	MOVQ         8(CX), R13
+	VMOVUPS      (AX)(R13*1), Z14
+	MOVQ         16(CX), R13
+	VMOVUPS      (AX)(R13*1), Z15
+	MOVQ         24(CX), R13
+	VMOVUPS      (AX)(R13*1), Z16
+	MOVQ         32(CX), R13
+	VMOVUPS      (AX)(R13*1), Z17
+	MOVQ         40(CX), R13
+	VMOVUPS      (AX)(R13*1), Z18
+	MOVQ         48(CX), R13
+	VMOVUPS      (AX)(R13*1), Z19
+	MOVQ         56(CX), R13
+	VMOVUPS      (AX)(R13*1), Z20
+	VUNPCKLPD    Z14, Z13, Z21
 	VUNPCKHPD    Z14, Z13, Z13
-	VFMADD231PD  Z10, Z13, Z15
-	MOVQ         local-256(SP), R12
-	VMOVUPS      32(AX)(R12*1), X13
-	MOVQ         local-248(SP), R12
-	VMOVUPS      32(AX)(R12*1), X14
-	MOVQ         local-240(SP), R12
-	VINSERTF32X4 $0x01, 32(AX)(R12*1), Z13, Z13
-	MOVQ         local-232(SP), R12
-	VINSERTF32X4 $0x01, 32(AX)(R12*1), Z14, Z14
-	MOVQ         local-224(SP), R12
-	VINSERTF32X4 $0x02, 32(AX)(R12*1), Z13, Z13
-	MOVQ         local-216(SP), R12
-	VINSERTF32X4 $0x02, 32(AX)(R12*1), Z14, Z14
-	MOVQ         local-208(SP), R12
-	VINSERTF32X4 $0x03, 32(AX)(R12*1), Z13, Z13
-	MOVQ         local-200(SP), R12
-	VINSERTF32X4 $0x03, 32(AX)(R12*1), Z14, Z14
-	VUNPCKLPD    Z14, Z13, Z16
+	VUNPCKLPD    Z16, Z15, Z14
+	VUNPCKHPD    Z16, Z15, Z15
+	VUNPCKLPD    Z18, Z17, Z16
+	VUNPCKHPD    Z18, Z17, Z17
+	VUNPCKLPD    Z20, Z19, Z18
+	VUNPCKHPD    Z20, Z19, Z19
+	VSHUFF32X4   $0x88, Z14, Z21, Z20
+	VSHUFF32X4   $0xdd, Z14, Z21, Z14
+	VSHUFF32X4   $0x88, Z18, Z16, Z21
+	VSHUFF32X4   $0xdd, Z18, Z16, Z16
+	VSHUFF32X4   $0x88, Z15, Z13, Z18
+	VSHUFF32X4   $0xdd, Z15, Z13, Z13
+	VSHUFF32X4   $0x88, Z19, Z17, Z15
+	VSHUFF32X4   $0xdd, Z19, Z17, Z17
+	VSHUFF32X4   $0x88, Z21, Z20, Z19
+	VSHUFF32X4   $0xdd, Z21, Z20, Z20
+	VSHUFF32X4   $0x88, Z15, Z18, Z21
+	VSHUFF32X4   $0xdd, Z15, Z18, Z15
+	VSHUFF32X4   $0x88, Z16, Z14, Z18
+	VSHUFF32X4   $0xdd, Z16, Z14, Z14
+	VSHUFF32X4   $0x88, Z17, Z13, Z16
+	VSHUFF32X4   $0xdd, Z17, Z13, Z13
+	VFMADD231PD  Z10, Z13, Z14
+	VFMADD231PD  Z10, Z14, Z15
+	VFMADD231PD  Z10, Z15, Z20
+	VFMADD231PD  Z10, Z20, Z16
+	VFMADD231PD  Z10, Z16, Z18
+	VFMADD231PD  Z10, Z18, Z21
+	VFMADD231PD  Z10, Z21, Z19
+	MOVQ         64(CX), R13
+	VMOVUPS      (AX)(R13*1), Z10
+	MOVQ         72(CX), R13
+	VMOVUPS      (AX)(R13*1), Z13
+	MOVQ         80(CX), R13
+	VMOVUPS      (AX)(R13*1), Z14
+	MOVQ         88(CX), R13
+	VMOVUPS      (AX)(R13*1), Z15
+	MOVQ         96(CX), R13
+	VMOVUPS      (AX)(R13*1), Z16
+	MOVQ         104(CX), R13
+	VMOVUPS      (AX)(R13*1), Z17
+	MOVQ         112(CX), R13
+	VMOVUPS      (AX)(R13*1), Z18
+	MOVQ         120(CX), R13
+	VMOVUPS      (AX)(R13*1), Z20
+	VUNPCKLPD    Z13, Z10, Z21
+	VUNPCKHPD    Z13, Z10, Z10
+	VUNPCKLPD    Z15, Z14, Z13
+	VUNPCKHPD    Z15, Z14, Z14
+	VUNPCKLPD    Z17, Z16, Z15
+	VUNPCKHPD    Z17, Z16, Z16
+	VUNPCKLPD    Z20, Z18, Z17
+	VUNPCKHPD    Z20, Z18, Z18
+	VSHUFF32X4   $0x88, Z13, Z21, Z20
+	VSHUFF32X4   $0xdd, Z13, Z21, Z13
+	VSHUFF32X4   $0x88, Z17, Z15, Z21
+	VSHUFF32X4   $0xdd, Z17, Z15, Z15
+	VSHUFF32X4   $0x88, Z14, Z10, Z17
+	VSHUFF32X4   $0xdd, Z14, Z10, Z10
+	VSHUFF32X4   $0x88, Z18, Z16, Z14
+	VSHUFF32X4   $0xdd, Z18, Z16, Z16
+	VSHUFF32X4   $0x88, Z21, Z20, Z18
+	VSHUFF32X4   $0xdd, Z21, Z20, Z20
+	VSHUFF32X4   $0x88, Z14, Z17, Z21
+	VSHUFF32X4   $0xdd, Z14, Z17, Z14
+	VSHUFF32X4   $0x88, Z15, Z13, Z17
+	VSHUFF32X4   $0xdd, Z15, Z13, Z13
+	VSHUFF32X4   $0x88, Z16, Z10, Z15
+	VSHUFF32X4   $0xdd, Z16, Z10, Z10
+	VFMADD231PD  Z11, Z10, Z13
+	VFMADD231PD  Z11, Z13, Z14
+	VFMADD231PD  Z11, Z14, Z20
+	VFMADD231PD  Z11, Z20, Z15
+	VFMADD231PD  Z11, Z15, Z17
+	VFMADD231PD  Z11, Z17, Z21
+	VFMADD231PD  Z11, Z21, Z18
+	MOVQ         128(CX), R13
+	VMOVUPS      (AX)(R13*1), Z10
+	MOVQ         136(CX), R13
+	VMOVUPS      (AX)(R13*1), Z11
+	MOVQ         144(CX), R13
+	VMOVUPS      (AX)(R13*1), Z13
+	MOVQ         152(CX), R13
+	VMOVUPS      (AX)(R13*1), Z14
+	MOVQ         160(CX), R13
+	VMOVUPS      (AX)(R13*1), Z15
+	MOVQ         168(CX), R13
+	VMOVUPS      (AX)(R13*1), Z16
+	MOVQ         176(CX), R13
+	VMOVUPS      (AX)(R13*1), Z17
+	MOVQ         184(CX), R13
+	VMOVUPS      (AX)(R13*1), Z20
+	VUNPCKLPD    Z11, Z10, Z21
+	VUNPCKHPD    Z11, Z10, Z10
+	VUNPCKLPD    Z14, Z13, Z11
 	VUNPCKHPD    Z14, Z13, Z13
-	VFMADD231PD  Z10, Z15, Z13
-	VFMADD231PD  Z10, Z13, Z16
-	MOVQ         local-256(SP), R12
-	VMOVUPS      16(AX)(R12*1), X13
-	MOVQ         local-248(SP), R12
-	VMOVUPS      16(AX)(R12*1), X14
-	MOVQ         local-240(SP), R12
-	VINSERTF32X4 $0x01, 16(AX)(R12*1), Z13, Z13
-	MOVQ         local-232(SP), R12
-	VINSERTF32X4 $0x01, 16(AX)(R12*1), Z14, Z14
-	MOVQ         local-224(SP), R12
-	VINSERTF32X4 $0x02, 16(AX)(R12*1), Z13, Z13
-	MOVQ         local-216(SP), R12
-	VINSERTF32X4 $0x02, 16(AX)(R12*1), Z14, Z14
-	MOVQ         local-208(SP), R12
-	VINSERTF32X4 $0x03, 16(AX)(R12*1), Z13, Z13
-	MOVQ         local-200(SP), R12
-	VINSERTF32X4 $0x03, 16(AX)(R12*1), Z14, Z14
-	VUNPCKLPD    Z14, Z13, Z15
-	VUNPCKHPD    Z14, Z13, Z13
-	VFMADD231PD  Z10, Z16, Z13
-	VFMADD231PD  Z10, Z13, Z15
-	MOVQ         local-256(SP), R12
-	VMOVUPS      (AX)(R12*1), X13
-	MOVQ         local-248(SP), R12
-	VMOVUPS      (AX)(R12*1), X14
-	MOVQ         local-240(SP), R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z13, Z13
-	MOVQ         local-232(SP), R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z14, Z14
-	MOVQ         local-224(SP), R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z13, Z13
-	MOVQ         local-216(SP), R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z14, Z14
-	MOVQ         local-208(SP), R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z13, Z13
-	MOVQ         local-200(SP), R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z14, Z14
-	VUNPCKLPD    Z14, Z13, Z16
-	VUNPCKHPD    Z14, Z13, Z13
-	VFMADD231PD  Z10, Z15, Z13
-	VFMADD231PD  Z10, Z13, Z16
-	MOVQ         local-192(SP), R12
-	VMOVUPS      48(AX)(R12*1), X10
-	MOVQ         local-184(SP), R12
-	VMOVUPS      48(AX)(R12*1), X13
-	MOVQ         local-176(SP), R12
-	VINSERTF32X4 $0x01, 48(AX)(R12*1), Z10, Z10
-	MOVQ         local-168(SP), R12
-	VINSERTF32X4 $0x01, 48(AX)(R12*1), Z13, Z13
-	MOVQ         local-160(SP), R12
-	VINSERTF32X4 $0x02, 48(AX)(R12*1), Z10, Z10
-	MOVQ         local-152(SP), R12
-	VINSERTF32X4 $0x02, 48(AX)(R12*1), Z13, Z13
-	MOVQ         local-144(SP), R12
-	VINSERTF32X4 $0x03, 48(AX)(R12*1), Z10, Z10
-	MOVQ         local-136(SP), R12
-	VINSERTF32X4 $0x03, 48(AX)(R12*1), Z13, Z13
-	VUNPCKLPD    Z13, Z10, Z14
-	VUNPCKHPD    Z13, Z10, Z10
-	VFMADD231PD  Z11, Z10, Z14
-	MOVQ         local-192(SP), R12
-	VMOVUPS      32(AX)(R12*1), X10
-	MOVQ         local-184(SP), R12
-	VMOVUPS      32(AX)(R12*1), X13
-	MOVQ         local-176(SP), R12
-	VINSERTF32X4 $0x01, 32(AX)(R12*1), Z10, Z10
-	MOVQ         local-168(SP), R12
-	VINSERTF32X4 $0x01, 32(AX)(R12*1), Z13, Z13
-	MOVQ         local-160(SP), R12
-	VINSERTF32X4 $0x02, 32(AX)(R12*1), Z10, Z10
-	MOVQ         local-152(SP), R12
-	VINSERTF32X4 $0x02, 32(AX)(R12*1), Z13, Z13
-	MOVQ         local-144(SP), R12
-	VINSERTF32X4 $0x03, 32(AX)(R12*1), Z10, Z10
-	MOVQ         local-136(SP), R12
-	VINSERTF32X4 $0x03, 32(AX)(R12*1), Z13, Z13
-	VUNPCKLPD    Z13, Z10, Z15
-	VUNPCKHPD    Z13, Z10, Z10
-	VFMADD231PD  Z11, Z14, Z10
-	VFMADD231PD  Z11, Z10, Z15
-	MOVQ         local-192(SP), R12
-	VMOVUPS      16(AX)(R12*1), X10
-	MOVQ         local-184(SP), R12
-	VMOVUPS      16(AX)(R12*1), X13
-	MOVQ         local-176(SP), R12
-	VINSERTF32X4 $0x01, 16(AX)(R12*1), Z10, Z10
-	MOVQ         local-168(SP), R12
-	VINSERTF32X4 $0x01, 16(AX)(R12*1), Z13, Z13
-	MOVQ         local-160(SP), R12
-	VINSERTF32X4 $0x02, 16(AX)(R12*1), Z10, Z10
-	MOVQ         local-152(SP), R12
-	VINSERTF32X4 $0x02, 16(AX)(R12*1), Z13, Z13
-	MOVQ         local-144(SP), R12
-	VINSERTF32X4 $0x03, 16(AX)(R12*1), Z10, Z10
-	MOVQ         local-136(SP), R12
-	VINSERTF32X4 $0x03, 16(AX)(R12*1), Z13, Z13
-	VUNPCKLPD    Z13, Z10, Z14
-	VUNPCKHPD    Z13, Z10, Z10
-	VFMADD231PD  Z11, Z15, Z10
-	VFMADD231PD  Z11, Z10, Z14
-	MOVQ         local-192(SP), R12
-	VMOVUPS      (AX)(R12*1), X10
-	MOVQ         local-184(SP), R12
-	VMOVUPS      (AX)(R12*1), X13
-	MOVQ         local-176(SP), R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z10, Z10
-	MOVQ         local-168(SP), R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z13, Z13
-	MOVQ         local-160(SP), R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z10, Z10
-	MOVQ         local-152(SP), R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z13, Z13
-	MOVQ         local-144(SP), R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z10, Z10
-	MOVQ         local-136(SP), R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z13, Z13
-	VUNPCKLPD    Z13, Z10, Z15
-	VUNPCKHPD    Z13, Z10, Z10
-	VFMADD231PD  Z11, Z14, Z10
-	VFMADD231PD  Z11, Z10, Z15
-	MOVQ         local-128(SP), R12
-	VMOVUPS      48(AX)(R12*1), X10
-	MOVQ         local-120(SP), R12
-	VMOVUPS      48(AX)(R12*1), X11
-	MOVQ         local-112(SP), R12
-	VINSERTF32X4 $0x01, 48(AX)(R12*1), Z10, Z10
-	MOVQ         local-104(SP), R12
-	VINSERTF32X4 $0x01, 48(AX)(R12*1), Z11, Z11
-	MOVQ         local-96(SP), R12
-	VINSERTF32X4 $0x02, 48(AX)(R12*1), Z10, Z10
-	MOVQ         local-88(SP), R12
-	VINSERTF32X4 $0x02, 48(AX)(R12*1), Z11, Z11
-	MOVQ         local-80(SP), R12
-	VINSERTF32X4 $0x03, 48(AX)(R12*1), Z10, Z10
-	MOVQ         local-72(SP), R12
-	VINSERTF32X4 $0x03, 48(AX)(R12*1), Z11, Z11
-	VUNPCKLPD    Z11, Z10, Z13
+	VUNPCKLPD    Z16, Z15, Z14
+	VUNPCKHPD    Z16, Z15, Z15
+	VUNPCKLPD    Z20, Z17, Z16
+	VUNPCKHPD    Z20, Z17, Z17
+	VSHUFF32X4   $0x88, Z11, Z21, Z20
+	VSHUFF32X4   $0xdd, Z11, Z21, Z11
+	VSHUFF32X4   $0x88, Z16, Z14, Z21
+	VSHUFF32X4   $0xdd, Z16, Z14, Z14
+	VSHUFF32X4   $0x88, Z13, Z10, Z16
+	VSHUFF32X4   $0xdd, Z13, Z10, Z10
+	VSHUFF32X4   $0x88, Z17, Z15, Z13
+	VSHUFF32X4   $0xdd, Z17, Z15, Z15
+	VSHUFF32X4   $0x88, Z21, Z20, Z17
+	VSHUFF32X4   $0xdd, Z21, Z20, Z20
+	VSHUFF32X4   $0x88, Z13, Z16, Z21
+	VSHUFF32X4   $0xdd, Z13, Z16, Z13
+	VSHUFF32X4   $0x88, Z14, Z11, Z16
+	VSHUFF32X4   $0xdd, Z14, Z11, Z11
+	VSHUFF32X4   $0x88, Z15, Z10, Z14
+	VSHUFF32X4   $0xdd, Z15, Z10, Z10
+	VFMADD231PD  Z12, Z10, Z11
+	VFMADD231PD  Z12, Z11, Z13
+	VFMADD231PD  Z12, Z13, Z20
+	VFMADD231PD  Z12, Z20, Z14
+	VFMADD231PD  Z12, Z14, Z16
+	VFMADD231PD  Z12, Z16, Z21
+	VFMADD231PD  Z12, Z21, Z17
+	MOVQ         192(CX), R13
+	VMOVUPS      (AX)(R13*1), Z10
+	MOVQ         200(CX), R13
+	VMOVUPS      (AX)(R13*1), Z11
+	MOVQ         208(CX), R13
+	VMOVUPS      (AX)(R13*1), Z12
+	MOVQ         216(CX), R13
+	VMOVUPS      (AX)(R13*1), Z13
+	MOVQ         224(CX), R13
+	VMOVUPS      (AX)(R13*1), Z14
+	MOVQ         232(CX), R13
+	VMOVUPS      (AX)(R13*1), Z15
+	MOVQ         240(CX), R13
+	VMOVUPS      (AX)(R13*1), Z16
+	MOVQ         248(CX), R13
+	VMOVUPS      (AX)(R13*1), Z20
+	VUNPCKLPD    Z11, Z10, Z21
 	VUNPCKHPD    Z11, Z10, Z10
-	VFMADD231PD  Z12, Z10, Z13
-	MOVQ         local-128(SP), R12
-	VMOVUPS      32(AX)(R12*1), X10
-	MOVQ         local-120(SP), R12
-	VMOVUPS      32(AX)(R12*1), X11
-	MOVQ         local-112(SP), R12
-	VINSERTF32X4 $0x01, 32(AX)(R12*1), Z10, Z10
-	MOVQ         local-104(SP), R12
-	VINSERTF32X4 $0x01, 32(AX)(R12*1), Z11, Z11
-	MOVQ         local-96(SP), R12
-	VINSERTF32X4 $0x02, 32(AX)(R12*1), Z10, Z10
-	MOVQ         local-88(SP), R12
-	VINSERTF32X4 $0x02, 32(AX)(R12*1), Z11, Z11
-	MOVQ         local-80(SP), R12
-	VINSERTF32X4 $0x03, 32(AX)(R12*1), Z10, Z10
-	MOVQ         local-72(SP), R12
-	VINSERTF32X4 $0x03, 32(AX)(R12*1), Z11, Z11
-	VUNPCKLPD    Z11, Z10, Z14
-	VUNPCKHPD    Z11, Z10, Z10
-	VFMADD231PD  Z12, Z13, Z10
-	VFMADD231PD  Z12, Z10, Z14
-	MOVQ         local-128(SP), R12
-	VMOVUPS      16(AX)(R12*1), X10
-	MOVQ         local-120(SP), R12
-	VMOVUPS      16(AX)(R12*1), X11
-	MOVQ         local-112(SP), R12
-	VINSERTF32X4 $0x01, 16(AX)(R12*1), Z10, Z10
-	MOVQ         local-104(SP), R12
-	VINSERTF32X4 $0x01, 16(AX)(R12*1), Z11, Z11
-	MOVQ         local-96(SP), R12
-	VINSERTF32X4 $0x02, 16(AX)(R12*1), Z10, Z10
-	MOVQ         local-88(SP), R12
-	VINSERTF32X4 $0x02, 16(AX)(R12*1), Z11, Z11
-	MOVQ         local-80(SP), R12
-	VINSERTF32X4 $0x03, 16(AX)(R12*1), Z10, Z10
-	MOVQ         local-72(SP), R12
-	VINSERTF32X4 $0x03, 16(AX)(R12*1), Z11, Z11
-	VUNPCKLPD    Z11, Z10, Z13
-	VUNPCKHPD    Z11, Z10, Z10
-	VFMADD231PD  Z12, Z14, Z10
-	VFMADD231PD  Z12, Z10, Z13
-	MOVQ         local-128(SP), R12
-	VMOVUPS      (AX)(R12*1), X10
-	MOVQ         local-120(SP), R12
-	VMOVUPS      (AX)(R12*1), X11
-	MOVQ         local-112(SP), R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z10, Z10
-	MOVQ         local-104(SP), R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z11, Z11
-	MOVQ         local-96(SP), R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z10, Z10
-	MOVQ         local-88(SP), R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z11, Z11
-	MOVQ         local-80(SP), R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z10, Z10
-	MOVQ         local-72(SP), R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z11, Z11
-	VUNPCKLPD    Z11, Z10, Z14
-	VUNPCKHPD    Z11, Z10, Z10
-	VFMADD231PD  Z12, Z13, Z10
-	VFMADD231PD  Z12, Z10, Z14
-	MOVQ         local-64(SP), R12
-	VMOVUPS      48(AX)(R12*1), X10
-	MOVQ         local-56(SP), R12
-	VMOVUPS      48(AX)(R12*1), X11
-	MOVQ         local-48(SP), R12
-	VINSERTF32X4 $0x01, 48(AX)(R12*1), Z10, Z10
-	MOVQ         local-40(SP), R12
-	VINSERTF32X4 $0x01, 48(AX)(R12*1), Z11, Z11
-	MOVQ         local-32(SP), R12
-	VINSERTF32X4 $0x02, 48(AX)(R12*1), Z10, Z10
-	MOVQ         local-24(SP), R12
-	VINSERTF32X4 $0x02, 48(AX)(R12*1), Z11, Z11
-	MOVQ         local-16(SP), R12
-	VINSERTF32X4 $0x03, 48(AX)(R12*1), Z10, Z10
-	MOVQ         local-8(SP), R12
-	VINSERTF32X4 $0x03, 48(AX)(R12*1), Z11, Z11
-	VUNPCKLPD    Z11, Z10, Z12
-	VUNPCKHPD    Z11, Z10, Z10
-	VFMADD231PD  Z6, Z10, Z12
-	MOVQ         local-64(SP), R12
-	VMOVUPS      32(AX)(R12*1), X10
-	MOVQ         local-56(SP), R12
-	VMOVUPS      32(AX)(R12*1), X11
-	MOVQ         local-48(SP), R12
-	VINSERTF32X4 $0x01, 32(AX)(R12*1), Z10, Z10
-	MOVQ         local-40(SP), R12
-	VINSERTF32X4 $0x01, 32(AX)(R12*1), Z11, Z11
-	MOVQ         local-32(SP), R12
-	VINSERTF32X4 $0x02, 32(AX)(R12*1), Z10, Z10
-	MOVQ         local-24(SP), R12
-	VINSERTF32X4 $0x02, 32(AX)(R12*1), Z11, Z11
-	MOVQ         local-16(SP), R12
-	VINSERTF32X4 $0x03, 32(AX)(R12*1), Z10, Z10
-	MOVQ         local-8(SP), R12
-	VINSERTF32X4 $0x03, 32(AX)(R12*1), Z11, Z11
-	VUNPCKLPD    Z11, Z10, Z13
-	VUNPCKHPD    Z11, Z10, Z10
-	VFMADD231PD  Z6, Z12, Z10
-	VFMADD231PD  Z6, Z10, Z13
-	MOVQ         local-64(SP), R12
-	VMOVUPS      16(AX)(R12*1), X10
-	MOVQ         local-56(SP), R12
-	VMOVUPS      16(AX)(R12*1), X11
-	MOVQ         local-48(SP), R12
-	VINSERTF32X4 $0x01, 16(AX)(R12*1), Z10, Z10
-	MOVQ         local-40(SP), R12
-	VINSERTF32X4 $0x01, 16(AX)(R12*1), Z11, Z11
-	MOVQ         local-32(SP), R12
-	VINSERTF32X4 $0x02, 16(AX)(R12*1), Z10, Z10
-	MOVQ         local-24(SP), R12
-	VINSERTF32X4 $0x02, 16(AX)(R12*1), Z11, Z11
-	MOVQ         local-16(SP), R12
-	VINSERTF32X4 $0x03, 16(AX)(R12*1), Z10, Z10
-	MOVQ         local-8(SP), R12
-	VINSERTF32X4 $0x03, 16(AX)(R12*1), Z11, Z11
-	VUNPCKLPD    Z11, Z10, Z12
-	VUNPCKHPD    Z11, Z10, Z10
-	VFMADD231PD  Z6, Z13, Z10
-	VFMADD231PD  Z6, Z10, Z12
-	MOVQ         local-64(SP), R12
-	VMOVUPS      (AX)(R12*1), X10
-	MOVQ         local-56(SP), R12
-	VMOVUPS      (AX)(R12*1), X11
-	MOVQ         local-48(SP), R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z10, Z10
-	MOVQ         local-40(SP), R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z11, Z11
-	MOVQ         local-32(SP), R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z10, Z10
-	MOVQ         local-24(SP), R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z11, Z11
-	MOVQ         local-16(SP), R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z10, Z10
-	MOVQ         local-8(SP), R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z11, Z11
-	VUNPCKLPD    Z11, Z10, Z13
-	VUNPCKHPD    Z11, Z10, Z10
-	VFMADD231PD  Z6, Z12, Z10
-	VFMADD231PD  Z6, Z10, Z13
+	VUNPCKLPD    Z13, Z12, Z11
+	VUNPCKHPD    Z13, Z12, Z12
+	VUNPCKLPD    Z15, Z14, Z13
+	VUNPCKHPD    Z15, Z14, Z14
+	VUNPCKLPD    Z20, Z16, Z15
+	VUNPCKHPD    Z20, Z16, Z16
+	VSHUFF32X4   $0x88, Z11, Z21, Z20
+	VSHUFF32X4   $0xdd, Z11, Z21, Z11
+	VSHUFF32X4   $0x88, Z15, Z13, Z21
+	VSHUFF32X4   $0xdd, Z15, Z13, Z13
+	VSHUFF32X4   $0x88, Z12, Z10, Z15
+	VSHUFF32X4   $0xdd, Z12, Z10, Z10
+	VSHUFF32X4   $0x88, Z16, Z14, Z12
+	VSHUFF32X4   $0xdd, Z16, Z14, Z14
+	VSHUFF32X4   $0x88, Z21, Z20, Z16
+	VSHUFF32X4   $0xdd, Z21, Z20, Z20
+	VSHUFF32X4   $0x88, Z12, Z15, Z21
+	VSHUFF32X4   $0xdd, Z12, Z15, Z12
+	VSHUFF32X4   $0x88, Z13, Z11, Z15
+	VSHUFF32X4   $0xdd, Z13, Z11, Z11
+	VSHUFF32X4   $0x88, Z14, Z10, Z13
+	VSHUFF32X4   $0xdd, Z14, Z10, Z10
+	VFMADD231PD  Z6, Z10, Z11
+	VFMADD231PD  Z6, Z11, Z12
+	VFMADD231PD  Z6, Z12, Z20
+	VFMADD231PD  Z6, Z20, Z13
+	VFMADD231PD  Z6, Z13, Z15
+	VFMADD231PD  Z6, Z15, Z21
+	VFMADD231PD  Z6, Z21, Z16
 	VCMPPD       $0x00, Z7, Z1, K1
 	VCMPPD       $0x00, Z8, Z2, K2
 	VCMPPD       $0x00, Z9, Z3, K3
@@ -5938,10 +5812,10 @@ loop7:
 	VXORPD       Z5, Z2, Z7
 	VXORPD       Z5, Z3, Z8
 	VXORPD       Z5, Z4, Z5
-	VBLENDMPD    Z16, Z6, K1, Z6
-	VBLENDMPD    Z15, Z7, K2, Z7
-	VBLENDMPD    Z14, Z8, K3, Z8
-	VBLENDMPD    Z13, Z5, K4, Z5
+	VBLENDMPD    Z19, Z6, K1, Z6
+	VBLENDMPD    Z18, Z7, K2, Z7
+	VBLENDMPD    Z17, Z8, K3, Z8
+	VBLENDMPD    Z16, Z5, K4, Z5
 	VBROADCASTSD constants<>+520(SB), Z9
 	VCMPPD       $0x15, Z9, Z6, K1
 	VCMPPD       $0x15, Z9, Z7, K2
@@ -6039,8 +5913,8 @@ loop7:
 	KORW         K2, K1, K1
 	KORW         K3, K1, K1
 	KORW         K4, K1, K1
-	KMOVW        K1, R12
-	CMPQ         R12, $+0
+	KMOVW        K1, R13
+	CMPQ         R13, $+0
 	JEQ          skip8
 	VBROADCASTSD constants<>+80(SB), Z9
 	VBROADCASTSD low+56(FP), Z10
@@ -6065,8 +5939,8 @@ loop7:
 	VBROADCASTSD constants<>+56(SB), Z12
 	VMINPD       Z11, Z12, Z11
 	VCMPPD       $0x04, Z11, Z1, K2
-	KMOVW        K2, R12
-	CMPQ         R12, $+0
+	KMOVW        K2, R13
+	CMPQ         R13, $+0
 	JEQ          skip9
 	VBROADCASTSD constants<>+48(SB), Z9
 	VCMPPD       $0x11, Z9, Z1, K2
@@ -6194,8 +6068,8 @@ skip9:
 	VBROADCASTSD constants<>+56(SB), Z11
 	VMINPD       Z10, Z11, Z10
 	VCMPPD       $0x04, Z10, Z2, K2
-	KMOVW        K2, R12
-	CMPQ         R12, $+0
+	KMOVW        K2, R13
+	CMPQ         R13, $+0
 	JEQ          skip10
 	VBROADCASTSD constants<>+48(SB), Z1
 	VCMPPD       $0x11, Z1, Z2, K2
@@ -6323,8 +6197,8 @@ skip10:
 	VBROADCASTSD constants<>+56(SB), Z10
 	VMINPD       Z9, Z10, Z9
 	VCMPPD       $0x04, Z9, Z3, K2
-	KMOVW        K2, R12
-	CMPQ         R12, $+0
+	KMOVW        K2, R13
+	CMPQ         R13, $+0
 	JEQ          skip11
 	VBROADCASTSD constants<>+48(SB), Z1
 	VCMPPD       $0x11, Z1, Z3, K2
@@ -6452,8 +6326,8 @@ skip11:
 	VBROADCASTSD constants<>+56(SB), Z9
 	VMINPD       Z3, Z9, Z3
 	VCMPPD       $0x04, Z3, Z4, K2
-	KMOVW        K2, R12
-	CMPQ         R12, $+0
+	KMOVW        K2, R13
+	CMPQ         R13, $+0
 	JEQ          skip12
 	VBROADCASTSD constants<>+48(SB), Z1
 	VCMPPD       $0x11, Z1, Z4, K2
@@ -6560,33 +6434,33 @@ skip12:
 	VBLENDMPD    Z1, Z8, K1, Z8
 
 skip8:
-	CMPQ    R10, $+0
+	CMPQ    R11, $+0
 	JNE     skip14
-	VMOVUPS Z5, (DX)(R8*1)
-	VMOVUPS Z6, 64(DX)(R8*1)
-	VMOVUPS Z7, 128(DX)(R8*1)
-	VMOVUPS Z8, 192(DX)(R8*1)
+	VMOVUPS Z5, (BX)(R9*1)
+	VMOVUPS Z6, 64(BX)(R9*1)
+	VMOVUPS Z7, 128(BX)(R9*1)
+	VMOVUPS Z8, 192(BX)(R9*1)
 	JMP     done13
 
 skip14:
-	VMOVNTPS Z5, (DX)(R8*1)
-	VMOVNTPS Z6, 64(DX)(R8*1)
-	VMOVNTPS Z7, 128(DX)(R8*1)
-	VMOVNTPS Z8, 192(DX)(R8*1)
+	VMOVNTPS Z5, (BX)(R9*1)
+	VMOVNTPS Z6, 64(BX)(R9*1)
+	VMOVNTPS Z7, 128(BX)(R9*1)
+	VMOVNTPS Z8, 192(BX)(R9*1)
 
 done13:
-	ADDQ $+256, R8
-	CMPQ R8, R11
+	ADDQ $+256, R9
+	CMPQ R9, R12
 	JLE  loop7
 
 skip6:
-	MOVQ R9, R11
-	SUBQ $+64, R11
-	CMPQ R8, R11
+	MOVQ R10, R12
+	SUBQ $+64, R12
+	CMPQ R9, R12
 	JGT  skip15
 
 loop16:
-	VMOVUPS      (BX)(R8*1), Z1
+	VMOVUPS      (SI)(R9*1), Z1
 	VMULPD       Z0, Z1, Z1
 	VBROADCASTSD low+56(FP), Z2
 	VCMPPD       $0x19, Z2, Z1, K1
@@ -6600,96 +6474,64 @@ loop16:
 	VPSUBQ       Z3, Z2, Z3
 	VPSRLQ       $0x30, Z3, Z3
 	VPSLLQ       $0x06, Z3, Z3
-	VMOVUPS      Z3, local-256(SP)
+	VMOVUPS      Z3, (CX)
 	VBROADCASTSD constants<>+936(SB), Z3
 	VANDPD       Z3, Z2, Z3
 	VBROADCASTSD constants<>+40(SB), Z4
 	VORPD        Z4, Z3, Z3
 	VBROADCASTSD constants<>+944(SB), Z4
 	VSUBPD       Z4, Z3, Z3
-	MOVQ         local-256(SP), R12
-	VMOVUPS      48(AX)(R12*1), X4
-	MOVQ         local-248(SP), R12
-	VMOVUPS      48(AX)(R12*1), X5
-	MOVQ         local-240(SP), R12
-	VINSERTF32X4 $0x01, 48(AX)(R12*1), Z4, Z4
-	MOVQ         local-232(SP), R12
-	VINSERTF32X4 $0x01, 48(AX)(R12*1), Z5, Z5
-	MOVQ         local-224(SP), R12
-	VINSERTF32X4 $0x02, 48(AX)(R12*1), Z4, Z4
-	MOVQ         local-216(SP), R12
-	VINSERTF32X4 $0x02, 48(AX)(R12*1), Z5, Z5
-	MOVQ         local-208(SP), R12
-	VINSERTF32X4 $0x03, 48(AX)(R12*1), Z4, Z4
-	MOVQ         local-200(SP), R12
-	VINSERTF32X4 $0x03, 48(AX)(R12*1), Z5, Z5
-	VUNPCKLPD    Z5, Z4, Z6
+	MOVQ         (CX), R13
+	VMOVUPS      (AX)(R13*1), Z4
+	MOVQ         8(CX), R13
+	VMOVUPS      (AX)(R13*1), Z5
+	MOVQ         16(CX), R13
+	VMOVUPS      (AX)(R13*1), Z6
+	MOVQ         24(CX), R13
+	VMOVUPS      (AX)(R13*1), Z7
+	MOVQ         32(CX), R13
+	VMOVUPS      (AX)(R13*1), Z8
+	MOVQ         40(CX), R13
+	VMOVUPS      (AX)(R13*1), Z9
+	MOVQ         48(CX), R13
+	VMOVUPS      (AX)(R13*1), Z10
+	MOVQ         56(CX), R13
+	VMOVUPS      (AX)(R13*1), Z11
+	VUNPCKLPD    Z5, Z4, Z12
 	VUNPCKHPD    Z5, Z4, Z4
-	VFMADD231PD  Z3, Z4, Z6
-	MOVQ         local-256(SP), R12
-	VMOVUPS      32(AX)(R12*1), X4
-	MOVQ         local-248(SP), R12
-	VMOVUPS      32(AX)(R12*1), X5
-	MOVQ         local-240(SP), R12
-	VINSERTF32X4 $0x01, 32(AX)(R12*1), Z4, Z4
-	MOVQ         local-232(SP), R12
-	VINSERTF32X4 $0x01, 32(AX)(R12*1), Z5, Z5
-	MOVQ         local-224(SP), R12
-	VINSERTF32X4 $0x02, 32(AX)(R12*1), Z4, Z4
-	MOVQ         local-216(SP), R12
-	VINSERTF32X4 $0x02, 32(AX)(R12*1), Z5, Z5
-	MOVQ         local-208(SP), R12
-	VINSERTF32X4 $0x03, 32(AX)(R12*1), Z4, Z4
-	MOVQ         local-200(SP), R12
-	VINSERTF32X4 $0x03, 32(AX)(R12*1), Z5, Z5
-	VUNPCKLPD    Z5, Z4, Z7
-	VUNPCKHPD    Z5, Z4, Z4
-	VFMADD231PD  Z3, Z6, Z4
-	VFMADD231PD  Z3, Z4, Z7
-	MOVQ         local-256(SP), R12
-	VMOVUPS      16(AX)(R12*1), X4
-	MOVQ         local-248(SP), R12
-	VMOVUPS      16(AX)(R12*1), X5
-	MOVQ         local-240(SP), R12
-	VINSERTF32X4 $0x01, 16(AX)(R12*1), Z4, Z4
-	MOVQ         local-232(SP), R12
-	VINSERTF32X4 $0x01, 16(AX)(R12*1), Z5, Z5
-	MOVQ         local-224(SP), R12
-	VINSERTF32X4 $0x02, 16(AX)(R12*1), Z4, Z4
-	MOVQ         local-216(SP), R12
-	VINSERTF32X4 $0x02, 16(AX)(R12*1), Z5, Z5
-	MOVQ         local-208(SP), R12
-	VINSERTF32X4 $0x03, 16(AX)(R12*1), Z4, Z4
-	MOVQ         local-200(SP), R12
-	VINSERTF32X4 $0x03, 16(AX)(R12*1), Z5, Z5
-	VUNPCKLPD    Z5, Z4, Z6
-	VUNPCKHPD    Z5, Z4, Z4
-	VFMADD231PD  Z3, Z7, Z4
-	VFMADD231PD  Z3, Z4, Z6
-	MOVQ         local-256(SP), R12
-	VMOVUPS      (AX)(R12*1), X4
-	MOVQ         local-248(SP), R12
-	VMOVUPS      (AX)(R12*1), X5
-	MOVQ         local-240(SP), R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z4, Z4
-	MOVQ         local-232(SP), R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z5, Z5
-	MOVQ         local-224(SP), R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z4, Z4
-	MOVQ         local-216(SP), R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z5, Z5
-	MOVQ         local-208(SP), R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z4, Z4
-	MOVQ         local-200(SP), R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z5, Z5
-	VUNPCKLPD    Z5, Z4, Z7
-	VUNPCKHPD    Z5, Z4, Z4
-	VFMADD231PD  Z3, Z6, Z4
-	VFMADD231PD  Z3, Z4, Z7
+	VUNPCKLPD    Z7, Z6, Z5
+	VUNPCKHPD    Z7, Z6, Z6
+	VUNPCKLPD    Z9, Z8, Z7
+	VUNPCKHPD    Z9, Z8, Z8
+	VUNPCKLPD    Z11, Z10, Z9
+	VUNPCKHPD    Z11, Z10, Z10
+	VSHUFF32X4   $0x88, Z5, Z12, Z11
+	VSHUFF32X4   $0xdd, Z5, Z12, Z5
+	VSHUFF32X4   $0x88, Z9, Z7, Z12
+	VSHUFF32X4   $0xdd, Z9, Z7, Z7
+	VSHUFF32X4   $0x88, Z6, Z4, Z9
+	VSHUFF32X4   $0xdd, Z6, Z4, Z4
+	VSHUFF32X4   $0x88, Z10, Z8, Z6
+	VSHUFF32X4   $0xdd, Z10, Z8, Z8
+	VSHUFF32X4   $0x88, Z12, Z11, Z10
+	VSHUFF32X4   $0xdd, Z12, Z11, Z11
+	VSHUFF32X4   $0x88, Z6, Z9, Z12
+	VSHUFF32X4   $0xdd, Z6, Z9, Z6
+	VSHUFF32X4   $0x88, Z7, Z5, Z9
+	VSHUFF32X4   $0xdd, Z7, Z5, Z5
+	VSHUFF32X4   $0x88, Z8, Z4, Z7
+	VSHUFF32X4   $0xdd, Z8, Z4, Z4
+	VFMADD231PD  Z3, Z4, Z5
+	VFMADD231PD  Z3, Z5, Z6
+	VFMADD231PD  Z3, Z6, Z11
+	VFMADD231PD  Z3, Z11, Z7
+	VFMADD231PD  Z3, Z7, Z9
+	VFMADD231PD  Z3, Z9, Z12
+	VFMADD231PD  Z3, Z12, Z10
 	VCMPPD       $0x00, Z2, Z1, K1
 	VBROADCASTSD constants<>+264(SB), Z2
 	VXORPD       Z2, Z1, Z2
-	VBLENDMPD    Z7, Z2, K1, Z2
+	VBLENDMPD    Z10, Z2, K1, Z2
 	VBROADCASTSD constants<>+520(SB), Z3
 	VCMPPD       $0x15, Z3, Z2, K1
 	VBROADCASTSD constants<>+528(SB), Z3
@@ -6724,8 +6566,8 @@ loop16:
 	VCMPPD       $0x11, Z4, Z1, K1
 	VMOVUPD.Z    Z1, K1, Z4
 	VCMPPD       $0x11, Z4, Z3, K1
-	KMOVW        K1, R12
-	CMPQ         R12, $+0
+	KMOVW        K1, R13
+	CMPQ         R13, $+0
 	JEQ          skip17
 	VBROADCASTSD constants<>+80(SB), Z3
 	VBROADCASTSD low+56(FP), Z4
@@ -6750,8 +6592,8 @@ loop16:
 	VBROADCASTSD constants<>+56(SB), Z6
 	VMINPD       Z5, Z6, Z5
 	VCMPPD       $0x04, Z5, Z1, K2
-	KMOVW        K2, R12
-	CMPQ         R12, $+0
+	KMOVW        K2, R13
+	CMPQ         R13, $+0
 	JEQ          skip18
 	VBROADCASTSD constants<>+48(SB), Z3
 	VCMPPD       $0x11, Z3, Z1, K2
@@ -6858,29 +6700,29 @@ skip18:
 	VBLENDMPD    Z1, Z2, K1, Z2
 
 skip17:
-	CMPQ    R10, $+0
+	CMPQ    R11, $+0
 	JNE     skip20
-	VMOVUPS Z2, (DX)(R8*1)
+	VMOVUPS Z2, (BX)(R9*1)
 	JMP     done19
 
 skip20:
-	VMOVNTPS Z2, (DX)(R8*1)
+	VMOVNTPS Z2, (BX)(R9*1)
 
 done19:
-	ADDQ $+64, R8
-	CMPQ R8, R11
+	ADDQ $+64, R9
+	CMPQ R9, R12
 	JLE  loop16
 
 skip15:
-	CMPQ         R8, R9
+	CMPQ         R9, R10
 	JGE          skip21
-	MOVQ         R9, R10
-	SUBQ         R8, R10
-	SHRQ         $0x03, R10
-	MOVQ         $-1, R11
-	BZHIQ        R10, R11, R11
-	KMOVW        R11, K1
-	VMOVUPD.Z    (BX)(R8*1), K1, Z1
+	MOVQ         R10, R11
+	SUBQ         R9, R11
+	SHRQ         $0x03, R11
+	MOVQ         $-1, R12
+	BZHIQ        R11, R12, R12
+	KMOVW        R12, K1
+	VMOVUPD.Z    (SI)(R9*1), K1, Z1
 	VMULPD       Z0, Z1, Z1
 	VBROADCASTSD low+56(FP), Z2
 	VCMPPD       $0x19, Z2, Z1, K2
@@ -6894,96 +6736,64 @@ skip15:
 	VPSUBQ       Z3, Z2, Z3
 	VPSRLQ       $0x30, Z3, Z3
 	VPSLLQ       $0x06, Z3, Z3
-	VMOVUPS      Z3, local-256(SP)
+	VMOVUPS      Z3, (CX)
 	VBROADCASTSD constants<>+936(SB), Z3
 	VANDPD       Z3, Z2, Z3
 	VBROADCASTSD constants<>+40(SB), Z4
 	VORPD        Z4, Z3, Z3
 	VBROADCASTSD constants<>+944(SB), Z4
 	VSUBPD       Z4, Z3, Z3
-	MOVQ         local-256(SP), R10
-	VMOVUPS      48(AX)(R10*1), X4
-	MOVQ         local-248(SP), R10
-	VMOVUPS      48(AX)(R10*1), X5
-	MOVQ         local-240(SP), R10
-	VINSERTF32X4 $0x01, 48(AX)(R10*1), Z4, Z4
-	MOVQ         local-232(SP), R10
-	VINSERTF32X4 $0x01, 48(AX)(R10*1), Z5, Z5
-	MOVQ         local-224(SP), R10
-	VINSERTF32X4 $0x02, 48(AX)(R10*1), Z4, Z4
-	MOVQ         local-216(SP), R10
-	VINSERTF32X4 $0x02, 48(AX)(R10*1), Z5, Z5
-	MOVQ         local-208(SP), R10
-	VINSERTF32X4 $0x03, 48(AX)(R10*1), Z4, Z4
-	MOVQ         local-200(SP), R10
-	VINSERTF32X4 $0x03, 48(AX)(R10*1), Z5, Z5
-	VUNPCKLPD    Z5, Z4, Z6
+	MOVQ         (CX), R11
+	VMOVUPS      (AX)(R11*1), Z4
+	MOVQ         8(CX), R11
+	VMOVUPS      (AX)(R11*1), Z5
+	MOVQ         16(CX), R11
+	VMOVUPS      (AX)(R11*1), Z6
+	MOVQ         24(CX), R11
+	VMOVUPS      (AX)(R11*1), Z7
+	MOVQ         32(CX), R11
+	VMOVUPS      (AX)(R11*1), Z8
+	MOVQ         40(CX), R11
+	VMOVUPS      (AX)(R11*1), Z9
+	MOVQ         48(CX), R11
+	VMOVUPS      (AX)(R11*1), Z10
+	MOVQ         56(CX), R11
+	VMOVUPS      (AX)(R11*1), Z11
+	VUNPCKLPD    Z5, Z4, Z12
 	VUNPCKHPD    Z5, Z4, Z4
-	VFMADD231PD  Z3, Z4, Z6
-	MOVQ         local-256(SP), R10
-	VMOVUPS      32(AX)(R10*1), X4
-	MOVQ         local-248(SP), R10
-	VMOVUPS      32(AX)(R10*1), X5
-	MOVQ         local-240(SP), R10
-	VINSERTF32X4 $0x01, 32(AX)(R10*1), Z4, Z4
-	MOVQ         local-232(SP), R10
-	VINSERTF32X4 $0x01, 32(AX)(R10*1), Z5, Z5
-	MOVQ         local-224(SP), R10
-	VINSERTF32X4 $0x02, 32(AX)(R10*1), Z4, Z4
-	MOVQ         local-216(SP), R10
-	VINSERTF32X4 $0x02, 32(AX)(R10*1), Z5, Z5
-	MOVQ         local-208(SP), R10
-	VINSERTF32X4 $0x03, 32(AX)(R10*1), Z4, Z4
-	MOVQ         local-200(SP), R10
-	VINSERTF32X4 $0x03, 32(AX)(R10*1), Z5, Z5
-	VUNPCKLPD    Z5, Z4, Z7
-	VUNPCKHPD    Z5, Z4, Z4
-	VFMADD231PD  Z3, Z6, Z4
-	VFMADD231PD  Z3, Z4, Z7
-	MOVQ         local-256(SP), R10
-	VMOVUPS      16(AX)(R10*1), X4
-	MOVQ         local-248(SP), R10
-	VMOVUPS      16(AX)(R10*1), X5
-	MOVQ         local-240(SP), R10
-	VINSERTF32X4 $0x01, 16(AX)(R10*1), Z4, Z4
-	MOVQ         local-232(SP), R10
-	VINSERTF32X4 $0x01, 16(AX)(R10*1), Z5, Z5
-	MOVQ         local-224(SP), R10
-	VINSERTF32X4 $0x02, 16(AX)(R10*1), Z4, Z4
-	MOVQ         local-216(SP), R10
-	VINSERTF32X4 $0x02, 16(AX)(R10*1), Z5, Z5
-	MOVQ         local-208(SP), R10
-	VINSERTF32X4 $0x03, 16(AX)(R10*1), Z4, Z4
-	MOVQ         local-200(SP), R10
-	VINSERTF32X4 $0x03, 16(AX)(R10*1), Z5, Z5
-	VUNPCKLPD    Z5, Z4, Z6
-	VUNPCKHPD    Z5, Z4, Z4
-	VFMADD231PD  Z3, Z7, Z4
-	VFMADD231PD  Z3, Z4, Z6
-	MOVQ         local-256(SP), R10
-	VMOVUPS      (AX)(R10*1), X4
-	MOVQ         local-248(SP), R10
-	VMOVUPS      (AX)(R10*1), X5
-	MOVQ         local-240(SP), R10
-	VINSERTF32X4 $0x01, (AX)(R10*1), Z4, Z4
-	MOVQ         local-232(SP), R10
-	VINSERTF32X4 $0x01, (AX)(R10*1), Z5, Z5
-	MOVQ         local-224(SP), R10
-	VINSERTF32X4 $0x02, (AX)(R10*1), Z4, Z4
-	MOVQ         local-216(SP), R10
-	VINSERTF32X4 $0x02, (AX)(R10*1), Z5, Z5
-	MOVQ         local-208(SP), R10
-	VINSERTF32X4 $0x03, (AX)(R10*1), Z4, Z4
-	MOVQ         local-200(SP), R10
-	VINSERTF32X4 $0x03, (AX)(R10*1), Z5, Z5
-	VUNPCKLPD    Z5, Z4, Z7
-	VUNPCKHPD    Z5, Z4, Z4
-	VFMADD231PD  Z3, Z6, Z4
-	VFMADD231PD  Z3, Z4, Z7
+	VUNPCKLPD    Z7, Z6, Z5
+	VUNPCKHPD    Z7, Z6, Z6
+	VUNPCKLPD    Z9, Z8, Z7
+	VUNPCKHPD    Z9, Z8, Z8
+	VUNPCKLPD    Z11, Z10, Z9
+	VUNPCKHPD    Z11, Z10, Z10
+	VSHUFF32X4   $0x88, Z5, Z12, Z11
+	VSHUFF32X4   $0xdd, Z5, Z12, Z5
+	VSHUFF32X4   $0x88, Z9, Z7, Z12
+	VSHUFF32X4   $0xdd, Z9, Z7, Z7
+	VSHUFF32X4   $0x88, Z6, Z4, Z9
+	VSHUFF32X4   $0xdd, Z6, Z4, Z4
+	VSHUFF32X4   $0x88, Z10, Z8, Z6
+	VSHUFF32X4   $0xdd, Z10, Z8, Z8
+	VSHUFF32X4   $0x88, Z12, Z11, Z10
+	VSHUFF32X4   $0xdd, Z12, Z11, Z11
+	VSHUFF32X4   $0x88, Z6, Z9, Z12
+	VSHUFF32X4   $0xdd, Z6, Z9, Z6
+	VSHUFF32X4   $0x88, Z7, Z5, Z9
+	VSHUFF32X4   $0xdd, Z7, Z5, Z5
+	VSHUFF32X4   $0x88, Z8, Z4, Z7
+	VSHUFF32X4   $0xdd, Z8, Z4, Z4
+	VFMADD231PD  Z3, Z4, Z5
+	VFMADD231PD  Z3, Z5, Z6
+	VFMADD231PD  Z3, Z6, Z11
+	VFMADD231PD  Z3, Z11, Z7
+	VFMADD231PD  Z3, Z7, Z9
+	VFMADD231PD  Z3, Z9, Z12
+	VFMADD231PD  Z3, Z12, Z10
 	VCMPPD       $0x00, Z2, Z1, K2
 	VBROADCASTSD constants<>+264(SB), Z2
 	VXORPD       Z2, Z1, Z2
-	VBLENDMPD    Z7, Z2, K2, Z2
+	VBLENDMPD    Z10, Z2, K2, Z2
 	VBROADCASTSD constants<>+520(SB), Z3
 	VCMPPD       $0x15, Z3, Z2, K2
 	VBROADCASTSD constants<>+528(SB), Z3
@@ -7018,8 +6828,8 @@ skip15:
 	VCMPPD       $0x11, Z4, Z1, K2
 	VMOVUPD.Z    Z1, K2, Z4
 	VCMPPD       $0x11, Z4, Z3, K2
-	KMOVW        K2, R10
-	CMPQ         R10, $+0
+	KMOVW        K2, R11
+	CMPQ         R11, $+0
 	JEQ          skip22
 	VBROADCASTSD constants<>+80(SB), Z3
 	VBROADCASTSD low+56(FP), Z4
@@ -7044,8 +6854,8 @@ skip15:
 	VBROADCASTSD constants<>+56(SB), Z6
 	VMINPD       Z5, Z6, Z5
 	VCMPPD       $0x04, Z5, Z1, K3
-	KMOVW        K3, R10
-	CMPQ         R10, $+0
+	KMOVW        K3, R11
+	CMPQ         R11, $+0
 	JEQ          skip23
 	VBROADCASTSD constants<>+48(SB), Z3
 	VCMPPD       $0x11, Z3, Z1, K3
@@ -7152,22 +6962,22 @@ skip23:
 	VBLENDMPD    Z1, Z2, K2, Z2
 
 skip22:
-	VMOVUPD Z2, K1, (DX)(R8*1)
+	VMOVUPD Z2, K1, (BX)(R9*1)
 
 skip21:
-	MOVQ R9, R8
-	MOVQ CX, R9
-	MOVQ $+1, R10
-	CMPQ R8, CX
+	MOVQ R10, R9
+	MOVQ DX, R10
+	MOVQ $+1, R11
+	CMPQ R9, DX
 	JLT  loop5
-	MOVQ dstStride+8(FP), R8
-	SHLQ $0x03, R8
-	ADDQ R8, DX
-	MOVQ srcStride+24(FP), R8
-	SHLQ $0x03, R8
-	ADDQ R8, BX
-	ADDQ $+8, SI
-	CMPQ SI, DI
+	MOVQ dstStride+8(FP), R9
+	SHLQ $0x03, R9
+	ADDQ R9, BX
+	MOVQ srcStride+24(FP), R9
+	SHLQ $0x03, R9
+	ADDQ R9, SI
+	ADDQ $+8, DI
+	CMPQ DI, R8
 	JLT  loop2
 
 skip1:
@@ -7175,46 +6985,48 @@ skip1:
 	RET
 
 // func maternAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, low float32, high float32, nu float32, logCusp float32, coeffs *byte, stream bool)
-TEXT ·maternAVX512F32(SB), NOSPLIT, $256-81
+TEXT ·maternAVX512F32(SB), NOSPLIT, $320-81
 	VBROADCASTSS scale+48(FP), Z0
 	MOVQ         coeffs+72(FP), AX
-	MOVQ         n+40(FP), CX
-	SHLQ         $0x02, CX
-	MOVQ         dst+0(FP), DX
-	MOVQ         src+16(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         m+32(FP), DI
-	SHLQ         $0x02, DI
-	CMPQ         SI, DI
+	LEAQ         local-256(SP), CX
+	ANDQ         $-64, CX
+	MOVQ         n+40(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         dst+0(FP), BX
+	MOVQ         src+16(FP), SI
+	MOVQ         $+0, DI
+	MOVQ         m+32(FP), R8
+	SHLQ         $0x02, R8
+	CMPQ         DI, R8
 	JGE          skip1
 
 loop2:
-	MOVQ    $+0, R8
-	MOVQ    CX, R9
-	MOVQ    $+0, R10
-	MOVBQZX stream+80(FP), R11
-	CMPQ    R11, $+0
+	MOVQ    $+0, R9
+	MOVQ    DX, R10
+	MOVQ    $+0, R11
+	MOVBQZX stream+80(FP), R12
+	CMPQ    R12, $+0
 	JEQ     skip3
-	MOVQ    R8, R9
-	SUBQ    DX, R9
-	ANDQ    $+63, R9
-	CMPQ    R9, CX
+	MOVQ    R9, R10
+	SUBQ    BX, R10
+	ANDQ    $+63, R10
+	CMPQ    R10, DX
 	JLE     skip4
-	MOVQ    CX, R9
+	MOVQ    DX, R10
 
 skip4:
 skip3:
 loop5:
-	MOVQ R9, R11
-	SUBQ $+256, R11
-	CMPQ R8, R11
+	MOVQ R10, R12
+	SUBQ $+256, R12
+	CMPQ R9, R12
 	JGT  skip6
 
 loop7:
-	VMOVUPS      (BX)(R8*1), Z1
-	VMOVUPS      64(BX)(R8*1), Z2
-	VMOVUPS      128(BX)(R8*1), Z3
-	VMOVUPS      192(BX)(R8*1), Z4
+	VMOVUPS      (SI)(R9*1), Z1
+	VMOVUPS      64(SI)(R9*1), Z2
+	VMOVUPS      128(SI)(R9*1), Z3
+	VMOVUPS      192(SI)(R9*1), Z4
 	VMULPS       Z0, Z1, Z1
 	VMULPS       Z0, Z2, Z2
 	VMULPS       Z0, Z3, Z3
@@ -7249,10 +7061,10 @@ loop7:
 	VPSLLD       $0x04, Z11, Z11
 	VPSLLD       $0x04, Z12, Z12
 	VPSLLD       $0x04, Z6, Z6
-	VMOVUPS      Z10, local-256(SP)
-	VMOVUPS      Z11, local-192(SP)
-	VMOVUPS      Z12, local-128(SP)
-	VMOVUPS      Z6, local-64(SP)
+	VMOVUPS      Z10, (CX)
+	VMOVUPS      Z11, 64(CX)
+	VMOVUPS      Z12, 128(CX)
+	VMOVUPS      Z6, 192(CX)
 	VBROADCASTSS constants<>+972(SB), Z6
 	VANDPS       Z6, Z7, Z10
 	VANDPS       Z6, Z8, Z11
@@ -7268,54 +7080,54 @@ loop7:
 	VSUBPS       Z13, Z11, Z11
 	VSUBPS       Z13, Z12, Z12
 	VSUBPS       Z13, Z6, Z6
-	MOVQ         local-256(SP), R12
-	ANDQ         $+2147483647, R12
-	VMOVUPS      (AX)(R12*1), X13
-	MOVQ         local-256(SP), R12
-	SHRQ         $0x20, R12
-	VMOVUPS      (AX)(R12*1), X14
-	MOVQ         local-248(SP), R12
-	ANDQ         $+2147483647, R12
-	VMOVUPS      (AX)(R12*1), X15
-	MOVQ         local-248(SP), R12
-	SHRQ         $0x20, R12
-	VMOVUPS      (AX)(R12*1), X16
-	MOVQ         local-240(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z13, Z13
-	MOVQ         local-240(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z14, Z14
-	MOVQ         local-232(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z15, Z15
-	MOVQ         local-232(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z16, Z16
-	MOVQ         local-224(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z13, Z13
-	MOVQ         local-224(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z14, Z14
-	MOVQ         local-216(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z15, Z15
-	MOVQ         local-216(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z16, Z16
-	MOVQ         local-208(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z13, Z13
-	MOVQ         local-208(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z14, Z14
-	MOVQ         local-200(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z15, Z15
-	MOVQ         local-200(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z16, Z16
+	MOVQ         (CX), R13
+	ANDQ         $+2147483647, R13
+	VMOVUPS      (AX)(R13*1), X13
+	MOVQ         (CX), R13
+	SHRQ         $0x20, R13
+	VMOVUPS      (AX)(R13*1), X14
+	MOVQ         8(CX), R13
+	ANDQ         $+2147483647, R13
+	VMOVUPS      (AX)(R13*1), X15
+	MOVQ         8(CX), R13
+	SHRQ         $0x20, R13
+	VMOVUPS      (AX)(R13*1), X16
+	MOVQ         16(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x01, (AX)(R13*1), Z13, Z13
+	MOVQ         16(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x01, (AX)(R13*1), Z14, Z14
+	MOVQ         24(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x01, (AX)(R13*1), Z15, Z15
+	MOVQ         24(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x01, (AX)(R13*1), Z16, Z16
+	MOVQ         32(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x02, (AX)(R13*1), Z13, Z13
+	MOVQ         32(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x02, (AX)(R13*1), Z14, Z14
+	MOVQ         40(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x02, (AX)(R13*1), Z15, Z15
+	MOVQ         40(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x02, (AX)(R13*1), Z16, Z16
+	MOVQ         48(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x03, (AX)(R13*1), Z13, Z13
+	MOVQ         48(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x03, (AX)(R13*1), Z14, Z14
+	MOVQ         56(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x03, (AX)(R13*1), Z15, Z15
+	MOVQ         56(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x03, (AX)(R13*1), Z16, Z16
 	VSHUFPS      $0x88, Z14, Z13, Z17
 	VSHUFPS      $0xdd, Z14, Z13, Z13
 	VSHUFPS      $0x88, Z16, Z15, Z14
@@ -7327,54 +7139,54 @@ loop7:
 	VFMADD231PS  Z10, Z13, Z14
 	VFMADD231PS  Z10, Z14, Z17
 	VFMADD231PS  Z10, Z17, Z16
-	MOVQ         local-192(SP), R12
-	ANDQ         $+2147483647, R12
-	VMOVUPS      (AX)(R12*1), X10
-	MOVQ         local-192(SP), R12
-	SHRQ         $0x20, R12
-	VMOVUPS      (AX)(R12*1), X13
-	MOVQ         local-184(SP), R12
-	ANDQ         $+2147483647, R12
-	VMOVUPS      (AX)(R12*1), X14
-	MOVQ         local-184(SP), R12
-	SHRQ         $0x20, R12
-	VMOVUPS      (AX)(R12*1), X15
-	MOVQ         local-176(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z10, Z10
-	MOVQ         local-176(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z13, Z13
-	MOVQ         local-168(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z14, Z14
-	MOVQ         local-168(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z15, Z15
-	MOVQ         local-160(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z10, Z10
-	MOVQ         local-160(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z13, Z13
-	MOVQ         local-152(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z14, Z14
-	MOVQ         local-152(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z15, Z15
-	MOVQ         local-144(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z10, Z10
-	MOVQ         local-144(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z13, Z13
-	MOVQ         local-136(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z14, Z14
-	MOVQ         local-136(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z15, Z15
+	MOVQ         64(CX), R13
+	ANDQ         $+2147483647, R13
+	VMOVUPS      (AX)(R13*1), X10
+	MOVQ         64(CX), R13
+	SHRQ         $0x20, R13
+	VMOVUPS      (AX)(R13*1), X13
+	MOVQ         72(CX), R13
+	ANDQ         $+2147483647, R13
+	VMOVUPS      (AX)(R13*1), X14
+	MOVQ         72(CX), R13
+	SHRQ         $0x20, R13
+	VMOVUPS      (AX)(R13*1), X15
+	MOVQ         80(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x01, (AX)(R13*1), Z10, Z10
+	MOVQ         80(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x01, (AX)(R13*1), Z13, Z13
+	MOVQ         88(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x01, (AX)(R13*1), Z14, Z14
+	MOVQ         88(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x01, (AX)(R13*1), Z15, Z15
+	MOVQ         96(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x02, (AX)(R13*1), Z10, Z10
+	MOVQ         96(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x02, (AX)(R13*1), Z13, Z13
+	MOVQ         104(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x02, (AX)(R13*1), Z14, Z14
+	MOVQ         104(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x02, (AX)(R13*1), Z15, Z15
+	MOVQ         112(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x03, (AX)(R13*1), Z10, Z10
+	MOVQ         112(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x03, (AX)(R13*1), Z13, Z13
+	MOVQ         120(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x03, (AX)(R13*1), Z14, Z14
+	MOVQ         120(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x03, (AX)(R13*1), Z15, Z15
 	VSHUFPS      $0x88, Z13, Z10, Z17
 	VSHUFPS      $0xdd, Z13, Z10, Z10
 	VSHUFPS      $0x88, Z15, Z14, Z13
@@ -7386,54 +7198,54 @@ loop7:
 	VFMADD231PS  Z11, Z10, Z13
 	VFMADD231PS  Z11, Z13, Z17
 	VFMADD231PS  Z11, Z17, Z15
-	MOVQ         local-128(SP), R12
-	ANDQ         $+2147483647, R12
-	VMOVUPS      (AX)(R12*1), X10
-	MOVQ         local-128(SP), R12
-	SHRQ         $0x20, R12
-	VMOVUPS      (AX)(R12*1), X11
-	MOVQ         local-120(SP), R12
-	ANDQ         $+2147483647, R12
-	VMOVUPS      (AX)(R12*1), X13
-	MOVQ         local-120(SP), R12
-	SHRQ         $0x20, R12
-	VMOVUPS      (AX)(R12*1), X14
-	MOVQ         local-112(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z10, Z10
-	MOVQ         local-112(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z11, Z11
-	MOVQ         local-104(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z13, Z13
-	MOVQ         local-104(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z14, Z14
-	MOVQ         local-96(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z10, Z10
-	MOVQ         local-96(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z11, Z11
-	MOVQ         local-88(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z13, Z13
-	MOVQ         local-88(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z14, Z14
-	MOVQ         local-80(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z10, Z10
-	MOVQ         local-80(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z11, Z11
-	MOVQ         local-72(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z13, Z13
-	MOVQ         local-72(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z14, Z14
+	MOVQ         128(CX), R13
+	ANDQ         $+2147483647, R13
+	VMOVUPS      (AX)(R13*1), X10
+	MOVQ         128(CX), R13
+	SHRQ         $0x20, R13
+	VMOVUPS      (AX)(R13*1), X11
+	MOVQ         136(CX), R13
+	ANDQ         $+2147483647, R13
+	VMOVUPS      (AX)(R13*1), X13
+	MOVQ         136(CX), R13
+	SHRQ         $0x20, R13
+	VMOVUPS      (AX)(R13*1), X14
+	MOVQ         144(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x01, (AX)(R13*1), Z10, Z10
+	MOVQ         144(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x01, (AX)(R13*1), Z11, Z11
+	MOVQ         152(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x01, (AX)(R13*1), Z13, Z13
+	MOVQ         152(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x01, (AX)(R13*1), Z14, Z14
+	MOVQ         160(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x02, (AX)(R13*1), Z10, Z10
+	MOVQ         160(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x02, (AX)(R13*1), Z11, Z11
+	MOVQ         168(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x02, (AX)(R13*1), Z13, Z13
+	MOVQ         168(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x02, (AX)(R13*1), Z14, Z14
+	MOVQ         176(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x03, (AX)(R13*1), Z10, Z10
+	MOVQ         176(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x03, (AX)(R13*1), Z11, Z11
+	MOVQ         184(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x03, (AX)(R13*1), Z13, Z13
+	MOVQ         184(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x03, (AX)(R13*1), Z14, Z14
 	VSHUFPS      $0x88, Z11, Z10, Z17
 	VSHUFPS      $0xdd, Z11, Z10, Z10
 	VSHUFPS      $0x88, Z14, Z13, Z11
@@ -7445,54 +7257,54 @@ loop7:
 	VFMADD231PS  Z12, Z10, Z11
 	VFMADD231PS  Z12, Z11, Z17
 	VFMADD231PS  Z12, Z17, Z14
-	MOVQ         local-64(SP), R12
-	ANDQ         $+2147483647, R12
-	VMOVUPS      (AX)(R12*1), X10
-	MOVQ         local-64(SP), R12
-	SHRQ         $0x20, R12
-	VMOVUPS      (AX)(R12*1), X11
-	MOVQ         local-56(SP), R12
-	ANDQ         $+2147483647, R12
-	VMOVUPS      (AX)(R12*1), X12
-	MOVQ         local-56(SP), R12
-	SHRQ         $0x20, R12
-	VMOVUPS      (AX)(R12*1), X13
-	MOVQ         local-48(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z10, Z10
-	MOVQ         local-48(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z11, Z11
-	MOVQ         local-40(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z12, Z12
-	MOVQ         local-40(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z13, Z13
-	MOVQ         local-32(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z10, Z10
-	MOVQ         local-32(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z11, Z11
-	MOVQ         local-24(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z12, Z12
-	MOVQ         local-24(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z13, Z13
-	MOVQ         local-16(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z10, Z10
-	MOVQ         local-16(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z11, Z11
-	MOVQ         local-8(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z12, Z12
-	MOVQ         local-8(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z13, Z13
+	MOVQ         192(CX), R13
+	ANDQ         $+2147483647, R13
+	VMOVUPS      (AX)(R13*1), X10
+	MOVQ         192(CX), R13
+	SHRQ         $0x20, R13
+	VMOVUPS      (AX)(R13*1), X11
+	MOVQ         200(CX), R13
+	ANDQ         $+2147483647, R13
+	VMOVUPS      (AX)(R13*1), X12
+	MOVQ         200(CX), R13
+	SHRQ         $0x20, R13
+	VMOVUPS      (AX)(R13*1), X13
+	MOVQ         208(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x01, (AX)(R13*1), Z10, Z10
+	MOVQ         208(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x01, (AX)(R13*1), Z11, Z11
+	MOVQ         216(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x01, (AX)(R13*1), Z12, Z12
+	MOVQ         216(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x01, (AX)(R13*1), Z13, Z13
+	MOVQ         224(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x02, (AX)(R13*1), Z10, Z10
+	MOVQ         224(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x02, (AX)(R13*1), Z11, Z11
+	MOVQ         232(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x02, (AX)(R13*1), Z12, Z12
+	MOVQ         232(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x02, (AX)(R13*1), Z13, Z13
+	MOVQ         240(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x03, (AX)(R13*1), Z10, Z10
+	MOVQ         240(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x03, (AX)(R13*1), Z11, Z11
+	MOVQ         248(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x03, (AX)(R13*1), Z12, Z12
+	MOVQ         248(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x03, (AX)(R13*1), Z13, Z13
 	VSHUFPS      $0x88, Z11, Z10, Z17
 	VSHUFPS      $0xdd, Z11, Z10, Z10
 	VSHUFPS      $0x88, Z13, Z12, Z11
@@ -7598,8 +7410,8 @@ loop7:
 	KORW         K2, K1, K1
 	KORW         K3, K1, K1
 	KORW         K4, K1, K1
-	KMOVW        K1, R12
-	CMPQ         R12, $+0
+	KMOVW        K1, R13
+	CMPQ         R13, $+0
 	JEQ          skip8
 	VBROADCASTSS constants<>+224(SB), Z9
 	VBROADCASTSS low+52(FP), Z10
@@ -7624,8 +7436,8 @@ loop7:
 	VBROADCASTSS constants<>+212(SB), Z12
 	VMINPS       Z11, Z12, Z11
 	VCMPPS       $0x04, Z11, Z1, K2
-	KMOVW        K2, R12
-	CMPQ         R12, $+0
+	KMOVW        K2, R13
+	CMPQ         R13, $+0
 	JEQ          skip9
 	VBROADCASTSS constants<>+208(SB), Z9
 	VCMPPS       $0x11, Z9, Z1, K2
@@ -7733,8 +7545,8 @@ skip9:
 	VBROADCASTSS constants<>+212(SB), Z11
 	VMINPS       Z10, Z11, Z10
 	VCMPPS       $0x04, Z10, Z2, K2
-	KMOVW        K2, R12
-	CMPQ         R12, $+0
+	KMOVW        K2, R13
+	CMPQ         R13, $+0
 	JEQ          skip10
 	VBROADCASTSS constants<>+208(SB), Z1
 	VCMPPS       $0x11, Z1, Z2, K2
@@ -7842,8 +7654,8 @@ skip10:
 	VBROADCASTSS constants<>+212(SB), Z10
 	VMINPS       Z9, Z10, Z9
 	VCMPPS       $0x04, Z9, Z3, K2
-	KMOVW        K2, R12
-	CMPQ         R12, $+0
+	KMOVW        K2, R13
+	CMPQ         R13, $+0
 	JEQ          skip11
 	VBROADCASTSS constants<>+208(SB), Z1
 	VCMPPS       $0x11, Z1, Z3, K2
@@ -7951,8 +7763,8 @@ skip11:
 	VBROADCASTSS constants<>+212(SB), Z9
 	VMINPS       Z3, Z9, Z3
 	VCMPPS       $0x04, Z3, Z4, K2
-	KMOVW        K2, R12
-	CMPQ         R12, $+0
+	KMOVW        K2, R13
+	CMPQ         R13, $+0
 	JEQ          skip12
 	VBROADCASTSS constants<>+208(SB), Z1
 	VCMPPS       $0x11, Z1, Z4, K2
@@ -8039,33 +7851,33 @@ skip12:
 	VBLENDMPS    Z1, Z8, K1, Z8
 
 skip8:
-	CMPQ    R10, $+0
+	CMPQ    R11, $+0
 	JNE     skip14
-	VMOVUPS Z5, (DX)(R8*1)
-	VMOVUPS Z6, 64(DX)(R8*1)
-	VMOVUPS Z7, 128(DX)(R8*1)
-	VMOVUPS Z8, 192(DX)(R8*1)
+	VMOVUPS Z5, (BX)(R9*1)
+	VMOVUPS Z6, 64(BX)(R9*1)
+	VMOVUPS Z7, 128(BX)(R9*1)
+	VMOVUPS Z8, 192(BX)(R9*1)
 	JMP     done13
 
 skip14:
-	VMOVNTPS Z5, (DX)(R8*1)
-	VMOVNTPS Z6, 64(DX)(R8*1)
-	VMOVNTPS Z7, 128(DX)(R8*1)
-	VMOVNTPS Z8, 192(DX)(R8*1)
+	VMOVNTPS Z5, (BX)(R9*1)
+	VMOVNTPS Z6, 64(BX)(R9*1)
+	VMOVNTPS Z7, 128(BX)(R9*1)
+	VMOVNTPS Z8, 192(BX)(R9*1)
 
 done13:
-	ADDQ $+256, R8
-	CMPQ R8, R11
+	ADDQ $+256, R9
+	CMPQ R9, R12
 	JLE  loop7
 
 skip6:
-	MOVQ R9, R11
-	SUBQ $+64, R11
-	CMPQ R8, R11
+	MOVQ R10, R12
+	SUBQ $+64, R12
+	CMPQ R9, R12
 	JGT  skip15
 
 loop16:
-	VMOVUPS      (BX)(R8*1), Z1
+	VMOVUPS      (SI)(R9*1), Z1
 	VMULPS       Z0, Z1, Z1
 	VBROADCASTSS low+52(FP), Z2
 	VCMPPS       $0x19, Z2, Z1, K1
@@ -8079,61 +7891,61 @@ loop16:
 	VPSUBD       Z3, Z2, Z3
 	VPSRLD       $0x13, Z3, Z3
 	VPSLLD       $0x04, Z3, Z3
-	VMOVUPS      Z3, local-256(SP)
+	VMOVUPS      Z3, (CX)
 	VBROADCASTSS constants<>+972(SB), Z3
 	VANDPS       Z3, Z2, Z3
 	VBROADCASTSS constants<>+204(SB), Z4
 	VORPS        Z4, Z3, Z3
 	VBROADCASTSS constants<>+976(SB), Z4
 	VSUBPS       Z4, Z3, Z3
-	MOVQ         local-256(SP), R12
-	ANDQ         $+2147483647, R12
-	VMOVUPS      (AX)(R12*1), X4
-	MOVQ         local-256(SP), R12
-	SHRQ         $0x20, R12
-	VMOVUPS      (AX)(R12*1), X5
-	MOVQ         local-248(SP), R12
-	ANDQ         $+2147483647, R12
-	VMOVUPS      (AX)(R12*1), X6
-	MOVQ         local-248(SP), R12
-	SHRQ         $0x20, R12
-	VMOVUPS      (AX)(R12*1), X7
-	MOVQ         local-240(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z4, Z4
-	MOVQ         local-240(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z5, Z5
-	MOVQ         local-232(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z6, Z6
-	MOVQ         local-232(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x01, (AX)(R12*1), Z7, Z7
-	MOVQ         local-224(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z4, Z4
-	MOVQ         local-224(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z5, Z5
-	MOVQ         local-216(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z6, Z6
-	MOVQ         local-216(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x02, (AX)(R12*1), Z7, Z7
-	MOVQ         local-208(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z4, Z4
-	MOVQ         local-208(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z5, Z5
-	MOVQ         local-200(SP), R12
-	ANDQ         $+2147483647, R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z6, Z6
-	MOVQ         local-200(SP), R12
-	SHRQ         $0x20, R12
-	VINSERTF32X4 $0x03, (AX)(R12*1), Z7, Z7
+	MOVQ         (CX), R13
+	ANDQ         $+2147483647, R13
+	VMOVUPS      (AX)(R13*1), X4
+	MOVQ         (CX), R13
+	SHRQ         $0x20, R13
+	VMOVUPS      (AX)(R13*1), X5
+	MOVQ         8(CX), R13
+	ANDQ         $+2147483647, R13
+	VMOVUPS      (AX)(R13*1), X6
+	MOVQ         8(CX), R13
+	SHRQ         $0x20, R13
+	VMOVUPS      (AX)(R13*1), X7
+	MOVQ         16(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x01, (AX)(R13*1), Z4, Z4
+	MOVQ         16(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x01, (AX)(R13*1), Z5, Z5
+	MOVQ         24(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x01, (AX)(R13*1), Z6, Z6
+	MOVQ         24(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x01, (AX)(R13*1), Z7, Z7
+	MOVQ         32(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x02, (AX)(R13*1), Z4, Z4
+	MOVQ         32(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x02, (AX)(R13*1), Z5, Z5
+	MOVQ         40(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x02, (AX)(R13*1), Z6, Z6
+	MOVQ         40(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x02, (AX)(R13*1), Z7, Z7
+	MOVQ         48(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x03, (AX)(R13*1), Z4, Z4
+	MOVQ         48(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x03, (AX)(R13*1), Z5, Z5
+	MOVQ         56(CX), R13
+	ANDQ         $+2147483647, R13
+	VINSERTF32X4 $0x03, (AX)(R13*1), Z6, Z6
+	MOVQ         56(CX), R13
+	SHRQ         $0x20, R13
+	VINSERTF32X4 $0x03, (AX)(R13*1), Z7, Z7
 	VSHUFPS      $0x88, Z5, Z4, Z8
 	VSHUFPS      $0xdd, Z5, Z4, Z4
 	VSHUFPS      $0x88, Z7, Z6, Z5
@@ -8176,8 +7988,8 @@ loop16:
 	VCMPPS       $0x11, Z4, Z1, K1
 	VMOVUPS.Z    Z1, K1, Z4
 	VCMPPS       $0x11, Z4, Z3, K1
-	KMOVW        K1, R12
-	CMPQ         R12, $+0
+	KMOVW        K1, R13
+	CMPQ         R13, $+0
 	JEQ          skip17
 	VBROADCASTSS constants<>+224(SB), Z3
 	VBROADCASTSS low+52(FP), Z4
@@ -8202,8 +8014,8 @@ loop16:
 	VBROADCASTSS constants<>+212(SB), Z6
 	VMINPS       Z5, Z6, Z5
 	VCMPPS       $0x04, Z5, Z1, K2
-	KMOVW        K2, R12
-	CMPQ         R12, $+0
+	KMOVW        K2, R13
+	CMPQ         R13, $+0
 	JEQ          skip18
 	VBROADCASTSS constants<>+208(SB), Z3
 	VCMPPS       $0x11, Z3, Z1, K2
@@ -8290,29 +8102,29 @@ skip18:
 	VBLENDMPS    Z1, Z2, K1, Z2
 
 skip17:
-	CMPQ    R10, $+0
+	CMPQ    R11, $+0
 	JNE     skip20
-	VMOVUPS Z2, (DX)(R8*1)
+	VMOVUPS Z2, (BX)(R9*1)
 	JMP     done19
 
 skip20:
-	VMOVNTPS Z2, (DX)(R8*1)
+	VMOVNTPS Z2, (BX)(R9*1)
 
 done19:
-	ADDQ $+64, R8
-	CMPQ R8, R11
+	ADDQ $+64, R9
+	CMPQ R9, R12
 	JLE  loop16
 
 skip15:
-	CMPQ         R8, R9
+	CMPQ         R9, R10
 	JGE          skip21
-	MOVQ         R9, R10
-	SUBQ         R8, R10
-	SHRQ         $0x02, R10
-	MOVQ         $-1, R11
-	BZHIQ        R10, R11, R11
-	KMOVW        R11, K1
-	VMOVUPS.Z    (BX)(R8*1), K1, Z1
+	MOVQ         R10, R11
+	SUBQ         R9, R11
+	SHRQ         $0x02, R11
+	MOVQ         $-1, R12
+	BZHIQ        R11, R12, R12
+	KMOVW        R12, K1
+	VMOVUPS.Z    (SI)(R9*1), K1, Z1
 	VMULPS       Z0, Z1, Z1
 	VBROADCASTSS low+52(FP), Z2
 	VCMPPS       $0x19, Z2, Z1, K2
@@ -8326,61 +8138,61 @@ skip15:
 	VPSUBD       Z3, Z2, Z3
 	VPSRLD       $0x13, Z3, Z3
 	VPSLLD       $0x04, Z3, Z3
-	VMOVUPS      Z3, local-256(SP)
+	VMOVUPS      Z3, (CX)
 	VBROADCASTSS constants<>+972(SB), Z3
 	VANDPS       Z3, Z2, Z3
 	VBROADCASTSS constants<>+204(SB), Z4
 	VORPS        Z4, Z3, Z3
 	VBROADCASTSS constants<>+976(SB), Z4
 	VSUBPS       Z4, Z3, Z3
-	MOVQ         local-256(SP), R10
-	ANDQ         $+2147483647, R10
-	VMOVUPS      (AX)(R10*1), X4
-	MOVQ         local-256(SP), R10
-	SHRQ         $0x20, R10
-	VMOVUPS      (AX)(R10*1), X5
-	MOVQ         local-248(SP), R10
-	ANDQ         $+2147483647, R10
-	VMOVUPS      (AX)(R10*1), X6
-	MOVQ         local-248(SP), R10
-	SHRQ         $0x20, R10
-	VMOVUPS      (AX)(R10*1), X7
-	MOVQ         local-240(SP), R10
-	ANDQ         $+2147483647, R10
-	VINSERTF32X4 $0x01, (AX)(R10*1), Z4, Z4
-	MOVQ         local-240(SP), R10
-	SHRQ         $0x20, R10
-	VINSERTF32X4 $0x01, (AX)(R10*1), Z5, Z5
-	MOVQ         local-232(SP), R10
-	ANDQ         $+2147483647, R10
-	VINSERTF32X4 $0x01, (AX)(R10*1), Z6, Z6
-	MOVQ         local-232(SP), R10
-	SHRQ         $0x20, R10
-	VINSERTF32X4 $0x01, (AX)(R10*1), Z7, Z7
-	MOVQ         local-224(SP), R10
-	ANDQ         $+2147483647, R10
-	VINSERTF32X4 $0x02, (AX)(R10*1), Z4, Z4
-	MOVQ         local-224(SP), R10
-	SHRQ         $0x20, R10
-	VINSERTF32X4 $0x02, (AX)(R10*1), Z5, Z5
-	MOVQ         local-216(SP), R10
-	ANDQ         $+2147483647, R10
-	VINSERTF32X4 $0x02, (AX)(R10*1), Z6, Z6
-	MOVQ         local-216(SP), R10
-	SHRQ         $0x20, R10
-	VINSERTF32X4 $0x02, (AX)(R10*1), Z7, Z7
-	MOVQ         local-208(SP), R10
-	ANDQ         $+2147483647, R10
-	VINSERTF32X4 $0x03, (AX)(R10*1), Z4, Z4
-	MOVQ         local-208(SP), R10
-	SHRQ         $0x20, R10
-	VINSERTF32X4 $0x03, (AX)(R10*1), Z5, Z5
-	MOVQ         local-200(SP), R10
-	ANDQ         $+2147483647, R10
-	VINSERTF32X4 $0x03, (AX)(R10*1), Z6, Z6
-	MOVQ         local-200(SP), R10
-	SHRQ         $0x20, R10
-	VINSERTF32X4 $0x03, (AX)(R10*1), Z7, Z7
+	MOVQ         (CX), R11
+	ANDQ         $+2147483647, R11
+	VMOVUPS      (AX)(R11*1), X4
+	MOVQ         (CX), R11
+	SHRQ         $0x20, R11
+	VMOVUPS      (AX)(R11*1), X5
+	MOVQ         8(CX), R11
+	ANDQ         $+2147483647, R11
+	VMOVUPS      (AX)(R11*1), X6
+	MOVQ         8(CX), R11
+	SHRQ         $0x20, R11
+	VMOVUPS      (AX)(R11*1), X7
+	MOVQ         16(CX), R11
+	ANDQ         $+2147483647, R11
+	VINSERTF32X4 $0x01, (AX)(R11*1), Z4, Z4
+	MOVQ         16(CX), R11
+	SHRQ         $0x20, R11
+	VINSERTF32X4 $0x01, (AX)(R11*1), Z5, Z5
+	MOVQ         24(CX), R11
+	ANDQ         $+2147483647, R11
+	VINSERTF32X4 $0x01, (AX)(R11*1), Z6, Z6
+	MOVQ         24(CX), R11
+	SHRQ         $0x20, R11
+	VINSERTF32X4 $0x01, (AX)(R11*1), Z7, Z7
+	MOVQ         32(CX), R11
+	ANDQ         $+2147483647, R11
+	VINSERTF32X4 $0x02, (AX)(R11*1), Z4, Z4
+	MOVQ         32(CX), R11
+	SHRQ         $0x20, R11
+	VINSERTF32X4 $0x02, (AX)(R11*1), Z5, Z5
+	MOVQ         40(CX), R11
+	ANDQ         $+2147483647, R11
+	VINSERTF32X4 $0x02, (AX)(R11*1), Z6, Z6
+	MOVQ         40(CX), R11
+	SHRQ         $0x20, R11
+	VINSERTF32X4 $0x02, (AX)(R11*1), Z7, Z7
+	MOVQ         48(CX), R11
+	ANDQ         $+2147483647, R11
+	VINSERTF32X4 $0x03, (AX)(R11*1), Z4, Z4
+	MOVQ         48(CX), R11
+	SHRQ         $0x20, R11
+	VINSERTF32X4 $0x03, (AX)(R11*1), Z5, Z5
+	MOVQ         56(CX), R11
+	ANDQ         $+2147483647, R11
+	VINSERTF32X4 $0x03, (AX)(R11*1), Z6, Z6
+	MOVQ         56(CX), R11
+	SHRQ         $0x20, R11
+	VINSERTF32X4 $0x03, (AX)(R11*1), Z7, Z7
 	VSHUFPS      $0x88, Z5, Z4, Z8
 	VSHUFPS      $0xdd, Z5, Z4, Z4
 	VSHUFPS      $0x88, Z7, Z6, Z5
@@ -8423,8 +8235,8 @@ skip15:
 	VCMPPS       $0x11, Z4, Z1, K2
 	VMOVUPS.Z    Z1, K2, Z4
 	VCMPPS       $0x11, Z4, Z3, K2
-	KMOVW        K2, R10
-	CMPQ         R10, $+0
+	KMOVW        K2, R11
+	CMPQ         R11, $+0
 	JEQ          skip22
 	VBROADCASTSS constants<>+224(SB), Z3
 	VBROADCASTSS low+52(FP), Z4
@@ -8449,8 +8261,8 @@ skip15:
 	VBROADCASTSS constants<>+212(SB), Z6
 	VMINPS       Z5, Z6, Z5
 	VCMPPS       $0x04, Z5, Z1, K3
-	KMOVW        K3, R10
-	CMPQ         R10, $+0
+	KMOVW        K3, R11
+	CMPQ         R11, $+0
 	JEQ          skip23
 	VBROADCASTSS constants<>+208(SB), Z3
 	VCMPPS       $0x11, Z3, Z1, K3
@@ -8537,22 +8349,22 @@ skip23:
 	VBLENDMPS    Z1, Z2, K2, Z2
 
 skip22:
-	VMOVUPS Z2, K1, (DX)(R8*1)
+	VMOVUPS Z2, K1, (BX)(R9*1)
 
 skip21:
-	MOVQ R9, R8
-	MOVQ CX, R9
-	MOVQ $+1, R10
-	CMPQ R8, CX
+	MOVQ R10, R9
+	MOVQ DX, R10
+	MOVQ $+1, R11
+	CMPQ R9, DX
 	JLT  loop5
-	MOVQ dstStride+8(FP), R8
-	SHLQ $0x02, R8
-	ADDQ R8, DX
-	MOVQ srcStride+24(FP), R8
-	SHLQ $0x02, R8
-	ADDQ R8, BX
-	ADDQ $+4, SI
-	CMPQ SI, DI
+	MOVQ dstStride+8(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R9, BX
+	MOVQ srcStride+24(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R9, SI
+	ADDQ $+4, DI
+	CMPQ DI, R8
 	JLT  loop2
 
 skip1:

@@ -5963,12 +5963,13 @@ skip1:
 	RET
 
 // func maternNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float64, low float64, high float64, nu float64, logCusp float64, coeffs *byte, stream bool)
-TEXT ·maternNEONF64(SB), NOSPLIT, $64-97
+TEXT ·maternNEONF64(SB), NOSPLIT, $80-97
 	MOVD  $constants<>(SB), R26
 	MOVD  $scale+48(FP), R0
 	VLD1R (R0), [V0.D2]
 	MOVD  coeffs+88(FP), R0
 	MOVD  $local-64(SP), R1
+	AND   $-16, R1, R1
 	MOVD  dst+0(FP), R2
 	MOVD  src+16(FP), R3
 	MOVD  $0, R4
@@ -7567,12 +7568,13 @@ skip1:
 	RET
 
 // func maternNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, low float32, high float32, nu float32, logCusp float32, coeffs *byte, stream bool)
-TEXT ·maternNEONF32(SB), NOSPLIT, $64-81
+TEXT ·maternNEONF32(SB), NOSPLIT, $80-81
 	MOVD  $constants<>(SB), R26
 	MOVD  $scale+48(FP), R0
 	VLD1R (R0), [V0.S4]
 	MOVD  coeffs+72(FP), R0
 	MOVD  $local-64(SP), R1
+	AND   $-16, R1, R1
 	MOVD  dst+0(FP), R2
 	MOVD  src+16(FP), R3
 	MOVD  $0, R4

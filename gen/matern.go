@@ -64,10 +64,11 @@ func tabulatedMatern(f *simd.Func) mapper {
 // gatheredPolynomial evaluates for each lane of one register the polynomial
 // that lies at the lane's offset in a table.
 func gatheredPolynomial(f *simd.Func, t simd.Vec, table simd.Int, offsets simd.Addr) (y simd.Vec) {
-	for first := intervalTerms(f) - f.QuadLanes(); first >= 0; first -= f.QuadLanes() {
-		columns := f.LoadColumns(func(lane int) simd.Addr {
+	terms := intervalTerms(f)
+	for first := terms - min(terms, f.Lanes()); first >= 0; first -= f.Lanes() {
+		columns := gather(f, terms, func(lane int) simd.Addr {
 			return simd.At(table).Index(laneBits(f, offsets, lane)).Plus(first * f.ElemBytes())
-		}, nil)
+		})
 		for k := len(columns) - 1; k >= 0; k-- {
 			if y == nil {
 				y = columns[k : k+1]
@@ -77,6 +78,17 @@ func gatheredPolynomial(f *simd.Func, t simd.Vec, table simd.Int, offsets simd.A
 		}
 	}
 	return y
+}
+
+// gather returns the first columns of a row for each lane: Lanes of them if the rows are that long, else QuadLanes.
+func gather(f *simd.Func, length int, row func(lane int) simd.Addr) (rows simd.Vec) {
+	if length < f.Lanes() {
+		return f.LoadColumns(row, nil)
+	}
+	for lane := range f.Lanes() {
+		rows = append(rows, f.Load(row(lane), 1, nil)...)
+	}
+	return f.Transposed(rows)
 }
 
 // laneBits reads one lane of a stored register as an integer.

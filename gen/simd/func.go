@@ -117,7 +117,7 @@ type isa interface {
 
 	loadArg(dst Int, a Arg)
 	argAddr(a Arg) Addr
-	localAddr(bytes int) Addr // of the given last bytes of the frame
+	localAddr(bytes int) Int // of the given last bytes of the frame
 	returnInt(a Arg, v Int)
 	loadInt(dst Int, at Addr)
 	storeInt(at Addr, v Int)

@@ -28,10 +28,11 @@ func (a Addr) Plus(bytes int) Addr {
 	return a
 }
 
-// Local reserves memory in the routine's frame. It is not aligned to a register.
+// Local reserves memory in the routine's frame. It is aligned to a register, so
+// that a store to it can be forwarded to the loads that follow.
 func (f *Func) Local(bytes int) Addr {
-	f.locals += bytes
-	return f.isa.localAddr(f.locals)
+	f.locals += bytes + f.VectorBytes
+	return At(f.Masked(f.isa.localAddr(f.locals-f.VectorBytes), Imm(-f.VectorBytes)))
 }
 
 // A Part selects the leading lanes of a register. Memory beyond them is not touched.
@@ -94,10 +95,16 @@ func (f *Func) LoadColumns(row func(i int) Addr, part *Part) Vec {
 		}
 		f.isa.loadQuad(v[i%len(v)], i/len(v), row(i), part)
 	}
-	for range Log2(len(v)) {
+	return f.Transposed(v)
+}
+
+// Transposed swaps registers and lanes. There are Lanes registers, or
+// QuadLanes of them, whose quads are then transposed separately.
+func (f *Func) Transposed(v Vec) Vec {
+	for span := 1; span < len(v); span *= 2 {
 		var evens, odds Vec
 		for pair := range slices.Chunk(v, 2) {
-			even, odd := f.isa.unzip(pair[0], pair[1], false)
+			even, odd := f.isa.unzip(pair[0], pair[1], span >= f.QuadLanes())
 			evens, odds = append(evens, even), append(odds, odd)
 		}
 		v = append(evens, odds...)

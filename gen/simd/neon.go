@@ -99,10 +99,10 @@ func (n *neon) argAddr(a Arg) Addr {
 	return At(at)
 }
 
-func (n *neon) localAddr(bytes int) Addr {
+func (n *neon) localAddr(bytes int) Int {
 	at := n.newInt()
 	n.text(fmt.Sprintf("MOVD $local-%d(SP), R>0", bytes), at.r)
-	return At(at)
+	return at
 }
 
 func (n *neon) returnInt(a Arg, v Int) { n.text("MOVD R<0, "+a.mem().Asm(), v.r) }

@@ -139,9 +139,10 @@ func (x *x86) argAddr(a Arg) Addr {
 	return Addr{frame: &m}
 }
 
-func (x *x86) localAddr(bytes int) Addr {
-	m := operand.Mem{Symbol: operand.Symbol{Name: "local"}, Base: reg.StackPointer, Disp: -bytes}
-	return Addr{frame: &m}
+func (x *x86) localAddr(bytes int) Int {
+	at := x.newInt()
+	x.do(inst.LEAQ(operand.Mem{Symbol: operand.Symbol{Name: "local"}, Base: reg.StackPointer, Disp: -bytes}, at.r))
+	return at
 }
 
 func (x *x86) returnInt(a Arg, v Int)   { x.storeInt(x.argAddr(a), v) }

@@ -34,7 +34,8 @@ func (p pass[T]) evaluate(steps []step, blocks []asm.Strided[T], dst, work asm.S
 		p.curve(&s.curve, dst, work, blocks[s.measure], stream)
 		return steps[1:]
 	}
-	first, rest := p.operand(steps[1:], blocks, work)
+	first := home(&steps[1], blocks, work)
+	rest = p.evaluate(steps[1:], blocks, first, work, false)
 	switch s.kind {
 	case outer:
 		p.curve(&s.curve, dst, work, first, stream)
@@ -42,8 +43,8 @@ func (p pass[T]) evaluate(steps []step, blocks []asm.Strided[T], dst, work asm.S
 		p.inFloat64(dst, first, s.callback)
 	default:
 		defer p.arena.Release(p.arena.Mark())
-		var second asm.Strided[T]
-		second, rest = p.operand(rest, blocks, scratch.Matrix[T](p.arena, p.m, p.n))
+		second := home(&rest[0], blocks, scratch.Matrix[T](p.arena, p.m, p.n))
+		rest = p.evaluate(rest, blocks, second, second, false)
 		if s.kind == sum {
 			asm.Add(dst, first, second, p.m, p.n, stream)
 		} else {
@@ -53,12 +54,12 @@ func (p pass[T]) evaluate(steps []step, blocks []asm.Strided[T], dst, work asm.S
 	return rest
 }
 
-// operand evaluates an expression into work, unless a block holds its values already.
-func (p pass[T]) operand(steps []step, blocks []asm.Strided[T], work asm.Strided[T]) (values asm.Strided[T], rest []step) {
-	if steps[0].isBare() {
-		return blocks[steps[0].measure], steps[1:]
+// home is where an operand's values go: to work, unless a block holds them already.
+func home[T asm.Float](operand *step, blocks []asm.Strided[T], work asm.Strided[T]) asm.Strided[T] {
+	if operand.isBare() {
+		return blocks[operand.measure]
 	}
-	return work, p.evaluate(steps, blocks, work, work, false)
+	return work
 }
 
 // inFloat64 sets dst to what change makes of src, in runs of whole rows that stay in the cache.
