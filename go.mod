@@ -4,5 +4,5 @@ go 1.25.0
 
 require (
 	golang.org/x/sys v0.47.0
-	gonum.org/v1/gonum v0.17.0 // indirect
+	gonum.org/v1/gonum v0.17.0
 )

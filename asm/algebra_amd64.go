@@ -35,3 +35,33 @@ func triangleAVX2F64(x *byte, xStride int, m int, n int, t *byte, tStride int, t
 
 //go:noescape
 func triangleAVX2F32(x *byte, xStride int, m int, n int, t *byte, tStride int, tStep int, upper bool, unit bool, solve bool)
+
+// LargestAbs is [purego.LargestAbs] on the best instruction set.
+//
+//go:noinline
+func LargestAbs[T Float](x []T) T {
+	switch {
+	case is[T](avx512, 64):
+		return T(largestAbsAVX512F64(span(x, len(x)), len(x)))
+	case is[T](avx512, 32):
+		return T(largestAbsAVX512F32(span(x, len(x)), len(x)))
+	case is[T](avx2, 64):
+		return T(largestAbsAVX2F64(span(x, len(x)), len(x)))
+	case is[T](avx2, 32):
+		return T(largestAbsAVX2F32(span(x, len(x)), len(x)))
+	default:
+		return T(purego.LargestAbs[T](x))
+	}
+}
+
+//go:noescape
+func largestAbsAVX512F64(x *byte, xLen int) float64
+
+//go:noescape
+func largestAbsAVX512F32(x *byte, xLen int) float32
+
+//go:noescape
+func largestAbsAVX2F64(x *byte, xLen int) float64
+
+//go:noescape
+func largestAbsAVX2F32(x *byte, xLen int) float32

@@ -25,3 +25,23 @@ func triangleNEONF64(x *byte, xStride int, m int, n int, t *byte, tStride int, t
 
 //go:noescape
 func triangleNEONF32(x *byte, xStride int, m int, n int, t *byte, tStride int, tStep int, upper bool, unit bool, solve bool)
+
+// LargestAbs is [purego.LargestAbs] on the best instruction set.
+//
+//go:noinline
+func LargestAbs[T Float](x []T) T {
+	switch {
+	case is[T](neon, 64):
+		return T(largestAbsNEONF64(span(x, len(x)), len(x)))
+	case is[T](neon, 32):
+		return T(largestAbsNEONF32(span(x, len(x)), len(x)))
+	default:
+		return T(purego.LargestAbs[T](x))
+	}
+}
+
+//go:noescape
+func largestAbsNEONF64(x *byte, xLen int) float64
+
+//go:noescape
+func largestAbsNEONF32(x *byte, xLen int) float32

@@ -2376,6 +2376,169 @@ done1:
 	VZEROUPPER
 	RET
 
+// func largestAbsAVX2F64(x *byte, xLen int) float64
+TEXT ·largestAbsAVX2F64(SB), NOSPLIT, $0-24
+	MOVQ   x+0(FP), AX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   $+0, CX
+	MOVQ   xLen+8(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   DX, BX
+	SUBQ   $+128, BX
+	CMPQ   CX, BX
+	JGT    skip1
+
+loop2:
+	VMOVUPS      (AX)(CX*1), Y4
+	VMOVUPS      32(AX)(CX*1), Y5
+	VMOVUPS      64(AX)(CX*1), Y6
+	VMOVUPS      96(AX)(CX*1), Y7
+	VBROADCASTSD constants<>+128(SB), Y8
+	VANDPD       Y8, Y4, Y4
+	VANDPD       Y8, Y5, Y5
+	VANDPD       Y8, Y6, Y6
+	VANDPD       Y8, Y7, Y7
+	VCMPPD       $0x11, Y4, Y0, Y8
+	VCMPPD       $0x11, Y5, Y1, Y9
+	VCMPPD       $0x11, Y6, Y2, Y10
+	VCMPPD       $0x11, Y7, Y3, Y11
+	VBLENDVPD    Y8, Y4, Y0, Y0
+	VBLENDVPD    Y9, Y5, Y1, Y1
+	VBLENDVPD    Y10, Y6, Y2, Y2
+	VBLENDVPD    Y11, Y7, Y3, Y3
+	ADDQ         $+128, CX
+	CMPQ         CX, BX
+	JLE          loop2
+
+skip1:
+	MOVQ DX, BX
+	SUBQ $+32, BX
+	CMPQ CX, BX
+	JGT  skip3
+
+loop4:
+	VMOVUPS      (AX)(CX*1), Y4
+	VBROADCASTSD constants<>+128(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VCMPPD       $0x11, Y4, Y0, Y5
+	VBLENDVPD    Y5, Y4, Y0, Y0
+	ADDQ         $+32, CX
+	CMPQ         CX, BX
+	JLE          loop4
+
+skip3:
+	CMPQ         CX, DX
+	JGE          skip5
+	SUBQ         CX, DX
+	LEAQ         constants<>+32(SB), BX
+	SUBQ         DX, BX
+	VMOVUPS      (BX), Y4
+	VMASKMOVPD   (AX)(CX*1), Y4, Y4
+	VBROADCASTSD constants<>+128(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VCMPPD       $0x11, Y4, Y0, Y5
+	VBLENDVPD    Y5, Y4, Y0, Y0
+
+skip5:
+	VMAXPD     Y0, Y2, Y0
+	VMAXPD     Y1, Y3, Y1
+	VMAXPD     Y0, Y1, Y0
+	VUNPCKLPD  Y0, Y0, Y1
+	VUNPCKHPD  Y0, Y0, Y0
+	VMAXPD     Y1, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VMAXPD     Y1, Y0, Y0
+	VMOVSD     X0, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func largestAbsAVX2F32(x *byte, xLen int) float32
+TEXT ·largestAbsAVX2F32(SB), NOSPLIT, $0-20
+	MOVQ   x+0(FP), AX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   $+0, CX
+	MOVQ   xLen+8(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   DX, BX
+	SUBQ   $+128, BX
+	CMPQ   CX, BX
+	JGT    skip1
+
+loop2:
+	VMOVUPS      (AX)(CX*1), Y4
+	VMOVUPS      32(AX)(CX*1), Y5
+	VMOVUPS      64(AX)(CX*1), Y6
+	VMOVUPS      96(AX)(CX*1), Y7
+	VBROADCASTSS constants<>+136(SB), Y8
+	VANDPS       Y8, Y4, Y4
+	VANDPS       Y8, Y5, Y5
+	VANDPS       Y8, Y6, Y6
+	VANDPS       Y8, Y7, Y7
+	VCMPPS       $0x11, Y4, Y0, Y8
+	VCMPPS       $0x11, Y5, Y1, Y9
+	VCMPPS       $0x11, Y6, Y2, Y10
+	VCMPPS       $0x11, Y7, Y3, Y11
+	VBLENDVPS    Y8, Y4, Y0, Y0
+	VBLENDVPS    Y9, Y5, Y1, Y1
+	VBLENDVPS    Y10, Y6, Y2, Y2
+	VBLENDVPS    Y11, Y7, Y3, Y3
+	ADDQ         $+128, CX
+	CMPQ         CX, BX
+	JLE          loop2
+
+skip1:
+	MOVQ DX, BX
+	SUBQ $+32, BX
+	CMPQ CX, BX
+	JGT  skip3
+
+loop4:
+	VMOVUPS      (AX)(CX*1), Y4
+	VBROADCASTSS constants<>+136(SB), Y5
+	VANDPS       Y5, Y4, Y4
+	VCMPPS       $0x11, Y4, Y0, Y5
+	VBLENDVPS    Y5, Y4, Y0, Y0
+	ADDQ         $+32, CX
+	CMPQ         CX, BX
+	JLE          loop4
+
+skip3:
+	CMPQ         CX, DX
+	JGE          skip5
+	SUBQ         CX, DX
+	LEAQ         constants<>+96(SB), BX
+	SUBQ         DX, BX
+	VMOVUPS      (BX), Y4
+	VMASKMOVPS   (AX)(CX*1), Y4, Y4
+	VBROADCASTSS constants<>+136(SB), Y5
+	VANDPS       Y5, Y4, Y4
+	VCMPPS       $0x11, Y4, Y0, Y5
+	VBLENDVPS    Y5, Y4, Y0, Y0
+
+skip5:
+	VMAXPS     Y0, Y2, Y0
+	VMAXPS     Y1, Y3, Y1
+	VMAXPS     Y0, Y1, Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VMAXPS     Y1, Y0, Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VMAXPS     Y1, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VMAXPS     Y1, Y0, Y0
+	VMOVSS     X0, ret+16(FP)
+	VZEROUPPER
+	RET
+
 DATA constants<>+0(SB)/8, $0xffffffffffffffff
 DATA constants<>+8(SB)/8, $0xffffffffffffffff
 DATA constants<>+16(SB)/8, $0xffffffffffffffff
@@ -2400,4 +2563,6 @@ DATA constants<>+112(SB)/4, $0x00000000
 DATA constants<>+116(SB)/4, $0x00000000
 DATA constants<>+120(SB)/4, $0x00000000
 DATA constants<>+124(SB)/4, $0x00000000
-GLOBL constants<>(SB), RODATA|NOPTR, $128
+DATA constants<>+128(SB)/8, $0x7fffffffffffffff
+DATA constants<>+136(SB)/4, $0x7fffffff
+GLOBL constants<>(SB), RODATA|NOPTR, $140

@@ -2384,4 +2384,177 @@ done1:
 	VZEROUPPER
 	RET
 
+// func largestAbsAVX512F64(x *byte, xLen int) float64
+TEXT ·largestAbsAVX512F64(SB), NOSPLIT, $0-24
+	MOVQ   x+0(FP), AX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   $+0, CX
+	MOVQ   xLen+8(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   DX, BX
+	SUBQ   $+256, BX
+	CMPQ   CX, BX
+	JGT    skip1
+
+loop2:
+	VMOVUPS      (AX)(CX*1), Z4
+	VMOVUPS      64(AX)(CX*1), Z5
+	VMOVUPS      128(AX)(CX*1), Z6
+	VMOVUPS      192(AX)(CX*1), Z7
+	VBROADCASTSD constants<>+0(SB), Z8
+	VANDPD       Z8, Z4, Z4
+	VANDPD       Z8, Z5, Z5
+	VANDPD       Z8, Z6, Z6
+	VANDPD       Z8, Z7, Z7
+	VCMPPD       $0x11, Z4, Z0, K1
+	VCMPPD       $0x11, Z5, Z1, K2
+	VCMPPD       $0x11, Z6, Z2, K3
+	VCMPPD       $0x11, Z7, Z3, K4
+	VBLENDMPD    Z4, Z0, K1, Z0
+	VBLENDMPD    Z5, Z1, K2, Z1
+	VBLENDMPD    Z6, Z2, K3, Z2
+	VBLENDMPD    Z7, Z3, K4, Z3
+	ADDQ         $+256, CX
+	CMPQ         CX, BX
+	JLE          loop2
+
+skip1:
+	MOVQ DX, BX
+	SUBQ $+64, BX
+	CMPQ CX, BX
+	JGT  skip3
+
+loop4:
+	VMOVUPS      (AX)(CX*1), Z4
+	VBROADCASTSD constants<>+0(SB), Z5
+	VANDPD       Z5, Z4, Z4
+	VCMPPD       $0x11, Z4, Z0, K1
+	VBLENDMPD    Z4, Z0, K1, Z0
+	ADDQ         $+64, CX
+	CMPQ         CX, BX
+	JLE          loop4
+
+skip3:
+	CMPQ         CX, DX
+	JGE          skip5
+	SUBQ         CX, DX
+	SHRQ         $0x03, DX
+	MOVQ         $-1, BX
+	BZHIQ        DX, BX, BX
+	KMOVW        BX, K1
+	VMOVUPD.Z    (AX)(CX*1), K1, Z4
+	VBROADCASTSD constants<>+0(SB), Z5
+	VANDPD       Z5, Z4, Z4
+	VCMPPD       $0x11, Z4, Z0, K1
+	VBLENDMPD    Z4, Z0, K1, Z0
+
+skip5:
+	VMAXPD     Z0, Z2, Z0
+	VMAXPD     Z1, Z3, Z1
+	VMAXPD     Z0, Z1, Z0
+	VUNPCKLPD  Z0, Z0, Z1
+	VUNPCKHPD  Z0, Z0, Z0
+	VMAXPD     Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VMAXPD     Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VMAXPD     Z1, Z0, Z0
+	VMOVSD     X0, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func largestAbsAVX512F32(x *byte, xLen int) float32
+TEXT ·largestAbsAVX512F32(SB), NOSPLIT, $0-20
+	MOVQ   x+0(FP), AX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   $+0, CX
+	MOVQ   xLen+8(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   DX, BX
+	SUBQ   $+256, BX
+	CMPQ   CX, BX
+	JGT    skip1
+
+loop2:
+	VMOVUPS      (AX)(CX*1), Z4
+	VMOVUPS      64(AX)(CX*1), Z5
+	VMOVUPS      128(AX)(CX*1), Z6
+	VMOVUPS      192(AX)(CX*1), Z7
+	VBROADCASTSS constants<>+8(SB), Z8
+	VANDPS       Z8, Z4, Z4
+	VANDPS       Z8, Z5, Z5
+	VANDPS       Z8, Z6, Z6
+	VANDPS       Z8, Z7, Z7
+	VCMPPS       $0x11, Z4, Z0, K1
+	VCMPPS       $0x11, Z5, Z1, K2
+	VCMPPS       $0x11, Z6, Z2, K3
+	VCMPPS       $0x11, Z7, Z3, K4
+	VBLENDMPS    Z4, Z0, K1, Z0
+	VBLENDMPS    Z5, Z1, K2, Z1
+	VBLENDMPS    Z6, Z2, K3, Z2
+	VBLENDMPS    Z7, Z3, K4, Z3
+	ADDQ         $+256, CX
+	CMPQ         CX, BX
+	JLE          loop2
+
+skip1:
+	MOVQ DX, BX
+	SUBQ $+64, BX
+	CMPQ CX, BX
+	JGT  skip3
+
+loop4:
+	VMOVUPS      (AX)(CX*1), Z4
+	VBROADCASTSS constants<>+8(SB), Z5
+	VANDPS       Z5, Z4, Z4
+	VCMPPS       $0x11, Z4, Z0, K1
+	VBLENDMPS    Z4, Z0, K1, Z0
+	ADDQ         $+64, CX
+	CMPQ         CX, BX
+	JLE          loop4
+
+skip3:
+	CMPQ         CX, DX
+	JGE          skip5
+	SUBQ         CX, DX
+	SHRQ         $0x02, DX
+	MOVQ         $-1, BX
+	BZHIQ        DX, BX, BX
+	KMOVW        BX, K1
+	VMOVUPS.Z    (AX)(CX*1), K1, Z4
+	VBROADCASTSS constants<>+8(SB), Z5
+	VANDPS       Z5, Z4, Z4
+	VCMPPS       $0x11, Z4, Z0, K1
+	VBLENDMPS    Z4, Z0, K1, Z0
+
+skip5:
+	VMAXPS     Z0, Z2, Z0
+	VMAXPS     Z1, Z3, Z1
+	VMAXPS     Z0, Z1, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VMAXPS     Z1, Z0, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VMAXPS     Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VMAXPS     Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VMAXPS     Z1, Z0, Z0
+	VMOVSS     X0, ret+16(FP)
+	VZEROUPPER
+	RET
+
+DATA constants<>+0(SB)/8, $0x7fffffffffffffff
+DATA constants<>+8(SB)/4, $0x7fffffff
 GLOBL constants<>(SB), RODATA|NOPTR, $64

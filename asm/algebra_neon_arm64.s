@@ -2384,4 +2384,190 @@ done51:
 done1:
 	RET
 
+// func largestAbsNEONF64(x *byte, xLen int) float64
+TEXT ·largestAbsNEONF64(SB), NOSPLIT, $0-24
+	MOVD $constants<>(SB), R26
+	MOVD x+0(FP), R0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD $0, R1
+	MOVD xLen+8(FP), R2
+	LSL  $3, R2, R2
+	SUB  $64, R2, R3
+	CMP  R3, R1
+	BGT  skip1
+
+loop2:
+	ADD   R1, R0, R4
+	FLDPQ 0(R4), (F4, F5)
+	FLDPQ 32(R4), (F6, F7)
+	FMOVQ 0(R26), F8
+	WORD  $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD  $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	WORD  $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	WORD  $0x6ee0e488 // fcmgt v8.2d, v4.2d, v0.2d
+	WORD  $0x6ee1e4a9 // fcmgt v9.2d, v5.2d, v1.2d
+	WORD  $0x6ee2e4ca // fcmgt v10.2d, v6.2d, v2.2d
+	WORD  $0x6ee3e4eb // fcmgt v11.2d, v7.2d, v3.2d
+	WORD  $0x6e601c88 // bsl v8.16b, v4.16b, v0.16b
+	WORD  $0x6e611ca9 // bsl v9.16b, v5.16b, v1.16b
+	WORD  $0x6e621cca // bsl v10.16b, v6.16b, v2.16b
+	WORD  $0x6e631ceb // bsl v11.16b, v7.16b, v3.16b
+	VMOV  V8.B16, V0.B16
+	VMOV  V9.B16, V1.B16
+	VMOV  V10.B16, V2.B16
+	VMOV  V11.B16, V3.B16
+	ADD   $64, R1, R1
+	CMP   R3, R1
+	BLE   loop2
+
+skip1:
+	SUB $16, R2, R3
+	CMP R3, R1
+	BGT skip3
+
+loop4:
+	ADD   R1, R0, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 0(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x6ee0e485 // fcmgt v5.2d, v4.2d, v0.2d
+	WORD  $0x6e601c85 // bsl v5.16b, v4.16b, v0.16b
+	VMOV  V5.B16, V0.B16
+	ADD   $16, R1, R1
+	CMP   R3, R1
+	BLE   loop4
+
+skip3:
+	CMP   R2, R1
+	BGE   skip5
+	SUB   R1, R2, R2
+	ADD   R1, R0, R0
+	FMOVD (R0), F4
+	CMP   $16, R2
+	BLT   moved6
+	FMOVQ (R0), F4
+
+moved6:
+	FMOVQ 0(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x6ee0e485 // fcmgt v5.2d, v4.2d, v0.2d
+	WORD  $0x6e601c85 // bsl v5.16b, v4.16b, v0.16b
+	VMOV  V5.B16, V0.B16
+
+skip5:
+	WORD  $0x4e60f440 // fmax v0.2d, v2.2d, v0.2d
+	WORD  $0x4e61f461 // fmax v1.2d, v3.2d, v1.2d
+	WORD  $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	MOVD  $ret+16(FP), R0
+	FMOVD F0, 0(R0)
+	RET
+
+// func largestAbsNEONF32(x *byte, xLen int) float32
+TEXT ·largestAbsNEONF32(SB), NOSPLIT, $0-20
+	MOVD $constants<>(SB), R26
+	MOVD x+0(FP), R0
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD $0, R1
+	MOVD xLen+8(FP), R2
+	LSL  $2, R2, R2
+	SUB  $64, R2, R3
+	CMP  R3, R1
+	BGT  skip1
+
+loop2:
+	ADD   R1, R0, R4
+	FLDPQ 0(R4), (F4, F5)
+	FLDPQ 32(R4), (F6, F7)
+	FMOVQ 16(R26), F8
+	WORD  $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD  $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	WORD  $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	WORD  $0x6ea0e488 // fcmgt v8.4s, v4.4s, v0.4s
+	WORD  $0x6ea1e4a9 // fcmgt v9.4s, v5.4s, v1.4s
+	WORD  $0x6ea2e4ca // fcmgt v10.4s, v6.4s, v2.4s
+	WORD  $0x6ea3e4eb // fcmgt v11.4s, v7.4s, v3.4s
+	WORD  $0x6e601c88 // bsl v8.16b, v4.16b, v0.16b
+	WORD  $0x6e611ca9 // bsl v9.16b, v5.16b, v1.16b
+	WORD  $0x6e621cca // bsl v10.16b, v6.16b, v2.16b
+	WORD  $0x6e631ceb // bsl v11.16b, v7.16b, v3.16b
+	VMOV  V8.B16, V0.B16
+	VMOV  V9.B16, V1.B16
+	VMOV  V10.B16, V2.B16
+	VMOV  V11.B16, V3.B16
+	ADD   $64, R1, R1
+	CMP   R3, R1
+	BLE   loop2
+
+skip1:
+	SUB $16, R2, R3
+	CMP R3, R1
+	BGT skip3
+
+loop4:
+	ADD   R1, R0, R4
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
+	WORD  $0x6e601c85 // bsl v5.16b, v4.16b, v0.16b
+	VMOV  V5.B16, V0.B16
+	ADD   $16, R1, R1
+	CMP   R3, R1
+	BLE   loop4
+
+skip3:
+	CMP   R2, R1
+	BGE   skip5
+	SUB   R1, R2, R2
+	ADD   R1, R0, R0
+	FMOVS (R0), F4
+	CMP   $8, R2
+	BLT   moved6
+	FMOVD (R0), F4
+	CMP   $12, R2
+	BLT   moved6
+	ADD   $8, R0, R1
+	VLD1  (R1), V4.S[2]
+	CMP   $16, R2
+	BLT   moved6
+	FMOVQ (R0), F4
+
+moved6:
+	FMOVQ 16(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
+	WORD  $0x6e601c85 // bsl v5.16b, v4.16b, v0.16b
+	VMOV  V5.B16, V0.B16
+
+skip5:
+	WORD  $0x4e20f440 // fmax v0.4s, v2.4s, v0.4s
+	WORD  $0x4e21f461 // fmax v1.4s, v3.4s, v1.4s
+	WORD  $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	MOVD  $ret+16(FP), R0
+	FMOVS F0, 0(R0)
+	RET
+
+DATA constants<>+0(SB)/8, $0x7fffffffffffffff
+DATA constants<>+8(SB)/8, $0x7fffffffffffffff
+DATA constants<>+16(SB)/4, $0x7fffffff
+DATA constants<>+20(SB)/4, $0x7fffffff
+DATA constants<>+24(SB)/4, $0x7fffffff
+DATA constants<>+28(SB)/4, $0x7fffffff
 GLOBL constants<>(SB), RODATA|NOPTR, $64

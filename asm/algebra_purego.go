@@ -12,3 +12,10 @@ import "github.com/simdkern/simdkern/purego"
 func Triangle[T Float](x Strided[T], m int, n int, t Strided[T], tStep int, upper bool, unit bool, solve bool) {
 	purego.Triangle[T](x, m, n, t, tStep, upper, unit, solve)
 }
+
+// LargestAbs is [purego.LargestAbs] on the best instruction set.
+//
+//go:noinline
+func LargestAbs[T Float](x []T) T {
+	return T(purego.LargestAbs[T](x))
+}

@@ -43,3 +43,17 @@ func testTriangle[T asm.Float](t *testing.T) {
 		b.equal("Triangle's solution", m, n, x.Data, before.Data)
 	})
 }
+
+func TestLargestAbs(t *testing.T) { backends.Both(t, testLargestAbs[float64], testLargestAbs[float32]) }
+
+func testLargestAbs[T asm.Float](t *testing.T) {
+	b := newBench[T](t)
+	b.shapes([]int{1}, func(_, n int) {
+		x, want := b.slice(n), T(0)
+		if n > 0 {
+			x[b.rng.IntN(n)] = T(math.NaN())
+			x[b.rng.IntN(n)], want = T(9-18*b.rng.IntN(2)), 9
+		}
+		b.equal("LargestAbs", 1, n, []T{asm.LargestAbs(x)}, []T{want})
+	})
+}

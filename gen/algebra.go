@@ -4,7 +4,17 @@ import "github.com/simdkern/simdkern/gen/simd"
 
 var algebraRoutines = simd.Group{Name: "algebra", Routines: []simd.Routine{
 	{Name: "Triangle", Body: triangle},
+	{Name: "LargestAbs", Body: largestAbs},
 }}
+
+func largestAbs(f *simd.Func) {
+	x, largest := f.Slice("x", "len(x)").Pin(), f.Zeros(f.Unroll)
+	larger := func(a, b simd.Vec) simd.Vec { return f.Select(f.Less(a, b), b, a) }
+	f.ForEach(f.Len(x), func(at simd.Lanes) {
+		f.Set(largest[:at.Width], larger(largest[:at.Width], f.Abs(at.Load(x))))
+	})
+	f.Return(f.Fold(largest, f.AtLeast))
+}
 
 // either emits body for both values of a flag.
 func either(f *simd.Func, flag simd.Arg, body func(set bool)) {

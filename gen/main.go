@@ -58,6 +58,9 @@ func generate() (map[string][]byte, error) {
 	if err := addF32(files); err != nil {
 		return nil, err
 	}
+	if err := addSingleBLAS(files); err != nil {
+		return nil, err
+	}
 	for _, g := range groups {
 		group, err := g.Files()
 		if err != nil {

@@ -1,5 +1,15 @@
 package purego
 
+// LargestAbs returns the largest |x[i]| that is not NaN, or 0.
+func LargestAbs[T Float](x []T) (largest T) {
+	for _, v := range x {
+		if v = max(v, -v); v > largest {
+			largest = v
+		}
+	}
+	return largest
+}
+
 // Triangle multiplies the m×n matrix x from the left by a triangle of t or, to
 // solve, by its inverse. Entry (i, l) is t[i][l·tStep]. The other triangle is
 // not read, and neither is a unit diagonal.

@@ -3,6 +3,7 @@ package linalg
 import (
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/gemm"
+	"github.com/simdkern/simdkern/internal/scratch"
 )
 
 // A Side says where a square matrix stands in a product.
@@ -29,4 +30,15 @@ func product[T asm.Float](m, n, k int, alpha T, a, b gemm.Operand[T], beta T, c 
 		m, n, a, b = n, m, b.T(), a.T()
 	}
 	return gemm.Product[T]{M: m, N: n, K: k, Alpha: alpha, Beta: beta, A: a, B: b, C: c.Strided}
+}
+
+// isLeaf reports whether a square matrix is best not halved. One that meets
+// few lines is, for longer: package gemm has faster forms for those.
+func isLeaf(order, lines int) bool {
+	return order <= gemm.Chunk/8 || order <= gemm.Chunk && lines > 4
+}
+
+// firstHalf returns where to cut a square matrix.
+func firstHalf[T asm.Float](order int) int {
+	return scratch.RoundUp(order/2, asm.CacheLine/asm.SizeOf[T]())
 }

@@ -11,9 +11,71 @@ import (
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/gemm"
+	"github.com/simdkern/simdkern/internal/scratch"
 )
 
 // Syrk sets a half of the n×n matrix c to alpha·a·aᵀ + beta·c, where a is n×k.
 func Syrk[T asm.Float](ctx context.Context, half gemm.Half, n, k int, alpha T, a gemm.Operand[T], beta T, c asm.Strided[T]) error {
 	return gemm.Product[T]{M: n, N: n, K: k, Alpha: alpha, Beta: beta, A: a, B: a.T(), C: c, Half: half}.Run(ctx)
+}
+
+// Syr2k is Syrk with a·bᵀ + b·aᵀ.
+func Syr2k[T asm.Float](ctx context.Context, half gemm.Half, n, k int, alpha T, a, b gemm.Operand[T], beta T, c asm.Strided[T]) error {
+	p := gemm.Product[T]{M: n, N: n, K: k, Alpha: alpha, Beta: beta, A: a, B: b.T(), C: c, Half: half}
+	if err := p.Run(ctx); err != nil {
+		return err
+	}
+	p.A, p.B, p.Beta = b, a.T(), 1
+	return p.Run(ctx)
+}
+
+// Symm sets the m×n matrix c to alpha·a·b + beta·c, or from the right to
+// alpha·b·a + beta·c, where a holds a half of a symmetric matrix.
+func Symm[T asm.Float](ctx context.Context, side Side, half gemm.Half, m, n int, alpha T, a, b asm.Strided[T], beta T, c asm.Strided[T]) error {
+	order, lines, x := fromLeft(side, m, n, b)
+	s := symmetric[T]{
+		upper: gemm.Operand[T]{Strided: a, Transposed: half == gemm.Lower}, alpha: alpha, beta: beta,
+		b: x, c: gemm.Operand[T]{Strided: c, Transposed: x.Transposed}, lines: lines,
+	}
+	if lines == 0 || order == 0 {
+		return nil
+	}
+	return s.run(ctx, 0, order)
+}
+
+type symmetric[T asm.Float] struct {
+	upper, b, c gemm.Operand[T]
+	alpha, beta T
+	lines       int
+}
+
+// run multiplies by the n×n block of the diagonal that starts at a row.
+func (s *symmetric[T]) run(ctx context.Context, row, n int) error {
+	if isLeaf(n, s.lines) {
+		arena := scratch.Get()
+		defer arena.Free()
+		whole := gemm.Operand[T]{Strided: scratch.Matrix[T](arena, n, n)}
+		upper, step := s.upper.From(row, row).Steps()
+		for i := range n {
+			for j := i; j < n; j++ {
+				v := *upper.At(i, j*step)
+				*whole.At(i, j), *whole.At(j, i) = v, v
+			}
+		}
+		return product(n, s.lines, n, s.alpha, whole, s.b.From(row, 0), s.beta, s.c.From(row, 0)).Run(ctx)
+	}
+	top := firstHalf[T](n)
+	middle, bottom := row+top, n-top
+	between := s.upper.From(row, middle)
+	err := s.run(ctx, row, top)
+	if err == nil {
+		err = s.run(ctx, middle, bottom)
+	}
+	if err == nil {
+		err = product(top, s.lines, bottom, s.alpha, between, s.b.From(middle, 0), 1, s.c.From(row, 0)).Run(ctx)
+	}
+	if err == nil {
+		err = product(bottom, s.lines, top, s.alpha, between.T(), s.b.From(row, 0), 1, s.c.From(middle, 0)).Run(ctx)
+	}
+	return err
 }

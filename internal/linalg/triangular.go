@@ -36,10 +36,8 @@ type sweep[T asm.Float] struct {
 	width        int // columns in a task
 }
 
-const (
-	taskWidth = 1024 // bytes; a task's copy of b stays in the second-level cache
-	fewLines  = 4    // for which a small triangle is best, since products have a form for them
-)
+// taskWidth, in bytes, keeps a task's copy of b in the second-level cache.
+const taskWidth = 1024
 
 func newSweep[T asm.Float](side Side, m, n int, alpha T, a Triangular[T], b asm.Strided[T], solve bool) sweep[T] {
 	s := sweep[T]{a: a, alpha: alpha, solve: solve}
@@ -63,10 +61,10 @@ func (s sweep[T]) run(ctx context.Context) error {
 		return nil
 	case s.alpha == 0:
 		return product(s.order, s.lines, 0, 0, s.b, s.b, 0, s.b).Run(ctx)
-	case s.order <= gemm.Chunk/4 || s.order <= gemm.Chunk && s.lines > fewLines:
+	case isLeaf(s.order, s.lines):
 		return s.share(ctx)
 	}
-	middle := scratch.RoundUp(s.order/2, asm.CacheLine/asm.SizeOf[T]())
+	middle := firstHalf[T](s.order)
 	// The rows of the source feed those of the target.
 	source, target, between := s.part(0, middle), s.part(middle, s.order-middle), s.a.From(middle, 0)
 	if s.upper() {

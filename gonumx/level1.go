@@ -1,0 +1,90 @@
+package gonumx
+
+import (
+	"slices"
+
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/check"
+	"github.com/simdkern/simdkern/internal/cpu"
+	"github.com/simdkern/simdkern/internal/scratch"
+	"github.com/simdkern/simdkern/internal/vector"
+)
+
+// isRun is pays and holds for n numbers in a row.
+func isRun[T asm.Float](threshold, n int, x []T, inc int) bool {
+	return inc == 1 && n >= threshold && n <= len(x) && cpu.Active != cpu.PureGo
+}
+
+func dot[T asm.Float](n int, x []T, incX int, y []T, incY int) (T, bool) {
+	switch {
+	case !isRun(1, n, x, incX) || !isRun(1, n, y, incY):
+		return 0, false
+	case n <= vector.Chunk:
+		return asm.Dot(x[:n], y), true
+	}
+	return T(vector.Run(vector.Dot, 0, x[:n], y[:n])), true
+}
+
+func axpy[T asm.Float](n int, alpha T, x []T, incX int, y []T, incY int) bool {
+	switch {
+	case !isRun(1, n, x, incX) || !isRun(1, n, y, incY) || alpha == 0 || check.Staggered(x[:n], y):
+		return false
+	case n <= vector.Chunk:
+		asm.Axpy(alpha, x[:n], y)
+	default:
+		vector.Run(vector.Axpy, alpha, x[:n], y[:n])
+	}
+	return true
+}
+
+func scal[T asm.Float](n int, alpha T, x []T, incX int) bool {
+	if !isRun(least.scale, n, x, incX) || alpha == 0 {
+		return false
+	}
+	vector.Run(vector.Scale, alpha, x[:n], x[:n])
+	return true
+}
+
+func nrm2[T asm.Float](n int, x []T, incX int) (T, bool) {
+	if !isRun(least.norm, n, x, incX) {
+		return 0, false
+	}
+	return vector.Norm(x[:n]), true
+}
+
+// iamax passes over NaN, as gonum does unless the first number is one.
+func iamax[T asm.Float](n int, x []T, incX int) (int, bool) {
+	if !isRun(least.search, n, x, incX) || x[0] != x[0] {
+		return 0, false
+	}
+	first, largest := 0, T(0)
+	for at := 0; at < n; at += vector.Chunk {
+		if v := asm.LargestAbs(x[at:min(at+vector.Chunk, n)]); v > largest {
+			first, largest = at, v
+		}
+	}
+	const stretch = 64
+	for first+stretch < n && asm.LargestAbs(x[first:first+stretch]) < largest {
+		first += stretch
+	}
+	return first + slices.IndexFunc(x[first:n], func(v T) bool { return v == largest || v == -largest }), true
+}
+
+// gather returns n numbers that lie inc apart as a run: themselves, or a copy.
+func gather[T asm.Float](arena *scratch.Arena, n int, x []T, inc int) []T {
+	if inc == 1 {
+		return x[:n]
+	}
+	run := scratch.Take[T](arena, n)
+	for i := range run {
+		run[i] = x[i*inc]
+	}
+	return run
+}
+
+// scatter stores what gather returned.
+func scatter[T asm.Float](x []T, inc int, run []T) {
+	for i := 0; i < len(run) && inc != 1; i++ {
+		x[i*inc] = run[i]
+	}
+}
