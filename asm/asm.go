@@ -43,6 +43,9 @@ const (
 	neon   = cpu.NEON
 )
 
+// Vector views a slice as one row.
+func Vector[T Float](x []T) Strided[T] { return purego.Vector(x) }
+
 // A Shape gives the sizes at which the active back end works best.
 type Shape struct {
 	Lanes int // numbers in a register

@@ -1,6 +1,10 @@
 package scratch
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/simdkern/simdkern/asm"
+)
 
 // hugePage is the size of a huge page on amd64, and on arm64 with 4 KiB pages.
 const hugePage = 2 << 20
@@ -14,4 +18,18 @@ func Result[E Plain](n int) []E {
 		preferHugePages(memory[:len(memory)/hugePage*hugePage])
 	}
 	return s
+}
+
+// AlignedResult is Result for memory that starts a cache line.
+func AlignedResult[T asm.Float](n int) []T {
+	s := Result[T](n + asm.CacheLine/asm.SizeOf[T]())
+	return s[int(-uintptr(unsafe.Pointer(&s[0]))%asm.CacheLine)/asm.SizeOf[T]():][:n]
+}
+
+// Resize returns s with length n and arbitrary content, or a new Result if s has no room.
+func Resize[E Plain](s []E, n int) []E {
+	if cap(s) < n {
+		return Result[E](n)
+	}
+	return s[:n]
 }

@@ -33,7 +33,10 @@ func (a *Arena) Release(mark int) { a.used = mark }
 
 // Plain lists the types that an arena can hold: ones without pointers.
 type Plain interface {
-	float32 | float64 | int | asm.Hit
+	float32 | float64 | int | asm.Hit | ~struct {
+		Key   uint64
+		Index int
+	}
 }
 
 // Take returns n elements of arbitrary content that start a cache line.

@@ -1,0 +1,131 @@
+package pairs
+
+import (
+	"context"
+	"math"
+	"math/bits"
+	"unsafe"
+
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/scratch"
+)
+
+// Rank writes each row's k best entries, best first: the smallest if sign is
+// 1, the largest if it is −1. k is at most Candidates.
+func (pairs *Pairs[T]) Rank(ctx context.Context, index []int, value []T, k int, sign T) error {
+	if len(index) == 0 {
+		return ctx.Err()
+	}
+	p, err := newReduction(ctx, pairs)
+	defer p.free()
+	if err != nil {
+		return err
+	}
+	// Each part starts again from empty heaps, so it must be long enough for them to settle.
+	const settled = 256
+	p.arrange(needs{
+		reduces: true, rows: lineRows, cycles: 2, lineBytes: k * int(unsafe.Sizeof(entry{})),
+		maxParts: max(min(p.partsFor(k), p.Y.N/settled/k), 1),
+	})
+	sink := rank[T]{index: index, value: value, k: k, sign: sign}
+	if p.parts == 1 {
+		return run(p, sink)
+	}
+	sink.partials = scratch.Take[entry](p.arena, p.parts*len(index))
+	if err := run(p, sink); err != nil {
+		return err
+	}
+	for i := range p.X.N {
+		best := sink.partial(0, i)
+		for part := 1; part < p.parts; part++ {
+			for _, e := range sink.partial(part, i) {
+				if best[0].after(e) {
+					best.replaceWorst(e)
+				}
+			}
+		}
+		sink.write(p, i, best)
+	}
+	return ctx.Err()
+}
+
+type rank[T asm.Float] struct {
+	index    []int
+	value    []T
+	k        int
+	sign     T
+	partials []entry // the heaps of every part, if there are several
+}
+
+func (r *rank[T]) partial(part, i int) heap { return r.partials[part*len(r.index)+i*r.k:][:r.k] }
+
+func (r *rank[T]) write(p *plan[T], i int, best heap) {
+	best.sort(p.stopped)
+	for place, e := range best {
+		r.index[i*r.k+place], r.value[i*r.k+place] = e.Index, r.sign*T(valueOf(e.Key))+0
+	}
+}
+
+func (r rank[T]) consume(s *sweep[T]) error {
+	if r.k == 1 && s.flipped && s.y.len() <= exactPlaces && r.nearest(s) {
+		return nil
+	}
+	var heaps heap
+	if r.partials != nil {
+		heaps = r.partial(s.part, s.x.start)[:s.x.len()*r.k]
+	} else {
+		heaps = scratch.Take[entry](s.arena, s.x.len()*r.k)
+	}
+	scratch.Fill(heaps, entry{Key: vacantKey})
+	bounds := scratch.Filled(s.arena, s.x.len(), T(math.NaN()))
+	for b := range s.blocks {
+		x, y := s.lines(b)
+		first, hits := x.start-s.x.start, s.hitsFor(b)
+		for _, hit := range hits[:asm.Below(s.axis(), b.Strided, b.tall.len(), b.wide.len(), r.sign, bounds[first:], hits)] {
+			for lanes := hit.Lanes; lanes != 0; lanes &= lanes - 1 {
+				col := hit.Col + bits.TrailingZeros64(lanes)
+				i, j := s.pairAt(hit.Row, col)
+				best := heaps[(first+i)*r.k:][:r.k]
+				best.offer(entry{keyOf(float64(r.sign * *b.At(hit.Row, col))), y.start + j})
+				bounds[first+i] = T(valueOf(best[0].Key))
+			}
+		}
+	}
+	if r.partials == nil {
+		for i := range s.x.len() {
+			r.write(s.plan, s.x.start+i, heaps[i*r.k:][:r.k])
+		}
+	}
+	return nil
+}
+
+// exactPlaces is how far a float32 lane can count.
+const exactPlaces = 1 << 24
+
+// nearest keeps each point's one best entry in its lane, with no branches.
+// It gives up if some point has only infinities and NaN, which it cannot rank.
+func (r *rank[T]) nearest(s *sweep[T]) bool {
+	bests, places := scratch.Filled(s.arena, s.x.len(), T(math.Inf(1))), scratch.Filled(s.arena, s.x.len(), T(-1))
+	for b := range s.blocks {
+		first := b.wide.start - s.x.start
+		asm.Improve(b.Strided, b.tall.len(), b.wide.len(), r.sign, T(b.tall.start-s.y.start), bests[first:], places[first:])
+	}
+	if r.partials != nil {
+		for i, place := range places {
+			if place < 0 {
+				return false
+			}
+			r.partial(s.part, s.x.start+i)[0] = entry{keyOf(float64(bests[i])), s.y.start + int(place)}
+		}
+		return true
+	}
+	index, first := r.index[s.x.start:][:len(places)], s.y.start
+	for i, place := range places {
+		if place < 0 {
+			return false
+		}
+		index[i] = first + int(place)
+	}
+	asm.Affine(asm.Vector(r.value[s.x.start:s.x.end]), asm.Vector(bests), 1, len(bests), r.sign, 0, false)
+	return true
+}

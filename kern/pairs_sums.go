@@ -1,0 +1,82 @@
+package kern
+
+import (
+	"context"
+
+	"github.com/simdkern/simdkern/internal/check"
+)
+
+// MulVec returns K·v, where v has an element for each point of y.
+func (p Pairs[T]) MulVec(v []T) []T {
+	const name = "kern.Pairs.MulVec"
+	dst := p.perRow(name)
+	must(p.mulVec(context.Background(), name, dst, v))
+	return dst
+}
+
+// MulVecInto is MulVec into dst, which has an element for each point of x.
+func (p Pairs[T]) MulVecInto(ctx context.Context, dst, v []T) error {
+	return p.mulVec(ctx, "kern.Pairs.MulVecInto", dst, v)
+}
+
+// Mul returns K·v, where v has a row for each point of y.
+func (p Pairs[T]) Mul(v Matrix[T]) Matrix[T] { return p.product("kern.Pairs.Mul", v, false) }
+
+// MulInto is Mul into dst, which has a row for each point of x and the columns of v.
+func (p Pairs[T]) MulInto(ctx context.Context, dst, v Matrix[T]) error {
+	return p.multiply(ctx, "kern.Pairs.MulInto", dst, v, false)
+}
+
+// SoftmaxMul returns softmax(K)·v, with the softmax along each row: attention,
+// or a kernel-weighted mean of the rows of v.
+func (p Pairs[T]) SoftmaxMul(v Matrix[T]) Matrix[T] {
+	return p.product("kern.Pairs.SoftmaxMul", v, true)
+}
+
+// SoftmaxMulInto is SoftmaxMul into dst, which has a row for each point of x and the columns of v.
+func (p Pairs[T]) SoftmaxMulInto(ctx context.Context, dst, v Matrix[T]) error {
+	return p.multiply(ctx, "kern.Pairs.SoftmaxMulInto", dst, v, true)
+}
+
+// LogSumExp returns log Σⱼ exp k(xᵢ, yⱼ) for each row. With SqDist().Scaled(−g)
+// it is the log of an RBF density, even where the density would underflow.
+func (p Pairs[T]) LogSumExp() []T {
+	const name = "kern.Pairs.LogSumExp"
+	dst := p.perRow(name)
+	check.Must(name, p.pairs.LogSumExp(context.Background(), dst))
+	return dst
+}
+
+// LogSumExpInto is LogSumExp into dst, which has an element for each point of x.
+func (p Pairs[T]) LogSumExpInto(ctx context.Context, dst []T) error {
+	if err := p.validPerRow(ctx, dst); err != nil {
+		return check.In("kern.Pairs.LogSumExpInto", err)
+	}
+	return p.pairs.LogSumExp(ctx, dst)
+}
+
+func (p *Pairs[T]) mulVec(ctx context.Context, function string, dst, v []T) error {
+	return p.multiply(ctx, function, Matrix[T]{len(dst), 1, dst, 1}, Matrix[T]{len(v), 1, v, 1}, false)
+}
+
+func (p *Pairs[T]) product(function string, v Matrix[T], softmax bool) Matrix[T] {
+	check.Must(function, p.pairs.Valid())
+	check.Must(function, v.checked().Shaped("v", p.pairs.Y.N, v.Cols))
+	dst := allocate[T](function, p.pairs.X.N, v.Cols)
+	check.Must(function, p.pairs.Multiply(context.Background(), dst.strided(), v.checked(), softmax))
+	return dst
+}
+
+func (p *Pairs[T]) multiply(ctx context.Context, function string, dst, v Matrix[T], softmax bool) error {
+	err := p.validInto(ctx, dst, v.Cols)
+	if err == nil {
+		err = v.checked().Shaped("v", p.pairs.Y.N, v.Cols)
+	}
+	if err == nil {
+		err = check.Apart("dst", dst.checked().Region(), "v", v.checked().Region())
+	}
+	if err != nil {
+		return check.In(function, err)
+	}
+	return p.pairs.Multiply(ctx, dst.strided(), v.checked(), softmax)
+}

@@ -1,0 +1,96 @@
+package kern
+
+import (
+	"github.com/simdkern/simdkern/internal/check"
+	"github.com/simdkern/simdkern/internal/pairs"
+)
+
+// Points is n points of p features: a [Matrix], with a point in each row, or
+// the result of [ByCols], [Slices], [Select] or [Pack]. Other types cannot implement it.
+type Points[T Float] interface {
+	// Dims returns the numbers of points and features.
+	Dims() (n, p int)
+	// CopyPoint returns a copy of point i, in dst if that has the capacity.
+	CopyPoint(dst []T, i int) []T
+
+	sealed()
+}
+
+// ByCols makes a point of each column of m. It does not copy.
+func ByCols[T Float](m Matrix[T]) Points[T] { return columns[T](m) }
+
+// Slices makes a point of each row, as programs often hold embeddings. It does not copy.
+func Slices[T Float](rows [][]T) Points[T] { return scattered[T](rows) }
+
+// Select returns the points of x at the given places, which may repeat. Results
+// number them by their place in index. It copies neither.
+func Select[T Float](x Points[T], index []int) Points[T] { return selected[T]{x, index} }
+
+// Pack returns a copy of x in the layout that the vector code reads, with the
+// points' norms, so that the calls that use it pay for neither. It pays off as
+// the y of many calls. It is safe to share between goroutines.
+func Pack[T Float](x Points[T]) Points[T] {
+	copied, err := resolve(x).Pack()
+	check.Must("kern.Pack", err)
+	return &packed[T]{copied}
+}
+
+type (
+	columns[T Float]   Matrix[T]
+	scattered[T Float] [][]T
+	packed[T Float]    struct{ points pairs.Points[T] }
+	selected[T Float]  struct {
+		from  Points[T]
+		index []int
+	}
+)
+
+// resolve takes x apart without calling its methods, so that it does not escape to the heap.
+func resolve[T Float](x Points[T]) pairs.Points[T] {
+	switch x := x.(type) {
+	case Matrix[T]:
+		return pairs.Rows(x.checked())
+	case *Matrix[T]:
+		if x != nil {
+			return pairs.Rows(x.checked())
+		}
+	case columns[T]:
+		return pairs.Cols(check.Matrix[T](x))
+	case scattered[T]:
+		return pairs.Slices(x)
+	case selected[T]:
+		return resolve(x.from).Select(x.index)
+	case *packed[T]:
+		return x.points
+	}
+	return pairs.Points[T]{}
+}
+
+func dims[T Float](x Points[T]) (n, p int) {
+	points := resolve(x)
+	return points.N, points.P
+}
+
+func copyPoint[T Float](x Points[T], dst []T, i int) []T {
+	dst, err := resolve(x).CopyPoint(dst, i)
+	check.Must("kern.Points.CopyPoint", err)
+	return dst
+}
+
+// CopyPoint returns a copy of row i, in dst if that has the capacity.
+func (m Matrix[T]) CopyPoint(dst []T, i int) []T    { return copyPoint(m, dst, i) }
+func (x columns[T]) CopyPoint(dst []T, i int) []T   { return copyPoint(x, dst, i) }
+func (x scattered[T]) CopyPoint(dst []T, i int) []T { return copyPoint(x, dst, i) }
+func (x selected[T]) CopyPoint(dst []T, i int) []T  { return copyPoint(x, dst, i) }
+func (x *packed[T]) CopyPoint(dst []T, i int) []T   { return copyPoint(x, dst, i) }
+
+func (x columns[T]) Dims() (n, p int)   { return dims[T](x) }
+func (x scattered[T]) Dims() (n, p int) { return dims[T](x) }
+func (x selected[T]) Dims() (n, p int)  { return dims[T](x) }
+func (x *packed[T]) Dims() (n, p int)   { return dims[T](x) }
+
+func (Matrix[T]) sealed()    {}
+func (columns[T]) sealed()   {}
+func (scattered[T]) sealed() {}
+func (selected[T]) sealed()  {}
+func (*packed[T]) sealed()   {}
