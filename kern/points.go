@@ -24,7 +24,10 @@ func Slices[T Float](rows [][]T) Points[T] { return scattered[T](rows) }
 
 // Select returns the points of x at the given places, which may repeat. Results
 // number them by their place in index. It copies neither.
-func Select[T Float](x Points[T], index []int) Points[T] { return selected[T]{x, index} }
+func Select[T Float](x Points[T], index []int) Points[T] { return derived[T]{subset(x, index)} }
+
+// subset is apart from Select so that Select can be inlined, and its result stay on the stack.
+func subset[T Float](x Points[T], index []int) pairs.Points[T] { return resolve(x).Select(index) }
 
 // Pack returns a copy of x in the layout that the vector code reads, with the
 // points' norms, so that the calls that use it pay for neither. It pays off as
@@ -32,17 +35,13 @@ func Select[T Float](x Points[T], index []int) Points[T] { return selected[T]{x,
 func Pack[T Float](x Points[T]) Points[T] {
 	copied, err := resolve(x).Pack()
 	check.Must("kern.Pack", err)
-	return &packed[T]{copied}
+	return derived[T]{copied}
 }
 
 type (
 	columns[T Float]   Matrix[T]
 	scattered[T Float] [][]T
-	packed[T Float]    struct{ points pairs.Points[T] }
-	selected[T Float]  struct {
-		from  Points[T]
-		index []int
-	}
+	derived[T Float]   struct{ points pairs.Points[T] }
 )
 
 // resolve takes x apart without calling its methods, so that it does not escape to the heap.
@@ -58,9 +57,7 @@ func resolve[T Float](x Points[T]) pairs.Points[T] {
 		return pairs.Cols(check.Matrix[T](x))
 	case scattered[T]:
 		return pairs.Slices(x)
-	case selected[T]:
-		return resolve(x.from).Select(x.index)
-	case *packed[T]:
+	case derived[T]:
 		return x.points
 	}
 	return pairs.Points[T]{}
@@ -81,16 +78,13 @@ func copyPoint[T Float](x Points[T], dst []T, i int) []T {
 func (m Matrix[T]) CopyPoint(dst []T, i int) []T    { return copyPoint(m, dst, i) }
 func (x columns[T]) CopyPoint(dst []T, i int) []T   { return copyPoint(x, dst, i) }
 func (x scattered[T]) CopyPoint(dst []T, i int) []T { return copyPoint(x, dst, i) }
-func (x selected[T]) CopyPoint(dst []T, i int) []T  { return copyPoint(x, dst, i) }
-func (x *packed[T]) CopyPoint(dst []T, i int) []T   { return copyPoint(x, dst, i) }
+func (x derived[T]) CopyPoint(dst []T, i int) []T   { return copyPoint(x, dst, i) }
 
 func (x columns[T]) Dims() (n, p int)   { return dims[T](x) }
 func (x scattered[T]) Dims() (n, p int) { return dims[T](x) }
-func (x selected[T]) Dims() (n, p int)  { return dims[T](x) }
-func (x *packed[T]) Dims() (n, p int)   { return dims[T](x) }
+func (x derived[T]) Dims() (n, p int)   { return dims[T](x) }
 
 func (Matrix[T]) sealed()    {}
 func (columns[T]) sealed()   {}
 func (scattered[T]) sealed() {}
-func (selected[T]) sealed()  {}
-func (*packed[T]) sealed()   {}
+func (derived[T]) sealed()   {}

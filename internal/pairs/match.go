@@ -127,13 +127,19 @@ type match[T asm.Float] struct {
 	bound, sign T // an entry matches if sign times it is at most bound
 }
 
-func (m match[T]) consume(s *sweep[T]) error {
-	// The filter is strict, and lets everything pass a NaN.
-	above := T(math.NaN())
-	if float64(m.bound) <= limitsOf[T]().largest/2 {
-		above = T(float64(m.bound)*(1+math.Copysign(4*limitsOf[T]().roundoff, float64(m.bound))) + limitsOf[T]().smallestNormal)
+// justAbove turns a bound into one for the filter, which is strict and lets everything pass a NaN.
+func justAbove[T asm.Float](bound T) T {
+	switch {
+	case math.IsInf(float64(bound), 1):
+		return T(math.NaN())
+	case asm.SizeOf[T]() == 4:
+		return T(math.Nextafter32(float32(bound), float32(math.Inf(1))))
 	}
-	list, bounds := m.tasks[s.task], scratch.Filled(s.arena, s.x.len(), above)
+	return T(math.Nextafter(float64(bound), math.Inf(1)))
+}
+
+func (m match[T]) consume(s *sweep[T]) error {
+	list, bounds := m.tasks[s.task], scratch.Filled(s.arena, s.x.len(), justAbove(m.bound))
 	defer func() { m.tasks[s.task] = list }()
 	for b := range s.blocks {
 		count, hits := 0, s.hitsFor(b)
