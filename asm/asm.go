@@ -61,6 +61,9 @@ func ShapeOf[T Float]() Shape {
 	return shapes[cpu.Active][SizeOf[T]()/8]
 }
 
+// Vectorised reports whether the active back end has vector registers to fill.
+func Vectorised() bool { return cpu.Active != cpu.PureGo }
+
 // SizeOf returns the bytes in a number.
 func SizeOf[T Float]() int { return int(unsafe.Sizeof(T(0))) }
 

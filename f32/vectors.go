@@ -59,6 +59,12 @@ func Sqrt(dst, x []float32) { apply("f32.Sqrt", vector.Sqrt, dst, x) }
 // Exp sets dst[i] to exp(x[i]), within 2 ULP and with the special cases of [math.Exp].
 func Exp(dst, x []float32) { apply("f32.Exp", vector.Exp, dst, x) }
 
+// Log sets dst[i] to the natural logarithm of x[i], within 2 ULP and with the special cases of [math.Log].
+func Log(dst, x []float32) { apply("f32.Log", vector.Log, dst, x) }
+
+// Tanh sets dst[i] to tanh(x[i]), within 3 ULP and with the special cases of [math.Tanh].
+func Tanh(dst, x []float32) { apply("f32.Tanh", vector.Tanh, dst, x) }
+
 func measure(function string, op vector.Op, x, y []float32) float32 {
 	mustMatch(function, x, y)
 	return float32(vector.Run(op, 0, x, y)) //nolint:unconvert // rounds in the other precision

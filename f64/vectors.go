@@ -57,6 +57,11 @@ func Sqrt(dst, x []float64) { apply("f64.Sqrt", vector.Sqrt, dst, x) }
 // Exp sets dst[i] to exp(x[i]), within 2 ULP and with the special cases of [math.Exp].
 func Exp(dst, x []float64) { apply("f64.Exp", vector.Exp, dst, x) }
 
+// Log sets dst[i] to the natural logarithm of x[i], within 2 ULP and with the special cases of [math.Log].
+func Log(dst, x []float64) { apply("f64.Log", vector.Log, dst, x) }
+
+// Tanh sets dst[i] to tanh(x[i]), within 3 ULP and with the special cases of [math.Tanh].
+func Tanh(dst, x []float64) { apply("f64.Tanh", vector.Tanh, dst, x) }
 
 func measure(function string, op vector.Op, x, y []float64) float64 {
 	mustMatch(function, x, y)

@@ -9,8 +9,8 @@ import (
 var lineRoutines = simd.Group{Name: "lines", Routines: []simd.Routine{
 	{Name: "Least", Body: least},
 	{Name: "Sum", Body: sum},
-	{Name: "ExpSum", Body: expSum},
-	{Name: "ExpTail", Body: expTail},
+	{Name: "ExpSum", Body: func(f *simd.Func) { expSumWith(f, noErrand) }},
+	{Name: "ExpTail", Body: func(f *simd.Func) { expTailWith(f, noErrand) }},
 	{Name: "ScaleLines", Body: scaleLines},
 }}
 
@@ -53,13 +53,15 @@ func sum(f *simd.Func) {
 	})
 }
 
-func expSum(f *simd.Func) {
+func expSumWith(f *simd.Func, declare errand) {
 	b := declareBlock(f)
 	peaks, dst, sums := b.perLine("peaks"), f.Matrix("dst", "m", "n"), b.perLine("sums")
+	beside := declare(f)
 	b.lines(func(l simd.Line) {
 		peak := f.AtLeast(l.Get(peaks), f.Const(-simd.Pick(f.Variant, math.MaxFloat64, math.MaxFloat32)))
 		total := l.Reduce(0, f.Add)
 		l.Each(func(at simd.Step) {
+			beside(at)
 			e := exp(f, f.Sub(at.Load(b.src), peak))
 			at.Store(dst, e)
 			at.Include(total, e)
@@ -68,12 +70,14 @@ func expSum(f *simd.Func) {
 	})
 }
 
-func expTail(f *simd.Func) {
+func expTailWith(f *simd.Func, declare errand) {
 	b := declareBlock(f)
 	peaks, tieCounts, tails := b.perLine("peaks"), b.perLine("ties"), b.perLine("tails")
+	beside := declare(f)
 	b.lines(func(l simd.Line) {
 		peak, ties, tail := l.Get(peaks), l.Reduce(0, f.Add), l.Reduce(0, f.Add)
 		l.Each(func(at simd.Step) {
+			beside(at)
 			x := at.Load(b.src)
 			tied := f.Equal(x, peak)
 			at.Include(ties, f.Keep(tied, f.Const(1)))

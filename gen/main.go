@@ -25,6 +25,8 @@ var groups = []simd.Group{
 	mapRoutines,
 	functionRoutines,
 	lineRoutines,
+	rowRoutines,
+	meanRoutines,
 	filterRoutines,
 	algebraRoutines,
 }

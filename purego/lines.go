@@ -55,11 +55,15 @@ func Least[T Float](axis Axis, src Strided[T], m, n int, sign T, out []T) {
 // Sum sets sums to each line's sum.
 func Sum[T Float](axis Axis, src Strided[T], m, n int, sums []T) {
 	for l := range axis.Lines(m, n) {
-		x, sum := lineOf(axis, src, m, n, l), 0.0
-		for i := range x.len {
-			sum += float64(*x.at(i))
+		x := lineOf(axis, src, m, n, l)
+		var s0, s1, s2, s3 float64
+		for ; x.step == 1 && x.len >= 4 && len(x.data) >= 4; x.data, x.len = x.data[4:], x.len-4 {
+			s0, s1, s2, s3 = s0+float64(x.data[0]), s1+float64(x.data[1]), s2+float64(x.data[2]), s3+float64(x.data[3])
 		}
-		sums[l] = T(sum)
+		for i := range x.len {
+			s0 += float64(*x.at(i))
+		}
+		sums[l] = T((s0 + s1) + (s2 + s3))
 	}
 }
 
@@ -67,16 +71,16 @@ func Sum[T Float](axis Axis, src Strided[T], m, n int, sums []T) {
 // line of −Inf under a peak of −Inf gives zeros.
 func ExpSum[T Float](axis Axis, src Strided[T], m, n int, peaks []T, dst Strided[T], sums []T) {
 	for l := range axis.Lines(m, n) {
-		x, out, peak, sum := lineOf(axis, src, m, n, l), lineOf(axis, dst, m, n, l), peaks[l], 0.0
+		x, out, peak, sum := lineOf(axis, src, m, n, l), lineOf(axis, dst, m, n, l), peaks[l], longSum{}
 		if math.IsInf(float64(peak), -1) {
 			peak = 0
 		}
 		for i := range x.len {
 			e := exp(*x.at(i) - peak)
 			*out.at(i) = e
-			sum += float64(e)
+			sum = sum.plus(float64(e))
 		}
-		sums[l] = T(sum)
+		sums[l], _ = split[T](sum)
 	}
 }
 
@@ -85,15 +89,16 @@ func ExpSum[T Float](axis Axis, src Strided[T], m, n int, peaks []T, dst Strided
 // log-sum-exp that is accurate when one entry dominates.
 func ExpTail[T Float](axis Axis, src Strided[T], m, n int, peaks, ties, tails []T) {
 	for l := range axis.Lines(m, n) {
-		x, peak, tied, tail := lineOf(axis, src, m, n, l), peaks[l], 0, 0.0
+		x, peak, tied, tail := lineOf(axis, src, m, n, l), peaks[l], 0, longSum{}
 		for i := range x.len {
 			if v := *x.at(i); v == peak {
 				tied++
 			} else {
-				tail += float64(exp(v - peak))
+				tail = tail.plus(float64(exp(v - peak)))
 			}
 		}
-		ties[l], tails[l] = T(tied), T(tail)
+		ties[l] = T(tied)
+		tails[l], _ = split[T](tail)
 	}
 }
 

@@ -1,7 +1,13 @@
 package purego
 
+// longestRun is the most terms that four running sums take, at 256 each, before they start afresh.
+const longestRun = 1024
+
 // Dot returns Σ x[i]·y[i]. Here and below, y is at least as long as x.
 func Dot[T Float](x, y []T) T {
+	if half := len(x) / 2; len(x) > longestRun {
+		return Dot(x[:half], y) + Dot(x[half:], y[half:])
+	}
 	var s0, s1, s2, s3 T
 	for y = y[:len(x)]; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
 		s0 += x[0] * y[0]
@@ -17,6 +23,9 @@ func Dot[T Float](x, y []T) T {
 
 // SqDist returns Σ (x[i]−y[i])².
 func SqDist[T Float](x, y []T) T {
+	if half := len(x) / 2; len(x) > longestRun {
+		return SqDist(x[:half], y) + SqDist(x[half:], y[half:])
+	}
 	var s0, s1, s2, s3 T
 	for y = y[:len(x)]; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
 		d0, d1, d2, d3 := x[0]-y[0], x[1]-y[1], x[2]-y[2], x[3]-y[3]

@@ -67,11 +67,7 @@ type Reduction struct {
 
 // Reduce starts a reduction from its identity.
 func (l Line) Reduce(identity float64, combine func(a, b Vec) Vec) Reduction {
-	width := l.f.Unroll
-	if l.cols != nil {
-		width = l.cols.Width
-	}
-	return Reduction{l, l.f.Var(width, l.f.Const(identity)), combine}
+	return Reduction{l, l.f.Var(l.Width(), l.f.Const(identity)), combine}
 }
 
 // Include combines v into r.
@@ -90,4 +86,46 @@ func (r Reduction) Total() Vec {
 		return r.partial
 	}
 	return r.line.f.Fold(r.partial, r.combine)
+}
+
+// Width is how many registers the widest step along the line spans.
+func (l Line) Width() int {
+	if l.cols != nil {
+		return l.cols.Width
+	}
+	return l.f.Unroll
+}
+
+// IsRow reports whether the lanes run along the line, and so must be folded at its end.
+func (l Line) IsRow() bool { return l.cols == nil }
+
+// Across reads this stretch of a slice that has a number for each place along a line.
+func (at Step) Across(a Array) Vec {
+	if at.line.IsRow() {
+		return at.Load(a)
+	}
+	return at.f.Broadcast(At(a.Start()).Index(at.Row))
+}
+
+// EachPlace is [Line.Each] with the place of each number along the line.
+func (l Line) EachPlace(body func(at Step, place Vec)) {
+	f := l.f
+	if !l.IsRow() {
+		place := f.Zeros(1)
+		l.Each(func(at Step) {
+			body(at, place)
+			f.Set(place, f.Add(place, f.Const(1)))
+		})
+		return
+	}
+	firsts := make([]float64, f.Unroll*f.Lanes())
+	for i := range firsts {
+		firsts[i] = float64(i)
+	}
+	places := f.Table(firsts)
+	l.Each(func(at Step) {
+		place := places[:at.Width]
+		body(at, place)
+		f.Set(place, f.Add(place, f.Const(float64(at.Width*f.Lanes()))))
+	})
 }

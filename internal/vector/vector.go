@@ -62,14 +62,11 @@ func (j *job[T]) run() float64 {
 	if len(j.x) <= Chunk {
 		return float64(j.chunk(j.x, j.y))
 	}
-	bytes, tasks := len(j.x)*asm.SizeOf[T](), scratch.CeilDiv(len(j.x), taskSize)
-	workers := pool.WorkersFor(j.op.cost() * float64(bytes/asm.CacheLine))
-	if workers > 1 && mayBeOnStack(bytes) {
-		workers = 1
-	}
+	tasks := scratch.CeilDiv(len(j.x), taskSize)
+	workers := Workers(j.op.cost()*float64(len(j.x)*asm.SizeOf[T]()/asm.CacheLine), j.x)
 	arena := scratch.Get()
 	defer arena.Free()
-	shared := job[T]{j.op, j.alpha, j.beta, untracked(j.x), untracked(j.y), scratch.Take[float64](arena, tasks)}
+	shared := job[T]{j.op, j.alpha, j.beta, Untracked(j.x), Untracked(j.y), scratch.Take[float64](arena, tasks)}
 	_ = pool.Run(context.Background(), workers, tasks, shared)
 	total := 0.0
 	for _, sum := range shared.sums {
@@ -105,6 +102,10 @@ func (j *job[T]) chunk(x, y []T) T {
 		asm.Sqrt(dst, src, 1, n, false)
 	case Exp:
 		asm.Exp(dst, src, 1, n, 1, false)
+	case Log:
+		asm.Log(dst, src, 1, n, false)
+	case Tanh:
+		asm.Tanh(dst, src, 1, n, 1, negativeZero[T](), false)
 	default:
 		return j.scaledChunk(x, y)
 	}

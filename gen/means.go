@@ -1,0 +1,116 @@
+package main
+
+import (
+	"math"
+
+	"github.com/simdkern/simdkern/gen/simd"
+)
+
+// meanRoutines carry each sum as high + low, at twice the precision.
+var meanRoutines = simd.Group{Name: "means", Routines: []simd.Routine{
+	{Name: "AddUp", Body: addUp},
+	{Name: "AddUpMarked", Body: addUpMarked},
+	{Name: "Divide", Body: divide},
+	{Name: "Deviate", Body: deviate},
+}}
+
+// twoSum returns a+b and its rounding error (Knuth).
+func twoSum(f *simd.Func, a, b simd.Vec) (sum, lost simd.Vec) {
+	sum = f.Add(a, b)
+	fromB := f.Sub(sum, a)
+	return sum, f.Add(f.Sub(a, f.Sub(sum, fromB)), f.Sub(b, fromB))
+}
+
+// ifFinite drops a correction that an infinite sum has spoilt.
+func ifFinite(f *simd.Func, x simd.Vec) simd.Vec {
+	return f.Keep(f.Less(f.Abs(x), f.Const(math.Inf(1))), x)
+}
+
+// settle returns the number nearest to high + low, and what remains.
+func settle(f *simd.Func, high, low simd.Vec) (nearest, rest simd.Vec) {
+	nearest, rest = twoSum(f, high, ifFinite(f, low))
+	return nearest, ifFinite(f, rest)
+}
+
+// addLine adds a term for each step of a line to its high + low. Lanes past the end give 0.
+func addLine(f *simd.Func, l simd.Line, highs, lows simd.Array, term func(at simd.Step) simd.Vec) {
+	high, low := f.Zeros(l.Width()), f.Zeros(l.Width())
+	l.Each(func(at simd.Step) {
+		sum, lost := twoSum(f, high[:at.Width], term(at))
+		f.Set(low[:at.Width], f.Add(low[:at.Width], lost))
+		f.Set(high[:at.Width], sum)
+	})
+	if l.IsRow() {
+		high, low = foldExactly(f, high, low)
+	}
+	high, lost := twoSum(f, high, l.Get(highs))
+	high, low = settle(f, high, f.Add(f.Add(low, lost), l.Get(lows)))
+	l.Put(highs, high)
+	l.Put(lows, low)
+}
+
+// foldExactly adds all lanes of high + low.
+func foldExactly(f *simd.Func, highs, lows simd.Vec) (high, low simd.Vec) {
+	high, low = highs[:1], lows[:1]
+	for i := 1; i < len(highs); i++ {
+		sum, lost := twoSum(f, high, highs[i:i+1])
+		high, low = sum, f.Add(low, f.Add(lost, lows[i:i+1]))
+	}
+	share := 1.0 // each round of the fold repeats its sums in twice as many lanes
+	high = f.Fold(high, func(a, b simd.Vec) simd.Vec {
+		sum, lost := twoSum(f, a, b)
+		share /= 2
+		low = f.MulAdd(lost, f.Const(share), low)
+		return sum
+	})
+	return high, f.Fold(low, f.Add)
+}
+
+func addUp(f *simd.Func) {
+	b := declareBlock(f)
+	highs, lows := b.perLine("highs"), b.perLine("lows")
+	b.lines(func(l simd.Line) {
+		addLine(f, l, highs, lows, func(at simd.Step) simd.Vec { return at.Load(b.src) })
+	})
+}
+
+func addUpMarked(f *simd.Func) {
+	b := declareBlock(f)
+	mask, highs, lows, counts := f.Matrix("mask", "m", "n"), b.perLine("highs"), b.perLine("lows"), b.perLine("counts")
+	b.lines(func(l simd.Line) {
+		count := l.Reduce(0, f.Add)
+		addLine(f, l, highs, lows, func(at simd.Step) simd.Vec {
+			marked := f.NotEqual(at.Load(mask), f.Zeros(1))
+			at.Include(count, f.Keep(marked, f.Const(1)))
+			return f.Keep(marked, at.Load(b.src))
+		})
+		l.Put(counts, count.Total())
+	})
+}
+
+func divide(f *simd.Func) {
+	highs, lows, counts := f.Slice("highs", "len(highs)"), f.Slice("lows", "len(highs)"), f.Slice("counts", "len(highs)")
+	f.ForEach(f.Len(highs), func(at simd.Lanes) {
+		sum, count := at.Load(highs), at.Load(counts)
+		quotient := f.Div(sum, count)
+		high, low := settle(f, quotient, f.Div(f.Add(f.MulSub(quotient, count, sum), at.Load(lows)), count))
+		at.Store(highs, high)
+		at.Store(lows, low)
+	})
+}
+
+func deviate(f *simd.Func) {
+	b := declareBlock(f)
+	highs, lows := f.Slice("highs", "axis.Lines(n, m)").Pin(), f.Slice("lows", "axis.Lines(n, m)").Pin()
+	dst, sums, prefetch := f.Matrix("dst", "m", "n"), b.perLine("sums"), declareAhead(f)
+	b.lines(func(l simd.Line) {
+		total := l.Reduce(0, f.Add)
+		l.Each(func(at simd.Step) {
+			prefetch(at)
+			d := f.Sub(f.Sub(at.Load(b.src), at.Across(highs)), at.Across(lows))
+			at.Store(dst, d)
+			at.Include(total, d)
+		})
+		l.Put(sums, total.Total())
+	})
+}

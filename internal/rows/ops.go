@@ -1,0 +1,162 @@
+package rows
+
+import (
+	"math"
+	"slices"
+
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/scratch"
+	"github.com/simdkern/simdkern/internal/vector"
+)
+
+// An Op is what a [Job] does. Package kern documents each under its public name.
+type Op int
+
+// These set Values from Src.
+const (
+	Min Op = iota
+	Max
+	Sum
+	Mean
+	SqNorm
+	LogSumExp
+	Marked // with Mask
+)
+
+// These set Index from Src.
+const (
+	ArgMin Op = Marked + 1 + iota
+	ArgMax
+)
+
+// These set Dst from Src.
+const (
+	MinMask Op = ArgMax + 1 + iota
+	MaxMask
+	SubMax
+	Softmax
+	LogSoftmax
+	Center // subtracts Means, and then the mean of what is left of the row
+	Lift   // from Values instead
+)
+
+func (op Op) rewrites() bool { return op >= MinMask }
+
+// sign is −1 if op looks for maxima.
+func (op Op) sign() int {
+	if op == Min || op == ArgMin || op == MinMask {
+		return 1
+	}
+	return -1
+}
+
+// cost is the cycles that a cache line of the source takes.
+func (op Op) cost() float64 {
+	if op == LogSumExp || op == Softmax || op == LogSoftmax {
+		return 12
+	}
+	return 4
+}
+
+// reduce returns a number for each line.
+func (b *block[T]) reduce(op Op) []T {
+	switch op {
+	case Sum:
+		return b.gather(sum)
+	case SqNorm:
+		return b.gather(sumSquares)
+	case Mean:
+		p := pass[T]{routine: addUp, out: [3][]T{b.filled(0), b.filled(0)}}
+		b.run(&p)
+		asm.Divide(p.out[0], p.out[1], b.filled(T(b.length())))
+		return p.out[0]
+	case Marked:
+		return b.markedMeans()
+	case LogSumExp:
+		peaks := b.extremes(-1)
+		logs := b.logSums(peaks)
+		asm.Axpy(1, peaks, logs)
+		return logs
+	}
+	return b.extremes(op.sign())
+}
+
+// rewrite sets dst.
+func (b *block[T]) rewrite(op Op) {
+	if op == Center {
+		means, lows := b.gather(deviate), b.filled(0)
+		asm.Divide(means, lows, b.filled(T(b.length())))
+		b.src = b.dst
+		b.write(shift, means, lows)
+		return
+	}
+	peaks := b.extremes(op.sign())
+	switch op {
+	case MinMask, MaxMask:
+		b.write(mark, peaks, nil)
+	case SubMax:
+		b.write(shift, peaks, b.filled(0))
+	case Softmax:
+		p := pass[T]{routine: expSum, in: [2][]T{peaks}, out: [3][]T{b.perLine()}}
+		b.run(&p)
+		b.src, b.ahead = b.dst, b.dst
+		b.write(divide, p.out[0], nil)
+	case LogSoftmax:
+		logs := b.logSums(peaks)
+		asm.Axpy(0, peaks, logs) // an infinite peak spoils its whole line, as in Softmax
+		b.write(shift, peaks, logs)
+	}
+}
+
+// extremes returns each line's minimum if sign is 1, or its maximum if sign is −1.
+func (b *block[T]) extremes(sign int) []T {
+	p := pass[T]{routine: least, sign: T(sign), out: [3][]T{b.perLine()}}
+	b.run(&p)
+	return p.out[0]
+}
+
+// logSums returns log Σ exp(x − peak) for each line. One of the terms is 1,
+// and leaving it to Log1p keeps the digits of the others when they are small.
+func (b *block[T]) logSums(peaks []T) []T {
+	p := pass[T]{routine: expTail, in: [2][]T{peaks}, out: [3][]T{b.perLine(), b.perLine()}}
+	b.run(&p)
+	logs, tails, n := asm.Strided[T]{Data: p.out[0]}, p.out[1], len(peaks)
+	asm.Affine(logs, logs, 1, n, 1, -1, false)
+	asm.Axpy(1, tails, logs.Data)
+	asm.Log1p(logs, logs, 1, n, 1, false)
+	return logs.Data
+}
+
+func (b *block[T]) markedMeans() []T {
+	means, lows, counts := b.filled(0), b.filled(0), b.perLine()
+	b.run(&pass[T]{routine: addUpMarked, out: [3][]T{means, lows, counts}})
+	asm.Divide(means, lows, counts)
+	if !slices.Contains(counts, 0) {
+		return means
+	}
+	// A line without marks gives 0, unless a NaN may be why it has none.
+	for i, least := range b.extremes(1) {
+		if counts[i] == 0 && !math.IsNaN(float64(least)) {
+			means[i] = 0
+		}
+	}
+	return means
+}
+
+// locate sets index to the first place of each line's extreme.
+func (b *block[T]) locate(sign int, index []int) {
+	if b.length() == 0 {
+		scratch.Fill(index, -1)
+		return
+	}
+	best, first := b.extremes(sign), 0
+	if b.length() > vector.Chunk {
+		// Only one chunk is searched, so that a place is a small number.
+		first = vector.Chunk * slices.IndexFunc(b.partials[0], func(v T) bool { return v == best[0] || math.IsNaN(float64(v)) })
+		b.lines = b.chunk(first)
+	}
+	asm.Find(b.axis, b.src, b.m, b.n, best, best)
+	for i, place := range best {
+		index[i] = first + int(place)
+	}
+}

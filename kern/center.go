@@ -1,0 +1,66 @@
+package kern
+
+import (
+	"fmt"
+
+	"github.com/simdkern/simdkern/internal/check"
+	"github.com/simdkern/simdkern/internal/rows"
+	"github.com/simdkern/simdkern/internal/scratch"
+)
+
+// Center sets dst to m less its row means and its column means, plus its
+// overall mean, and returns it. For a Gram matrix that centres the points in
+// feature space. m need not be square. An offset that all entries share costs no digits.
+func Center[T Float](dst *Matrix[T], m Matrix[T]) Matrix[T] {
+	const function = "kern.Center"
+	out := matrixResult(function, dst, m.Rows, m.Cols, rowSource(function, "m", m))
+	if m.Rows > 0 {
+		arena := scratch.Get()
+		defer arena.Free()
+		newCenterer(m, scratch.Take[T](arena, 2*m.Cols)).center(out, m)
+	}
+	return out
+}
+
+// A Centerer centres the kernel values of new points on the mean, in feature
+// space, of a set of training points. It is safe to share. The zero value has
+// no training points.
+type Centerer[T Float] struct {
+	means rows.Means[T] // of the training matrix's columns
+}
+
+// NewCenterer keeps the means of train, the square Gram matrix of the training points.
+func NewCenterer[T Float](train Matrix[T]) Centerer[T] {
+	const function = "kern.NewCenterer"
+	check.Must(function, train.checked().Valid("train"))
+	if train.Rows != train.Cols {
+		panic(fmt.Errorf("%s: train is %d×%d, want a square matrix", function, train.Rows, train.Cols))
+	}
+	return newCenterer(train, make([]T, 2*train.Cols))
+}
+
+func newCenterer[T Float](train Matrix[T], memory []T) Centerer[T] {
+	means := rows.Means[T]{High: memory[:train.Cols], Low: memory[train.Cols:]}
+	means.Set(train.strided(), train.Rows)
+	return Centerer[T]{means}
+}
+
+// Apply sets dst to the centred form of test, and returns it. test has a row
+// for each new point and a column for each training point. Applied to the
+// training matrix itself, it gives what [Center] gives.
+func (c Centerer[T]) Apply(dst *Matrix[T], test Matrix[T]) Matrix[T] {
+	const function = "kern.Centerer.Apply"
+	in := rowSource(function, "test", test)
+	if n := len(c.means.High); test.Cols != n {
+		panic(fmt.Errorf("%s: test is %d×%d, want a column for each of %d training points", function, test.Rows, test.Cols, n))
+	}
+	out := matrixResult(function, dst, test.Rows, test.Cols, in)
+	c.center(out, test)
+	return out
+}
+
+// center needs no overall mean: once the column means are gone, so is it from each row's mean.
+func (c Centerer[T]) center(dst, m Matrix[T]) {
+	job := rows.Job[T]{Op: rows.Center, Rows: m.Rows, Cols: m.Cols, Src: m.strided(), Dst: dst.strided(), Means: c.means}
+	job.Run()
+}

@@ -1,0 +1,78 @@
+package purego
+
+import "math"
+
+// A longSum is high + low, where low gathers the rounding errors of high.
+type longSum struct{ high, low float64 }
+
+func (s longSum) plus(x float64) longSum {
+	sum := s.high + x
+	fromX := sum - s.high
+	return longSum{sum, s.low + ((s.high - (sum - fromX)) + (x - fromX))}
+}
+
+// split returns the number nearest to s, and what remains.
+func split[T Float](s longSum) (high, low T) {
+	high = T(s.high + ifFinite(s.low))
+	return high, T(ifFinite(s.high - float64(high) + s.low))
+}
+
+// ifFinite drops a correction that an infinite sum has spoilt.
+func ifFinite(x float64) float64 {
+	if math.Abs(x) <= math.MaxFloat64 {
+		return x
+	}
+	return 0
+}
+
+// AddUp adds each line to its high + low, a sum at about twice the precision
+// of T. It leaves in high the nearest T, and in low the rest, which is finite.
+func AddUp[T Float](axis Axis, src Strided[T], m, n int, highs, lows []T) {
+	for l := range axis.Lines(m, n) {
+		x, sum := lineOf(axis, src, m, n, l), longSum{float64(highs[l]), float64(lows[l])}
+		for i := range x.len {
+			sum = sum.plus(float64(*x.at(i)))
+		}
+		highs[l], lows[l] = split[T](sum)
+	}
+}
+
+// AddUpMarked is [AddUp] of the entries at which mask is not 0. It sets counts to their number.
+func AddUpMarked[T Float](axis Axis, src Strided[T], m, n int, mask Strided[T], highs, lows, counts []T) {
+	for l := range axis.Lines(m, n) {
+		x, marks := lineOf(axis, src, m, n, l), lineOf(axis, mask, m, n, l)
+		sum, count := longSum{float64(highs[l]), float64(lows[l])}, 0
+		for i := range x.len {
+			if *marks.at(i) != 0 {
+				sum = sum.plus(float64(*x.at(i)))
+				count++
+			}
+		}
+		highs[l], lows[l] = split[T](sum)
+		counts[l] = T(count)
+	}
+}
+
+// Divide divides each high + low, as [AddUp] leaves them, by its count.
+func Divide[T Float](highs, lows, counts []T) {
+	for i, high := range highs {
+		sum, count := float64(high), float64(counts[i])
+		quotient := sum / count
+		highs[i], lows[i] = split[T](longSum{quotient, (math.FMA(-quotient, count, sum) + float64(lows[i])) / count})
+	}
+}
+
+// Deviate sets dst to src − high − low, and sums to each line's sum of that.
+// highs and lows have a number for each place along a line. It takes a matrix
+// ahead as [ExpSumAhead] does.
+func Deviate[T Float](axis Axis, src Strided[T], m, n int, highs, lows []T, dst Strided[T], sums []T, _ Strided[T]) {
+	for l := range axis.Lines(m, n) {
+		x, out, sum := lineOf(axis, src, m, n, l), lineOf(axis, dst, m, n, l), 0.0
+		for i := range x.len {
+			d := *x.at(i) - highs[i] - lows[i]
+			*out.at(i) = d
+			sum += float64(d)
+		}
+		sums[l] = T(sum)
+	}
+}
