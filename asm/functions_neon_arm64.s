@@ -2312,89 +2312,74 @@ loop4:
 	WORD  $0x6e65dcb1 // fmul v17.2d, v5.2d, v5.2d
 	FMOVQ 816(R26), F18
 	FMOVQ 832(R26), F19
-	VMOV  V19.B16, V20.B16
-	WORD  $0x4e67ce54 // fmla v20.2d, v18.2d, v7.2d
-	VMOV  V19.B16, V21.B16
-	WORD  $0x4e68ce55 // fmla v21.2d, v18.2d, v8.2d
-	VMOV  V19.B16, V22.B16
-	WORD  $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
+	FMOVQ 848(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e67ce75 // fmla v21.2d, v19.2d, v7.2d
+	VMOV  V20.B16, V22.B16
+	WORD  $0x4e68ce76 // fmla v22.2d, v19.2d, v8.2d
+	VMOV  V20.B16, V23.B16
+	WORD  $0x4e69ce77 // fmla v23.2d, v19.2d, v9.2d
+	WORD  $0x4e65ce74 // fmla v20.2d, v19.2d, v5.2d
+	WORD  $0x4e6ace55 // fmla v21.2d, v18.2d, v10.2d
+	WORD  $0x4e6bce56 // fmla v22.2d, v18.2d, v11.2d
+	WORD  $0x4e70ce57 // fmla v23.2d, v18.2d, v16.2d
+	WORD  $0x4e71ce54 // fmla v20.2d, v18.2d, v17.2d
+	FMOVQ 864(R26), F18
+	FMOVQ 880(R26), F19
+	VMOV  V19.B16, V24.B16
+	WORD  $0x4e67ce58 // fmla v24.2d, v18.2d, v7.2d
+	VMOV  V19.B16, V25.B16
+	WORD  $0x4e68ce59 // fmla v25.2d, v18.2d, v8.2d
+	VMOV  V19.B16, V26.B16
+	WORD  $0x4e69ce5a // fmla v26.2d, v18.2d, v9.2d
 	WORD  $0x4e65ce53 // fmla v19.2d, v18.2d, v5.2d
-	FMOVQ 848(R26), F18
-	VMOV  V18.B16, V23.B16
-	WORD  $0x4e67ce97 // fmla v23.2d, v20.2d, v7.2d
-	VMOV  V18.B16, V20.B16
-	WORD  $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
-	VMOV  V18.B16, V21.B16
-	WORD  $0x4e69ced5 // fmla v21.2d, v22.2d, v9.2d
-	WORD  $0x4e65ce72 // fmla v18.2d, v19.2d, v5.2d
-	FMOVQ 864(R26), F19
-	VMOV  V19.B16, V22.B16
-	WORD  $0x4e67cef6 // fmla v22.2d, v23.2d, v7.2d
-	VMOV  V19.B16, V23.B16
-	WORD  $0x4e68ce97 // fmla v23.2d, v20.2d, v8.2d
-	VMOV  V19.B16, V20.B16
-	WORD  $0x4e69ceb4 // fmla v20.2d, v21.2d, v9.2d
+	WORD  $0x4e6aceb8 // fmla v24.2d, v21.2d, v10.2d
+	WORD  $0x4e6bced9 // fmla v25.2d, v22.2d, v11.2d
+	WORD  $0x4e70cefa // fmla v26.2d, v23.2d, v16.2d
+	WORD  $0x4e71ce93 // fmla v19.2d, v20.2d, v17.2d
+	FMOVQ 896(R26), F18
+	FMOVQ 912(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e67ce55 // fmla v21.2d, v18.2d, v7.2d
+	VMOV  V20.B16, V22.B16
+	WORD  $0x4e68ce56 // fmla v22.2d, v18.2d, v8.2d
+	VMOV  V20.B16, V23.B16
+	WORD  $0x4e69ce57 // fmla v23.2d, v18.2d, v9.2d
+	WORD  $0x4e65ce54 // fmla v20.2d, v18.2d, v5.2d
+	WORD  $0x4e6acf15 // fmla v21.2d, v24.2d, v10.2d
+	WORD  $0x4e6bcf36 // fmla v22.2d, v25.2d, v11.2d
+	WORD  $0x4e70cf57 // fmla v23.2d, v26.2d, v16.2d
+	WORD  $0x4e71ce74 // fmla v20.2d, v19.2d, v17.2d
+	FMOVQ 928(R26), F18
+	FMOVQ 944(R26), F19
+	VMOV  V19.B16, V24.B16
+	WORD  $0x4e67ce58 // fmla v24.2d, v18.2d, v7.2d
+	VMOV  V19.B16, V25.B16
+	WORD  $0x4e68ce59 // fmla v25.2d, v18.2d, v8.2d
+	VMOV  V19.B16, V26.B16
+	WORD  $0x4e69ce5a // fmla v26.2d, v18.2d, v9.2d
 	WORD  $0x4e65ce53 // fmla v19.2d, v18.2d, v5.2d
-	FMOVQ 880(R26), F18
-	VMOV  V18.B16, V21.B16
-	WORD  $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
-	VMOV  V18.B16, V22.B16
-	WORD  $0x4e68cef6 // fmla v22.2d, v23.2d, v8.2d
-	VMOV  V18.B16, V23.B16
-	WORD  $0x4e69ce97 // fmla v23.2d, v20.2d, v9.2d
-	WORD  $0x4e65ce72 // fmla v18.2d, v19.2d, v5.2d
-	FMOVQ 896(R26), F19
-	VMOV  V19.B16, V20.B16
-	WORD  $0x4e67ceb4 // fmla v20.2d, v21.2d, v7.2d
-	VMOV  V19.B16, V21.B16
-	WORD  $0x4e68ced5 // fmla v21.2d, v22.2d, v8.2d
-	VMOV  V19.B16, V22.B16
-	WORD  $0x4e69cef6 // fmla v22.2d, v23.2d, v9.2d
-	WORD  $0x4e65ce53 // fmla v19.2d, v18.2d, v5.2d
-	FMOVQ 912(R26), F18
-	VMOV  V18.B16, V23.B16
-	WORD  $0x4e67ce97 // fmla v23.2d, v20.2d, v7.2d
-	VMOV  V18.B16, V20.B16
-	WORD  $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
-	VMOV  V18.B16, V21.B16
-	WORD  $0x4e69ced5 // fmla v21.2d, v22.2d, v9.2d
-	WORD  $0x4e65ce72 // fmla v18.2d, v19.2d, v5.2d
-	FMOVQ 928(R26), F19
-	VMOV  V19.B16, V22.B16
-	WORD  $0x4e67cef6 // fmla v22.2d, v23.2d, v7.2d
-	VMOV  V19.B16, V23.B16
-	WORD  $0x4e68ce97 // fmla v23.2d, v20.2d, v8.2d
-	VMOV  V19.B16, V20.B16
-	WORD  $0x4e69ceb4 // fmla v20.2d, v21.2d, v9.2d
-	WORD  $0x4e65ce53 // fmla v19.2d, v18.2d, v5.2d
-	FMOVQ 944(R26), F18
-	VMOV  V18.B16, V21.B16
-	WORD  $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
-	VMOV  V18.B16, V22.B16
-	WORD  $0x4e68cef6 // fmla v22.2d, v23.2d, v8.2d
-	VMOV  V18.B16, V23.B16
-	WORD  $0x4e69ce97 // fmla v23.2d, v20.2d, v9.2d
-	WORD  $0x4e65ce72 // fmla v18.2d, v19.2d, v5.2d
-	FMOVQ 960(R26), F19
-	VMOV  V19.B16, V20.B16
-	WORD  $0x4e67ceb4 // fmla v20.2d, v21.2d, v7.2d
-	VMOV  V19.B16, V21.B16
-	WORD  $0x4e68ced5 // fmla v21.2d, v22.2d, v8.2d
-	VMOV  V19.B16, V22.B16
-	WORD  $0x4e69cef6 // fmla v22.2d, v23.2d, v9.2d
-	WORD  $0x4e65ce53 // fmla v19.2d, v18.2d, v5.2d
-	FMOVQ 80(R26), F18
-	VMOV  V18.B16, V23.B16
-	WORD  $0x4e67ce97 // fmla v23.2d, v20.2d, v7.2d
-	VMOV  V18.B16, V20.B16
-	WORD  $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
-	VMOV  V18.B16, V21.B16
-	WORD  $0x4e69ced5 // fmla v21.2d, v22.2d, v9.2d
-	WORD  $0x4e65ce72 // fmla v18.2d, v19.2d, v5.2d
-	WORD  $0x4e77cd47 // fmla v7.2d, v10.2d, v23.2d
-	WORD  $0x4e74cd68 // fmla v8.2d, v11.2d, v20.2d
-	WORD  $0x4e75ce09 // fmla v9.2d, v16.2d, v21.2d
-	WORD  $0x4e72ce25 // fmla v5.2d, v17.2d, v18.2d
+	WORD  $0x4e6aceb8 // fmla v24.2d, v21.2d, v10.2d
+	WORD  $0x4e6bced9 // fmla v25.2d, v22.2d, v11.2d
+	WORD  $0x4e70cefa // fmla v26.2d, v23.2d, v16.2d
+	WORD  $0x4e71ce93 // fmla v19.2d, v20.2d, v17.2d
+	FMOVQ 960(R26), F18
+	FMOVQ 80(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e67ce55 // fmla v21.2d, v18.2d, v7.2d
+	VMOV  V20.B16, V22.B16
+	WORD  $0x4e68ce56 // fmla v22.2d, v18.2d, v8.2d
+	VMOV  V20.B16, V23.B16
+	WORD  $0x4e69ce57 // fmla v23.2d, v18.2d, v9.2d
+	WORD  $0x4e65ce54 // fmla v20.2d, v18.2d, v5.2d
+	WORD  $0x4e6acf15 // fmla v21.2d, v24.2d, v10.2d
+	WORD  $0x4e6bcf36 // fmla v22.2d, v25.2d, v11.2d
+	WORD  $0x4e70cf57 // fmla v23.2d, v26.2d, v16.2d
+	WORD  $0x4e71ce74 // fmla v20.2d, v19.2d, v17.2d
+	WORD  $0x4e75cd47 // fmla v7.2d, v10.2d, v21.2d
+	WORD  $0x4e76cd68 // fmla v8.2d, v11.2d, v22.2d
+	WORD  $0x4e77ce09 // fmla v9.2d, v16.2d, v23.2d
+	WORD  $0x4e74ce25 // fmla v5.2d, v17.2d, v20.2d
 	WORD  $0x4f74558a // shl v10.2d, v12.2d, #52
 	WORD  $0x4f7455ab // shl v11.2d, v13.2d, #52
 	WORD  $0x4f7455cc // shl v12.2d, v14.2d, #52
@@ -2462,26 +2447,26 @@ loop6:
 	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
 	FMOVQ 816(R26), F5
 	FMOVQ 832(R26), F7
+	FMOVQ 848(R26), F8
+	WORD  $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
+	FMOVQ 864(R26), F5
+	FMOVQ 880(R26), F7
 	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
-	FMOVQ 848(R26), F5
-	WORD  $0x4e62cce5 // fmla v5.2d, v7.2d, v2.2d
-	FMOVQ 864(R26), F7
+	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
+	FMOVQ 896(R26), F5
+	FMOVQ 912(R26), F8
+	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
+	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	FMOVQ 928(R26), F5
+	FMOVQ 944(R26), F7
 	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
-	FMOVQ 880(R26), F5
-	WORD  $0x4e62cce5 // fmla v5.2d, v7.2d, v2.2d
-	FMOVQ 896(R26), F7
-	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
-	FMOVQ 912(R26), F5
-	WORD  $0x4e62cce5 // fmla v5.2d, v7.2d, v2.2d
-	FMOVQ 928(R26), F7
-	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
-	FMOVQ 944(R26), F5
-	WORD  $0x4e62cce5 // fmla v5.2d, v7.2d, v2.2d
-	FMOVQ 960(R26), F7
-	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
-	FMOVQ 80(R26), F5
-	WORD  $0x4e62cce5 // fmla v5.2d, v7.2d, v2.2d
-	WORD  $0x4e65cc82 // fmla v2.2d, v4.2d, v5.2d
+	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
+	FMOVQ 960(R26), F5
+	FMOVQ 80(R26), F8
+	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
+	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	WORD  $0x4e68cc82 // fmla v2.2d, v4.2d, v8.2d
 	WORD  $0x4f7454c4 // shl v4.2d, v6.2d, #52
 	FMOVQ 96(R26), F5
 	WORD  $0x6ee58485 // sub v5.2d, v4.2d, v5.2d
@@ -2527,26 +2512,26 @@ moved8:
 	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
 	FMOVQ 816(R26), F5
 	FMOVQ 832(R26), F7
+	FMOVQ 848(R26), F8
+	WORD  $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
+	FMOVQ 864(R26), F5
+	FMOVQ 880(R26), F7
 	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
-	FMOVQ 848(R26), F5
-	WORD  $0x4e62cce5 // fmla v5.2d, v7.2d, v2.2d
-	FMOVQ 864(R26), F7
+	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
+	FMOVQ 896(R26), F5
+	FMOVQ 912(R26), F8
+	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
+	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	FMOVQ 928(R26), F5
+	FMOVQ 944(R26), F7
 	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
-	FMOVQ 880(R26), F5
-	WORD  $0x4e62cce5 // fmla v5.2d, v7.2d, v2.2d
-	FMOVQ 896(R26), F7
-	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
-	FMOVQ 912(R26), F5
-	WORD  $0x4e62cce5 // fmla v5.2d, v7.2d, v2.2d
-	FMOVQ 928(R26), F7
-	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
-	FMOVQ 944(R26), F5
-	WORD  $0x4e62cce5 // fmla v5.2d, v7.2d, v2.2d
-	FMOVQ 960(R26), F7
-	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
-	FMOVQ 80(R26), F5
-	WORD  $0x4e62cce5 // fmla v5.2d, v7.2d, v2.2d
-	WORD  $0x4e65cc82 // fmla v2.2d, v4.2d, v5.2d
+	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
+	FMOVQ 960(R26), F5
+	FMOVQ 80(R26), F8
+	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
+	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	WORD  $0x4e68cc82 // fmla v2.2d, v4.2d, v8.2d
 	WORD  $0x4f7454c4 // shl v4.2d, v6.2d, #52
 	FMOVQ 96(R26), F5
 	WORD  $0x6ee58485 // sub v5.2d, v4.2d, v5.2d
@@ -2650,41 +2635,35 @@ loop4:
 	WORD  $0x6e25dcb1 // fmul v17.4s, v5.4s, v5.4s
 	FMOVQ 1072(R26), F18
 	FMOVQ 1088(R26), F19
-	VMOV  V19.B16, V20.B16
-	WORD  $0x4e27ce54 // fmla v20.4s, v18.4s, v7.4s
-	VMOV  V19.B16, V21.B16
-	WORD  $0x4e28ce55 // fmla v21.4s, v18.4s, v8.4s
-	VMOV  V19.B16, V22.B16
-	WORD  $0x4e29ce56 // fmla v22.4s, v18.4s, v9.4s
+	FMOVQ 1104(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e27ce75 // fmla v21.4s, v19.4s, v7.4s
+	VMOV  V20.B16, V22.B16
+	WORD  $0x4e28ce76 // fmla v22.4s, v19.4s, v8.4s
+	VMOV  V20.B16, V23.B16
+	WORD  $0x4e29ce77 // fmla v23.4s, v19.4s, v9.4s
+	WORD  $0x4e25ce74 // fmla v20.4s, v19.4s, v5.4s
+	WORD  $0x4e2ace55 // fmla v21.4s, v18.4s, v10.4s
+	WORD  $0x4e2bce56 // fmla v22.4s, v18.4s, v11.4s
+	WORD  $0x4e30ce57 // fmla v23.4s, v18.4s, v16.4s
+	WORD  $0x4e31ce54 // fmla v20.4s, v18.4s, v17.4s
+	FMOVQ 1120(R26), F18
+	FMOVQ 464(R26), F19
+	VMOV  V19.B16, V24.B16
+	WORD  $0x4e27ce58 // fmla v24.4s, v18.4s, v7.4s
+	VMOV  V19.B16, V25.B16
+	WORD  $0x4e28ce59 // fmla v25.4s, v18.4s, v8.4s
+	VMOV  V19.B16, V26.B16
+	WORD  $0x4e29ce5a // fmla v26.4s, v18.4s, v9.4s
 	WORD  $0x4e25ce53 // fmla v19.4s, v18.4s, v5.4s
-	FMOVQ 1104(R26), F18
-	VMOV  V18.B16, V23.B16
-	WORD  $0x4e27ce97 // fmla v23.4s, v20.4s, v7.4s
-	VMOV  V18.B16, V20.B16
-	WORD  $0x4e28ceb4 // fmla v20.4s, v21.4s, v8.4s
-	VMOV  V18.B16, V21.B16
-	WORD  $0x4e29ced5 // fmla v21.4s, v22.4s, v9.4s
-	WORD  $0x4e25ce72 // fmla v18.4s, v19.4s, v5.4s
-	FMOVQ 1120(R26), F19
-	VMOV  V19.B16, V22.B16
-	WORD  $0x4e27cef6 // fmla v22.4s, v23.4s, v7.4s
-	VMOV  V19.B16, V23.B16
-	WORD  $0x4e28ce97 // fmla v23.4s, v20.4s, v8.4s
-	VMOV  V19.B16, V20.B16
-	WORD  $0x4e29ceb4 // fmla v20.4s, v21.4s, v9.4s
-	WORD  $0x4e25ce53 // fmla v19.4s, v18.4s, v5.4s
-	FMOVQ 464(R26), F18
-	VMOV  V18.B16, V21.B16
-	WORD  $0x4e27ced5 // fmla v21.4s, v22.4s, v7.4s
-	VMOV  V18.B16, V22.B16
-	WORD  $0x4e28cef6 // fmla v22.4s, v23.4s, v8.4s
-	VMOV  V18.B16, V23.B16
-	WORD  $0x4e29ce97 // fmla v23.4s, v20.4s, v9.4s
-	WORD  $0x4e25ce72 // fmla v18.4s, v19.4s, v5.4s
-	WORD  $0x4e35cd47 // fmla v7.4s, v10.4s, v21.4s
-	WORD  $0x4e36cd68 // fmla v8.4s, v11.4s, v22.4s
-	WORD  $0x4e37ce09 // fmla v9.4s, v16.4s, v23.4s
-	WORD  $0x4e32ce25 // fmla v5.4s, v17.4s, v18.4s
+	WORD  $0x4e2aceb8 // fmla v24.4s, v21.4s, v10.4s
+	WORD  $0x4e2bced9 // fmla v25.4s, v22.4s, v11.4s
+	WORD  $0x4e30cefa // fmla v26.4s, v23.4s, v16.4s
+	WORD  $0x4e31ce93 // fmla v19.4s, v20.4s, v17.4s
+	WORD  $0x4e38cd47 // fmla v7.4s, v10.4s, v24.4s
+	WORD  $0x4e39cd68 // fmla v8.4s, v11.4s, v25.4s
+	WORD  $0x4e3ace09 // fmla v9.4s, v16.4s, v26.4s
+	WORD  $0x4e33ce25 // fmla v5.4s, v17.4s, v19.4s
 	WORD  $0x4f37558a // shl v10.4s, v12.4s, #23
 	WORD  $0x4f3755ab // shl v11.4s, v13.4s, #23
 	WORD  $0x4f3755cc // shl v12.4s, v14.4s, #23
@@ -2752,14 +2731,14 @@ loop6:
 	WORD  $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
 	FMOVQ 1072(R26), F5
 	FMOVQ 1088(R26), F7
+	FMOVQ 1104(R26), F8
+	WORD  $0x4e22cce8 // fmla v8.4s, v7.4s, v2.4s
+	WORD  $0x4e24cca8 // fmla v8.4s, v5.4s, v4.4s
+	FMOVQ 1120(R26), F5
+	FMOVQ 464(R26), F7
 	WORD  $0x4e22cca7 // fmla v7.4s, v5.4s, v2.4s
-	FMOVQ 1104(R26), F5
-	WORD  $0x4e22cce5 // fmla v5.4s, v7.4s, v2.4s
-	FMOVQ 1120(R26), F7
-	WORD  $0x4e22cca7 // fmla v7.4s, v5.4s, v2.4s
-	FMOVQ 464(R26), F5
-	WORD  $0x4e22cce5 // fmla v5.4s, v7.4s, v2.4s
-	WORD  $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
+	WORD  $0x4e24cd07 // fmla v7.4s, v8.4s, v4.4s
+	WORD  $0x4e27cc82 // fmla v2.4s, v4.4s, v7.4s
 	WORD  $0x4f3754c4 // shl v4.4s, v6.4s, #23
 	FMOVQ 480(R26), F5
 	WORD  $0x6ea58485 // sub v5.4s, v4.4s, v5.4s
@@ -2812,14 +2791,14 @@ moved8:
 	WORD  $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
 	FMOVQ 1072(R26), F5
 	FMOVQ 1088(R26), F7
+	FMOVQ 1104(R26), F8
+	WORD  $0x4e22cce8 // fmla v8.4s, v7.4s, v2.4s
+	WORD  $0x4e24cca8 // fmla v8.4s, v5.4s, v4.4s
+	FMOVQ 1120(R26), F5
+	FMOVQ 464(R26), F7
 	WORD  $0x4e22cca7 // fmla v7.4s, v5.4s, v2.4s
-	FMOVQ 1104(R26), F5
-	WORD  $0x4e22cce5 // fmla v5.4s, v7.4s, v2.4s
-	FMOVQ 1120(R26), F7
-	WORD  $0x4e22cca7 // fmla v7.4s, v5.4s, v2.4s
-	FMOVQ 464(R26), F5
-	WORD  $0x4e22cce5 // fmla v5.4s, v7.4s, v2.4s
-	WORD  $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
+	WORD  $0x4e24cd07 // fmla v7.4s, v8.4s, v4.4s
+	WORD  $0x4e27cc82 // fmla v2.4s, v4.4s, v7.4s
 	WORD  $0x4f3754c4 // shl v4.4s, v6.4s, #23
 	FMOVQ 480(R26), F5
 	WORD  $0x6ea58485 // sub v5.4s, v4.4s, v5.4s
@@ -6514,26 +6493,26 @@ skip6:
 	WORD  $0x6e61dc2a // fmul v10.2d, v1.2d, v1.2d
 	FMOVQ 816(R26), F11
 	FMOVQ 832(R26), F13
+	FMOVQ 848(R26), F14
+	WORD  $0x4e61cdae // fmla v14.2d, v13.2d, v1.2d
+	WORD  $0x4e6acd6e // fmla v14.2d, v11.2d, v10.2d
+	FMOVQ 864(R26), F11
+	FMOVQ 880(R26), F13
 	WORD  $0x4e61cd6d // fmla v13.2d, v11.2d, v1.2d
-	FMOVQ 848(R26), F11
-	WORD  $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
-	FMOVQ 864(R26), F13
+	WORD  $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
+	FMOVQ 896(R26), F11
+	FMOVQ 912(R26), F14
+	WORD  $0x4e61cd6e // fmla v14.2d, v11.2d, v1.2d
+	WORD  $0x4e6acdae // fmla v14.2d, v13.2d, v10.2d
+	FMOVQ 928(R26), F11
+	FMOVQ 944(R26), F13
 	WORD  $0x4e61cd6d // fmla v13.2d, v11.2d, v1.2d
-	FMOVQ 880(R26), F11
-	WORD  $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
-	FMOVQ 896(R26), F13
-	WORD  $0x4e61cd6d // fmla v13.2d, v11.2d, v1.2d
-	FMOVQ 912(R26), F11
-	WORD  $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
-	FMOVQ 928(R26), F13
-	WORD  $0x4e61cd6d // fmla v13.2d, v11.2d, v1.2d
-	FMOVQ 944(R26), F11
-	WORD  $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
-	FMOVQ 960(R26), F13
-	WORD  $0x4e61cd6d // fmla v13.2d, v11.2d, v1.2d
-	FMOVQ 80(R26), F11
-	WORD  $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
-	WORD  $0x4e6bcd41 // fmla v1.2d, v10.2d, v11.2d
+	WORD  $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
+	FMOVQ 960(R26), F11
+	FMOVQ 80(R26), F14
+	WORD  $0x4e61cd6e // fmla v14.2d, v11.2d, v1.2d
+	WORD  $0x4e6acdae // fmla v14.2d, v13.2d, v10.2d
+	WORD  $0x4e6ecd41 // fmla v1.2d, v10.2d, v14.2d
 	WORD  $0x4f74558a // shl v10.2d, v12.2d, #52
 	FMOVQ 96(R26), F11
 	WORD  $0x6eeb854b // sub v11.2d, v10.2d, v11.2d
@@ -6657,26 +6636,26 @@ skip7:
 	WORD  $0x6e62dc49 // fmul v9.2d, v2.2d, v2.2d
 	FMOVQ 816(R26), F10
 	FMOVQ 832(R26), F12
+	FMOVQ 848(R26), F13
+	WORD  $0x4e62cd8d // fmla v13.2d, v12.2d, v2.2d
+	WORD  $0x4e69cd4d // fmla v13.2d, v10.2d, v9.2d
+	FMOVQ 864(R26), F10
+	FMOVQ 880(R26), F12
 	WORD  $0x4e62cd4c // fmla v12.2d, v10.2d, v2.2d
-	FMOVQ 848(R26), F10
-	WORD  $0x4e62cd8a // fmla v10.2d, v12.2d, v2.2d
-	FMOVQ 864(R26), F12
+	WORD  $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	FMOVQ 896(R26), F10
+	FMOVQ 912(R26), F13
+	WORD  $0x4e62cd4d // fmla v13.2d, v10.2d, v2.2d
+	WORD  $0x4e69cd8d // fmla v13.2d, v12.2d, v9.2d
+	FMOVQ 928(R26), F10
+	FMOVQ 944(R26), F12
 	WORD  $0x4e62cd4c // fmla v12.2d, v10.2d, v2.2d
-	FMOVQ 880(R26), F10
-	WORD  $0x4e62cd8a // fmla v10.2d, v12.2d, v2.2d
-	FMOVQ 896(R26), F12
-	WORD  $0x4e62cd4c // fmla v12.2d, v10.2d, v2.2d
-	FMOVQ 912(R26), F10
-	WORD  $0x4e62cd8a // fmla v10.2d, v12.2d, v2.2d
-	FMOVQ 928(R26), F12
-	WORD  $0x4e62cd4c // fmla v12.2d, v10.2d, v2.2d
-	FMOVQ 944(R26), F10
-	WORD  $0x4e62cd8a // fmla v10.2d, v12.2d, v2.2d
-	FMOVQ 960(R26), F12
-	WORD  $0x4e62cd4c // fmla v12.2d, v10.2d, v2.2d
-	FMOVQ 80(R26), F10
-	WORD  $0x4e62cd8a // fmla v10.2d, v12.2d, v2.2d
-	WORD  $0x4e6acd22 // fmla v2.2d, v9.2d, v10.2d
+	WORD  $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	FMOVQ 960(R26), F10
+	FMOVQ 80(R26), F13
+	WORD  $0x4e62cd4d // fmla v13.2d, v10.2d, v2.2d
+	WORD  $0x4e69cd8d // fmla v13.2d, v12.2d, v9.2d
+	WORD  $0x4e6dcd22 // fmla v2.2d, v9.2d, v13.2d
 	WORD  $0x4f745569 // shl v9.2d, v11.2d, #52
 	FMOVQ 96(R26), F10
 	WORD  $0x6eea852a // sub v10.2d, v9.2d, v10.2d
@@ -6800,26 +6779,26 @@ skip8:
 	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
 	FMOVQ 816(R26), F9
 	FMOVQ 832(R26), F11
+	FMOVQ 848(R26), F12
+	WORD  $0x4e62cd6c // fmla v12.2d, v11.2d, v2.2d
+	WORD  $0x4e63cd2c // fmla v12.2d, v9.2d, v3.2d
+	FMOVQ 864(R26), F9
+	FMOVQ 880(R26), F11
 	WORD  $0x4e62cd2b // fmla v11.2d, v9.2d, v2.2d
-	FMOVQ 848(R26), F9
-	WORD  $0x4e62cd69 // fmla v9.2d, v11.2d, v2.2d
-	FMOVQ 864(R26), F11
+	WORD  $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
+	FMOVQ 896(R26), F9
+	FMOVQ 912(R26), F12
+	WORD  $0x4e62cd2c // fmla v12.2d, v9.2d, v2.2d
+	WORD  $0x4e63cd6c // fmla v12.2d, v11.2d, v3.2d
+	FMOVQ 928(R26), F9
+	FMOVQ 944(R26), F11
 	WORD  $0x4e62cd2b // fmla v11.2d, v9.2d, v2.2d
-	FMOVQ 880(R26), F9
-	WORD  $0x4e62cd69 // fmla v9.2d, v11.2d, v2.2d
-	FMOVQ 896(R26), F11
-	WORD  $0x4e62cd2b // fmla v11.2d, v9.2d, v2.2d
-	FMOVQ 912(R26), F9
-	WORD  $0x4e62cd69 // fmla v9.2d, v11.2d, v2.2d
-	FMOVQ 928(R26), F11
-	WORD  $0x4e62cd2b // fmla v11.2d, v9.2d, v2.2d
-	FMOVQ 944(R26), F9
-	WORD  $0x4e62cd69 // fmla v9.2d, v11.2d, v2.2d
-	FMOVQ 960(R26), F11
-	WORD  $0x4e62cd2b // fmla v11.2d, v9.2d, v2.2d
-	FMOVQ 80(R26), F9
-	WORD  $0x4e62cd69 // fmla v9.2d, v11.2d, v2.2d
-	WORD  $0x4e69cc62 // fmla v2.2d, v3.2d, v9.2d
+	WORD  $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
+	FMOVQ 960(R26), F9
+	FMOVQ 80(R26), F12
+	WORD  $0x4e62cd2c // fmla v12.2d, v9.2d, v2.2d
+	WORD  $0x4e63cd6c // fmla v12.2d, v11.2d, v3.2d
+	WORD  $0x4e6ccc62 // fmla v2.2d, v3.2d, v12.2d
 	WORD  $0x4f745543 // shl v3.2d, v10.2d, #52
 	FMOVQ 96(R26), F9
 	WORD  $0x6ee98469 // sub v9.2d, v3.2d, v9.2d
@@ -6942,26 +6921,26 @@ skip9:
 	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
 	FMOVQ 816(R26), F4
 	FMOVQ 832(R26), F10
+	FMOVQ 848(R26), F11
+	WORD  $0x4e62cd4b // fmla v11.2d, v10.2d, v2.2d
+	WORD  $0x4e63cc8b // fmla v11.2d, v4.2d, v3.2d
+	FMOVQ 864(R26), F4
+	FMOVQ 880(R26), F10
 	WORD  $0x4e62cc8a // fmla v10.2d, v4.2d, v2.2d
-	FMOVQ 848(R26), F4
-	WORD  $0x4e62cd44 // fmla v4.2d, v10.2d, v2.2d
-	FMOVQ 864(R26), F10
+	WORD  $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	FMOVQ 896(R26), F4
+	FMOVQ 912(R26), F11
+	WORD  $0x4e62cc8b // fmla v11.2d, v4.2d, v2.2d
+	WORD  $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
+	FMOVQ 928(R26), F4
+	FMOVQ 944(R26), F10
 	WORD  $0x4e62cc8a // fmla v10.2d, v4.2d, v2.2d
-	FMOVQ 880(R26), F4
-	WORD  $0x4e62cd44 // fmla v4.2d, v10.2d, v2.2d
-	FMOVQ 896(R26), F10
-	WORD  $0x4e62cc8a // fmla v10.2d, v4.2d, v2.2d
-	FMOVQ 912(R26), F4
-	WORD  $0x4e62cd44 // fmla v4.2d, v10.2d, v2.2d
-	FMOVQ 928(R26), F10
-	WORD  $0x4e62cc8a // fmla v10.2d, v4.2d, v2.2d
-	FMOVQ 944(R26), F4
-	WORD  $0x4e62cd44 // fmla v4.2d, v10.2d, v2.2d
-	FMOVQ 960(R26), F10
-	WORD  $0x4e62cc8a // fmla v10.2d, v4.2d, v2.2d
-	FMOVQ 80(R26), F4
-	WORD  $0x4e62cd44 // fmla v4.2d, v10.2d, v2.2d
-	WORD  $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	WORD  $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	FMOVQ 960(R26), F4
+	FMOVQ 80(R26), F11
+	WORD  $0x4e62cc8b // fmla v11.2d, v4.2d, v2.2d
+	WORD  $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
+	WORD  $0x4e6bcc62 // fmla v2.2d, v3.2d, v11.2d
 	WORD  $0x4f745523 // shl v3.2d, v9.2d, #52
 	FMOVQ 96(R26), F4
 	WORD  $0x6ee48464 // sub v4.2d, v3.2d, v4.2d
@@ -7227,26 +7206,26 @@ skip13:
 	WORD  $0x6e61dc24 // fmul v4.2d, v1.2d, v1.2d
 	FMOVQ 816(R26), F5
 	FMOVQ 832(R26), F7
+	FMOVQ 848(R26), F8
+	WORD  $0x4e61cce8 // fmla v8.2d, v7.2d, v1.2d
+	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
+	FMOVQ 864(R26), F5
+	FMOVQ 880(R26), F7
 	WORD  $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
-	FMOVQ 848(R26), F5
-	WORD  $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
-	FMOVQ 864(R26), F7
+	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
+	FMOVQ 896(R26), F5
+	FMOVQ 912(R26), F8
+	WORD  $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
+	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	FMOVQ 928(R26), F5
+	FMOVQ 944(R26), F7
 	WORD  $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
-	FMOVQ 880(R26), F5
-	WORD  $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
-	FMOVQ 896(R26), F7
-	WORD  $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
-	FMOVQ 912(R26), F5
-	WORD  $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
-	FMOVQ 928(R26), F7
-	WORD  $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
-	FMOVQ 944(R26), F5
-	WORD  $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
-	FMOVQ 960(R26), F7
-	WORD  $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
-	FMOVQ 80(R26), F5
-	WORD  $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
-	WORD  $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
+	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
+	FMOVQ 960(R26), F5
+	FMOVQ 80(R26), F8
+	WORD  $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
+	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	WORD  $0x4e68cc81 // fmla v1.2d, v4.2d, v8.2d
 	WORD  $0x4f7454c4 // shl v4.2d, v6.2d, #52
 	FMOVQ 96(R26), F5
 	WORD  $0x6ee58485 // sub v5.2d, v4.2d, v5.2d
@@ -7514,26 +7493,26 @@ skip17:
 	WORD  $0x6e61dc24 // fmul v4.2d, v1.2d, v1.2d
 	FMOVQ 816(R26), F5
 	FMOVQ 832(R26), F7
+	FMOVQ 848(R26), F8
+	WORD  $0x4e61cce8 // fmla v8.2d, v7.2d, v1.2d
+	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
+	FMOVQ 864(R26), F5
+	FMOVQ 880(R26), F7
 	WORD  $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
-	FMOVQ 848(R26), F5
-	WORD  $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
-	FMOVQ 864(R26), F7
+	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
+	FMOVQ 896(R26), F5
+	FMOVQ 912(R26), F8
+	WORD  $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
+	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	FMOVQ 928(R26), F5
+	FMOVQ 944(R26), F7
 	WORD  $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
-	FMOVQ 880(R26), F5
-	WORD  $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
-	FMOVQ 896(R26), F7
-	WORD  $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
-	FMOVQ 912(R26), F5
-	WORD  $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
-	FMOVQ 928(R26), F7
-	WORD  $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
-	FMOVQ 944(R26), F5
-	WORD  $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
-	FMOVQ 960(R26), F7
-	WORD  $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
-	FMOVQ 80(R26), F5
-	WORD  $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
-	WORD  $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
+	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
+	FMOVQ 960(R26), F5
+	FMOVQ 80(R26), F8
+	WORD  $0x4e61cca8 // fmla v8.2d, v5.2d, v1.2d
+	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	WORD  $0x4e68cc81 // fmla v1.2d, v4.2d, v8.2d
 	WORD  $0x4f7454c4 // shl v4.2d, v6.2d, #52
 	FMOVQ 96(R26), F5
 	WORD  $0x6ee58485 // sub v5.2d, v4.2d, v5.2d
@@ -8023,14 +8002,14 @@ skip6:
 	WORD  $0x6e21dc2a // fmul v10.4s, v1.4s, v1.4s
 	FMOVQ 1072(R26), F11
 	FMOVQ 1088(R26), F13
+	FMOVQ 1104(R26), F14
+	WORD  $0x4e21cdae // fmla v14.4s, v13.4s, v1.4s
+	WORD  $0x4e2acd6e // fmla v14.4s, v11.4s, v10.4s
+	FMOVQ 1120(R26), F11
+	FMOVQ 464(R26), F13
 	WORD  $0x4e21cd6d // fmla v13.4s, v11.4s, v1.4s
-	FMOVQ 1104(R26), F11
-	WORD  $0x4e21cdab // fmla v11.4s, v13.4s, v1.4s
-	FMOVQ 1120(R26), F13
-	WORD  $0x4e21cd6d // fmla v13.4s, v11.4s, v1.4s
-	FMOVQ 464(R26), F11
-	WORD  $0x4e21cdab // fmla v11.4s, v13.4s, v1.4s
-	WORD  $0x4e2bcd41 // fmla v1.4s, v10.4s, v11.4s
+	WORD  $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
+	WORD  $0x4e2dcd41 // fmla v1.4s, v10.4s, v13.4s
 	WORD  $0x4f37558a // shl v10.4s, v12.4s, #23
 	FMOVQ 480(R26), F11
 	WORD  $0x6eab854b // sub v11.4s, v10.4s, v11.4s
@@ -8146,14 +8125,14 @@ skip7:
 	WORD  $0x6e22dc49 // fmul v9.4s, v2.4s, v2.4s
 	FMOVQ 1072(R26), F10
 	FMOVQ 1088(R26), F12
+	FMOVQ 1104(R26), F13
+	WORD  $0x4e22cd8d // fmla v13.4s, v12.4s, v2.4s
+	WORD  $0x4e29cd4d // fmla v13.4s, v10.4s, v9.4s
+	FMOVQ 1120(R26), F10
+	FMOVQ 464(R26), F12
 	WORD  $0x4e22cd4c // fmla v12.4s, v10.4s, v2.4s
-	FMOVQ 1104(R26), F10
-	WORD  $0x4e22cd8a // fmla v10.4s, v12.4s, v2.4s
-	FMOVQ 1120(R26), F12
-	WORD  $0x4e22cd4c // fmla v12.4s, v10.4s, v2.4s
-	FMOVQ 464(R26), F10
-	WORD  $0x4e22cd8a // fmla v10.4s, v12.4s, v2.4s
-	WORD  $0x4e2acd22 // fmla v2.4s, v9.4s, v10.4s
+	WORD  $0x4e29cdac // fmla v12.4s, v13.4s, v9.4s
+	WORD  $0x4e2ccd22 // fmla v2.4s, v9.4s, v12.4s
 	WORD  $0x4f375569 // shl v9.4s, v11.4s, #23
 	FMOVQ 480(R26), F10
 	WORD  $0x6eaa852a // sub v10.4s, v9.4s, v10.4s
@@ -8269,14 +8248,14 @@ skip8:
 	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
 	FMOVQ 1072(R26), F9
 	FMOVQ 1088(R26), F11
+	FMOVQ 1104(R26), F12
+	WORD  $0x4e22cd6c // fmla v12.4s, v11.4s, v2.4s
+	WORD  $0x4e23cd2c // fmla v12.4s, v9.4s, v3.4s
+	FMOVQ 1120(R26), F9
+	FMOVQ 464(R26), F11
 	WORD  $0x4e22cd2b // fmla v11.4s, v9.4s, v2.4s
-	FMOVQ 1104(R26), F9
-	WORD  $0x4e22cd69 // fmla v9.4s, v11.4s, v2.4s
-	FMOVQ 1120(R26), F11
-	WORD  $0x4e22cd2b // fmla v11.4s, v9.4s, v2.4s
-	FMOVQ 464(R26), F9
-	WORD  $0x4e22cd69 // fmla v9.4s, v11.4s, v2.4s
-	WORD  $0x4e29cc62 // fmla v2.4s, v3.4s, v9.4s
+	WORD  $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
+	WORD  $0x4e2bcc62 // fmla v2.4s, v3.4s, v11.4s
 	WORD  $0x4f375543 // shl v3.4s, v10.4s, #23
 	FMOVQ 480(R26), F9
 	WORD  $0x6ea98469 // sub v9.4s, v3.4s, v9.4s
@@ -8391,14 +8370,14 @@ skip9:
 	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
 	FMOVQ 1072(R26), F4
 	FMOVQ 1088(R26), F10
+	FMOVQ 1104(R26), F11
+	WORD  $0x4e22cd4b // fmla v11.4s, v10.4s, v2.4s
+	WORD  $0x4e23cc8b // fmla v11.4s, v4.4s, v3.4s
+	FMOVQ 1120(R26), F4
+	FMOVQ 464(R26), F10
 	WORD  $0x4e22cc8a // fmla v10.4s, v4.4s, v2.4s
-	FMOVQ 1104(R26), F4
-	WORD  $0x4e22cd44 // fmla v4.4s, v10.4s, v2.4s
-	FMOVQ 1120(R26), F10
-	WORD  $0x4e22cc8a // fmla v10.4s, v4.4s, v2.4s
-	FMOVQ 464(R26), F4
-	WORD  $0x4e22cd44 // fmla v4.4s, v10.4s, v2.4s
-	WORD  $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
+	WORD  $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD  $0x4e2acc62 // fmla v2.4s, v3.4s, v10.4s
 	WORD  $0x4f375523 // shl v3.4s, v9.4s, #23
 	FMOVQ 480(R26), F4
 	WORD  $0x6ea48464 // sub v4.4s, v3.4s, v4.4s
@@ -8634,14 +8613,14 @@ skip13:
 	WORD  $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
 	FMOVQ 1072(R26), F5
 	FMOVQ 1088(R26), F7
+	FMOVQ 1104(R26), F8
+	WORD  $0x4e21cce8 // fmla v8.4s, v7.4s, v1.4s
+	WORD  $0x4e24cca8 // fmla v8.4s, v5.4s, v4.4s
+	FMOVQ 1120(R26), F5
+	FMOVQ 464(R26), F7
 	WORD  $0x4e21cca7 // fmla v7.4s, v5.4s, v1.4s
-	FMOVQ 1104(R26), F5
-	WORD  $0x4e21cce5 // fmla v5.4s, v7.4s, v1.4s
-	FMOVQ 1120(R26), F7
-	WORD  $0x4e21cca7 // fmla v7.4s, v5.4s, v1.4s
-	FMOVQ 464(R26), F5
-	WORD  $0x4e21cce5 // fmla v5.4s, v7.4s, v1.4s
-	WORD  $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	WORD  $0x4e24cd07 // fmla v7.4s, v8.4s, v4.4s
+	WORD  $0x4e27cc81 // fmla v1.4s, v4.4s, v7.4s
 	WORD  $0x4f3754c4 // shl v4.4s, v6.4s, #23
 	FMOVQ 480(R26), F5
 	WORD  $0x6ea58485 // sub v5.4s, v4.4s, v5.4s
@@ -8886,14 +8865,14 @@ skip17:
 	WORD  $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
 	FMOVQ 1072(R26), F5
 	FMOVQ 1088(R26), F7
+	FMOVQ 1104(R26), F8
+	WORD  $0x4e21cce8 // fmla v8.4s, v7.4s, v1.4s
+	WORD  $0x4e24cca8 // fmla v8.4s, v5.4s, v4.4s
+	FMOVQ 1120(R26), F5
+	FMOVQ 464(R26), F7
 	WORD  $0x4e21cca7 // fmla v7.4s, v5.4s, v1.4s
-	FMOVQ 1104(R26), F5
-	WORD  $0x4e21cce5 // fmla v5.4s, v7.4s, v1.4s
-	FMOVQ 1120(R26), F7
-	WORD  $0x4e21cca7 // fmla v7.4s, v5.4s, v1.4s
-	FMOVQ 464(R26), F5
-	WORD  $0x4e21cce5 // fmla v5.4s, v7.4s, v1.4s
-	WORD  $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	WORD  $0x4e24cd07 // fmla v7.4s, v8.4s, v4.4s
+	WORD  $0x4e27cc81 // fmla v1.4s, v4.4s, v7.4s
 	WORD  $0x4f3754c4 // shl v4.4s, v6.4s, #23
 	FMOVQ 480(R26), F5
 	WORD  $0x6ea58485 // sub v5.4s, v4.4s, v5.4s

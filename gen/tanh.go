@@ -22,10 +22,19 @@ func halfExpm1(f *simd.Func, x simd.Vec) simd.Vec {
 	shifter := f.Const(math.Ldexp(1.5, f.Mantissa()) + float64(f.Bias()))
 	bits := f.MulAdd(x, f.Const(2*math.Log2E), shifter)
 	r := f.MulSub(f.Sub(bits, shifter), f.Const(math.Ln2/2), x)
-	reduced := f.MulAdd(f.Mul(r, r), f.Polynomial(r, halfExpm1Tail(simd.Pick(f.Variant, 10, 4))), r)
+	square := f.Mul(r, r)
+	reduced := f.MulAdd(square, inPairs(f, r, square, halfExpm1Tail(simd.Pick(f.Variant, 10, 4))), r)
 	power := f.ShiftBits(bits, f.Mantissa())
 	halfPower := f.SubBits(power, f.ConstBits(1<<f.Mantissa()))
 	return f.MulAdd(reduced, power, f.Sub(halfPower, f.Const(0.5)))
+}
+
+// inPairs evaluates a polynomial two terms at a time, which halves the chain of dependent steps.
+func inPairs(f *simd.Func, x, square simd.Vec, coefficients []float64) simd.Vec {
+	if len(coefficients) <= 2 {
+		return f.Polynomial(x, coefficients)
+	}
+	return f.MulAdd(inPairs(f, x, square, coefficients[2:]), square, f.Polynomial(x, coefficients[:2]))
 }
 
 // halfExpm1Tail approximates ((e^2r − 1)/2 − r)/r² for |r| ≤ ln 2/4.

@@ -197,6 +197,7 @@ func testKernelsAtTheExtremes[T kern.Float](t *testing.T) {
 			kern.RBF(p), kern.Laplacian(p), kern.LaplacianL1(p), kern.Periodic(p), kern.GammaExponential(p, p),
 			kern.RationalQuadratic(p, p), kern.RationalQuadratic(1, p), kern.GammaRationalQuadratic(p, 2, 0.3),
 			kern.Matern(0.5, p), kern.Matern(1.5, p), kern.Matern(0.3, p), kern.Matern(math.Inf(1), p), kern.Matern(p, 1),
+			kern.RBF(1).WithLengthScales([]float64{p, 1, p}), kern.LaplacianL1(1).WithLengthScales([]float64{1, p, 1}),
 			kern.Dist().Scaled(p).Plus(kern.Log(p, 1)).Plus(kern.RBF(1)),
 		} {
 			if got := kern.Eval(k, point, point); got != 1 {

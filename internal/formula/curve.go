@@ -39,8 +39,8 @@ const (
 )
 
 var shapeCosts = [...]float64{
-	affine: arithmeticCost, wholePower: 3, realPower: 24, steepPower: 18, squareRoot: 9,
-	exp: 6, expSqrt: 11, tanh: 9, log1p: 12, closedMatern: 14, tabledMatern: 30,
+	affine: arithmeticCost, wholePower: 3, realPower: 35, steepPower: 20, squareRoot: 7,
+	exp: 6, expSqrt: 10, tanh: 10, log1p: 13, closedMatern: 14, tabledMatern: 32,
 }
 
 // Identity is x.

@@ -119,7 +119,7 @@ func BenchmarkCurves(b *testing.B) {
 
 // benchmarkCurves times a block that fits the first-level cache, in the unit of Cost.
 func benchmarkCurves[T asm.Float](b *testing.B) {
-	const m, lines = 16, 16
+	const m, lines = 4, 64
 	n, arena := lines*asm.CacheLine/asm.SizeOf[T](), scratch.Get()
 	defer arena.Free()
 	dst, src := scratch.Matrix[T](arena, m, n), scratch.Matrix[T](arena, m, n)
