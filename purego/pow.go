@@ -11,8 +11,8 @@ import (
 // except that a NaN stays.
 func WholePower[T Float](dst, src Strided[T], m, n int, scale, offset T, degree int, _ bool) {
 	each(dst, src, m, n, func(x T) T {
-		square, product := T(scale*x+offset), T(1)
-		if square != square {
+		square, product := scale*x+offset, T(1)
+		if math.IsNaN(float64(square)) {
 			return square
 		}
 		for bits := max(degree, -degree); bits != 0; bits >>= 1 {

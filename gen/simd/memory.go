@@ -107,7 +107,7 @@ func (f *Func) Transposed(v Vec) Vec {
 			even, odd := f.isa.unzip(pair[0], pair[1], span >= f.QuadLanes())
 			evens, odds = append(evens, even), append(odds, odd)
 		}
-		v = append(evens, odds...)
+		v = slices.Concat(evens, odds)
 	}
 	return v
 }
