@@ -21,6 +21,7 @@ import (
 type (
 	Float            = purego.Float
 	Strided[T Float] = purego.Strided[T]
+	Errand[T Float]  = purego.Errand[T]
 	Term             = purego.Term
 	Axis             = purego.Axis
 	Hit              = purego.Hit

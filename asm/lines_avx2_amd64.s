@@ -950,11 +950,11 @@ loop6:
 	VSUBPD       Y0, Y3, Y3
 	VSUBPD       Y0, Y4, Y4
 	VBROADCASTSD constants<>+280(SB), Y5
+	VMINPD       Y3, Y5, Y3
+	VMINPD       Y4, Y5, Y4
+	VBROADCASTSD constants<>+288(SB), Y5
 	VCMPPD       $0x15, Y5, Y3, Y6
 	VCMPPD       $0x15, Y5, Y4, Y5
-	VBROADCASTSD constants<>+288(SB), Y7
-	VMINPD       Y3, Y7, Y3
-	VMINPD       Y4, Y7, Y4
 	VANDPD       Y3, Y6, Y3
 	VANDPD       Y4, Y5, Y4
 	VBROADCASTSD constants<>+296(SB), Y7
@@ -1037,9 +1037,9 @@ loop8:
 	VMOVUPS      (AX)(SI*1), Y3
 	VSUBPD       Y0, Y3, Y3
 	VBROADCASTSD constants<>+280(SB), Y4
+	VMINPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+288(SB), Y4
 	VCMPPD       $0x15, Y4, Y3, Y4
-	VBROADCASTSD constants<>+288(SB), Y5
-	VMINPD       Y3, Y5, Y3
 	VANDPD       Y3, Y4, Y3
 	VBROADCASTSD constants<>+296(SB), Y5
 	VBROADCASTSD constants<>+304(SB), Y6
@@ -1095,9 +1095,9 @@ skip7:
 	VMASKMOVPD   (AX)(SI*1), Y3, Y4
 	VSUBPD       Y0, Y4, Y0
 	VBROADCASTSD constants<>+280(SB), Y4
+	VMINPD       Y0, Y4, Y0
+	VBROADCASTSD constants<>+288(SB), Y4
 	VCMPPD       $0x15, Y4, Y0, Y4
-	VBROADCASTSD constants<>+288(SB), Y5
-	VMINPD       Y0, Y5, Y0
 	VANDPD       Y0, Y4, Y0
 	VBROADCASTSD constants<>+296(SB), Y5
 	VBROADCASTSD constants<>+304(SB), Y6
@@ -1197,11 +1197,11 @@ loop13:
 	VSUBPD       Y0, Y4, Y4
 	VSUBPD       Y1, Y5, Y5
 	VBROADCASTSD constants<>+280(SB), Y6
+	VMINPD       Y4, Y6, Y4
+	VMINPD       Y5, Y6, Y5
+	VBROADCASTSD constants<>+288(SB), Y6
 	VCMPPD       $0x15, Y6, Y4, Y7
 	VCMPPD       $0x15, Y6, Y5, Y6
-	VBROADCASTSD constants<>+288(SB), Y8
-	VMINPD       Y4, Y8, Y4
-	VMINPD       Y5, Y8, Y5
 	VANDPD       Y4, Y7, Y4
 	VANDPD       Y5, Y6, Y5
 	VBROADCASTSD constants<>+296(SB), Y8
@@ -1312,9 +1312,9 @@ loop17:
 	VMOVUPS      (AX)(DX*1), Y2
 	VSUBPD       Y0, Y2, Y2
 	VBROADCASTSD constants<>+280(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+288(SB), Y3
 	VCMPPD       $0x15, Y3, Y2, Y3
-	VBROADCASTSD constants<>+288(SB), Y4
-	VMINPD       Y2, Y4, Y2
 	VANDPD       Y2, Y3, Y2
 	VBROADCASTSD constants<>+296(SB), Y4
 	VBROADCASTSD constants<>+304(SB), Y5
@@ -1397,9 +1397,9 @@ loop20:
 	VMASKMOVPD   (AX)(DX*1), Y0, Y3
 	VSUBPD       Y1, Y3, Y3
 	VBROADCASTSD constants<>+280(SB), Y4
+	VMINPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+288(SB), Y4
 	VCMPPD       $0x15, Y4, Y3, Y4
-	VBROADCASTSD constants<>+288(SB), Y5
-	VMINPD       Y3, Y5, Y3
 	VANDPD       Y3, Y4, Y3
 	VBROADCASTSD constants<>+296(SB), Y5
 	VBROADCASTSD constants<>+304(SB), Y6
@@ -1494,11 +1494,11 @@ loop6:
 	VSUBPS       Y0, Y3, Y3
 	VSUBPS       Y0, Y4, Y4
 	VBROADCASTSS constants<>+420(SB), Y5
+	VMINPS       Y3, Y5, Y3
+	VMINPS       Y4, Y5, Y4
+	VBROADCASTSS constants<>+424(SB), Y5
 	VCMPPS       $0x15, Y5, Y3, Y6
 	VCMPPS       $0x15, Y5, Y4, Y5
-	VBROADCASTSS constants<>+424(SB), Y7
-	VMINPS       Y3, Y7, Y3
-	VMINPS       Y4, Y7, Y4
 	VANDPS       Y3, Y6, Y3
 	VANDPS       Y4, Y5, Y4
 	VBROADCASTSS constants<>+428(SB), Y7
@@ -1566,9 +1566,9 @@ loop8:
 	VMOVUPS      (AX)(SI*1), Y3
 	VSUBPS       Y0, Y3, Y3
 	VBROADCASTSS constants<>+420(SB), Y4
+	VMINPS       Y3, Y4, Y3
+	VBROADCASTSS constants<>+424(SB), Y4
 	VCMPPS       $0x15, Y4, Y3, Y4
-	VBROADCASTSS constants<>+424(SB), Y5
-	VMINPS       Y3, Y5, Y3
 	VANDPS       Y3, Y4, Y3
 	VBROADCASTSS constants<>+428(SB), Y5
 	VBROADCASTSS constants<>+432(SB), Y6
@@ -1614,9 +1614,9 @@ skip7:
 	VMASKMOVPS   (AX)(SI*1), Y3, Y4
 	VSUBPS       Y0, Y4, Y0
 	VBROADCASTSS constants<>+420(SB), Y4
+	VMINPS       Y0, Y4, Y0
+	VBROADCASTSS constants<>+424(SB), Y4
 	VCMPPS       $0x15, Y4, Y0, Y4
-	VBROADCASTSS constants<>+424(SB), Y5
-	VMINPS       Y0, Y5, Y0
 	VANDPS       Y0, Y4, Y0
 	VBROADCASTSS constants<>+428(SB), Y5
 	VBROADCASTSS constants<>+432(SB), Y6
@@ -1709,11 +1709,11 @@ loop13:
 	VSUBPS       Y0, Y4, Y4
 	VSUBPS       Y1, Y5, Y5
 	VBROADCASTSS constants<>+420(SB), Y6
+	VMINPS       Y4, Y6, Y4
+	VMINPS       Y5, Y6, Y5
+	VBROADCASTSS constants<>+424(SB), Y6
 	VCMPPS       $0x15, Y6, Y4, Y7
 	VCMPPS       $0x15, Y6, Y5, Y6
-	VBROADCASTSS constants<>+424(SB), Y8
-	VMINPS       Y4, Y8, Y4
-	VMINPS       Y5, Y8, Y5
 	VANDPS       Y4, Y7, Y4
 	VANDPS       Y5, Y6, Y5
 	VBROADCASTSS constants<>+428(SB), Y8
@@ -1809,9 +1809,9 @@ loop17:
 	VMOVUPS      (AX)(DX*1), Y2
 	VSUBPS       Y0, Y2, Y2
 	VBROADCASTSS constants<>+420(SB), Y3
+	VMINPS       Y2, Y3, Y2
+	VBROADCASTSS constants<>+424(SB), Y3
 	VCMPPS       $0x15, Y3, Y2, Y3
-	VBROADCASTSS constants<>+424(SB), Y4
-	VMINPS       Y2, Y4, Y2
 	VANDPS       Y2, Y3, Y2
 	VBROADCASTSS constants<>+428(SB), Y4
 	VBROADCASTSS constants<>+432(SB), Y5
@@ -1884,9 +1884,9 @@ loop20:
 	VMASKMOVPS   (AX)(DX*1), Y0, Y3
 	VSUBPS       Y1, Y3, Y3
 	VBROADCASTSS constants<>+420(SB), Y4
+	VMINPS       Y3, Y4, Y3
+	VBROADCASTSS constants<>+424(SB), Y4
 	VCMPPS       $0x15, Y4, Y3, Y4
-	VBROADCASTSS constants<>+424(SB), Y5
-	VMINPS       Y3, Y5, Y3
 	VANDPS       Y3, Y4, Y3
 	VBROADCASTSS constants<>+428(SB), Y5
 	VBROADCASTSS constants<>+432(SB), Y6
@@ -1967,26 +1967,26 @@ loop4:
 loop6:
 	VMOVUPS      (AX)(BX*1), Y5
 	VMOVUPS      32(AX)(BX*1), Y6
-	VCMPPD       $0x00, Y0, Y5, Y7
-	VCMPPD       $0x00, Y0, Y6, Y8
-	VBROADCASTSD constants<>+408(SB), Y9
-	VANDPD       Y9, Y7, Y10
-	VANDPD       Y9, Y8, Y9
-	VADDPD       Y10, Y2, Y2
+	VCMPPD       $0x04, Y0, Y5, Y7
+	VCMPPD       $0x04, Y0, Y6, Y8
+	VXORPS       Y9, Y9, Y9
+	VBROADCASTSD constants<>+408(SB), Y10
+	VBLENDVPD    Y7, Y9, Y10, Y11
+	VBLENDVPD    Y8, Y9, Y10, Y9
+	VADDPD       Y11, Y2, Y2
 	VADDPD       Y9, Y1, Y1
-	VBROADCASTSD constants<>+472(SB), Y9
 	VSUBPD       Y0, Y5, Y5
 	VSUBPD       Y0, Y6, Y6
-	VBLENDVPD    Y7, Y9, Y5, Y5
-	VBLENDVPD    Y8, Y9, Y6, Y6
-	VBROADCASTSD constants<>+280(SB), Y7
-	VCMPPD       $0x15, Y7, Y5, Y8
-	VCMPPD       $0x15, Y7, Y6, Y7
-	VBROADCASTSD constants<>+288(SB), Y9
+	VBROADCASTSD constants<>+280(SB), Y9
 	VMINPD       Y5, Y9, Y5
 	VMINPD       Y6, Y9, Y6
-	VANDPD       Y5, Y8, Y5
-	VANDPD       Y6, Y7, Y6
+	VBROADCASTSD constants<>+288(SB), Y9
+	VCMPPD       $0x15, Y9, Y5, Y10
+	VCMPPD       $0x15, Y9, Y6, Y9
+	VANDPD       Y10, Y7, Y7
+	VANDPD       Y9, Y8, Y8
+	VANDPD       Y5, Y7, Y5
+	VANDPD       Y6, Y8, Y6
 	VBROADCASTSD constants<>+296(SB), Y9
 	VBROADCASTSD constants<>+304(SB), Y10
 	VMOVAPS      Y9, Y11
@@ -2047,8 +2047,8 @@ loop6:
 	VPSLLQ       $0x34, Y6, Y6
 	VMULPD       Y5, Y9, Y5
 	VMULPD       Y6, Y10, Y6
-	VANDPD       Y5, Y8, Y5
-	VANDPD       Y6, Y7, Y6
+	VANDPD       Y5, Y7, Y5
+	VANDPD       Y6, Y8, Y6
 	VADDPD       Y5, Y4, Y4
 	VADDPD       Y6, Y3, Y3
 	ADDQ         $+64, BX
@@ -2063,17 +2063,17 @@ skip5:
 
 loop8:
 	VMOVUPS      (AX)(BX*1), Y5
-	VCMPPD       $0x00, Y0, Y5, Y6
-	VBROADCASTSD constants<>+408(SB), Y7
-	VANDPD       Y7, Y6, Y7
+	VCMPPD       $0x04, Y0, Y5, Y6
+	VXORPS       Y7, Y7, Y7
+	VBROADCASTSD constants<>+408(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y7
 	VADDPD       Y7, Y2, Y2
-	VBROADCASTSD constants<>+472(SB), Y7
 	VSUBPD       Y0, Y5, Y5
-	VBLENDVPD    Y6, Y7, Y5, Y5
-	VBROADCASTSD constants<>+280(SB), Y6
-	VCMPPD       $0x15, Y6, Y5, Y6
-	VBROADCASTSD constants<>+288(SB), Y7
+	VBROADCASTSD constants<>+280(SB), Y7
 	VMINPD       Y5, Y7, Y5
+	VBROADCASTSD constants<>+288(SB), Y7
+	VCMPPD       $0x15, Y7, Y5, Y7
+	VANDPD       Y7, Y6, Y6
 	VANDPD       Y5, Y6, Y5
 	VBROADCASTSD constants<>+296(SB), Y7
 	VBROADCASTSD constants<>+304(SB), Y8
@@ -2126,18 +2126,18 @@ skip7:
 	SUBQ         SI, DI
 	VMOVUPS      (DI), Y5
 	VMASKMOVPD   (AX)(BX*1), Y5, Y6
-	VCMPPD       $0x00, Y0, Y6, Y7
-	VBROADCASTSD constants<>+408(SB), Y8
-	VANDPD       Y8, Y7, Y8
+	VCMPPD       $0x04, Y0, Y6, Y7
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSD constants<>+408(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y8
 	VADDPD       Y8, Y2, Y8
 	VBLENDVPD    Y5, Y8, Y2, Y2
-	VBROADCASTSD constants<>+472(SB), Y8
 	VSUBPD       Y0, Y6, Y0
-	VBLENDVPD    Y7, Y8, Y0, Y0
 	VBROADCASTSD constants<>+280(SB), Y6
+	VMINPD       Y0, Y6, Y0
+	VBROADCASTSD constants<>+288(SB), Y6
 	VCMPPD       $0x15, Y6, Y0, Y6
-	VBROADCASTSD constants<>+288(SB), Y7
-	VMINPD       Y0, Y7, Y0
+	VANDPD       Y6, Y7, Y6
 	VANDPD       Y0, Y6, Y0
 	VBROADCASTSD constants<>+296(SB), Y7
 	VBROADCASTSD constants<>+304(SB), Y8
@@ -2237,26 +2237,26 @@ loop11:
 loop13:
 	VMOVUPS      (AX)(CX*1), Y6
 	VMOVUPS      32(AX)(CX*1), Y7
-	VCMPPD       $0x00, Y0, Y6, Y8
-	VCMPPD       $0x00, Y1, Y7, Y9
-	VBROADCASTSD constants<>+408(SB), Y10
-	VANDPD       Y10, Y8, Y11
-	VANDPD       Y10, Y9, Y10
-	VADDPD       Y11, Y3, Y3
+	VCMPPD       $0x04, Y0, Y6, Y8
+	VCMPPD       $0x04, Y1, Y7, Y9
+	VXORPS       Y10, Y10, Y10
+	VBROADCASTSD constants<>+408(SB), Y11
+	VBLENDVPD    Y8, Y10, Y11, Y12
+	VBLENDVPD    Y9, Y10, Y11, Y10
+	VADDPD       Y12, Y3, Y3
 	VADDPD       Y10, Y2, Y2
-	VBROADCASTSD constants<>+472(SB), Y10
 	VSUBPD       Y0, Y6, Y6
 	VSUBPD       Y1, Y7, Y7
-	VBLENDVPD    Y8, Y10, Y6, Y6
-	VBLENDVPD    Y9, Y10, Y7, Y7
-	VBROADCASTSD constants<>+280(SB), Y8
-	VCMPPD       $0x15, Y8, Y6, Y9
-	VCMPPD       $0x15, Y8, Y7, Y8
-	VBROADCASTSD constants<>+288(SB), Y10
+	VBROADCASTSD constants<>+280(SB), Y10
 	VMINPD       Y6, Y10, Y6
 	VMINPD       Y7, Y10, Y7
-	VANDPD       Y6, Y9, Y6
-	VANDPD       Y7, Y8, Y7
+	VBROADCASTSD constants<>+288(SB), Y10
+	VCMPPD       $0x15, Y10, Y6, Y11
+	VCMPPD       $0x15, Y10, Y7, Y10
+	VANDPD       Y11, Y8, Y8
+	VANDPD       Y10, Y9, Y9
+	VANDPD       Y6, Y8, Y6
+	VANDPD       Y7, Y9, Y7
 	VBROADCASTSD constants<>+296(SB), Y10
 	VBROADCASTSD constants<>+304(SB), Y11
 	VMOVAPS      Y10, Y12
@@ -2317,8 +2317,8 @@ loop13:
 	VPSLLQ       $0x34, Y7, Y7
 	VMULPD       Y6, Y10, Y6
 	VMULPD       Y7, Y11, Y7
-	VANDPD       Y6, Y9, Y6
-	VANDPD       Y7, Y8, Y7
+	VANDPD       Y6, Y8, Y6
+	VANDPD       Y7, Y9, Y7
 	VADDPD       Y6, Y5, Y5
 	VADDPD       Y7, Y4, Y4
 	MOVQ         srcStride+16(FP), R8
@@ -2359,17 +2359,17 @@ loop15:
 
 loop17:
 	VMOVUPS      (AX)(CX*1), Y3
-	VCMPPD       $0x00, Y0, Y3, Y4
-	VBROADCASTSD constants<>+408(SB), Y5
-	VANDPD       Y5, Y4, Y5
+	VCMPPD       $0x04, Y0, Y3, Y4
+	VXORPS       Y5, Y5, Y5
+	VBROADCASTSD constants<>+408(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y5
 	VADDPD       Y5, Y1, Y1
-	VBROADCASTSD constants<>+472(SB), Y5
 	VSUBPD       Y0, Y3, Y3
-	VBLENDVPD    Y4, Y5, Y3, Y3
-	VBROADCASTSD constants<>+280(SB), Y4
-	VCMPPD       $0x15, Y4, Y3, Y4
-	VBROADCASTSD constants<>+288(SB), Y5
+	VBROADCASTSD constants<>+280(SB), Y5
 	VMINPD       Y3, Y5, Y3
+	VBROADCASTSD constants<>+288(SB), Y5
+	VCMPPD       $0x15, Y5, Y3, Y5
+	VANDPD       Y5, Y4, Y4
 	VANDPD       Y3, Y4, Y3
 	VBROADCASTSD constants<>+296(SB), Y5
 	VBROADCASTSD constants<>+304(SB), Y6
@@ -2446,17 +2446,17 @@ skip14:
 
 loop20:
 	VMASKMOVPD   (AX)(CX*1), Y0, Y4
-	VCMPPD       $0x00, Y1, Y4, Y5
-	VBROADCASTSD constants<>+408(SB), Y6
-	VANDPD       Y6, Y5, Y6
+	VCMPPD       $0x04, Y1, Y4, Y5
+	VXORPS       Y6, Y6, Y6
+	VBROADCASTSD constants<>+408(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y6
 	VADDPD       Y6, Y2, Y2
-	VBROADCASTSD constants<>+472(SB), Y6
 	VSUBPD       Y1, Y4, Y4
-	VBLENDVPD    Y5, Y6, Y4, Y4
-	VBROADCASTSD constants<>+280(SB), Y5
-	VCMPPD       $0x15, Y5, Y4, Y5
-	VBROADCASTSD constants<>+288(SB), Y6
+	VBROADCASTSD constants<>+280(SB), Y6
 	VMINPD       Y4, Y6, Y4
+	VBROADCASTSD constants<>+288(SB), Y6
+	VCMPPD       $0x15, Y6, Y4, Y6
+	VANDPD       Y6, Y5, Y5
 	VANDPD       Y4, Y5, Y4
 	VBROADCASTSD constants<>+296(SB), Y6
 	VBROADCASTSD constants<>+304(SB), Y7
@@ -2545,26 +2545,26 @@ loop4:
 loop6:
 	VMOVUPS      (AX)(BX*1), Y5
 	VMOVUPS      32(AX)(BX*1), Y6
-	VCMPPS       $0x00, Y0, Y5, Y7
-	VCMPPS       $0x00, Y0, Y6, Y8
-	VBROADCASTSS constants<>+464(SB), Y9
-	VANDPS       Y9, Y7, Y10
-	VANDPS       Y9, Y8, Y9
-	VADDPS       Y10, Y2, Y2
+	VCMPPS       $0x04, Y0, Y5, Y7
+	VCMPPS       $0x04, Y0, Y6, Y8
+	VXORPS       Y9, Y9, Y9
+	VBROADCASTSS constants<>+464(SB), Y10
+	VBLENDVPS    Y7, Y9, Y10, Y11
+	VBLENDVPS    Y8, Y9, Y10, Y9
+	VADDPS       Y11, Y2, Y2
 	VADDPS       Y9, Y1, Y1
-	VBROADCASTSS constants<>+480(SB), Y9
 	VSUBPS       Y0, Y5, Y5
 	VSUBPS       Y0, Y6, Y6
-	VBLENDVPS    Y7, Y9, Y5, Y5
-	VBLENDVPS    Y8, Y9, Y6, Y6
-	VBROADCASTSS constants<>+420(SB), Y7
-	VCMPPS       $0x15, Y7, Y5, Y8
-	VCMPPS       $0x15, Y7, Y6, Y7
-	VBROADCASTSS constants<>+424(SB), Y9
+	VBROADCASTSS constants<>+420(SB), Y9
 	VMINPS       Y5, Y9, Y5
 	VMINPS       Y6, Y9, Y6
-	VANDPS       Y5, Y8, Y5
-	VANDPS       Y6, Y7, Y6
+	VBROADCASTSS constants<>+424(SB), Y9
+	VCMPPS       $0x15, Y9, Y5, Y10
+	VCMPPS       $0x15, Y9, Y6, Y9
+	VANDPS       Y10, Y7, Y7
+	VANDPS       Y9, Y8, Y8
+	VANDPS       Y5, Y7, Y5
+	VANDPS       Y6, Y8, Y6
 	VBROADCASTSS constants<>+428(SB), Y9
 	VBROADCASTSS constants<>+432(SB), Y10
 	VMOVAPS      Y9, Y11
@@ -2610,8 +2610,8 @@ loop6:
 	VPSLLD       $0x17, Y6, Y6
 	VMULPS       Y5, Y11, Y5
 	VMULPS       Y6, Y9, Y6
-	VANDPS       Y5, Y8, Y5
-	VANDPS       Y6, Y7, Y6
+	VANDPS       Y5, Y7, Y5
+	VANDPS       Y6, Y8, Y6
 	VADDPS       Y5, Y4, Y4
 	VADDPS       Y6, Y3, Y3
 	ADDQ         $+64, BX
@@ -2626,17 +2626,17 @@ skip5:
 
 loop8:
 	VMOVUPS      (AX)(BX*1), Y5
-	VCMPPS       $0x00, Y0, Y5, Y6
-	VBROADCASTSS constants<>+464(SB), Y7
-	VANDPS       Y7, Y6, Y7
+	VCMPPS       $0x04, Y0, Y5, Y6
+	VXORPS       Y7, Y7, Y7
+	VBROADCASTSS constants<>+464(SB), Y8
+	VBLENDVPS    Y6, Y7, Y8, Y7
 	VADDPS       Y7, Y2, Y2
-	VBROADCASTSS constants<>+480(SB), Y7
 	VSUBPS       Y0, Y5, Y5
-	VBLENDVPS    Y6, Y7, Y5, Y5
-	VBROADCASTSS constants<>+420(SB), Y6
-	VCMPPS       $0x15, Y6, Y5, Y6
-	VBROADCASTSS constants<>+424(SB), Y7
+	VBROADCASTSS constants<>+420(SB), Y7
 	VMINPS       Y5, Y7, Y5
+	VBROADCASTSS constants<>+424(SB), Y7
+	VCMPPS       $0x15, Y7, Y5, Y7
+	VANDPS       Y7, Y6, Y6
 	VANDPS       Y5, Y6, Y5
 	VBROADCASTSS constants<>+428(SB), Y7
 	VBROADCASTSS constants<>+432(SB), Y8
@@ -2679,18 +2679,18 @@ skip7:
 	SUBQ         SI, DI
 	VMOVUPS      (DI), Y5
 	VMASKMOVPS   (AX)(BX*1), Y5, Y6
-	VCMPPS       $0x00, Y0, Y6, Y7
-	VBROADCASTSS constants<>+464(SB), Y8
-	VANDPS       Y8, Y7, Y8
+	VCMPPS       $0x04, Y0, Y6, Y7
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS constants<>+464(SB), Y9
+	VBLENDVPS    Y7, Y8, Y9, Y8
 	VADDPS       Y8, Y2, Y8
 	VBLENDVPS    Y5, Y8, Y2, Y2
-	VBROADCASTSS constants<>+480(SB), Y8
 	VSUBPS       Y0, Y6, Y0
-	VBLENDVPS    Y7, Y8, Y0, Y0
 	VBROADCASTSS constants<>+420(SB), Y6
+	VMINPS       Y0, Y6, Y0
+	VBROADCASTSS constants<>+424(SB), Y6
 	VCMPPS       $0x15, Y6, Y0, Y6
-	VBROADCASTSS constants<>+424(SB), Y7
-	VMINPS       Y0, Y7, Y0
+	VANDPS       Y6, Y7, Y6
 	VANDPS       Y0, Y6, Y0
 	VBROADCASTSS constants<>+428(SB), Y7
 	VBROADCASTSS constants<>+432(SB), Y8
@@ -2786,26 +2786,26 @@ loop11:
 loop13:
 	VMOVUPS      (AX)(CX*1), Y6
 	VMOVUPS      32(AX)(CX*1), Y7
-	VCMPPS       $0x00, Y0, Y6, Y8
-	VCMPPS       $0x00, Y1, Y7, Y9
-	VBROADCASTSS constants<>+464(SB), Y10
-	VANDPS       Y10, Y8, Y11
-	VANDPS       Y10, Y9, Y10
-	VADDPS       Y11, Y3, Y3
+	VCMPPS       $0x04, Y0, Y6, Y8
+	VCMPPS       $0x04, Y1, Y7, Y9
+	VXORPS       Y10, Y10, Y10
+	VBROADCASTSS constants<>+464(SB), Y11
+	VBLENDVPS    Y8, Y10, Y11, Y12
+	VBLENDVPS    Y9, Y10, Y11, Y10
+	VADDPS       Y12, Y3, Y3
 	VADDPS       Y10, Y2, Y2
-	VBROADCASTSS constants<>+480(SB), Y10
 	VSUBPS       Y0, Y6, Y6
 	VSUBPS       Y1, Y7, Y7
-	VBLENDVPS    Y8, Y10, Y6, Y6
-	VBLENDVPS    Y9, Y10, Y7, Y7
-	VBROADCASTSS constants<>+420(SB), Y8
-	VCMPPS       $0x15, Y8, Y6, Y9
-	VCMPPS       $0x15, Y8, Y7, Y8
-	VBROADCASTSS constants<>+424(SB), Y10
+	VBROADCASTSS constants<>+420(SB), Y10
 	VMINPS       Y6, Y10, Y6
 	VMINPS       Y7, Y10, Y7
-	VANDPS       Y6, Y9, Y6
-	VANDPS       Y7, Y8, Y7
+	VBROADCASTSS constants<>+424(SB), Y10
+	VCMPPS       $0x15, Y10, Y6, Y11
+	VCMPPS       $0x15, Y10, Y7, Y10
+	VANDPS       Y11, Y8, Y8
+	VANDPS       Y10, Y9, Y9
+	VANDPS       Y6, Y8, Y6
+	VANDPS       Y7, Y9, Y7
 	VBROADCASTSS constants<>+428(SB), Y10
 	VBROADCASTSS constants<>+432(SB), Y11
 	VMOVAPS      Y10, Y12
@@ -2851,8 +2851,8 @@ loop13:
 	VPSLLD       $0x17, Y7, Y7
 	VMULPS       Y6, Y12, Y6
 	VMULPS       Y7, Y10, Y7
-	VANDPS       Y6, Y9, Y6
-	VANDPS       Y7, Y8, Y7
+	VANDPS       Y6, Y8, Y6
+	VANDPS       Y7, Y9, Y7
 	VADDPS       Y6, Y5, Y5
 	VADDPS       Y7, Y4, Y4
 	MOVQ         srcStride+16(FP), R8
@@ -2893,17 +2893,17 @@ loop15:
 
 loop17:
 	VMOVUPS      (AX)(CX*1), Y3
-	VCMPPS       $0x00, Y0, Y3, Y4
-	VBROADCASTSS constants<>+464(SB), Y5
-	VANDPS       Y5, Y4, Y5
+	VCMPPS       $0x04, Y0, Y3, Y4
+	VXORPS       Y5, Y5, Y5
+	VBROADCASTSS constants<>+464(SB), Y6
+	VBLENDVPS    Y4, Y5, Y6, Y5
 	VADDPS       Y5, Y1, Y1
-	VBROADCASTSS constants<>+480(SB), Y5
 	VSUBPS       Y0, Y3, Y3
-	VBLENDVPS    Y4, Y5, Y3, Y3
-	VBROADCASTSS constants<>+420(SB), Y4
-	VCMPPS       $0x15, Y4, Y3, Y4
-	VBROADCASTSS constants<>+424(SB), Y5
+	VBROADCASTSS constants<>+420(SB), Y5
 	VMINPS       Y3, Y5, Y3
+	VBROADCASTSS constants<>+424(SB), Y5
+	VCMPPS       $0x15, Y5, Y3, Y5
+	VANDPS       Y5, Y4, Y4
 	VANDPS       Y3, Y4, Y3
 	VBROADCASTSS constants<>+428(SB), Y5
 	VBROADCASTSS constants<>+432(SB), Y6
@@ -2970,17 +2970,17 @@ skip14:
 
 loop20:
 	VMASKMOVPS   (AX)(CX*1), Y0, Y4
-	VCMPPS       $0x00, Y1, Y4, Y5
-	VBROADCASTSS constants<>+464(SB), Y6
-	VANDPS       Y6, Y5, Y6
+	VCMPPS       $0x04, Y1, Y4, Y5
+	VXORPS       Y6, Y6, Y6
+	VBROADCASTSS constants<>+464(SB), Y7
+	VBLENDVPS    Y5, Y6, Y7, Y6
 	VADDPS       Y6, Y2, Y2
-	VBROADCASTSS constants<>+480(SB), Y6
 	VSUBPS       Y1, Y4, Y4
-	VBLENDVPS    Y5, Y6, Y4, Y4
-	VBROADCASTSS constants<>+420(SB), Y5
-	VCMPPS       $0x15, Y5, Y4, Y5
-	VBROADCASTSS constants<>+424(SB), Y6
+	VBROADCASTSS constants<>+420(SB), Y6
 	VMINPS       Y4, Y6, Y4
+	VBROADCASTSS constants<>+424(SB), Y6
+	VCMPPS       $0x15, Y6, Y4, Y6
+	VANDPS       Y6, Y5, Y5
 	VANDPS       Y4, Y5, Y4
 	VBROADCASTSS constants<>+428(SB), Y6
 	VBROADCASTSS constants<>+432(SB), Y7
@@ -3470,8 +3470,8 @@ DATA constants<>+252(SB)/4, $0x00000000
 DATA constants<>+256(SB)/8, $0x0000000000000000
 DATA constants<>+264(SB)/4, $0x00000000
 DATA constants<>+272(SB)/8, $0xffefffffffffffff
-DATA constants<>+280(SB)/8, $0xc08749999999999a
-DATA constants<>+288(SB)/8, $0x4086300000000000
+DATA constants<>+280(SB)/8, $0x4086300000000000
+DATA constants<>+288(SB)/8, $0xc08749999999999a
 DATA constants<>+296(SB)/8, $0x43380000000007fe
 DATA constants<>+304(SB)/8, $0x3ff71547652b82fe
 DATA constants<>+312(SB)/8, $0x3c7abc9e3b39803f
@@ -3488,8 +3488,8 @@ DATA constants<>+392(SB)/8, $0x3fc5555555555556
 DATA constants<>+400(SB)/8, $0x3fe0000000000001
 DATA constants<>+408(SB)/8, $0x3ff0000000000000
 DATA constants<>+416(SB)/4, $0xff7fffff
-DATA constants<>+420(SB)/4, $0xc2d00000
-DATA constants<>+424(SB)/4, $0x42b20000
+DATA constants<>+420(SB)/4, $0x42b20000
+DATA constants<>+424(SB)/4, $0xc2d00000
 DATA constants<>+428(SB)/4, $0x4b4000fe
 DATA constants<>+432(SB)/4, $0x3fb8aa3b
 DATA constants<>+436(SB)/4, $0xb102e308
@@ -3500,6 +3500,4 @@ DATA constants<>+452(SB)/4, $0x3d2aaa8d
 DATA constants<>+456(SB)/4, $0x3e2aaa6f
 DATA constants<>+460(SB)/4, $0x3f000000
 DATA constants<>+464(SB)/4, $0x3f800000
-DATA constants<>+472(SB)/8, $0xfff0000000000000
-DATA constants<>+480(SB)/4, $0xff800000
-GLOBL constants<>(SB), RODATA|NOPTR, $484
+GLOBL constants<>(SB), RODATA|NOPTR, $468

@@ -962,6 +962,11 @@ loop6:
 	WORD  $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
 	WORD  $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
 	FMOVQ 144(R26), F9
+	WORD  $0x4ee5f525 // fmin v5.2d, v9.2d, v5.2d
+	WORD  $0x4ee6f526 // fmin v6.2d, v9.2d, v6.2d
+	WORD  $0x4ee7f527 // fmin v7.2d, v9.2d, v7.2d
+	WORD  $0x4ee8f528 // fmin v8.2d, v9.2d, v8.2d
+	FMOVQ 160(R26), F9
 	WORD  $0x6ee5e52a // fcmgt v10.2d, v9.2d, v5.2d
 	WORD  $0x6e20594a // mvn v10.16b, v10.16b
 	WORD  $0x6ee6e52b // fcmgt v11.2d, v9.2d, v6.2d
@@ -970,11 +975,6 @@ loop6:
 	WORD  $0x6e20598c // mvn v12.16b, v12.16b
 	WORD  $0x6ee8e529 // fcmgt v9.2d, v9.2d, v8.2d
 	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	FMOVQ 160(R26), F13
-	WORD  $0x4ee5f5a5 // fmin v5.2d, v13.2d, v5.2d
-	WORD  $0x4ee6f5a6 // fmin v6.2d, v13.2d, v6.2d
-	WORD  $0x4ee7f5a7 // fmin v7.2d, v13.2d, v7.2d
-	WORD  $0x4ee8f5a8 // fmin v8.2d, v13.2d, v8.2d
 	WORD  $0x4e251d45 // and v5.16b, v10.16b, v5.16b
 	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
 	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
@@ -1141,10 +1141,10 @@ loop8:
 	FMOVQ 0(R7), F5
 	WORD  $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
 	FMOVQ 144(R26), F6
+	WORD  $0x4ee5f4c5 // fmin v5.2d, v6.2d, v5.2d
+	FMOVQ 160(R26), F6
 	WORD  $0x6ee5e4c6 // fcmgt v6.2d, v6.2d, v5.2d
 	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	FMOVQ 160(R26), F7
-	WORD  $0x4ee5f4e5 // fmin v5.2d, v7.2d, v5.2d
 	WORD  $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
 	FMOVQ 176(R26), F7
 	FMOVQ 192(R26), F8
@@ -1205,10 +1205,10 @@ skip7:
 moved10:
 	WORD  $0x4ee0d4a0 // fsub v0.2d, v5.2d, v0.2d
 	FMOVQ 144(R26), F5
+	WORD  $0x4ee0f4a0 // fmin v0.2d, v5.2d, v0.2d
+	FMOVQ 160(R26), F5
 	WORD  $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
 	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	FMOVQ 160(R26), F6
-	WORD  $0x4ee0f4c0 // fmin v0.2d, v6.2d, v0.2d
 	WORD  $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
 	FMOVQ 176(R26), F6
 	FMOVQ 192(R26), F7
@@ -1324,6 +1324,11 @@ loop15:
 	WORD  $0x4ee2d54a // fsub v10.2d, v10.2d, v2.2d
 	WORD  $0x4ee3d56b // fsub v11.2d, v11.2d, v3.2d
 	FMOVQ 144(R26), F12
+	WORD  $0x4ee8f588 // fmin v8.2d, v12.2d, v8.2d
+	WORD  $0x4ee9f589 // fmin v9.2d, v12.2d, v9.2d
+	WORD  $0x4eeaf58a // fmin v10.2d, v12.2d, v10.2d
+	WORD  $0x4eebf58b // fmin v11.2d, v12.2d, v11.2d
+	FMOVQ 160(R26), F12
 	WORD  $0x6ee8e58d // fcmgt v13.2d, v12.2d, v8.2d
 	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
 	WORD  $0x6ee9e58e // fcmgt v14.2d, v12.2d, v9.2d
@@ -1332,11 +1337,6 @@ loop15:
 	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
 	WORD  $0x6eebe58c // fcmgt v12.2d, v12.2d, v11.2d
 	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	FMOVQ 160(R26), F16
-	WORD  $0x4ee8f608 // fmin v8.2d, v16.2d, v8.2d
-	WORD  $0x4ee9f609 // fmin v9.2d, v16.2d, v9.2d
-	WORD  $0x4eeaf60a // fmin v10.2d, v16.2d, v10.2d
-	WORD  $0x4eebf60b // fmin v11.2d, v16.2d, v11.2d
 	WORD  $0x4e281da8 // and v8.16b, v13.16b, v8.16b
 	WORD  $0x4e291dc9 // and v9.16b, v14.16b, v9.16b
 	WORD  $0x4e2a1dea // and v10.16b, v15.16b, v10.16b
@@ -1533,10 +1533,10 @@ loop19:
 	FMOVQ 0(R7), F2
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	FMOVQ 144(R26), F3
+	WORD  $0x4ee2f462 // fmin v2.2d, v3.2d, v2.2d
+	FMOVQ 160(R26), F3
 	WORD  $0x6ee2e463 // fcmgt v3.2d, v3.2d, v2.2d
 	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 160(R26), F4
-	WORD  $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 176(R26), F4
 	FMOVQ 192(R26), F5
@@ -1632,10 +1632,10 @@ loop23:
 moved24:
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	FMOVQ 144(R26), F3
+	WORD  $0x4ee2f462 // fmin v2.2d, v3.2d, v2.2d
+	FMOVQ 160(R26), F3
 	WORD  $0x6ee2e463 // fcmgt v3.2d, v3.2d, v2.2d
 	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 160(R26), F4
-	WORD  $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 176(R26), F4
 	FMOVQ 192(R26), F5
@@ -1747,6 +1747,11 @@ loop6:
 	WORD  $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
 	WORD  $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
 	FMOVQ 432(R26), F9
+	WORD  $0x4ea5f525 // fmin v5.4s, v9.4s, v5.4s
+	WORD  $0x4ea6f526 // fmin v6.4s, v9.4s, v6.4s
+	WORD  $0x4ea7f527 // fmin v7.4s, v9.4s, v7.4s
+	WORD  $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
+	FMOVQ 448(R26), F9
 	WORD  $0x6ea5e52a // fcmgt v10.4s, v9.4s, v5.4s
 	WORD  $0x6e20594a // mvn v10.16b, v10.16b
 	WORD  $0x6ea6e52b // fcmgt v11.4s, v9.4s, v6.4s
@@ -1755,11 +1760,6 @@ loop6:
 	WORD  $0x6e20598c // mvn v12.16b, v12.16b
 	WORD  $0x6ea8e529 // fcmgt v9.4s, v9.4s, v8.4s
 	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	FMOVQ 448(R26), F13
-	WORD  $0x4ea5f5a5 // fmin v5.4s, v13.4s, v5.4s
-	WORD  $0x4ea6f5a6 // fmin v6.4s, v13.4s, v6.4s
-	WORD  $0x4ea7f5a7 // fmin v7.4s, v13.4s, v7.4s
-	WORD  $0x4ea8f5a8 // fmin v8.4s, v13.4s, v8.4s
 	WORD  $0x4e251d45 // and v5.16b, v10.16b, v5.16b
 	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
 	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
@@ -1886,10 +1886,10 @@ loop8:
 	FMOVQ 0(R7), F5
 	WORD  $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
 	FMOVQ 432(R26), F6
+	WORD  $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
+	FMOVQ 448(R26), F6
 	WORD  $0x6ea5e4c6 // fcmgt v6.4s, v6.4s, v5.4s
 	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	FMOVQ 448(R26), F7
-	WORD  $0x4ea5f4e5 // fmin v5.4s, v7.4s, v5.4s
 	WORD  $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
 	FMOVQ 464(R26), F7
 	FMOVQ 480(R26), F8
@@ -1947,10 +1947,10 @@ skip7:
 moved10:
 	WORD  $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
 	FMOVQ 432(R26), F5
+	WORD  $0x4ea0f4a0 // fmin v0.4s, v5.4s, v0.4s
+	FMOVQ 448(R26), F5
 	WORD  $0x6ea0e4a5 // fcmgt v5.4s, v5.4s, v0.4s
 	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	FMOVQ 448(R26), F6
-	WORD  $0x4ea0f4c0 // fmin v0.4s, v6.4s, v0.4s
 	WORD  $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
 	FMOVQ 464(R26), F6
 	FMOVQ 480(R26), F7
@@ -2066,6 +2066,11 @@ loop15:
 	WORD  $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
 	WORD  $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
 	FMOVQ 432(R26), F12
+	WORD  $0x4ea8f588 // fmin v8.4s, v12.4s, v8.4s
+	WORD  $0x4ea9f589 // fmin v9.4s, v12.4s, v9.4s
+	WORD  $0x4eaaf58a // fmin v10.4s, v12.4s, v10.4s
+	WORD  $0x4eabf58b // fmin v11.4s, v12.4s, v11.4s
+	FMOVQ 448(R26), F12
 	WORD  $0x6ea8e58d // fcmgt v13.4s, v12.4s, v8.4s
 	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
 	WORD  $0x6ea9e58e // fcmgt v14.4s, v12.4s, v9.4s
@@ -2074,11 +2079,6 @@ loop15:
 	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
 	WORD  $0x6eabe58c // fcmgt v12.4s, v12.4s, v11.4s
 	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	FMOVQ 448(R26), F16
-	WORD  $0x4ea8f608 // fmin v8.4s, v16.4s, v8.4s
-	WORD  $0x4ea9f609 // fmin v9.4s, v16.4s, v9.4s
-	WORD  $0x4eaaf60a // fmin v10.4s, v16.4s, v10.4s
-	WORD  $0x4eabf60b // fmin v11.4s, v16.4s, v11.4s
 	WORD  $0x4e281da8 // and v8.16b, v13.16b, v8.16b
 	WORD  $0x4e291dc9 // and v9.16b, v14.16b, v9.16b
 	WORD  $0x4e2a1dea // and v10.16b, v15.16b, v10.16b
@@ -2235,10 +2235,10 @@ loop19:
 	FMOVQ 0(R7), F2
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	FMOVQ 432(R26), F3
+	WORD  $0x4ea2f462 // fmin v2.4s, v3.4s, v2.4s
+	FMOVQ 448(R26), F3
 	WORD  $0x6ea2e463 // fcmgt v3.4s, v3.4s, v2.4s
 	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 448(R26), F4
-	WORD  $0x4ea2f482 // fmin v2.4s, v4.4s, v2.4s
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 464(R26), F4
 	FMOVQ 480(R26), F5
@@ -2338,10 +2338,10 @@ loop23:
 moved24:
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	FMOVQ 432(R26), F3
+	WORD  $0x4ea2f462 // fmin v2.4s, v3.4s, v2.4s
+	FMOVQ 448(R26), F3
 	WORD  $0x6ea2e463 // fcmgt v3.4s, v3.4s, v2.4s
 	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 448(R26), F4
-	WORD  $0x4ea2f482 // fmin v2.4s, v4.4s, v2.4s
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 464(R26), F4
 	FMOVQ 480(R26), F5
@@ -2454,164 +2454,172 @@ loop6:
 	FLDPQ 0(R6), (F9, F10)
 	FLDPQ 32(R6), (F11, F12)
 	WORD  $0x4e60e52d // fcmeq v13.2d, v9.2d, v0.2d
+	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
 	WORD  $0x4e60e54e // fcmeq v14.2d, v10.2d, v0.2d
+	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
 	WORD  $0x4e60e56f // fcmeq v15.2d, v11.2d, v0.2d
+	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
 	WORD  $0x4e60e590 // fcmeq v16.2d, v12.2d, v0.2d
-	FMOVQ 400(R26), F17
-	WORD  $0x4e311db2 // and v18.16b, v13.16b, v17.16b
-	WORD  $0x4e311dd3 // and v19.16b, v14.16b, v17.16b
-	WORD  $0x4e311df4 // and v20.16b, v15.16b, v17.16b
-	WORD  $0x4e311e11 // and v17.16b, v16.16b, v17.16b
-	WORD  $0x4e72d442 // fadd v2.2d, v2.2d, v18.2d
-	WORD  $0x4e73d463 // fadd v3.2d, v3.2d, v19.2d
-	WORD  $0x4e74d484 // fadd v4.2d, v4.2d, v20.2d
-	WORD  $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
-	FMOVQ 624(R26), F17
+	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
+	WORD  $0x6f00e411 // movi v17.2d, #0x0
+	FMOVQ 400(R26), F18
+	VMOV  V13.B16, V19.B16
+	WORD  $0x6e721e33 // bsl v19.16b, v17.16b, v18.16b
+	VMOV  V14.B16, V20.B16
+	WORD  $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
+	VMOV  V15.B16, V21.B16
+	WORD  $0x6e721e35 // bsl v21.16b, v17.16b, v18.16b
+	VMOV  V16.B16, V22.B16
+	WORD  $0x6e721e36 // bsl v22.16b, v17.16b, v18.16b
+	WORD  $0x4e73d442 // fadd v2.2d, v2.2d, v19.2d
+	WORD  $0x4e74d463 // fadd v3.2d, v3.2d, v20.2d
+	WORD  $0x4e75d484 // fadd v4.2d, v4.2d, v21.2d
+	WORD  $0x4e76d421 // fadd v1.2d, v1.2d, v22.2d
 	WORD  $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
 	WORD  $0x4ee0d54a // fsub v10.2d, v10.2d, v0.2d
 	WORD  $0x4ee0d56b // fsub v11.2d, v11.2d, v0.2d
 	WORD  $0x4ee0d58c // fsub v12.2d, v12.2d, v0.2d
-	WORD  $0x6e691e2d // bsl v13.16b, v17.16b, v9.16b
-	WORD  $0x6e6a1e2e // bsl v14.16b, v17.16b, v10.16b
-	WORD  $0x6e6b1e2f // bsl v15.16b, v17.16b, v11.16b
-	WORD  $0x6e6c1e30 // bsl v16.16b, v17.16b, v12.16b
-	FMOVQ 144(R26), F9
-	WORD  $0x6eede52a // fcmgt v10.2d, v9.2d, v13.2d
-	WORD  $0x6e20594a // mvn v10.16b, v10.16b
-	WORD  $0x6eeee52b // fcmgt v11.2d, v9.2d, v14.2d
-	WORD  $0x6e20596b // mvn v11.16b, v11.16b
-	WORD  $0x6eefe52c // fcmgt v12.2d, v9.2d, v15.2d
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	WORD  $0x6ef0e529 // fcmgt v9.2d, v9.2d, v16.2d
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	FMOVQ 144(R26), F17
+	WORD  $0x4ee9f629 // fmin v9.2d, v17.2d, v9.2d
+	WORD  $0x4eeaf62a // fmin v10.2d, v17.2d, v10.2d
+	WORD  $0x4eebf62b // fmin v11.2d, v17.2d, v11.2d
+	WORD  $0x4eecf62c // fmin v12.2d, v17.2d, v12.2d
 	FMOVQ 160(R26), F17
-	WORD  $0x4eedf62d // fmin v13.2d, v17.2d, v13.2d
-	WORD  $0x4eeef62e // fmin v14.2d, v17.2d, v14.2d
-	WORD  $0x4eeff62f // fmin v15.2d, v17.2d, v15.2d
-	WORD  $0x4ef0f630 // fmin v16.2d, v17.2d, v16.2d
-	WORD  $0x4e2d1d4d // and v13.16b, v10.16b, v13.16b
-	WORD  $0x4e2e1d6e // and v14.16b, v11.16b, v14.16b
-	WORD  $0x4e2f1d8f // and v15.16b, v12.16b, v15.16b
-	WORD  $0x4e301d30 // and v16.16b, v9.16b, v16.16b
+	WORD  $0x6ee9e632 // fcmgt v18.2d, v17.2d, v9.2d
+	WORD  $0x6e205a52 // mvn v18.16b, v18.16b
+	WORD  $0x6eeae633 // fcmgt v19.2d, v17.2d, v10.2d
+	WORD  $0x6e205a73 // mvn v19.16b, v19.16b
+	WORD  $0x6eebe634 // fcmgt v20.2d, v17.2d, v11.2d
+	WORD  $0x6e205a94 // mvn v20.16b, v20.16b
+	WORD  $0x6eece631 // fcmgt v17.2d, v17.2d, v12.2d
+	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
+	WORD  $0x4e321dad // and v13.16b, v13.16b, v18.16b
+	WORD  $0x4e331dce // and v14.16b, v14.16b, v19.16b
+	WORD  $0x4e341def // and v15.16b, v15.16b, v20.16b
+	WORD  $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD  $0x4e291da9 // and v9.16b, v13.16b, v9.16b
+	WORD  $0x4e2a1dca // and v10.16b, v14.16b, v10.16b
+	WORD  $0x4e2b1deb // and v11.16b, v15.16b, v11.16b
+	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
 	FMOVQ 176(R26), F17
 	FMOVQ 192(R26), F18
 	VMOV  V17.B16, V19.B16
-	WORD  $0x4e72cdb3 // fmla v19.2d, v13.2d, v18.2d
+	WORD  $0x4e72cd33 // fmla v19.2d, v9.2d, v18.2d
 	VMOV  V17.B16, V20.B16
-	WORD  $0x4e72cdd4 // fmla v20.2d, v14.2d, v18.2d
+	WORD  $0x4e72cd54 // fmla v20.2d, v10.2d, v18.2d
 	VMOV  V17.B16, V21.B16
-	WORD  $0x4e72cdf5 // fmla v21.2d, v15.2d, v18.2d
+	WORD  $0x4e72cd75 // fmla v21.2d, v11.2d, v18.2d
 	VMOV  V17.B16, V22.B16
-	WORD  $0x4e72ce16 // fmla v22.2d, v16.2d, v18.2d
+	WORD  $0x4e72cd96 // fmla v22.2d, v12.2d, v18.2d
 	WORD  $0x4ef1d672 // fsub v18.2d, v19.2d, v17.2d
 	WORD  $0x4ef1d697 // fsub v23.2d, v20.2d, v17.2d
 	WORD  $0x4ef1d6b8 // fsub v24.2d, v21.2d, v17.2d
 	WORD  $0x4ef1d6d1 // fsub v17.2d, v22.2d, v17.2d
 	FMOVQ 208(R26), F25
 	FMOVQ 224(R26), F26
-	WORD  $0x4eface4d // fmls v13.2d, v18.2d, v26.2d
-	WORD  $0x4efaceee // fmls v14.2d, v23.2d, v26.2d
-	WORD  $0x4efacf0f // fmls v15.2d, v24.2d, v26.2d
-	WORD  $0x4eface30 // fmls v16.2d, v17.2d, v26.2d
-	WORD  $0x4ef9ce4d // fmls v13.2d, v18.2d, v25.2d
-	WORD  $0x4ef9ceee // fmls v14.2d, v23.2d, v25.2d
-	WORD  $0x4ef9cf0f // fmls v15.2d, v24.2d, v25.2d
-	WORD  $0x4ef9ce30 // fmls v16.2d, v17.2d, v25.2d
+	WORD  $0x4eface49 // fmls v9.2d, v18.2d, v26.2d
+	WORD  $0x4efaceea // fmls v10.2d, v23.2d, v26.2d
+	WORD  $0x4efacf0b // fmls v11.2d, v24.2d, v26.2d
+	WORD  $0x4eface2c // fmls v12.2d, v17.2d, v26.2d
+	WORD  $0x4ef9ce49 // fmls v9.2d, v18.2d, v25.2d
+	WORD  $0x4ef9ceea // fmls v10.2d, v23.2d, v25.2d
+	WORD  $0x4ef9cf0b // fmls v11.2d, v24.2d, v25.2d
+	WORD  $0x4ef9ce2c // fmls v12.2d, v17.2d, v25.2d
 	FMOVQ 240(R26), F17
 	FMOVQ 256(R26), F18
 	VMOV  V18.B16, V23.B16
-	WORD  $0x4e6dce37 // fmla v23.2d, v17.2d, v13.2d
+	WORD  $0x4e69ce37 // fmla v23.2d, v17.2d, v9.2d
 	VMOV  V18.B16, V24.B16
-	WORD  $0x4e6ece38 // fmla v24.2d, v17.2d, v14.2d
+	WORD  $0x4e6ace38 // fmla v24.2d, v17.2d, v10.2d
 	VMOV  V18.B16, V25.B16
-	WORD  $0x4e6fce39 // fmla v25.2d, v17.2d, v15.2d
-	WORD  $0x4e70ce32 // fmla v18.2d, v17.2d, v16.2d
+	WORD  $0x4e6bce39 // fmla v25.2d, v17.2d, v11.2d
+	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
 	FMOVQ 272(R26), F17
 	VMOV  V17.B16, V26.B16
-	WORD  $0x4e6dcefa // fmla v26.2d, v23.2d, v13.2d
+	WORD  $0x4e69cefa // fmla v26.2d, v23.2d, v9.2d
 	VMOV  V17.B16, V23.B16
-	WORD  $0x4e6ecf17 // fmla v23.2d, v24.2d, v14.2d
+	WORD  $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
 	VMOV  V17.B16, V24.B16
-	WORD  $0x4e6fcf38 // fmla v24.2d, v25.2d, v15.2d
-	WORD  $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
+	WORD  $0x4e6bcf38 // fmla v24.2d, v25.2d, v11.2d
+	WORD  $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
 	FMOVQ 288(R26), F18
 	VMOV  V18.B16, V25.B16
-	WORD  $0x4e6dcf59 // fmla v25.2d, v26.2d, v13.2d
+	WORD  $0x4e69cf59 // fmla v25.2d, v26.2d, v9.2d
 	VMOV  V18.B16, V26.B16
-	WORD  $0x4e6ecefa // fmla v26.2d, v23.2d, v14.2d
+	WORD  $0x4e6acefa // fmla v26.2d, v23.2d, v10.2d
 	VMOV  V18.B16, V23.B16
-	WORD  $0x4e6fcf17 // fmla v23.2d, v24.2d, v15.2d
-	WORD  $0x4e70ce32 // fmla v18.2d, v17.2d, v16.2d
+	WORD  $0x4e6bcf17 // fmla v23.2d, v24.2d, v11.2d
+	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
 	FMOVQ 304(R26), F17
 	VMOV  V17.B16, V24.B16
-	WORD  $0x4e6dcf38 // fmla v24.2d, v25.2d, v13.2d
+	WORD  $0x4e69cf38 // fmla v24.2d, v25.2d, v9.2d
 	VMOV  V17.B16, V25.B16
-	WORD  $0x4e6ecf59 // fmla v25.2d, v26.2d, v14.2d
+	WORD  $0x4e6acf59 // fmla v25.2d, v26.2d, v10.2d
 	VMOV  V17.B16, V26.B16
-	WORD  $0x4e6fcefa // fmla v26.2d, v23.2d, v15.2d
-	WORD  $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
+	WORD  $0x4e6bcefa // fmla v26.2d, v23.2d, v11.2d
+	WORD  $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
 	FMOVQ 320(R26), F18
 	VMOV  V18.B16, V23.B16
-	WORD  $0x4e6dcf17 // fmla v23.2d, v24.2d, v13.2d
+	WORD  $0x4e69cf17 // fmla v23.2d, v24.2d, v9.2d
 	VMOV  V18.B16, V24.B16
-	WORD  $0x4e6ecf38 // fmla v24.2d, v25.2d, v14.2d
+	WORD  $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
 	VMOV  V18.B16, V25.B16
-	WORD  $0x4e6fcf59 // fmla v25.2d, v26.2d, v15.2d
-	WORD  $0x4e70ce32 // fmla v18.2d, v17.2d, v16.2d
+	WORD  $0x4e6bcf59 // fmla v25.2d, v26.2d, v11.2d
+	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
 	FMOVQ 336(R26), F17
 	VMOV  V17.B16, V26.B16
-	WORD  $0x4e6dcefa // fmla v26.2d, v23.2d, v13.2d
+	WORD  $0x4e69cefa // fmla v26.2d, v23.2d, v9.2d
 	VMOV  V17.B16, V23.B16
-	WORD  $0x4e6ecf17 // fmla v23.2d, v24.2d, v14.2d
+	WORD  $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
 	VMOV  V17.B16, V24.B16
-	WORD  $0x4e6fcf38 // fmla v24.2d, v25.2d, v15.2d
-	WORD  $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
+	WORD  $0x4e6bcf38 // fmla v24.2d, v25.2d, v11.2d
+	WORD  $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
 	FMOVQ 352(R26), F18
 	VMOV  V18.B16, V25.B16
-	WORD  $0x4e6dcf59 // fmla v25.2d, v26.2d, v13.2d
+	WORD  $0x4e69cf59 // fmla v25.2d, v26.2d, v9.2d
 	VMOV  V18.B16, V26.B16
-	WORD  $0x4e6ecefa // fmla v26.2d, v23.2d, v14.2d
+	WORD  $0x4e6acefa // fmla v26.2d, v23.2d, v10.2d
 	VMOV  V18.B16, V23.B16
-	WORD  $0x4e6fcf17 // fmla v23.2d, v24.2d, v15.2d
-	WORD  $0x4e70ce32 // fmla v18.2d, v17.2d, v16.2d
+	WORD  $0x4e6bcf17 // fmla v23.2d, v24.2d, v11.2d
+	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
 	FMOVQ 368(R26), F17
 	VMOV  V17.B16, V24.B16
-	WORD  $0x4e6dcf38 // fmla v24.2d, v25.2d, v13.2d
+	WORD  $0x4e69cf38 // fmla v24.2d, v25.2d, v9.2d
 	VMOV  V17.B16, V25.B16
-	WORD  $0x4e6ecf59 // fmla v25.2d, v26.2d, v14.2d
+	WORD  $0x4e6acf59 // fmla v25.2d, v26.2d, v10.2d
 	VMOV  V17.B16, V26.B16
-	WORD  $0x4e6fcefa // fmla v26.2d, v23.2d, v15.2d
-	WORD  $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
+	WORD  $0x4e6bcefa // fmla v26.2d, v23.2d, v11.2d
+	WORD  $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
 	FMOVQ 384(R26), F18
 	VMOV  V18.B16, V23.B16
-	WORD  $0x4e6dcf17 // fmla v23.2d, v24.2d, v13.2d
+	WORD  $0x4e69cf17 // fmla v23.2d, v24.2d, v9.2d
 	VMOV  V18.B16, V24.B16
-	WORD  $0x4e6ecf38 // fmla v24.2d, v25.2d, v14.2d
+	WORD  $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
 	VMOV  V18.B16, V25.B16
-	WORD  $0x4e6fcf59 // fmla v25.2d, v26.2d, v15.2d
-	WORD  $0x4e70ce32 // fmla v18.2d, v17.2d, v16.2d
+	WORD  $0x4e6bcf59 // fmla v25.2d, v26.2d, v11.2d
+	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
 	FMOVQ 400(R26), F17
 	VMOV  V17.B16, V26.B16
-	WORD  $0x4e6dcefa // fmla v26.2d, v23.2d, v13.2d
+	WORD  $0x4e69cefa // fmla v26.2d, v23.2d, v9.2d
 	VMOV  V17.B16, V23.B16
-	WORD  $0x4e6ecf17 // fmla v23.2d, v24.2d, v14.2d
+	WORD  $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
 	VMOV  V17.B16, V24.B16
-	WORD  $0x4e6fcf38 // fmla v24.2d, v25.2d, v15.2d
-	WORD  $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
+	WORD  $0x4e6bcf38 // fmla v24.2d, v25.2d, v11.2d
+	WORD  $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
 	FMOVQ 400(R26), F18
 	VMOV  V18.B16, V25.B16
-	WORD  $0x4e6dcf59 // fmla v25.2d, v26.2d, v13.2d
-	VMOV  V18.B16, V13.B16
-	WORD  $0x4e6eceed // fmla v13.2d, v23.2d, v14.2d
-	VMOV  V18.B16, V14.B16
-	WORD  $0x4e6fcf0e // fmla v14.2d, v24.2d, v15.2d
-	WORD  $0x4e70ce32 // fmla v18.2d, v17.2d, v16.2d
-	WORD  $0x6f7f066f // ushr v15.2d, v19.2d, #1
-	WORD  $0x6f7f0690 // ushr v16.2d, v20.2d, #1
+	WORD  $0x4e69cf59 // fmla v25.2d, v26.2d, v9.2d
+	VMOV  V18.B16, V9.B16
+	WORD  $0x4e6acee9 // fmla v9.2d, v23.2d, v10.2d
+	VMOV  V18.B16, V10.B16
+	WORD  $0x4e6bcf0a // fmla v10.2d, v24.2d, v11.2d
+	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
+	WORD  $0x6f7f066b // ushr v11.2d, v19.2d, #1
+	WORD  $0x6f7f068c // ushr v12.2d, v20.2d, #1
 	WORD  $0x6f7f06b1 // ushr v17.2d, v21.2d, #1
 	WORD  $0x6f7f06d7 // ushr v23.2d, v22.2d, #1
-	WORD  $0x6eef8673 // sub v19.2d, v19.2d, v15.2d
-	WORD  $0x6ef08694 // sub v20.2d, v20.2d, v16.2d
+	WORD  $0x6eeb8673 // sub v19.2d, v19.2d, v11.2d
+	WORD  $0x6eec8694 // sub v20.2d, v20.2d, v12.2d
 	WORD  $0x6ef186b5 // sub v21.2d, v21.2d, v17.2d
 	WORD  $0x6ef786d6 // sub v22.2d, v22.2d, v23.2d
 	WORD  $0x4f745673 // shl v19.2d, v19.2d, #52
@@ -2619,25 +2627,25 @@ loop6:
 	WORD  $0x4f7456b5 // shl v21.2d, v21.2d, #52
 	WORD  $0x4f7456d6 // shl v22.2d, v22.2d, #52
 	WORD  $0x6e73df33 // fmul v19.2d, v25.2d, v19.2d
-	WORD  $0x6e74ddad // fmul v13.2d, v13.2d, v20.2d
-	WORD  $0x6e75ddce // fmul v14.2d, v14.2d, v21.2d
+	WORD  $0x6e74dd29 // fmul v9.2d, v9.2d, v20.2d
+	WORD  $0x6e75dd4a // fmul v10.2d, v10.2d, v21.2d
 	WORD  $0x6e76de52 // fmul v18.2d, v18.2d, v22.2d
-	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD  $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD  $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD  $0x4f74558c // shl v12.2d, v12.2d, #52
 	WORD  $0x4f745631 // shl v17.2d, v17.2d, #52
 	WORD  $0x4f7456f4 // shl v20.2d, v23.2d, #52
-	WORD  $0x6e6fde6f // fmul v15.2d, v19.2d, v15.2d
-	WORD  $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
-	WORD  $0x6e71ddce // fmul v14.2d, v14.2d, v17.2d
-	WORD  $0x6e74de50 // fmul v16.2d, v18.2d, v20.2d
-	WORD  $0x4e2f1d4a // and v10.16b, v10.16b, v15.16b
-	WORD  $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
-	WORD  $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	WORD  $0x4e301d29 // and v9.16b, v9.16b, v16.16b
-	WORD  $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
-	WORD  $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
-	WORD  $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	WORD  $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD  $0x6e6bde6b // fmul v11.2d, v19.2d, v11.2d
+	WORD  $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
+	WORD  $0x6e71dd4a // fmul v10.2d, v10.2d, v17.2d
+	WORD  $0x6e74de4c // fmul v12.2d, v18.2d, v20.2d
+	WORD  $0x4e2b1dab // and v11.16b, v13.16b, v11.16b
+	WORD  $0x4e291dc9 // and v9.16b, v14.16b, v9.16b
+	WORD  $0x4e2a1dea // and v10.16b, v15.16b, v10.16b
+	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
+	WORD  $0x4e6bd4c6 // fadd v6.2d, v6.2d, v11.2d
+	WORD  $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD  $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD  $0x4e6cd4a5 // fadd v5.2d, v5.2d, v12.2d
 	ADD   $64, R3, R3
 	CMP   R5, R3
 	BLE   loop6
@@ -2651,57 +2659,59 @@ loop8:
 	ADD   R3, R0, R6
 	FMOVQ 0(R6), F9
 	WORD  $0x4e60e52a // fcmeq v10.2d, v9.2d, v0.2d
-	FMOVQ 400(R26), F11
-	WORD  $0x4e2b1d4b // and v11.16b, v10.16b, v11.16b
-	WORD  $0x4e6bd442 // fadd v2.2d, v2.2d, v11.2d
-	FMOVQ 624(R26), F11
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x6f00e40b // movi v11.2d, #0x0
+	FMOVQ 400(R26), F12
+	VMOV  V10.B16, V13.B16
+	WORD  $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD  $0x4e6dd442 // fadd v2.2d, v2.2d, v13.2d
 	WORD  $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
-	WORD  $0x6e691d6a // bsl v10.16b, v11.16b, v9.16b
-	FMOVQ 144(R26), F9
-	WORD  $0x6eeae529 // fcmgt v9.2d, v9.2d, v10.2d
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	FMOVQ 144(R26), F11
+	WORD  $0x4ee9f569 // fmin v9.2d, v11.2d, v9.2d
 	FMOVQ 160(R26), F11
-	WORD  $0x4eeaf56a // fmin v10.2d, v11.2d, v10.2d
-	WORD  $0x4e2a1d2a // and v10.16b, v9.16b, v10.16b
+	WORD  $0x6ee9e56b // fcmgt v11.2d, v11.2d, v9.2d
+	WORD  $0x6e20596b // mvn v11.16b, v11.16b
+	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
 	FMOVQ 176(R26), F11
 	FMOVQ 192(R26), F12
 	VMOV  V11.B16, V13.B16
-	WORD  $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
+	WORD  $0x4e6ccd2d // fmla v13.2d, v9.2d, v12.2d
 	WORD  $0x4eebd5ab // fsub v11.2d, v13.2d, v11.2d
 	FMOVQ 208(R26), F12
 	FMOVQ 224(R26), F14
-	WORD  $0x4eeecd6a // fmls v10.2d, v11.2d, v14.2d
-	WORD  $0x4eeccd6a // fmls v10.2d, v11.2d, v12.2d
+	WORD  $0x4eeecd69 // fmls v9.2d, v11.2d, v14.2d
+	WORD  $0x4eeccd69 // fmls v9.2d, v11.2d, v12.2d
 	FMOVQ 240(R26), F11
 	FMOVQ 256(R26), F12
-	WORD  $0x4e6acd6c // fmla v12.2d, v11.2d, v10.2d
+	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
 	FMOVQ 272(R26), F11
-	WORD  $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
+	WORD  $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
 	FMOVQ 288(R26), F12
-	WORD  $0x4e6acd6c // fmla v12.2d, v11.2d, v10.2d
+	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
 	FMOVQ 304(R26), F11
-	WORD  $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
+	WORD  $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
 	FMOVQ 320(R26), F12
-	WORD  $0x4e6acd6c // fmla v12.2d, v11.2d, v10.2d
+	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
 	FMOVQ 336(R26), F11
-	WORD  $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
+	WORD  $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
 	FMOVQ 352(R26), F12
-	WORD  $0x4e6acd6c // fmla v12.2d, v11.2d, v10.2d
+	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
 	FMOVQ 368(R26), F11
-	WORD  $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
+	WORD  $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
 	FMOVQ 384(R26), F12
-	WORD  $0x4e6acd6c // fmla v12.2d, v11.2d, v10.2d
+	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
 	FMOVQ 400(R26), F11
-	WORD  $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
+	WORD  $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
 	FMOVQ 400(R26), F12
-	WORD  $0x4e6acd6c // fmla v12.2d, v11.2d, v10.2d
-	WORD  $0x6f7f05aa // ushr v10.2d, v13.2d, #1
-	WORD  $0x6eea85ab // sub v11.2d, v13.2d, v10.2d
+	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
+	WORD  $0x6f7f05a9 // ushr v9.2d, v13.2d, #1
+	WORD  $0x6ee985ab // sub v11.2d, v13.2d, v9.2d
 	WORD  $0x4f74556b // shl v11.2d, v11.2d, #52
 	WORD  $0x6e6bdd8b // fmul v11.2d, v12.2d, v11.2d
-	WORD  $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD  $0x6e6add6a // fmul v10.2d, v11.2d, v10.2d
-	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD  $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD  $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
 	WORD  $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
 	ADD   $16, R3, R3
 	CMP   R5, R3
@@ -2719,62 +2729,64 @@ skip7:
 
 moved10:
 	WORD  $0x4e60e52a // fcmeq v10.2d, v9.2d, v0.2d
-	FMOVQ 400(R26), F11
-	WORD  $0x4e2b1d4b // and v11.16b, v10.16b, v11.16b
-	WORD  $0x4e6bd44b // fadd v11.2d, v2.2d, v11.2d
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x6f00e40b // movi v11.2d, #0x0
+	FMOVQ 400(R26), F12
+	VMOV  V10.B16, V13.B16
+	WORD  $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD  $0x4e6dd44b // fadd v11.2d, v2.2d, v13.2d
 	VDUP  R4, V12.D2
 	FMOVQ 32(R26), F13
 	WORD  $0x6eed3d8c // cmhs v12.2d, v12.2d, v13.2d
 	WORD  $0x6e621d6c // bsl v12.16b, v11.16b, v2.16b
 	VMOV  V12.B16, V2.B16
-	FMOVQ 624(R26), F11
 	WORD  $0x4ee0d520 // fsub v0.2d, v9.2d, v0.2d
-	WORD  $0x6e601d6a // bsl v10.16b, v11.16b, v0.16b
-	FMOVQ 144(R26), F0
-	WORD  $0x6eeae400 // fcmgt v0.2d, v0.2d, v10.2d
-	WORD  $0x6e205800 // mvn v0.16b, v0.16b
+	FMOVQ 144(R26), F9
+	WORD  $0x4ee0f520 // fmin v0.2d, v9.2d, v0.2d
 	FMOVQ 160(R26), F9
-	WORD  $0x4eeaf529 // fmin v9.2d, v9.2d, v10.2d
-	WORD  $0x4e291c09 // and v9.16b, v0.16b, v9.16b
+	WORD  $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	WORD  $0x4e201d20 // and v0.16b, v9.16b, v0.16b
 	FMOVQ 176(R26), F10
 	FMOVQ 192(R26), F11
 	VMOV  V10.B16, V12.B16
-	WORD  $0x4e6bcd2c // fmla v12.2d, v9.2d, v11.2d
+	WORD  $0x4e6bcc0c // fmla v12.2d, v0.2d, v11.2d
 	WORD  $0x4eead58a // fsub v10.2d, v12.2d, v10.2d
 	FMOVQ 208(R26), F11
 	FMOVQ 224(R26), F13
-	WORD  $0x4eedcd49 // fmls v9.2d, v10.2d, v13.2d
-	WORD  $0x4eebcd49 // fmls v9.2d, v10.2d, v11.2d
+	WORD  $0x4eedcd40 // fmls v0.2d, v10.2d, v13.2d
+	WORD  $0x4eebcd40 // fmls v0.2d, v10.2d, v11.2d
 	FMOVQ 240(R26), F10
 	FMOVQ 256(R26), F11
-	WORD  $0x4e69cd4b // fmla v11.2d, v10.2d, v9.2d
+	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
 	FMOVQ 272(R26), F10
-	WORD  $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
+	WORD  $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
 	FMOVQ 288(R26), F11
-	WORD  $0x4e69cd4b // fmla v11.2d, v10.2d, v9.2d
+	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
 	FMOVQ 304(R26), F10
-	WORD  $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
+	WORD  $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
 	FMOVQ 320(R26), F11
-	WORD  $0x4e69cd4b // fmla v11.2d, v10.2d, v9.2d
+	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
 	FMOVQ 336(R26), F10
-	WORD  $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
+	WORD  $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
 	FMOVQ 352(R26), F11
-	WORD  $0x4e69cd4b // fmla v11.2d, v10.2d, v9.2d
+	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
 	FMOVQ 368(R26), F10
-	WORD  $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
+	WORD  $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
 	FMOVQ 384(R26), F11
-	WORD  $0x4e69cd4b // fmla v11.2d, v10.2d, v9.2d
+	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
 	FMOVQ 400(R26), F10
-	WORD  $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
+	WORD  $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
 	FMOVQ 400(R26), F11
-	WORD  $0x4e69cd4b // fmla v11.2d, v10.2d, v9.2d
-	WORD  $0x6f7f0589 // ushr v9.2d, v12.2d, #1
-	WORD  $0x6ee9858a // sub v10.2d, v12.2d, v9.2d
+	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
+	WORD  $0x6f7f0580 // ushr v0.2d, v12.2d, #1
+	WORD  $0x6ee0858a // sub v10.2d, v12.2d, v0.2d
 	WORD  $0x4f74554a // shl v10.2d, v10.2d, #52
 	WORD  $0x6e6add6a // fmul v10.2d, v11.2d, v10.2d
-	WORD  $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD  $0x6e69dd49 // fmul v9.2d, v10.2d, v9.2d
-	WORD  $0x4e291c00 // and v0.16b, v0.16b, v9.16b
+	WORD  $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD  $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	WORD  $0x4e201d20 // and v0.16b, v9.16b, v0.16b
 	WORD  $0x4e60d4c0 // fadd v0.2d, v6.2d, v0.2d
 	VDUP  R4, V9.D2
 	FMOVQ 32(R26), F10
@@ -2842,164 +2854,172 @@ loop14:
 	FLDPQ 0(R6), (F12, F13)
 	FLDPQ 32(R6), (F14, F15)
 	WORD  $0x4e60e590 // fcmeq v16.2d, v12.2d, v0.2d
+	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
 	WORD  $0x4e61e5b1 // fcmeq v17.2d, v13.2d, v1.2d
+	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
 	WORD  $0x4e62e5d2 // fcmeq v18.2d, v14.2d, v2.2d
+	WORD  $0x6e205a52 // mvn v18.16b, v18.16b
 	WORD  $0x4e63e5f3 // fcmeq v19.2d, v15.2d, v3.2d
-	FMOVQ 400(R26), F20
-	WORD  $0x4e341e15 // and v21.16b, v16.16b, v20.16b
-	WORD  $0x4e341e36 // and v22.16b, v17.16b, v20.16b
-	WORD  $0x4e341e57 // and v23.16b, v18.16b, v20.16b
-	WORD  $0x4e341e74 // and v20.16b, v19.16b, v20.16b
-	WORD  $0x4e75d4a5 // fadd v5.2d, v5.2d, v21.2d
-	WORD  $0x4e76d4c6 // fadd v6.2d, v6.2d, v22.2d
-	WORD  $0x4e77d4e7 // fadd v7.2d, v7.2d, v23.2d
-	WORD  $0x4e74d484 // fadd v4.2d, v4.2d, v20.2d
-	FMOVQ 624(R26), F20
+	WORD  $0x6e205a73 // mvn v19.16b, v19.16b
+	WORD  $0x6f00e414 // movi v20.2d, #0x0
+	FMOVQ 400(R26), F21
+	VMOV  V16.B16, V22.B16
+	WORD  $0x6e751e96 // bsl v22.16b, v20.16b, v21.16b
+	VMOV  V17.B16, V23.B16
+	WORD  $0x6e751e97 // bsl v23.16b, v20.16b, v21.16b
+	VMOV  V18.B16, V24.B16
+	WORD  $0x6e751e98 // bsl v24.16b, v20.16b, v21.16b
+	VMOV  V19.B16, V25.B16
+	WORD  $0x6e751e99 // bsl v25.16b, v20.16b, v21.16b
+	WORD  $0x4e76d4a5 // fadd v5.2d, v5.2d, v22.2d
+	WORD  $0x4e77d4c6 // fadd v6.2d, v6.2d, v23.2d
+	WORD  $0x4e78d4e7 // fadd v7.2d, v7.2d, v24.2d
+	WORD  $0x4e79d484 // fadd v4.2d, v4.2d, v25.2d
 	WORD  $0x4ee0d58c // fsub v12.2d, v12.2d, v0.2d
 	WORD  $0x4ee1d5ad // fsub v13.2d, v13.2d, v1.2d
 	WORD  $0x4ee2d5ce // fsub v14.2d, v14.2d, v2.2d
 	WORD  $0x4ee3d5ef // fsub v15.2d, v15.2d, v3.2d
-	WORD  $0x6e6c1e90 // bsl v16.16b, v20.16b, v12.16b
-	WORD  $0x6e6d1e91 // bsl v17.16b, v20.16b, v13.16b
-	WORD  $0x6e6e1e92 // bsl v18.16b, v20.16b, v14.16b
-	WORD  $0x6e6f1e93 // bsl v19.16b, v20.16b, v15.16b
-	FMOVQ 144(R26), F12
-	WORD  $0x6ef0e58d // fcmgt v13.2d, v12.2d, v16.2d
-	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
-	WORD  $0x6ef1e58e // fcmgt v14.2d, v12.2d, v17.2d
-	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
-	WORD  $0x6ef2e58f // fcmgt v15.2d, v12.2d, v18.2d
-	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
-	WORD  $0x6ef3e58c // fcmgt v12.2d, v12.2d, v19.2d
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	FMOVQ 144(R26), F20
+	WORD  $0x4eecf68c // fmin v12.2d, v20.2d, v12.2d
+	WORD  $0x4eedf68d // fmin v13.2d, v20.2d, v13.2d
+	WORD  $0x4eeef68e // fmin v14.2d, v20.2d, v14.2d
+	WORD  $0x4eeff68f // fmin v15.2d, v20.2d, v15.2d
 	FMOVQ 160(R26), F20
-	WORD  $0x4ef0f690 // fmin v16.2d, v20.2d, v16.2d
-	WORD  $0x4ef1f691 // fmin v17.2d, v20.2d, v17.2d
-	WORD  $0x4ef2f692 // fmin v18.2d, v20.2d, v18.2d
-	WORD  $0x4ef3f693 // fmin v19.2d, v20.2d, v19.2d
-	WORD  $0x4e301db0 // and v16.16b, v13.16b, v16.16b
-	WORD  $0x4e311dd1 // and v17.16b, v14.16b, v17.16b
-	WORD  $0x4e321df2 // and v18.16b, v15.16b, v18.16b
-	WORD  $0x4e331d93 // and v19.16b, v12.16b, v19.16b
+	WORD  $0x6eece695 // fcmgt v21.2d, v20.2d, v12.2d
+	WORD  $0x6e205ab5 // mvn v21.16b, v21.16b
+	WORD  $0x6eede696 // fcmgt v22.2d, v20.2d, v13.2d
+	WORD  $0x6e205ad6 // mvn v22.16b, v22.16b
+	WORD  $0x6eeee697 // fcmgt v23.2d, v20.2d, v14.2d
+	WORD  $0x6e205af7 // mvn v23.16b, v23.16b
+	WORD  $0x6eefe694 // fcmgt v20.2d, v20.2d, v15.2d
+	WORD  $0x6e205a94 // mvn v20.16b, v20.16b
+	WORD  $0x4e351e10 // and v16.16b, v16.16b, v21.16b
+	WORD  $0x4e361e31 // and v17.16b, v17.16b, v22.16b
+	WORD  $0x4e371e52 // and v18.16b, v18.16b, v23.16b
+	WORD  $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
+	WORD  $0x4e2d1e2d // and v13.16b, v17.16b, v13.16b
+	WORD  $0x4e2e1e4e // and v14.16b, v18.16b, v14.16b
+	WORD  $0x4e2f1e6f // and v15.16b, v19.16b, v15.16b
 	FMOVQ 176(R26), F20
 	FMOVQ 192(R26), F21
 	VMOV  V20.B16, V22.B16
-	WORD  $0x4e75ce16 // fmla v22.2d, v16.2d, v21.2d
+	WORD  $0x4e75cd96 // fmla v22.2d, v12.2d, v21.2d
 	VMOV  V20.B16, V23.B16
-	WORD  $0x4e75ce37 // fmla v23.2d, v17.2d, v21.2d
+	WORD  $0x4e75cdb7 // fmla v23.2d, v13.2d, v21.2d
 	VMOV  V20.B16, V24.B16
-	WORD  $0x4e75ce58 // fmla v24.2d, v18.2d, v21.2d
+	WORD  $0x4e75cdd8 // fmla v24.2d, v14.2d, v21.2d
 	VMOV  V20.B16, V25.B16
-	WORD  $0x4e75ce79 // fmla v25.2d, v19.2d, v21.2d
+	WORD  $0x4e75cdf9 // fmla v25.2d, v15.2d, v21.2d
 	WORD  $0x4ef4d6d5 // fsub v21.2d, v22.2d, v20.2d
 	WORD  $0x4ef4d6fa // fsub v26.2d, v23.2d, v20.2d
 	WORD  $0x4ef4d71b // fsub v27.2d, v24.2d, v20.2d
 	WORD  $0x4ef4d734 // fsub v20.2d, v25.2d, v20.2d
 	FMOVQ 208(R26), F28
 	FMOVQ 224(R26), F29
-	WORD  $0x4efdceb0 // fmls v16.2d, v21.2d, v29.2d
-	WORD  $0x4efdcf51 // fmls v17.2d, v26.2d, v29.2d
-	WORD  $0x4efdcf72 // fmls v18.2d, v27.2d, v29.2d
-	WORD  $0x4efdce93 // fmls v19.2d, v20.2d, v29.2d
-	WORD  $0x4efcceb0 // fmls v16.2d, v21.2d, v28.2d
-	WORD  $0x4efccf51 // fmls v17.2d, v26.2d, v28.2d
-	WORD  $0x4efccf72 // fmls v18.2d, v27.2d, v28.2d
-	WORD  $0x4efcce93 // fmls v19.2d, v20.2d, v28.2d
+	WORD  $0x4efdceac // fmls v12.2d, v21.2d, v29.2d
+	WORD  $0x4efdcf4d // fmls v13.2d, v26.2d, v29.2d
+	WORD  $0x4efdcf6e // fmls v14.2d, v27.2d, v29.2d
+	WORD  $0x4efdce8f // fmls v15.2d, v20.2d, v29.2d
+	WORD  $0x4efcceac // fmls v12.2d, v21.2d, v28.2d
+	WORD  $0x4efccf4d // fmls v13.2d, v26.2d, v28.2d
+	WORD  $0x4efccf6e // fmls v14.2d, v27.2d, v28.2d
+	WORD  $0x4efcce8f // fmls v15.2d, v20.2d, v28.2d
 	FMOVQ 240(R26), F20
 	FMOVQ 256(R26), F21
 	VMOV  V21.B16, V26.B16
-	WORD  $0x4e70ce9a // fmla v26.2d, v20.2d, v16.2d
+	WORD  $0x4e6cce9a // fmla v26.2d, v20.2d, v12.2d
 	VMOV  V21.B16, V27.B16
-	WORD  $0x4e71ce9b // fmla v27.2d, v20.2d, v17.2d
+	WORD  $0x4e6dce9b // fmla v27.2d, v20.2d, v13.2d
 	VMOV  V21.B16, V28.B16
-	WORD  $0x4e72ce9c // fmla v28.2d, v20.2d, v18.2d
-	WORD  $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
+	WORD  $0x4e6ece9c // fmla v28.2d, v20.2d, v14.2d
+	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
 	FMOVQ 272(R26), F20
 	VMOV  V20.B16, V29.B16
-	WORD  $0x4e70cf5d // fmla v29.2d, v26.2d, v16.2d
+	WORD  $0x4e6ccf5d // fmla v29.2d, v26.2d, v12.2d
 	VMOV  V20.B16, V26.B16
-	WORD  $0x4e71cf7a // fmla v26.2d, v27.2d, v17.2d
+	WORD  $0x4e6dcf7a // fmla v26.2d, v27.2d, v13.2d
 	VMOV  V20.B16, V27.B16
-	WORD  $0x4e72cf9b // fmla v27.2d, v28.2d, v18.2d
-	WORD  $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
+	WORD  $0x4e6ecf9b // fmla v27.2d, v28.2d, v14.2d
+	WORD  $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
 	FMOVQ 288(R26), F21
 	VMOV  V21.B16, V28.B16
-	WORD  $0x4e70cfbc // fmla v28.2d, v29.2d, v16.2d
+	WORD  $0x4e6ccfbc // fmla v28.2d, v29.2d, v12.2d
 	VMOV  V21.B16, V29.B16
-	WORD  $0x4e71cf5d // fmla v29.2d, v26.2d, v17.2d
+	WORD  $0x4e6dcf5d // fmla v29.2d, v26.2d, v13.2d
 	VMOV  V21.B16, V26.B16
-	WORD  $0x4e72cf7a // fmla v26.2d, v27.2d, v18.2d
-	WORD  $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
+	WORD  $0x4e6ecf7a // fmla v26.2d, v27.2d, v14.2d
+	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
 	FMOVQ 304(R26), F20
 	VMOV  V20.B16, V27.B16
-	WORD  $0x4e70cf9b // fmla v27.2d, v28.2d, v16.2d
+	WORD  $0x4e6ccf9b // fmla v27.2d, v28.2d, v12.2d
 	VMOV  V20.B16, V28.B16
-	WORD  $0x4e71cfbc // fmla v28.2d, v29.2d, v17.2d
+	WORD  $0x4e6dcfbc // fmla v28.2d, v29.2d, v13.2d
 	VMOV  V20.B16, V29.B16
-	WORD  $0x4e72cf5d // fmla v29.2d, v26.2d, v18.2d
-	WORD  $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
+	WORD  $0x4e6ecf5d // fmla v29.2d, v26.2d, v14.2d
+	WORD  $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
 	FMOVQ 320(R26), F21
 	VMOV  V21.B16, V26.B16
-	WORD  $0x4e70cf7a // fmla v26.2d, v27.2d, v16.2d
+	WORD  $0x4e6ccf7a // fmla v26.2d, v27.2d, v12.2d
 	VMOV  V21.B16, V27.B16
-	WORD  $0x4e71cf9b // fmla v27.2d, v28.2d, v17.2d
+	WORD  $0x4e6dcf9b // fmla v27.2d, v28.2d, v13.2d
 	VMOV  V21.B16, V28.B16
-	WORD  $0x4e72cfbc // fmla v28.2d, v29.2d, v18.2d
-	WORD  $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
+	WORD  $0x4e6ecfbc // fmla v28.2d, v29.2d, v14.2d
+	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
 	FMOVQ 336(R26), F20
 	VMOV  V20.B16, V29.B16
-	WORD  $0x4e70cf5d // fmla v29.2d, v26.2d, v16.2d
+	WORD  $0x4e6ccf5d // fmla v29.2d, v26.2d, v12.2d
 	VMOV  V20.B16, V26.B16
-	WORD  $0x4e71cf7a // fmla v26.2d, v27.2d, v17.2d
+	WORD  $0x4e6dcf7a // fmla v26.2d, v27.2d, v13.2d
 	VMOV  V20.B16, V27.B16
-	WORD  $0x4e72cf9b // fmla v27.2d, v28.2d, v18.2d
-	WORD  $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
+	WORD  $0x4e6ecf9b // fmla v27.2d, v28.2d, v14.2d
+	WORD  $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
 	FMOVQ 352(R26), F21
 	VMOV  V21.B16, V28.B16
-	WORD  $0x4e70cfbc // fmla v28.2d, v29.2d, v16.2d
+	WORD  $0x4e6ccfbc // fmla v28.2d, v29.2d, v12.2d
 	VMOV  V21.B16, V29.B16
-	WORD  $0x4e71cf5d // fmla v29.2d, v26.2d, v17.2d
+	WORD  $0x4e6dcf5d // fmla v29.2d, v26.2d, v13.2d
 	VMOV  V21.B16, V26.B16
-	WORD  $0x4e72cf7a // fmla v26.2d, v27.2d, v18.2d
-	WORD  $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
+	WORD  $0x4e6ecf7a // fmla v26.2d, v27.2d, v14.2d
+	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
 	FMOVQ 368(R26), F20
 	VMOV  V20.B16, V27.B16
-	WORD  $0x4e70cf9b // fmla v27.2d, v28.2d, v16.2d
+	WORD  $0x4e6ccf9b // fmla v27.2d, v28.2d, v12.2d
 	VMOV  V20.B16, V28.B16
-	WORD  $0x4e71cfbc // fmla v28.2d, v29.2d, v17.2d
+	WORD  $0x4e6dcfbc // fmla v28.2d, v29.2d, v13.2d
 	VMOV  V20.B16, V29.B16
-	WORD  $0x4e72cf5d // fmla v29.2d, v26.2d, v18.2d
-	WORD  $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
+	WORD  $0x4e6ecf5d // fmla v29.2d, v26.2d, v14.2d
+	WORD  $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
 	FMOVQ 384(R26), F21
 	VMOV  V21.B16, V26.B16
-	WORD  $0x4e70cf7a // fmla v26.2d, v27.2d, v16.2d
+	WORD  $0x4e6ccf7a // fmla v26.2d, v27.2d, v12.2d
 	VMOV  V21.B16, V27.B16
-	WORD  $0x4e71cf9b // fmla v27.2d, v28.2d, v17.2d
+	WORD  $0x4e6dcf9b // fmla v27.2d, v28.2d, v13.2d
 	VMOV  V21.B16, V28.B16
-	WORD  $0x4e72cfbc // fmla v28.2d, v29.2d, v18.2d
-	WORD  $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
+	WORD  $0x4e6ecfbc // fmla v28.2d, v29.2d, v14.2d
+	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
 	FMOVQ 400(R26), F20
 	VMOV  V20.B16, V29.B16
-	WORD  $0x4e70cf5d // fmla v29.2d, v26.2d, v16.2d
+	WORD  $0x4e6ccf5d // fmla v29.2d, v26.2d, v12.2d
 	VMOV  V20.B16, V26.B16
-	WORD  $0x4e71cf7a // fmla v26.2d, v27.2d, v17.2d
+	WORD  $0x4e6dcf7a // fmla v26.2d, v27.2d, v13.2d
 	VMOV  V20.B16, V27.B16
-	WORD  $0x4e72cf9b // fmla v27.2d, v28.2d, v18.2d
-	WORD  $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
+	WORD  $0x4e6ecf9b // fmla v27.2d, v28.2d, v14.2d
+	WORD  $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
 	FMOVQ 400(R26), F21
 	VMOV  V21.B16, V28.B16
-	WORD  $0x4e70cfbc // fmla v28.2d, v29.2d, v16.2d
-	VMOV  V21.B16, V16.B16
-	WORD  $0x4e71cf50 // fmla v16.2d, v26.2d, v17.2d
-	VMOV  V21.B16, V17.B16
-	WORD  $0x4e72cf71 // fmla v17.2d, v27.2d, v18.2d
-	WORD  $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
-	WORD  $0x6f7f06d2 // ushr v18.2d, v22.2d, #1
-	WORD  $0x6f7f06f3 // ushr v19.2d, v23.2d, #1
+	WORD  $0x4e6ccfbc // fmla v28.2d, v29.2d, v12.2d
+	VMOV  V21.B16, V12.B16
+	WORD  $0x4e6dcf4c // fmla v12.2d, v26.2d, v13.2d
+	VMOV  V21.B16, V13.B16
+	WORD  $0x4e6ecf6d // fmla v13.2d, v27.2d, v14.2d
+	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
+	WORD  $0x6f7f06ce // ushr v14.2d, v22.2d, #1
+	WORD  $0x6f7f06ef // ushr v15.2d, v23.2d, #1
 	WORD  $0x6f7f0714 // ushr v20.2d, v24.2d, #1
 	WORD  $0x6f7f073a // ushr v26.2d, v25.2d, #1
-	WORD  $0x6ef286d6 // sub v22.2d, v22.2d, v18.2d
-	WORD  $0x6ef386f7 // sub v23.2d, v23.2d, v19.2d
+	WORD  $0x6eee86d6 // sub v22.2d, v22.2d, v14.2d
+	WORD  $0x6eef86f7 // sub v23.2d, v23.2d, v15.2d
 	WORD  $0x6ef48718 // sub v24.2d, v24.2d, v20.2d
 	WORD  $0x6efa8739 // sub v25.2d, v25.2d, v26.2d
 	WORD  $0x4f7456d6 // shl v22.2d, v22.2d, #52
@@ -3007,25 +3027,25 @@ loop14:
 	WORD  $0x4f745718 // shl v24.2d, v24.2d, #52
 	WORD  $0x4f745739 // shl v25.2d, v25.2d, #52
 	WORD  $0x6e76df96 // fmul v22.2d, v28.2d, v22.2d
-	WORD  $0x6e77de10 // fmul v16.2d, v16.2d, v23.2d
-	WORD  $0x6e78de31 // fmul v17.2d, v17.2d, v24.2d
+	WORD  $0x6e77dd8c // fmul v12.2d, v12.2d, v23.2d
+	WORD  $0x6e78ddad // fmul v13.2d, v13.2d, v24.2d
 	WORD  $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
-	WORD  $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD  $0x4f745673 // shl v19.2d, v19.2d, #52
+	WORD  $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
 	WORD  $0x4f745694 // shl v20.2d, v20.2d, #52
 	WORD  $0x4f745757 // shl v23.2d, v26.2d, #52
-	WORD  $0x6e72ded2 // fmul v18.2d, v22.2d, v18.2d
-	WORD  $0x6e73de10 // fmul v16.2d, v16.2d, v19.2d
-	WORD  $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
-	WORD  $0x6e77deb3 // fmul v19.2d, v21.2d, v23.2d
-	WORD  $0x4e321dad // and v13.16b, v13.16b, v18.16b
-	WORD  $0x4e301dce // and v14.16b, v14.16b, v16.16b
-	WORD  $0x4e311def // and v15.16b, v15.16b, v17.16b
-	WORD  $0x4e331d8c // and v12.16b, v12.16b, v19.16b
-	WORD  $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
-	WORD  $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
-	WORD  $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
-	WORD  $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD  $0x6e6edece // fmul v14.2d, v22.2d, v14.2d
+	WORD  $0x6e6fdd8c // fmul v12.2d, v12.2d, v15.2d
+	WORD  $0x6e74ddad // fmul v13.2d, v13.2d, v20.2d
+	WORD  $0x6e77deaf // fmul v15.2d, v21.2d, v23.2d
+	WORD  $0x4e2e1e0e // and v14.16b, v16.16b, v14.16b
+	WORD  $0x4e2c1e2c // and v12.16b, v17.16b, v12.16b
+	WORD  $0x4e2d1e4d // and v13.16b, v18.16b, v13.16b
+	WORD  $0x4e2f1e6f // and v15.16b, v19.16b, v15.16b
+	WORD  $0x4e6ed529 // fadd v9.2d, v9.2d, v14.2d
+	WORD  $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD  $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD  $0x4e6fd508 // fadd v8.2d, v8.2d, v15.2d
 	MOVD  srcStride+16(FP), R6
 	LSL   $3, R6, R6
 	ADD   R6, R0, R0
@@ -3068,57 +3088,59 @@ loop18:
 	ADD   R1, R0, R6
 	FMOVQ 0(R6), F3
 	WORD  $0x4e60e464 // fcmeq v4.2d, v3.2d, v0.2d
-	FMOVQ 400(R26), F5
-	WORD  $0x4e251c85 // and v5.16b, v4.16b, v5.16b
-	WORD  $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	FMOVQ 624(R26), F5
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	FMOVQ 400(R26), F6
+	VMOV  V4.B16, V7.B16
+	WORD  $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
+	WORD  $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD  $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD  $0x6e631ca4 // bsl v4.16b, v5.16b, v3.16b
-	FMOVQ 144(R26), F3
-	WORD  $0x6ee4e463 // fcmgt v3.2d, v3.2d, v4.2d
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 144(R26), F5
+	WORD  $0x4ee3f4a3 // fmin v3.2d, v5.2d, v3.2d
 	FMOVQ 160(R26), F5
-	WORD  $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
-	WORD  $0x4e241c64 // and v4.16b, v3.16b, v4.16b
+	WORD  $0x6ee3e4a5 // fcmgt v5.2d, v5.2d, v3.2d
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	FMOVQ 176(R26), F5
 	FMOVQ 192(R26), F6
 	VMOV  V5.B16, V7.B16
-	WORD  $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
+	WORD  $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
 	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
 	FMOVQ 208(R26), F6
 	FMOVQ 224(R26), F8
-	WORD  $0x4ee8cca4 // fmls v4.2d, v5.2d, v8.2d
-	WORD  $0x4ee6cca4 // fmls v4.2d, v5.2d, v6.2d
+	WORD  $0x4ee8cca3 // fmls v3.2d, v5.2d, v8.2d
+	WORD  $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
 	FMOVQ 240(R26), F5
 	FMOVQ 256(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
 	FMOVQ 272(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
 	FMOVQ 288(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
 	FMOVQ 304(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
 	FMOVQ 320(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
 	FMOVQ 336(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
 	FMOVQ 352(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
 	FMOVQ 368(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
 	FMOVQ 384(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
 	FMOVQ 400(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
 	FMOVQ 400(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD  $0x6f7f04e4 // ushr v4.2d, v7.2d, #1
-	WORD  $0x6ee484e5 // sub v5.2d, v7.2d, v4.2d
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	WORD  $0x6f7f04e3 // ushr v3.2d, v7.2d, #1
+	WORD  $0x6ee384e5 // sub v5.2d, v7.2d, v3.2d
 	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD  $0x6e65dcc5 // fmul v5.2d, v6.2d, v5.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD  $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	MOVD  srcStride+16(FP), R6
 	LSL   $3, R6, R6
@@ -3169,57 +3191,59 @@ loop22:
 
 moved23:
 	WORD  $0x4e60e464 // fcmeq v4.2d, v3.2d, v0.2d
-	FMOVQ 400(R26), F5
-	WORD  $0x4e251c85 // and v5.16b, v4.16b, v5.16b
-	WORD  $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	FMOVQ 624(R26), F5
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	FMOVQ 400(R26), F6
+	VMOV  V4.B16, V7.B16
+	WORD  $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
+	WORD  $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD  $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD  $0x6e631ca4 // bsl v4.16b, v5.16b, v3.16b
-	FMOVQ 144(R26), F3
-	WORD  $0x6ee4e463 // fcmgt v3.2d, v3.2d, v4.2d
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 144(R26), F5
+	WORD  $0x4ee3f4a3 // fmin v3.2d, v5.2d, v3.2d
 	FMOVQ 160(R26), F5
-	WORD  $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
-	WORD  $0x4e241c64 // and v4.16b, v3.16b, v4.16b
+	WORD  $0x6ee3e4a5 // fcmgt v5.2d, v5.2d, v3.2d
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	FMOVQ 176(R26), F5
 	FMOVQ 192(R26), F6
 	VMOV  V5.B16, V7.B16
-	WORD  $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
+	WORD  $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
 	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
 	FMOVQ 208(R26), F6
 	FMOVQ 224(R26), F8
-	WORD  $0x4ee8cca4 // fmls v4.2d, v5.2d, v8.2d
-	WORD  $0x4ee6cca4 // fmls v4.2d, v5.2d, v6.2d
+	WORD  $0x4ee8cca3 // fmls v3.2d, v5.2d, v8.2d
+	WORD  $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
 	FMOVQ 240(R26), F5
 	FMOVQ 256(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
 	FMOVQ 272(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
 	FMOVQ 288(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
 	FMOVQ 304(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
 	FMOVQ 320(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
 	FMOVQ 336(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
 	FMOVQ 352(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
 	FMOVQ 368(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
 	FMOVQ 384(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
 	FMOVQ 400(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
 	FMOVQ 400(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD  $0x6f7f04e4 // ushr v4.2d, v7.2d, #1
-	WORD  $0x6ee484e5 // sub v5.2d, v7.2d, v4.2d
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	WORD  $0x6f7f04e3 // ushr v3.2d, v7.2d, #1
+	WORD  $0x6ee384e5 // sub v5.2d, v7.2d, v3.2d
 	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD  $0x6e65dcc5 // fmul v5.2d, v6.2d, v5.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD  $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	MOVD  srcStride+16(FP), R5
 	LSL   $3, R5, R5
@@ -3286,124 +3310,132 @@ loop6:
 	FLDPQ 0(R6), (F9, F10)
 	FLDPQ 32(R6), (F11, F12)
 	WORD  $0x4e20e52d // fcmeq v13.4s, v9.4s, v0.4s
+	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
 	WORD  $0x4e20e54e // fcmeq v14.4s, v10.4s, v0.4s
+	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
 	WORD  $0x4e20e56f // fcmeq v15.4s, v11.4s, v0.4s
+	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
 	WORD  $0x4e20e590 // fcmeq v16.4s, v12.4s, v0.4s
-	FMOVQ 608(R26), F17
-	WORD  $0x4e311db2 // and v18.16b, v13.16b, v17.16b
-	WORD  $0x4e311dd3 // and v19.16b, v14.16b, v17.16b
-	WORD  $0x4e311df4 // and v20.16b, v15.16b, v17.16b
-	WORD  $0x4e311e11 // and v17.16b, v16.16b, v17.16b
-	WORD  $0x4e32d442 // fadd v2.4s, v2.4s, v18.4s
-	WORD  $0x4e33d463 // fadd v3.4s, v3.4s, v19.4s
-	WORD  $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
-	WORD  $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
-	FMOVQ 640(R26), F17
+	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
+	WORD  $0x6f00e411 // movi v17.2d, #0x0
+	FMOVQ 608(R26), F18
+	VMOV  V13.B16, V19.B16
+	WORD  $0x6e721e33 // bsl v19.16b, v17.16b, v18.16b
+	VMOV  V14.B16, V20.B16
+	WORD  $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
+	VMOV  V15.B16, V21.B16
+	WORD  $0x6e721e35 // bsl v21.16b, v17.16b, v18.16b
+	VMOV  V16.B16, V22.B16
+	WORD  $0x6e721e36 // bsl v22.16b, v17.16b, v18.16b
+	WORD  $0x4e33d442 // fadd v2.4s, v2.4s, v19.4s
+	WORD  $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
+	WORD  $0x4e35d484 // fadd v4.4s, v4.4s, v21.4s
+	WORD  $0x4e36d421 // fadd v1.4s, v1.4s, v22.4s
 	WORD  $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
 	WORD  $0x4ea0d54a // fsub v10.4s, v10.4s, v0.4s
 	WORD  $0x4ea0d56b // fsub v11.4s, v11.4s, v0.4s
 	WORD  $0x4ea0d58c // fsub v12.4s, v12.4s, v0.4s
-	WORD  $0x6e691e2d // bsl v13.16b, v17.16b, v9.16b
-	WORD  $0x6e6a1e2e // bsl v14.16b, v17.16b, v10.16b
-	WORD  $0x6e6b1e2f // bsl v15.16b, v17.16b, v11.16b
-	WORD  $0x6e6c1e30 // bsl v16.16b, v17.16b, v12.16b
-	FMOVQ 432(R26), F9
-	WORD  $0x6eade52a // fcmgt v10.4s, v9.4s, v13.4s
-	WORD  $0x6e20594a // mvn v10.16b, v10.16b
-	WORD  $0x6eaee52b // fcmgt v11.4s, v9.4s, v14.4s
-	WORD  $0x6e20596b // mvn v11.16b, v11.16b
-	WORD  $0x6eafe52c // fcmgt v12.4s, v9.4s, v15.4s
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	WORD  $0x6eb0e529 // fcmgt v9.4s, v9.4s, v16.4s
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	FMOVQ 432(R26), F17
+	WORD  $0x4ea9f629 // fmin v9.4s, v17.4s, v9.4s
+	WORD  $0x4eaaf62a // fmin v10.4s, v17.4s, v10.4s
+	WORD  $0x4eabf62b // fmin v11.4s, v17.4s, v11.4s
+	WORD  $0x4eacf62c // fmin v12.4s, v17.4s, v12.4s
 	FMOVQ 448(R26), F17
-	WORD  $0x4eadf62d // fmin v13.4s, v17.4s, v13.4s
-	WORD  $0x4eaef62e // fmin v14.4s, v17.4s, v14.4s
-	WORD  $0x4eaff62f // fmin v15.4s, v17.4s, v15.4s
-	WORD  $0x4eb0f630 // fmin v16.4s, v17.4s, v16.4s
-	WORD  $0x4e2d1d4d // and v13.16b, v10.16b, v13.16b
-	WORD  $0x4e2e1d6e // and v14.16b, v11.16b, v14.16b
-	WORD  $0x4e2f1d8f // and v15.16b, v12.16b, v15.16b
-	WORD  $0x4e301d30 // and v16.16b, v9.16b, v16.16b
+	WORD  $0x6ea9e632 // fcmgt v18.4s, v17.4s, v9.4s
+	WORD  $0x6e205a52 // mvn v18.16b, v18.16b
+	WORD  $0x6eaae633 // fcmgt v19.4s, v17.4s, v10.4s
+	WORD  $0x6e205a73 // mvn v19.16b, v19.16b
+	WORD  $0x6eabe634 // fcmgt v20.4s, v17.4s, v11.4s
+	WORD  $0x6e205a94 // mvn v20.16b, v20.16b
+	WORD  $0x6eace631 // fcmgt v17.4s, v17.4s, v12.4s
+	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
+	WORD  $0x4e321dad // and v13.16b, v13.16b, v18.16b
+	WORD  $0x4e331dce // and v14.16b, v14.16b, v19.16b
+	WORD  $0x4e341def // and v15.16b, v15.16b, v20.16b
+	WORD  $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD  $0x4e291da9 // and v9.16b, v13.16b, v9.16b
+	WORD  $0x4e2a1dca // and v10.16b, v14.16b, v10.16b
+	WORD  $0x4e2b1deb // and v11.16b, v15.16b, v11.16b
+	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
 	FMOVQ 464(R26), F17
 	FMOVQ 480(R26), F18
 	VMOV  V17.B16, V19.B16
-	WORD  $0x4e32cdb3 // fmla v19.4s, v13.4s, v18.4s
+	WORD  $0x4e32cd33 // fmla v19.4s, v9.4s, v18.4s
 	VMOV  V17.B16, V20.B16
-	WORD  $0x4e32cdd4 // fmla v20.4s, v14.4s, v18.4s
+	WORD  $0x4e32cd54 // fmla v20.4s, v10.4s, v18.4s
 	VMOV  V17.B16, V21.B16
-	WORD  $0x4e32cdf5 // fmla v21.4s, v15.4s, v18.4s
+	WORD  $0x4e32cd75 // fmla v21.4s, v11.4s, v18.4s
 	VMOV  V17.B16, V22.B16
-	WORD  $0x4e32ce16 // fmla v22.4s, v16.4s, v18.4s
+	WORD  $0x4e32cd96 // fmla v22.4s, v12.4s, v18.4s
 	WORD  $0x4eb1d672 // fsub v18.4s, v19.4s, v17.4s
 	WORD  $0x4eb1d697 // fsub v23.4s, v20.4s, v17.4s
 	WORD  $0x4eb1d6b8 // fsub v24.4s, v21.4s, v17.4s
 	WORD  $0x4eb1d6d1 // fsub v17.4s, v22.4s, v17.4s
 	FMOVQ 496(R26), F25
 	FMOVQ 512(R26), F26
-	WORD  $0x4ebace4d // fmls v13.4s, v18.4s, v26.4s
-	WORD  $0x4ebaceee // fmls v14.4s, v23.4s, v26.4s
-	WORD  $0x4ebacf0f // fmls v15.4s, v24.4s, v26.4s
-	WORD  $0x4ebace30 // fmls v16.4s, v17.4s, v26.4s
-	WORD  $0x4eb9ce4d // fmls v13.4s, v18.4s, v25.4s
-	WORD  $0x4eb9ceee // fmls v14.4s, v23.4s, v25.4s
-	WORD  $0x4eb9cf0f // fmls v15.4s, v24.4s, v25.4s
-	WORD  $0x4eb9ce30 // fmls v16.4s, v17.4s, v25.4s
+	WORD  $0x4ebace49 // fmls v9.4s, v18.4s, v26.4s
+	WORD  $0x4ebaceea // fmls v10.4s, v23.4s, v26.4s
+	WORD  $0x4ebacf0b // fmls v11.4s, v24.4s, v26.4s
+	WORD  $0x4ebace2c // fmls v12.4s, v17.4s, v26.4s
+	WORD  $0x4eb9ce49 // fmls v9.4s, v18.4s, v25.4s
+	WORD  $0x4eb9ceea // fmls v10.4s, v23.4s, v25.4s
+	WORD  $0x4eb9cf0b // fmls v11.4s, v24.4s, v25.4s
+	WORD  $0x4eb9ce2c // fmls v12.4s, v17.4s, v25.4s
 	FMOVQ 528(R26), F17
 	FMOVQ 544(R26), F18
 	VMOV  V18.B16, V23.B16
-	WORD  $0x4e2dce37 // fmla v23.4s, v17.4s, v13.4s
+	WORD  $0x4e29ce37 // fmla v23.4s, v17.4s, v9.4s
 	VMOV  V18.B16, V24.B16
-	WORD  $0x4e2ece38 // fmla v24.4s, v17.4s, v14.4s
+	WORD  $0x4e2ace38 // fmla v24.4s, v17.4s, v10.4s
 	VMOV  V18.B16, V25.B16
-	WORD  $0x4e2fce39 // fmla v25.4s, v17.4s, v15.4s
-	WORD  $0x4e30ce32 // fmla v18.4s, v17.4s, v16.4s
+	WORD  $0x4e2bce39 // fmla v25.4s, v17.4s, v11.4s
+	WORD  $0x4e2cce32 // fmla v18.4s, v17.4s, v12.4s
 	FMOVQ 560(R26), F17
 	VMOV  V17.B16, V26.B16
-	WORD  $0x4e2dcefa // fmla v26.4s, v23.4s, v13.4s
+	WORD  $0x4e29cefa // fmla v26.4s, v23.4s, v9.4s
 	VMOV  V17.B16, V23.B16
-	WORD  $0x4e2ecf17 // fmla v23.4s, v24.4s, v14.4s
+	WORD  $0x4e2acf17 // fmla v23.4s, v24.4s, v10.4s
 	VMOV  V17.B16, V24.B16
-	WORD  $0x4e2fcf38 // fmla v24.4s, v25.4s, v15.4s
-	WORD  $0x4e30ce51 // fmla v17.4s, v18.4s, v16.4s
+	WORD  $0x4e2bcf38 // fmla v24.4s, v25.4s, v11.4s
+	WORD  $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	FMOVQ 576(R26), F18
 	VMOV  V18.B16, V25.B16
-	WORD  $0x4e2dcf59 // fmla v25.4s, v26.4s, v13.4s
+	WORD  $0x4e29cf59 // fmla v25.4s, v26.4s, v9.4s
 	VMOV  V18.B16, V26.B16
-	WORD  $0x4e2ecefa // fmla v26.4s, v23.4s, v14.4s
+	WORD  $0x4e2acefa // fmla v26.4s, v23.4s, v10.4s
 	VMOV  V18.B16, V23.B16
-	WORD  $0x4e2fcf17 // fmla v23.4s, v24.4s, v15.4s
-	WORD  $0x4e30ce32 // fmla v18.4s, v17.4s, v16.4s
+	WORD  $0x4e2bcf17 // fmla v23.4s, v24.4s, v11.4s
+	WORD  $0x4e2cce32 // fmla v18.4s, v17.4s, v12.4s
 	FMOVQ 592(R26), F17
 	VMOV  V17.B16, V24.B16
-	WORD  $0x4e2dcf38 // fmla v24.4s, v25.4s, v13.4s
+	WORD  $0x4e29cf38 // fmla v24.4s, v25.4s, v9.4s
 	VMOV  V17.B16, V25.B16
-	WORD  $0x4e2ecf59 // fmla v25.4s, v26.4s, v14.4s
+	WORD  $0x4e2acf59 // fmla v25.4s, v26.4s, v10.4s
 	VMOV  V17.B16, V26.B16
-	WORD  $0x4e2fcefa // fmla v26.4s, v23.4s, v15.4s
-	WORD  $0x4e30ce51 // fmla v17.4s, v18.4s, v16.4s
+	WORD  $0x4e2bcefa // fmla v26.4s, v23.4s, v11.4s
+	WORD  $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	FMOVQ 608(R26), F18
 	VMOV  V18.B16, V23.B16
-	WORD  $0x4e2dcf17 // fmla v23.4s, v24.4s, v13.4s
+	WORD  $0x4e29cf17 // fmla v23.4s, v24.4s, v9.4s
 	VMOV  V18.B16, V24.B16
-	WORD  $0x4e2ecf38 // fmla v24.4s, v25.4s, v14.4s
+	WORD  $0x4e2acf38 // fmla v24.4s, v25.4s, v10.4s
 	VMOV  V18.B16, V25.B16
-	WORD  $0x4e2fcf59 // fmla v25.4s, v26.4s, v15.4s
-	WORD  $0x4e30ce32 // fmla v18.4s, v17.4s, v16.4s
+	WORD  $0x4e2bcf59 // fmla v25.4s, v26.4s, v11.4s
+	WORD  $0x4e2cce32 // fmla v18.4s, v17.4s, v12.4s
 	FMOVQ 608(R26), F17
 	VMOV  V17.B16, V26.B16
-	WORD  $0x4e2dcefa // fmla v26.4s, v23.4s, v13.4s
-	VMOV  V17.B16, V13.B16
-	WORD  $0x4e2ecf0d // fmla v13.4s, v24.4s, v14.4s
-	VMOV  V17.B16, V14.B16
-	WORD  $0x4e2fcf2e // fmla v14.4s, v25.4s, v15.4s
-	WORD  $0x4e30ce51 // fmla v17.4s, v18.4s, v16.4s
-	WORD  $0x6f3f066f // ushr v15.4s, v19.4s, #1
-	WORD  $0x6f3f0690 // ushr v16.4s, v20.4s, #1
+	WORD  $0x4e29cefa // fmla v26.4s, v23.4s, v9.4s
+	VMOV  V17.B16, V9.B16
+	WORD  $0x4e2acf09 // fmla v9.4s, v24.4s, v10.4s
+	VMOV  V17.B16, V10.B16
+	WORD  $0x4e2bcf2a // fmla v10.4s, v25.4s, v11.4s
+	WORD  $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD  $0x6f3f066b // ushr v11.4s, v19.4s, #1
+	WORD  $0x6f3f068c // ushr v12.4s, v20.4s, #1
 	WORD  $0x6f3f06b2 // ushr v18.4s, v21.4s, #1
 	WORD  $0x6f3f06d7 // ushr v23.4s, v22.4s, #1
-	WORD  $0x6eaf8673 // sub v19.4s, v19.4s, v15.4s
-	WORD  $0x6eb08694 // sub v20.4s, v20.4s, v16.4s
+	WORD  $0x6eab8673 // sub v19.4s, v19.4s, v11.4s
+	WORD  $0x6eac8694 // sub v20.4s, v20.4s, v12.4s
 	WORD  $0x6eb286b5 // sub v21.4s, v21.4s, v18.4s
 	WORD  $0x6eb786d6 // sub v22.4s, v22.4s, v23.4s
 	WORD  $0x4f375673 // shl v19.4s, v19.4s, #23
@@ -3411,25 +3443,25 @@ loop6:
 	WORD  $0x4f3756b5 // shl v21.4s, v21.4s, #23
 	WORD  $0x4f3756d6 // shl v22.4s, v22.4s, #23
 	WORD  $0x6e33df53 // fmul v19.4s, v26.4s, v19.4s
-	WORD  $0x6e34ddad // fmul v13.4s, v13.4s, v20.4s
-	WORD  $0x6e35ddce // fmul v14.4s, v14.4s, v21.4s
+	WORD  $0x6e34dd29 // fmul v9.4s, v9.4s, v20.4s
+	WORD  $0x6e35dd4a // fmul v10.4s, v10.4s, v21.4s
 	WORD  $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
-	WORD  $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD  $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD  $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD  $0x4f37558c // shl v12.4s, v12.4s, #23
 	WORD  $0x4f375652 // shl v18.4s, v18.4s, #23
 	WORD  $0x4f3756f4 // shl v20.4s, v23.4s, #23
-	WORD  $0x6e2fde6f // fmul v15.4s, v19.4s, v15.4s
-	WORD  $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
-	WORD  $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
-	WORD  $0x6e34de30 // fmul v16.4s, v17.4s, v20.4s
-	WORD  $0x4e2f1d4a // and v10.16b, v10.16b, v15.16b
-	WORD  $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
-	WORD  $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	WORD  $0x4e301d29 // and v9.16b, v9.16b, v16.16b
-	WORD  $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
-	WORD  $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
-	WORD  $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
-	WORD  $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD  $0x6e2bde6b // fmul v11.4s, v19.4s, v11.4s
+	WORD  $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
+	WORD  $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD  $0x6e34de2c // fmul v12.4s, v17.4s, v20.4s
+	WORD  $0x4e2b1dab // and v11.16b, v13.16b, v11.16b
+	WORD  $0x4e291dc9 // and v9.16b, v14.16b, v9.16b
+	WORD  $0x4e2a1dea // and v10.16b, v15.16b, v10.16b
+	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
+	WORD  $0x4e2bd4c6 // fadd v6.4s, v6.4s, v11.4s
+	WORD  $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD  $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD  $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
 	ADD   $64, R3, R3
 	CMP   R5, R3
 	BLE   loop6
@@ -3443,47 +3475,49 @@ loop8:
 	ADD   R3, R0, R6
 	FMOVQ 0(R6), F9
 	WORD  $0x4e20e52a // fcmeq v10.4s, v9.4s, v0.4s
-	FMOVQ 608(R26), F11
-	WORD  $0x4e2b1d4b // and v11.16b, v10.16b, v11.16b
-	WORD  $0x4e2bd442 // fadd v2.4s, v2.4s, v11.4s
-	FMOVQ 640(R26), F11
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x6f00e40b // movi v11.2d, #0x0
+	FMOVQ 608(R26), F12
+	VMOV  V10.B16, V13.B16
+	WORD  $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD  $0x4e2dd442 // fadd v2.4s, v2.4s, v13.4s
 	WORD  $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
-	WORD  $0x6e691d6a // bsl v10.16b, v11.16b, v9.16b
-	FMOVQ 432(R26), F9
-	WORD  $0x6eaae529 // fcmgt v9.4s, v9.4s, v10.4s
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	FMOVQ 432(R26), F11
+	WORD  $0x4ea9f569 // fmin v9.4s, v11.4s, v9.4s
 	FMOVQ 448(R26), F11
-	WORD  $0x4eaaf56a // fmin v10.4s, v11.4s, v10.4s
-	WORD  $0x4e2a1d2a // and v10.16b, v9.16b, v10.16b
+	WORD  $0x6ea9e56b // fcmgt v11.4s, v11.4s, v9.4s
+	WORD  $0x6e20596b // mvn v11.16b, v11.16b
+	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
 	FMOVQ 464(R26), F11
 	FMOVQ 480(R26), F12
 	VMOV  V11.B16, V13.B16
-	WORD  $0x4e2ccd4d // fmla v13.4s, v10.4s, v12.4s
+	WORD  $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
 	WORD  $0x4eabd5ab // fsub v11.4s, v13.4s, v11.4s
 	FMOVQ 496(R26), F12
 	FMOVQ 512(R26), F14
-	WORD  $0x4eaecd6a // fmls v10.4s, v11.4s, v14.4s
-	WORD  $0x4eaccd6a // fmls v10.4s, v11.4s, v12.4s
+	WORD  $0x4eaecd69 // fmls v9.4s, v11.4s, v14.4s
+	WORD  $0x4eaccd69 // fmls v9.4s, v11.4s, v12.4s
 	FMOVQ 528(R26), F11
 	FMOVQ 544(R26), F12
-	WORD  $0x4e2acd6c // fmla v12.4s, v11.4s, v10.4s
+	WORD  $0x4e29cd6c // fmla v12.4s, v11.4s, v9.4s
 	FMOVQ 560(R26), F11
-	WORD  $0x4e2acd8b // fmla v11.4s, v12.4s, v10.4s
+	WORD  $0x4e29cd8b // fmla v11.4s, v12.4s, v9.4s
 	FMOVQ 576(R26), F12
-	WORD  $0x4e2acd6c // fmla v12.4s, v11.4s, v10.4s
+	WORD  $0x4e29cd6c // fmla v12.4s, v11.4s, v9.4s
 	FMOVQ 592(R26), F11
-	WORD  $0x4e2acd8b // fmla v11.4s, v12.4s, v10.4s
+	WORD  $0x4e29cd8b // fmla v11.4s, v12.4s, v9.4s
 	FMOVQ 608(R26), F12
-	WORD  $0x4e2acd6c // fmla v12.4s, v11.4s, v10.4s
+	WORD  $0x4e29cd6c // fmla v12.4s, v11.4s, v9.4s
 	FMOVQ 608(R26), F11
-	WORD  $0x4e2acd8b // fmla v11.4s, v12.4s, v10.4s
-	WORD  $0x6f3f05aa // ushr v10.4s, v13.4s, #1
-	WORD  $0x6eaa85ac // sub v12.4s, v13.4s, v10.4s
+	WORD  $0x4e29cd8b // fmla v11.4s, v12.4s, v9.4s
+	WORD  $0x6f3f05a9 // ushr v9.4s, v13.4s, #1
+	WORD  $0x6ea985ac // sub v12.4s, v13.4s, v9.4s
 	WORD  $0x4f37558c // shl v12.4s, v12.4s, #23
 	WORD  $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD  $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD  $0x6e2add6a // fmul v10.4s, v11.4s, v10.4s
-	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD  $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD  $0x6e29dd69 // fmul v9.4s, v11.4s, v9.4s
+	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
 	WORD  $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
 	ADD   $16, R3, R3
 	CMP   R5, R3
@@ -3508,52 +3542,54 @@ skip7:
 
 moved10:
 	WORD  $0x4e20e52a // fcmeq v10.4s, v9.4s, v0.4s
-	FMOVQ 608(R26), F11
-	WORD  $0x4e2b1d4b // and v11.16b, v10.16b, v11.16b
-	WORD  $0x4e2bd44b // fadd v11.4s, v2.4s, v11.4s
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x6f00e40b // movi v11.2d, #0x0
+	FMOVQ 608(R26), F12
+	VMOV  V10.B16, V13.B16
+	WORD  $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD  $0x4e2dd44b // fadd v11.4s, v2.4s, v13.4s
 	VDUP  R4, V12.S4
 	FMOVQ 80(R26), F13
 	WORD  $0x6ead3d8c // cmhs v12.4s, v12.4s, v13.4s
 	WORD  $0x6e621d6c // bsl v12.16b, v11.16b, v2.16b
 	VMOV  V12.B16, V2.B16
-	FMOVQ 640(R26), F11
 	WORD  $0x4ea0d520 // fsub v0.4s, v9.4s, v0.4s
-	WORD  $0x6e601d6a // bsl v10.16b, v11.16b, v0.16b
-	FMOVQ 432(R26), F0
-	WORD  $0x6eaae400 // fcmgt v0.4s, v0.4s, v10.4s
-	WORD  $0x6e205800 // mvn v0.16b, v0.16b
+	FMOVQ 432(R26), F9
+	WORD  $0x4ea0f520 // fmin v0.4s, v9.4s, v0.4s
 	FMOVQ 448(R26), F9
-	WORD  $0x4eaaf529 // fmin v9.4s, v9.4s, v10.4s
-	WORD  $0x4e291c09 // and v9.16b, v0.16b, v9.16b
+	WORD  $0x6ea0e529 // fcmgt v9.4s, v9.4s, v0.4s
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	WORD  $0x4e201d20 // and v0.16b, v9.16b, v0.16b
 	FMOVQ 464(R26), F10
 	FMOVQ 480(R26), F11
 	VMOV  V10.B16, V12.B16
-	WORD  $0x4e2bcd2c // fmla v12.4s, v9.4s, v11.4s
+	WORD  $0x4e2bcc0c // fmla v12.4s, v0.4s, v11.4s
 	WORD  $0x4eaad58a // fsub v10.4s, v12.4s, v10.4s
 	FMOVQ 496(R26), F11
 	FMOVQ 512(R26), F13
-	WORD  $0x4eadcd49 // fmls v9.4s, v10.4s, v13.4s
-	WORD  $0x4eabcd49 // fmls v9.4s, v10.4s, v11.4s
+	WORD  $0x4eadcd40 // fmls v0.4s, v10.4s, v13.4s
+	WORD  $0x4eabcd40 // fmls v0.4s, v10.4s, v11.4s
 	FMOVQ 528(R26), F10
 	FMOVQ 544(R26), F11
-	WORD  $0x4e29cd4b // fmla v11.4s, v10.4s, v9.4s
+	WORD  $0x4e20cd4b // fmla v11.4s, v10.4s, v0.4s
 	FMOVQ 560(R26), F10
-	WORD  $0x4e29cd6a // fmla v10.4s, v11.4s, v9.4s
+	WORD  $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
 	FMOVQ 576(R26), F11
-	WORD  $0x4e29cd4b // fmla v11.4s, v10.4s, v9.4s
+	WORD  $0x4e20cd4b // fmla v11.4s, v10.4s, v0.4s
 	FMOVQ 592(R26), F10
-	WORD  $0x4e29cd6a // fmla v10.4s, v11.4s, v9.4s
+	WORD  $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
 	FMOVQ 608(R26), F11
-	WORD  $0x4e29cd4b // fmla v11.4s, v10.4s, v9.4s
+	WORD  $0x4e20cd4b // fmla v11.4s, v10.4s, v0.4s
 	FMOVQ 608(R26), F10
-	WORD  $0x4e29cd6a // fmla v10.4s, v11.4s, v9.4s
-	WORD  $0x6f3f0589 // ushr v9.4s, v12.4s, #1
-	WORD  $0x6ea9858b // sub v11.4s, v12.4s, v9.4s
+	WORD  $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
+	WORD  $0x6f3f0580 // ushr v0.4s, v12.4s, #1
+	WORD  $0x6ea0858b // sub v11.4s, v12.4s, v0.4s
 	WORD  $0x4f37556b // shl v11.4s, v11.4s, #23
 	WORD  $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
-	WORD  $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD  $0x6e29dd49 // fmul v9.4s, v10.4s, v9.4s
-	WORD  $0x4e291c00 // and v0.16b, v0.16b, v9.16b
+	WORD  $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD  $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
+	WORD  $0x4e201d20 // and v0.16b, v9.16b, v0.16b
 	WORD  $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
 	VDUP  R4, V9.S4
 	FMOVQ 80(R26), F10
@@ -3627,124 +3663,132 @@ loop14:
 	FLDPQ 0(R6), (F12, F13)
 	FLDPQ 32(R6), (F14, F15)
 	WORD  $0x4e20e590 // fcmeq v16.4s, v12.4s, v0.4s
+	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
 	WORD  $0x4e21e5b1 // fcmeq v17.4s, v13.4s, v1.4s
+	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
 	WORD  $0x4e22e5d2 // fcmeq v18.4s, v14.4s, v2.4s
+	WORD  $0x6e205a52 // mvn v18.16b, v18.16b
 	WORD  $0x4e23e5f3 // fcmeq v19.4s, v15.4s, v3.4s
-	FMOVQ 608(R26), F20
-	WORD  $0x4e341e15 // and v21.16b, v16.16b, v20.16b
-	WORD  $0x4e341e36 // and v22.16b, v17.16b, v20.16b
-	WORD  $0x4e341e57 // and v23.16b, v18.16b, v20.16b
-	WORD  $0x4e341e74 // and v20.16b, v19.16b, v20.16b
-	WORD  $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
-	WORD  $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
-	WORD  $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
-	WORD  $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
-	FMOVQ 640(R26), F20
+	WORD  $0x6e205a73 // mvn v19.16b, v19.16b
+	WORD  $0x6f00e414 // movi v20.2d, #0x0
+	FMOVQ 608(R26), F21
+	VMOV  V16.B16, V22.B16
+	WORD  $0x6e751e96 // bsl v22.16b, v20.16b, v21.16b
+	VMOV  V17.B16, V23.B16
+	WORD  $0x6e751e97 // bsl v23.16b, v20.16b, v21.16b
+	VMOV  V18.B16, V24.B16
+	WORD  $0x6e751e98 // bsl v24.16b, v20.16b, v21.16b
+	VMOV  V19.B16, V25.B16
+	WORD  $0x6e751e99 // bsl v25.16b, v20.16b, v21.16b
+	WORD  $0x4e36d4a5 // fadd v5.4s, v5.4s, v22.4s
+	WORD  $0x4e37d4c6 // fadd v6.4s, v6.4s, v23.4s
+	WORD  $0x4e38d4e7 // fadd v7.4s, v7.4s, v24.4s
+	WORD  $0x4e39d484 // fadd v4.4s, v4.4s, v25.4s
 	WORD  $0x4ea0d58c // fsub v12.4s, v12.4s, v0.4s
 	WORD  $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
 	WORD  $0x4ea2d5ce // fsub v14.4s, v14.4s, v2.4s
 	WORD  $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
-	WORD  $0x6e6c1e90 // bsl v16.16b, v20.16b, v12.16b
-	WORD  $0x6e6d1e91 // bsl v17.16b, v20.16b, v13.16b
-	WORD  $0x6e6e1e92 // bsl v18.16b, v20.16b, v14.16b
-	WORD  $0x6e6f1e93 // bsl v19.16b, v20.16b, v15.16b
-	FMOVQ 432(R26), F12
-	WORD  $0x6eb0e58d // fcmgt v13.4s, v12.4s, v16.4s
-	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
-	WORD  $0x6eb1e58e // fcmgt v14.4s, v12.4s, v17.4s
-	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
-	WORD  $0x6eb2e58f // fcmgt v15.4s, v12.4s, v18.4s
-	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
-	WORD  $0x6eb3e58c // fcmgt v12.4s, v12.4s, v19.4s
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	FMOVQ 432(R26), F20
+	WORD  $0x4eacf68c // fmin v12.4s, v20.4s, v12.4s
+	WORD  $0x4eadf68d // fmin v13.4s, v20.4s, v13.4s
+	WORD  $0x4eaef68e // fmin v14.4s, v20.4s, v14.4s
+	WORD  $0x4eaff68f // fmin v15.4s, v20.4s, v15.4s
 	FMOVQ 448(R26), F20
-	WORD  $0x4eb0f690 // fmin v16.4s, v20.4s, v16.4s
-	WORD  $0x4eb1f691 // fmin v17.4s, v20.4s, v17.4s
-	WORD  $0x4eb2f692 // fmin v18.4s, v20.4s, v18.4s
-	WORD  $0x4eb3f693 // fmin v19.4s, v20.4s, v19.4s
-	WORD  $0x4e301db0 // and v16.16b, v13.16b, v16.16b
-	WORD  $0x4e311dd1 // and v17.16b, v14.16b, v17.16b
-	WORD  $0x4e321df2 // and v18.16b, v15.16b, v18.16b
-	WORD  $0x4e331d93 // and v19.16b, v12.16b, v19.16b
+	WORD  $0x6eace695 // fcmgt v21.4s, v20.4s, v12.4s
+	WORD  $0x6e205ab5 // mvn v21.16b, v21.16b
+	WORD  $0x6eade696 // fcmgt v22.4s, v20.4s, v13.4s
+	WORD  $0x6e205ad6 // mvn v22.16b, v22.16b
+	WORD  $0x6eaee697 // fcmgt v23.4s, v20.4s, v14.4s
+	WORD  $0x6e205af7 // mvn v23.16b, v23.16b
+	WORD  $0x6eafe694 // fcmgt v20.4s, v20.4s, v15.4s
+	WORD  $0x6e205a94 // mvn v20.16b, v20.16b
+	WORD  $0x4e351e10 // and v16.16b, v16.16b, v21.16b
+	WORD  $0x4e361e31 // and v17.16b, v17.16b, v22.16b
+	WORD  $0x4e371e52 // and v18.16b, v18.16b, v23.16b
+	WORD  $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
+	WORD  $0x4e2d1e2d // and v13.16b, v17.16b, v13.16b
+	WORD  $0x4e2e1e4e // and v14.16b, v18.16b, v14.16b
+	WORD  $0x4e2f1e6f // and v15.16b, v19.16b, v15.16b
 	FMOVQ 464(R26), F20
 	FMOVQ 480(R26), F21
 	VMOV  V20.B16, V22.B16
-	WORD  $0x4e35ce16 // fmla v22.4s, v16.4s, v21.4s
+	WORD  $0x4e35cd96 // fmla v22.4s, v12.4s, v21.4s
 	VMOV  V20.B16, V23.B16
-	WORD  $0x4e35ce37 // fmla v23.4s, v17.4s, v21.4s
+	WORD  $0x4e35cdb7 // fmla v23.4s, v13.4s, v21.4s
 	VMOV  V20.B16, V24.B16
-	WORD  $0x4e35ce58 // fmla v24.4s, v18.4s, v21.4s
+	WORD  $0x4e35cdd8 // fmla v24.4s, v14.4s, v21.4s
 	VMOV  V20.B16, V25.B16
-	WORD  $0x4e35ce79 // fmla v25.4s, v19.4s, v21.4s
+	WORD  $0x4e35cdf9 // fmla v25.4s, v15.4s, v21.4s
 	WORD  $0x4eb4d6d5 // fsub v21.4s, v22.4s, v20.4s
 	WORD  $0x4eb4d6fa // fsub v26.4s, v23.4s, v20.4s
 	WORD  $0x4eb4d71b // fsub v27.4s, v24.4s, v20.4s
 	WORD  $0x4eb4d734 // fsub v20.4s, v25.4s, v20.4s
 	FMOVQ 496(R26), F28
 	FMOVQ 512(R26), F29
-	WORD  $0x4ebdceb0 // fmls v16.4s, v21.4s, v29.4s
-	WORD  $0x4ebdcf51 // fmls v17.4s, v26.4s, v29.4s
-	WORD  $0x4ebdcf72 // fmls v18.4s, v27.4s, v29.4s
-	WORD  $0x4ebdce93 // fmls v19.4s, v20.4s, v29.4s
-	WORD  $0x4ebcceb0 // fmls v16.4s, v21.4s, v28.4s
-	WORD  $0x4ebccf51 // fmls v17.4s, v26.4s, v28.4s
-	WORD  $0x4ebccf72 // fmls v18.4s, v27.4s, v28.4s
-	WORD  $0x4ebcce93 // fmls v19.4s, v20.4s, v28.4s
+	WORD  $0x4ebdceac // fmls v12.4s, v21.4s, v29.4s
+	WORD  $0x4ebdcf4d // fmls v13.4s, v26.4s, v29.4s
+	WORD  $0x4ebdcf6e // fmls v14.4s, v27.4s, v29.4s
+	WORD  $0x4ebdce8f // fmls v15.4s, v20.4s, v29.4s
+	WORD  $0x4ebcceac // fmls v12.4s, v21.4s, v28.4s
+	WORD  $0x4ebccf4d // fmls v13.4s, v26.4s, v28.4s
+	WORD  $0x4ebccf6e // fmls v14.4s, v27.4s, v28.4s
+	WORD  $0x4ebcce8f // fmls v15.4s, v20.4s, v28.4s
 	FMOVQ 528(R26), F20
 	FMOVQ 544(R26), F21
 	VMOV  V21.B16, V26.B16
-	WORD  $0x4e30ce9a // fmla v26.4s, v20.4s, v16.4s
+	WORD  $0x4e2cce9a // fmla v26.4s, v20.4s, v12.4s
 	VMOV  V21.B16, V27.B16
-	WORD  $0x4e31ce9b // fmla v27.4s, v20.4s, v17.4s
+	WORD  $0x4e2dce9b // fmla v27.4s, v20.4s, v13.4s
 	VMOV  V21.B16, V28.B16
-	WORD  $0x4e32ce9c // fmla v28.4s, v20.4s, v18.4s
-	WORD  $0x4e33ce95 // fmla v21.4s, v20.4s, v19.4s
+	WORD  $0x4e2ece9c // fmla v28.4s, v20.4s, v14.4s
+	WORD  $0x4e2fce95 // fmla v21.4s, v20.4s, v15.4s
 	FMOVQ 560(R26), F20
 	VMOV  V20.B16, V29.B16
-	WORD  $0x4e30cf5d // fmla v29.4s, v26.4s, v16.4s
+	WORD  $0x4e2ccf5d // fmla v29.4s, v26.4s, v12.4s
 	VMOV  V20.B16, V26.B16
-	WORD  $0x4e31cf7a // fmla v26.4s, v27.4s, v17.4s
+	WORD  $0x4e2dcf7a // fmla v26.4s, v27.4s, v13.4s
 	VMOV  V20.B16, V27.B16
-	WORD  $0x4e32cf9b // fmla v27.4s, v28.4s, v18.4s
-	WORD  $0x4e33ceb4 // fmla v20.4s, v21.4s, v19.4s
+	WORD  $0x4e2ecf9b // fmla v27.4s, v28.4s, v14.4s
+	WORD  $0x4e2fceb4 // fmla v20.4s, v21.4s, v15.4s
 	FMOVQ 576(R26), F21
 	VMOV  V21.B16, V28.B16
-	WORD  $0x4e30cfbc // fmla v28.4s, v29.4s, v16.4s
+	WORD  $0x4e2ccfbc // fmla v28.4s, v29.4s, v12.4s
 	VMOV  V21.B16, V29.B16
-	WORD  $0x4e31cf5d // fmla v29.4s, v26.4s, v17.4s
+	WORD  $0x4e2dcf5d // fmla v29.4s, v26.4s, v13.4s
 	VMOV  V21.B16, V26.B16
-	WORD  $0x4e32cf7a // fmla v26.4s, v27.4s, v18.4s
-	WORD  $0x4e33ce95 // fmla v21.4s, v20.4s, v19.4s
+	WORD  $0x4e2ecf7a // fmla v26.4s, v27.4s, v14.4s
+	WORD  $0x4e2fce95 // fmla v21.4s, v20.4s, v15.4s
 	FMOVQ 592(R26), F20
 	VMOV  V20.B16, V27.B16
-	WORD  $0x4e30cf9b // fmla v27.4s, v28.4s, v16.4s
+	WORD  $0x4e2ccf9b // fmla v27.4s, v28.4s, v12.4s
 	VMOV  V20.B16, V28.B16
-	WORD  $0x4e31cfbc // fmla v28.4s, v29.4s, v17.4s
+	WORD  $0x4e2dcfbc // fmla v28.4s, v29.4s, v13.4s
 	VMOV  V20.B16, V29.B16
-	WORD  $0x4e32cf5d // fmla v29.4s, v26.4s, v18.4s
-	WORD  $0x4e33ceb4 // fmla v20.4s, v21.4s, v19.4s
+	WORD  $0x4e2ecf5d // fmla v29.4s, v26.4s, v14.4s
+	WORD  $0x4e2fceb4 // fmla v20.4s, v21.4s, v15.4s
 	FMOVQ 608(R26), F21
 	VMOV  V21.B16, V26.B16
-	WORD  $0x4e30cf7a // fmla v26.4s, v27.4s, v16.4s
+	WORD  $0x4e2ccf7a // fmla v26.4s, v27.4s, v12.4s
 	VMOV  V21.B16, V27.B16
-	WORD  $0x4e31cf9b // fmla v27.4s, v28.4s, v17.4s
+	WORD  $0x4e2dcf9b // fmla v27.4s, v28.4s, v13.4s
 	VMOV  V21.B16, V28.B16
-	WORD  $0x4e32cfbc // fmla v28.4s, v29.4s, v18.4s
-	WORD  $0x4e33ce95 // fmla v21.4s, v20.4s, v19.4s
+	WORD  $0x4e2ecfbc // fmla v28.4s, v29.4s, v14.4s
+	WORD  $0x4e2fce95 // fmla v21.4s, v20.4s, v15.4s
 	FMOVQ 608(R26), F20
 	VMOV  V20.B16, V29.B16
-	WORD  $0x4e30cf5d // fmla v29.4s, v26.4s, v16.4s
-	VMOV  V20.B16, V16.B16
-	WORD  $0x4e31cf70 // fmla v16.4s, v27.4s, v17.4s
-	VMOV  V20.B16, V17.B16
-	WORD  $0x4e32cf91 // fmla v17.4s, v28.4s, v18.4s
-	WORD  $0x4e33ceb4 // fmla v20.4s, v21.4s, v19.4s
-	WORD  $0x6f3f06d2 // ushr v18.4s, v22.4s, #1
-	WORD  $0x6f3f06f3 // ushr v19.4s, v23.4s, #1
+	WORD  $0x4e2ccf5d // fmla v29.4s, v26.4s, v12.4s
+	VMOV  V20.B16, V12.B16
+	WORD  $0x4e2dcf6c // fmla v12.4s, v27.4s, v13.4s
+	VMOV  V20.B16, V13.B16
+	WORD  $0x4e2ecf8d // fmla v13.4s, v28.4s, v14.4s
+	WORD  $0x4e2fceb4 // fmla v20.4s, v21.4s, v15.4s
+	WORD  $0x6f3f06ce // ushr v14.4s, v22.4s, #1
+	WORD  $0x6f3f06ef // ushr v15.4s, v23.4s, #1
 	WORD  $0x6f3f0715 // ushr v21.4s, v24.4s, #1
 	WORD  $0x6f3f073a // ushr v26.4s, v25.4s, #1
-	WORD  $0x6eb286d6 // sub v22.4s, v22.4s, v18.4s
-	WORD  $0x6eb386f7 // sub v23.4s, v23.4s, v19.4s
+	WORD  $0x6eae86d6 // sub v22.4s, v22.4s, v14.4s
+	WORD  $0x6eaf86f7 // sub v23.4s, v23.4s, v15.4s
 	WORD  $0x6eb58718 // sub v24.4s, v24.4s, v21.4s
 	WORD  $0x6eba8739 // sub v25.4s, v25.4s, v26.4s
 	WORD  $0x4f3756d6 // shl v22.4s, v22.4s, #23
@@ -3752,25 +3796,25 @@ loop14:
 	WORD  $0x4f375718 // shl v24.4s, v24.4s, #23
 	WORD  $0x4f375739 // shl v25.4s, v25.4s, #23
 	WORD  $0x6e36dfb6 // fmul v22.4s, v29.4s, v22.4s
-	WORD  $0x6e37de10 // fmul v16.4s, v16.4s, v23.4s
-	WORD  $0x6e38de31 // fmul v17.4s, v17.4s, v24.4s
+	WORD  $0x6e37dd8c // fmul v12.4s, v12.4s, v23.4s
+	WORD  $0x6e38ddad // fmul v13.4s, v13.4s, v24.4s
 	WORD  $0x6e39de94 // fmul v20.4s, v20.4s, v25.4s
-	WORD  $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD  $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD  $0x4f3755ef // shl v15.4s, v15.4s, #23
 	WORD  $0x4f3756b5 // shl v21.4s, v21.4s, #23
 	WORD  $0x4f375757 // shl v23.4s, v26.4s, #23
-	WORD  $0x6e32ded2 // fmul v18.4s, v22.4s, v18.4s
-	WORD  $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
-	WORD  $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
-	WORD  $0x6e37de93 // fmul v19.4s, v20.4s, v23.4s
-	WORD  $0x4e321dad // and v13.16b, v13.16b, v18.16b
-	WORD  $0x4e301dce // and v14.16b, v14.16b, v16.16b
-	WORD  $0x4e311def // and v15.16b, v15.16b, v17.16b
-	WORD  $0x4e331d8c // and v12.16b, v12.16b, v19.16b
-	WORD  $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	WORD  $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
-	WORD  $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
-	WORD  $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD  $0x6e2edece // fmul v14.4s, v22.4s, v14.4s
+	WORD  $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
+	WORD  $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
+	WORD  $0x6e37de8f // fmul v15.4s, v20.4s, v23.4s
+	WORD  $0x4e2e1e0e // and v14.16b, v16.16b, v14.16b
+	WORD  $0x4e2c1e2c // and v12.16b, v17.16b, v12.16b
+	WORD  $0x4e2d1e4d // and v13.16b, v18.16b, v13.16b
+	WORD  $0x4e2f1e6f // and v15.16b, v19.16b, v15.16b
+	WORD  $0x4e2ed529 // fadd v9.4s, v9.4s, v14.4s
+	WORD  $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD  $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD  $0x4e2fd508 // fadd v8.4s, v8.4s, v15.4s
 	MOVD  srcStride+16(FP), R6
 	LSL   $2, R6, R6
 	ADD   R6, R0, R0
@@ -3813,47 +3857,49 @@ loop18:
 	ADD   R1, R0, R6
 	FMOVQ 0(R6), F3
 	WORD  $0x4e20e464 // fcmeq v4.4s, v3.4s, v0.4s
-	FMOVQ 608(R26), F5
-	WORD  $0x4e251c85 // and v5.16b, v4.16b, v5.16b
-	WORD  $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	FMOVQ 640(R26), F5
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	FMOVQ 608(R26), F6
+	VMOV  V4.B16, V7.B16
+	WORD  $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
+	WORD  $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
 	WORD  $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD  $0x6e631ca4 // bsl v4.16b, v5.16b, v3.16b
-	FMOVQ 432(R26), F3
-	WORD  $0x6ea4e463 // fcmgt v3.4s, v3.4s, v4.4s
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 432(R26), F5
+	WORD  $0x4ea3f4a3 // fmin v3.4s, v5.4s, v3.4s
 	FMOVQ 448(R26), F5
-	WORD  $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
-	WORD  $0x4e241c64 // and v4.16b, v3.16b, v4.16b
+	WORD  $0x6ea3e4a5 // fcmgt v5.4s, v5.4s, v3.4s
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	FMOVQ 464(R26), F5
 	FMOVQ 480(R26), F6
 	VMOV  V5.B16, V7.B16
-	WORD  $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
+	WORD  $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
 	WORD  $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
 	FMOVQ 496(R26), F6
 	FMOVQ 512(R26), F8
-	WORD  $0x4ea8cca4 // fmls v4.4s, v5.4s, v8.4s
-	WORD  $0x4ea6cca4 // fmls v4.4s, v5.4s, v6.4s
+	WORD  $0x4ea8cca3 // fmls v3.4s, v5.4s, v8.4s
+	WORD  $0x4ea6cca3 // fmls v3.4s, v5.4s, v6.4s
 	FMOVQ 528(R26), F5
 	FMOVQ 544(R26), F6
-	WORD  $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
 	FMOVQ 560(R26), F5
-	WORD  $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
+	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
 	FMOVQ 576(R26), F6
-	WORD  $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
 	FMOVQ 592(R26), F5
-	WORD  $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
+	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
 	FMOVQ 608(R26), F6
-	WORD  $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
 	FMOVQ 608(R26), F5
-	WORD  $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
-	WORD  $0x6f3f04e4 // ushr v4.4s, v7.4s, #1
-	WORD  $0x6ea484e6 // sub v6.4s, v7.4s, v4.4s
+	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD  $0x6f3f04e3 // ushr v3.4s, v7.4s, #1
+	WORD  $0x6ea384e6 // sub v6.4s, v7.4s, v3.4s
 	WORD  $0x4f3754c6 // shl v6.4s, v6.4s, #23
 	WORD  $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD  $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	MOVD  srcStride+16(FP), R6
 	LSL   $2, R6, R6
@@ -3918,47 +3964,49 @@ loop22:
 
 moved23:
 	WORD  $0x4e20e464 // fcmeq v4.4s, v3.4s, v0.4s
-	FMOVQ 608(R26), F5
-	WORD  $0x4e251c85 // and v5.16b, v4.16b, v5.16b
-	WORD  $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	FMOVQ 640(R26), F5
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	FMOVQ 608(R26), F6
+	VMOV  V4.B16, V7.B16
+	WORD  $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
+	WORD  $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
 	WORD  $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD  $0x6e631ca4 // bsl v4.16b, v5.16b, v3.16b
-	FMOVQ 432(R26), F3
-	WORD  $0x6ea4e463 // fcmgt v3.4s, v3.4s, v4.4s
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 432(R26), F5
+	WORD  $0x4ea3f4a3 // fmin v3.4s, v5.4s, v3.4s
 	FMOVQ 448(R26), F5
-	WORD  $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
-	WORD  $0x4e241c64 // and v4.16b, v3.16b, v4.16b
+	WORD  $0x6ea3e4a5 // fcmgt v5.4s, v5.4s, v3.4s
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	FMOVQ 464(R26), F5
 	FMOVQ 480(R26), F6
 	VMOV  V5.B16, V7.B16
-	WORD  $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
+	WORD  $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
 	WORD  $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
 	FMOVQ 496(R26), F6
 	FMOVQ 512(R26), F8
-	WORD  $0x4ea8cca4 // fmls v4.4s, v5.4s, v8.4s
-	WORD  $0x4ea6cca4 // fmls v4.4s, v5.4s, v6.4s
+	WORD  $0x4ea8cca3 // fmls v3.4s, v5.4s, v8.4s
+	WORD  $0x4ea6cca3 // fmls v3.4s, v5.4s, v6.4s
 	FMOVQ 528(R26), F5
 	FMOVQ 544(R26), F6
-	WORD  $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
 	FMOVQ 560(R26), F5
-	WORD  $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
+	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
 	FMOVQ 576(R26), F6
-	WORD  $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
 	FMOVQ 592(R26), F5
-	WORD  $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
+	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
 	FMOVQ 608(R26), F6
-	WORD  $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
 	FMOVQ 608(R26), F5
-	WORD  $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
-	WORD  $0x6f3f04e4 // ushr v4.4s, v7.4s, #1
-	WORD  $0x6ea484e6 // sub v6.4s, v7.4s, v4.4s
+	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD  $0x6f3f04e3 // ushr v3.4s, v7.4s, #1
+	WORD  $0x6ea384e6 // sub v6.4s, v7.4s, v3.4s
 	WORD  $0x4f3754c6 // shl v6.4s, v6.4s, #23
 	WORD  $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD  $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	MOVD  srcStride+16(FP), R5
 	LSL   $2, R5, R5
@@ -4513,10 +4561,10 @@ DATA constants<>+120(SB)/4, $0x00000000
 DATA constants<>+124(SB)/4, $0x00000000
 DATA constants<>+128(SB)/8, $0xffefffffffffffff
 DATA constants<>+136(SB)/8, $0xffefffffffffffff
-DATA constants<>+144(SB)/8, $0xc08749999999999a
-DATA constants<>+152(SB)/8, $0xc08749999999999a
-DATA constants<>+160(SB)/8, $0x4086300000000000
-DATA constants<>+168(SB)/8, $0x4086300000000000
+DATA constants<>+144(SB)/8, $0x4086300000000000
+DATA constants<>+152(SB)/8, $0x4086300000000000
+DATA constants<>+160(SB)/8, $0xc08749999999999a
+DATA constants<>+168(SB)/8, $0xc08749999999999a
 DATA constants<>+176(SB)/8, $0x43380000000007fe
 DATA constants<>+184(SB)/8, $0x43380000000007fe
 DATA constants<>+192(SB)/8, $0x3ff71547652b82fe
@@ -4551,14 +4599,14 @@ DATA constants<>+416(SB)/4, $0xff7fffff
 DATA constants<>+420(SB)/4, $0xff7fffff
 DATA constants<>+424(SB)/4, $0xff7fffff
 DATA constants<>+428(SB)/4, $0xff7fffff
-DATA constants<>+432(SB)/4, $0xc2d00000
-DATA constants<>+436(SB)/4, $0xc2d00000
-DATA constants<>+440(SB)/4, $0xc2d00000
-DATA constants<>+444(SB)/4, $0xc2d00000
-DATA constants<>+448(SB)/4, $0x42b20000
-DATA constants<>+452(SB)/4, $0x42b20000
-DATA constants<>+456(SB)/4, $0x42b20000
-DATA constants<>+460(SB)/4, $0x42b20000
+DATA constants<>+432(SB)/4, $0x42b20000
+DATA constants<>+436(SB)/4, $0x42b20000
+DATA constants<>+440(SB)/4, $0x42b20000
+DATA constants<>+444(SB)/4, $0x42b20000
+DATA constants<>+448(SB)/4, $0xc2d00000
+DATA constants<>+452(SB)/4, $0xc2d00000
+DATA constants<>+456(SB)/4, $0xc2d00000
+DATA constants<>+460(SB)/4, $0xc2d00000
 DATA constants<>+464(SB)/4, $0x4b4000fe
 DATA constants<>+468(SB)/4, $0x4b4000fe
 DATA constants<>+472(SB)/4, $0x4b4000fe
@@ -4599,10 +4647,4 @@ DATA constants<>+608(SB)/4, $0x3f800000
 DATA constants<>+612(SB)/4, $0x3f800000
 DATA constants<>+616(SB)/4, $0x3f800000
 DATA constants<>+620(SB)/4, $0x3f800000
-DATA constants<>+624(SB)/8, $0xfff0000000000000
-DATA constants<>+632(SB)/8, $0xfff0000000000000
-DATA constants<>+640(SB)/4, $0xff800000
-DATA constants<>+644(SB)/4, $0xff800000
-DATA constants<>+648(SB)/4, $0xff800000
-DATA constants<>+652(SB)/4, $0xff800000
-GLOBL constants<>(SB), RODATA|NOPTR, $656
+GLOBL constants<>(SB), RODATA|NOPTR, $624

@@ -66,22 +66,22 @@ func divideNEONF64(highs *byte, lows *byte, counts *byte, highsLen int)
 //go:noescape
 func divideNEONF32(highs *byte, lows *byte, counts *byte, highsLen int)
 
-// Deviate is [purego.Deviate] on the best instruction set.
+// CenterLines is [purego.CenterLines] on the best instruction set.
 //
 //go:noinline
-func Deviate[T Float](axis Axis, src Strided[T], m int, n int, highs []T, lows []T, dst Strided[T], sums []T, ahead Strided[T]) {
+func CenterLines[T Float](axis Axis, src Strided[T], m int, n int, highs []T, lows []T, offsets []T, dst Strided[T], errand *Errand[T]) {
 	switch {
 	case is[T](neon, 64):
-		deviateNEONF64(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(n, m)), span(lows, axis.Lines(n, m)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)), area(ahead, 0, 0), ahead.Stride)
+		centerLinesNEONF64(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), span(offsets, axis.Lines(n, m)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](neon, 32):
-		deviateNEONF32(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(n, m)), span(lows, axis.Lines(n, m)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)), area(ahead, 0, 0), ahead.Stride)
+		centerLinesNEONF32(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), span(offsets, axis.Lines(n, m)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	default:
-		purego.Deviate[T](axis, src, m, n, highs, lows, dst, sums, ahead)
+		purego.CenterLines[T](axis, src, m, n, highs, lows, offsets, dst, errand)
 	}
 }
 
 //go:noescape
-func deviateNEONF64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int)
+func centerLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, offsets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func deviateNEONF32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int)
+func centerLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, offsets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)

@@ -30,27 +30,28 @@ loop4:
 	JGT    skip5
 
 loop6:
-	VMOVUPS (AX)(BX*1), Y4
-	VMOVUPS 32(AX)(BX*1), Y5
-	VADDPD  Y4, Y0, Y6
-	VADDPD  Y5, Y1, Y7
-	VSUBPD  Y0, Y6, Y8
-	VSUBPD  Y1, Y7, Y9
-	VSUBPD  Y8, Y6, Y10
-	VSUBPD  Y9, Y7, Y11
-	VSUBPD  Y10, Y0, Y0
-	VSUBPD  Y11, Y1, Y1
-	VSUBPD  Y8, Y4, Y4
-	VSUBPD  Y9, Y5, Y5
-	VADDPD  Y4, Y0, Y0
-	VADDPD  Y5, Y1, Y1
-	VADDPD  Y0, Y2, Y2
-	VADDPD  Y1, Y3, Y3
-	VMOVAPS Y6, Y0
-	VMOVAPS Y7, Y1
-	ADDQ    $+64, BX
-	CMPQ    BX, DI
-	JLE     loop6
+	PREFETCHT0 1024(AX)(BX*1)
+	VMOVUPS    (AX)(BX*1), Y4
+	VMOVUPS    32(AX)(BX*1), Y5
+	VADDPD     Y4, Y0, Y6
+	VADDPD     Y5, Y1, Y7
+	VSUBPD     Y0, Y6, Y8
+	VSUBPD     Y1, Y7, Y9
+	VSUBPD     Y8, Y6, Y10
+	VSUBPD     Y9, Y7, Y11
+	VSUBPD     Y10, Y0, Y0
+	VSUBPD     Y11, Y1, Y1
+	VSUBPD     Y8, Y4, Y4
+	VSUBPD     Y9, Y5, Y5
+	VADDPD     Y4, Y0, Y0
+	VADDPD     Y5, Y1, Y1
+	VADDPD     Y0, Y2, Y2
+	VADDPD     Y1, Y3, Y3
+	VMOVAPS    Y6, Y0
+	VMOVAPS    Y7, Y1
+	ADDQ       $+64, BX
+	CMPQ       BX, DI
+	JLE        loop6
 
 skip5:
 	MOVQ SI, DI
@@ -59,18 +60,19 @@ skip5:
 	JGT  skip7
 
 loop8:
-	VMOVUPS (AX)(BX*1), Y4
-	VADDPD  Y4, Y0, Y5
-	VSUBPD  Y0, Y5, Y6
-	VSUBPD  Y6, Y5, Y7
-	VSUBPD  Y7, Y0, Y0
-	VSUBPD  Y6, Y4, Y4
-	VADDPD  Y4, Y0, Y0
-	VADDPD  Y0, Y2, Y2
-	VMOVAPS Y5, Y0
-	ADDQ    $+32, BX
-	CMPQ    BX, DI
-	JLE     loop8
+	PREFETCHT0 1024(AX)(BX*1)
+	VMOVUPS    (AX)(BX*1), Y4
+	VADDPD     Y4, Y0, Y5
+	VSUBPD     Y0, Y5, Y6
+	VSUBPD     Y6, Y5, Y7
+	VSUBPD     Y7, Y0, Y0
+	VSUBPD     Y6, Y4, Y4
+	VADDPD     Y4, Y0, Y0
+	VADDPD     Y0, Y2, Y2
+	VMOVAPS    Y5, Y0
+	ADDQ       $+32, BX
+	CMPQ       BX, DI
+	JLE        loop8
 
 skip7:
 	CMPQ       BX, SI
@@ -79,6 +81,7 @@ skip7:
 	LEAQ       constants<>+32(SB), DI
 	SUBQ       SI, DI
 	VMOVUPS    (DI), Y4
+	PREFETCHT0 1024(AX)(BX*1)
 	VMASKMOVPD (AX)(BX*1), Y4, Y4
 	VADDPD     Y4, Y0, Y5
 	VSUBPD     Y0, Y5, Y6
@@ -189,30 +192,31 @@ loop11:
 	JGE    skip12
 
 loop13:
-	VMOVUPS (AX)(CX*1), Y4
-	VMOVUPS 32(AX)(CX*1), Y5
-	VADDPD  Y4, Y0, Y6
-	VADDPD  Y5, Y1, Y7
-	VSUBPD  Y0, Y6, Y8
-	VSUBPD  Y1, Y7, Y9
-	VSUBPD  Y8, Y6, Y10
-	VSUBPD  Y9, Y7, Y11
-	VSUBPD  Y10, Y0, Y0
-	VSUBPD  Y11, Y1, Y1
-	VSUBPD  Y8, Y4, Y4
-	VSUBPD  Y9, Y5, Y5
-	VADDPD  Y4, Y0, Y0
-	VADDPD  Y5, Y1, Y1
-	VADDPD  Y0, Y2, Y2
-	VADDPD  Y1, Y3, Y3
-	VMOVAPS Y6, Y0
-	VMOVAPS Y7, Y1
-	MOVQ    srcStride+16(FP), R8
-	SHLQ    $0x03, R8
-	ADDQ    R8, AX
-	ADDQ    $+8, SI
-	CMPQ    SI, DI
-	JLT     loop13
+	PREFETCHT0 1024(AX)(CX*1)
+	VMOVUPS    (AX)(CX*1), Y4
+	VMOVUPS    32(AX)(CX*1), Y5
+	VADDPD     Y4, Y0, Y6
+	VADDPD     Y5, Y1, Y7
+	VSUBPD     Y0, Y6, Y8
+	VSUBPD     Y1, Y7, Y9
+	VSUBPD     Y8, Y6, Y10
+	VSUBPD     Y9, Y7, Y11
+	VSUBPD     Y10, Y0, Y0
+	VSUBPD     Y11, Y1, Y1
+	VSUBPD     Y8, Y4, Y4
+	VSUBPD     Y9, Y5, Y5
+	VADDPD     Y4, Y0, Y0
+	VADDPD     Y5, Y1, Y1
+	VADDPD     Y0, Y2, Y2
+	VADDPD     Y1, Y3, Y3
+	VMOVAPS    Y6, Y0
+	VMOVAPS    Y7, Y1
+	MOVQ       srcStride+16(FP), R8
+	SHLQ       $0x03, R8
+	ADDQ       R8, AX
+	ADDQ       $+8, SI
+	CMPQ       SI, DI
+	JLT        loop13
 
 skip12:
 	MOVQ         highs+40(FP), AX
@@ -292,21 +296,22 @@ loop15:
 	JGE    skip16
 
 loop17:
-	VMOVUPS (AX)(CX*1), Y2
-	VADDPD  Y2, Y0, Y3
-	VSUBPD  Y0, Y3, Y4
-	VSUBPD  Y4, Y3, Y5
-	VSUBPD  Y5, Y0, Y0
-	VSUBPD  Y4, Y2, Y2
-	VADDPD  Y2, Y0, Y0
-	VADDPD  Y0, Y1, Y1
-	VMOVAPS Y3, Y0
-	MOVQ    srcStride+16(FP), R8
-	SHLQ    $0x03, R8
-	ADDQ    R8, AX
-	ADDQ    $+8, SI
-	CMPQ    SI, DI
-	JLT     loop17
+	PREFETCHT0 1024(AX)(CX*1)
+	VMOVUPS    (AX)(CX*1), Y2
+	VADDPD     Y2, Y0, Y3
+	VSUBPD     Y0, Y3, Y4
+	VSUBPD     Y4, Y3, Y5
+	VSUBPD     Y5, Y0, Y0
+	VSUBPD     Y4, Y2, Y2
+	VADDPD     Y2, Y0, Y0
+	VADDPD     Y0, Y1, Y1
+	VMOVAPS    Y3, Y0
+	MOVQ       srcStride+16(FP), R8
+	SHLQ       $0x03, R8
+	ADDQ       R8, AX
+	ADDQ       $+8, SI
+	CMPQ       SI, DI
+	JLT        loop17
 
 skip16:
 	MOVQ         highs+40(FP), AX
@@ -362,6 +367,7 @@ skip14:
 	JGE     skip19
 
 loop20:
+	PREFETCHT0 1024(AX)(CX*1)
 	VMASKMOVPD (AX)(CX*1), Y0, Y3
 	VADDPD     Y3, Y1, Y4
 	VSUBPD     Y1, Y4, Y5
@@ -443,27 +449,28 @@ loop4:
 	JGT    skip5
 
 loop6:
-	VMOVUPS (AX)(BX*1), Y4
-	VMOVUPS 32(AX)(BX*1), Y5
-	VADDPS  Y4, Y0, Y6
-	VADDPS  Y5, Y1, Y7
-	VSUBPS  Y0, Y6, Y8
-	VSUBPS  Y1, Y7, Y9
-	VSUBPS  Y8, Y6, Y10
-	VSUBPS  Y9, Y7, Y11
-	VSUBPS  Y10, Y0, Y0
-	VSUBPS  Y11, Y1, Y1
-	VSUBPS  Y8, Y4, Y4
-	VSUBPS  Y9, Y5, Y5
-	VADDPS  Y4, Y0, Y0
-	VADDPS  Y5, Y1, Y1
-	VADDPS  Y0, Y2, Y2
-	VADDPS  Y1, Y3, Y3
-	VMOVAPS Y6, Y0
-	VMOVAPS Y7, Y1
-	ADDQ    $+64, BX
-	CMPQ    BX, DI
-	JLE     loop6
+	PREFETCHT0 1024(AX)(BX*1)
+	VMOVUPS    (AX)(BX*1), Y4
+	VMOVUPS    32(AX)(BX*1), Y5
+	VADDPS     Y4, Y0, Y6
+	VADDPS     Y5, Y1, Y7
+	VSUBPS     Y0, Y6, Y8
+	VSUBPS     Y1, Y7, Y9
+	VSUBPS     Y8, Y6, Y10
+	VSUBPS     Y9, Y7, Y11
+	VSUBPS     Y10, Y0, Y0
+	VSUBPS     Y11, Y1, Y1
+	VSUBPS     Y8, Y4, Y4
+	VSUBPS     Y9, Y5, Y5
+	VADDPS     Y4, Y0, Y0
+	VADDPS     Y5, Y1, Y1
+	VADDPS     Y0, Y2, Y2
+	VADDPS     Y1, Y3, Y3
+	VMOVAPS    Y6, Y0
+	VMOVAPS    Y7, Y1
+	ADDQ       $+64, BX
+	CMPQ       BX, DI
+	JLE        loop6
 
 skip5:
 	MOVQ SI, DI
@@ -472,18 +479,19 @@ skip5:
 	JGT  skip7
 
 loop8:
-	VMOVUPS (AX)(BX*1), Y4
-	VADDPS  Y4, Y0, Y5
-	VSUBPS  Y0, Y5, Y6
-	VSUBPS  Y6, Y5, Y7
-	VSUBPS  Y7, Y0, Y0
-	VSUBPS  Y6, Y4, Y4
-	VADDPS  Y4, Y0, Y0
-	VADDPS  Y0, Y2, Y2
-	VMOVAPS Y5, Y0
-	ADDQ    $+32, BX
-	CMPQ    BX, DI
-	JLE     loop8
+	PREFETCHT0 1024(AX)(BX*1)
+	VMOVUPS    (AX)(BX*1), Y4
+	VADDPS     Y4, Y0, Y5
+	VSUBPS     Y0, Y5, Y6
+	VSUBPS     Y6, Y5, Y7
+	VSUBPS     Y7, Y0, Y0
+	VSUBPS     Y6, Y4, Y4
+	VADDPS     Y4, Y0, Y0
+	VADDPS     Y0, Y2, Y2
+	VMOVAPS    Y5, Y0
+	ADDQ       $+32, BX
+	CMPQ       BX, DI
+	JLE        loop8
 
 skip7:
 	CMPQ       BX, SI
@@ -492,6 +500,7 @@ skip7:
 	LEAQ       constants<>+160(SB), DI
 	SUBQ       SI, DI
 	VMOVUPS    (DI), Y4
+	PREFETCHT0 1024(AX)(BX*1)
 	VMASKMOVPS (AX)(BX*1), Y4, Y4
 	VADDPS     Y4, Y0, Y5
 	VSUBPS     Y0, Y5, Y6
@@ -615,30 +624,31 @@ loop11:
 	JGE    skip12
 
 loop13:
-	VMOVUPS (AX)(CX*1), Y4
-	VMOVUPS 32(AX)(CX*1), Y5
-	VADDPS  Y4, Y0, Y6
-	VADDPS  Y5, Y1, Y7
-	VSUBPS  Y0, Y6, Y8
-	VSUBPS  Y1, Y7, Y9
-	VSUBPS  Y8, Y6, Y10
-	VSUBPS  Y9, Y7, Y11
-	VSUBPS  Y10, Y0, Y0
-	VSUBPS  Y11, Y1, Y1
-	VSUBPS  Y8, Y4, Y4
-	VSUBPS  Y9, Y5, Y5
-	VADDPS  Y4, Y0, Y0
-	VADDPS  Y5, Y1, Y1
-	VADDPS  Y0, Y2, Y2
-	VADDPS  Y1, Y3, Y3
-	VMOVAPS Y6, Y0
-	VMOVAPS Y7, Y1
-	MOVQ    srcStride+16(FP), R8
-	SHLQ    $0x02, R8
-	ADDQ    R8, AX
-	ADDQ    $+4, SI
-	CMPQ    SI, DI
-	JLT     loop13
+	PREFETCHT0 1024(AX)(CX*1)
+	VMOVUPS    (AX)(CX*1), Y4
+	VMOVUPS    32(AX)(CX*1), Y5
+	VADDPS     Y4, Y0, Y6
+	VADDPS     Y5, Y1, Y7
+	VSUBPS     Y0, Y6, Y8
+	VSUBPS     Y1, Y7, Y9
+	VSUBPS     Y8, Y6, Y10
+	VSUBPS     Y9, Y7, Y11
+	VSUBPS     Y10, Y0, Y0
+	VSUBPS     Y11, Y1, Y1
+	VSUBPS     Y8, Y4, Y4
+	VSUBPS     Y9, Y5, Y5
+	VADDPS     Y4, Y0, Y0
+	VADDPS     Y5, Y1, Y1
+	VADDPS     Y0, Y2, Y2
+	VADDPS     Y1, Y3, Y3
+	VMOVAPS    Y6, Y0
+	VMOVAPS    Y7, Y1
+	MOVQ       srcStride+16(FP), R8
+	SHLQ       $0x02, R8
+	ADDQ       R8, AX
+	ADDQ       $+4, SI
+	CMPQ       SI, DI
+	JLT        loop13
 
 skip12:
 	MOVQ         highs+40(FP), AX
@@ -718,21 +728,22 @@ loop15:
 	JGE    skip16
 
 loop17:
-	VMOVUPS (AX)(CX*1), Y2
-	VADDPS  Y2, Y0, Y3
-	VSUBPS  Y0, Y3, Y4
-	VSUBPS  Y4, Y3, Y5
-	VSUBPS  Y5, Y0, Y0
-	VSUBPS  Y4, Y2, Y2
-	VADDPS  Y2, Y0, Y0
-	VADDPS  Y0, Y1, Y1
-	VMOVAPS Y3, Y0
-	MOVQ    srcStride+16(FP), R8
-	SHLQ    $0x02, R8
-	ADDQ    R8, AX
-	ADDQ    $+4, SI
-	CMPQ    SI, DI
-	JLT     loop17
+	PREFETCHT0 1024(AX)(CX*1)
+	VMOVUPS    (AX)(CX*1), Y2
+	VADDPS     Y2, Y0, Y3
+	VSUBPS     Y0, Y3, Y4
+	VSUBPS     Y4, Y3, Y5
+	VSUBPS     Y5, Y0, Y0
+	VSUBPS     Y4, Y2, Y2
+	VADDPS     Y2, Y0, Y0
+	VADDPS     Y0, Y1, Y1
+	VMOVAPS    Y3, Y0
+	MOVQ       srcStride+16(FP), R8
+	SHLQ       $0x02, R8
+	ADDQ       R8, AX
+	ADDQ       $+4, SI
+	CMPQ       SI, DI
+	JLT        loop17
 
 skip16:
 	MOVQ         highs+40(FP), AX
@@ -788,6 +799,7 @@ skip14:
 	JGE     skip19
 
 loop20:
+	PREFETCHT0 1024(AX)(CX*1)
 	VMASKMOVPS (AX)(CX*1), Y0, Y3
 	VADDPS     Y3, Y1, Y4
 	VSUBPS     Y1, Y4, Y5
@@ -2207,604 +2219,905 @@ skip5:
 	VZEROUPPER
 	RET
 
-// func deviateAVX2F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int)
-TEXT ·deviateAVX2F64(SB), NOSPLIT, $0-96
-	MOVQ highs+40(FP), AX
-	MOVQ lows+48(FP), CX
-	MOVQ axis+0(FP), DX
-	CMPQ DX, $+0
+// func centerLinesAVX2F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, offsets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·centerLinesAVX2F64(SB), NOSPLIT, $0-120
+	MOVQ offsets+56(FP), AX
+	MOVQ to+96(FP), CX
+	MOVQ from+104(FP), DX
+	MOVQ toLen+112(FP), BX
+	SHLQ $0x03, BX
+	MOVQ CX, SI
+	ADDQ BX, SI
+	MOVQ axis+0(FP), BX
+	CMPQ BX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), DX
-	MOVQ dst+56(FP), BX
-	MOVQ ahead+80(FP), SI
-	MOVQ $+0, DI
-	MOVQ m+24(FP), R8
-	SHLQ $0x03, R8
-	CMPQ DI, R8
+	MOVQ src+8(FP), BX
+	MOVQ dst+64(FP), DI
+	MOVQ ahead+80(FP), R8
+	MOVQ $+0, R9
+	MOVQ m+24(FP), R10
+	SHLQ $0x03, R10
+	CMPQ R9, R10
 	JGE  skip3
 
 loop4:
-	VBROADCASTSD constants<>+216(SB), Y0
-	VMOVAPS      Y0, Y1
-	VMOVAPS      Y0, Y2
-	VMOVAPS      Y0, Y3
-	MOVQ         $+0, R9
-	MOVQ         n+32(FP), R10
-	SHLQ         $0x03, R10
-	MOVQ         R10, R11
-	SUBQ         $+128, R11
-	CMPQ         R9, R11
+	MOVQ         highs+40(FP), R11
+	VBROADCASTSD (R11)(R9*1), Y0
+	MOVQ         lows+48(FP), R11
+	VBROADCASTSD (R11)(R9*1), Y1
+	MOVQ         $+0, R11
+	MOVQ         n+32(FP), R12
+	SHLQ         $0x03, R12
+	MOVQ         R12, R13
+	SUBQ         $+128, R13
+	CMPQ         R11, R13
 	JGT          skip5
 
 loop6:
-	PREFETCHT0 (SI)(R9*1)
-	PREFETCHT0 64(SI)(R9*1)
-	VMOVUPS    (DX)(R9*1), Y4
-	VMOVUPS    32(DX)(R9*1), Y5
-	VMOVUPS    64(DX)(R9*1), Y6
-	VMOVUPS    96(DX)(R9*1), Y7
-	VMOVUPS    (AX)(R9*1), Y8
-	VMOVUPS    32(AX)(R9*1), Y9
-	VMOVUPS    64(AX)(R9*1), Y10
-	VMOVUPS    96(AX)(R9*1), Y11
-	VSUBPD     Y8, Y4, Y4
-	VSUBPD     Y9, Y5, Y5
-	VSUBPD     Y10, Y6, Y6
-	VSUBPD     Y11, Y7, Y7
-	VMOVUPS    (CX)(R9*1), Y8
-	VMOVUPS    32(CX)(R9*1), Y9
-	VMOVUPS    64(CX)(R9*1), Y10
-	VMOVUPS    96(CX)(R9*1), Y11
-	VSUBPD     Y8, Y4, Y4
-	VSUBPD     Y9, Y5, Y5
-	VSUBPD     Y10, Y6, Y6
-	VSUBPD     Y11, Y7, Y7
-	VMOVUPS    Y4, (BX)(R9*1)
-	VMOVUPS    Y5, 32(BX)(R9*1)
-	VMOVUPS    Y6, 64(BX)(R9*1)
-	VMOVUPS    Y7, 96(BX)(R9*1)
-	VADDPD     Y4, Y1, Y1
-	VADDPD     Y5, Y2, Y2
-	VADDPD     Y6, Y3, Y3
-	VADDPD     Y7, Y0, Y0
-	ADDQ       $+128, R9
-	CMPQ       R9, R11
-	JLE        loop6
+	PREFETCHT0 (R8)(R11*1)
+	PREFETCHT0 64(R8)(R11*1)
+	MOVQ       CX, R14
+	ADDQ       $+128, R14
+	CMPQ       R14, SI
+	JGT        skip8
+	VMOVUPS    (DX), Y2
+	VMOVNTPS   Y2, (CX)
+	VMOVUPS    32(DX), Y2
+	VMOVNTPS   Y2, 32(CX)
+	VMOVUPS    64(DX), Y2
+	VMOVNTPS   Y2, 64(CX)
+	VMOVUPS    96(DX), Y2
+	VMOVNTPS   Y2, 96(CX)
+	ADDQ       $+128, CX
+	ADDQ       $+128, DX
+	JMP        done7
 
-skip5:
-	MOVQ R10, R11
-	SUBQ $+32, R11
-	CMPQ R9, R11
-	JGT  skip7
+skip8:
+	CMPQ CX, SI
+	JGE  skip9
 
-loop8:
-	PREFETCHT0 (SI)(R9*1)
-	VMOVUPS    (DX)(R9*1), Y4
-	VMOVUPS    (AX)(R9*1), Y5
-	VSUBPD     Y5, Y4, Y4
-	VMOVUPS    (CX)(R9*1), Y5
-	VSUBPD     Y5, Y4, Y4
-	VMOVUPS    Y4, (BX)(R9*1)
-	VADDPD     Y4, Y1, Y1
-	ADDQ       $+32, R9
-	CMPQ       R9, R11
-	JLE        loop8
-
-skip7:
-	CMPQ       R9, R10
-	JGE        skip9
-	SUBQ       R9, R10
-	LEAQ       constants<>+32(SB), R11
-	SUBQ       R10, R11
-	VMOVUPS    (R11), Y4
-	PREFETCHT0 (SI)(R9*1)
-	VMASKMOVPD (DX)(R9*1), Y4, Y5
-	VMASKMOVPD (AX)(R9*1), Y4, Y6
-	VSUBPD     Y6, Y5, Y5
-	VMASKMOVPD (CX)(R9*1), Y4, Y6
-	VSUBPD     Y6, Y5, Y5
-	VMASKMOVPD Y5, Y4, (BX)(R9*1)
-	VADDPD     Y5, Y1, Y5
-	VBLENDVPD  Y4, Y5, Y1, Y1
+loop10:
+	VMOVUPS  (DX), Y2
+	VMOVNTPS Y2, (CX)
+	ADDQ     $+32, CX
+	ADDQ     $+32, DX
+	CMPQ     CX, SI
+	JLT      loop10
 
 skip9:
-	VADDPD     Y3, Y1, Y1
-	VADDPD     Y0, Y2, Y0
-	VADDPD     Y0, Y1, Y0
-	VUNPCKLPD  Y0, Y0, Y1
-	VUNPCKHPD  Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	MOVQ       sums+72(FP), R9
-	VMOVSD     X0, (R9)(DI*1)
-	MOVQ       srcStride+16(FP), R9
-	SHLQ       $0x03, R9
-	ADDQ       R9, DX
-	MOVQ       dstStride+64(FP), R9
-	SHLQ       $0x03, R9
-	ADDQ       R9, BX
-	MOVQ       aheadStride+88(FP), R9
-	SHLQ       $0x03, R9
-	ADDQ       R9, SI
-	ADDQ       $+8, DI
-	CMPQ       DI, R8
-	JLT        loop4
+done7:
+	VMOVUPS (BX)(R11*1), Y2
+	VMOVUPS 32(BX)(R11*1), Y3
+	VMOVUPS 64(BX)(R11*1), Y4
+	VMOVUPS 96(BX)(R11*1), Y5
+	VSUBPD  Y0, Y2, Y2
+	VSUBPD  Y0, Y3, Y3
+	VSUBPD  Y0, Y4, Y4
+	VSUBPD  Y0, Y5, Y5
+	VSUBPD  Y1, Y2, Y2
+	VSUBPD  Y1, Y3, Y3
+	VSUBPD  Y1, Y4, Y4
+	VSUBPD  Y1, Y5, Y5
+	VMOVUPS (AX)(R11*1), Y6
+	VMOVUPS 32(AX)(R11*1), Y7
+	VMOVUPS 64(AX)(R11*1), Y8
+	VMOVUPS 96(AX)(R11*1), Y9
+	VSUBPD  Y6, Y2, Y2
+	VSUBPD  Y7, Y3, Y3
+	VSUBPD  Y8, Y4, Y4
+	VSUBPD  Y9, Y5, Y5
+	VMOVUPS Y2, (DI)(R11*1)
+	VMOVUPS Y3, 32(DI)(R11*1)
+	VMOVUPS Y4, 64(DI)(R11*1)
+	VMOVUPS Y5, 96(DI)(R11*1)
+	ADDQ    $+128, R11
+	CMPQ    R11, R13
+	JLE     loop6
+
+skip5:
+	MOVQ R12, R13
+	SUBQ $+32, R13
+	CMPQ R11, R13
+	JGT  skip11
+
+loop12:
+	PREFETCHT0 (R8)(R11*1)
+	MOVQ       CX, R14
+	ADDQ       $+32, R14
+	CMPQ       R14, SI
+	JGT        skip14
+	VMOVUPS    (DX), Y2
+	VMOVNTPS   Y2, (CX)
+	ADDQ       $+32, CX
+	ADDQ       $+32, DX
+	JMP        done13
+
+skip14:
+	CMPQ CX, SI
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (DX), Y2
+	VMOVNTPS Y2, (CX)
+	ADDQ     $+32, CX
+	ADDQ     $+32, DX
+	CMPQ     CX, SI
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS (BX)(R11*1), Y2
+	VSUBPD  Y0, Y2, Y2
+	VSUBPD  Y1, Y2, Y2
+	VMOVUPS (AX)(R11*1), Y3
+	VSUBPD  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, R13
+	JLE     loop12
+
+skip11:
+	CMPQ       R11, R12
+	JGE        skip17
+	SUBQ       R11, R12
+	LEAQ       constants<>+32(SB), R13
+	SUBQ       R12, R13
+	VMOVUPS    (R13), Y2
+	PREFETCHT0 (R8)(R11*1)
+	MOVQ       CX, R12
+	ADDQ       $+32, R12
+	CMPQ       R12, SI
+	JGT        skip19
+	VMOVUPS    (DX), Y3
+	VMOVNTPS   Y3, (CX)
+	ADDQ       $+32, CX
+	ADDQ       $+32, DX
+	JMP        done18
+
+skip19:
+	CMPQ CX, SI
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (DX), Y3
+	VMOVNTPS Y3, (CX)
+	ADDQ     $+32, CX
+	ADDQ     $+32, DX
+	CMPQ     CX, SI
+	JLT      loop21
+
+skip20:
+done18:
+	VMASKMOVPD (BX)(R11*1), Y2, Y3
+	VSUBPD     Y0, Y3, Y0
+	VSUBPD     Y1, Y0, Y0
+	VMASKMOVPD (AX)(R11*1), Y2, Y1
+	VSUBPD     Y1, Y0, Y0
+	VMASKMOVPD Y0, Y2, (DI)(R11*1)
+
+skip17:
+	MOVQ srcStride+16(FP), R11
+	SHLQ $0x03, R11
+	ADDQ R11, BX
+	MOVQ dstStride+72(FP), R11
+	SHLQ $0x03, R11
+	ADDQ R11, DI
+	MOVQ aheadStride+88(FP), R11
+	SHLQ $0x03, R11
+	ADDQ R11, R8
+	ADDQ $+8, R9
+	CMPQ R9, R10
+	JLT  loop4
 
 skip3:
 	JMP done1
 
 skip2:
 	MOVQ $+0, AX
-	MOVQ n+32(FP), CX
-	SHLQ $0x03, CX
-	MOVQ CX, DI
-	SUBQ $+128, DI
-	CMPQ AX, DI
-	JGT  skip10
+	MOVQ n+32(FP), BX
+	MOVQ BX, R9
+	SHLQ $0x03, R9
+	MOVQ R9, R10
+	SUBQ $+128, R10
+	CMPQ AX, R10
+	JGT  skip22
 
-loop11:
-	VBROADCASTSD constants<>+216(SB), Y0
-	VMOVAPS      Y0, Y1
-	VMOVAPS      Y0, Y2
-	VMOVAPS      Y0, Y3
-	MOVQ         src+8(FP), DX
-	MOVQ         dst+56(FP), BX
-	MOVQ         ahead+80(FP), SI
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x03, R9
-	CMPQ         R8, R9
-	JGE          skip12
+loop23:
+	MOVQ    highs+40(FP), BX
+	VMOVUPS (BX)(AX*1), Y0
+	VMOVUPS 32(BX)(AX*1), Y1
+	VMOVUPS 64(BX)(AX*1), Y2
+	VMOVUPS 96(BX)(AX*1), Y3
+	MOVQ    lows+48(FP), BX
+	VMOVUPS (BX)(AX*1), Y4
+	VMOVUPS 32(BX)(AX*1), Y5
+	VMOVUPS 64(BX)(AX*1), Y6
+	VMOVUPS 96(BX)(AX*1), Y7
+	MOVQ    src+8(FP), BX
+	MOVQ    dst+64(FP), DI
+	MOVQ    ahead+80(FP), R8
+	MOVQ    $+0, R11
+	MOVQ    m+24(FP), R12
+	SHLQ    $0x03, R12
+	CMPQ    R11, R12
+	JGE     skip24
 
-loop13:
-	PREFETCHT0   (SI)(AX*1)
-	PREFETCHT0   64(SI)(AX*1)
-	VMOVUPS      (DX)(AX*1), Y4
-	VMOVUPS      32(DX)(AX*1), Y5
-	VMOVUPS      64(DX)(AX*1), Y6
-	VMOVUPS      96(DX)(AX*1), Y7
-	MOVQ         highs+40(FP), R10
-	VBROADCASTSD (R10)(R8*1), Y8
-	VSUBPD       Y8, Y4, Y4
-	VSUBPD       Y8, Y5, Y5
-	VSUBPD       Y8, Y6, Y6
-	VSUBPD       Y8, Y7, Y7
-	MOVQ         lows+48(FP), R10
-	VBROADCASTSD (R10)(R8*1), Y8
-	VSUBPD       Y8, Y4, Y4
-	VSUBPD       Y8, Y5, Y5
-	VSUBPD       Y8, Y6, Y6
-	VSUBPD       Y8, Y7, Y7
-	VMOVUPS      Y4, (BX)(AX*1)
-	VMOVUPS      Y5, 32(BX)(AX*1)
-	VMOVUPS      Y6, 64(BX)(AX*1)
-	VMOVUPS      Y7, 96(BX)(AX*1)
-	VADDPD       Y4, Y1, Y1
-	VADDPD       Y5, Y2, Y2
-	VADDPD       Y6, Y3, Y3
-	VADDPD       Y7, Y0, Y0
-	MOVQ         srcStride+16(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, DX
-	MOVQ         dstStride+64(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, BX
-	MOVQ         aheadStride+88(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, SI
-	ADDQ         $+8, R8
-	CMPQ         R8, R9
-	JLT          loop13
+loop25:
+	PREFETCHT0 (R8)(AX*1)
+	PREFETCHT0 64(R8)(AX*1)
+	MOVQ       CX, R13
+	ADDQ       $+128, R13
+	CMPQ       R13, SI
+	JGT        skip27
+	VMOVUPS    (DX), Y8
+	VMOVNTPS   Y8, (CX)
+	VMOVUPS    32(DX), Y8
+	VMOVNTPS   Y8, 32(CX)
+	VMOVUPS    64(DX), Y8
+	VMOVNTPS   Y8, 64(CX)
+	VMOVUPS    96(DX), Y8
+	VMOVNTPS   Y8, 96(CX)
+	ADDQ       $+128, CX
+	ADDQ       $+128, DX
+	JMP        done26
 
-skip12:
-	MOVQ    sums+72(FP), DX
-	VMOVUPS Y1, (DX)(AX*1)
-	VMOVUPS Y2, 32(DX)(AX*1)
-	VMOVUPS Y3, 64(DX)(AX*1)
-	VMOVUPS Y0, 96(DX)(AX*1)
-	ADDQ    $+128, AX
-	CMPQ    AX, DI
-	JLE     loop11
+skip27:
+	CMPQ CX, SI
+	JGE  skip28
 
-skip10:
-	MOVQ CX, DI
-	SUBQ $+32, DI
-	CMPQ AX, DI
-	JGT  skip14
+loop29:
+	VMOVUPS  (DX), Y8
+	VMOVNTPS Y8, (CX)
+	ADDQ     $+32, CX
+	ADDQ     $+32, DX
+	CMPQ     CX, SI
+	JLT      loop29
 
-loop15:
-	VBROADCASTSD constants<>+216(SB), Y0
-	MOVQ         src+8(FP), DX
-	MOVQ         dst+56(FP), BX
-	MOVQ         ahead+80(FP), SI
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x03, R9
-	CMPQ         R8, R9
-	JGE          skip16
+skip28:
+done26:
+	VMOVUPS      (BX)(AX*1), Y8
+	VMOVUPS      32(BX)(AX*1), Y9
+	VMOVUPS      64(BX)(AX*1), Y10
+	VMOVUPS      96(BX)(AX*1), Y11
+	VSUBPD       Y0, Y8, Y8
+	VSUBPD       Y1, Y9, Y9
+	VSUBPD       Y2, Y10, Y10
+	VSUBPD       Y3, Y11, Y11
+	VSUBPD       Y4, Y8, Y8
+	VSUBPD       Y5, Y9, Y9
+	VSUBPD       Y6, Y10, Y10
+	VSUBPD       Y7, Y11, Y11
+	MOVQ         offsets+56(FP), R13
+	VBROADCASTSD (R13)(R11*1), Y12
+	VSUBPD       Y12, Y8, Y8
+	VSUBPD       Y12, Y9, Y9
+	VSUBPD       Y12, Y10, Y10
+	VSUBPD       Y12, Y11, Y11
+	VMOVUPS      Y8, (DI)(AX*1)
+	VMOVUPS      Y9, 32(DI)(AX*1)
+	VMOVUPS      Y10, 64(DI)(AX*1)
+	VMOVUPS      Y11, 96(DI)(AX*1)
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, BX
+	MOVQ         dstStride+72(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DI
+	MOVQ         aheadStride+88(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, R8
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JLT          loop25
 
-loop17:
-	PREFETCHT0   (SI)(AX*1)
-	VMOVUPS      (DX)(AX*1), Y1
-	MOVQ         highs+40(FP), R10
-	VBROADCASTSD (R10)(R8*1), Y2
-	VSUBPD       Y2, Y1, Y1
-	MOVQ         lows+48(FP), R10
-	VBROADCASTSD (R10)(R8*1), Y2
-	VSUBPD       Y2, Y1, Y1
-	VMOVUPS      Y1, (BX)(AX*1)
-	VADDPD       Y1, Y0, Y0
-	MOVQ         srcStride+16(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, DX
-	MOVQ         dstStride+64(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, BX
-	MOVQ         aheadStride+88(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, SI
-	ADDQ         $+8, R8
-	CMPQ         R8, R9
-	JLT          loop17
+skip24:
+	ADDQ $+128, AX
+	CMPQ AX, R10
+	JLE  loop23
 
-skip16:
-	MOVQ    sums+72(FP), DX
-	VMOVUPS Y0, (DX)(AX*1)
-	ADDQ    $+32, AX
-	CMPQ    AX, DI
-	JLE     loop15
+skip22:
+	MOVQ R9, R10
+	SUBQ $+32, R10
+	CMPQ AX, R10
+	JGT  skip30
 
-skip14:
-	CMPQ         AX, CX
-	JGE          skip18
-	SUBQ         AX, CX
-	LEAQ         constants<>+32(SB), DX
-	SUBQ         CX, DX
-	VMOVUPS      (DX), Y0
-	VBROADCASTSD constants<>+216(SB), Y1
-	MOVQ         src+8(FP), DX
-	MOVQ         dst+56(FP), BX
-	MOVQ         ahead+80(FP), SI
-	MOVQ         $+0, CX
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x03, DI
-	CMPQ         CX, DI
-	JGE          skip19
+loop31:
+	MOVQ    highs+40(FP), BX
+	VMOVUPS (BX)(AX*1), Y0
+	MOVQ    lows+48(FP), BX
+	VMOVUPS (BX)(AX*1), Y1
+	MOVQ    src+8(FP), BX
+	MOVQ    dst+64(FP), DI
+	MOVQ    ahead+80(FP), R8
+	MOVQ    $+0, R11
+	MOVQ    m+24(FP), R12
+	SHLQ    $0x03, R12
+	CMPQ    R11, R12
+	JGE     skip32
 
-loop20:
-	PREFETCHT0   (SI)(AX*1)
-	VMASKMOVPD   (DX)(AX*1), Y0, Y2
-	MOVQ         highs+40(FP), R8
-	VBROADCASTSD (R8)(CX*1), Y3
+loop33:
+	PREFETCHT0 (R8)(AX*1)
+	MOVQ       CX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, SI
+	JGT        skip35
+	VMOVUPS    (DX), Y2
+	VMOVNTPS   Y2, (CX)
+	ADDQ       $+32, CX
+	ADDQ       $+32, DX
+	JMP        done34
+
+skip35:
+	CMPQ CX, SI
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (DX), Y2
+	VMOVNTPS Y2, (CX)
+	ADDQ     $+32, CX
+	ADDQ     $+32, DX
+	CMPQ     CX, SI
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS      (BX)(AX*1), Y2
+	VSUBPD       Y0, Y2, Y2
+	VSUBPD       Y1, Y2, Y2
+	MOVQ         offsets+56(FP), R13
+	VBROADCASTSD (R13)(R11*1), Y3
 	VSUBPD       Y3, Y2, Y2
-	MOVQ         lows+48(FP), R8
-	VBROADCASTSD (R8)(CX*1), Y3
-	VSUBPD       Y3, Y2, Y2
-	VMASKMOVPD   Y2, Y0, (BX)(AX*1)
-	VADDPD       Y2, Y1, Y1
-	MOVQ         srcStride+16(FP), R8
-	SHLQ         $0x03, R8
-	ADDQ         R8, DX
-	MOVQ         dstStride+64(FP), R8
-	SHLQ         $0x03, R8
-	ADDQ         R8, BX
-	MOVQ         aheadStride+88(FP), R8
-	SHLQ         $0x03, R8
-	ADDQ         R8, SI
-	ADDQ         $+8, CX
-	CMPQ         CX, DI
-	JLT          loop20
+	VMOVUPS      Y2, (DI)(AX*1)
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, BX
+	MOVQ         dstStride+72(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DI
+	MOVQ         aheadStride+88(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, R8
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JLT          loop33
 
-skip19:
-	MOVQ       sums+72(FP), CX
-	VMASKMOVPD Y1, Y0, (CX)(AX*1)
+skip32:
+	ADDQ $+32, AX
+	CMPQ AX, R10
+	JLE  loop31
 
-skip18:
+skip30:
+	CMPQ       AX, R9
+	JGE        skip38
+	SUBQ       AX, R9
+	LEAQ       constants<>+32(SB), BX
+	SUBQ       R9, BX
+	VMOVUPS    (BX), Y0
+	MOVQ       highs+40(FP), BX
+	VMASKMOVPD (BX)(AX*1), Y0, Y1
+	MOVQ       lows+48(FP), BX
+	VMASKMOVPD (BX)(AX*1), Y0, Y2
+	MOVQ       src+8(FP), BX
+	MOVQ       dst+64(FP), DI
+	MOVQ       ahead+80(FP), R8
+	MOVQ       $+0, R9
+	MOVQ       m+24(FP), R10
+	SHLQ       $0x03, R10
+	CMPQ       R9, R10
+	JGE        skip39
+
+loop40:
+	PREFETCHT0 (R8)(AX*1)
+	MOVQ       CX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, SI
+	JGT        skip42
+	VMOVUPS    (DX), Y3
+	VMOVNTPS   Y3, (CX)
+	ADDQ       $+32, CX
+	ADDQ       $+32, DX
+	JMP        done41
+
+skip42:
+	CMPQ CX, SI
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (DX), Y3
+	VMOVNTPS Y3, (CX)
+	ADDQ     $+32, CX
+	ADDQ     $+32, DX
+	CMPQ     CX, SI
+	JLT      loop44
+
+skip43:
+done41:
+	VMASKMOVPD   (BX)(AX*1), Y0, Y3
+	VSUBPD       Y1, Y3, Y3
+	VSUBPD       Y2, Y3, Y3
+	MOVQ         offsets+56(FP), R11
+	VBROADCASTSD (R11)(R9*1), Y4
+	VSUBPD       Y4, Y3, Y3
+	VMASKMOVPD   Y3, Y0, (DI)(AX*1)
+	MOVQ         srcStride+16(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, BX
+	MOVQ         dstStride+72(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, DI
+	MOVQ         aheadStride+88(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, R8
+	ADDQ         $+8, R9
+	CMPQ         R9, R10
+	JLT          loop40
+
+skip39:
+skip38:
 done1:
+	CMPQ CX, SI
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (DX), Y0
+	VMOVNTPS Y0, (CX)
+	ADDQ     $+32, CX
+	ADDQ     $+32, DX
+	CMPQ     CX, SI
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func deviateAVX2F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int)
-TEXT ·deviateAVX2F32(SB), NOSPLIT, $0-96
-	MOVQ highs+40(FP), AX
-	MOVQ lows+48(FP), CX
-	MOVQ axis+0(FP), DX
-	CMPQ DX, $+0
+// func centerLinesAVX2F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, offsets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·centerLinesAVX2F32(SB), NOSPLIT, $0-120
+	MOVQ offsets+56(FP), AX
+	MOVQ to+96(FP), CX
+	MOVQ from+104(FP), DX
+	MOVQ toLen+112(FP), BX
+	SHLQ $0x02, BX
+	MOVQ CX, SI
+	ADDQ BX, SI
+	MOVQ axis+0(FP), BX
+	CMPQ BX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), DX
-	MOVQ dst+56(FP), BX
-	MOVQ ahead+80(FP), SI
-	MOVQ $+0, DI
-	MOVQ m+24(FP), R8
-	SHLQ $0x02, R8
-	CMPQ DI, R8
+	MOVQ src+8(FP), BX
+	MOVQ dst+64(FP), DI
+	MOVQ ahead+80(FP), R8
+	MOVQ $+0, R9
+	MOVQ m+24(FP), R10
+	SHLQ $0x02, R10
+	CMPQ R9, R10
 	JGE  skip3
 
 loop4:
-	VBROADCASTSS constants<>+232(SB), Y0
-	VMOVAPS      Y0, Y1
-	VMOVAPS      Y0, Y2
-	VMOVAPS      Y0, Y3
-	MOVQ         $+0, R9
-	MOVQ         n+32(FP), R10
-	SHLQ         $0x02, R10
-	MOVQ         R10, R11
-	SUBQ         $+128, R11
-	CMPQ         R9, R11
+	MOVQ         highs+40(FP), R11
+	VBROADCASTSS (R11)(R9*1), Y0
+	MOVQ         lows+48(FP), R11
+	VBROADCASTSS (R11)(R9*1), Y1
+	MOVQ         $+0, R11
+	MOVQ         n+32(FP), R12
+	SHLQ         $0x02, R12
+	MOVQ         R12, R13
+	SUBQ         $+128, R13
+	CMPQ         R11, R13
 	JGT          skip5
 
 loop6:
-	PREFETCHT0 (SI)(R9*1)
-	PREFETCHT0 64(SI)(R9*1)
-	VMOVUPS    (DX)(R9*1), Y4
-	VMOVUPS    32(DX)(R9*1), Y5
-	VMOVUPS    64(DX)(R9*1), Y6
-	VMOVUPS    96(DX)(R9*1), Y7
-	VMOVUPS    (AX)(R9*1), Y8
-	VMOVUPS    32(AX)(R9*1), Y9
-	VMOVUPS    64(AX)(R9*1), Y10
-	VMOVUPS    96(AX)(R9*1), Y11
-	VSUBPS     Y8, Y4, Y4
-	VSUBPS     Y9, Y5, Y5
-	VSUBPS     Y10, Y6, Y6
-	VSUBPS     Y11, Y7, Y7
-	VMOVUPS    (CX)(R9*1), Y8
-	VMOVUPS    32(CX)(R9*1), Y9
-	VMOVUPS    64(CX)(R9*1), Y10
-	VMOVUPS    96(CX)(R9*1), Y11
-	VSUBPS     Y8, Y4, Y4
-	VSUBPS     Y9, Y5, Y5
-	VSUBPS     Y10, Y6, Y6
-	VSUBPS     Y11, Y7, Y7
-	VMOVUPS    Y4, (BX)(R9*1)
-	VMOVUPS    Y5, 32(BX)(R9*1)
-	VMOVUPS    Y6, 64(BX)(R9*1)
-	VMOVUPS    Y7, 96(BX)(R9*1)
-	VADDPS     Y4, Y1, Y1
-	VADDPS     Y5, Y2, Y2
-	VADDPS     Y6, Y3, Y3
-	VADDPS     Y7, Y0, Y0
-	ADDQ       $+128, R9
-	CMPQ       R9, R11
-	JLE        loop6
+	PREFETCHT0 (R8)(R11*1)
+	PREFETCHT0 64(R8)(R11*1)
+	MOVQ       CX, R14
+	ADDQ       $+128, R14
+	CMPQ       R14, SI
+	JGT        skip8
+	VMOVUPS    (DX), Y2
+	VMOVNTPS   Y2, (CX)
+	VMOVUPS    32(DX), Y2
+	VMOVNTPS   Y2, 32(CX)
+	VMOVUPS    64(DX), Y2
+	VMOVNTPS   Y2, 64(CX)
+	VMOVUPS    96(DX), Y2
+	VMOVNTPS   Y2, 96(CX)
+	ADDQ       $+128, CX
+	ADDQ       $+128, DX
+	JMP        done7
 
-skip5:
-	MOVQ R10, R11
-	SUBQ $+32, R11
-	CMPQ R9, R11
-	JGT  skip7
+skip8:
+	CMPQ CX, SI
+	JGE  skip9
 
-loop8:
-	PREFETCHT0 (SI)(R9*1)
-	VMOVUPS    (DX)(R9*1), Y4
-	VMOVUPS    (AX)(R9*1), Y5
-	VSUBPS     Y5, Y4, Y4
-	VMOVUPS    (CX)(R9*1), Y5
-	VSUBPS     Y5, Y4, Y4
-	VMOVUPS    Y4, (BX)(R9*1)
-	VADDPS     Y4, Y1, Y1
-	ADDQ       $+32, R9
-	CMPQ       R9, R11
-	JLE        loop8
-
-skip7:
-	CMPQ       R9, R10
-	JGE        skip9
-	SUBQ       R9, R10
-	LEAQ       constants<>+160(SB), R11
-	SUBQ       R10, R11
-	VMOVUPS    (R11), Y4
-	PREFETCHT0 (SI)(R9*1)
-	VMASKMOVPS (DX)(R9*1), Y4, Y5
-	VMASKMOVPS (AX)(R9*1), Y4, Y6
-	VSUBPS     Y6, Y5, Y5
-	VMASKMOVPS (CX)(R9*1), Y4, Y6
-	VSUBPS     Y6, Y5, Y5
-	VMASKMOVPS Y5, Y4, (BX)(R9*1)
-	VADDPS     Y5, Y1, Y5
-	VBLENDVPS  Y4, Y5, Y1, Y1
+loop10:
+	VMOVUPS  (DX), Y2
+	VMOVNTPS Y2, (CX)
+	ADDQ     $+32, CX
+	ADDQ     $+32, DX
+	CMPQ     CX, SI
+	JLT      loop10
 
 skip9:
-	VADDPS     Y3, Y1, Y1
-	VADDPS     Y0, Y2, Y0
-	VADDPS     Y0, Y1, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	MOVQ       sums+72(FP), R9
-	VMOVSS     X0, (R9)(DI*1)
-	MOVQ       srcStride+16(FP), R9
-	SHLQ       $0x02, R9
-	ADDQ       R9, DX
-	MOVQ       dstStride+64(FP), R9
-	SHLQ       $0x02, R9
-	ADDQ       R9, BX
-	MOVQ       aheadStride+88(FP), R9
-	SHLQ       $0x02, R9
-	ADDQ       R9, SI
-	ADDQ       $+4, DI
-	CMPQ       DI, R8
-	JLT        loop4
+done7:
+	VMOVUPS (BX)(R11*1), Y2
+	VMOVUPS 32(BX)(R11*1), Y3
+	VMOVUPS 64(BX)(R11*1), Y4
+	VMOVUPS 96(BX)(R11*1), Y5
+	VSUBPS  Y0, Y2, Y2
+	VSUBPS  Y0, Y3, Y3
+	VSUBPS  Y0, Y4, Y4
+	VSUBPS  Y0, Y5, Y5
+	VSUBPS  Y1, Y2, Y2
+	VSUBPS  Y1, Y3, Y3
+	VSUBPS  Y1, Y4, Y4
+	VSUBPS  Y1, Y5, Y5
+	VMOVUPS (AX)(R11*1), Y6
+	VMOVUPS 32(AX)(R11*1), Y7
+	VMOVUPS 64(AX)(R11*1), Y8
+	VMOVUPS 96(AX)(R11*1), Y9
+	VSUBPS  Y6, Y2, Y2
+	VSUBPS  Y7, Y3, Y3
+	VSUBPS  Y8, Y4, Y4
+	VSUBPS  Y9, Y5, Y5
+	VMOVUPS Y2, (DI)(R11*1)
+	VMOVUPS Y3, 32(DI)(R11*1)
+	VMOVUPS Y4, 64(DI)(R11*1)
+	VMOVUPS Y5, 96(DI)(R11*1)
+	ADDQ    $+128, R11
+	CMPQ    R11, R13
+	JLE     loop6
+
+skip5:
+	MOVQ R12, R13
+	SUBQ $+32, R13
+	CMPQ R11, R13
+	JGT  skip11
+
+loop12:
+	PREFETCHT0 (R8)(R11*1)
+	MOVQ       CX, R14
+	ADDQ       $+32, R14
+	CMPQ       R14, SI
+	JGT        skip14
+	VMOVUPS    (DX), Y2
+	VMOVNTPS   Y2, (CX)
+	ADDQ       $+32, CX
+	ADDQ       $+32, DX
+	JMP        done13
+
+skip14:
+	CMPQ CX, SI
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (DX), Y2
+	VMOVNTPS Y2, (CX)
+	ADDQ     $+32, CX
+	ADDQ     $+32, DX
+	CMPQ     CX, SI
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS (BX)(R11*1), Y2
+	VSUBPS  Y0, Y2, Y2
+	VSUBPS  Y1, Y2, Y2
+	VMOVUPS (AX)(R11*1), Y3
+	VSUBPS  Y3, Y2, Y2
+	VMOVUPS Y2, (DI)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, R13
+	JLE     loop12
+
+skip11:
+	CMPQ       R11, R12
+	JGE        skip17
+	SUBQ       R11, R12
+	LEAQ       constants<>+160(SB), R13
+	SUBQ       R12, R13
+	VMOVUPS    (R13), Y2
+	PREFETCHT0 (R8)(R11*1)
+	MOVQ       CX, R12
+	ADDQ       $+32, R12
+	CMPQ       R12, SI
+	JGT        skip19
+	VMOVUPS    (DX), Y3
+	VMOVNTPS   Y3, (CX)
+	ADDQ       $+32, CX
+	ADDQ       $+32, DX
+	JMP        done18
+
+skip19:
+	CMPQ CX, SI
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (DX), Y3
+	VMOVNTPS Y3, (CX)
+	ADDQ     $+32, CX
+	ADDQ     $+32, DX
+	CMPQ     CX, SI
+	JLT      loop21
+
+skip20:
+done18:
+	VMASKMOVPS (BX)(R11*1), Y2, Y3
+	VSUBPS     Y0, Y3, Y0
+	VSUBPS     Y1, Y0, Y0
+	VMASKMOVPS (AX)(R11*1), Y2, Y1
+	VSUBPS     Y1, Y0, Y0
+	VMASKMOVPS Y0, Y2, (DI)(R11*1)
+
+skip17:
+	MOVQ srcStride+16(FP), R11
+	SHLQ $0x02, R11
+	ADDQ R11, BX
+	MOVQ dstStride+72(FP), R11
+	SHLQ $0x02, R11
+	ADDQ R11, DI
+	MOVQ aheadStride+88(FP), R11
+	SHLQ $0x02, R11
+	ADDQ R11, R8
+	ADDQ $+4, R9
+	CMPQ R9, R10
+	JLT  loop4
 
 skip3:
 	JMP done1
 
 skip2:
 	MOVQ $+0, AX
-	MOVQ n+32(FP), CX
-	SHLQ $0x02, CX
-	MOVQ CX, DI
-	SUBQ $+128, DI
-	CMPQ AX, DI
-	JGT  skip10
+	MOVQ n+32(FP), BX
+	MOVQ BX, R9
+	SHLQ $0x02, R9
+	MOVQ R9, R10
+	SUBQ $+128, R10
+	CMPQ AX, R10
+	JGT  skip22
 
-loop11:
-	VBROADCASTSS constants<>+232(SB), Y0
-	VMOVAPS      Y0, Y1
-	VMOVAPS      Y0, Y2
-	VMOVAPS      Y0, Y3
-	MOVQ         src+8(FP), DX
-	MOVQ         dst+56(FP), BX
-	MOVQ         ahead+80(FP), SI
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x02, R9
-	CMPQ         R8, R9
-	JGE          skip12
+loop23:
+	MOVQ    highs+40(FP), BX
+	VMOVUPS (BX)(AX*1), Y0
+	VMOVUPS 32(BX)(AX*1), Y1
+	VMOVUPS 64(BX)(AX*1), Y2
+	VMOVUPS 96(BX)(AX*1), Y3
+	MOVQ    lows+48(FP), BX
+	VMOVUPS (BX)(AX*1), Y4
+	VMOVUPS 32(BX)(AX*1), Y5
+	VMOVUPS 64(BX)(AX*1), Y6
+	VMOVUPS 96(BX)(AX*1), Y7
+	MOVQ    src+8(FP), BX
+	MOVQ    dst+64(FP), DI
+	MOVQ    ahead+80(FP), R8
+	MOVQ    $+0, R11
+	MOVQ    m+24(FP), R12
+	SHLQ    $0x02, R12
+	CMPQ    R11, R12
+	JGE     skip24
 
-loop13:
-	PREFETCHT0   (SI)(AX*1)
-	PREFETCHT0   64(SI)(AX*1)
-	VMOVUPS      (DX)(AX*1), Y4
-	VMOVUPS      32(DX)(AX*1), Y5
-	VMOVUPS      64(DX)(AX*1), Y6
-	VMOVUPS      96(DX)(AX*1), Y7
-	MOVQ         highs+40(FP), R10
-	VBROADCASTSS (R10)(R8*1), Y8
-	VSUBPS       Y8, Y4, Y4
-	VSUBPS       Y8, Y5, Y5
-	VSUBPS       Y8, Y6, Y6
-	VSUBPS       Y8, Y7, Y7
-	MOVQ         lows+48(FP), R10
-	VBROADCASTSS (R10)(R8*1), Y8
-	VSUBPS       Y8, Y4, Y4
-	VSUBPS       Y8, Y5, Y5
-	VSUBPS       Y8, Y6, Y6
-	VSUBPS       Y8, Y7, Y7
-	VMOVUPS      Y4, (BX)(AX*1)
-	VMOVUPS      Y5, 32(BX)(AX*1)
-	VMOVUPS      Y6, 64(BX)(AX*1)
-	VMOVUPS      Y7, 96(BX)(AX*1)
-	VADDPS       Y4, Y1, Y1
-	VADDPS       Y5, Y2, Y2
-	VADDPS       Y6, Y3, Y3
-	VADDPS       Y7, Y0, Y0
-	MOVQ         srcStride+16(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, DX
-	MOVQ         dstStride+64(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, BX
-	MOVQ         aheadStride+88(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, SI
-	ADDQ         $+4, R8
-	CMPQ         R8, R9
-	JLT          loop13
+loop25:
+	PREFETCHT0 (R8)(AX*1)
+	PREFETCHT0 64(R8)(AX*1)
+	MOVQ       CX, R13
+	ADDQ       $+128, R13
+	CMPQ       R13, SI
+	JGT        skip27
+	VMOVUPS    (DX), Y8
+	VMOVNTPS   Y8, (CX)
+	VMOVUPS    32(DX), Y8
+	VMOVNTPS   Y8, 32(CX)
+	VMOVUPS    64(DX), Y8
+	VMOVNTPS   Y8, 64(CX)
+	VMOVUPS    96(DX), Y8
+	VMOVNTPS   Y8, 96(CX)
+	ADDQ       $+128, CX
+	ADDQ       $+128, DX
+	JMP        done26
 
-skip12:
-	MOVQ    sums+72(FP), DX
-	VMOVUPS Y1, (DX)(AX*1)
-	VMOVUPS Y2, 32(DX)(AX*1)
-	VMOVUPS Y3, 64(DX)(AX*1)
-	VMOVUPS Y0, 96(DX)(AX*1)
-	ADDQ    $+128, AX
-	CMPQ    AX, DI
-	JLE     loop11
+skip27:
+	CMPQ CX, SI
+	JGE  skip28
 
-skip10:
-	MOVQ CX, DI
-	SUBQ $+32, DI
-	CMPQ AX, DI
-	JGT  skip14
+loop29:
+	VMOVUPS  (DX), Y8
+	VMOVNTPS Y8, (CX)
+	ADDQ     $+32, CX
+	ADDQ     $+32, DX
+	CMPQ     CX, SI
+	JLT      loop29
 
-loop15:
-	VBROADCASTSS constants<>+232(SB), Y0
-	MOVQ         src+8(FP), DX
-	MOVQ         dst+56(FP), BX
-	MOVQ         ahead+80(FP), SI
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x02, R9
-	CMPQ         R8, R9
-	JGE          skip16
+skip28:
+done26:
+	VMOVUPS      (BX)(AX*1), Y8
+	VMOVUPS      32(BX)(AX*1), Y9
+	VMOVUPS      64(BX)(AX*1), Y10
+	VMOVUPS      96(BX)(AX*1), Y11
+	VSUBPS       Y0, Y8, Y8
+	VSUBPS       Y1, Y9, Y9
+	VSUBPS       Y2, Y10, Y10
+	VSUBPS       Y3, Y11, Y11
+	VSUBPS       Y4, Y8, Y8
+	VSUBPS       Y5, Y9, Y9
+	VSUBPS       Y6, Y10, Y10
+	VSUBPS       Y7, Y11, Y11
+	MOVQ         offsets+56(FP), R13
+	VBROADCASTSS (R13)(R11*1), Y12
+	VSUBPS       Y12, Y8, Y8
+	VSUBPS       Y12, Y9, Y9
+	VSUBPS       Y12, Y10, Y10
+	VSUBPS       Y12, Y11, Y11
+	VMOVUPS      Y8, (DI)(AX*1)
+	VMOVUPS      Y9, 32(DI)(AX*1)
+	VMOVUPS      Y10, 64(DI)(AX*1)
+	VMOVUPS      Y11, 96(DI)(AX*1)
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, BX
+	MOVQ         dstStride+72(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DI
+	MOVQ         aheadStride+88(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, R8
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JLT          loop25
 
-loop17:
-	PREFETCHT0   (SI)(AX*1)
-	VMOVUPS      (DX)(AX*1), Y1
-	MOVQ         highs+40(FP), R10
-	VBROADCASTSS (R10)(R8*1), Y2
-	VSUBPS       Y2, Y1, Y1
-	MOVQ         lows+48(FP), R10
-	VBROADCASTSS (R10)(R8*1), Y2
-	VSUBPS       Y2, Y1, Y1
-	VMOVUPS      Y1, (BX)(AX*1)
-	VADDPS       Y1, Y0, Y0
-	MOVQ         srcStride+16(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, DX
-	MOVQ         dstStride+64(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, BX
-	MOVQ         aheadStride+88(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, SI
-	ADDQ         $+4, R8
-	CMPQ         R8, R9
-	JLT          loop17
+skip24:
+	ADDQ $+128, AX
+	CMPQ AX, R10
+	JLE  loop23
 
-skip16:
-	MOVQ    sums+72(FP), DX
-	VMOVUPS Y0, (DX)(AX*1)
-	ADDQ    $+32, AX
-	CMPQ    AX, DI
-	JLE     loop15
+skip22:
+	MOVQ R9, R10
+	SUBQ $+32, R10
+	CMPQ AX, R10
+	JGT  skip30
 
-skip14:
-	CMPQ         AX, CX
-	JGE          skip18
-	SUBQ         AX, CX
-	LEAQ         constants<>+160(SB), DX
-	SUBQ         CX, DX
-	VMOVUPS      (DX), Y0
-	VBROADCASTSS constants<>+232(SB), Y1
-	MOVQ         src+8(FP), DX
-	MOVQ         dst+56(FP), BX
-	MOVQ         ahead+80(FP), SI
-	MOVQ         $+0, CX
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x02, DI
-	CMPQ         CX, DI
-	JGE          skip19
+loop31:
+	MOVQ    highs+40(FP), BX
+	VMOVUPS (BX)(AX*1), Y0
+	MOVQ    lows+48(FP), BX
+	VMOVUPS (BX)(AX*1), Y1
+	MOVQ    src+8(FP), BX
+	MOVQ    dst+64(FP), DI
+	MOVQ    ahead+80(FP), R8
+	MOVQ    $+0, R11
+	MOVQ    m+24(FP), R12
+	SHLQ    $0x02, R12
+	CMPQ    R11, R12
+	JGE     skip32
 
-loop20:
-	PREFETCHT0   (SI)(AX*1)
-	VMASKMOVPS   (DX)(AX*1), Y0, Y2
-	MOVQ         highs+40(FP), R8
-	VBROADCASTSS (R8)(CX*1), Y3
+loop33:
+	PREFETCHT0 (R8)(AX*1)
+	MOVQ       CX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, SI
+	JGT        skip35
+	VMOVUPS    (DX), Y2
+	VMOVNTPS   Y2, (CX)
+	ADDQ       $+32, CX
+	ADDQ       $+32, DX
+	JMP        done34
+
+skip35:
+	CMPQ CX, SI
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (DX), Y2
+	VMOVNTPS Y2, (CX)
+	ADDQ     $+32, CX
+	ADDQ     $+32, DX
+	CMPQ     CX, SI
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS      (BX)(AX*1), Y2
+	VSUBPS       Y0, Y2, Y2
+	VSUBPS       Y1, Y2, Y2
+	MOVQ         offsets+56(FP), R13
+	VBROADCASTSS (R13)(R11*1), Y3
 	VSUBPS       Y3, Y2, Y2
-	MOVQ         lows+48(FP), R8
-	VBROADCASTSS (R8)(CX*1), Y3
-	VSUBPS       Y3, Y2, Y2
-	VMASKMOVPS   Y2, Y0, (BX)(AX*1)
-	VADDPS       Y2, Y1, Y1
-	MOVQ         srcStride+16(FP), R8
-	SHLQ         $0x02, R8
-	ADDQ         R8, DX
-	MOVQ         dstStride+64(FP), R8
-	SHLQ         $0x02, R8
-	ADDQ         R8, BX
-	MOVQ         aheadStride+88(FP), R8
-	SHLQ         $0x02, R8
-	ADDQ         R8, SI
-	ADDQ         $+4, CX
-	CMPQ         CX, DI
-	JLT          loop20
+	VMOVUPS      Y2, (DI)(AX*1)
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, BX
+	MOVQ         dstStride+72(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DI
+	MOVQ         aheadStride+88(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, R8
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JLT          loop33
 
-skip19:
-	MOVQ       sums+72(FP), CX
-	VMASKMOVPS Y1, Y0, (CX)(AX*1)
+skip32:
+	ADDQ $+32, AX
+	CMPQ AX, R10
+	JLE  loop31
 
-skip18:
+skip30:
+	CMPQ       AX, R9
+	JGE        skip38
+	SUBQ       AX, R9
+	LEAQ       constants<>+160(SB), BX
+	SUBQ       R9, BX
+	VMOVUPS    (BX), Y0
+	MOVQ       highs+40(FP), BX
+	VMASKMOVPS (BX)(AX*1), Y0, Y1
+	MOVQ       lows+48(FP), BX
+	VMASKMOVPS (BX)(AX*1), Y0, Y2
+	MOVQ       src+8(FP), BX
+	MOVQ       dst+64(FP), DI
+	MOVQ       ahead+80(FP), R8
+	MOVQ       $+0, R9
+	MOVQ       m+24(FP), R10
+	SHLQ       $0x02, R10
+	CMPQ       R9, R10
+	JGE        skip39
+
+loop40:
+	PREFETCHT0 (R8)(AX*1)
+	MOVQ       CX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, SI
+	JGT        skip42
+	VMOVUPS    (DX), Y3
+	VMOVNTPS   Y3, (CX)
+	ADDQ       $+32, CX
+	ADDQ       $+32, DX
+	JMP        done41
+
+skip42:
+	CMPQ CX, SI
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (DX), Y3
+	VMOVNTPS Y3, (CX)
+	ADDQ     $+32, CX
+	ADDQ     $+32, DX
+	CMPQ     CX, SI
+	JLT      loop44
+
+skip43:
+done41:
+	VMASKMOVPS   (BX)(AX*1), Y0, Y3
+	VSUBPS       Y1, Y3, Y3
+	VSUBPS       Y2, Y3, Y3
+	MOVQ         offsets+56(FP), R11
+	VBROADCASTSS (R11)(R9*1), Y4
+	VSUBPS       Y4, Y3, Y3
+	VMASKMOVPS   Y3, Y0, (DI)(AX*1)
+	MOVQ         srcStride+16(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, BX
+	MOVQ         dstStride+72(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, DI
+	MOVQ         aheadStride+88(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, R8
+	ADDQ         $+4, R9
+	CMPQ         R9, R10
+	JLT          loop40
+
+skip39:
+skip38:
 done1:
+	CMPQ CX, SI
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (DX), Y0
+	VMOVNTPS Y0, (CX)
+	ADDQ     $+32, CX
+	ADDQ     $+32, DX
+	CMPQ     CX, SI
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 

@@ -34,45 +34,49 @@ loop4:
 	JGT    skip5
 
 loop6:
-	VMOVUPS (AX)(BX*1), Z8
-	VMOVUPS 64(AX)(BX*1), Z9
-	VMOVUPS 128(AX)(BX*1), Z10
-	VMOVUPS 192(AX)(BX*1), Z11
-	VADDPD  Z8, Z0, Z12
-	VADDPD  Z9, Z1, Z13
-	VADDPD  Z10, Z2, Z14
-	VADDPD  Z11, Z3, Z15
-	VSUBPD  Z0, Z12, Z16
-	VSUBPD  Z1, Z13, Z17
-	VSUBPD  Z2, Z14, Z18
-	VSUBPD  Z3, Z15, Z19
-	VSUBPD  Z16, Z12, Z20
-	VSUBPD  Z17, Z13, Z21
-	VSUBPD  Z18, Z14, Z22
-	VSUBPD  Z19, Z15, Z23
-	VSUBPD  Z20, Z0, Z0
-	VSUBPD  Z21, Z1, Z1
-	VSUBPD  Z22, Z2, Z2
-	VSUBPD  Z23, Z3, Z3
-	VSUBPD  Z16, Z8, Z8
-	VSUBPD  Z17, Z9, Z9
-	VSUBPD  Z18, Z10, Z10
-	VSUBPD  Z19, Z11, Z11
-	VADDPD  Z8, Z0, Z0
-	VADDPD  Z9, Z1, Z1
-	VADDPD  Z10, Z2, Z2
-	VADDPD  Z11, Z3, Z3
-	VADDPD  Z0, Z4, Z4
-	VADDPD  Z1, Z5, Z5
-	VADDPD  Z2, Z6, Z6
-	VADDPD  Z3, Z7, Z7
-	VMOVAPS Z12, Z0
-	VMOVAPS Z13, Z1
-	VMOVAPS Z14, Z2
-	VMOVAPS Z15, Z3
-	ADDQ    $+256, BX
-	CMPQ    BX, DI
-	JLE     loop6
+	PREFETCHT0 1024(AX)(BX*1)
+	PREFETCHT0 1088(AX)(BX*1)
+	PREFETCHT0 1152(AX)(BX*1)
+	PREFETCHT0 1216(AX)(BX*1)
+	VMOVUPS    (AX)(BX*1), Z8
+	VMOVUPS    64(AX)(BX*1), Z9
+	VMOVUPS    128(AX)(BX*1), Z10
+	VMOVUPS    192(AX)(BX*1), Z11
+	VADDPD     Z8, Z0, Z12
+	VADDPD     Z9, Z1, Z13
+	VADDPD     Z10, Z2, Z14
+	VADDPD     Z11, Z3, Z15
+	VSUBPD     Z0, Z12, Z16
+	VSUBPD     Z1, Z13, Z17
+	VSUBPD     Z2, Z14, Z18
+	VSUBPD     Z3, Z15, Z19
+	VSUBPD     Z16, Z12, Z20
+	VSUBPD     Z17, Z13, Z21
+	VSUBPD     Z18, Z14, Z22
+	VSUBPD     Z19, Z15, Z23
+	VSUBPD     Z20, Z0, Z0
+	VSUBPD     Z21, Z1, Z1
+	VSUBPD     Z22, Z2, Z2
+	VSUBPD     Z23, Z3, Z3
+	VSUBPD     Z16, Z8, Z8
+	VSUBPD     Z17, Z9, Z9
+	VSUBPD     Z18, Z10, Z10
+	VSUBPD     Z19, Z11, Z11
+	VADDPD     Z8, Z0, Z0
+	VADDPD     Z9, Z1, Z1
+	VADDPD     Z10, Z2, Z2
+	VADDPD     Z11, Z3, Z3
+	VADDPD     Z0, Z4, Z4
+	VADDPD     Z1, Z5, Z5
+	VADDPD     Z2, Z6, Z6
+	VADDPD     Z3, Z7, Z7
+	VMOVAPS    Z12, Z0
+	VMOVAPS    Z13, Z1
+	VMOVAPS    Z14, Z2
+	VMOVAPS    Z15, Z3
+	ADDQ       $+256, BX
+	CMPQ       BX, DI
+	JLE        loop6
 
 skip5:
 	MOVQ SI, DI
@@ -81,36 +85,38 @@ skip5:
 	JGT  skip7
 
 loop8:
-	VMOVUPS (AX)(BX*1), Z8
-	VADDPD  Z8, Z0, Z9
-	VSUBPD  Z0, Z9, Z10
-	VSUBPD  Z10, Z9, Z11
-	VSUBPD  Z11, Z0, Z0
-	VSUBPD  Z10, Z8, Z8
-	VADDPD  Z8, Z0, Z0
-	VADDPD  Z0, Z4, Z4
-	VMOVAPS Z9, Z0
-	ADDQ    $+64, BX
-	CMPQ    BX, DI
-	JLE     loop8
+	PREFETCHT0 1024(AX)(BX*1)
+	VMOVUPS    (AX)(BX*1), Z8
+	VADDPD     Z8, Z0, Z9
+	VSUBPD     Z0, Z9, Z10
+	VSUBPD     Z10, Z9, Z11
+	VSUBPD     Z11, Z0, Z0
+	VSUBPD     Z10, Z8, Z8
+	VADDPD     Z8, Z0, Z0
+	VADDPD     Z0, Z4, Z4
+	VMOVAPS    Z9, Z0
+	ADDQ       $+64, BX
+	CMPQ       BX, DI
+	JLE        loop8
 
 skip7:
-	CMPQ      BX, SI
-	JGE       skip9
-	SUBQ      BX, SI
-	SHRQ      $0x03, SI
-	MOVQ      $-1, DI
-	BZHIQ     SI, DI, DI
-	KMOVW     DI, K1
-	VMOVUPD.Z (AX)(BX*1), K1, Z8
-	VADDPD    Z8, Z0, Z9
-	VSUBPD    Z0, Z9, Z10
-	VSUBPD    Z10, Z9, Z11
-	VSUBPD    Z11, Z0, Z0
-	VSUBPD    Z10, Z8, Z8
-	VADDPD    Z8, Z0, Z0
-	VADDPD    Z0, Z4, Z4
-	VMOVAPS   Z9, Z0
+	CMPQ       BX, SI
+	JGE        skip9
+	SUBQ       BX, SI
+	SHRQ       $0x03, SI
+	MOVQ       $-1, DI
+	BZHIQ      SI, DI, DI
+	KMOVW      DI, K1
+	PREFETCHT0 1024(AX)(BX*1)
+	VMOVUPD.Z  (AX)(BX*1), K1, Z8
+	VADDPD     Z8, Z0, Z9
+	VSUBPD     Z0, Z9, Z10
+	VSUBPD     Z10, Z9, Z11
+	VSUBPD     Z11, Z0, Z0
+	VSUBPD     Z10, Z8, Z8
+	VADDPD     Z8, Z0, Z0
+	VADDPD     Z0, Z4, Z4
+	VMOVAPS    Z9, Z0
 
 skip9:
 	VADDPD       Z1, Z0, Z8
@@ -245,48 +251,52 @@ loop11:
 	JGE    skip12
 
 loop13:
-	VMOVUPS (AX)(CX*1), Z8
-	VMOVUPS 64(AX)(CX*1), Z9
-	VMOVUPS 128(AX)(CX*1), Z10
-	VMOVUPS 192(AX)(CX*1), Z11
-	VADDPD  Z8, Z0, Z12
-	VADDPD  Z9, Z1, Z13
-	VADDPD  Z10, Z2, Z14
-	VADDPD  Z11, Z3, Z15
-	VSUBPD  Z0, Z12, Z16
-	VSUBPD  Z1, Z13, Z17
-	VSUBPD  Z2, Z14, Z18
-	VSUBPD  Z3, Z15, Z19
-	VSUBPD  Z16, Z12, Z20
-	VSUBPD  Z17, Z13, Z21
-	VSUBPD  Z18, Z14, Z22
-	VSUBPD  Z19, Z15, Z23
-	VSUBPD  Z20, Z0, Z0
-	VSUBPD  Z21, Z1, Z1
-	VSUBPD  Z22, Z2, Z2
-	VSUBPD  Z23, Z3, Z3
-	VSUBPD  Z16, Z8, Z8
-	VSUBPD  Z17, Z9, Z9
-	VSUBPD  Z18, Z10, Z10
-	VSUBPD  Z19, Z11, Z11
-	VADDPD  Z8, Z0, Z0
-	VADDPD  Z9, Z1, Z1
-	VADDPD  Z10, Z2, Z2
-	VADDPD  Z11, Z3, Z3
-	VADDPD  Z0, Z4, Z4
-	VADDPD  Z1, Z5, Z5
-	VADDPD  Z2, Z6, Z6
-	VADDPD  Z3, Z7, Z7
-	VMOVAPS Z12, Z0
-	VMOVAPS Z13, Z1
-	VMOVAPS Z14, Z2
-	VMOVAPS Z15, Z3
-	MOVQ    srcStride+16(FP), R8
-	SHLQ    $0x03, R8
-	ADDQ    R8, AX
-	ADDQ    $+8, SI
-	CMPQ    SI, DI
-	JLT     loop13
+	PREFETCHT0 1024(AX)(CX*1)
+	PREFETCHT0 1088(AX)(CX*1)
+	PREFETCHT0 1152(AX)(CX*1)
+	PREFETCHT0 1216(AX)(CX*1)
+	VMOVUPS    (AX)(CX*1), Z8
+	VMOVUPS    64(AX)(CX*1), Z9
+	VMOVUPS    128(AX)(CX*1), Z10
+	VMOVUPS    192(AX)(CX*1), Z11
+	VADDPD     Z8, Z0, Z12
+	VADDPD     Z9, Z1, Z13
+	VADDPD     Z10, Z2, Z14
+	VADDPD     Z11, Z3, Z15
+	VSUBPD     Z0, Z12, Z16
+	VSUBPD     Z1, Z13, Z17
+	VSUBPD     Z2, Z14, Z18
+	VSUBPD     Z3, Z15, Z19
+	VSUBPD     Z16, Z12, Z20
+	VSUBPD     Z17, Z13, Z21
+	VSUBPD     Z18, Z14, Z22
+	VSUBPD     Z19, Z15, Z23
+	VSUBPD     Z20, Z0, Z0
+	VSUBPD     Z21, Z1, Z1
+	VSUBPD     Z22, Z2, Z2
+	VSUBPD     Z23, Z3, Z3
+	VSUBPD     Z16, Z8, Z8
+	VSUBPD     Z17, Z9, Z9
+	VSUBPD     Z18, Z10, Z10
+	VSUBPD     Z19, Z11, Z11
+	VADDPD     Z8, Z0, Z0
+	VADDPD     Z9, Z1, Z1
+	VADDPD     Z10, Z2, Z2
+	VADDPD     Z11, Z3, Z3
+	VADDPD     Z0, Z4, Z4
+	VADDPD     Z1, Z5, Z5
+	VADDPD     Z2, Z6, Z6
+	VADDPD     Z3, Z7, Z7
+	VMOVAPS    Z12, Z0
+	VMOVAPS    Z13, Z1
+	VMOVAPS    Z14, Z2
+	VMOVAPS    Z15, Z3
+	MOVQ       srcStride+16(FP), R8
+	SHLQ       $0x03, R8
+	ADDQ       R8, AX
+	ADDQ       $+8, SI
+	CMPQ       SI, DI
+	JLT        loop13
 
 skip12:
 	MOVQ         highs+40(FP), AX
@@ -414,21 +424,22 @@ loop15:
 	JGE    skip16
 
 loop17:
-	VMOVUPS (AX)(CX*1), Z2
-	VADDPD  Z2, Z0, Z3
-	VSUBPD  Z0, Z3, Z4
-	VSUBPD  Z4, Z3, Z5
-	VSUBPD  Z5, Z0, Z0
-	VSUBPD  Z4, Z2, Z2
-	VADDPD  Z2, Z0, Z0
-	VADDPD  Z0, Z1, Z1
-	VMOVAPS Z3, Z0
-	MOVQ    srcStride+16(FP), R8
-	SHLQ    $0x03, R8
-	ADDQ    R8, AX
-	ADDQ    $+8, SI
-	CMPQ    SI, DI
-	JLT     loop17
+	PREFETCHT0 1024(AX)(CX*1)
+	VMOVUPS    (AX)(CX*1), Z2
+	VADDPD     Z2, Z0, Z3
+	VSUBPD     Z0, Z3, Z4
+	VSUBPD     Z4, Z3, Z5
+	VSUBPD     Z5, Z0, Z0
+	VSUBPD     Z4, Z2, Z2
+	VADDPD     Z2, Z0, Z0
+	VADDPD     Z0, Z1, Z1
+	VMOVAPS    Z3, Z0
+	MOVQ       srcStride+16(FP), R8
+	SHLQ       $0x03, R8
+	ADDQ       R8, AX
+	ADDQ       $+8, SI
+	CMPQ       SI, DI
+	JLT        loop17
 
 skip16:
 	MOVQ         highs+40(FP), AX
@@ -485,21 +496,22 @@ skip14:
 	JGE    skip19
 
 loop20:
-	VMOVUPD.Z (AX)(CX*1), K1, Z2
-	VADDPD    Z2, Z0, Z3
-	VSUBPD    Z0, Z3, Z4
-	VSUBPD    Z4, Z3, Z5
-	VSUBPD    Z5, Z0, Z0
-	VSUBPD    Z4, Z2, Z2
-	VADDPD    Z2, Z0, Z0
-	VADDPD    Z0, Z1, Z1
-	VMOVAPS   Z3, Z0
-	MOVQ      srcStride+16(FP), SI
-	SHLQ      $0x03, SI
-	ADDQ      SI, AX
-	ADDQ      $+8, DX
-	CMPQ      DX, BX
-	JLT       loop20
+	PREFETCHT0 1024(AX)(CX*1)
+	VMOVUPD.Z  (AX)(CX*1), K1, Z2
+	VADDPD     Z2, Z0, Z3
+	VSUBPD     Z0, Z3, Z4
+	VSUBPD     Z4, Z3, Z5
+	VSUBPD     Z5, Z0, Z0
+	VSUBPD     Z4, Z2, Z2
+	VADDPD     Z2, Z0, Z0
+	VADDPD     Z0, Z1, Z1
+	VMOVAPS    Z3, Z0
+	MOVQ       srcStride+16(FP), SI
+	SHLQ       $0x03, SI
+	ADDQ       SI, AX
+	ADDQ       $+8, DX
+	CMPQ       DX, BX
+	JLT        loop20
 
 skip19:
 	MOVQ         highs+40(FP), AX
@@ -570,45 +582,49 @@ loop4:
 	JGT    skip5
 
 loop6:
-	VMOVUPS (AX)(BX*1), Z8
-	VMOVUPS 64(AX)(BX*1), Z9
-	VMOVUPS 128(AX)(BX*1), Z10
-	VMOVUPS 192(AX)(BX*1), Z11
-	VADDPS  Z8, Z0, Z12
-	VADDPS  Z9, Z1, Z13
-	VADDPS  Z10, Z2, Z14
-	VADDPS  Z11, Z3, Z15
-	VSUBPS  Z0, Z12, Z16
-	VSUBPS  Z1, Z13, Z17
-	VSUBPS  Z2, Z14, Z18
-	VSUBPS  Z3, Z15, Z19
-	VSUBPS  Z16, Z12, Z20
-	VSUBPS  Z17, Z13, Z21
-	VSUBPS  Z18, Z14, Z22
-	VSUBPS  Z19, Z15, Z23
-	VSUBPS  Z20, Z0, Z0
-	VSUBPS  Z21, Z1, Z1
-	VSUBPS  Z22, Z2, Z2
-	VSUBPS  Z23, Z3, Z3
-	VSUBPS  Z16, Z8, Z8
-	VSUBPS  Z17, Z9, Z9
-	VSUBPS  Z18, Z10, Z10
-	VSUBPS  Z19, Z11, Z11
-	VADDPS  Z8, Z0, Z0
-	VADDPS  Z9, Z1, Z1
-	VADDPS  Z10, Z2, Z2
-	VADDPS  Z11, Z3, Z3
-	VADDPS  Z0, Z4, Z4
-	VADDPS  Z1, Z5, Z5
-	VADDPS  Z2, Z6, Z6
-	VADDPS  Z3, Z7, Z7
-	VMOVAPS Z12, Z0
-	VMOVAPS Z13, Z1
-	VMOVAPS Z14, Z2
-	VMOVAPS Z15, Z3
-	ADDQ    $+256, BX
-	CMPQ    BX, DI
-	JLE     loop6
+	PREFETCHT0 1024(AX)(BX*1)
+	PREFETCHT0 1088(AX)(BX*1)
+	PREFETCHT0 1152(AX)(BX*1)
+	PREFETCHT0 1216(AX)(BX*1)
+	VMOVUPS    (AX)(BX*1), Z8
+	VMOVUPS    64(AX)(BX*1), Z9
+	VMOVUPS    128(AX)(BX*1), Z10
+	VMOVUPS    192(AX)(BX*1), Z11
+	VADDPS     Z8, Z0, Z12
+	VADDPS     Z9, Z1, Z13
+	VADDPS     Z10, Z2, Z14
+	VADDPS     Z11, Z3, Z15
+	VSUBPS     Z0, Z12, Z16
+	VSUBPS     Z1, Z13, Z17
+	VSUBPS     Z2, Z14, Z18
+	VSUBPS     Z3, Z15, Z19
+	VSUBPS     Z16, Z12, Z20
+	VSUBPS     Z17, Z13, Z21
+	VSUBPS     Z18, Z14, Z22
+	VSUBPS     Z19, Z15, Z23
+	VSUBPS     Z20, Z0, Z0
+	VSUBPS     Z21, Z1, Z1
+	VSUBPS     Z22, Z2, Z2
+	VSUBPS     Z23, Z3, Z3
+	VSUBPS     Z16, Z8, Z8
+	VSUBPS     Z17, Z9, Z9
+	VSUBPS     Z18, Z10, Z10
+	VSUBPS     Z19, Z11, Z11
+	VADDPS     Z8, Z0, Z0
+	VADDPS     Z9, Z1, Z1
+	VADDPS     Z10, Z2, Z2
+	VADDPS     Z11, Z3, Z3
+	VADDPS     Z0, Z4, Z4
+	VADDPS     Z1, Z5, Z5
+	VADDPS     Z2, Z6, Z6
+	VADDPS     Z3, Z7, Z7
+	VMOVAPS    Z12, Z0
+	VMOVAPS    Z13, Z1
+	VMOVAPS    Z14, Z2
+	VMOVAPS    Z15, Z3
+	ADDQ       $+256, BX
+	CMPQ       BX, DI
+	JLE        loop6
 
 skip5:
 	MOVQ SI, DI
@@ -617,36 +633,38 @@ skip5:
 	JGT  skip7
 
 loop8:
-	VMOVUPS (AX)(BX*1), Z8
-	VADDPS  Z8, Z0, Z9
-	VSUBPS  Z0, Z9, Z10
-	VSUBPS  Z10, Z9, Z11
-	VSUBPS  Z11, Z0, Z0
-	VSUBPS  Z10, Z8, Z8
-	VADDPS  Z8, Z0, Z0
-	VADDPS  Z0, Z4, Z4
-	VMOVAPS Z9, Z0
-	ADDQ    $+64, BX
-	CMPQ    BX, DI
-	JLE     loop8
+	PREFETCHT0 1024(AX)(BX*1)
+	VMOVUPS    (AX)(BX*1), Z8
+	VADDPS     Z8, Z0, Z9
+	VSUBPS     Z0, Z9, Z10
+	VSUBPS     Z10, Z9, Z11
+	VSUBPS     Z11, Z0, Z0
+	VSUBPS     Z10, Z8, Z8
+	VADDPS     Z8, Z0, Z0
+	VADDPS     Z0, Z4, Z4
+	VMOVAPS    Z9, Z0
+	ADDQ       $+64, BX
+	CMPQ       BX, DI
+	JLE        loop8
 
 skip7:
-	CMPQ      BX, SI
-	JGE       skip9
-	SUBQ      BX, SI
-	SHRQ      $0x02, SI
-	MOVQ      $-1, DI
-	BZHIQ     SI, DI, DI
-	KMOVW     DI, K1
-	VMOVUPS.Z (AX)(BX*1), K1, Z8
-	VADDPS    Z8, Z0, Z9
-	VSUBPS    Z0, Z9, Z10
-	VSUBPS    Z10, Z9, Z11
-	VSUBPS    Z11, Z0, Z0
-	VSUBPS    Z10, Z8, Z8
-	VADDPS    Z8, Z0, Z0
-	VADDPS    Z0, Z4, Z4
-	VMOVAPS   Z9, Z0
+	CMPQ       BX, SI
+	JGE        skip9
+	SUBQ       BX, SI
+	SHRQ       $0x02, SI
+	MOVQ       $-1, DI
+	BZHIQ      SI, DI, DI
+	KMOVW      DI, K1
+	PREFETCHT0 1024(AX)(BX*1)
+	VMOVUPS.Z  (AX)(BX*1), K1, Z8
+	VADDPS     Z8, Z0, Z9
+	VSUBPS     Z0, Z9, Z10
+	VSUBPS     Z10, Z9, Z11
+	VSUBPS     Z11, Z0, Z0
+	VSUBPS     Z10, Z8, Z8
+	VADDPS     Z8, Z0, Z0
+	VADDPS     Z0, Z4, Z4
+	VMOVAPS    Z9, Z0
 
 skip9:
 	VADDPS       Z1, Z0, Z8
@@ -794,48 +812,52 @@ loop11:
 	JGE    skip12
 
 loop13:
-	VMOVUPS (AX)(CX*1), Z8
-	VMOVUPS 64(AX)(CX*1), Z9
-	VMOVUPS 128(AX)(CX*1), Z10
-	VMOVUPS 192(AX)(CX*1), Z11
-	VADDPS  Z8, Z0, Z12
-	VADDPS  Z9, Z1, Z13
-	VADDPS  Z10, Z2, Z14
-	VADDPS  Z11, Z3, Z15
-	VSUBPS  Z0, Z12, Z16
-	VSUBPS  Z1, Z13, Z17
-	VSUBPS  Z2, Z14, Z18
-	VSUBPS  Z3, Z15, Z19
-	VSUBPS  Z16, Z12, Z20
-	VSUBPS  Z17, Z13, Z21
-	VSUBPS  Z18, Z14, Z22
-	VSUBPS  Z19, Z15, Z23
-	VSUBPS  Z20, Z0, Z0
-	VSUBPS  Z21, Z1, Z1
-	VSUBPS  Z22, Z2, Z2
-	VSUBPS  Z23, Z3, Z3
-	VSUBPS  Z16, Z8, Z8
-	VSUBPS  Z17, Z9, Z9
-	VSUBPS  Z18, Z10, Z10
-	VSUBPS  Z19, Z11, Z11
-	VADDPS  Z8, Z0, Z0
-	VADDPS  Z9, Z1, Z1
-	VADDPS  Z10, Z2, Z2
-	VADDPS  Z11, Z3, Z3
-	VADDPS  Z0, Z4, Z4
-	VADDPS  Z1, Z5, Z5
-	VADDPS  Z2, Z6, Z6
-	VADDPS  Z3, Z7, Z7
-	VMOVAPS Z12, Z0
-	VMOVAPS Z13, Z1
-	VMOVAPS Z14, Z2
-	VMOVAPS Z15, Z3
-	MOVQ    srcStride+16(FP), R8
-	SHLQ    $0x02, R8
-	ADDQ    R8, AX
-	ADDQ    $+4, SI
-	CMPQ    SI, DI
-	JLT     loop13
+	PREFETCHT0 1024(AX)(CX*1)
+	PREFETCHT0 1088(AX)(CX*1)
+	PREFETCHT0 1152(AX)(CX*1)
+	PREFETCHT0 1216(AX)(CX*1)
+	VMOVUPS    (AX)(CX*1), Z8
+	VMOVUPS    64(AX)(CX*1), Z9
+	VMOVUPS    128(AX)(CX*1), Z10
+	VMOVUPS    192(AX)(CX*1), Z11
+	VADDPS     Z8, Z0, Z12
+	VADDPS     Z9, Z1, Z13
+	VADDPS     Z10, Z2, Z14
+	VADDPS     Z11, Z3, Z15
+	VSUBPS     Z0, Z12, Z16
+	VSUBPS     Z1, Z13, Z17
+	VSUBPS     Z2, Z14, Z18
+	VSUBPS     Z3, Z15, Z19
+	VSUBPS     Z16, Z12, Z20
+	VSUBPS     Z17, Z13, Z21
+	VSUBPS     Z18, Z14, Z22
+	VSUBPS     Z19, Z15, Z23
+	VSUBPS     Z20, Z0, Z0
+	VSUBPS     Z21, Z1, Z1
+	VSUBPS     Z22, Z2, Z2
+	VSUBPS     Z23, Z3, Z3
+	VSUBPS     Z16, Z8, Z8
+	VSUBPS     Z17, Z9, Z9
+	VSUBPS     Z18, Z10, Z10
+	VSUBPS     Z19, Z11, Z11
+	VADDPS     Z8, Z0, Z0
+	VADDPS     Z9, Z1, Z1
+	VADDPS     Z10, Z2, Z2
+	VADDPS     Z11, Z3, Z3
+	VADDPS     Z0, Z4, Z4
+	VADDPS     Z1, Z5, Z5
+	VADDPS     Z2, Z6, Z6
+	VADDPS     Z3, Z7, Z7
+	VMOVAPS    Z12, Z0
+	VMOVAPS    Z13, Z1
+	VMOVAPS    Z14, Z2
+	VMOVAPS    Z15, Z3
+	MOVQ       srcStride+16(FP), R8
+	SHLQ       $0x02, R8
+	ADDQ       R8, AX
+	ADDQ       $+4, SI
+	CMPQ       SI, DI
+	JLT        loop13
 
 skip12:
 	MOVQ         highs+40(FP), AX
@@ -963,21 +985,22 @@ loop15:
 	JGE    skip16
 
 loop17:
-	VMOVUPS (AX)(CX*1), Z2
-	VADDPS  Z2, Z0, Z3
-	VSUBPS  Z0, Z3, Z4
-	VSUBPS  Z4, Z3, Z5
-	VSUBPS  Z5, Z0, Z0
-	VSUBPS  Z4, Z2, Z2
-	VADDPS  Z2, Z0, Z0
-	VADDPS  Z0, Z1, Z1
-	VMOVAPS Z3, Z0
-	MOVQ    srcStride+16(FP), R8
-	SHLQ    $0x02, R8
-	ADDQ    R8, AX
-	ADDQ    $+4, SI
-	CMPQ    SI, DI
-	JLT     loop17
+	PREFETCHT0 1024(AX)(CX*1)
+	VMOVUPS    (AX)(CX*1), Z2
+	VADDPS     Z2, Z0, Z3
+	VSUBPS     Z0, Z3, Z4
+	VSUBPS     Z4, Z3, Z5
+	VSUBPS     Z5, Z0, Z0
+	VSUBPS     Z4, Z2, Z2
+	VADDPS     Z2, Z0, Z0
+	VADDPS     Z0, Z1, Z1
+	VMOVAPS    Z3, Z0
+	MOVQ       srcStride+16(FP), R8
+	SHLQ       $0x02, R8
+	ADDQ       R8, AX
+	ADDQ       $+4, SI
+	CMPQ       SI, DI
+	JLT        loop17
 
 skip16:
 	MOVQ         highs+40(FP), AX
@@ -1034,21 +1057,22 @@ skip14:
 	JGE    skip19
 
 loop20:
-	VMOVUPS.Z (AX)(CX*1), K1, Z2
-	VADDPS    Z2, Z0, Z3
-	VSUBPS    Z0, Z3, Z4
-	VSUBPS    Z4, Z3, Z5
-	VSUBPS    Z5, Z0, Z0
-	VSUBPS    Z4, Z2, Z2
-	VADDPS    Z2, Z0, Z0
-	VADDPS    Z0, Z1, Z1
-	VMOVAPS   Z3, Z0
-	MOVQ      srcStride+16(FP), SI
-	SHLQ      $0x02, SI
-	ADDQ      SI, AX
-	ADDQ      $+4, DX
-	CMPQ      DX, BX
-	JLT       loop20
+	PREFETCHT0 1024(AX)(CX*1)
+	VMOVUPS.Z  (AX)(CX*1), K1, Z2
+	VADDPS     Z2, Z0, Z3
+	VSUBPS     Z0, Z3, Z4
+	VSUBPS     Z4, Z3, Z5
+	VSUBPS     Z5, Z0, Z0
+	VSUBPS     Z4, Z2, Z2
+	VADDPS     Z2, Z0, Z0
+	VADDPS     Z0, Z1, Z1
+	VMOVAPS    Z3, Z0
+	MOVQ       srcStride+16(FP), SI
+	SHLQ       $0x02, SI
+	ADDQ       SI, AX
+	ADDQ       $+4, DX
+	CMPQ       DX, BX
+	JLT        loop20
 
 skip19:
 	MOVQ         highs+40(FP), AX
@@ -2805,622 +2829,917 @@ skip5:
 	VZEROUPPER
 	RET
 
-// func deviateAVX512F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int)
-TEXT ·deviateAVX512F64(SB), NOSPLIT, $0-96
-	MOVQ highs+40(FP), AX
-	MOVQ lows+48(FP), CX
-	MOVQ axis+0(FP), DX
-	CMPQ DX, $+0
+// func centerLinesAVX512F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, offsets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·centerLinesAVX512F64(SB), NOSPLIT, $0-120
+	MOVQ offsets+56(FP), AX
+	MOVQ to+96(FP), CX
+	MOVQ from+104(FP), DX
+	MOVQ toLen+112(FP), BX
+	SHLQ $0x03, BX
+	MOVQ CX, SI
+	ADDQ BX, SI
+	MOVQ axis+0(FP), BX
+	CMPQ BX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), DX
-	MOVQ dst+56(FP), BX
-	MOVQ ahead+80(FP), SI
-	MOVQ $+0, DI
-	MOVQ m+24(FP), R8
-	SHLQ $0x03, R8
-	CMPQ DI, R8
+	MOVQ src+8(FP), BX
+	MOVQ dst+64(FP), DI
+	MOVQ ahead+80(FP), R8
+	MOVQ $+0, R9
+	MOVQ m+24(FP), R10
+	SHLQ $0x03, R10
+	CMPQ R9, R10
 	JGE  skip3
 
 loop4:
-	VBROADCASTSD constants<>+64(SB), Z0
-	VMOVAPS      Z0, Z1
-	VMOVAPS      Z0, Z2
-	VMOVAPS      Z0, Z3
-	MOVQ         $+0, R9
-	MOVQ         n+32(FP), R10
-	SHLQ         $0x03, R10
-	MOVQ         R10, R11
-	SUBQ         $+256, R11
-	CMPQ         R9, R11
+	MOVQ         highs+40(FP), R11
+	VBROADCASTSD (R11)(R9*1), Z0
+	MOVQ         lows+48(FP), R11
+	VBROADCASTSD (R11)(R9*1), Z1
+	MOVQ         $+0, R11
+	MOVQ         n+32(FP), R12
+	SHLQ         $0x03, R12
+	MOVQ         R12, R13
+	SUBQ         $+256, R13
+	CMPQ         R11, R13
 	JGT          skip5
 
 loop6:
-	PREFETCHT0 (SI)(R9*1)
-	PREFETCHT0 64(SI)(R9*1)
-	PREFETCHT0 128(SI)(R9*1)
-	PREFETCHT0 192(SI)(R9*1)
-	VMOVUPS    (DX)(R9*1), Z4
-	VMOVUPS    64(DX)(R9*1), Z5
-	VMOVUPS    128(DX)(R9*1), Z6
-	VMOVUPS    192(DX)(R9*1), Z7
-	VMOVUPS    (AX)(R9*1), Z8
-	VMOVUPS    64(AX)(R9*1), Z9
-	VMOVUPS    128(AX)(R9*1), Z10
-	VMOVUPS    192(AX)(R9*1), Z11
-	VSUBPD     Z8, Z4, Z4
-	VSUBPD     Z9, Z5, Z5
-	VSUBPD     Z10, Z6, Z6
-	VSUBPD     Z11, Z7, Z7
-	VMOVUPS    (CX)(R9*1), Z8
-	VMOVUPS    64(CX)(R9*1), Z9
-	VMOVUPS    128(CX)(R9*1), Z10
-	VMOVUPS    192(CX)(R9*1), Z11
-	VSUBPD     Z8, Z4, Z4
-	VSUBPD     Z9, Z5, Z5
-	VSUBPD     Z10, Z6, Z6
-	VSUBPD     Z11, Z7, Z7
-	VMOVUPS    Z4, (BX)(R9*1)
-	VMOVUPS    Z5, 64(BX)(R9*1)
-	VMOVUPS    Z6, 128(BX)(R9*1)
-	VMOVUPS    Z7, 192(BX)(R9*1)
-	VADDPD     Z4, Z1, Z1
-	VADDPD     Z5, Z2, Z2
-	VADDPD     Z6, Z3, Z3
-	VADDPD     Z7, Z0, Z0
-	ADDQ       $+256, R9
-	CMPQ       R9, R11
-	JLE        loop6
+	PREFETCHT0 (R8)(R11*1)
+	PREFETCHT0 64(R8)(R11*1)
+	PREFETCHT0 128(R8)(R11*1)
+	PREFETCHT0 192(R8)(R11*1)
+	MOVQ       CX, R14
+	ADDQ       $+256, R14
+	CMPQ       R14, SI
+	JGT        skip8
+	VMOVUPS    (DX), Z2
+	VMOVNTPS   Z2, (CX)
+	VMOVUPS    64(DX), Z2
+	VMOVNTPS   Z2, 64(CX)
+	VMOVUPS    128(DX), Z2
+	VMOVNTPS   Z2, 128(CX)
+	VMOVUPS    192(DX), Z2
+	VMOVNTPS   Z2, 192(CX)
+	ADDQ       $+256, CX
+	ADDQ       $+256, DX
+	JMP        done7
 
-skip5:
-	MOVQ R10, R11
-	SUBQ $+64, R11
-	CMPQ R9, R11
-	JGT  skip7
+skip8:
+	CMPQ CX, SI
+	JGE  skip9
 
-loop8:
-	PREFETCHT0 (SI)(R9*1)
-	VMOVUPS    (DX)(R9*1), Z4
-	VMOVUPS    (AX)(R9*1), Z5
-	VSUBPD     Z5, Z4, Z4
-	VMOVUPS    (CX)(R9*1), Z5
-	VSUBPD     Z5, Z4, Z4
-	VMOVUPS    Z4, (BX)(R9*1)
-	VADDPD     Z4, Z1, Z1
-	ADDQ       $+64, R9
-	CMPQ       R9, R11
-	JLE        loop8
-
-skip7:
-	CMPQ       R9, R10
-	JGE        skip9
-	SUBQ       R9, R10
-	SHRQ       $0x03, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	PREFETCHT0 (SI)(R9*1)
-	VMOVUPD.Z  (DX)(R9*1), K1, Z4
-	VMOVUPD.Z  (AX)(R9*1), K1, Z5
-	VSUBPD     Z5, Z4, Z4
-	VMOVUPD.Z  (CX)(R9*1), K1, Z5
-	VSUBPD     Z5, Z4, Z4
-	VMOVUPD    Z4, K1, (BX)(R9*1)
-	VADDPD     Z4, Z1, Z4
-	VBLENDMPD  Z4, Z1, K1, Z1
+loop10:
+	VMOVUPS  (DX), Z2
+	VMOVNTPS Z2, (CX)
+	ADDQ     $+64, CX
+	ADDQ     $+64, DX
+	CMPQ     CX, SI
+	JLT      loop10
 
 skip9:
-	VADDPD     Z3, Z1, Z1
-	VADDPD     Z0, Z2, Z0
-	VADDPD     Z0, Z1, Z0
-	VUNPCKLPD  Z0, Z0, Z1
-	VUNPCKHPD  Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	MOVQ       sums+72(FP), R9
-	VMOVSD     X0, (R9)(DI*1)
-	MOVQ       srcStride+16(FP), R9
-	SHLQ       $0x03, R9
-	ADDQ       R9, DX
-	MOVQ       dstStride+64(FP), R9
-	SHLQ       $0x03, R9
-	ADDQ       R9, BX
-	MOVQ       aheadStride+88(FP), R9
-	SHLQ       $0x03, R9
-	ADDQ       R9, SI
-	ADDQ       $+8, DI
-	CMPQ       DI, R8
-	JLT        loop4
+done7:
+	VMOVUPS (BX)(R11*1), Z2
+	VMOVUPS 64(BX)(R11*1), Z3
+	VMOVUPS 128(BX)(R11*1), Z4
+	VMOVUPS 192(BX)(R11*1), Z5
+	VSUBPD  Z0, Z2, Z2
+	VSUBPD  Z0, Z3, Z3
+	VSUBPD  Z0, Z4, Z4
+	VSUBPD  Z0, Z5, Z5
+	VSUBPD  Z1, Z2, Z2
+	VSUBPD  Z1, Z3, Z3
+	VSUBPD  Z1, Z4, Z4
+	VSUBPD  Z1, Z5, Z5
+	VMOVUPS (AX)(R11*1), Z6
+	VMOVUPS 64(AX)(R11*1), Z7
+	VMOVUPS 128(AX)(R11*1), Z8
+	VMOVUPS 192(AX)(R11*1), Z9
+	VSUBPD  Z6, Z2, Z2
+	VSUBPD  Z7, Z3, Z3
+	VSUBPD  Z8, Z4, Z4
+	VSUBPD  Z9, Z5, Z5
+	VMOVUPS Z2, (DI)(R11*1)
+	VMOVUPS Z3, 64(DI)(R11*1)
+	VMOVUPS Z4, 128(DI)(R11*1)
+	VMOVUPS Z5, 192(DI)(R11*1)
+	ADDQ    $+256, R11
+	CMPQ    R11, R13
+	JLE     loop6
+
+skip5:
+	MOVQ R12, R13
+	SUBQ $+64, R13
+	CMPQ R11, R13
+	JGT  skip11
+
+loop12:
+	PREFETCHT0 (R8)(R11*1)
+	MOVQ       CX, R14
+	ADDQ       $+64, R14
+	CMPQ       R14, SI
+	JGT        skip14
+	VMOVUPS    (DX), Z2
+	VMOVNTPS   Z2, (CX)
+	ADDQ       $+64, CX
+	ADDQ       $+64, DX
+	JMP        done13
+
+skip14:
+	CMPQ CX, SI
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (DX), Z2
+	VMOVNTPS Z2, (CX)
+	ADDQ     $+64, CX
+	ADDQ     $+64, DX
+	CMPQ     CX, SI
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS (BX)(R11*1), Z2
+	VSUBPD  Z0, Z2, Z2
+	VSUBPD  Z1, Z2, Z2
+	VMOVUPS (AX)(R11*1), Z3
+	VSUBPD  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, R13
+	JLE     loop12
+
+skip11:
+	CMPQ       R11, R12
+	JGE        skip17
+	SUBQ       R11, R12
+	SHRQ       $0x03, R12
+	MOVQ       $-1, R13
+	BZHIQ      R12, R13, R13
+	KMOVW      R13, K1
+	PREFETCHT0 (R8)(R11*1)
+	MOVQ       CX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, SI
+	JGT        skip19
+	VMOVUPS    (DX), Z2
+	VMOVNTPS   Z2, (CX)
+	ADDQ       $+64, CX
+	ADDQ       $+64, DX
+	JMP        done18
+
+skip19:
+	CMPQ CX, SI
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (DX), Z2
+	VMOVNTPS Z2, (CX)
+	ADDQ     $+64, CX
+	ADDQ     $+64, DX
+	CMPQ     CX, SI
+	JLT      loop21
+
+skip20:
+done18:
+	VMOVUPD.Z (BX)(R11*1), K1, Z2
+	VSUBPD    Z0, Z2, Z0
+	VSUBPD    Z1, Z0, Z0
+	VMOVUPD.Z (AX)(R11*1), K1, Z1
+	VSUBPD    Z1, Z0, Z0
+	VMOVUPD   Z0, K1, (DI)(R11*1)
+
+skip17:
+	MOVQ srcStride+16(FP), R11
+	SHLQ $0x03, R11
+	ADDQ R11, BX
+	MOVQ dstStride+72(FP), R11
+	SHLQ $0x03, R11
+	ADDQ R11, DI
+	MOVQ aheadStride+88(FP), R11
+	SHLQ $0x03, R11
+	ADDQ R11, R8
+	ADDQ $+8, R9
+	CMPQ R9, R10
+	JLT  loop4
 
 skip3:
 	JMP done1
 
 skip2:
 	MOVQ $+0, AX
-	MOVQ n+32(FP), CX
-	SHLQ $0x03, CX
-	MOVQ CX, DI
-	SUBQ $+256, DI
-	CMPQ AX, DI
-	JGT  skip10
+	MOVQ n+32(FP), BX
+	MOVQ BX, R9
+	SHLQ $0x03, R9
+	MOVQ R9, R10
+	SUBQ $+256, R10
+	CMPQ AX, R10
+	JGT  skip22
 
-loop11:
-	VBROADCASTSD constants<>+64(SB), Z0
-	VMOVAPS      Z0, Z1
-	VMOVAPS      Z0, Z2
-	VMOVAPS      Z0, Z3
-	MOVQ         src+8(FP), DX
-	MOVQ         dst+56(FP), BX
-	MOVQ         ahead+80(FP), SI
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x03, R9
-	CMPQ         R8, R9
-	JGE          skip12
+loop23:
+	MOVQ    highs+40(FP), BX
+	VMOVUPS (BX)(AX*1), Z0
+	VMOVUPS 64(BX)(AX*1), Z1
+	VMOVUPS 128(BX)(AX*1), Z2
+	VMOVUPS 192(BX)(AX*1), Z3
+	MOVQ    lows+48(FP), BX
+	VMOVUPS (BX)(AX*1), Z4
+	VMOVUPS 64(BX)(AX*1), Z5
+	VMOVUPS 128(BX)(AX*1), Z6
+	VMOVUPS 192(BX)(AX*1), Z7
+	MOVQ    src+8(FP), BX
+	MOVQ    dst+64(FP), DI
+	MOVQ    ahead+80(FP), R8
+	MOVQ    $+0, R11
+	MOVQ    m+24(FP), R12
+	SHLQ    $0x03, R12
+	CMPQ    R11, R12
+	JGE     skip24
 
-loop13:
-	PREFETCHT0   (SI)(AX*1)
-	PREFETCHT0   64(SI)(AX*1)
-	PREFETCHT0   128(SI)(AX*1)
-	PREFETCHT0   192(SI)(AX*1)
-	VMOVUPS      (DX)(AX*1), Z4
-	VMOVUPS      64(DX)(AX*1), Z5
-	VMOVUPS      128(DX)(AX*1), Z6
-	VMOVUPS      192(DX)(AX*1), Z7
-	MOVQ         highs+40(FP), R10
-	VBROADCASTSD (R10)(R8*1), Z8
-	VSUBPD       Z8, Z4, Z4
-	VSUBPD       Z8, Z5, Z5
-	VSUBPD       Z8, Z6, Z6
-	VSUBPD       Z8, Z7, Z7
-	MOVQ         lows+48(FP), R10
-	VBROADCASTSD (R10)(R8*1), Z8
-	VSUBPD       Z8, Z4, Z4
-	VSUBPD       Z8, Z5, Z5
-	VSUBPD       Z8, Z6, Z6
-	VSUBPD       Z8, Z7, Z7
-	VMOVUPS      Z4, (BX)(AX*1)
-	VMOVUPS      Z5, 64(BX)(AX*1)
-	VMOVUPS      Z6, 128(BX)(AX*1)
-	VMOVUPS      Z7, 192(BX)(AX*1)
-	VADDPD       Z4, Z1, Z1
-	VADDPD       Z5, Z2, Z2
-	VADDPD       Z6, Z3, Z3
-	VADDPD       Z7, Z0, Z0
-	MOVQ         srcStride+16(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, DX
-	MOVQ         dstStride+64(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, BX
-	MOVQ         aheadStride+88(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, SI
-	ADDQ         $+8, R8
-	CMPQ         R8, R9
-	JLT          loop13
+loop25:
+	PREFETCHT0 (R8)(AX*1)
+	PREFETCHT0 64(R8)(AX*1)
+	PREFETCHT0 128(R8)(AX*1)
+	PREFETCHT0 192(R8)(AX*1)
+	MOVQ       CX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, SI
+	JGT        skip27
+	VMOVUPS    (DX), Z8
+	VMOVNTPS   Z8, (CX)
+	VMOVUPS    64(DX), Z8
+	VMOVNTPS   Z8, 64(CX)
+	VMOVUPS    128(DX), Z8
+	VMOVNTPS   Z8, 128(CX)
+	VMOVUPS    192(DX), Z8
+	VMOVNTPS   Z8, 192(CX)
+	ADDQ       $+256, CX
+	ADDQ       $+256, DX
+	JMP        done26
 
-skip12:
-	MOVQ    sums+72(FP), DX
-	VMOVUPS Z1, (DX)(AX*1)
-	VMOVUPS Z2, 64(DX)(AX*1)
-	VMOVUPS Z3, 128(DX)(AX*1)
-	VMOVUPS Z0, 192(DX)(AX*1)
-	ADDQ    $+256, AX
-	CMPQ    AX, DI
-	JLE     loop11
+skip27:
+	CMPQ CX, SI
+	JGE  skip28
 
-skip10:
-	MOVQ CX, DI
-	SUBQ $+64, DI
-	CMPQ AX, DI
-	JGT  skip14
+loop29:
+	VMOVUPS  (DX), Z8
+	VMOVNTPS Z8, (CX)
+	ADDQ     $+64, CX
+	ADDQ     $+64, DX
+	CMPQ     CX, SI
+	JLT      loop29
 
-loop15:
-	VBROADCASTSD constants<>+64(SB), Z0
-	MOVQ         src+8(FP), DX
-	MOVQ         dst+56(FP), BX
-	MOVQ         ahead+80(FP), SI
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x03, R9
-	CMPQ         R8, R9
-	JGE          skip16
+skip28:
+done26:
+	VMOVUPS      (BX)(AX*1), Z8
+	VMOVUPS      64(BX)(AX*1), Z9
+	VMOVUPS      128(BX)(AX*1), Z10
+	VMOVUPS      192(BX)(AX*1), Z11
+	VSUBPD       Z0, Z8, Z8
+	VSUBPD       Z1, Z9, Z9
+	VSUBPD       Z2, Z10, Z10
+	VSUBPD       Z3, Z11, Z11
+	VSUBPD       Z4, Z8, Z8
+	VSUBPD       Z5, Z9, Z9
+	VSUBPD       Z6, Z10, Z10
+	VSUBPD       Z7, Z11, Z11
+	MOVQ         offsets+56(FP), R13
+	VBROADCASTSD (R13)(R11*1), Z12
+	VSUBPD       Z12, Z8, Z8
+	VSUBPD       Z12, Z9, Z9
+	VSUBPD       Z12, Z10, Z10
+	VSUBPD       Z12, Z11, Z11
+	VMOVUPS      Z8, (DI)(AX*1)
+	VMOVUPS      Z9, 64(DI)(AX*1)
+	VMOVUPS      Z10, 128(DI)(AX*1)
+	VMOVUPS      Z11, 192(DI)(AX*1)
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, BX
+	MOVQ         dstStride+72(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DI
+	MOVQ         aheadStride+88(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, R8
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JLT          loop25
 
-loop17:
-	PREFETCHT0   (SI)(AX*1)
-	VMOVUPS      (DX)(AX*1), Z1
-	MOVQ         highs+40(FP), R10
-	VBROADCASTSD (R10)(R8*1), Z2
-	VSUBPD       Z2, Z1, Z1
-	MOVQ         lows+48(FP), R10
-	VBROADCASTSD (R10)(R8*1), Z2
-	VSUBPD       Z2, Z1, Z1
-	VMOVUPS      Z1, (BX)(AX*1)
-	VADDPD       Z1, Z0, Z0
-	MOVQ         srcStride+16(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, DX
-	MOVQ         dstStride+64(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, BX
-	MOVQ         aheadStride+88(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, SI
-	ADDQ         $+8, R8
-	CMPQ         R8, R9
-	JLT          loop17
+skip24:
+	ADDQ $+256, AX
+	CMPQ AX, R10
+	JLE  loop23
 
-skip16:
-	MOVQ    sums+72(FP), DX
-	VMOVUPS Z0, (DX)(AX*1)
-	ADDQ    $+64, AX
-	CMPQ    AX, DI
-	JLE     loop15
+skip22:
+	MOVQ R9, R10
+	SUBQ $+64, R10
+	CMPQ AX, R10
+	JGT  skip30
 
-skip14:
-	CMPQ         AX, CX
-	JGE          skip18
-	SUBQ         AX, CX
-	SHRQ         $0x03, CX
-	MOVQ         $-1, DX
-	BZHIQ        CX, DX, DX
-	KMOVW        DX, K1
-	VBROADCASTSD constants<>+64(SB), Z0
-	MOVQ         src+8(FP), DX
-	MOVQ         dst+56(FP), BX
-	MOVQ         ahead+80(FP), SI
-	MOVQ         $+0, CX
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x03, DI
-	CMPQ         CX, DI
-	JGE          skip19
+loop31:
+	MOVQ    highs+40(FP), BX
+	VMOVUPS (BX)(AX*1), Z0
+	MOVQ    lows+48(FP), BX
+	VMOVUPS (BX)(AX*1), Z1
+	MOVQ    src+8(FP), BX
+	MOVQ    dst+64(FP), DI
+	MOVQ    ahead+80(FP), R8
+	MOVQ    $+0, R11
+	MOVQ    m+24(FP), R12
+	SHLQ    $0x03, R12
+	CMPQ    R11, R12
+	JGE     skip32
 
-loop20:
-	PREFETCHT0   (SI)(AX*1)
-	VMOVUPD.Z    (DX)(AX*1), K1, Z1
-	MOVQ         highs+40(FP), R8
-	VBROADCASTSD (R8)(CX*1), Z2
-	VSUBPD       Z2, Z1, Z1
-	MOVQ         lows+48(FP), R8
-	VBROADCASTSD (R8)(CX*1), Z2
-	VSUBPD       Z2, Z1, Z1
-	VMOVUPD      Z1, K1, (BX)(AX*1)
-	VADDPD       Z1, Z0, Z0
-	MOVQ         srcStride+16(FP), R8
-	SHLQ         $0x03, R8
-	ADDQ         R8, DX
-	MOVQ         dstStride+64(FP), R8
-	SHLQ         $0x03, R8
-	ADDQ         R8, BX
-	MOVQ         aheadStride+88(FP), R8
-	SHLQ         $0x03, R8
-	ADDQ         R8, SI
-	ADDQ         $+8, CX
-	CMPQ         CX, DI
-	JLT          loop20
+loop33:
+	PREFETCHT0 (R8)(AX*1)
+	MOVQ       CX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, SI
+	JGT        skip35
+	VMOVUPS    (DX), Z2
+	VMOVNTPS   Z2, (CX)
+	ADDQ       $+64, CX
+	ADDQ       $+64, DX
+	JMP        done34
 
-skip19:
-	MOVQ    sums+72(FP), CX
-	VMOVUPD Z0, K1, (CX)(AX*1)
+skip35:
+	CMPQ CX, SI
+	JGE  skip36
 
-skip18:
+loop37:
+	VMOVUPS  (DX), Z2
+	VMOVNTPS Z2, (CX)
+	ADDQ     $+64, CX
+	ADDQ     $+64, DX
+	CMPQ     CX, SI
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS      (BX)(AX*1), Z2
+	VSUBPD       Z0, Z2, Z2
+	VSUBPD       Z1, Z2, Z2
+	MOVQ         offsets+56(FP), R13
+	VBROADCASTSD (R13)(R11*1), Z3
+	VSUBPD       Z3, Z2, Z2
+	VMOVUPS      Z2, (DI)(AX*1)
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, BX
+	MOVQ         dstStride+72(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DI
+	MOVQ         aheadStride+88(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, R8
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JLT          loop33
+
+skip32:
+	ADDQ $+64, AX
+	CMPQ AX, R10
+	JLE  loop31
+
+skip30:
+	CMPQ      AX, R9
+	JGE       skip38
+	SUBQ      AX, R9
+	SHRQ      $0x03, R9
+	MOVQ      $-1, BX
+	BZHIQ     R9, BX, BX
+	KMOVW     BX, K1
+	MOVQ      highs+40(FP), BX
+	VMOVUPD.Z (BX)(AX*1), K1, Z0
+	MOVQ      lows+48(FP), BX
+	VMOVUPD.Z (BX)(AX*1), K1, Z1
+	MOVQ      src+8(FP), BX
+	MOVQ      dst+64(FP), DI
+	MOVQ      ahead+80(FP), R8
+	MOVQ      $+0, R9
+	MOVQ      m+24(FP), R10
+	SHLQ      $0x03, R10
+	CMPQ      R9, R10
+	JGE       skip39
+
+loop40:
+	PREFETCHT0 (R8)(AX*1)
+	MOVQ       CX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, SI
+	JGT        skip42
+	VMOVUPS    (DX), Z2
+	VMOVNTPS   Z2, (CX)
+	ADDQ       $+64, CX
+	ADDQ       $+64, DX
+	JMP        done41
+
+skip42:
+	CMPQ CX, SI
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (DX), Z2
+	VMOVNTPS Z2, (CX)
+	ADDQ     $+64, CX
+	ADDQ     $+64, DX
+	CMPQ     CX, SI
+	JLT      loop44
+
+skip43:
+done41:
+	VMOVUPD.Z    (BX)(AX*1), K1, Z2
+	VSUBPD       Z0, Z2, Z2
+	VSUBPD       Z1, Z2, Z2
+	MOVQ         offsets+56(FP), R11
+	VBROADCASTSD (R11)(R9*1), Z3
+	VSUBPD       Z3, Z2, Z2
+	VMOVUPD      Z2, K1, (DI)(AX*1)
+	MOVQ         srcStride+16(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, BX
+	MOVQ         dstStride+72(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, DI
+	MOVQ         aheadStride+88(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, R8
+	ADDQ         $+8, R9
+	CMPQ         R9, R10
+	JLT          loop40
+
+skip39:
+skip38:
 done1:
+	CMPQ CX, SI
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (DX), Z0
+	VMOVNTPS Z0, (CX)
+	ADDQ     $+64, CX
+	ADDQ     $+64, DX
+	CMPQ     CX, SI
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func deviateAVX512F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int)
-TEXT ·deviateAVX512F32(SB), NOSPLIT, $0-96
-	MOVQ highs+40(FP), AX
-	MOVQ lows+48(FP), CX
-	MOVQ axis+0(FP), DX
-	CMPQ DX, $+0
+// func centerLinesAVX512F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, offsets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·centerLinesAVX512F32(SB), NOSPLIT, $0-120
+	MOVQ offsets+56(FP), AX
+	MOVQ to+96(FP), CX
+	MOVQ from+104(FP), DX
+	MOVQ toLen+112(FP), BX
+	SHLQ $0x02, BX
+	MOVQ CX, SI
+	ADDQ BX, SI
+	MOVQ axis+0(FP), BX
+	CMPQ BX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), DX
-	MOVQ dst+56(FP), BX
-	MOVQ ahead+80(FP), SI
-	MOVQ $+0, DI
-	MOVQ m+24(FP), R8
-	SHLQ $0x02, R8
-	CMPQ DI, R8
+	MOVQ src+8(FP), BX
+	MOVQ dst+64(FP), DI
+	MOVQ ahead+80(FP), R8
+	MOVQ $+0, R9
+	MOVQ m+24(FP), R10
+	SHLQ $0x02, R10
+	CMPQ R9, R10
 	JGE  skip3
 
 loop4:
-	VBROADCASTSS constants<>+80(SB), Z0
-	VMOVAPS      Z0, Z1
-	VMOVAPS      Z0, Z2
-	VMOVAPS      Z0, Z3
-	MOVQ         $+0, R9
-	MOVQ         n+32(FP), R10
-	SHLQ         $0x02, R10
-	MOVQ         R10, R11
-	SUBQ         $+256, R11
-	CMPQ         R9, R11
+	MOVQ         highs+40(FP), R11
+	VBROADCASTSS (R11)(R9*1), Z0
+	MOVQ         lows+48(FP), R11
+	VBROADCASTSS (R11)(R9*1), Z1
+	MOVQ         $+0, R11
+	MOVQ         n+32(FP), R12
+	SHLQ         $0x02, R12
+	MOVQ         R12, R13
+	SUBQ         $+256, R13
+	CMPQ         R11, R13
 	JGT          skip5
 
 loop6:
-	PREFETCHT0 (SI)(R9*1)
-	PREFETCHT0 64(SI)(R9*1)
-	PREFETCHT0 128(SI)(R9*1)
-	PREFETCHT0 192(SI)(R9*1)
-	VMOVUPS    (DX)(R9*1), Z4
-	VMOVUPS    64(DX)(R9*1), Z5
-	VMOVUPS    128(DX)(R9*1), Z6
-	VMOVUPS    192(DX)(R9*1), Z7
-	VMOVUPS    (AX)(R9*1), Z8
-	VMOVUPS    64(AX)(R9*1), Z9
-	VMOVUPS    128(AX)(R9*1), Z10
-	VMOVUPS    192(AX)(R9*1), Z11
-	VSUBPS     Z8, Z4, Z4
-	VSUBPS     Z9, Z5, Z5
-	VSUBPS     Z10, Z6, Z6
-	VSUBPS     Z11, Z7, Z7
-	VMOVUPS    (CX)(R9*1), Z8
-	VMOVUPS    64(CX)(R9*1), Z9
-	VMOVUPS    128(CX)(R9*1), Z10
-	VMOVUPS    192(CX)(R9*1), Z11
-	VSUBPS     Z8, Z4, Z4
-	VSUBPS     Z9, Z5, Z5
-	VSUBPS     Z10, Z6, Z6
-	VSUBPS     Z11, Z7, Z7
-	VMOVUPS    Z4, (BX)(R9*1)
-	VMOVUPS    Z5, 64(BX)(R9*1)
-	VMOVUPS    Z6, 128(BX)(R9*1)
-	VMOVUPS    Z7, 192(BX)(R9*1)
-	VADDPS     Z4, Z1, Z1
-	VADDPS     Z5, Z2, Z2
-	VADDPS     Z6, Z3, Z3
-	VADDPS     Z7, Z0, Z0
-	ADDQ       $+256, R9
-	CMPQ       R9, R11
-	JLE        loop6
+	PREFETCHT0 (R8)(R11*1)
+	PREFETCHT0 64(R8)(R11*1)
+	PREFETCHT0 128(R8)(R11*1)
+	PREFETCHT0 192(R8)(R11*1)
+	MOVQ       CX, R14
+	ADDQ       $+256, R14
+	CMPQ       R14, SI
+	JGT        skip8
+	VMOVUPS    (DX), Z2
+	VMOVNTPS   Z2, (CX)
+	VMOVUPS    64(DX), Z2
+	VMOVNTPS   Z2, 64(CX)
+	VMOVUPS    128(DX), Z2
+	VMOVNTPS   Z2, 128(CX)
+	VMOVUPS    192(DX), Z2
+	VMOVNTPS   Z2, 192(CX)
+	ADDQ       $+256, CX
+	ADDQ       $+256, DX
+	JMP        done7
 
-skip5:
-	MOVQ R10, R11
-	SUBQ $+64, R11
-	CMPQ R9, R11
-	JGT  skip7
+skip8:
+	CMPQ CX, SI
+	JGE  skip9
 
-loop8:
-	PREFETCHT0 (SI)(R9*1)
-	VMOVUPS    (DX)(R9*1), Z4
-	VMOVUPS    (AX)(R9*1), Z5
-	VSUBPS     Z5, Z4, Z4
-	VMOVUPS    (CX)(R9*1), Z5
-	VSUBPS     Z5, Z4, Z4
-	VMOVUPS    Z4, (BX)(R9*1)
-	VADDPS     Z4, Z1, Z1
-	ADDQ       $+64, R9
-	CMPQ       R9, R11
-	JLE        loop8
-
-skip7:
-	CMPQ       R9, R10
-	JGE        skip9
-	SUBQ       R9, R10
-	SHRQ       $0x02, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	PREFETCHT0 (SI)(R9*1)
-	VMOVUPS.Z  (DX)(R9*1), K1, Z4
-	VMOVUPS.Z  (AX)(R9*1), K1, Z5
-	VSUBPS     Z5, Z4, Z4
-	VMOVUPS.Z  (CX)(R9*1), K1, Z5
-	VSUBPS     Z5, Z4, Z4
-	VMOVUPS    Z4, K1, (BX)(R9*1)
-	VADDPS     Z4, Z1, Z4
-	VBLENDMPS  Z4, Z1, K1, Z1
+loop10:
+	VMOVUPS  (DX), Z2
+	VMOVNTPS Z2, (CX)
+	ADDQ     $+64, CX
+	ADDQ     $+64, DX
+	CMPQ     CX, SI
+	JLT      loop10
 
 skip9:
-	VADDPS     Z3, Z1, Z1
-	VADDPS     Z0, Z2, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	MOVQ       sums+72(FP), R9
-	VMOVSS     X0, (R9)(DI*1)
-	MOVQ       srcStride+16(FP), R9
-	SHLQ       $0x02, R9
-	ADDQ       R9, DX
-	MOVQ       dstStride+64(FP), R9
-	SHLQ       $0x02, R9
-	ADDQ       R9, BX
-	MOVQ       aheadStride+88(FP), R9
-	SHLQ       $0x02, R9
-	ADDQ       R9, SI
-	ADDQ       $+4, DI
-	CMPQ       DI, R8
-	JLT        loop4
+done7:
+	VMOVUPS (BX)(R11*1), Z2
+	VMOVUPS 64(BX)(R11*1), Z3
+	VMOVUPS 128(BX)(R11*1), Z4
+	VMOVUPS 192(BX)(R11*1), Z5
+	VSUBPS  Z0, Z2, Z2
+	VSUBPS  Z0, Z3, Z3
+	VSUBPS  Z0, Z4, Z4
+	VSUBPS  Z0, Z5, Z5
+	VSUBPS  Z1, Z2, Z2
+	VSUBPS  Z1, Z3, Z3
+	VSUBPS  Z1, Z4, Z4
+	VSUBPS  Z1, Z5, Z5
+	VMOVUPS (AX)(R11*1), Z6
+	VMOVUPS 64(AX)(R11*1), Z7
+	VMOVUPS 128(AX)(R11*1), Z8
+	VMOVUPS 192(AX)(R11*1), Z9
+	VSUBPS  Z6, Z2, Z2
+	VSUBPS  Z7, Z3, Z3
+	VSUBPS  Z8, Z4, Z4
+	VSUBPS  Z9, Z5, Z5
+	VMOVUPS Z2, (DI)(R11*1)
+	VMOVUPS Z3, 64(DI)(R11*1)
+	VMOVUPS Z4, 128(DI)(R11*1)
+	VMOVUPS Z5, 192(DI)(R11*1)
+	ADDQ    $+256, R11
+	CMPQ    R11, R13
+	JLE     loop6
+
+skip5:
+	MOVQ R12, R13
+	SUBQ $+64, R13
+	CMPQ R11, R13
+	JGT  skip11
+
+loop12:
+	PREFETCHT0 (R8)(R11*1)
+	MOVQ       CX, R14
+	ADDQ       $+64, R14
+	CMPQ       R14, SI
+	JGT        skip14
+	VMOVUPS    (DX), Z2
+	VMOVNTPS   Z2, (CX)
+	ADDQ       $+64, CX
+	ADDQ       $+64, DX
+	JMP        done13
+
+skip14:
+	CMPQ CX, SI
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (DX), Z2
+	VMOVNTPS Z2, (CX)
+	ADDQ     $+64, CX
+	ADDQ     $+64, DX
+	CMPQ     CX, SI
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS (BX)(R11*1), Z2
+	VSUBPS  Z0, Z2, Z2
+	VSUBPS  Z1, Z2, Z2
+	VMOVUPS (AX)(R11*1), Z3
+	VSUBPS  Z3, Z2, Z2
+	VMOVUPS Z2, (DI)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, R13
+	JLE     loop12
+
+skip11:
+	CMPQ       R11, R12
+	JGE        skip17
+	SUBQ       R11, R12
+	SHRQ       $0x02, R12
+	MOVQ       $-1, R13
+	BZHIQ      R12, R13, R13
+	KMOVW      R13, K1
+	PREFETCHT0 (R8)(R11*1)
+	MOVQ       CX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, SI
+	JGT        skip19
+	VMOVUPS    (DX), Z2
+	VMOVNTPS   Z2, (CX)
+	ADDQ       $+64, CX
+	ADDQ       $+64, DX
+	JMP        done18
+
+skip19:
+	CMPQ CX, SI
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (DX), Z2
+	VMOVNTPS Z2, (CX)
+	ADDQ     $+64, CX
+	ADDQ     $+64, DX
+	CMPQ     CX, SI
+	JLT      loop21
+
+skip20:
+done18:
+	VMOVUPS.Z (BX)(R11*1), K1, Z2
+	VSUBPS    Z0, Z2, Z0
+	VSUBPS    Z1, Z0, Z0
+	VMOVUPS.Z (AX)(R11*1), K1, Z1
+	VSUBPS    Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (DI)(R11*1)
+
+skip17:
+	MOVQ srcStride+16(FP), R11
+	SHLQ $0x02, R11
+	ADDQ R11, BX
+	MOVQ dstStride+72(FP), R11
+	SHLQ $0x02, R11
+	ADDQ R11, DI
+	MOVQ aheadStride+88(FP), R11
+	SHLQ $0x02, R11
+	ADDQ R11, R8
+	ADDQ $+4, R9
+	CMPQ R9, R10
+	JLT  loop4
 
 skip3:
 	JMP done1
 
 skip2:
 	MOVQ $+0, AX
-	MOVQ n+32(FP), CX
-	SHLQ $0x02, CX
-	MOVQ CX, DI
-	SUBQ $+256, DI
-	CMPQ AX, DI
-	JGT  skip10
+	MOVQ n+32(FP), BX
+	MOVQ BX, R9
+	SHLQ $0x02, R9
+	MOVQ R9, R10
+	SUBQ $+256, R10
+	CMPQ AX, R10
+	JGT  skip22
 
-loop11:
-	VBROADCASTSS constants<>+80(SB), Z0
-	VMOVAPS      Z0, Z1
-	VMOVAPS      Z0, Z2
-	VMOVAPS      Z0, Z3
-	MOVQ         src+8(FP), DX
-	MOVQ         dst+56(FP), BX
-	MOVQ         ahead+80(FP), SI
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x02, R9
-	CMPQ         R8, R9
-	JGE          skip12
+loop23:
+	MOVQ    highs+40(FP), BX
+	VMOVUPS (BX)(AX*1), Z0
+	VMOVUPS 64(BX)(AX*1), Z1
+	VMOVUPS 128(BX)(AX*1), Z2
+	VMOVUPS 192(BX)(AX*1), Z3
+	MOVQ    lows+48(FP), BX
+	VMOVUPS (BX)(AX*1), Z4
+	VMOVUPS 64(BX)(AX*1), Z5
+	VMOVUPS 128(BX)(AX*1), Z6
+	VMOVUPS 192(BX)(AX*1), Z7
+	MOVQ    src+8(FP), BX
+	MOVQ    dst+64(FP), DI
+	MOVQ    ahead+80(FP), R8
+	MOVQ    $+0, R11
+	MOVQ    m+24(FP), R12
+	SHLQ    $0x02, R12
+	CMPQ    R11, R12
+	JGE     skip24
 
-loop13:
-	PREFETCHT0   (SI)(AX*1)
-	PREFETCHT0   64(SI)(AX*1)
-	PREFETCHT0   128(SI)(AX*1)
-	PREFETCHT0   192(SI)(AX*1)
-	VMOVUPS      (DX)(AX*1), Z4
-	VMOVUPS      64(DX)(AX*1), Z5
-	VMOVUPS      128(DX)(AX*1), Z6
-	VMOVUPS      192(DX)(AX*1), Z7
-	MOVQ         highs+40(FP), R10
-	VBROADCASTSS (R10)(R8*1), Z8
-	VSUBPS       Z8, Z4, Z4
-	VSUBPS       Z8, Z5, Z5
-	VSUBPS       Z8, Z6, Z6
-	VSUBPS       Z8, Z7, Z7
-	MOVQ         lows+48(FP), R10
-	VBROADCASTSS (R10)(R8*1), Z8
-	VSUBPS       Z8, Z4, Z4
-	VSUBPS       Z8, Z5, Z5
-	VSUBPS       Z8, Z6, Z6
-	VSUBPS       Z8, Z7, Z7
-	VMOVUPS      Z4, (BX)(AX*1)
-	VMOVUPS      Z5, 64(BX)(AX*1)
-	VMOVUPS      Z6, 128(BX)(AX*1)
-	VMOVUPS      Z7, 192(BX)(AX*1)
-	VADDPS       Z4, Z1, Z1
-	VADDPS       Z5, Z2, Z2
-	VADDPS       Z6, Z3, Z3
-	VADDPS       Z7, Z0, Z0
-	MOVQ         srcStride+16(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, DX
-	MOVQ         dstStride+64(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, BX
-	MOVQ         aheadStride+88(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, SI
-	ADDQ         $+4, R8
-	CMPQ         R8, R9
-	JLT          loop13
+loop25:
+	PREFETCHT0 (R8)(AX*1)
+	PREFETCHT0 64(R8)(AX*1)
+	PREFETCHT0 128(R8)(AX*1)
+	PREFETCHT0 192(R8)(AX*1)
+	MOVQ       CX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, SI
+	JGT        skip27
+	VMOVUPS    (DX), Z8
+	VMOVNTPS   Z8, (CX)
+	VMOVUPS    64(DX), Z8
+	VMOVNTPS   Z8, 64(CX)
+	VMOVUPS    128(DX), Z8
+	VMOVNTPS   Z8, 128(CX)
+	VMOVUPS    192(DX), Z8
+	VMOVNTPS   Z8, 192(CX)
+	ADDQ       $+256, CX
+	ADDQ       $+256, DX
+	JMP        done26
 
-skip12:
-	MOVQ    sums+72(FP), DX
-	VMOVUPS Z1, (DX)(AX*1)
-	VMOVUPS Z2, 64(DX)(AX*1)
-	VMOVUPS Z3, 128(DX)(AX*1)
-	VMOVUPS Z0, 192(DX)(AX*1)
-	ADDQ    $+256, AX
-	CMPQ    AX, DI
-	JLE     loop11
+skip27:
+	CMPQ CX, SI
+	JGE  skip28
 
-skip10:
-	MOVQ CX, DI
-	SUBQ $+64, DI
-	CMPQ AX, DI
-	JGT  skip14
+loop29:
+	VMOVUPS  (DX), Z8
+	VMOVNTPS Z8, (CX)
+	ADDQ     $+64, CX
+	ADDQ     $+64, DX
+	CMPQ     CX, SI
+	JLT      loop29
 
-loop15:
-	VBROADCASTSS constants<>+80(SB), Z0
-	MOVQ         src+8(FP), DX
-	MOVQ         dst+56(FP), BX
-	MOVQ         ahead+80(FP), SI
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x02, R9
-	CMPQ         R8, R9
-	JGE          skip16
+skip28:
+done26:
+	VMOVUPS      (BX)(AX*1), Z8
+	VMOVUPS      64(BX)(AX*1), Z9
+	VMOVUPS      128(BX)(AX*1), Z10
+	VMOVUPS      192(BX)(AX*1), Z11
+	VSUBPS       Z0, Z8, Z8
+	VSUBPS       Z1, Z9, Z9
+	VSUBPS       Z2, Z10, Z10
+	VSUBPS       Z3, Z11, Z11
+	VSUBPS       Z4, Z8, Z8
+	VSUBPS       Z5, Z9, Z9
+	VSUBPS       Z6, Z10, Z10
+	VSUBPS       Z7, Z11, Z11
+	MOVQ         offsets+56(FP), R13
+	VBROADCASTSS (R13)(R11*1), Z12
+	VSUBPS       Z12, Z8, Z8
+	VSUBPS       Z12, Z9, Z9
+	VSUBPS       Z12, Z10, Z10
+	VSUBPS       Z12, Z11, Z11
+	VMOVUPS      Z8, (DI)(AX*1)
+	VMOVUPS      Z9, 64(DI)(AX*1)
+	VMOVUPS      Z10, 128(DI)(AX*1)
+	VMOVUPS      Z11, 192(DI)(AX*1)
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, BX
+	MOVQ         dstStride+72(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DI
+	MOVQ         aheadStride+88(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, R8
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JLT          loop25
 
-loop17:
-	PREFETCHT0   (SI)(AX*1)
-	VMOVUPS      (DX)(AX*1), Z1
-	MOVQ         highs+40(FP), R10
-	VBROADCASTSS (R10)(R8*1), Z2
-	VSUBPS       Z2, Z1, Z1
-	MOVQ         lows+48(FP), R10
-	VBROADCASTSS (R10)(R8*1), Z2
-	VSUBPS       Z2, Z1, Z1
-	VMOVUPS      Z1, (BX)(AX*1)
-	VADDPS       Z1, Z0, Z0
-	MOVQ         srcStride+16(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, DX
-	MOVQ         dstStride+64(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, BX
-	MOVQ         aheadStride+88(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, SI
-	ADDQ         $+4, R8
-	CMPQ         R8, R9
-	JLT          loop17
+skip24:
+	ADDQ $+256, AX
+	CMPQ AX, R10
+	JLE  loop23
 
-skip16:
-	MOVQ    sums+72(FP), DX
-	VMOVUPS Z0, (DX)(AX*1)
-	ADDQ    $+64, AX
-	CMPQ    AX, DI
-	JLE     loop15
+skip22:
+	MOVQ R9, R10
+	SUBQ $+64, R10
+	CMPQ AX, R10
+	JGT  skip30
 
-skip14:
-	CMPQ         AX, CX
-	JGE          skip18
-	SUBQ         AX, CX
-	SHRQ         $0x02, CX
-	MOVQ         $-1, DX
-	BZHIQ        CX, DX, DX
-	KMOVW        DX, K1
-	VBROADCASTSS constants<>+80(SB), Z0
-	MOVQ         src+8(FP), DX
-	MOVQ         dst+56(FP), BX
-	MOVQ         ahead+80(FP), SI
-	MOVQ         $+0, CX
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x02, DI
-	CMPQ         CX, DI
-	JGE          skip19
+loop31:
+	MOVQ    highs+40(FP), BX
+	VMOVUPS (BX)(AX*1), Z0
+	MOVQ    lows+48(FP), BX
+	VMOVUPS (BX)(AX*1), Z1
+	MOVQ    src+8(FP), BX
+	MOVQ    dst+64(FP), DI
+	MOVQ    ahead+80(FP), R8
+	MOVQ    $+0, R11
+	MOVQ    m+24(FP), R12
+	SHLQ    $0x02, R12
+	CMPQ    R11, R12
+	JGE     skip32
 
-loop20:
-	PREFETCHT0   (SI)(AX*1)
-	VMOVUPS.Z    (DX)(AX*1), K1, Z1
-	MOVQ         highs+40(FP), R8
-	VBROADCASTSS (R8)(CX*1), Z2
-	VSUBPS       Z2, Z1, Z1
-	MOVQ         lows+48(FP), R8
-	VBROADCASTSS (R8)(CX*1), Z2
-	VSUBPS       Z2, Z1, Z1
-	VMOVUPS      Z1, K1, (BX)(AX*1)
-	VADDPS       Z1, Z0, Z0
-	MOVQ         srcStride+16(FP), R8
-	SHLQ         $0x02, R8
-	ADDQ         R8, DX
-	MOVQ         dstStride+64(FP), R8
-	SHLQ         $0x02, R8
-	ADDQ         R8, BX
-	MOVQ         aheadStride+88(FP), R8
-	SHLQ         $0x02, R8
-	ADDQ         R8, SI
-	ADDQ         $+4, CX
-	CMPQ         CX, DI
-	JLT          loop20
+loop33:
+	PREFETCHT0 (R8)(AX*1)
+	MOVQ       CX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, SI
+	JGT        skip35
+	VMOVUPS    (DX), Z2
+	VMOVNTPS   Z2, (CX)
+	ADDQ       $+64, CX
+	ADDQ       $+64, DX
+	JMP        done34
 
-skip19:
-	MOVQ    sums+72(FP), CX
-	VMOVUPS Z0, K1, (CX)(AX*1)
+skip35:
+	CMPQ CX, SI
+	JGE  skip36
 
-skip18:
+loop37:
+	VMOVUPS  (DX), Z2
+	VMOVNTPS Z2, (CX)
+	ADDQ     $+64, CX
+	ADDQ     $+64, DX
+	CMPQ     CX, SI
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS      (BX)(AX*1), Z2
+	VSUBPS       Z0, Z2, Z2
+	VSUBPS       Z1, Z2, Z2
+	MOVQ         offsets+56(FP), R13
+	VBROADCASTSS (R13)(R11*1), Z3
+	VSUBPS       Z3, Z2, Z2
+	VMOVUPS      Z2, (DI)(AX*1)
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, BX
+	MOVQ         dstStride+72(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DI
+	MOVQ         aheadStride+88(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, R8
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JLT          loop33
+
+skip32:
+	ADDQ $+64, AX
+	CMPQ AX, R10
+	JLE  loop31
+
+skip30:
+	CMPQ      AX, R9
+	JGE       skip38
+	SUBQ      AX, R9
+	SHRQ      $0x02, R9
+	MOVQ      $-1, BX
+	BZHIQ     R9, BX, BX
+	KMOVW     BX, K1
+	MOVQ      highs+40(FP), BX
+	VMOVUPS.Z (BX)(AX*1), K1, Z0
+	MOVQ      lows+48(FP), BX
+	VMOVUPS.Z (BX)(AX*1), K1, Z1
+	MOVQ      src+8(FP), BX
+	MOVQ      dst+64(FP), DI
+	MOVQ      ahead+80(FP), R8
+	MOVQ      $+0, R9
+	MOVQ      m+24(FP), R10
+	SHLQ      $0x02, R10
+	CMPQ      R9, R10
+	JGE       skip39
+
+loop40:
+	PREFETCHT0 (R8)(AX*1)
+	MOVQ       CX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, SI
+	JGT        skip42
+	VMOVUPS    (DX), Z2
+	VMOVNTPS   Z2, (CX)
+	ADDQ       $+64, CX
+	ADDQ       $+64, DX
+	JMP        done41
+
+skip42:
+	CMPQ CX, SI
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (DX), Z2
+	VMOVNTPS Z2, (CX)
+	ADDQ     $+64, CX
+	ADDQ     $+64, DX
+	CMPQ     CX, SI
+	JLT      loop44
+
+skip43:
+done41:
+	VMOVUPS.Z    (BX)(AX*1), K1, Z2
+	VSUBPS       Z0, Z2, Z2
+	VSUBPS       Z1, Z2, Z2
+	MOVQ         offsets+56(FP), R11
+	VBROADCASTSS (R11)(R9*1), Z3
+	VSUBPS       Z3, Z2, Z2
+	VMOVUPS      Z2, K1, (DI)(AX*1)
+	MOVQ         srcStride+16(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, BX
+	MOVQ         dstStride+72(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, DI
+	MOVQ         aheadStride+88(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, R8
+	ADDQ         $+4, R9
+	CMPQ         R9, R10
+	JLT          loop40
+
+skip39:
+skip38:
 done1:
+	CMPQ CX, SI
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (DX), Z0
+	VMOVNTPS Z0, (CX)
+	ADDQ     $+64, CX
+	ADDQ     $+64, DX
+	CMPQ     CX, SI
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 

@@ -35,6 +35,8 @@ loop4:
 
 loop6:
 	ADD   R3, R0, R6
+	PRFM  1024(R6), PLDL1KEEP
+	ADD   R3, R0, R6
 	FLDPQ 0(R6), (F8, F9)
 	FLDPQ 32(R6), (F10, F11)
 	WORD  $0x4e68d40c // fadd v12.2d, v0.2d, v8.2d
@@ -80,6 +82,8 @@ skip5:
 
 loop8:
 	ADD   R3, R0, R6
+	PRFM  1024(R6), PLDL1KEEP
+	ADD   R3, R0, R6
 	FMOVQ 0(R6), F8
 	WORD  $0x4e68d409 // fadd v9.2d, v0.2d, v8.2d
 	WORD  $0x4ee0d52a // fsub v10.2d, v9.2d, v0.2d
@@ -97,6 +101,8 @@ skip7:
 	CMP   R4, R3
 	BGE   skip9
 	SUB   R3, R4, R4
+	ADD   R3, R0, R5
+	PRFM  1024(R5), PLDL1KEEP
 	ADD   R3, R0, R3
 	FMOVD (R3), F8
 	CMP   $16, R4
@@ -220,6 +226,8 @@ loop12:
 	BGE  skip13
 
 loop14:
+	ADD   R1, R0, R6
+	PRFM  1024(R6), PLDL1KEEP
 	ADD   R1, R0, R6
 	FLDPQ 0(R6), (F8, F9)
 	FLDPQ 32(R6), (F10, F11)
@@ -384,6 +392,8 @@ loop16:
 
 loop18:
 	ADD   R1, R0, R6
+	PRFM  1024(R6), PLDL1KEEP
+	ADD   R1, R0, R6
 	FMOVQ 0(R6), F2
 	WORD  $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
 	WORD  $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
@@ -456,6 +466,8 @@ skip15:
 	BGE  skip20
 
 loop21:
+	ADD   R1, R0, R5
+	PRFM  1024(R5), PLDL1KEEP
 	ADD   R1, R0, R5
 	FMOVD (R5), F2
 	CMP   $16, R2
@@ -570,6 +582,8 @@ loop4:
 
 loop6:
 	ADD   R3, R0, R6
+	PRFM  1024(R6), PLDL1KEEP
+	ADD   R3, R0, R6
 	FLDPQ 0(R6), (F8, F9)
 	FLDPQ 32(R6), (F10, F11)
 	WORD  $0x4e28d40c // fadd v12.4s, v0.4s, v8.4s
@@ -615,6 +629,8 @@ skip5:
 
 loop8:
 	ADD   R3, R0, R6
+	PRFM  1024(R6), PLDL1KEEP
+	ADD   R3, R0, R6
 	FMOVQ 0(R6), F8
 	WORD  $0x4e28d409 // fadd v9.4s, v0.4s, v8.4s
 	WORD  $0x4ea0d52a // fsub v10.4s, v9.4s, v0.4s
@@ -632,6 +648,8 @@ skip7:
 	CMP   R4, R3
 	BGE   skip9
 	SUB   R3, R4, R4
+	ADD   R3, R0, R5
+	PRFM  1024(R5), PLDL1KEEP
 	ADD   R3, R0, R3
 	FMOVS (R3), F8
 	CMP   $8, R4
@@ -775,6 +793,8 @@ loop12:
 	BGE  skip13
 
 loop14:
+	ADD   R1, R0, R6
+	PRFM  1024(R6), PLDL1KEEP
 	ADD   R1, R0, R6
 	FLDPQ 0(R6), (F8, F9)
 	FLDPQ 32(R6), (F10, F11)
@@ -939,6 +959,8 @@ loop16:
 
 loop18:
 	ADD   R1, R0, R6
+	PRFM  1024(R6), PLDL1KEEP
+	ADD   R1, R0, R6
 	FMOVQ 0(R6), F2
 	WORD  $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
 	WORD  $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
@@ -1011,6 +1033,8 @@ skip15:
 	BGE  skip20
 
 loop21:
+	ADD   R1, R0, R5
+	PRFM  1024(R5), PLDL1KEEP
 	ADD   R1, R0, R5
 	FMOVS (R5), F2
 	CMP   $8, R2
@@ -3043,738 +3067,1021 @@ moved10:
 skip5:
 	RET
 
-// func deviateNEONF64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int)
-TEXT ·deviateNEONF64(SB), NOSPLIT, $0-96
+// func centerLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, offsets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·centerLinesNEONF64(SB), NOSPLIT, $0-120
 	MOVD $constants<>(SB), R26
-	MOVD highs+40(FP), R0
-	MOVD lows+48(FP), R1
-	MOVD axis+0(FP), R2
-	CMP  $0, R2
+	MOVD offsets+56(FP), R0
+	MOVD to+96(FP), R1
+	MOVD from+104(FP), R2
+	MOVD toLen+112(FP), R3
+	LSL  $3, R3, R3
+	ADD  R3, R1, R3
+	MOVD axis+0(FP), R4
+	CMP  $0, R4
 	BNE  skip2
-	MOVD src+8(FP), R2
-	MOVD dst+56(FP), R3
-	MOVD ahead+80(FP), R4
-	MOVD $0, R5
-	MOVD m+24(FP), R6
-	LSL  $3, R6, R6
-	CMP  R6, R5
+	MOVD src+8(FP), R4
+	MOVD dst+64(FP), R5
+	MOVD ahead+80(FP), R6
+	MOVD $0, R7
+	MOVD m+24(FP), R8
+	LSL  $3, R8, R8
+	CMP  R8, R7
 	BGE  skip3
 
 loop4:
-	FMOVQ 112(R26), F0
-	VMOV  V0.B16, V1.B16
-	VMOV  V0.B16, V2.B16
-	VMOV  V0.B16, V3.B16
-	MOVD  $0, R7
-	MOVD  n+32(FP), R8
-	LSL   $3, R8, R8
-	SUB   $64, R8, R9
-	CMP   R9, R7
+	MOVD  highs+40(FP), R9
+	ADD   R7, R9, R9
+	VLD1R (R9), [V0.D2]
+	MOVD  lows+48(FP), R9
+	ADD   R7, R9, R9
+	VLD1R (R9), [V1.D2]
+	MOVD  $0, R9
+	MOVD  n+32(FP), R10
+	LSL   $3, R10, R10
+	SUB   $64, R10, R11
+	CMP   R11, R9
 	BGT   skip5
 
 loop6:
-	ADD   R7, R4, R10
-	PRFM  0(R10), PLDL1KEEP
-	ADD   R7, R2, R10
-	FLDPQ 0(R10), (F4, F5)
-	FLDPQ 32(R10), (F6, F7)
-	ADD   R7, R0, R10
-	FLDPQ 0(R10), (F8, F9)
-	FLDPQ 32(R10), (F10, F11)
+	ADD   R9, R6, R12
+	PRFM  0(R12), PLDL1KEEP
+	ADD   $64, R1, R12
+	CMP   R3, R12
+	BGT   skip8
+	FMOVQ 0(R2), F2
+	FMOVQ F2, 0(R1)
+	FMOVQ 16(R2), F2
+	FMOVQ F2, 16(R1)
+	FMOVQ 32(R2), F2
+	FMOVQ F2, 32(R1)
+	FMOVQ 48(R2), F2
+	FMOVQ F2, 48(R1)
+	ADD   $64, R1, R1
+	ADD   $64, R2, R2
+	B     done7
+
+skip8:
+	CMP R3, R1
+	BGE skip9
+
+loop10:
+	FMOVQ 0(R2), F2
+	FMOVQ F2, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	CMP   R3, R1
+	BLT   loop10
+
+skip9:
+done7:
+	ADD   R9, R4, R12
+	FLDPQ 0(R12), (F2, F3)
+	FLDPQ 32(R12), (F4, F5)
+	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD  $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD  $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD  $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
+	WORD  $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
+	WORD  $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	WORD  $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
+	ADD   R9, R0, R12
+	FLDPQ 0(R12), (F6, F7)
+	FLDPQ 32(R12), (F8, F9)
+	WORD  $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
+	WORD  $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
 	WORD  $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
 	WORD  $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	WORD  $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
-	WORD  $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
-	ADD   R7, R1, R10
-	FLDPQ 0(R10), (F8, F9)
-	FLDPQ 32(R10), (F10, F11)
-	WORD  $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	WORD  $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	WORD  $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
-	WORD  $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
-	ADD   R7, R3, R10
-	FSTPQ (F4, F5), 0(R10)
-	FSTPQ (F6, F7), 32(R10)
-	WORD  $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD  $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
-	WORD  $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	WORD  $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
-	ADD   $64, R7, R7
-	CMP   R9, R7
+	ADD   R9, R5, R12
+	FSTPQ (F2, F3), 0(R12)
+	FSTPQ (F4, F5), 32(R12)
+	ADD   $64, R9, R9
+	CMP   R11, R9
 	BLE   loop6
 
 skip5:
-	SUB $16, R8, R9
-	CMP R9, R7
-	BGT skip7
+	SUB $16, R10, R11
+	CMP R11, R9
+	BGT skip11
 
-loop8:
-	ADD   R7, R4, R10
-	PRFM  0(R10), PLDL1KEEP
-	ADD   R7, R2, R10
-	FMOVQ 0(R10), F4
-	ADD   R7, R0, R10
-	FMOVQ 0(R10), F5
-	WORD  $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	ADD   R7, R1, R10
-	FMOVQ 0(R10), F5
-	WORD  $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	ADD   R7, R3, R10
-	FMOVQ F4, 0(R10)
-	WORD  $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	ADD   $16, R7, R7
-	CMP   R9, R7
-	BLE   loop8
+loop12:
+	ADD   R9, R6, R12
+	PRFM  0(R12), PLDL1KEEP
+	ADD   $16, R1, R12
+	CMP   R3, R12
+	BGT   skip14
+	FMOVQ 0(R2), F2
+	FMOVQ F2, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	B     done13
 
-skip7:
-	CMP   R8, R7
-	BGE   skip9
-	SUB   R7, R8, R8
-	ADD   R7, R4, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R7, R2, R9
-	FMOVD (R9), F4
-	CMP   $16, R8
-	BLT   moved10
-	FMOVQ (R9), F4
+skip14:
+	CMP R3, R1
+	BGE skip15
 
-moved10:
-	ADD   R7, R0, R9
-	FMOVD (R9), F5
-	CMP   $16, R8
-	BLT   moved11
-	FMOVQ (R9), F5
+loop16:
+	FMOVQ 0(R2), F2
+	FMOVQ F2, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	CMP   R3, R1
+	BLT   loop16
 
-moved11:
-	WORD  $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	ADD   R7, R1, R9
-	FMOVD (R9), F5
-	CMP   $16, R8
-	BLT   moved12
-	FMOVQ (R9), F5
+skip15:
+done13:
+	ADD   R9, R4, R12
+	FMOVQ 0(R12), F2
+	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
+	ADD   R9, R0, R12
+	FMOVQ 0(R12), F3
+	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	ADD   R9, R5, R12
+	FMOVQ F2, 0(R12)
+	ADD   $16, R9, R9
+	CMP   R11, R9
+	BLE   loop12
 
-moved12:
-	WORD  $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	ADD   R7, R3, R7
-	FMOVD F4, (R7)
-	CMP   $16, R8
-	BLT   moved13
-	FMOVQ F4, (R7)
+skip11:
+	CMP   R10, R9
+	BGE   skip17
+	SUB   R9, R10, R10
+	ADD   R9, R6, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R1, R11
+	CMP   R3, R11
+	BGT   skip19
+	FMOVQ 0(R2), F2
+	FMOVQ F2, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	B     done18
 
-moved13:
-	WORD  $0x4e64d424 // fadd v4.2d, v1.2d, v4.2d
-	VDUP  R8, V5.D2
-	FMOVQ 144(R26), F6
-	WORD  $0x6ee63ca5 // cmhs v5.2d, v5.2d, v6.2d
-	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	VMOV  V5.B16, V1.B16
+skip19:
+	CMP R3, R1
+	BGE skip20
 
-skip9:
-	WORD  $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
-	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	MOVD  sums+72(FP), R7
-	FMOVD F0, (R7)(R5)
-	MOVD  srcStride+16(FP), R7
-	LSL   $3, R7, R7
-	ADD   R7, R2, R2
-	MOVD  dstStride+64(FP), R7
-	LSL   $3, R7, R7
-	ADD   R7, R3, R3
-	MOVD  aheadStride+88(FP), R7
-	LSL   $3, R7, R7
-	ADD   R7, R4, R4
-	ADD   $8, R5, R5
-	CMP   R6, R5
-	BLT   loop4
+loop21:
+	FMOVQ 0(R2), F2
+	FMOVQ F2, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	CMP   R3, R1
+	BLT   loop21
+
+skip20:
+done18:
+	ADD   R9, R4, R11
+	FMOVD (R11), F2
+	CMP   $16, R10
+	BLT   moved22
+	FMOVQ (R11), F2
+
+moved22:
+	WORD  $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
+	WORD  $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	ADD   R9, R0, R11
+	FMOVD (R11), F1
+	CMP   $16, R10
+	BLT   moved23
+	FMOVQ (R11), F1
+
+moved23:
+	WORD  $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	ADD   R9, R5, R9
+	FMOVD F0, (R9)
+	CMP   $16, R10
+	BLT   moved24
+	FMOVQ F0, (R9)
+
+moved24:
+skip17:
+	MOVD srcStride+16(FP), R9
+	LSL  $3, R9, R9
+	ADD  R9, R4, R4
+	MOVD dstStride+72(FP), R9
+	LSL  $3, R9, R9
+	ADD  R9, R5, R5
+	MOVD aheadStride+88(FP), R9
+	LSL  $3, R9, R9
+	ADD  R9, R6, R6
+	ADD  $8, R7, R7
+	CMP  R8, R7
+	BLT  loop4
 
 skip3:
 	B done1
 
 skip2:
 	MOVD $0, R0
-	MOVD n+32(FP), R1
-	LSL  $3, R1, R1
-	SUB  $64, R1, R5
-	CMP  R5, R0
-	BGT  skip14
+	MOVD n+32(FP), R4
+	LSL  $3, R4, R7
+	SUB  $64, R7, R8
+	CMP  R8, R0
+	BGT  skip25
 
-loop15:
-	FMOVQ 112(R26), F0
-	VMOV  V0.B16, V1.B16
-	VMOV  V0.B16, V2.B16
-	VMOV  V0.B16, V3.B16
-	MOVD  src+8(FP), R2
-	MOVD  dst+56(FP), R3
-	MOVD  ahead+80(FP), R4
-	MOVD  $0, R6
-	MOVD  m+24(FP), R7
-	LSL   $3, R7, R7
-	CMP   R7, R6
-	BGE   skip16
+loop26:
+	MOVD  highs+40(FP), R4
+	ADD   R0, R4, R4
+	FLDPQ 0(R4), (F0, F1)
+	FLDPQ 32(R4), (F2, F3)
+	MOVD  lows+48(FP), R4
+	ADD   R0, R4, R4
+	FLDPQ 0(R4), (F4, F5)
+	FLDPQ 32(R4), (F6, F7)
+	MOVD  src+8(FP), R4
+	MOVD  dst+64(FP), R5
+	MOVD  ahead+80(FP), R6
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $3, R10, R10
+	CMP   R10, R9
+	BGE   skip27
 
-loop17:
-	ADD   R0, R4, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R0, R2, R8
-	FLDPQ 0(R8), (F4, F5)
-	FLDPQ 32(R8), (F6, F7)
-	MOVD  highs+40(FP), R8
-	ADD   R6, R8, R8
-	VLD1R (R8), [V8.D2]
-	WORD  $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	WORD  $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
-	WORD  $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD  $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
-	MOVD  lows+48(FP), R8
-	ADD   R6, R8, R8
-	VLD1R (R8), [V8.D2]
-	WORD  $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	WORD  $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
-	WORD  $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD  $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
-	ADD   R0, R3, R8
-	FSTPQ (F4, F5), 0(R8)
-	FSTPQ (F6, F7), 32(R8)
-	WORD  $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD  $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
-	WORD  $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	WORD  $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
-	MOVD  srcStride+16(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R2, R2
-	MOVD  dstStride+64(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R3, R3
-	MOVD  aheadStride+88(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R4, R4
-	ADD   $8, R6, R6
-	CMP   R7, R6
-	BLT   loop17
+loop28:
+	ADD   R0, R6, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $64, R1, R11
+	CMP   R3, R11
+	BGT   skip30
+	FMOVQ 0(R2), F8
+	FMOVQ F8, 0(R1)
+	FMOVQ 16(R2), F8
+	FMOVQ F8, 16(R1)
+	FMOVQ 32(R2), F8
+	FMOVQ F8, 32(R1)
+	FMOVQ 48(R2), F8
+	FMOVQ F8, 48(R1)
+	ADD   $64, R1, R1
+	ADD   $64, R2, R2
+	B     done29
 
-skip16:
-	MOVD  sums+72(FP), R2
-	ADD   R0, R2, R2
-	FSTPQ (F1, F2), 0(R2)
-	FSTPQ (F3, F0), 32(R2)
-	ADD   $64, R0, R0
-	CMP   R5, R0
-	BLE   loop15
+skip30:
+	CMP R3, R1
+	BGE skip31
 
-skip14:
-	SUB $16, R1, R5
-	CMP R5, R0
-	BGT skip18
+loop32:
+	FMOVQ 0(R2), F8
+	FMOVQ F8, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	CMP   R3, R1
+	BLT   loop32
 
-loop19:
-	FMOVQ 112(R26), F0
-	MOVD  src+8(FP), R2
-	MOVD  dst+56(FP), R3
-	MOVD  ahead+80(FP), R4
-	MOVD  $0, R6
-	MOVD  m+24(FP), R7
-	LSL   $3, R7, R7
-	CMP   R7, R6
-	BGE   skip20
+skip31:
+done29:
+	ADD   R0, R4, R11
+	FLDPQ 0(R11), (F8, F9)
+	FLDPQ 32(R11), (F10, F11)
+	WORD  $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	WORD  $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
+	WORD  $0x4ee2d54a // fsub v10.2d, v10.2d, v2.2d
+	WORD  $0x4ee3d56b // fsub v11.2d, v11.2d, v3.2d
+	WORD  $0x4ee4d508 // fsub v8.2d, v8.2d, v4.2d
+	WORD  $0x4ee5d529 // fsub v9.2d, v9.2d, v5.2d
+	WORD  $0x4ee6d54a // fsub v10.2d, v10.2d, v6.2d
+	WORD  $0x4ee7d56b // fsub v11.2d, v11.2d, v7.2d
+	MOVD  offsets+56(FP), R11
+	ADD   R9, R11, R11
+	VLD1R (R11), [V12.D2]
+	WORD  $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
+	WORD  $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD  $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	WORD  $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
+	ADD   R0, R5, R11
+	FSTPQ (F8, F9), 0(R11)
+	FSTPQ (F10, F11), 32(R11)
+	MOVD  srcStride+16(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R4, R4
+	MOVD  dstStride+72(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R5, R5
+	MOVD  aheadStride+88(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R6, R6
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BLT   loop28
 
-loop21:
-	ADD   R0, R4, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R0, R2, R8
-	FMOVQ 0(R8), F1
-	MOVD  highs+40(FP), R8
-	ADD   R6, R8, R8
-	VLD1R (R8), [V2.D2]
-	WORD  $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	MOVD  lows+48(FP), R8
-	ADD   R6, R8, R8
-	VLD1R (R8), [V2.D2]
-	WORD  $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	ADD   R0, R3, R8
-	FMOVQ F1, 0(R8)
-	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	MOVD  srcStride+16(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R2, R2
-	MOVD  dstStride+64(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R3, R3
-	MOVD  aheadStride+88(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R4, R4
-	ADD   $8, R6, R6
-	CMP   R7, R6
-	BLT   loop21
+skip27:
+	ADD $64, R0, R0
+	CMP R8, R0
+	BLE loop26
 
-skip20:
-	MOVD  sums+72(FP), R2
-	ADD   R0, R2, R2
-	FMOVQ F0, 0(R2)
-	ADD   $16, R0, R0
-	CMP   R5, R0
-	BLE   loop19
+skip25:
+	SUB $16, R7, R8
+	CMP R8, R0
+	BGT skip33
 
-skip18:
-	CMP   R1, R0
-	BGE   skip22
-	SUB   R0, R1, R1
-	FMOVQ 112(R26), F0
-	MOVD  src+8(FP), R2
-	MOVD  dst+56(FP), R3
-	MOVD  ahead+80(FP), R4
-	MOVD  $0, R5
-	MOVD  m+24(FP), R6
-	LSL   $3, R6, R6
-	CMP   R6, R5
-	BGE   skip23
+loop34:
+	MOVD  highs+40(FP), R4
+	ADD   R0, R4, R4
+	FMOVQ 0(R4), F0
+	MOVD  lows+48(FP), R4
+	ADD   R0, R4, R4
+	FMOVQ 0(R4), F1
+	MOVD  src+8(FP), R4
+	MOVD  dst+64(FP), R5
+	MOVD  ahead+80(FP), R6
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $3, R10, R10
+	CMP   R10, R9
+	BGE   skip35
 
-loop24:
-	ADD   R0, R4, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R0, R2, R7
-	FMOVD (R7), F1
-	CMP   $16, R1
-	BLT   moved25
-	FMOVQ (R7), F1
+loop36:
+	ADD   R0, R6, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R1, R11
+	CMP   R3, R11
+	BGT   skip38
+	FMOVQ 0(R2), F2
+	FMOVQ F2, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	B     done37
 
-moved25:
-	MOVD  highs+40(FP), R7
-	ADD   R5, R7, R7
-	VLD1R (R7), [V2.D2]
-	WORD  $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	MOVD  lows+48(FP), R7
-	ADD   R5, R7, R7
-	VLD1R (R7), [V2.D2]
-	WORD  $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	ADD   R0, R3, R7
-	FMOVD F1, (R7)
-	CMP   $16, R1
-	BLT   moved26
-	FMOVQ F1, (R7)
+skip38:
+	CMP R3, R1
+	BGE skip39
 
-moved26:
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	MOVD srcStride+16(FP), R7
-	LSL  $3, R7, R7
-	ADD  R7, R2, R2
-	MOVD dstStride+64(FP), R7
-	LSL  $3, R7, R7
-	ADD  R7, R3, R3
-	MOVD aheadStride+88(FP), R7
-	LSL  $3, R7, R7
-	ADD  R7, R4, R4
-	ADD  $8, R5, R5
-	CMP  R6, R5
-	BLT  loop24
+loop40:
+	FMOVQ 0(R2), F2
+	FMOVQ F2, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	CMP   R3, R1
+	BLT   loop40
 
-skip23:
-	MOVD  sums+72(FP), R2
-	ADD   R0, R2, R0
-	FMOVD F0, (R0)
-	CMP   $16, R1
-	BLT   moved27
-	FMOVQ F0, (R0)
+skip39:
+done37:
+	ADD   R0, R4, R11
+	FMOVQ 0(R11), F2
+	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
+	MOVD  offsets+56(FP), R11
+	ADD   R9, R11, R11
+	VLD1R (R11), [V3.D2]
+	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	ADD   R0, R5, R11
+	FMOVQ F2, 0(R11)
+	MOVD  srcStride+16(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R4, R4
+	MOVD  dstStride+72(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R5, R5
+	MOVD  aheadStride+88(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R6, R6
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BLT   loop36
 
-moved27:
-skip22:
+skip35:
+	ADD $16, R0, R0
+	CMP R8, R0
+	BLE loop34
+
+skip33:
+	CMP   R7, R0
+	BGE   skip41
+	SUB   R0, R7, R4
+	MOVD  R4, R7
+	MOVD  highs+40(FP), R4
+	ADD   R0, R4, R4
+	FMOVD (R4), F0
+	CMP   $16, R7
+	BLT   moved42
+	FMOVQ (R4), F0
+
+moved42:
+	MOVD  lows+48(FP), R4
+	ADD   R0, R4, R4
+	FMOVD (R4), F1
+	CMP   $16, R7
+	BLT   moved43
+	FMOVQ (R4), F1
+
+moved43:
+	MOVD src+8(FP), R4
+	MOVD dst+64(FP), R5
+	MOVD ahead+80(FP), R6
+	MOVD $0, R8
+	MOVD m+24(FP), R9
+	LSL  $3, R9, R9
+	CMP  R9, R8
+	BGE  skip44
+
+loop45:
+	ADD   R0, R6, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R1, R10
+	CMP   R3, R10
+	BGT   skip47
+	FMOVQ 0(R2), F2
+	FMOVQ F2, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	B     done46
+
+skip47:
+	CMP R3, R1
+	BGE skip48
+
+loop49:
+	FMOVQ 0(R2), F2
+	FMOVQ F2, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	CMP   R3, R1
+	BLT   loop49
+
+skip48:
+done46:
+	ADD   R0, R4, R10
+	FMOVD (R10), F2
+	CMP   $16, R7
+	BLT   moved50
+	FMOVQ (R10), F2
+
+moved50:
+	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
+	MOVD  offsets+56(FP), R10
+	ADD   R8, R10, R10
+	VLD1R (R10), [V3.D2]
+	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	ADD   R0, R5, R10
+	FMOVD F2, (R10)
+	CMP   $16, R7
+	BLT   moved51
+	FMOVQ F2, (R10)
+
+moved51:
+	MOVD srcStride+16(FP), R10
+	LSL  $3, R10, R10
+	ADD  R10, R4, R4
+	MOVD dstStride+72(FP), R10
+	LSL  $3, R10, R10
+	ADD  R10, R5, R5
+	MOVD aheadStride+88(FP), R10
+	LSL  $3, R10, R10
+	ADD  R10, R6, R6
+	ADD  $8, R8, R8
+	CMP  R9, R8
+	BLT  loop45
+
+skip44:
+skip41:
 done1:
+	CMP R3, R1
+	BGE skip52
+
+loop53:
+	FMOVQ 0(R2), F0
+	FMOVQ F0, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	CMP   R3, R1
+	BLT   loop53
+
+skip52:
 	RET
 
-// func deviateNEONF32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int)
-TEXT ·deviateNEONF32(SB), NOSPLIT, $0-96
+// func centerLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, offsets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·centerLinesNEONF32(SB), NOSPLIT, $0-120
 	MOVD $constants<>(SB), R26
-	MOVD highs+40(FP), R0
-	MOVD lows+48(FP), R1
-	MOVD axis+0(FP), R2
-	CMP  $0, R2
+	MOVD offsets+56(FP), R0
+	MOVD to+96(FP), R1
+	MOVD from+104(FP), R2
+	MOVD toLen+112(FP), R3
+	LSL  $2, R3, R3
+	ADD  R3, R1, R3
+	MOVD axis+0(FP), R4
+	CMP  $0, R4
 	BNE  skip2
-	MOVD src+8(FP), R2
-	MOVD dst+56(FP), R3
-	MOVD ahead+80(FP), R4
-	MOVD $0, R5
-	MOVD m+24(FP), R6
-	LSL  $2, R6, R6
-	CMP  R6, R5
+	MOVD src+8(FP), R4
+	MOVD dst+64(FP), R5
+	MOVD ahead+80(FP), R6
+	MOVD $0, R7
+	MOVD m+24(FP), R8
+	LSL  $2, R8, R8
+	CMP  R8, R7
 	BGE  skip3
 
 loop4:
-	FMOVQ 160(R26), F0
-	VMOV  V0.B16, V1.B16
-	VMOV  V0.B16, V2.B16
-	VMOV  V0.B16, V3.B16
-	MOVD  $0, R7
-	MOVD  n+32(FP), R8
-	LSL   $2, R8, R8
-	SUB   $64, R8, R9
-	CMP   R9, R7
+	MOVD  highs+40(FP), R9
+	ADD   R7, R9, R9
+	VLD1R (R9), [V0.S4]
+	MOVD  lows+48(FP), R9
+	ADD   R7, R9, R9
+	VLD1R (R9), [V1.S4]
+	MOVD  $0, R9
+	MOVD  n+32(FP), R10
+	LSL   $2, R10, R10
+	SUB   $64, R10, R11
+	CMP   R11, R9
 	BGT   skip5
 
 loop6:
-	ADD   R7, R4, R10
-	PRFM  0(R10), PLDL1KEEP
-	ADD   R7, R2, R10
-	FLDPQ 0(R10), (F4, F5)
-	FLDPQ 32(R10), (F6, F7)
-	ADD   R7, R0, R10
-	FLDPQ 0(R10), (F8, F9)
-	FLDPQ 32(R10), (F10, F11)
+	ADD   R9, R6, R12
+	PRFM  0(R12), PLDL1KEEP
+	ADD   $64, R1, R12
+	CMP   R3, R12
+	BGT   skip8
+	FMOVQ 0(R2), F2
+	FMOVQ F2, 0(R1)
+	FMOVQ 16(R2), F2
+	FMOVQ F2, 16(R1)
+	FMOVQ 32(R2), F2
+	FMOVQ F2, 32(R1)
+	FMOVQ 48(R2), F2
+	FMOVQ F2, 48(R1)
+	ADD   $64, R1, R1
+	ADD   $64, R2, R2
+	B     done7
+
+skip8:
+	CMP R3, R1
+	BGE skip9
+
+loop10:
+	FMOVQ 0(R2), F2
+	FMOVQ F2, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	CMP   R3, R1
+	BLT   loop10
+
+skip9:
+done7:
+	ADD   R9, R4, R12
+	FLDPQ 0(R12), (F2, F3)
+	FLDPQ 32(R12), (F4, F5)
+	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD  $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD  $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD  $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD  $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD  $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD  $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	ADD   R9, R0, R12
+	FLDPQ 0(R12), (F6, F7)
+	FLDPQ 32(R12), (F8, F9)
+	WORD  $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD  $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
 	WORD  $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
 	WORD  $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
-	WORD  $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
-	WORD  $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
-	ADD   R7, R1, R10
-	FLDPQ 0(R10), (F8, F9)
-	FLDPQ 32(R10), (F10, F11)
-	WORD  $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	WORD  $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
-	WORD  $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
-	WORD  $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
-	ADD   R7, R3, R10
-	FSTPQ (F4, F5), 0(R10)
-	FSTPQ (F6, F7), 32(R10)
-	WORD  $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
-	WORD  $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	WORD  $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
-	ADD   $64, R7, R7
-	CMP   R9, R7
+	ADD   R9, R5, R12
+	FSTPQ (F2, F3), 0(R12)
+	FSTPQ (F4, F5), 32(R12)
+	ADD   $64, R9, R9
+	CMP   R11, R9
 	BLE   loop6
 
 skip5:
-	SUB $16, R8, R9
-	CMP R9, R7
-	BGT skip7
+	SUB $16, R10, R11
+	CMP R11, R9
+	BGT skip11
 
-loop8:
-	ADD   R7, R4, R10
-	PRFM  0(R10), PLDL1KEEP
-	ADD   R7, R2, R10
-	FMOVQ 0(R10), F4
-	ADD   R7, R0, R10
-	FMOVQ 0(R10), F5
-	WORD  $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	ADD   R7, R1, R10
-	FMOVQ 0(R10), F5
-	WORD  $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	ADD   R7, R3, R10
-	FMOVQ F4, 0(R10)
-	WORD  $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	ADD   $16, R7, R7
-	CMP   R9, R7
-	BLE   loop8
+loop12:
+	ADD   R9, R6, R12
+	PRFM  0(R12), PLDL1KEEP
+	ADD   $16, R1, R12
+	CMP   R3, R12
+	BGT   skip14
+	FMOVQ 0(R2), F2
+	FMOVQ F2, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	B     done13
 
-skip7:
-	CMP   R8, R7
-	BGE   skip9
-	SUB   R7, R8, R8
-	ADD   R7, R4, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   R7, R2, R9
-	FMOVS (R9), F4
-	CMP   $8, R8
-	BLT   moved10
-	FMOVD (R9), F4
-	CMP   $12, R8
-	BLT   moved10
-	ADD   $8, R9, R10
-	VLD1  (R10), V4.S[2]
-	CMP   $16, R8
-	BLT   moved10
-	FMOVQ (R9), F4
+skip14:
+	CMP R3, R1
+	BGE skip15
 
-moved10:
-	ADD   R7, R0, R9
-	FMOVS (R9), F5
-	CMP   $8, R8
-	BLT   moved11
-	FMOVD (R9), F5
-	CMP   $12, R8
-	BLT   moved11
-	ADD   $8, R9, R10
-	VLD1  (R10), V5.S[2]
-	CMP   $16, R8
-	BLT   moved11
-	FMOVQ (R9), F5
+loop16:
+	FMOVQ 0(R2), F2
+	FMOVQ F2, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	CMP   R3, R1
+	BLT   loop16
 
-moved11:
-	WORD  $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	ADD   R7, R1, R9
-	FMOVS (R9), F5
-	CMP   $8, R8
-	BLT   moved12
-	FMOVD (R9), F5
-	CMP   $12, R8
-	BLT   moved12
-	ADD   $8, R9, R10
-	VLD1  (R10), V5.S[2]
-	CMP   $16, R8
-	BLT   moved12
-	FMOVQ (R9), F5
+skip15:
+done13:
+	ADD   R9, R4, R12
+	FMOVQ 0(R12), F2
+	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	ADD   R9, R0, R12
+	FMOVQ 0(R12), F3
+	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	ADD   R9, R5, R12
+	FMOVQ F2, 0(R12)
+	ADD   $16, R9, R9
+	CMP   R11, R9
+	BLE   loop12
 
-moved12:
-	WORD  $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	ADD   R7, R3, R7
-	FMOVS F4, (R7)
-	CMP   $8, R8
-	BLT   moved13
-	FMOVD F4, (R7)
-	CMP   $12, R8
-	BLT   moved13
-	ADD   $8, R7, R9
-	VST1  V4.S[2], (R9)
-	CMP   $16, R8
-	BLT   moved13
-	FMOVQ F4, (R7)
+skip11:
+	CMP   R10, R9
+	BGE   skip17
+	SUB   R9, R10, R10
+	ADD   R9, R6, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R1, R11
+	CMP   R3, R11
+	BGT   skip19
+	FMOVQ 0(R2), F2
+	FMOVQ F2, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	B     done18
 
-moved13:
-	WORD  $0x4e24d424 // fadd v4.4s, v1.4s, v4.4s
-	VDUP  R8, V5.S4
-	FMOVQ 192(R26), F6
-	WORD  $0x6ea63ca5 // cmhs v5.4s, v5.4s, v6.4s
-	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	VMOV  V5.B16, V1.B16
+skip19:
+	CMP R3, R1
+	BGE skip20
 
-skip9:
-	WORD  $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	MOVD  sums+72(FP), R7
-	FMOVS F0, (R7)(R5)
-	MOVD  srcStride+16(FP), R7
-	LSL   $2, R7, R7
-	ADD   R7, R2, R2
-	MOVD  dstStride+64(FP), R7
-	LSL   $2, R7, R7
-	ADD   R7, R3, R3
-	MOVD  aheadStride+88(FP), R7
-	LSL   $2, R7, R7
-	ADD   R7, R4, R4
-	ADD   $4, R5, R5
-	CMP   R6, R5
-	BLT   loop4
+loop21:
+	FMOVQ 0(R2), F2
+	FMOVQ F2, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	CMP   R3, R1
+	BLT   loop21
+
+skip20:
+done18:
+	ADD   R9, R4, R11
+	FMOVS (R11), F2
+	CMP   $8, R10
+	BLT   moved22
+	FMOVD (R11), F2
+	CMP   $12, R10
+	BLT   moved22
+	ADD   $8, R11, R12
+	VLD1  (R12), V2.S[2]
+	CMP   $16, R10
+	BLT   moved22
+	FMOVQ (R11), F2
+
+moved22:
+	WORD  $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
+	WORD  $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	ADD   R9, R0, R11
+	FMOVS (R11), F1
+	CMP   $8, R10
+	BLT   moved23
+	FMOVD (R11), F1
+	CMP   $12, R10
+	BLT   moved23
+	ADD   $8, R11, R12
+	VLD1  (R12), V1.S[2]
+	CMP   $16, R10
+	BLT   moved23
+	FMOVQ (R11), F1
+
+moved23:
+	WORD  $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	ADD   R9, R5, R9
+	FMOVS F0, (R9)
+	CMP   $8, R10
+	BLT   moved24
+	FMOVD F0, (R9)
+	CMP   $12, R10
+	BLT   moved24
+	ADD   $8, R9, R11
+	VST1  V0.S[2], (R11)
+	CMP   $16, R10
+	BLT   moved24
+	FMOVQ F0, (R9)
+
+moved24:
+skip17:
+	MOVD srcStride+16(FP), R9
+	LSL  $2, R9, R9
+	ADD  R9, R4, R4
+	MOVD dstStride+72(FP), R9
+	LSL  $2, R9, R9
+	ADD  R9, R5, R5
+	MOVD aheadStride+88(FP), R9
+	LSL  $2, R9, R9
+	ADD  R9, R6, R6
+	ADD  $4, R7, R7
+	CMP  R8, R7
+	BLT  loop4
 
 skip3:
 	B done1
 
 skip2:
 	MOVD $0, R0
-	MOVD n+32(FP), R1
-	LSL  $2, R1, R1
-	SUB  $64, R1, R5
-	CMP  R5, R0
-	BGT  skip14
+	MOVD n+32(FP), R4
+	LSL  $2, R4, R7
+	SUB  $64, R7, R8
+	CMP  R8, R0
+	BGT  skip25
 
-loop15:
-	FMOVQ 160(R26), F0
-	VMOV  V0.B16, V1.B16
-	VMOV  V0.B16, V2.B16
-	VMOV  V0.B16, V3.B16
-	MOVD  src+8(FP), R2
-	MOVD  dst+56(FP), R3
-	MOVD  ahead+80(FP), R4
-	MOVD  $0, R6
-	MOVD  m+24(FP), R7
-	LSL   $2, R7, R7
-	CMP   R7, R6
-	BGE   skip16
+loop26:
+	MOVD  highs+40(FP), R4
+	ADD   R0, R4, R4
+	FLDPQ 0(R4), (F0, F1)
+	FLDPQ 32(R4), (F2, F3)
+	MOVD  lows+48(FP), R4
+	ADD   R0, R4, R4
+	FLDPQ 0(R4), (F4, F5)
+	FLDPQ 32(R4), (F6, F7)
+	MOVD  src+8(FP), R4
+	MOVD  dst+64(FP), R5
+	MOVD  ahead+80(FP), R6
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $2, R10, R10
+	CMP   R10, R9
+	BGE   skip27
 
-loop17:
-	ADD   R0, R4, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R0, R2, R8
-	FLDPQ 0(R8), (F4, F5)
-	FLDPQ 32(R8), (F6, F7)
-	MOVD  highs+40(FP), R8
-	ADD   R6, R8, R8
-	VLD1R (R8), [V8.S4]
-	WORD  $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	WORD  $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
-	WORD  $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
-	WORD  $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	MOVD  lows+48(FP), R8
-	ADD   R6, R8, R8
-	VLD1R (R8), [V8.S4]
-	WORD  $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	WORD  $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
-	WORD  $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
-	WORD  $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD   R0, R3, R8
-	FSTPQ (F4, F5), 0(R8)
-	FSTPQ (F6, F7), 32(R8)
-	WORD  $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
-	WORD  $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	WORD  $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
-	MOVD  srcStride+16(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R2, R2
-	MOVD  dstStride+64(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R3, R3
-	MOVD  aheadStride+88(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R4, R4
-	ADD   $4, R6, R6
-	CMP   R7, R6
-	BLT   loop17
+loop28:
+	ADD   R0, R6, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $64, R1, R11
+	CMP   R3, R11
+	BGT   skip30
+	FMOVQ 0(R2), F8
+	FMOVQ F8, 0(R1)
+	FMOVQ 16(R2), F8
+	FMOVQ F8, 16(R1)
+	FMOVQ 32(R2), F8
+	FMOVQ F8, 32(R1)
+	FMOVQ 48(R2), F8
+	FMOVQ F8, 48(R1)
+	ADD   $64, R1, R1
+	ADD   $64, R2, R2
+	B     done29
 
-skip16:
-	MOVD  sums+72(FP), R2
-	ADD   R0, R2, R2
-	FSTPQ (F1, F2), 0(R2)
-	FSTPQ (F3, F0), 32(R2)
-	ADD   $64, R0, R0
-	CMP   R5, R0
-	BLE   loop15
+skip30:
+	CMP R3, R1
+	BGE skip31
 
-skip14:
-	SUB $16, R1, R5
-	CMP R5, R0
-	BGT skip18
+loop32:
+	FMOVQ 0(R2), F8
+	FMOVQ F8, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	CMP   R3, R1
+	BLT   loop32
 
-loop19:
-	FMOVQ 160(R26), F0
-	MOVD  src+8(FP), R2
-	MOVD  dst+56(FP), R3
-	MOVD  ahead+80(FP), R4
-	MOVD  $0, R6
-	MOVD  m+24(FP), R7
-	LSL   $2, R7, R7
-	CMP   R7, R6
-	BGE   skip20
+skip31:
+done29:
+	ADD   R0, R4, R11
+	FLDPQ 0(R11), (F8, F9)
+	FLDPQ 32(R11), (F10, F11)
+	WORD  $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD  $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	WORD  $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
+	WORD  $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
+	WORD  $0x4ea4d508 // fsub v8.4s, v8.4s, v4.4s
+	WORD  $0x4ea5d529 // fsub v9.4s, v9.4s, v5.4s
+	WORD  $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
+	WORD  $0x4ea7d56b // fsub v11.4s, v11.4s, v7.4s
+	MOVD  offsets+56(FP), R11
+	ADD   R9, R11, R11
+	VLD1R (R11), [V12.S4]
+	WORD  $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
+	WORD  $0x4eacd529 // fsub v9.4s, v9.4s, v12.4s
+	WORD  $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
+	WORD  $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	ADD   R0, R5, R11
+	FSTPQ (F8, F9), 0(R11)
+	FSTPQ (F10, F11), 32(R11)
+	MOVD  srcStride+16(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R4, R4
+	MOVD  dstStride+72(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R5, R5
+	MOVD  aheadStride+88(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R6, R6
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BLT   loop28
 
-loop21:
-	ADD   R0, R4, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R0, R2, R8
-	FMOVQ 0(R8), F1
-	MOVD  highs+40(FP), R8
-	ADD   R6, R8, R8
-	VLD1R (R8), [V2.S4]
-	WORD  $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	MOVD  lows+48(FP), R8
-	ADD   R6, R8, R8
-	VLD1R (R8), [V2.S4]
-	WORD  $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	ADD   R0, R3, R8
-	FMOVQ F1, 0(R8)
-	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	MOVD  srcStride+16(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R2, R2
-	MOVD  dstStride+64(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R3, R3
-	MOVD  aheadStride+88(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R4, R4
-	ADD   $4, R6, R6
-	CMP   R7, R6
-	BLT   loop21
+skip27:
+	ADD $64, R0, R0
+	CMP R8, R0
+	BLE loop26
 
-skip20:
-	MOVD  sums+72(FP), R2
-	ADD   R0, R2, R2
-	FMOVQ F0, 0(R2)
-	ADD   $16, R0, R0
-	CMP   R5, R0
-	BLE   loop19
+skip25:
+	SUB $16, R7, R8
+	CMP R8, R0
+	BGT skip33
 
-skip18:
-	CMP   R1, R0
-	BGE   skip22
-	SUB   R0, R1, R1
-	FMOVQ 160(R26), F0
-	MOVD  src+8(FP), R2
-	MOVD  dst+56(FP), R3
-	MOVD  ahead+80(FP), R4
-	MOVD  $0, R5
-	MOVD  m+24(FP), R6
-	LSL   $2, R6, R6
-	CMP   R6, R5
-	BGE   skip23
+loop34:
+	MOVD  highs+40(FP), R4
+	ADD   R0, R4, R4
+	FMOVQ 0(R4), F0
+	MOVD  lows+48(FP), R4
+	ADD   R0, R4, R4
+	FMOVQ 0(R4), F1
+	MOVD  src+8(FP), R4
+	MOVD  dst+64(FP), R5
+	MOVD  ahead+80(FP), R6
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $2, R10, R10
+	CMP   R10, R9
+	BGE   skip35
 
-loop24:
-	ADD   R0, R4, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R0, R2, R7
-	FMOVS (R7), F1
-	CMP   $8, R1
-	BLT   moved25
-	FMOVD (R7), F1
-	CMP   $12, R1
-	BLT   moved25
-	ADD   $8, R7, R8
-	VLD1  (R8), V1.S[2]
-	CMP   $16, R1
-	BLT   moved25
-	FMOVQ (R7), F1
+loop36:
+	ADD   R0, R6, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R1, R11
+	CMP   R3, R11
+	BGT   skip38
+	FMOVQ 0(R2), F2
+	FMOVQ F2, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	B     done37
 
-moved25:
-	MOVD  highs+40(FP), R7
-	ADD   R5, R7, R7
-	VLD1R (R7), [V2.S4]
-	WORD  $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	MOVD  lows+48(FP), R7
-	ADD   R5, R7, R7
-	VLD1R (R7), [V2.S4]
-	WORD  $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	ADD   R0, R3, R7
-	FMOVS F1, (R7)
-	CMP   $8, R1
-	BLT   moved26
-	FMOVD F1, (R7)
-	CMP   $12, R1
-	BLT   moved26
-	ADD   $8, R7, R8
-	VST1  V1.S[2], (R8)
-	CMP   $16, R1
-	BLT   moved26
-	FMOVQ F1, (R7)
+skip38:
+	CMP R3, R1
+	BGE skip39
 
-moved26:
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	MOVD srcStride+16(FP), R7
-	LSL  $2, R7, R7
-	ADD  R7, R2, R2
-	MOVD dstStride+64(FP), R7
-	LSL  $2, R7, R7
-	ADD  R7, R3, R3
-	MOVD aheadStride+88(FP), R7
-	LSL  $2, R7, R7
-	ADD  R7, R4, R4
-	ADD  $4, R5, R5
-	CMP  R6, R5
-	BLT  loop24
+loop40:
+	FMOVQ 0(R2), F2
+	FMOVQ F2, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	CMP   R3, R1
+	BLT   loop40
 
-skip23:
-	MOVD  sums+72(FP), R2
-	ADD   R0, R2, R0
-	FMOVS F0, (R0)
-	CMP   $8, R1
-	BLT   moved27
-	FMOVD F0, (R0)
-	CMP   $12, R1
-	BLT   moved27
-	ADD   $8, R0, R2
-	VST1  V0.S[2], (R2)
-	CMP   $16, R1
-	BLT   moved27
-	FMOVQ F0, (R0)
+skip39:
+done37:
+	ADD   R0, R4, R11
+	FMOVQ 0(R11), F2
+	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	MOVD  offsets+56(FP), R11
+	ADD   R9, R11, R11
+	VLD1R (R11), [V3.S4]
+	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	ADD   R0, R5, R11
+	FMOVQ F2, 0(R11)
+	MOVD  srcStride+16(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R4, R4
+	MOVD  dstStride+72(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R5, R5
+	MOVD  aheadStride+88(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R6, R6
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BLT   loop36
 
-moved27:
-skip22:
+skip35:
+	ADD $16, R0, R0
+	CMP R8, R0
+	BLE loop34
+
+skip33:
+	CMP   R7, R0
+	BGE   skip41
+	SUB   R0, R7, R4
+	MOVD  R4, R7
+	MOVD  highs+40(FP), R4
+	ADD   R0, R4, R4
+	FMOVS (R4), F0
+	CMP   $8, R7
+	BLT   moved42
+	FMOVD (R4), F0
+	CMP   $12, R7
+	BLT   moved42
+	ADD   $8, R4, R5
+	VLD1  (R5), V0.S[2]
+	CMP   $16, R7
+	BLT   moved42
+	FMOVQ (R4), F0
+
+moved42:
+	MOVD  lows+48(FP), R4
+	ADD   R0, R4, R4
+	FMOVS (R4), F1
+	CMP   $8, R7
+	BLT   moved43
+	FMOVD (R4), F1
+	CMP   $12, R7
+	BLT   moved43
+	ADD   $8, R4, R5
+	VLD1  (R5), V1.S[2]
+	CMP   $16, R7
+	BLT   moved43
+	FMOVQ (R4), F1
+
+moved43:
+	MOVD src+8(FP), R4
+	MOVD dst+64(FP), R5
+	MOVD ahead+80(FP), R6
+	MOVD $0, R8
+	MOVD m+24(FP), R9
+	LSL  $2, R9, R9
+	CMP  R9, R8
+	BGE  skip44
+
+loop45:
+	ADD   R0, R6, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R1, R10
+	CMP   R3, R10
+	BGT   skip47
+	FMOVQ 0(R2), F2
+	FMOVQ F2, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	B     done46
+
+skip47:
+	CMP R3, R1
+	BGE skip48
+
+loop49:
+	FMOVQ 0(R2), F2
+	FMOVQ F2, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	CMP   R3, R1
+	BLT   loop49
+
+skip48:
+done46:
+	ADD   R0, R4, R10
+	FMOVS (R10), F2
+	CMP   $8, R7
+	BLT   moved50
+	FMOVD (R10), F2
+	CMP   $12, R7
+	BLT   moved50
+	ADD   $8, R10, R11
+	VLD1  (R11), V2.S[2]
+	CMP   $16, R7
+	BLT   moved50
+	FMOVQ (R10), F2
+
+moved50:
+	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	MOVD  offsets+56(FP), R10
+	ADD   R8, R10, R10
+	VLD1R (R10), [V3.S4]
+	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	ADD   R0, R5, R10
+	FMOVS F2, (R10)
+	CMP   $8, R7
+	BLT   moved51
+	FMOVD F2, (R10)
+	CMP   $12, R7
+	BLT   moved51
+	ADD   $8, R10, R11
+	VST1  V2.S[2], (R11)
+	CMP   $16, R7
+	BLT   moved51
+	FMOVQ F2, (R10)
+
+moved51:
+	MOVD srcStride+16(FP), R10
+	LSL  $2, R10, R10
+	ADD  R10, R4, R4
+	MOVD dstStride+72(FP), R10
+	LSL  $2, R10, R10
+	ADD  R10, R5, R5
+	MOVD aheadStride+88(FP), R10
+	LSL  $2, R10, R10
+	ADD  R10, R6, R6
+	ADD  $4, R8, R8
+	CMP  R9, R8
+	BLT  loop45
+
+skip44:
+skip41:
 done1:
+	CMP R3, R1
+	BGE skip52
+
+loop53:
+	FMOVQ 0(R2), F0
+	FMOVQ F0, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	CMP   R3, R1
+	BLT   loop53
+
+skip52:
 	RET
 
 DATA constants<>+0(SB)/8, $0x3fe0000000000000

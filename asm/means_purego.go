@@ -27,9 +27,9 @@ func Divide[T Float](highs []T, lows []T, counts []T) {
 	purego.Divide[T](highs, lows, counts)
 }
 
-// Deviate is [purego.Deviate] on the best instruction set.
+// CenterLines is [purego.CenterLines] on the best instruction set.
 //
 //go:noinline
-func Deviate[T Float](axis Axis, src Strided[T], m int, n int, highs []T, lows []T, dst Strided[T], sums []T, ahead Strided[T]) {
-	purego.Deviate[T](axis, src, m, n, highs, lows, dst, sums, ahead)
+func CenterLines[T Float](axis Axis, src Strided[T], m int, n int, highs []T, lows []T, offsets []T, dst Strided[T], errand *Errand[T]) {
+	purego.CenterLines[T](axis, src, m, n, highs, lows, offsets, dst, errand)
 }

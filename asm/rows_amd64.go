@@ -66,182 +66,212 @@ func sumSquaresAVX2F64(axis int, src *byte, srcStride int, m int, n int, sums *b
 //go:noescape
 func sumSquaresAVX2F32(axis int, src *byte, srcStride int, m int, n int, sums *byte)
 
-// ExpSumAhead is [purego.ExpSumAhead] on the best instruction set.
+// Peak is [purego.Peak] on the best instruction set.
 //
 //go:noinline
-func ExpSumAhead[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, dst Strided[T], sums []T, ahead Strided[T]) {
+func Peak[T Float](axis Axis, src Strided[T], m int, n int, peaks []T) {
 	switch {
 	case is[T](avx512, 64):
-		expSumAheadAVX512F64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)), area(ahead, 0, 0), ahead.Stride)
+		peakAVX512F64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)))
 	case is[T](avx512, 32):
-		expSumAheadAVX512F32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)), area(ahead, 0, 0), ahead.Stride)
+		peakAVX512F32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)))
 	case is[T](avx2, 64):
-		expSumAheadAVX2F64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)), area(ahead, 0, 0), ahead.Stride)
+		peakAVX2F64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)))
 	case is[T](avx2, 32):
-		expSumAheadAVX2F32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)), area(ahead, 0, 0), ahead.Stride)
+		peakAVX2F32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)))
 	default:
-		purego.ExpSumAhead[T](axis, src, m, n, peaks, dst, sums, ahead)
+		purego.Peak[T](axis, src, m, n, peaks)
 	}
 }
 
 //go:noescape
-func expSumAheadAVX512F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int)
+func peakAVX512F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
 
 //go:noescape
-func expSumAheadAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int)
+func peakAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
 
 //go:noescape
-func expSumAheadAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int)
+func peakAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
 
 //go:noescape
-func expSumAheadAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int)
+func peakAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
 
-// ExpTailAhead is [purego.ExpTailAhead] on the best instruction set.
+// PeakExpSum is [purego.PeakExpSum] on the best instruction set.
 //
 //go:noinline
-func ExpTailAhead[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, ties []T, tails []T, ahead Strided[T]) {
+func PeakExpSum[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, dst Strided[T], sums []T, errand *Errand[T]) {
 	switch {
 	case is[T](avx512, 64):
-		expTailAheadAVX512F64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)), area(ahead, 0, 0), ahead.Stride)
+		peakExpSumAVX512F64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx512, 32):
-		expTailAheadAVX512F32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)), area(ahead, 0, 0), ahead.Stride)
+		peakExpSumAVX512F32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx2, 64):
-		expTailAheadAVX2F64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)), area(ahead, 0, 0), ahead.Stride)
+		peakExpSumAVX2F64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx2, 32):
-		expTailAheadAVX2F32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)), area(ahead, 0, 0), ahead.Stride)
+		peakExpSumAVX2F32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	default:
-		purego.ExpTailAhead[T](axis, src, m, n, peaks, ties, tails, ahead)
+		purego.PeakExpSum[T](axis, src, m, n, peaks, dst, sums, errand)
 	}
 }
 
 //go:noescape
-func expTailAheadAVX512F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int)
+func peakExpSumAVX512F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func expTailAheadAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int)
+func peakExpSumAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func expTailAheadAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int)
+func peakExpSumAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func expTailAheadAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int)
+func peakExpSumAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+
+// PeakExpTail is [purego.PeakExpTail] on the best instruction set.
+//
+//go:noinline
+func PeakExpTail[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, ties []T, tails []T, errand *Errand[T]) {
+	switch {
+	case is[T](avx512, 64):
+		peakExpTailAVX512F64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
+	case is[T](avx512, 32):
+		peakExpTailAVX512F32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
+	case is[T](avx2, 64):
+		peakExpTailAVX2F64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
+	case is[T](avx2, 32):
+		peakExpTailAVX2F32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
+	default:
+		purego.PeakExpTail[T](axis, src, m, n, peaks, ties, tails, errand)
+	}
+}
+
+//go:noescape
+func peakExpTailAVX512F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+
+//go:noescape
+func peakExpTailAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+
+//go:noescape
+func peakExpTailAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+
+//go:noescape
+func peakExpTailAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 // DivideLines is [purego.DivideLines] on the best instruction set.
 //
 //go:noinline
-func DivideLines[T Float](axis Axis, src Strided[T], m int, n int, divisors []T, dst Strided[T], ahead Strided[T]) {
+func DivideLines[T Float](axis Axis, src Strided[T], m int, n int, divisors []T, dst Strided[T], errand *Errand[T]) {
 	switch {
 	case is[T](avx512, 64):
-		divideLinesAVX512F64(int(axis), area(src, m, n), src.Stride, m, n, span(divisors, axis.Lines(m, n)), area(dst, m, n), dst.Stride, area(ahead, 0, 0), ahead.Stride)
+		divideLinesAVX512F64(int(axis), area(src, m, n), src.Stride, m, n, span(divisors, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx512, 32):
-		divideLinesAVX512F32(int(axis), area(src, m, n), src.Stride, m, n, span(divisors, axis.Lines(m, n)), area(dst, m, n), dst.Stride, area(ahead, 0, 0), ahead.Stride)
+		divideLinesAVX512F32(int(axis), area(src, m, n), src.Stride, m, n, span(divisors, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx2, 64):
-		divideLinesAVX2F64(int(axis), area(src, m, n), src.Stride, m, n, span(divisors, axis.Lines(m, n)), area(dst, m, n), dst.Stride, area(ahead, 0, 0), ahead.Stride)
+		divideLinesAVX2F64(int(axis), area(src, m, n), src.Stride, m, n, span(divisors, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx2, 32):
-		divideLinesAVX2F32(int(axis), area(src, m, n), src.Stride, m, n, span(divisors, axis.Lines(m, n)), area(dst, m, n), dst.Stride, area(ahead, 0, 0), ahead.Stride)
+		divideLinesAVX2F32(int(axis), area(src, m, n), src.Stride, m, n, span(divisors, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	default:
-		purego.DivideLines[T](axis, src, m, n, divisors, dst, ahead)
+		purego.DivideLines[T](axis, src, m, n, divisors, dst, errand)
 	}
 }
 
 //go:noescape
-func divideLinesAVX512F64(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
+func divideLinesAVX512F64(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func divideLinesAVX512F32(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
+func divideLinesAVX512F32(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func divideLinesAVX2F64(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
+func divideLinesAVX2F64(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func divideLinesAVX2F32(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
+func divideLinesAVX2F32(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 // MarkLines is [purego.MarkLines] on the best instruction set.
 //
 //go:noinline
-func MarkLines[T Float](axis Axis, src Strided[T], m int, n int, targets []T, dst Strided[T], ahead Strided[T]) {
+func MarkLines[T Float](axis Axis, src Strided[T], m int, n int, targets []T, dst Strided[T], errand *Errand[T]) {
 	switch {
 	case is[T](avx512, 64):
-		markLinesAVX512F64(int(axis), area(src, m, n), src.Stride, m, n, span(targets, axis.Lines(m, n)), area(dst, m, n), dst.Stride, area(ahead, 0, 0), ahead.Stride)
+		markLinesAVX512F64(int(axis), area(src, m, n), src.Stride, m, n, span(targets, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx512, 32):
-		markLinesAVX512F32(int(axis), area(src, m, n), src.Stride, m, n, span(targets, axis.Lines(m, n)), area(dst, m, n), dst.Stride, area(ahead, 0, 0), ahead.Stride)
+		markLinesAVX512F32(int(axis), area(src, m, n), src.Stride, m, n, span(targets, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx2, 64):
-		markLinesAVX2F64(int(axis), area(src, m, n), src.Stride, m, n, span(targets, axis.Lines(m, n)), area(dst, m, n), dst.Stride, area(ahead, 0, 0), ahead.Stride)
+		markLinesAVX2F64(int(axis), area(src, m, n), src.Stride, m, n, span(targets, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx2, 32):
-		markLinesAVX2F32(int(axis), area(src, m, n), src.Stride, m, n, span(targets, axis.Lines(m, n)), area(dst, m, n), dst.Stride, area(ahead, 0, 0), ahead.Stride)
+		markLinesAVX2F32(int(axis), area(src, m, n), src.Stride, m, n, span(targets, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	default:
-		purego.MarkLines[T](axis, src, m, n, targets, dst, ahead)
+		purego.MarkLines[T](axis, src, m, n, targets, dst, errand)
 	}
 }
 
 //go:noescape
-func markLinesAVX512F64(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
+func markLinesAVX512F64(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func markLinesAVX512F32(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
+func markLinesAVX512F32(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func markLinesAVX2F64(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
+func markLinesAVX2F64(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func markLinesAVX2F32(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
+func markLinesAVX2F32(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 // ShiftLines is [purego.ShiftLines] on the best instruction set.
 //
 //go:noinline
-func ShiftLines[T Float](axis Axis, src Strided[T], m int, n int, highs []T, lows []T, dst Strided[T], ahead Strided[T]) {
+func ShiftLines[T Float](axis Axis, src Strided[T], m int, n int, highs []T, lows []T, dst Strided[T], errand *Errand[T]) {
 	switch {
 	case is[T](avx512, 64):
-		shiftLinesAVX512F64(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), area(dst, m, n), dst.Stride, area(ahead, 0, 0), ahead.Stride)
+		shiftLinesAVX512F64(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx512, 32):
-		shiftLinesAVX512F32(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), area(dst, m, n), dst.Stride, area(ahead, 0, 0), ahead.Stride)
+		shiftLinesAVX512F32(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx2, 64):
-		shiftLinesAVX2F64(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), area(dst, m, n), dst.Stride, area(ahead, 0, 0), ahead.Stride)
+		shiftLinesAVX2F64(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx2, 32):
-		shiftLinesAVX2F32(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), area(dst, m, n), dst.Stride, area(ahead, 0, 0), ahead.Stride)
+		shiftLinesAVX2F32(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	default:
-		purego.ShiftLines[T](axis, src, m, n, highs, lows, dst, ahead)
+		purego.ShiftLines[T](axis, src, m, n, highs, lows, dst, errand)
 	}
 }
 
 //go:noescape
-func shiftLinesAVX512F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
+func shiftLinesAVX512F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func shiftLinesAVX512F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
+func shiftLinesAVX512F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func shiftLinesAVX2F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
+func shiftLinesAVX2F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func shiftLinesAVX2F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
+func shiftLinesAVX2F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 // FillLines is [purego.FillLines] on the best instruction set.
 //
 //go:noinline
-func FillLines[T Float](axis Axis, dst Strided[T], m int, n int, values []T) {
+func FillLines[T Float](axis Axis, dst Strided[T], m int, n int, values []T, errand *Errand[T]) {
 	switch {
 	case is[T](avx512, 64):
-		fillLinesAVX512F64(int(axis), area(dst, m, n), dst.Stride, m, n, span(values, axis.Lines(m, n)))
+		fillLinesAVX512F64(int(axis), area(dst, m, n), dst.Stride, m, n, span(values, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx512, 32):
-		fillLinesAVX512F32(int(axis), area(dst, m, n), dst.Stride, m, n, span(values, axis.Lines(m, n)))
+		fillLinesAVX512F32(int(axis), area(dst, m, n), dst.Stride, m, n, span(values, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx2, 64):
-		fillLinesAVX2F64(int(axis), area(dst, m, n), dst.Stride, m, n, span(values, axis.Lines(m, n)))
+		fillLinesAVX2F64(int(axis), area(dst, m, n), dst.Stride, m, n, span(values, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx2, 32):
-		fillLinesAVX2F32(int(axis), area(dst, m, n), dst.Stride, m, n, span(values, axis.Lines(m, n)))
+		fillLinesAVX2F32(int(axis), area(dst, m, n), dst.Stride, m, n, span(values, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	default:
-		purego.FillLines[T](axis, dst, m, n, values)
+		purego.FillLines[T](axis, dst, m, n, values, errand)
 	}
 }
 
 //go:noescape
-func fillLinesAVX512F64(axis int, dst *byte, dstStride int, m int, n int, values *byte)
+func fillLinesAVX512F64(axis int, dst *byte, dstStride int, m int, n int, values *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func fillLinesAVX512F32(axis int, dst *byte, dstStride int, m int, n int, values *byte)
+func fillLinesAVX512F32(axis int, dst *byte, dstStride int, m int, n int, values *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func fillLinesAVX2F64(axis int, dst *byte, dstStride int, m int, n int, values *byte)
+func fillLinesAVX2F64(axis int, dst *byte, dstStride int, m int, n int, values *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func fillLinesAVX2F32(axis int, dst *byte, dstStride int, m int, n int, values *byte)
+func fillLinesAVX2F32(axis int, dst *byte, dstStride int, m int, n int, values *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)

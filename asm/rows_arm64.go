@@ -46,122 +46,142 @@ func sumSquaresNEONF64(axis int, src *byte, srcStride int, m int, n int, sums *b
 //go:noescape
 func sumSquaresNEONF32(axis int, src *byte, srcStride int, m int, n int, sums *byte)
 
-// ExpSumAhead is [purego.ExpSumAhead] on the best instruction set.
+// Peak is [purego.Peak] on the best instruction set.
 //
 //go:noinline
-func ExpSumAhead[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, dst Strided[T], sums []T, ahead Strided[T]) {
+func Peak[T Float](axis Axis, src Strided[T], m int, n int, peaks []T) {
 	switch {
 	case is[T](neon, 64):
-		expSumAheadNEONF64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)), area(ahead, 0, 0), ahead.Stride)
+		peakNEONF64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)))
 	case is[T](neon, 32):
-		expSumAheadNEONF32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)), area(ahead, 0, 0), ahead.Stride)
+		peakNEONF32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)))
 	default:
-		purego.ExpSumAhead[T](axis, src, m, n, peaks, dst, sums, ahead)
+		purego.Peak[T](axis, src, m, n, peaks)
 	}
 }
 
 //go:noescape
-func expSumAheadNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int)
+func peakNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
 
 //go:noescape
-func expSumAheadNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int)
+func peakNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
 
-// ExpTailAhead is [purego.ExpTailAhead] on the best instruction set.
+// PeakExpSum is [purego.PeakExpSum] on the best instruction set.
 //
 //go:noinline
-func ExpTailAhead[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, ties []T, tails []T, ahead Strided[T]) {
+func PeakExpSum[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, dst Strided[T], sums []T, errand *Errand[T]) {
 	switch {
 	case is[T](neon, 64):
-		expTailAheadNEONF64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)), area(ahead, 0, 0), ahead.Stride)
+		peakExpSumNEONF64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](neon, 32):
-		expTailAheadNEONF32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)), area(ahead, 0, 0), ahead.Stride)
+		peakExpSumNEONF32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	default:
-		purego.ExpTailAhead[T](axis, src, m, n, peaks, ties, tails, ahead)
+		purego.PeakExpSum[T](axis, src, m, n, peaks, dst, sums, errand)
 	}
 }
 
 //go:noescape
-func expTailAheadNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int)
+func peakExpSumNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func expTailAheadNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int)
+func peakExpSumNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+
+// PeakExpTail is [purego.PeakExpTail] on the best instruction set.
+//
+//go:noinline
+func PeakExpTail[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, ties []T, tails []T, errand *Errand[T]) {
+	switch {
+	case is[T](neon, 64):
+		peakExpTailNEONF64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
+	case is[T](neon, 32):
+		peakExpTailNEONF32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
+	default:
+		purego.PeakExpTail[T](axis, src, m, n, peaks, ties, tails, errand)
+	}
+}
+
+//go:noescape
+func peakExpTailNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+
+//go:noescape
+func peakExpTailNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 // DivideLines is [purego.DivideLines] on the best instruction set.
 //
 //go:noinline
-func DivideLines[T Float](axis Axis, src Strided[T], m int, n int, divisors []T, dst Strided[T], ahead Strided[T]) {
+func DivideLines[T Float](axis Axis, src Strided[T], m int, n int, divisors []T, dst Strided[T], errand *Errand[T]) {
 	switch {
 	case is[T](neon, 64):
-		divideLinesNEONF64(int(axis), area(src, m, n), src.Stride, m, n, span(divisors, axis.Lines(m, n)), area(dst, m, n), dst.Stride, area(ahead, 0, 0), ahead.Stride)
+		divideLinesNEONF64(int(axis), area(src, m, n), src.Stride, m, n, span(divisors, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](neon, 32):
-		divideLinesNEONF32(int(axis), area(src, m, n), src.Stride, m, n, span(divisors, axis.Lines(m, n)), area(dst, m, n), dst.Stride, area(ahead, 0, 0), ahead.Stride)
+		divideLinesNEONF32(int(axis), area(src, m, n), src.Stride, m, n, span(divisors, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	default:
-		purego.DivideLines[T](axis, src, m, n, divisors, dst, ahead)
+		purego.DivideLines[T](axis, src, m, n, divisors, dst, errand)
 	}
 }
 
 //go:noescape
-func divideLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
+func divideLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func divideLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
+func divideLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 // MarkLines is [purego.MarkLines] on the best instruction set.
 //
 //go:noinline
-func MarkLines[T Float](axis Axis, src Strided[T], m int, n int, targets []T, dst Strided[T], ahead Strided[T]) {
+func MarkLines[T Float](axis Axis, src Strided[T], m int, n int, targets []T, dst Strided[T], errand *Errand[T]) {
 	switch {
 	case is[T](neon, 64):
-		markLinesNEONF64(int(axis), area(src, m, n), src.Stride, m, n, span(targets, axis.Lines(m, n)), area(dst, m, n), dst.Stride, area(ahead, 0, 0), ahead.Stride)
+		markLinesNEONF64(int(axis), area(src, m, n), src.Stride, m, n, span(targets, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](neon, 32):
-		markLinesNEONF32(int(axis), area(src, m, n), src.Stride, m, n, span(targets, axis.Lines(m, n)), area(dst, m, n), dst.Stride, area(ahead, 0, 0), ahead.Stride)
+		markLinesNEONF32(int(axis), area(src, m, n), src.Stride, m, n, span(targets, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	default:
-		purego.MarkLines[T](axis, src, m, n, targets, dst, ahead)
+		purego.MarkLines[T](axis, src, m, n, targets, dst, errand)
 	}
 }
 
 //go:noescape
-func markLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
+func markLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func markLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
+func markLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 // ShiftLines is [purego.ShiftLines] on the best instruction set.
 //
 //go:noinline
-func ShiftLines[T Float](axis Axis, src Strided[T], m int, n int, highs []T, lows []T, dst Strided[T], ahead Strided[T]) {
+func ShiftLines[T Float](axis Axis, src Strided[T], m int, n int, highs []T, lows []T, dst Strided[T], errand *Errand[T]) {
 	switch {
 	case is[T](neon, 64):
-		shiftLinesNEONF64(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), area(dst, m, n), dst.Stride, area(ahead, 0, 0), ahead.Stride)
+		shiftLinesNEONF64(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](neon, 32):
-		shiftLinesNEONF32(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), area(dst, m, n), dst.Stride, area(ahead, 0, 0), ahead.Stride)
+		shiftLinesNEONF32(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	default:
-		purego.ShiftLines[T](axis, src, m, n, highs, lows, dst, ahead)
+		purego.ShiftLines[T](axis, src, m, n, highs, lows, dst, errand)
 	}
 }
 
 //go:noescape
-func shiftLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
+func shiftLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func shiftLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
+func shiftLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 // FillLines is [purego.FillLines] on the best instruction set.
 //
 //go:noinline
-func FillLines[T Float](axis Axis, dst Strided[T], m int, n int, values []T) {
+func FillLines[T Float](axis Axis, dst Strided[T], m int, n int, values []T, errand *Errand[T]) {
 	switch {
 	case is[T](neon, 64):
-		fillLinesNEONF64(int(axis), area(dst, m, n), dst.Stride, m, n, span(values, axis.Lines(m, n)))
+		fillLinesNEONF64(int(axis), area(dst, m, n), dst.Stride, m, n, span(values, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](neon, 32):
-		fillLinesNEONF32(int(axis), area(dst, m, n), dst.Stride, m, n, span(values, axis.Lines(m, n)))
+		fillLinesNEONF32(int(axis), area(dst, m, n), dst.Stride, m, n, span(values, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	default:
-		purego.FillLines[T](axis, dst, m, n, values)
+		purego.FillLines[T](axis, dst, m, n, values, errand)
 	}
 }
 
 //go:noescape
-func fillLinesNEONF64(axis int, dst *byte, dstStride int, m int, n int, values *byte)
+func fillLinesNEONF64(axis int, dst *byte, dstStride int, m int, n int, values *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func fillLinesNEONF32(axis int, dst *byte, dstStride int, m int, n int, values *byte)
+func fillLinesNEONF32(axis int, dst *byte, dstStride int, m int, n int, values *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)

@@ -962,89 +962,517 @@ done1:
 	VZEROUPPER
 	RET
 
-// func expSumAheadAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int)
-TEXT ·expSumAheadAVX2F64(SB), NOSPLIT, $0-88
+// func peakAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
+TEXT ·peakAVX2F64(SB), NOSPLIT, $0-48
 	MOVQ axis+0(FP), AX
 	CMPQ AX, $+0
 	JNE  skip2
 	MOVQ src+8(FP), AX
-	MOVQ dst+48(FP), CX
-	MOVQ ahead+72(FP), DX
-	MOVQ $+0, BX
-	MOVQ m+24(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ $+0, CX
+	MOVQ m+24(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGE  skip3
 
 loop4:
-	MOVQ         peaks+40(FP), DI
-	VBROADCASTSD (DI)(BX*1), Y0
-	VBROADCASTSD constants<>+536(SB), Y1
-	VMAXPD       Y0, Y1, Y0
-	VBROADCASTSD constants<>+520(SB), Y1
-	VMOVAPS      Y1, Y2
-	MOVQ         $+0, DI
-	MOVQ         n+32(FP), R8
-	SHLQ         $0x03, R8
-	MOVQ         R8, R9
-	SUBQ         $+64, R9
-	CMPQ         DI, R9
+	VBROADCASTSD constants<>+536(SB), Y0
+	VMOVAPS      Y0, Y1
+	VMOVAPS      Y0, Y2
+	VMOVAPS      Y0, Y3
+	MOVQ         $+0, BX
+	MOVQ         n+32(FP), SI
+	SHLQ         $0x03, SI
+	MOVQ         SI, DI
+	SUBQ         $+128, DI
+	CMPQ         BX, DI
 	JGT          skip5
 
 loop6:
-	PREFETCHT0   (DX)(DI*1)
-	VMOVUPS      (AX)(DI*1), Y3
-	VMOVUPS      32(AX)(DI*1), Y4
+	VMOVUPS (AX)(BX*1), Y4
+	VMOVUPS 32(AX)(BX*1), Y5
+	VMOVUPS 64(AX)(BX*1), Y6
+	VMOVUPS 96(AX)(BX*1), Y7
+	VMAXPD  Y1, Y4, Y1
+	VMAXPD  Y2, Y5, Y2
+	VMAXPD  Y3, Y6, Y3
+	VMAXPD  Y0, Y7, Y0
+	ADDQ    $+128, BX
+	CMPQ    BX, DI
+	JLE     loop6
+
+skip5:
+	MOVQ SI, DI
+	SUBQ $+32, DI
+	CMPQ BX, DI
+	JGT  skip7
+
+loop8:
+	VMOVUPS (AX)(BX*1), Y4
+	VMAXPD  Y1, Y4, Y1
+	ADDQ    $+32, BX
+	CMPQ    BX, DI
+	JLE     loop8
+
+skip7:
+	CMPQ       BX, SI
+	JGE        skip9
+	SUBQ       BX, SI
+	LEAQ       constants<>+224(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y4
+	VMASKMOVPD (AX)(BX*1), Y4, Y5
+	VMAXPD     Y1, Y5, Y5
+	VBLENDVPD  Y4, Y5, Y1, Y1
+
+skip9:
+	VMAXPD     Y1, Y3, Y1
+	VMAXPD     Y2, Y0, Y0
+	VMAXPD     Y1, Y0, Y0
+	VUNPCKLPD  Y0, Y0, Y1
+	VUNPCKHPD  Y0, Y0, Y0
+	VMAXPD     Y1, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VMAXPD     Y1, Y0, Y0
+	MOVQ       peaks+40(FP), BX
+	VMOVSD     X0, (BX)(CX*1)
+	MOVQ       srcStride+16(FP), BX
+	SHLQ       $0x03, BX
+	ADDQ       BX, AX
+	ADDQ       $+8, CX
+	CMPQ       CX, DX
+	JLT        loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, CX
+	MOVQ n+32(FP), AX
+	MOVQ AX, DX
+	SHLQ $0x03, DX
+	MOVQ DX, BX
+	SUBQ $+128, BX
+	CMPQ CX, BX
+	JGT  skip10
+
+loop11:
+	VBROADCASTSD constants<>+536(SB), Y0
+	VMOVAPS      Y0, Y1
+	VMOVAPS      Y0, Y2
+	VMOVAPS      Y0, Y3
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x03, DI
+	CMPQ         SI, DI
+	JGE          skip12
+
+loop13:
+	VMOVUPS (AX)(CX*1), Y4
+	VMOVUPS 32(AX)(CX*1), Y5
+	VMOVUPS 64(AX)(CX*1), Y6
+	VMOVUPS 96(AX)(CX*1), Y7
+	VMAXPD  Y1, Y4, Y1
+	VMAXPD  Y2, Y5, Y2
+	VMAXPD  Y3, Y6, Y3
+	VMAXPD  Y0, Y7, Y0
+	MOVQ    srcStride+16(FP), R8
+	SHLQ    $0x03, R8
+	ADDQ    R8, AX
+	ADDQ    $+8, SI
+	CMPQ    SI, DI
+	JLT     loop13
+
+skip12:
+	MOVQ    peaks+40(FP), AX
+	VMOVUPS Y1, (AX)(CX*1)
+	VMOVUPS Y2, 32(AX)(CX*1)
+	VMOVUPS Y3, 64(AX)(CX*1)
+	VMOVUPS Y0, 96(AX)(CX*1)
+	ADDQ    $+128, CX
+	CMPQ    CX, BX
+	JLE     loop11
+
+skip10:
+	MOVQ DX, BX
+	SUBQ $+32, BX
+	CMPQ CX, BX
+	JGT  skip14
+
+loop15:
+	VBROADCASTSD constants<>+536(SB), Y0
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x03, DI
+	CMPQ         SI, DI
+	JGE          skip16
+
+loop17:
+	VMOVUPS (AX)(CX*1), Y1
+	VMAXPD  Y0, Y1, Y0
+	MOVQ    srcStride+16(FP), R8
+	SHLQ    $0x03, R8
+	ADDQ    R8, AX
+	ADDQ    $+8, SI
+	CMPQ    SI, DI
+	JLT     loop17
+
+skip16:
+	MOVQ    peaks+40(FP), AX
+	VMOVUPS Y0, (AX)(CX*1)
+	ADDQ    $+32, CX
+	CMPQ    CX, BX
+	JLE     loop15
+
+skip14:
+	CMPQ         CX, DX
+	JGE          skip18
+	SUBQ         CX, DX
+	LEAQ         constants<>+224(SB), AX
+	SUBQ         DX, AX
+	VMOVUPS      (AX), Y0
+	VBROADCASTSD constants<>+536(SB), Y1
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, DX
+	MOVQ         m+24(FP), BX
+	SHLQ         $0x03, BX
+	CMPQ         DX, BX
+	JGE          skip19
+
+loop20:
+	VMASKMOVPD (AX)(CX*1), Y0, Y2
+	VMAXPD     Y1, Y2, Y1
+	MOVQ       srcStride+16(FP), SI
+	SHLQ       $0x03, SI
+	ADDQ       SI, AX
+	ADDQ       $+8, DX
+	CMPQ       DX, BX
+	JLT        loop20
+
+skip19:
+	MOVQ       peaks+40(FP), AX
+	VMASKMOVPD Y1, Y0, (AX)(CX*1)
+
+skip18:
+done1:
+	VZEROUPPER
+	RET
+
+// func peakAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
+TEXT ·peakAVX2F32(SB), NOSPLIT, $0-48
+	MOVQ axis+0(FP), AX
+	CMPQ AX, $+0
+	JNE  skip2
+	MOVQ src+8(FP), AX
+	MOVQ $+0, CX
+	MOVQ m+24(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
+	JGE  skip3
+
+loop4:
+	VBROADCASTSS constants<>+544(SB), Y0
+	VMOVAPS      Y0, Y1
+	VMOVAPS      Y0, Y2
+	VMOVAPS      Y0, Y3
+	MOVQ         $+0, BX
+	MOVQ         n+32(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         SI, DI
+	SUBQ         $+128, DI
+	CMPQ         BX, DI
+	JGT          skip5
+
+loop6:
+	VMOVUPS (AX)(BX*1), Y4
+	VMOVUPS 32(AX)(BX*1), Y5
+	VMOVUPS 64(AX)(BX*1), Y6
+	VMOVUPS 96(AX)(BX*1), Y7
+	VMAXPS  Y1, Y4, Y1
+	VMAXPS  Y2, Y5, Y2
+	VMAXPS  Y3, Y6, Y3
+	VMAXPS  Y0, Y7, Y0
+	ADDQ    $+128, BX
+	CMPQ    BX, DI
+	JLE     loop6
+
+skip5:
+	MOVQ SI, DI
+	SUBQ $+32, DI
+	CMPQ BX, DI
+	JGT  skip7
+
+loop8:
+	VMOVUPS (AX)(BX*1), Y4
+	VMAXPS  Y1, Y4, Y1
+	ADDQ    $+32, BX
+	CMPQ    BX, DI
+	JLE     loop8
+
+skip7:
+	CMPQ       BX, SI
+	JGE        skip9
+	SUBQ       BX, SI
+	LEAQ       constants<>+480(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y4
+	VMASKMOVPS (AX)(BX*1), Y4, Y5
+	VMAXPS     Y1, Y5, Y5
+	VBLENDVPS  Y4, Y5, Y1, Y1
+
+skip9:
+	VMAXPS     Y1, Y3, Y1
+	VMAXPS     Y2, Y0, Y0
+	VMAXPS     Y1, Y0, Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VMAXPS     Y1, Y0, Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VMAXPS     Y1, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VMAXPS     Y1, Y0, Y0
+	MOVQ       peaks+40(FP), BX
+	VMOVSS     X0, (BX)(CX*1)
+	MOVQ       srcStride+16(FP), BX
+	SHLQ       $0x02, BX
+	ADDQ       BX, AX
+	ADDQ       $+4, CX
+	CMPQ       CX, DX
+	JLT        loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, CX
+	MOVQ n+32(FP), AX
+	MOVQ AX, DX
+	SHLQ $0x02, DX
+	MOVQ DX, BX
+	SUBQ $+128, BX
+	CMPQ CX, BX
+	JGT  skip10
+
+loop11:
+	VBROADCASTSS constants<>+544(SB), Y0
+	VMOVAPS      Y0, Y1
+	VMOVAPS      Y0, Y2
+	VMOVAPS      Y0, Y3
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x02, DI
+	CMPQ         SI, DI
+	JGE          skip12
+
+loop13:
+	VMOVUPS (AX)(CX*1), Y4
+	VMOVUPS 32(AX)(CX*1), Y5
+	VMOVUPS 64(AX)(CX*1), Y6
+	VMOVUPS 96(AX)(CX*1), Y7
+	VMAXPS  Y1, Y4, Y1
+	VMAXPS  Y2, Y5, Y2
+	VMAXPS  Y3, Y6, Y3
+	VMAXPS  Y0, Y7, Y0
+	MOVQ    srcStride+16(FP), R8
+	SHLQ    $0x02, R8
+	ADDQ    R8, AX
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
+	JLT     loop13
+
+skip12:
+	MOVQ    peaks+40(FP), AX
+	VMOVUPS Y1, (AX)(CX*1)
+	VMOVUPS Y2, 32(AX)(CX*1)
+	VMOVUPS Y3, 64(AX)(CX*1)
+	VMOVUPS Y0, 96(AX)(CX*1)
+	ADDQ    $+128, CX
+	CMPQ    CX, BX
+	JLE     loop11
+
+skip10:
+	MOVQ DX, BX
+	SUBQ $+32, BX
+	CMPQ CX, BX
+	JGT  skip14
+
+loop15:
+	VBROADCASTSS constants<>+544(SB), Y0
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x02, DI
+	CMPQ         SI, DI
+	JGE          skip16
+
+loop17:
+	VMOVUPS (AX)(CX*1), Y1
+	VMAXPS  Y0, Y1, Y0
+	MOVQ    srcStride+16(FP), R8
+	SHLQ    $0x02, R8
+	ADDQ    R8, AX
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
+	JLT     loop17
+
+skip16:
+	MOVQ    peaks+40(FP), AX
+	VMOVUPS Y0, (AX)(CX*1)
+	ADDQ    $+32, CX
+	CMPQ    CX, BX
+	JLE     loop15
+
+skip14:
+	CMPQ         CX, DX
+	JGE          skip18
+	SUBQ         CX, DX
+	LEAQ         constants<>+480(SB), AX
+	SUBQ         DX, AX
+	VMOVUPS      (AX), Y0
+	VBROADCASTSS constants<>+544(SB), Y1
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, DX
+	MOVQ         m+24(FP), BX
+	SHLQ         $0x02, BX
+	CMPQ         DX, BX
+	JGE          skip19
+
+loop20:
+	VMASKMOVPS (AX)(CX*1), Y0, Y2
+	VMAXPS     Y1, Y2, Y1
+	MOVQ       srcStride+16(FP), SI
+	SHLQ       $0x02, SI
+	ADDQ       SI, AX
+	ADDQ       $+4, DX
+	CMPQ       DX, BX
+	JLT        loop20
+
+skip19:
+	MOVQ       peaks+40(FP), AX
+	VMASKMOVPS Y1, Y0, (AX)(CX*1)
+
+skip18:
+done1:
+	VZEROUPPER
+	RET
+
+// func peakExpSumAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·peakExpSumAVX2F64(SB), NOSPLIT, $0-112
+	MOVQ to+88(FP), AX
+	MOVQ from+96(FP), CX
+	MOVQ toLen+104(FP), DX
+	SHLQ $0x03, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
+	JNE  skip2
+	MOVQ src+8(FP), DX
+	MOVQ dst+48(FP), SI
+	MOVQ ahead+72(FP), DI
+	MOVQ $+0, R8
+	MOVQ m+24(FP), R9
+	SHLQ $0x03, R9
+	CMPQ R8, R9
+	JGE  skip3
+
+loop4:
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSD (R10)(R8*1), Y0
+	VBROADCASTSD constants<>+552(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VBROADCASTSD constants<>+520(SB), Y1
+	VMOVAPS      Y1, Y2
+	MOVQ         $+0, R10
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x03, R11
+	MOVQ         R11, R12
+	SUBQ         $+64, R12
+	CMPQ         R10, R12
+	JGT          skip5
+
+loop6:
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip8
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	VMOVUPS    32(CX), Y3
+	VMOVNTPS   Y3, 32(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS      (DX)(R10*1), Y3
+	VMOVUPS      32(DX)(R10*1), Y4
 	VSUBPD       Y0, Y3, Y3
 	VSUBPD       Y0, Y4, Y4
-	VBROADCASTSD constants<>+544(SB), Y5
+	VBROADCASTSD constants<>+560(SB), Y5
 	VCMPPD       $0x15, Y5, Y3, Y6
 	VCMPPD       $0x15, Y5, Y4, Y5
-	VBROADCASTSD constants<>+552(SB), Y7
-	VMINPD       Y3, Y7, Y3
-	VMINPD       Y4, Y7, Y4
 	VANDPD       Y3, Y6, Y3
 	VANDPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+560(SB), Y7
-	VBROADCASTSD constants<>+568(SB), Y8
+	VBROADCASTSD constants<>+568(SB), Y7
+	VBROADCASTSD constants<>+576(SB), Y8
 	VMOVAPS      Y7, Y9
 	VFMADD231PD  Y8, Y3, Y9
 	VFMADD213PD  Y7, Y4, Y8
 	VSUBPD       Y7, Y9, Y10
 	VSUBPD       Y7, Y8, Y7
-	VBROADCASTSD constants<>+576(SB), Y11
-	VBROADCASTSD constants<>+584(SB), Y12
+	VBROADCASTSD constants<>+584(SB), Y11
+	VBROADCASTSD constants<>+592(SB), Y12
 	VFNMADD231PD Y12, Y10, Y3
 	VFNMADD231PD Y12, Y7, Y4
 	VFNMADD231PD Y11, Y10, Y3
 	VFNMADD231PD Y11, Y7, Y4
-	VBROADCASTSD constants<>+592(SB), Y7
-	VBROADCASTSD constants<>+600(SB), Y10
+	VBROADCASTSD constants<>+600(SB), Y7
+	VBROADCASTSD constants<>+608(SB), Y10
 	VMOVAPS      Y10, Y11
 	VFMADD231PD  Y3, Y7, Y11
 	VFMADD231PD  Y4, Y7, Y10
-	VBROADCASTSD constants<>+608(SB), Y7
+	VBROADCASTSD constants<>+616(SB), Y7
 	VFMADD213PD  Y7, Y3, Y11
 	VFMADD231PD  Y4, Y10, Y7
-	VBROADCASTSD constants<>+616(SB), Y10
+	VBROADCASTSD constants<>+624(SB), Y10
 	VFMADD213PD  Y10, Y3, Y11
 	VFMADD231PD  Y4, Y7, Y10
-	VBROADCASTSD constants<>+624(SB), Y7
+	VBROADCASTSD constants<>+632(SB), Y7
 	VFMADD213PD  Y7, Y3, Y11
 	VFMADD231PD  Y4, Y10, Y7
-	VBROADCASTSD constants<>+632(SB), Y10
+	VBROADCASTSD constants<>+640(SB), Y10
 	VFMADD213PD  Y10, Y3, Y11
 	VFMADD231PD  Y4, Y7, Y10
-	VBROADCASTSD constants<>+640(SB), Y7
+	VBROADCASTSD constants<>+648(SB), Y7
 	VFMADD213PD  Y7, Y3, Y11
 	VFMADD231PD  Y4, Y10, Y7
-	VBROADCASTSD constants<>+648(SB), Y10
+	VBROADCASTSD constants<>+656(SB), Y10
 	VFMADD213PD  Y10, Y3, Y11
 	VFMADD231PD  Y4, Y7, Y10
-	VBROADCASTSD constants<>+656(SB), Y7
+	VBROADCASTSD constants<>+664(SB), Y7
 	VFMADD213PD  Y7, Y3, Y11
 	VFMADD231PD  Y4, Y10, Y7
-	VBROADCASTSD constants<>+664(SB), Y10
+	VBROADCASTSD constants<>+672(SB), Y10
 	VFMADD213PD  Y10, Y3, Y11
 	VFMADD231PD  Y4, Y7, Y10
 	VBROADCASTSD constants<>+256(SB), Y7
@@ -1067,55 +1495,77 @@ loop6:
 	VMULPD       Y4, Y8, Y4
 	VANDPD       Y3, Y6, Y3
 	VANDPD       Y4, Y5, Y4
-	VMOVUPS      Y3, (CX)(DI*1)
-	VMOVUPS      Y4, 32(CX)(DI*1)
+	VMOVUPS      Y3, (SI)(R10*1)
+	VMOVUPS      Y4, 32(SI)(R10*1)
 	VADDPD       Y3, Y2, Y2
 	VADDPD       Y4, Y1, Y1
-	ADDQ         $+64, DI
-	CMPQ         DI, R9
+	ADDQ         $+64, R10
+	CMPQ         R10, R12
 	JLE          loop6
 
 skip5:
-	MOVQ R8, R9
-	SUBQ $+32, R9
-	CMPQ DI, R9
-	JGT  skip7
+	MOVQ R11, R12
+	SUBQ $+32, R12
+	CMPQ R10, R12
+	JGT  skip11
 
-loop8:
-	PREFETCHT0   (DX)(DI*1)
-	VMOVUPS      (AX)(DI*1), Y3
+loop12:
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, BX
+	JGT        skip14
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS      (DX)(R10*1), Y3
 	VSUBPD       Y0, Y3, Y3
-	VBROADCASTSD constants<>+544(SB), Y4
+	VBROADCASTSD constants<>+560(SB), Y4
 	VCMPPD       $0x15, Y4, Y3, Y4
-	VBROADCASTSD constants<>+552(SB), Y5
-	VMINPD       Y3, Y5, Y3
 	VANDPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+560(SB), Y5
-	VBROADCASTSD constants<>+568(SB), Y6
+	VBROADCASTSD constants<>+568(SB), Y5
+	VBROADCASTSD constants<>+576(SB), Y6
 	VFMADD213PD  Y5, Y3, Y6
 	VSUBPD       Y5, Y6, Y5
-	VBROADCASTSD constants<>+576(SB), Y7
-	VBROADCASTSD constants<>+584(SB), Y8
+	VBROADCASTSD constants<>+584(SB), Y7
+	VBROADCASTSD constants<>+592(SB), Y8
 	VFNMADD231PD Y8, Y5, Y3
 	VFNMADD231PD Y7, Y5, Y3
-	VBROADCASTSD constants<>+592(SB), Y5
-	VBROADCASTSD constants<>+600(SB), Y7
+	VBROADCASTSD constants<>+600(SB), Y5
+	VBROADCASTSD constants<>+608(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+608(SB), Y5
+	VBROADCASTSD constants<>+616(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+616(SB), Y7
+	VBROADCASTSD constants<>+624(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+624(SB), Y5
+	VBROADCASTSD constants<>+632(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+632(SB), Y7
+	VBROADCASTSD constants<>+640(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+640(SB), Y5
+	VBROADCASTSD constants<>+648(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+648(SB), Y7
+	VBROADCASTSD constants<>+656(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+656(SB), Y5
+	VBROADCASTSD constants<>+664(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+664(SB), Y7
+	VBROADCASTSD constants<>+672(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
 	VBROADCASTSD constants<>+256(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
@@ -1128,53 +1578,75 @@ loop8:
 	VPSLLQ       $0x34, Y3, Y3
 	VMULPD       Y3, Y5, Y3
 	VANDPD       Y3, Y4, Y3
-	VMOVUPS      Y3, (CX)(DI*1)
+	VMOVUPS      Y3, (SI)(R10*1)
 	VADDPD       Y3, Y2, Y2
-	ADDQ         $+32, DI
-	CMPQ         DI, R9
-	JLE          loop8
+	ADDQ         $+32, R10
+	CMPQ         R10, R12
+	JLE          loop12
 
-skip7:
-	CMPQ         DI, R8
-	JGE          skip9
-	SUBQ         DI, R8
-	LEAQ         constants<>+224(SB), R9
-	SUBQ         R8, R9
-	VMOVUPS      (R9), Y3
-	PREFETCHT0   (DX)(DI*1)
-	VMASKMOVPD   (AX)(DI*1), Y3, Y4
+skip11:
+	CMPQ       R10, R11
+	JGE        skip17
+	SUBQ       R10, R11
+	LEAQ       constants<>+224(SB), R12
+	SUBQ       R11, R12
+	VMOVUPS    (R12), Y3
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip19
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMASKMOVPD   (DX)(R10*1), Y3, Y4
 	VSUBPD       Y0, Y4, Y0
-	VBROADCASTSD constants<>+544(SB), Y4
+	VBROADCASTSD constants<>+560(SB), Y4
 	VCMPPD       $0x15, Y4, Y0, Y4
-	VBROADCASTSD constants<>+552(SB), Y5
-	VMINPD       Y0, Y5, Y0
 	VANDPD       Y0, Y4, Y0
-	VBROADCASTSD constants<>+560(SB), Y5
-	VBROADCASTSD constants<>+568(SB), Y6
+	VBROADCASTSD constants<>+568(SB), Y5
+	VBROADCASTSD constants<>+576(SB), Y6
 	VFMADD213PD  Y5, Y0, Y6
 	VSUBPD       Y5, Y6, Y5
-	VBROADCASTSD constants<>+576(SB), Y7
-	VBROADCASTSD constants<>+584(SB), Y8
+	VBROADCASTSD constants<>+584(SB), Y7
+	VBROADCASTSD constants<>+592(SB), Y8
 	VFNMADD231PD Y8, Y5, Y0
 	VFNMADD231PD Y7, Y5, Y0
-	VBROADCASTSD constants<>+592(SB), Y5
-	VBROADCASTSD constants<>+600(SB), Y7
+	VBROADCASTSD constants<>+600(SB), Y5
+	VBROADCASTSD constants<>+608(SB), Y7
 	VFMADD231PD  Y0, Y5, Y7
-	VBROADCASTSD constants<>+608(SB), Y5
+	VBROADCASTSD constants<>+616(SB), Y5
 	VFMADD231PD  Y0, Y7, Y5
-	VBROADCASTSD constants<>+616(SB), Y7
+	VBROADCASTSD constants<>+624(SB), Y7
 	VFMADD231PD  Y0, Y5, Y7
-	VBROADCASTSD constants<>+624(SB), Y5
+	VBROADCASTSD constants<>+632(SB), Y5
 	VFMADD231PD  Y0, Y7, Y5
-	VBROADCASTSD constants<>+632(SB), Y7
+	VBROADCASTSD constants<>+640(SB), Y7
 	VFMADD231PD  Y0, Y5, Y7
-	VBROADCASTSD constants<>+640(SB), Y5
+	VBROADCASTSD constants<>+648(SB), Y5
 	VFMADD231PD  Y0, Y7, Y5
-	VBROADCASTSD constants<>+648(SB), Y7
+	VBROADCASTSD constants<>+656(SB), Y7
 	VFMADD231PD  Y0, Y5, Y7
-	VBROADCASTSD constants<>+656(SB), Y5
+	VBROADCASTSD constants<>+664(SB), Y5
 	VFMADD231PD  Y0, Y7, Y5
-	VBROADCASTSD constants<>+664(SB), Y7
+	VBROADCASTSD constants<>+672(SB), Y7
 	VFMADD231PD  Y0, Y5, Y7
 	VBROADCASTSD constants<>+256(SB), Y5
 	VFMADD231PD  Y0, Y7, Y5
@@ -1187,11 +1659,11 @@ skip7:
 	VPSLLQ       $0x34, Y0, Y0
 	VMULPD       Y0, Y5, Y0
 	VANDPD       Y0, Y4, Y0
-	VMASKMOVPD   Y0, Y3, (CX)(DI*1)
+	VMASKMOVPD   Y0, Y3, (SI)(R10*1)
 	VADDPD       Y0, Y2, Y0
 	VBLENDVPD    Y3, Y0, Y2, Y2
 
-skip9:
+skip17:
 	VADDPD     Y1, Y2, Y0
 	VUNPCKLPD  Y0, Y0, Y1
 	VUNPCKHPD  Y0, Y0, Y0
@@ -1199,106 +1671,129 @@ skip9:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	MOVQ       sums+64(FP), DI
-	VMOVSD     X0, (DI)(BX*1)
-	MOVQ       srcStride+16(FP), DI
-	SHLQ       $0x03, DI
-	ADDQ       DI, AX
-	MOVQ       dstStride+56(FP), DI
-	SHLQ       $0x03, DI
-	ADDQ       DI, CX
-	MOVQ       aheadStride+80(FP), DI
-	SHLQ       $0x03, DI
-	ADDQ       DI, DX
-	ADDQ       $+8, BX
-	CMPQ       BX, SI
+	MOVQ       sums+64(FP), R10
+	VMOVSD     X0, (R10)(R8*1)
+	MOVQ       srcStride+16(FP), R10
+	SHLQ       $0x03, R10
+	ADDQ       R10, DX
+	MOVQ       dstStride+56(FP), R10
+	SHLQ       $0x03, R10
+	ADDQ       R10, SI
+	MOVQ       aheadStride+80(FP), R10
+	SHLQ       $0x03, R10
+	ADDQ       R10, DI
+	ADDQ       $+8, R8
+	CMPQ       R8, R9
 	JLT        loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, BX
-	MOVQ n+32(FP), AX
-	MOVQ AX, SI
-	SHLQ $0x03, SI
-	MOVQ SI, DI
-	SUBQ $+64, DI
-	CMPQ BX, DI
-	JGT  skip10
+	MOVQ $+0, R8
+	MOVQ n+32(FP), DX
+	MOVQ DX, R9
+	SHLQ $0x03, R9
+	MOVQ R9, R10
+	SUBQ $+64, R10
+	CMPQ R8, R10
+	JGT  skip22
 
-loop11:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Y0
-	VMOVUPS      32(AX)(BX*1), Y1
-	VBROADCASTSD constants<>+536(SB), Y2
+loop23:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Y0
+	VMOVUPS      32(DX)(R8*1), Y1
+	VBROADCASTSD constants<>+552(SB), Y2
 	VMAXPD       Y0, Y2, Y0
 	VMAXPD       Y1, Y2, Y1
 	VBROADCASTSD constants<>+520(SB), Y2
 	VMOVAPS      Y2, Y3
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+72(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x03, R9
-	CMPQ         R8, R9
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x03, R12
+	CMPQ         R11, R12
+	JGE          skip24
 
-loop13:
-	PREFETCHT0   (DX)(BX*1)
-	VMOVUPS      (AX)(BX*1), Y4
-	VMOVUPS      32(AX)(BX*1), Y5
+loop25:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip27
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	VMOVUPS    32(CX), Y4
+	VMOVNTPS   Y4, 32(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done26
+
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
+
+loop29:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop29
+
+skip28:
+done26:
+	VMOVUPS      (DX)(R8*1), Y4
+	VMOVUPS      32(DX)(R8*1), Y5
 	VSUBPD       Y0, Y4, Y4
 	VSUBPD       Y1, Y5, Y5
-	VBROADCASTSD constants<>+544(SB), Y6
+	VBROADCASTSD constants<>+560(SB), Y6
 	VCMPPD       $0x15, Y6, Y4, Y7
 	VCMPPD       $0x15, Y6, Y5, Y6
-	VBROADCASTSD constants<>+552(SB), Y8
-	VMINPD       Y4, Y8, Y4
-	VMINPD       Y5, Y8, Y5
 	VANDPD       Y4, Y7, Y4
 	VANDPD       Y5, Y6, Y5
-	VBROADCASTSD constants<>+560(SB), Y8
-	VBROADCASTSD constants<>+568(SB), Y9
+	VBROADCASTSD constants<>+568(SB), Y8
+	VBROADCASTSD constants<>+576(SB), Y9
 	VMOVAPS      Y8, Y10
 	VFMADD231PD  Y9, Y4, Y10
 	VFMADD213PD  Y8, Y5, Y9
 	VSUBPD       Y8, Y10, Y11
 	VSUBPD       Y8, Y9, Y8
-	VBROADCASTSD constants<>+576(SB), Y12
-	VBROADCASTSD constants<>+584(SB), Y13
+	VBROADCASTSD constants<>+584(SB), Y12
+	VBROADCASTSD constants<>+592(SB), Y13
 	VFNMADD231PD Y13, Y11, Y4
 	VFNMADD231PD Y13, Y8, Y5
 	VFNMADD231PD Y12, Y11, Y4
 	VFNMADD231PD Y12, Y8, Y5
-	VBROADCASTSD constants<>+592(SB), Y8
-	VBROADCASTSD constants<>+600(SB), Y11
+	VBROADCASTSD constants<>+600(SB), Y8
+	VBROADCASTSD constants<>+608(SB), Y11
 	VMOVAPS      Y11, Y12
 	VFMADD231PD  Y4, Y8, Y12
 	VFMADD231PD  Y5, Y8, Y11
-	VBROADCASTSD constants<>+608(SB), Y8
+	VBROADCASTSD constants<>+616(SB), Y8
 	VFMADD213PD  Y8, Y4, Y12
 	VFMADD231PD  Y5, Y11, Y8
-	VBROADCASTSD constants<>+616(SB), Y11
+	VBROADCASTSD constants<>+624(SB), Y11
 	VFMADD213PD  Y11, Y4, Y12
 	VFMADD231PD  Y5, Y8, Y11
-	VBROADCASTSD constants<>+624(SB), Y8
+	VBROADCASTSD constants<>+632(SB), Y8
 	VFMADD213PD  Y8, Y4, Y12
 	VFMADD231PD  Y5, Y11, Y8
-	VBROADCASTSD constants<>+632(SB), Y11
+	VBROADCASTSD constants<>+640(SB), Y11
 	VFMADD213PD  Y11, Y4, Y12
 	VFMADD231PD  Y5, Y8, Y11
-	VBROADCASTSD constants<>+640(SB), Y8
+	VBROADCASTSD constants<>+648(SB), Y8
 	VFMADD213PD  Y8, Y4, Y12
 	VFMADD231PD  Y5, Y11, Y8
-	VBROADCASTSD constants<>+648(SB), Y11
+	VBROADCASTSD constants<>+656(SB), Y11
 	VFMADD213PD  Y11, Y4, Y12
 	VFMADD231PD  Y5, Y8, Y11
-	VBROADCASTSD constants<>+656(SB), Y8
+	VBROADCASTSD constants<>+664(SB), Y8
 	VFMADD213PD  Y8, Y4, Y12
 	VFMADD231PD  Y5, Y11, Y8
-	VBROADCASTSD constants<>+664(SB), Y11
+	VBROADCASTSD constants<>+672(SB), Y11
 	VFMADD213PD  Y11, Y4, Y12
 	VFMADD231PD  Y5, Y8, Y11
 	VBROADCASTSD constants<>+256(SB), Y8
@@ -1321,87 +1816,109 @@ loop13:
 	VMULPD       Y5, Y9, Y5
 	VANDPD       Y4, Y7, Y4
 	VANDPD       Y5, Y6, Y5
-	VMOVUPS      Y4, (CX)(BX*1)
-	VMOVUPS      Y5, 32(CX)(BX*1)
+	VMOVUPS      Y4, (SI)(R8*1)
+	VMOVUPS      Y5, 32(SI)(R8*1)
 	VADDPD       Y4, Y3, Y3
 	VADDPD       Y5, Y2, Y2
-	MOVQ         srcStride+16(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, AX
-	MOVQ         dstStride+56(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, CX
-	MOVQ         aheadStride+80(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, DX
-	ADDQ         $+8, R8
-	CMPQ         R8, R9
-	JLT          loop13
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DX
+	MOVQ         dstStride+56(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, SI
+	MOVQ         aheadStride+80(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DI
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JLT          loop25
 
-skip12:
-	MOVQ    sums+64(FP), AX
-	VMOVUPS Y3, (AX)(BX*1)
-	VMOVUPS Y2, 32(AX)(BX*1)
-	ADDQ    $+64, BX
-	CMPQ    BX, DI
-	JLE     loop11
+skip24:
+	MOVQ    sums+64(FP), DX
+	VMOVUPS Y3, (DX)(R8*1)
+	VMOVUPS Y2, 32(DX)(R8*1)
+	ADDQ    $+64, R8
+	CMPQ    R8, R10
+	JLE     loop23
 
-skip10:
-	MOVQ SI, DI
-	SUBQ $+32, DI
-	CMPQ BX, DI
-	JGT  skip14
+skip22:
+	MOVQ R9, R10
+	SUBQ $+32, R10
+	CMPQ R8, R10
+	JGT  skip30
 
-loop15:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Y0
-	VBROADCASTSD constants<>+536(SB), Y1
+loop31:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Y0
+	VBROADCASTSD constants<>+552(SB), Y1
 	VMAXPD       Y0, Y1, Y0
 	VBROADCASTSD constants<>+520(SB), Y1
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+72(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x03, R9
-	CMPQ         R8, R9
-	JGE          skip16
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x03, R12
+	CMPQ         R11, R12
+	JGE          skip32
 
-loop17:
-	PREFETCHT0   (DX)(BX*1)
-	VMOVUPS      (AX)(BX*1), Y2
+loop33:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, BX
+	JGT        skip35
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS      (DX)(R8*1), Y2
 	VSUBPD       Y0, Y2, Y2
-	VBROADCASTSD constants<>+544(SB), Y3
+	VBROADCASTSD constants<>+560(SB), Y3
 	VCMPPD       $0x15, Y3, Y2, Y3
-	VBROADCASTSD constants<>+552(SB), Y4
-	VMINPD       Y2, Y4, Y2
 	VANDPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+560(SB), Y4
-	VBROADCASTSD constants<>+568(SB), Y5
+	VBROADCASTSD constants<>+568(SB), Y4
+	VBROADCASTSD constants<>+576(SB), Y5
 	VFMADD213PD  Y4, Y2, Y5
 	VSUBPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+576(SB), Y6
-	VBROADCASTSD constants<>+584(SB), Y7
+	VBROADCASTSD constants<>+584(SB), Y6
+	VBROADCASTSD constants<>+592(SB), Y7
 	VFNMADD231PD Y7, Y4, Y2
 	VFNMADD231PD Y6, Y4, Y2
-	VBROADCASTSD constants<>+592(SB), Y4
-	VBROADCASTSD constants<>+600(SB), Y6
+	VBROADCASTSD constants<>+600(SB), Y4
+	VBROADCASTSD constants<>+608(SB), Y6
 	VFMADD231PD  Y2, Y4, Y6
-	VBROADCASTSD constants<>+608(SB), Y4
+	VBROADCASTSD constants<>+616(SB), Y4
 	VFMADD231PD  Y2, Y6, Y4
-	VBROADCASTSD constants<>+616(SB), Y6
+	VBROADCASTSD constants<>+624(SB), Y6
 	VFMADD231PD  Y2, Y4, Y6
-	VBROADCASTSD constants<>+624(SB), Y4
+	VBROADCASTSD constants<>+632(SB), Y4
 	VFMADD231PD  Y2, Y6, Y4
-	VBROADCASTSD constants<>+632(SB), Y6
+	VBROADCASTSD constants<>+640(SB), Y6
 	VFMADD231PD  Y2, Y4, Y6
-	VBROADCASTSD constants<>+640(SB), Y4
+	VBROADCASTSD constants<>+648(SB), Y4
 	VFMADD231PD  Y2, Y6, Y4
-	VBROADCASTSD constants<>+648(SB), Y6
+	VBROADCASTSD constants<>+656(SB), Y6
 	VFMADD231PD  Y2, Y4, Y6
-	VBROADCASTSD constants<>+656(SB), Y4
+	VBROADCASTSD constants<>+664(SB), Y4
 	VFMADD231PD  Y2, Y6, Y4
-	VBROADCASTSD constants<>+664(SB), Y6
+	VBROADCASTSD constants<>+672(SB), Y6
 	VFMADD231PD  Y2, Y4, Y6
 	VBROADCASTSD constants<>+256(SB), Y4
 	VFMADD231PD  Y2, Y6, Y4
@@ -1414,84 +1931,106 @@ loop17:
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y4, Y2
 	VANDPD       Y2, Y3, Y2
-	VMOVUPS      Y2, (CX)(BX*1)
+	VMOVUPS      Y2, (SI)(R8*1)
 	VADDPD       Y2, Y1, Y1
-	MOVQ         srcStride+16(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, AX
-	MOVQ         dstStride+56(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, CX
-	MOVQ         aheadStride+80(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, DX
-	ADDQ         $+8, R8
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DX
+	MOVQ         dstStride+56(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, SI
+	MOVQ         aheadStride+80(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DI
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JLT          loop33
+
+skip32:
+	MOVQ    sums+64(FP), DX
+	VMOVUPS Y1, (DX)(R8*1)
+	ADDQ    $+32, R8
+	CMPQ    R8, R10
+	JLE     loop31
+
+skip30:
 	CMPQ         R8, R9
-	JLT          loop17
-
-skip16:
-	MOVQ    sums+64(FP), AX
-	VMOVUPS Y1, (AX)(BX*1)
-	ADDQ    $+32, BX
-	CMPQ    BX, DI
-	JLE     loop15
-
-skip14:
-	CMPQ         BX, SI
-	JGE          skip18
-	SUBQ         BX, SI
-	LEAQ         constants<>+224(SB), AX
-	SUBQ         SI, AX
-	VMOVUPS      (AX), Y0
-	MOVQ         peaks+40(FP), AX
-	VMASKMOVPD   (AX)(BX*1), Y0, Y1
-	VBROADCASTSD constants<>+536(SB), Y2
+	JGE          skip38
+	SUBQ         R8, R9
+	LEAQ         constants<>+224(SB), DX
+	SUBQ         R9, DX
+	VMOVUPS      (DX), Y0
+	MOVQ         peaks+40(FP), DX
+	VMASKMOVPD   (DX)(R8*1), Y0, Y1
+	VBROADCASTSD constants<>+552(SB), Y2
 	VMAXPD       Y1, Y2, Y1
 	VBROADCASTSD constants<>+520(SB), Y2
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+72(FP), DX
-	MOVQ         $+0, SI
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x03, DI
-	CMPQ         SI, DI
-	JGE          skip19
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x03, R10
+	CMPQ         R9, R10
+	JGE          skip39
 
-loop20:
-	PREFETCHT0   (DX)(BX*1)
-	VMASKMOVPD   (AX)(BX*1), Y0, Y3
+loop40:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip42
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMASKMOVPD   (DX)(R8*1), Y0, Y3
 	VSUBPD       Y1, Y3, Y3
-	VBROADCASTSD constants<>+544(SB), Y4
+	VBROADCASTSD constants<>+560(SB), Y4
 	VCMPPD       $0x15, Y4, Y3, Y4
-	VBROADCASTSD constants<>+552(SB), Y5
-	VMINPD       Y3, Y5, Y3
 	VANDPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+560(SB), Y5
-	VBROADCASTSD constants<>+568(SB), Y6
+	VBROADCASTSD constants<>+568(SB), Y5
+	VBROADCASTSD constants<>+576(SB), Y6
 	VFMADD213PD  Y5, Y3, Y6
 	VSUBPD       Y5, Y6, Y5
-	VBROADCASTSD constants<>+576(SB), Y7
-	VBROADCASTSD constants<>+584(SB), Y8
+	VBROADCASTSD constants<>+584(SB), Y7
+	VBROADCASTSD constants<>+592(SB), Y8
 	VFNMADD231PD Y8, Y5, Y3
 	VFNMADD231PD Y7, Y5, Y3
-	VBROADCASTSD constants<>+592(SB), Y5
-	VBROADCASTSD constants<>+600(SB), Y7
+	VBROADCASTSD constants<>+600(SB), Y5
+	VBROADCASTSD constants<>+608(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+608(SB), Y5
+	VBROADCASTSD constants<>+616(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+616(SB), Y7
+	VBROADCASTSD constants<>+624(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+624(SB), Y5
+	VBROADCASTSD constants<>+632(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+632(SB), Y7
+	VBROADCASTSD constants<>+640(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+640(SB), Y5
+	VBROADCASTSD constants<>+648(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+648(SB), Y7
+	VBROADCASTSD constants<>+656(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+656(SB), Y5
+	VBROADCASTSD constants<>+664(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+664(SB), Y7
+	VBROADCASTSD constants<>+672(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
 	VBROADCASTSD constants<>+256(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
@@ -1504,98 +2043,139 @@ loop20:
 	VPSLLQ       $0x34, Y3, Y3
 	VMULPD       Y3, Y5, Y3
 	VANDPD       Y3, Y4, Y3
-	VMASKMOVPD   Y3, Y0, (CX)(BX*1)
+	VMASKMOVPD   Y3, Y0, (SI)(R8*1)
 	VADDPD       Y3, Y2, Y2
-	MOVQ         srcStride+16(FP), R8
-	SHLQ         $0x03, R8
-	ADDQ         R8, AX
-	MOVQ         dstStride+56(FP), R8
-	SHLQ         $0x03, R8
-	ADDQ         R8, CX
-	MOVQ         aheadStride+80(FP), R8
-	SHLQ         $0x03, R8
-	ADDQ         R8, DX
-	ADDQ         $+8, SI
-	CMPQ         SI, DI
-	JLT          loop20
+	MOVQ         srcStride+16(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, DX
+	MOVQ         dstStride+56(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, SI
+	MOVQ         aheadStride+80(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, DI
+	ADDQ         $+8, R9
+	CMPQ         R9, R10
+	JLT          loop40
 
-skip19:
-	MOVQ       sums+64(FP), AX
-	VMASKMOVPD Y2, Y0, (AX)(BX*1)
+skip39:
+	MOVQ       sums+64(FP), DX
+	VMASKMOVPD Y2, Y0, (DX)(R8*1)
 
-skip18:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Y0
+	VMOVNTPS Y0, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func expSumAheadAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int)
-TEXT ·expSumAheadAVX2F32(SB), NOSPLIT, $0-88
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func peakExpSumAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·peakExpSumAVX2F32(SB), NOSPLIT, $0-112
+	MOVQ to+88(FP), AX
+	MOVQ from+96(FP), CX
+	MOVQ toLen+104(FP), DX
+	SHLQ $0x02, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ dst+48(FP), CX
-	MOVQ ahead+72(FP), DX
-	MOVQ $+0, BX
-	MOVQ m+24(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ src+8(FP), DX
+	MOVQ dst+48(FP), SI
+	MOVQ ahead+72(FP), DI
+	MOVQ $+0, R8
+	MOVQ m+24(FP), R9
+	SHLQ $0x02, R9
+	CMPQ R8, R9
 	JGE  skip3
 
 loop4:
-	MOVQ         peaks+40(FP), DI
-	VBROADCASTSS (DI)(BX*1), Y0
-	VBROADCASTSS constants<>+672(SB), Y1
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSS (R10)(R8*1), Y0
+	VBROADCASTSS constants<>+680(SB), Y1
 	VMAXPS       Y0, Y1, Y0
 	VBROADCASTSS constants<>+528(SB), Y1
 	VMOVAPS      Y1, Y2
-	MOVQ         $+0, DI
-	MOVQ         n+32(FP), R8
-	SHLQ         $0x02, R8
-	MOVQ         R8, R9
-	SUBQ         $+64, R9
-	CMPQ         DI, R9
+	MOVQ         $+0, R10
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x02, R11
+	MOVQ         R11, R12
+	SUBQ         $+64, R12
+	CMPQ         R10, R12
 	JGT          skip5
 
 loop6:
-	PREFETCHT0   (DX)(DI*1)
-	VMOVUPS      (AX)(DI*1), Y3
-	VMOVUPS      32(AX)(DI*1), Y4
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip8
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	VMOVUPS    32(CX), Y3
+	VMOVNTPS   Y3, 32(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS      (DX)(R10*1), Y3
+	VMOVUPS      32(DX)(R10*1), Y4
 	VSUBPS       Y0, Y3, Y3
 	VSUBPS       Y0, Y4, Y4
-	VBROADCASTSS constants<>+676(SB), Y5
+	VBROADCASTSS constants<>+684(SB), Y5
 	VCMPPS       $0x15, Y5, Y3, Y6
 	VCMPPS       $0x15, Y5, Y4, Y5
-	VBROADCASTSS constants<>+680(SB), Y7
-	VMINPS       Y3, Y7, Y3
-	VMINPS       Y4, Y7, Y4
 	VANDPS       Y3, Y6, Y3
 	VANDPS       Y4, Y5, Y4
-	VBROADCASTSS constants<>+684(SB), Y7
-	VBROADCASTSS constants<>+688(SB), Y8
+	VBROADCASTSS constants<>+688(SB), Y7
+	VBROADCASTSS constants<>+692(SB), Y8
 	VMOVAPS      Y7, Y9
 	VFMADD231PS  Y8, Y3, Y9
 	VFMADD213PS  Y7, Y4, Y8
 	VSUBPS       Y7, Y9, Y10
 	VSUBPS       Y7, Y8, Y7
-	VBROADCASTSS constants<>+692(SB), Y11
-	VBROADCASTSS constants<>+696(SB), Y12
+	VBROADCASTSS constants<>+696(SB), Y11
+	VBROADCASTSS constants<>+700(SB), Y12
 	VFNMADD231PS Y12, Y10, Y3
 	VFNMADD231PS Y12, Y7, Y4
 	VFNMADD231PS Y11, Y10, Y3
 	VFNMADD231PS Y11, Y7, Y4
-	VBROADCASTSS constants<>+700(SB), Y7
-	VBROADCASTSS constants<>+704(SB), Y10
+	VBROADCASTSS constants<>+704(SB), Y7
+	VBROADCASTSS constants<>+708(SB), Y10
 	VMOVAPS      Y10, Y11
 	VFMADD231PS  Y3, Y7, Y11
 	VFMADD231PS  Y4, Y7, Y10
-	VBROADCASTSS constants<>+708(SB), Y7
+	VBROADCASTSS constants<>+712(SB), Y7
 	VFMADD213PS  Y7, Y3, Y11
 	VFMADD231PS  Y4, Y10, Y7
-	VBROADCASTSS constants<>+712(SB), Y10
+	VBROADCASTSS constants<>+716(SB), Y10
 	VFMADD213PS  Y10, Y3, Y11
 	VFMADD231PS  Y4, Y7, Y10
-	VBROADCASTSS constants<>+716(SB), Y7
+	VBROADCASTSS constants<>+720(SB), Y7
 	VFMADD213PS  Y7, Y3, Y11
 	VFMADD231PS  Y4, Y10, Y7
 	VBROADCASTSS constants<>+512(SB), Y10
@@ -1618,45 +2198,67 @@ loop6:
 	VMULPS       Y4, Y7, Y4
 	VANDPS       Y3, Y6, Y3
 	VANDPS       Y4, Y5, Y4
-	VMOVUPS      Y3, (CX)(DI*1)
-	VMOVUPS      Y4, 32(CX)(DI*1)
+	VMOVUPS      Y3, (SI)(R10*1)
+	VMOVUPS      Y4, 32(SI)(R10*1)
 	VADDPS       Y3, Y2, Y2
 	VADDPS       Y4, Y1, Y1
-	ADDQ         $+64, DI
-	CMPQ         DI, R9
+	ADDQ         $+64, R10
+	CMPQ         R10, R12
 	JLE          loop6
 
 skip5:
-	MOVQ R8, R9
-	SUBQ $+32, R9
-	CMPQ DI, R9
-	JGT  skip7
+	MOVQ R11, R12
+	SUBQ $+32, R12
+	CMPQ R10, R12
+	JGT  skip11
 
-loop8:
-	PREFETCHT0   (DX)(DI*1)
-	VMOVUPS      (AX)(DI*1), Y3
+loop12:
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, BX
+	JGT        skip14
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS      (DX)(R10*1), Y3
 	VSUBPS       Y0, Y3, Y3
-	VBROADCASTSS constants<>+676(SB), Y4
+	VBROADCASTSS constants<>+684(SB), Y4
 	VCMPPS       $0x15, Y4, Y3, Y4
-	VBROADCASTSS constants<>+680(SB), Y5
-	VMINPS       Y3, Y5, Y3
 	VANDPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+684(SB), Y5
-	VBROADCASTSS constants<>+688(SB), Y6
+	VBROADCASTSS constants<>+688(SB), Y5
+	VBROADCASTSS constants<>+692(SB), Y6
 	VFMADD213PS  Y5, Y3, Y6
 	VSUBPS       Y5, Y6, Y5
-	VBROADCASTSS constants<>+692(SB), Y7
-	VBROADCASTSS constants<>+696(SB), Y8
+	VBROADCASTSS constants<>+696(SB), Y7
+	VBROADCASTSS constants<>+700(SB), Y8
 	VFNMADD231PS Y8, Y5, Y3
 	VFNMADD231PS Y7, Y5, Y3
-	VBROADCASTSS constants<>+700(SB), Y5
-	VBROADCASTSS constants<>+704(SB), Y7
+	VBROADCASTSS constants<>+704(SB), Y5
+	VBROADCASTSS constants<>+708(SB), Y7
 	VFMADD231PS  Y3, Y5, Y7
-	VBROADCASTSS constants<>+708(SB), Y5
+	VBROADCASTSS constants<>+712(SB), Y5
 	VFMADD231PS  Y3, Y7, Y5
-	VBROADCASTSS constants<>+712(SB), Y7
+	VBROADCASTSS constants<>+716(SB), Y7
 	VFMADD231PS  Y3, Y5, Y7
-	VBROADCASTSS constants<>+716(SB), Y5
+	VBROADCASTSS constants<>+720(SB), Y5
 	VFMADD231PS  Y3, Y7, Y5
 	VBROADCASTSS constants<>+512(SB), Y7
 	VFMADD231PS  Y3, Y5, Y7
@@ -1669,43 +2271,65 @@ loop8:
 	VPSLLD       $0x17, Y3, Y3
 	VMULPS       Y3, Y5, Y3
 	VANDPS       Y3, Y4, Y3
-	VMOVUPS      Y3, (CX)(DI*1)
+	VMOVUPS      Y3, (SI)(R10*1)
 	VADDPS       Y3, Y2, Y2
-	ADDQ         $+32, DI
-	CMPQ         DI, R9
-	JLE          loop8
+	ADDQ         $+32, R10
+	CMPQ         R10, R12
+	JLE          loop12
 
-skip7:
-	CMPQ         DI, R8
-	JGE          skip9
-	SUBQ         DI, R8
-	LEAQ         constants<>+480(SB), R9
-	SUBQ         R8, R9
-	VMOVUPS      (R9), Y3
-	PREFETCHT0   (DX)(DI*1)
-	VMASKMOVPS   (AX)(DI*1), Y3, Y4
+skip11:
+	CMPQ       R10, R11
+	JGE        skip17
+	SUBQ       R10, R11
+	LEAQ       constants<>+480(SB), R12
+	SUBQ       R11, R12
+	VMOVUPS    (R12), Y3
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip19
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMASKMOVPS   (DX)(R10*1), Y3, Y4
 	VSUBPS       Y0, Y4, Y0
-	VBROADCASTSS constants<>+676(SB), Y4
+	VBROADCASTSS constants<>+684(SB), Y4
 	VCMPPS       $0x15, Y4, Y0, Y4
-	VBROADCASTSS constants<>+680(SB), Y5
-	VMINPS       Y0, Y5, Y0
 	VANDPS       Y0, Y4, Y0
-	VBROADCASTSS constants<>+684(SB), Y5
-	VBROADCASTSS constants<>+688(SB), Y6
+	VBROADCASTSS constants<>+688(SB), Y5
+	VBROADCASTSS constants<>+692(SB), Y6
 	VFMADD213PS  Y5, Y0, Y6
 	VSUBPS       Y5, Y6, Y5
-	VBROADCASTSS constants<>+692(SB), Y7
-	VBROADCASTSS constants<>+696(SB), Y8
+	VBROADCASTSS constants<>+696(SB), Y7
+	VBROADCASTSS constants<>+700(SB), Y8
 	VFNMADD231PS Y8, Y5, Y0
 	VFNMADD231PS Y7, Y5, Y0
-	VBROADCASTSS constants<>+700(SB), Y5
-	VBROADCASTSS constants<>+704(SB), Y7
+	VBROADCASTSS constants<>+704(SB), Y5
+	VBROADCASTSS constants<>+708(SB), Y7
 	VFMADD231PS  Y0, Y5, Y7
-	VBROADCASTSS constants<>+708(SB), Y5
+	VBROADCASTSS constants<>+712(SB), Y5
 	VFMADD231PS  Y0, Y7, Y5
-	VBROADCASTSS constants<>+712(SB), Y7
+	VBROADCASTSS constants<>+716(SB), Y7
 	VFMADD231PS  Y0, Y5, Y7
-	VBROADCASTSS constants<>+716(SB), Y5
+	VBROADCASTSS constants<>+720(SB), Y5
 	VFMADD231PS  Y0, Y7, Y5
 	VBROADCASTSS constants<>+512(SB), Y7
 	VFMADD231PS  Y0, Y5, Y7
@@ -1718,11 +2342,11 @@ skip7:
 	VPSLLD       $0x17, Y0, Y0
 	VMULPS       Y0, Y5, Y0
 	VANDPS       Y0, Y4, Y0
-	VMASKMOVPS   Y0, Y3, (CX)(DI*1)
+	VMASKMOVPS   Y0, Y3, (SI)(R10*1)
 	VADDPS       Y0, Y2, Y0
 	VBLENDVPS    Y3, Y0, Y2, Y2
 
-skip9:
+skip17:
 	VADDPS     Y1, Y2, Y0
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
@@ -1733,91 +2357,114 @@ skip9:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	MOVQ       sums+64(FP), DI
-	VMOVSS     X0, (DI)(BX*1)
-	MOVQ       srcStride+16(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       DI, AX
-	MOVQ       dstStride+56(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       DI, CX
-	MOVQ       aheadStride+80(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       DI, DX
-	ADDQ       $+4, BX
-	CMPQ       BX, SI
+	MOVQ       sums+64(FP), R10
+	VMOVSS     X0, (R10)(R8*1)
+	MOVQ       srcStride+16(FP), R10
+	SHLQ       $0x02, R10
+	ADDQ       R10, DX
+	MOVQ       dstStride+56(FP), R10
+	SHLQ       $0x02, R10
+	ADDQ       R10, SI
+	MOVQ       aheadStride+80(FP), R10
+	SHLQ       $0x02, R10
+	ADDQ       R10, DI
+	ADDQ       $+4, R8
+	CMPQ       R8, R9
 	JLT        loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, BX
-	MOVQ n+32(FP), AX
-	MOVQ AX, SI
-	SHLQ $0x02, SI
-	MOVQ SI, DI
-	SUBQ $+64, DI
-	CMPQ BX, DI
-	JGT  skip10
+	MOVQ $+0, R8
+	MOVQ n+32(FP), DX
+	MOVQ DX, R9
+	SHLQ $0x02, R9
+	MOVQ R9, R10
+	SUBQ $+64, R10
+	CMPQ R8, R10
+	JGT  skip22
 
-loop11:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Y0
-	VMOVUPS      32(AX)(BX*1), Y1
-	VBROADCASTSS constants<>+672(SB), Y2
+loop23:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Y0
+	VMOVUPS      32(DX)(R8*1), Y1
+	VBROADCASTSS constants<>+680(SB), Y2
 	VMAXPS       Y0, Y2, Y0
 	VMAXPS       Y1, Y2, Y1
 	VBROADCASTSS constants<>+528(SB), Y2
 	VMOVAPS      Y2, Y3
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+72(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x02, R9
-	CMPQ         R8, R9
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x02, R12
+	CMPQ         R11, R12
+	JGE          skip24
 
-loop13:
-	PREFETCHT0   (DX)(BX*1)
-	VMOVUPS      (AX)(BX*1), Y4
-	VMOVUPS      32(AX)(BX*1), Y5
+loop25:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip27
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	VMOVUPS    32(CX), Y4
+	VMOVNTPS   Y4, 32(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done26
+
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
+
+loop29:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop29
+
+skip28:
+done26:
+	VMOVUPS      (DX)(R8*1), Y4
+	VMOVUPS      32(DX)(R8*1), Y5
 	VSUBPS       Y0, Y4, Y4
 	VSUBPS       Y1, Y5, Y5
-	VBROADCASTSS constants<>+676(SB), Y6
+	VBROADCASTSS constants<>+684(SB), Y6
 	VCMPPS       $0x15, Y6, Y4, Y7
 	VCMPPS       $0x15, Y6, Y5, Y6
-	VBROADCASTSS constants<>+680(SB), Y8
-	VMINPS       Y4, Y8, Y4
-	VMINPS       Y5, Y8, Y5
 	VANDPS       Y4, Y7, Y4
 	VANDPS       Y5, Y6, Y5
-	VBROADCASTSS constants<>+684(SB), Y8
-	VBROADCASTSS constants<>+688(SB), Y9
+	VBROADCASTSS constants<>+688(SB), Y8
+	VBROADCASTSS constants<>+692(SB), Y9
 	VMOVAPS      Y8, Y10
 	VFMADD231PS  Y9, Y4, Y10
 	VFMADD213PS  Y8, Y5, Y9
 	VSUBPS       Y8, Y10, Y11
 	VSUBPS       Y8, Y9, Y8
-	VBROADCASTSS constants<>+692(SB), Y12
-	VBROADCASTSS constants<>+696(SB), Y13
+	VBROADCASTSS constants<>+696(SB), Y12
+	VBROADCASTSS constants<>+700(SB), Y13
 	VFNMADD231PS Y13, Y11, Y4
 	VFNMADD231PS Y13, Y8, Y5
 	VFNMADD231PS Y12, Y11, Y4
 	VFNMADD231PS Y12, Y8, Y5
-	VBROADCASTSS constants<>+700(SB), Y8
-	VBROADCASTSS constants<>+704(SB), Y11
+	VBROADCASTSS constants<>+704(SB), Y8
+	VBROADCASTSS constants<>+708(SB), Y11
 	VMOVAPS      Y11, Y12
 	VFMADD231PS  Y4, Y8, Y12
 	VFMADD231PS  Y5, Y8, Y11
-	VBROADCASTSS constants<>+708(SB), Y8
+	VBROADCASTSS constants<>+712(SB), Y8
 	VFMADD213PS  Y8, Y4, Y12
 	VFMADD231PS  Y5, Y11, Y8
-	VBROADCASTSS constants<>+712(SB), Y11
+	VBROADCASTSS constants<>+716(SB), Y11
 	VFMADD213PS  Y11, Y4, Y12
 	VFMADD231PS  Y5, Y8, Y11
-	VBROADCASTSS constants<>+716(SB), Y8
+	VBROADCASTSS constants<>+720(SB), Y8
 	VFMADD213PS  Y8, Y4, Y12
 	VFMADD231PS  Y5, Y11, Y8
 	VBROADCASTSS constants<>+512(SB), Y11
@@ -1840,77 +2487,99 @@ loop13:
 	VMULPS       Y5, Y8, Y5
 	VANDPS       Y4, Y7, Y4
 	VANDPS       Y5, Y6, Y5
-	VMOVUPS      Y4, (CX)(BX*1)
-	VMOVUPS      Y5, 32(CX)(BX*1)
+	VMOVUPS      Y4, (SI)(R8*1)
+	VMOVUPS      Y5, 32(SI)(R8*1)
 	VADDPS       Y4, Y3, Y3
 	VADDPS       Y5, Y2, Y2
-	MOVQ         srcStride+16(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, AX
-	MOVQ         dstStride+56(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, CX
-	MOVQ         aheadStride+80(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, DX
-	ADDQ         $+4, R8
-	CMPQ         R8, R9
-	JLT          loop13
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DX
+	MOVQ         dstStride+56(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, SI
+	MOVQ         aheadStride+80(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DI
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JLT          loop25
 
-skip12:
-	MOVQ    sums+64(FP), AX
-	VMOVUPS Y3, (AX)(BX*1)
-	VMOVUPS Y2, 32(AX)(BX*1)
-	ADDQ    $+64, BX
-	CMPQ    BX, DI
-	JLE     loop11
+skip24:
+	MOVQ    sums+64(FP), DX
+	VMOVUPS Y3, (DX)(R8*1)
+	VMOVUPS Y2, 32(DX)(R8*1)
+	ADDQ    $+64, R8
+	CMPQ    R8, R10
+	JLE     loop23
 
-skip10:
-	MOVQ SI, DI
-	SUBQ $+32, DI
-	CMPQ BX, DI
-	JGT  skip14
+skip22:
+	MOVQ R9, R10
+	SUBQ $+32, R10
+	CMPQ R8, R10
+	JGT  skip30
 
-loop15:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Y0
-	VBROADCASTSS constants<>+672(SB), Y1
+loop31:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Y0
+	VBROADCASTSS constants<>+680(SB), Y1
 	VMAXPS       Y0, Y1, Y0
 	VBROADCASTSS constants<>+528(SB), Y1
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+72(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x02, R9
-	CMPQ         R8, R9
-	JGE          skip16
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x02, R12
+	CMPQ         R11, R12
+	JGE          skip32
 
-loop17:
-	PREFETCHT0   (DX)(BX*1)
-	VMOVUPS      (AX)(BX*1), Y2
+loop33:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, BX
+	JGT        skip35
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS      (DX)(R8*1), Y2
 	VSUBPS       Y0, Y2, Y2
-	VBROADCASTSS constants<>+676(SB), Y3
+	VBROADCASTSS constants<>+684(SB), Y3
 	VCMPPS       $0x15, Y3, Y2, Y3
-	VBROADCASTSS constants<>+680(SB), Y4
-	VMINPS       Y2, Y4, Y2
 	VANDPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+684(SB), Y4
-	VBROADCASTSS constants<>+688(SB), Y5
+	VBROADCASTSS constants<>+688(SB), Y4
+	VBROADCASTSS constants<>+692(SB), Y5
 	VFMADD213PS  Y4, Y2, Y5
 	VSUBPS       Y4, Y5, Y4
-	VBROADCASTSS constants<>+692(SB), Y6
-	VBROADCASTSS constants<>+696(SB), Y7
+	VBROADCASTSS constants<>+696(SB), Y6
+	VBROADCASTSS constants<>+700(SB), Y7
 	VFNMADD231PS Y7, Y4, Y2
 	VFNMADD231PS Y6, Y4, Y2
-	VBROADCASTSS constants<>+700(SB), Y4
-	VBROADCASTSS constants<>+704(SB), Y6
+	VBROADCASTSS constants<>+704(SB), Y4
+	VBROADCASTSS constants<>+708(SB), Y6
 	VFMADD231PS  Y2, Y4, Y6
-	VBROADCASTSS constants<>+708(SB), Y4
+	VBROADCASTSS constants<>+712(SB), Y4
 	VFMADD231PS  Y2, Y6, Y4
-	VBROADCASTSS constants<>+712(SB), Y6
+	VBROADCASTSS constants<>+716(SB), Y6
 	VFMADD231PS  Y2, Y4, Y6
-	VBROADCASTSS constants<>+716(SB), Y4
+	VBROADCASTSS constants<>+720(SB), Y4
 	VFMADD231PS  Y2, Y6, Y4
 	VBROADCASTSS constants<>+512(SB), Y6
 	VFMADD231PS  Y2, Y4, Y6
@@ -1923,74 +2592,96 @@ loop17:
 	VPSLLD       $0x17, Y2, Y2
 	VMULPS       Y2, Y4, Y2
 	VANDPS       Y2, Y3, Y2
-	VMOVUPS      Y2, (CX)(BX*1)
+	VMOVUPS      Y2, (SI)(R8*1)
 	VADDPS       Y2, Y1, Y1
-	MOVQ         srcStride+16(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, AX
-	MOVQ         dstStride+56(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, CX
-	MOVQ         aheadStride+80(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, DX
-	ADDQ         $+4, R8
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DX
+	MOVQ         dstStride+56(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, SI
+	MOVQ         aheadStride+80(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DI
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JLT          loop33
+
+skip32:
+	MOVQ    sums+64(FP), DX
+	VMOVUPS Y1, (DX)(R8*1)
+	ADDQ    $+32, R8
+	CMPQ    R8, R10
+	JLE     loop31
+
+skip30:
 	CMPQ         R8, R9
-	JLT          loop17
-
-skip16:
-	MOVQ    sums+64(FP), AX
-	VMOVUPS Y1, (AX)(BX*1)
-	ADDQ    $+32, BX
-	CMPQ    BX, DI
-	JLE     loop15
-
-skip14:
-	CMPQ         BX, SI
-	JGE          skip18
-	SUBQ         BX, SI
-	LEAQ         constants<>+480(SB), AX
-	SUBQ         SI, AX
-	VMOVUPS      (AX), Y0
-	MOVQ         peaks+40(FP), AX
-	VMASKMOVPS   (AX)(BX*1), Y0, Y1
-	VBROADCASTSS constants<>+672(SB), Y2
+	JGE          skip38
+	SUBQ         R8, R9
+	LEAQ         constants<>+480(SB), DX
+	SUBQ         R9, DX
+	VMOVUPS      (DX), Y0
+	MOVQ         peaks+40(FP), DX
+	VMASKMOVPS   (DX)(R8*1), Y0, Y1
+	VBROADCASTSS constants<>+680(SB), Y2
 	VMAXPS       Y1, Y2, Y1
 	VBROADCASTSS constants<>+528(SB), Y2
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+72(FP), DX
-	MOVQ         $+0, SI
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x02, DI
-	CMPQ         SI, DI
-	JGE          skip19
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x02, R10
+	CMPQ         R9, R10
+	JGE          skip39
 
-loop20:
-	PREFETCHT0   (DX)(BX*1)
-	VMASKMOVPS   (AX)(BX*1), Y0, Y3
+loop40:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip42
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMASKMOVPS   (DX)(R8*1), Y0, Y3
 	VSUBPS       Y1, Y3, Y3
-	VBROADCASTSS constants<>+676(SB), Y4
+	VBROADCASTSS constants<>+684(SB), Y4
 	VCMPPS       $0x15, Y4, Y3, Y4
-	VBROADCASTSS constants<>+680(SB), Y5
-	VMINPS       Y3, Y5, Y3
 	VANDPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+684(SB), Y5
-	VBROADCASTSS constants<>+688(SB), Y6
+	VBROADCASTSS constants<>+688(SB), Y5
+	VBROADCASTSS constants<>+692(SB), Y6
 	VFMADD213PS  Y5, Y3, Y6
 	VSUBPS       Y5, Y6, Y5
-	VBROADCASTSS constants<>+692(SB), Y7
-	VBROADCASTSS constants<>+696(SB), Y8
+	VBROADCASTSS constants<>+696(SB), Y7
+	VBROADCASTSS constants<>+700(SB), Y8
 	VFNMADD231PS Y8, Y5, Y3
 	VFNMADD231PS Y7, Y5, Y3
-	VBROADCASTSS constants<>+700(SB), Y5
-	VBROADCASTSS constants<>+704(SB), Y7
+	VBROADCASTSS constants<>+704(SB), Y5
+	VBROADCASTSS constants<>+708(SB), Y7
 	VFMADD231PS  Y3, Y5, Y7
-	VBROADCASTSS constants<>+708(SB), Y5
+	VBROADCASTSS constants<>+712(SB), Y5
 	VFMADD231PS  Y3, Y7, Y5
-	VBROADCASTSS constants<>+712(SB), Y7
+	VBROADCASTSS constants<>+716(SB), Y7
 	VFMADD231PS  Y3, Y5, Y7
-	VBROADCASTSS constants<>+716(SB), Y5
+	VBROADCASTSS constants<>+720(SB), Y5
 	VFMADD231PS  Y3, Y7, Y5
 	VBROADCASTSS constants<>+512(SB), Y7
 	VFMADD231PS  Y3, Y5, Y7
@@ -2003,122 +2694,163 @@ loop20:
 	VPSLLD       $0x17, Y3, Y3
 	VMULPS       Y3, Y5, Y3
 	VANDPS       Y3, Y4, Y3
-	VMASKMOVPS   Y3, Y0, (CX)(BX*1)
+	VMASKMOVPS   Y3, Y0, (SI)(R8*1)
 	VADDPS       Y3, Y2, Y2
-	MOVQ         srcStride+16(FP), R8
-	SHLQ         $0x02, R8
-	ADDQ         R8, AX
-	MOVQ         dstStride+56(FP), R8
-	SHLQ         $0x02, R8
-	ADDQ         R8, CX
-	MOVQ         aheadStride+80(FP), R8
-	SHLQ         $0x02, R8
-	ADDQ         R8, DX
-	ADDQ         $+4, SI
-	CMPQ         SI, DI
-	JLT          loop20
+	MOVQ         srcStride+16(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, DX
+	MOVQ         dstStride+56(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, SI
+	MOVQ         aheadStride+80(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, DI
+	ADDQ         $+4, R9
+	CMPQ         R9, R10
+	JLT          loop40
 
-skip19:
-	MOVQ       sums+64(FP), AX
-	VMASKMOVPS Y2, Y0, (AX)(BX*1)
+skip39:
+	MOVQ       sums+64(FP), DX
+	VMASKMOVPS Y2, Y0, (DX)(R8*1)
 
-skip18:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Y0
+	VMOVNTPS Y0, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func expTailAheadAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int)
-TEXT ·expTailAheadAVX2F64(SB), NOSPLIT, $0-80
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func peakExpTailAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·peakExpTailAVX2F64(SB), NOSPLIT, $0-104
+	MOVQ to+80(FP), AX
+	MOVQ from+88(FP), CX
+	MOVQ toLen+96(FP), DX
+	SHLQ $0x03, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ ahead+64(FP), CX
-	MOVQ $+0, DX
-	MOVQ m+24(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ src+8(FP), DX
+	MOVQ ahead+64(FP), SI
+	MOVQ $+0, DI
+	MOVQ m+24(FP), R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
 	JGE  skip3
 
 loop4:
-	MOVQ         peaks+40(FP), SI
-	VBROADCASTSD (SI)(DX*1), Y0
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSD (R9)(DI*1), Y0
 	VBROADCASTSD constants<>+520(SB), Y1
 	VMOVAPS      Y1, Y2
 	VBROADCASTSD constants<>+520(SB), Y3
 	VMOVAPS      Y3, Y4
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	SHLQ         $0x03, DI
-	MOVQ         DI, R8
-	SUBQ         $+64, R8
-	CMPQ         SI, R8
+	MOVQ         $+0, R9
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         R10, R11
+	SUBQ         $+64, R11
+	CMPQ         R9, R11
 	JGT          skip5
 
 loop6:
-	PREFETCHT0   (CX)(SI*1)
-	VMOVUPS      (AX)(SI*1), Y5
-	VMOVUPS      32(AX)(SI*1), Y6
-	VCMPPD       $0x00, Y0, Y5, Y7
-	VCMPPD       $0x00, Y0, Y6, Y8
-	VBROADCASTSD constants<>+256(SB), Y9
-	VANDPD       Y9, Y7, Y10
-	VANDPD       Y9, Y8, Y9
-	VADDPD       Y10, Y2, Y2
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
+	JGT        skip8
+	VMOVUPS    (CX), Y5
+	VMOVNTPS   Y5, (AX)
+	VMOVUPS    32(CX), Y5
+	VMOVNTPS   Y5, 32(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Y5
+	VMOVNTPS Y5, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS      (DX)(R9*1), Y5
+	VMOVUPS      32(DX)(R9*1), Y6
+	VCMPPD       $0x04, Y0, Y5, Y7
+	VCMPPD       $0x04, Y0, Y6, Y8
+	VXORPS       Y9, Y9, Y9
+	VBROADCASTSD constants<>+256(SB), Y10
+	VBLENDVPD    Y7, Y9, Y10, Y11
+	VBLENDVPD    Y8, Y9, Y10, Y9
+	VADDPD       Y11, Y2, Y2
 	VADDPD       Y9, Y1, Y1
-	VBROADCASTSD constants<>+720(SB), Y9
 	VSUBPD       Y0, Y5, Y5
 	VSUBPD       Y0, Y6, Y6
-	VBLENDVPD    Y7, Y9, Y5, Y5
-	VBLENDVPD    Y8, Y9, Y6, Y6
-	VBROADCASTSD constants<>+544(SB), Y7
-	VCMPPD       $0x15, Y7, Y5, Y8
-	VCMPPD       $0x15, Y7, Y6, Y7
-	VBROADCASTSD constants<>+552(SB), Y9
-	VMINPD       Y5, Y9, Y5
-	VMINPD       Y6, Y9, Y6
-	VANDPD       Y5, Y8, Y5
-	VANDPD       Y6, Y7, Y6
 	VBROADCASTSD constants<>+560(SB), Y9
-	VBROADCASTSD constants<>+568(SB), Y10
+	VCMPPD       $0x15, Y9, Y5, Y10
+	VCMPPD       $0x15, Y9, Y6, Y9
+	VANDPD       Y10, Y7, Y7
+	VANDPD       Y9, Y8, Y8
+	VANDPD       Y5, Y7, Y5
+	VANDPD       Y6, Y8, Y6
+	VBROADCASTSD constants<>+568(SB), Y9
+	VBROADCASTSD constants<>+576(SB), Y10
 	VMOVAPS      Y9, Y11
 	VFMADD231PD  Y10, Y5, Y11
 	VFMADD213PD  Y9, Y6, Y10
 	VSUBPD       Y9, Y11, Y12
 	VSUBPD       Y9, Y10, Y9
-	VBROADCASTSD constants<>+576(SB), Y13
-	VBROADCASTSD constants<>+584(SB), Y14
+	VBROADCASTSD constants<>+584(SB), Y13
+	VBROADCASTSD constants<>+592(SB), Y14
 	VFNMADD231PD Y14, Y12, Y5
 	VFNMADD231PD Y14, Y9, Y6
 	VFNMADD231PD Y13, Y12, Y5
 	VFNMADD231PD Y13, Y9, Y6
-	VBROADCASTSD constants<>+592(SB), Y9
-	VBROADCASTSD constants<>+600(SB), Y12
+	VBROADCASTSD constants<>+600(SB), Y9
+	VBROADCASTSD constants<>+608(SB), Y12
 	VMOVAPS      Y12, Y13
 	VFMADD231PD  Y5, Y9, Y13
 	VFMADD231PD  Y6, Y9, Y12
-	VBROADCASTSD constants<>+608(SB), Y9
+	VBROADCASTSD constants<>+616(SB), Y9
 	VFMADD213PD  Y9, Y5, Y13
 	VFMADD231PD  Y6, Y12, Y9
-	VBROADCASTSD constants<>+616(SB), Y12
+	VBROADCASTSD constants<>+624(SB), Y12
 	VFMADD213PD  Y12, Y5, Y13
 	VFMADD231PD  Y6, Y9, Y12
-	VBROADCASTSD constants<>+624(SB), Y9
+	VBROADCASTSD constants<>+632(SB), Y9
 	VFMADD213PD  Y9, Y5, Y13
 	VFMADD231PD  Y6, Y12, Y9
-	VBROADCASTSD constants<>+632(SB), Y12
+	VBROADCASTSD constants<>+640(SB), Y12
 	VFMADD213PD  Y12, Y5, Y13
 	VFMADD231PD  Y6, Y9, Y12
-	VBROADCASTSD constants<>+640(SB), Y9
+	VBROADCASTSD constants<>+648(SB), Y9
 	VFMADD213PD  Y9, Y5, Y13
 	VFMADD231PD  Y6, Y12, Y9
-	VBROADCASTSD constants<>+648(SB), Y12
+	VBROADCASTSD constants<>+656(SB), Y12
 	VFMADD213PD  Y12, Y5, Y13
 	VFMADD231PD  Y6, Y9, Y12
-	VBROADCASTSD constants<>+656(SB), Y9
+	VBROADCASTSD constants<>+664(SB), Y9
 	VFMADD213PD  Y9, Y5, Y13
 	VFMADD231PD  Y6, Y12, Y9
-	VBROADCASTSD constants<>+664(SB), Y12
+	VBROADCASTSD constants<>+672(SB), Y12
 	VFMADD213PD  Y12, Y5, Y13
 	VFMADD231PD  Y6, Y9, Y12
 	VBROADCASTSD constants<>+256(SB), Y9
@@ -2139,61 +2871,83 @@ loop6:
 	VPSLLQ       $0x34, Y6, Y6
 	VMULPD       Y5, Y9, Y5
 	VMULPD       Y6, Y10, Y6
-	VANDPD       Y5, Y8, Y5
-	VANDPD       Y6, Y7, Y6
+	VANDPD       Y5, Y7, Y5
+	VANDPD       Y6, Y8, Y6
 	VADDPD       Y5, Y4, Y4
 	VADDPD       Y6, Y3, Y3
-	ADDQ         $+64, SI
-	CMPQ         SI, R8
+	ADDQ         $+64, R9
+	CMPQ         R9, R11
 	JLE          loop6
 
 skip5:
-	MOVQ DI, R8
-	SUBQ $+32, R8
-	CMPQ SI, R8
-	JGT  skip7
+	MOVQ R10, R11
+	SUBQ $+32, R11
+	CMPQ R9, R11
+	JGT  skip11
 
-loop8:
-	PREFETCHT0   (CX)(SI*1)
-	VMOVUPS      (AX)(SI*1), Y5
-	VCMPPD       $0x00, Y0, Y5, Y6
-	VBROADCASTSD constants<>+256(SB), Y7
-	VANDPD       Y7, Y6, Y7
+loop12:
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+32, R12
+	CMPQ       R12, BX
+	JGT        skip14
+	VMOVUPS    (CX), Y5
+	VMOVNTPS   Y5, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Y5
+	VMOVNTPS Y5, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS      (DX)(R9*1), Y5
+	VCMPPD       $0x04, Y0, Y5, Y6
+	VXORPS       Y7, Y7, Y7
+	VBROADCASTSD constants<>+256(SB), Y8
+	VBLENDVPD    Y6, Y7, Y8, Y7
 	VADDPD       Y7, Y2, Y2
-	VBROADCASTSD constants<>+720(SB), Y7
 	VSUBPD       Y0, Y5, Y5
-	VBLENDVPD    Y6, Y7, Y5, Y5
-	VBROADCASTSD constants<>+544(SB), Y6
-	VCMPPD       $0x15, Y6, Y5, Y6
-	VBROADCASTSD constants<>+552(SB), Y7
-	VMINPD       Y5, Y7, Y5
-	VANDPD       Y5, Y6, Y5
 	VBROADCASTSD constants<>+560(SB), Y7
-	VBROADCASTSD constants<>+568(SB), Y8
+	VCMPPD       $0x15, Y7, Y5, Y7
+	VANDPD       Y7, Y6, Y6
+	VANDPD       Y5, Y6, Y5
+	VBROADCASTSD constants<>+568(SB), Y7
+	VBROADCASTSD constants<>+576(SB), Y8
 	VFMADD213PD  Y7, Y5, Y8
 	VSUBPD       Y7, Y8, Y7
-	VBROADCASTSD constants<>+576(SB), Y9
-	VBROADCASTSD constants<>+584(SB), Y10
+	VBROADCASTSD constants<>+584(SB), Y9
+	VBROADCASTSD constants<>+592(SB), Y10
 	VFNMADD231PD Y10, Y7, Y5
 	VFNMADD231PD Y9, Y7, Y5
-	VBROADCASTSD constants<>+592(SB), Y7
-	VBROADCASTSD constants<>+600(SB), Y9
+	VBROADCASTSD constants<>+600(SB), Y7
+	VBROADCASTSD constants<>+608(SB), Y9
 	VFMADD231PD  Y5, Y7, Y9
-	VBROADCASTSD constants<>+608(SB), Y7
+	VBROADCASTSD constants<>+616(SB), Y7
 	VFMADD231PD  Y5, Y9, Y7
-	VBROADCASTSD constants<>+616(SB), Y9
+	VBROADCASTSD constants<>+624(SB), Y9
 	VFMADD231PD  Y5, Y7, Y9
-	VBROADCASTSD constants<>+624(SB), Y7
+	VBROADCASTSD constants<>+632(SB), Y7
 	VFMADD231PD  Y5, Y9, Y7
-	VBROADCASTSD constants<>+632(SB), Y9
+	VBROADCASTSD constants<>+640(SB), Y9
 	VFMADD231PD  Y5, Y7, Y9
-	VBROADCASTSD constants<>+640(SB), Y7
+	VBROADCASTSD constants<>+648(SB), Y7
 	VFMADD231PD  Y5, Y9, Y7
-	VBROADCASTSD constants<>+648(SB), Y9
+	VBROADCASTSD constants<>+656(SB), Y9
 	VFMADD231PD  Y5, Y7, Y9
-	VBROADCASTSD constants<>+656(SB), Y7
+	VBROADCASTSD constants<>+664(SB), Y7
 	VFMADD231PD  Y5, Y9, Y7
-	VBROADCASTSD constants<>+664(SB), Y9
+	VBROADCASTSD constants<>+672(SB), Y9
 	VFMADD231PD  Y5, Y7, Y9
 	VBROADCASTSD constants<>+256(SB), Y7
 	VFMADD231PD  Y5, Y9, Y7
@@ -2207,58 +2961,80 @@ loop8:
 	VMULPD       Y5, Y7, Y5
 	VANDPD       Y5, Y6, Y5
 	VADDPD       Y5, Y4, Y4
-	ADDQ         $+32, SI
-	CMPQ         SI, R8
-	JLE          loop8
+	ADDQ         $+32, R9
+	CMPQ         R9, R11
+	JLE          loop12
 
-skip7:
-	CMPQ         SI, DI
-	JGE          skip9
-	SUBQ         SI, DI
-	LEAQ         constants<>+224(SB), R8
-	SUBQ         DI, R8
-	VMOVUPS      (R8), Y5
-	PREFETCHT0   (CX)(SI*1)
-	VMASKMOVPD   (AX)(SI*1), Y5, Y6
-	VCMPPD       $0x00, Y0, Y6, Y7
-	VBROADCASTSD constants<>+256(SB), Y8
-	VANDPD       Y8, Y7, Y8
+skip11:
+	CMPQ       R9, R10
+	JGE        skip17
+	SUBQ       R9, R10
+	LEAQ       constants<>+224(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y5
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip19
+	VMOVUPS    (CX), Y6
+	VMOVNTPS   Y6, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Y6
+	VMOVNTPS Y6, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMASKMOVPD   (DX)(R9*1), Y5, Y6
+	VCMPPD       $0x04, Y0, Y6, Y7
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSD constants<>+256(SB), Y9
+	VBLENDVPD    Y7, Y8, Y9, Y8
 	VADDPD       Y8, Y2, Y8
 	VBLENDVPD    Y5, Y8, Y2, Y2
-	VBROADCASTSD constants<>+720(SB), Y8
 	VSUBPD       Y0, Y6, Y0
-	VBLENDVPD    Y7, Y8, Y0, Y0
-	VBROADCASTSD constants<>+544(SB), Y6
+	VBROADCASTSD constants<>+560(SB), Y6
 	VCMPPD       $0x15, Y6, Y0, Y6
-	VBROADCASTSD constants<>+552(SB), Y7
-	VMINPD       Y0, Y7, Y0
+	VANDPD       Y6, Y7, Y6
 	VANDPD       Y0, Y6, Y0
-	VBROADCASTSD constants<>+560(SB), Y7
-	VBROADCASTSD constants<>+568(SB), Y8
+	VBROADCASTSD constants<>+568(SB), Y7
+	VBROADCASTSD constants<>+576(SB), Y8
 	VFMADD213PD  Y7, Y0, Y8
 	VSUBPD       Y7, Y8, Y7
-	VBROADCASTSD constants<>+576(SB), Y9
-	VBROADCASTSD constants<>+584(SB), Y10
+	VBROADCASTSD constants<>+584(SB), Y9
+	VBROADCASTSD constants<>+592(SB), Y10
 	VFNMADD231PD Y10, Y7, Y0
 	VFNMADD231PD Y9, Y7, Y0
-	VBROADCASTSD constants<>+592(SB), Y7
-	VBROADCASTSD constants<>+600(SB), Y9
+	VBROADCASTSD constants<>+600(SB), Y7
+	VBROADCASTSD constants<>+608(SB), Y9
 	VFMADD231PD  Y0, Y7, Y9
-	VBROADCASTSD constants<>+608(SB), Y7
+	VBROADCASTSD constants<>+616(SB), Y7
 	VFMADD231PD  Y0, Y9, Y7
-	VBROADCASTSD constants<>+616(SB), Y9
+	VBROADCASTSD constants<>+624(SB), Y9
 	VFMADD231PD  Y0, Y7, Y9
-	VBROADCASTSD constants<>+624(SB), Y7
+	VBROADCASTSD constants<>+632(SB), Y7
 	VFMADD231PD  Y0, Y9, Y7
-	VBROADCASTSD constants<>+632(SB), Y9
+	VBROADCASTSD constants<>+640(SB), Y9
 	VFMADD231PD  Y0, Y7, Y9
-	VBROADCASTSD constants<>+640(SB), Y7
+	VBROADCASTSD constants<>+648(SB), Y7
 	VFMADD231PD  Y0, Y9, Y7
-	VBROADCASTSD constants<>+648(SB), Y9
+	VBROADCASTSD constants<>+656(SB), Y9
 	VFMADD231PD  Y0, Y7, Y9
-	VBROADCASTSD constants<>+656(SB), Y7
+	VBROADCASTSD constants<>+664(SB), Y7
 	VFMADD231PD  Y0, Y9, Y7
-	VBROADCASTSD constants<>+664(SB), Y9
+	VBROADCASTSD constants<>+672(SB), Y9
 	VFMADD231PD  Y0, Y7, Y9
 	VBROADCASTSD constants<>+256(SB), Y7
 	VFMADD231PD  Y0, Y9, Y7
@@ -2274,7 +3050,7 @@ skip7:
 	VADDPD       Y0, Y4, Y0
 	VBLENDVPD    Y5, Y0, Y4, Y4
 
-skip9:
+skip17:
 	VADDPD     Y1, Y2, Y0
 	VUNPCKLPD  Y0, Y0, Y1
 	VUNPCKHPD  Y0, Y0, Y0
@@ -2282,8 +3058,8 @@ skip9:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	MOVQ       ties+48(FP), SI
-	VMOVSD     X0, (SI)(DX*1)
+	MOVQ       ties+48(FP), R9
+	VMOVSD     X0, (R9)(DI*1)
 	VADDPD     Y3, Y4, Y0
 	VUNPCKLPD  Y0, Y0, Y1
 	VUNPCKHPD  Y0, Y0, Y0
@@ -2291,111 +3067,134 @@ skip9:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	MOVQ       tails+56(FP), SI
-	VMOVSD     X0, (SI)(DX*1)
-	MOVQ       srcStride+16(FP), SI
-	SHLQ       $0x03, SI
-	ADDQ       SI, AX
-	MOVQ       aheadStride+72(FP), SI
-	SHLQ       $0x03, SI
-	ADDQ       SI, CX
-	ADDQ       $+8, DX
-	CMPQ       DX, BX
+	MOVQ       tails+56(FP), R9
+	VMOVSD     X0, (R9)(DI*1)
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, DX
+	MOVQ       aheadStride+72(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, SI
+	ADDQ       $+8, DI
+	CMPQ       DI, R8
 	JLT        loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), AX
-	MOVQ AX, BX
-	SHLQ $0x03, BX
-	MOVQ BX, SI
-	SUBQ $+64, SI
-	CMPQ DX, SI
-	JGT  skip10
+	MOVQ $+0, DI
+	MOVQ n+32(FP), DX
+	MOVQ DX, R8
+	SHLQ $0x03, R8
+	MOVQ R8, R9
+	SUBQ $+64, R9
+	CMPQ DI, R9
+	JGT  skip22
 
-loop11:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(DX*1), Y0
-	VMOVUPS      32(AX)(DX*1), Y1
+loop23:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(DI*1), Y0
+	VMOVUPS      32(DX)(DI*1), Y1
 	VBROADCASTSD constants<>+520(SB), Y2
 	VMOVAPS      Y2, Y3
 	VBROADCASTSD constants<>+520(SB), Y4
 	VMOVAPS      Y4, Y5
-	MOVQ         src+8(FP), AX
-	MOVQ         ahead+64(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x03, R8
-	CMPQ         DI, R8
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R10
+	MOVQ         m+24(FP), R11
+	SHLQ         $0x03, R11
+	CMPQ         R10, R11
+	JGE          skip24
 
-loop13:
-	PREFETCHT0   (CX)(DX*1)
-	VMOVUPS      (AX)(DX*1), Y6
-	VMOVUPS      32(AX)(DX*1), Y7
-	VCMPPD       $0x00, Y0, Y6, Y8
-	VCMPPD       $0x00, Y1, Y7, Y9
-	VBROADCASTSD constants<>+256(SB), Y10
-	VANDPD       Y10, Y8, Y11
-	VANDPD       Y10, Y9, Y10
-	VADDPD       Y11, Y3, Y3
+loop25:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
+	JGT        skip27
+	VMOVUPS    (CX), Y6
+	VMOVNTPS   Y6, (AX)
+	VMOVUPS    32(CX), Y6
+	VMOVNTPS   Y6, 32(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done26
+
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
+
+loop29:
+	VMOVUPS  (CX), Y6
+	VMOVNTPS Y6, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop29
+
+skip28:
+done26:
+	VMOVUPS      (DX)(DI*1), Y6
+	VMOVUPS      32(DX)(DI*1), Y7
+	VCMPPD       $0x04, Y0, Y6, Y8
+	VCMPPD       $0x04, Y1, Y7, Y9
+	VXORPS       Y10, Y10, Y10
+	VBROADCASTSD constants<>+256(SB), Y11
+	VBLENDVPD    Y8, Y10, Y11, Y12
+	VBLENDVPD    Y9, Y10, Y11, Y10
+	VADDPD       Y12, Y3, Y3
 	VADDPD       Y10, Y2, Y2
-	VBROADCASTSD constants<>+720(SB), Y10
 	VSUBPD       Y0, Y6, Y6
 	VSUBPD       Y1, Y7, Y7
-	VBLENDVPD    Y8, Y10, Y6, Y6
-	VBLENDVPD    Y9, Y10, Y7, Y7
-	VBROADCASTSD constants<>+544(SB), Y8
-	VCMPPD       $0x15, Y8, Y6, Y9
-	VCMPPD       $0x15, Y8, Y7, Y8
-	VBROADCASTSD constants<>+552(SB), Y10
-	VMINPD       Y6, Y10, Y6
-	VMINPD       Y7, Y10, Y7
-	VANDPD       Y6, Y9, Y6
-	VANDPD       Y7, Y8, Y7
 	VBROADCASTSD constants<>+560(SB), Y10
-	VBROADCASTSD constants<>+568(SB), Y11
+	VCMPPD       $0x15, Y10, Y6, Y11
+	VCMPPD       $0x15, Y10, Y7, Y10
+	VANDPD       Y11, Y8, Y8
+	VANDPD       Y10, Y9, Y9
+	VANDPD       Y6, Y8, Y6
+	VANDPD       Y7, Y9, Y7
+	VBROADCASTSD constants<>+568(SB), Y10
+	VBROADCASTSD constants<>+576(SB), Y11
 	VMOVAPS      Y10, Y12
 	VFMADD231PD  Y11, Y6, Y12
 	VFMADD213PD  Y10, Y7, Y11
 	VSUBPD       Y10, Y12, Y13
 	VSUBPD       Y10, Y11, Y10
-	VBROADCASTSD constants<>+576(SB), Y14
-	VBROADCASTSD constants<>+584(SB), Y15
+	VBROADCASTSD constants<>+584(SB), Y14
+	VBROADCASTSD constants<>+592(SB), Y15
 	VFNMADD231PD Y15, Y13, Y6
 	VFNMADD231PD Y15, Y10, Y7
 	VFNMADD231PD Y14, Y13, Y6
 	VFNMADD231PD Y14, Y10, Y7
-	VBROADCASTSD constants<>+592(SB), Y10
-	VBROADCASTSD constants<>+600(SB), Y13
+	VBROADCASTSD constants<>+600(SB), Y10
+	VBROADCASTSD constants<>+608(SB), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PD  Y6, Y10, Y14
 	VFMADD231PD  Y7, Y10, Y13
-	VBROADCASTSD constants<>+608(SB), Y10
+	VBROADCASTSD constants<>+616(SB), Y10
 	VFMADD213PD  Y10, Y6, Y14
 	VFMADD231PD  Y7, Y13, Y10
-	VBROADCASTSD constants<>+616(SB), Y13
+	VBROADCASTSD constants<>+624(SB), Y13
 	VFMADD213PD  Y13, Y6, Y14
 	VFMADD231PD  Y7, Y10, Y13
-	VBROADCASTSD constants<>+624(SB), Y10
+	VBROADCASTSD constants<>+632(SB), Y10
 	VFMADD213PD  Y10, Y6, Y14
 	VFMADD231PD  Y7, Y13, Y10
-	VBROADCASTSD constants<>+632(SB), Y13
+	VBROADCASTSD constants<>+640(SB), Y13
 	VFMADD213PD  Y13, Y6, Y14
 	VFMADD231PD  Y7, Y10, Y13
-	VBROADCASTSD constants<>+640(SB), Y10
+	VBROADCASTSD constants<>+648(SB), Y10
 	VFMADD213PD  Y10, Y6, Y14
 	VFMADD231PD  Y7, Y13, Y10
-	VBROADCASTSD constants<>+648(SB), Y13
+	VBROADCASTSD constants<>+656(SB), Y13
 	VFMADD213PD  Y13, Y6, Y14
 	VFMADD231PD  Y7, Y10, Y13
-	VBROADCASTSD constants<>+656(SB), Y10
+	VBROADCASTSD constants<>+664(SB), Y10
 	VFMADD213PD  Y10, Y6, Y14
 	VFMADD231PD  Y7, Y13, Y10
-	VBROADCASTSD constants<>+664(SB), Y13
+	VBROADCASTSD constants<>+672(SB), Y13
 	VFMADD213PD  Y13, Y6, Y14
 	VFMADD231PD  Y7, Y10, Y13
 	VBROADCASTSD constants<>+256(SB), Y10
@@ -2416,91 +3215,113 @@ loop13:
 	VPSLLQ       $0x34, Y7, Y7
 	VMULPD       Y6, Y10, Y6
 	VMULPD       Y7, Y11, Y7
-	VANDPD       Y6, Y9, Y6
-	VANDPD       Y7, Y8, Y7
+	VANDPD       Y6, Y8, Y6
+	VANDPD       Y7, Y9, Y7
 	VADDPD       Y6, Y5, Y5
 	VADDPD       Y7, Y4, Y4
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x03, R9
-	ADDQ         R9, AX
-	MOVQ         aheadStride+72(FP), R9
-	SHLQ         $0x03, R9
-	ADDQ         R9, CX
-	ADDQ         $+8, DI
-	CMPQ         DI, R8
-	JLT          loop13
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         R12, DX
+	MOVQ         aheadStride+72(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         R12, SI
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JLT          loop25
 
-skip12:
-	MOVQ    ties+48(FP), AX
-	VMOVUPS Y3, (AX)(DX*1)
-	VMOVUPS Y2, 32(AX)(DX*1)
-	MOVQ    tails+56(FP), AX
-	VMOVUPS Y5, (AX)(DX*1)
-	VMOVUPS Y4, 32(AX)(DX*1)
-	ADDQ    $+64, DX
-	CMPQ    DX, SI
-	JLE     loop11
+skip24:
+	MOVQ    ties+48(FP), DX
+	VMOVUPS Y3, (DX)(DI*1)
+	VMOVUPS Y2, 32(DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPS Y5, (DX)(DI*1)
+	VMOVUPS Y4, 32(DX)(DI*1)
+	ADDQ    $+64, DI
+	CMPQ    DI, R9
+	JLE     loop23
 
-skip10:
-	MOVQ BX, SI
-	SUBQ $+32, SI
-	CMPQ DX, SI
-	JGT  skip14
+skip22:
+	MOVQ R8, R9
+	SUBQ $+32, R9
+	CMPQ DI, R9
+	JGT  skip30
 
-loop15:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(DX*1), Y0
+loop31:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(DI*1), Y0
 	VBROADCASTSD constants<>+520(SB), Y1
 	VBROADCASTSD constants<>+520(SB), Y2
-	MOVQ         src+8(FP), AX
-	MOVQ         ahead+64(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x03, R8
-	CMPQ         DI, R8
-	JGE          skip16
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R10
+	MOVQ         m+24(FP), R11
+	SHLQ         $0x03, R11
+	CMPQ         R10, R11
+	JGE          skip32
 
-loop17:
-	PREFETCHT0   (CX)(DX*1)
-	VMOVUPS      (AX)(DX*1), Y3
-	VCMPPD       $0x00, Y0, Y3, Y4
-	VBROADCASTSD constants<>+256(SB), Y5
-	VANDPD       Y5, Y4, Y5
+loop33:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+32, R12
+	CMPQ       R12, BX
+	JGT        skip35
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS      (DX)(DI*1), Y3
+	VCMPPD       $0x04, Y0, Y3, Y4
+	VXORPS       Y5, Y5, Y5
+	VBROADCASTSD constants<>+256(SB), Y6
+	VBLENDVPD    Y4, Y5, Y6, Y5
 	VADDPD       Y5, Y1, Y1
-	VBROADCASTSD constants<>+720(SB), Y5
 	VSUBPD       Y0, Y3, Y3
-	VBLENDVPD    Y4, Y5, Y3, Y3
-	VBROADCASTSD constants<>+544(SB), Y4
-	VCMPPD       $0x15, Y4, Y3, Y4
-	VBROADCASTSD constants<>+552(SB), Y5
-	VMINPD       Y3, Y5, Y3
-	VANDPD       Y3, Y4, Y3
 	VBROADCASTSD constants<>+560(SB), Y5
-	VBROADCASTSD constants<>+568(SB), Y6
+	VCMPPD       $0x15, Y5, Y3, Y5
+	VANDPD       Y5, Y4, Y4
+	VANDPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+568(SB), Y5
+	VBROADCASTSD constants<>+576(SB), Y6
 	VFMADD213PD  Y5, Y3, Y6
 	VSUBPD       Y5, Y6, Y5
-	VBROADCASTSD constants<>+576(SB), Y7
-	VBROADCASTSD constants<>+584(SB), Y8
+	VBROADCASTSD constants<>+584(SB), Y7
+	VBROADCASTSD constants<>+592(SB), Y8
 	VFNMADD231PD Y8, Y5, Y3
 	VFNMADD231PD Y7, Y5, Y3
-	VBROADCASTSD constants<>+592(SB), Y5
-	VBROADCASTSD constants<>+600(SB), Y7
+	VBROADCASTSD constants<>+600(SB), Y5
+	VBROADCASTSD constants<>+608(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+608(SB), Y5
+	VBROADCASTSD constants<>+616(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+616(SB), Y7
+	VBROADCASTSD constants<>+624(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+624(SB), Y5
+	VBROADCASTSD constants<>+632(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+632(SB), Y7
+	VBROADCASTSD constants<>+640(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+640(SB), Y5
+	VBROADCASTSD constants<>+648(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+648(SB), Y7
+	VBROADCASTSD constants<>+656(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+656(SB), Y5
+	VBROADCASTSD constants<>+664(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+664(SB), Y7
+	VBROADCASTSD constants<>+672(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
 	VBROADCASTSD constants<>+256(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
@@ -2514,85 +3335,107 @@ loop17:
 	VMULPD       Y3, Y5, Y3
 	VANDPD       Y3, Y4, Y3
 	VADDPD       Y3, Y2, Y2
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x03, R9
-	ADDQ         R9, AX
-	MOVQ         aheadStride+72(FP), R9
-	SHLQ         $0x03, R9
-	ADDQ         R9, CX
-	ADDQ         $+8, DI
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         R12, DX
+	MOVQ         aheadStride+72(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         R12, SI
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JLT          loop33
+
+skip32:
+	MOVQ    ties+48(FP), DX
+	VMOVUPS Y1, (DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPS Y2, (DX)(DI*1)
+	ADDQ    $+32, DI
+	CMPQ    DI, R9
+	JLE     loop31
+
+skip30:
 	CMPQ         DI, R8
-	JLT          loop17
-
-skip16:
-	MOVQ    ties+48(FP), AX
-	VMOVUPS Y1, (AX)(DX*1)
-	MOVQ    tails+56(FP), AX
-	VMOVUPS Y2, (AX)(DX*1)
-	ADDQ    $+32, DX
-	CMPQ    DX, SI
-	JLE     loop15
-
-skip14:
-	CMPQ         DX, BX
-	JGE          skip18
-	SUBQ         DX, BX
-	LEAQ         constants<>+224(SB), AX
-	SUBQ         BX, AX
-	VMOVUPS      (AX), Y0
-	MOVQ         peaks+40(FP), AX
-	VMASKMOVPD   (AX)(DX*1), Y0, Y1
+	JGE          skip38
+	SUBQ         DI, R8
+	LEAQ         constants<>+224(SB), DX
+	SUBQ         R8, DX
+	VMOVUPS      (DX), Y0
+	MOVQ         peaks+40(FP), DX
+	VMASKMOVPD   (DX)(DI*1), Y0, Y1
 	VBROADCASTSD constants<>+520(SB), Y2
 	VBROADCASTSD constants<>+520(SB), Y3
-	MOVQ         src+8(FP), AX
-	MOVQ         ahead+64(FP), CX
-	MOVQ         $+0, BX
-	MOVQ         m+24(FP), SI
-	SHLQ         $0x03, SI
-	CMPQ         BX, SI
-	JGE          skip19
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R8
+	MOVQ         m+24(FP), R9
+	SHLQ         $0x03, R9
+	CMPQ         R8, R9
+	JGE          skip39
 
-loop20:
-	PREFETCHT0   (CX)(DX*1)
-	VMASKMOVPD   (AX)(DX*1), Y0, Y4
-	VCMPPD       $0x00, Y1, Y4, Y5
-	VBROADCASTSD constants<>+256(SB), Y6
-	VANDPD       Y6, Y5, Y6
+loop40:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip42
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMASKMOVPD   (DX)(DI*1), Y0, Y4
+	VCMPPD       $0x04, Y1, Y4, Y5
+	VXORPS       Y6, Y6, Y6
+	VBROADCASTSD constants<>+256(SB), Y7
+	VBLENDVPD    Y5, Y6, Y7, Y6
 	VADDPD       Y6, Y2, Y2
-	VBROADCASTSD constants<>+720(SB), Y6
 	VSUBPD       Y1, Y4, Y4
-	VBLENDVPD    Y5, Y6, Y4, Y4
-	VBROADCASTSD constants<>+544(SB), Y5
-	VCMPPD       $0x15, Y5, Y4, Y5
-	VBROADCASTSD constants<>+552(SB), Y6
-	VMINPD       Y4, Y6, Y4
-	VANDPD       Y4, Y5, Y4
 	VBROADCASTSD constants<>+560(SB), Y6
-	VBROADCASTSD constants<>+568(SB), Y7
+	VCMPPD       $0x15, Y6, Y4, Y6
+	VANDPD       Y6, Y5, Y5
+	VANDPD       Y4, Y5, Y4
+	VBROADCASTSD constants<>+568(SB), Y6
+	VBROADCASTSD constants<>+576(SB), Y7
 	VFMADD213PD  Y6, Y4, Y7
 	VSUBPD       Y6, Y7, Y6
-	VBROADCASTSD constants<>+576(SB), Y8
-	VBROADCASTSD constants<>+584(SB), Y9
+	VBROADCASTSD constants<>+584(SB), Y8
+	VBROADCASTSD constants<>+592(SB), Y9
 	VFNMADD231PD Y9, Y6, Y4
 	VFNMADD231PD Y8, Y6, Y4
-	VBROADCASTSD constants<>+592(SB), Y6
-	VBROADCASTSD constants<>+600(SB), Y8
+	VBROADCASTSD constants<>+600(SB), Y6
+	VBROADCASTSD constants<>+608(SB), Y8
 	VFMADD231PD  Y4, Y6, Y8
-	VBROADCASTSD constants<>+608(SB), Y6
+	VBROADCASTSD constants<>+616(SB), Y6
 	VFMADD231PD  Y4, Y8, Y6
-	VBROADCASTSD constants<>+616(SB), Y8
+	VBROADCASTSD constants<>+624(SB), Y8
 	VFMADD231PD  Y4, Y6, Y8
-	VBROADCASTSD constants<>+624(SB), Y6
+	VBROADCASTSD constants<>+632(SB), Y6
 	VFMADD231PD  Y4, Y8, Y6
-	VBROADCASTSD constants<>+632(SB), Y8
+	VBROADCASTSD constants<>+640(SB), Y8
 	VFMADD231PD  Y4, Y6, Y8
-	VBROADCASTSD constants<>+640(SB), Y6
+	VBROADCASTSD constants<>+648(SB), Y6
 	VFMADD231PD  Y4, Y8, Y6
-	VBROADCASTSD constants<>+648(SB), Y8
+	VBROADCASTSD constants<>+656(SB), Y8
 	VFMADD231PD  Y4, Y6, Y8
-	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+664(SB), Y6
 	VFMADD231PD  Y4, Y8, Y6
-	VBROADCASTSD constants<>+664(SB), Y8
+	VBROADCASTSD constants<>+672(SB), Y8
 	VFMADD231PD  Y4, Y6, Y8
 	VBROADCASTSD constants<>+256(SB), Y6
 	VFMADD231PD  Y4, Y8, Y6
@@ -2606,104 +3449,145 @@ loop20:
 	VMULPD       Y4, Y6, Y4
 	VANDPD       Y4, Y5, Y4
 	VADDPD       Y4, Y3, Y3
-	MOVQ         srcStride+16(FP), DI
-	SHLQ         $0x03, DI
-	ADDQ         DI, AX
-	MOVQ         aheadStride+72(FP), DI
-	SHLQ         $0x03, DI
-	ADDQ         DI, CX
-	ADDQ         $+8, BX
-	CMPQ         BX, SI
-	JLT          loop20
+	MOVQ         srcStride+16(FP), R10
+	SHLQ         $0x03, R10
+	ADDQ         R10, DX
+	MOVQ         aheadStride+72(FP), R10
+	SHLQ         $0x03, R10
+	ADDQ         R10, SI
+	ADDQ         $+8, R8
+	CMPQ         R8, R9
+	JLT          loop40
 
-skip19:
-	MOVQ       ties+48(FP), AX
-	VMASKMOVPD Y2, Y0, (AX)(DX*1)
-	MOVQ       tails+56(FP), AX
-	VMASKMOVPD Y3, Y0, (AX)(DX*1)
+skip39:
+	MOVQ       ties+48(FP), DX
+	VMASKMOVPD Y2, Y0, (DX)(DI*1)
+	MOVQ       tails+56(FP), DX
+	VMASKMOVPD Y3, Y0, (DX)(DI*1)
 
-skip18:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Y0
+	VMOVNTPS Y0, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func expTailAheadAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int)
-TEXT ·expTailAheadAVX2F32(SB), NOSPLIT, $0-80
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func peakExpTailAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·peakExpTailAVX2F32(SB), NOSPLIT, $0-104
+	MOVQ to+80(FP), AX
+	MOVQ from+88(FP), CX
+	MOVQ toLen+96(FP), DX
+	SHLQ $0x02, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ ahead+64(FP), CX
-	MOVQ $+0, DX
-	MOVQ m+24(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ src+8(FP), DX
+	MOVQ ahead+64(FP), SI
+	MOVQ $+0, DI
+	MOVQ m+24(FP), R8
+	SHLQ $0x02, R8
+	CMPQ DI, R8
 	JGE  skip3
 
 loop4:
-	MOVQ         peaks+40(FP), SI
-	VBROADCASTSS (SI)(DX*1), Y0
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSS (R9)(DI*1), Y0
 	VBROADCASTSS constants<>+528(SB), Y1
 	VMOVAPS      Y1, Y2
 	VBROADCASTSS constants<>+528(SB), Y3
 	VMOVAPS      Y3, Y4
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         DI, R8
-	SUBQ         $+64, R8
-	CMPQ         SI, R8
+	MOVQ         $+0, R9
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x02, R10
+	MOVQ         R10, R11
+	SUBQ         $+64, R11
+	CMPQ         R9, R11
 	JGT          skip5
 
 loop6:
-	PREFETCHT0   (CX)(SI*1)
-	VMOVUPS      (AX)(SI*1), Y5
-	VMOVUPS      32(AX)(SI*1), Y6
-	VCMPPS       $0x00, Y0, Y5, Y7
-	VCMPPS       $0x00, Y0, Y6, Y8
-	VBROADCASTSS constants<>+512(SB), Y9
-	VANDPS       Y9, Y7, Y10
-	VANDPS       Y9, Y8, Y9
-	VADDPS       Y10, Y2, Y2
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
+	JGT        skip8
+	VMOVUPS    (CX), Y5
+	VMOVNTPS   Y5, (AX)
+	VMOVUPS    32(CX), Y5
+	VMOVNTPS   Y5, 32(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Y5
+	VMOVNTPS Y5, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS      (DX)(R9*1), Y5
+	VMOVUPS      32(DX)(R9*1), Y6
+	VCMPPS       $0x04, Y0, Y5, Y7
+	VCMPPS       $0x04, Y0, Y6, Y8
+	VXORPS       Y9, Y9, Y9
+	VBROADCASTSS constants<>+512(SB), Y10
+	VBLENDVPS    Y7, Y9, Y10, Y11
+	VBLENDVPS    Y8, Y9, Y10, Y9
+	VADDPS       Y11, Y2, Y2
 	VADDPS       Y9, Y1, Y1
-	VBROADCASTSS constants<>+728(SB), Y9
 	VSUBPS       Y0, Y5, Y5
 	VSUBPS       Y0, Y6, Y6
-	VBLENDVPS    Y7, Y9, Y5, Y5
-	VBLENDVPS    Y8, Y9, Y6, Y6
-	VBROADCASTSS constants<>+676(SB), Y7
-	VCMPPS       $0x15, Y7, Y5, Y8
-	VCMPPS       $0x15, Y7, Y6, Y7
-	VBROADCASTSS constants<>+680(SB), Y9
-	VMINPS       Y5, Y9, Y5
-	VMINPS       Y6, Y9, Y6
-	VANDPS       Y5, Y8, Y5
-	VANDPS       Y6, Y7, Y6
 	VBROADCASTSS constants<>+684(SB), Y9
-	VBROADCASTSS constants<>+688(SB), Y10
+	VCMPPS       $0x15, Y9, Y5, Y10
+	VCMPPS       $0x15, Y9, Y6, Y9
+	VANDPS       Y10, Y7, Y7
+	VANDPS       Y9, Y8, Y8
+	VANDPS       Y5, Y7, Y5
+	VANDPS       Y6, Y8, Y6
+	VBROADCASTSS constants<>+688(SB), Y9
+	VBROADCASTSS constants<>+692(SB), Y10
 	VMOVAPS      Y9, Y11
 	VFMADD231PS  Y10, Y5, Y11
 	VFMADD213PS  Y9, Y6, Y10
 	VSUBPS       Y9, Y11, Y12
 	VSUBPS       Y9, Y10, Y9
-	VBROADCASTSS constants<>+692(SB), Y13
-	VBROADCASTSS constants<>+696(SB), Y14
+	VBROADCASTSS constants<>+696(SB), Y13
+	VBROADCASTSS constants<>+700(SB), Y14
 	VFNMADD231PS Y14, Y12, Y5
 	VFNMADD231PS Y14, Y9, Y6
 	VFNMADD231PS Y13, Y12, Y5
 	VFNMADD231PS Y13, Y9, Y6
-	VBROADCASTSS constants<>+700(SB), Y9
-	VBROADCASTSS constants<>+704(SB), Y12
+	VBROADCASTSS constants<>+704(SB), Y9
+	VBROADCASTSS constants<>+708(SB), Y12
 	VMOVAPS      Y12, Y13
 	VFMADD231PS  Y5, Y9, Y13
 	VFMADD231PS  Y6, Y9, Y12
-	VBROADCASTSS constants<>+708(SB), Y9
+	VBROADCASTSS constants<>+712(SB), Y9
 	VFMADD213PS  Y9, Y5, Y13
 	VFMADD231PS  Y6, Y12, Y9
-	VBROADCASTSS constants<>+712(SB), Y12
+	VBROADCASTSS constants<>+716(SB), Y12
 	VFMADD213PS  Y12, Y5, Y13
 	VFMADD231PS  Y6, Y9, Y12
-	VBROADCASTSS constants<>+716(SB), Y9
+	VBROADCASTSS constants<>+720(SB), Y9
 	VFMADD213PS  Y9, Y5, Y13
 	VFMADD231PS  Y6, Y12, Y9
 	VBROADCASTSS constants<>+512(SB), Y12
@@ -2724,51 +3608,73 @@ loop6:
 	VPSLLD       $0x17, Y6, Y6
 	VMULPS       Y5, Y11, Y5
 	VMULPS       Y6, Y9, Y6
-	VANDPS       Y5, Y8, Y5
-	VANDPS       Y6, Y7, Y6
+	VANDPS       Y5, Y7, Y5
+	VANDPS       Y6, Y8, Y6
 	VADDPS       Y5, Y4, Y4
 	VADDPS       Y6, Y3, Y3
-	ADDQ         $+64, SI
-	CMPQ         SI, R8
+	ADDQ         $+64, R9
+	CMPQ         R9, R11
 	JLE          loop6
 
 skip5:
-	MOVQ DI, R8
-	SUBQ $+32, R8
-	CMPQ SI, R8
-	JGT  skip7
+	MOVQ R10, R11
+	SUBQ $+32, R11
+	CMPQ R9, R11
+	JGT  skip11
 
-loop8:
-	PREFETCHT0   (CX)(SI*1)
-	VMOVUPS      (AX)(SI*1), Y5
-	VCMPPS       $0x00, Y0, Y5, Y6
-	VBROADCASTSS constants<>+512(SB), Y7
-	VANDPS       Y7, Y6, Y7
+loop12:
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+32, R12
+	CMPQ       R12, BX
+	JGT        skip14
+	VMOVUPS    (CX), Y5
+	VMOVNTPS   Y5, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Y5
+	VMOVNTPS Y5, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS      (DX)(R9*1), Y5
+	VCMPPS       $0x04, Y0, Y5, Y6
+	VXORPS       Y7, Y7, Y7
+	VBROADCASTSS constants<>+512(SB), Y8
+	VBLENDVPS    Y6, Y7, Y8, Y7
 	VADDPS       Y7, Y2, Y2
-	VBROADCASTSS constants<>+728(SB), Y7
 	VSUBPS       Y0, Y5, Y5
-	VBLENDVPS    Y6, Y7, Y5, Y5
-	VBROADCASTSS constants<>+676(SB), Y6
-	VCMPPS       $0x15, Y6, Y5, Y6
-	VBROADCASTSS constants<>+680(SB), Y7
-	VMINPS       Y5, Y7, Y5
-	VANDPS       Y5, Y6, Y5
 	VBROADCASTSS constants<>+684(SB), Y7
-	VBROADCASTSS constants<>+688(SB), Y8
+	VCMPPS       $0x15, Y7, Y5, Y7
+	VANDPS       Y7, Y6, Y6
+	VANDPS       Y5, Y6, Y5
+	VBROADCASTSS constants<>+688(SB), Y7
+	VBROADCASTSS constants<>+692(SB), Y8
 	VFMADD213PS  Y7, Y5, Y8
 	VSUBPS       Y7, Y8, Y7
-	VBROADCASTSS constants<>+692(SB), Y9
-	VBROADCASTSS constants<>+696(SB), Y10
+	VBROADCASTSS constants<>+696(SB), Y9
+	VBROADCASTSS constants<>+700(SB), Y10
 	VFNMADD231PS Y10, Y7, Y5
 	VFNMADD231PS Y9, Y7, Y5
-	VBROADCASTSS constants<>+700(SB), Y7
-	VBROADCASTSS constants<>+704(SB), Y9
+	VBROADCASTSS constants<>+704(SB), Y7
+	VBROADCASTSS constants<>+708(SB), Y9
 	VFMADD231PS  Y5, Y7, Y9
-	VBROADCASTSS constants<>+708(SB), Y7
+	VBROADCASTSS constants<>+712(SB), Y7
 	VFMADD231PS  Y5, Y9, Y7
-	VBROADCASTSS constants<>+712(SB), Y9
+	VBROADCASTSS constants<>+716(SB), Y9
 	VFMADD231PS  Y5, Y7, Y9
-	VBROADCASTSS constants<>+716(SB), Y7
+	VBROADCASTSS constants<>+720(SB), Y7
 	VFMADD231PS  Y5, Y9, Y7
 	VBROADCASTSS constants<>+512(SB), Y9
 	VFMADD231PS  Y5, Y7, Y9
@@ -2782,48 +3688,70 @@ loop8:
 	VMULPS       Y5, Y7, Y5
 	VANDPS       Y5, Y6, Y5
 	VADDPS       Y5, Y4, Y4
-	ADDQ         $+32, SI
-	CMPQ         SI, R8
-	JLE          loop8
+	ADDQ         $+32, R9
+	CMPQ         R9, R11
+	JLE          loop12
 
-skip7:
-	CMPQ         SI, DI
-	JGE          skip9
-	SUBQ         SI, DI
-	LEAQ         constants<>+480(SB), R8
-	SUBQ         DI, R8
-	VMOVUPS      (R8), Y5
-	PREFETCHT0   (CX)(SI*1)
-	VMASKMOVPS   (AX)(SI*1), Y5, Y6
-	VCMPPS       $0x00, Y0, Y6, Y7
-	VBROADCASTSS constants<>+512(SB), Y8
-	VANDPS       Y8, Y7, Y8
+skip11:
+	CMPQ       R9, R10
+	JGE        skip17
+	SUBQ       R9, R10
+	LEAQ       constants<>+480(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y5
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip19
+	VMOVUPS    (CX), Y6
+	VMOVNTPS   Y6, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Y6
+	VMOVNTPS Y6, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMASKMOVPS   (DX)(R9*1), Y5, Y6
+	VCMPPS       $0x04, Y0, Y6, Y7
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS constants<>+512(SB), Y9
+	VBLENDVPS    Y7, Y8, Y9, Y8
 	VADDPS       Y8, Y2, Y8
 	VBLENDVPS    Y5, Y8, Y2, Y2
-	VBROADCASTSS constants<>+728(SB), Y8
 	VSUBPS       Y0, Y6, Y0
-	VBLENDVPS    Y7, Y8, Y0, Y0
-	VBROADCASTSS constants<>+676(SB), Y6
+	VBROADCASTSS constants<>+684(SB), Y6
 	VCMPPS       $0x15, Y6, Y0, Y6
-	VBROADCASTSS constants<>+680(SB), Y7
-	VMINPS       Y0, Y7, Y0
+	VANDPS       Y6, Y7, Y6
 	VANDPS       Y0, Y6, Y0
-	VBROADCASTSS constants<>+684(SB), Y7
-	VBROADCASTSS constants<>+688(SB), Y8
+	VBROADCASTSS constants<>+688(SB), Y7
+	VBROADCASTSS constants<>+692(SB), Y8
 	VFMADD213PS  Y7, Y0, Y8
 	VSUBPS       Y7, Y8, Y7
-	VBROADCASTSS constants<>+692(SB), Y9
-	VBROADCASTSS constants<>+696(SB), Y10
+	VBROADCASTSS constants<>+696(SB), Y9
+	VBROADCASTSS constants<>+700(SB), Y10
 	VFNMADD231PS Y10, Y7, Y0
 	VFNMADD231PS Y9, Y7, Y0
-	VBROADCASTSS constants<>+700(SB), Y7
-	VBROADCASTSS constants<>+704(SB), Y9
+	VBROADCASTSS constants<>+704(SB), Y7
+	VBROADCASTSS constants<>+708(SB), Y9
 	VFMADD231PS  Y0, Y7, Y9
-	VBROADCASTSS constants<>+708(SB), Y7
+	VBROADCASTSS constants<>+712(SB), Y7
 	VFMADD231PS  Y0, Y9, Y7
-	VBROADCASTSS constants<>+712(SB), Y9
+	VBROADCASTSS constants<>+716(SB), Y9
 	VFMADD231PS  Y0, Y7, Y9
-	VBROADCASTSS constants<>+716(SB), Y7
+	VBROADCASTSS constants<>+720(SB), Y7
 	VFMADD231PS  Y0, Y9, Y7
 	VBROADCASTSS constants<>+512(SB), Y9
 	VFMADD231PS  Y0, Y7, Y9
@@ -2839,7 +3767,7 @@ skip7:
 	VADDPS       Y0, Y4, Y0
 	VBLENDVPS    Y5, Y0, Y4, Y4
 
-skip9:
+skip17:
 	VADDPS     Y1, Y2, Y0
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
@@ -2850,8 +3778,8 @@ skip9:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	MOVQ       ties+48(FP), SI
-	VMOVSS     X0, (SI)(DX*1)
+	MOVQ       ties+48(FP), R9
+	VMOVSS     X0, (R9)(DI*1)
 	VADDPS     Y3, Y4, Y0
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
@@ -2862,96 +3790,119 @@ skip9:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	MOVQ       tails+56(FP), SI
-	VMOVSS     X0, (SI)(DX*1)
-	MOVQ       srcStride+16(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       SI, AX
-	MOVQ       aheadStride+72(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       SI, CX
-	ADDQ       $+4, DX
-	CMPQ       DX, BX
+	MOVQ       tails+56(FP), R9
+	VMOVSS     X0, (R9)(DI*1)
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, DX
+	MOVQ       aheadStride+72(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, SI
+	ADDQ       $+4, DI
+	CMPQ       DI, R8
 	JLT        loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), AX
-	MOVQ AX, BX
-	SHLQ $0x02, BX
-	MOVQ BX, SI
-	SUBQ $+64, SI
-	CMPQ DX, SI
-	JGT  skip10
+	MOVQ $+0, DI
+	MOVQ n+32(FP), DX
+	MOVQ DX, R8
+	SHLQ $0x02, R8
+	MOVQ R8, R9
+	SUBQ $+64, R9
+	CMPQ DI, R9
+	JGT  skip22
 
-loop11:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(DX*1), Y0
-	VMOVUPS      32(AX)(DX*1), Y1
+loop23:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(DI*1), Y0
+	VMOVUPS      32(DX)(DI*1), Y1
 	VBROADCASTSS constants<>+528(SB), Y2
 	VMOVAPS      Y2, Y3
 	VBROADCASTSS constants<>+528(SB), Y4
 	VMOVAPS      Y4, Y5
-	MOVQ         src+8(FP), AX
-	MOVQ         ahead+64(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x02, R8
-	CMPQ         DI, R8
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R10
+	MOVQ         m+24(FP), R11
+	SHLQ         $0x02, R11
+	CMPQ         R10, R11
+	JGE          skip24
 
-loop13:
-	PREFETCHT0   (CX)(DX*1)
-	VMOVUPS      (AX)(DX*1), Y6
-	VMOVUPS      32(AX)(DX*1), Y7
-	VCMPPS       $0x00, Y0, Y6, Y8
-	VCMPPS       $0x00, Y1, Y7, Y9
-	VBROADCASTSS constants<>+512(SB), Y10
-	VANDPS       Y10, Y8, Y11
-	VANDPS       Y10, Y9, Y10
-	VADDPS       Y11, Y3, Y3
+loop25:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
+	JGT        skip27
+	VMOVUPS    (CX), Y6
+	VMOVNTPS   Y6, (AX)
+	VMOVUPS    32(CX), Y6
+	VMOVNTPS   Y6, 32(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done26
+
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
+
+loop29:
+	VMOVUPS  (CX), Y6
+	VMOVNTPS Y6, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop29
+
+skip28:
+done26:
+	VMOVUPS      (DX)(DI*1), Y6
+	VMOVUPS      32(DX)(DI*1), Y7
+	VCMPPS       $0x04, Y0, Y6, Y8
+	VCMPPS       $0x04, Y1, Y7, Y9
+	VXORPS       Y10, Y10, Y10
+	VBROADCASTSS constants<>+512(SB), Y11
+	VBLENDVPS    Y8, Y10, Y11, Y12
+	VBLENDVPS    Y9, Y10, Y11, Y10
+	VADDPS       Y12, Y3, Y3
 	VADDPS       Y10, Y2, Y2
-	VBROADCASTSS constants<>+728(SB), Y10
 	VSUBPS       Y0, Y6, Y6
 	VSUBPS       Y1, Y7, Y7
-	VBLENDVPS    Y8, Y10, Y6, Y6
-	VBLENDVPS    Y9, Y10, Y7, Y7
-	VBROADCASTSS constants<>+676(SB), Y8
-	VCMPPS       $0x15, Y8, Y6, Y9
-	VCMPPS       $0x15, Y8, Y7, Y8
-	VBROADCASTSS constants<>+680(SB), Y10
-	VMINPS       Y6, Y10, Y6
-	VMINPS       Y7, Y10, Y7
-	VANDPS       Y6, Y9, Y6
-	VANDPS       Y7, Y8, Y7
 	VBROADCASTSS constants<>+684(SB), Y10
-	VBROADCASTSS constants<>+688(SB), Y11
+	VCMPPS       $0x15, Y10, Y6, Y11
+	VCMPPS       $0x15, Y10, Y7, Y10
+	VANDPS       Y11, Y8, Y8
+	VANDPS       Y10, Y9, Y9
+	VANDPS       Y6, Y8, Y6
+	VANDPS       Y7, Y9, Y7
+	VBROADCASTSS constants<>+688(SB), Y10
+	VBROADCASTSS constants<>+692(SB), Y11
 	VMOVAPS      Y10, Y12
 	VFMADD231PS  Y11, Y6, Y12
 	VFMADD213PS  Y10, Y7, Y11
 	VSUBPS       Y10, Y12, Y13
 	VSUBPS       Y10, Y11, Y10
-	VBROADCASTSS constants<>+692(SB), Y14
-	VBROADCASTSS constants<>+696(SB), Y15
+	VBROADCASTSS constants<>+696(SB), Y14
+	VBROADCASTSS constants<>+700(SB), Y15
 	VFNMADD231PS Y15, Y13, Y6
 	VFNMADD231PS Y15, Y10, Y7
 	VFNMADD231PS Y14, Y13, Y6
 	VFNMADD231PS Y14, Y10, Y7
-	VBROADCASTSS constants<>+700(SB), Y10
-	VBROADCASTSS constants<>+704(SB), Y13
+	VBROADCASTSS constants<>+704(SB), Y10
+	VBROADCASTSS constants<>+708(SB), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y6, Y10, Y14
 	VFMADD231PS  Y7, Y10, Y13
-	VBROADCASTSS constants<>+708(SB), Y10
+	VBROADCASTSS constants<>+712(SB), Y10
 	VFMADD213PS  Y10, Y6, Y14
 	VFMADD231PS  Y7, Y13, Y10
-	VBROADCASTSS constants<>+712(SB), Y13
+	VBROADCASTSS constants<>+716(SB), Y13
 	VFMADD213PS  Y13, Y6, Y14
 	VFMADD231PS  Y7, Y10, Y13
-	VBROADCASTSS constants<>+716(SB), Y10
+	VBROADCASTSS constants<>+720(SB), Y10
 	VFMADD213PS  Y10, Y6, Y14
 	VFMADD231PS  Y7, Y13, Y10
 	VBROADCASTSS constants<>+512(SB), Y13
@@ -2972,81 +3923,103 @@ loop13:
 	VPSLLD       $0x17, Y7, Y7
 	VMULPS       Y6, Y12, Y6
 	VMULPS       Y7, Y10, Y7
-	VANDPS       Y6, Y9, Y6
-	VANDPS       Y7, Y8, Y7
+	VANDPS       Y6, Y8, Y6
+	VANDPS       Y7, Y9, Y7
 	VADDPS       Y6, Y5, Y5
 	VADDPS       Y7, Y4, Y4
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x02, R9
-	ADDQ         R9, AX
-	MOVQ         aheadStride+72(FP), R9
-	SHLQ         $0x02, R9
-	ADDQ         R9, CX
-	ADDQ         $+4, DI
-	CMPQ         DI, R8
-	JLT          loop13
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, DX
+	MOVQ         aheadStride+72(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, SI
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JLT          loop25
 
-skip12:
-	MOVQ    ties+48(FP), AX
-	VMOVUPS Y3, (AX)(DX*1)
-	VMOVUPS Y2, 32(AX)(DX*1)
-	MOVQ    tails+56(FP), AX
-	VMOVUPS Y5, (AX)(DX*1)
-	VMOVUPS Y4, 32(AX)(DX*1)
-	ADDQ    $+64, DX
-	CMPQ    DX, SI
-	JLE     loop11
+skip24:
+	MOVQ    ties+48(FP), DX
+	VMOVUPS Y3, (DX)(DI*1)
+	VMOVUPS Y2, 32(DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPS Y5, (DX)(DI*1)
+	VMOVUPS Y4, 32(DX)(DI*1)
+	ADDQ    $+64, DI
+	CMPQ    DI, R9
+	JLE     loop23
 
-skip10:
-	MOVQ BX, SI
-	SUBQ $+32, SI
-	CMPQ DX, SI
-	JGT  skip14
+skip22:
+	MOVQ R8, R9
+	SUBQ $+32, R9
+	CMPQ DI, R9
+	JGT  skip30
 
-loop15:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(DX*1), Y0
+loop31:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(DI*1), Y0
 	VBROADCASTSS constants<>+528(SB), Y1
 	VBROADCASTSS constants<>+528(SB), Y2
-	MOVQ         src+8(FP), AX
-	MOVQ         ahead+64(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x02, R8
-	CMPQ         DI, R8
-	JGE          skip16
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R10
+	MOVQ         m+24(FP), R11
+	SHLQ         $0x02, R11
+	CMPQ         R10, R11
+	JGE          skip32
 
-loop17:
-	PREFETCHT0   (CX)(DX*1)
-	VMOVUPS      (AX)(DX*1), Y3
-	VCMPPS       $0x00, Y0, Y3, Y4
-	VBROADCASTSS constants<>+512(SB), Y5
-	VANDPS       Y5, Y4, Y5
+loop33:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+32, R12
+	CMPQ       R12, BX
+	JGT        skip35
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS      (DX)(DI*1), Y3
+	VCMPPS       $0x04, Y0, Y3, Y4
+	VXORPS       Y5, Y5, Y5
+	VBROADCASTSS constants<>+512(SB), Y6
+	VBLENDVPS    Y4, Y5, Y6, Y5
 	VADDPS       Y5, Y1, Y1
-	VBROADCASTSS constants<>+728(SB), Y5
 	VSUBPS       Y0, Y3, Y3
-	VBLENDVPS    Y4, Y5, Y3, Y3
-	VBROADCASTSS constants<>+676(SB), Y4
-	VCMPPS       $0x15, Y4, Y3, Y4
-	VBROADCASTSS constants<>+680(SB), Y5
-	VMINPS       Y3, Y5, Y3
-	VANDPS       Y3, Y4, Y3
 	VBROADCASTSS constants<>+684(SB), Y5
-	VBROADCASTSS constants<>+688(SB), Y6
+	VCMPPS       $0x15, Y5, Y3, Y5
+	VANDPS       Y5, Y4, Y4
+	VANDPS       Y3, Y4, Y3
+	VBROADCASTSS constants<>+688(SB), Y5
+	VBROADCASTSS constants<>+692(SB), Y6
 	VFMADD213PS  Y5, Y3, Y6
 	VSUBPS       Y5, Y6, Y5
-	VBROADCASTSS constants<>+692(SB), Y7
-	VBROADCASTSS constants<>+696(SB), Y8
+	VBROADCASTSS constants<>+696(SB), Y7
+	VBROADCASTSS constants<>+700(SB), Y8
 	VFNMADD231PS Y8, Y5, Y3
 	VFNMADD231PS Y7, Y5, Y3
-	VBROADCASTSS constants<>+700(SB), Y5
-	VBROADCASTSS constants<>+704(SB), Y7
+	VBROADCASTSS constants<>+704(SB), Y5
+	VBROADCASTSS constants<>+708(SB), Y7
 	VFMADD231PS  Y3, Y5, Y7
-	VBROADCASTSS constants<>+708(SB), Y5
+	VBROADCASTSS constants<>+712(SB), Y5
 	VFMADD231PS  Y3, Y7, Y5
-	VBROADCASTSS constants<>+712(SB), Y7
+	VBROADCASTSS constants<>+716(SB), Y7
 	VFMADD231PS  Y3, Y5, Y7
-	VBROADCASTSS constants<>+716(SB), Y5
+	VBROADCASTSS constants<>+720(SB), Y5
 	VFMADD231PS  Y3, Y7, Y5
 	VBROADCASTSS constants<>+512(SB), Y7
 	VFMADD231PS  Y3, Y5, Y7
@@ -3060,75 +4033,97 @@ loop17:
 	VMULPS       Y3, Y5, Y3
 	VANDPS       Y3, Y4, Y3
 	VADDPS       Y3, Y2, Y2
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x02, R9
-	ADDQ         R9, AX
-	MOVQ         aheadStride+72(FP), R9
-	SHLQ         $0x02, R9
-	ADDQ         R9, CX
-	ADDQ         $+4, DI
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, DX
+	MOVQ         aheadStride+72(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, SI
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JLT          loop33
+
+skip32:
+	MOVQ    ties+48(FP), DX
+	VMOVUPS Y1, (DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPS Y2, (DX)(DI*1)
+	ADDQ    $+32, DI
+	CMPQ    DI, R9
+	JLE     loop31
+
+skip30:
 	CMPQ         DI, R8
-	JLT          loop17
-
-skip16:
-	MOVQ    ties+48(FP), AX
-	VMOVUPS Y1, (AX)(DX*1)
-	MOVQ    tails+56(FP), AX
-	VMOVUPS Y2, (AX)(DX*1)
-	ADDQ    $+32, DX
-	CMPQ    DX, SI
-	JLE     loop15
-
-skip14:
-	CMPQ         DX, BX
-	JGE          skip18
-	SUBQ         DX, BX
-	LEAQ         constants<>+480(SB), AX
-	SUBQ         BX, AX
-	VMOVUPS      (AX), Y0
-	MOVQ         peaks+40(FP), AX
-	VMASKMOVPS   (AX)(DX*1), Y0, Y1
+	JGE          skip38
+	SUBQ         DI, R8
+	LEAQ         constants<>+480(SB), DX
+	SUBQ         R8, DX
+	VMOVUPS      (DX), Y0
+	MOVQ         peaks+40(FP), DX
+	VMASKMOVPS   (DX)(DI*1), Y0, Y1
 	VBROADCASTSS constants<>+528(SB), Y2
 	VBROADCASTSS constants<>+528(SB), Y3
-	MOVQ         src+8(FP), AX
-	MOVQ         ahead+64(FP), CX
-	MOVQ         $+0, BX
-	MOVQ         m+24(FP), SI
-	SHLQ         $0x02, SI
-	CMPQ         BX, SI
-	JGE          skip19
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R8
+	MOVQ         m+24(FP), R9
+	SHLQ         $0x02, R9
+	CMPQ         R8, R9
+	JGE          skip39
 
-loop20:
-	PREFETCHT0   (CX)(DX*1)
-	VMASKMOVPS   (AX)(DX*1), Y0, Y4
-	VCMPPS       $0x00, Y1, Y4, Y5
-	VBROADCASTSS constants<>+512(SB), Y6
-	VANDPS       Y6, Y5, Y6
+loop40:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip42
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMASKMOVPS   (DX)(DI*1), Y0, Y4
+	VCMPPS       $0x04, Y1, Y4, Y5
+	VXORPS       Y6, Y6, Y6
+	VBROADCASTSS constants<>+512(SB), Y7
+	VBLENDVPS    Y5, Y6, Y7, Y6
 	VADDPS       Y6, Y2, Y2
-	VBROADCASTSS constants<>+728(SB), Y6
 	VSUBPS       Y1, Y4, Y4
-	VBLENDVPS    Y5, Y6, Y4, Y4
-	VBROADCASTSS constants<>+676(SB), Y5
-	VCMPPS       $0x15, Y5, Y4, Y5
-	VBROADCASTSS constants<>+680(SB), Y6
-	VMINPS       Y4, Y6, Y4
-	VANDPS       Y4, Y5, Y4
 	VBROADCASTSS constants<>+684(SB), Y6
-	VBROADCASTSS constants<>+688(SB), Y7
+	VCMPPS       $0x15, Y6, Y4, Y6
+	VANDPS       Y6, Y5, Y5
+	VANDPS       Y4, Y5, Y4
+	VBROADCASTSS constants<>+688(SB), Y6
+	VBROADCASTSS constants<>+692(SB), Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VSUBPS       Y6, Y7, Y6
-	VBROADCASTSS constants<>+692(SB), Y8
-	VBROADCASTSS constants<>+696(SB), Y9
+	VBROADCASTSS constants<>+696(SB), Y8
+	VBROADCASTSS constants<>+700(SB), Y9
 	VFNMADD231PS Y9, Y6, Y4
 	VFNMADD231PS Y8, Y6, Y4
-	VBROADCASTSS constants<>+700(SB), Y6
-	VBROADCASTSS constants<>+704(SB), Y8
+	VBROADCASTSS constants<>+704(SB), Y6
+	VBROADCASTSS constants<>+708(SB), Y8
 	VFMADD231PS  Y4, Y6, Y8
-	VBROADCASTSS constants<>+708(SB), Y6
+	VBROADCASTSS constants<>+712(SB), Y6
 	VFMADD231PS  Y4, Y8, Y6
-	VBROADCASTSS constants<>+712(SB), Y8
+	VBROADCASTSS constants<>+716(SB), Y8
 	VFMADD231PS  Y4, Y6, Y8
-	VBROADCASTSS constants<>+716(SB), Y6
+	VBROADCASTSS constants<>+720(SB), Y6
 	VFMADD231PS  Y4, Y8, Y6
 	VBROADCASTSS constants<>+512(SB), Y8
 	VFMADD231PS  Y4, Y6, Y8
@@ -3142,1828 +4137,3280 @@ loop20:
 	VMULPS       Y4, Y6, Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
-	MOVQ         srcStride+16(FP), DI
-	SHLQ         $0x02, DI
-	ADDQ         DI, AX
-	MOVQ         aheadStride+72(FP), DI
-	SHLQ         $0x02, DI
-	ADDQ         DI, CX
-	ADDQ         $+4, BX
-	CMPQ         BX, SI
-	JLT          loop20
+	MOVQ         srcStride+16(FP), R10
+	SHLQ         $0x02, R10
+	ADDQ         R10, DX
+	MOVQ         aheadStride+72(FP), R10
+	SHLQ         $0x02, R10
+	ADDQ         R10, SI
+	ADDQ         $+4, R8
+	CMPQ         R8, R9
+	JLT          loop40
 
-skip19:
-	MOVQ       ties+48(FP), AX
-	VMASKMOVPS Y2, Y0, (AX)(DX*1)
-	MOVQ       tails+56(FP), AX
-	VMASKMOVPS Y3, Y0, (AX)(DX*1)
+skip39:
+	MOVQ       ties+48(FP), DX
+	VMASKMOVPS Y2, Y0, (DX)(DI*1)
+	MOVQ       tails+56(FP), DX
+	VMASKMOVPS Y3, Y0, (DX)(DI*1)
 
-skip18:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Y0
+	VMOVNTPS Y0, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func divideLinesAVX2F64(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
-TEXT ·divideLinesAVX2F64(SB), NOSPLIT, $0-80
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func divideLinesAVX2F64(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·divideLinesAVX2F64(SB), NOSPLIT, $0-104
+	MOVQ to+80(FP), AX
+	MOVQ from+88(FP), CX
+	MOVQ toLen+96(FP), DX
+	SHLQ $0x03, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ dst+48(FP), CX
-	MOVQ ahead+64(FP), DX
-	MOVQ $+0, BX
-	MOVQ m+24(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ src+8(FP), DX
+	MOVQ dst+48(FP), SI
+	MOVQ ahead+64(FP), DI
+	MOVQ $+0, R8
+	MOVQ m+24(FP), R9
+	SHLQ $0x03, R9
+	CMPQ R8, R9
 	JGE  skip3
 
 loop4:
 	VBROADCASTSD constants<>+256(SB), Y0
-	MOVQ         divisors+40(FP), DI
-	VBROADCASTSD (DI)(BX*1), Y1
+	MOVQ         divisors+40(FP), R10
+	VBROADCASTSD (R10)(R8*1), Y1
 	VDIVPD       Y1, Y0, Y0
-	MOVQ         $+0, DI
-	MOVQ         n+32(FP), R8
-	SHLQ         $0x03, R8
-	MOVQ         R8, R9
-	SUBQ         $+128, R9
-	CMPQ         DI, R9
+	MOVQ         $+0, R10
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x03, R11
+	MOVQ         R11, R12
+	SUBQ         $+128, R12
+	CMPQ         R10, R12
 	JGT          skip5
 
 loop6:
-	PREFETCHT0 (DX)(DI*1)
-	PREFETCHT0 64(DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Y1
-	VMOVUPS    32(AX)(DI*1), Y2
-	VMOVUPS    64(AX)(DI*1), Y3
-	VMOVUPS    96(AX)(DI*1), Y4
-	VMULPD     Y0, Y1, Y1
-	VMULPD     Y0, Y2, Y2
-	VMULPD     Y0, Y3, Y3
-	VMULPD     Y0, Y4, Y4
-	VMOVUPS    Y1, (CX)(DI*1)
-	VMOVUPS    Y2, 32(CX)(DI*1)
-	VMOVUPS    Y3, 64(CX)(DI*1)
-	VMOVUPS    Y4, 96(CX)(DI*1)
-	ADDQ       $+128, DI
-	CMPQ       DI, R9
-	JLE        loop6
+	PREFETCHT0 (DI)(R10*1)
+	PREFETCHT0 64(DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+128, R13
+	CMPQ       R13, BX
+	JGT        skip8
+	VMOVUPS    (CX), Y1
+	VMOVNTPS   Y1, (AX)
+	VMOVUPS    32(CX), Y1
+	VMOVNTPS   Y1, 32(AX)
+	VMOVUPS    64(CX), Y1
+	VMOVNTPS   Y1, 64(AX)
+	VMOVUPS    96(CX), Y1
+	VMOVNTPS   Y1, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done7
 
-skip5:
-	MOVQ R8, R9
-	SUBQ $+32, R9
-	CMPQ DI, R9
-	JGT  skip7
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
 
-loop8:
-	PREFETCHT0 (DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Y1
-	VMULPD     Y0, Y1, Y1
-	VMOVUPS    Y1, (CX)(DI*1)
-	ADDQ       $+32, DI
-	CMPQ       DI, R9
-	JLE        loop8
-
-skip7:
-	CMPQ       DI, R8
-	JGE        skip9
-	SUBQ       DI, R8
-	LEAQ       constants<>+224(SB), R9
-	SUBQ       R8, R9
-	VMOVUPS    (R9), Y1
-	PREFETCHT0 (DX)(DI*1)
-	VMASKMOVPD (AX)(DI*1), Y1, Y2
-	VMULPD     Y0, Y2, Y0
-	VMASKMOVPD Y0, Y1, (CX)(DI*1)
+loop10:
+	VMOVUPS  (CX), Y1
+	VMOVNTPS Y1, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop10
 
 skip9:
-	MOVQ srcStride+16(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, AX
-	MOVQ dstStride+56(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, CX
-	MOVQ aheadStride+72(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, DX
-	ADDQ $+8, BX
-	CMPQ BX, SI
+done7:
+	VMOVUPS (DX)(R10*1), Y1
+	VMOVUPS 32(DX)(R10*1), Y2
+	VMOVUPS 64(DX)(R10*1), Y3
+	VMOVUPS 96(DX)(R10*1), Y4
+	VMULPD  Y0, Y1, Y1
+	VMULPD  Y0, Y2, Y2
+	VMULPD  Y0, Y3, Y3
+	VMULPD  Y0, Y4, Y4
+	VMOVUPS Y1, (SI)(R10*1)
+	VMOVUPS Y2, 32(SI)(R10*1)
+	VMOVUPS Y3, 64(SI)(R10*1)
+	VMOVUPS Y4, 96(SI)(R10*1)
+	ADDQ    $+128, R10
+	CMPQ    R10, R12
+	JLE     loop6
+
+skip5:
+	MOVQ R11, R12
+	SUBQ $+32, R12
+	CMPQ R10, R12
+	JGT  skip11
+
+loop12:
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, BX
+	JGT        skip14
+	VMOVUPS    (CX), Y1
+	VMOVNTPS   Y1, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Y1
+	VMOVNTPS Y1, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS (DX)(R10*1), Y1
+	VMULPD  Y0, Y1, Y1
+	VMOVUPS Y1, (SI)(R10*1)
+	ADDQ    $+32, R10
+	CMPQ    R10, R12
+	JLE     loop12
+
+skip11:
+	CMPQ       R10, R11
+	JGE        skip17
+	SUBQ       R10, R11
+	LEAQ       constants<>+224(SB), R12
+	SUBQ       R11, R12
+	VMOVUPS    (R12), Y1
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip19
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMASKMOVPD (DX)(R10*1), Y1, Y2
+	VMULPD     Y0, Y2, Y0
+	VMASKMOVPD Y0, Y1, (SI)(R10*1)
+
+skip17:
+	MOVQ srcStride+16(FP), R10
+	SHLQ $0x03, R10
+	ADDQ R10, DX
+	MOVQ dstStride+56(FP), R10
+	SHLQ $0x03, R10
+	ADDQ R10, SI
+	MOVQ aheadStride+72(FP), R10
+	SHLQ $0x03, R10
+	ADDQ R10, DI
+	ADDQ $+8, R8
+	CMPQ R8, R9
 	JLT  loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, BX
-	MOVQ n+32(FP), AX
-	MOVQ AX, SI
-	SHLQ $0x03, SI
-	MOVQ SI, DI
-	SUBQ $+128, DI
-	CMPQ BX, DI
-	JGT  skip10
+	MOVQ $+0, R8
+	MOVQ n+32(FP), DX
+	MOVQ DX, R9
+	SHLQ $0x03, R9
+	MOVQ R9, R10
+	SUBQ $+128, R10
+	CMPQ R8, R10
+	JGT  skip22
 
-loop11:
+loop23:
 	VBROADCASTSD constants<>+256(SB), Y0
-	MOVQ         divisors+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Y1
-	VMOVUPS      32(AX)(BX*1), Y2
-	VMOVUPS      64(AX)(BX*1), Y3
-	VMOVUPS      96(AX)(BX*1), Y4
+	MOVQ         divisors+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Y1
+	VMOVUPS      32(DX)(R8*1), Y2
+	VMOVUPS      64(DX)(R8*1), Y3
+	VMOVUPS      96(DX)(R8*1), Y4
 	VDIVPD       Y1, Y0, Y1
 	VDIVPD       Y2, Y0, Y2
 	VDIVPD       Y3, Y0, Y3
 	VDIVPD       Y4, Y0, Y0
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x03, R9
-	CMPQ         R8, R9
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x03, R12
+	CMPQ         R11, R12
+	JGE          skip24
 
-loop13:
-	PREFETCHT0 (DX)(BX*1)
-	PREFETCHT0 64(DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Y4
-	VMOVUPS    32(AX)(BX*1), Y5
-	VMOVUPS    64(AX)(BX*1), Y6
-	VMOVUPS    96(AX)(BX*1), Y7
-	VMULPD     Y1, Y4, Y4
-	VMULPD     Y2, Y5, Y5
-	VMULPD     Y3, Y6, Y6
-	VMULPD     Y0, Y7, Y7
-	VMOVUPS    Y4, (CX)(BX*1)
-	VMOVUPS    Y5, 32(CX)(BX*1)
-	VMOVUPS    Y6, 64(CX)(BX*1)
-	VMOVUPS    Y7, 96(CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+56(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+72(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, DX
-	ADDQ       $+8, R8
-	CMPQ       R8, R9
-	JLT        loop13
+loop25:
+	PREFETCHT0 (DI)(R8*1)
+	PREFETCHT0 64(DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+128, R13
+	CMPQ       R13, BX
+	JGT        skip27
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	VMOVUPS    32(CX), Y4
+	VMOVNTPS   Y4, 32(AX)
+	VMOVUPS    64(CX), Y4
+	VMOVNTPS   Y4, 64(AX)
+	VMOVUPS    96(CX), Y4
+	VMOVNTPS   Y4, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done26
 
-skip12:
-	ADDQ $+128, BX
-	CMPQ BX, DI
-	JLE  loop11
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
 
-skip10:
-	MOVQ SI, DI
-	SUBQ $+32, DI
-	CMPQ BX, DI
-	JGT  skip14
+loop29:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop29
 
-loop15:
+skip28:
+done26:
+	VMOVUPS (DX)(R8*1), Y4
+	VMOVUPS 32(DX)(R8*1), Y5
+	VMOVUPS 64(DX)(R8*1), Y6
+	VMOVUPS 96(DX)(R8*1), Y7
+	VMULPD  Y1, Y4, Y4
+	VMULPD  Y2, Y5, Y5
+	VMULPD  Y3, Y6, Y6
+	VMULPD  Y0, Y7, Y7
+	VMOVUPS Y4, (SI)(R8*1)
+	VMOVUPS Y5, 32(SI)(R8*1)
+	VMOVUPS Y6, 64(SI)(R8*1)
+	VMOVUPS Y7, 96(SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+56(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+72(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DI
+	ADDQ    $+8, R11
+	CMPQ    R11, R12
+	JLT     loop25
+
+skip24:
+	ADDQ $+128, R8
+	CMPQ R8, R10
+	JLE  loop23
+
+skip22:
+	MOVQ R9, R10
+	SUBQ $+32, R10
+	CMPQ R8, R10
+	JGT  skip30
+
+loop31:
 	VBROADCASTSD constants<>+256(SB), Y0
-	MOVQ         divisors+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Y1
+	MOVQ         divisors+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Y1
 	VDIVPD       Y1, Y0, Y0
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x03, R9
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x03, R12
+	CMPQ         R11, R12
+	JGE          skip32
+
+loop33:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, BX
+	JGT        skip35
+	VMOVUPS    (CX), Y1
+	VMOVNTPS   Y1, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Y1
+	VMOVNTPS Y1, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS (DX)(R8*1), Y1
+	VMULPD  Y0, Y1, Y1
+	VMOVUPS Y1, (SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+56(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+72(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DI
+	ADDQ    $+8, R11
+	CMPQ    R11, R12
+	JLT     loop33
+
+skip32:
+	ADDQ $+32, R8
+	CMPQ R8, R10
+	JLE  loop31
+
+skip30:
 	CMPQ         R8, R9
-	JGE          skip16
-
-loop17:
-	PREFETCHT0 (DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Y1
-	VMULPD     Y0, Y1, Y1
-	VMOVUPS    Y1, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+56(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+72(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, DX
-	ADDQ       $+8, R8
-	CMPQ       R8, R9
-	JLT        loop17
-
-skip16:
-	ADDQ $+32, BX
-	CMPQ BX, DI
-	JLE  loop15
-
-skip14:
-	CMPQ         BX, SI
-	JGE          skip18
-	SUBQ         BX, SI
-	LEAQ         constants<>+224(SB), AX
-	SUBQ         SI, AX
-	VMOVUPS      (AX), Y0
+	JGE          skip38
+	SUBQ         R8, R9
+	LEAQ         constants<>+224(SB), DX
+	SUBQ         R9, DX
+	VMOVUPS      (DX), Y0
 	VBROADCASTSD constants<>+256(SB), Y1
-	MOVQ         divisors+40(FP), AX
-	VMASKMOVPD   (AX)(BX*1), Y0, Y2
+	MOVQ         divisors+40(FP), DX
+	VMASKMOVPD   (DX)(R8*1), Y0, Y2
 	VDIVPD       Y2, Y1, Y1
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, SI
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x03, DI
-	CMPQ         SI, DI
-	JGE          skip19
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x03, R10
+	CMPQ         R9, R10
+	JGE          skip39
 
-loop20:
-	PREFETCHT0 (DX)(BX*1)
-	VMASKMOVPD (AX)(BX*1), Y0, Y2
+loop40:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip42
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMASKMOVPD (DX)(R8*1), Y0, Y2
 	VMULPD     Y1, Y2, Y2
-	VMASKMOVPD Y2, Y0, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R8
-	SHLQ       $0x03, R8
-	ADDQ       R8, AX
-	MOVQ       dstStride+56(FP), R8
-	SHLQ       $0x03, R8
-	ADDQ       R8, CX
-	MOVQ       aheadStride+72(FP), R8
-	SHLQ       $0x03, R8
-	ADDQ       R8, DX
-	ADDQ       $+8, SI
-	CMPQ       SI, DI
-	JLT        loop20
+	VMASKMOVPD Y2, Y0, (SI)(R8*1)
+	MOVQ       srcStride+16(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       R11, DX
+	MOVQ       dstStride+56(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       R11, SI
+	MOVQ       aheadStride+72(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       R11, DI
+	ADDQ       $+8, R9
+	CMPQ       R9, R10
+	JLT        loop40
 
-skip19:
-skip18:
+skip39:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Y0
+	VMOVNTPS Y0, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func divideLinesAVX2F32(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
-TEXT ·divideLinesAVX2F32(SB), NOSPLIT, $0-80
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func divideLinesAVX2F32(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·divideLinesAVX2F32(SB), NOSPLIT, $0-104
+	MOVQ to+80(FP), AX
+	MOVQ from+88(FP), CX
+	MOVQ toLen+96(FP), DX
+	SHLQ $0x02, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ dst+48(FP), CX
-	MOVQ ahead+64(FP), DX
-	MOVQ $+0, BX
-	MOVQ m+24(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ src+8(FP), DX
+	MOVQ dst+48(FP), SI
+	MOVQ ahead+64(FP), DI
+	MOVQ $+0, R8
+	MOVQ m+24(FP), R9
+	SHLQ $0x02, R9
+	CMPQ R8, R9
 	JGE  skip3
 
 loop4:
 	VBROADCASTSS constants<>+512(SB), Y0
-	MOVQ         divisors+40(FP), DI
-	VBROADCASTSS (DI)(BX*1), Y1
+	MOVQ         divisors+40(FP), R10
+	VBROADCASTSS (R10)(R8*1), Y1
 	VDIVPS       Y1, Y0, Y0
-	MOVQ         $+0, DI
-	MOVQ         n+32(FP), R8
-	SHLQ         $0x02, R8
-	MOVQ         R8, R9
-	SUBQ         $+128, R9
-	CMPQ         DI, R9
+	MOVQ         $+0, R10
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x02, R11
+	MOVQ         R11, R12
+	SUBQ         $+128, R12
+	CMPQ         R10, R12
 	JGT          skip5
 
 loop6:
-	PREFETCHT0 (DX)(DI*1)
-	PREFETCHT0 64(DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Y1
-	VMOVUPS    32(AX)(DI*1), Y2
-	VMOVUPS    64(AX)(DI*1), Y3
-	VMOVUPS    96(AX)(DI*1), Y4
-	VMULPS     Y0, Y1, Y1
-	VMULPS     Y0, Y2, Y2
-	VMULPS     Y0, Y3, Y3
-	VMULPS     Y0, Y4, Y4
-	VMOVUPS    Y1, (CX)(DI*1)
-	VMOVUPS    Y2, 32(CX)(DI*1)
-	VMOVUPS    Y3, 64(CX)(DI*1)
-	VMOVUPS    Y4, 96(CX)(DI*1)
-	ADDQ       $+128, DI
-	CMPQ       DI, R9
-	JLE        loop6
+	PREFETCHT0 (DI)(R10*1)
+	PREFETCHT0 64(DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+128, R13
+	CMPQ       R13, BX
+	JGT        skip8
+	VMOVUPS    (CX), Y1
+	VMOVNTPS   Y1, (AX)
+	VMOVUPS    32(CX), Y1
+	VMOVNTPS   Y1, 32(AX)
+	VMOVUPS    64(CX), Y1
+	VMOVNTPS   Y1, 64(AX)
+	VMOVUPS    96(CX), Y1
+	VMOVNTPS   Y1, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done7
 
-skip5:
-	MOVQ R8, R9
-	SUBQ $+32, R9
-	CMPQ DI, R9
-	JGT  skip7
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
 
-loop8:
-	PREFETCHT0 (DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Y1
-	VMULPS     Y0, Y1, Y1
-	VMOVUPS    Y1, (CX)(DI*1)
-	ADDQ       $+32, DI
-	CMPQ       DI, R9
-	JLE        loop8
-
-skip7:
-	CMPQ       DI, R8
-	JGE        skip9
-	SUBQ       DI, R8
-	LEAQ       constants<>+480(SB), R9
-	SUBQ       R8, R9
-	VMOVUPS    (R9), Y1
-	PREFETCHT0 (DX)(DI*1)
-	VMASKMOVPS (AX)(DI*1), Y1, Y2
-	VMULPS     Y0, Y2, Y0
-	VMASKMOVPS Y0, Y1, (CX)(DI*1)
+loop10:
+	VMOVUPS  (CX), Y1
+	VMOVNTPS Y1, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop10
 
 skip9:
-	MOVQ srcStride+16(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, AX
-	MOVQ dstStride+56(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, CX
-	MOVQ aheadStride+72(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, DX
-	ADDQ $+4, BX
-	CMPQ BX, SI
+done7:
+	VMOVUPS (DX)(R10*1), Y1
+	VMOVUPS 32(DX)(R10*1), Y2
+	VMOVUPS 64(DX)(R10*1), Y3
+	VMOVUPS 96(DX)(R10*1), Y4
+	VMULPS  Y0, Y1, Y1
+	VMULPS  Y0, Y2, Y2
+	VMULPS  Y0, Y3, Y3
+	VMULPS  Y0, Y4, Y4
+	VMOVUPS Y1, (SI)(R10*1)
+	VMOVUPS Y2, 32(SI)(R10*1)
+	VMOVUPS Y3, 64(SI)(R10*1)
+	VMOVUPS Y4, 96(SI)(R10*1)
+	ADDQ    $+128, R10
+	CMPQ    R10, R12
+	JLE     loop6
+
+skip5:
+	MOVQ R11, R12
+	SUBQ $+32, R12
+	CMPQ R10, R12
+	JGT  skip11
+
+loop12:
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, BX
+	JGT        skip14
+	VMOVUPS    (CX), Y1
+	VMOVNTPS   Y1, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Y1
+	VMOVNTPS Y1, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS (DX)(R10*1), Y1
+	VMULPS  Y0, Y1, Y1
+	VMOVUPS Y1, (SI)(R10*1)
+	ADDQ    $+32, R10
+	CMPQ    R10, R12
+	JLE     loop12
+
+skip11:
+	CMPQ       R10, R11
+	JGE        skip17
+	SUBQ       R10, R11
+	LEAQ       constants<>+480(SB), R12
+	SUBQ       R11, R12
+	VMOVUPS    (R12), Y1
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip19
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMASKMOVPS (DX)(R10*1), Y1, Y2
+	VMULPS     Y0, Y2, Y0
+	VMASKMOVPS Y0, Y1, (SI)(R10*1)
+
+skip17:
+	MOVQ srcStride+16(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, DX
+	MOVQ dstStride+56(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, SI
+	MOVQ aheadStride+72(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, DI
+	ADDQ $+4, R8
+	CMPQ R8, R9
 	JLT  loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, BX
-	MOVQ n+32(FP), AX
-	MOVQ AX, SI
-	SHLQ $0x02, SI
-	MOVQ SI, DI
-	SUBQ $+128, DI
-	CMPQ BX, DI
-	JGT  skip10
+	MOVQ $+0, R8
+	MOVQ n+32(FP), DX
+	MOVQ DX, R9
+	SHLQ $0x02, R9
+	MOVQ R9, R10
+	SUBQ $+128, R10
+	CMPQ R8, R10
+	JGT  skip22
 
-loop11:
+loop23:
 	VBROADCASTSS constants<>+512(SB), Y0
-	MOVQ         divisors+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Y1
-	VMOVUPS      32(AX)(BX*1), Y2
-	VMOVUPS      64(AX)(BX*1), Y3
-	VMOVUPS      96(AX)(BX*1), Y4
+	MOVQ         divisors+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Y1
+	VMOVUPS      32(DX)(R8*1), Y2
+	VMOVUPS      64(DX)(R8*1), Y3
+	VMOVUPS      96(DX)(R8*1), Y4
 	VDIVPS       Y1, Y0, Y1
 	VDIVPS       Y2, Y0, Y2
 	VDIVPS       Y3, Y0, Y3
 	VDIVPS       Y4, Y0, Y0
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x02, R9
-	CMPQ         R8, R9
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x02, R12
+	CMPQ         R11, R12
+	JGE          skip24
 
-loop13:
-	PREFETCHT0 (DX)(BX*1)
-	PREFETCHT0 64(DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Y4
-	VMOVUPS    32(AX)(BX*1), Y5
-	VMOVUPS    64(AX)(BX*1), Y6
-	VMOVUPS    96(AX)(BX*1), Y7
-	VMULPS     Y1, Y4, Y4
-	VMULPS     Y2, Y5, Y5
-	VMULPS     Y3, Y6, Y6
-	VMULPS     Y0, Y7, Y7
-	VMOVUPS    Y4, (CX)(BX*1)
-	VMOVUPS    Y5, 32(CX)(BX*1)
-	VMOVUPS    Y6, 64(CX)(BX*1)
-	VMOVUPS    Y7, 96(CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+56(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+72(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, DX
-	ADDQ       $+4, R8
-	CMPQ       R8, R9
-	JLT        loop13
+loop25:
+	PREFETCHT0 (DI)(R8*1)
+	PREFETCHT0 64(DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+128, R13
+	CMPQ       R13, BX
+	JGT        skip27
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	VMOVUPS    32(CX), Y4
+	VMOVNTPS   Y4, 32(AX)
+	VMOVUPS    64(CX), Y4
+	VMOVNTPS   Y4, 64(AX)
+	VMOVUPS    96(CX), Y4
+	VMOVNTPS   Y4, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done26
 
-skip12:
-	ADDQ $+128, BX
-	CMPQ BX, DI
-	JLE  loop11
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
 
-skip10:
-	MOVQ SI, DI
-	SUBQ $+32, DI
-	CMPQ BX, DI
-	JGT  skip14
+loop29:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop29
 
-loop15:
+skip28:
+done26:
+	VMOVUPS (DX)(R8*1), Y4
+	VMOVUPS 32(DX)(R8*1), Y5
+	VMOVUPS 64(DX)(R8*1), Y6
+	VMOVUPS 96(DX)(R8*1), Y7
+	VMULPS  Y1, Y4, Y4
+	VMULPS  Y2, Y5, Y5
+	VMULPS  Y3, Y6, Y6
+	VMULPS  Y0, Y7, Y7
+	VMOVUPS Y4, (SI)(R8*1)
+	VMOVUPS Y5, 32(SI)(R8*1)
+	VMOVUPS Y6, 64(SI)(R8*1)
+	VMOVUPS Y7, 96(SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+56(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+72(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DI
+	ADDQ    $+4, R11
+	CMPQ    R11, R12
+	JLT     loop25
+
+skip24:
+	ADDQ $+128, R8
+	CMPQ R8, R10
+	JLE  loop23
+
+skip22:
+	MOVQ R9, R10
+	SUBQ $+32, R10
+	CMPQ R8, R10
+	JGT  skip30
+
+loop31:
 	VBROADCASTSS constants<>+512(SB), Y0
-	MOVQ         divisors+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Y1
+	MOVQ         divisors+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Y1
 	VDIVPS       Y1, Y0, Y0
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x02, R9
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x02, R12
+	CMPQ         R11, R12
+	JGE          skip32
+
+loop33:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, BX
+	JGT        skip35
+	VMOVUPS    (CX), Y1
+	VMOVNTPS   Y1, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Y1
+	VMOVNTPS Y1, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS (DX)(R8*1), Y1
+	VMULPS  Y0, Y1, Y1
+	VMOVUPS Y1, (SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+56(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+72(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DI
+	ADDQ    $+4, R11
+	CMPQ    R11, R12
+	JLT     loop33
+
+skip32:
+	ADDQ $+32, R8
+	CMPQ R8, R10
+	JLE  loop31
+
+skip30:
 	CMPQ         R8, R9
-	JGE          skip16
-
-loop17:
-	PREFETCHT0 (DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Y1
-	VMULPS     Y0, Y1, Y1
-	VMOVUPS    Y1, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+56(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+72(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, DX
-	ADDQ       $+4, R8
-	CMPQ       R8, R9
-	JLT        loop17
-
-skip16:
-	ADDQ $+32, BX
-	CMPQ BX, DI
-	JLE  loop15
-
-skip14:
-	CMPQ         BX, SI
-	JGE          skip18
-	SUBQ         BX, SI
-	LEAQ         constants<>+480(SB), AX
-	SUBQ         SI, AX
-	VMOVUPS      (AX), Y0
+	JGE          skip38
+	SUBQ         R8, R9
+	LEAQ         constants<>+480(SB), DX
+	SUBQ         R9, DX
+	VMOVUPS      (DX), Y0
 	VBROADCASTSS constants<>+512(SB), Y1
-	MOVQ         divisors+40(FP), AX
-	VMASKMOVPS   (AX)(BX*1), Y0, Y2
+	MOVQ         divisors+40(FP), DX
+	VMASKMOVPS   (DX)(R8*1), Y0, Y2
 	VDIVPS       Y2, Y1, Y1
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, SI
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x02, DI
-	CMPQ         SI, DI
-	JGE          skip19
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x02, R10
+	CMPQ         R9, R10
+	JGE          skip39
 
-loop20:
-	PREFETCHT0 (DX)(BX*1)
-	VMASKMOVPS (AX)(BX*1), Y0, Y2
+loop40:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip42
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMASKMOVPS (DX)(R8*1), Y0, Y2
 	VMULPS     Y1, Y2, Y2
-	VMASKMOVPS Y2, Y0, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       R8, AX
-	MOVQ       dstStride+56(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       R8, CX
-	MOVQ       aheadStride+72(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       R8, DX
-	ADDQ       $+4, SI
-	CMPQ       SI, DI
-	JLT        loop20
+	VMASKMOVPS Y2, Y0, (SI)(R8*1)
+	MOVQ       srcStride+16(FP), R11
+	SHLQ       $0x02, R11
+	ADDQ       R11, DX
+	MOVQ       dstStride+56(FP), R11
+	SHLQ       $0x02, R11
+	ADDQ       R11, SI
+	MOVQ       aheadStride+72(FP), R11
+	SHLQ       $0x02, R11
+	ADDQ       R11, DI
+	ADDQ       $+4, R9
+	CMPQ       R9, R10
+	JLT        loop40
 
-skip19:
-skip18:
+skip39:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Y0
+	VMOVNTPS Y0, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func markLinesAVX2F64(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
-TEXT ·markLinesAVX2F64(SB), NOSPLIT, $0-80
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func markLinesAVX2F64(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·markLinesAVX2F64(SB), NOSPLIT, $0-104
+	MOVQ to+80(FP), AX
+	MOVQ from+88(FP), CX
+	MOVQ toLen+96(FP), DX
+	SHLQ $0x03, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ dst+48(FP), CX
-	MOVQ ahead+64(FP), DX
-	MOVQ $+0, BX
-	MOVQ m+24(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ src+8(FP), DX
+	MOVQ dst+48(FP), SI
+	MOVQ ahead+64(FP), DI
+	MOVQ $+0, R8
+	MOVQ m+24(FP), R9
+	SHLQ $0x03, R9
+	CMPQ R8, R9
 	JGE  skip3
 
 loop4:
-	MOVQ         targets+40(FP), DI
-	VBROADCASTSD (DI)(BX*1), Y0
+	MOVQ         targets+40(FP), R10
+	VBROADCASTSD (R10)(R8*1), Y0
 	VBROADCASTSD constants<>+256(SB), Y1
-	MOVQ         $+0, DI
-	MOVQ         n+32(FP), R8
-	SHLQ         $0x03, R8
-	MOVQ         R8, R9
-	SUBQ         $+128, R9
-	CMPQ         DI, R9
+	MOVQ         $+0, R10
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x03, R11
+	MOVQ         R11, R12
+	SUBQ         $+128, R12
+	CMPQ         R10, R12
 	JGT          skip5
 
 loop6:
-	PREFETCHT0 (DX)(DI*1)
-	PREFETCHT0 64(DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Y2
-	VMOVUPS    32(AX)(DI*1), Y3
-	VMOVUPS    64(AX)(DI*1), Y4
-	VMOVUPS    96(AX)(DI*1), Y5
-	VCMPPD     $0x00, Y0, Y2, Y2
-	VCMPPD     $0x00, Y0, Y3, Y3
-	VCMPPD     $0x00, Y0, Y4, Y4
-	VCMPPD     $0x00, Y0, Y5, Y5
-	VANDPD     Y1, Y2, Y2
-	VANDPD     Y1, Y3, Y3
-	VANDPD     Y1, Y4, Y4
-	VANDPD     Y1, Y5, Y5
-	VMOVUPS    Y2, (CX)(DI*1)
-	VMOVUPS    Y3, 32(CX)(DI*1)
-	VMOVUPS    Y4, 64(CX)(DI*1)
-	VMOVUPS    Y5, 96(CX)(DI*1)
-	ADDQ       $+128, DI
-	CMPQ       DI, R9
-	JLE        loop6
+	PREFETCHT0 (DI)(R10*1)
+	PREFETCHT0 64(DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+128, R13
+	CMPQ       R13, BX
+	JGT        skip8
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	VMOVUPS    32(CX), Y2
+	VMOVNTPS   Y2, 32(AX)
+	VMOVUPS    64(CX), Y2
+	VMOVNTPS   Y2, 64(AX)
+	VMOVUPS    96(CX), Y2
+	VMOVNTPS   Y2, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS (DX)(R10*1), Y2
+	VMOVUPS 32(DX)(R10*1), Y3
+	VMOVUPS 64(DX)(R10*1), Y4
+	VMOVUPS 96(DX)(R10*1), Y5
+	VCMPPD  $0x00, Y0, Y2, Y2
+	VCMPPD  $0x00, Y0, Y3, Y3
+	VCMPPD  $0x00, Y0, Y4, Y4
+	VCMPPD  $0x00, Y0, Y5, Y5
+	VANDPD  Y1, Y2, Y2
+	VANDPD  Y1, Y3, Y3
+	VANDPD  Y1, Y4, Y4
+	VANDPD  Y1, Y5, Y5
+	VMOVUPS Y2, (SI)(R10*1)
+	VMOVUPS Y3, 32(SI)(R10*1)
+	VMOVUPS Y4, 64(SI)(R10*1)
+	VMOVUPS Y5, 96(SI)(R10*1)
+	ADDQ    $+128, R10
+	CMPQ    R10, R12
+	JLE     loop6
 
 skip5:
-	MOVQ R8, R9
-	SUBQ $+32, R9
-	CMPQ DI, R9
-	JGT  skip7
+	MOVQ R11, R12
+	SUBQ $+32, R12
+	CMPQ R10, R12
+	JGT  skip11
 
-loop8:
-	PREFETCHT0 (DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Y2
-	VCMPPD     $0x00, Y0, Y2, Y2
-	VANDPD     Y1, Y2, Y2
-	VMOVUPS    Y2, (CX)(DI*1)
-	ADDQ       $+32, DI
-	CMPQ       DI, R9
-	JLE        loop8
+loop12:
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, BX
+	JGT        skip14
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done13
 
-skip7:
-	CMPQ       DI, R8
-	JGE        skip9
-	SUBQ       DI, R8
-	LEAQ       constants<>+224(SB), R9
-	SUBQ       R8, R9
-	VMOVUPS    (R9), Y2
-	PREFETCHT0 (DX)(DI*1)
-	VMASKMOVPD (AX)(DI*1), Y2, Y3
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS (DX)(R10*1), Y2
+	VCMPPD  $0x00, Y0, Y2, Y2
+	VANDPD  Y1, Y2, Y2
+	VMOVUPS Y2, (SI)(R10*1)
+	ADDQ    $+32, R10
+	CMPQ    R10, R12
+	JLE     loop12
+
+skip11:
+	CMPQ       R10, R11
+	JGE        skip17
+	SUBQ       R10, R11
+	LEAQ       constants<>+224(SB), R12
+	SUBQ       R11, R12
+	VMOVUPS    (R12), Y2
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip19
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMASKMOVPD (DX)(R10*1), Y2, Y3
 	VCMPPD     $0x00, Y0, Y3, Y0
 	VANDPD     Y1, Y0, Y0
-	VMASKMOVPD Y0, Y2, (CX)(DI*1)
+	VMASKMOVPD Y0, Y2, (SI)(R10*1)
 
-skip9:
-	MOVQ srcStride+16(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, AX
-	MOVQ dstStride+56(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, CX
-	MOVQ aheadStride+72(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, DX
-	ADDQ $+8, BX
-	CMPQ BX, SI
+skip17:
+	MOVQ srcStride+16(FP), R10
+	SHLQ $0x03, R10
+	ADDQ R10, DX
+	MOVQ dstStride+56(FP), R10
+	SHLQ $0x03, R10
+	ADDQ R10, SI
+	MOVQ aheadStride+72(FP), R10
+	SHLQ $0x03, R10
+	ADDQ R10, DI
+	ADDQ $+8, R8
+	CMPQ R8, R9
 	JLT  loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, BX
-	MOVQ n+32(FP), AX
-	MOVQ AX, SI
-	SHLQ $0x03, SI
-	MOVQ SI, DI
-	SUBQ $+128, DI
-	CMPQ BX, DI
-	JGT  skip10
+	MOVQ $+0, R8
+	MOVQ n+32(FP), DX
+	MOVQ DX, R9
+	SHLQ $0x03, R9
+	MOVQ R9, R10
+	SUBQ $+128, R10
+	CMPQ R8, R10
+	JGT  skip22
 
-loop11:
-	MOVQ         targets+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Y0
-	VMOVUPS      32(AX)(BX*1), Y1
-	VMOVUPS      64(AX)(BX*1), Y2
-	VMOVUPS      96(AX)(BX*1), Y3
+loop23:
+	MOVQ         targets+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Y0
+	VMOVUPS      32(DX)(R8*1), Y1
+	VMOVUPS      64(DX)(R8*1), Y2
+	VMOVUPS      96(DX)(R8*1), Y3
 	VBROADCASTSD constants<>+256(SB), Y4
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x03, R9
-	CMPQ         R8, R9
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x03, R12
+	CMPQ         R11, R12
+	JGE          skip24
 
-loop13:
-	PREFETCHT0 (DX)(BX*1)
-	PREFETCHT0 64(DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Y5
-	VMOVUPS    32(AX)(BX*1), Y6
-	VMOVUPS    64(AX)(BX*1), Y7
-	VMOVUPS    96(AX)(BX*1), Y8
-	VCMPPD     $0x00, Y0, Y5, Y5
-	VCMPPD     $0x00, Y1, Y6, Y6
-	VCMPPD     $0x00, Y2, Y7, Y7
-	VCMPPD     $0x00, Y3, Y8, Y8
-	VANDPD     Y4, Y5, Y5
-	VANDPD     Y4, Y6, Y6
-	VANDPD     Y4, Y7, Y7
-	VANDPD     Y4, Y8, Y8
-	VMOVUPS    Y5, (CX)(BX*1)
-	VMOVUPS    Y6, 32(CX)(BX*1)
-	VMOVUPS    Y7, 64(CX)(BX*1)
-	VMOVUPS    Y8, 96(CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+56(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+72(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, DX
-	ADDQ       $+8, R8
-	CMPQ       R8, R9
-	JLT        loop13
+loop25:
+	PREFETCHT0 (DI)(R8*1)
+	PREFETCHT0 64(DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+128, R13
+	CMPQ       R13, BX
+	JGT        skip27
+	VMOVUPS    (CX), Y5
+	VMOVNTPS   Y5, (AX)
+	VMOVUPS    32(CX), Y5
+	VMOVNTPS   Y5, 32(AX)
+	VMOVUPS    64(CX), Y5
+	VMOVNTPS   Y5, 64(AX)
+	VMOVUPS    96(CX), Y5
+	VMOVNTPS   Y5, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done26
 
-skip12:
-	ADDQ $+128, BX
-	CMPQ BX, DI
-	JLE  loop11
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
 
-skip10:
-	MOVQ SI, DI
-	SUBQ $+32, DI
-	CMPQ BX, DI
-	JGT  skip14
+loop29:
+	VMOVUPS  (CX), Y5
+	VMOVNTPS Y5, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop29
 
-loop15:
-	MOVQ         targets+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Y0
+skip28:
+done26:
+	VMOVUPS (DX)(R8*1), Y5
+	VMOVUPS 32(DX)(R8*1), Y6
+	VMOVUPS 64(DX)(R8*1), Y7
+	VMOVUPS 96(DX)(R8*1), Y8
+	VCMPPD  $0x00, Y0, Y5, Y5
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VCMPPD  $0x00, Y2, Y7, Y7
+	VCMPPD  $0x00, Y3, Y8, Y8
+	VANDPD  Y4, Y5, Y5
+	VANDPD  Y4, Y6, Y6
+	VANDPD  Y4, Y7, Y7
+	VANDPD  Y4, Y8, Y8
+	VMOVUPS Y5, (SI)(R8*1)
+	VMOVUPS Y6, 32(SI)(R8*1)
+	VMOVUPS Y7, 64(SI)(R8*1)
+	VMOVUPS Y8, 96(SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+56(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+72(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DI
+	ADDQ    $+8, R11
+	CMPQ    R11, R12
+	JLT     loop25
+
+skip24:
+	ADDQ $+128, R8
+	CMPQ R8, R10
+	JLE  loop23
+
+skip22:
+	MOVQ R9, R10
+	SUBQ $+32, R10
+	CMPQ R8, R10
+	JGT  skip30
+
+loop31:
+	MOVQ         targets+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Y0
 	VBROADCASTSD constants<>+256(SB), Y1
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x03, R9
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x03, R12
+	CMPQ         R11, R12
+	JGE          skip32
+
+loop33:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, BX
+	JGT        skip35
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS (DX)(R8*1), Y2
+	VCMPPD  $0x00, Y0, Y2, Y2
+	VANDPD  Y1, Y2, Y2
+	VMOVUPS Y2, (SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+56(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+72(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DI
+	ADDQ    $+8, R11
+	CMPQ    R11, R12
+	JLT     loop33
+
+skip32:
+	ADDQ $+32, R8
+	CMPQ R8, R10
+	JLE  loop31
+
+skip30:
 	CMPQ         R8, R9
-	JGE          skip16
-
-loop17:
-	PREFETCHT0 (DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Y2
-	VCMPPD     $0x00, Y0, Y2, Y2
-	VANDPD     Y1, Y2, Y2
-	VMOVUPS    Y2, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+56(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+72(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, DX
-	ADDQ       $+8, R8
-	CMPQ       R8, R9
-	JLT        loop17
-
-skip16:
-	ADDQ $+32, BX
-	CMPQ BX, DI
-	JLE  loop15
-
-skip14:
-	CMPQ         BX, SI
-	JGE          skip18
-	SUBQ         BX, SI
-	LEAQ         constants<>+224(SB), AX
-	SUBQ         SI, AX
-	VMOVUPS      (AX), Y0
-	MOVQ         targets+40(FP), AX
-	VMASKMOVPD   (AX)(BX*1), Y0, Y1
+	JGE          skip38
+	SUBQ         R8, R9
+	LEAQ         constants<>+224(SB), DX
+	SUBQ         R9, DX
+	VMOVUPS      (DX), Y0
+	MOVQ         targets+40(FP), DX
+	VMASKMOVPD   (DX)(R8*1), Y0, Y1
 	VBROADCASTSD constants<>+256(SB), Y2
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, SI
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x03, DI
-	CMPQ         SI, DI
-	JGE          skip19
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x03, R10
+	CMPQ         R9, R10
+	JGE          skip39
 
-loop20:
-	PREFETCHT0 (DX)(BX*1)
-	VMASKMOVPD (AX)(BX*1), Y0, Y3
+loop40:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip42
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMASKMOVPD (DX)(R8*1), Y0, Y3
 	VCMPPD     $0x00, Y1, Y3, Y3
 	VANDPD     Y2, Y3, Y3
-	VMASKMOVPD Y3, Y0, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R8
-	SHLQ       $0x03, R8
-	ADDQ       R8, AX
-	MOVQ       dstStride+56(FP), R8
-	SHLQ       $0x03, R8
-	ADDQ       R8, CX
-	MOVQ       aheadStride+72(FP), R8
-	SHLQ       $0x03, R8
-	ADDQ       R8, DX
-	ADDQ       $+8, SI
-	CMPQ       SI, DI
-	JLT        loop20
+	VMASKMOVPD Y3, Y0, (SI)(R8*1)
+	MOVQ       srcStride+16(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       R11, DX
+	MOVQ       dstStride+56(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       R11, SI
+	MOVQ       aheadStride+72(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       R11, DI
+	ADDQ       $+8, R9
+	CMPQ       R9, R10
+	JLT        loop40
 
-skip19:
-skip18:
+skip39:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Y0
+	VMOVNTPS Y0, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func markLinesAVX2F32(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
-TEXT ·markLinesAVX2F32(SB), NOSPLIT, $0-80
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func markLinesAVX2F32(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·markLinesAVX2F32(SB), NOSPLIT, $0-104
+	MOVQ to+80(FP), AX
+	MOVQ from+88(FP), CX
+	MOVQ toLen+96(FP), DX
+	SHLQ $0x02, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ dst+48(FP), CX
-	MOVQ ahead+64(FP), DX
-	MOVQ $+0, BX
-	MOVQ m+24(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ src+8(FP), DX
+	MOVQ dst+48(FP), SI
+	MOVQ ahead+64(FP), DI
+	MOVQ $+0, R8
+	MOVQ m+24(FP), R9
+	SHLQ $0x02, R9
+	CMPQ R8, R9
 	JGE  skip3
 
 loop4:
-	MOVQ         targets+40(FP), DI
-	VBROADCASTSS (DI)(BX*1), Y0
+	MOVQ         targets+40(FP), R10
+	VBROADCASTSS (R10)(R8*1), Y0
 	VBROADCASTSS constants<>+512(SB), Y1
-	MOVQ         $+0, DI
-	MOVQ         n+32(FP), R8
-	SHLQ         $0x02, R8
-	MOVQ         R8, R9
-	SUBQ         $+128, R9
-	CMPQ         DI, R9
+	MOVQ         $+0, R10
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x02, R11
+	MOVQ         R11, R12
+	SUBQ         $+128, R12
+	CMPQ         R10, R12
 	JGT          skip5
 
 loop6:
-	PREFETCHT0 (DX)(DI*1)
-	PREFETCHT0 64(DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Y2
-	VMOVUPS    32(AX)(DI*1), Y3
-	VMOVUPS    64(AX)(DI*1), Y4
-	VMOVUPS    96(AX)(DI*1), Y5
-	VCMPPS     $0x00, Y0, Y2, Y2
-	VCMPPS     $0x00, Y0, Y3, Y3
-	VCMPPS     $0x00, Y0, Y4, Y4
-	VCMPPS     $0x00, Y0, Y5, Y5
-	VANDPS     Y1, Y2, Y2
-	VANDPS     Y1, Y3, Y3
-	VANDPS     Y1, Y4, Y4
-	VANDPS     Y1, Y5, Y5
-	VMOVUPS    Y2, (CX)(DI*1)
-	VMOVUPS    Y3, 32(CX)(DI*1)
-	VMOVUPS    Y4, 64(CX)(DI*1)
-	VMOVUPS    Y5, 96(CX)(DI*1)
-	ADDQ       $+128, DI
-	CMPQ       DI, R9
-	JLE        loop6
+	PREFETCHT0 (DI)(R10*1)
+	PREFETCHT0 64(DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+128, R13
+	CMPQ       R13, BX
+	JGT        skip8
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	VMOVUPS    32(CX), Y2
+	VMOVNTPS   Y2, 32(AX)
+	VMOVUPS    64(CX), Y2
+	VMOVNTPS   Y2, 64(AX)
+	VMOVUPS    96(CX), Y2
+	VMOVNTPS   Y2, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS (DX)(R10*1), Y2
+	VMOVUPS 32(DX)(R10*1), Y3
+	VMOVUPS 64(DX)(R10*1), Y4
+	VMOVUPS 96(DX)(R10*1), Y5
+	VCMPPS  $0x00, Y0, Y2, Y2
+	VCMPPS  $0x00, Y0, Y3, Y3
+	VCMPPS  $0x00, Y0, Y4, Y4
+	VCMPPS  $0x00, Y0, Y5, Y5
+	VANDPS  Y1, Y2, Y2
+	VANDPS  Y1, Y3, Y3
+	VANDPS  Y1, Y4, Y4
+	VANDPS  Y1, Y5, Y5
+	VMOVUPS Y2, (SI)(R10*1)
+	VMOVUPS Y3, 32(SI)(R10*1)
+	VMOVUPS Y4, 64(SI)(R10*1)
+	VMOVUPS Y5, 96(SI)(R10*1)
+	ADDQ    $+128, R10
+	CMPQ    R10, R12
+	JLE     loop6
 
 skip5:
-	MOVQ R8, R9
-	SUBQ $+32, R9
-	CMPQ DI, R9
-	JGT  skip7
+	MOVQ R11, R12
+	SUBQ $+32, R12
+	CMPQ R10, R12
+	JGT  skip11
 
-loop8:
-	PREFETCHT0 (DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Y2
-	VCMPPS     $0x00, Y0, Y2, Y2
-	VANDPS     Y1, Y2, Y2
-	VMOVUPS    Y2, (CX)(DI*1)
-	ADDQ       $+32, DI
-	CMPQ       DI, R9
-	JLE        loop8
+loop12:
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, BX
+	JGT        skip14
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done13
 
-skip7:
-	CMPQ       DI, R8
-	JGE        skip9
-	SUBQ       DI, R8
-	LEAQ       constants<>+480(SB), R9
-	SUBQ       R8, R9
-	VMOVUPS    (R9), Y2
-	PREFETCHT0 (DX)(DI*1)
-	VMASKMOVPS (AX)(DI*1), Y2, Y3
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS (DX)(R10*1), Y2
+	VCMPPS  $0x00, Y0, Y2, Y2
+	VANDPS  Y1, Y2, Y2
+	VMOVUPS Y2, (SI)(R10*1)
+	ADDQ    $+32, R10
+	CMPQ    R10, R12
+	JLE     loop12
+
+skip11:
+	CMPQ       R10, R11
+	JGE        skip17
+	SUBQ       R10, R11
+	LEAQ       constants<>+480(SB), R12
+	SUBQ       R11, R12
+	VMOVUPS    (R12), Y2
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip19
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMASKMOVPS (DX)(R10*1), Y2, Y3
 	VCMPPS     $0x00, Y0, Y3, Y0
 	VANDPS     Y1, Y0, Y0
-	VMASKMOVPS Y0, Y2, (CX)(DI*1)
+	VMASKMOVPS Y0, Y2, (SI)(R10*1)
 
-skip9:
-	MOVQ srcStride+16(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, AX
-	MOVQ dstStride+56(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, CX
-	MOVQ aheadStride+72(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, DX
-	ADDQ $+4, BX
-	CMPQ BX, SI
+skip17:
+	MOVQ srcStride+16(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, DX
+	MOVQ dstStride+56(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, SI
+	MOVQ aheadStride+72(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, DI
+	ADDQ $+4, R8
+	CMPQ R8, R9
 	JLT  loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, BX
-	MOVQ n+32(FP), AX
-	MOVQ AX, SI
-	SHLQ $0x02, SI
-	MOVQ SI, DI
-	SUBQ $+128, DI
-	CMPQ BX, DI
-	JGT  skip10
+	MOVQ $+0, R8
+	MOVQ n+32(FP), DX
+	MOVQ DX, R9
+	SHLQ $0x02, R9
+	MOVQ R9, R10
+	SUBQ $+128, R10
+	CMPQ R8, R10
+	JGT  skip22
 
-loop11:
-	MOVQ         targets+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Y0
-	VMOVUPS      32(AX)(BX*1), Y1
-	VMOVUPS      64(AX)(BX*1), Y2
-	VMOVUPS      96(AX)(BX*1), Y3
+loop23:
+	MOVQ         targets+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Y0
+	VMOVUPS      32(DX)(R8*1), Y1
+	VMOVUPS      64(DX)(R8*1), Y2
+	VMOVUPS      96(DX)(R8*1), Y3
 	VBROADCASTSS constants<>+512(SB), Y4
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x02, R9
-	CMPQ         R8, R9
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x02, R12
+	CMPQ         R11, R12
+	JGE          skip24
 
-loop13:
-	PREFETCHT0 (DX)(BX*1)
-	PREFETCHT0 64(DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Y5
-	VMOVUPS    32(AX)(BX*1), Y6
-	VMOVUPS    64(AX)(BX*1), Y7
-	VMOVUPS    96(AX)(BX*1), Y8
-	VCMPPS     $0x00, Y0, Y5, Y5
-	VCMPPS     $0x00, Y1, Y6, Y6
-	VCMPPS     $0x00, Y2, Y7, Y7
-	VCMPPS     $0x00, Y3, Y8, Y8
-	VANDPS     Y4, Y5, Y5
-	VANDPS     Y4, Y6, Y6
-	VANDPS     Y4, Y7, Y7
-	VANDPS     Y4, Y8, Y8
-	VMOVUPS    Y5, (CX)(BX*1)
-	VMOVUPS    Y6, 32(CX)(BX*1)
-	VMOVUPS    Y7, 64(CX)(BX*1)
-	VMOVUPS    Y8, 96(CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+56(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+72(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, DX
-	ADDQ       $+4, R8
-	CMPQ       R8, R9
-	JLT        loop13
+loop25:
+	PREFETCHT0 (DI)(R8*1)
+	PREFETCHT0 64(DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+128, R13
+	CMPQ       R13, BX
+	JGT        skip27
+	VMOVUPS    (CX), Y5
+	VMOVNTPS   Y5, (AX)
+	VMOVUPS    32(CX), Y5
+	VMOVNTPS   Y5, 32(AX)
+	VMOVUPS    64(CX), Y5
+	VMOVNTPS   Y5, 64(AX)
+	VMOVUPS    96(CX), Y5
+	VMOVNTPS   Y5, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done26
 
-skip12:
-	ADDQ $+128, BX
-	CMPQ BX, DI
-	JLE  loop11
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
 
-skip10:
-	MOVQ SI, DI
-	SUBQ $+32, DI
-	CMPQ BX, DI
-	JGT  skip14
+loop29:
+	VMOVUPS  (CX), Y5
+	VMOVNTPS Y5, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop29
 
-loop15:
-	MOVQ         targets+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Y0
+skip28:
+done26:
+	VMOVUPS (DX)(R8*1), Y5
+	VMOVUPS 32(DX)(R8*1), Y6
+	VMOVUPS 64(DX)(R8*1), Y7
+	VMOVUPS 96(DX)(R8*1), Y8
+	VCMPPS  $0x00, Y0, Y5, Y5
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VCMPPS  $0x00, Y2, Y7, Y7
+	VCMPPS  $0x00, Y3, Y8, Y8
+	VANDPS  Y4, Y5, Y5
+	VANDPS  Y4, Y6, Y6
+	VANDPS  Y4, Y7, Y7
+	VANDPS  Y4, Y8, Y8
+	VMOVUPS Y5, (SI)(R8*1)
+	VMOVUPS Y6, 32(SI)(R8*1)
+	VMOVUPS Y7, 64(SI)(R8*1)
+	VMOVUPS Y8, 96(SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+56(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+72(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DI
+	ADDQ    $+4, R11
+	CMPQ    R11, R12
+	JLT     loop25
+
+skip24:
+	ADDQ $+128, R8
+	CMPQ R8, R10
+	JLE  loop23
+
+skip22:
+	MOVQ R9, R10
+	SUBQ $+32, R10
+	CMPQ R8, R10
+	JGT  skip30
+
+loop31:
+	MOVQ         targets+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Y0
 	VBROADCASTSS constants<>+512(SB), Y1
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x02, R9
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x02, R12
+	CMPQ         R11, R12
+	JGE          skip32
+
+loop33:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, BX
+	JGT        skip35
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS (DX)(R8*1), Y2
+	VCMPPS  $0x00, Y0, Y2, Y2
+	VANDPS  Y1, Y2, Y2
+	VMOVUPS Y2, (SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+56(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+72(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DI
+	ADDQ    $+4, R11
+	CMPQ    R11, R12
+	JLT     loop33
+
+skip32:
+	ADDQ $+32, R8
+	CMPQ R8, R10
+	JLE  loop31
+
+skip30:
 	CMPQ         R8, R9
-	JGE          skip16
-
-loop17:
-	PREFETCHT0 (DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Y2
-	VCMPPS     $0x00, Y0, Y2, Y2
-	VANDPS     Y1, Y2, Y2
-	VMOVUPS    Y2, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+56(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+72(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, DX
-	ADDQ       $+4, R8
-	CMPQ       R8, R9
-	JLT        loop17
-
-skip16:
-	ADDQ $+32, BX
-	CMPQ BX, DI
-	JLE  loop15
-
-skip14:
-	CMPQ         BX, SI
-	JGE          skip18
-	SUBQ         BX, SI
-	LEAQ         constants<>+480(SB), AX
-	SUBQ         SI, AX
-	VMOVUPS      (AX), Y0
-	MOVQ         targets+40(FP), AX
-	VMASKMOVPS   (AX)(BX*1), Y0, Y1
+	JGE          skip38
+	SUBQ         R8, R9
+	LEAQ         constants<>+480(SB), DX
+	SUBQ         R9, DX
+	VMOVUPS      (DX), Y0
+	MOVQ         targets+40(FP), DX
+	VMASKMOVPS   (DX)(R8*1), Y0, Y1
 	VBROADCASTSS constants<>+512(SB), Y2
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, SI
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x02, DI
-	CMPQ         SI, DI
-	JGE          skip19
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x02, R10
+	CMPQ         R9, R10
+	JGE          skip39
 
-loop20:
-	PREFETCHT0 (DX)(BX*1)
-	VMASKMOVPS (AX)(BX*1), Y0, Y3
+loop40:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip42
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMASKMOVPS (DX)(R8*1), Y0, Y3
 	VCMPPS     $0x00, Y1, Y3, Y3
 	VANDPS     Y2, Y3, Y3
-	VMASKMOVPS Y3, Y0, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       R8, AX
-	MOVQ       dstStride+56(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       R8, CX
-	MOVQ       aheadStride+72(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       R8, DX
-	ADDQ       $+4, SI
-	CMPQ       SI, DI
-	JLT        loop20
+	VMASKMOVPS Y3, Y0, (SI)(R8*1)
+	MOVQ       srcStride+16(FP), R11
+	SHLQ       $0x02, R11
+	ADDQ       R11, DX
+	MOVQ       dstStride+56(FP), R11
+	SHLQ       $0x02, R11
+	ADDQ       R11, SI
+	MOVQ       aheadStride+72(FP), R11
+	SHLQ       $0x02, R11
+	ADDQ       R11, DI
+	ADDQ       $+4, R9
+	CMPQ       R9, R10
+	JLT        loop40
 
-skip19:
-skip18:
+skip39:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Y0
+	VMOVNTPS Y0, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func shiftLinesAVX2F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
-TEXT ·shiftLinesAVX2F64(SB), NOSPLIT, $0-88
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func shiftLinesAVX2F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·shiftLinesAVX2F64(SB), NOSPLIT, $0-112
+	MOVQ to+88(FP), AX
+	MOVQ from+96(FP), CX
+	MOVQ toLen+104(FP), DX
+	SHLQ $0x03, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ dst+56(FP), CX
-	MOVQ ahead+72(FP), DX
-	MOVQ $+0, BX
-	MOVQ m+24(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ src+8(FP), DX
+	MOVQ dst+56(FP), SI
+	MOVQ ahead+72(FP), DI
+	MOVQ $+0, R8
+	MOVQ m+24(FP), R9
+	SHLQ $0x03, R9
+	CMPQ R8, R9
 	JGE  skip3
 
 loop4:
-	MOVQ         highs+40(FP), DI
-	VBROADCASTSD (DI)(BX*1), Y0
-	MOVQ         lows+48(FP), DI
-	VBROADCASTSD (DI)(BX*1), Y1
-	MOVQ         $+0, DI
-	MOVQ         n+32(FP), R8
-	SHLQ         $0x03, R8
-	MOVQ         R8, R9
-	SUBQ         $+128, R9
-	CMPQ         DI, R9
+	MOVQ         highs+40(FP), R10
+	VBROADCASTSD (R10)(R8*1), Y0
+	MOVQ         lows+48(FP), R10
+	VBROADCASTSD (R10)(R8*1), Y1
+	MOVQ         $+0, R10
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x03, R11
+	MOVQ         R11, R12
+	SUBQ         $+128, R12
+	CMPQ         R10, R12
 	JGT          skip5
 
 loop6:
-	PREFETCHT0 (DX)(DI*1)
-	PREFETCHT0 64(DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Y2
-	VMOVUPS    32(AX)(DI*1), Y3
-	VMOVUPS    64(AX)(DI*1), Y4
-	VMOVUPS    96(AX)(DI*1), Y5
-	VSUBPD     Y0, Y2, Y2
-	VSUBPD     Y0, Y3, Y3
-	VSUBPD     Y0, Y4, Y4
-	VSUBPD     Y0, Y5, Y5
-	VSUBPD     Y1, Y2, Y2
-	VSUBPD     Y1, Y3, Y3
-	VSUBPD     Y1, Y4, Y4
-	VSUBPD     Y1, Y5, Y5
-	VMOVUPS    Y2, (CX)(DI*1)
-	VMOVUPS    Y3, 32(CX)(DI*1)
-	VMOVUPS    Y4, 64(CX)(DI*1)
-	VMOVUPS    Y5, 96(CX)(DI*1)
-	ADDQ       $+128, DI
-	CMPQ       DI, R9
-	JLE        loop6
+	PREFETCHT0 (DI)(R10*1)
+	PREFETCHT0 64(DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+128, R13
+	CMPQ       R13, BX
+	JGT        skip8
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	VMOVUPS    32(CX), Y2
+	VMOVNTPS   Y2, 32(AX)
+	VMOVUPS    64(CX), Y2
+	VMOVNTPS   Y2, 64(AX)
+	VMOVUPS    96(CX), Y2
+	VMOVNTPS   Y2, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS (DX)(R10*1), Y2
+	VMOVUPS 32(DX)(R10*1), Y3
+	VMOVUPS 64(DX)(R10*1), Y4
+	VMOVUPS 96(DX)(R10*1), Y5
+	VSUBPD  Y0, Y2, Y2
+	VSUBPD  Y0, Y3, Y3
+	VSUBPD  Y0, Y4, Y4
+	VSUBPD  Y0, Y5, Y5
+	VSUBPD  Y1, Y2, Y2
+	VSUBPD  Y1, Y3, Y3
+	VSUBPD  Y1, Y4, Y4
+	VSUBPD  Y1, Y5, Y5
+	VMOVUPS Y2, (SI)(R10*1)
+	VMOVUPS Y3, 32(SI)(R10*1)
+	VMOVUPS Y4, 64(SI)(R10*1)
+	VMOVUPS Y5, 96(SI)(R10*1)
+	ADDQ    $+128, R10
+	CMPQ    R10, R12
+	JLE     loop6
 
 skip5:
-	MOVQ R8, R9
-	SUBQ $+32, R9
-	CMPQ DI, R9
-	JGT  skip7
+	MOVQ R11, R12
+	SUBQ $+32, R12
+	CMPQ R10, R12
+	JGT  skip11
 
-loop8:
-	PREFETCHT0 (DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Y2
-	VSUBPD     Y0, Y2, Y2
-	VSUBPD     Y1, Y2, Y2
-	VMOVUPS    Y2, (CX)(DI*1)
-	ADDQ       $+32, DI
-	CMPQ       DI, R9
-	JLE        loop8
+loop12:
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, BX
+	JGT        skip14
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done13
 
-skip7:
-	CMPQ       DI, R8
-	JGE        skip9
-	SUBQ       DI, R8
-	LEAQ       constants<>+224(SB), R9
-	SUBQ       R8, R9
-	VMOVUPS    (R9), Y2
-	PREFETCHT0 (DX)(DI*1)
-	VMASKMOVPD (AX)(DI*1), Y2, Y3
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS (DX)(R10*1), Y2
+	VSUBPD  Y0, Y2, Y2
+	VSUBPD  Y1, Y2, Y2
+	VMOVUPS Y2, (SI)(R10*1)
+	ADDQ    $+32, R10
+	CMPQ    R10, R12
+	JLE     loop12
+
+skip11:
+	CMPQ       R10, R11
+	JGE        skip17
+	SUBQ       R10, R11
+	LEAQ       constants<>+224(SB), R12
+	SUBQ       R11, R12
+	VMOVUPS    (R12), Y2
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip19
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMASKMOVPD (DX)(R10*1), Y2, Y3
 	VSUBPD     Y0, Y3, Y0
 	VSUBPD     Y1, Y0, Y0
-	VMASKMOVPD Y0, Y2, (CX)(DI*1)
+	VMASKMOVPD Y0, Y2, (SI)(R10*1)
 
-skip9:
-	MOVQ srcStride+16(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, AX
-	MOVQ dstStride+64(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, CX
-	MOVQ aheadStride+80(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, DX
-	ADDQ $+8, BX
-	CMPQ BX, SI
+skip17:
+	MOVQ srcStride+16(FP), R10
+	SHLQ $0x03, R10
+	ADDQ R10, DX
+	MOVQ dstStride+64(FP), R10
+	SHLQ $0x03, R10
+	ADDQ R10, SI
+	MOVQ aheadStride+80(FP), R10
+	SHLQ $0x03, R10
+	ADDQ R10, DI
+	ADDQ $+8, R8
+	CMPQ R8, R9
 	JLT  loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, BX
-	MOVQ n+32(FP), AX
-	MOVQ AX, SI
-	SHLQ $0x03, SI
-	MOVQ SI, DI
-	SUBQ $+128, DI
-	CMPQ BX, DI
-	JGT  skip10
+	MOVQ $+0, R8
+	MOVQ n+32(FP), DX
+	MOVQ DX, R9
+	SHLQ $0x03, R9
+	MOVQ R9, R10
+	SUBQ $+128, R10
+	CMPQ R8, R10
+	JGT  skip22
 
-loop11:
-	MOVQ    highs+40(FP), AX
-	VMOVUPS (AX)(BX*1), Y0
-	VMOVUPS 32(AX)(BX*1), Y1
-	VMOVUPS 64(AX)(BX*1), Y2
-	VMOVUPS 96(AX)(BX*1), Y3
-	MOVQ    lows+48(FP), AX
-	VMOVUPS (AX)(BX*1), Y4
-	VMOVUPS 32(AX)(BX*1), Y5
-	VMOVUPS 64(AX)(BX*1), Y6
-	VMOVUPS 96(AX)(BX*1), Y7
-	MOVQ    src+8(FP), AX
-	MOVQ    dst+56(FP), CX
-	MOVQ    ahead+72(FP), DX
-	MOVQ    $+0, R8
-	MOVQ    m+24(FP), R9
-	SHLQ    $0x03, R9
-	CMPQ    R8, R9
-	JGE     skip12
+loop23:
+	MOVQ    highs+40(FP), DX
+	VMOVUPS (DX)(R8*1), Y0
+	VMOVUPS 32(DX)(R8*1), Y1
+	VMOVUPS 64(DX)(R8*1), Y2
+	VMOVUPS 96(DX)(R8*1), Y3
+	MOVQ    lows+48(FP), DX
+	VMOVUPS (DX)(R8*1), Y4
+	VMOVUPS 32(DX)(R8*1), Y5
+	VMOVUPS 64(DX)(R8*1), Y6
+	VMOVUPS 96(DX)(R8*1), Y7
+	MOVQ    src+8(FP), DX
+	MOVQ    dst+56(FP), SI
+	MOVQ    ahead+72(FP), DI
+	MOVQ    $+0, R11
+	MOVQ    m+24(FP), R12
+	SHLQ    $0x03, R12
+	CMPQ    R11, R12
+	JGE     skip24
 
-loop13:
-	PREFETCHT0 (DX)(BX*1)
-	PREFETCHT0 64(DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Y8
-	VMOVUPS    32(AX)(BX*1), Y9
-	VMOVUPS    64(AX)(BX*1), Y10
-	VMOVUPS    96(AX)(BX*1), Y11
-	VSUBPD     Y0, Y8, Y8
-	VSUBPD     Y1, Y9, Y9
-	VSUBPD     Y2, Y10, Y10
-	VSUBPD     Y3, Y11, Y11
-	VSUBPD     Y4, Y8, Y8
-	VSUBPD     Y5, Y9, Y9
-	VSUBPD     Y6, Y10, Y10
-	VSUBPD     Y7, Y11, Y11
-	VMOVUPS    Y8, (CX)(BX*1)
-	VMOVUPS    Y9, 32(CX)(BX*1)
-	VMOVUPS    Y10, 64(CX)(BX*1)
-	VMOVUPS    Y11, 96(CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+64(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+80(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, DX
-	ADDQ       $+8, R8
+loop25:
+	PREFETCHT0 (DI)(R8*1)
+	PREFETCHT0 64(DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+128, R13
+	CMPQ       R13, BX
+	JGT        skip27
+	VMOVUPS    (CX), Y8
+	VMOVNTPS   Y8, (AX)
+	VMOVUPS    32(CX), Y8
+	VMOVNTPS   Y8, 32(AX)
+	VMOVUPS    64(CX), Y8
+	VMOVNTPS   Y8, 64(AX)
+	VMOVUPS    96(CX), Y8
+	VMOVNTPS   Y8, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done26
+
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
+
+loop29:
+	VMOVUPS  (CX), Y8
+	VMOVNTPS Y8, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop29
+
+skip28:
+done26:
+	VMOVUPS (DX)(R8*1), Y8
+	VMOVUPS 32(DX)(R8*1), Y9
+	VMOVUPS 64(DX)(R8*1), Y10
+	VMOVUPS 96(DX)(R8*1), Y11
+	VSUBPD  Y0, Y8, Y8
+	VSUBPD  Y1, Y9, Y9
+	VSUBPD  Y2, Y10, Y10
+	VSUBPD  Y3, Y11, Y11
+	VSUBPD  Y4, Y8, Y8
+	VSUBPD  Y5, Y9, Y9
+	VSUBPD  Y6, Y10, Y10
+	VSUBPD  Y7, Y11, Y11
+	VMOVUPS Y8, (SI)(R8*1)
+	VMOVUPS Y9, 32(SI)(R8*1)
+	VMOVUPS Y10, 64(SI)(R8*1)
+	VMOVUPS Y11, 96(SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+64(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+80(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DI
+	ADDQ    $+8, R11
+	CMPQ    R11, R12
+	JLT     loop25
+
+skip24:
+	ADDQ $+128, R8
+	CMPQ R8, R10
+	JLE  loop23
+
+skip22:
+	MOVQ R9, R10
+	SUBQ $+32, R10
+	CMPQ R8, R10
+	JGT  skip30
+
+loop31:
+	MOVQ    highs+40(FP), DX
+	VMOVUPS (DX)(R8*1), Y0
+	MOVQ    lows+48(FP), DX
+	VMOVUPS (DX)(R8*1), Y1
+	MOVQ    src+8(FP), DX
+	MOVQ    dst+56(FP), SI
+	MOVQ    ahead+72(FP), DI
+	MOVQ    $+0, R11
+	MOVQ    m+24(FP), R12
+	SHLQ    $0x03, R12
+	CMPQ    R11, R12
+	JGE     skip32
+
+loop33:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, BX
+	JGT        skip35
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS (DX)(R8*1), Y2
+	VSUBPD  Y0, Y2, Y2
+	VSUBPD  Y1, Y2, Y2
+	VMOVUPS Y2, (SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+64(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+80(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DI
+	ADDQ    $+8, R11
+	CMPQ    R11, R12
+	JLT     loop33
+
+skip32:
+	ADDQ $+32, R8
+	CMPQ R8, R10
+	JLE  loop31
+
+skip30:
 	CMPQ       R8, R9
-	JLT        loop13
-
-skip12:
-	ADDQ $+128, BX
-	CMPQ BX, DI
-	JLE  loop11
-
-skip10:
-	MOVQ SI, DI
-	SUBQ $+32, DI
-	CMPQ BX, DI
-	JGT  skip14
-
-loop15:
-	MOVQ    highs+40(FP), AX
-	VMOVUPS (AX)(BX*1), Y0
-	MOVQ    lows+48(FP), AX
-	VMOVUPS (AX)(BX*1), Y1
-	MOVQ    src+8(FP), AX
-	MOVQ    dst+56(FP), CX
-	MOVQ    ahead+72(FP), DX
-	MOVQ    $+0, R8
-	MOVQ    m+24(FP), R9
-	SHLQ    $0x03, R9
-	CMPQ    R8, R9
-	JGE     skip16
-
-loop17:
-	PREFETCHT0 (DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Y2
-	VSUBPD     Y0, Y2, Y2
-	VSUBPD     Y1, Y2, Y2
-	VMOVUPS    Y2, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
+	JGE        skip38
+	SUBQ       R8, R9
+	LEAQ       constants<>+224(SB), DX
+	SUBQ       R9, DX
+	VMOVUPS    (DX), Y0
+	MOVQ       highs+40(FP), DX
+	VMASKMOVPD (DX)(R8*1), Y0, Y1
+	MOVQ       lows+48(FP), DX
+	VMASKMOVPD (DX)(R8*1), Y0, Y2
+	MOVQ       src+8(FP), DX
+	MOVQ       dst+56(FP), SI
+	MOVQ       ahead+72(FP), DI
+	MOVQ       $+0, R9
+	MOVQ       m+24(FP), R10
 	SHLQ       $0x03, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+64(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+80(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, DX
-	ADDQ       $+8, R8
-	CMPQ       R8, R9
-	JLT        loop17
+	CMPQ       R9, R10
+	JGE        skip39
 
-skip16:
-	ADDQ $+32, BX
-	CMPQ BX, DI
-	JLE  loop15
+loop40:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip42
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done41
 
-skip14:
-	CMPQ       BX, SI
-	JGE        skip18
-	SUBQ       BX, SI
-	LEAQ       constants<>+224(SB), AX
-	SUBQ       SI, AX
-	VMOVUPS    (AX), Y0
-	MOVQ       highs+40(FP), AX
-	VMASKMOVPD (AX)(BX*1), Y0, Y1
-	MOVQ       lows+48(FP), AX
-	VMASKMOVPD (AX)(BX*1), Y0, Y2
-	MOVQ       src+8(FP), AX
-	MOVQ       dst+56(FP), CX
-	MOVQ       ahead+72(FP), DX
-	MOVQ       $+0, SI
-	MOVQ       m+24(FP), DI
-	SHLQ       $0x03, DI
-	CMPQ       SI, DI
-	JGE        skip19
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
 
-loop20:
-	PREFETCHT0 (DX)(BX*1)
-	VMASKMOVPD (AX)(BX*1), Y0, Y3
+loop44:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMASKMOVPD (DX)(R8*1), Y0, Y3
 	VSUBPD     Y1, Y3, Y3
 	VSUBPD     Y2, Y3, Y3
-	VMASKMOVPD Y3, Y0, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R8
-	SHLQ       $0x03, R8
-	ADDQ       R8, AX
-	MOVQ       dstStride+64(FP), R8
-	SHLQ       $0x03, R8
-	ADDQ       R8, CX
-	MOVQ       aheadStride+80(FP), R8
-	SHLQ       $0x03, R8
-	ADDQ       R8, DX
-	ADDQ       $+8, SI
-	CMPQ       SI, DI
-	JLT        loop20
+	VMASKMOVPD Y3, Y0, (SI)(R8*1)
+	MOVQ       srcStride+16(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       R11, DX
+	MOVQ       dstStride+64(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       R11, SI
+	MOVQ       aheadStride+80(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       R11, DI
+	ADDQ       $+8, R9
+	CMPQ       R9, R10
+	JLT        loop40
 
-skip19:
-skip18:
+skip39:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Y0
+	VMOVNTPS Y0, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func shiftLinesAVX2F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
-TEXT ·shiftLinesAVX2F32(SB), NOSPLIT, $0-88
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func shiftLinesAVX2F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·shiftLinesAVX2F32(SB), NOSPLIT, $0-112
+	MOVQ to+88(FP), AX
+	MOVQ from+96(FP), CX
+	MOVQ toLen+104(FP), DX
+	SHLQ $0x02, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ dst+56(FP), CX
-	MOVQ ahead+72(FP), DX
-	MOVQ $+0, BX
-	MOVQ m+24(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ src+8(FP), DX
+	MOVQ dst+56(FP), SI
+	MOVQ ahead+72(FP), DI
+	MOVQ $+0, R8
+	MOVQ m+24(FP), R9
+	SHLQ $0x02, R9
+	CMPQ R8, R9
 	JGE  skip3
 
 loop4:
-	MOVQ         highs+40(FP), DI
-	VBROADCASTSS (DI)(BX*1), Y0
-	MOVQ         lows+48(FP), DI
-	VBROADCASTSS (DI)(BX*1), Y1
-	MOVQ         $+0, DI
-	MOVQ         n+32(FP), R8
-	SHLQ         $0x02, R8
-	MOVQ         R8, R9
-	SUBQ         $+128, R9
-	CMPQ         DI, R9
+	MOVQ         highs+40(FP), R10
+	VBROADCASTSS (R10)(R8*1), Y0
+	MOVQ         lows+48(FP), R10
+	VBROADCASTSS (R10)(R8*1), Y1
+	MOVQ         $+0, R10
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x02, R11
+	MOVQ         R11, R12
+	SUBQ         $+128, R12
+	CMPQ         R10, R12
 	JGT          skip5
 
 loop6:
-	PREFETCHT0 (DX)(DI*1)
-	PREFETCHT0 64(DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Y2
-	VMOVUPS    32(AX)(DI*1), Y3
-	VMOVUPS    64(AX)(DI*1), Y4
-	VMOVUPS    96(AX)(DI*1), Y5
-	VSUBPS     Y0, Y2, Y2
-	VSUBPS     Y0, Y3, Y3
-	VSUBPS     Y0, Y4, Y4
-	VSUBPS     Y0, Y5, Y5
-	VSUBPS     Y1, Y2, Y2
-	VSUBPS     Y1, Y3, Y3
-	VSUBPS     Y1, Y4, Y4
-	VSUBPS     Y1, Y5, Y5
-	VMOVUPS    Y2, (CX)(DI*1)
-	VMOVUPS    Y3, 32(CX)(DI*1)
-	VMOVUPS    Y4, 64(CX)(DI*1)
-	VMOVUPS    Y5, 96(CX)(DI*1)
-	ADDQ       $+128, DI
-	CMPQ       DI, R9
-	JLE        loop6
+	PREFETCHT0 (DI)(R10*1)
+	PREFETCHT0 64(DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+128, R13
+	CMPQ       R13, BX
+	JGT        skip8
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	VMOVUPS    32(CX), Y2
+	VMOVNTPS   Y2, 32(AX)
+	VMOVUPS    64(CX), Y2
+	VMOVNTPS   Y2, 64(AX)
+	VMOVUPS    96(CX), Y2
+	VMOVNTPS   Y2, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS (DX)(R10*1), Y2
+	VMOVUPS 32(DX)(R10*1), Y3
+	VMOVUPS 64(DX)(R10*1), Y4
+	VMOVUPS 96(DX)(R10*1), Y5
+	VSUBPS  Y0, Y2, Y2
+	VSUBPS  Y0, Y3, Y3
+	VSUBPS  Y0, Y4, Y4
+	VSUBPS  Y0, Y5, Y5
+	VSUBPS  Y1, Y2, Y2
+	VSUBPS  Y1, Y3, Y3
+	VSUBPS  Y1, Y4, Y4
+	VSUBPS  Y1, Y5, Y5
+	VMOVUPS Y2, (SI)(R10*1)
+	VMOVUPS Y3, 32(SI)(R10*1)
+	VMOVUPS Y4, 64(SI)(R10*1)
+	VMOVUPS Y5, 96(SI)(R10*1)
+	ADDQ    $+128, R10
+	CMPQ    R10, R12
+	JLE     loop6
 
 skip5:
+	MOVQ R11, R12
+	SUBQ $+32, R12
+	CMPQ R10, R12
+	JGT  skip11
+
+loop12:
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, BX
+	JGT        skip14
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS (DX)(R10*1), Y2
+	VSUBPS  Y0, Y2, Y2
+	VSUBPS  Y1, Y2, Y2
+	VMOVUPS Y2, (SI)(R10*1)
+	ADDQ    $+32, R10
+	CMPQ    R10, R12
+	JLE     loop12
+
+skip11:
+	CMPQ       R10, R11
+	JGE        skip17
+	SUBQ       R10, R11
+	LEAQ       constants<>+480(SB), R12
+	SUBQ       R11, R12
+	VMOVUPS    (R12), Y2
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip19
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMASKMOVPS (DX)(R10*1), Y2, Y3
+	VSUBPS     Y0, Y3, Y0
+	VSUBPS     Y1, Y0, Y0
+	VMASKMOVPS Y0, Y2, (SI)(R10*1)
+
+skip17:
+	MOVQ srcStride+16(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, DX
+	MOVQ dstStride+64(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, SI
+	MOVQ aheadStride+80(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, DI
+	ADDQ $+4, R8
+	CMPQ R8, R9
+	JLT  loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, R8
+	MOVQ n+32(FP), DX
+	MOVQ DX, R9
+	SHLQ $0x02, R9
+	MOVQ R9, R10
+	SUBQ $+128, R10
+	CMPQ R8, R10
+	JGT  skip22
+
+loop23:
+	MOVQ    highs+40(FP), DX
+	VMOVUPS (DX)(R8*1), Y0
+	VMOVUPS 32(DX)(R8*1), Y1
+	VMOVUPS 64(DX)(R8*1), Y2
+	VMOVUPS 96(DX)(R8*1), Y3
+	MOVQ    lows+48(FP), DX
+	VMOVUPS (DX)(R8*1), Y4
+	VMOVUPS 32(DX)(R8*1), Y5
+	VMOVUPS 64(DX)(R8*1), Y6
+	VMOVUPS 96(DX)(R8*1), Y7
+	MOVQ    src+8(FP), DX
+	MOVQ    dst+56(FP), SI
+	MOVQ    ahead+72(FP), DI
+	MOVQ    $+0, R11
+	MOVQ    m+24(FP), R12
+	SHLQ    $0x02, R12
+	CMPQ    R11, R12
+	JGE     skip24
+
+loop25:
+	PREFETCHT0 (DI)(R8*1)
+	PREFETCHT0 64(DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+128, R13
+	CMPQ       R13, BX
+	JGT        skip27
+	VMOVUPS    (CX), Y8
+	VMOVNTPS   Y8, (AX)
+	VMOVUPS    32(CX), Y8
+	VMOVNTPS   Y8, 32(AX)
+	VMOVUPS    64(CX), Y8
+	VMOVNTPS   Y8, 64(AX)
+	VMOVUPS    96(CX), Y8
+	VMOVNTPS   Y8, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done26
+
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
+
+loop29:
+	VMOVUPS  (CX), Y8
+	VMOVNTPS Y8, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop29
+
+skip28:
+done26:
+	VMOVUPS (DX)(R8*1), Y8
+	VMOVUPS 32(DX)(R8*1), Y9
+	VMOVUPS 64(DX)(R8*1), Y10
+	VMOVUPS 96(DX)(R8*1), Y11
+	VSUBPS  Y0, Y8, Y8
+	VSUBPS  Y1, Y9, Y9
+	VSUBPS  Y2, Y10, Y10
+	VSUBPS  Y3, Y11, Y11
+	VSUBPS  Y4, Y8, Y8
+	VSUBPS  Y5, Y9, Y9
+	VSUBPS  Y6, Y10, Y10
+	VSUBPS  Y7, Y11, Y11
+	VMOVUPS Y8, (SI)(R8*1)
+	VMOVUPS Y9, 32(SI)(R8*1)
+	VMOVUPS Y10, 64(SI)(R8*1)
+	VMOVUPS Y11, 96(SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+64(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+80(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DI
+	ADDQ    $+4, R11
+	CMPQ    R11, R12
+	JLT     loop25
+
+skip24:
+	ADDQ $+128, R8
+	CMPQ R8, R10
+	JLE  loop23
+
+skip22:
+	MOVQ R9, R10
+	SUBQ $+32, R10
+	CMPQ R8, R10
+	JGT  skip30
+
+loop31:
+	MOVQ    highs+40(FP), DX
+	VMOVUPS (DX)(R8*1), Y0
+	MOVQ    lows+48(FP), DX
+	VMOVUPS (DX)(R8*1), Y1
+	MOVQ    src+8(FP), DX
+	MOVQ    dst+56(FP), SI
+	MOVQ    ahead+72(FP), DI
+	MOVQ    $+0, R11
+	MOVQ    m+24(FP), R12
+	SHLQ    $0x02, R12
+	CMPQ    R11, R12
+	JGE     skip32
+
+loop33:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, BX
+	JGT        skip35
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS (DX)(R8*1), Y2
+	VSUBPS  Y0, Y2, Y2
+	VSUBPS  Y1, Y2, Y2
+	VMOVUPS Y2, (SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+64(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+80(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DI
+	ADDQ    $+4, R11
+	CMPQ    R11, R12
+	JLT     loop33
+
+skip32:
+	ADDQ $+32, R8
+	CMPQ R8, R10
+	JLE  loop31
+
+skip30:
+	CMPQ       R8, R9
+	JGE        skip38
+	SUBQ       R8, R9
+	LEAQ       constants<>+480(SB), DX
+	SUBQ       R9, DX
+	VMOVUPS    (DX), Y0
+	MOVQ       highs+40(FP), DX
+	VMASKMOVPS (DX)(R8*1), Y0, Y1
+	MOVQ       lows+48(FP), DX
+	VMASKMOVPS (DX)(R8*1), Y0, Y2
+	MOVQ       src+8(FP), DX
+	MOVQ       dst+56(FP), SI
+	MOVQ       ahead+72(FP), DI
+	MOVQ       $+0, R9
+	MOVQ       m+24(FP), R10
+	SHLQ       $0x02, R10
+	CMPQ       R9, R10
+	JGE        skip39
+
+loop40:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip42
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMASKMOVPS (DX)(R8*1), Y0, Y3
+	VSUBPS     Y1, Y3, Y3
+	VSUBPS     Y2, Y3, Y3
+	VMASKMOVPS Y3, Y0, (SI)(R8*1)
+	MOVQ       srcStride+16(FP), R11
+	SHLQ       $0x02, R11
+	ADDQ       R11, DX
+	MOVQ       dstStride+64(FP), R11
+	SHLQ       $0x02, R11
+	ADDQ       R11, SI
+	MOVQ       aheadStride+80(FP), R11
+	SHLQ       $0x02, R11
+	ADDQ       R11, DI
+	ADDQ       $+4, R9
+	CMPQ       R9, R10
+	JLT        loop40
+
+skip39:
+skip38:
+done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Y0
+	VMOVNTPS Y0, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
+	VZEROUPPER
+	RET
+
+// func fillLinesAVX2F64(axis int, dst *byte, dstStride int, m int, n int, values *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·fillLinesAVX2F64(SB), NOSPLIT, $0-88
+	MOVQ to+64(FP), AX
+	MOVQ from+72(FP), CX
+	MOVQ toLen+80(FP), DX
+	SHLQ $0x03, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
+	JNE  skip2
+	MOVQ dst+8(FP), DX
+	MOVQ ahead+48(FP), SI
+	MOVQ $+0, DI
+	MOVQ m+24(FP), R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip3
+
+loop4:
+	MOVQ         values+40(FP), R9
+	VBROADCASTSD (R9)(DI*1), Y0
+	MOVQ         $+0, R9
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         R10, R11
+	SUBQ         $+128, R11
+	CMPQ         R9, R11
+	JGT          skip5
+
+loop6:
+	PREFETCHT0 (SI)(R9*1)
+	PREFETCHT0 64(SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+128, R12
+	CMPQ       R12, BX
+	JGT        skip8
+	VMOVUPS    (CX), Y1
+	VMOVNTPS   Y1, (AX)
+	VMOVUPS    32(CX), Y1
+	VMOVNTPS   Y1, 32(AX)
+	VMOVUPS    64(CX), Y1
+	VMOVNTPS   Y1, 64(AX)
+	VMOVUPS    96(CX), Y1
+	VMOVNTPS   Y1, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Y1
+	VMOVNTPS Y1, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS Y0, (DX)(R9*1)
+	VMOVUPS Y0, 32(DX)(R9*1)
+	VMOVUPS Y0, 64(DX)(R9*1)
+	VMOVUPS Y0, 96(DX)(R9*1)
+	ADDQ    $+128, R9
+	CMPQ    R9, R11
+	JLE     loop6
+
+skip5:
+	MOVQ R10, R11
+	SUBQ $+32, R11
+	CMPQ R9, R11
+	JGT  skip11
+
+loop12:
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+32, R12
+	CMPQ       R12, BX
+	JGT        skip14
+	VMOVUPS    (CX), Y1
+	VMOVNTPS   Y1, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Y1
+	VMOVNTPS Y1, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS Y0, (DX)(R9*1)
+	ADDQ    $+32, R9
+	CMPQ    R9, R11
+	JLE     loop12
+
+skip11:
+	CMPQ       R9, R10
+	JGE        skip17
+	SUBQ       R9, R10
+	LEAQ       constants<>+224(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y1
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip19
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMASKMOVPD Y0, Y1, (DX)(R9*1)
+
+skip17:
+	MOVQ dstStride+16(FP), R9
+	SHLQ $0x03, R9
+	ADDQ R9, DX
+	MOVQ aheadStride+56(FP), R9
+	SHLQ $0x03, R9
+	ADDQ R9, SI
+	ADDQ $+8, DI
+	CMPQ DI, R8
+	JLT  loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, DI
+	MOVQ n+32(FP), DX
+	MOVQ DX, R8
+	SHLQ $0x03, R8
+	MOVQ R8, R9
+	SUBQ $+128, R9
+	CMPQ DI, R9
+	JGT  skip22
+
+loop23:
+	MOVQ    values+40(FP), DX
+	VMOVUPS (DX)(DI*1), Y0
+	VMOVUPS 32(DX)(DI*1), Y1
+	VMOVUPS 64(DX)(DI*1), Y2
+	VMOVUPS 96(DX)(DI*1), Y3
+	MOVQ    dst+8(FP), DX
+	MOVQ    ahead+48(FP), SI
+	MOVQ    $+0, R10
+	MOVQ    m+24(FP), R11
+	SHLQ    $0x03, R11
+	CMPQ    R10, R11
+	JGE     skip24
+
+loop25:
+	PREFETCHT0 (SI)(DI*1)
+	PREFETCHT0 64(SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+128, R12
+	CMPQ       R12, BX
+	JGT        skip27
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	VMOVUPS    32(CX), Y4
+	VMOVNTPS   Y4, 32(AX)
+	VMOVUPS    64(CX), Y4
+	VMOVNTPS   Y4, 64(AX)
+	VMOVUPS    96(CX), Y4
+	VMOVNTPS   Y4, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done26
+
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
+
+loop29:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop29
+
+skip28:
+done26:
+	VMOVUPS Y0, (DX)(DI*1)
+	VMOVUPS Y1, 32(DX)(DI*1)
+	VMOVUPS Y2, 64(DX)(DI*1)
+	VMOVUPS Y3, 96(DX)(DI*1)
+	MOVQ    dstStride+16(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R12, DX
+	MOVQ    aheadStride+56(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R12, SI
+	ADDQ    $+8, R10
+	CMPQ    R10, R11
+	JLT     loop25
+
+skip24:
+	ADDQ $+128, DI
+	CMPQ DI, R9
+	JLE  loop23
+
+skip22:
 	MOVQ R8, R9
 	SUBQ $+32, R9
 	CMPQ DI, R9
-	JGT  skip7
+	JGT  skip30
 
-loop8:
-	PREFETCHT0 (DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Y2
-	VSUBPS     Y0, Y2, Y2
-	VSUBPS     Y1, Y2, Y2
-	VMOVUPS    Y2, (CX)(DI*1)
-	ADDQ       $+32, DI
-	CMPQ       DI, R9
-	JLE        loop8
+loop31:
+	MOVQ    values+40(FP), DX
+	VMOVUPS (DX)(DI*1), Y0
+	MOVQ    dst+8(FP), DX
+	MOVQ    ahead+48(FP), SI
+	MOVQ    $+0, R10
+	MOVQ    m+24(FP), R11
+	SHLQ    $0x03, R11
+	CMPQ    R10, R11
+	JGE     skip32
 
-skip7:
+loop33:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+32, R12
+	CMPQ       R12, BX
+	JGT        skip35
+	VMOVUPS    (CX), Y1
+	VMOVNTPS   Y1, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Y1
+	VMOVNTPS Y1, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS Y0, (DX)(DI*1)
+	MOVQ    dstStride+16(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R12, DX
+	MOVQ    aheadStride+56(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R12, SI
+	ADDQ    $+8, R10
+	CMPQ    R10, R11
+	JLT     loop33
+
+skip32:
+	ADDQ $+32, DI
+	CMPQ DI, R9
+	JLE  loop31
+
+skip30:
 	CMPQ       DI, R8
-	JGE        skip9
+	JGE        skip38
 	SUBQ       DI, R8
-	LEAQ       constants<>+480(SB), R9
-	SUBQ       R8, R9
-	VMOVUPS    (R9), Y2
-	PREFETCHT0 (DX)(DI*1)
-	VMASKMOVPS (AX)(DI*1), Y2, Y3
-	VSUBPS     Y0, Y3, Y0
-	VSUBPS     Y1, Y0, Y0
-	VMASKMOVPS Y0, Y2, (CX)(DI*1)
-
-skip9:
-	MOVQ srcStride+16(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, AX
-	MOVQ dstStride+64(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, CX
-	MOVQ aheadStride+80(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, DX
-	ADDQ $+4, BX
-	CMPQ BX, SI
-	JLT  loop4
-
-skip3:
-	JMP done1
-
-skip2:
-	MOVQ $+0, BX
-	MOVQ n+32(FP), AX
-	MOVQ AX, SI
-	SHLQ $0x02, SI
-	MOVQ SI, DI
-	SUBQ $+128, DI
-	CMPQ BX, DI
-	JGT  skip10
-
-loop11:
-	MOVQ    highs+40(FP), AX
-	VMOVUPS (AX)(BX*1), Y0
-	VMOVUPS 32(AX)(BX*1), Y1
-	VMOVUPS 64(AX)(BX*1), Y2
-	VMOVUPS 96(AX)(BX*1), Y3
-	MOVQ    lows+48(FP), AX
-	VMOVUPS (AX)(BX*1), Y4
-	VMOVUPS 32(AX)(BX*1), Y5
-	VMOVUPS 64(AX)(BX*1), Y6
-	VMOVUPS 96(AX)(BX*1), Y7
-	MOVQ    src+8(FP), AX
-	MOVQ    dst+56(FP), CX
-	MOVQ    ahead+72(FP), DX
-	MOVQ    $+0, R8
-	MOVQ    m+24(FP), R9
-	SHLQ    $0x02, R9
-	CMPQ    R8, R9
-	JGE     skip12
-
-loop13:
-	PREFETCHT0 (DX)(BX*1)
-	PREFETCHT0 64(DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Y8
-	VMOVUPS    32(AX)(BX*1), Y9
-	VMOVUPS    64(AX)(BX*1), Y10
-	VMOVUPS    96(AX)(BX*1), Y11
-	VSUBPS     Y0, Y8, Y8
-	VSUBPS     Y1, Y9, Y9
-	VSUBPS     Y2, Y10, Y10
-	VSUBPS     Y3, Y11, Y11
-	VSUBPS     Y4, Y8, Y8
-	VSUBPS     Y5, Y9, Y9
-	VSUBPS     Y6, Y10, Y10
-	VSUBPS     Y7, Y11, Y11
-	VMOVUPS    Y8, (CX)(BX*1)
-	VMOVUPS    Y9, 32(CX)(BX*1)
-	VMOVUPS    Y10, 64(CX)(BX*1)
-	VMOVUPS    Y11, 96(CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+64(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+80(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, DX
-	ADDQ       $+4, R8
+	LEAQ       constants<>+224(SB), DX
+	SUBQ       R8, DX
+	VMOVUPS    (DX), Y0
+	MOVQ       values+40(FP), DX
+	VMASKMOVPD (DX)(DI*1), Y0, Y1
+	MOVQ       dst+8(FP), DX
+	MOVQ       ahead+48(FP), SI
+	MOVQ       $+0, R8
+	MOVQ       m+24(FP), R9
+	SHLQ       $0x03, R9
 	CMPQ       R8, R9
-	JLT        loop13
+	JGE        skip39
 
-skip12:
-	ADDQ $+128, BX
-	CMPQ BX, DI
-	JLE  loop11
+loop40:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip42
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done41
 
-skip10:
-	MOVQ SI, DI
-	SUBQ $+32, DI
-	CMPQ BX, DI
-	JGT  skip14
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
 
-loop15:
-	MOVQ    highs+40(FP), AX
-	VMOVUPS (AX)(BX*1), Y0
-	MOVQ    lows+48(FP), AX
-	VMOVUPS (AX)(BX*1), Y1
-	MOVQ    src+8(FP), AX
-	MOVQ    dst+56(FP), CX
-	MOVQ    ahead+72(FP), DX
-	MOVQ    $+0, R8
-	MOVQ    m+24(FP), R9
-	SHLQ    $0x02, R9
-	CMPQ    R8, R9
-	JGE     skip16
+loop44:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop44
 
-loop17:
-	PREFETCHT0 (DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Y2
-	VSUBPS     Y0, Y2, Y2
-	VSUBPS     Y1, Y2, Y2
-	VMOVUPS    Y2, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+64(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+80(FP), R10
-	SHLQ       $0x02, R10
+skip43:
+done41:
+	VMASKMOVPD Y1, Y0, (DX)(DI*1)
+	MOVQ       dstStride+16(FP), R10
+	SHLQ       $0x03, R10
 	ADDQ       R10, DX
-	ADDQ       $+4, R8
+	MOVQ       aheadStride+56(FP), R10
+	SHLQ       $0x03, R10
+	ADDQ       R10, SI
+	ADDQ       $+8, R8
 	CMPQ       R8, R9
-	JLT        loop17
+	JLT        loop40
 
-skip16:
-	ADDQ $+32, BX
-	CMPQ BX, DI
-	JLE  loop15
-
-skip14:
-	CMPQ       BX, SI
-	JGE        skip18
-	SUBQ       BX, SI
-	LEAQ       constants<>+480(SB), AX
-	SUBQ       SI, AX
-	VMOVUPS    (AX), Y0
-	MOVQ       highs+40(FP), AX
-	VMASKMOVPS (AX)(BX*1), Y0, Y1
-	MOVQ       lows+48(FP), AX
-	VMASKMOVPS (AX)(BX*1), Y0, Y2
-	MOVQ       src+8(FP), AX
-	MOVQ       dst+56(FP), CX
-	MOVQ       ahead+72(FP), DX
-	MOVQ       $+0, SI
-	MOVQ       m+24(FP), DI
-	SHLQ       $0x02, DI
-	CMPQ       SI, DI
-	JGE        skip19
-
-loop20:
-	PREFETCHT0 (DX)(BX*1)
-	VMASKMOVPS (AX)(BX*1), Y0, Y3
-	VSUBPS     Y1, Y3, Y3
-	VSUBPS     Y2, Y3, Y3
-	VMASKMOVPS Y3, Y0, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       R8, AX
-	MOVQ       dstStride+64(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       R8, CX
-	MOVQ       aheadStride+80(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       R8, DX
-	ADDQ       $+4, SI
-	CMPQ       SI, DI
-	JLT        loop20
-
-skip19:
-skip18:
+skip39:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Y0
+	VMOVNTPS Y0, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func fillLinesAVX2F64(axis int, dst *byte, dstStride int, m int, n int, values *byte)
-TEXT ·fillLinesAVX2F64(SB), NOSPLIT, $0-48
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func fillLinesAVX2F32(axis int, dst *byte, dstStride int, m int, n int, values *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·fillLinesAVX2F32(SB), NOSPLIT, $0-88
+	MOVQ to+64(FP), AX
+	MOVQ from+72(FP), CX
+	MOVQ toLen+80(FP), DX
+	SHLQ $0x02, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
 	JNE  skip2
-	MOVQ dst+8(FP), AX
-	MOVQ $+0, CX
-	MOVQ m+24(FP), DX
-	SHLQ $0x03, DX
-	CMPQ CX, DX
+	MOVQ dst+8(FP), DX
+	MOVQ ahead+48(FP), SI
+	MOVQ $+0, DI
+	MOVQ m+24(FP), R8
+	SHLQ $0x02, R8
+	CMPQ DI, R8
 	JGE  skip3
 
 loop4:
-	MOVQ         values+40(FP), BX
-	VBROADCASTSD (BX)(CX*1), Y0
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         SI, DI
-	SUBQ         $+128, DI
-	CMPQ         BX, DI
+	MOVQ         values+40(FP), R9
+	VBROADCASTSS (R9)(DI*1), Y0
+	MOVQ         $+0, R9
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x02, R10
+	MOVQ         R10, R11
+	SUBQ         $+128, R11
+	CMPQ         R9, R11
 	JGT          skip5
 
 loop6:
-	VMOVUPS Y0, (AX)(BX*1)
-	VMOVUPS Y0, 32(AX)(BX*1)
-	VMOVUPS Y0, 64(AX)(BX*1)
-	VMOVUPS Y0, 96(AX)(BX*1)
-	ADDQ    $+128, BX
-	CMPQ    BX, DI
+	PREFETCHT0 (SI)(R9*1)
+	PREFETCHT0 64(SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+128, R12
+	CMPQ       R12, BX
+	JGT        skip8
+	VMOVUPS    (CX), Y1
+	VMOVNTPS   Y1, (AX)
+	VMOVUPS    32(CX), Y1
+	VMOVNTPS   Y1, 32(AX)
+	VMOVUPS    64(CX), Y1
+	VMOVNTPS   Y1, 64(AX)
+	VMOVUPS    96(CX), Y1
+	VMOVNTPS   Y1, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Y1
+	VMOVNTPS Y1, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS Y0, (DX)(R9*1)
+	VMOVUPS Y0, 32(DX)(R9*1)
+	VMOVUPS Y0, 64(DX)(R9*1)
+	VMOVUPS Y0, 96(DX)(R9*1)
+	ADDQ    $+128, R9
+	CMPQ    R9, R11
 	JLE     loop6
 
 skip5:
-	MOVQ SI, DI
-	SUBQ $+32, DI
-	CMPQ BX, DI
-	JGT  skip7
+	MOVQ R10, R11
+	SUBQ $+32, R11
+	CMPQ R9, R11
+	JGT  skip11
 
-loop8:
-	VMOVUPS Y0, (AX)(BX*1)
-	ADDQ    $+32, BX
-	CMPQ    BX, DI
-	JLE     loop8
+loop12:
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+32, R12
+	CMPQ       R12, BX
+	JGT        skip14
+	VMOVUPS    (CX), Y1
+	VMOVNTPS   Y1, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done13
 
-skip7:
-	CMPQ       BX, SI
-	JGE        skip9
-	SUBQ       BX, SI
-	LEAQ       constants<>+224(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y1
-	VMASKMOVPD Y0, Y1, (AX)(BX*1)
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
 
-skip9:
-	MOVQ dstStride+16(FP), BX
-	SHLQ $0x03, BX
-	ADDQ BX, AX
-	ADDQ $+8, CX
-	CMPQ CX, DX
+loop16:
+	VMOVUPS  (CX), Y1
+	VMOVNTPS Y1, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS Y0, (DX)(R9*1)
+	ADDQ    $+32, R9
+	CMPQ    R9, R11
+	JLE     loop12
+
+skip11:
+	CMPQ       R9, R10
+	JGE        skip17
+	SUBQ       R9, R10
+	LEAQ       constants<>+480(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y1
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip19
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMASKMOVPS Y0, Y1, (DX)(R9*1)
+
+skip17:
+	MOVQ dstStride+16(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R9, DX
+	MOVQ aheadStride+56(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R9, SI
+	ADDQ $+4, DI
+	CMPQ DI, R8
 	JLT  loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, CX
-	MOVQ n+32(FP), AX
-	MOVQ AX, DX
-	SHLQ $0x03, DX
-	MOVQ DX, BX
-	SUBQ $+128, BX
-	CMPQ CX, BX
-	JGT  skip10
+	MOVQ $+0, DI
+	MOVQ n+32(FP), DX
+	MOVQ DX, R8
+	SHLQ $0x02, R8
+	MOVQ R8, R9
+	SUBQ $+128, R9
+	CMPQ DI, R9
+	JGT  skip22
 
-loop11:
-	MOVQ    values+40(FP), AX
-	VMOVUPS (AX)(CX*1), Y0
-	VMOVUPS 32(AX)(CX*1), Y1
-	VMOVUPS 64(AX)(CX*1), Y2
-	VMOVUPS 96(AX)(CX*1), Y3
-	MOVQ    dst+8(FP), AX
-	MOVQ    $+0, SI
-	MOVQ    m+24(FP), DI
-	SHLQ    $0x03, DI
-	CMPQ    SI, DI
-	JGE     skip12
+loop23:
+	MOVQ    values+40(FP), DX
+	VMOVUPS (DX)(DI*1), Y0
+	VMOVUPS 32(DX)(DI*1), Y1
+	VMOVUPS 64(DX)(DI*1), Y2
+	VMOVUPS 96(DX)(DI*1), Y3
+	MOVQ    dst+8(FP), DX
+	MOVQ    ahead+48(FP), SI
+	MOVQ    $+0, R10
+	MOVQ    m+24(FP), R11
+	SHLQ    $0x02, R11
+	CMPQ    R10, R11
+	JGE     skip24
 
-loop13:
-	VMOVUPS Y0, (AX)(CX*1)
-	VMOVUPS Y1, 32(AX)(CX*1)
-	VMOVUPS Y2, 64(AX)(CX*1)
-	VMOVUPS Y3, 96(AX)(CX*1)
-	MOVQ    dstStride+16(FP), R8
-	SHLQ    $0x03, R8
-	ADDQ    R8, AX
-	ADDQ    $+8, SI
-	CMPQ    SI, DI
-	JLT     loop13
+loop25:
+	PREFETCHT0 (SI)(DI*1)
+	PREFETCHT0 64(SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+128, R12
+	CMPQ       R12, BX
+	JGT        skip27
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	VMOVUPS    32(CX), Y4
+	VMOVNTPS   Y4, 32(AX)
+	VMOVUPS    64(CX), Y4
+	VMOVNTPS   Y4, 64(AX)
+	VMOVUPS    96(CX), Y4
+	VMOVNTPS   Y4, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done26
 
-skip12:
-	ADDQ $+128, CX
-	CMPQ CX, BX
-	JLE  loop11
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
 
-skip10:
-	MOVQ DX, BX
-	SUBQ $+32, BX
-	CMPQ CX, BX
-	JGT  skip14
+loop29:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop29
 
-loop15:
-	MOVQ    values+40(FP), AX
-	VMOVUPS (AX)(CX*1), Y0
-	MOVQ    dst+8(FP), AX
-	MOVQ    $+0, SI
-	MOVQ    m+24(FP), DI
-	SHLQ    $0x03, DI
-	CMPQ    SI, DI
-	JGE     skip16
+skip28:
+done26:
+	VMOVUPS Y0, (DX)(DI*1)
+	VMOVUPS Y1, 32(DX)(DI*1)
+	VMOVUPS Y2, 64(DX)(DI*1)
+	VMOVUPS Y3, 96(DX)(DI*1)
+	MOVQ    dstStride+16(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, DX
+	MOVQ    aheadStride+56(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, SI
+	ADDQ    $+4, R10
+	CMPQ    R10, R11
+	JLT     loop25
 
-loop17:
-	VMOVUPS Y0, (AX)(CX*1)
-	MOVQ    dstStride+16(FP), R8
-	SHLQ    $0x03, R8
-	ADDQ    R8, AX
-	ADDQ    $+8, SI
-	CMPQ    SI, DI
-	JLT     loop17
+skip24:
+	ADDQ $+128, DI
+	CMPQ DI, R9
+	JLE  loop23
 
-skip16:
-	ADDQ $+32, CX
-	CMPQ CX, BX
-	JLE  loop15
+skip22:
+	MOVQ R8, R9
+	SUBQ $+32, R9
+	CMPQ DI, R9
+	JGT  skip30
 
-skip14:
-	CMPQ       CX, DX
-	JGE        skip18
-	SUBQ       CX, DX
-	LEAQ       constants<>+224(SB), AX
-	SUBQ       DX, AX
-	VMOVUPS    (AX), Y0
-	MOVQ       values+40(FP), AX
-	VMASKMOVPD (AX)(CX*1), Y0, Y1
-	MOVQ       dst+8(FP), AX
-	MOVQ       $+0, DX
-	MOVQ       m+24(FP), BX
-	SHLQ       $0x03, BX
-	CMPQ       DX, BX
-	JGE        skip19
+loop31:
+	MOVQ    values+40(FP), DX
+	VMOVUPS (DX)(DI*1), Y0
+	MOVQ    dst+8(FP), DX
+	MOVQ    ahead+48(FP), SI
+	MOVQ    $+0, R10
+	MOVQ    m+24(FP), R11
+	SHLQ    $0x02, R11
+	CMPQ    R10, R11
+	JGE     skip32
 
-loop20:
-	VMASKMOVPD Y1, Y0, (AX)(CX*1)
-	MOVQ       dstStride+16(FP), SI
-	SHLQ       $0x03, SI
-	ADDQ       SI, AX
-	ADDQ       $+8, DX
-	CMPQ       DX, BX
-	JLT        loop20
+loop33:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+32, R12
+	CMPQ       R12, BX
+	JGT        skip35
+	VMOVUPS    (CX), Y1
+	VMOVNTPS   Y1, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done34
 
-skip19:
-skip18:
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Y1
+	VMOVNTPS Y1, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS Y0, (DX)(DI*1)
+	MOVQ    dstStride+16(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, DX
+	MOVQ    aheadStride+56(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, SI
+	ADDQ    $+4, R10
+	CMPQ    R10, R11
+	JLT     loop33
+
+skip32:
+	ADDQ $+32, DI
+	CMPQ DI, R9
+	JLE  loop31
+
+skip30:
+	CMPQ       DI, R8
+	JGE        skip38
+	SUBQ       DI, R8
+	LEAQ       constants<>+480(SB), DX
+	SUBQ       R8, DX
+	VMOVUPS    (DX), Y0
+	MOVQ       values+40(FP), DX
+	VMASKMOVPS (DX)(DI*1), Y0, Y1
+	MOVQ       dst+8(FP), DX
+	MOVQ       ahead+48(FP), SI
+	MOVQ       $+0, R8
+	MOVQ       m+24(FP), R9
+	SHLQ       $0x02, R9
+	CMPQ       R8, R9
+	JGE        skip39
+
+loop40:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip42
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMASKMOVPS Y1, Y0, (DX)(DI*1)
+	MOVQ       dstStride+16(FP), R10
+	SHLQ       $0x02, R10
+	ADDQ       R10, DX
+	MOVQ       aheadStride+56(FP), R10
+	SHLQ       $0x02, R10
+	ADDQ       R10, SI
+	ADDQ       $+4, R8
+	CMPQ       R8, R9
+	JLT        loop40
+
+skip39:
+skip38:
 done1:
-	VZEROUPPER
-	RET
+	CMPQ AX, BX
+	JGE  skip45
 
-// func fillLinesAVX2F32(axis int, dst *byte, dstStride int, m int, n int, values *byte)
-TEXT ·fillLinesAVX2F32(SB), NOSPLIT, $0-48
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
-	JNE  skip2
-	MOVQ dst+8(FP), AX
-	MOVQ $+0, CX
-	MOVQ m+24(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
-	JGE  skip3
+loop46:
+	VMOVUPS  (CX), Y0
+	VMOVNTPS Y0, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop46
 
-loop4:
-	MOVQ         values+40(FP), BX
-	VBROADCASTSS (BX)(CX*1), Y0
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         SI, DI
-	SUBQ         $+128, DI
-	CMPQ         BX, DI
-	JGT          skip5
-
-loop6:
-	VMOVUPS Y0, (AX)(BX*1)
-	VMOVUPS Y0, 32(AX)(BX*1)
-	VMOVUPS Y0, 64(AX)(BX*1)
-	VMOVUPS Y0, 96(AX)(BX*1)
-	ADDQ    $+128, BX
-	CMPQ    BX, DI
-	JLE     loop6
-
-skip5:
-	MOVQ SI, DI
-	SUBQ $+32, DI
-	CMPQ BX, DI
-	JGT  skip7
-
-loop8:
-	VMOVUPS Y0, (AX)(BX*1)
-	ADDQ    $+32, BX
-	CMPQ    BX, DI
-	JLE     loop8
-
-skip7:
-	CMPQ       BX, SI
-	JGE        skip9
-	SUBQ       BX, SI
-	LEAQ       constants<>+480(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y1
-	VMASKMOVPS Y0, Y1, (AX)(BX*1)
-
-skip9:
-	MOVQ dstStride+16(FP), BX
-	SHLQ $0x02, BX
-	ADDQ BX, AX
-	ADDQ $+4, CX
-	CMPQ CX, DX
-	JLT  loop4
-
-skip3:
-	JMP done1
-
-skip2:
-	MOVQ $+0, CX
-	MOVQ n+32(FP), AX
-	MOVQ AX, DX
-	SHLQ $0x02, DX
-	MOVQ DX, BX
-	SUBQ $+128, BX
-	CMPQ CX, BX
-	JGT  skip10
-
-loop11:
-	MOVQ    values+40(FP), AX
-	VMOVUPS (AX)(CX*1), Y0
-	VMOVUPS 32(AX)(CX*1), Y1
-	VMOVUPS 64(AX)(CX*1), Y2
-	VMOVUPS 96(AX)(CX*1), Y3
-	MOVQ    dst+8(FP), AX
-	MOVQ    $+0, SI
-	MOVQ    m+24(FP), DI
-	SHLQ    $0x02, DI
-	CMPQ    SI, DI
-	JGE     skip12
-
-loop13:
-	VMOVUPS Y0, (AX)(CX*1)
-	VMOVUPS Y1, 32(AX)(CX*1)
-	VMOVUPS Y2, 64(AX)(CX*1)
-	VMOVUPS Y3, 96(AX)(CX*1)
-	MOVQ    dstStride+16(FP), R8
-	SHLQ    $0x02, R8
-	ADDQ    R8, AX
-	ADDQ    $+4, SI
-	CMPQ    SI, DI
-	JLT     loop13
-
-skip12:
-	ADDQ $+128, CX
-	CMPQ CX, BX
-	JLE  loop11
-
-skip10:
-	MOVQ DX, BX
-	SUBQ $+32, BX
-	CMPQ CX, BX
-	JGT  skip14
-
-loop15:
-	MOVQ    values+40(FP), AX
-	VMOVUPS (AX)(CX*1), Y0
-	MOVQ    dst+8(FP), AX
-	MOVQ    $+0, SI
-	MOVQ    m+24(FP), DI
-	SHLQ    $0x02, DI
-	CMPQ    SI, DI
-	JGE     skip16
-
-loop17:
-	VMOVUPS Y0, (AX)(CX*1)
-	MOVQ    dstStride+16(FP), R8
-	SHLQ    $0x02, R8
-	ADDQ    R8, AX
-	ADDQ    $+4, SI
-	CMPQ    SI, DI
-	JLT     loop17
-
-skip16:
-	ADDQ $+32, CX
-	CMPQ CX, BX
-	JLE  loop15
-
-skip14:
-	CMPQ       CX, DX
-	JGE        skip18
-	SUBQ       CX, DX
-	LEAQ       constants<>+480(SB), AX
-	SUBQ       DX, AX
-	VMOVUPS    (AX), Y0
-	MOVQ       values+40(FP), AX
-	VMASKMOVPS (AX)(CX*1), Y0, Y1
-	MOVQ       dst+8(FP), AX
-	MOVQ       $+0, DX
-	MOVQ       m+24(FP), BX
-	SHLQ       $0x02, BX
-	CMPQ       DX, BX
-	JGE        skip19
-
-loop20:
-	VMASKMOVPS Y1, Y0, (AX)(CX*1)
-	MOVQ       dstStride+16(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       SI, AX
-	ADDQ       $+4, DX
-	CMPQ       DX, BX
-	JLT        loop20
-
-skip19:
-skip18:
-done1:
+skip45:
 	VZEROUPPER
 	RET
 
@@ -5051,35 +7498,33 @@ DATA constants<>+512(SB)/4, $0x3f800000
 DATA constants<>+516(SB)/4, $0x41c00000
 DATA constants<>+520(SB)/8, $0x0000000000000000
 DATA constants<>+528(SB)/4, $0x00000000
-DATA constants<>+536(SB)/8, $0xffefffffffffffff
-DATA constants<>+544(SB)/8, $0xc08749999999999a
-DATA constants<>+552(SB)/8, $0x4086300000000000
-DATA constants<>+560(SB)/8, $0x43380000000007fe
-DATA constants<>+568(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+576(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+584(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+592(SB)/8, $0x3e5af389ecc2fd43
-DATA constants<>+600(SB)/8, $0x3e928917c86bb04a
-DATA constants<>+608(SB)/8, $0x3ec71de0db2f7f45
-DATA constants<>+616(SB)/8, $0x3efa019b9149c4e6
-DATA constants<>+624(SB)/8, $0x3f2a01a01a7c2efa
-DATA constants<>+632(SB)/8, $0x3f56c16c17889eeb
-DATA constants<>+640(SB)/8, $0x3f811111111109b5
-DATA constants<>+648(SB)/8, $0x3fa5555555553d68
-DATA constants<>+656(SB)/8, $0x3fc5555555555556
-DATA constants<>+664(SB)/8, $0x3fe0000000000001
-DATA constants<>+672(SB)/4, $0xff7fffff
-DATA constants<>+676(SB)/4, $0xc2d00000
-DATA constants<>+680(SB)/4, $0x42b20000
-DATA constants<>+684(SB)/4, $0x4b4000fe
-DATA constants<>+688(SB)/4, $0x3fb8aa3b
-DATA constants<>+692(SB)/4, $0xb102e308
-DATA constants<>+696(SB)/4, $0x3f317218
-DATA constants<>+700(SB)/4, $0x3ab6887e
-DATA constants<>+704(SB)/4, $0x3c0905b1
-DATA constants<>+708(SB)/4, $0x3d2aaa8d
-DATA constants<>+712(SB)/4, $0x3e2aaa6f
-DATA constants<>+716(SB)/4, $0x3f000000
-DATA constants<>+720(SB)/8, $0xfff0000000000000
-DATA constants<>+728(SB)/4, $0xff800000
-GLOBL constants<>(SB), RODATA|NOPTR, $732
+DATA constants<>+536(SB)/8, $0xfff0000000000000
+DATA constants<>+544(SB)/4, $0xff800000
+DATA constants<>+552(SB)/8, $0xffefffffffffffff
+DATA constants<>+560(SB)/8, $0xc08749999999999a
+DATA constants<>+568(SB)/8, $0x43380000000007fe
+DATA constants<>+576(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+584(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+592(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+600(SB)/8, $0x3e5af389ecc2fd43
+DATA constants<>+608(SB)/8, $0x3e928917c86bb04a
+DATA constants<>+616(SB)/8, $0x3ec71de0db2f7f45
+DATA constants<>+624(SB)/8, $0x3efa019b9149c4e6
+DATA constants<>+632(SB)/8, $0x3f2a01a01a7c2efa
+DATA constants<>+640(SB)/8, $0x3f56c16c17889eeb
+DATA constants<>+648(SB)/8, $0x3f811111111109b5
+DATA constants<>+656(SB)/8, $0x3fa5555555553d68
+DATA constants<>+664(SB)/8, $0x3fc5555555555556
+DATA constants<>+672(SB)/8, $0x3fe0000000000001
+DATA constants<>+680(SB)/4, $0xff7fffff
+DATA constants<>+684(SB)/4, $0xc2d00000
+DATA constants<>+688(SB)/4, $0x4b4000fe
+DATA constants<>+692(SB)/4, $0x3fb8aa3b
+DATA constants<>+696(SB)/4, $0xb102e308
+DATA constants<>+700(SB)/4, $0x3f317218
+DATA constants<>+704(SB)/4, $0x3ab6887e
+DATA constants<>+708(SB)/4, $0x3c0905b1
+DATA constants<>+712(SB)/4, $0x3d2aaa8d
+DATA constants<>+716(SB)/4, $0x3e2aaa6f
+DATA constants<>+720(SB)/4, $0x3f000000
+GLOBL constants<>(SB), RODATA|NOPTR, $724

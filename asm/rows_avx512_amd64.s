@@ -982,62 +982,502 @@ done1:
 	VZEROUPPER
 	RET
 
-// func expSumAheadAVX512F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int)
-TEXT ·expSumAheadAVX512F64(SB), NOSPLIT, $0-88
+// func peakAVX512F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
+TEXT ·peakAVX512F64(SB), NOSPLIT, $0-48
 	MOVQ axis+0(FP), AX
 	CMPQ AX, $+0
 	JNE  skip2
 	MOVQ src+8(FP), AX
-	MOVQ dst+48(FP), CX
-	MOVQ ahead+72(FP), DX
-	MOVQ $+0, BX
-	MOVQ m+24(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ $+0, CX
+	MOVQ m+24(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGE  skip3
 
 loop4:
-	MOVQ         peaks+40(FP), DI
-	VBROADCASTSD (DI)(BX*1), Z0
-	VBROADCASTSD constants<>+672(SB), Z1
+	VBROADCASTSD constants<>+672(SB), Z0
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	MOVQ         $+0, BX
+	MOVQ         n+32(FP), SI
+	SHLQ         $0x03, SI
+	MOVQ         SI, DI
+	SUBQ         $+256, DI
+	CMPQ         BX, DI
+	JGT          skip5
+
+loop6:
+	VMOVUPS (AX)(BX*1), Z4
+	VMOVUPS 64(AX)(BX*1), Z5
+	VMOVUPS 128(AX)(BX*1), Z6
+	VMOVUPS 192(AX)(BX*1), Z7
+	VMAXPD  Z1, Z4, Z1
+	VMAXPD  Z2, Z5, Z2
+	VMAXPD  Z3, Z6, Z3
+	VMAXPD  Z0, Z7, Z0
+	ADDQ    $+256, BX
+	CMPQ    BX, DI
+	JLE     loop6
+
+skip5:
+	MOVQ SI, DI
+	SUBQ $+64, DI
+	CMPQ BX, DI
+	JGT  skip7
+
+loop8:
+	VMOVUPS (AX)(BX*1), Z4
+	VMAXPD  Z1, Z4, Z1
+	ADDQ    $+64, BX
+	CMPQ    BX, DI
+	JLE     loop8
+
+skip7:
+	CMPQ      BX, SI
+	JGE       skip9
+	SUBQ      BX, SI
+	SHRQ      $0x03, SI
+	MOVQ      $-1, DI
+	BZHIQ     SI, DI, DI
+	KMOVW     DI, K1
+	VMOVUPD.Z (AX)(BX*1), K1, Z4
+	VMAXPD    Z1, Z4, Z4
+	VBLENDMPD Z4, Z1, K1, Z1
+
+skip9:
+	VMAXPD     Z1, Z3, Z1
+	VMAXPD     Z2, Z0, Z0
+	VMAXPD     Z1, Z0, Z0
+	VUNPCKLPD  Z0, Z0, Z1
+	VUNPCKHPD  Z0, Z0, Z0
+	VMAXPD     Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VMAXPD     Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VMAXPD     Z1, Z0, Z0
+	MOVQ       peaks+40(FP), BX
+	VMOVSD     X0, (BX)(CX*1)
+	MOVQ       srcStride+16(FP), BX
+	SHLQ       $0x03, BX
+	ADDQ       BX, AX
+	ADDQ       $+8, CX
+	CMPQ       CX, DX
+	JLT        loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, CX
+	MOVQ n+32(FP), AX
+	MOVQ AX, DX
+	SHLQ $0x03, DX
+	MOVQ DX, BX
+	SUBQ $+256, BX
+	CMPQ CX, BX
+	JGT  skip10
+
+loop11:
+	VBROADCASTSD constants<>+672(SB), Z0
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x03, DI
+	CMPQ         SI, DI
+	JGE          skip12
+
+loop13:
+	VMOVUPS (AX)(CX*1), Z4
+	VMOVUPS 64(AX)(CX*1), Z5
+	VMOVUPS 128(AX)(CX*1), Z6
+	VMOVUPS 192(AX)(CX*1), Z7
+	VMAXPD  Z1, Z4, Z1
+	VMAXPD  Z2, Z5, Z2
+	VMAXPD  Z3, Z6, Z3
+	VMAXPD  Z0, Z7, Z0
+	MOVQ    srcStride+16(FP), R8
+	SHLQ    $0x03, R8
+	ADDQ    R8, AX
+	ADDQ    $+8, SI
+	CMPQ    SI, DI
+	JLT     loop13
+
+skip12:
+	MOVQ    peaks+40(FP), AX
+	VMOVUPS Z1, (AX)(CX*1)
+	VMOVUPS Z2, 64(AX)(CX*1)
+	VMOVUPS Z3, 128(AX)(CX*1)
+	VMOVUPS Z0, 192(AX)(CX*1)
+	ADDQ    $+256, CX
+	CMPQ    CX, BX
+	JLE     loop11
+
+skip10:
+	MOVQ DX, BX
+	SUBQ $+64, BX
+	CMPQ CX, BX
+	JGT  skip14
+
+loop15:
+	VBROADCASTSD constants<>+672(SB), Z0
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x03, DI
+	CMPQ         SI, DI
+	JGE          skip16
+
+loop17:
+	VMOVUPS (AX)(CX*1), Z1
+	VMAXPD  Z0, Z1, Z0
+	MOVQ    srcStride+16(FP), R8
+	SHLQ    $0x03, R8
+	ADDQ    R8, AX
+	ADDQ    $+8, SI
+	CMPQ    SI, DI
+	JLT     loop17
+
+skip16:
+	MOVQ    peaks+40(FP), AX
+	VMOVUPS Z0, (AX)(CX*1)
+	ADDQ    $+64, CX
+	CMPQ    CX, BX
+	JLE     loop15
+
+skip14:
+	CMPQ         CX, DX
+	JGE          skip18
+	SUBQ         CX, DX
+	SHRQ         $0x03, DX
+	MOVQ         $-1, AX
+	BZHIQ        DX, AX, AX
+	KMOVW        AX, K1
+	VBROADCASTSD constants<>+672(SB), Z0
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, DX
+	MOVQ         m+24(FP), BX
+	SHLQ         $0x03, BX
+	CMPQ         DX, BX
+	JGE          skip19
+
+loop20:
+	VMOVUPD.Z (AX)(CX*1), K1, Z1
+	VMAXPD    Z0, Z1, Z0
+	MOVQ      srcStride+16(FP), SI
+	SHLQ      $0x03, SI
+	ADDQ      SI, AX
+	ADDQ      $+8, DX
+	CMPQ      DX, BX
+	JLT       loop20
+
+skip19:
+	MOVQ    peaks+40(FP), AX
+	VMOVUPD Z0, K1, (AX)(CX*1)
+
+skip18:
+done1:
+	VZEROUPPER
+	RET
+
+// func peakAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
+TEXT ·peakAVX512F32(SB), NOSPLIT, $0-48
+	MOVQ axis+0(FP), AX
+	CMPQ AX, $+0
+	JNE  skip2
+	MOVQ src+8(FP), AX
+	MOVQ $+0, CX
+	MOVQ m+24(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
+	JGE  skip3
+
+loop4:
+	VBROADCASTSS constants<>+680(SB), Z0
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	MOVQ         $+0, BX
+	MOVQ         n+32(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         SI, DI
+	SUBQ         $+256, DI
+	CMPQ         BX, DI
+	JGT          skip5
+
+loop6:
+	VMOVUPS (AX)(BX*1), Z4
+	VMOVUPS 64(AX)(BX*1), Z5
+	VMOVUPS 128(AX)(BX*1), Z6
+	VMOVUPS 192(AX)(BX*1), Z7
+	VMAXPS  Z1, Z4, Z1
+	VMAXPS  Z2, Z5, Z2
+	VMAXPS  Z3, Z6, Z3
+	VMAXPS  Z0, Z7, Z0
+	ADDQ    $+256, BX
+	CMPQ    BX, DI
+	JLE     loop6
+
+skip5:
+	MOVQ SI, DI
+	SUBQ $+64, DI
+	CMPQ BX, DI
+	JGT  skip7
+
+loop8:
+	VMOVUPS (AX)(BX*1), Z4
+	VMAXPS  Z1, Z4, Z1
+	ADDQ    $+64, BX
+	CMPQ    BX, DI
+	JLE     loop8
+
+skip7:
+	CMPQ      BX, SI
+	JGE       skip9
+	SUBQ      BX, SI
+	SHRQ      $0x02, SI
+	MOVQ      $-1, DI
+	BZHIQ     SI, DI, DI
+	KMOVW     DI, K1
+	VMOVUPS.Z (AX)(BX*1), K1, Z4
+	VMAXPS    Z1, Z4, Z4
+	VBLENDMPS Z4, Z1, K1, Z1
+
+skip9:
+	VMAXPS     Z1, Z3, Z1
+	VMAXPS     Z2, Z0, Z0
+	VMAXPS     Z1, Z0, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VMAXPS     Z1, Z0, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VMAXPS     Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VMAXPS     Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VMAXPS     Z1, Z0, Z0
+	MOVQ       peaks+40(FP), BX
+	VMOVSS     X0, (BX)(CX*1)
+	MOVQ       srcStride+16(FP), BX
+	SHLQ       $0x02, BX
+	ADDQ       BX, AX
+	ADDQ       $+4, CX
+	CMPQ       CX, DX
+	JLT        loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, CX
+	MOVQ n+32(FP), AX
+	MOVQ AX, DX
+	SHLQ $0x02, DX
+	MOVQ DX, BX
+	SUBQ $+256, BX
+	CMPQ CX, BX
+	JGT  skip10
+
+loop11:
+	VBROADCASTSS constants<>+680(SB), Z0
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x02, DI
+	CMPQ         SI, DI
+	JGE          skip12
+
+loop13:
+	VMOVUPS (AX)(CX*1), Z4
+	VMOVUPS 64(AX)(CX*1), Z5
+	VMOVUPS 128(AX)(CX*1), Z6
+	VMOVUPS 192(AX)(CX*1), Z7
+	VMAXPS  Z1, Z4, Z1
+	VMAXPS  Z2, Z5, Z2
+	VMAXPS  Z3, Z6, Z3
+	VMAXPS  Z0, Z7, Z0
+	MOVQ    srcStride+16(FP), R8
+	SHLQ    $0x02, R8
+	ADDQ    R8, AX
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
+	JLT     loop13
+
+skip12:
+	MOVQ    peaks+40(FP), AX
+	VMOVUPS Z1, (AX)(CX*1)
+	VMOVUPS Z2, 64(AX)(CX*1)
+	VMOVUPS Z3, 128(AX)(CX*1)
+	VMOVUPS Z0, 192(AX)(CX*1)
+	ADDQ    $+256, CX
+	CMPQ    CX, BX
+	JLE     loop11
+
+skip10:
+	MOVQ DX, BX
+	SUBQ $+64, BX
+	CMPQ CX, BX
+	JGT  skip14
+
+loop15:
+	VBROADCASTSS constants<>+680(SB), Z0
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x02, DI
+	CMPQ         SI, DI
+	JGE          skip16
+
+loop17:
+	VMOVUPS (AX)(CX*1), Z1
+	VMAXPS  Z0, Z1, Z0
+	MOVQ    srcStride+16(FP), R8
+	SHLQ    $0x02, R8
+	ADDQ    R8, AX
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
+	JLT     loop17
+
+skip16:
+	MOVQ    peaks+40(FP), AX
+	VMOVUPS Z0, (AX)(CX*1)
+	ADDQ    $+64, CX
+	CMPQ    CX, BX
+	JLE     loop15
+
+skip14:
+	CMPQ         CX, DX
+	JGE          skip18
+	SUBQ         CX, DX
+	SHRQ         $0x02, DX
+	MOVQ         $-1, AX
+	BZHIQ        DX, AX, AX
+	KMOVW        AX, K1
+	VBROADCASTSS constants<>+680(SB), Z0
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, DX
+	MOVQ         m+24(FP), BX
+	SHLQ         $0x02, BX
+	CMPQ         DX, BX
+	JGE          skip19
+
+loop20:
+	VMOVUPS.Z (AX)(CX*1), K1, Z1
+	VMAXPS    Z0, Z1, Z0
+	MOVQ      srcStride+16(FP), SI
+	SHLQ      $0x02, SI
+	ADDQ      SI, AX
+	ADDQ      $+4, DX
+	CMPQ      DX, BX
+	JLT       loop20
+
+skip19:
+	MOVQ    peaks+40(FP), AX
+	VMOVUPS Z0, K1, (AX)(CX*1)
+
+skip18:
+done1:
+	VZEROUPPER
+	RET
+
+// func peakExpSumAVX512F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·peakExpSumAVX512F64(SB), NOSPLIT, $0-112
+	MOVQ to+88(FP), AX
+	MOVQ from+96(FP), CX
+	MOVQ toLen+104(FP), DX
+	SHLQ $0x03, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
+	JNE  skip2
+	MOVQ src+8(FP), DX
+	MOVQ dst+48(FP), SI
+	MOVQ ahead+72(FP), DI
+	MOVQ $+0, R8
+	MOVQ m+24(FP), R9
+	SHLQ $0x03, R9
+	CMPQ R8, R9
+	JGE  skip3
+
+loop4:
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSD (R10)(R8*1), Z0
+	VBROADCASTSD constants<>+688(SB), Z1
 	VMAXPD       Z0, Z1, Z0
 	VBROADCASTSD constants<>+656(SB), Z1
 	VMOVAPS      Z1, Z2
 	VMOVAPS      Z1, Z3
 	VMOVAPS      Z1, Z4
-	MOVQ         $+0, DI
-	MOVQ         n+32(FP), R8
-	SHLQ         $0x03, R8
-	MOVQ         R8, R9
-	SUBQ         $+256, R9
-	CMPQ         DI, R9
+	MOVQ         $+0, R10
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x03, R11
+	MOVQ         R11, R12
+	SUBQ         $+256, R12
+	CMPQ         R10, R12
 	JGT          skip5
 
 loop6:
-	PREFETCHT0   (DX)(DI*1)
-	PREFETCHT0   64(DX)(DI*1)
-	PREFETCHT0   128(DX)(DI*1)
-	PREFETCHT0   192(DX)(DI*1)
-	VMOVUPS      (AX)(DI*1), Z5
-	VMOVUPS      64(AX)(DI*1), Z6
-	VMOVUPS      128(AX)(DI*1), Z7
-	VMOVUPS      192(AX)(DI*1), Z8
+	PREFETCHT0 (DI)(R10*1)
+	PREFETCHT0 64(DI)(R10*1)
+	PREFETCHT0 128(DI)(R10*1)
+	PREFETCHT0 192(DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip8
+	VMOVUPS    (CX), Z5
+	VMOVNTPS   Z5, (AX)
+	VMOVUPS    64(CX), Z5
+	VMOVNTPS   Z5, 64(AX)
+	VMOVUPS    128(CX), Z5
+	VMOVNTPS   Z5, 128(AX)
+	VMOVUPS    192(CX), Z5
+	VMOVNTPS   Z5, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Z5
+	VMOVNTPS Z5, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS      (DX)(R10*1), Z5
+	VMOVUPS      64(DX)(R10*1), Z6
+	VMOVUPS      128(DX)(R10*1), Z7
+	VMOVUPS      192(DX)(R10*1), Z8
 	VSUBPD       Z0, Z5, Z5
 	VSUBPD       Z0, Z6, Z6
 	VSUBPD       Z0, Z7, Z7
 	VSUBPD       Z0, Z8, Z8
-	VBROADCASTSD constants<>+680(SB), Z9
+	VBROADCASTSD constants<>+696(SB), Z9
 	VCMPPD       $0x15, Z9, Z5, K1
 	VCMPPD       $0x15, Z9, Z6, K2
 	VCMPPD       $0x15, Z9, Z7, K3
 	VCMPPD       $0x15, Z9, Z8, K4
-	VBROADCASTSD constants<>+688(SB), Z9
-	VMINPD       Z5, Z9, Z5
-	VMINPD       Z6, Z9, Z6
-	VMINPD       Z7, Z9, Z7
-	VMINPD       Z8, Z9, Z8
-	VBROADCASTSD constants<>+696(SB), Z9
-	VBROADCASTSD constants<>+704(SB), Z10
+	VBROADCASTSD constants<>+704(SB), Z9
+	VBROADCASTSD constants<>+712(SB), Z10
 	VMOVAPS      Z9, Z11
 	VFMADD231PD  Z10, Z5, Z11
 	VMOVAPS      Z9, Z12
@@ -1049,8 +1489,8 @@ loop6:
 	VSUBPD       Z9, Z12, Z15
 	VSUBPD       Z9, Z13, Z16
 	VSUBPD       Z9, Z10, Z9
-	VBROADCASTSD constants<>+712(SB), Z17
-	VBROADCASTSD constants<>+720(SB), Z18
+	VBROADCASTSD constants<>+720(SB), Z17
+	VBROADCASTSD constants<>+728(SB), Z18
 	VFNMADD231PD Z18, Z14, Z5
 	VFNMADD231PD Z18, Z15, Z6
 	VFNMADD231PD Z18, Z16, Z7
@@ -1106,38 +1546,60 @@ loop6:
 	VSCALEFPD.Z  Z15, Z12, K2, Z6
 	VSCALEFPD.Z  Z16, Z13, K3, Z7
 	VSCALEFPD.Z  Z9, Z10, K4, Z8
-	VMOVUPS      Z5, (CX)(DI*1)
-	VMOVUPS      Z6, 64(CX)(DI*1)
-	VMOVUPS      Z7, 128(CX)(DI*1)
-	VMOVUPS      Z8, 192(CX)(DI*1)
+	VMOVUPS      Z5, (SI)(R10*1)
+	VMOVUPS      Z6, 64(SI)(R10*1)
+	VMOVUPS      Z7, 128(SI)(R10*1)
+	VMOVUPS      Z8, 192(SI)(R10*1)
 	VADDPD       Z5, Z2, Z2
 	VADDPD       Z6, Z3, Z3
 	VADDPD       Z7, Z4, Z4
 	VADDPD       Z8, Z1, Z1
-	ADDQ         $+256, DI
-	CMPQ         DI, R9
+	ADDQ         $+256, R10
+	CMPQ         R10, R12
 	JLE          loop6
 
 skip5:
-	MOVQ R8, R9
-	SUBQ $+64, R9
-	CMPQ DI, R9
-	JGT  skip7
+	MOVQ R11, R12
+	SUBQ $+64, R12
+	CMPQ R10, R12
+	JGT  skip11
 
-loop8:
-	PREFETCHT0   (DX)(DI*1)
-	VMOVUPS      (AX)(DI*1), Z5
+loop12:
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip14
+	VMOVUPS    (CX), Z5
+	VMOVNTPS   Z5, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Z5
+	VMOVNTPS Z5, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS      (DX)(R10*1), Z5
 	VSUBPD       Z0, Z5, Z5
-	VBROADCASTSD constants<>+680(SB), Z6
-	VCMPPD       $0x15, Z6, Z5, K1
-	VBROADCASTSD constants<>+688(SB), Z6
-	VMINPD       Z5, Z6, Z5
 	VBROADCASTSD constants<>+696(SB), Z6
-	VBROADCASTSD constants<>+704(SB), Z7
+	VCMPPD       $0x15, Z6, Z5, K1
+	VBROADCASTSD constants<>+704(SB), Z6
+	VBROADCASTSD constants<>+712(SB), Z7
 	VFMADD213PD  Z6, Z5, Z7
 	VSUBPD       Z6, Z7, Z6
-	VBROADCASTSD constants<>+712(SB), Z8
-	VBROADCASTSD constants<>+720(SB), Z9
+	VBROADCASTSD constants<>+720(SB), Z8
+	VBROADCASTSD constants<>+728(SB), Z9
 	VFNMADD231PD Z9, Z6, Z5
 	VFNMADD231PD Z8, Z6, Z5
 	VMOVUPS      constants<>+768(SB), Z8
@@ -1157,33 +1619,55 @@ loop8:
 	VMULPD       Z5, Z7, Z5
 	VFMADD231PD  Z5, Z9, Z7
 	VSCALEFPD.Z  Z6, Z7, K1, Z5
-	VMOVUPS      Z5, (CX)(DI*1)
+	VMOVUPS      Z5, (SI)(R10*1)
 	VADDPD       Z5, Z2, Z2
-	ADDQ         $+64, DI
-	CMPQ         DI, R9
-	JLE          loop8
+	ADDQ         $+64, R10
+	CMPQ         R10, R12
+	JLE          loop12
 
-skip7:
-	CMPQ         DI, R8
-	JGE          skip9
-	SUBQ         DI, R8
-	SHRQ         $0x03, R8
-	MOVQ         $-1, R9
-	BZHIQ        R8, R9, R9
-	KMOVW        R9, K1
-	PREFETCHT0   (DX)(DI*1)
-	VMOVUPD.Z    (AX)(DI*1), K1, Z5
+skip11:
+	CMPQ       R10, R11
+	JGE        skip17
+	SUBQ       R10, R11
+	SHRQ       $0x03, R11
+	MOVQ       $-1, R12
+	BZHIQ      R11, R12, R12
+	KMOVW      R12, K1
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, BX
+	JGT        skip19
+	VMOVUPS    (CX), Z5
+	VMOVNTPS   Z5, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Z5
+	VMOVNTPS Z5, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMOVUPD.Z    (DX)(R10*1), K1, Z5
 	VSUBPD       Z0, Z5, Z0
-	VBROADCASTSD constants<>+680(SB), Z5
-	VCMPPD       $0x15, Z5, Z0, K2
-	VBROADCASTSD constants<>+688(SB), Z5
-	VMINPD       Z0, Z5, Z0
 	VBROADCASTSD constants<>+696(SB), Z5
-	VBROADCASTSD constants<>+704(SB), Z6
+	VCMPPD       $0x15, Z5, Z0, K2
+	VBROADCASTSD constants<>+704(SB), Z5
+	VBROADCASTSD constants<>+712(SB), Z6
 	VFMADD213PD  Z5, Z0, Z6
 	VSUBPD       Z5, Z6, Z5
-	VBROADCASTSD constants<>+712(SB), Z7
-	VBROADCASTSD constants<>+720(SB), Z8
+	VBROADCASTSD constants<>+720(SB), Z7
+	VBROADCASTSD constants<>+728(SB), Z8
 	VFNMADD231PD Z8, Z5, Z0
 	VFNMADD231PD Z7, Z5, Z0
 	VMOVUPS      constants<>+768(SB), Z7
@@ -1203,11 +1687,11 @@ skip7:
 	VMULPD       Z0, Z6, Z0
 	VFMADD231PD  Z0, Z8, Z6
 	VSCALEFPD.Z  Z5, Z6, K2, Z0
-	VMOVUPD      Z0, K1, (CX)(DI*1)
+	VMOVUPD      Z0, K1, (SI)(R10*1)
 	VADDPD       Z0, Z2, Z0
 	VBLENDMPD    Z0, Z2, K1, Z2
 
-skip9:
+skip17:
 	VADDPD     Z4, Z2, Z0
 	VADDPD     Z1, Z3, Z1
 	VADDPD     Z1, Z0, Z0
@@ -1220,41 +1704,41 @@ skip9:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	MOVQ       sums+64(FP), DI
-	VMOVSD     X0, (DI)(BX*1)
-	MOVQ       srcStride+16(FP), DI
-	SHLQ       $0x03, DI
-	ADDQ       DI, AX
-	MOVQ       dstStride+56(FP), DI
-	SHLQ       $0x03, DI
-	ADDQ       DI, CX
-	MOVQ       aheadStride+80(FP), DI
-	SHLQ       $0x03, DI
-	ADDQ       DI, DX
-	ADDQ       $+8, BX
-	CMPQ       BX, SI
+	MOVQ       sums+64(FP), R10
+	VMOVSD     X0, (R10)(R8*1)
+	MOVQ       srcStride+16(FP), R10
+	SHLQ       $0x03, R10
+	ADDQ       R10, DX
+	MOVQ       dstStride+56(FP), R10
+	SHLQ       $0x03, R10
+	ADDQ       R10, SI
+	MOVQ       aheadStride+80(FP), R10
+	SHLQ       $0x03, R10
+	ADDQ       R10, DI
+	ADDQ       $+8, R8
+	CMPQ       R8, R9
 	JLT        loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, BX
-	MOVQ n+32(FP), AX
-	MOVQ AX, SI
-	SHLQ $0x03, SI
-	MOVQ SI, DI
-	SUBQ $+256, DI
-	CMPQ BX, DI
-	JGT  skip10
+	MOVQ $+0, R8
+	MOVQ n+32(FP), DX
+	MOVQ DX, R9
+	SHLQ $0x03, R9
+	MOVQ R9, R10
+	SUBQ $+256, R10
+	CMPQ R8, R10
+	JGT  skip22
 
-loop11:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Z0
-	VMOVUPS      64(AX)(BX*1), Z1
-	VMOVUPS      128(AX)(BX*1), Z2
-	VMOVUPS      192(AX)(BX*1), Z3
-	VBROADCASTSD constants<>+672(SB), Z4
+loop23:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Z0
+	VMOVUPS      64(DX)(R8*1), Z1
+	VMOVUPS      128(DX)(R8*1), Z2
+	VMOVUPS      192(DX)(R8*1), Z3
+	VBROADCASTSD constants<>+688(SB), Z4
 	VMAXPD       Z0, Z4, Z0
 	VMAXPD       Z1, Z4, Z1
 	VMAXPD       Z2, Z4, Z2
@@ -1263,40 +1747,65 @@ loop11:
 	VMOVAPS      Z4, Z5
 	VMOVAPS      Z4, Z6
 	VMOVAPS      Z4, Z7
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+72(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x03, R9
-	CMPQ         R8, R9
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x03, R12
+	CMPQ         R11, R12
+	JGE          skip24
 
-loop13:
-	PREFETCHT0   (DX)(BX*1)
-	PREFETCHT0   64(DX)(BX*1)
-	PREFETCHT0   128(DX)(BX*1)
-	PREFETCHT0   192(DX)(BX*1)
-	VMOVUPS      (AX)(BX*1), Z8
-	VMOVUPS      64(AX)(BX*1), Z9
-	VMOVUPS      128(AX)(BX*1), Z10
-	VMOVUPS      192(AX)(BX*1), Z11
+loop25:
+	PREFETCHT0 (DI)(R8*1)
+	PREFETCHT0 64(DI)(R8*1)
+	PREFETCHT0 128(DI)(R8*1)
+	PREFETCHT0 192(DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip27
+	VMOVUPS    (CX), Z8
+	VMOVNTPS   Z8, (AX)
+	VMOVUPS    64(CX), Z8
+	VMOVNTPS   Z8, 64(AX)
+	VMOVUPS    128(CX), Z8
+	VMOVNTPS   Z8, 128(AX)
+	VMOVUPS    192(CX), Z8
+	VMOVNTPS   Z8, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done26
+
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
+
+loop29:
+	VMOVUPS  (CX), Z8
+	VMOVNTPS Z8, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop29
+
+skip28:
+done26:
+	VMOVUPS      (DX)(R8*1), Z8
+	VMOVUPS      64(DX)(R8*1), Z9
+	VMOVUPS      128(DX)(R8*1), Z10
+	VMOVUPS      192(DX)(R8*1), Z11
 	VSUBPD       Z0, Z8, Z8
 	VSUBPD       Z1, Z9, Z9
 	VSUBPD       Z2, Z10, Z10
 	VSUBPD       Z3, Z11, Z11
-	VBROADCASTSD constants<>+680(SB), Z12
+	VBROADCASTSD constants<>+696(SB), Z12
 	VCMPPD       $0x15, Z12, Z8, K1
 	VCMPPD       $0x15, Z12, Z9, K2
 	VCMPPD       $0x15, Z12, Z10, K3
 	VCMPPD       $0x15, Z12, Z11, K4
-	VBROADCASTSD constants<>+688(SB), Z12
-	VMINPD       Z8, Z12, Z8
-	VMINPD       Z9, Z12, Z9
-	VMINPD       Z10, Z12, Z10
-	VMINPD       Z11, Z12, Z11
-	VBROADCASTSD constants<>+696(SB), Z12
-	VBROADCASTSD constants<>+704(SB), Z13
+	VBROADCASTSD constants<>+704(SB), Z12
+	VBROADCASTSD constants<>+712(SB), Z13
 	VMOVAPS      Z12, Z14
 	VFMADD231PD  Z13, Z8, Z14
 	VMOVAPS      Z12, Z15
@@ -1308,8 +1817,8 @@ loop13:
 	VSUBPD       Z12, Z15, Z18
 	VSUBPD       Z12, Z16, Z19
 	VSUBPD       Z12, Z13, Z12
-	VBROADCASTSD constants<>+712(SB), Z20
-	VBROADCASTSD constants<>+720(SB), Z21
+	VBROADCASTSD constants<>+720(SB), Z20
+	VBROADCASTSD constants<>+728(SB), Z21
 	VFNMADD231PD Z21, Z17, Z8
 	VFNMADD231PD Z21, Z18, Z9
 	VFNMADD231PD Z21, Z19, Z10
@@ -1365,72 +1874,94 @@ loop13:
 	VSCALEFPD.Z  Z18, Z15, K2, Z9
 	VSCALEFPD.Z  Z19, Z16, K3, Z10
 	VSCALEFPD.Z  Z12, Z13, K4, Z11
-	VMOVUPS      Z8, (CX)(BX*1)
-	VMOVUPS      Z9, 64(CX)(BX*1)
-	VMOVUPS      Z10, 128(CX)(BX*1)
-	VMOVUPS      Z11, 192(CX)(BX*1)
+	VMOVUPS      Z8, (SI)(R8*1)
+	VMOVUPS      Z9, 64(SI)(R8*1)
+	VMOVUPS      Z10, 128(SI)(R8*1)
+	VMOVUPS      Z11, 192(SI)(R8*1)
 	VADDPD       Z8, Z5, Z5
 	VADDPD       Z9, Z6, Z6
 	VADDPD       Z10, Z7, Z7
 	VADDPD       Z11, Z4, Z4
-	MOVQ         srcStride+16(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, AX
-	MOVQ         dstStride+56(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, CX
-	MOVQ         aheadStride+80(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, DX
-	ADDQ         $+8, R8
-	CMPQ         R8, R9
-	JLT          loop13
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DX
+	MOVQ         dstStride+56(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, SI
+	MOVQ         aheadStride+80(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DI
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JLT          loop25
 
-skip12:
-	MOVQ    sums+64(FP), AX
-	VMOVUPS Z5, (AX)(BX*1)
-	VMOVUPS Z6, 64(AX)(BX*1)
-	VMOVUPS Z7, 128(AX)(BX*1)
-	VMOVUPS Z4, 192(AX)(BX*1)
-	ADDQ    $+256, BX
-	CMPQ    BX, DI
-	JLE     loop11
+skip24:
+	MOVQ    sums+64(FP), DX
+	VMOVUPS Z5, (DX)(R8*1)
+	VMOVUPS Z6, 64(DX)(R8*1)
+	VMOVUPS Z7, 128(DX)(R8*1)
+	VMOVUPS Z4, 192(DX)(R8*1)
+	ADDQ    $+256, R8
+	CMPQ    R8, R10
+	JLE     loop23
 
-skip10:
-	MOVQ SI, DI
-	SUBQ $+64, DI
-	CMPQ BX, DI
-	JGT  skip14
+skip22:
+	MOVQ R9, R10
+	SUBQ $+64, R10
+	CMPQ R8, R10
+	JGT  skip30
 
-loop15:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Z0
-	VBROADCASTSD constants<>+672(SB), Z1
+loop31:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Z0
+	VBROADCASTSD constants<>+688(SB), Z1
 	VMAXPD       Z0, Z1, Z0
 	VBROADCASTSD constants<>+656(SB), Z1
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+72(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x03, R9
-	CMPQ         R8, R9
-	JGE          skip16
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x03, R12
+	CMPQ         R11, R12
+	JGE          skip32
 
-loop17:
-	PREFETCHT0   (DX)(BX*1)
-	VMOVUPS      (AX)(BX*1), Z2
+loop33:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip35
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS      (DX)(R8*1), Z2
 	VSUBPD       Z0, Z2, Z2
-	VBROADCASTSD constants<>+680(SB), Z3
-	VCMPPD       $0x15, Z3, Z2, K1
-	VBROADCASTSD constants<>+688(SB), Z3
-	VMINPD       Z2, Z3, Z2
 	VBROADCASTSD constants<>+696(SB), Z3
-	VBROADCASTSD constants<>+704(SB), Z4
+	VCMPPD       $0x15, Z3, Z2, K1
+	VBROADCASTSD constants<>+704(SB), Z3
+	VBROADCASTSD constants<>+712(SB), Z4
 	VFMADD213PD  Z3, Z2, Z4
 	VSUBPD       Z3, Z4, Z3
-	VBROADCASTSD constants<>+712(SB), Z5
-	VBROADCASTSD constants<>+720(SB), Z6
+	VBROADCASTSD constants<>+720(SB), Z5
+	VBROADCASTSD constants<>+728(SB), Z6
 	VFNMADD231PD Z6, Z3, Z2
 	VFNMADD231PD Z5, Z3, Z2
 	VMOVUPS      constants<>+768(SB), Z5
@@ -1450,64 +1981,86 @@ loop17:
 	VMULPD       Z2, Z4, Z2
 	VFMADD231PD  Z2, Z6, Z4
 	VSCALEFPD.Z  Z3, Z4, K1, Z2
-	VMOVUPS      Z2, (CX)(BX*1)
+	VMOVUPS      Z2, (SI)(R8*1)
 	VADDPD       Z2, Z1, Z1
-	MOVQ         srcStride+16(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, AX
-	MOVQ         dstStride+56(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, CX
-	MOVQ         aheadStride+80(FP), R10
-	SHLQ         $0x03, R10
-	ADDQ         R10, DX
-	ADDQ         $+8, R8
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DX
+	MOVQ         dstStride+56(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, SI
+	MOVQ         aheadStride+80(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DI
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JLT          loop33
+
+skip32:
+	MOVQ    sums+64(FP), DX
+	VMOVUPS Z1, (DX)(R8*1)
+	ADDQ    $+64, R8
+	CMPQ    R8, R10
+	JLE     loop31
+
+skip30:
 	CMPQ         R8, R9
-	JLT          loop17
-
-skip16:
-	MOVQ    sums+64(FP), AX
-	VMOVUPS Z1, (AX)(BX*1)
-	ADDQ    $+64, BX
-	CMPQ    BX, DI
-	JLE     loop15
-
-skip14:
-	CMPQ         BX, SI
-	JGE          skip18
-	SUBQ         BX, SI
-	SHRQ         $0x03, SI
-	MOVQ         $-1, AX
-	BZHIQ        SI, AX, AX
-	KMOVW        AX, K1
-	MOVQ         peaks+40(FP), AX
-	VMOVUPD.Z    (AX)(BX*1), K1, Z0
-	VBROADCASTSD constants<>+672(SB), Z1
+	JGE          skip38
+	SUBQ         R8, R9
+	SHRQ         $0x03, R9
+	MOVQ         $-1, DX
+	BZHIQ        R9, DX, DX
+	KMOVW        DX, K1
+	MOVQ         peaks+40(FP), DX
+	VMOVUPD.Z    (DX)(R8*1), K1, Z0
+	VBROADCASTSD constants<>+688(SB), Z1
 	VMAXPD       Z0, Z1, Z0
 	VBROADCASTSD constants<>+656(SB), Z1
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+72(FP), DX
-	MOVQ         $+0, SI
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x03, DI
-	CMPQ         SI, DI
-	JGE          skip19
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x03, R10
+	CMPQ         R9, R10
+	JGE          skip39
 
-loop20:
-	PREFETCHT0   (DX)(BX*1)
-	VMOVUPD.Z    (AX)(BX*1), K1, Z2
+loop40:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, BX
+	JGT        skip42
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMOVUPD.Z    (DX)(R8*1), K1, Z2
 	VSUBPD       Z0, Z2, Z2
-	VBROADCASTSD constants<>+680(SB), Z3
-	VCMPPD       $0x15, Z3, Z2, K2
-	VBROADCASTSD constants<>+688(SB), Z3
-	VMINPD       Z2, Z3, Z2
 	VBROADCASTSD constants<>+696(SB), Z3
-	VBROADCASTSD constants<>+704(SB), Z4
+	VCMPPD       $0x15, Z3, Z2, K2
+	VBROADCASTSD constants<>+704(SB), Z3
+	VBROADCASTSD constants<>+712(SB), Z4
 	VFMADD213PD  Z3, Z2, Z4
 	VSUBPD       Z3, Z4, Z3
-	VBROADCASTSD constants<>+712(SB), Z5
-	VBROADCASTSD constants<>+720(SB), Z6
+	VBROADCASTSD constants<>+720(SB), Z5
+	VBROADCASTSD constants<>+728(SB), Z6
 	VFNMADD231PD Z6, Z3, Z2
 	VFNMADD231PD Z5, Z3, Z2
 	VMOVUPS      constants<>+768(SB), Z5
@@ -1527,70 +2080,118 @@ loop20:
 	VMULPD       Z2, Z4, Z2
 	VFMADD231PD  Z2, Z6, Z4
 	VSCALEFPD.Z  Z3, Z4, K2, Z2
-	VMOVUPD      Z2, K1, (CX)(BX*1)
+	VMOVUPD      Z2, K1, (SI)(R8*1)
 	VADDPD       Z2, Z1, Z1
-	MOVQ         srcStride+16(FP), R8
-	SHLQ         $0x03, R8
-	ADDQ         R8, AX
-	MOVQ         dstStride+56(FP), R8
-	SHLQ         $0x03, R8
-	ADDQ         R8, CX
-	MOVQ         aheadStride+80(FP), R8
-	SHLQ         $0x03, R8
-	ADDQ         R8, DX
-	ADDQ         $+8, SI
-	CMPQ         SI, DI
-	JLT          loop20
+	MOVQ         srcStride+16(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, DX
+	MOVQ         dstStride+56(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, SI
+	MOVQ         aheadStride+80(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, DI
+	ADDQ         $+8, R9
+	CMPQ         R9, R10
+	JLT          loop40
 
-skip19:
-	MOVQ    sums+64(FP), AX
-	VMOVUPD Z1, K1, (AX)(BX*1)
+skip39:
+	MOVQ    sums+64(FP), DX
+	VMOVUPD Z1, K1, (DX)(R8*1)
 
-skip18:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Z0
+	VMOVNTPS Z0, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func expSumAheadAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int)
-TEXT ·expSumAheadAVX512F32(SB), NOSPLIT, $0-88
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func peakExpSumAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·peakExpSumAVX512F32(SB), NOSPLIT, $0-112
+	MOVQ to+88(FP), AX
+	MOVQ from+96(FP), CX
+	MOVQ toLen+104(FP), DX
+	SHLQ $0x02, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ dst+48(FP), CX
-	MOVQ ahead+72(FP), DX
-	MOVQ $+0, BX
-	MOVQ m+24(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ src+8(FP), DX
+	MOVQ dst+48(FP), SI
+	MOVQ ahead+72(FP), DI
+	MOVQ $+0, R8
+	MOVQ m+24(FP), R9
+	SHLQ $0x02, R9
+	CMPQ R8, R9
 	JGE  skip3
 
 loop4:
-	MOVQ         peaks+40(FP), DI
-	VBROADCASTSS (DI)(BX*1), Z0
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSS (R10)(R8*1), Z0
 	VBROADCASTSS constants<>+936(SB), Z1
 	VMAXPS       Z0, Z1, Z0
 	VBROADCASTSS constants<>+664(SB), Z1
 	VMOVAPS      Z1, Z2
 	VMOVAPS      Z1, Z3
 	VMOVAPS      Z1, Z4
-	MOVQ         $+0, DI
-	MOVQ         n+32(FP), R8
-	SHLQ         $0x02, R8
-	MOVQ         R8, R9
-	SUBQ         $+256, R9
-	CMPQ         DI, R9
+	MOVQ         $+0, R10
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x02, R11
+	MOVQ         R11, R12
+	SUBQ         $+256, R12
+	CMPQ         R10, R12
 	JGT          skip5
 
 loop6:
-	PREFETCHT0   (DX)(DI*1)
-	PREFETCHT0   64(DX)(DI*1)
-	PREFETCHT0   128(DX)(DI*1)
-	PREFETCHT0   192(DX)(DI*1)
-	VMOVUPS      (AX)(DI*1), Z5
-	VMOVUPS      64(AX)(DI*1), Z6
-	VMOVUPS      128(AX)(DI*1), Z7
-	VMOVUPS      192(AX)(DI*1), Z8
+	PREFETCHT0 (DI)(R10*1)
+	PREFETCHT0 64(DI)(R10*1)
+	PREFETCHT0 128(DI)(R10*1)
+	PREFETCHT0 192(DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip8
+	VMOVUPS    (CX), Z5
+	VMOVNTPS   Z5, (AX)
+	VMOVUPS    64(CX), Z5
+	VMOVNTPS   Z5, 64(AX)
+	VMOVUPS    128(CX), Z5
+	VMOVNTPS   Z5, 128(AX)
+	VMOVUPS    192(CX), Z5
+	VMOVNTPS   Z5, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Z5
+	VMOVNTPS Z5, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS      (DX)(R10*1), Z5
+	VMOVUPS      64(DX)(R10*1), Z6
+	VMOVUPS      128(DX)(R10*1), Z7
+	VMOVUPS      192(DX)(R10*1), Z8
 	VSUBPS       Z0, Z5, Z5
 	VSUBPS       Z0, Z6, Z6
 	VSUBPS       Z0, Z7, Z7
@@ -1601,12 +2202,7 @@ loop6:
 	VCMPPS       $0x15, Z9, Z7, K3
 	VCMPPS       $0x15, Z9, Z8, K4
 	VBROADCASTSS constants<>+944(SB), Z9
-	VMINPS       Z5, Z9, Z5
-	VMINPS       Z6, Z9, Z6
-	VMINPS       Z7, Z9, Z7
-	VMINPS       Z8, Z9, Z8
-	VBROADCASTSS constants<>+948(SB), Z9
-	VBROADCASTSS constants<>+952(SB), Z10
+	VBROADCASTSS constants<>+948(SB), Z10
 	VMOVAPS      Z9, Z11
 	VFMADD231PS  Z10, Z5, Z11
 	VMOVAPS      Z9, Z12
@@ -1618,8 +2214,8 @@ loop6:
 	VSUBPS       Z9, Z12, Z15
 	VSUBPS       Z9, Z13, Z16
 	VSUBPS       Z9, Z10, Z9
-	VBROADCASTSS constants<>+956(SB), Z17
-	VBROADCASTSS constants<>+960(SB), Z18
+	VBROADCASTSS constants<>+952(SB), Z17
+	VBROADCASTSS constants<>+956(SB), Z18
 	VFNMADD231PS Z18, Z14, Z5
 	VFNMADD231PS Z18, Z15, Z6
 	VFNMADD231PS Z18, Z16, Z7
@@ -1628,13 +2224,13 @@ loop6:
 	VFNMADD231PS Z17, Z15, Z6
 	VFNMADD231PS Z17, Z16, Z7
 	VFNMADD231PS Z17, Z9, Z8
-	VMOVUPS      constants<>+1024(SB), Z17
+	VMOVUPS      constants<>+960(SB), Z17
 	VPERMPS      Z17, Z11, Z11
 	VPERMPS      Z17, Z12, Z12
 	VPERMPS      Z17, Z13, Z13
 	VPERMPS      Z17, Z10, Z10
-	VBROADCASTSS constants<>+1088(SB), Z17
-	VBROADCASTSS constants<>+1092(SB), Z18
+	VBROADCASTSS constants<>+1024(SB), Z17
+	VBROADCASTSS constants<>+1028(SB), Z18
 	VMOVAPS      Z18, Z19
 	VFMADD231PS  Z5, Z17, Z19
 	VMOVAPS      Z18, Z20
@@ -1659,94 +2255,138 @@ loop6:
 	VSCALEFPS.Z  Z15, Z12, K2, Z6
 	VSCALEFPS.Z  Z16, Z13, K3, Z7
 	VSCALEFPS.Z  Z9, Z10, K4, Z8
-	VMOVUPS      Z5, (CX)(DI*1)
-	VMOVUPS      Z6, 64(CX)(DI*1)
-	VMOVUPS      Z7, 128(CX)(DI*1)
-	VMOVUPS      Z8, 192(CX)(DI*1)
+	VMOVUPS      Z5, (SI)(R10*1)
+	VMOVUPS      Z6, 64(SI)(R10*1)
+	VMOVUPS      Z7, 128(SI)(R10*1)
+	VMOVUPS      Z8, 192(SI)(R10*1)
 	VADDPS       Z5, Z2, Z2
 	VADDPS       Z6, Z3, Z3
 	VADDPS       Z7, Z4, Z4
 	VADDPS       Z8, Z1, Z1
-	ADDQ         $+256, DI
-	CMPQ         DI, R9
+	ADDQ         $+256, R10
+	CMPQ         R10, R12
 	JLE          loop6
 
 skip5:
-	MOVQ R8, R9
-	SUBQ $+64, R9
-	CMPQ DI, R9
-	JGT  skip7
+	MOVQ R11, R12
+	SUBQ $+64, R12
+	CMPQ R10, R12
+	JGT  skip11
 
-loop8:
-	PREFETCHT0   (DX)(DI*1)
-	VMOVUPS      (AX)(DI*1), Z5
+loop12:
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip14
+	VMOVUPS    (CX), Z5
+	VMOVNTPS   Z5, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Z5
+	VMOVNTPS Z5, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS      (DX)(R10*1), Z5
 	VSUBPS       Z0, Z5, Z5
 	VBROADCASTSS constants<>+940(SB), Z6
 	VCMPPS       $0x15, Z6, Z5, K1
 	VBROADCASTSS constants<>+944(SB), Z6
-	VMINPS       Z5, Z6, Z5
-	VBROADCASTSS constants<>+948(SB), Z6
-	VBROADCASTSS constants<>+952(SB), Z7
+	VBROADCASTSS constants<>+948(SB), Z7
 	VFMADD213PS  Z6, Z5, Z7
 	VSUBPS       Z6, Z7, Z6
-	VBROADCASTSS constants<>+956(SB), Z8
-	VBROADCASTSS constants<>+960(SB), Z9
+	VBROADCASTSS constants<>+952(SB), Z8
+	VBROADCASTSS constants<>+956(SB), Z9
 	VFNMADD231PS Z9, Z6, Z5
 	VFNMADD231PS Z8, Z6, Z5
-	VMOVUPS      constants<>+1024(SB), Z8
+	VMOVUPS      constants<>+960(SB), Z8
 	VPERMPS      Z8, Z7, Z7
-	VBROADCASTSS constants<>+1088(SB), Z8
-	VBROADCASTSS constants<>+1092(SB), Z9
+	VBROADCASTSS constants<>+1024(SB), Z8
+	VBROADCASTSS constants<>+1028(SB), Z9
 	VFMADD231PS  Z5, Z8, Z9
 	VBROADCASTSS constants<>+648(SB), Z8
 	VFMADD231PS  Z5, Z9, Z8
 	VMULPS       Z5, Z7, Z5
 	VFMADD231PS  Z5, Z8, Z7
 	VSCALEFPS.Z  Z6, Z7, K1, Z5
-	VMOVUPS      Z5, (CX)(DI*1)
+	VMOVUPS      Z5, (SI)(R10*1)
 	VADDPS       Z5, Z2, Z2
-	ADDQ         $+64, DI
-	CMPQ         DI, R9
-	JLE          loop8
+	ADDQ         $+64, R10
+	CMPQ         R10, R12
+	JLE          loop12
 
-skip7:
-	CMPQ         DI, R8
-	JGE          skip9
-	SUBQ         DI, R8
-	SHRQ         $0x02, R8
-	MOVQ         $-1, R9
-	BZHIQ        R8, R9, R9
-	KMOVW        R9, K1
-	PREFETCHT0   (DX)(DI*1)
-	VMOVUPS.Z    (AX)(DI*1), K1, Z5
+skip11:
+	CMPQ       R10, R11
+	JGE        skip17
+	SUBQ       R10, R11
+	SHRQ       $0x02, R11
+	MOVQ       $-1, R12
+	BZHIQ      R11, R12, R12
+	KMOVW      R12, K1
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, BX
+	JGT        skip19
+	VMOVUPS    (CX), Z5
+	VMOVNTPS   Z5, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Z5
+	VMOVNTPS Z5, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMOVUPS.Z    (DX)(R10*1), K1, Z5
 	VSUBPS       Z0, Z5, Z0
 	VBROADCASTSS constants<>+940(SB), Z5
 	VCMPPS       $0x15, Z5, Z0, K2
 	VBROADCASTSS constants<>+944(SB), Z5
-	VMINPS       Z0, Z5, Z0
-	VBROADCASTSS constants<>+948(SB), Z5
-	VBROADCASTSS constants<>+952(SB), Z6
+	VBROADCASTSS constants<>+948(SB), Z6
 	VFMADD213PS  Z5, Z0, Z6
 	VSUBPS       Z5, Z6, Z5
-	VBROADCASTSS constants<>+956(SB), Z7
-	VBROADCASTSS constants<>+960(SB), Z8
+	VBROADCASTSS constants<>+952(SB), Z7
+	VBROADCASTSS constants<>+956(SB), Z8
 	VFNMADD231PS Z8, Z5, Z0
 	VFNMADD231PS Z7, Z5, Z0
-	VMOVUPS      constants<>+1024(SB), Z7
+	VMOVUPS      constants<>+960(SB), Z7
 	VPERMPS      Z7, Z6, Z6
-	VBROADCASTSS constants<>+1088(SB), Z7
-	VBROADCASTSS constants<>+1092(SB), Z8
+	VBROADCASTSS constants<>+1024(SB), Z7
+	VBROADCASTSS constants<>+1028(SB), Z8
 	VFMADD231PS  Z0, Z7, Z8
 	VBROADCASTSS constants<>+648(SB), Z7
 	VFMADD231PS  Z0, Z8, Z7
 	VMULPS       Z0, Z6, Z0
 	VFMADD231PS  Z0, Z7, Z6
 	VSCALEFPS.Z  Z5, Z6, K2, Z0
-	VMOVUPS      Z0, K1, (CX)(DI*1)
+	VMOVUPS      Z0, K1, (SI)(R10*1)
 	VADDPS       Z0, Z2, Z0
 	VBLENDMPS    Z0, Z2, K1, Z2
 
-skip9:
+skip17:
 	VADDPS     Z4, Z2, Z0
 	VADDPS     Z1, Z3, Z1
 	VADDPS     Z1, Z0, Z0
@@ -1762,40 +2402,40 @@ skip9:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	MOVQ       sums+64(FP), DI
-	VMOVSS     X0, (DI)(BX*1)
-	MOVQ       srcStride+16(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       DI, AX
-	MOVQ       dstStride+56(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       DI, CX
-	MOVQ       aheadStride+80(FP), DI
-	SHLQ       $0x02, DI
-	ADDQ       DI, DX
-	ADDQ       $+4, BX
-	CMPQ       BX, SI
+	MOVQ       sums+64(FP), R10
+	VMOVSS     X0, (R10)(R8*1)
+	MOVQ       srcStride+16(FP), R10
+	SHLQ       $0x02, R10
+	ADDQ       R10, DX
+	MOVQ       dstStride+56(FP), R10
+	SHLQ       $0x02, R10
+	ADDQ       R10, SI
+	MOVQ       aheadStride+80(FP), R10
+	SHLQ       $0x02, R10
+	ADDQ       R10, DI
+	ADDQ       $+4, R8
+	CMPQ       R8, R9
 	JLT        loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, BX
-	MOVQ n+32(FP), AX
-	MOVQ AX, SI
-	SHLQ $0x02, SI
-	MOVQ SI, DI
-	SUBQ $+256, DI
-	CMPQ BX, DI
-	JGT  skip10
+	MOVQ $+0, R8
+	MOVQ n+32(FP), DX
+	MOVQ DX, R9
+	SHLQ $0x02, R9
+	MOVQ R9, R10
+	SUBQ $+256, R10
+	CMPQ R8, R10
+	JGT  skip22
 
-loop11:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Z0
-	VMOVUPS      64(AX)(BX*1), Z1
-	VMOVUPS      128(AX)(BX*1), Z2
-	VMOVUPS      192(AX)(BX*1), Z3
+loop23:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Z0
+	VMOVUPS      64(DX)(R8*1), Z1
+	VMOVUPS      128(DX)(R8*1), Z2
+	VMOVUPS      192(DX)(R8*1), Z3
 	VBROADCASTSS constants<>+936(SB), Z4
 	VMAXPS       Z0, Z4, Z0
 	VMAXPS       Z1, Z4, Z1
@@ -1805,24 +2445,54 @@ loop11:
 	VMOVAPS      Z4, Z5
 	VMOVAPS      Z4, Z6
 	VMOVAPS      Z4, Z7
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+72(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x02, R9
-	CMPQ         R8, R9
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x02, R12
+	CMPQ         R11, R12
+	JGE          skip24
 
-loop13:
-	PREFETCHT0   (DX)(BX*1)
-	PREFETCHT0   64(DX)(BX*1)
-	PREFETCHT0   128(DX)(BX*1)
-	PREFETCHT0   192(DX)(BX*1)
-	VMOVUPS      (AX)(BX*1), Z8
-	VMOVUPS      64(AX)(BX*1), Z9
-	VMOVUPS      128(AX)(BX*1), Z10
-	VMOVUPS      192(AX)(BX*1), Z11
+loop25:
+	PREFETCHT0 (DI)(R8*1)
+	PREFETCHT0 64(DI)(R8*1)
+	PREFETCHT0 128(DI)(R8*1)
+	PREFETCHT0 192(DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip27
+	VMOVUPS    (CX), Z8
+	VMOVNTPS   Z8, (AX)
+	VMOVUPS    64(CX), Z8
+	VMOVNTPS   Z8, 64(AX)
+	VMOVUPS    128(CX), Z8
+	VMOVNTPS   Z8, 128(AX)
+	VMOVUPS    192(CX), Z8
+	VMOVNTPS   Z8, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done26
+
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
+
+loop29:
+	VMOVUPS  (CX), Z8
+	VMOVNTPS Z8, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop29
+
+skip28:
+done26:
+	VMOVUPS      (DX)(R8*1), Z8
+	VMOVUPS      64(DX)(R8*1), Z9
+	VMOVUPS      128(DX)(R8*1), Z10
+	VMOVUPS      192(DX)(R8*1), Z11
 	VSUBPS       Z0, Z8, Z8
 	VSUBPS       Z1, Z9, Z9
 	VSUBPS       Z2, Z10, Z10
@@ -1833,12 +2503,7 @@ loop13:
 	VCMPPS       $0x15, Z12, Z10, K3
 	VCMPPS       $0x15, Z12, Z11, K4
 	VBROADCASTSS constants<>+944(SB), Z12
-	VMINPS       Z8, Z12, Z8
-	VMINPS       Z9, Z12, Z9
-	VMINPS       Z10, Z12, Z10
-	VMINPS       Z11, Z12, Z11
-	VBROADCASTSS constants<>+948(SB), Z12
-	VBROADCASTSS constants<>+952(SB), Z13
+	VBROADCASTSS constants<>+948(SB), Z13
 	VMOVAPS      Z12, Z14
 	VFMADD231PS  Z13, Z8, Z14
 	VMOVAPS      Z12, Z15
@@ -1850,8 +2515,8 @@ loop13:
 	VSUBPS       Z12, Z15, Z18
 	VSUBPS       Z12, Z16, Z19
 	VSUBPS       Z12, Z13, Z12
-	VBROADCASTSS constants<>+956(SB), Z20
-	VBROADCASTSS constants<>+960(SB), Z21
+	VBROADCASTSS constants<>+952(SB), Z20
+	VBROADCASTSS constants<>+956(SB), Z21
 	VFNMADD231PS Z21, Z17, Z8
 	VFNMADD231PS Z21, Z18, Z9
 	VFNMADD231PS Z21, Z19, Z10
@@ -1860,13 +2525,13 @@ loop13:
 	VFNMADD231PS Z20, Z18, Z9
 	VFNMADD231PS Z20, Z19, Z10
 	VFNMADD231PS Z20, Z12, Z11
-	VMOVUPS      constants<>+1024(SB), Z20
+	VMOVUPS      constants<>+960(SB), Z20
 	VPERMPS      Z20, Z14, Z14
 	VPERMPS      Z20, Z15, Z15
 	VPERMPS      Z20, Z16, Z16
 	VPERMPS      Z20, Z13, Z13
-	VBROADCASTSS constants<>+1088(SB), Z20
-	VBROADCASTSS constants<>+1092(SB), Z21
+	VBROADCASTSS constants<>+1024(SB), Z20
+	VBROADCASTSS constants<>+1028(SB), Z21
 	VMOVAPS      Z21, Z22
 	VFMADD231PS  Z8, Z20, Z22
 	VMOVAPS      Z21, Z23
@@ -1891,433 +2556,535 @@ loop13:
 	VSCALEFPS.Z  Z18, Z15, K2, Z9
 	VSCALEFPS.Z  Z19, Z16, K3, Z10
 	VSCALEFPS.Z  Z12, Z13, K4, Z11
-	VMOVUPS      Z8, (CX)(BX*1)
-	VMOVUPS      Z9, 64(CX)(BX*1)
-	VMOVUPS      Z10, 128(CX)(BX*1)
-	VMOVUPS      Z11, 192(CX)(BX*1)
+	VMOVUPS      Z8, (SI)(R8*1)
+	VMOVUPS      Z9, 64(SI)(R8*1)
+	VMOVUPS      Z10, 128(SI)(R8*1)
+	VMOVUPS      Z11, 192(SI)(R8*1)
 	VADDPS       Z8, Z5, Z5
 	VADDPS       Z9, Z6, Z6
 	VADDPS       Z10, Z7, Z7
 	VADDPS       Z11, Z4, Z4
-	MOVQ         srcStride+16(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, AX
-	MOVQ         dstStride+56(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, CX
-	MOVQ         aheadStride+80(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, DX
-	ADDQ         $+4, R8
-	CMPQ         R8, R9
-	JLT          loop13
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DX
+	MOVQ         dstStride+56(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, SI
+	MOVQ         aheadStride+80(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DI
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JLT          loop25
 
-skip12:
-	MOVQ    sums+64(FP), AX
-	VMOVUPS Z5, (AX)(BX*1)
-	VMOVUPS Z6, 64(AX)(BX*1)
-	VMOVUPS Z7, 128(AX)(BX*1)
-	VMOVUPS Z4, 192(AX)(BX*1)
-	ADDQ    $+256, BX
-	CMPQ    BX, DI
-	JLE     loop11
+skip24:
+	MOVQ    sums+64(FP), DX
+	VMOVUPS Z5, (DX)(R8*1)
+	VMOVUPS Z6, 64(DX)(R8*1)
+	VMOVUPS Z7, 128(DX)(R8*1)
+	VMOVUPS Z4, 192(DX)(R8*1)
+	ADDQ    $+256, R8
+	CMPQ    R8, R10
+	JLE     loop23
 
-skip10:
-	MOVQ SI, DI
-	SUBQ $+64, DI
-	CMPQ BX, DI
-	JGT  skip14
+skip22:
+	MOVQ R9, R10
+	SUBQ $+64, R10
+	CMPQ R8, R10
+	JGT  skip30
 
-loop15:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Z0
+loop31:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Z0
 	VBROADCASTSS constants<>+936(SB), Z1
 	VMAXPS       Z0, Z1, Z0
 	VBROADCASTSS constants<>+664(SB), Z1
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+72(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x02, R9
-	CMPQ         R8, R9
-	JGE          skip16
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x02, R12
+	CMPQ         R11, R12
+	JGE          skip32
 
-loop17:
-	PREFETCHT0   (DX)(BX*1)
-	VMOVUPS      (AX)(BX*1), Z2
+loop33:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip35
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS      (DX)(R8*1), Z2
 	VSUBPS       Z0, Z2, Z2
 	VBROADCASTSS constants<>+940(SB), Z3
 	VCMPPS       $0x15, Z3, Z2, K1
 	VBROADCASTSS constants<>+944(SB), Z3
-	VMINPS       Z2, Z3, Z2
-	VBROADCASTSS constants<>+948(SB), Z3
-	VBROADCASTSS constants<>+952(SB), Z4
+	VBROADCASTSS constants<>+948(SB), Z4
 	VFMADD213PS  Z3, Z2, Z4
 	VSUBPS       Z3, Z4, Z3
-	VBROADCASTSS constants<>+956(SB), Z5
-	VBROADCASTSS constants<>+960(SB), Z6
+	VBROADCASTSS constants<>+952(SB), Z5
+	VBROADCASTSS constants<>+956(SB), Z6
 	VFNMADD231PS Z6, Z3, Z2
 	VFNMADD231PS Z5, Z3, Z2
-	VMOVUPS      constants<>+1024(SB), Z5
+	VMOVUPS      constants<>+960(SB), Z5
 	VPERMPS      Z5, Z4, Z4
-	VBROADCASTSS constants<>+1088(SB), Z5
-	VBROADCASTSS constants<>+1092(SB), Z6
+	VBROADCASTSS constants<>+1024(SB), Z5
+	VBROADCASTSS constants<>+1028(SB), Z6
 	VFMADD231PS  Z2, Z5, Z6
 	VBROADCASTSS constants<>+648(SB), Z5
 	VFMADD231PS  Z2, Z6, Z5
 	VMULPS       Z2, Z4, Z2
 	VFMADD231PS  Z2, Z5, Z4
 	VSCALEFPS.Z  Z3, Z4, K1, Z2
-	VMOVUPS      Z2, (CX)(BX*1)
+	VMOVUPS      Z2, (SI)(R8*1)
 	VADDPS       Z2, Z1, Z1
-	MOVQ         srcStride+16(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, AX
-	MOVQ         dstStride+56(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, CX
-	MOVQ         aheadStride+80(FP), R10
-	SHLQ         $0x02, R10
-	ADDQ         R10, DX
-	ADDQ         $+4, R8
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DX
+	MOVQ         dstStride+56(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, SI
+	MOVQ         aheadStride+80(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DI
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JLT          loop33
+
+skip32:
+	MOVQ    sums+64(FP), DX
+	VMOVUPS Z1, (DX)(R8*1)
+	ADDQ    $+64, R8
+	CMPQ    R8, R10
+	JLE     loop31
+
+skip30:
 	CMPQ         R8, R9
-	JLT          loop17
-
-skip16:
-	MOVQ    sums+64(FP), AX
-	VMOVUPS Z1, (AX)(BX*1)
-	ADDQ    $+64, BX
-	CMPQ    BX, DI
-	JLE     loop15
-
-skip14:
-	CMPQ         BX, SI
-	JGE          skip18
-	SUBQ         BX, SI
-	SHRQ         $0x02, SI
-	MOVQ         $-1, AX
-	BZHIQ        SI, AX, AX
-	KMOVW        AX, K1
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS.Z    (AX)(BX*1), K1, Z0
+	JGE          skip38
+	SUBQ         R8, R9
+	SHRQ         $0x02, R9
+	MOVQ         $-1, DX
+	BZHIQ        R9, DX, DX
+	KMOVW        DX, K1
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS.Z    (DX)(R8*1), K1, Z0
 	VBROADCASTSS constants<>+936(SB), Z1
 	VMAXPS       Z0, Z1, Z0
 	VBROADCASTSS constants<>+664(SB), Z1
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+72(FP), DX
-	MOVQ         $+0, SI
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x02, DI
-	CMPQ         SI, DI
-	JGE          skip19
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x02, R10
+	CMPQ         R9, R10
+	JGE          skip39
 
-loop20:
-	PREFETCHT0   (DX)(BX*1)
-	VMOVUPS.Z    (AX)(BX*1), K1, Z2
+loop40:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, BX
+	JGT        skip42
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMOVUPS.Z    (DX)(R8*1), K1, Z2
 	VSUBPS       Z0, Z2, Z2
 	VBROADCASTSS constants<>+940(SB), Z3
 	VCMPPS       $0x15, Z3, Z2, K2
 	VBROADCASTSS constants<>+944(SB), Z3
-	VMINPS       Z2, Z3, Z2
-	VBROADCASTSS constants<>+948(SB), Z3
-	VBROADCASTSS constants<>+952(SB), Z4
+	VBROADCASTSS constants<>+948(SB), Z4
 	VFMADD213PS  Z3, Z2, Z4
 	VSUBPS       Z3, Z4, Z3
-	VBROADCASTSS constants<>+956(SB), Z5
-	VBROADCASTSS constants<>+960(SB), Z6
+	VBROADCASTSS constants<>+952(SB), Z5
+	VBROADCASTSS constants<>+956(SB), Z6
 	VFNMADD231PS Z6, Z3, Z2
 	VFNMADD231PS Z5, Z3, Z2
-	VMOVUPS      constants<>+1024(SB), Z5
+	VMOVUPS      constants<>+960(SB), Z5
 	VPERMPS      Z5, Z4, Z4
-	VBROADCASTSS constants<>+1088(SB), Z5
-	VBROADCASTSS constants<>+1092(SB), Z6
+	VBROADCASTSS constants<>+1024(SB), Z5
+	VBROADCASTSS constants<>+1028(SB), Z6
 	VFMADD231PS  Z2, Z5, Z6
 	VBROADCASTSS constants<>+648(SB), Z5
 	VFMADD231PS  Z2, Z6, Z5
 	VMULPS       Z2, Z4, Z2
 	VFMADD231PS  Z2, Z5, Z4
 	VSCALEFPS.Z  Z3, Z4, K2, Z2
-	VMOVUPS      Z2, K1, (CX)(BX*1)
+	VMOVUPS      Z2, K1, (SI)(R8*1)
 	VADDPS       Z2, Z1, Z1
-	MOVQ         srcStride+16(FP), R8
-	SHLQ         $0x02, R8
-	ADDQ         R8, AX
-	MOVQ         dstStride+56(FP), R8
-	SHLQ         $0x02, R8
-	ADDQ         R8, CX
-	MOVQ         aheadStride+80(FP), R8
-	SHLQ         $0x02, R8
-	ADDQ         R8, DX
-	ADDQ         $+4, SI
-	CMPQ         SI, DI
-	JLT          loop20
+	MOVQ         srcStride+16(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, DX
+	MOVQ         dstStride+56(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, SI
+	MOVQ         aheadStride+80(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, DI
+	ADDQ         $+4, R9
+	CMPQ         R9, R10
+	JLT          loop40
 
-skip19:
-	MOVQ    sums+64(FP), AX
-	VMOVUPS Z1, K1, (AX)(BX*1)
+skip39:
+	MOVQ    sums+64(FP), DX
+	VMOVUPS Z1, K1, (DX)(R8*1)
 
-skip18:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Z0
+	VMOVNTPS Z0, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func expTailAheadAVX512F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int)
-TEXT ·expTailAheadAVX512F64(SB), NOSPLIT, $0-80
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func peakExpTailAVX512F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·peakExpTailAVX512F64(SB), NOSPLIT, $0-104
+	MOVQ to+80(FP), AX
+	MOVQ from+88(FP), CX
+	MOVQ toLen+96(FP), DX
+	SHLQ $0x03, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ ahead+64(FP), CX
-	MOVQ $+0, DX
-	MOVQ m+24(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ src+8(FP), DX
+	MOVQ ahead+64(FP), SI
+	MOVQ $+0, DI
+	MOVQ m+24(FP), R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
 	JGE  skip3
 
 loop4:
-	MOVQ         peaks+40(FP), SI
-	VBROADCASTSD (SI)(DX*1), Z0
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSD (R9)(DI*1), Z0
 	VBROADCASTSD constants<>+656(SB), Z1
 	VMOVAPS      Z1, Z2
 	VMOVAPS      Z1, Z3
-	VMOVAPS      Z1, Z4
-	VBROADCASTSD constants<>+656(SB), Z5
-	VMOVAPS      Z5, Z6
-	VMOVAPS      Z5, Z7
-	VMOVAPS      Z5, Z8
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	SHLQ         $0x03, DI
-	MOVQ         DI, R8
-	SUBQ         $+256, R8
-	CMPQ         SI, R8
+	VBROADCASTSD constants<>+656(SB), Z4
+	VMOVAPS      Z4, Z5
+	VMOVAPS      Z4, Z6
+	MOVQ         $+0, R9
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         R10, R11
+	SUBQ         $+192, R11
+	CMPQ         R9, R11
 	JGT          skip5
 
 loop6:
-	PREFETCHT0   (CX)(SI*1)
-	PREFETCHT0   64(CX)(SI*1)
-	PREFETCHT0   128(CX)(SI*1)
-	PREFETCHT0   192(CX)(SI*1)
-	VMOVUPS      (AX)(SI*1), Z9
-	VMOVUPS      64(AX)(SI*1), Z10
-	VMOVUPS      128(AX)(SI*1), Z11
-	VMOVUPS      192(AX)(SI*1), Z12
-	VCMPPD       $0x00, Z0, Z9, K1
-	VCMPPD       $0x00, Z0, Z10, K2
-	VCMPPD       $0x00, Z0, Z11, K3
-	VCMPPD       $0x00, Z0, Z12, K4
-	VBROADCASTSD constants<>+336(SB), Z13
-	VMOVUPD.Z    Z13, K1, Z14
-	VMOVUPD.Z    Z13, K2, Z15
-	VMOVUPD.Z    Z13, K3, Z16
-	VMOVUPD.Z    Z13, K4, Z13
-	VADDPD       Z14, Z2, Z2
-	VADDPD       Z15, Z3, Z3
-	VADDPD       Z16, Z4, Z4
-	VADDPD       Z13, Z1, Z1
-	VBROADCASTSD constants<>+1096(SB), Z13
+	PREFETCHT0 (SI)(R9*1)
+	PREFETCHT0 64(SI)(R9*1)
+	PREFETCHT0 128(SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+192, R12
+	CMPQ       R12, BX
+	JGT        skip8
+	VMOVUPS    (CX), Z7
+	VMOVNTPS   Z7, (AX)
+	VMOVUPS    64(CX), Z7
+	VMOVNTPS   Z7, 64(AX)
+	VMOVUPS    128(CX), Z7
+	VMOVNTPS   Z7, 128(AX)
+	ADDQ       $+192, AX
+	ADDQ       $+192, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Z7
+	VMOVNTPS Z7, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS      (DX)(R9*1), Z7
+	VMOVUPS      64(DX)(R9*1), Z8
+	VMOVUPS      128(DX)(R9*1), Z9
+	VCMPPD       $0x04, Z0, Z7, K1
+	VCMPPD       $0x04, Z0, Z8, K2
+	VCMPPD       $0x04, Z0, Z9, K3
+	VXORPS       Z10, Z10, Z10
+	VBROADCASTSD constants<>+336(SB), Z11
+	VBLENDMPD    Z10, Z11, K1, Z12
+	VBLENDMPD    Z10, Z11, K2, Z13
+	VBLENDMPD    Z10, Z11, K3, Z10
+	VADDPD       Z12, Z2, Z2
+	VADDPD       Z13, Z3, Z3
+	VADDPD       Z10, Z1, Z1
+	VSUBPD       Z0, Z7, Z7
+	VSUBPD       Z0, Z8, Z8
 	VSUBPD       Z0, Z9, Z9
-	VSUBPD       Z0, Z10, Z10
-	VSUBPD       Z0, Z11, Z11
-	VSUBPD       Z0, Z12, Z12
-	VBLENDMPD    Z13, Z9, K1, Z9
-	VBLENDMPD    Z13, Z10, K2, Z10
-	VBLENDMPD    Z13, Z11, K3, Z11
-	VBLENDMPD    Z13, Z12, K4, Z12
-	VBROADCASTSD constants<>+680(SB), Z13
-	VCMPPD       $0x15, Z13, Z9, K1
-	VCMPPD       $0x15, Z13, Z10, K2
-	VCMPPD       $0x15, Z13, Z11, K3
-	VCMPPD       $0x15, Z13, Z12, K4
-	VBROADCASTSD constants<>+688(SB), Z13
-	VMINPD       Z9, Z13, Z9
-	VMINPD       Z10, Z13, Z10
-	VMINPD       Z11, Z13, Z11
-	VMINPD       Z12, Z13, Z12
-	VBROADCASTSD constants<>+696(SB), Z13
-	VBROADCASTSD constants<>+704(SB), Z14
-	VMOVAPS      Z13, Z15
-	VFMADD231PD  Z14, Z9, Z15
-	VMOVAPS      Z13, Z16
-	VFMADD231PD  Z14, Z10, Z16
-	VMOVAPS      Z13, Z17
-	VFMADD231PD  Z14, Z11, Z17
-	VFMADD213PD  Z13, Z12, Z14
-	VSUBPD       Z13, Z15, Z18
-	VSUBPD       Z13, Z16, Z19
-	VSUBPD       Z13, Z17, Z20
-	VSUBPD       Z13, Z14, Z13
-	VBROADCASTSD constants<>+712(SB), Z21
-	VBROADCASTSD constants<>+720(SB), Z22
-	VFNMADD231PD Z22, Z18, Z9
-	VFNMADD231PD Z22, Z19, Z10
-	VFNMADD231PD Z22, Z20, Z11
-	VFNMADD231PD Z22, Z13, Z12
-	VFNMADD231PD Z21, Z18, Z9
-	VFNMADD231PD Z21, Z19, Z10
-	VFNMADD231PD Z21, Z20, Z11
-	VFNMADD231PD Z21, Z13, Z12
-	VMOVUPS      constants<>+768(SB), Z21
-	VMOVUPS      constants<>+832(SB), Z22
-	VPERMI2PD    Z22, Z21, Z15
-	VPERMI2PD    Z22, Z21, Z16
-	VPERMI2PD    Z22, Z21, Z17
-	VPERMI2PD    Z22, Z21, Z14
-	VBROADCASTSD constants<>+896(SB), Z21
-	VBROADCASTSD constants<>+904(SB), Z22
-	VMOVAPS      Z22, Z23
-	VFMADD231PD  Z9, Z21, Z23
-	VMOVAPS      Z22, Z24
-	VFMADD231PD  Z10, Z21, Z24
-	VMOVAPS      Z22, Z25
-	VFMADD231PD  Z11, Z21, Z25
-	VFMADD231PD  Z12, Z21, Z22
-	VBROADCASTSD constants<>+912(SB), Z21
-	VFMADD213PD  Z21, Z9, Z23
-	VFMADD213PD  Z21, Z10, Z24
-	VFMADD213PD  Z21, Z11, Z25
-	VFMADD231PD  Z12, Z22, Z21
-	VBROADCASTSD constants<>+920(SB), Z22
-	VFMADD213PD  Z22, Z9, Z23
-	VFMADD213PD  Z22, Z10, Z24
-	VFMADD213PD  Z22, Z11, Z25
-	VFMADD231PD  Z12, Z21, Z22
-	VBROADCASTSD constants<>+928(SB), Z21
-	VFMADD213PD  Z21, Z9, Z23
-	VFMADD213PD  Z21, Z10, Z24
-	VFMADD213PD  Z21, Z11, Z25
-	VFMADD231PD  Z12, Z22, Z21
-	VBROADCASTSD constants<>+336(SB), Z22
-	VFMADD213PD  Z22, Z9, Z23
-	VFMADD213PD  Z22, Z10, Z24
-	VFMADD213PD  Z22, Z11, Z25
-	VFMADD231PD  Z12, Z21, Z22
-	VMULPD       Z9, Z15, Z9
-	VMULPD       Z10, Z16, Z10
-	VMULPD       Z11, Z17, Z11
-	VMULPD       Z12, Z14, Z12
-	VFMADD231PD  Z9, Z23, Z15
-	VFMADD231PD  Z10, Z24, Z16
-	VFMADD231PD  Z11, Z25, Z17
-	VFMADD231PD  Z12, Z22, Z14
-	VSCALEFPD.Z  Z18, Z15, K1, Z9
-	VSCALEFPD.Z  Z19, Z16, K2, Z10
-	VSCALEFPD.Z  Z20, Z17, K3, Z11
-	VSCALEFPD.Z  Z13, Z14, K4, Z12
-	VADDPD       Z9, Z6, Z6
-	VADDPD       Z10, Z7, Z7
-	VADDPD       Z11, Z8, Z8
-	VADDPD       Z12, Z5, Z5
-	ADDQ         $+256, SI
-	CMPQ         SI, R8
+	VBROADCASTSD constants<>+696(SB), Z10
+	VCMPPD       $0x15, Z10, Z7, K4
+	VCMPPD       $0x15, Z10, Z8, K5
+	VCMPPD       $0x15, Z10, Z9, K6
+	KANDW        K4, K1, K1
+	KANDW        K5, K2, K2
+	KANDW        K6, K3, K3
+	VBROADCASTSD constants<>+704(SB), Z10
+	VBROADCASTSD constants<>+712(SB), Z11
+	VMOVAPS      Z10, Z12
+	VFMADD231PD  Z11, Z7, Z12
+	VMOVAPS      Z10, Z13
+	VFMADD231PD  Z11, Z8, Z13
+	VFMADD213PD  Z10, Z9, Z11
+	VSUBPD       Z10, Z12, Z14
+	VSUBPD       Z10, Z13, Z15
+	VSUBPD       Z10, Z11, Z10
+	VBROADCASTSD constants<>+720(SB), Z16
+	VBROADCASTSD constants<>+728(SB), Z17
+	VFNMADD231PD Z17, Z14, Z7
+	VFNMADD231PD Z17, Z15, Z8
+	VFNMADD231PD Z17, Z10, Z9
+	VFNMADD231PD Z16, Z14, Z7
+	VFNMADD231PD Z16, Z15, Z8
+	VFNMADD231PD Z16, Z10, Z9
+	VMOVUPS      constants<>+768(SB), Z16
+	VMOVUPS      constants<>+832(SB), Z17
+	VPERMI2PD    Z17, Z16, Z12
+	VPERMI2PD    Z17, Z16, Z13
+	VPERMI2PD    Z17, Z16, Z11
+	VBROADCASTSD constants<>+896(SB), Z16
+	VBROADCASTSD constants<>+904(SB), Z17
+	VMOVAPS      Z17, Z18
+	VFMADD231PD  Z7, Z16, Z18
+	VMOVAPS      Z17, Z19
+	VFMADD231PD  Z8, Z16, Z19
+	VFMADD231PD  Z9, Z16, Z17
+	VBROADCASTSD constants<>+912(SB), Z16
+	VFMADD213PD  Z16, Z7, Z18
+	VFMADD213PD  Z16, Z8, Z19
+	VFMADD231PD  Z9, Z17, Z16
+	VBROADCASTSD constants<>+920(SB), Z17
+	VFMADD213PD  Z17, Z7, Z18
+	VFMADD213PD  Z17, Z8, Z19
+	VFMADD231PD  Z9, Z16, Z17
+	VBROADCASTSD constants<>+928(SB), Z16
+	VFMADD213PD  Z16, Z7, Z18
+	VFMADD213PD  Z16, Z8, Z19
+	VFMADD231PD  Z9, Z17, Z16
+	VBROADCASTSD constants<>+336(SB), Z17
+	VFMADD213PD  Z17, Z7, Z18
+	VFMADD213PD  Z17, Z8, Z19
+	VFMADD231PD  Z9, Z16, Z17
+	VMULPD       Z7, Z12, Z7
+	VMULPD       Z8, Z13, Z8
+	VMULPD       Z9, Z11, Z9
+	VFMADD231PD  Z7, Z18, Z12
+	VFMADD231PD  Z8, Z19, Z13
+	VFMADD231PD  Z9, Z17, Z11
+	VSCALEFPD.Z  Z14, Z12, K1, Z7
+	VSCALEFPD.Z  Z15, Z13, K2, Z8
+	VSCALEFPD.Z  Z10, Z11, K3, Z9
+	VADDPD       Z7, Z5, Z5
+	VADDPD       Z8, Z6, Z6
+	VADDPD       Z9, Z4, Z4
+	ADDQ         $+192, R9
+	CMPQ         R9, R11
 	JLE          loop6
 
 skip5:
-	MOVQ DI, R8
-	SUBQ $+64, R8
-	CMPQ SI, R8
-	JGT  skip7
+	MOVQ R10, R11
+	SUBQ $+64, R11
+	CMPQ R9, R11
+	JGT  skip11
 
-loop8:
-	PREFETCHT0   (CX)(SI*1)
-	VMOVUPS      (AX)(SI*1), Z9
-	VCMPPD       $0x00, Z0, Z9, K1
+loop12:
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
+	JGT        skip14
+	VMOVUPS    (CX), Z7
+	VMOVNTPS   Z7, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Z7
+	VMOVNTPS Z7, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS      (DX)(R9*1), Z7
+	VCMPPD       $0x04, Z0, Z7, K1
+	VXORPS       Z8, Z8, Z8
+	VBROADCASTSD constants<>+336(SB), Z9
+	VBLENDMPD    Z8, Z9, K1, Z8
+	VADDPD       Z8, Z2, Z2
+	VSUBPD       Z0, Z7, Z7
+	VBROADCASTSD constants<>+696(SB), Z8
+	VCMPPD       $0x15, Z8, Z7, K2
+	KANDW        K2, K1, K1
+	VBROADCASTSD constants<>+704(SB), Z8
+	VBROADCASTSD constants<>+712(SB), Z9
+	VFMADD213PD  Z8, Z7, Z9
+	VSUBPD       Z8, Z9, Z8
+	VBROADCASTSD constants<>+720(SB), Z10
+	VBROADCASTSD constants<>+728(SB), Z11
+	VFNMADD231PD Z11, Z8, Z7
+	VFNMADD231PD Z10, Z8, Z7
+	VMOVUPS      constants<>+768(SB), Z10
+	VMOVUPS      constants<>+832(SB), Z11
+	VPERMI2PD    Z11, Z10, Z9
+	VBROADCASTSD constants<>+896(SB), Z10
+	VBROADCASTSD constants<>+904(SB), Z11
+	VFMADD231PD  Z7, Z10, Z11
+	VBROADCASTSD constants<>+912(SB), Z10
+	VFMADD231PD  Z7, Z11, Z10
+	VBROADCASTSD constants<>+920(SB), Z11
+	VFMADD231PD  Z7, Z10, Z11
+	VBROADCASTSD constants<>+928(SB), Z10
+	VFMADD231PD  Z7, Z11, Z10
+	VBROADCASTSD constants<>+336(SB), Z11
+	VFMADD231PD  Z7, Z10, Z11
+	VMULPD       Z7, Z9, Z7
+	VFMADD231PD  Z7, Z11, Z9
+	VSCALEFPD.Z  Z8, Z9, K1, Z7
+	VADDPD       Z7, Z5, Z5
+	ADDQ         $+64, R9
+	CMPQ         R9, R11
+	JLE          loop12
+
+skip11:
+	CMPQ       R9, R10
+	JGE        skip17
+	SUBQ       R9, R10
+	SHRQ       $0x03, R10
+	MOVQ       $-1, R11
+	BZHIQ      R10, R11, R11
+	KMOVW      R11, K1
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip19
+	VMOVUPS    (CX), Z7
+	VMOVNTPS   Z7, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Z7
+	VMOVNTPS Z7, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMOVUPD.Z    (DX)(R9*1), K1, Z7
+	VCMPPD       $0x04, Z0, Z7, K2
+	VXORPS       Z8, Z8, Z8
+	VBROADCASTSD constants<>+336(SB), Z9
+	VBLENDMPD    Z8, Z9, K2, Z8
+	VADDPD       Z8, Z2, Z8
+	VBLENDMPD    Z8, Z2, K1, Z2
+	VSUBPD       Z0, Z7, Z0
+	VBROADCASTSD constants<>+696(SB), Z7
+	VCMPPD       $0x15, Z7, Z0, K3
+	KANDW        K3, K2, K2
+	VBROADCASTSD constants<>+704(SB), Z7
+	VBROADCASTSD constants<>+712(SB), Z8
+	VFMADD213PD  Z7, Z0, Z8
+	VSUBPD       Z7, Z8, Z7
+	VBROADCASTSD constants<>+720(SB), Z9
+	VBROADCASTSD constants<>+728(SB), Z10
+	VFNMADD231PD Z10, Z7, Z0
+	VFNMADD231PD Z9, Z7, Z0
+	VMOVUPS      constants<>+768(SB), Z9
+	VMOVUPS      constants<>+832(SB), Z10
+	VPERMI2PD    Z10, Z9, Z8
+	VBROADCASTSD constants<>+896(SB), Z9
+	VBROADCASTSD constants<>+904(SB), Z10
+	VFMADD231PD  Z0, Z9, Z10
+	VBROADCASTSD constants<>+912(SB), Z9
+	VFMADD231PD  Z0, Z10, Z9
+	VBROADCASTSD constants<>+920(SB), Z10
+	VFMADD231PD  Z0, Z9, Z10
+	VBROADCASTSD constants<>+928(SB), Z9
+	VFMADD231PD  Z0, Z10, Z9
 	VBROADCASTSD constants<>+336(SB), Z10
-	VMOVUPD.Z    Z10, K1, Z10
-	VADDPD       Z10, Z2, Z2
-	VBROADCASTSD constants<>+1096(SB), Z10
-	VSUBPD       Z0, Z9, Z9
-	VBLENDMPD    Z10, Z9, K1, Z9
-	VBROADCASTSD constants<>+680(SB), Z10
-	VCMPPD       $0x15, Z10, Z9, K1
-	VBROADCASTSD constants<>+688(SB), Z10
-	VMINPD       Z9, Z10, Z9
-	VBROADCASTSD constants<>+696(SB), Z10
-	VBROADCASTSD constants<>+704(SB), Z11
-	VFMADD213PD  Z10, Z9, Z11
-	VSUBPD       Z10, Z11, Z10
-	VBROADCASTSD constants<>+712(SB), Z12
-	VBROADCASTSD constants<>+720(SB), Z13
-	VFNMADD231PD Z13, Z10, Z9
-	VFNMADD231PD Z12, Z10, Z9
-	VMOVUPS      constants<>+768(SB), Z12
-	VMOVUPS      constants<>+832(SB), Z13
-	VPERMI2PD    Z13, Z12, Z11
-	VBROADCASTSD constants<>+896(SB), Z12
-	VBROADCASTSD constants<>+904(SB), Z13
-	VFMADD231PD  Z9, Z12, Z13
-	VBROADCASTSD constants<>+912(SB), Z12
-	VFMADD231PD  Z9, Z13, Z12
-	VBROADCASTSD constants<>+920(SB), Z13
-	VFMADD231PD  Z9, Z12, Z13
-	VBROADCASTSD constants<>+928(SB), Z12
-	VFMADD231PD  Z9, Z13, Z12
-	VBROADCASTSD constants<>+336(SB), Z13
-	VFMADD231PD  Z9, Z12, Z13
-	VMULPD       Z9, Z11, Z9
-	VFMADD231PD  Z9, Z13, Z11
-	VSCALEFPD.Z  Z10, Z11, K1, Z9
-	VADDPD       Z9, Z6, Z6
-	ADDQ         $+64, SI
-	CMPQ         SI, R8
-	JLE          loop8
+	VFMADD231PD  Z0, Z9, Z10
+	VMULPD       Z0, Z8, Z0
+	VFMADD231PD  Z0, Z10, Z8
+	VSCALEFPD.Z  Z7, Z8, K2, Z0
+	VADDPD       Z0, Z5, Z0
+	VBLENDMPD    Z0, Z5, K1, Z5
 
-skip7:
-	CMPQ         SI, DI
-	JGE          skip9
-	SUBQ         SI, DI
-	SHRQ         $0x03, DI
-	MOVQ         $-1, R8
-	BZHIQ        DI, R8, R8
-	KMOVW        R8, K1
-	PREFETCHT0   (CX)(SI*1)
-	VMOVUPD.Z    (AX)(SI*1), K1, Z9
-	VCMPPD       $0x00, Z0, Z9, K2
-	VBROADCASTSD constants<>+336(SB), Z10
-	VMOVUPD.Z    Z10, K2, Z10
-	VADDPD       Z10, Z2, Z10
-	VBLENDMPD    Z10, Z2, K1, Z2
-	VBROADCASTSD constants<>+1096(SB), Z10
-	VSUBPD       Z0, Z9, Z0
-	VBLENDMPD    Z10, Z0, K2, Z0
-	VBROADCASTSD constants<>+680(SB), Z9
-	VCMPPD       $0x15, Z9, Z0, K2
-	VBROADCASTSD constants<>+688(SB), Z9
-	VMINPD       Z0, Z9, Z0
-	VBROADCASTSD constants<>+696(SB), Z9
-	VBROADCASTSD constants<>+704(SB), Z10
-	VFMADD213PD  Z9, Z0, Z10
-	VSUBPD       Z9, Z10, Z9
-	VBROADCASTSD constants<>+712(SB), Z11
-	VBROADCASTSD constants<>+720(SB), Z12
-	VFNMADD231PD Z12, Z9, Z0
-	VFNMADD231PD Z11, Z9, Z0
-	VMOVUPS      constants<>+768(SB), Z11
-	VMOVUPS      constants<>+832(SB), Z12
-	VPERMI2PD    Z12, Z11, Z10
-	VBROADCASTSD constants<>+896(SB), Z11
-	VBROADCASTSD constants<>+904(SB), Z12
-	VFMADD231PD  Z0, Z11, Z12
-	VBROADCASTSD constants<>+912(SB), Z11
-	VFMADD231PD  Z0, Z12, Z11
-	VBROADCASTSD constants<>+920(SB), Z12
-	VFMADD231PD  Z0, Z11, Z12
-	VBROADCASTSD constants<>+928(SB), Z11
-	VFMADD231PD  Z0, Z12, Z11
-	VBROADCASTSD constants<>+336(SB), Z12
-	VFMADD231PD  Z0, Z11, Z12
-	VMULPD       Z0, Z10, Z0
-	VFMADD231PD  Z0, Z12, Z10
-	VSCALEFPD.Z  Z9, Z10, K2, Z0
-	VADDPD       Z0, Z6, Z0
-	VBLENDMPD    Z0, Z6, K1, Z6
-
-skip9:
-	VADDPD     Z4, Z2, Z0
-	VADDPD     Z1, Z3, Z1
-	VADDPD     Z1, Z0, Z0
+skip17:
+	VADDPD     Z1, Z2, Z0
+	VADDPD     Z3, Z0, Z0
 	VUNPCKLPD  Z0, Z0, Z1
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
@@ -2327,11 +3094,10 @@ skip9:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	MOVQ       ties+48(FP), SI
-	VMOVSD     X0, (SI)(DX*1)
-	VADDPD     Z8, Z6, Z0
-	VADDPD     Z5, Z7, Z1
-	VADDPD     Z1, Z0, Z0
+	MOVQ       ties+48(FP), R9
+	VMOVSD     X0, (R9)(DI*1)
+	VADDPD     Z4, Z5, Z0
+	VADDPD     Z6, Z0, Z0
 	VUNPCKLPD  Z0, Z0, Z1
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
@@ -2341,232 +3107,248 @@ skip9:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	MOVQ       tails+56(FP), SI
-	VMOVSD     X0, (SI)(DX*1)
-	MOVQ       srcStride+16(FP), SI
-	SHLQ       $0x03, SI
-	ADDQ       SI, AX
-	MOVQ       aheadStride+72(FP), SI
-	SHLQ       $0x03, SI
-	ADDQ       SI, CX
-	ADDQ       $+8, DX
-	CMPQ       DX, BX
+	MOVQ       tails+56(FP), R9
+	VMOVSD     X0, (R9)(DI*1)
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, DX
+	MOVQ       aheadStride+72(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, SI
+	ADDQ       $+8, DI
+	CMPQ       DI, R8
 	JLT        loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), AX
-	MOVQ AX, BX
-	SHLQ $0x03, BX
-	MOVQ BX, SI
-	SUBQ $+256, SI
-	CMPQ DX, SI
-	JGT  skip10
+	MOVQ $+0, DI
+	MOVQ n+32(FP), DX
+	MOVQ DX, R8
+	SHLQ $0x03, R8
+	MOVQ R8, R9
+	SUBQ $+192, R9
+	CMPQ DI, R9
+	JGT  skip22
 
-loop11:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(DX*1), Z0
-	VMOVUPS      64(AX)(DX*1), Z1
-	VMOVUPS      128(AX)(DX*1), Z2
-	VMOVUPS      192(AX)(DX*1), Z3
-	VBROADCASTSD constants<>+656(SB), Z4
-	VMOVAPS      Z4, Z5
-	VMOVAPS      Z4, Z6
-	VMOVAPS      Z4, Z7
-	VBROADCASTSD constants<>+656(SB), Z8
-	VMOVAPS      Z8, Z9
-	VMOVAPS      Z8, Z10
-	VMOVAPS      Z8, Z11
-	MOVQ         src+8(FP), AX
-	MOVQ         ahead+64(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x03, R8
-	CMPQ         DI, R8
-	JGE          skip12
+loop23:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(DI*1), Z0
+	VMOVUPS      64(DX)(DI*1), Z1
+	VMOVUPS      128(DX)(DI*1), Z2
+	VBROADCASTSD constants<>+656(SB), Z3
+	VMOVAPS      Z3, Z4
+	VMOVAPS      Z3, Z5
+	VBROADCASTSD constants<>+656(SB), Z6
+	VMOVAPS      Z6, Z7
+	VMOVAPS      Z6, Z8
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R10
+	MOVQ         m+24(FP), R11
+	SHLQ         $0x03, R11
+	CMPQ         R10, R11
+	JGE          skip24
 
-loop13:
-	PREFETCHT0   (CX)(DX*1)
-	PREFETCHT0   64(CX)(DX*1)
-	PREFETCHT0   128(CX)(DX*1)
-	PREFETCHT0   192(CX)(DX*1)
-	VMOVUPS      (AX)(DX*1), Z12
-	VMOVUPS      64(AX)(DX*1), Z13
-	VMOVUPS      128(AX)(DX*1), Z14
-	VMOVUPS      192(AX)(DX*1), Z15
-	VCMPPD       $0x00, Z0, Z12, K1
-	VCMPPD       $0x00, Z1, Z13, K2
-	VCMPPD       $0x00, Z2, Z14, K3
-	VCMPPD       $0x00, Z3, Z15, K4
-	VBROADCASTSD constants<>+336(SB), Z16
-	VMOVUPD.Z    Z16, K1, Z17
-	VMOVUPD.Z    Z16, K2, Z18
-	VMOVUPD.Z    Z16, K3, Z19
-	VMOVUPD.Z    Z16, K4, Z16
-	VADDPD       Z17, Z5, Z5
-	VADDPD       Z18, Z6, Z6
-	VADDPD       Z19, Z7, Z7
-	VADDPD       Z16, Z4, Z4
-	VBROADCASTSD constants<>+1096(SB), Z16
-	VSUBPD       Z0, Z12, Z12
-	VSUBPD       Z1, Z13, Z13
-	VSUBPD       Z2, Z14, Z14
-	VSUBPD       Z3, Z15, Z15
-	VBLENDMPD    Z16, Z12, K1, Z12
-	VBLENDMPD    Z16, Z13, K2, Z13
-	VBLENDMPD    Z16, Z14, K3, Z14
-	VBLENDMPD    Z16, Z15, K4, Z15
-	VBROADCASTSD constants<>+680(SB), Z16
-	VCMPPD       $0x15, Z16, Z12, K1
-	VCMPPD       $0x15, Z16, Z13, K2
-	VCMPPD       $0x15, Z16, Z14, K3
-	VCMPPD       $0x15, Z16, Z15, K4
-	VBROADCASTSD constants<>+688(SB), Z16
-	VMINPD       Z12, Z16, Z12
-	VMINPD       Z13, Z16, Z13
-	VMINPD       Z14, Z16, Z14
-	VMINPD       Z15, Z16, Z15
-	VBROADCASTSD constants<>+696(SB), Z16
-	VBROADCASTSD constants<>+704(SB), Z17
-	VMOVAPS      Z16, Z18
-	VFMADD231PD  Z17, Z12, Z18
-	VMOVAPS      Z16, Z19
-	VFMADD231PD  Z17, Z13, Z19
-	VMOVAPS      Z16, Z20
-	VFMADD231PD  Z17, Z14, Z20
-	VFMADD213PD  Z16, Z15, Z17
-	VSUBPD       Z16, Z18, Z21
-	VSUBPD       Z16, Z19, Z22
-	VSUBPD       Z16, Z20, Z23
-	VSUBPD       Z16, Z17, Z16
-	VBROADCASTSD constants<>+712(SB), Z24
-	VBROADCASTSD constants<>+720(SB), Z25
-	VFNMADD231PD Z25, Z21, Z12
-	VFNMADD231PD Z25, Z22, Z13
-	VFNMADD231PD Z25, Z23, Z14
-	VFNMADD231PD Z25, Z16, Z15
-	VFNMADD231PD Z24, Z21, Z12
-	VFNMADD231PD Z24, Z22, Z13
-	VFNMADD231PD Z24, Z23, Z14
-	VFNMADD231PD Z24, Z16, Z15
-	VMOVUPS      constants<>+768(SB), Z24
-	VMOVUPS      constants<>+832(SB), Z25
-	VPERMI2PD    Z25, Z24, Z18
-	VPERMI2PD    Z25, Z24, Z19
-	VPERMI2PD    Z25, Z24, Z20
-	VPERMI2PD    Z25, Z24, Z17
-	VBROADCASTSD constants<>+896(SB), Z24
-	VBROADCASTSD constants<>+904(SB), Z25
-	VMOVAPS      Z25, Z26
-	VFMADD231PD  Z12, Z24, Z26
-	VMOVAPS      Z25, Z27
-	VFMADD231PD  Z13, Z24, Z27
-	VMOVAPS      Z25, Z28
-	VFMADD231PD  Z14, Z24, Z28
-	VFMADD231PD  Z15, Z24, Z25
-	VBROADCASTSD constants<>+912(SB), Z24
-	VFMADD213PD  Z24, Z12, Z26
-	VFMADD213PD  Z24, Z13, Z27
-	VFMADD213PD  Z24, Z14, Z28
-	VFMADD231PD  Z15, Z25, Z24
-	VBROADCASTSD constants<>+920(SB), Z25
-	VFMADD213PD  Z25, Z12, Z26
-	VFMADD213PD  Z25, Z13, Z27
-	VFMADD213PD  Z25, Z14, Z28
-	VFMADD231PD  Z15, Z24, Z25
-	VBROADCASTSD constants<>+928(SB), Z24
-	VFMADD213PD  Z24, Z12, Z26
-	VFMADD213PD  Z24, Z13, Z27
-	VFMADD213PD  Z24, Z14, Z28
-	VFMADD231PD  Z15, Z25, Z24
-	VBROADCASTSD constants<>+336(SB), Z25
-	VFMADD213PD  Z25, Z12, Z26
-	VFMADD213PD  Z25, Z13, Z27
-	VFMADD213PD  Z25, Z14, Z28
-	VFMADD231PD  Z15, Z24, Z25
-	VMULPD       Z12, Z18, Z12
-	VMULPD       Z13, Z19, Z13
-	VMULPD       Z14, Z20, Z14
-	VMULPD       Z15, Z17, Z15
-	VFMADD231PD  Z12, Z26, Z18
-	VFMADD231PD  Z13, Z27, Z19
-	VFMADD231PD  Z14, Z28, Z20
-	VFMADD231PD  Z15, Z25, Z17
-	VSCALEFPD.Z  Z21, Z18, K1, Z12
-	VSCALEFPD.Z  Z22, Z19, K2, Z13
-	VSCALEFPD.Z  Z23, Z20, K3, Z14
-	VSCALEFPD.Z  Z16, Z17, K4, Z15
-	VADDPD       Z12, Z9, Z9
-	VADDPD       Z13, Z10, Z10
-	VADDPD       Z14, Z11, Z11
-	VADDPD       Z15, Z8, Z8
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x03, R9
-	ADDQ         R9, AX
-	MOVQ         aheadStride+72(FP), R9
-	SHLQ         $0x03, R9
-	ADDQ         R9, CX
-	ADDQ         $+8, DI
-	CMPQ         DI, R8
-	JLT          loop13
+loop25:
+	PREFETCHT0 (SI)(DI*1)
+	PREFETCHT0 64(SI)(DI*1)
+	PREFETCHT0 128(SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+192, R12
+	CMPQ       R12, BX
+	JGT        skip27
+	VMOVUPS    (CX), Z9
+	VMOVNTPS   Z9, (AX)
+	VMOVUPS    64(CX), Z9
+	VMOVNTPS   Z9, 64(AX)
+	VMOVUPS    128(CX), Z9
+	VMOVNTPS   Z9, 128(AX)
+	ADDQ       $+192, AX
+	ADDQ       $+192, CX
+	JMP        done26
 
-skip12:
-	MOVQ    ties+48(FP), AX
-	VMOVUPS Z5, (AX)(DX*1)
-	VMOVUPS Z6, 64(AX)(DX*1)
-	VMOVUPS Z7, 128(AX)(DX*1)
-	VMOVUPS Z4, 192(AX)(DX*1)
-	MOVQ    tails+56(FP), AX
-	VMOVUPS Z9, (AX)(DX*1)
-	VMOVUPS Z10, 64(AX)(DX*1)
-	VMOVUPS Z11, 128(AX)(DX*1)
-	VMOVUPS Z8, 192(AX)(DX*1)
-	ADDQ    $+256, DX
-	CMPQ    DX, SI
-	JLE     loop11
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
 
-skip10:
-	MOVQ BX, SI
-	SUBQ $+64, SI
-	CMPQ DX, SI
-	JGT  skip14
+loop29:
+	VMOVUPS  (CX), Z9
+	VMOVNTPS Z9, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop29
 
-loop15:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(DX*1), Z0
+skip28:
+done26:
+	VMOVUPS      (DX)(DI*1), Z9
+	VMOVUPS      64(DX)(DI*1), Z10
+	VMOVUPS      128(DX)(DI*1), Z11
+	VCMPPD       $0x04, Z0, Z9, K1
+	VCMPPD       $0x04, Z1, Z10, K2
+	VCMPPD       $0x04, Z2, Z11, K3
+	VXORPS       Z12, Z12, Z12
+	VBROADCASTSD constants<>+336(SB), Z13
+	VBLENDMPD    Z12, Z13, K1, Z14
+	VBLENDMPD    Z12, Z13, K2, Z15
+	VBLENDMPD    Z12, Z13, K3, Z12
+	VADDPD       Z14, Z4, Z4
+	VADDPD       Z15, Z5, Z5
+	VADDPD       Z12, Z3, Z3
+	VSUBPD       Z0, Z9, Z9
+	VSUBPD       Z1, Z10, Z10
+	VSUBPD       Z2, Z11, Z11
+	VBROADCASTSD constants<>+696(SB), Z12
+	VCMPPD       $0x15, Z12, Z9, K4
+	VCMPPD       $0x15, Z12, Z10, K5
+	VCMPPD       $0x15, Z12, Z11, K6
+	KANDW        K4, K1, K1
+	KANDW        K5, K2, K2
+	KANDW        K6, K3, K3
+	VBROADCASTSD constants<>+704(SB), Z12
+	VBROADCASTSD constants<>+712(SB), Z13
+	VMOVAPS      Z12, Z14
+	VFMADD231PD  Z13, Z9, Z14
+	VMOVAPS      Z12, Z15
+	VFMADD231PD  Z13, Z10, Z15
+	VFMADD213PD  Z12, Z11, Z13
+	VSUBPD       Z12, Z14, Z16
+	VSUBPD       Z12, Z15, Z17
+	VSUBPD       Z12, Z13, Z12
+	VBROADCASTSD constants<>+720(SB), Z18
+	VBROADCASTSD constants<>+728(SB), Z19
+	VFNMADD231PD Z19, Z16, Z9
+	VFNMADD231PD Z19, Z17, Z10
+	VFNMADD231PD Z19, Z12, Z11
+	VFNMADD231PD Z18, Z16, Z9
+	VFNMADD231PD Z18, Z17, Z10
+	VFNMADD231PD Z18, Z12, Z11
+	VMOVUPS      constants<>+768(SB), Z18
+	VMOVUPS      constants<>+832(SB), Z19
+	VPERMI2PD    Z19, Z18, Z14
+	VPERMI2PD    Z19, Z18, Z15
+	VPERMI2PD    Z19, Z18, Z13
+	VBROADCASTSD constants<>+896(SB), Z18
+	VBROADCASTSD constants<>+904(SB), Z19
+	VMOVAPS      Z19, Z20
+	VFMADD231PD  Z9, Z18, Z20
+	VMOVAPS      Z19, Z21
+	VFMADD231PD  Z10, Z18, Z21
+	VFMADD231PD  Z11, Z18, Z19
+	VBROADCASTSD constants<>+912(SB), Z18
+	VFMADD213PD  Z18, Z9, Z20
+	VFMADD213PD  Z18, Z10, Z21
+	VFMADD231PD  Z11, Z19, Z18
+	VBROADCASTSD constants<>+920(SB), Z19
+	VFMADD213PD  Z19, Z9, Z20
+	VFMADD213PD  Z19, Z10, Z21
+	VFMADD231PD  Z11, Z18, Z19
+	VBROADCASTSD constants<>+928(SB), Z18
+	VFMADD213PD  Z18, Z9, Z20
+	VFMADD213PD  Z18, Z10, Z21
+	VFMADD231PD  Z11, Z19, Z18
+	VBROADCASTSD constants<>+336(SB), Z19
+	VFMADD213PD  Z19, Z9, Z20
+	VFMADD213PD  Z19, Z10, Z21
+	VFMADD231PD  Z11, Z18, Z19
+	VMULPD       Z9, Z14, Z9
+	VMULPD       Z10, Z15, Z10
+	VMULPD       Z11, Z13, Z11
+	VFMADD231PD  Z9, Z20, Z14
+	VFMADD231PD  Z10, Z21, Z15
+	VFMADD231PD  Z11, Z19, Z13
+	VSCALEFPD.Z  Z16, Z14, K1, Z9
+	VSCALEFPD.Z  Z17, Z15, K2, Z10
+	VSCALEFPD.Z  Z12, Z13, K3, Z11
+	VADDPD       Z9, Z7, Z7
+	VADDPD       Z10, Z8, Z8
+	VADDPD       Z11, Z6, Z6
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         R12, DX
+	MOVQ         aheadStride+72(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         R12, SI
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JLT          loop25
+
+skip24:
+	MOVQ    ties+48(FP), DX
+	VMOVUPS Z4, (DX)(DI*1)
+	VMOVUPS Z5, 64(DX)(DI*1)
+	VMOVUPS Z3, 128(DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPS Z7, (DX)(DI*1)
+	VMOVUPS Z8, 64(DX)(DI*1)
+	VMOVUPS Z6, 128(DX)(DI*1)
+	ADDQ    $+192, DI
+	CMPQ    DI, R9
+	JLE     loop23
+
+skip22:
+	MOVQ R8, R9
+	SUBQ $+64, R9
+	CMPQ DI, R9
+	JGT  skip30
+
+loop31:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(DI*1), Z0
 	VBROADCASTSD constants<>+656(SB), Z1
 	VBROADCASTSD constants<>+656(SB), Z2
-	MOVQ         src+8(FP), AX
-	MOVQ         ahead+64(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x03, R8
-	CMPQ         DI, R8
-	JGE          skip16
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R10
+	MOVQ         m+24(FP), R11
+	SHLQ         $0x03, R11
+	CMPQ         R10, R11
+	JGE          skip32
 
-loop17:
-	PREFETCHT0   (CX)(DX*1)
-	VMOVUPS      (AX)(DX*1), Z3
-	VCMPPD       $0x00, Z0, Z3, K1
-	VBROADCASTSD constants<>+336(SB), Z4
-	VMOVUPD.Z    Z4, K1, Z4
+loop33:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
+	JGT        skip35
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS      (DX)(DI*1), Z3
+	VCMPPD       $0x04, Z0, Z3, K1
+	VXORPS       Z4, Z4, Z4
+	VBROADCASTSD constants<>+336(SB), Z5
+	VBLENDMPD    Z4, Z5, K1, Z4
 	VADDPD       Z4, Z1, Z1
-	VBROADCASTSD constants<>+1096(SB), Z4
 	VSUBPD       Z0, Z3, Z3
-	VBLENDMPD    Z4, Z3, K1, Z3
-	VBROADCASTSD constants<>+680(SB), Z4
-	VCMPPD       $0x15, Z4, Z3, K1
-	VBROADCASTSD constants<>+688(SB), Z4
-	VMINPD       Z3, Z4, Z3
 	VBROADCASTSD constants<>+696(SB), Z4
-	VBROADCASTSD constants<>+704(SB), Z5
+	VCMPPD       $0x15, Z4, Z3, K2
+	KANDW        K2, K1, K1
+	VBROADCASTSD constants<>+704(SB), Z4
+	VBROADCASTSD constants<>+712(SB), Z5
 	VFMADD213PD  Z4, Z3, Z5
 	VSUBPD       Z4, Z5, Z4
-	VBROADCASTSD constants<>+712(SB), Z6
-	VBROADCASTSD constants<>+720(SB), Z7
+	VBROADCASTSD constants<>+720(SB), Z6
+	VBROADCASTSD constants<>+728(SB), Z7
 	VFNMADD231PD Z7, Z4, Z3
 	VFNMADD231PD Z6, Z4, Z3
 	VMOVUPS      constants<>+768(SB), Z6
@@ -2587,65 +3369,87 @@ loop17:
 	VFMADD231PD  Z3, Z7, Z5
 	VSCALEFPD.Z  Z4, Z5, K1, Z3
 	VADDPD       Z3, Z2, Z2
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x03, R9
-	ADDQ         R9, AX
-	MOVQ         aheadStride+72(FP), R9
-	SHLQ         $0x03, R9
-	ADDQ         R9, CX
-	ADDQ         $+8, DI
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         R12, DX
+	MOVQ         aheadStride+72(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         R12, SI
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JLT          loop33
+
+skip32:
+	MOVQ    ties+48(FP), DX
+	VMOVUPS Z1, (DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPS Z2, (DX)(DI*1)
+	ADDQ    $+64, DI
+	CMPQ    DI, R9
+	JLE     loop31
+
+skip30:
 	CMPQ         DI, R8
-	JLT          loop17
-
-skip16:
-	MOVQ    ties+48(FP), AX
-	VMOVUPS Z1, (AX)(DX*1)
-	MOVQ    tails+56(FP), AX
-	VMOVUPS Z2, (AX)(DX*1)
-	ADDQ    $+64, DX
-	CMPQ    DX, SI
-	JLE     loop15
-
-skip14:
-	CMPQ         DX, BX
-	JGE          skip18
-	SUBQ         DX, BX
-	SHRQ         $0x03, BX
-	MOVQ         $-1, AX
-	BZHIQ        BX, AX, AX
-	KMOVW        AX, K1
-	MOVQ         peaks+40(FP), AX
-	VMOVUPD.Z    (AX)(DX*1), K1, Z0
+	JGE          skip38
+	SUBQ         DI, R8
+	SHRQ         $0x03, R8
+	MOVQ         $-1, DX
+	BZHIQ        R8, DX, DX
+	KMOVW        DX, K1
+	MOVQ         peaks+40(FP), DX
+	VMOVUPD.Z    (DX)(DI*1), K1, Z0
 	VBROADCASTSD constants<>+656(SB), Z1
 	VBROADCASTSD constants<>+656(SB), Z2
-	MOVQ         src+8(FP), AX
-	MOVQ         ahead+64(FP), CX
-	MOVQ         $+0, BX
-	MOVQ         m+24(FP), SI
-	SHLQ         $0x03, SI
-	CMPQ         BX, SI
-	JGE          skip19
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R8
+	MOVQ         m+24(FP), R9
+	SHLQ         $0x03, R9
+	CMPQ         R8, R9
+	JGE          skip39
 
-loop20:
-	PREFETCHT0   (CX)(DX*1)
-	VMOVUPD.Z    (AX)(DX*1), K1, Z3
-	VCMPPD       $0x00, Z0, Z3, K2
-	VBROADCASTSD constants<>+336(SB), Z4
-	VMOVUPD.Z    Z4, K2, Z4
+loop40:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip42
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMOVUPD.Z    (DX)(DI*1), K1, Z3
+	VCMPPD       $0x04, Z0, Z3, K2
+	VXORPS       Z4, Z4, Z4
+	VBROADCASTSD constants<>+336(SB), Z5
+	VBLENDMPD    Z4, Z5, K2, Z4
 	VADDPD       Z4, Z1, Z1
-	VBROADCASTSD constants<>+1096(SB), Z4
 	VSUBPD       Z0, Z3, Z3
-	VBLENDMPD    Z4, Z3, K2, Z3
-	VBROADCASTSD constants<>+680(SB), Z4
-	VCMPPD       $0x15, Z4, Z3, K2
-	VBROADCASTSD constants<>+688(SB), Z4
-	VMINPD       Z3, Z4, Z3
 	VBROADCASTSD constants<>+696(SB), Z4
-	VBROADCASTSD constants<>+704(SB), Z5
+	VCMPPD       $0x15, Z4, Z3, K3
+	KANDW        K3, K2, K2
+	VBROADCASTSD constants<>+704(SB), Z4
+	VBROADCASTSD constants<>+712(SB), Z5
 	VFMADD213PD  Z4, Z3, Z5
 	VSUBPD       Z4, Z5, Z4
-	VBROADCASTSD constants<>+712(SB), Z6
-	VBROADCASTSD constants<>+720(SB), Z7
+	VBROADCASTSD constants<>+720(SB), Z6
+	VBROADCASTSD constants<>+728(SB), Z7
 	VFNMADD231PD Z7, Z4, Z3
 	VFNMADD231PD Z6, Z4, Z3
 	VMOVUPS      constants<>+768(SB), Z6
@@ -2666,252 +3470,313 @@ loop20:
 	VFMADD231PD  Z3, Z7, Z5
 	VSCALEFPD.Z  Z4, Z5, K2, Z3
 	VADDPD       Z3, Z2, Z2
-	MOVQ         srcStride+16(FP), DI
-	SHLQ         $0x03, DI
-	ADDQ         DI, AX
-	MOVQ         aheadStride+72(FP), DI
-	SHLQ         $0x03, DI
-	ADDQ         DI, CX
-	ADDQ         $+8, BX
-	CMPQ         BX, SI
-	JLT          loop20
+	MOVQ         srcStride+16(FP), R10
+	SHLQ         $0x03, R10
+	ADDQ         R10, DX
+	MOVQ         aheadStride+72(FP), R10
+	SHLQ         $0x03, R10
+	ADDQ         R10, SI
+	ADDQ         $+8, R8
+	CMPQ         R8, R9
+	JLT          loop40
 
-skip19:
-	MOVQ    ties+48(FP), AX
-	VMOVUPD Z1, K1, (AX)(DX*1)
-	MOVQ    tails+56(FP), AX
-	VMOVUPD Z2, K1, (AX)(DX*1)
+skip39:
+	MOVQ    ties+48(FP), DX
+	VMOVUPD Z1, K1, (DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPD Z2, K1, (DX)(DI*1)
 
-skip18:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Z0
+	VMOVNTPS Z0, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func expTailAheadAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int)
-TEXT ·expTailAheadAVX512F32(SB), NOSPLIT, $0-80
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func peakExpTailAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·peakExpTailAVX512F32(SB), NOSPLIT, $0-104
+	MOVQ to+80(FP), AX
+	MOVQ from+88(FP), CX
+	MOVQ toLen+96(FP), DX
+	SHLQ $0x02, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ ahead+64(FP), CX
-	MOVQ $+0, DX
-	MOVQ m+24(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ src+8(FP), DX
+	MOVQ ahead+64(FP), SI
+	MOVQ $+0, DI
+	MOVQ m+24(FP), R8
+	SHLQ $0x02, R8
+	CMPQ DI, R8
 	JGE  skip3
 
 loop4:
-	MOVQ         peaks+40(FP), SI
-	VBROADCASTSS (SI)(DX*1), Z0
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSS (R9)(DI*1), Z0
 	VBROADCASTSS constants<>+664(SB), Z1
 	VMOVAPS      Z1, Z2
 	VMOVAPS      Z1, Z3
-	VMOVAPS      Z1, Z4
-	VBROADCASTSS constants<>+664(SB), Z5
-	VMOVAPS      Z5, Z6
-	VMOVAPS      Z5, Z7
-	VMOVAPS      Z5, Z8
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         DI, R8
-	SUBQ         $+256, R8
-	CMPQ         SI, R8
+	VBROADCASTSS constants<>+664(SB), Z4
+	VMOVAPS      Z4, Z5
+	VMOVAPS      Z4, Z6
+	MOVQ         $+0, R9
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x02, R10
+	MOVQ         R10, R11
+	SUBQ         $+192, R11
+	CMPQ         R9, R11
 	JGT          skip5
 
 loop6:
-	PREFETCHT0   (CX)(SI*1)
-	PREFETCHT0   64(CX)(SI*1)
-	PREFETCHT0   128(CX)(SI*1)
-	PREFETCHT0   192(CX)(SI*1)
-	VMOVUPS      (AX)(SI*1), Z9
-	VMOVUPS      64(AX)(SI*1), Z10
-	VMOVUPS      128(AX)(SI*1), Z11
-	VMOVUPS      192(AX)(SI*1), Z12
-	VCMPPS       $0x00, Z0, Z9, K1
-	VCMPPS       $0x00, Z0, Z10, K2
-	VCMPPS       $0x00, Z0, Z11, K3
-	VCMPPS       $0x00, Z0, Z12, K4
-	VBROADCASTSS constants<>+648(SB), Z13
-	VMOVUPS.Z    Z13, K1, Z14
-	VMOVUPS.Z    Z13, K2, Z15
-	VMOVUPS.Z    Z13, K3, Z16
-	VMOVUPS.Z    Z13, K4, Z13
-	VADDPS       Z14, Z2, Z2
-	VADDPS       Z15, Z3, Z3
-	VADDPS       Z16, Z4, Z4
-	VADDPS       Z13, Z1, Z1
-	VBROADCASTSS constants<>+1104(SB), Z13
+	PREFETCHT0 (SI)(R9*1)
+	PREFETCHT0 64(SI)(R9*1)
+	PREFETCHT0 128(SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+192, R12
+	CMPQ       R12, BX
+	JGT        skip8
+	VMOVUPS    (CX), Z7
+	VMOVNTPS   Z7, (AX)
+	VMOVUPS    64(CX), Z7
+	VMOVNTPS   Z7, 64(AX)
+	VMOVUPS    128(CX), Z7
+	VMOVNTPS   Z7, 128(AX)
+	ADDQ       $+192, AX
+	ADDQ       $+192, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Z7
+	VMOVNTPS Z7, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS      (DX)(R9*1), Z7
+	VMOVUPS      64(DX)(R9*1), Z8
+	VMOVUPS      128(DX)(R9*1), Z9
+	VCMPPS       $0x04, Z0, Z7, K1
+	VCMPPS       $0x04, Z0, Z8, K2
+	VCMPPS       $0x04, Z0, Z9, K3
+	VXORPS       Z10, Z10, Z10
+	VBROADCASTSS constants<>+648(SB), Z11
+	VBLENDMPS    Z10, Z11, K1, Z12
+	VBLENDMPS    Z10, Z11, K2, Z13
+	VBLENDMPS    Z10, Z11, K3, Z10
+	VADDPS       Z12, Z2, Z2
+	VADDPS       Z13, Z3, Z3
+	VADDPS       Z10, Z1, Z1
+	VSUBPS       Z0, Z7, Z7
+	VSUBPS       Z0, Z8, Z8
 	VSUBPS       Z0, Z9, Z9
-	VSUBPS       Z0, Z10, Z10
-	VSUBPS       Z0, Z11, Z11
-	VSUBPS       Z0, Z12, Z12
-	VBLENDMPS    Z13, Z9, K1, Z9
-	VBLENDMPS    Z13, Z10, K2, Z10
-	VBLENDMPS    Z13, Z11, K3, Z11
-	VBLENDMPS    Z13, Z12, K4, Z12
-	VBROADCASTSS constants<>+940(SB), Z13
-	VCMPPS       $0x15, Z13, Z9, K1
-	VCMPPS       $0x15, Z13, Z10, K2
-	VCMPPS       $0x15, Z13, Z11, K3
-	VCMPPS       $0x15, Z13, Z12, K4
-	VBROADCASTSS constants<>+944(SB), Z13
-	VMINPS       Z9, Z13, Z9
-	VMINPS       Z10, Z13, Z10
-	VMINPS       Z11, Z13, Z11
-	VMINPS       Z12, Z13, Z12
-	VBROADCASTSS constants<>+948(SB), Z13
-	VBROADCASTSS constants<>+952(SB), Z14
-	VMOVAPS      Z13, Z15
-	VFMADD231PS  Z14, Z9, Z15
-	VMOVAPS      Z13, Z16
-	VFMADD231PS  Z14, Z10, Z16
-	VMOVAPS      Z13, Z17
-	VFMADD231PS  Z14, Z11, Z17
-	VFMADD213PS  Z13, Z12, Z14
-	VSUBPS       Z13, Z15, Z18
-	VSUBPS       Z13, Z16, Z19
-	VSUBPS       Z13, Z17, Z20
-	VSUBPS       Z13, Z14, Z13
-	VBROADCASTSS constants<>+956(SB), Z21
-	VBROADCASTSS constants<>+960(SB), Z22
-	VFNMADD231PS Z22, Z18, Z9
-	VFNMADD231PS Z22, Z19, Z10
-	VFNMADD231PS Z22, Z20, Z11
-	VFNMADD231PS Z22, Z13, Z12
-	VFNMADD231PS Z21, Z18, Z9
-	VFNMADD231PS Z21, Z19, Z10
-	VFNMADD231PS Z21, Z20, Z11
-	VFNMADD231PS Z21, Z13, Z12
-	VMOVUPS      constants<>+1024(SB), Z21
-	VPERMPS      Z21, Z15, Z15
-	VPERMPS      Z21, Z16, Z16
-	VPERMPS      Z21, Z17, Z17
-	VPERMPS      Z21, Z14, Z14
-	VBROADCASTSS constants<>+1088(SB), Z21
-	VBROADCASTSS constants<>+1092(SB), Z22
-	VMOVAPS      Z22, Z23
-	VFMADD231PS  Z9, Z21, Z23
-	VMOVAPS      Z22, Z24
-	VFMADD231PS  Z10, Z21, Z24
-	VMOVAPS      Z22, Z25
-	VFMADD231PS  Z11, Z21, Z25
-	VFMADD231PS  Z12, Z21, Z22
-	VBROADCASTSS constants<>+648(SB), Z21
-	VFMADD213PS  Z21, Z9, Z23
-	VFMADD213PS  Z21, Z10, Z24
-	VFMADD213PS  Z21, Z11, Z25
-	VFMADD231PS  Z12, Z22, Z21
-	VMULPS       Z9, Z15, Z9
-	VMULPS       Z10, Z16, Z10
-	VMULPS       Z11, Z17, Z11
-	VMULPS       Z12, Z14, Z12
-	VFMADD231PS  Z9, Z23, Z15
-	VFMADD231PS  Z10, Z24, Z16
-	VFMADD231PS  Z11, Z25, Z17
-	VFMADD231PS  Z12, Z21, Z14
-	VSCALEFPS.Z  Z18, Z15, K1, Z9
-	VSCALEFPS.Z  Z19, Z16, K2, Z10
-	VSCALEFPS.Z  Z20, Z17, K3, Z11
-	VSCALEFPS.Z  Z13, Z14, K4, Z12
-	VADDPS       Z9, Z6, Z6
-	VADDPS       Z10, Z7, Z7
-	VADDPS       Z11, Z8, Z8
-	VADDPS       Z12, Z5, Z5
-	ADDQ         $+256, SI
-	CMPQ         SI, R8
+	VBROADCASTSS constants<>+940(SB), Z10
+	VCMPPS       $0x15, Z10, Z7, K4
+	VCMPPS       $0x15, Z10, Z8, K5
+	VCMPPS       $0x15, Z10, Z9, K6
+	KANDW        K4, K1, K1
+	KANDW        K5, K2, K2
+	KANDW        K6, K3, K3
+	VBROADCASTSS constants<>+944(SB), Z10
+	VBROADCASTSS constants<>+948(SB), Z11
+	VMOVAPS      Z10, Z12
+	VFMADD231PS  Z11, Z7, Z12
+	VMOVAPS      Z10, Z13
+	VFMADD231PS  Z11, Z8, Z13
+	VFMADD213PS  Z10, Z9, Z11
+	VSUBPS       Z10, Z12, Z14
+	VSUBPS       Z10, Z13, Z15
+	VSUBPS       Z10, Z11, Z10
+	VBROADCASTSS constants<>+952(SB), Z16
+	VBROADCASTSS constants<>+956(SB), Z17
+	VFNMADD231PS Z17, Z14, Z7
+	VFNMADD231PS Z17, Z15, Z8
+	VFNMADD231PS Z17, Z10, Z9
+	VFNMADD231PS Z16, Z14, Z7
+	VFNMADD231PS Z16, Z15, Z8
+	VFNMADD231PS Z16, Z10, Z9
+	VMOVUPS      constants<>+960(SB), Z16
+	VPERMPS      Z16, Z12, Z12
+	VPERMPS      Z16, Z13, Z13
+	VPERMPS      Z16, Z11, Z11
+	VBROADCASTSS constants<>+1024(SB), Z16
+	VBROADCASTSS constants<>+1028(SB), Z17
+	VMOVAPS      Z17, Z18
+	VFMADD231PS  Z7, Z16, Z18
+	VMOVAPS      Z17, Z19
+	VFMADD231PS  Z8, Z16, Z19
+	VFMADD231PS  Z9, Z16, Z17
+	VBROADCASTSS constants<>+648(SB), Z16
+	VFMADD213PS  Z16, Z7, Z18
+	VFMADD213PS  Z16, Z8, Z19
+	VFMADD231PS  Z9, Z17, Z16
+	VMULPS       Z7, Z12, Z7
+	VMULPS       Z8, Z13, Z8
+	VMULPS       Z9, Z11, Z9
+	VFMADD231PS  Z7, Z18, Z12
+	VFMADD231PS  Z8, Z19, Z13
+	VFMADD231PS  Z9, Z16, Z11
+	VSCALEFPS.Z  Z14, Z12, K1, Z7
+	VSCALEFPS.Z  Z15, Z13, K2, Z8
+	VSCALEFPS.Z  Z10, Z11, K3, Z9
+	VADDPS       Z7, Z5, Z5
+	VADDPS       Z8, Z6, Z6
+	VADDPS       Z9, Z4, Z4
+	ADDQ         $+192, R9
+	CMPQ         R9, R11
 	JLE          loop6
 
 skip5:
-	MOVQ DI, R8
-	SUBQ $+64, R8
-	CMPQ SI, R8
-	JGT  skip7
+	MOVQ R10, R11
+	SUBQ $+64, R11
+	CMPQ R9, R11
+	JGT  skip11
 
-loop8:
-	PREFETCHT0   (CX)(SI*1)
-	VMOVUPS      (AX)(SI*1), Z9
-	VCMPPS       $0x00, Z0, Z9, K1
-	VBROADCASTSS constants<>+648(SB), Z10
-	VMOVUPS.Z    Z10, K1, Z10
-	VADDPS       Z10, Z2, Z2
-	VBROADCASTSS constants<>+1104(SB), Z10
-	VSUBPS       Z0, Z9, Z9
-	VBLENDMPS    Z10, Z9, K1, Z9
-	VBROADCASTSS constants<>+940(SB), Z10
-	VCMPPS       $0x15, Z10, Z9, K1
-	VBROADCASTSS constants<>+944(SB), Z10
-	VMINPS       Z9, Z10, Z9
-	VBROADCASTSS constants<>+948(SB), Z10
-	VBROADCASTSS constants<>+952(SB), Z11
-	VFMADD213PS  Z10, Z9, Z11
-	VSUBPS       Z10, Z11, Z10
-	VBROADCASTSS constants<>+956(SB), Z12
-	VBROADCASTSS constants<>+960(SB), Z13
-	VFNMADD231PS Z13, Z10, Z9
-	VFNMADD231PS Z12, Z10, Z9
-	VMOVUPS      constants<>+1024(SB), Z12
-	VPERMPS      Z12, Z11, Z11
-	VBROADCASTSS constants<>+1088(SB), Z12
-	VBROADCASTSS constants<>+1092(SB), Z13
-	VFMADD231PS  Z9, Z12, Z13
-	VBROADCASTSS constants<>+648(SB), Z12
-	VFMADD231PS  Z9, Z13, Z12
-	VMULPS       Z9, Z11, Z9
-	VFMADD231PS  Z9, Z12, Z11
-	VSCALEFPS.Z  Z10, Z11, K1, Z9
-	VADDPS       Z9, Z6, Z6
-	ADDQ         $+64, SI
-	CMPQ         SI, R8
-	JLE          loop8
+loop12:
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
+	JGT        skip14
+	VMOVUPS    (CX), Z7
+	VMOVNTPS   Z7, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done13
 
-skip7:
-	CMPQ         SI, DI
-	JGE          skip9
-	SUBQ         SI, DI
-	SHRQ         $0x02, DI
-	MOVQ         $-1, R8
-	BZHIQ        DI, R8, R8
-	KMOVW        R8, K1
-	PREFETCHT0   (CX)(SI*1)
-	VMOVUPS.Z    (AX)(SI*1), K1, Z9
-	VCMPPS       $0x00, Z0, Z9, K2
-	VBROADCASTSS constants<>+648(SB), Z10
-	VMOVUPS.Z    Z10, K2, Z10
-	VADDPS       Z10, Z2, Z10
-	VBLENDMPS    Z10, Z2, K1, Z2
-	VBROADCASTSS constants<>+1104(SB), Z10
-	VSUBPS       Z0, Z9, Z0
-	VBLENDMPS    Z10, Z0, K2, Z0
-	VBROADCASTSS constants<>+940(SB), Z9
-	VCMPPS       $0x15, Z9, Z0, K2
-	VBROADCASTSS constants<>+944(SB), Z9
-	VMINPS       Z0, Z9, Z0
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Z7
+	VMOVNTPS Z7, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS      (DX)(R9*1), Z7
+	VCMPPS       $0x04, Z0, Z7, K1
+	VXORPS       Z8, Z8, Z8
+	VBROADCASTSS constants<>+648(SB), Z9
+	VBLENDMPS    Z8, Z9, K1, Z8
+	VADDPS       Z8, Z2, Z2
+	VSUBPS       Z0, Z7, Z7
+	VBROADCASTSS constants<>+940(SB), Z8
+	VCMPPS       $0x15, Z8, Z7, K2
+	KANDW        K2, K1, K1
+	VBROADCASTSS constants<>+944(SB), Z8
 	VBROADCASTSS constants<>+948(SB), Z9
+	VFMADD213PS  Z8, Z7, Z9
+	VSUBPS       Z8, Z9, Z8
 	VBROADCASTSS constants<>+952(SB), Z10
-	VFMADD213PS  Z9, Z0, Z10
-	VSUBPS       Z9, Z10, Z9
 	VBROADCASTSS constants<>+956(SB), Z11
-	VBROADCASTSS constants<>+960(SB), Z12
-	VFNMADD231PS Z12, Z9, Z0
-	VFNMADD231PS Z11, Z9, Z0
-	VMOVUPS      constants<>+1024(SB), Z11
-	VPERMPS      Z11, Z10, Z10
-	VBROADCASTSS constants<>+1088(SB), Z11
-	VBROADCASTSS constants<>+1092(SB), Z12
-	VFMADD231PS  Z0, Z11, Z12
-	VBROADCASTSS constants<>+648(SB), Z11
-	VFMADD231PS  Z0, Z12, Z11
-	VMULPS       Z0, Z10, Z0
-	VFMADD231PS  Z0, Z11, Z10
-	VSCALEFPS.Z  Z9, Z10, K2, Z0
-	VADDPS       Z0, Z6, Z0
-	VBLENDMPS    Z0, Z6, K1, Z6
+	VFNMADD231PS Z11, Z8, Z7
+	VFNMADD231PS Z10, Z8, Z7
+	VMOVUPS      constants<>+960(SB), Z10
+	VPERMPS      Z10, Z9, Z9
+	VBROADCASTSS constants<>+1024(SB), Z10
+	VBROADCASTSS constants<>+1028(SB), Z11
+	VFMADD231PS  Z7, Z10, Z11
+	VBROADCASTSS constants<>+648(SB), Z10
+	VFMADD231PS  Z7, Z11, Z10
+	VMULPS       Z7, Z9, Z7
+	VFMADD231PS  Z7, Z10, Z9
+	VSCALEFPS.Z  Z8, Z9, K1, Z7
+	VADDPS       Z7, Z5, Z5
+	ADDQ         $+64, R9
+	CMPQ         R9, R11
+	JLE          loop12
 
-skip9:
-	VADDPS     Z4, Z2, Z0
-	VADDPS     Z1, Z3, Z1
-	VADDPS     Z1, Z0, Z0
+skip11:
+	CMPQ       R9, R10
+	JGE        skip17
+	SUBQ       R9, R10
+	SHRQ       $0x02, R10
+	MOVQ       $-1, R11
+	BZHIQ      R10, R11, R11
+	KMOVW      R11, K1
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip19
+	VMOVUPS    (CX), Z7
+	VMOVNTPS   Z7, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Z7
+	VMOVNTPS Z7, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMOVUPS.Z    (DX)(R9*1), K1, Z7
+	VCMPPS       $0x04, Z0, Z7, K2
+	VXORPS       Z8, Z8, Z8
+	VBROADCASTSS constants<>+648(SB), Z9
+	VBLENDMPS    Z8, Z9, K2, Z8
+	VADDPS       Z8, Z2, Z8
+	VBLENDMPS    Z8, Z2, K1, Z2
+	VSUBPS       Z0, Z7, Z0
+	VBROADCASTSS constants<>+940(SB), Z7
+	VCMPPS       $0x15, Z7, Z0, K3
+	KANDW        K3, K2, K2
+	VBROADCASTSS constants<>+944(SB), Z7
+	VBROADCASTSS constants<>+948(SB), Z8
+	VFMADD213PS  Z7, Z0, Z8
+	VSUBPS       Z7, Z8, Z7
+	VBROADCASTSS constants<>+952(SB), Z9
+	VBROADCASTSS constants<>+956(SB), Z10
+	VFNMADD231PS Z10, Z7, Z0
+	VFNMADD231PS Z9, Z7, Z0
+	VMOVUPS      constants<>+960(SB), Z9
+	VPERMPS      Z9, Z8, Z8
+	VBROADCASTSS constants<>+1024(SB), Z9
+	VBROADCASTSS constants<>+1028(SB), Z10
+	VFMADD231PS  Z0, Z9, Z10
+	VBROADCASTSS constants<>+648(SB), Z9
+	VFMADD231PS  Z0, Z10, Z9
+	VMULPS       Z0, Z8, Z0
+	VFMADD231PS  Z0, Z9, Z8
+	VSCALEFPS.Z  Z7, Z8, K2, Z0
+	VADDPS       Z0, Z5, Z0
+	VBLENDMPS    Z0, Z5, K1, Z5
+
+skip17:
+	VADDPS     Z1, Z2, Z0
+	VADDPS     Z3, Z0, Z0
 	VSHUFPS    $0x88, Z0, Z0, Z1
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
@@ -2924,11 +3789,10 @@ skip9:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	MOVQ       ties+48(FP), SI
-	VMOVSS     X0, (SI)(DX*1)
-	VADDPS     Z8, Z6, Z0
-	VADDPS     Z5, Z7, Z1
-	VADDPS     Z1, Z0, Z0
+	MOVQ       ties+48(FP), R9
+	VMOVSS     X0, (R9)(DI*1)
+	VADDPS     Z4, Z5, Z0
+	VADDPS     Z6, Z0, Z0
 	VSHUFPS    $0x88, Z0, Z0, Z1
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
@@ -2941,222 +3805,241 @@ skip9:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	MOVQ       tails+56(FP), SI
-	VMOVSS     X0, (SI)(DX*1)
-	MOVQ       srcStride+16(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       SI, AX
-	MOVQ       aheadStride+72(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       SI, CX
-	ADDQ       $+4, DX
-	CMPQ       DX, BX
+	MOVQ       tails+56(FP), R9
+	VMOVSS     X0, (R9)(DI*1)
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, DX
+	MOVQ       aheadStride+72(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, SI
+	ADDQ       $+4, DI
+	CMPQ       DI, R8
 	JLT        loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), AX
-	MOVQ AX, BX
-	SHLQ $0x02, BX
-	MOVQ BX, SI
-	SUBQ $+256, SI
-	CMPQ DX, SI
-	JGT  skip10
+	MOVQ $+0, DI
+	MOVQ n+32(FP), DX
+	MOVQ DX, R8
+	SHLQ $0x02, R8
+	MOVQ R8, R9
+	SUBQ $+192, R9
+	CMPQ DI, R9
+	JGT  skip22
 
-loop11:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(DX*1), Z0
-	VMOVUPS      64(AX)(DX*1), Z1
-	VMOVUPS      128(AX)(DX*1), Z2
-	VMOVUPS      192(AX)(DX*1), Z3
-	VBROADCASTSS constants<>+664(SB), Z4
-	VMOVAPS      Z4, Z5
-	VMOVAPS      Z4, Z6
-	VMOVAPS      Z4, Z7
-	VBROADCASTSS constants<>+664(SB), Z8
-	VMOVAPS      Z8, Z9
-	VMOVAPS      Z8, Z10
-	VMOVAPS      Z8, Z11
-	MOVQ         src+8(FP), AX
-	MOVQ         ahead+64(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x02, R8
-	CMPQ         DI, R8
-	JGE          skip12
+loop23:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(DI*1), Z0
+	VMOVUPS      64(DX)(DI*1), Z1
+	VMOVUPS      128(DX)(DI*1), Z2
+	VBROADCASTSS constants<>+664(SB), Z3
+	VMOVAPS      Z3, Z4
+	VMOVAPS      Z3, Z5
+	VBROADCASTSS constants<>+664(SB), Z6
+	VMOVAPS      Z6, Z7
+	VMOVAPS      Z6, Z8
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R10
+	MOVQ         m+24(FP), R11
+	SHLQ         $0x02, R11
+	CMPQ         R10, R11
+	JGE          skip24
 
-loop13:
-	PREFETCHT0   (CX)(DX*1)
-	PREFETCHT0   64(CX)(DX*1)
-	PREFETCHT0   128(CX)(DX*1)
-	PREFETCHT0   192(CX)(DX*1)
-	VMOVUPS      (AX)(DX*1), Z12
-	VMOVUPS      64(AX)(DX*1), Z13
-	VMOVUPS      128(AX)(DX*1), Z14
-	VMOVUPS      192(AX)(DX*1), Z15
-	VCMPPS       $0x00, Z0, Z12, K1
-	VCMPPS       $0x00, Z1, Z13, K2
-	VCMPPS       $0x00, Z2, Z14, K3
-	VCMPPS       $0x00, Z3, Z15, K4
-	VBROADCASTSS constants<>+648(SB), Z16
-	VMOVUPS.Z    Z16, K1, Z17
-	VMOVUPS.Z    Z16, K2, Z18
-	VMOVUPS.Z    Z16, K3, Z19
-	VMOVUPS.Z    Z16, K4, Z16
-	VADDPS       Z17, Z5, Z5
-	VADDPS       Z18, Z6, Z6
-	VADDPS       Z19, Z7, Z7
-	VADDPS       Z16, Z4, Z4
-	VBROADCASTSS constants<>+1104(SB), Z16
-	VSUBPS       Z0, Z12, Z12
-	VSUBPS       Z1, Z13, Z13
-	VSUBPS       Z2, Z14, Z14
-	VSUBPS       Z3, Z15, Z15
-	VBLENDMPS    Z16, Z12, K1, Z12
-	VBLENDMPS    Z16, Z13, K2, Z13
-	VBLENDMPS    Z16, Z14, K3, Z14
-	VBLENDMPS    Z16, Z15, K4, Z15
-	VBROADCASTSS constants<>+940(SB), Z16
-	VCMPPS       $0x15, Z16, Z12, K1
-	VCMPPS       $0x15, Z16, Z13, K2
-	VCMPPS       $0x15, Z16, Z14, K3
-	VCMPPS       $0x15, Z16, Z15, K4
-	VBROADCASTSS constants<>+944(SB), Z16
-	VMINPS       Z12, Z16, Z12
-	VMINPS       Z13, Z16, Z13
-	VMINPS       Z14, Z16, Z14
-	VMINPS       Z15, Z16, Z15
-	VBROADCASTSS constants<>+948(SB), Z16
-	VBROADCASTSS constants<>+952(SB), Z17
-	VMOVAPS      Z16, Z18
-	VFMADD231PS  Z17, Z12, Z18
-	VMOVAPS      Z16, Z19
-	VFMADD231PS  Z17, Z13, Z19
-	VMOVAPS      Z16, Z20
-	VFMADD231PS  Z17, Z14, Z20
-	VFMADD213PS  Z16, Z15, Z17
-	VSUBPS       Z16, Z18, Z21
-	VSUBPS       Z16, Z19, Z22
-	VSUBPS       Z16, Z20, Z23
-	VSUBPS       Z16, Z17, Z16
-	VBROADCASTSS constants<>+956(SB), Z24
-	VBROADCASTSS constants<>+960(SB), Z25
-	VFNMADD231PS Z25, Z21, Z12
-	VFNMADD231PS Z25, Z22, Z13
-	VFNMADD231PS Z25, Z23, Z14
-	VFNMADD231PS Z25, Z16, Z15
-	VFNMADD231PS Z24, Z21, Z12
-	VFNMADD231PS Z24, Z22, Z13
-	VFNMADD231PS Z24, Z23, Z14
-	VFNMADD231PS Z24, Z16, Z15
-	VMOVUPS      constants<>+1024(SB), Z24
-	VPERMPS      Z24, Z18, Z18
-	VPERMPS      Z24, Z19, Z19
-	VPERMPS      Z24, Z20, Z20
-	VPERMPS      Z24, Z17, Z17
-	VBROADCASTSS constants<>+1088(SB), Z24
-	VBROADCASTSS constants<>+1092(SB), Z25
-	VMOVAPS      Z25, Z26
-	VFMADD231PS  Z12, Z24, Z26
-	VMOVAPS      Z25, Z27
-	VFMADD231PS  Z13, Z24, Z27
-	VMOVAPS      Z25, Z28
-	VFMADD231PS  Z14, Z24, Z28
-	VFMADD231PS  Z15, Z24, Z25
-	VBROADCASTSS constants<>+648(SB), Z24
-	VFMADD213PS  Z24, Z12, Z26
-	VFMADD213PS  Z24, Z13, Z27
-	VFMADD213PS  Z24, Z14, Z28
-	VFMADD231PS  Z15, Z25, Z24
-	VMULPS       Z12, Z18, Z12
-	VMULPS       Z13, Z19, Z13
-	VMULPS       Z14, Z20, Z14
-	VMULPS       Z15, Z17, Z15
-	VFMADD231PS  Z12, Z26, Z18
-	VFMADD231PS  Z13, Z27, Z19
-	VFMADD231PS  Z14, Z28, Z20
-	VFMADD231PS  Z15, Z24, Z17
-	VSCALEFPS.Z  Z21, Z18, K1, Z12
-	VSCALEFPS.Z  Z22, Z19, K2, Z13
-	VSCALEFPS.Z  Z23, Z20, K3, Z14
-	VSCALEFPS.Z  Z16, Z17, K4, Z15
-	VADDPS       Z12, Z9, Z9
-	VADDPS       Z13, Z10, Z10
-	VADDPS       Z14, Z11, Z11
-	VADDPS       Z15, Z8, Z8
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x02, R9
-	ADDQ         R9, AX
-	MOVQ         aheadStride+72(FP), R9
-	SHLQ         $0x02, R9
-	ADDQ         R9, CX
-	ADDQ         $+4, DI
-	CMPQ         DI, R8
-	JLT          loop13
+loop25:
+	PREFETCHT0 (SI)(DI*1)
+	PREFETCHT0 64(SI)(DI*1)
+	PREFETCHT0 128(SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+192, R12
+	CMPQ       R12, BX
+	JGT        skip27
+	VMOVUPS    (CX), Z9
+	VMOVNTPS   Z9, (AX)
+	VMOVUPS    64(CX), Z9
+	VMOVNTPS   Z9, 64(AX)
+	VMOVUPS    128(CX), Z9
+	VMOVNTPS   Z9, 128(AX)
+	ADDQ       $+192, AX
+	ADDQ       $+192, CX
+	JMP        done26
 
-skip12:
-	MOVQ    ties+48(FP), AX
-	VMOVUPS Z5, (AX)(DX*1)
-	VMOVUPS Z6, 64(AX)(DX*1)
-	VMOVUPS Z7, 128(AX)(DX*1)
-	VMOVUPS Z4, 192(AX)(DX*1)
-	MOVQ    tails+56(FP), AX
-	VMOVUPS Z9, (AX)(DX*1)
-	VMOVUPS Z10, 64(AX)(DX*1)
-	VMOVUPS Z11, 128(AX)(DX*1)
-	VMOVUPS Z8, 192(AX)(DX*1)
-	ADDQ    $+256, DX
-	CMPQ    DX, SI
-	JLE     loop11
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
 
-skip10:
-	MOVQ BX, SI
-	SUBQ $+64, SI
-	CMPQ DX, SI
-	JGT  skip14
+loop29:
+	VMOVUPS  (CX), Z9
+	VMOVNTPS Z9, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop29
 
-loop15:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(DX*1), Z0
+skip28:
+done26:
+	VMOVUPS      (DX)(DI*1), Z9
+	VMOVUPS      64(DX)(DI*1), Z10
+	VMOVUPS      128(DX)(DI*1), Z11
+	VCMPPS       $0x04, Z0, Z9, K1
+	VCMPPS       $0x04, Z1, Z10, K2
+	VCMPPS       $0x04, Z2, Z11, K3
+	VXORPS       Z12, Z12, Z12
+	VBROADCASTSS constants<>+648(SB), Z13
+	VBLENDMPS    Z12, Z13, K1, Z14
+	VBLENDMPS    Z12, Z13, K2, Z15
+	VBLENDMPS    Z12, Z13, K3, Z12
+	VADDPS       Z14, Z4, Z4
+	VADDPS       Z15, Z5, Z5
+	VADDPS       Z12, Z3, Z3
+	VSUBPS       Z0, Z9, Z9
+	VSUBPS       Z1, Z10, Z10
+	VSUBPS       Z2, Z11, Z11
+	VBROADCASTSS constants<>+940(SB), Z12
+	VCMPPS       $0x15, Z12, Z9, K4
+	VCMPPS       $0x15, Z12, Z10, K5
+	VCMPPS       $0x15, Z12, Z11, K6
+	KANDW        K4, K1, K1
+	KANDW        K5, K2, K2
+	KANDW        K6, K3, K3
+	VBROADCASTSS constants<>+944(SB), Z12
+	VBROADCASTSS constants<>+948(SB), Z13
+	VMOVAPS      Z12, Z14
+	VFMADD231PS  Z13, Z9, Z14
+	VMOVAPS      Z12, Z15
+	VFMADD231PS  Z13, Z10, Z15
+	VFMADD213PS  Z12, Z11, Z13
+	VSUBPS       Z12, Z14, Z16
+	VSUBPS       Z12, Z15, Z17
+	VSUBPS       Z12, Z13, Z12
+	VBROADCASTSS constants<>+952(SB), Z18
+	VBROADCASTSS constants<>+956(SB), Z19
+	VFNMADD231PS Z19, Z16, Z9
+	VFNMADD231PS Z19, Z17, Z10
+	VFNMADD231PS Z19, Z12, Z11
+	VFNMADD231PS Z18, Z16, Z9
+	VFNMADD231PS Z18, Z17, Z10
+	VFNMADD231PS Z18, Z12, Z11
+	VMOVUPS      constants<>+960(SB), Z18
+	VPERMPS      Z18, Z14, Z14
+	VPERMPS      Z18, Z15, Z15
+	VPERMPS      Z18, Z13, Z13
+	VBROADCASTSS constants<>+1024(SB), Z18
+	VBROADCASTSS constants<>+1028(SB), Z19
+	VMOVAPS      Z19, Z20
+	VFMADD231PS  Z9, Z18, Z20
+	VMOVAPS      Z19, Z21
+	VFMADD231PS  Z10, Z18, Z21
+	VFMADD231PS  Z11, Z18, Z19
+	VBROADCASTSS constants<>+648(SB), Z18
+	VFMADD213PS  Z18, Z9, Z20
+	VFMADD213PS  Z18, Z10, Z21
+	VFMADD231PS  Z11, Z19, Z18
+	VMULPS       Z9, Z14, Z9
+	VMULPS       Z10, Z15, Z10
+	VMULPS       Z11, Z13, Z11
+	VFMADD231PS  Z9, Z20, Z14
+	VFMADD231PS  Z10, Z21, Z15
+	VFMADD231PS  Z11, Z18, Z13
+	VSCALEFPS.Z  Z16, Z14, K1, Z9
+	VSCALEFPS.Z  Z17, Z15, K2, Z10
+	VSCALEFPS.Z  Z12, Z13, K3, Z11
+	VADDPS       Z9, Z7, Z7
+	VADDPS       Z10, Z8, Z8
+	VADDPS       Z11, Z6, Z6
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, DX
+	MOVQ         aheadStride+72(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, SI
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JLT          loop25
+
+skip24:
+	MOVQ    ties+48(FP), DX
+	VMOVUPS Z4, (DX)(DI*1)
+	VMOVUPS Z5, 64(DX)(DI*1)
+	VMOVUPS Z3, 128(DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPS Z7, (DX)(DI*1)
+	VMOVUPS Z8, 64(DX)(DI*1)
+	VMOVUPS Z6, 128(DX)(DI*1)
+	ADDQ    $+192, DI
+	CMPQ    DI, R9
+	JLE     loop23
+
+skip22:
+	MOVQ R8, R9
+	SUBQ $+64, R9
+	CMPQ DI, R9
+	JGT  skip30
+
+loop31:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(DI*1), Z0
 	VBROADCASTSS constants<>+664(SB), Z1
 	VBROADCASTSS constants<>+664(SB), Z2
-	MOVQ         src+8(FP), AX
-	MOVQ         ahead+64(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x02, R8
-	CMPQ         DI, R8
-	JGE          skip16
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R10
+	MOVQ         m+24(FP), R11
+	SHLQ         $0x02, R11
+	CMPQ         R10, R11
+	JGE          skip32
 
-loop17:
-	PREFETCHT0   (CX)(DX*1)
-	VMOVUPS      (AX)(DX*1), Z3
-	VCMPPS       $0x00, Z0, Z3, K1
-	VBROADCASTSS constants<>+648(SB), Z4
-	VMOVUPS.Z    Z4, K1, Z4
+loop33:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
+	JGT        skip35
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS      (DX)(DI*1), Z3
+	VCMPPS       $0x04, Z0, Z3, K1
+	VXORPS       Z4, Z4, Z4
+	VBROADCASTSS constants<>+648(SB), Z5
+	VBLENDMPS    Z4, Z5, K1, Z4
 	VADDPS       Z4, Z1, Z1
-	VBROADCASTSS constants<>+1104(SB), Z4
 	VSUBPS       Z0, Z3, Z3
-	VBLENDMPS    Z4, Z3, K1, Z3
 	VBROADCASTSS constants<>+940(SB), Z4
-	VCMPPS       $0x15, Z4, Z3, K1
+	VCMPPS       $0x15, Z4, Z3, K2
+	KANDW        K2, K1, K1
 	VBROADCASTSS constants<>+944(SB), Z4
-	VMINPS       Z3, Z4, Z3
-	VBROADCASTSS constants<>+948(SB), Z4
-	VBROADCASTSS constants<>+952(SB), Z5
+	VBROADCASTSS constants<>+948(SB), Z5
 	VFMADD213PS  Z4, Z3, Z5
 	VSUBPS       Z4, Z5, Z4
-	VBROADCASTSS constants<>+956(SB), Z6
-	VBROADCASTSS constants<>+960(SB), Z7
+	VBROADCASTSS constants<>+952(SB), Z6
+	VBROADCASTSS constants<>+956(SB), Z7
 	VFNMADD231PS Z7, Z4, Z3
 	VFNMADD231PS Z6, Z4, Z3
-	VMOVUPS      constants<>+1024(SB), Z6
+	VMOVUPS      constants<>+960(SB), Z6
 	VPERMPS      Z6, Z5, Z5
-	VBROADCASTSS constants<>+1088(SB), Z6
-	VBROADCASTSS constants<>+1092(SB), Z7
+	VBROADCASTSS constants<>+1024(SB), Z6
+	VBROADCASTSS constants<>+1028(SB), Z7
 	VFMADD231PS  Z3, Z6, Z7
 	VBROADCASTSS constants<>+648(SB), Z6
 	VFMADD231PS  Z3, Z7, Z6
@@ -3164,71 +4047,93 @@ loop17:
 	VFMADD231PS  Z3, Z6, Z5
 	VSCALEFPS.Z  Z4, Z5, K1, Z3
 	VADDPS       Z3, Z2, Z2
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x02, R9
-	ADDQ         R9, AX
-	MOVQ         aheadStride+72(FP), R9
-	SHLQ         $0x02, R9
-	ADDQ         R9, CX
-	ADDQ         $+4, DI
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, DX
+	MOVQ         aheadStride+72(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, SI
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JLT          loop33
+
+skip32:
+	MOVQ    ties+48(FP), DX
+	VMOVUPS Z1, (DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPS Z2, (DX)(DI*1)
+	ADDQ    $+64, DI
+	CMPQ    DI, R9
+	JLE     loop31
+
+skip30:
 	CMPQ         DI, R8
-	JLT          loop17
-
-skip16:
-	MOVQ    ties+48(FP), AX
-	VMOVUPS Z1, (AX)(DX*1)
-	MOVQ    tails+56(FP), AX
-	VMOVUPS Z2, (AX)(DX*1)
-	ADDQ    $+64, DX
-	CMPQ    DX, SI
-	JLE     loop15
-
-skip14:
-	CMPQ         DX, BX
-	JGE          skip18
-	SUBQ         DX, BX
-	SHRQ         $0x02, BX
-	MOVQ         $-1, AX
-	BZHIQ        BX, AX, AX
-	KMOVW        AX, K1
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS.Z    (AX)(DX*1), K1, Z0
+	JGE          skip38
+	SUBQ         DI, R8
+	SHRQ         $0x02, R8
+	MOVQ         $-1, DX
+	BZHIQ        R8, DX, DX
+	KMOVW        DX, K1
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS.Z    (DX)(DI*1), K1, Z0
 	VBROADCASTSS constants<>+664(SB), Z1
 	VBROADCASTSS constants<>+664(SB), Z2
-	MOVQ         src+8(FP), AX
-	MOVQ         ahead+64(FP), CX
-	MOVQ         $+0, BX
-	MOVQ         m+24(FP), SI
-	SHLQ         $0x02, SI
-	CMPQ         BX, SI
-	JGE          skip19
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R8
+	MOVQ         m+24(FP), R9
+	SHLQ         $0x02, R9
+	CMPQ         R8, R9
+	JGE          skip39
 
-loop20:
-	PREFETCHT0   (CX)(DX*1)
-	VMOVUPS.Z    (AX)(DX*1), K1, Z3
-	VCMPPS       $0x00, Z0, Z3, K2
-	VBROADCASTSS constants<>+648(SB), Z4
-	VMOVUPS.Z    Z4, K2, Z4
+loop40:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip42
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMOVUPS.Z    (DX)(DI*1), K1, Z3
+	VCMPPS       $0x04, Z0, Z3, K2
+	VXORPS       Z4, Z4, Z4
+	VBROADCASTSS constants<>+648(SB), Z5
+	VBLENDMPS    Z4, Z5, K2, Z4
 	VADDPS       Z4, Z1, Z1
-	VBROADCASTSS constants<>+1104(SB), Z4
 	VSUBPS       Z0, Z3, Z3
-	VBLENDMPS    Z4, Z3, K2, Z3
 	VBROADCASTSS constants<>+940(SB), Z4
-	VCMPPS       $0x15, Z4, Z3, K2
+	VCMPPS       $0x15, Z4, Z3, K3
+	KANDW        K3, K2, K2
 	VBROADCASTSS constants<>+944(SB), Z4
-	VMINPS       Z3, Z4, Z3
-	VBROADCASTSS constants<>+948(SB), Z4
-	VBROADCASTSS constants<>+952(SB), Z5
+	VBROADCASTSS constants<>+948(SB), Z5
 	VFMADD213PS  Z4, Z3, Z5
 	VSUBPS       Z4, Z5, Z4
-	VBROADCASTSS constants<>+956(SB), Z6
-	VBROADCASTSS constants<>+960(SB), Z7
+	VBROADCASTSS constants<>+952(SB), Z6
+	VBROADCASTSS constants<>+956(SB), Z7
 	VFNMADD231PS Z7, Z4, Z3
 	VFNMADD231PS Z6, Z4, Z3
-	VMOVUPS      constants<>+1024(SB), Z6
+	VMOVUPS      constants<>+960(SB), Z6
 	VPERMPS      Z6, Z5, Z5
-	VBROADCASTSS constants<>+1088(SB), Z6
-	VBROADCASTSS constants<>+1092(SB), Z7
+	VBROADCASTSS constants<>+1024(SB), Z6
+	VBROADCASTSS constants<>+1028(SB), Z7
 	VFMADD231PS  Z3, Z6, Z7
 	VBROADCASTSS constants<>+648(SB), Z6
 	VFMADD231PS  Z3, Z7, Z6
@@ -3236,1868 +4141,3328 @@ loop20:
 	VFMADD231PS  Z3, Z6, Z5
 	VSCALEFPS.Z  Z4, Z5, K2, Z3
 	VADDPS       Z3, Z2, Z2
-	MOVQ         srcStride+16(FP), DI
-	SHLQ         $0x02, DI
-	ADDQ         DI, AX
-	MOVQ         aheadStride+72(FP), DI
-	SHLQ         $0x02, DI
-	ADDQ         DI, CX
-	ADDQ         $+4, BX
-	CMPQ         BX, SI
-	JLT          loop20
+	MOVQ         srcStride+16(FP), R10
+	SHLQ         $0x02, R10
+	ADDQ         R10, DX
+	MOVQ         aheadStride+72(FP), R10
+	SHLQ         $0x02, R10
+	ADDQ         R10, SI
+	ADDQ         $+4, R8
+	CMPQ         R8, R9
+	JLT          loop40
 
-skip19:
-	MOVQ    ties+48(FP), AX
-	VMOVUPS Z1, K1, (AX)(DX*1)
-	MOVQ    tails+56(FP), AX
-	VMOVUPS Z2, K1, (AX)(DX*1)
+skip39:
+	MOVQ    ties+48(FP), DX
+	VMOVUPS Z1, K1, (DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPS Z2, K1, (DX)(DI*1)
 
-skip18:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Z0
+	VMOVNTPS Z0, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func divideLinesAVX512F64(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
-TEXT ·divideLinesAVX512F64(SB), NOSPLIT, $0-80
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func divideLinesAVX512F64(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·divideLinesAVX512F64(SB), NOSPLIT, $0-104
+	MOVQ to+80(FP), AX
+	MOVQ from+88(FP), CX
+	MOVQ toLen+96(FP), DX
+	SHLQ $0x03, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ dst+48(FP), CX
-	MOVQ ahead+64(FP), DX
-	MOVQ $+0, BX
-	MOVQ m+24(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ src+8(FP), DX
+	MOVQ dst+48(FP), SI
+	MOVQ ahead+64(FP), DI
+	MOVQ $+0, R8
+	MOVQ m+24(FP), R9
+	SHLQ $0x03, R9
+	CMPQ R8, R9
 	JGE  skip3
 
 loop4:
 	VBROADCASTSD constants<>+336(SB), Z0
-	MOVQ         divisors+40(FP), DI
-	VBROADCASTSD (DI)(BX*1), Z1
+	MOVQ         divisors+40(FP), R10
+	VBROADCASTSD (R10)(R8*1), Z1
 	VDIVPD       Z1, Z0, Z0
-	MOVQ         $+0, DI
-	MOVQ         n+32(FP), R8
-	SHLQ         $0x03, R8
-	MOVQ         R8, R9
-	SUBQ         $+256, R9
-	CMPQ         DI, R9
+	MOVQ         $+0, R10
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x03, R11
+	MOVQ         R11, R12
+	SUBQ         $+256, R12
+	CMPQ         R10, R12
 	JGT          skip5
 
 loop6:
-	PREFETCHT0 (DX)(DI*1)
-	PREFETCHT0 64(DX)(DI*1)
-	PREFETCHT0 128(DX)(DI*1)
-	PREFETCHT0 192(DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Z1
-	VMOVUPS    64(AX)(DI*1), Z2
-	VMOVUPS    128(AX)(DI*1), Z3
-	VMOVUPS    192(AX)(DI*1), Z4
-	VMULPD     Z0, Z1, Z1
-	VMULPD     Z0, Z2, Z2
-	VMULPD     Z0, Z3, Z3
-	VMULPD     Z0, Z4, Z4
-	VMOVUPS    Z1, (CX)(DI*1)
-	VMOVUPS    Z2, 64(CX)(DI*1)
-	VMOVUPS    Z3, 128(CX)(DI*1)
-	VMOVUPS    Z4, 192(CX)(DI*1)
-	ADDQ       $+256, DI
-	CMPQ       DI, R9
-	JLE        loop6
+	PREFETCHT0 (DI)(R10*1)
+	PREFETCHT0 64(DI)(R10*1)
+	PREFETCHT0 128(DI)(R10*1)
+	PREFETCHT0 192(DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip8
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	VMOVUPS    64(CX), Z1
+	VMOVNTPS   Z1, 64(AX)
+	VMOVUPS    128(CX), Z1
+	VMOVNTPS   Z1, 128(AX)
+	VMOVUPS    192(CX), Z1
+	VMOVNTPS   Z1, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done7
 
-skip5:
-	MOVQ R8, R9
-	SUBQ $+64, R9
-	CMPQ DI, R9
-	JGT  skip7
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
 
-loop8:
-	PREFETCHT0 (DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Z1
-	VMULPD     Z0, Z1, Z1
-	VMOVUPS    Z1, (CX)(DI*1)
-	ADDQ       $+64, DI
-	CMPQ       DI, R9
-	JLE        loop8
-
-skip7:
-	CMPQ       DI, R8
-	JGE        skip9
-	SUBQ       DI, R8
-	SHRQ       $0x03, R8
-	MOVQ       $-1, R9
-	BZHIQ      R8, R9, R9
-	KMOVW      R9, K1
-	PREFETCHT0 (DX)(DI*1)
-	VMOVUPD.Z  (AX)(DI*1), K1, Z1
-	VMULPD     Z0, Z1, Z0
-	VMOVUPD    Z0, K1, (CX)(DI*1)
+loop10:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop10
 
 skip9:
-	MOVQ srcStride+16(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, AX
-	MOVQ dstStride+56(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, CX
-	MOVQ aheadStride+72(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, DX
-	ADDQ $+8, BX
-	CMPQ BX, SI
+done7:
+	VMOVUPS (DX)(R10*1), Z1
+	VMOVUPS 64(DX)(R10*1), Z2
+	VMOVUPS 128(DX)(R10*1), Z3
+	VMOVUPS 192(DX)(R10*1), Z4
+	VMULPD  Z0, Z1, Z1
+	VMULPD  Z0, Z2, Z2
+	VMULPD  Z0, Z3, Z3
+	VMULPD  Z0, Z4, Z4
+	VMOVUPS Z1, (SI)(R10*1)
+	VMOVUPS Z2, 64(SI)(R10*1)
+	VMOVUPS Z3, 128(SI)(R10*1)
+	VMOVUPS Z4, 192(SI)(R10*1)
+	ADDQ    $+256, R10
+	CMPQ    R10, R12
+	JLE     loop6
+
+skip5:
+	MOVQ R11, R12
+	SUBQ $+64, R12
+	CMPQ R10, R12
+	JGT  skip11
+
+loop12:
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip14
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS (DX)(R10*1), Z1
+	VMULPD  Z0, Z1, Z1
+	VMOVUPS Z1, (SI)(R10*1)
+	ADDQ    $+64, R10
+	CMPQ    R10, R12
+	JLE     loop12
+
+skip11:
+	CMPQ       R10, R11
+	JGE        skip17
+	SUBQ       R10, R11
+	SHRQ       $0x03, R11
+	MOVQ       $-1, R12
+	BZHIQ      R11, R12, R12
+	KMOVW      R12, K1
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, BX
+	JGT        skip19
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMOVUPD.Z (DX)(R10*1), K1, Z1
+	VMULPD    Z0, Z1, Z0
+	VMOVUPD   Z0, K1, (SI)(R10*1)
+
+skip17:
+	MOVQ srcStride+16(FP), R10
+	SHLQ $0x03, R10
+	ADDQ R10, DX
+	MOVQ dstStride+56(FP), R10
+	SHLQ $0x03, R10
+	ADDQ R10, SI
+	MOVQ aheadStride+72(FP), R10
+	SHLQ $0x03, R10
+	ADDQ R10, DI
+	ADDQ $+8, R8
+	CMPQ R8, R9
 	JLT  loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, BX
-	MOVQ n+32(FP), AX
-	MOVQ AX, SI
-	SHLQ $0x03, SI
-	MOVQ SI, DI
-	SUBQ $+256, DI
-	CMPQ BX, DI
-	JGT  skip10
+	MOVQ $+0, R8
+	MOVQ n+32(FP), DX
+	MOVQ DX, R9
+	SHLQ $0x03, R9
+	MOVQ R9, R10
+	SUBQ $+256, R10
+	CMPQ R8, R10
+	JGT  skip22
 
-loop11:
+loop23:
 	VBROADCASTSD constants<>+336(SB), Z0
-	MOVQ         divisors+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Z1
-	VMOVUPS      64(AX)(BX*1), Z2
-	VMOVUPS      128(AX)(BX*1), Z3
-	VMOVUPS      192(AX)(BX*1), Z4
+	MOVQ         divisors+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Z1
+	VMOVUPS      64(DX)(R8*1), Z2
+	VMOVUPS      128(DX)(R8*1), Z3
+	VMOVUPS      192(DX)(R8*1), Z4
 	VDIVPD       Z1, Z0, Z1
 	VDIVPD       Z2, Z0, Z2
 	VDIVPD       Z3, Z0, Z3
 	VDIVPD       Z4, Z0, Z0
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x03, R9
-	CMPQ         R8, R9
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x03, R12
+	CMPQ         R11, R12
+	JGE          skip24
 
-loop13:
-	PREFETCHT0 (DX)(BX*1)
-	PREFETCHT0 64(DX)(BX*1)
-	PREFETCHT0 128(DX)(BX*1)
-	PREFETCHT0 192(DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Z4
-	VMOVUPS    64(AX)(BX*1), Z5
-	VMOVUPS    128(AX)(BX*1), Z6
-	VMOVUPS    192(AX)(BX*1), Z7
-	VMULPD     Z1, Z4, Z4
-	VMULPD     Z2, Z5, Z5
-	VMULPD     Z3, Z6, Z6
-	VMULPD     Z0, Z7, Z7
-	VMOVUPS    Z4, (CX)(BX*1)
-	VMOVUPS    Z5, 64(CX)(BX*1)
-	VMOVUPS    Z6, 128(CX)(BX*1)
-	VMOVUPS    Z7, 192(CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+56(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+72(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, DX
-	ADDQ       $+8, R8
-	CMPQ       R8, R9
-	JLT        loop13
+loop25:
+	PREFETCHT0 (DI)(R8*1)
+	PREFETCHT0 64(DI)(R8*1)
+	PREFETCHT0 128(DI)(R8*1)
+	PREFETCHT0 192(DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip27
+	VMOVUPS    (CX), Z4
+	VMOVNTPS   Z4, (AX)
+	VMOVUPS    64(CX), Z4
+	VMOVNTPS   Z4, 64(AX)
+	VMOVUPS    128(CX), Z4
+	VMOVNTPS   Z4, 128(AX)
+	VMOVUPS    192(CX), Z4
+	VMOVNTPS   Z4, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done26
 
-skip12:
-	ADDQ $+256, BX
-	CMPQ BX, DI
-	JLE  loop11
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
 
-skip10:
-	MOVQ SI, DI
-	SUBQ $+64, DI
-	CMPQ BX, DI
-	JGT  skip14
+loop29:
+	VMOVUPS  (CX), Z4
+	VMOVNTPS Z4, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop29
 
-loop15:
+skip28:
+done26:
+	VMOVUPS (DX)(R8*1), Z4
+	VMOVUPS 64(DX)(R8*1), Z5
+	VMOVUPS 128(DX)(R8*1), Z6
+	VMOVUPS 192(DX)(R8*1), Z7
+	VMULPD  Z1, Z4, Z4
+	VMULPD  Z2, Z5, Z5
+	VMULPD  Z3, Z6, Z6
+	VMULPD  Z0, Z7, Z7
+	VMOVUPS Z4, (SI)(R8*1)
+	VMOVUPS Z5, 64(SI)(R8*1)
+	VMOVUPS Z6, 128(SI)(R8*1)
+	VMOVUPS Z7, 192(SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+56(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+72(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DI
+	ADDQ    $+8, R11
+	CMPQ    R11, R12
+	JLT     loop25
+
+skip24:
+	ADDQ $+256, R8
+	CMPQ R8, R10
+	JLE  loop23
+
+skip22:
+	MOVQ R9, R10
+	SUBQ $+64, R10
+	CMPQ R8, R10
+	JGT  skip30
+
+loop31:
 	VBROADCASTSD constants<>+336(SB), Z0
-	MOVQ         divisors+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Z1
+	MOVQ         divisors+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Z1
 	VDIVPD       Z1, Z0, Z0
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x03, R9
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x03, R12
+	CMPQ         R11, R12
+	JGE          skip32
+
+loop33:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip35
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS (DX)(R8*1), Z1
+	VMULPD  Z0, Z1, Z1
+	VMOVUPS Z1, (SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+56(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+72(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DI
+	ADDQ    $+8, R11
+	CMPQ    R11, R12
+	JLT     loop33
+
+skip32:
+	ADDQ $+64, R8
+	CMPQ R8, R10
+	JLE  loop31
+
+skip30:
 	CMPQ         R8, R9
-	JGE          skip16
-
-loop17:
-	PREFETCHT0 (DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Z1
-	VMULPD     Z0, Z1, Z1
-	VMOVUPS    Z1, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+56(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+72(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, DX
-	ADDQ       $+8, R8
-	CMPQ       R8, R9
-	JLT        loop17
-
-skip16:
-	ADDQ $+64, BX
-	CMPQ BX, DI
-	JLE  loop15
-
-skip14:
-	CMPQ         BX, SI
-	JGE          skip18
-	SUBQ         BX, SI
-	SHRQ         $0x03, SI
-	MOVQ         $-1, AX
-	BZHIQ        SI, AX, AX
-	KMOVW        AX, K1
+	JGE          skip38
+	SUBQ         R8, R9
+	SHRQ         $0x03, R9
+	MOVQ         $-1, DX
+	BZHIQ        R9, DX, DX
+	KMOVW        DX, K1
 	VBROADCASTSD constants<>+336(SB), Z0
-	MOVQ         divisors+40(FP), AX
-	VMOVUPD.Z    (AX)(BX*1), K1, Z1
+	MOVQ         divisors+40(FP), DX
+	VMOVUPD.Z    (DX)(R8*1), K1, Z1
 	VDIVPD       Z1, Z0, Z0
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, SI
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x03, DI
-	CMPQ         SI, DI
-	JGE          skip19
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x03, R10
+	CMPQ         R9, R10
+	JGE          skip39
 
-loop20:
-	PREFETCHT0 (DX)(BX*1)
-	VMOVUPD.Z  (AX)(BX*1), K1, Z1
-	VMULPD     Z0, Z1, Z1
-	VMOVUPD    Z1, K1, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R8
-	SHLQ       $0x03, R8
-	ADDQ       R8, AX
-	MOVQ       dstStride+56(FP), R8
-	SHLQ       $0x03, R8
-	ADDQ       R8, CX
-	MOVQ       aheadStride+72(FP), R8
-	SHLQ       $0x03, R8
-	ADDQ       R8, DX
-	ADDQ       $+8, SI
-	CMPQ       SI, DI
-	JLT        loop20
+loop40:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, BX
+	JGT        skip42
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done41
 
-skip19:
-skip18:
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMOVUPD.Z (DX)(R8*1), K1, Z1
+	VMULPD    Z0, Z1, Z1
+	VMOVUPD   Z1, K1, (SI)(R8*1)
+	MOVQ      srcStride+16(FP), R11
+	SHLQ      $0x03, R11
+	ADDQ      R11, DX
+	MOVQ      dstStride+56(FP), R11
+	SHLQ      $0x03, R11
+	ADDQ      R11, SI
+	MOVQ      aheadStride+72(FP), R11
+	SHLQ      $0x03, R11
+	ADDQ      R11, DI
+	ADDQ      $+8, R9
+	CMPQ      R9, R10
+	JLT       loop40
+
+skip39:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Z0
+	VMOVNTPS Z0, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func divideLinesAVX512F32(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
-TEXT ·divideLinesAVX512F32(SB), NOSPLIT, $0-80
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func divideLinesAVX512F32(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·divideLinesAVX512F32(SB), NOSPLIT, $0-104
+	MOVQ to+80(FP), AX
+	MOVQ from+88(FP), CX
+	MOVQ toLen+96(FP), DX
+	SHLQ $0x02, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ dst+48(FP), CX
-	MOVQ ahead+64(FP), DX
-	MOVQ $+0, BX
-	MOVQ m+24(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ src+8(FP), DX
+	MOVQ dst+48(FP), SI
+	MOVQ ahead+64(FP), DI
+	MOVQ $+0, R8
+	MOVQ m+24(FP), R9
+	SHLQ $0x02, R9
+	CMPQ R8, R9
 	JGE  skip3
 
 loop4:
 	VBROADCASTSS constants<>+648(SB), Z0
-	MOVQ         divisors+40(FP), DI
-	VBROADCASTSS (DI)(BX*1), Z1
+	MOVQ         divisors+40(FP), R10
+	VBROADCASTSS (R10)(R8*1), Z1
 	VDIVPS       Z1, Z0, Z0
-	MOVQ         $+0, DI
-	MOVQ         n+32(FP), R8
-	SHLQ         $0x02, R8
-	MOVQ         R8, R9
-	SUBQ         $+256, R9
-	CMPQ         DI, R9
+	MOVQ         $+0, R10
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x02, R11
+	MOVQ         R11, R12
+	SUBQ         $+256, R12
+	CMPQ         R10, R12
 	JGT          skip5
 
 loop6:
-	PREFETCHT0 (DX)(DI*1)
-	PREFETCHT0 64(DX)(DI*1)
-	PREFETCHT0 128(DX)(DI*1)
-	PREFETCHT0 192(DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Z1
-	VMOVUPS    64(AX)(DI*1), Z2
-	VMOVUPS    128(AX)(DI*1), Z3
-	VMOVUPS    192(AX)(DI*1), Z4
-	VMULPS     Z0, Z1, Z1
-	VMULPS     Z0, Z2, Z2
-	VMULPS     Z0, Z3, Z3
-	VMULPS     Z0, Z4, Z4
-	VMOVUPS    Z1, (CX)(DI*1)
-	VMOVUPS    Z2, 64(CX)(DI*1)
-	VMOVUPS    Z3, 128(CX)(DI*1)
-	VMOVUPS    Z4, 192(CX)(DI*1)
-	ADDQ       $+256, DI
-	CMPQ       DI, R9
-	JLE        loop6
+	PREFETCHT0 (DI)(R10*1)
+	PREFETCHT0 64(DI)(R10*1)
+	PREFETCHT0 128(DI)(R10*1)
+	PREFETCHT0 192(DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip8
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	VMOVUPS    64(CX), Z1
+	VMOVNTPS   Z1, 64(AX)
+	VMOVUPS    128(CX), Z1
+	VMOVNTPS   Z1, 128(AX)
+	VMOVUPS    192(CX), Z1
+	VMOVNTPS   Z1, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done7
 
-skip5:
-	MOVQ R8, R9
-	SUBQ $+64, R9
-	CMPQ DI, R9
-	JGT  skip7
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
 
-loop8:
-	PREFETCHT0 (DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Z1
-	VMULPS     Z0, Z1, Z1
-	VMOVUPS    Z1, (CX)(DI*1)
-	ADDQ       $+64, DI
-	CMPQ       DI, R9
-	JLE        loop8
-
-skip7:
-	CMPQ       DI, R8
-	JGE        skip9
-	SUBQ       DI, R8
-	SHRQ       $0x02, R8
-	MOVQ       $-1, R9
-	BZHIQ      R8, R9, R9
-	KMOVW      R9, K1
-	PREFETCHT0 (DX)(DI*1)
-	VMOVUPS.Z  (AX)(DI*1), K1, Z1
-	VMULPS     Z0, Z1, Z0
-	VMOVUPS    Z0, K1, (CX)(DI*1)
+loop10:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop10
 
 skip9:
-	MOVQ srcStride+16(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, AX
-	MOVQ dstStride+56(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, CX
-	MOVQ aheadStride+72(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, DX
-	ADDQ $+4, BX
-	CMPQ BX, SI
+done7:
+	VMOVUPS (DX)(R10*1), Z1
+	VMOVUPS 64(DX)(R10*1), Z2
+	VMOVUPS 128(DX)(R10*1), Z3
+	VMOVUPS 192(DX)(R10*1), Z4
+	VMULPS  Z0, Z1, Z1
+	VMULPS  Z0, Z2, Z2
+	VMULPS  Z0, Z3, Z3
+	VMULPS  Z0, Z4, Z4
+	VMOVUPS Z1, (SI)(R10*1)
+	VMOVUPS Z2, 64(SI)(R10*1)
+	VMOVUPS Z3, 128(SI)(R10*1)
+	VMOVUPS Z4, 192(SI)(R10*1)
+	ADDQ    $+256, R10
+	CMPQ    R10, R12
+	JLE     loop6
+
+skip5:
+	MOVQ R11, R12
+	SUBQ $+64, R12
+	CMPQ R10, R12
+	JGT  skip11
+
+loop12:
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip14
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS (DX)(R10*1), Z1
+	VMULPS  Z0, Z1, Z1
+	VMOVUPS Z1, (SI)(R10*1)
+	ADDQ    $+64, R10
+	CMPQ    R10, R12
+	JLE     loop12
+
+skip11:
+	CMPQ       R10, R11
+	JGE        skip17
+	SUBQ       R10, R11
+	SHRQ       $0x02, R11
+	MOVQ       $-1, R12
+	BZHIQ      R11, R12, R12
+	KMOVW      R12, K1
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, BX
+	JGT        skip19
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMOVUPS.Z (DX)(R10*1), K1, Z1
+	VMULPS    Z0, Z1, Z0
+	VMOVUPS   Z0, K1, (SI)(R10*1)
+
+skip17:
+	MOVQ srcStride+16(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, DX
+	MOVQ dstStride+56(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, SI
+	MOVQ aheadStride+72(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, DI
+	ADDQ $+4, R8
+	CMPQ R8, R9
 	JLT  loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, BX
-	MOVQ n+32(FP), AX
-	MOVQ AX, SI
-	SHLQ $0x02, SI
-	MOVQ SI, DI
-	SUBQ $+256, DI
-	CMPQ BX, DI
-	JGT  skip10
+	MOVQ $+0, R8
+	MOVQ n+32(FP), DX
+	MOVQ DX, R9
+	SHLQ $0x02, R9
+	MOVQ R9, R10
+	SUBQ $+256, R10
+	CMPQ R8, R10
+	JGT  skip22
 
-loop11:
+loop23:
 	VBROADCASTSS constants<>+648(SB), Z0
-	MOVQ         divisors+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Z1
-	VMOVUPS      64(AX)(BX*1), Z2
-	VMOVUPS      128(AX)(BX*1), Z3
-	VMOVUPS      192(AX)(BX*1), Z4
+	MOVQ         divisors+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Z1
+	VMOVUPS      64(DX)(R8*1), Z2
+	VMOVUPS      128(DX)(R8*1), Z3
+	VMOVUPS      192(DX)(R8*1), Z4
 	VDIVPS       Z1, Z0, Z1
 	VDIVPS       Z2, Z0, Z2
 	VDIVPS       Z3, Z0, Z3
 	VDIVPS       Z4, Z0, Z0
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x02, R9
-	CMPQ         R8, R9
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x02, R12
+	CMPQ         R11, R12
+	JGE          skip24
 
-loop13:
-	PREFETCHT0 (DX)(BX*1)
-	PREFETCHT0 64(DX)(BX*1)
-	PREFETCHT0 128(DX)(BX*1)
-	PREFETCHT0 192(DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Z4
-	VMOVUPS    64(AX)(BX*1), Z5
-	VMOVUPS    128(AX)(BX*1), Z6
-	VMOVUPS    192(AX)(BX*1), Z7
-	VMULPS     Z1, Z4, Z4
-	VMULPS     Z2, Z5, Z5
-	VMULPS     Z3, Z6, Z6
-	VMULPS     Z0, Z7, Z7
-	VMOVUPS    Z4, (CX)(BX*1)
-	VMOVUPS    Z5, 64(CX)(BX*1)
-	VMOVUPS    Z6, 128(CX)(BX*1)
-	VMOVUPS    Z7, 192(CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+56(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+72(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, DX
-	ADDQ       $+4, R8
-	CMPQ       R8, R9
-	JLT        loop13
+loop25:
+	PREFETCHT0 (DI)(R8*1)
+	PREFETCHT0 64(DI)(R8*1)
+	PREFETCHT0 128(DI)(R8*1)
+	PREFETCHT0 192(DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip27
+	VMOVUPS    (CX), Z4
+	VMOVNTPS   Z4, (AX)
+	VMOVUPS    64(CX), Z4
+	VMOVNTPS   Z4, 64(AX)
+	VMOVUPS    128(CX), Z4
+	VMOVNTPS   Z4, 128(AX)
+	VMOVUPS    192(CX), Z4
+	VMOVNTPS   Z4, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done26
 
-skip12:
-	ADDQ $+256, BX
-	CMPQ BX, DI
-	JLE  loop11
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
 
-skip10:
-	MOVQ SI, DI
-	SUBQ $+64, DI
-	CMPQ BX, DI
-	JGT  skip14
+loop29:
+	VMOVUPS  (CX), Z4
+	VMOVNTPS Z4, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop29
 
-loop15:
+skip28:
+done26:
+	VMOVUPS (DX)(R8*1), Z4
+	VMOVUPS 64(DX)(R8*1), Z5
+	VMOVUPS 128(DX)(R8*1), Z6
+	VMOVUPS 192(DX)(R8*1), Z7
+	VMULPS  Z1, Z4, Z4
+	VMULPS  Z2, Z5, Z5
+	VMULPS  Z3, Z6, Z6
+	VMULPS  Z0, Z7, Z7
+	VMOVUPS Z4, (SI)(R8*1)
+	VMOVUPS Z5, 64(SI)(R8*1)
+	VMOVUPS Z6, 128(SI)(R8*1)
+	VMOVUPS Z7, 192(SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+56(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+72(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DI
+	ADDQ    $+4, R11
+	CMPQ    R11, R12
+	JLT     loop25
+
+skip24:
+	ADDQ $+256, R8
+	CMPQ R8, R10
+	JLE  loop23
+
+skip22:
+	MOVQ R9, R10
+	SUBQ $+64, R10
+	CMPQ R8, R10
+	JGT  skip30
+
+loop31:
 	VBROADCASTSS constants<>+648(SB), Z0
-	MOVQ         divisors+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Z1
+	MOVQ         divisors+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Z1
 	VDIVPS       Z1, Z0, Z0
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x02, R9
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x02, R12
+	CMPQ         R11, R12
+	JGE          skip32
+
+loop33:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip35
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS (DX)(R8*1), Z1
+	VMULPS  Z0, Z1, Z1
+	VMOVUPS Z1, (SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+56(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+72(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DI
+	ADDQ    $+4, R11
+	CMPQ    R11, R12
+	JLT     loop33
+
+skip32:
+	ADDQ $+64, R8
+	CMPQ R8, R10
+	JLE  loop31
+
+skip30:
 	CMPQ         R8, R9
-	JGE          skip16
-
-loop17:
-	PREFETCHT0 (DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Z1
-	VMULPS     Z0, Z1, Z1
-	VMOVUPS    Z1, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+56(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+72(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, DX
-	ADDQ       $+4, R8
-	CMPQ       R8, R9
-	JLT        loop17
-
-skip16:
-	ADDQ $+64, BX
-	CMPQ BX, DI
-	JLE  loop15
-
-skip14:
-	CMPQ         BX, SI
-	JGE          skip18
-	SUBQ         BX, SI
-	SHRQ         $0x02, SI
-	MOVQ         $-1, AX
-	BZHIQ        SI, AX, AX
-	KMOVW        AX, K1
+	JGE          skip38
+	SUBQ         R8, R9
+	SHRQ         $0x02, R9
+	MOVQ         $-1, DX
+	BZHIQ        R9, DX, DX
+	KMOVW        DX, K1
 	VBROADCASTSS constants<>+648(SB), Z0
-	MOVQ         divisors+40(FP), AX
-	VMOVUPS.Z    (AX)(BX*1), K1, Z1
+	MOVQ         divisors+40(FP), DX
+	VMOVUPS.Z    (DX)(R8*1), K1, Z1
 	VDIVPS       Z1, Z0, Z0
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, SI
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x02, DI
-	CMPQ         SI, DI
-	JGE          skip19
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x02, R10
+	CMPQ         R9, R10
+	JGE          skip39
 
-loop20:
-	PREFETCHT0 (DX)(BX*1)
-	VMOVUPS.Z  (AX)(BX*1), K1, Z1
-	VMULPS     Z0, Z1, Z1
-	VMOVUPS    Z1, K1, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       R8, AX
-	MOVQ       dstStride+56(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       R8, CX
-	MOVQ       aheadStride+72(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       R8, DX
-	ADDQ       $+4, SI
-	CMPQ       SI, DI
-	JLT        loop20
+loop40:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, BX
+	JGT        skip42
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done41
 
-skip19:
-skip18:
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMOVUPS.Z (DX)(R8*1), K1, Z1
+	VMULPS    Z0, Z1, Z1
+	VMOVUPS   Z1, K1, (SI)(R8*1)
+	MOVQ      srcStride+16(FP), R11
+	SHLQ      $0x02, R11
+	ADDQ      R11, DX
+	MOVQ      dstStride+56(FP), R11
+	SHLQ      $0x02, R11
+	ADDQ      R11, SI
+	MOVQ      aheadStride+72(FP), R11
+	SHLQ      $0x02, R11
+	ADDQ      R11, DI
+	ADDQ      $+4, R9
+	CMPQ      R9, R10
+	JLT       loop40
+
+skip39:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Z0
+	VMOVNTPS Z0, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func markLinesAVX512F64(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
-TEXT ·markLinesAVX512F64(SB), NOSPLIT, $0-80
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func markLinesAVX512F64(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·markLinesAVX512F64(SB), NOSPLIT, $0-104
+	MOVQ to+80(FP), AX
+	MOVQ from+88(FP), CX
+	MOVQ toLen+96(FP), DX
+	SHLQ $0x03, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ dst+48(FP), CX
-	MOVQ ahead+64(FP), DX
-	MOVQ $+0, BX
-	MOVQ m+24(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ src+8(FP), DX
+	MOVQ dst+48(FP), SI
+	MOVQ ahead+64(FP), DI
+	MOVQ $+0, R8
+	MOVQ m+24(FP), R9
+	SHLQ $0x03, R9
+	CMPQ R8, R9
 	JGE  skip3
 
 loop4:
-	MOVQ         targets+40(FP), DI
-	VBROADCASTSD (DI)(BX*1), Z0
+	MOVQ         targets+40(FP), R10
+	VBROADCASTSD (R10)(R8*1), Z0
 	VBROADCASTSD constants<>+336(SB), Z1
-	MOVQ         $+0, DI
-	MOVQ         n+32(FP), R8
-	SHLQ         $0x03, R8
-	MOVQ         R8, R9
-	SUBQ         $+256, R9
-	CMPQ         DI, R9
+	MOVQ         $+0, R10
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x03, R11
+	MOVQ         R11, R12
+	SUBQ         $+256, R12
+	CMPQ         R10, R12
 	JGT          skip5
 
 loop6:
-	PREFETCHT0 (DX)(DI*1)
-	PREFETCHT0 64(DX)(DI*1)
-	PREFETCHT0 128(DX)(DI*1)
-	PREFETCHT0 192(DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Z2
-	VMOVUPS    64(AX)(DI*1), Z3
-	VMOVUPS    128(AX)(DI*1), Z4
-	VMOVUPS    192(AX)(DI*1), Z5
-	VCMPPD     $0x00, Z0, Z2, K1
-	VCMPPD     $0x00, Z0, Z3, K2
-	VCMPPD     $0x00, Z0, Z4, K3
-	VCMPPD     $0x00, Z0, Z5, K4
-	VMOVUPD.Z  Z1, K1, Z2
-	VMOVUPD.Z  Z1, K2, Z3
-	VMOVUPD.Z  Z1, K3, Z4
-	VMOVUPD.Z  Z1, K4, Z5
-	VMOVUPS    Z2, (CX)(DI*1)
-	VMOVUPS    Z3, 64(CX)(DI*1)
-	VMOVUPS    Z4, 128(CX)(DI*1)
-	VMOVUPS    Z5, 192(CX)(DI*1)
-	ADDQ       $+256, DI
-	CMPQ       DI, R9
-	JLE        loop6
+	PREFETCHT0 (DI)(R10*1)
+	PREFETCHT0 64(DI)(R10*1)
+	PREFETCHT0 128(DI)(R10*1)
+	PREFETCHT0 192(DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip8
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	VMOVUPS    64(CX), Z2
+	VMOVNTPS   Z2, 64(AX)
+	VMOVUPS    128(CX), Z2
+	VMOVNTPS   Z2, 128(AX)
+	VMOVUPS    192(CX), Z2
+	VMOVNTPS   Z2, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done7
 
-skip5:
-	MOVQ R8, R9
-	SUBQ $+64, R9
-	CMPQ DI, R9
-	JGT  skip7
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
 
-loop8:
-	PREFETCHT0 (DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Z2
-	VCMPPD     $0x00, Z0, Z2, K1
-	VMOVUPD.Z  Z1, K1, Z2
-	VMOVUPS    Z2, (CX)(DI*1)
-	ADDQ       $+64, DI
-	CMPQ       DI, R9
-	JLE        loop8
-
-skip7:
-	CMPQ       DI, R8
-	JGE        skip9
-	SUBQ       DI, R8
-	SHRQ       $0x03, R8
-	MOVQ       $-1, R9
-	BZHIQ      R8, R9, R9
-	KMOVW      R9, K1
-	PREFETCHT0 (DX)(DI*1)
-	VMOVUPD.Z  (AX)(DI*1), K1, Z2
-	VCMPPD     $0x00, Z0, Z2, K2
-	VMOVUPD.Z  Z1, K2, Z0
-	VMOVUPD    Z0, K1, (CX)(DI*1)
+loop10:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop10
 
 skip9:
-	MOVQ srcStride+16(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, AX
-	MOVQ dstStride+56(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, CX
-	MOVQ aheadStride+72(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, DX
-	ADDQ $+8, BX
-	CMPQ BX, SI
+done7:
+	VMOVUPS   (DX)(R10*1), Z2
+	VMOVUPS   64(DX)(R10*1), Z3
+	VMOVUPS   128(DX)(R10*1), Z4
+	VMOVUPS   192(DX)(R10*1), Z5
+	VCMPPD    $0x00, Z0, Z2, K1
+	VCMPPD    $0x00, Z0, Z3, K2
+	VCMPPD    $0x00, Z0, Z4, K3
+	VCMPPD    $0x00, Z0, Z5, K4
+	VMOVUPD.Z Z1, K1, Z2
+	VMOVUPD.Z Z1, K2, Z3
+	VMOVUPD.Z Z1, K3, Z4
+	VMOVUPD.Z Z1, K4, Z5
+	VMOVUPS   Z2, (SI)(R10*1)
+	VMOVUPS   Z3, 64(SI)(R10*1)
+	VMOVUPS   Z4, 128(SI)(R10*1)
+	VMOVUPS   Z5, 192(SI)(R10*1)
+	ADDQ      $+256, R10
+	CMPQ      R10, R12
+	JLE       loop6
+
+skip5:
+	MOVQ R11, R12
+	SUBQ $+64, R12
+	CMPQ R10, R12
+	JGT  skip11
+
+loop12:
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip14
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS   (DX)(R10*1), Z2
+	VCMPPD    $0x00, Z0, Z2, K1
+	VMOVUPD.Z Z1, K1, Z2
+	VMOVUPS   Z2, (SI)(R10*1)
+	ADDQ      $+64, R10
+	CMPQ      R10, R12
+	JLE       loop12
+
+skip11:
+	CMPQ       R10, R11
+	JGE        skip17
+	SUBQ       R10, R11
+	SHRQ       $0x03, R11
+	MOVQ       $-1, R12
+	BZHIQ      R11, R12, R12
+	KMOVW      R12, K1
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, BX
+	JGT        skip19
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMOVUPD.Z (DX)(R10*1), K1, Z2
+	VCMPPD    $0x00, Z0, Z2, K2
+	VMOVUPD.Z Z1, K2, Z0
+	VMOVUPD   Z0, K1, (SI)(R10*1)
+
+skip17:
+	MOVQ srcStride+16(FP), R10
+	SHLQ $0x03, R10
+	ADDQ R10, DX
+	MOVQ dstStride+56(FP), R10
+	SHLQ $0x03, R10
+	ADDQ R10, SI
+	MOVQ aheadStride+72(FP), R10
+	SHLQ $0x03, R10
+	ADDQ R10, DI
+	ADDQ $+8, R8
+	CMPQ R8, R9
 	JLT  loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, BX
-	MOVQ n+32(FP), AX
-	MOVQ AX, SI
-	SHLQ $0x03, SI
-	MOVQ SI, DI
-	SUBQ $+256, DI
-	CMPQ BX, DI
-	JGT  skip10
+	MOVQ $+0, R8
+	MOVQ n+32(FP), DX
+	MOVQ DX, R9
+	SHLQ $0x03, R9
+	MOVQ R9, R10
+	SUBQ $+256, R10
+	CMPQ R8, R10
+	JGT  skip22
 
-loop11:
-	MOVQ         targets+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Z0
-	VMOVUPS      64(AX)(BX*1), Z1
-	VMOVUPS      128(AX)(BX*1), Z2
-	VMOVUPS      192(AX)(BX*1), Z3
+loop23:
+	MOVQ         targets+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Z0
+	VMOVUPS      64(DX)(R8*1), Z1
+	VMOVUPS      128(DX)(R8*1), Z2
+	VMOVUPS      192(DX)(R8*1), Z3
 	VBROADCASTSD constants<>+336(SB), Z4
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x03, R9
-	CMPQ         R8, R9
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x03, R12
+	CMPQ         R11, R12
+	JGE          skip24
 
-loop13:
-	PREFETCHT0 (DX)(BX*1)
-	PREFETCHT0 64(DX)(BX*1)
-	PREFETCHT0 128(DX)(BX*1)
-	PREFETCHT0 192(DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Z5
-	VMOVUPS    64(AX)(BX*1), Z6
-	VMOVUPS    128(AX)(BX*1), Z7
-	VMOVUPS    192(AX)(BX*1), Z8
-	VCMPPD     $0x00, Z0, Z5, K1
-	VCMPPD     $0x00, Z1, Z6, K2
-	VCMPPD     $0x00, Z2, Z7, K3
-	VCMPPD     $0x00, Z3, Z8, K4
-	VMOVUPD.Z  Z4, K1, Z5
-	VMOVUPD.Z  Z4, K2, Z6
-	VMOVUPD.Z  Z4, K3, Z7
-	VMOVUPD.Z  Z4, K4, Z8
-	VMOVUPS    Z5, (CX)(BX*1)
-	VMOVUPS    Z6, 64(CX)(BX*1)
-	VMOVUPS    Z7, 128(CX)(BX*1)
-	VMOVUPS    Z8, 192(CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+56(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+72(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, DX
-	ADDQ       $+8, R8
-	CMPQ       R8, R9
-	JLT        loop13
+loop25:
+	PREFETCHT0 (DI)(R8*1)
+	PREFETCHT0 64(DI)(R8*1)
+	PREFETCHT0 128(DI)(R8*1)
+	PREFETCHT0 192(DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip27
+	VMOVUPS    (CX), Z5
+	VMOVNTPS   Z5, (AX)
+	VMOVUPS    64(CX), Z5
+	VMOVNTPS   Z5, 64(AX)
+	VMOVUPS    128(CX), Z5
+	VMOVNTPS   Z5, 128(AX)
+	VMOVUPS    192(CX), Z5
+	VMOVNTPS   Z5, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done26
 
-skip12:
-	ADDQ $+256, BX
-	CMPQ BX, DI
-	JLE  loop11
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
 
-skip10:
-	MOVQ SI, DI
-	SUBQ $+64, DI
-	CMPQ BX, DI
-	JGT  skip14
+loop29:
+	VMOVUPS  (CX), Z5
+	VMOVNTPS Z5, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop29
 
-loop15:
-	MOVQ         targets+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Z0
+skip28:
+done26:
+	VMOVUPS   (DX)(R8*1), Z5
+	VMOVUPS   64(DX)(R8*1), Z6
+	VMOVUPS   128(DX)(R8*1), Z7
+	VMOVUPS   192(DX)(R8*1), Z8
+	VCMPPD    $0x00, Z0, Z5, K1
+	VCMPPD    $0x00, Z1, Z6, K2
+	VCMPPD    $0x00, Z2, Z7, K3
+	VCMPPD    $0x00, Z3, Z8, K4
+	VMOVUPD.Z Z4, K1, Z5
+	VMOVUPD.Z Z4, K2, Z6
+	VMOVUPD.Z Z4, K3, Z7
+	VMOVUPD.Z Z4, K4, Z8
+	VMOVUPS   Z5, (SI)(R8*1)
+	VMOVUPS   Z6, 64(SI)(R8*1)
+	VMOVUPS   Z7, 128(SI)(R8*1)
+	VMOVUPS   Z8, 192(SI)(R8*1)
+	MOVQ      srcStride+16(FP), R13
+	SHLQ      $0x03, R13
+	ADDQ      R13, DX
+	MOVQ      dstStride+56(FP), R13
+	SHLQ      $0x03, R13
+	ADDQ      R13, SI
+	MOVQ      aheadStride+72(FP), R13
+	SHLQ      $0x03, R13
+	ADDQ      R13, DI
+	ADDQ      $+8, R11
+	CMPQ      R11, R12
+	JLT       loop25
+
+skip24:
+	ADDQ $+256, R8
+	CMPQ R8, R10
+	JLE  loop23
+
+skip22:
+	MOVQ R9, R10
+	SUBQ $+64, R10
+	CMPQ R8, R10
+	JGT  skip30
+
+loop31:
+	MOVQ         targets+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Z0
 	VBROADCASTSD constants<>+336(SB), Z1
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x03, R9
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x03, R12
+	CMPQ         R11, R12
+	JGE          skip32
+
+loop33:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip35
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS   (DX)(R8*1), Z2
+	VCMPPD    $0x00, Z0, Z2, K1
+	VMOVUPD.Z Z1, K1, Z2
+	VMOVUPS   Z2, (SI)(R8*1)
+	MOVQ      srcStride+16(FP), R13
+	SHLQ      $0x03, R13
+	ADDQ      R13, DX
+	MOVQ      dstStride+56(FP), R13
+	SHLQ      $0x03, R13
+	ADDQ      R13, SI
+	MOVQ      aheadStride+72(FP), R13
+	SHLQ      $0x03, R13
+	ADDQ      R13, DI
+	ADDQ      $+8, R11
+	CMPQ      R11, R12
+	JLT       loop33
+
+skip32:
+	ADDQ $+64, R8
+	CMPQ R8, R10
+	JLE  loop31
+
+skip30:
 	CMPQ         R8, R9
-	JGE          skip16
-
-loop17:
-	PREFETCHT0 (DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Z2
-	VCMPPD     $0x00, Z0, Z2, K1
-	VMOVUPD.Z  Z1, K1, Z2
-	VMOVUPS    Z2, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+56(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+72(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, DX
-	ADDQ       $+8, R8
-	CMPQ       R8, R9
-	JLT        loop17
-
-skip16:
-	ADDQ $+64, BX
-	CMPQ BX, DI
-	JLE  loop15
-
-skip14:
-	CMPQ         BX, SI
-	JGE          skip18
-	SUBQ         BX, SI
-	SHRQ         $0x03, SI
-	MOVQ         $-1, AX
-	BZHIQ        SI, AX, AX
-	KMOVW        AX, K1
-	MOVQ         targets+40(FP), AX
-	VMOVUPD.Z    (AX)(BX*1), K1, Z0
+	JGE          skip38
+	SUBQ         R8, R9
+	SHRQ         $0x03, R9
+	MOVQ         $-1, DX
+	BZHIQ        R9, DX, DX
+	KMOVW        DX, K1
+	MOVQ         targets+40(FP), DX
+	VMOVUPD.Z    (DX)(R8*1), K1, Z0
 	VBROADCASTSD constants<>+336(SB), Z1
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, SI
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x03, DI
-	CMPQ         SI, DI
-	JGE          skip19
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x03, R10
+	CMPQ         R9, R10
+	JGE          skip39
 
-loop20:
-	PREFETCHT0 (DX)(BX*1)
-	VMOVUPD.Z  (AX)(BX*1), K1, Z2
-	VCMPPD     $0x00, Z0, Z2, K2
-	VMOVUPD.Z  Z1, K2, Z2
-	VMOVUPD    Z2, K1, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R8
-	SHLQ       $0x03, R8
-	ADDQ       R8, AX
-	MOVQ       dstStride+56(FP), R8
-	SHLQ       $0x03, R8
-	ADDQ       R8, CX
-	MOVQ       aheadStride+72(FP), R8
-	SHLQ       $0x03, R8
-	ADDQ       R8, DX
-	ADDQ       $+8, SI
-	CMPQ       SI, DI
-	JLT        loop20
+loop40:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, BX
+	JGT        skip42
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done41
 
-skip19:
-skip18:
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMOVUPD.Z (DX)(R8*1), K1, Z2
+	VCMPPD    $0x00, Z0, Z2, K2
+	VMOVUPD.Z Z1, K2, Z2
+	VMOVUPD   Z2, K1, (SI)(R8*1)
+	MOVQ      srcStride+16(FP), R11
+	SHLQ      $0x03, R11
+	ADDQ      R11, DX
+	MOVQ      dstStride+56(FP), R11
+	SHLQ      $0x03, R11
+	ADDQ      R11, SI
+	MOVQ      aheadStride+72(FP), R11
+	SHLQ      $0x03, R11
+	ADDQ      R11, DI
+	ADDQ      $+8, R9
+	CMPQ      R9, R10
+	JLT       loop40
+
+skip39:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Z0
+	VMOVNTPS Z0, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func markLinesAVX512F32(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
-TEXT ·markLinesAVX512F32(SB), NOSPLIT, $0-80
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func markLinesAVX512F32(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·markLinesAVX512F32(SB), NOSPLIT, $0-104
+	MOVQ to+80(FP), AX
+	MOVQ from+88(FP), CX
+	MOVQ toLen+96(FP), DX
+	SHLQ $0x02, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ dst+48(FP), CX
-	MOVQ ahead+64(FP), DX
-	MOVQ $+0, BX
-	MOVQ m+24(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ src+8(FP), DX
+	MOVQ dst+48(FP), SI
+	MOVQ ahead+64(FP), DI
+	MOVQ $+0, R8
+	MOVQ m+24(FP), R9
+	SHLQ $0x02, R9
+	CMPQ R8, R9
 	JGE  skip3
 
 loop4:
-	MOVQ         targets+40(FP), DI
-	VBROADCASTSS (DI)(BX*1), Z0
+	MOVQ         targets+40(FP), R10
+	VBROADCASTSS (R10)(R8*1), Z0
 	VBROADCASTSS constants<>+648(SB), Z1
-	MOVQ         $+0, DI
-	MOVQ         n+32(FP), R8
-	SHLQ         $0x02, R8
-	MOVQ         R8, R9
-	SUBQ         $+256, R9
-	CMPQ         DI, R9
+	MOVQ         $+0, R10
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x02, R11
+	MOVQ         R11, R12
+	SUBQ         $+256, R12
+	CMPQ         R10, R12
 	JGT          skip5
 
 loop6:
-	PREFETCHT0 (DX)(DI*1)
-	PREFETCHT0 64(DX)(DI*1)
-	PREFETCHT0 128(DX)(DI*1)
-	PREFETCHT0 192(DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Z2
-	VMOVUPS    64(AX)(DI*1), Z3
-	VMOVUPS    128(AX)(DI*1), Z4
-	VMOVUPS    192(AX)(DI*1), Z5
-	VCMPPS     $0x00, Z0, Z2, K1
-	VCMPPS     $0x00, Z0, Z3, K2
-	VCMPPS     $0x00, Z0, Z4, K3
-	VCMPPS     $0x00, Z0, Z5, K4
-	VMOVUPS.Z  Z1, K1, Z2
-	VMOVUPS.Z  Z1, K2, Z3
-	VMOVUPS.Z  Z1, K3, Z4
-	VMOVUPS.Z  Z1, K4, Z5
-	VMOVUPS    Z2, (CX)(DI*1)
-	VMOVUPS    Z3, 64(CX)(DI*1)
-	VMOVUPS    Z4, 128(CX)(DI*1)
-	VMOVUPS    Z5, 192(CX)(DI*1)
-	ADDQ       $+256, DI
-	CMPQ       DI, R9
-	JLE        loop6
+	PREFETCHT0 (DI)(R10*1)
+	PREFETCHT0 64(DI)(R10*1)
+	PREFETCHT0 128(DI)(R10*1)
+	PREFETCHT0 192(DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip8
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	VMOVUPS    64(CX), Z2
+	VMOVNTPS   Z2, 64(AX)
+	VMOVUPS    128(CX), Z2
+	VMOVNTPS   Z2, 128(AX)
+	VMOVUPS    192(CX), Z2
+	VMOVNTPS   Z2, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done7
 
-skip5:
-	MOVQ R8, R9
-	SUBQ $+64, R9
-	CMPQ DI, R9
-	JGT  skip7
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
 
-loop8:
-	PREFETCHT0 (DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Z2
-	VCMPPS     $0x00, Z0, Z2, K1
-	VMOVUPS.Z  Z1, K1, Z2
-	VMOVUPS    Z2, (CX)(DI*1)
-	ADDQ       $+64, DI
-	CMPQ       DI, R9
-	JLE        loop8
-
-skip7:
-	CMPQ       DI, R8
-	JGE        skip9
-	SUBQ       DI, R8
-	SHRQ       $0x02, R8
-	MOVQ       $-1, R9
-	BZHIQ      R8, R9, R9
-	KMOVW      R9, K1
-	PREFETCHT0 (DX)(DI*1)
-	VMOVUPS.Z  (AX)(DI*1), K1, Z2
-	VCMPPS     $0x00, Z0, Z2, K2
-	VMOVUPS.Z  Z1, K2, Z0
-	VMOVUPS    Z0, K1, (CX)(DI*1)
+loop10:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop10
 
 skip9:
-	MOVQ srcStride+16(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, AX
-	MOVQ dstStride+56(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, CX
-	MOVQ aheadStride+72(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, DX
-	ADDQ $+4, BX
-	CMPQ BX, SI
+done7:
+	VMOVUPS   (DX)(R10*1), Z2
+	VMOVUPS   64(DX)(R10*1), Z3
+	VMOVUPS   128(DX)(R10*1), Z4
+	VMOVUPS   192(DX)(R10*1), Z5
+	VCMPPS    $0x00, Z0, Z2, K1
+	VCMPPS    $0x00, Z0, Z3, K2
+	VCMPPS    $0x00, Z0, Z4, K3
+	VCMPPS    $0x00, Z0, Z5, K4
+	VMOVUPS.Z Z1, K1, Z2
+	VMOVUPS.Z Z1, K2, Z3
+	VMOVUPS.Z Z1, K3, Z4
+	VMOVUPS.Z Z1, K4, Z5
+	VMOVUPS   Z2, (SI)(R10*1)
+	VMOVUPS   Z3, 64(SI)(R10*1)
+	VMOVUPS   Z4, 128(SI)(R10*1)
+	VMOVUPS   Z5, 192(SI)(R10*1)
+	ADDQ      $+256, R10
+	CMPQ      R10, R12
+	JLE       loop6
+
+skip5:
+	MOVQ R11, R12
+	SUBQ $+64, R12
+	CMPQ R10, R12
+	JGT  skip11
+
+loop12:
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip14
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS   (DX)(R10*1), Z2
+	VCMPPS    $0x00, Z0, Z2, K1
+	VMOVUPS.Z Z1, K1, Z2
+	VMOVUPS   Z2, (SI)(R10*1)
+	ADDQ      $+64, R10
+	CMPQ      R10, R12
+	JLE       loop12
+
+skip11:
+	CMPQ       R10, R11
+	JGE        skip17
+	SUBQ       R10, R11
+	SHRQ       $0x02, R11
+	MOVQ       $-1, R12
+	BZHIQ      R11, R12, R12
+	KMOVW      R12, K1
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, BX
+	JGT        skip19
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMOVUPS.Z (DX)(R10*1), K1, Z2
+	VCMPPS    $0x00, Z0, Z2, K2
+	VMOVUPS.Z Z1, K2, Z0
+	VMOVUPS   Z0, K1, (SI)(R10*1)
+
+skip17:
+	MOVQ srcStride+16(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, DX
+	MOVQ dstStride+56(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, SI
+	MOVQ aheadStride+72(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, DI
+	ADDQ $+4, R8
+	CMPQ R8, R9
 	JLT  loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, BX
-	MOVQ n+32(FP), AX
-	MOVQ AX, SI
-	SHLQ $0x02, SI
-	MOVQ SI, DI
-	SUBQ $+256, DI
-	CMPQ BX, DI
-	JGT  skip10
+	MOVQ $+0, R8
+	MOVQ n+32(FP), DX
+	MOVQ DX, R9
+	SHLQ $0x02, R9
+	MOVQ R9, R10
+	SUBQ $+256, R10
+	CMPQ R8, R10
+	JGT  skip22
 
-loop11:
-	MOVQ         targets+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Z0
-	VMOVUPS      64(AX)(BX*1), Z1
-	VMOVUPS      128(AX)(BX*1), Z2
-	VMOVUPS      192(AX)(BX*1), Z3
+loop23:
+	MOVQ         targets+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Z0
+	VMOVUPS      64(DX)(R8*1), Z1
+	VMOVUPS      128(DX)(R8*1), Z2
+	VMOVUPS      192(DX)(R8*1), Z3
 	VBROADCASTSS constants<>+648(SB), Z4
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x02, R9
-	CMPQ         R8, R9
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x02, R12
+	CMPQ         R11, R12
+	JGE          skip24
 
-loop13:
-	PREFETCHT0 (DX)(BX*1)
-	PREFETCHT0 64(DX)(BX*1)
-	PREFETCHT0 128(DX)(BX*1)
-	PREFETCHT0 192(DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Z5
-	VMOVUPS    64(AX)(BX*1), Z6
-	VMOVUPS    128(AX)(BX*1), Z7
-	VMOVUPS    192(AX)(BX*1), Z8
-	VCMPPS     $0x00, Z0, Z5, K1
-	VCMPPS     $0x00, Z1, Z6, K2
-	VCMPPS     $0x00, Z2, Z7, K3
-	VCMPPS     $0x00, Z3, Z8, K4
-	VMOVUPS.Z  Z4, K1, Z5
-	VMOVUPS.Z  Z4, K2, Z6
-	VMOVUPS.Z  Z4, K3, Z7
-	VMOVUPS.Z  Z4, K4, Z8
-	VMOVUPS    Z5, (CX)(BX*1)
-	VMOVUPS    Z6, 64(CX)(BX*1)
-	VMOVUPS    Z7, 128(CX)(BX*1)
-	VMOVUPS    Z8, 192(CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+56(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+72(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, DX
-	ADDQ       $+4, R8
-	CMPQ       R8, R9
-	JLT        loop13
+loop25:
+	PREFETCHT0 (DI)(R8*1)
+	PREFETCHT0 64(DI)(R8*1)
+	PREFETCHT0 128(DI)(R8*1)
+	PREFETCHT0 192(DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip27
+	VMOVUPS    (CX), Z5
+	VMOVNTPS   Z5, (AX)
+	VMOVUPS    64(CX), Z5
+	VMOVNTPS   Z5, 64(AX)
+	VMOVUPS    128(CX), Z5
+	VMOVNTPS   Z5, 128(AX)
+	VMOVUPS    192(CX), Z5
+	VMOVNTPS   Z5, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done26
 
-skip12:
-	ADDQ $+256, BX
-	CMPQ BX, DI
-	JLE  loop11
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
 
-skip10:
-	MOVQ SI, DI
-	SUBQ $+64, DI
-	CMPQ BX, DI
-	JGT  skip14
+loop29:
+	VMOVUPS  (CX), Z5
+	VMOVNTPS Z5, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop29
 
-loop15:
-	MOVQ         targets+40(FP), AX
-	VMOVUPS      (AX)(BX*1), Z0
+skip28:
+done26:
+	VMOVUPS   (DX)(R8*1), Z5
+	VMOVUPS   64(DX)(R8*1), Z6
+	VMOVUPS   128(DX)(R8*1), Z7
+	VMOVUPS   192(DX)(R8*1), Z8
+	VCMPPS    $0x00, Z0, Z5, K1
+	VCMPPS    $0x00, Z1, Z6, K2
+	VCMPPS    $0x00, Z2, Z7, K3
+	VCMPPS    $0x00, Z3, Z8, K4
+	VMOVUPS.Z Z4, K1, Z5
+	VMOVUPS.Z Z4, K2, Z6
+	VMOVUPS.Z Z4, K3, Z7
+	VMOVUPS.Z Z4, K4, Z8
+	VMOVUPS   Z5, (SI)(R8*1)
+	VMOVUPS   Z6, 64(SI)(R8*1)
+	VMOVUPS   Z7, 128(SI)(R8*1)
+	VMOVUPS   Z8, 192(SI)(R8*1)
+	MOVQ      srcStride+16(FP), R13
+	SHLQ      $0x02, R13
+	ADDQ      R13, DX
+	MOVQ      dstStride+56(FP), R13
+	SHLQ      $0x02, R13
+	ADDQ      R13, SI
+	MOVQ      aheadStride+72(FP), R13
+	SHLQ      $0x02, R13
+	ADDQ      R13, DI
+	ADDQ      $+4, R11
+	CMPQ      R11, R12
+	JLT       loop25
+
+skip24:
+	ADDQ $+256, R8
+	CMPQ R8, R10
+	JLE  loop23
+
+skip22:
+	MOVQ R9, R10
+	SUBQ $+64, R10
+	CMPQ R8, R10
+	JGT  skip30
+
+loop31:
+	MOVQ         targets+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Z0
 	VBROADCASTSS constants<>+648(SB), Z1
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, R8
-	MOVQ         m+24(FP), R9
-	SHLQ         $0x02, R9
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x02, R12
+	CMPQ         R11, R12
+	JGE          skip32
+
+loop33:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip35
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS   (DX)(R8*1), Z2
+	VCMPPS    $0x00, Z0, Z2, K1
+	VMOVUPS.Z Z1, K1, Z2
+	VMOVUPS   Z2, (SI)(R8*1)
+	MOVQ      srcStride+16(FP), R13
+	SHLQ      $0x02, R13
+	ADDQ      R13, DX
+	MOVQ      dstStride+56(FP), R13
+	SHLQ      $0x02, R13
+	ADDQ      R13, SI
+	MOVQ      aheadStride+72(FP), R13
+	SHLQ      $0x02, R13
+	ADDQ      R13, DI
+	ADDQ      $+4, R11
+	CMPQ      R11, R12
+	JLT       loop33
+
+skip32:
+	ADDQ $+64, R8
+	CMPQ R8, R10
+	JLE  loop31
+
+skip30:
 	CMPQ         R8, R9
-	JGE          skip16
-
-loop17:
-	PREFETCHT0 (DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Z2
-	VCMPPS     $0x00, Z0, Z2, K1
-	VMOVUPS.Z  Z1, K1, Z2
-	VMOVUPS    Z2, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+56(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+72(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, DX
-	ADDQ       $+4, R8
-	CMPQ       R8, R9
-	JLT        loop17
-
-skip16:
-	ADDQ $+64, BX
-	CMPQ BX, DI
-	JLE  loop15
-
-skip14:
-	CMPQ         BX, SI
-	JGE          skip18
-	SUBQ         BX, SI
-	SHRQ         $0x02, SI
-	MOVQ         $-1, AX
-	BZHIQ        SI, AX, AX
-	KMOVW        AX, K1
-	MOVQ         targets+40(FP), AX
-	VMOVUPS.Z    (AX)(BX*1), K1, Z0
+	JGE          skip38
+	SUBQ         R8, R9
+	SHRQ         $0x02, R9
+	MOVQ         $-1, DX
+	BZHIQ        R9, DX, DX
+	KMOVW        DX, K1
+	MOVQ         targets+40(FP), DX
+	VMOVUPS.Z    (DX)(R8*1), K1, Z0
 	VBROADCASTSS constants<>+648(SB), Z1
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         ahead+64(FP), DX
-	MOVQ         $+0, SI
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x02, DI
-	CMPQ         SI, DI
-	JGE          skip19
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x02, R10
+	CMPQ         R9, R10
+	JGE          skip39
 
-loop20:
-	PREFETCHT0 (DX)(BX*1)
-	VMOVUPS.Z  (AX)(BX*1), K1, Z2
-	VCMPPS     $0x00, Z0, Z2, K2
-	VMOVUPS.Z  Z1, K2, Z2
-	VMOVUPS    Z2, K1, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       R8, AX
-	MOVQ       dstStride+56(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       R8, CX
-	MOVQ       aheadStride+72(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       R8, DX
-	ADDQ       $+4, SI
-	CMPQ       SI, DI
-	JLT        loop20
+loop40:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, BX
+	JGT        skip42
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done41
 
-skip19:
-skip18:
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMOVUPS.Z (DX)(R8*1), K1, Z2
+	VCMPPS    $0x00, Z0, Z2, K2
+	VMOVUPS.Z Z1, K2, Z2
+	VMOVUPS   Z2, K1, (SI)(R8*1)
+	MOVQ      srcStride+16(FP), R11
+	SHLQ      $0x02, R11
+	ADDQ      R11, DX
+	MOVQ      dstStride+56(FP), R11
+	SHLQ      $0x02, R11
+	ADDQ      R11, SI
+	MOVQ      aheadStride+72(FP), R11
+	SHLQ      $0x02, R11
+	ADDQ      R11, DI
+	ADDQ      $+4, R9
+	CMPQ      R9, R10
+	JLT       loop40
+
+skip39:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Z0
+	VMOVNTPS Z0, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func shiftLinesAVX512F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
-TEXT ·shiftLinesAVX512F64(SB), NOSPLIT, $0-88
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
-	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ dst+56(FP), CX
-	MOVQ ahead+72(FP), DX
-	MOVQ $+0, BX
-	MOVQ m+24(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
-	JGE  skip3
-
-loop4:
-	MOVQ         highs+40(FP), DI
-	VBROADCASTSD (DI)(BX*1), Z0
-	MOVQ         lows+48(FP), DI
-	VBROADCASTSD (DI)(BX*1), Z1
-	MOVQ         $+0, DI
-	MOVQ         n+32(FP), R8
-	SHLQ         $0x03, R8
-	MOVQ         R8, R9
-	SUBQ         $+256, R9
-	CMPQ         DI, R9
-	JGT          skip5
-
-loop6:
-	PREFETCHT0 (DX)(DI*1)
-	PREFETCHT0 64(DX)(DI*1)
-	PREFETCHT0 128(DX)(DI*1)
-	PREFETCHT0 192(DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Z2
-	VMOVUPS    64(AX)(DI*1), Z3
-	VMOVUPS    128(AX)(DI*1), Z4
-	VMOVUPS    192(AX)(DI*1), Z5
-	VSUBPD     Z0, Z2, Z2
-	VSUBPD     Z0, Z3, Z3
-	VSUBPD     Z0, Z4, Z4
-	VSUBPD     Z0, Z5, Z5
-	VSUBPD     Z1, Z2, Z2
-	VSUBPD     Z1, Z3, Z3
-	VSUBPD     Z1, Z4, Z4
-	VSUBPD     Z1, Z5, Z5
-	VMOVUPS    Z2, (CX)(DI*1)
-	VMOVUPS    Z3, 64(CX)(DI*1)
-	VMOVUPS    Z4, 128(CX)(DI*1)
-	VMOVUPS    Z5, 192(CX)(DI*1)
-	ADDQ       $+256, DI
-	CMPQ       DI, R9
-	JLE        loop6
-
-skip5:
-	MOVQ R8, R9
-	SUBQ $+64, R9
-	CMPQ DI, R9
-	JGT  skip7
-
-loop8:
-	PREFETCHT0 (DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Z2
-	VSUBPD     Z0, Z2, Z2
-	VSUBPD     Z1, Z2, Z2
-	VMOVUPS    Z2, (CX)(DI*1)
-	ADDQ       $+64, DI
-	CMPQ       DI, R9
-	JLE        loop8
-
-skip7:
-	CMPQ       DI, R8
-	JGE        skip9
-	SUBQ       DI, R8
-	SHRQ       $0x03, R8
-	MOVQ       $-1, R9
-	BZHIQ      R8, R9, R9
-	KMOVW      R9, K1
-	PREFETCHT0 (DX)(DI*1)
-	VMOVUPD.Z  (AX)(DI*1), K1, Z2
-	VSUBPD     Z0, Z2, Z0
-	VSUBPD     Z1, Z0, Z0
-	VMOVUPD    Z0, K1, (CX)(DI*1)
-
-skip9:
-	MOVQ srcStride+16(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, AX
-	MOVQ dstStride+64(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, CX
-	MOVQ aheadStride+80(FP), DI
-	SHLQ $0x03, DI
-	ADDQ DI, DX
-	ADDQ $+8, BX
-	CMPQ BX, SI
-	JLT  loop4
-
-skip3:
-	JMP done1
-
-skip2:
-	MOVQ $+0, BX
-	MOVQ n+32(FP), AX
-	MOVQ AX, SI
-	SHLQ $0x03, SI
-	MOVQ SI, DI
-	SUBQ $+256, DI
-	CMPQ BX, DI
-	JGT  skip10
-
-loop11:
-	MOVQ    highs+40(FP), AX
-	VMOVUPS (AX)(BX*1), Z0
-	VMOVUPS 64(AX)(BX*1), Z1
-	VMOVUPS 128(AX)(BX*1), Z2
-	VMOVUPS 192(AX)(BX*1), Z3
-	MOVQ    lows+48(FP), AX
-	VMOVUPS (AX)(BX*1), Z4
-	VMOVUPS 64(AX)(BX*1), Z5
-	VMOVUPS 128(AX)(BX*1), Z6
-	VMOVUPS 192(AX)(BX*1), Z7
-	MOVQ    src+8(FP), AX
-	MOVQ    dst+56(FP), CX
-	MOVQ    ahead+72(FP), DX
-	MOVQ    $+0, R8
-	MOVQ    m+24(FP), R9
-	SHLQ    $0x03, R9
-	CMPQ    R8, R9
-	JGE     skip12
-
-loop13:
-	PREFETCHT0 (DX)(BX*1)
-	PREFETCHT0 64(DX)(BX*1)
-	PREFETCHT0 128(DX)(BX*1)
-	PREFETCHT0 192(DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Z8
-	VMOVUPS    64(AX)(BX*1), Z9
-	VMOVUPS    128(AX)(BX*1), Z10
-	VMOVUPS    192(AX)(BX*1), Z11
-	VSUBPD     Z0, Z8, Z8
-	VSUBPD     Z1, Z9, Z9
-	VSUBPD     Z2, Z10, Z10
-	VSUBPD     Z3, Z11, Z11
-	VSUBPD     Z4, Z8, Z8
-	VSUBPD     Z5, Z9, Z9
-	VSUBPD     Z6, Z10, Z10
-	VSUBPD     Z7, Z11, Z11
-	VMOVUPS    Z8, (CX)(BX*1)
-	VMOVUPS    Z9, 64(CX)(BX*1)
-	VMOVUPS    Z10, 128(CX)(BX*1)
-	VMOVUPS    Z11, 192(CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+64(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+80(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, DX
-	ADDQ       $+8, R8
-	CMPQ       R8, R9
-	JLT        loop13
-
-skip12:
-	ADDQ $+256, BX
-	CMPQ BX, DI
-	JLE  loop11
-
-skip10:
-	MOVQ SI, DI
-	SUBQ $+64, DI
-	CMPQ BX, DI
-	JGT  skip14
-
-loop15:
-	MOVQ    highs+40(FP), AX
-	VMOVUPS (AX)(BX*1), Z0
-	MOVQ    lows+48(FP), AX
-	VMOVUPS (AX)(BX*1), Z1
-	MOVQ    src+8(FP), AX
-	MOVQ    dst+56(FP), CX
-	MOVQ    ahead+72(FP), DX
-	MOVQ    $+0, R8
-	MOVQ    m+24(FP), R9
-	SHLQ    $0x03, R9
-	CMPQ    R8, R9
-	JGE     skip16
-
-loop17:
-	PREFETCHT0 (DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Z2
-	VSUBPD     Z0, Z2, Z2
-	VSUBPD     Z1, Z2, Z2
-	VMOVUPS    Z2, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+64(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+80(FP), R10
-	SHLQ       $0x03, R10
-	ADDQ       R10, DX
-	ADDQ       $+8, R8
-	CMPQ       R8, R9
-	JLT        loop17
-
-skip16:
-	ADDQ $+64, BX
-	CMPQ BX, DI
-	JLE  loop15
-
-skip14:
-	CMPQ      BX, SI
-	JGE       skip18
-	SUBQ      BX, SI
-	SHRQ      $0x03, SI
-	MOVQ      $-1, AX
-	BZHIQ     SI, AX, AX
-	KMOVW     AX, K1
-	MOVQ      highs+40(FP), AX
-	VMOVUPD.Z (AX)(BX*1), K1, Z0
-	MOVQ      lows+48(FP), AX
-	VMOVUPD.Z (AX)(BX*1), K1, Z1
-	MOVQ      src+8(FP), AX
-	MOVQ      dst+56(FP), CX
-	MOVQ      ahead+72(FP), DX
-	MOVQ      $+0, SI
-	MOVQ      m+24(FP), DI
-	SHLQ      $0x03, DI
-	CMPQ      SI, DI
-	JGE       skip19
-
-loop20:
-	PREFETCHT0 (DX)(BX*1)
-	VMOVUPD.Z  (AX)(BX*1), K1, Z2
-	VSUBPD     Z0, Z2, Z2
-	VSUBPD     Z1, Z2, Z2
-	VMOVUPD    Z2, K1, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R8
-	SHLQ       $0x03, R8
-	ADDQ       R8, AX
-	MOVQ       dstStride+64(FP), R8
-	SHLQ       $0x03, R8
-	ADDQ       R8, CX
-	MOVQ       aheadStride+80(FP), R8
-	SHLQ       $0x03, R8
-	ADDQ       R8, DX
-	ADDQ       $+8, SI
-	CMPQ       SI, DI
-	JLT        loop20
-
-skip19:
-skip18:
-done1:
-	VZEROUPPER
-	RET
-
-// func shiftLinesAVX512F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
-TEXT ·shiftLinesAVX512F32(SB), NOSPLIT, $0-88
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
-	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ dst+56(FP), CX
-	MOVQ ahead+72(FP), DX
-	MOVQ $+0, BX
-	MOVQ m+24(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
-	JGE  skip3
-
-loop4:
-	MOVQ         highs+40(FP), DI
-	VBROADCASTSS (DI)(BX*1), Z0
-	MOVQ         lows+48(FP), DI
-	VBROADCASTSS (DI)(BX*1), Z1
-	MOVQ         $+0, DI
-	MOVQ         n+32(FP), R8
-	SHLQ         $0x02, R8
-	MOVQ         R8, R9
-	SUBQ         $+256, R9
-	CMPQ         DI, R9
-	JGT          skip5
-
-loop6:
-	PREFETCHT0 (DX)(DI*1)
-	PREFETCHT0 64(DX)(DI*1)
-	PREFETCHT0 128(DX)(DI*1)
-	PREFETCHT0 192(DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Z2
-	VMOVUPS    64(AX)(DI*1), Z3
-	VMOVUPS    128(AX)(DI*1), Z4
-	VMOVUPS    192(AX)(DI*1), Z5
-	VSUBPS     Z0, Z2, Z2
-	VSUBPS     Z0, Z3, Z3
-	VSUBPS     Z0, Z4, Z4
-	VSUBPS     Z0, Z5, Z5
-	VSUBPS     Z1, Z2, Z2
-	VSUBPS     Z1, Z3, Z3
-	VSUBPS     Z1, Z4, Z4
-	VSUBPS     Z1, Z5, Z5
-	VMOVUPS    Z2, (CX)(DI*1)
-	VMOVUPS    Z3, 64(CX)(DI*1)
-	VMOVUPS    Z4, 128(CX)(DI*1)
-	VMOVUPS    Z5, 192(CX)(DI*1)
-	ADDQ       $+256, DI
-	CMPQ       DI, R9
-	JLE        loop6
-
-skip5:
-	MOVQ R8, R9
-	SUBQ $+64, R9
-	CMPQ DI, R9
-	JGT  skip7
-
-loop8:
-	PREFETCHT0 (DX)(DI*1)
-	VMOVUPS    (AX)(DI*1), Z2
-	VSUBPS     Z0, Z2, Z2
-	VSUBPS     Z1, Z2, Z2
-	VMOVUPS    Z2, (CX)(DI*1)
-	ADDQ       $+64, DI
-	CMPQ       DI, R9
-	JLE        loop8
-
-skip7:
-	CMPQ       DI, R8
-	JGE        skip9
-	SUBQ       DI, R8
-	SHRQ       $0x02, R8
-	MOVQ       $-1, R9
-	BZHIQ      R8, R9, R9
-	KMOVW      R9, K1
-	PREFETCHT0 (DX)(DI*1)
-	VMOVUPS.Z  (AX)(DI*1), K1, Z2
-	VSUBPS     Z0, Z2, Z0
-	VSUBPS     Z1, Z0, Z0
-	VMOVUPS    Z0, K1, (CX)(DI*1)
-
-skip9:
-	MOVQ srcStride+16(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, AX
-	MOVQ dstStride+64(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, CX
-	MOVQ aheadStride+80(FP), DI
-	SHLQ $0x02, DI
-	ADDQ DI, DX
-	ADDQ $+4, BX
-	CMPQ BX, SI
-	JLT  loop4
-
-skip3:
-	JMP done1
-
-skip2:
-	MOVQ $+0, BX
-	MOVQ n+32(FP), AX
-	MOVQ AX, SI
-	SHLQ $0x02, SI
-	MOVQ SI, DI
-	SUBQ $+256, DI
-	CMPQ BX, DI
-	JGT  skip10
-
-loop11:
-	MOVQ    highs+40(FP), AX
-	VMOVUPS (AX)(BX*1), Z0
-	VMOVUPS 64(AX)(BX*1), Z1
-	VMOVUPS 128(AX)(BX*1), Z2
-	VMOVUPS 192(AX)(BX*1), Z3
-	MOVQ    lows+48(FP), AX
-	VMOVUPS (AX)(BX*1), Z4
-	VMOVUPS 64(AX)(BX*1), Z5
-	VMOVUPS 128(AX)(BX*1), Z6
-	VMOVUPS 192(AX)(BX*1), Z7
-	MOVQ    src+8(FP), AX
-	MOVQ    dst+56(FP), CX
-	MOVQ    ahead+72(FP), DX
-	MOVQ    $+0, R8
-	MOVQ    m+24(FP), R9
-	SHLQ    $0x02, R9
-	CMPQ    R8, R9
-	JGE     skip12
-
-loop13:
-	PREFETCHT0 (DX)(BX*1)
-	PREFETCHT0 64(DX)(BX*1)
-	PREFETCHT0 128(DX)(BX*1)
-	PREFETCHT0 192(DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Z8
-	VMOVUPS    64(AX)(BX*1), Z9
-	VMOVUPS    128(AX)(BX*1), Z10
-	VMOVUPS    192(AX)(BX*1), Z11
-	VSUBPS     Z0, Z8, Z8
-	VSUBPS     Z1, Z9, Z9
-	VSUBPS     Z2, Z10, Z10
-	VSUBPS     Z3, Z11, Z11
-	VSUBPS     Z4, Z8, Z8
-	VSUBPS     Z5, Z9, Z9
-	VSUBPS     Z6, Z10, Z10
-	VSUBPS     Z7, Z11, Z11
-	VMOVUPS    Z8, (CX)(BX*1)
-	VMOVUPS    Z9, 64(CX)(BX*1)
-	VMOVUPS    Z10, 128(CX)(BX*1)
-	VMOVUPS    Z11, 192(CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+64(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+80(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, DX
-	ADDQ       $+4, R8
-	CMPQ       R8, R9
-	JLT        loop13
-
-skip12:
-	ADDQ $+256, BX
-	CMPQ BX, DI
-	JLE  loop11
-
-skip10:
-	MOVQ SI, DI
-	SUBQ $+64, DI
-	CMPQ BX, DI
-	JGT  skip14
-
-loop15:
-	MOVQ    highs+40(FP), AX
-	VMOVUPS (AX)(BX*1), Z0
-	MOVQ    lows+48(FP), AX
-	VMOVUPS (AX)(BX*1), Z1
-	MOVQ    src+8(FP), AX
-	MOVQ    dst+56(FP), CX
-	MOVQ    ahead+72(FP), DX
-	MOVQ    $+0, R8
-	MOVQ    m+24(FP), R9
-	SHLQ    $0x02, R9
-	CMPQ    R8, R9
-	JGE     skip16
-
-loop17:
-	PREFETCHT0 (DX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Z2
-	VSUBPS     Z0, Z2, Z2
-	VSUBPS     Z1, Z2, Z2
-	VMOVUPS    Z2, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, AX
-	MOVQ       dstStride+64(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, CX
-	MOVQ       aheadStride+80(FP), R10
-	SHLQ       $0x02, R10
-	ADDQ       R10, DX
-	ADDQ       $+4, R8
-	CMPQ       R8, R9
-	JLT        loop17
-
-skip16:
-	ADDQ $+64, BX
-	CMPQ BX, DI
-	JLE  loop15
-
-skip14:
-	CMPQ      BX, SI
-	JGE       skip18
-	SUBQ      BX, SI
-	SHRQ      $0x02, SI
-	MOVQ      $-1, AX
-	BZHIQ     SI, AX, AX
-	KMOVW     AX, K1
-	MOVQ      highs+40(FP), AX
-	VMOVUPS.Z (AX)(BX*1), K1, Z0
-	MOVQ      lows+48(FP), AX
-	VMOVUPS.Z (AX)(BX*1), K1, Z1
-	MOVQ      src+8(FP), AX
-	MOVQ      dst+56(FP), CX
-	MOVQ      ahead+72(FP), DX
-	MOVQ      $+0, SI
-	MOVQ      m+24(FP), DI
-	SHLQ      $0x02, DI
-	CMPQ      SI, DI
-	JGE       skip19
-
-loop20:
-	PREFETCHT0 (DX)(BX*1)
-	VMOVUPS.Z  (AX)(BX*1), K1, Z2
-	VSUBPS     Z0, Z2, Z2
-	VSUBPS     Z1, Z2, Z2
-	VMOVUPS    Z2, K1, (CX)(BX*1)
-	MOVQ       srcStride+16(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       R8, AX
-	MOVQ       dstStride+64(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       R8, CX
-	MOVQ       aheadStride+80(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       R8, DX
-	ADDQ       $+4, SI
-	CMPQ       SI, DI
-	JLT        loop20
-
-skip19:
-skip18:
-done1:
-	VZEROUPPER
-	RET
-
-// func fillLinesAVX512F64(axis int, dst *byte, dstStride int, m int, n int, values *byte)
-TEXT ·fillLinesAVX512F64(SB), NOSPLIT, $0-48
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
-	JNE  skip2
-	MOVQ dst+8(FP), AX
-	MOVQ $+0, CX
-	MOVQ m+24(FP), DX
+// func shiftLinesAVX512F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·shiftLinesAVX512F64(SB), NOSPLIT, $0-112
+	MOVQ to+88(FP), AX
+	MOVQ from+96(FP), CX
+	MOVQ toLen+104(FP), DX
 	SHLQ $0x03, DX
-	CMPQ CX, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
+	JNE  skip2
+	MOVQ src+8(FP), DX
+	MOVQ dst+56(FP), SI
+	MOVQ ahead+72(FP), DI
+	MOVQ $+0, R8
+	MOVQ m+24(FP), R9
+	SHLQ $0x03, R9
+	CMPQ R8, R9
 	JGE  skip3
 
 loop4:
-	MOVQ         values+40(FP), BX
-	VBROADCASTSD (BX)(CX*1), Z0
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         SI, DI
-	SUBQ         $+256, DI
-	CMPQ         BX, DI
+	MOVQ         highs+40(FP), R10
+	VBROADCASTSD (R10)(R8*1), Z0
+	MOVQ         lows+48(FP), R10
+	VBROADCASTSD (R10)(R8*1), Z1
+	MOVQ         $+0, R10
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x03, R11
+	MOVQ         R11, R12
+	SUBQ         $+256, R12
+	CMPQ         R10, R12
 	JGT          skip5
 
 loop6:
-	VMOVUPS Z0, (AX)(BX*1)
-	VMOVUPS Z0, 64(AX)(BX*1)
-	VMOVUPS Z0, 128(AX)(BX*1)
-	VMOVUPS Z0, 192(AX)(BX*1)
-	ADDQ    $+256, BX
-	CMPQ    BX, DI
+	PREFETCHT0 (DI)(R10*1)
+	PREFETCHT0 64(DI)(R10*1)
+	PREFETCHT0 128(DI)(R10*1)
+	PREFETCHT0 192(DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip8
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	VMOVUPS    64(CX), Z2
+	VMOVNTPS   Z2, 64(AX)
+	VMOVUPS    128(CX), Z2
+	VMOVNTPS   Z2, 128(AX)
+	VMOVUPS    192(CX), Z2
+	VMOVNTPS   Z2, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS (DX)(R10*1), Z2
+	VMOVUPS 64(DX)(R10*1), Z3
+	VMOVUPS 128(DX)(R10*1), Z4
+	VMOVUPS 192(DX)(R10*1), Z5
+	VSUBPD  Z0, Z2, Z2
+	VSUBPD  Z0, Z3, Z3
+	VSUBPD  Z0, Z4, Z4
+	VSUBPD  Z0, Z5, Z5
+	VSUBPD  Z1, Z2, Z2
+	VSUBPD  Z1, Z3, Z3
+	VSUBPD  Z1, Z4, Z4
+	VSUBPD  Z1, Z5, Z5
+	VMOVUPS Z2, (SI)(R10*1)
+	VMOVUPS Z3, 64(SI)(R10*1)
+	VMOVUPS Z4, 128(SI)(R10*1)
+	VMOVUPS Z5, 192(SI)(R10*1)
+	ADDQ    $+256, R10
+	CMPQ    R10, R12
 	JLE     loop6
 
 skip5:
-	MOVQ SI, DI
-	SUBQ $+64, DI
-	CMPQ BX, DI
-	JGT  skip7
+	MOVQ R11, R12
+	SUBQ $+64, R12
+	CMPQ R10, R12
+	JGT  skip11
 
-loop8:
-	VMOVUPS Z0, (AX)(BX*1)
-	ADDQ    $+64, BX
-	CMPQ    BX, DI
-	JLE     loop8
+loop12:
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip14
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done13
 
-skip7:
-	CMPQ    BX, SI
-	JGE     skip9
-	SUBQ    BX, SI
-	SHRQ    $0x03, SI
-	MOVQ    $-1, DI
-	BZHIQ   SI, DI, DI
-	KMOVW   DI, K1
-	VMOVUPD Z0, K1, (AX)(BX*1)
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
 
-skip9:
-	MOVQ dstStride+16(FP), BX
-	SHLQ $0x03, BX
-	ADDQ BX, AX
-	ADDQ $+8, CX
-	CMPQ CX, DX
+loop16:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS (DX)(R10*1), Z2
+	VSUBPD  Z0, Z2, Z2
+	VSUBPD  Z1, Z2, Z2
+	VMOVUPS Z2, (SI)(R10*1)
+	ADDQ    $+64, R10
+	CMPQ    R10, R12
+	JLE     loop12
+
+skip11:
+	CMPQ       R10, R11
+	JGE        skip17
+	SUBQ       R10, R11
+	SHRQ       $0x03, R11
+	MOVQ       $-1, R12
+	BZHIQ      R11, R12, R12
+	KMOVW      R12, K1
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, BX
+	JGT        skip19
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMOVUPD.Z (DX)(R10*1), K1, Z2
+	VSUBPD    Z0, Z2, Z0
+	VSUBPD    Z1, Z0, Z0
+	VMOVUPD   Z0, K1, (SI)(R10*1)
+
+skip17:
+	MOVQ srcStride+16(FP), R10
+	SHLQ $0x03, R10
+	ADDQ R10, DX
+	MOVQ dstStride+64(FP), R10
+	SHLQ $0x03, R10
+	ADDQ R10, SI
+	MOVQ aheadStride+80(FP), R10
+	SHLQ $0x03, R10
+	ADDQ R10, DI
+	ADDQ $+8, R8
+	CMPQ R8, R9
 	JLT  loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, CX
-	MOVQ n+32(FP), AX
-	MOVQ AX, DX
-	SHLQ $0x03, DX
-	MOVQ DX, BX
-	SUBQ $+256, BX
-	CMPQ CX, BX
-	JGT  skip10
+	MOVQ $+0, R8
+	MOVQ n+32(FP), DX
+	MOVQ DX, R9
+	SHLQ $0x03, R9
+	MOVQ R9, R10
+	SUBQ $+256, R10
+	CMPQ R8, R10
+	JGT  skip22
 
-loop11:
-	MOVQ    values+40(FP), AX
-	VMOVUPS (AX)(CX*1), Z0
-	VMOVUPS 64(AX)(CX*1), Z1
-	VMOVUPS 128(AX)(CX*1), Z2
-	VMOVUPS 192(AX)(CX*1), Z3
-	MOVQ    dst+8(FP), AX
-	MOVQ    $+0, SI
-	MOVQ    m+24(FP), DI
-	SHLQ    $0x03, DI
-	CMPQ    SI, DI
-	JGE     skip12
+loop23:
+	MOVQ    highs+40(FP), DX
+	VMOVUPS (DX)(R8*1), Z0
+	VMOVUPS 64(DX)(R8*1), Z1
+	VMOVUPS 128(DX)(R8*1), Z2
+	VMOVUPS 192(DX)(R8*1), Z3
+	MOVQ    lows+48(FP), DX
+	VMOVUPS (DX)(R8*1), Z4
+	VMOVUPS 64(DX)(R8*1), Z5
+	VMOVUPS 128(DX)(R8*1), Z6
+	VMOVUPS 192(DX)(R8*1), Z7
+	MOVQ    src+8(FP), DX
+	MOVQ    dst+56(FP), SI
+	MOVQ    ahead+72(FP), DI
+	MOVQ    $+0, R11
+	MOVQ    m+24(FP), R12
+	SHLQ    $0x03, R12
+	CMPQ    R11, R12
+	JGE     skip24
 
-loop13:
-	VMOVUPS Z0, (AX)(CX*1)
-	VMOVUPS Z1, 64(AX)(CX*1)
-	VMOVUPS Z2, 128(AX)(CX*1)
-	VMOVUPS Z3, 192(AX)(CX*1)
-	MOVQ    dstStride+16(FP), R8
-	SHLQ    $0x03, R8
-	ADDQ    R8, AX
-	ADDQ    $+8, SI
-	CMPQ    SI, DI
-	JLT     loop13
+loop25:
+	PREFETCHT0 (DI)(R8*1)
+	PREFETCHT0 64(DI)(R8*1)
+	PREFETCHT0 128(DI)(R8*1)
+	PREFETCHT0 192(DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip27
+	VMOVUPS    (CX), Z8
+	VMOVNTPS   Z8, (AX)
+	VMOVUPS    64(CX), Z8
+	VMOVNTPS   Z8, 64(AX)
+	VMOVUPS    128(CX), Z8
+	VMOVNTPS   Z8, 128(AX)
+	VMOVUPS    192(CX), Z8
+	VMOVNTPS   Z8, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done26
 
-skip12:
-	ADDQ $+256, CX
-	CMPQ CX, BX
-	JLE  loop11
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
 
-skip10:
-	MOVQ DX, BX
-	SUBQ $+64, BX
-	CMPQ CX, BX
-	JGT  skip14
+loop29:
+	VMOVUPS  (CX), Z8
+	VMOVNTPS Z8, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop29
 
-loop15:
-	MOVQ    values+40(FP), AX
-	VMOVUPS (AX)(CX*1), Z0
-	MOVQ    dst+8(FP), AX
-	MOVQ    $+0, SI
-	MOVQ    m+24(FP), DI
-	SHLQ    $0x03, DI
-	CMPQ    SI, DI
-	JGE     skip16
+skip28:
+done26:
+	VMOVUPS (DX)(R8*1), Z8
+	VMOVUPS 64(DX)(R8*1), Z9
+	VMOVUPS 128(DX)(R8*1), Z10
+	VMOVUPS 192(DX)(R8*1), Z11
+	VSUBPD  Z0, Z8, Z8
+	VSUBPD  Z1, Z9, Z9
+	VSUBPD  Z2, Z10, Z10
+	VSUBPD  Z3, Z11, Z11
+	VSUBPD  Z4, Z8, Z8
+	VSUBPD  Z5, Z9, Z9
+	VSUBPD  Z6, Z10, Z10
+	VSUBPD  Z7, Z11, Z11
+	VMOVUPS Z8, (SI)(R8*1)
+	VMOVUPS Z9, 64(SI)(R8*1)
+	VMOVUPS Z10, 128(SI)(R8*1)
+	VMOVUPS Z11, 192(SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+64(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+80(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DI
+	ADDQ    $+8, R11
+	CMPQ    R11, R12
+	JLT     loop25
 
-loop17:
-	VMOVUPS Z0, (AX)(CX*1)
-	MOVQ    dstStride+16(FP), R8
-	SHLQ    $0x03, R8
-	ADDQ    R8, AX
-	ADDQ    $+8, SI
-	CMPQ    SI, DI
-	JLT     loop17
+skip24:
+	ADDQ $+256, R8
+	CMPQ R8, R10
+	JLE  loop23
 
-skip16:
-	ADDQ $+64, CX
-	CMPQ CX, BX
-	JLE  loop15
+skip22:
+	MOVQ R9, R10
+	SUBQ $+64, R10
+	CMPQ R8, R10
+	JGT  skip30
 
-skip14:
-	CMPQ      CX, DX
-	JGE       skip18
-	SUBQ      CX, DX
-	SHRQ      $0x03, DX
-	MOVQ      $-1, AX
-	BZHIQ     DX, AX, AX
-	KMOVW     AX, K1
-	MOVQ      values+40(FP), AX
-	VMOVUPD.Z (AX)(CX*1), K1, Z0
-	MOVQ      dst+8(FP), AX
-	MOVQ      $+0, DX
-	MOVQ      m+24(FP), BX
-	SHLQ      $0x03, BX
-	CMPQ      DX, BX
-	JGE       skip19
+loop31:
+	MOVQ    highs+40(FP), DX
+	VMOVUPS (DX)(R8*1), Z0
+	MOVQ    lows+48(FP), DX
+	VMOVUPS (DX)(R8*1), Z1
+	MOVQ    src+8(FP), DX
+	MOVQ    dst+56(FP), SI
+	MOVQ    ahead+72(FP), DI
+	MOVQ    $+0, R11
+	MOVQ    m+24(FP), R12
+	SHLQ    $0x03, R12
+	CMPQ    R11, R12
+	JGE     skip32
 
-loop20:
-	VMOVUPD Z0, K1, (AX)(CX*1)
-	MOVQ    dstStride+16(FP), SI
-	SHLQ    $0x03, SI
-	ADDQ    SI, AX
-	ADDQ    $+8, DX
-	CMPQ    DX, BX
-	JLT     loop20
+loop33:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip35
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done34
 
-skip19:
-skip18:
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS (DX)(R8*1), Z2
+	VSUBPD  Z0, Z2, Z2
+	VSUBPD  Z1, Z2, Z2
+	VMOVUPS Z2, (SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+64(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+80(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DI
+	ADDQ    $+8, R11
+	CMPQ    R11, R12
+	JLT     loop33
+
+skip32:
+	ADDQ $+64, R8
+	CMPQ R8, R10
+	JLE  loop31
+
+skip30:
+	CMPQ      R8, R9
+	JGE       skip38
+	SUBQ      R8, R9
+	SHRQ      $0x03, R9
+	MOVQ      $-1, DX
+	BZHIQ     R9, DX, DX
+	KMOVW     DX, K1
+	MOVQ      highs+40(FP), DX
+	VMOVUPD.Z (DX)(R8*1), K1, Z0
+	MOVQ      lows+48(FP), DX
+	VMOVUPD.Z (DX)(R8*1), K1, Z1
+	MOVQ      src+8(FP), DX
+	MOVQ      dst+56(FP), SI
+	MOVQ      ahead+72(FP), DI
+	MOVQ      $+0, R9
+	MOVQ      m+24(FP), R10
+	SHLQ      $0x03, R10
+	CMPQ      R9, R10
+	JGE       skip39
+
+loop40:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, BX
+	JGT        skip42
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMOVUPD.Z (DX)(R8*1), K1, Z2
+	VSUBPD    Z0, Z2, Z2
+	VSUBPD    Z1, Z2, Z2
+	VMOVUPD   Z2, K1, (SI)(R8*1)
+	MOVQ      srcStride+16(FP), R11
+	SHLQ      $0x03, R11
+	ADDQ      R11, DX
+	MOVQ      dstStride+64(FP), R11
+	SHLQ      $0x03, R11
+	ADDQ      R11, SI
+	MOVQ      aheadStride+80(FP), R11
+	SHLQ      $0x03, R11
+	ADDQ      R11, DI
+	ADDQ      $+8, R9
+	CMPQ      R9, R10
+	JLT       loop40
+
+skip39:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Z0
+	VMOVNTPS Z0, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func fillLinesAVX512F32(axis int, dst *byte, dstStride int, m int, n int, values *byte)
-TEXT ·fillLinesAVX512F32(SB), NOSPLIT, $0-48
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
-	JNE  skip2
-	MOVQ dst+8(FP), AX
-	MOVQ $+0, CX
-	MOVQ m+24(FP), DX
+// func shiftLinesAVX512F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·shiftLinesAVX512F32(SB), NOSPLIT, $0-112
+	MOVQ to+88(FP), AX
+	MOVQ from+96(FP), CX
+	MOVQ toLen+104(FP), DX
 	SHLQ $0x02, DX
-	CMPQ CX, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
+	JNE  skip2
+	MOVQ src+8(FP), DX
+	MOVQ dst+56(FP), SI
+	MOVQ ahead+72(FP), DI
+	MOVQ $+0, R8
+	MOVQ m+24(FP), R9
+	SHLQ $0x02, R9
+	CMPQ R8, R9
 	JGE  skip3
 
 loop4:
-	MOVQ         values+40(FP), BX
-	VBROADCASTSS (BX)(CX*1), Z0
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         SI, DI
-	SUBQ         $+256, DI
-	CMPQ         BX, DI
+	MOVQ         highs+40(FP), R10
+	VBROADCASTSS (R10)(R8*1), Z0
+	MOVQ         lows+48(FP), R10
+	VBROADCASTSS (R10)(R8*1), Z1
+	MOVQ         $+0, R10
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x02, R11
+	MOVQ         R11, R12
+	SUBQ         $+256, R12
+	CMPQ         R10, R12
 	JGT          skip5
 
 loop6:
-	VMOVUPS Z0, (AX)(BX*1)
-	VMOVUPS Z0, 64(AX)(BX*1)
-	VMOVUPS Z0, 128(AX)(BX*1)
-	VMOVUPS Z0, 192(AX)(BX*1)
-	ADDQ    $+256, BX
-	CMPQ    BX, DI
+	PREFETCHT0 (DI)(R10*1)
+	PREFETCHT0 64(DI)(R10*1)
+	PREFETCHT0 128(DI)(R10*1)
+	PREFETCHT0 192(DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip8
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	VMOVUPS    64(CX), Z2
+	VMOVNTPS   Z2, 64(AX)
+	VMOVUPS    128(CX), Z2
+	VMOVNTPS   Z2, 128(AX)
+	VMOVUPS    192(CX), Z2
+	VMOVNTPS   Z2, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS (DX)(R10*1), Z2
+	VMOVUPS 64(DX)(R10*1), Z3
+	VMOVUPS 128(DX)(R10*1), Z4
+	VMOVUPS 192(DX)(R10*1), Z5
+	VSUBPS  Z0, Z2, Z2
+	VSUBPS  Z0, Z3, Z3
+	VSUBPS  Z0, Z4, Z4
+	VSUBPS  Z0, Z5, Z5
+	VSUBPS  Z1, Z2, Z2
+	VSUBPS  Z1, Z3, Z3
+	VSUBPS  Z1, Z4, Z4
+	VSUBPS  Z1, Z5, Z5
+	VMOVUPS Z2, (SI)(R10*1)
+	VMOVUPS Z3, 64(SI)(R10*1)
+	VMOVUPS Z4, 128(SI)(R10*1)
+	VMOVUPS Z5, 192(SI)(R10*1)
+	ADDQ    $+256, R10
+	CMPQ    R10, R12
 	JLE     loop6
 
 skip5:
-	MOVQ SI, DI
-	SUBQ $+64, DI
-	CMPQ BX, DI
-	JGT  skip7
+	MOVQ R11, R12
+	SUBQ $+64, R12
+	CMPQ R10, R12
+	JGT  skip11
 
-loop8:
-	VMOVUPS Z0, (AX)(BX*1)
-	ADDQ    $+64, BX
-	CMPQ    BX, DI
-	JLE     loop8
+loop12:
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip14
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done13
 
-skip7:
-	CMPQ    BX, SI
-	JGE     skip9
-	SUBQ    BX, SI
-	SHRQ    $0x02, SI
-	MOVQ    $-1, DI
-	BZHIQ   SI, DI, DI
-	KMOVW   DI, K1
-	VMOVUPS Z0, K1, (AX)(BX*1)
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
 
-skip9:
-	MOVQ dstStride+16(FP), BX
-	SHLQ $0x02, BX
-	ADDQ BX, AX
-	ADDQ $+4, CX
-	CMPQ CX, DX
+loop16:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS (DX)(R10*1), Z2
+	VSUBPS  Z0, Z2, Z2
+	VSUBPS  Z1, Z2, Z2
+	VMOVUPS Z2, (SI)(R10*1)
+	ADDQ    $+64, R10
+	CMPQ    R10, R12
+	JLE     loop12
+
+skip11:
+	CMPQ       R10, R11
+	JGE        skip17
+	SUBQ       R10, R11
+	SHRQ       $0x02, R11
+	MOVQ       $-1, R12
+	BZHIQ      R11, R12, R12
+	KMOVW      R12, K1
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, BX
+	JGT        skip19
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMOVUPS.Z (DX)(R10*1), K1, Z2
+	VSUBPS    Z0, Z2, Z0
+	VSUBPS    Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (SI)(R10*1)
+
+skip17:
+	MOVQ srcStride+16(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, DX
+	MOVQ dstStride+64(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, SI
+	MOVQ aheadStride+80(FP), R10
+	SHLQ $0x02, R10
+	ADDQ R10, DI
+	ADDQ $+4, R8
+	CMPQ R8, R9
 	JLT  loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, CX
-	MOVQ n+32(FP), AX
-	MOVQ AX, DX
-	SHLQ $0x02, DX
-	MOVQ DX, BX
-	SUBQ $+256, BX
-	CMPQ CX, BX
-	JGT  skip10
+	MOVQ $+0, R8
+	MOVQ n+32(FP), DX
+	MOVQ DX, R9
+	SHLQ $0x02, R9
+	MOVQ R9, R10
+	SUBQ $+256, R10
+	CMPQ R8, R10
+	JGT  skip22
 
-loop11:
-	MOVQ    values+40(FP), AX
-	VMOVUPS (AX)(CX*1), Z0
-	VMOVUPS 64(AX)(CX*1), Z1
-	VMOVUPS 128(AX)(CX*1), Z2
-	VMOVUPS 192(AX)(CX*1), Z3
-	MOVQ    dst+8(FP), AX
-	MOVQ    $+0, SI
-	MOVQ    m+24(FP), DI
-	SHLQ    $0x02, DI
-	CMPQ    SI, DI
-	JGE     skip12
+loop23:
+	MOVQ    highs+40(FP), DX
+	VMOVUPS (DX)(R8*1), Z0
+	VMOVUPS 64(DX)(R8*1), Z1
+	VMOVUPS 128(DX)(R8*1), Z2
+	VMOVUPS 192(DX)(R8*1), Z3
+	MOVQ    lows+48(FP), DX
+	VMOVUPS (DX)(R8*1), Z4
+	VMOVUPS 64(DX)(R8*1), Z5
+	VMOVUPS 128(DX)(R8*1), Z6
+	VMOVUPS 192(DX)(R8*1), Z7
+	MOVQ    src+8(FP), DX
+	MOVQ    dst+56(FP), SI
+	MOVQ    ahead+72(FP), DI
+	MOVQ    $+0, R11
+	MOVQ    m+24(FP), R12
+	SHLQ    $0x02, R12
+	CMPQ    R11, R12
+	JGE     skip24
 
-loop13:
-	VMOVUPS Z0, (AX)(CX*1)
-	VMOVUPS Z1, 64(AX)(CX*1)
-	VMOVUPS Z2, 128(AX)(CX*1)
-	VMOVUPS Z3, 192(AX)(CX*1)
-	MOVQ    dstStride+16(FP), R8
-	SHLQ    $0x02, R8
-	ADDQ    R8, AX
-	ADDQ    $+4, SI
-	CMPQ    SI, DI
-	JLT     loop13
+loop25:
+	PREFETCHT0 (DI)(R8*1)
+	PREFETCHT0 64(DI)(R8*1)
+	PREFETCHT0 128(DI)(R8*1)
+	PREFETCHT0 192(DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip27
+	VMOVUPS    (CX), Z8
+	VMOVNTPS   Z8, (AX)
+	VMOVUPS    64(CX), Z8
+	VMOVNTPS   Z8, 64(AX)
+	VMOVUPS    128(CX), Z8
+	VMOVNTPS   Z8, 128(AX)
+	VMOVUPS    192(CX), Z8
+	VMOVNTPS   Z8, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done26
 
-skip12:
-	ADDQ $+256, CX
-	CMPQ CX, BX
-	JLE  loop11
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
 
-skip10:
-	MOVQ DX, BX
-	SUBQ $+64, BX
-	CMPQ CX, BX
-	JGT  skip14
+loop29:
+	VMOVUPS  (CX), Z8
+	VMOVNTPS Z8, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop29
 
-loop15:
-	MOVQ    values+40(FP), AX
-	VMOVUPS (AX)(CX*1), Z0
-	MOVQ    dst+8(FP), AX
-	MOVQ    $+0, SI
-	MOVQ    m+24(FP), DI
-	SHLQ    $0x02, DI
-	CMPQ    SI, DI
-	JGE     skip16
+skip28:
+done26:
+	VMOVUPS (DX)(R8*1), Z8
+	VMOVUPS 64(DX)(R8*1), Z9
+	VMOVUPS 128(DX)(R8*1), Z10
+	VMOVUPS 192(DX)(R8*1), Z11
+	VSUBPS  Z0, Z8, Z8
+	VSUBPS  Z1, Z9, Z9
+	VSUBPS  Z2, Z10, Z10
+	VSUBPS  Z3, Z11, Z11
+	VSUBPS  Z4, Z8, Z8
+	VSUBPS  Z5, Z9, Z9
+	VSUBPS  Z6, Z10, Z10
+	VSUBPS  Z7, Z11, Z11
+	VMOVUPS Z8, (SI)(R8*1)
+	VMOVUPS Z9, 64(SI)(R8*1)
+	VMOVUPS Z10, 128(SI)(R8*1)
+	VMOVUPS Z11, 192(SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+64(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+80(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DI
+	ADDQ    $+4, R11
+	CMPQ    R11, R12
+	JLT     loop25
 
-loop17:
-	VMOVUPS Z0, (AX)(CX*1)
-	MOVQ    dstStride+16(FP), R8
-	SHLQ    $0x02, R8
-	ADDQ    R8, AX
-	ADDQ    $+4, SI
-	CMPQ    SI, DI
-	JLT     loop17
+skip24:
+	ADDQ $+256, R8
+	CMPQ R8, R10
+	JLE  loop23
 
-skip16:
-	ADDQ $+64, CX
-	CMPQ CX, BX
-	JLE  loop15
+skip22:
+	MOVQ R9, R10
+	SUBQ $+64, R10
+	CMPQ R8, R10
+	JGT  skip30
+
+loop31:
+	MOVQ    highs+40(FP), DX
+	VMOVUPS (DX)(R8*1), Z0
+	MOVQ    lows+48(FP), DX
+	VMOVUPS (DX)(R8*1), Z1
+	MOVQ    src+8(FP), DX
+	MOVQ    dst+56(FP), SI
+	MOVQ    ahead+72(FP), DI
+	MOVQ    $+0, R11
+	MOVQ    m+24(FP), R12
+	SHLQ    $0x02, R12
+	CMPQ    R11, R12
+	JGE     skip32
+
+loop33:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip35
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS (DX)(R8*1), Z2
+	VSUBPS  Z0, Z2, Z2
+	VSUBPS  Z1, Z2, Z2
+	VMOVUPS Z2, (SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+64(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+80(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DI
+	ADDQ    $+4, R11
+	CMPQ    R11, R12
+	JLT     loop33
+
+skip32:
+	ADDQ $+64, R8
+	CMPQ R8, R10
+	JLE  loop31
+
+skip30:
+	CMPQ      R8, R9
+	JGE       skip38
+	SUBQ      R8, R9
+	SHRQ      $0x02, R9
+	MOVQ      $-1, DX
+	BZHIQ     R9, DX, DX
+	KMOVW     DX, K1
+	MOVQ      highs+40(FP), DX
+	VMOVUPS.Z (DX)(R8*1), K1, Z0
+	MOVQ      lows+48(FP), DX
+	VMOVUPS.Z (DX)(R8*1), K1, Z1
+	MOVQ      src+8(FP), DX
+	MOVQ      dst+56(FP), SI
+	MOVQ      ahead+72(FP), DI
+	MOVQ      $+0, R9
+	MOVQ      m+24(FP), R10
+	SHLQ      $0x02, R10
+	CMPQ      R9, R10
+	JGE       skip39
+
+loop40:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, BX
+	JGT        skip42
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMOVUPS.Z (DX)(R8*1), K1, Z2
+	VSUBPS    Z0, Z2, Z2
+	VSUBPS    Z1, Z2, Z2
+	VMOVUPS   Z2, K1, (SI)(R8*1)
+	MOVQ      srcStride+16(FP), R11
+	SHLQ      $0x02, R11
+	ADDQ      R11, DX
+	MOVQ      dstStride+64(FP), R11
+	SHLQ      $0x02, R11
+	ADDQ      R11, SI
+	MOVQ      aheadStride+80(FP), R11
+	SHLQ      $0x02, R11
+	ADDQ      R11, DI
+	ADDQ      $+4, R9
+	CMPQ      R9, R10
+	JLT       loop40
+
+skip39:
+skip38:
+done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Z0
+	VMOVNTPS Z0, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
+	VZEROUPPER
+	RET
+
+// func fillLinesAVX512F64(axis int, dst *byte, dstStride int, m int, n int, values *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·fillLinesAVX512F64(SB), NOSPLIT, $0-88
+	MOVQ to+64(FP), AX
+	MOVQ from+72(FP), CX
+	MOVQ toLen+80(FP), DX
+	SHLQ $0x03, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
+	JNE  skip2
+	MOVQ dst+8(FP), DX
+	MOVQ ahead+48(FP), SI
+	MOVQ $+0, DI
+	MOVQ m+24(FP), R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
+	JGE  skip3
+
+loop4:
+	MOVQ         values+40(FP), R9
+	VBROADCASTSD (R9)(DI*1), Z0
+	MOVQ         $+0, R9
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         R10, R11
+	SUBQ         $+256, R11
+	CMPQ         R9, R11
+	JGT          skip5
+
+loop6:
+	PREFETCHT0 (SI)(R9*1)
+	PREFETCHT0 64(SI)(R9*1)
+	PREFETCHT0 128(SI)(R9*1)
+	PREFETCHT0 192(SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+256, R12
+	CMPQ       R12, BX
+	JGT        skip8
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	VMOVUPS    64(CX), Z1
+	VMOVNTPS   Z1, 64(AX)
+	VMOVUPS    128(CX), Z1
+	VMOVNTPS   Z1, 128(AX)
+	VMOVUPS    192(CX), Z1
+	VMOVNTPS   Z1, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS Z0, (DX)(R9*1)
+	VMOVUPS Z0, 64(DX)(R9*1)
+	VMOVUPS Z0, 128(DX)(R9*1)
+	VMOVUPS Z0, 192(DX)(R9*1)
+	ADDQ    $+256, R9
+	CMPQ    R9, R11
+	JLE     loop6
+
+skip5:
+	MOVQ R10, R11
+	SUBQ $+64, R11
+	CMPQ R9, R11
+	JGT  skip11
+
+loop12:
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
+	JGT        skip14
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done13
 
 skip14:
-	CMPQ      CX, DX
-	JGE       skip18
-	SUBQ      CX, DX
-	SHRQ      $0x02, DX
-	MOVQ      $-1, AX
-	BZHIQ     DX, AX, AX
-	KMOVW     AX, K1
-	MOVQ      values+40(FP), AX
-	VMOVUPS.Z (AX)(CX*1), K1, Z0
-	MOVQ      dst+8(FP), AX
-	MOVQ      $+0, DX
-	MOVQ      m+24(FP), BX
-	SHLQ      $0x02, BX
-	CMPQ      DX, BX
-	JGE       skip19
+	CMPQ AX, BX
+	JGE  skip15
 
-loop20:
-	VMOVUPS Z0, K1, (AX)(CX*1)
-	MOVQ    dstStride+16(FP), SI
-	SHLQ    $0x02, SI
-	ADDQ    SI, AX
-	ADDQ    $+4, DX
-	CMPQ    DX, BX
-	JLT     loop20
+loop16:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS Z0, (DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, R11
+	JLE     loop12
+
+skip11:
+	CMPQ       R9, R10
+	JGE        skip17
+	SUBQ       R9, R10
+	SHRQ       $0x03, R10
+	MOVQ       $-1, R11
+	BZHIQ      R10, R11, R11
+	KMOVW      R11, K1
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip19
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done18
 
 skip19:
-skip18:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMOVUPD Z0, K1, (DX)(R9*1)
+
+skip17:
+	MOVQ dstStride+16(FP), R9
+	SHLQ $0x03, R9
+	ADDQ R9, DX
+	MOVQ aheadStride+56(FP), R9
+	SHLQ $0x03, R9
+	ADDQ R9, SI
+	ADDQ $+8, DI
+	CMPQ DI, R8
+	JLT  loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, DI
+	MOVQ n+32(FP), DX
+	MOVQ DX, R8
+	SHLQ $0x03, R8
+	MOVQ R8, R9
+	SUBQ $+256, R9
+	CMPQ DI, R9
+	JGT  skip22
+
+loop23:
+	MOVQ    values+40(FP), DX
+	VMOVUPS (DX)(DI*1), Z0
+	VMOVUPS 64(DX)(DI*1), Z1
+	VMOVUPS 128(DX)(DI*1), Z2
+	VMOVUPS 192(DX)(DI*1), Z3
+	MOVQ    dst+8(FP), DX
+	MOVQ    ahead+48(FP), SI
+	MOVQ    $+0, R10
+	MOVQ    m+24(FP), R11
+	SHLQ    $0x03, R11
+	CMPQ    R10, R11
+	JGE     skip24
+
+loop25:
+	PREFETCHT0 (SI)(DI*1)
+	PREFETCHT0 64(SI)(DI*1)
+	PREFETCHT0 128(SI)(DI*1)
+	PREFETCHT0 192(SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+256, R12
+	CMPQ       R12, BX
+	JGT        skip27
+	VMOVUPS    (CX), Z4
+	VMOVNTPS   Z4, (AX)
+	VMOVUPS    64(CX), Z4
+	VMOVNTPS   Z4, 64(AX)
+	VMOVUPS    128(CX), Z4
+	VMOVNTPS   Z4, 128(AX)
+	VMOVUPS    192(CX), Z4
+	VMOVNTPS   Z4, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done26
+
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
+
+loop29:
+	VMOVUPS  (CX), Z4
+	VMOVNTPS Z4, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop29
+
+skip28:
+done26:
+	VMOVUPS Z0, (DX)(DI*1)
+	VMOVUPS Z1, 64(DX)(DI*1)
+	VMOVUPS Z2, 128(DX)(DI*1)
+	VMOVUPS Z3, 192(DX)(DI*1)
+	MOVQ    dstStride+16(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R12, DX
+	MOVQ    aheadStride+56(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R12, SI
+	ADDQ    $+8, R10
+	CMPQ    R10, R11
+	JLT     loop25
+
+skip24:
+	ADDQ $+256, DI
+	CMPQ DI, R9
+	JLE  loop23
+
+skip22:
+	MOVQ R8, R9
+	SUBQ $+64, R9
+	CMPQ DI, R9
+	JGT  skip30
+
+loop31:
+	MOVQ    values+40(FP), DX
+	VMOVUPS (DX)(DI*1), Z0
+	MOVQ    dst+8(FP), DX
+	MOVQ    ahead+48(FP), SI
+	MOVQ    $+0, R10
+	MOVQ    m+24(FP), R11
+	SHLQ    $0x03, R11
+	CMPQ    R10, R11
+	JGE     skip32
+
+loop33:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
+	JGT        skip35
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS Z0, (DX)(DI*1)
+	MOVQ    dstStride+16(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R12, DX
+	MOVQ    aheadStride+56(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R12, SI
+	ADDQ    $+8, R10
+	CMPQ    R10, R11
+	JLT     loop33
+
+skip32:
+	ADDQ $+64, DI
+	CMPQ DI, R9
+	JLE  loop31
+
+skip30:
+	CMPQ      DI, R8
+	JGE       skip38
+	SUBQ      DI, R8
+	SHRQ      $0x03, R8
+	MOVQ      $-1, DX
+	BZHIQ     R8, DX, DX
+	KMOVW     DX, K1
+	MOVQ      values+40(FP), DX
+	VMOVUPD.Z (DX)(DI*1), K1, Z0
+	MOVQ      dst+8(FP), DX
+	MOVQ      ahead+48(FP), SI
+	MOVQ      $+0, R8
+	MOVQ      m+24(FP), R9
+	SHLQ      $0x03, R9
+	CMPQ      R8, R9
+	JGE       skip39
+
+loop40:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip42
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMOVUPD Z0, K1, (DX)(DI*1)
+	MOVQ    dstStride+16(FP), R10
+	SHLQ    $0x03, R10
+	ADDQ    R10, DX
+	MOVQ    aheadStride+56(FP), R10
+	SHLQ    $0x03, R10
+	ADDQ    R10, SI
+	ADDQ    $+8, R8
+	CMPQ    R8, R9
+	JLT     loop40
+
+skip39:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Z0
+	VMOVNTPS Z0, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
+	VZEROUPPER
+	RET
+
+// func fillLinesAVX512F32(axis int, dst *byte, dstStride int, m int, n int, values *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·fillLinesAVX512F32(SB), NOSPLIT, $0-88
+	MOVQ to+64(FP), AX
+	MOVQ from+72(FP), CX
+	MOVQ toLen+80(FP), DX
+	SHLQ $0x02, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
+	JNE  skip2
+	MOVQ dst+8(FP), DX
+	MOVQ ahead+48(FP), SI
+	MOVQ $+0, DI
+	MOVQ m+24(FP), R8
+	SHLQ $0x02, R8
+	CMPQ DI, R8
+	JGE  skip3
+
+loop4:
+	MOVQ         values+40(FP), R9
+	VBROADCASTSS (R9)(DI*1), Z0
+	MOVQ         $+0, R9
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x02, R10
+	MOVQ         R10, R11
+	SUBQ         $+256, R11
+	CMPQ         R9, R11
+	JGT          skip5
+
+loop6:
+	PREFETCHT0 (SI)(R9*1)
+	PREFETCHT0 64(SI)(R9*1)
+	PREFETCHT0 128(SI)(R9*1)
+	PREFETCHT0 192(SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+256, R12
+	CMPQ       R12, BX
+	JGT        skip8
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	VMOVUPS    64(CX), Z1
+	VMOVNTPS   Z1, 64(AX)
+	VMOVUPS    128(CX), Z1
+	VMOVNTPS   Z1, 128(AX)
+	VMOVUPS    192(CX), Z1
+	VMOVNTPS   Z1, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS Z0, (DX)(R9*1)
+	VMOVUPS Z0, 64(DX)(R9*1)
+	VMOVUPS Z0, 128(DX)(R9*1)
+	VMOVUPS Z0, 192(DX)(R9*1)
+	ADDQ    $+256, R9
+	CMPQ    R9, R11
+	JLE     loop6
+
+skip5:
+	MOVQ R10, R11
+	SUBQ $+64, R11
+	CMPQ R9, R11
+	JGT  skip11
+
+loop12:
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
+	JGT        skip14
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS Z0, (DX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, R11
+	JLE     loop12
+
+skip11:
+	CMPQ       R9, R10
+	JGE        skip17
+	SUBQ       R9, R10
+	SHRQ       $0x02, R10
+	MOVQ       $-1, R11
+	BZHIQ      R10, R11, R11
+	KMOVW      R11, K1
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip19
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMOVUPS Z0, K1, (DX)(R9*1)
+
+skip17:
+	MOVQ dstStride+16(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R9, DX
+	MOVQ aheadStride+56(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R9, SI
+	ADDQ $+4, DI
+	CMPQ DI, R8
+	JLT  loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, DI
+	MOVQ n+32(FP), DX
+	MOVQ DX, R8
+	SHLQ $0x02, R8
+	MOVQ R8, R9
+	SUBQ $+256, R9
+	CMPQ DI, R9
+	JGT  skip22
+
+loop23:
+	MOVQ    values+40(FP), DX
+	VMOVUPS (DX)(DI*1), Z0
+	VMOVUPS 64(DX)(DI*1), Z1
+	VMOVUPS 128(DX)(DI*1), Z2
+	VMOVUPS 192(DX)(DI*1), Z3
+	MOVQ    dst+8(FP), DX
+	MOVQ    ahead+48(FP), SI
+	MOVQ    $+0, R10
+	MOVQ    m+24(FP), R11
+	SHLQ    $0x02, R11
+	CMPQ    R10, R11
+	JGE     skip24
+
+loop25:
+	PREFETCHT0 (SI)(DI*1)
+	PREFETCHT0 64(SI)(DI*1)
+	PREFETCHT0 128(SI)(DI*1)
+	PREFETCHT0 192(SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+256, R12
+	CMPQ       R12, BX
+	JGT        skip27
+	VMOVUPS    (CX), Z4
+	VMOVNTPS   Z4, (AX)
+	VMOVUPS    64(CX), Z4
+	VMOVNTPS   Z4, 64(AX)
+	VMOVUPS    128(CX), Z4
+	VMOVNTPS   Z4, 128(AX)
+	VMOVUPS    192(CX), Z4
+	VMOVNTPS   Z4, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done26
+
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
+
+loop29:
+	VMOVUPS  (CX), Z4
+	VMOVNTPS Z4, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop29
+
+skip28:
+done26:
+	VMOVUPS Z0, (DX)(DI*1)
+	VMOVUPS Z1, 64(DX)(DI*1)
+	VMOVUPS Z2, 128(DX)(DI*1)
+	VMOVUPS Z3, 192(DX)(DI*1)
+	MOVQ    dstStride+16(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, DX
+	MOVQ    aheadStride+56(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, SI
+	ADDQ    $+4, R10
+	CMPQ    R10, R11
+	JLT     loop25
+
+skip24:
+	ADDQ $+256, DI
+	CMPQ DI, R9
+	JLE  loop23
+
+skip22:
+	MOVQ R8, R9
+	SUBQ $+64, R9
+	CMPQ DI, R9
+	JGT  skip30
+
+loop31:
+	MOVQ    values+40(FP), DX
+	VMOVUPS (DX)(DI*1), Z0
+	MOVQ    dst+8(FP), DX
+	MOVQ    ahead+48(FP), SI
+	MOVQ    $+0, R10
+	MOVQ    m+24(FP), R11
+	SHLQ    $0x02, R11
+	CMPQ    R10, R11
+	JGE     skip32
+
+loop33:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
+	JGT        skip35
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS Z0, (DX)(DI*1)
+	MOVQ    dstStride+16(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, DX
+	MOVQ    aheadStride+56(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, SI
+	ADDQ    $+4, R10
+	CMPQ    R10, R11
+	JLT     loop33
+
+skip32:
+	ADDQ $+64, DI
+	CMPQ DI, R9
+	JLE  loop31
+
+skip30:
+	CMPQ      DI, R8
+	JGE       skip38
+	SUBQ      DI, R8
+	SHRQ      $0x02, R8
+	MOVQ      $-1, DX
+	BZHIQ     R8, DX, DX
+	KMOVW     DX, K1
+	MOVQ      values+40(FP), DX
+	VMOVUPS.Z (DX)(DI*1), K1, Z0
+	MOVQ      dst+8(FP), DX
+	MOVQ      ahead+48(FP), SI
+	MOVQ      $+0, R8
+	MOVQ      m+24(FP), R9
+	SHLQ      $0x02, R9
+	CMPQ      R8, R9
+	JGE       skip39
+
+loop40:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip42
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMOVUPS Z0, K1, (DX)(DI*1)
+	MOVQ    dstStride+16(FP), R10
+	SHLQ    $0x02, R10
+	ADDQ    R10, DX
+	MOVQ    aheadStride+56(FP), R10
+	SHLQ    $0x02, R10
+	ADDQ    R10, SI
+	ADDQ    $+4, R8
+	CMPQ    R8, R9
+	JLT     loop40
+
+skip39:
+skip38:
+done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Z0
+	VMOVNTPS Z0, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
@@ -5209,13 +7574,14 @@ DATA constants<>+648(SB)/4, $0x3f800000
 DATA constants<>+652(SB)/4, $0x42400000
 DATA constants<>+656(SB)/8, $0x0000000000000000
 DATA constants<>+664(SB)/4, $0x00000000
-DATA constants<>+672(SB)/8, $0xffefffffffffffff
-DATA constants<>+680(SB)/8, $0xc08749999999999a
-DATA constants<>+688(SB)/8, $0x4086300000000000
-DATA constants<>+696(SB)/8, $0x42f8000000000000
-DATA constants<>+704(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+712(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+720(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+672(SB)/8, $0xfff0000000000000
+DATA constants<>+680(SB)/4, $0xff800000
+DATA constants<>+688(SB)/8, $0xffefffffffffffff
+DATA constants<>+696(SB)/8, $0xc08749999999999a
+DATA constants<>+704(SB)/8, $0x42f8000000000000
+DATA constants<>+712(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+720(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+728(SB)/8, $0x3fe62e42fefa39ef
 DATA constants<>+768(SB)/8, $0x3ff0000000000000
 DATA constants<>+776(SB)/8, $0x3ff0b5586cf9890f
 DATA constants<>+784(SB)/8, $0x3ff172b83c7d517b
@@ -5239,29 +7605,26 @@ DATA constants<>+920(SB)/8, $0x3fc55555554dd44c
 DATA constants<>+928(SB)/8, $0x3fe0000000000000
 DATA constants<>+936(SB)/4, $0xff7fffff
 DATA constants<>+940(SB)/4, $0xc2d00000
-DATA constants<>+944(SB)/4, $0x42b20000
-DATA constants<>+948(SB)/4, $0x49400000
-DATA constants<>+952(SB)/4, $0x3fb8aa3b
-DATA constants<>+956(SB)/4, $0xb102e308
-DATA constants<>+960(SB)/4, $0x3f317218
-DATA constants<>+1024(SB)/4, $0x3f800000
-DATA constants<>+1028(SB)/4, $0x3f85aac3
-DATA constants<>+1032(SB)/4, $0x3f8b95c2
-DATA constants<>+1036(SB)/4, $0x3f91c3d3
-DATA constants<>+1040(SB)/4, $0x3f9837f0
-DATA constants<>+1044(SB)/4, $0x3f9ef532
-DATA constants<>+1048(SB)/4, $0x3fa5fed7
-DATA constants<>+1052(SB)/4, $0x3fad583f
-DATA constants<>+1056(SB)/4, $0x3fb504f3
-DATA constants<>+1060(SB)/4, $0x3fbd08a4
-DATA constants<>+1064(SB)/4, $0x3fc5672a
-DATA constants<>+1068(SB)/4, $0x3fce248c
-DATA constants<>+1072(SB)/4, $0x3fd744fd
-DATA constants<>+1076(SB)/4, $0x3fe0ccdf
-DATA constants<>+1080(SB)/4, $0x3feac0c7
-DATA constants<>+1084(SB)/4, $0x3ff5257d
-DATA constants<>+1088(SB)/4, $0x3e2aab2e
-DATA constants<>+1092(SB)/4, $0x3f0000a4
-DATA constants<>+1096(SB)/8, $0xfff0000000000000
-DATA constants<>+1104(SB)/4, $0xff800000
-GLOBL constants<>(SB), RODATA|NOPTR, $1108
+DATA constants<>+944(SB)/4, $0x49400000
+DATA constants<>+948(SB)/4, $0x3fb8aa3b
+DATA constants<>+952(SB)/4, $0xb102e308
+DATA constants<>+956(SB)/4, $0x3f317218
+DATA constants<>+960(SB)/4, $0x3f800000
+DATA constants<>+964(SB)/4, $0x3f85aac3
+DATA constants<>+968(SB)/4, $0x3f8b95c2
+DATA constants<>+972(SB)/4, $0x3f91c3d3
+DATA constants<>+976(SB)/4, $0x3f9837f0
+DATA constants<>+980(SB)/4, $0x3f9ef532
+DATA constants<>+984(SB)/4, $0x3fa5fed7
+DATA constants<>+988(SB)/4, $0x3fad583f
+DATA constants<>+992(SB)/4, $0x3fb504f3
+DATA constants<>+996(SB)/4, $0x3fbd08a4
+DATA constants<>+1000(SB)/4, $0x3fc5672a
+DATA constants<>+1004(SB)/4, $0x3fce248c
+DATA constants<>+1008(SB)/4, $0x3fd744fd
+DATA constants<>+1012(SB)/4, $0x3fe0ccdf
+DATA constants<>+1016(SB)/4, $0x3feac0c7
+DATA constants<>+1020(SB)/4, $0x3ff5257d
+DATA constants<>+1024(SB)/4, $0x3e2aab2e
+DATA constants<>+1028(SB)/4, $0x3f0000a4
+GLOBL constants<>(SB), RODATA|NOPTR, $1032

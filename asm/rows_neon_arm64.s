@@ -1119,49 +1119,519 @@ skip19:
 done1:
 	RET
 
-// func expSumAheadNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int)
-TEXT ·expSumAheadNEONF64(SB), NOSPLIT, $0-88
+// func peakNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
+TEXT ·peakNEONF64(SB), NOSPLIT, $0-48
 	MOVD $constants<>(SB), R26
 	MOVD axis+0(FP), R0
 	CMP  $0, R0
 	BNE  skip2
 	MOVD src+8(FP), R0
-	MOVD dst+48(FP), R1
-	MOVD ahead+72(FP), R2
-	MOVD $0, R3
-	MOVD m+24(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
+	MOVD $0, R1
+	MOVD m+24(FP), R2
+	LSL  $3, R2, R2
+	CMP  R2, R1
 	BGE  skip3
 
 loop4:
-	MOVD  peaks+40(FP), R5
-	ADD   R3, R5, R5
-	VLD1R (R5), [V0.D2]
-	FMOVQ 320(R26), F1
+	FMOVQ 320(R26), F0
+	VMOV  V0.B16, V1.B16
+	VMOV  V0.B16, V2.B16
+	VMOV  V0.B16, V3.B16
+	MOVD  $0, R3
+	MOVD  n+32(FP), R4
+	LSL   $3, R4, R4
+	SUB   $64, R4, R5
+	CMP   R5, R3
+	BGT   skip5
+
+loop6:
+	ADD   R3, R0, R6
+	FLDPQ 0(R6), (F4, F5)
+	FLDPQ 32(R6), (F6, F7)
+	WORD  $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
+	WORD  $0x4e62f4a2 // fmax v2.2d, v5.2d, v2.2d
+	WORD  $0x4e63f4c3 // fmax v3.2d, v6.2d, v3.2d
+	WORD  $0x4e60f4e0 // fmax v0.2d, v7.2d, v0.2d
+	ADD   $64, R3, R3
+	CMP   R5, R3
+	BLE   loop6
+
+skip5:
+	SUB $16, R4, R5
+	CMP R5, R3
+	BGT skip7
+
+loop8:
+	ADD   R3, R0, R6
+	FMOVQ 0(R6), F4
+	WORD  $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
+	ADD   $16, R3, R3
+	CMP   R5, R3
+	BLE   loop8
+
+skip7:
+	CMP   R4, R3
+	BGE   skip9
+	SUB   R3, R4, R4
+	ADD   R3, R0, R3
+	FMOVD (R3), F4
+	CMP   $16, R4
+	BLT   moved10
+	FMOVQ (R3), F4
+
+moved10:
+	WORD  $0x4e61f484 // fmax v4.2d, v4.2d, v1.2d
+	VDUP  R4, V5.D2
+	FMOVQ 112(R26), F6
+	WORD  $0x6ee63ca5 // cmhs v5.2d, v5.2d, v6.2d
+	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
+	VMOV  V5.B16, V1.B16
+
+skip9:
+	WORD  $0x4e61f461 // fmax v1.2d, v3.2d, v1.2d
+	WORD  $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
+	WORD  $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	MOVD  peaks+40(FP), R3
+	FMOVD F0, (R3)(R1)
+	MOVD  srcStride+16(FP), R3
+	LSL   $3, R3, R3
+	ADD   R3, R0, R0
+	ADD   $8, R1, R1
+	CMP   R2, R1
+	BLT   loop4
+
+skip3:
+	B done1
+
+skip2:
+	MOVD $0, R1
+	MOVD n+32(FP), R0
+	LSL  $3, R0, R2
+	SUB  $64, R2, R3
+	CMP  R3, R1
+	BGT  skip11
+
+loop12:
+	FMOVQ 320(R26), F0
+	VMOV  V0.B16, V1.B16
+	VMOV  V0.B16, V2.B16
+	VMOV  V0.B16, V3.B16
+	MOVD  src+8(FP), R0
+	MOVD  $0, R4
+	MOVD  m+24(FP), R5
+	LSL   $3, R5, R5
+	CMP   R5, R4
+	BGE   skip13
+
+loop14:
+	ADD   R1, R0, R6
+	FLDPQ 0(R6), (F4, F5)
+	FLDPQ 32(R6), (F6, F7)
+	WORD  $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
+	WORD  $0x4e62f4a2 // fmax v2.2d, v5.2d, v2.2d
+	WORD  $0x4e63f4c3 // fmax v3.2d, v6.2d, v3.2d
+	WORD  $0x4e60f4e0 // fmax v0.2d, v7.2d, v0.2d
+	MOVD  srcStride+16(FP), R6
+	LSL   $3, R6, R6
+	ADD   R6, R0, R0
+	ADD   $8, R4, R4
+	CMP   R5, R4
+	BLT   loop14
+
+skip13:
+	MOVD  peaks+40(FP), R0
+	ADD   R1, R0, R0
+	FSTPQ (F1, F2), 0(R0)
+	FSTPQ (F3, F0), 32(R0)
+	ADD   $64, R1, R1
+	CMP   R3, R1
+	BLE   loop12
+
+skip11:
+	SUB $16, R2, R3
+	CMP R3, R1
+	BGT skip15
+
+loop16:
+	FMOVQ 320(R26), F0
+	MOVD  src+8(FP), R0
+	MOVD  $0, R4
+	MOVD  m+24(FP), R5
+	LSL   $3, R5, R5
+	CMP   R5, R4
+	BGE   skip17
+
+loop18:
+	ADD   R1, R0, R6
+	FMOVQ 0(R6), F1
+	WORD  $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
+	MOVD  srcStride+16(FP), R6
+	LSL   $3, R6, R6
+	ADD   R6, R0, R0
+	ADD   $8, R4, R4
+	CMP   R5, R4
+	BLT   loop18
+
+skip17:
+	MOVD  peaks+40(FP), R0
+	ADD   R1, R0, R0
+	FMOVQ F0, 0(R0)
+	ADD   $16, R1, R1
+	CMP   R3, R1
+	BLE   loop16
+
+skip15:
+	CMP   R2, R1
+	BGE   skip19
+	SUB   R1, R2, R0
+	MOVD  R0, R2
+	FMOVQ 320(R26), F0
+	MOVD  src+8(FP), R0
+	MOVD  $0, R3
+	MOVD  m+24(FP), R4
+	LSL   $3, R4, R4
+	CMP   R4, R3
+	BGE   skip20
+
+loop21:
+	ADD   R1, R0, R5
+	FMOVD (R5), F1
+	CMP   $16, R2
+	BLT   moved22
+	FMOVQ (R5), F1
+
+moved22:
+	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
+	MOVD srcStride+16(FP), R5
+	LSL  $3, R5, R5
+	ADD  R5, R0, R0
+	ADD  $8, R3, R3
+	CMP  R4, R3
+	BLT  loop21
+
+skip20:
+	MOVD  peaks+40(FP), R0
+	ADD   R1, R0, R0
+	FMOVD F0, (R0)
+	CMP   $16, R2
+	BLT   moved23
+	FMOVQ F0, (R0)
+
+moved23:
+skip19:
+done1:
+	RET
+
+// func peakNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
+TEXT ·peakNEONF32(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R26
+	MOVD axis+0(FP), R0
+	CMP  $0, R0
+	BNE  skip2
+	MOVD src+8(FP), R0
+	MOVD $0, R1
+	MOVD m+24(FP), R2
+	LSL  $2, R2, R2
+	CMP  R2, R1
+	BGE  skip3
+
+loop4:
+	FMOVQ 336(R26), F0
+	VMOV  V0.B16, V1.B16
+	VMOV  V0.B16, V2.B16
+	VMOV  V0.B16, V3.B16
+	MOVD  $0, R3
+	MOVD  n+32(FP), R4
+	LSL   $2, R4, R4
+	SUB   $64, R4, R5
+	CMP   R5, R3
+	BGT   skip5
+
+loop6:
+	ADD   R3, R0, R6
+	FLDPQ 0(R6), (F4, F5)
+	FLDPQ 32(R6), (F6, F7)
+	WORD  $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
+	WORD  $0x4e22f4a2 // fmax v2.4s, v5.4s, v2.4s
+	WORD  $0x4e23f4c3 // fmax v3.4s, v6.4s, v3.4s
+	WORD  $0x4e20f4e0 // fmax v0.4s, v7.4s, v0.4s
+	ADD   $64, R3, R3
+	CMP   R5, R3
+	BLE   loop6
+
+skip5:
+	SUB $16, R4, R5
+	CMP R5, R3
+	BGT skip7
+
+loop8:
+	ADD   R3, R0, R6
+	FMOVQ 0(R6), F4
+	WORD  $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
+	ADD   $16, R3, R3
+	CMP   R5, R3
+	BLE   loop8
+
+skip7:
+	CMP   R4, R3
+	BGE   skip9
+	SUB   R3, R4, R4
+	ADD   R3, R0, R3
+	FMOVS (R3), F4
+	CMP   $8, R4
+	BLT   moved10
+	FMOVD (R3), F4
+	CMP   $12, R4
+	BLT   moved10
+	ADD   $8, R3, R5
+	VLD1  (R5), V4.S[2]
+	CMP   $16, R4
+	BLT   moved10
+	FMOVQ (R3), F4
+
+moved10:
+	WORD  $0x4e21f484 // fmax v4.4s, v4.4s, v1.4s
+	VDUP  R4, V5.S4
+	FMOVQ 256(R26), F6
+	WORD  $0x6ea63ca5 // cmhs v5.4s, v5.4s, v6.4s
+	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
+	VMOV  V5.B16, V1.B16
+
+skip9:
+	WORD  $0x4e21f461 // fmax v1.4s, v3.4s, v1.4s
+	WORD  $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD  $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	MOVD  peaks+40(FP), R3
+	FMOVS F0, (R3)(R1)
+	MOVD  srcStride+16(FP), R3
+	LSL   $2, R3, R3
+	ADD   R3, R0, R0
+	ADD   $4, R1, R1
+	CMP   R2, R1
+	BLT   loop4
+
+skip3:
+	B done1
+
+skip2:
+	MOVD $0, R1
+	MOVD n+32(FP), R0
+	LSL  $2, R0, R2
+	SUB  $64, R2, R3
+	CMP  R3, R1
+	BGT  skip11
+
+loop12:
+	FMOVQ 336(R26), F0
+	VMOV  V0.B16, V1.B16
+	VMOV  V0.B16, V2.B16
+	VMOV  V0.B16, V3.B16
+	MOVD  src+8(FP), R0
+	MOVD  $0, R4
+	MOVD  m+24(FP), R5
+	LSL   $2, R5, R5
+	CMP   R5, R4
+	BGE   skip13
+
+loop14:
+	ADD   R1, R0, R6
+	FLDPQ 0(R6), (F4, F5)
+	FLDPQ 32(R6), (F6, F7)
+	WORD  $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
+	WORD  $0x4e22f4a2 // fmax v2.4s, v5.4s, v2.4s
+	WORD  $0x4e23f4c3 // fmax v3.4s, v6.4s, v3.4s
+	WORD  $0x4e20f4e0 // fmax v0.4s, v7.4s, v0.4s
+	MOVD  srcStride+16(FP), R6
+	LSL   $2, R6, R6
+	ADD   R6, R0, R0
+	ADD   $4, R4, R4
+	CMP   R5, R4
+	BLT   loop14
+
+skip13:
+	MOVD  peaks+40(FP), R0
+	ADD   R1, R0, R0
+	FSTPQ (F1, F2), 0(R0)
+	FSTPQ (F3, F0), 32(R0)
+	ADD   $64, R1, R1
+	CMP   R3, R1
+	BLE   loop12
+
+skip11:
+	SUB $16, R2, R3
+	CMP R3, R1
+	BGT skip15
+
+loop16:
+	FMOVQ 336(R26), F0
+	MOVD  src+8(FP), R0
+	MOVD  $0, R4
+	MOVD  m+24(FP), R5
+	LSL   $2, R5, R5
+	CMP   R5, R4
+	BGE   skip17
+
+loop18:
+	ADD   R1, R0, R6
+	FMOVQ 0(R6), F1
+	WORD  $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
+	MOVD  srcStride+16(FP), R6
+	LSL   $2, R6, R6
+	ADD   R6, R0, R0
+	ADD   $4, R4, R4
+	CMP   R5, R4
+	BLT   loop18
+
+skip17:
+	MOVD  peaks+40(FP), R0
+	ADD   R1, R0, R0
+	FMOVQ F0, 0(R0)
+	ADD   $16, R1, R1
+	CMP   R3, R1
+	BLE   loop16
+
+skip15:
+	CMP   R2, R1
+	BGE   skip19
+	SUB   R1, R2, R0
+	MOVD  R0, R2
+	FMOVQ 336(R26), F0
+	MOVD  src+8(FP), R0
+	MOVD  $0, R3
+	MOVD  m+24(FP), R4
+	LSL   $2, R4, R4
+	CMP   R4, R3
+	BGE   skip20
+
+loop21:
+	ADD   R1, R0, R5
+	FMOVS (R5), F1
+	CMP   $8, R2
+	BLT   moved22
+	FMOVD (R5), F1
+	CMP   $12, R2
+	BLT   moved22
+	ADD   $8, R5, R6
+	VLD1  (R6), V1.S[2]
+	CMP   $16, R2
+	BLT   moved22
+	FMOVQ (R5), F1
+
+moved22:
+	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
+	MOVD srcStride+16(FP), R5
+	LSL  $2, R5, R5
+	ADD  R5, R0, R0
+	ADD  $4, R3, R3
+	CMP  R4, R3
+	BLT  loop21
+
+skip20:
+	MOVD  peaks+40(FP), R0
+	ADD   R1, R0, R0
+	FMOVS F0, (R0)
+	CMP   $8, R2
+	BLT   moved23
+	FMOVD F0, (R0)
+	CMP   $12, R2
+	BLT   moved23
+	ADD   $8, R0, R1
+	VST1  V0.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved23
+	FMOVQ F0, (R0)
+
+moved23:
+skip19:
+done1:
+	RET
+
+// func peakExpSumNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·peakExpSumNEONF64(SB), NOSPLIT, $0-112
+	MOVD $constants<>(SB), R26
+	MOVD to+88(FP), R0
+	MOVD from+96(FP), R1
+	MOVD toLen+104(FP), R2
+	LSL  $3, R2, R2
+	ADD  R2, R0, R2
+	MOVD axis+0(FP), R3
+	CMP  $0, R3
+	BNE  skip2
+	MOVD src+8(FP), R3
+	MOVD dst+48(FP), R4
+	MOVD ahead+72(FP), R5
+	MOVD $0, R6
+	MOVD m+24(FP), R7
+	LSL  $3, R7, R7
+	CMP  R7, R6
+	BGE  skip3
+
+loop4:
+	MOVD  peaks+40(FP), R8
+	ADD   R6, R8, R8
+	VLD1R (R8), [V0.D2]
+	FMOVQ 352(R26), F1
 	WORD  $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
 	FMOVQ 288(R26), F1
 	VMOV  V1.B16, V2.B16
 	VMOV  V1.B16, V3.B16
 	VMOV  V1.B16, V4.B16
-	MOVD  $0, R5
-	MOVD  n+32(FP), R6
-	LSL   $3, R6, R6
-	SUB   $64, R6, R7
-	CMP   R7, R5
+	MOVD  $0, R8
+	MOVD  n+32(FP), R9
+	LSL   $3, R9, R9
+	SUB   $64, R9, R10
+	CMP   R10, R8
 	BGT   skip5
 
 loop6:
-	ADD   R5, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R5, R0, R8
-	FLDPQ 0(R8), (F5, F6)
-	FLDPQ 32(R8), (F7, F8)
+	ADD   R8, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $64, R0, R11
+	CMP   R2, R11
+	BGT   skip8
+	FMOVQ 0(R1), F5
+	FMOVQ F5, 0(R0)
+	FMOVQ 16(R1), F5
+	FMOVQ F5, 16(R0)
+	FMOVQ 32(R1), F5
+	FMOVQ F5, 32(R0)
+	FMOVQ 48(R1), F5
+	FMOVQ F5, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done7
+
+skip8:
+	CMP R2, R0
+	BGE skip9
+
+loop10:
+	FMOVQ 0(R1), F5
+	FMOVQ F5, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop10
+
+skip9:
+done7:
+	ADD   R8, R3, R11
+	FLDPQ 0(R11), (F5, F6)
+	FLDPQ 32(R11), (F7, F8)
 	WORD  $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
 	WORD  $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
 	WORD  $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
 	WORD  $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
-	FMOVQ 336(R26), F9
+	FMOVQ 368(R26), F9
 	WORD  $0x6ee5e52a // fcmgt v10.2d, v9.2d, v5.2d
 	WORD  $0x6e20594a // mvn v10.16b, v10.16b
 	WORD  $0x6ee6e52b // fcmgt v11.2d, v9.2d, v6.2d
@@ -1170,17 +1640,12 @@ loop6:
 	WORD  $0x6e20598c // mvn v12.16b, v12.16b
 	WORD  $0x6ee8e529 // fcmgt v9.2d, v9.2d, v8.2d
 	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	FMOVQ 352(R26), F13
-	WORD  $0x4ee5f5a5 // fmin v5.2d, v13.2d, v5.2d
-	WORD  $0x4ee6f5a6 // fmin v6.2d, v13.2d, v6.2d
-	WORD  $0x4ee7f5a7 // fmin v7.2d, v13.2d, v7.2d
-	WORD  $0x4ee8f5a8 // fmin v8.2d, v13.2d, v8.2d
 	WORD  $0x4e251d45 // and v5.16b, v10.16b, v5.16b
 	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
 	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
 	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
-	FMOVQ 368(R26), F13
-	FMOVQ 384(R26), F14
+	FMOVQ 384(R26), F13
+	FMOVQ 400(R26), F14
 	VMOV  V13.B16, V15.B16
 	WORD  $0x4e6eccaf // fmla v15.2d, v5.2d, v14.2d
 	VMOV  V13.B16, V16.B16
@@ -1193,8 +1658,8 @@ loop6:
 	WORD  $0x4eedd613 // fsub v19.2d, v16.2d, v13.2d
 	WORD  $0x4eedd634 // fsub v20.2d, v17.2d, v13.2d
 	WORD  $0x4eedd64d // fsub v13.2d, v18.2d, v13.2d
-	FMOVQ 400(R26), F21
-	FMOVQ 416(R26), F22
+	FMOVQ 416(R26), F21
+	FMOVQ 432(R26), F22
 	WORD  $0x4ef6cdc5 // fmls v5.2d, v14.2d, v22.2d
 	WORD  $0x4ef6ce66 // fmls v6.2d, v19.2d, v22.2d
 	WORD  $0x4ef6ce87 // fmls v7.2d, v20.2d, v22.2d
@@ -1203,8 +1668,8 @@ loop6:
 	WORD  $0x4ef5ce66 // fmls v6.2d, v19.2d, v21.2d
 	WORD  $0x4ef5ce87 // fmls v7.2d, v20.2d, v21.2d
 	WORD  $0x4ef5cda8 // fmls v8.2d, v13.2d, v21.2d
-	FMOVQ 432(R26), F13
-	FMOVQ 448(R26), F14
+	FMOVQ 448(R26), F13
+	FMOVQ 464(R26), F14
 	VMOV  V14.B16, V19.B16
 	WORD  $0x4e65cdb3 // fmla v19.2d, v13.2d, v5.2d
 	VMOV  V14.B16, V20.B16
@@ -1212,7 +1677,7 @@ loop6:
 	VMOV  V14.B16, V21.B16
 	WORD  $0x4e67cdb5 // fmla v21.2d, v13.2d, v7.2d
 	WORD  $0x4e68cdae // fmla v14.2d, v13.2d, v8.2d
-	FMOVQ 464(R26), F13
+	FMOVQ 480(R26), F13
 	VMOV  V13.B16, V22.B16
 	WORD  $0x4e65ce76 // fmla v22.2d, v19.2d, v5.2d
 	VMOV  V13.B16, V19.B16
@@ -1220,7 +1685,7 @@ loop6:
 	VMOV  V13.B16, V20.B16
 	WORD  $0x4e67ceb4 // fmla v20.2d, v21.2d, v7.2d
 	WORD  $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	FMOVQ 480(R26), F14
+	FMOVQ 496(R26), F14
 	VMOV  V14.B16, V21.B16
 	WORD  $0x4e65ced5 // fmla v21.2d, v22.2d, v5.2d
 	VMOV  V14.B16, V22.B16
@@ -1228,7 +1693,7 @@ loop6:
 	VMOV  V14.B16, V19.B16
 	WORD  $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
 	WORD  $0x4e68cdae // fmla v14.2d, v13.2d, v8.2d
-	FMOVQ 496(R26), F13
+	FMOVQ 512(R26), F13
 	VMOV  V13.B16, V20.B16
 	WORD  $0x4e65ceb4 // fmla v20.2d, v21.2d, v5.2d
 	VMOV  V13.B16, V21.B16
@@ -1236,7 +1701,7 @@ loop6:
 	VMOV  V13.B16, V22.B16
 	WORD  $0x4e67ce76 // fmla v22.2d, v19.2d, v7.2d
 	WORD  $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	FMOVQ 512(R26), F14
+	FMOVQ 528(R26), F14
 	VMOV  V14.B16, V19.B16
 	WORD  $0x4e65ce93 // fmla v19.2d, v20.2d, v5.2d
 	VMOV  V14.B16, V20.B16
@@ -1244,7 +1709,7 @@ loop6:
 	VMOV  V14.B16, V21.B16
 	WORD  $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
 	WORD  $0x4e68cdae // fmla v14.2d, v13.2d, v8.2d
-	FMOVQ 528(R26), F13
+	FMOVQ 544(R26), F13
 	VMOV  V13.B16, V22.B16
 	WORD  $0x4e65ce76 // fmla v22.2d, v19.2d, v5.2d
 	VMOV  V13.B16, V19.B16
@@ -1252,7 +1717,7 @@ loop6:
 	VMOV  V13.B16, V20.B16
 	WORD  $0x4e67ceb4 // fmla v20.2d, v21.2d, v7.2d
 	WORD  $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	FMOVQ 544(R26), F14
+	FMOVQ 560(R26), F14
 	VMOV  V14.B16, V21.B16
 	WORD  $0x4e65ced5 // fmla v21.2d, v22.2d, v5.2d
 	VMOV  V14.B16, V22.B16
@@ -1260,7 +1725,7 @@ loop6:
 	VMOV  V14.B16, V19.B16
 	WORD  $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
 	WORD  $0x4e68cdae // fmla v14.2d, v13.2d, v8.2d
-	FMOVQ 560(R26), F13
+	FMOVQ 576(R26), F13
 	VMOV  V13.B16, V20.B16
 	WORD  $0x4e65ceb4 // fmla v20.2d, v21.2d, v5.2d
 	VMOV  V13.B16, V21.B16
@@ -1268,7 +1733,7 @@ loop6:
 	VMOV  V13.B16, V22.B16
 	WORD  $0x4e67ce76 // fmla v22.2d, v19.2d, v7.2d
 	WORD  $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	FMOVQ 576(R26), F14
+	FMOVQ 592(R26), F14
 	VMOV  V14.B16, V19.B16
 	WORD  $0x4e65ce93 // fmla v19.2d, v20.2d, v5.2d
 	VMOV  V14.B16, V20.B16
@@ -1320,61 +1785,82 @@ loop6:
 	WORD  $0x4e251d65 // and v5.16b, v11.16b, v5.16b
 	WORD  $0x4e261d86 // and v6.16b, v12.16b, v6.16b
 	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
-	ADD   R5, R1, R8
-	FSTPQ (F7, F5), 0(R8)
-	FSTPQ (F6, F8), 32(R8)
+	ADD   R8, R4, R11
+	FSTPQ (F7, F5), 0(R11)
+	FSTPQ (F6, F8), 32(R11)
 	WORD  $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
 	WORD  $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
 	WORD  $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
 	WORD  $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
-	ADD   $64, R5, R5
-	CMP   R7, R5
+	ADD   $64, R8, R8
+	CMP   R10, R8
 	BLE   loop6
 
 skip5:
-	SUB $16, R6, R7
-	CMP R7, R5
-	BGT skip7
+	SUB $16, R9, R10
+	CMP R10, R8
+	BGT skip11
 
-loop8:
-	ADD   R5, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R5, R0, R8
-	FMOVQ 0(R8), F5
+loop12:
+	ADD   R8, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R0, R11
+	CMP   R2, R11
+	BGT   skip14
+	FMOVQ 0(R1), F5
+	FMOVQ F5, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done13
+
+skip14:
+	CMP R2, R0
+	BGE skip15
+
+loop16:
+	FMOVQ 0(R1), F5
+	FMOVQ F5, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop16
+
+skip15:
+done13:
+	ADD   R8, R3, R11
+	FMOVQ 0(R11), F5
 	WORD  $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
-	FMOVQ 336(R26), F6
+	FMOVQ 368(R26), F6
 	WORD  $0x6ee5e4c6 // fcmgt v6.2d, v6.2d, v5.2d
 	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	FMOVQ 352(R26), F7
-	WORD  $0x4ee5f4e5 // fmin v5.2d, v7.2d, v5.2d
 	WORD  $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
-	FMOVQ 368(R26), F7
-	FMOVQ 384(R26), F8
+	FMOVQ 384(R26), F7
+	FMOVQ 400(R26), F8
 	VMOV  V7.B16, V9.B16
 	WORD  $0x4e68cca9 // fmla v9.2d, v5.2d, v8.2d
 	WORD  $0x4ee7d527 // fsub v7.2d, v9.2d, v7.2d
-	FMOVQ 400(R26), F8
-	FMOVQ 416(R26), F10
+	FMOVQ 416(R26), F8
+	FMOVQ 432(R26), F10
 	WORD  $0x4eeacce5 // fmls v5.2d, v7.2d, v10.2d
 	WORD  $0x4ee8cce5 // fmls v5.2d, v7.2d, v8.2d
-	FMOVQ 432(R26), F7
-	FMOVQ 448(R26), F8
+	FMOVQ 448(R26), F7
+	FMOVQ 464(R26), F8
 	WORD  $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
-	FMOVQ 464(R26), F7
+	FMOVQ 480(R26), F7
 	WORD  $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	FMOVQ 480(R26), F8
+	FMOVQ 496(R26), F8
 	WORD  $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
-	FMOVQ 496(R26), F7
+	FMOVQ 512(R26), F7
 	WORD  $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	FMOVQ 512(R26), F8
+	FMOVQ 528(R26), F8
 	WORD  $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
-	FMOVQ 528(R26), F7
+	FMOVQ 544(R26), F7
 	WORD  $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	FMOVQ 544(R26), F8
+	FMOVQ 560(R26), F8
 	WORD  $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
-	FMOVQ 560(R26), F7
+	FMOVQ 576(R26), F7
 	WORD  $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	FMOVQ 576(R26), F8
+	FMOVQ 592(R26), F8
 	WORD  $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
 	FMOVQ 128(R26), F7
 	WORD  $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
@@ -1387,60 +1873,81 @@ loop8:
 	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD  $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
 	WORD  $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
-	ADD   R5, R1, R8
-	FMOVQ F5, 0(R8)
+	ADD   R8, R4, R11
+	FMOVQ F5, 0(R11)
 	WORD  $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
-	ADD   $16, R5, R5
-	CMP   R7, R5
-	BLE   loop8
+	ADD   $16, R8, R8
+	CMP   R10, R8
+	BLE   loop12
 
-skip7:
-	CMP   R6, R5
-	BGE   skip9
-	SUB   R5, R6, R6
-	ADD   R5, R2, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R5, R0, R7
-	FMOVD (R7), F5
-	CMP   $16, R6
-	BLT   moved10
-	FMOVQ (R7), F5
+skip11:
+	CMP   R9, R8
+	BGE   skip17
+	SUB   R8, R9, R9
+	ADD   R8, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip19
+	FMOVQ 0(R1), F5
+	FMOVQ F5, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done18
 
-moved10:
+skip19:
+	CMP R2, R0
+	BGE skip20
+
+loop21:
+	FMOVQ 0(R1), F5
+	FMOVQ F5, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop21
+
+skip20:
+done18:
+	ADD   R8, R3, R10
+	FMOVD (R10), F5
+	CMP   $16, R9
+	BLT   moved22
+	FMOVQ (R10), F5
+
+moved22:
 	WORD  $0x4ee0d4a0 // fsub v0.2d, v5.2d, v0.2d
-	FMOVQ 336(R26), F5
+	FMOVQ 368(R26), F5
 	WORD  $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
 	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	FMOVQ 352(R26), F6
-	WORD  $0x4ee0f4c0 // fmin v0.2d, v6.2d, v0.2d
 	WORD  $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
-	FMOVQ 368(R26), F6
-	FMOVQ 384(R26), F7
+	FMOVQ 384(R26), F6
+	FMOVQ 400(R26), F7
 	VMOV  V6.B16, V8.B16
 	WORD  $0x4e67cc08 // fmla v8.2d, v0.2d, v7.2d
 	WORD  $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
-	FMOVQ 400(R26), F7
-	FMOVQ 416(R26), F9
+	FMOVQ 416(R26), F7
+	FMOVQ 432(R26), F9
 	WORD  $0x4ee9ccc0 // fmls v0.2d, v6.2d, v9.2d
 	WORD  $0x4ee7ccc0 // fmls v0.2d, v6.2d, v7.2d
-	FMOVQ 432(R26), F6
-	FMOVQ 448(R26), F7
+	FMOVQ 448(R26), F6
+	FMOVQ 464(R26), F7
 	WORD  $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
-	FMOVQ 464(R26), F6
+	FMOVQ 480(R26), F6
 	WORD  $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	FMOVQ 480(R26), F7
+	FMOVQ 496(R26), F7
 	WORD  $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
-	FMOVQ 496(R26), F6
+	FMOVQ 512(R26), F6
 	WORD  $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	FMOVQ 512(R26), F7
+	FMOVQ 528(R26), F7
 	WORD  $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
-	FMOVQ 528(R26), F6
+	FMOVQ 544(R26), F6
 	WORD  $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	FMOVQ 544(R26), F7
+	FMOVQ 560(R26), F7
 	WORD  $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
-	FMOVQ 560(R26), F6
+	FMOVQ 576(R26), F6
 	WORD  $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	FMOVQ 576(R26), F7
+	FMOVQ 592(R26), F7
 	WORD  $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
 	FMOVQ 128(R26), F6
 	WORD  $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
@@ -1453,59 +1960,59 @@ moved10:
 	WORD  $0x4f745400 // shl v0.2d, v0.2d, #52
 	WORD  $0x6e60dcc0 // fmul v0.2d, v6.2d, v0.2d
 	WORD  $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
-	ADD   R5, R1, R5
-	FMOVD F0, (R5)
-	CMP   $16, R6
-	BLT   moved11
-	FMOVQ F0, (R5)
+	ADD   R8, R4, R8
+	FMOVD F0, (R8)
+	CMP   $16, R9
+	BLT   moved23
+	FMOVQ F0, (R8)
 
-moved11:
+moved23:
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	VDUP  R6, V5.D2
+	VDUP  R9, V5.D2
 	FMOVQ 112(R26), F6
 	WORD  $0x6ee63ca5 // cmhs v5.2d, v5.2d, v6.2d
 	WORD  $0x6e621c05 // bsl v5.16b, v0.16b, v2.16b
 	VMOV  V5.B16, V2.B16
 
-skip9:
+skip17:
 	WORD  $0x4e64d440 // fadd v0.2d, v2.2d, v4.2d
 	WORD  $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	MOVD  sums+64(FP), R5
-	FMOVD F0, (R5)(R3)
-	MOVD  srcStride+16(FP), R5
-	LSL   $3, R5, R5
-	ADD   R5, R0, R0
-	MOVD  dstStride+56(FP), R5
-	LSL   $3, R5, R5
-	ADD   R5, R1, R1
-	MOVD  aheadStride+80(FP), R5
-	LSL   $3, R5, R5
-	ADD   R5, R2, R2
-	ADD   $8, R3, R3
-	CMP   R4, R3
+	MOVD  sums+64(FP), R8
+	FMOVD F0, (R8)(R6)
+	MOVD  srcStride+16(FP), R8
+	LSL   $3, R8, R8
+	ADD   R8, R3, R3
+	MOVD  dstStride+56(FP), R8
+	LSL   $3, R8, R8
+	ADD   R8, R4, R4
+	MOVD  aheadStride+80(FP), R8
+	LSL   $3, R8, R8
+	ADD   R8, R5, R5
+	ADD   $8, R6, R6
+	CMP   R7, R6
 	BLT   loop4
 
 skip3:
 	B done1
 
 skip2:
-	MOVD $0, R3
-	MOVD n+32(FP), R0
-	LSL  $3, R0, R4
-	SUB  $64, R4, R5
-	CMP  R5, R3
-	BGT  skip12
+	MOVD $0, R6
+	MOVD n+32(FP), R3
+	LSL  $3, R3, R7
+	SUB  $64, R7, R8
+	CMP  R8, R6
+	BGT  skip24
 
-loop13:
-	MOVD  peaks+40(FP), R0
-	ADD   R3, R0, R0
-	FLDPQ 0(R0), (F0, F1)
-	FLDPQ 32(R0), (F2, F3)
-	FMOVQ 320(R26), F4
+loop25:
+	MOVD  peaks+40(FP), R3
+	ADD   R6, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	FLDPQ 32(R3), (F2, F3)
+	FMOVQ 352(R26), F4
 	WORD  $0x4e60f480 // fmax v0.2d, v4.2d, v0.2d
 	WORD  $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
 	WORD  $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
@@ -1514,26 +2021,55 @@ loop13:
 	VMOV  V4.B16, V5.B16
 	VMOV  V4.B16, V6.B16
 	VMOV  V4.B16, V7.B16
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  ahead+72(FP), R2
-	MOVD  $0, R6
-	MOVD  m+24(FP), R7
-	LSL   $3, R7, R7
-	CMP   R7, R6
-	BGE   skip14
+	MOVD  src+8(FP), R3
+	MOVD  dst+48(FP), R4
+	MOVD  ahead+72(FP), R5
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $3, R10, R10
+	CMP   R10, R9
+	BGE   skip26
 
-loop15:
-	ADD   R3, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R3, R0, R8
-	FLDPQ 0(R8), (F8, F9)
-	FLDPQ 32(R8), (F10, F11)
+loop27:
+	ADD   R6, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $64, R0, R11
+	CMP   R2, R11
+	BGT   skip29
+	FMOVQ 0(R1), F8
+	FMOVQ F8, 0(R0)
+	FMOVQ 16(R1), F8
+	FMOVQ F8, 16(R0)
+	FMOVQ 32(R1), F8
+	FMOVQ F8, 32(R0)
+	FMOVQ 48(R1), F8
+	FMOVQ F8, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done28
+
+skip29:
+	CMP R2, R0
+	BGE skip30
+
+loop31:
+	FMOVQ 0(R1), F8
+	FMOVQ F8, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop31
+
+skip30:
+done28:
+	ADD   R6, R3, R11
+	FLDPQ 0(R11), (F8, F9)
+	FLDPQ 32(R11), (F10, F11)
 	WORD  $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
 	WORD  $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
 	WORD  $0x4ee2d54a // fsub v10.2d, v10.2d, v2.2d
 	WORD  $0x4ee3d56b // fsub v11.2d, v11.2d, v3.2d
-	FMOVQ 336(R26), F12
+	FMOVQ 368(R26), F12
 	WORD  $0x6ee8e58d // fcmgt v13.2d, v12.2d, v8.2d
 	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
 	WORD  $0x6ee9e58e // fcmgt v14.2d, v12.2d, v9.2d
@@ -1542,17 +2078,12 @@ loop15:
 	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
 	WORD  $0x6eebe58c // fcmgt v12.2d, v12.2d, v11.2d
 	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	FMOVQ 352(R26), F16
-	WORD  $0x4ee8f608 // fmin v8.2d, v16.2d, v8.2d
-	WORD  $0x4ee9f609 // fmin v9.2d, v16.2d, v9.2d
-	WORD  $0x4eeaf60a // fmin v10.2d, v16.2d, v10.2d
-	WORD  $0x4eebf60b // fmin v11.2d, v16.2d, v11.2d
 	WORD  $0x4e281da8 // and v8.16b, v13.16b, v8.16b
 	WORD  $0x4e291dc9 // and v9.16b, v14.16b, v9.16b
 	WORD  $0x4e2a1dea // and v10.16b, v15.16b, v10.16b
 	WORD  $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	FMOVQ 368(R26), F16
-	FMOVQ 384(R26), F17
+	FMOVQ 384(R26), F16
+	FMOVQ 400(R26), F17
 	VMOV  V16.B16, V18.B16
 	WORD  $0x4e71cd12 // fmla v18.2d, v8.2d, v17.2d
 	VMOV  V16.B16, V19.B16
@@ -1565,8 +2096,8 @@ loop15:
 	WORD  $0x4ef0d676 // fsub v22.2d, v19.2d, v16.2d
 	WORD  $0x4ef0d697 // fsub v23.2d, v20.2d, v16.2d
 	WORD  $0x4ef0d6b0 // fsub v16.2d, v21.2d, v16.2d
-	FMOVQ 400(R26), F24
-	FMOVQ 416(R26), F25
+	FMOVQ 416(R26), F24
+	FMOVQ 432(R26), F25
 	WORD  $0x4ef9ce28 // fmls v8.2d, v17.2d, v25.2d
 	WORD  $0x4ef9cec9 // fmls v9.2d, v22.2d, v25.2d
 	WORD  $0x4ef9ceea // fmls v10.2d, v23.2d, v25.2d
@@ -1575,8 +2106,8 @@ loop15:
 	WORD  $0x4ef8cec9 // fmls v9.2d, v22.2d, v24.2d
 	WORD  $0x4ef8ceea // fmls v10.2d, v23.2d, v24.2d
 	WORD  $0x4ef8ce0b // fmls v11.2d, v16.2d, v24.2d
-	FMOVQ 432(R26), F16
-	FMOVQ 448(R26), F17
+	FMOVQ 448(R26), F16
+	FMOVQ 464(R26), F17
 	VMOV  V17.B16, V22.B16
 	WORD  $0x4e68ce16 // fmla v22.2d, v16.2d, v8.2d
 	VMOV  V17.B16, V23.B16
@@ -1584,7 +2115,7 @@ loop15:
 	VMOV  V17.B16, V24.B16
 	WORD  $0x4e6ace18 // fmla v24.2d, v16.2d, v10.2d
 	WORD  $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
-	FMOVQ 464(R26), F16
+	FMOVQ 480(R26), F16
 	VMOV  V16.B16, V25.B16
 	WORD  $0x4e68ced9 // fmla v25.2d, v22.2d, v8.2d
 	VMOV  V16.B16, V22.B16
@@ -1592,7 +2123,7 @@ loop15:
 	VMOV  V16.B16, V23.B16
 	WORD  $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
 	WORD  $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
-	FMOVQ 480(R26), F17
+	FMOVQ 496(R26), F17
 	VMOV  V17.B16, V24.B16
 	WORD  $0x4e68cf38 // fmla v24.2d, v25.2d, v8.2d
 	VMOV  V17.B16, V25.B16
@@ -1600,7 +2131,7 @@ loop15:
 	VMOV  V17.B16, V22.B16
 	WORD  $0x4e6acef6 // fmla v22.2d, v23.2d, v10.2d
 	WORD  $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
-	FMOVQ 496(R26), F16
+	FMOVQ 512(R26), F16
 	VMOV  V16.B16, V23.B16
 	WORD  $0x4e68cf17 // fmla v23.2d, v24.2d, v8.2d
 	VMOV  V16.B16, V24.B16
@@ -1608,7 +2139,7 @@ loop15:
 	VMOV  V16.B16, V25.B16
 	WORD  $0x4e6aced9 // fmla v25.2d, v22.2d, v10.2d
 	WORD  $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
-	FMOVQ 512(R26), F17
+	FMOVQ 528(R26), F17
 	VMOV  V17.B16, V22.B16
 	WORD  $0x4e68cef6 // fmla v22.2d, v23.2d, v8.2d
 	VMOV  V17.B16, V23.B16
@@ -1616,7 +2147,7 @@ loop15:
 	VMOV  V17.B16, V24.B16
 	WORD  $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
 	WORD  $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
-	FMOVQ 528(R26), F16
+	FMOVQ 544(R26), F16
 	VMOV  V16.B16, V25.B16
 	WORD  $0x4e68ced9 // fmla v25.2d, v22.2d, v8.2d
 	VMOV  V16.B16, V22.B16
@@ -1624,7 +2155,7 @@ loop15:
 	VMOV  V16.B16, V23.B16
 	WORD  $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
 	WORD  $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
-	FMOVQ 544(R26), F17
+	FMOVQ 560(R26), F17
 	VMOV  V17.B16, V24.B16
 	WORD  $0x4e68cf38 // fmla v24.2d, v25.2d, v8.2d
 	VMOV  V17.B16, V25.B16
@@ -1632,7 +2163,7 @@ loop15:
 	VMOV  V17.B16, V22.B16
 	WORD  $0x4e6acef6 // fmla v22.2d, v23.2d, v10.2d
 	WORD  $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
-	FMOVQ 560(R26), F16
+	FMOVQ 576(R26), F16
 	VMOV  V16.B16, V23.B16
 	WORD  $0x4e68cf17 // fmla v23.2d, v24.2d, v8.2d
 	VMOV  V16.B16, V24.B16
@@ -1640,7 +2171,7 @@ loop15:
 	VMOV  V16.B16, V25.B16
 	WORD  $0x4e6aced9 // fmla v25.2d, v22.2d, v10.2d
 	WORD  $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
-	FMOVQ 576(R26), F17
+	FMOVQ 592(R26), F17
 	VMOV  V17.B16, V22.B16
 	WORD  $0x4e68cef6 // fmla v22.2d, v23.2d, v8.2d
 	VMOV  V17.B16, V23.B16
@@ -1692,95 +2223,116 @@ loop15:
 	WORD  $0x4e281dc8 // and v8.16b, v14.16b, v8.16b
 	WORD  $0x4e291de9 // and v9.16b, v15.16b, v9.16b
 	WORD  $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	ADD   R3, R1, R8
-	FSTPQ (F10, F8), 0(R8)
-	FSTPQ (F9, F11), 32(R8)
+	ADD   R6, R4, R11
+	FSTPQ (F10, F8), 0(R11)
+	FSTPQ (F9, F11), 32(R11)
 	WORD  $0x4e6ad4a5 // fadd v5.2d, v5.2d, v10.2d
 	WORD  $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
 	WORD  $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
 	WORD  $0x4e6bd484 // fadd v4.2d, v4.2d, v11.2d
-	MOVD  srcStride+16(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R0, R0
-	MOVD  dstStride+56(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R1, R1
-	MOVD  aheadStride+80(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R2, R2
-	ADD   $8, R6, R6
-	CMP   R7, R6
-	BLT   loop15
+	MOVD  srcStride+16(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R3, R3
+	MOVD  dstStride+56(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R4, R4
+	MOVD  aheadStride+80(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R5, R5
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BLT   loop27
 
-skip14:
-	MOVD  sums+64(FP), R0
-	ADD   R3, R0, R0
-	FSTPQ (F5, F6), 0(R0)
-	FSTPQ (F7, F4), 32(R0)
-	ADD   $64, R3, R3
-	CMP   R5, R3
-	BLE   loop13
+skip26:
+	MOVD  sums+64(FP), R3
+	ADD   R6, R3, R3
+	FSTPQ (F5, F6), 0(R3)
+	FSTPQ (F7, F4), 32(R3)
+	ADD   $64, R6, R6
+	CMP   R8, R6
+	BLE   loop25
 
-skip12:
-	SUB $16, R4, R5
-	CMP R5, R3
-	BGT skip16
+skip24:
+	SUB $16, R7, R8
+	CMP R8, R6
+	BGT skip32
 
-loop17:
-	MOVD  peaks+40(FP), R0
-	ADD   R3, R0, R0
-	FMOVQ 0(R0), F0
-	FMOVQ 320(R26), F1
+loop33:
+	MOVD  peaks+40(FP), R3
+	ADD   R6, R3, R3
+	FMOVQ 0(R3), F0
+	FMOVQ 352(R26), F1
 	WORD  $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
 	FMOVQ 288(R26), F1
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  ahead+72(FP), R2
-	MOVD  $0, R6
-	MOVD  m+24(FP), R7
-	LSL   $3, R7, R7
-	CMP   R7, R6
-	BGE   skip18
+	MOVD  src+8(FP), R3
+	MOVD  dst+48(FP), R4
+	MOVD  ahead+72(FP), R5
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $3, R10, R10
+	CMP   R10, R9
+	BGE   skip34
 
-loop19:
-	ADD   R3, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R3, R0, R8
-	FMOVQ 0(R8), F2
+loop35:
+	ADD   R6, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R0, R11
+	CMP   R2, R11
+	BGT   skip37
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done36
+
+skip37:
+	CMP R2, R0
+	BGE skip38
+
+loop39:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop39
+
+skip38:
+done36:
+	ADD   R6, R3, R11
+	FMOVQ 0(R11), F2
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	FMOVQ 336(R26), F3
+	FMOVQ 368(R26), F3
 	WORD  $0x6ee2e463 // fcmgt v3.2d, v3.2d, v2.2d
 	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 352(R26), F4
-	WORD  $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 368(R26), F4
-	FMOVQ 384(R26), F5
+	FMOVQ 384(R26), F4
+	FMOVQ 400(R26), F5
 	VMOV  V4.B16, V6.B16
 	WORD  $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
 	WORD  $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
-	FMOVQ 400(R26), F5
-	FMOVQ 416(R26), F7
+	FMOVQ 416(R26), F5
+	FMOVQ 432(R26), F7
 	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
 	WORD  $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	FMOVQ 432(R26), F4
-	FMOVQ 448(R26), F5
+	FMOVQ 448(R26), F4
+	FMOVQ 464(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 464(R26), F4
+	FMOVQ 480(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 480(R26), F5
+	FMOVQ 496(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 496(R26), F4
+	FMOVQ 512(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 512(R26), F5
+	FMOVQ 528(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 528(R26), F4
+	FMOVQ 544(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 544(R26), F5
+	FMOVQ 560(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 560(R26), F4
+	FMOVQ 576(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 576(R26), F5
+	FMOVQ 592(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
 	FMOVQ 128(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
@@ -1793,99 +2345,120 @@ loop19:
 	WORD  $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	ADD   R3, R1, R8
-	FMOVQ F2, 0(R8)
+	ADD   R6, R4, R11
+	FMOVQ F2, 0(R11)
 	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	MOVD  srcStride+16(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R0, R0
-	MOVD  dstStride+56(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R1, R1
-	MOVD  aheadStride+80(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R2, R2
-	ADD   $8, R6, R6
+	MOVD  srcStride+16(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R3, R3
+	MOVD  dstStride+56(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R4, R4
+	MOVD  aheadStride+80(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R5, R5
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BLT   loop35
+
+skip34:
+	MOVD  sums+64(FP), R3
+	ADD   R6, R3, R3
+	FMOVQ F1, 0(R3)
+	ADD   $16, R6, R6
+	CMP   R8, R6
+	BLE   loop33
+
+skip32:
 	CMP   R7, R6
-	BLT   loop19
+	BGE   skip40
+	SUB   R6, R7, R3
+	MOVD  R3, R7
+	MOVD  peaks+40(FP), R3
+	ADD   R6, R3, R3
+	FMOVD (R3), F0
+	CMP   $16, R7
+	BLT   moved41
+	FMOVQ (R3), F0
 
-skip18:
-	MOVD  sums+64(FP), R0
-	ADD   R3, R0, R0
-	FMOVQ F1, 0(R0)
-	ADD   $16, R3, R3
-	CMP   R5, R3
-	BLE   loop17
-
-skip16:
-	CMP   R4, R3
-	BGE   skip20
-	SUB   R3, R4, R0
-	MOVD  R0, R4
-	MOVD  peaks+40(FP), R0
-	ADD   R3, R0, R0
-	FMOVD (R0), F0
-	CMP   $16, R4
-	BLT   moved21
-	FMOVQ (R0), F0
-
-moved21:
-	FMOVQ 320(R26), F1
+moved41:
+	FMOVQ 352(R26), F1
 	WORD  $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
 	FMOVQ 288(R26), F1
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  ahead+72(FP), R2
-	MOVD  $0, R5
-	MOVD  m+24(FP), R6
-	LSL   $3, R6, R6
-	CMP   R6, R5
-	BGE   skip22
+	MOVD  src+8(FP), R3
+	MOVD  dst+48(FP), R4
+	MOVD  ahead+72(FP), R5
+	MOVD  $0, R8
+	MOVD  m+24(FP), R9
+	LSL   $3, R9, R9
+	CMP   R9, R8
+	BGE   skip42
 
-loop23:
-	ADD   R3, R2, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R3, R0, R7
-	FMOVD (R7), F2
-	CMP   $16, R4
-	BLT   moved24
-	FMOVQ (R7), F2
+loop43:
+	ADD   R6, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip45
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done44
 
-moved24:
+skip45:
+	CMP R2, R0
+	BGE skip46
+
+loop47:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop47
+
+skip46:
+done44:
+	ADD   R6, R3, R10
+	FMOVD (R10), F2
+	CMP   $16, R7
+	BLT   moved48
+	FMOVQ (R10), F2
+
+moved48:
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	FMOVQ 336(R26), F3
+	FMOVQ 368(R26), F3
 	WORD  $0x6ee2e463 // fcmgt v3.2d, v3.2d, v2.2d
 	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 352(R26), F4
-	WORD  $0x4ee2f482 // fmin v2.2d, v4.2d, v2.2d
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 368(R26), F4
-	FMOVQ 384(R26), F5
+	FMOVQ 384(R26), F4
+	FMOVQ 400(R26), F5
 	VMOV  V4.B16, V6.B16
 	WORD  $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
 	WORD  $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
-	FMOVQ 400(R26), F5
-	FMOVQ 416(R26), F7
+	FMOVQ 416(R26), F5
+	FMOVQ 432(R26), F7
 	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
 	WORD  $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	FMOVQ 432(R26), F4
-	FMOVQ 448(R26), F5
+	FMOVQ 448(R26), F4
+	FMOVQ 464(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 464(R26), F4
+	FMOVQ 480(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 480(R26), F5
+	FMOVQ 496(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 496(R26), F4
+	FMOVQ 512(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 512(R26), F5
+	FMOVQ 528(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 528(R26), F4
+	FMOVQ 544(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 544(R26), F5
+	FMOVQ 560(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 560(R26), F4
+	FMOVQ 576(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 576(R26), F5
+	FMOVQ 592(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
 	FMOVQ 128(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
@@ -1898,83 +2471,129 @@ moved24:
 	WORD  $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	ADD   R3, R1, R7
-	FMOVD F2, (R7)
-	CMP   $16, R4
-	BLT   moved25
-	FMOVQ F2, (R7)
+	ADD   R6, R4, R10
+	FMOVD F2, (R10)
+	CMP   $16, R7
+	BLT   moved49
+	FMOVQ F2, (R10)
 
-moved25:
+moved49:
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	MOVD srcStride+16(FP), R7
-	LSL  $3, R7, R7
-	ADD  R7, R0, R0
-	MOVD dstStride+56(FP), R7
-	LSL  $3, R7, R7
-	ADD  R7, R1, R1
-	MOVD aheadStride+80(FP), R7
-	LSL  $3, R7, R7
-	ADD  R7, R2, R2
-	ADD  $8, R5, R5
-	CMP  R6, R5
-	BLT  loop23
+	MOVD srcStride+16(FP), R10
+	LSL  $3, R10, R10
+	ADD  R10, R3, R3
+	MOVD dstStride+56(FP), R10
+	LSL  $3, R10, R10
+	ADD  R10, R4, R4
+	MOVD aheadStride+80(FP), R10
+	LSL  $3, R10, R10
+	ADD  R10, R5, R5
+	ADD  $8, R8, R8
+	CMP  R9, R8
+	BLT  loop43
 
-skip22:
-	MOVD  sums+64(FP), R0
-	ADD   R3, R0, R0
-	FMOVD F1, (R0)
-	CMP   $16, R4
-	BLT   moved26
-	FMOVQ F1, (R0)
+skip42:
+	MOVD  sums+64(FP), R3
+	ADD   R6, R3, R3
+	FMOVD F1, (R3)
+	CMP   $16, R7
+	BLT   moved50
+	FMOVQ F1, (R3)
 
-moved26:
-skip20:
+moved50:
+skip40:
 done1:
+	CMP R2, R0
+	BGE skip51
+
+loop52:
+	FMOVQ 0(R1), F0
+	FMOVQ F0, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop52
+
+skip51:
 	RET
 
-// func expSumAheadNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int)
-TEXT ·expSumAheadNEONF32(SB), NOSPLIT, $0-88
+// func peakExpSumNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·peakExpSumNEONF32(SB), NOSPLIT, $0-112
 	MOVD $constants<>(SB), R26
-	MOVD axis+0(FP), R0
-	CMP  $0, R0
+	MOVD to+88(FP), R0
+	MOVD from+96(FP), R1
+	MOVD toLen+104(FP), R2
+	LSL  $2, R2, R2
+	ADD  R2, R0, R2
+	MOVD axis+0(FP), R3
+	CMP  $0, R3
 	BNE  skip2
-	MOVD src+8(FP), R0
-	MOVD dst+48(FP), R1
-	MOVD ahead+72(FP), R2
-	MOVD $0, R3
-	MOVD m+24(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
+	MOVD src+8(FP), R3
+	MOVD dst+48(FP), R4
+	MOVD ahead+72(FP), R5
+	MOVD $0, R6
+	MOVD m+24(FP), R7
+	LSL  $2, R7, R7
+	CMP  R7, R6
 	BGE  skip3
 
 loop4:
-	MOVD  peaks+40(FP), R5
-	ADD   R3, R5, R5
-	VLD1R (R5), [V0.S4]
-	FMOVQ 592(R26), F1
+	MOVD  peaks+40(FP), R8
+	ADD   R6, R8, R8
+	VLD1R (R8), [V0.S4]
+	FMOVQ 608(R26), F1
 	WORD  $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
 	FMOVQ 304(R26), F1
 	VMOV  V1.B16, V2.B16
 	VMOV  V1.B16, V3.B16
 	VMOV  V1.B16, V4.B16
-	MOVD  $0, R5
-	MOVD  n+32(FP), R6
-	LSL   $2, R6, R6
-	SUB   $64, R6, R7
-	CMP   R7, R5
+	MOVD  $0, R8
+	MOVD  n+32(FP), R9
+	LSL   $2, R9, R9
+	SUB   $64, R9, R10
+	CMP   R10, R8
 	BGT   skip5
 
 loop6:
-	ADD   R5, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R5, R0, R8
-	FLDPQ 0(R8), (F5, F6)
-	FLDPQ 32(R8), (F7, F8)
+	ADD   R8, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $64, R0, R11
+	CMP   R2, R11
+	BGT   skip8
+	FMOVQ 0(R1), F5
+	FMOVQ F5, 0(R0)
+	FMOVQ 16(R1), F5
+	FMOVQ F5, 16(R0)
+	FMOVQ 32(R1), F5
+	FMOVQ F5, 32(R0)
+	FMOVQ 48(R1), F5
+	FMOVQ F5, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done7
+
+skip8:
+	CMP R2, R0
+	BGE skip9
+
+loop10:
+	FMOVQ 0(R1), F5
+	FMOVQ F5, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop10
+
+skip9:
+done7:
+	ADD   R8, R3, R11
+	FLDPQ 0(R11), (F5, F6)
+	FLDPQ 32(R11), (F7, F8)
 	WORD  $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
 	WORD  $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD  $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
 	WORD  $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
-	FMOVQ 608(R26), F9
+	FMOVQ 624(R26), F9
 	WORD  $0x6ea5e52a // fcmgt v10.4s, v9.4s, v5.4s
 	WORD  $0x6e20594a // mvn v10.16b, v10.16b
 	WORD  $0x6ea6e52b // fcmgt v11.4s, v9.4s, v6.4s
@@ -1983,11 +2602,6 @@ loop6:
 	WORD  $0x6e20598c // mvn v12.16b, v12.16b
 	WORD  $0x6ea8e529 // fcmgt v9.4s, v9.4s, v8.4s
 	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	FMOVQ 624(R26), F13
-	WORD  $0x4ea5f5a5 // fmin v5.4s, v13.4s, v5.4s
-	WORD  $0x4ea6f5a6 // fmin v6.4s, v13.4s, v6.4s
-	WORD  $0x4ea7f5a7 // fmin v7.4s, v13.4s, v7.4s
-	WORD  $0x4ea8f5a8 // fmin v8.4s, v13.4s, v8.4s
 	WORD  $0x4e251d45 // and v5.16b, v10.16b, v5.16b
 	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
 	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
@@ -2093,33 +2707,54 @@ loop6:
 	WORD  $0x4e251d65 // and v5.16b, v11.16b, v5.16b
 	WORD  $0x4e261d86 // and v6.16b, v12.16b, v6.16b
 	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
-	ADD   R5, R1, R8
-	FSTPQ (F7, F5), 0(R8)
-	FSTPQ (F6, F8), 32(R8)
+	ADD   R8, R4, R11
+	FSTPQ (F7, F5), 0(R11)
+	FSTPQ (F6, F8), 32(R11)
 	WORD  $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
 	WORD  $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
 	WORD  $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
 	WORD  $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
-	ADD   $64, R5, R5
-	CMP   R7, R5
+	ADD   $64, R8, R8
+	CMP   R10, R8
 	BLE   loop6
 
 skip5:
-	SUB $16, R6, R7
-	CMP R7, R5
-	BGT skip7
+	SUB $16, R9, R10
+	CMP R10, R8
+	BGT skip11
 
-loop8:
-	ADD   R5, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R5, R0, R8
-	FMOVQ 0(R8), F5
+loop12:
+	ADD   R8, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R0, R11
+	CMP   R2, R11
+	BGT   skip14
+	FMOVQ 0(R1), F5
+	FMOVQ F5, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done13
+
+skip14:
+	CMP R2, R0
+	BGE skip15
+
+loop16:
+	FMOVQ 0(R1), F5
+	FMOVQ F5, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop16
+
+skip15:
+done13:
+	ADD   R8, R3, R11
+	FMOVQ 0(R11), F5
 	WORD  $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	FMOVQ 608(R26), F6
+	FMOVQ 624(R26), F6
 	WORD  $0x6ea5e4c6 // fcmgt v6.4s, v6.4s, v5.4s
 	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	FMOVQ 624(R26), F7
-	WORD  $0x4ea5f4e5 // fmin v5.4s, v7.4s, v5.4s
 	WORD  $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
 	FMOVQ 640(R26), F7
 	FMOVQ 656(R26), F8
@@ -2150,39 +2785,60 @@ loop8:
 	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
 	WORD  $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
 	WORD  $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
-	ADD   R5, R1, R8
-	FMOVQ F5, 0(R8)
+	ADD   R8, R4, R11
+	FMOVQ F5, 0(R11)
 	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
-	ADD   $16, R5, R5
-	CMP   R7, R5
-	BLE   loop8
+	ADD   $16, R8, R8
+	CMP   R10, R8
+	BLE   loop12
 
-skip7:
-	CMP   R6, R5
-	BGE   skip9
-	SUB   R5, R6, R6
-	ADD   R5, R2, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R5, R0, R7
-	FMOVS (R7), F5
-	CMP   $8, R6
-	BLT   moved10
-	FMOVD (R7), F5
-	CMP   $12, R6
-	BLT   moved10
-	ADD   $8, R7, R8
-	VLD1  (R8), V5.S[2]
-	CMP   $16, R6
-	BLT   moved10
-	FMOVQ (R7), F5
+skip11:
+	CMP   R9, R8
+	BGE   skip17
+	SUB   R8, R9, R9
+	ADD   R8, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip19
+	FMOVQ 0(R1), F5
+	FMOVQ F5, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done18
 
-moved10:
+skip19:
+	CMP R2, R0
+	BGE skip20
+
+loop21:
+	FMOVQ 0(R1), F5
+	FMOVQ F5, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop21
+
+skip20:
+done18:
+	ADD   R8, R3, R10
+	FMOVS (R10), F5
+	CMP   $8, R9
+	BLT   moved22
+	FMOVD (R10), F5
+	CMP   $12, R9
+	BLT   moved22
+	ADD   $8, R10, R11
+	VLD1  (R11), V5.S[2]
+	CMP   $16, R9
+	BLT   moved22
+	FMOVQ (R10), F5
+
+moved22:
 	WORD  $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
-	FMOVQ 608(R26), F5
+	FMOVQ 624(R26), F5
 	WORD  $0x6ea0e4a5 // fcmgt v5.4s, v5.4s, v0.4s
 	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	FMOVQ 624(R26), F6
-	WORD  $0x4ea0f4c0 // fmin v0.4s, v6.4s, v0.4s
 	WORD  $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
 	FMOVQ 640(R26), F6
 	FMOVQ 656(R26), F7
@@ -2213,28 +2869,28 @@ moved10:
 	WORD  $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD  $0x6e20dcc0 // fmul v0.4s, v6.4s, v0.4s
 	WORD  $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
-	ADD   R5, R1, R5
-	FMOVS F0, (R5)
-	CMP   $8, R6
-	BLT   moved11
-	FMOVD F0, (R5)
-	CMP   $12, R6
-	BLT   moved11
-	ADD   $8, R5, R7
-	VST1  V0.S[2], (R7)
-	CMP   $16, R6
-	BLT   moved11
-	FMOVQ F0, (R5)
+	ADD   R8, R4, R8
+	FMOVS F0, (R8)
+	CMP   $8, R9
+	BLT   moved23
+	FMOVD F0, (R8)
+	CMP   $12, R9
+	BLT   moved23
+	ADD   $8, R8, R10
+	VST1  V0.S[2], (R10)
+	CMP   $16, R9
+	BLT   moved23
+	FMOVQ F0, (R8)
 
-moved11:
+moved23:
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	VDUP  R6, V5.S4
+	VDUP  R9, V5.S4
 	FMOVQ 256(R26), F6
 	WORD  $0x6ea63ca5 // cmhs v5.4s, v5.4s, v6.4s
 	WORD  $0x6e621c05 // bsl v5.16b, v0.16b, v2.16b
 	VMOV  V5.B16, V2.B16
 
-skip9:
+skip17:
 	WORD  $0x4e24d440 // fadd v0.4s, v2.4s, v4.4s
 	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -2244,38 +2900,38 @@ skip9:
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	MOVD  sums+64(FP), R5
-	FMOVS F0, (R5)(R3)
-	MOVD  srcStride+16(FP), R5
-	LSL   $2, R5, R5
-	ADD   R5, R0, R0
-	MOVD  dstStride+56(FP), R5
-	LSL   $2, R5, R5
-	ADD   R5, R1, R1
-	MOVD  aheadStride+80(FP), R5
-	LSL   $2, R5, R5
-	ADD   R5, R2, R2
-	ADD   $4, R3, R3
-	CMP   R4, R3
+	MOVD  sums+64(FP), R8
+	FMOVS F0, (R8)(R6)
+	MOVD  srcStride+16(FP), R8
+	LSL   $2, R8, R8
+	ADD   R8, R3, R3
+	MOVD  dstStride+56(FP), R8
+	LSL   $2, R8, R8
+	ADD   R8, R4, R4
+	MOVD  aheadStride+80(FP), R8
+	LSL   $2, R8, R8
+	ADD   R8, R5, R5
+	ADD   $4, R6, R6
+	CMP   R7, R6
 	BLT   loop4
 
 skip3:
 	B done1
 
 skip2:
-	MOVD $0, R3
-	MOVD n+32(FP), R0
-	LSL  $2, R0, R4
-	SUB  $64, R4, R5
-	CMP  R5, R3
-	BGT  skip12
+	MOVD $0, R6
+	MOVD n+32(FP), R3
+	LSL  $2, R3, R7
+	SUB  $64, R7, R8
+	CMP  R8, R6
+	BGT  skip24
 
-loop13:
-	MOVD  peaks+40(FP), R0
-	ADD   R3, R0, R0
-	FLDPQ 0(R0), (F0, F1)
-	FLDPQ 32(R0), (F2, F3)
-	FMOVQ 592(R26), F4
+loop25:
+	MOVD  peaks+40(FP), R3
+	ADD   R6, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	FLDPQ 32(R3), (F2, F3)
+	FMOVQ 608(R26), F4
 	WORD  $0x4e20f480 // fmax v0.4s, v4.4s, v0.4s
 	WORD  $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
 	WORD  $0x4e22f482 // fmax v2.4s, v4.4s, v2.4s
@@ -2284,26 +2940,55 @@ loop13:
 	VMOV  V4.B16, V5.B16
 	VMOV  V4.B16, V6.B16
 	VMOV  V4.B16, V7.B16
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  ahead+72(FP), R2
-	MOVD  $0, R6
-	MOVD  m+24(FP), R7
-	LSL   $2, R7, R7
-	CMP   R7, R6
-	BGE   skip14
+	MOVD  src+8(FP), R3
+	MOVD  dst+48(FP), R4
+	MOVD  ahead+72(FP), R5
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $2, R10, R10
+	CMP   R10, R9
+	BGE   skip26
 
-loop15:
-	ADD   R3, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R3, R0, R8
-	FLDPQ 0(R8), (F8, F9)
-	FLDPQ 32(R8), (F10, F11)
+loop27:
+	ADD   R6, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $64, R0, R11
+	CMP   R2, R11
+	BGT   skip29
+	FMOVQ 0(R1), F8
+	FMOVQ F8, 0(R0)
+	FMOVQ 16(R1), F8
+	FMOVQ F8, 16(R0)
+	FMOVQ 32(R1), F8
+	FMOVQ F8, 32(R0)
+	FMOVQ 48(R1), F8
+	FMOVQ F8, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done28
+
+skip29:
+	CMP R2, R0
+	BGE skip30
+
+loop31:
+	FMOVQ 0(R1), F8
+	FMOVQ F8, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop31
+
+skip30:
+done28:
+	ADD   R6, R3, R11
+	FLDPQ 0(R11), (F8, F9)
+	FLDPQ 32(R11), (F10, F11)
 	WORD  $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
 	WORD  $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
 	WORD  $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
 	WORD  $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
-	FMOVQ 608(R26), F12
+	FMOVQ 624(R26), F12
 	WORD  $0x6ea8e58d // fcmgt v13.4s, v12.4s, v8.4s
 	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
 	WORD  $0x6ea9e58e // fcmgt v14.4s, v12.4s, v9.4s
@@ -2312,11 +2997,6 @@ loop15:
 	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
 	WORD  $0x6eabe58c // fcmgt v12.4s, v12.4s, v11.4s
 	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	FMOVQ 624(R26), F16
-	WORD  $0x4ea8f608 // fmin v8.4s, v16.4s, v8.4s
-	WORD  $0x4ea9f609 // fmin v9.4s, v16.4s, v9.4s
-	WORD  $0x4eaaf60a // fmin v10.4s, v16.4s, v10.4s
-	WORD  $0x4eabf60b // fmin v11.4s, v16.4s, v11.4s
 	WORD  $0x4e281da8 // and v8.16b, v13.16b, v8.16b
 	WORD  $0x4e291dc9 // and v9.16b, v14.16b, v9.16b
 	WORD  $0x4e2a1dea // and v10.16b, v15.16b, v10.16b
@@ -2422,67 +3102,88 @@ loop15:
 	WORD  $0x4e281dc8 // and v8.16b, v14.16b, v8.16b
 	WORD  $0x4e291de9 // and v9.16b, v15.16b, v9.16b
 	WORD  $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	ADD   R3, R1, R8
-	FSTPQ (F10, F8), 0(R8)
-	FSTPQ (F9, F11), 32(R8)
+	ADD   R6, R4, R11
+	FSTPQ (F10, F8), 0(R11)
+	FSTPQ (F9, F11), 32(R11)
 	WORD  $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
 	WORD  $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD  $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	WORD  $0x4e2bd484 // fadd v4.4s, v4.4s, v11.4s
-	MOVD  srcStride+16(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R0, R0
-	MOVD  dstStride+56(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R1, R1
-	MOVD  aheadStride+80(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R2, R2
-	ADD   $4, R6, R6
-	CMP   R7, R6
-	BLT   loop15
+	MOVD  srcStride+16(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R3, R3
+	MOVD  dstStride+56(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R4, R4
+	MOVD  aheadStride+80(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R5, R5
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BLT   loop27
 
-skip14:
-	MOVD  sums+64(FP), R0
-	ADD   R3, R0, R0
-	FSTPQ (F5, F6), 0(R0)
-	FSTPQ (F7, F4), 32(R0)
-	ADD   $64, R3, R3
-	CMP   R5, R3
-	BLE   loop13
+skip26:
+	MOVD  sums+64(FP), R3
+	ADD   R6, R3, R3
+	FSTPQ (F5, F6), 0(R3)
+	FSTPQ (F7, F4), 32(R3)
+	ADD   $64, R6, R6
+	CMP   R8, R6
+	BLE   loop25
 
-skip12:
-	SUB $16, R4, R5
-	CMP R5, R3
-	BGT skip16
+skip24:
+	SUB $16, R7, R8
+	CMP R8, R6
+	BGT skip32
 
-loop17:
-	MOVD  peaks+40(FP), R0
-	ADD   R3, R0, R0
-	FMOVQ 0(R0), F0
-	FMOVQ 592(R26), F1
+loop33:
+	MOVD  peaks+40(FP), R3
+	ADD   R6, R3, R3
+	FMOVQ 0(R3), F0
+	FMOVQ 608(R26), F1
 	WORD  $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
 	FMOVQ 304(R26), F1
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  ahead+72(FP), R2
-	MOVD  $0, R6
-	MOVD  m+24(FP), R7
-	LSL   $2, R7, R7
-	CMP   R7, R6
-	BGE   skip18
+	MOVD  src+8(FP), R3
+	MOVD  dst+48(FP), R4
+	MOVD  ahead+72(FP), R5
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $2, R10, R10
+	CMP   R10, R9
+	BGE   skip34
 
-loop19:
-	ADD   R3, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R3, R0, R8
-	FMOVQ 0(R8), F2
+loop35:
+	ADD   R6, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R0, R11
+	CMP   R2, R11
+	BGT   skip37
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done36
+
+skip37:
+	CMP R2, R0
+	BGE skip38
+
+loop39:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop39
+
+skip38:
+done36:
+	ADD   R6, R3, R11
+	FMOVQ 0(R11), F2
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
-	FMOVQ 608(R26), F3
+	FMOVQ 624(R26), F3
 	WORD  $0x6ea2e463 // fcmgt v3.4s, v3.4s, v2.4s
 	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 624(R26), F4
-	WORD  $0x4ea2f482 // fmin v2.4s, v4.4s, v2.4s
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 640(R26), F4
 	FMOVQ 656(R26), F5
@@ -2513,85 +3214,106 @@ loop19:
 	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	ADD   R3, R1, R8
-	FMOVQ F2, 0(R8)
+	ADD   R6, R4, R11
+	FMOVQ F2, 0(R11)
 	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	MOVD  srcStride+16(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R0, R0
-	MOVD  dstStride+56(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R1, R1
-	MOVD  aheadStride+80(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R2, R2
-	ADD   $4, R6, R6
+	MOVD  srcStride+16(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R3, R3
+	MOVD  dstStride+56(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R4, R4
+	MOVD  aheadStride+80(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R5, R5
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BLT   loop35
+
+skip34:
+	MOVD  sums+64(FP), R3
+	ADD   R6, R3, R3
+	FMOVQ F1, 0(R3)
+	ADD   $16, R6, R6
+	CMP   R8, R6
+	BLE   loop33
+
+skip32:
 	CMP   R7, R6
-	BLT   loop19
+	BGE   skip40
+	SUB   R6, R7, R3
+	MOVD  R3, R7
+	MOVD  peaks+40(FP), R3
+	ADD   R6, R3, R3
+	FMOVS (R3), F0
+	CMP   $8, R7
+	BLT   moved41
+	FMOVD (R3), F0
+	CMP   $12, R7
+	BLT   moved41
+	ADD   $8, R3, R4
+	VLD1  (R4), V0.S[2]
+	CMP   $16, R7
+	BLT   moved41
+	FMOVQ (R3), F0
 
-skip18:
-	MOVD  sums+64(FP), R0
-	ADD   R3, R0, R0
-	FMOVQ F1, 0(R0)
-	ADD   $16, R3, R3
-	CMP   R5, R3
-	BLE   loop17
-
-skip16:
-	CMP   R4, R3
-	BGE   skip20
-	SUB   R3, R4, R0
-	MOVD  R0, R4
-	MOVD  peaks+40(FP), R0
-	ADD   R3, R0, R0
-	FMOVS (R0), F0
-	CMP   $8, R4
-	BLT   moved21
-	FMOVD (R0), F0
-	CMP   $12, R4
-	BLT   moved21
-	ADD   $8, R0, R1
-	VLD1  (R1), V0.S[2]
-	CMP   $16, R4
-	BLT   moved21
-	FMOVQ (R0), F0
-
-moved21:
-	FMOVQ 592(R26), F1
+moved41:
+	FMOVQ 608(R26), F1
 	WORD  $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
 	FMOVQ 304(R26), F1
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  ahead+72(FP), R2
-	MOVD  $0, R5
-	MOVD  m+24(FP), R6
-	LSL   $2, R6, R6
-	CMP   R6, R5
-	BGE   skip22
+	MOVD  src+8(FP), R3
+	MOVD  dst+48(FP), R4
+	MOVD  ahead+72(FP), R5
+	MOVD  $0, R8
+	MOVD  m+24(FP), R9
+	LSL   $2, R9, R9
+	CMP   R9, R8
+	BGE   skip42
 
-loop23:
-	ADD   R3, R2, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R3, R0, R7
-	FMOVS (R7), F2
-	CMP   $8, R4
-	BLT   moved24
-	FMOVD (R7), F2
-	CMP   $12, R4
-	BLT   moved24
-	ADD   $8, R7, R8
-	VLD1  (R8), V2.S[2]
-	CMP   $16, R4
-	BLT   moved24
-	FMOVQ (R7), F2
+loop43:
+	ADD   R6, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip45
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done44
 
-moved24:
+skip45:
+	CMP R2, R0
+	BGE skip46
+
+loop47:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop47
+
+skip46:
+done44:
+	ADD   R6, R3, R10
+	FMOVS (R10), F2
+	CMP   $8, R7
+	BLT   moved48
+	FMOVD (R10), F2
+	CMP   $12, R7
+	BLT   moved48
+	ADD   $8, R10, R11
+	VLD1  (R11), V2.S[2]
+	CMP   $16, R7
+	BLT   moved48
+	FMOVQ (R10), F2
+
+moved48:
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
-	FMOVQ 608(R26), F3
+	FMOVQ 624(R26), F3
 	WORD  $0x6ea2e463 // fcmgt v3.4s, v3.4s, v2.4s
 	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 624(R26), F4
-	WORD  $0x4ea2f482 // fmin v2.4s, v4.4s, v2.4s
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 640(R26), F4
 	FMOVQ 656(R26), F5
@@ -2622,72 +3344,89 @@ moved24:
 	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	ADD   R3, R1, R7
-	FMOVS F2, (R7)
-	CMP   $8, R4
-	BLT   moved25
-	FMOVD F2, (R7)
-	CMP   $12, R4
-	BLT   moved25
-	ADD   $8, R7, R8
-	VST1  V2.S[2], (R8)
-	CMP   $16, R4
-	BLT   moved25
-	FMOVQ F2, (R7)
+	ADD   R6, R4, R10
+	FMOVS F2, (R10)
+	CMP   $8, R7
+	BLT   moved49
+	FMOVD F2, (R10)
+	CMP   $12, R7
+	BLT   moved49
+	ADD   $8, R10, R11
+	VST1  V2.S[2], (R11)
+	CMP   $16, R7
+	BLT   moved49
+	FMOVQ F2, (R10)
 
-moved25:
+moved49:
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	MOVD srcStride+16(FP), R7
-	LSL  $2, R7, R7
-	ADD  R7, R0, R0
-	MOVD dstStride+56(FP), R7
-	LSL  $2, R7, R7
-	ADD  R7, R1, R1
-	MOVD aheadStride+80(FP), R7
-	LSL  $2, R7, R7
-	ADD  R7, R2, R2
-	ADD  $4, R5, R5
-	CMP  R6, R5
-	BLT  loop23
+	MOVD srcStride+16(FP), R10
+	LSL  $2, R10, R10
+	ADD  R10, R3, R3
+	MOVD dstStride+56(FP), R10
+	LSL  $2, R10, R10
+	ADD  R10, R4, R4
+	MOVD aheadStride+80(FP), R10
+	LSL  $2, R10, R10
+	ADD  R10, R5, R5
+	ADD  $4, R8, R8
+	CMP  R9, R8
+	BLT  loop43
 
-skip22:
-	MOVD  sums+64(FP), R0
-	ADD   R3, R0, R0
-	FMOVS F1, (R0)
-	CMP   $8, R4
-	BLT   moved26
-	FMOVD F1, (R0)
-	CMP   $12, R4
-	BLT   moved26
-	ADD   $8, R0, R1
-	VST1  V1.S[2], (R1)
-	CMP   $16, R4
-	BLT   moved26
-	FMOVQ F1, (R0)
+skip42:
+	MOVD  sums+64(FP), R3
+	ADD   R6, R3, R3
+	FMOVS F1, (R3)
+	CMP   $8, R7
+	BLT   moved50
+	FMOVD F1, (R3)
+	CMP   $12, R7
+	BLT   moved50
+	ADD   $8, R3, R4
+	VST1  V1.S[2], (R4)
+	CMP   $16, R7
+	BLT   moved50
+	FMOVQ F1, (R3)
 
-moved26:
-skip20:
+moved50:
+skip40:
 done1:
+	CMP R2, R0
+	BGE skip51
+
+loop52:
+	FMOVQ 0(R1), F0
+	FMOVQ F0, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop52
+
+skip51:
 	RET
 
-// func expTailAheadNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int)
-TEXT ·expTailAheadNEONF64(SB), NOSPLIT, $0-80
+// func peakExpTailNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·peakExpTailNEONF64(SB), NOSPLIT, $0-104
 	MOVD $constants<>(SB), R26
-	MOVD axis+0(FP), R0
-	CMP  $0, R0
+	MOVD to+80(FP), R0
+	MOVD from+88(FP), R1
+	MOVD toLen+96(FP), R2
+	LSL  $3, R2, R2
+	ADD  R2, R0, R2
+	MOVD axis+0(FP), R3
+	CMP  $0, R3
 	BNE  skip2
-	MOVD src+8(FP), R0
-	MOVD ahead+64(FP), R1
-	MOVD $0, R2
-	MOVD m+24(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R2
+	MOVD src+8(FP), R3
+	MOVD ahead+64(FP), R4
+	MOVD $0, R5
+	MOVD m+24(FP), R6
+	LSL  $3, R6, R6
+	CMP  R6, R5
 	BGE  skip3
 
 loop4:
-	MOVD  peaks+40(FP), R4
-	ADD   R2, R4, R4
-	VLD1R (R4), [V0.D2]
+	MOVD  peaks+40(FP), R7
+	ADD   R5, R7, R7
+	VLD1R (R7), [V0.D2]
 	FMOVQ 288(R26), F1
 	VMOV  V1.B16, V2.B16
 	VMOV  V1.B16, V3.B16
@@ -2696,178 +3435,210 @@ loop4:
 	VMOV  V5.B16, V6.B16
 	VMOV  V5.B16, V7.B16
 	VMOV  V5.B16, V8.B16
-	MOVD  $0, R4
-	MOVD  n+32(FP), R5
-	LSL   $3, R5, R5
-	SUB   $64, R5, R6
-	CMP   R6, R4
+	MOVD  $0, R7
+	MOVD  n+32(FP), R8
+	LSL   $3, R8, R8
+	SUB   $64, R8, R9
+	CMP   R9, R7
 	BGT   skip5
 
 loop6:
-	ADD   R4, R1, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R4, R0, R7
-	FLDPQ 0(R7), (F9, F10)
-	FLDPQ 32(R7), (F11, F12)
+	ADD   R7, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $64, R0, R10
+	CMP   R2, R10
+	BGT   skip8
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	FMOVQ 16(R1), F9
+	FMOVQ F9, 16(R0)
+	FMOVQ 32(R1), F9
+	FMOVQ F9, 32(R0)
+	FMOVQ 48(R1), F9
+	FMOVQ F9, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done7
+
+skip8:
+	CMP R2, R0
+	BGE skip9
+
+loop10:
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop10
+
+skip9:
+done7:
+	ADD   R7, R3, R10
+	FLDPQ 0(R10), (F9, F10)
+	FLDPQ 32(R10), (F11, F12)
 	WORD  $0x4e60e52d // fcmeq v13.2d, v9.2d, v0.2d
+	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
 	WORD  $0x4e60e54e // fcmeq v14.2d, v10.2d, v0.2d
+	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
 	WORD  $0x4e60e56f // fcmeq v15.2d, v11.2d, v0.2d
+	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
 	WORD  $0x4e60e590 // fcmeq v16.2d, v12.2d, v0.2d
-	FMOVQ 128(R26), F17
-	WORD  $0x4e311db2 // and v18.16b, v13.16b, v17.16b
-	WORD  $0x4e311dd3 // and v19.16b, v14.16b, v17.16b
-	WORD  $0x4e311df4 // and v20.16b, v15.16b, v17.16b
-	WORD  $0x4e311e11 // and v17.16b, v16.16b, v17.16b
-	WORD  $0x4e72d442 // fadd v2.2d, v2.2d, v18.2d
-	WORD  $0x4e73d463 // fadd v3.2d, v3.2d, v19.2d
-	WORD  $0x4e74d484 // fadd v4.2d, v4.2d, v20.2d
-	WORD  $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
-	FMOVQ 784(R26), F17
+	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
+	WORD  $0x6f00e411 // movi v17.2d, #0x0
+	FMOVQ 128(R26), F18
+	VMOV  V13.B16, V19.B16
+	WORD  $0x6e721e33 // bsl v19.16b, v17.16b, v18.16b
+	VMOV  V14.B16, V20.B16
+	WORD  $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
+	VMOV  V15.B16, V21.B16
+	WORD  $0x6e721e35 // bsl v21.16b, v17.16b, v18.16b
+	VMOV  V16.B16, V22.B16
+	WORD  $0x6e721e36 // bsl v22.16b, v17.16b, v18.16b
+	WORD  $0x4e73d442 // fadd v2.2d, v2.2d, v19.2d
+	WORD  $0x4e74d463 // fadd v3.2d, v3.2d, v20.2d
+	WORD  $0x4e75d484 // fadd v4.2d, v4.2d, v21.2d
+	WORD  $0x4e76d421 // fadd v1.2d, v1.2d, v22.2d
 	WORD  $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
 	WORD  $0x4ee0d54a // fsub v10.2d, v10.2d, v0.2d
 	WORD  $0x4ee0d56b // fsub v11.2d, v11.2d, v0.2d
 	WORD  $0x4ee0d58c // fsub v12.2d, v12.2d, v0.2d
-	WORD  $0x6e691e2d // bsl v13.16b, v17.16b, v9.16b
-	WORD  $0x6e6a1e2e // bsl v14.16b, v17.16b, v10.16b
-	WORD  $0x6e6b1e2f // bsl v15.16b, v17.16b, v11.16b
-	WORD  $0x6e6c1e30 // bsl v16.16b, v17.16b, v12.16b
-	FMOVQ 336(R26), F9
-	WORD  $0x6eede52a // fcmgt v10.2d, v9.2d, v13.2d
-	WORD  $0x6e20594a // mvn v10.16b, v10.16b
-	WORD  $0x6eeee52b // fcmgt v11.2d, v9.2d, v14.2d
-	WORD  $0x6e20596b // mvn v11.16b, v11.16b
-	WORD  $0x6eefe52c // fcmgt v12.2d, v9.2d, v15.2d
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	WORD  $0x6ef0e529 // fcmgt v9.2d, v9.2d, v16.2d
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	FMOVQ 352(R26), F17
-	WORD  $0x4eedf62d // fmin v13.2d, v17.2d, v13.2d
-	WORD  $0x4eeef62e // fmin v14.2d, v17.2d, v14.2d
-	WORD  $0x4eeff62f // fmin v15.2d, v17.2d, v15.2d
-	WORD  $0x4ef0f630 // fmin v16.2d, v17.2d, v16.2d
-	WORD  $0x4e2d1d4d // and v13.16b, v10.16b, v13.16b
-	WORD  $0x4e2e1d6e // and v14.16b, v11.16b, v14.16b
-	WORD  $0x4e2f1d8f // and v15.16b, v12.16b, v15.16b
-	WORD  $0x4e301d30 // and v16.16b, v9.16b, v16.16b
 	FMOVQ 368(R26), F17
-	FMOVQ 384(R26), F18
+	WORD  $0x6ee9e632 // fcmgt v18.2d, v17.2d, v9.2d
+	WORD  $0x6e205a52 // mvn v18.16b, v18.16b
+	WORD  $0x6eeae633 // fcmgt v19.2d, v17.2d, v10.2d
+	WORD  $0x6e205a73 // mvn v19.16b, v19.16b
+	WORD  $0x6eebe634 // fcmgt v20.2d, v17.2d, v11.2d
+	WORD  $0x6e205a94 // mvn v20.16b, v20.16b
+	WORD  $0x6eece631 // fcmgt v17.2d, v17.2d, v12.2d
+	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
+	WORD  $0x4e321dad // and v13.16b, v13.16b, v18.16b
+	WORD  $0x4e331dce // and v14.16b, v14.16b, v19.16b
+	WORD  $0x4e341def // and v15.16b, v15.16b, v20.16b
+	WORD  $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD  $0x4e291da9 // and v9.16b, v13.16b, v9.16b
+	WORD  $0x4e2a1dca // and v10.16b, v14.16b, v10.16b
+	WORD  $0x4e2b1deb // and v11.16b, v15.16b, v11.16b
+	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
+	FMOVQ 384(R26), F17
+	FMOVQ 400(R26), F18
 	VMOV  V17.B16, V19.B16
-	WORD  $0x4e72cdb3 // fmla v19.2d, v13.2d, v18.2d
+	WORD  $0x4e72cd33 // fmla v19.2d, v9.2d, v18.2d
 	VMOV  V17.B16, V20.B16
-	WORD  $0x4e72cdd4 // fmla v20.2d, v14.2d, v18.2d
+	WORD  $0x4e72cd54 // fmla v20.2d, v10.2d, v18.2d
 	VMOV  V17.B16, V21.B16
-	WORD  $0x4e72cdf5 // fmla v21.2d, v15.2d, v18.2d
+	WORD  $0x4e72cd75 // fmla v21.2d, v11.2d, v18.2d
 	VMOV  V17.B16, V22.B16
-	WORD  $0x4e72ce16 // fmla v22.2d, v16.2d, v18.2d
+	WORD  $0x4e72cd96 // fmla v22.2d, v12.2d, v18.2d
 	WORD  $0x4ef1d672 // fsub v18.2d, v19.2d, v17.2d
 	WORD  $0x4ef1d697 // fsub v23.2d, v20.2d, v17.2d
 	WORD  $0x4ef1d6b8 // fsub v24.2d, v21.2d, v17.2d
 	WORD  $0x4ef1d6d1 // fsub v17.2d, v22.2d, v17.2d
-	FMOVQ 400(R26), F25
-	FMOVQ 416(R26), F26
-	WORD  $0x4eface4d // fmls v13.2d, v18.2d, v26.2d
-	WORD  $0x4efaceee // fmls v14.2d, v23.2d, v26.2d
-	WORD  $0x4efacf0f // fmls v15.2d, v24.2d, v26.2d
-	WORD  $0x4eface30 // fmls v16.2d, v17.2d, v26.2d
-	WORD  $0x4ef9ce4d // fmls v13.2d, v18.2d, v25.2d
-	WORD  $0x4ef9ceee // fmls v14.2d, v23.2d, v25.2d
-	WORD  $0x4ef9cf0f // fmls v15.2d, v24.2d, v25.2d
-	WORD  $0x4ef9ce30 // fmls v16.2d, v17.2d, v25.2d
-	FMOVQ 432(R26), F17
-	FMOVQ 448(R26), F18
+	FMOVQ 416(R26), F25
+	FMOVQ 432(R26), F26
+	WORD  $0x4eface49 // fmls v9.2d, v18.2d, v26.2d
+	WORD  $0x4efaceea // fmls v10.2d, v23.2d, v26.2d
+	WORD  $0x4efacf0b // fmls v11.2d, v24.2d, v26.2d
+	WORD  $0x4eface2c // fmls v12.2d, v17.2d, v26.2d
+	WORD  $0x4ef9ce49 // fmls v9.2d, v18.2d, v25.2d
+	WORD  $0x4ef9ceea // fmls v10.2d, v23.2d, v25.2d
+	WORD  $0x4ef9cf0b // fmls v11.2d, v24.2d, v25.2d
+	WORD  $0x4ef9ce2c // fmls v12.2d, v17.2d, v25.2d
+	FMOVQ 448(R26), F17
+	FMOVQ 464(R26), F18
 	VMOV  V18.B16, V23.B16
-	WORD  $0x4e6dce37 // fmla v23.2d, v17.2d, v13.2d
+	WORD  $0x4e69ce37 // fmla v23.2d, v17.2d, v9.2d
 	VMOV  V18.B16, V24.B16
-	WORD  $0x4e6ece38 // fmla v24.2d, v17.2d, v14.2d
+	WORD  $0x4e6ace38 // fmla v24.2d, v17.2d, v10.2d
 	VMOV  V18.B16, V25.B16
-	WORD  $0x4e6fce39 // fmla v25.2d, v17.2d, v15.2d
-	WORD  $0x4e70ce32 // fmla v18.2d, v17.2d, v16.2d
-	FMOVQ 464(R26), F17
+	WORD  $0x4e6bce39 // fmla v25.2d, v17.2d, v11.2d
+	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
+	FMOVQ 480(R26), F17
 	VMOV  V17.B16, V26.B16
-	WORD  $0x4e6dcefa // fmla v26.2d, v23.2d, v13.2d
+	WORD  $0x4e69cefa // fmla v26.2d, v23.2d, v9.2d
 	VMOV  V17.B16, V23.B16
-	WORD  $0x4e6ecf17 // fmla v23.2d, v24.2d, v14.2d
+	WORD  $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
 	VMOV  V17.B16, V24.B16
-	WORD  $0x4e6fcf38 // fmla v24.2d, v25.2d, v15.2d
-	WORD  $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
-	FMOVQ 480(R26), F18
+	WORD  $0x4e6bcf38 // fmla v24.2d, v25.2d, v11.2d
+	WORD  $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
+	FMOVQ 496(R26), F18
 	VMOV  V18.B16, V25.B16
-	WORD  $0x4e6dcf59 // fmla v25.2d, v26.2d, v13.2d
+	WORD  $0x4e69cf59 // fmla v25.2d, v26.2d, v9.2d
 	VMOV  V18.B16, V26.B16
-	WORD  $0x4e6ecefa // fmla v26.2d, v23.2d, v14.2d
+	WORD  $0x4e6acefa // fmla v26.2d, v23.2d, v10.2d
 	VMOV  V18.B16, V23.B16
-	WORD  $0x4e6fcf17 // fmla v23.2d, v24.2d, v15.2d
-	WORD  $0x4e70ce32 // fmla v18.2d, v17.2d, v16.2d
-	FMOVQ 496(R26), F17
+	WORD  $0x4e6bcf17 // fmla v23.2d, v24.2d, v11.2d
+	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
+	FMOVQ 512(R26), F17
 	VMOV  V17.B16, V24.B16
-	WORD  $0x4e6dcf38 // fmla v24.2d, v25.2d, v13.2d
+	WORD  $0x4e69cf38 // fmla v24.2d, v25.2d, v9.2d
 	VMOV  V17.B16, V25.B16
-	WORD  $0x4e6ecf59 // fmla v25.2d, v26.2d, v14.2d
+	WORD  $0x4e6acf59 // fmla v25.2d, v26.2d, v10.2d
 	VMOV  V17.B16, V26.B16
-	WORD  $0x4e6fcefa // fmla v26.2d, v23.2d, v15.2d
-	WORD  $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
-	FMOVQ 512(R26), F18
+	WORD  $0x4e6bcefa // fmla v26.2d, v23.2d, v11.2d
+	WORD  $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
+	FMOVQ 528(R26), F18
 	VMOV  V18.B16, V23.B16
-	WORD  $0x4e6dcf17 // fmla v23.2d, v24.2d, v13.2d
+	WORD  $0x4e69cf17 // fmla v23.2d, v24.2d, v9.2d
 	VMOV  V18.B16, V24.B16
-	WORD  $0x4e6ecf38 // fmla v24.2d, v25.2d, v14.2d
+	WORD  $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
 	VMOV  V18.B16, V25.B16
-	WORD  $0x4e6fcf59 // fmla v25.2d, v26.2d, v15.2d
-	WORD  $0x4e70ce32 // fmla v18.2d, v17.2d, v16.2d
-	FMOVQ 528(R26), F17
+	WORD  $0x4e6bcf59 // fmla v25.2d, v26.2d, v11.2d
+	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
+	FMOVQ 544(R26), F17
 	VMOV  V17.B16, V26.B16
-	WORD  $0x4e6dcefa // fmla v26.2d, v23.2d, v13.2d
+	WORD  $0x4e69cefa // fmla v26.2d, v23.2d, v9.2d
 	VMOV  V17.B16, V23.B16
-	WORD  $0x4e6ecf17 // fmla v23.2d, v24.2d, v14.2d
+	WORD  $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
 	VMOV  V17.B16, V24.B16
-	WORD  $0x4e6fcf38 // fmla v24.2d, v25.2d, v15.2d
-	WORD  $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
-	FMOVQ 544(R26), F18
+	WORD  $0x4e6bcf38 // fmla v24.2d, v25.2d, v11.2d
+	WORD  $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
+	FMOVQ 560(R26), F18
 	VMOV  V18.B16, V25.B16
-	WORD  $0x4e6dcf59 // fmla v25.2d, v26.2d, v13.2d
+	WORD  $0x4e69cf59 // fmla v25.2d, v26.2d, v9.2d
 	VMOV  V18.B16, V26.B16
-	WORD  $0x4e6ecefa // fmla v26.2d, v23.2d, v14.2d
+	WORD  $0x4e6acefa // fmla v26.2d, v23.2d, v10.2d
 	VMOV  V18.B16, V23.B16
-	WORD  $0x4e6fcf17 // fmla v23.2d, v24.2d, v15.2d
-	WORD  $0x4e70ce32 // fmla v18.2d, v17.2d, v16.2d
-	FMOVQ 560(R26), F17
+	WORD  $0x4e6bcf17 // fmla v23.2d, v24.2d, v11.2d
+	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
+	FMOVQ 576(R26), F17
 	VMOV  V17.B16, V24.B16
-	WORD  $0x4e6dcf38 // fmla v24.2d, v25.2d, v13.2d
+	WORD  $0x4e69cf38 // fmla v24.2d, v25.2d, v9.2d
 	VMOV  V17.B16, V25.B16
-	WORD  $0x4e6ecf59 // fmla v25.2d, v26.2d, v14.2d
+	WORD  $0x4e6acf59 // fmla v25.2d, v26.2d, v10.2d
 	VMOV  V17.B16, V26.B16
-	WORD  $0x4e6fcefa // fmla v26.2d, v23.2d, v15.2d
-	WORD  $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
-	FMOVQ 576(R26), F18
+	WORD  $0x4e6bcefa // fmla v26.2d, v23.2d, v11.2d
+	WORD  $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
+	FMOVQ 592(R26), F18
 	VMOV  V18.B16, V23.B16
-	WORD  $0x4e6dcf17 // fmla v23.2d, v24.2d, v13.2d
+	WORD  $0x4e69cf17 // fmla v23.2d, v24.2d, v9.2d
 	VMOV  V18.B16, V24.B16
-	WORD  $0x4e6ecf38 // fmla v24.2d, v25.2d, v14.2d
+	WORD  $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
 	VMOV  V18.B16, V25.B16
-	WORD  $0x4e6fcf59 // fmla v25.2d, v26.2d, v15.2d
-	WORD  $0x4e70ce32 // fmla v18.2d, v17.2d, v16.2d
+	WORD  $0x4e6bcf59 // fmla v25.2d, v26.2d, v11.2d
+	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
 	FMOVQ 128(R26), F17
 	VMOV  V17.B16, V26.B16
-	WORD  $0x4e6dcefa // fmla v26.2d, v23.2d, v13.2d
+	WORD  $0x4e69cefa // fmla v26.2d, v23.2d, v9.2d
 	VMOV  V17.B16, V23.B16
-	WORD  $0x4e6ecf17 // fmla v23.2d, v24.2d, v14.2d
+	WORD  $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
 	VMOV  V17.B16, V24.B16
-	WORD  $0x4e6fcf38 // fmla v24.2d, v25.2d, v15.2d
-	WORD  $0x4e70ce51 // fmla v17.2d, v18.2d, v16.2d
+	WORD  $0x4e6bcf38 // fmla v24.2d, v25.2d, v11.2d
+	WORD  $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
 	FMOVQ 128(R26), F18
 	VMOV  V18.B16, V25.B16
-	WORD  $0x4e6dcf59 // fmla v25.2d, v26.2d, v13.2d
-	VMOV  V18.B16, V13.B16
-	WORD  $0x4e6eceed // fmla v13.2d, v23.2d, v14.2d
-	VMOV  V18.B16, V14.B16
-	WORD  $0x4e6fcf0e // fmla v14.2d, v24.2d, v15.2d
-	WORD  $0x4e70ce32 // fmla v18.2d, v17.2d, v16.2d
-	WORD  $0x6f7f066f // ushr v15.2d, v19.2d, #1
-	WORD  $0x6f7f0690 // ushr v16.2d, v20.2d, #1
+	WORD  $0x4e69cf59 // fmla v25.2d, v26.2d, v9.2d
+	VMOV  V18.B16, V9.B16
+	WORD  $0x4e6acee9 // fmla v9.2d, v23.2d, v10.2d
+	VMOV  V18.B16, V10.B16
+	WORD  $0x4e6bcf0a // fmla v10.2d, v24.2d, v11.2d
+	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
+	WORD  $0x6f7f066b // ushr v11.2d, v19.2d, #1
+	WORD  $0x6f7f068c // ushr v12.2d, v20.2d, #1
 	WORD  $0x6f7f06b1 // ushr v17.2d, v21.2d, #1
 	WORD  $0x6f7f06d7 // ushr v23.2d, v22.2d, #1
-	WORD  $0x6eef8673 // sub v19.2d, v19.2d, v15.2d
-	WORD  $0x6ef08694 // sub v20.2d, v20.2d, v16.2d
+	WORD  $0x6eeb8673 // sub v19.2d, v19.2d, v11.2d
+	WORD  $0x6eec8694 // sub v20.2d, v20.2d, v12.2d
 	WORD  $0x6ef186b5 // sub v21.2d, v21.2d, v17.2d
 	WORD  $0x6ef786d6 // sub v22.2d, v22.2d, v23.2d
 	WORD  $0x4f745673 // shl v19.2d, v19.2d, #52
@@ -2875,216 +3646,262 @@ loop6:
 	WORD  $0x4f7456b5 // shl v21.2d, v21.2d, #52
 	WORD  $0x4f7456d6 // shl v22.2d, v22.2d, #52
 	WORD  $0x6e73df33 // fmul v19.2d, v25.2d, v19.2d
-	WORD  $0x6e74ddad // fmul v13.2d, v13.2d, v20.2d
-	WORD  $0x6e75ddce // fmul v14.2d, v14.2d, v21.2d
+	WORD  $0x6e74dd29 // fmul v9.2d, v9.2d, v20.2d
+	WORD  $0x6e75dd4a // fmul v10.2d, v10.2d, v21.2d
 	WORD  $0x6e76de52 // fmul v18.2d, v18.2d, v22.2d
-	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD  $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD  $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD  $0x4f74558c // shl v12.2d, v12.2d, #52
 	WORD  $0x4f745631 // shl v17.2d, v17.2d, #52
 	WORD  $0x4f7456f4 // shl v20.2d, v23.2d, #52
-	WORD  $0x6e6fde6f // fmul v15.2d, v19.2d, v15.2d
-	WORD  $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
-	WORD  $0x6e71ddce // fmul v14.2d, v14.2d, v17.2d
-	WORD  $0x6e74de50 // fmul v16.2d, v18.2d, v20.2d
-	WORD  $0x4e2f1d4a // and v10.16b, v10.16b, v15.16b
-	WORD  $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
-	WORD  $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	WORD  $0x4e301d29 // and v9.16b, v9.16b, v16.16b
-	WORD  $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
-	WORD  $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
-	WORD  $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	WORD  $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
-	ADD   $64, R4, R4
-	CMP   R6, R4
+	WORD  $0x6e6bde6b // fmul v11.2d, v19.2d, v11.2d
+	WORD  $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
+	WORD  $0x6e71dd4a // fmul v10.2d, v10.2d, v17.2d
+	WORD  $0x6e74de4c // fmul v12.2d, v18.2d, v20.2d
+	WORD  $0x4e2b1dab // and v11.16b, v13.16b, v11.16b
+	WORD  $0x4e291dc9 // and v9.16b, v14.16b, v9.16b
+	WORD  $0x4e2a1dea // and v10.16b, v15.16b, v10.16b
+	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
+	WORD  $0x4e6bd4c6 // fadd v6.2d, v6.2d, v11.2d
+	WORD  $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD  $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD  $0x4e6cd4a5 // fadd v5.2d, v5.2d, v12.2d
+	ADD   $64, R7, R7
+	CMP   R9, R7
 	BLE   loop6
 
 skip5:
-	SUB $16, R5, R6
-	CMP R6, R4
-	BGT skip7
+	SUB $16, R8, R9
+	CMP R9, R7
+	BGT skip11
 
-loop8:
-	ADD   R4, R1, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R4, R0, R7
-	FMOVQ 0(R7), F9
+loop12:
+	ADD   R7, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip14
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done13
+
+skip14:
+	CMP R2, R0
+	BGE skip15
+
+loop16:
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop16
+
+skip15:
+done13:
+	ADD   R7, R3, R10
+	FMOVQ 0(R10), F9
 	WORD  $0x4e60e52a // fcmeq v10.2d, v9.2d, v0.2d
-	FMOVQ 128(R26), F11
-	WORD  $0x4e2b1d4b // and v11.16b, v10.16b, v11.16b
-	WORD  $0x4e6bd442 // fadd v2.2d, v2.2d, v11.2d
-	FMOVQ 784(R26), F11
-	WORD  $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
-	WORD  $0x6e691d6a // bsl v10.16b, v11.16b, v9.16b
-	FMOVQ 336(R26), F9
-	WORD  $0x6eeae529 // fcmgt v9.2d, v9.2d, v10.2d
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	FMOVQ 352(R26), F11
-	WORD  $0x4eeaf56a // fmin v10.2d, v11.2d, v10.2d
-	WORD  $0x4e2a1d2a // and v10.16b, v9.16b, v10.16b
-	FMOVQ 368(R26), F11
-	FMOVQ 384(R26), F12
-	VMOV  V11.B16, V13.B16
-	WORD  $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
-	WORD  $0x4eebd5ab // fsub v11.2d, v13.2d, v11.2d
-	FMOVQ 400(R26), F12
-	FMOVQ 416(R26), F14
-	WORD  $0x4eeecd6a // fmls v10.2d, v11.2d, v14.2d
-	WORD  $0x4eeccd6a // fmls v10.2d, v11.2d, v12.2d
-	FMOVQ 432(R26), F11
-	FMOVQ 448(R26), F12
-	WORD  $0x4e6acd6c // fmla v12.2d, v11.2d, v10.2d
-	FMOVQ 464(R26), F11
-	WORD  $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
-	FMOVQ 480(R26), F12
-	WORD  $0x4e6acd6c // fmla v12.2d, v11.2d, v10.2d
-	FMOVQ 496(R26), F11
-	WORD  $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
-	FMOVQ 512(R26), F12
-	WORD  $0x4e6acd6c // fmla v12.2d, v11.2d, v10.2d
-	FMOVQ 528(R26), F11
-	WORD  $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
-	FMOVQ 544(R26), F12
-	WORD  $0x4e6acd6c // fmla v12.2d, v11.2d, v10.2d
-	FMOVQ 560(R26), F11
-	WORD  $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
-	FMOVQ 576(R26), F12
-	WORD  $0x4e6acd6c // fmla v12.2d, v11.2d, v10.2d
-	FMOVQ 128(R26), F11
-	WORD  $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x6f00e40b // movi v11.2d, #0x0
 	FMOVQ 128(R26), F12
-	WORD  $0x4e6acd6c // fmla v12.2d, v11.2d, v10.2d
-	WORD  $0x6f7f05aa // ushr v10.2d, v13.2d, #1
-	WORD  $0x6eea85ab // sub v11.2d, v13.2d, v10.2d
+	VMOV  V10.B16, V13.B16
+	WORD  $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD  $0x4e6dd442 // fadd v2.2d, v2.2d, v13.2d
+	WORD  $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
+	FMOVQ 368(R26), F11
+	WORD  $0x6ee9e56b // fcmgt v11.2d, v11.2d, v9.2d
+	WORD  $0x6e20596b // mvn v11.16b, v11.16b
+	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVQ 384(R26), F11
+	FMOVQ 400(R26), F12
+	VMOV  V11.B16, V13.B16
+	WORD  $0x4e6ccd2d // fmla v13.2d, v9.2d, v12.2d
+	WORD  $0x4eebd5ab // fsub v11.2d, v13.2d, v11.2d
+	FMOVQ 416(R26), F12
+	FMOVQ 432(R26), F14
+	WORD  $0x4eeecd69 // fmls v9.2d, v11.2d, v14.2d
+	WORD  $0x4eeccd69 // fmls v9.2d, v11.2d, v12.2d
+	FMOVQ 448(R26), F11
+	FMOVQ 464(R26), F12
+	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
+	FMOVQ 480(R26), F11
+	WORD  $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
+	FMOVQ 496(R26), F12
+	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
+	FMOVQ 512(R26), F11
+	WORD  $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
+	FMOVQ 528(R26), F12
+	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
+	FMOVQ 544(R26), F11
+	WORD  $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
+	FMOVQ 560(R26), F12
+	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
+	FMOVQ 576(R26), F11
+	WORD  $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
+	FMOVQ 592(R26), F12
+	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
+	FMOVQ 128(R26), F11
+	WORD  $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
+	FMOVQ 128(R26), F12
+	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
+	WORD  $0x6f7f05a9 // ushr v9.2d, v13.2d, #1
+	WORD  $0x6ee985ab // sub v11.2d, v13.2d, v9.2d
 	WORD  $0x4f74556b // shl v11.2d, v11.2d, #52
 	WORD  $0x6e6bdd8b // fmul v11.2d, v12.2d, v11.2d
-	WORD  $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD  $0x6e6add6a // fmul v10.2d, v11.2d, v10.2d
-	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD  $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD  $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
+	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
 	WORD  $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
-	ADD   $16, R4, R4
-	CMP   R6, R4
-	BLE   loop8
+	ADD   $16, R7, R7
+	CMP   R9, R7
+	BLE   loop12
 
-skip7:
-	CMP   R5, R4
-	BGE   skip9
-	SUB   R4, R5, R5
-	ADD   R4, R1, R6
-	PRFM  0(R6), PLDL1KEEP
-	ADD   R4, R0, R4
-	FMOVD (R4), F9
-	CMP   $16, R5
-	BLT   moved10
-	FMOVQ (R4), F9
+skip11:
+	CMP   R8, R7
+	BGE   skip17
+	SUB   R7, R8, R8
+	ADD   R7, R4, R9
+	PRFM  0(R9), PLDL1KEEP
+	ADD   $16, R0, R9
+	CMP   R2, R9
+	BGT   skip19
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done18
 
-moved10:
+skip19:
+	CMP R2, R0
+	BGE skip20
+
+loop21:
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop21
+
+skip20:
+done18:
+	ADD   R7, R3, R7
+	FMOVD (R7), F9
+	CMP   $16, R8
+	BLT   moved22
+	FMOVQ (R7), F9
+
+moved22:
 	WORD  $0x4e60e52a // fcmeq v10.2d, v9.2d, v0.2d
-	FMOVQ 128(R26), F11
-	WORD  $0x4e2b1d4b // and v11.16b, v10.16b, v11.16b
-	WORD  $0x4e6bd44b // fadd v11.2d, v2.2d, v11.2d
-	VDUP  R5, V12.D2
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x6f00e40b // movi v11.2d, #0x0
+	FMOVQ 128(R26), F12
+	VMOV  V10.B16, V13.B16
+	WORD  $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD  $0x4e6dd44b // fadd v11.2d, v2.2d, v13.2d
+	VDUP  R8, V12.D2
 	FMOVQ 112(R26), F13
 	WORD  $0x6eed3d8c // cmhs v12.2d, v12.2d, v13.2d
 	WORD  $0x6e621d6c // bsl v12.16b, v11.16b, v2.16b
 	VMOV  V12.B16, V2.B16
-	FMOVQ 784(R26), F11
 	WORD  $0x4ee0d520 // fsub v0.2d, v9.2d, v0.2d
-	WORD  $0x6e601d6a // bsl v10.16b, v11.16b, v0.16b
-	FMOVQ 336(R26), F0
-	WORD  $0x6eeae400 // fcmgt v0.2d, v0.2d, v10.2d
-	WORD  $0x6e205800 // mvn v0.16b, v0.16b
-	FMOVQ 352(R26), F9
-	WORD  $0x4eeaf529 // fmin v9.2d, v9.2d, v10.2d
-	WORD  $0x4e291c09 // and v9.16b, v0.16b, v9.16b
-	FMOVQ 368(R26), F10
-	FMOVQ 384(R26), F11
-	VMOV  V10.B16, V12.B16
-	WORD  $0x4e6bcd2c // fmla v12.2d, v9.2d, v11.2d
-	WORD  $0x4eead58a // fsub v10.2d, v12.2d, v10.2d
+	FMOVQ 368(R26), F9
+	WORD  $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	WORD  $0x4e201d20 // and v0.16b, v9.16b, v0.16b
+	FMOVQ 384(R26), F10
 	FMOVQ 400(R26), F11
-	FMOVQ 416(R26), F13
-	WORD  $0x4eedcd49 // fmls v9.2d, v10.2d, v13.2d
-	WORD  $0x4eebcd49 // fmls v9.2d, v10.2d, v11.2d
-	FMOVQ 432(R26), F10
-	FMOVQ 448(R26), F11
-	WORD  $0x4e69cd4b // fmla v11.2d, v10.2d, v9.2d
-	FMOVQ 464(R26), F10
-	WORD  $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
-	FMOVQ 480(R26), F11
-	WORD  $0x4e69cd4b // fmla v11.2d, v10.2d, v9.2d
-	FMOVQ 496(R26), F10
-	WORD  $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
-	FMOVQ 512(R26), F11
-	WORD  $0x4e69cd4b // fmla v11.2d, v10.2d, v9.2d
-	FMOVQ 528(R26), F10
-	WORD  $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
-	FMOVQ 544(R26), F11
-	WORD  $0x4e69cd4b // fmla v11.2d, v10.2d, v9.2d
-	FMOVQ 560(R26), F10
-	WORD  $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
-	FMOVQ 576(R26), F11
-	WORD  $0x4e69cd4b // fmla v11.2d, v10.2d, v9.2d
+	VMOV  V10.B16, V12.B16
+	WORD  $0x4e6bcc0c // fmla v12.2d, v0.2d, v11.2d
+	WORD  $0x4eead58a // fsub v10.2d, v12.2d, v10.2d
+	FMOVQ 416(R26), F11
+	FMOVQ 432(R26), F13
+	WORD  $0x4eedcd40 // fmls v0.2d, v10.2d, v13.2d
+	WORD  $0x4eebcd40 // fmls v0.2d, v10.2d, v11.2d
+	FMOVQ 448(R26), F10
+	FMOVQ 464(R26), F11
+	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
+	FMOVQ 480(R26), F10
+	WORD  $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
+	FMOVQ 496(R26), F11
+	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
+	FMOVQ 512(R26), F10
+	WORD  $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
+	FMOVQ 528(R26), F11
+	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
+	FMOVQ 544(R26), F10
+	WORD  $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
+	FMOVQ 560(R26), F11
+	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
+	FMOVQ 576(R26), F10
+	WORD  $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
+	FMOVQ 592(R26), F11
+	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
 	FMOVQ 128(R26), F10
-	WORD  $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
+	WORD  $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
 	FMOVQ 128(R26), F11
-	WORD  $0x4e69cd4b // fmla v11.2d, v10.2d, v9.2d
-	WORD  $0x6f7f0589 // ushr v9.2d, v12.2d, #1
-	WORD  $0x6ee9858a // sub v10.2d, v12.2d, v9.2d
+	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
+	WORD  $0x6f7f0580 // ushr v0.2d, v12.2d, #1
+	WORD  $0x6ee0858a // sub v10.2d, v12.2d, v0.2d
 	WORD  $0x4f74554a // shl v10.2d, v10.2d, #52
 	WORD  $0x6e6add6a // fmul v10.2d, v11.2d, v10.2d
-	WORD  $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD  $0x6e69dd49 // fmul v9.2d, v10.2d, v9.2d
-	WORD  $0x4e291c00 // and v0.16b, v0.16b, v9.16b
+	WORD  $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD  $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	WORD  $0x4e201d20 // and v0.16b, v9.16b, v0.16b
 	WORD  $0x4e60d4c0 // fadd v0.2d, v6.2d, v0.2d
-	VDUP  R5, V9.D2
+	VDUP  R8, V9.D2
 	FMOVQ 112(R26), F10
 	WORD  $0x6eea3d29 // cmhs v9.2d, v9.2d, v10.2d
 	WORD  $0x6e661c09 // bsl v9.16b, v0.16b, v6.16b
 	VMOV  V9.B16, V6.B16
 
-skip9:
+skip17:
 	WORD  $0x4e64d440 // fadd v0.2d, v2.2d, v4.2d
 	WORD  $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	MOVD  ties+48(FP), R4
-	FMOVD F0, (R4)(R2)
+	MOVD  ties+48(FP), R7
+	FMOVD F0, (R7)(R5)
 	WORD  $0x4e68d4c0 // fadd v0.2d, v6.2d, v8.2d
 	WORD  $0x4e65d4e1 // fadd v1.2d, v7.2d, v5.2d
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	MOVD  tails+56(FP), R4
-	FMOVD F0, (R4)(R2)
-	MOVD  srcStride+16(FP), R4
-	LSL   $3, R4, R4
-	ADD   R4, R0, R0
-	MOVD  aheadStride+72(FP), R4
-	LSL   $3, R4, R4
-	ADD   R4, R1, R1
-	ADD   $8, R2, R2
-	CMP   R3, R2
+	MOVD  tails+56(FP), R7
+	FMOVD F0, (R7)(R5)
+	MOVD  srcStride+16(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R3, R3
+	MOVD  aheadStride+72(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R4, R4
+	ADD   $8, R5, R5
+	CMP   R6, R5
 	BLT   loop4
 
 skip3:
 	B done1
 
 skip2:
-	MOVD $0, R2
-	MOVD n+32(FP), R0
-	LSL  $3, R0, R3
-	SUB  $64, R3, R4
-	CMP  R4, R2
-	BGT  skip11
+	MOVD $0, R5
+	MOVD n+32(FP), R3
+	LSL  $3, R3, R6
+	SUB  $64, R6, R7
+	CMP  R7, R5
+	BGT  skip23
 
-loop12:
-	MOVD  peaks+40(FP), R0
-	ADD   R2, R0, R0
-	FLDPQ 0(R0), (F0, F1)
-	FLDPQ 32(R0), (F2, F3)
+loop24:
+	MOVD  peaks+40(FP), R3
+	ADD   R5, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	FLDPQ 32(R3), (F2, F3)
 	FMOVQ 288(R26), F4
 	VMOV  V4.B16, V5.B16
 	VMOV  V4.B16, V6.B16
@@ -3093,179 +3910,211 @@ loop12:
 	VMOV  V8.B16, V9.B16
 	VMOV  V8.B16, V10.B16
 	VMOV  V8.B16, V11.B16
-	MOVD  src+8(FP), R0
-	MOVD  ahead+64(FP), R1
-	MOVD  $0, R5
-	MOVD  m+24(FP), R6
-	LSL   $3, R6, R6
-	CMP   R6, R5
-	BGE   skip13
+	MOVD  src+8(FP), R3
+	MOVD  ahead+64(FP), R4
+	MOVD  $0, R8
+	MOVD  m+24(FP), R9
+	LSL   $3, R9, R9
+	CMP   R9, R8
+	BGE   skip25
 
-loop14:
-	ADD   R2, R1, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R2, R0, R7
-	FLDPQ 0(R7), (F12, F13)
-	FLDPQ 32(R7), (F14, F15)
+loop26:
+	ADD   R5, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $64, R0, R10
+	CMP   R2, R10
+	BGT   skip28
+	FMOVQ 0(R1), F12
+	FMOVQ F12, 0(R0)
+	FMOVQ 16(R1), F12
+	FMOVQ F12, 16(R0)
+	FMOVQ 32(R1), F12
+	FMOVQ F12, 32(R0)
+	FMOVQ 48(R1), F12
+	FMOVQ F12, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done27
+
+skip28:
+	CMP R2, R0
+	BGE skip29
+
+loop30:
+	FMOVQ 0(R1), F12
+	FMOVQ F12, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop30
+
+skip29:
+done27:
+	ADD   R5, R3, R10
+	FLDPQ 0(R10), (F12, F13)
+	FLDPQ 32(R10), (F14, F15)
 	WORD  $0x4e60e590 // fcmeq v16.2d, v12.2d, v0.2d
+	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
 	WORD  $0x4e61e5b1 // fcmeq v17.2d, v13.2d, v1.2d
+	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
 	WORD  $0x4e62e5d2 // fcmeq v18.2d, v14.2d, v2.2d
+	WORD  $0x6e205a52 // mvn v18.16b, v18.16b
 	WORD  $0x4e63e5f3 // fcmeq v19.2d, v15.2d, v3.2d
-	FMOVQ 128(R26), F20
-	WORD  $0x4e341e15 // and v21.16b, v16.16b, v20.16b
-	WORD  $0x4e341e36 // and v22.16b, v17.16b, v20.16b
-	WORD  $0x4e341e57 // and v23.16b, v18.16b, v20.16b
-	WORD  $0x4e341e74 // and v20.16b, v19.16b, v20.16b
-	WORD  $0x4e75d4a5 // fadd v5.2d, v5.2d, v21.2d
-	WORD  $0x4e76d4c6 // fadd v6.2d, v6.2d, v22.2d
-	WORD  $0x4e77d4e7 // fadd v7.2d, v7.2d, v23.2d
-	WORD  $0x4e74d484 // fadd v4.2d, v4.2d, v20.2d
-	FMOVQ 784(R26), F20
+	WORD  $0x6e205a73 // mvn v19.16b, v19.16b
+	WORD  $0x6f00e414 // movi v20.2d, #0x0
+	FMOVQ 128(R26), F21
+	VMOV  V16.B16, V22.B16
+	WORD  $0x6e751e96 // bsl v22.16b, v20.16b, v21.16b
+	VMOV  V17.B16, V23.B16
+	WORD  $0x6e751e97 // bsl v23.16b, v20.16b, v21.16b
+	VMOV  V18.B16, V24.B16
+	WORD  $0x6e751e98 // bsl v24.16b, v20.16b, v21.16b
+	VMOV  V19.B16, V25.B16
+	WORD  $0x6e751e99 // bsl v25.16b, v20.16b, v21.16b
+	WORD  $0x4e76d4a5 // fadd v5.2d, v5.2d, v22.2d
+	WORD  $0x4e77d4c6 // fadd v6.2d, v6.2d, v23.2d
+	WORD  $0x4e78d4e7 // fadd v7.2d, v7.2d, v24.2d
+	WORD  $0x4e79d484 // fadd v4.2d, v4.2d, v25.2d
 	WORD  $0x4ee0d58c // fsub v12.2d, v12.2d, v0.2d
 	WORD  $0x4ee1d5ad // fsub v13.2d, v13.2d, v1.2d
 	WORD  $0x4ee2d5ce // fsub v14.2d, v14.2d, v2.2d
 	WORD  $0x4ee3d5ef // fsub v15.2d, v15.2d, v3.2d
-	WORD  $0x6e6c1e90 // bsl v16.16b, v20.16b, v12.16b
-	WORD  $0x6e6d1e91 // bsl v17.16b, v20.16b, v13.16b
-	WORD  $0x6e6e1e92 // bsl v18.16b, v20.16b, v14.16b
-	WORD  $0x6e6f1e93 // bsl v19.16b, v20.16b, v15.16b
-	FMOVQ 336(R26), F12
-	WORD  $0x6ef0e58d // fcmgt v13.2d, v12.2d, v16.2d
-	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
-	WORD  $0x6ef1e58e // fcmgt v14.2d, v12.2d, v17.2d
-	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
-	WORD  $0x6ef2e58f // fcmgt v15.2d, v12.2d, v18.2d
-	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
-	WORD  $0x6ef3e58c // fcmgt v12.2d, v12.2d, v19.2d
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	FMOVQ 352(R26), F20
-	WORD  $0x4ef0f690 // fmin v16.2d, v20.2d, v16.2d
-	WORD  $0x4ef1f691 // fmin v17.2d, v20.2d, v17.2d
-	WORD  $0x4ef2f692 // fmin v18.2d, v20.2d, v18.2d
-	WORD  $0x4ef3f693 // fmin v19.2d, v20.2d, v19.2d
-	WORD  $0x4e301db0 // and v16.16b, v13.16b, v16.16b
-	WORD  $0x4e311dd1 // and v17.16b, v14.16b, v17.16b
-	WORD  $0x4e321df2 // and v18.16b, v15.16b, v18.16b
-	WORD  $0x4e331d93 // and v19.16b, v12.16b, v19.16b
 	FMOVQ 368(R26), F20
-	FMOVQ 384(R26), F21
+	WORD  $0x6eece695 // fcmgt v21.2d, v20.2d, v12.2d
+	WORD  $0x6e205ab5 // mvn v21.16b, v21.16b
+	WORD  $0x6eede696 // fcmgt v22.2d, v20.2d, v13.2d
+	WORD  $0x6e205ad6 // mvn v22.16b, v22.16b
+	WORD  $0x6eeee697 // fcmgt v23.2d, v20.2d, v14.2d
+	WORD  $0x6e205af7 // mvn v23.16b, v23.16b
+	WORD  $0x6eefe694 // fcmgt v20.2d, v20.2d, v15.2d
+	WORD  $0x6e205a94 // mvn v20.16b, v20.16b
+	WORD  $0x4e351e10 // and v16.16b, v16.16b, v21.16b
+	WORD  $0x4e361e31 // and v17.16b, v17.16b, v22.16b
+	WORD  $0x4e371e52 // and v18.16b, v18.16b, v23.16b
+	WORD  $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
+	WORD  $0x4e2d1e2d // and v13.16b, v17.16b, v13.16b
+	WORD  $0x4e2e1e4e // and v14.16b, v18.16b, v14.16b
+	WORD  $0x4e2f1e6f // and v15.16b, v19.16b, v15.16b
+	FMOVQ 384(R26), F20
+	FMOVQ 400(R26), F21
 	VMOV  V20.B16, V22.B16
-	WORD  $0x4e75ce16 // fmla v22.2d, v16.2d, v21.2d
+	WORD  $0x4e75cd96 // fmla v22.2d, v12.2d, v21.2d
 	VMOV  V20.B16, V23.B16
-	WORD  $0x4e75ce37 // fmla v23.2d, v17.2d, v21.2d
+	WORD  $0x4e75cdb7 // fmla v23.2d, v13.2d, v21.2d
 	VMOV  V20.B16, V24.B16
-	WORD  $0x4e75ce58 // fmla v24.2d, v18.2d, v21.2d
+	WORD  $0x4e75cdd8 // fmla v24.2d, v14.2d, v21.2d
 	VMOV  V20.B16, V25.B16
-	WORD  $0x4e75ce79 // fmla v25.2d, v19.2d, v21.2d
+	WORD  $0x4e75cdf9 // fmla v25.2d, v15.2d, v21.2d
 	WORD  $0x4ef4d6d5 // fsub v21.2d, v22.2d, v20.2d
 	WORD  $0x4ef4d6fa // fsub v26.2d, v23.2d, v20.2d
 	WORD  $0x4ef4d71b // fsub v27.2d, v24.2d, v20.2d
 	WORD  $0x4ef4d734 // fsub v20.2d, v25.2d, v20.2d
-	FMOVQ 400(R26), F28
-	FMOVQ 416(R26), F29
-	WORD  $0x4efdceb0 // fmls v16.2d, v21.2d, v29.2d
-	WORD  $0x4efdcf51 // fmls v17.2d, v26.2d, v29.2d
-	WORD  $0x4efdcf72 // fmls v18.2d, v27.2d, v29.2d
-	WORD  $0x4efdce93 // fmls v19.2d, v20.2d, v29.2d
-	WORD  $0x4efcceb0 // fmls v16.2d, v21.2d, v28.2d
-	WORD  $0x4efccf51 // fmls v17.2d, v26.2d, v28.2d
-	WORD  $0x4efccf72 // fmls v18.2d, v27.2d, v28.2d
-	WORD  $0x4efcce93 // fmls v19.2d, v20.2d, v28.2d
-	FMOVQ 432(R26), F20
-	FMOVQ 448(R26), F21
+	FMOVQ 416(R26), F28
+	FMOVQ 432(R26), F29
+	WORD  $0x4efdceac // fmls v12.2d, v21.2d, v29.2d
+	WORD  $0x4efdcf4d // fmls v13.2d, v26.2d, v29.2d
+	WORD  $0x4efdcf6e // fmls v14.2d, v27.2d, v29.2d
+	WORD  $0x4efdce8f // fmls v15.2d, v20.2d, v29.2d
+	WORD  $0x4efcceac // fmls v12.2d, v21.2d, v28.2d
+	WORD  $0x4efccf4d // fmls v13.2d, v26.2d, v28.2d
+	WORD  $0x4efccf6e // fmls v14.2d, v27.2d, v28.2d
+	WORD  $0x4efcce8f // fmls v15.2d, v20.2d, v28.2d
+	FMOVQ 448(R26), F20
+	FMOVQ 464(R26), F21
 	VMOV  V21.B16, V26.B16
-	WORD  $0x4e70ce9a // fmla v26.2d, v20.2d, v16.2d
+	WORD  $0x4e6cce9a // fmla v26.2d, v20.2d, v12.2d
 	VMOV  V21.B16, V27.B16
-	WORD  $0x4e71ce9b // fmla v27.2d, v20.2d, v17.2d
+	WORD  $0x4e6dce9b // fmla v27.2d, v20.2d, v13.2d
 	VMOV  V21.B16, V28.B16
-	WORD  $0x4e72ce9c // fmla v28.2d, v20.2d, v18.2d
-	WORD  $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
-	FMOVQ 464(R26), F20
+	WORD  $0x4e6ece9c // fmla v28.2d, v20.2d, v14.2d
+	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
+	FMOVQ 480(R26), F20
 	VMOV  V20.B16, V29.B16
-	WORD  $0x4e70cf5d // fmla v29.2d, v26.2d, v16.2d
+	WORD  $0x4e6ccf5d // fmla v29.2d, v26.2d, v12.2d
 	VMOV  V20.B16, V26.B16
-	WORD  $0x4e71cf7a // fmla v26.2d, v27.2d, v17.2d
+	WORD  $0x4e6dcf7a // fmla v26.2d, v27.2d, v13.2d
 	VMOV  V20.B16, V27.B16
-	WORD  $0x4e72cf9b // fmla v27.2d, v28.2d, v18.2d
-	WORD  $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
-	FMOVQ 480(R26), F21
+	WORD  $0x4e6ecf9b // fmla v27.2d, v28.2d, v14.2d
+	WORD  $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
+	FMOVQ 496(R26), F21
 	VMOV  V21.B16, V28.B16
-	WORD  $0x4e70cfbc // fmla v28.2d, v29.2d, v16.2d
+	WORD  $0x4e6ccfbc // fmla v28.2d, v29.2d, v12.2d
 	VMOV  V21.B16, V29.B16
-	WORD  $0x4e71cf5d // fmla v29.2d, v26.2d, v17.2d
+	WORD  $0x4e6dcf5d // fmla v29.2d, v26.2d, v13.2d
 	VMOV  V21.B16, V26.B16
-	WORD  $0x4e72cf7a // fmla v26.2d, v27.2d, v18.2d
-	WORD  $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
-	FMOVQ 496(R26), F20
+	WORD  $0x4e6ecf7a // fmla v26.2d, v27.2d, v14.2d
+	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
+	FMOVQ 512(R26), F20
 	VMOV  V20.B16, V27.B16
-	WORD  $0x4e70cf9b // fmla v27.2d, v28.2d, v16.2d
+	WORD  $0x4e6ccf9b // fmla v27.2d, v28.2d, v12.2d
 	VMOV  V20.B16, V28.B16
-	WORD  $0x4e71cfbc // fmla v28.2d, v29.2d, v17.2d
+	WORD  $0x4e6dcfbc // fmla v28.2d, v29.2d, v13.2d
 	VMOV  V20.B16, V29.B16
-	WORD  $0x4e72cf5d // fmla v29.2d, v26.2d, v18.2d
-	WORD  $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
-	FMOVQ 512(R26), F21
+	WORD  $0x4e6ecf5d // fmla v29.2d, v26.2d, v14.2d
+	WORD  $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
+	FMOVQ 528(R26), F21
 	VMOV  V21.B16, V26.B16
-	WORD  $0x4e70cf7a // fmla v26.2d, v27.2d, v16.2d
+	WORD  $0x4e6ccf7a // fmla v26.2d, v27.2d, v12.2d
 	VMOV  V21.B16, V27.B16
-	WORD  $0x4e71cf9b // fmla v27.2d, v28.2d, v17.2d
+	WORD  $0x4e6dcf9b // fmla v27.2d, v28.2d, v13.2d
 	VMOV  V21.B16, V28.B16
-	WORD  $0x4e72cfbc // fmla v28.2d, v29.2d, v18.2d
-	WORD  $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
-	FMOVQ 528(R26), F20
+	WORD  $0x4e6ecfbc // fmla v28.2d, v29.2d, v14.2d
+	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
+	FMOVQ 544(R26), F20
 	VMOV  V20.B16, V29.B16
-	WORD  $0x4e70cf5d // fmla v29.2d, v26.2d, v16.2d
+	WORD  $0x4e6ccf5d // fmla v29.2d, v26.2d, v12.2d
 	VMOV  V20.B16, V26.B16
-	WORD  $0x4e71cf7a // fmla v26.2d, v27.2d, v17.2d
+	WORD  $0x4e6dcf7a // fmla v26.2d, v27.2d, v13.2d
 	VMOV  V20.B16, V27.B16
-	WORD  $0x4e72cf9b // fmla v27.2d, v28.2d, v18.2d
-	WORD  $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
-	FMOVQ 544(R26), F21
+	WORD  $0x4e6ecf9b // fmla v27.2d, v28.2d, v14.2d
+	WORD  $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
+	FMOVQ 560(R26), F21
 	VMOV  V21.B16, V28.B16
-	WORD  $0x4e70cfbc // fmla v28.2d, v29.2d, v16.2d
+	WORD  $0x4e6ccfbc // fmla v28.2d, v29.2d, v12.2d
 	VMOV  V21.B16, V29.B16
-	WORD  $0x4e71cf5d // fmla v29.2d, v26.2d, v17.2d
+	WORD  $0x4e6dcf5d // fmla v29.2d, v26.2d, v13.2d
 	VMOV  V21.B16, V26.B16
-	WORD  $0x4e72cf7a // fmla v26.2d, v27.2d, v18.2d
-	WORD  $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
-	FMOVQ 560(R26), F20
+	WORD  $0x4e6ecf7a // fmla v26.2d, v27.2d, v14.2d
+	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
+	FMOVQ 576(R26), F20
 	VMOV  V20.B16, V27.B16
-	WORD  $0x4e70cf9b // fmla v27.2d, v28.2d, v16.2d
+	WORD  $0x4e6ccf9b // fmla v27.2d, v28.2d, v12.2d
 	VMOV  V20.B16, V28.B16
-	WORD  $0x4e71cfbc // fmla v28.2d, v29.2d, v17.2d
+	WORD  $0x4e6dcfbc // fmla v28.2d, v29.2d, v13.2d
 	VMOV  V20.B16, V29.B16
-	WORD  $0x4e72cf5d // fmla v29.2d, v26.2d, v18.2d
-	WORD  $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
-	FMOVQ 576(R26), F21
+	WORD  $0x4e6ecf5d // fmla v29.2d, v26.2d, v14.2d
+	WORD  $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
+	FMOVQ 592(R26), F21
 	VMOV  V21.B16, V26.B16
-	WORD  $0x4e70cf7a // fmla v26.2d, v27.2d, v16.2d
+	WORD  $0x4e6ccf7a // fmla v26.2d, v27.2d, v12.2d
 	VMOV  V21.B16, V27.B16
-	WORD  $0x4e71cf9b // fmla v27.2d, v28.2d, v17.2d
+	WORD  $0x4e6dcf9b // fmla v27.2d, v28.2d, v13.2d
 	VMOV  V21.B16, V28.B16
-	WORD  $0x4e72cfbc // fmla v28.2d, v29.2d, v18.2d
-	WORD  $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
+	WORD  $0x4e6ecfbc // fmla v28.2d, v29.2d, v14.2d
+	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
 	FMOVQ 128(R26), F20
 	VMOV  V20.B16, V29.B16
-	WORD  $0x4e70cf5d // fmla v29.2d, v26.2d, v16.2d
+	WORD  $0x4e6ccf5d // fmla v29.2d, v26.2d, v12.2d
 	VMOV  V20.B16, V26.B16
-	WORD  $0x4e71cf7a // fmla v26.2d, v27.2d, v17.2d
+	WORD  $0x4e6dcf7a // fmla v26.2d, v27.2d, v13.2d
 	VMOV  V20.B16, V27.B16
-	WORD  $0x4e72cf9b // fmla v27.2d, v28.2d, v18.2d
-	WORD  $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
+	WORD  $0x4e6ecf9b // fmla v27.2d, v28.2d, v14.2d
+	WORD  $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
 	FMOVQ 128(R26), F21
 	VMOV  V21.B16, V28.B16
-	WORD  $0x4e70cfbc // fmla v28.2d, v29.2d, v16.2d
-	VMOV  V21.B16, V16.B16
-	WORD  $0x4e71cf50 // fmla v16.2d, v26.2d, v17.2d
-	VMOV  V21.B16, V17.B16
-	WORD  $0x4e72cf71 // fmla v17.2d, v27.2d, v18.2d
-	WORD  $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
-	WORD  $0x6f7f06d2 // ushr v18.2d, v22.2d, #1
-	WORD  $0x6f7f06f3 // ushr v19.2d, v23.2d, #1
+	WORD  $0x4e6ccfbc // fmla v28.2d, v29.2d, v12.2d
+	VMOV  V21.B16, V12.B16
+	WORD  $0x4e6dcf4c // fmla v12.2d, v26.2d, v13.2d
+	VMOV  V21.B16, V13.B16
+	WORD  $0x4e6ecf6d // fmla v13.2d, v27.2d, v14.2d
+	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
+	WORD  $0x6f7f06ce // ushr v14.2d, v22.2d, #1
+	WORD  $0x6f7f06ef // ushr v15.2d, v23.2d, #1
 	WORD  $0x6f7f0714 // ushr v20.2d, v24.2d, #1
 	WORD  $0x6f7f073a // ushr v26.2d, v25.2d, #1
-	WORD  $0x6ef286d6 // sub v22.2d, v22.2d, v18.2d
-	WORD  $0x6ef386f7 // sub v23.2d, v23.2d, v19.2d
+	WORD  $0x6eee86d6 // sub v22.2d, v22.2d, v14.2d
+	WORD  $0x6eef86f7 // sub v23.2d, v23.2d, v15.2d
 	WORD  $0x6ef48718 // sub v24.2d, v24.2d, v20.2d
 	WORD  $0x6efa8739 // sub v25.2d, v25.2d, v26.2d
 	WORD  $0x4f7456d6 // shl v22.2d, v22.2d, #52
@@ -3273,281 +4122,344 @@ loop14:
 	WORD  $0x4f745718 // shl v24.2d, v24.2d, #52
 	WORD  $0x4f745739 // shl v25.2d, v25.2d, #52
 	WORD  $0x6e76df96 // fmul v22.2d, v28.2d, v22.2d
-	WORD  $0x6e77de10 // fmul v16.2d, v16.2d, v23.2d
-	WORD  $0x6e78de31 // fmul v17.2d, v17.2d, v24.2d
+	WORD  $0x6e77dd8c // fmul v12.2d, v12.2d, v23.2d
+	WORD  $0x6e78ddad // fmul v13.2d, v13.2d, v24.2d
 	WORD  $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
-	WORD  $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD  $0x4f745673 // shl v19.2d, v19.2d, #52
+	WORD  $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
 	WORD  $0x4f745694 // shl v20.2d, v20.2d, #52
 	WORD  $0x4f745757 // shl v23.2d, v26.2d, #52
-	WORD  $0x6e72ded2 // fmul v18.2d, v22.2d, v18.2d
-	WORD  $0x6e73de10 // fmul v16.2d, v16.2d, v19.2d
-	WORD  $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
-	WORD  $0x6e77deb3 // fmul v19.2d, v21.2d, v23.2d
-	WORD  $0x4e321dad // and v13.16b, v13.16b, v18.16b
-	WORD  $0x4e301dce // and v14.16b, v14.16b, v16.16b
-	WORD  $0x4e311def // and v15.16b, v15.16b, v17.16b
-	WORD  $0x4e331d8c // and v12.16b, v12.16b, v19.16b
-	WORD  $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
-	WORD  $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
-	WORD  $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
-	WORD  $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	MOVD  srcStride+16(FP), R7
-	LSL   $3, R7, R7
-	ADD   R7, R0, R0
-	MOVD  aheadStride+72(FP), R7
-	LSL   $3, R7, R7
-	ADD   R7, R1, R1
-	ADD   $8, R5, R5
-	CMP   R6, R5
-	BLT   loop14
+	WORD  $0x6e6edece // fmul v14.2d, v22.2d, v14.2d
+	WORD  $0x6e6fdd8c // fmul v12.2d, v12.2d, v15.2d
+	WORD  $0x6e74ddad // fmul v13.2d, v13.2d, v20.2d
+	WORD  $0x6e77deaf // fmul v15.2d, v21.2d, v23.2d
+	WORD  $0x4e2e1e0e // and v14.16b, v16.16b, v14.16b
+	WORD  $0x4e2c1e2c // and v12.16b, v17.16b, v12.16b
+	WORD  $0x4e2d1e4d // and v13.16b, v18.16b, v13.16b
+	WORD  $0x4e2f1e6f // and v15.16b, v19.16b, v15.16b
+	WORD  $0x4e6ed529 // fadd v9.2d, v9.2d, v14.2d
+	WORD  $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD  $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD  $0x4e6fd508 // fadd v8.2d, v8.2d, v15.2d
+	MOVD  srcStride+16(FP), R10
+	LSL   $3, R10, R10
+	ADD   R10, R3, R3
+	MOVD  aheadStride+72(FP), R10
+	LSL   $3, R10, R10
+	ADD   R10, R4, R4
+	ADD   $8, R8, R8
+	CMP   R9, R8
+	BLT   loop26
 
-skip13:
-	MOVD  ties+48(FP), R0
-	ADD   R2, R0, R0
-	FSTPQ (F5, F6), 0(R0)
-	FSTPQ (F7, F4), 32(R0)
-	MOVD  tails+56(FP), R0
-	ADD   R2, R0, R0
-	FSTPQ (F9, F10), 0(R0)
-	FSTPQ (F11, F8), 32(R0)
-	ADD   $64, R2, R2
-	CMP   R4, R2
-	BLE   loop12
+skip25:
+	MOVD  ties+48(FP), R3
+	ADD   R5, R3, R3
+	FSTPQ (F5, F6), 0(R3)
+	FSTPQ (F7, F4), 32(R3)
+	MOVD  tails+56(FP), R3
+	ADD   R5, R3, R3
+	FSTPQ (F9, F10), 0(R3)
+	FSTPQ (F11, F8), 32(R3)
+	ADD   $64, R5, R5
+	CMP   R7, R5
+	BLE   loop24
 
-skip11:
-	SUB $16, R3, R4
-	CMP R4, R2
-	BGT skip15
+skip23:
+	SUB $16, R6, R7
+	CMP R7, R5
+	BGT skip31
 
-loop16:
-	MOVD  peaks+40(FP), R0
-	ADD   R2, R0, R0
-	FMOVQ 0(R0), F0
+loop32:
+	MOVD  peaks+40(FP), R3
+	ADD   R5, R3, R3
+	FMOVQ 0(R3), F0
 	FMOVQ 288(R26), F1
 	FMOVQ 288(R26), F2
-	MOVD  src+8(FP), R0
-	MOVD  ahead+64(FP), R1
-	MOVD  $0, R5
-	MOVD  m+24(FP), R6
-	LSL   $3, R6, R6
-	CMP   R6, R5
-	BGE   skip17
+	MOVD  src+8(FP), R3
+	MOVD  ahead+64(FP), R4
+	MOVD  $0, R8
+	MOVD  m+24(FP), R9
+	LSL   $3, R9, R9
+	CMP   R9, R8
+	BGE   skip33
 
-loop18:
-	ADD   R2, R1, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R2, R0, R7
-	FMOVQ 0(R7), F3
+loop34:
+	ADD   R5, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip36
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done35
+
+skip36:
+	CMP R2, R0
+	BGE skip37
+
+loop38:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop38
+
+skip37:
+done35:
+	ADD   R5, R3, R10
+	FMOVQ 0(R10), F3
 	WORD  $0x4e60e464 // fcmeq v4.2d, v3.2d, v0.2d
-	FMOVQ 128(R26), F5
-	WORD  $0x4e251c85 // and v5.16b, v4.16b, v5.16b
-	WORD  $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	FMOVQ 784(R26), F5
-	WORD  $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD  $0x6e631ca4 // bsl v4.16b, v5.16b, v3.16b
-	FMOVQ 336(R26), F3
-	WORD  $0x6ee4e463 // fcmgt v3.2d, v3.2d, v4.2d
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 352(R26), F5
-	WORD  $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
-	WORD  $0x4e241c64 // and v4.16b, v3.16b, v4.16b
-	FMOVQ 368(R26), F5
-	FMOVQ 384(R26), F6
-	VMOV  V5.B16, V7.B16
-	WORD  $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
-	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
-	FMOVQ 400(R26), F6
-	FMOVQ 416(R26), F8
-	WORD  $0x4ee8cca4 // fmls v4.2d, v5.2d, v8.2d
-	WORD  $0x4ee6cca4 // fmls v4.2d, v5.2d, v6.2d
-	FMOVQ 432(R26), F5
-	FMOVQ 448(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 464(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 480(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 496(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 512(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 528(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 544(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 560(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 576(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 128(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
 	FMOVQ 128(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD  $0x6f7f04e4 // ushr v4.2d, v7.2d, #1
-	WORD  $0x6ee484e5 // sub v5.2d, v7.2d, v4.2d
+	VMOV  V4.B16, V7.B16
+	WORD  $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
+	WORD  $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
+	WORD  $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	FMOVQ 368(R26), F5
+	WORD  $0x6ee3e4a5 // fcmgt v5.2d, v5.2d, v3.2d
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	FMOVQ 384(R26), F5
+	FMOVQ 400(R26), F6
+	VMOV  V5.B16, V7.B16
+	WORD  $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
+	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
+	FMOVQ 416(R26), F6
+	FMOVQ 432(R26), F8
+	WORD  $0x4ee8cca3 // fmls v3.2d, v5.2d, v8.2d
+	WORD  $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
+	FMOVQ 448(R26), F5
+	FMOVQ 464(R26), F6
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	FMOVQ 480(R26), F5
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	FMOVQ 496(R26), F6
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	FMOVQ 512(R26), F5
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	FMOVQ 528(R26), F6
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	FMOVQ 544(R26), F5
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	FMOVQ 560(R26), F6
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	FMOVQ 576(R26), F5
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	FMOVQ 592(R26), F6
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	FMOVQ 128(R26), F5
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	FMOVQ 128(R26), F6
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	WORD  $0x6f7f04e3 // ushr v3.2d, v7.2d, #1
+	WORD  $0x6ee384e5 // sub v5.2d, v7.2d, v3.2d
 	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD  $0x6e65dcc5 // fmul v5.2d, v6.2d, v5.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD  $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
-	MOVD  srcStride+16(FP), R7
-	LSL   $3, R7, R7
-	ADD   R7, R0, R0
-	MOVD  aheadStride+72(FP), R7
-	LSL   $3, R7, R7
-	ADD   R7, R1, R1
-	ADD   $8, R5, R5
+	MOVD  srcStride+16(FP), R10
+	LSL   $3, R10, R10
+	ADD   R10, R3, R3
+	MOVD  aheadStride+72(FP), R10
+	LSL   $3, R10, R10
+	ADD   R10, R4, R4
+	ADD   $8, R8, R8
+	CMP   R9, R8
+	BLT   loop34
+
+skip33:
+	MOVD  ties+48(FP), R3
+	ADD   R5, R3, R3
+	FMOVQ F1, 0(R3)
+	MOVD  tails+56(FP), R3
+	ADD   R5, R3, R3
+	FMOVQ F2, 0(R3)
+	ADD   $16, R5, R5
+	CMP   R7, R5
+	BLE   loop32
+
+skip31:
 	CMP   R6, R5
-	BLT   loop18
+	BGE   skip39
+	SUB   R5, R6, R3
+	MOVD  R3, R6
+	MOVD  peaks+40(FP), R3
+	ADD   R5, R3, R3
+	FMOVD (R3), F0
+	CMP   $16, R6
+	BLT   moved40
+	FMOVQ (R3), F0
 
-skip17:
-	MOVD  ties+48(FP), R0
-	ADD   R2, R0, R0
-	FMOVQ F1, 0(R0)
-	MOVD  tails+56(FP), R0
-	ADD   R2, R0, R0
-	FMOVQ F2, 0(R0)
-	ADD   $16, R2, R2
-	CMP   R4, R2
-	BLE   loop16
-
-skip15:
-	CMP   R3, R2
-	BGE   skip19
-	SUB   R2, R3, R0
-	MOVD  R0, R3
-	MOVD  peaks+40(FP), R0
-	ADD   R2, R0, R0
-	FMOVD (R0), F0
-	CMP   $16, R3
-	BLT   moved20
-	FMOVQ (R0), F0
-
-moved20:
+moved40:
 	FMOVQ 288(R26), F1
 	FMOVQ 288(R26), F2
-	MOVD  src+8(FP), R0
-	MOVD  ahead+64(FP), R1
-	MOVD  $0, R4
-	MOVD  m+24(FP), R5
-	LSL   $3, R5, R5
-	CMP   R5, R4
-	BGE   skip21
+	MOVD  src+8(FP), R3
+	MOVD  ahead+64(FP), R4
+	MOVD  $0, R7
+	MOVD  m+24(FP), R8
+	LSL   $3, R8, R8
+	CMP   R8, R7
+	BGE   skip41
 
-loop22:
-	ADD   R2, R1, R6
-	PRFM  0(R6), PLDL1KEEP
-	ADD   R2, R0, R6
-	FMOVD (R6), F3
-	CMP   $16, R3
-	BLT   moved23
-	FMOVQ (R6), F3
+loop42:
+	ADD   R5, R4, R9
+	PRFM  0(R9), PLDL1KEEP
+	ADD   $16, R0, R9
+	CMP   R2, R9
+	BGT   skip44
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done43
 
-moved23:
+skip44:
+	CMP R2, R0
+	BGE skip45
+
+loop46:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop46
+
+skip45:
+done43:
+	ADD   R5, R3, R9
+	FMOVD (R9), F3
+	CMP   $16, R6
+	BLT   moved47
+	FMOVQ (R9), F3
+
+moved47:
 	WORD  $0x4e60e464 // fcmeq v4.2d, v3.2d, v0.2d
-	FMOVQ 128(R26), F5
-	WORD  $0x4e251c85 // and v5.16b, v4.16b, v5.16b
-	WORD  $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	FMOVQ 784(R26), F5
-	WORD  $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD  $0x6e631ca4 // bsl v4.16b, v5.16b, v3.16b
-	FMOVQ 336(R26), F3
-	WORD  $0x6ee4e463 // fcmgt v3.2d, v3.2d, v4.2d
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
-	FMOVQ 352(R26), F5
-	WORD  $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
-	WORD  $0x4e241c64 // and v4.16b, v3.16b, v4.16b
-	FMOVQ 368(R26), F5
-	FMOVQ 384(R26), F6
-	VMOV  V5.B16, V7.B16
-	WORD  $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
-	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
-	FMOVQ 400(R26), F6
-	FMOVQ 416(R26), F8
-	WORD  $0x4ee8cca4 // fmls v4.2d, v5.2d, v8.2d
-	WORD  $0x4ee6cca4 // fmls v4.2d, v5.2d, v6.2d
-	FMOVQ 432(R26), F5
-	FMOVQ 448(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 464(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 480(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 496(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 512(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 528(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 544(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 560(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 576(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 128(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
 	FMOVQ 128(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD  $0x6f7f04e4 // ushr v4.2d, v7.2d, #1
-	WORD  $0x6ee484e5 // sub v5.2d, v7.2d, v4.2d
+	VMOV  V4.B16, V7.B16
+	WORD  $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
+	WORD  $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
+	WORD  $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	FMOVQ 368(R26), F5
+	WORD  $0x6ee3e4a5 // fcmgt v5.2d, v5.2d, v3.2d
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	FMOVQ 384(R26), F5
+	FMOVQ 400(R26), F6
+	VMOV  V5.B16, V7.B16
+	WORD  $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
+	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
+	FMOVQ 416(R26), F6
+	FMOVQ 432(R26), F8
+	WORD  $0x4ee8cca3 // fmls v3.2d, v5.2d, v8.2d
+	WORD  $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
+	FMOVQ 448(R26), F5
+	FMOVQ 464(R26), F6
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	FMOVQ 480(R26), F5
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	FMOVQ 496(R26), F6
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	FMOVQ 512(R26), F5
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	FMOVQ 528(R26), F6
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	FMOVQ 544(R26), F5
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	FMOVQ 560(R26), F6
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	FMOVQ 576(R26), F5
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	FMOVQ 592(R26), F6
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	FMOVQ 128(R26), F5
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	FMOVQ 128(R26), F6
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	WORD  $0x6f7f04e3 // ushr v3.2d, v7.2d, #1
+	WORD  $0x6ee384e5 // sub v5.2d, v7.2d, v3.2d
 	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD  $0x6e65dcc5 // fmul v5.2d, v6.2d, v5.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD  $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
-	MOVD  srcStride+16(FP), R6
-	LSL   $3, R6, R6
-	ADD   R6, R0, R0
-	MOVD  aheadStride+72(FP), R6
-	LSL   $3, R6, R6
-	ADD   R6, R1, R1
-	ADD   $8, R4, R4
-	CMP   R5, R4
-	BLT   loop22
+	MOVD  srcStride+16(FP), R9
+	LSL   $3, R9, R9
+	ADD   R9, R3, R3
+	MOVD  aheadStride+72(FP), R9
+	LSL   $3, R9, R9
+	ADD   R9, R4, R4
+	ADD   $8, R7, R7
+	CMP   R8, R7
+	BLT   loop42
 
-skip21:
-	MOVD  ties+48(FP), R0
-	ADD   R2, R0, R0
-	FMOVD F1, (R0)
-	CMP   $16, R3
-	BLT   moved24
-	FMOVQ F1, (R0)
+skip41:
+	MOVD  ties+48(FP), R3
+	ADD   R5, R3, R3
+	FMOVD F1, (R3)
+	CMP   $16, R6
+	BLT   moved48
+	FMOVQ F1, (R3)
 
-moved24:
-	MOVD  tails+56(FP), R0
-	ADD   R2, R0, R0
-	FMOVD F2, (R0)
-	CMP   $16, R3
-	BLT   moved25
-	FMOVQ F2, (R0)
+moved48:
+	MOVD  tails+56(FP), R3
+	ADD   R5, R3, R3
+	FMOVD F2, (R3)
+	CMP   $16, R6
+	BLT   moved49
+	FMOVQ F2, (R3)
 
-moved25:
-skip19:
+moved49:
+skip39:
 done1:
+	CMP R2, R0
+	BGE skip50
+
+loop51:
+	FMOVQ 0(R1), F0
+	FMOVQ F0, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop51
+
+skip50:
 	RET
 
-// func expTailAheadNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int)
-TEXT ·expTailAheadNEONF32(SB), NOSPLIT, $0-80
+// func peakExpTailNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·peakExpTailNEONF32(SB), NOSPLIT, $0-104
 	MOVD $constants<>(SB), R26
-	MOVD axis+0(FP), R0
-	CMP  $0, R0
+	MOVD to+80(FP), R0
+	MOVD from+88(FP), R1
+	MOVD toLen+96(FP), R2
+	LSL  $2, R2, R2
+	ADD  R2, R0, R2
+	MOVD axis+0(FP), R3
+	CMP  $0, R3
 	BNE  skip2
-	MOVD src+8(FP), R0
-	MOVD ahead+64(FP), R1
-	MOVD $0, R2
-	MOVD m+24(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R2
+	MOVD src+8(FP), R3
+	MOVD ahead+64(FP), R4
+	MOVD $0, R5
+	MOVD m+24(FP), R6
+	LSL  $2, R6, R6
+	CMP  R6, R5
 	BGE  skip3
 
 loop4:
-	MOVD  peaks+40(FP), R4
-	ADD   R2, R4, R4
-	VLD1R (R4), [V0.S4]
+	MOVD  peaks+40(FP), R7
+	ADD   R5, R7, R7
+	VLD1R (R7), [V0.S4]
 	FMOVQ 304(R26), F1
 	VMOV  V1.B16, V2.B16
 	VMOV  V1.B16, V3.B16
@@ -3556,138 +4468,170 @@ loop4:
 	VMOV  V5.B16, V6.B16
 	VMOV  V5.B16, V7.B16
 	VMOV  V5.B16, V8.B16
-	MOVD  $0, R4
-	MOVD  n+32(FP), R5
-	LSL   $2, R5, R5
-	SUB   $64, R5, R6
-	CMP   R6, R4
+	MOVD  $0, R7
+	MOVD  n+32(FP), R8
+	LSL   $2, R8, R8
+	SUB   $64, R8, R9
+	CMP   R9, R7
 	BGT   skip5
 
 loop6:
-	ADD   R4, R1, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R4, R0, R7
-	FLDPQ 0(R7), (F9, F10)
-	FLDPQ 32(R7), (F11, F12)
+	ADD   R7, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $64, R0, R10
+	CMP   R2, R10
+	BGT   skip8
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	FMOVQ 16(R1), F9
+	FMOVQ F9, 16(R0)
+	FMOVQ 32(R1), F9
+	FMOVQ F9, 32(R0)
+	FMOVQ 48(R1), F9
+	FMOVQ F9, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done7
+
+skip8:
+	CMP R2, R0
+	BGE skip9
+
+loop10:
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop10
+
+skip9:
+done7:
+	ADD   R7, R3, R10
+	FLDPQ 0(R10), (F9, F10)
+	FLDPQ 32(R10), (F11, F12)
 	WORD  $0x4e20e52d // fcmeq v13.4s, v9.4s, v0.4s
+	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
 	WORD  $0x4e20e54e // fcmeq v14.4s, v10.4s, v0.4s
+	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
 	WORD  $0x4e20e56f // fcmeq v15.4s, v11.4s, v0.4s
+	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
 	WORD  $0x4e20e590 // fcmeq v16.4s, v12.4s, v0.4s
-	FMOVQ 272(R26), F17
-	WORD  $0x4e311db2 // and v18.16b, v13.16b, v17.16b
-	WORD  $0x4e311dd3 // and v19.16b, v14.16b, v17.16b
-	WORD  $0x4e311df4 // and v20.16b, v15.16b, v17.16b
-	WORD  $0x4e311e11 // and v17.16b, v16.16b, v17.16b
-	WORD  $0x4e32d442 // fadd v2.4s, v2.4s, v18.4s
-	WORD  $0x4e33d463 // fadd v3.4s, v3.4s, v19.4s
-	WORD  $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
-	WORD  $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
-	FMOVQ 800(R26), F17
+	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
+	WORD  $0x6f00e411 // movi v17.2d, #0x0
+	FMOVQ 272(R26), F18
+	VMOV  V13.B16, V19.B16
+	WORD  $0x6e721e33 // bsl v19.16b, v17.16b, v18.16b
+	VMOV  V14.B16, V20.B16
+	WORD  $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
+	VMOV  V15.B16, V21.B16
+	WORD  $0x6e721e35 // bsl v21.16b, v17.16b, v18.16b
+	VMOV  V16.B16, V22.B16
+	WORD  $0x6e721e36 // bsl v22.16b, v17.16b, v18.16b
+	WORD  $0x4e33d442 // fadd v2.4s, v2.4s, v19.4s
+	WORD  $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
+	WORD  $0x4e35d484 // fadd v4.4s, v4.4s, v21.4s
+	WORD  $0x4e36d421 // fadd v1.4s, v1.4s, v22.4s
 	WORD  $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
 	WORD  $0x4ea0d54a // fsub v10.4s, v10.4s, v0.4s
 	WORD  $0x4ea0d56b // fsub v11.4s, v11.4s, v0.4s
 	WORD  $0x4ea0d58c // fsub v12.4s, v12.4s, v0.4s
-	WORD  $0x6e691e2d // bsl v13.16b, v17.16b, v9.16b
-	WORD  $0x6e6a1e2e // bsl v14.16b, v17.16b, v10.16b
-	WORD  $0x6e6b1e2f // bsl v15.16b, v17.16b, v11.16b
-	WORD  $0x6e6c1e30 // bsl v16.16b, v17.16b, v12.16b
-	FMOVQ 608(R26), F9
-	WORD  $0x6eade52a // fcmgt v10.4s, v9.4s, v13.4s
-	WORD  $0x6e20594a // mvn v10.16b, v10.16b
-	WORD  $0x6eaee52b // fcmgt v11.4s, v9.4s, v14.4s
-	WORD  $0x6e20596b // mvn v11.16b, v11.16b
-	WORD  $0x6eafe52c // fcmgt v12.4s, v9.4s, v15.4s
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	WORD  $0x6eb0e529 // fcmgt v9.4s, v9.4s, v16.4s
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
 	FMOVQ 624(R26), F17
-	WORD  $0x4eadf62d // fmin v13.4s, v17.4s, v13.4s
-	WORD  $0x4eaef62e // fmin v14.4s, v17.4s, v14.4s
-	WORD  $0x4eaff62f // fmin v15.4s, v17.4s, v15.4s
-	WORD  $0x4eb0f630 // fmin v16.4s, v17.4s, v16.4s
-	WORD  $0x4e2d1d4d // and v13.16b, v10.16b, v13.16b
-	WORD  $0x4e2e1d6e // and v14.16b, v11.16b, v14.16b
-	WORD  $0x4e2f1d8f // and v15.16b, v12.16b, v15.16b
-	WORD  $0x4e301d30 // and v16.16b, v9.16b, v16.16b
+	WORD  $0x6ea9e632 // fcmgt v18.4s, v17.4s, v9.4s
+	WORD  $0x6e205a52 // mvn v18.16b, v18.16b
+	WORD  $0x6eaae633 // fcmgt v19.4s, v17.4s, v10.4s
+	WORD  $0x6e205a73 // mvn v19.16b, v19.16b
+	WORD  $0x6eabe634 // fcmgt v20.4s, v17.4s, v11.4s
+	WORD  $0x6e205a94 // mvn v20.16b, v20.16b
+	WORD  $0x6eace631 // fcmgt v17.4s, v17.4s, v12.4s
+	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
+	WORD  $0x4e321dad // and v13.16b, v13.16b, v18.16b
+	WORD  $0x4e331dce // and v14.16b, v14.16b, v19.16b
+	WORD  $0x4e341def // and v15.16b, v15.16b, v20.16b
+	WORD  $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD  $0x4e291da9 // and v9.16b, v13.16b, v9.16b
+	WORD  $0x4e2a1dca // and v10.16b, v14.16b, v10.16b
+	WORD  $0x4e2b1deb // and v11.16b, v15.16b, v11.16b
+	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
 	FMOVQ 640(R26), F17
 	FMOVQ 656(R26), F18
 	VMOV  V17.B16, V19.B16
-	WORD  $0x4e32cdb3 // fmla v19.4s, v13.4s, v18.4s
+	WORD  $0x4e32cd33 // fmla v19.4s, v9.4s, v18.4s
 	VMOV  V17.B16, V20.B16
-	WORD  $0x4e32cdd4 // fmla v20.4s, v14.4s, v18.4s
+	WORD  $0x4e32cd54 // fmla v20.4s, v10.4s, v18.4s
 	VMOV  V17.B16, V21.B16
-	WORD  $0x4e32cdf5 // fmla v21.4s, v15.4s, v18.4s
+	WORD  $0x4e32cd75 // fmla v21.4s, v11.4s, v18.4s
 	VMOV  V17.B16, V22.B16
-	WORD  $0x4e32ce16 // fmla v22.4s, v16.4s, v18.4s
+	WORD  $0x4e32cd96 // fmla v22.4s, v12.4s, v18.4s
 	WORD  $0x4eb1d672 // fsub v18.4s, v19.4s, v17.4s
 	WORD  $0x4eb1d697 // fsub v23.4s, v20.4s, v17.4s
 	WORD  $0x4eb1d6b8 // fsub v24.4s, v21.4s, v17.4s
 	WORD  $0x4eb1d6d1 // fsub v17.4s, v22.4s, v17.4s
 	FMOVQ 672(R26), F25
 	FMOVQ 688(R26), F26
-	WORD  $0x4ebace4d // fmls v13.4s, v18.4s, v26.4s
-	WORD  $0x4ebaceee // fmls v14.4s, v23.4s, v26.4s
-	WORD  $0x4ebacf0f // fmls v15.4s, v24.4s, v26.4s
-	WORD  $0x4ebace30 // fmls v16.4s, v17.4s, v26.4s
-	WORD  $0x4eb9ce4d // fmls v13.4s, v18.4s, v25.4s
-	WORD  $0x4eb9ceee // fmls v14.4s, v23.4s, v25.4s
-	WORD  $0x4eb9cf0f // fmls v15.4s, v24.4s, v25.4s
-	WORD  $0x4eb9ce30 // fmls v16.4s, v17.4s, v25.4s
+	WORD  $0x4ebace49 // fmls v9.4s, v18.4s, v26.4s
+	WORD  $0x4ebaceea // fmls v10.4s, v23.4s, v26.4s
+	WORD  $0x4ebacf0b // fmls v11.4s, v24.4s, v26.4s
+	WORD  $0x4ebace2c // fmls v12.4s, v17.4s, v26.4s
+	WORD  $0x4eb9ce49 // fmls v9.4s, v18.4s, v25.4s
+	WORD  $0x4eb9ceea // fmls v10.4s, v23.4s, v25.4s
+	WORD  $0x4eb9cf0b // fmls v11.4s, v24.4s, v25.4s
+	WORD  $0x4eb9ce2c // fmls v12.4s, v17.4s, v25.4s
 	FMOVQ 704(R26), F17
 	FMOVQ 720(R26), F18
 	VMOV  V18.B16, V23.B16
-	WORD  $0x4e2dce37 // fmla v23.4s, v17.4s, v13.4s
+	WORD  $0x4e29ce37 // fmla v23.4s, v17.4s, v9.4s
 	VMOV  V18.B16, V24.B16
-	WORD  $0x4e2ece38 // fmla v24.4s, v17.4s, v14.4s
+	WORD  $0x4e2ace38 // fmla v24.4s, v17.4s, v10.4s
 	VMOV  V18.B16, V25.B16
-	WORD  $0x4e2fce39 // fmla v25.4s, v17.4s, v15.4s
-	WORD  $0x4e30ce32 // fmla v18.4s, v17.4s, v16.4s
+	WORD  $0x4e2bce39 // fmla v25.4s, v17.4s, v11.4s
+	WORD  $0x4e2cce32 // fmla v18.4s, v17.4s, v12.4s
 	FMOVQ 736(R26), F17
 	VMOV  V17.B16, V26.B16
-	WORD  $0x4e2dcefa // fmla v26.4s, v23.4s, v13.4s
+	WORD  $0x4e29cefa // fmla v26.4s, v23.4s, v9.4s
 	VMOV  V17.B16, V23.B16
-	WORD  $0x4e2ecf17 // fmla v23.4s, v24.4s, v14.4s
+	WORD  $0x4e2acf17 // fmla v23.4s, v24.4s, v10.4s
 	VMOV  V17.B16, V24.B16
-	WORD  $0x4e2fcf38 // fmla v24.4s, v25.4s, v15.4s
-	WORD  $0x4e30ce51 // fmla v17.4s, v18.4s, v16.4s
+	WORD  $0x4e2bcf38 // fmla v24.4s, v25.4s, v11.4s
+	WORD  $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	FMOVQ 752(R26), F18
 	VMOV  V18.B16, V25.B16
-	WORD  $0x4e2dcf59 // fmla v25.4s, v26.4s, v13.4s
+	WORD  $0x4e29cf59 // fmla v25.4s, v26.4s, v9.4s
 	VMOV  V18.B16, V26.B16
-	WORD  $0x4e2ecefa // fmla v26.4s, v23.4s, v14.4s
+	WORD  $0x4e2acefa // fmla v26.4s, v23.4s, v10.4s
 	VMOV  V18.B16, V23.B16
-	WORD  $0x4e2fcf17 // fmla v23.4s, v24.4s, v15.4s
-	WORD  $0x4e30ce32 // fmla v18.4s, v17.4s, v16.4s
+	WORD  $0x4e2bcf17 // fmla v23.4s, v24.4s, v11.4s
+	WORD  $0x4e2cce32 // fmla v18.4s, v17.4s, v12.4s
 	FMOVQ 768(R26), F17
 	VMOV  V17.B16, V24.B16
-	WORD  $0x4e2dcf38 // fmla v24.4s, v25.4s, v13.4s
+	WORD  $0x4e29cf38 // fmla v24.4s, v25.4s, v9.4s
 	VMOV  V17.B16, V25.B16
-	WORD  $0x4e2ecf59 // fmla v25.4s, v26.4s, v14.4s
+	WORD  $0x4e2acf59 // fmla v25.4s, v26.4s, v10.4s
 	VMOV  V17.B16, V26.B16
-	WORD  $0x4e2fcefa // fmla v26.4s, v23.4s, v15.4s
-	WORD  $0x4e30ce51 // fmla v17.4s, v18.4s, v16.4s
+	WORD  $0x4e2bcefa // fmla v26.4s, v23.4s, v11.4s
+	WORD  $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
 	FMOVQ 272(R26), F18
 	VMOV  V18.B16, V23.B16
-	WORD  $0x4e2dcf17 // fmla v23.4s, v24.4s, v13.4s
+	WORD  $0x4e29cf17 // fmla v23.4s, v24.4s, v9.4s
 	VMOV  V18.B16, V24.B16
-	WORD  $0x4e2ecf38 // fmla v24.4s, v25.4s, v14.4s
+	WORD  $0x4e2acf38 // fmla v24.4s, v25.4s, v10.4s
 	VMOV  V18.B16, V25.B16
-	WORD  $0x4e2fcf59 // fmla v25.4s, v26.4s, v15.4s
-	WORD  $0x4e30ce32 // fmla v18.4s, v17.4s, v16.4s
+	WORD  $0x4e2bcf59 // fmla v25.4s, v26.4s, v11.4s
+	WORD  $0x4e2cce32 // fmla v18.4s, v17.4s, v12.4s
 	FMOVQ 272(R26), F17
 	VMOV  V17.B16, V26.B16
-	WORD  $0x4e2dcefa // fmla v26.4s, v23.4s, v13.4s
-	VMOV  V17.B16, V13.B16
-	WORD  $0x4e2ecf0d // fmla v13.4s, v24.4s, v14.4s
-	VMOV  V17.B16, V14.B16
-	WORD  $0x4e2fcf2e // fmla v14.4s, v25.4s, v15.4s
-	WORD  $0x4e30ce51 // fmla v17.4s, v18.4s, v16.4s
-	WORD  $0x6f3f066f // ushr v15.4s, v19.4s, #1
-	WORD  $0x6f3f0690 // ushr v16.4s, v20.4s, #1
+	WORD  $0x4e29cefa // fmla v26.4s, v23.4s, v9.4s
+	VMOV  V17.B16, V9.B16
+	WORD  $0x4e2acf09 // fmla v9.4s, v24.4s, v10.4s
+	VMOV  V17.B16, V10.B16
+	WORD  $0x4e2bcf2a // fmla v10.4s, v25.4s, v11.4s
+	WORD  $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD  $0x6f3f066b // ushr v11.4s, v19.4s, #1
+	WORD  $0x6f3f068c // ushr v12.4s, v20.4s, #1
 	WORD  $0x6f3f06b2 // ushr v18.4s, v21.4s, #1
 	WORD  $0x6f3f06d7 // ushr v23.4s, v22.4s, #1
-	WORD  $0x6eaf8673 // sub v19.4s, v19.4s, v15.4s
-	WORD  $0x6eb08694 // sub v20.4s, v20.4s, v16.4s
+	WORD  $0x6eab8673 // sub v19.4s, v19.4s, v11.4s
+	WORD  $0x6eac8694 // sub v20.4s, v20.4s, v12.4s
 	WORD  $0x6eb286b5 // sub v21.4s, v21.4s, v18.4s
 	WORD  $0x6eb786d6 // sub v22.4s, v22.4s, v23.4s
 	WORD  $0x4f375673 // shl v19.4s, v19.4s, #23
@@ -3695,161 +4639,207 @@ loop6:
 	WORD  $0x4f3756b5 // shl v21.4s, v21.4s, #23
 	WORD  $0x4f3756d6 // shl v22.4s, v22.4s, #23
 	WORD  $0x6e33df53 // fmul v19.4s, v26.4s, v19.4s
-	WORD  $0x6e34ddad // fmul v13.4s, v13.4s, v20.4s
-	WORD  $0x6e35ddce // fmul v14.4s, v14.4s, v21.4s
+	WORD  $0x6e34dd29 // fmul v9.4s, v9.4s, v20.4s
+	WORD  $0x6e35dd4a // fmul v10.4s, v10.4s, v21.4s
 	WORD  $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
-	WORD  $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD  $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD  $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD  $0x4f37558c // shl v12.4s, v12.4s, #23
 	WORD  $0x4f375652 // shl v18.4s, v18.4s, #23
 	WORD  $0x4f3756f4 // shl v20.4s, v23.4s, #23
-	WORD  $0x6e2fde6f // fmul v15.4s, v19.4s, v15.4s
-	WORD  $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
-	WORD  $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
-	WORD  $0x6e34de30 // fmul v16.4s, v17.4s, v20.4s
-	WORD  $0x4e2f1d4a // and v10.16b, v10.16b, v15.16b
-	WORD  $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
-	WORD  $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	WORD  $0x4e301d29 // and v9.16b, v9.16b, v16.16b
-	WORD  $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
-	WORD  $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
-	WORD  $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
-	WORD  $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
-	ADD   $64, R4, R4
-	CMP   R6, R4
+	WORD  $0x6e2bde6b // fmul v11.4s, v19.4s, v11.4s
+	WORD  $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
+	WORD  $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD  $0x6e34de2c // fmul v12.4s, v17.4s, v20.4s
+	WORD  $0x4e2b1dab // and v11.16b, v13.16b, v11.16b
+	WORD  $0x4e291dc9 // and v9.16b, v14.16b, v9.16b
+	WORD  $0x4e2a1dea // and v10.16b, v15.16b, v10.16b
+	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
+	WORD  $0x4e2bd4c6 // fadd v6.4s, v6.4s, v11.4s
+	WORD  $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD  $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD  $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
+	ADD   $64, R7, R7
+	CMP   R9, R7
 	BLE   loop6
 
 skip5:
-	SUB $16, R5, R6
-	CMP R6, R4
-	BGT skip7
+	SUB $16, R8, R9
+	CMP R9, R7
+	BGT skip11
 
-loop8:
-	ADD   R4, R1, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R4, R0, R7
-	FMOVQ 0(R7), F9
+loop12:
+	ADD   R7, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip14
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done13
+
+skip14:
+	CMP R2, R0
+	BGE skip15
+
+loop16:
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop16
+
+skip15:
+done13:
+	ADD   R7, R3, R10
+	FMOVQ 0(R10), F9
 	WORD  $0x4e20e52a // fcmeq v10.4s, v9.4s, v0.4s
-	FMOVQ 272(R26), F11
-	WORD  $0x4e2b1d4b // and v11.16b, v10.16b, v11.16b
-	WORD  $0x4e2bd442 // fadd v2.4s, v2.4s, v11.4s
-	FMOVQ 800(R26), F11
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x6f00e40b // movi v11.2d, #0x0
+	FMOVQ 272(R26), F12
+	VMOV  V10.B16, V13.B16
+	WORD  $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD  $0x4e2dd442 // fadd v2.4s, v2.4s, v13.4s
 	WORD  $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
-	WORD  $0x6e691d6a // bsl v10.16b, v11.16b, v9.16b
-	FMOVQ 608(R26), F9
-	WORD  $0x6eaae529 // fcmgt v9.4s, v9.4s, v10.4s
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
 	FMOVQ 624(R26), F11
-	WORD  $0x4eaaf56a // fmin v10.4s, v11.4s, v10.4s
-	WORD  $0x4e2a1d2a // and v10.16b, v9.16b, v10.16b
+	WORD  $0x6ea9e56b // fcmgt v11.4s, v11.4s, v9.4s
+	WORD  $0x6e20596b // mvn v11.16b, v11.16b
+	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
 	FMOVQ 640(R26), F11
 	FMOVQ 656(R26), F12
 	VMOV  V11.B16, V13.B16
-	WORD  $0x4e2ccd4d // fmla v13.4s, v10.4s, v12.4s
+	WORD  $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
 	WORD  $0x4eabd5ab // fsub v11.4s, v13.4s, v11.4s
 	FMOVQ 672(R26), F12
 	FMOVQ 688(R26), F14
-	WORD  $0x4eaecd6a // fmls v10.4s, v11.4s, v14.4s
-	WORD  $0x4eaccd6a // fmls v10.4s, v11.4s, v12.4s
+	WORD  $0x4eaecd69 // fmls v9.4s, v11.4s, v14.4s
+	WORD  $0x4eaccd69 // fmls v9.4s, v11.4s, v12.4s
 	FMOVQ 704(R26), F11
 	FMOVQ 720(R26), F12
-	WORD  $0x4e2acd6c // fmla v12.4s, v11.4s, v10.4s
+	WORD  $0x4e29cd6c // fmla v12.4s, v11.4s, v9.4s
 	FMOVQ 736(R26), F11
-	WORD  $0x4e2acd8b // fmla v11.4s, v12.4s, v10.4s
+	WORD  $0x4e29cd8b // fmla v11.4s, v12.4s, v9.4s
 	FMOVQ 752(R26), F12
-	WORD  $0x4e2acd6c // fmla v12.4s, v11.4s, v10.4s
+	WORD  $0x4e29cd6c // fmla v12.4s, v11.4s, v9.4s
 	FMOVQ 768(R26), F11
-	WORD  $0x4e2acd8b // fmla v11.4s, v12.4s, v10.4s
+	WORD  $0x4e29cd8b // fmla v11.4s, v12.4s, v9.4s
 	FMOVQ 272(R26), F12
-	WORD  $0x4e2acd6c // fmla v12.4s, v11.4s, v10.4s
+	WORD  $0x4e29cd6c // fmla v12.4s, v11.4s, v9.4s
 	FMOVQ 272(R26), F11
-	WORD  $0x4e2acd8b // fmla v11.4s, v12.4s, v10.4s
-	WORD  $0x6f3f05aa // ushr v10.4s, v13.4s, #1
-	WORD  $0x6eaa85ac // sub v12.4s, v13.4s, v10.4s
+	WORD  $0x4e29cd8b // fmla v11.4s, v12.4s, v9.4s
+	WORD  $0x6f3f05a9 // ushr v9.4s, v13.4s, #1
+	WORD  $0x6ea985ac // sub v12.4s, v13.4s, v9.4s
 	WORD  $0x4f37558c // shl v12.4s, v12.4s, #23
 	WORD  $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD  $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD  $0x6e2add6a // fmul v10.4s, v11.4s, v10.4s
-	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD  $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD  $0x6e29dd69 // fmul v9.4s, v11.4s, v9.4s
+	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
 	WORD  $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
-	ADD   $16, R4, R4
-	CMP   R6, R4
-	BLE   loop8
+	ADD   $16, R7, R7
+	CMP   R9, R7
+	BLE   loop12
 
-skip7:
-	CMP   R5, R4
-	BGE   skip9
-	SUB   R4, R5, R5
-	ADD   R4, R1, R6
-	PRFM  0(R6), PLDL1KEEP
-	ADD   R4, R0, R4
-	FMOVS (R4), F9
-	CMP   $8, R5
-	BLT   moved10
-	FMOVD (R4), F9
-	CMP   $12, R5
-	BLT   moved10
-	ADD   $8, R4, R6
-	VLD1  (R6), V9.S[2]
-	CMP   $16, R5
-	BLT   moved10
-	FMOVQ (R4), F9
+skip11:
+	CMP   R8, R7
+	BGE   skip17
+	SUB   R7, R8, R8
+	ADD   R7, R4, R9
+	PRFM  0(R9), PLDL1KEEP
+	ADD   $16, R0, R9
+	CMP   R2, R9
+	BGT   skip19
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done18
 
-moved10:
+skip19:
+	CMP R2, R0
+	BGE skip20
+
+loop21:
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop21
+
+skip20:
+done18:
+	ADD   R7, R3, R7
+	FMOVS (R7), F9
+	CMP   $8, R8
+	BLT   moved22
+	FMOVD (R7), F9
+	CMP   $12, R8
+	BLT   moved22
+	ADD   $8, R7, R9
+	VLD1  (R9), V9.S[2]
+	CMP   $16, R8
+	BLT   moved22
+	FMOVQ (R7), F9
+
+moved22:
 	WORD  $0x4e20e52a // fcmeq v10.4s, v9.4s, v0.4s
-	FMOVQ 272(R26), F11
-	WORD  $0x4e2b1d4b // and v11.16b, v10.16b, v11.16b
-	WORD  $0x4e2bd44b // fadd v11.4s, v2.4s, v11.4s
-	VDUP  R5, V12.S4
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x6f00e40b // movi v11.2d, #0x0
+	FMOVQ 272(R26), F12
+	VMOV  V10.B16, V13.B16
+	WORD  $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
+	WORD  $0x4e2dd44b // fadd v11.4s, v2.4s, v13.4s
+	VDUP  R8, V12.S4
 	FMOVQ 256(R26), F13
 	WORD  $0x6ead3d8c // cmhs v12.4s, v12.4s, v13.4s
 	WORD  $0x6e621d6c // bsl v12.16b, v11.16b, v2.16b
 	VMOV  V12.B16, V2.B16
-	FMOVQ 800(R26), F11
 	WORD  $0x4ea0d520 // fsub v0.4s, v9.4s, v0.4s
-	WORD  $0x6e601d6a // bsl v10.16b, v11.16b, v0.16b
-	FMOVQ 608(R26), F0
-	WORD  $0x6eaae400 // fcmgt v0.4s, v0.4s, v10.4s
-	WORD  $0x6e205800 // mvn v0.16b, v0.16b
 	FMOVQ 624(R26), F9
-	WORD  $0x4eaaf529 // fmin v9.4s, v9.4s, v10.4s
-	WORD  $0x4e291c09 // and v9.16b, v0.16b, v9.16b
+	WORD  $0x6ea0e529 // fcmgt v9.4s, v9.4s, v0.4s
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	WORD  $0x4e201d20 // and v0.16b, v9.16b, v0.16b
 	FMOVQ 640(R26), F10
 	FMOVQ 656(R26), F11
 	VMOV  V10.B16, V12.B16
-	WORD  $0x4e2bcd2c // fmla v12.4s, v9.4s, v11.4s
+	WORD  $0x4e2bcc0c // fmla v12.4s, v0.4s, v11.4s
 	WORD  $0x4eaad58a // fsub v10.4s, v12.4s, v10.4s
 	FMOVQ 672(R26), F11
 	FMOVQ 688(R26), F13
-	WORD  $0x4eadcd49 // fmls v9.4s, v10.4s, v13.4s
-	WORD  $0x4eabcd49 // fmls v9.4s, v10.4s, v11.4s
+	WORD  $0x4eadcd40 // fmls v0.4s, v10.4s, v13.4s
+	WORD  $0x4eabcd40 // fmls v0.4s, v10.4s, v11.4s
 	FMOVQ 704(R26), F10
 	FMOVQ 720(R26), F11
-	WORD  $0x4e29cd4b // fmla v11.4s, v10.4s, v9.4s
+	WORD  $0x4e20cd4b // fmla v11.4s, v10.4s, v0.4s
 	FMOVQ 736(R26), F10
-	WORD  $0x4e29cd6a // fmla v10.4s, v11.4s, v9.4s
+	WORD  $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
 	FMOVQ 752(R26), F11
-	WORD  $0x4e29cd4b // fmla v11.4s, v10.4s, v9.4s
+	WORD  $0x4e20cd4b // fmla v11.4s, v10.4s, v0.4s
 	FMOVQ 768(R26), F10
-	WORD  $0x4e29cd6a // fmla v10.4s, v11.4s, v9.4s
+	WORD  $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
 	FMOVQ 272(R26), F11
-	WORD  $0x4e29cd4b // fmla v11.4s, v10.4s, v9.4s
+	WORD  $0x4e20cd4b // fmla v11.4s, v10.4s, v0.4s
 	FMOVQ 272(R26), F10
-	WORD  $0x4e29cd6a // fmla v10.4s, v11.4s, v9.4s
-	WORD  $0x6f3f0589 // ushr v9.4s, v12.4s, #1
-	WORD  $0x6ea9858b // sub v11.4s, v12.4s, v9.4s
+	WORD  $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
+	WORD  $0x6f3f0580 // ushr v0.4s, v12.4s, #1
+	WORD  $0x6ea0858b // sub v11.4s, v12.4s, v0.4s
 	WORD  $0x4f37556b // shl v11.4s, v11.4s, #23
 	WORD  $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
-	WORD  $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD  $0x6e29dd49 // fmul v9.4s, v10.4s, v9.4s
-	WORD  $0x4e291c00 // and v0.16b, v0.16b, v9.16b
+	WORD  $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD  $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
+	WORD  $0x4e201d20 // and v0.16b, v9.16b, v0.16b
 	WORD  $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
-	VDUP  R5, V9.S4
+	VDUP  R8, V9.S4
 	FMOVQ 256(R26), F10
 	WORD  $0x6eaa3d29 // cmhs v9.4s, v9.4s, v10.4s
 	WORD  $0x6e661c09 // bsl v9.16b, v0.16b, v6.16b
 	VMOV  V9.B16, V6.B16
 
-skip9:
+skip17:
 	WORD  $0x4e24d440 // fadd v0.4s, v2.4s, v4.4s
 	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -3859,8 +4849,8 @@ skip9:
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	MOVD  ties+48(FP), R4
-	FMOVS F0, (R4)(R2)
+	MOVD  ties+48(FP), R7
+	FMOVS F0, (R7)(R5)
 	WORD  $0x4e28d4c0 // fadd v0.4s, v6.4s, v8.4s
 	WORD  $0x4e25d4e1 // fadd v1.4s, v7.4s, v5.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -3870,34 +4860,34 @@ skip9:
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	MOVD  tails+56(FP), R4
-	FMOVS F0, (R4)(R2)
-	MOVD  srcStride+16(FP), R4
-	LSL   $2, R4, R4
-	ADD   R4, R0, R0
-	MOVD  aheadStride+72(FP), R4
-	LSL   $2, R4, R4
-	ADD   R4, R1, R1
-	ADD   $4, R2, R2
-	CMP   R3, R2
+	MOVD  tails+56(FP), R7
+	FMOVS F0, (R7)(R5)
+	MOVD  srcStride+16(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R3, R3
+	MOVD  aheadStride+72(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R4, R4
+	ADD   $4, R5, R5
+	CMP   R6, R5
 	BLT   loop4
 
 skip3:
 	B done1
 
 skip2:
-	MOVD $0, R2
-	MOVD n+32(FP), R0
-	LSL  $2, R0, R3
-	SUB  $64, R3, R4
-	CMP  R4, R2
-	BGT  skip11
+	MOVD $0, R5
+	MOVD n+32(FP), R3
+	LSL  $2, R3, R6
+	SUB  $64, R6, R7
+	CMP  R7, R5
+	BGT  skip23
 
-loop12:
-	MOVD  peaks+40(FP), R0
-	ADD   R2, R0, R0
-	FLDPQ 0(R0), (F0, F1)
-	FLDPQ 32(R0), (F2, F3)
+loop24:
+	MOVD  peaks+40(FP), R3
+	ADD   R5, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	FLDPQ 32(R3), (F2, F3)
 	FMOVQ 304(R26), F4
 	VMOV  V4.B16, V5.B16
 	VMOV  V4.B16, V6.B16
@@ -3906,139 +4896,171 @@ loop12:
 	VMOV  V8.B16, V9.B16
 	VMOV  V8.B16, V10.B16
 	VMOV  V8.B16, V11.B16
-	MOVD  src+8(FP), R0
-	MOVD  ahead+64(FP), R1
-	MOVD  $0, R5
-	MOVD  m+24(FP), R6
-	LSL   $2, R6, R6
-	CMP   R6, R5
-	BGE   skip13
+	MOVD  src+8(FP), R3
+	MOVD  ahead+64(FP), R4
+	MOVD  $0, R8
+	MOVD  m+24(FP), R9
+	LSL   $2, R9, R9
+	CMP   R9, R8
+	BGE   skip25
 
-loop14:
-	ADD   R2, R1, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R2, R0, R7
-	FLDPQ 0(R7), (F12, F13)
-	FLDPQ 32(R7), (F14, F15)
+loop26:
+	ADD   R5, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $64, R0, R10
+	CMP   R2, R10
+	BGT   skip28
+	FMOVQ 0(R1), F12
+	FMOVQ F12, 0(R0)
+	FMOVQ 16(R1), F12
+	FMOVQ F12, 16(R0)
+	FMOVQ 32(R1), F12
+	FMOVQ F12, 32(R0)
+	FMOVQ 48(R1), F12
+	FMOVQ F12, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done27
+
+skip28:
+	CMP R2, R0
+	BGE skip29
+
+loop30:
+	FMOVQ 0(R1), F12
+	FMOVQ F12, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop30
+
+skip29:
+done27:
+	ADD   R5, R3, R10
+	FLDPQ 0(R10), (F12, F13)
+	FLDPQ 32(R10), (F14, F15)
 	WORD  $0x4e20e590 // fcmeq v16.4s, v12.4s, v0.4s
+	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
 	WORD  $0x4e21e5b1 // fcmeq v17.4s, v13.4s, v1.4s
+	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
 	WORD  $0x4e22e5d2 // fcmeq v18.4s, v14.4s, v2.4s
+	WORD  $0x6e205a52 // mvn v18.16b, v18.16b
 	WORD  $0x4e23e5f3 // fcmeq v19.4s, v15.4s, v3.4s
-	FMOVQ 272(R26), F20
-	WORD  $0x4e341e15 // and v21.16b, v16.16b, v20.16b
-	WORD  $0x4e341e36 // and v22.16b, v17.16b, v20.16b
-	WORD  $0x4e341e57 // and v23.16b, v18.16b, v20.16b
-	WORD  $0x4e341e74 // and v20.16b, v19.16b, v20.16b
-	WORD  $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
-	WORD  $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
-	WORD  $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
-	WORD  $0x4e34d484 // fadd v4.4s, v4.4s, v20.4s
-	FMOVQ 800(R26), F20
+	WORD  $0x6e205a73 // mvn v19.16b, v19.16b
+	WORD  $0x6f00e414 // movi v20.2d, #0x0
+	FMOVQ 272(R26), F21
+	VMOV  V16.B16, V22.B16
+	WORD  $0x6e751e96 // bsl v22.16b, v20.16b, v21.16b
+	VMOV  V17.B16, V23.B16
+	WORD  $0x6e751e97 // bsl v23.16b, v20.16b, v21.16b
+	VMOV  V18.B16, V24.B16
+	WORD  $0x6e751e98 // bsl v24.16b, v20.16b, v21.16b
+	VMOV  V19.B16, V25.B16
+	WORD  $0x6e751e99 // bsl v25.16b, v20.16b, v21.16b
+	WORD  $0x4e36d4a5 // fadd v5.4s, v5.4s, v22.4s
+	WORD  $0x4e37d4c6 // fadd v6.4s, v6.4s, v23.4s
+	WORD  $0x4e38d4e7 // fadd v7.4s, v7.4s, v24.4s
+	WORD  $0x4e39d484 // fadd v4.4s, v4.4s, v25.4s
 	WORD  $0x4ea0d58c // fsub v12.4s, v12.4s, v0.4s
 	WORD  $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
 	WORD  $0x4ea2d5ce // fsub v14.4s, v14.4s, v2.4s
 	WORD  $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
-	WORD  $0x6e6c1e90 // bsl v16.16b, v20.16b, v12.16b
-	WORD  $0x6e6d1e91 // bsl v17.16b, v20.16b, v13.16b
-	WORD  $0x6e6e1e92 // bsl v18.16b, v20.16b, v14.16b
-	WORD  $0x6e6f1e93 // bsl v19.16b, v20.16b, v15.16b
-	FMOVQ 608(R26), F12
-	WORD  $0x6eb0e58d // fcmgt v13.4s, v12.4s, v16.4s
-	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
-	WORD  $0x6eb1e58e // fcmgt v14.4s, v12.4s, v17.4s
-	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
-	WORD  $0x6eb2e58f // fcmgt v15.4s, v12.4s, v18.4s
-	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
-	WORD  $0x6eb3e58c // fcmgt v12.4s, v12.4s, v19.4s
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
 	FMOVQ 624(R26), F20
-	WORD  $0x4eb0f690 // fmin v16.4s, v20.4s, v16.4s
-	WORD  $0x4eb1f691 // fmin v17.4s, v20.4s, v17.4s
-	WORD  $0x4eb2f692 // fmin v18.4s, v20.4s, v18.4s
-	WORD  $0x4eb3f693 // fmin v19.4s, v20.4s, v19.4s
-	WORD  $0x4e301db0 // and v16.16b, v13.16b, v16.16b
-	WORD  $0x4e311dd1 // and v17.16b, v14.16b, v17.16b
-	WORD  $0x4e321df2 // and v18.16b, v15.16b, v18.16b
-	WORD  $0x4e331d93 // and v19.16b, v12.16b, v19.16b
+	WORD  $0x6eace695 // fcmgt v21.4s, v20.4s, v12.4s
+	WORD  $0x6e205ab5 // mvn v21.16b, v21.16b
+	WORD  $0x6eade696 // fcmgt v22.4s, v20.4s, v13.4s
+	WORD  $0x6e205ad6 // mvn v22.16b, v22.16b
+	WORD  $0x6eaee697 // fcmgt v23.4s, v20.4s, v14.4s
+	WORD  $0x6e205af7 // mvn v23.16b, v23.16b
+	WORD  $0x6eafe694 // fcmgt v20.4s, v20.4s, v15.4s
+	WORD  $0x6e205a94 // mvn v20.16b, v20.16b
+	WORD  $0x4e351e10 // and v16.16b, v16.16b, v21.16b
+	WORD  $0x4e361e31 // and v17.16b, v17.16b, v22.16b
+	WORD  $0x4e371e52 // and v18.16b, v18.16b, v23.16b
+	WORD  $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
+	WORD  $0x4e2d1e2d // and v13.16b, v17.16b, v13.16b
+	WORD  $0x4e2e1e4e // and v14.16b, v18.16b, v14.16b
+	WORD  $0x4e2f1e6f // and v15.16b, v19.16b, v15.16b
 	FMOVQ 640(R26), F20
 	FMOVQ 656(R26), F21
 	VMOV  V20.B16, V22.B16
-	WORD  $0x4e35ce16 // fmla v22.4s, v16.4s, v21.4s
+	WORD  $0x4e35cd96 // fmla v22.4s, v12.4s, v21.4s
 	VMOV  V20.B16, V23.B16
-	WORD  $0x4e35ce37 // fmla v23.4s, v17.4s, v21.4s
+	WORD  $0x4e35cdb7 // fmla v23.4s, v13.4s, v21.4s
 	VMOV  V20.B16, V24.B16
-	WORD  $0x4e35ce58 // fmla v24.4s, v18.4s, v21.4s
+	WORD  $0x4e35cdd8 // fmla v24.4s, v14.4s, v21.4s
 	VMOV  V20.B16, V25.B16
-	WORD  $0x4e35ce79 // fmla v25.4s, v19.4s, v21.4s
+	WORD  $0x4e35cdf9 // fmla v25.4s, v15.4s, v21.4s
 	WORD  $0x4eb4d6d5 // fsub v21.4s, v22.4s, v20.4s
 	WORD  $0x4eb4d6fa // fsub v26.4s, v23.4s, v20.4s
 	WORD  $0x4eb4d71b // fsub v27.4s, v24.4s, v20.4s
 	WORD  $0x4eb4d734 // fsub v20.4s, v25.4s, v20.4s
 	FMOVQ 672(R26), F28
 	FMOVQ 688(R26), F29
-	WORD  $0x4ebdceb0 // fmls v16.4s, v21.4s, v29.4s
-	WORD  $0x4ebdcf51 // fmls v17.4s, v26.4s, v29.4s
-	WORD  $0x4ebdcf72 // fmls v18.4s, v27.4s, v29.4s
-	WORD  $0x4ebdce93 // fmls v19.4s, v20.4s, v29.4s
-	WORD  $0x4ebcceb0 // fmls v16.4s, v21.4s, v28.4s
-	WORD  $0x4ebccf51 // fmls v17.4s, v26.4s, v28.4s
-	WORD  $0x4ebccf72 // fmls v18.4s, v27.4s, v28.4s
-	WORD  $0x4ebcce93 // fmls v19.4s, v20.4s, v28.4s
+	WORD  $0x4ebdceac // fmls v12.4s, v21.4s, v29.4s
+	WORD  $0x4ebdcf4d // fmls v13.4s, v26.4s, v29.4s
+	WORD  $0x4ebdcf6e // fmls v14.4s, v27.4s, v29.4s
+	WORD  $0x4ebdce8f // fmls v15.4s, v20.4s, v29.4s
+	WORD  $0x4ebcceac // fmls v12.4s, v21.4s, v28.4s
+	WORD  $0x4ebccf4d // fmls v13.4s, v26.4s, v28.4s
+	WORD  $0x4ebccf6e // fmls v14.4s, v27.4s, v28.4s
+	WORD  $0x4ebcce8f // fmls v15.4s, v20.4s, v28.4s
 	FMOVQ 704(R26), F20
 	FMOVQ 720(R26), F21
 	VMOV  V21.B16, V26.B16
-	WORD  $0x4e30ce9a // fmla v26.4s, v20.4s, v16.4s
+	WORD  $0x4e2cce9a // fmla v26.4s, v20.4s, v12.4s
 	VMOV  V21.B16, V27.B16
-	WORD  $0x4e31ce9b // fmla v27.4s, v20.4s, v17.4s
+	WORD  $0x4e2dce9b // fmla v27.4s, v20.4s, v13.4s
 	VMOV  V21.B16, V28.B16
-	WORD  $0x4e32ce9c // fmla v28.4s, v20.4s, v18.4s
-	WORD  $0x4e33ce95 // fmla v21.4s, v20.4s, v19.4s
+	WORD  $0x4e2ece9c // fmla v28.4s, v20.4s, v14.4s
+	WORD  $0x4e2fce95 // fmla v21.4s, v20.4s, v15.4s
 	FMOVQ 736(R26), F20
 	VMOV  V20.B16, V29.B16
-	WORD  $0x4e30cf5d // fmla v29.4s, v26.4s, v16.4s
+	WORD  $0x4e2ccf5d // fmla v29.4s, v26.4s, v12.4s
 	VMOV  V20.B16, V26.B16
-	WORD  $0x4e31cf7a // fmla v26.4s, v27.4s, v17.4s
+	WORD  $0x4e2dcf7a // fmla v26.4s, v27.4s, v13.4s
 	VMOV  V20.B16, V27.B16
-	WORD  $0x4e32cf9b // fmla v27.4s, v28.4s, v18.4s
-	WORD  $0x4e33ceb4 // fmla v20.4s, v21.4s, v19.4s
+	WORD  $0x4e2ecf9b // fmla v27.4s, v28.4s, v14.4s
+	WORD  $0x4e2fceb4 // fmla v20.4s, v21.4s, v15.4s
 	FMOVQ 752(R26), F21
 	VMOV  V21.B16, V28.B16
-	WORD  $0x4e30cfbc // fmla v28.4s, v29.4s, v16.4s
+	WORD  $0x4e2ccfbc // fmla v28.4s, v29.4s, v12.4s
 	VMOV  V21.B16, V29.B16
-	WORD  $0x4e31cf5d // fmla v29.4s, v26.4s, v17.4s
+	WORD  $0x4e2dcf5d // fmla v29.4s, v26.4s, v13.4s
 	VMOV  V21.B16, V26.B16
-	WORD  $0x4e32cf7a // fmla v26.4s, v27.4s, v18.4s
-	WORD  $0x4e33ce95 // fmla v21.4s, v20.4s, v19.4s
+	WORD  $0x4e2ecf7a // fmla v26.4s, v27.4s, v14.4s
+	WORD  $0x4e2fce95 // fmla v21.4s, v20.4s, v15.4s
 	FMOVQ 768(R26), F20
 	VMOV  V20.B16, V27.B16
-	WORD  $0x4e30cf9b // fmla v27.4s, v28.4s, v16.4s
+	WORD  $0x4e2ccf9b // fmla v27.4s, v28.4s, v12.4s
 	VMOV  V20.B16, V28.B16
-	WORD  $0x4e31cfbc // fmla v28.4s, v29.4s, v17.4s
+	WORD  $0x4e2dcfbc // fmla v28.4s, v29.4s, v13.4s
 	VMOV  V20.B16, V29.B16
-	WORD  $0x4e32cf5d // fmla v29.4s, v26.4s, v18.4s
-	WORD  $0x4e33ceb4 // fmla v20.4s, v21.4s, v19.4s
+	WORD  $0x4e2ecf5d // fmla v29.4s, v26.4s, v14.4s
+	WORD  $0x4e2fceb4 // fmla v20.4s, v21.4s, v15.4s
 	FMOVQ 272(R26), F21
 	VMOV  V21.B16, V26.B16
-	WORD  $0x4e30cf7a // fmla v26.4s, v27.4s, v16.4s
+	WORD  $0x4e2ccf7a // fmla v26.4s, v27.4s, v12.4s
 	VMOV  V21.B16, V27.B16
-	WORD  $0x4e31cf9b // fmla v27.4s, v28.4s, v17.4s
+	WORD  $0x4e2dcf9b // fmla v27.4s, v28.4s, v13.4s
 	VMOV  V21.B16, V28.B16
-	WORD  $0x4e32cfbc // fmla v28.4s, v29.4s, v18.4s
-	WORD  $0x4e33ce95 // fmla v21.4s, v20.4s, v19.4s
+	WORD  $0x4e2ecfbc // fmla v28.4s, v29.4s, v14.4s
+	WORD  $0x4e2fce95 // fmla v21.4s, v20.4s, v15.4s
 	FMOVQ 272(R26), F20
 	VMOV  V20.B16, V29.B16
-	WORD  $0x4e30cf5d // fmla v29.4s, v26.4s, v16.4s
-	VMOV  V20.B16, V16.B16
-	WORD  $0x4e31cf70 // fmla v16.4s, v27.4s, v17.4s
-	VMOV  V20.B16, V17.B16
-	WORD  $0x4e32cf91 // fmla v17.4s, v28.4s, v18.4s
-	WORD  $0x4e33ceb4 // fmla v20.4s, v21.4s, v19.4s
-	WORD  $0x6f3f06d2 // ushr v18.4s, v22.4s, #1
-	WORD  $0x6f3f06f3 // ushr v19.4s, v23.4s, #1
+	WORD  $0x4e2ccf5d // fmla v29.4s, v26.4s, v12.4s
+	VMOV  V20.B16, V12.B16
+	WORD  $0x4e2dcf6c // fmla v12.4s, v27.4s, v13.4s
+	VMOV  V20.B16, V13.B16
+	WORD  $0x4e2ecf8d // fmla v13.4s, v28.4s, v14.4s
+	WORD  $0x4e2fceb4 // fmla v20.4s, v21.4s, v15.4s
+	WORD  $0x6f3f06ce // ushr v14.4s, v22.4s, #1
+	WORD  $0x6f3f06ef // ushr v15.4s, v23.4s, #1
 	WORD  $0x6f3f0715 // ushr v21.4s, v24.4s, #1
 	WORD  $0x6f3f073a // ushr v26.4s, v25.4s, #1
-	WORD  $0x6eb286d6 // sub v22.4s, v22.4s, v18.4s
-	WORD  $0x6eb386f7 // sub v23.4s, v23.4s, v19.4s
+	WORD  $0x6eae86d6 // sub v22.4s, v22.4s, v14.4s
+	WORD  $0x6eaf86f7 // sub v23.4s, v23.4s, v15.4s
 	WORD  $0x6eb58718 // sub v24.4s, v24.4s, v21.4s
 	WORD  $0x6eba8739 // sub v25.4s, v25.4s, v26.4s
 	WORD  $0x4f3756d6 // shl v22.4s, v22.4s, #23
@@ -4046,867 +5068,1293 @@ loop14:
 	WORD  $0x4f375718 // shl v24.4s, v24.4s, #23
 	WORD  $0x4f375739 // shl v25.4s, v25.4s, #23
 	WORD  $0x6e36dfb6 // fmul v22.4s, v29.4s, v22.4s
-	WORD  $0x6e37de10 // fmul v16.4s, v16.4s, v23.4s
-	WORD  $0x6e38de31 // fmul v17.4s, v17.4s, v24.4s
+	WORD  $0x6e37dd8c // fmul v12.4s, v12.4s, v23.4s
+	WORD  $0x6e38ddad // fmul v13.4s, v13.4s, v24.4s
 	WORD  $0x6e39de94 // fmul v20.4s, v20.4s, v25.4s
-	WORD  $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD  $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD  $0x4f3755ef // shl v15.4s, v15.4s, #23
 	WORD  $0x4f3756b5 // shl v21.4s, v21.4s, #23
 	WORD  $0x4f375757 // shl v23.4s, v26.4s, #23
-	WORD  $0x6e32ded2 // fmul v18.4s, v22.4s, v18.4s
-	WORD  $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
-	WORD  $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
-	WORD  $0x6e37de93 // fmul v19.4s, v20.4s, v23.4s
-	WORD  $0x4e321dad // and v13.16b, v13.16b, v18.16b
-	WORD  $0x4e301dce // and v14.16b, v14.16b, v16.16b
-	WORD  $0x4e311def // and v15.16b, v15.16b, v17.16b
-	WORD  $0x4e331d8c // and v12.16b, v12.16b, v19.16b
-	WORD  $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	WORD  $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
-	WORD  $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
-	WORD  $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
-	MOVD  srcStride+16(FP), R7
-	LSL   $2, R7, R7
-	ADD   R7, R0, R0
-	MOVD  aheadStride+72(FP), R7
-	LSL   $2, R7, R7
-	ADD   R7, R1, R1
-	ADD   $4, R5, R5
-	CMP   R6, R5
-	BLT   loop14
+	WORD  $0x6e2edece // fmul v14.4s, v22.4s, v14.4s
+	WORD  $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
+	WORD  $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
+	WORD  $0x6e37de8f // fmul v15.4s, v20.4s, v23.4s
+	WORD  $0x4e2e1e0e // and v14.16b, v16.16b, v14.16b
+	WORD  $0x4e2c1e2c // and v12.16b, v17.16b, v12.16b
+	WORD  $0x4e2d1e4d // and v13.16b, v18.16b, v13.16b
+	WORD  $0x4e2f1e6f // and v15.16b, v19.16b, v15.16b
+	WORD  $0x4e2ed529 // fadd v9.4s, v9.4s, v14.4s
+	WORD  $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD  $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD  $0x4e2fd508 // fadd v8.4s, v8.4s, v15.4s
+	MOVD  srcStride+16(FP), R10
+	LSL   $2, R10, R10
+	ADD   R10, R3, R3
+	MOVD  aheadStride+72(FP), R10
+	LSL   $2, R10, R10
+	ADD   R10, R4, R4
+	ADD   $4, R8, R8
+	CMP   R9, R8
+	BLT   loop26
 
-skip13:
-	MOVD  ties+48(FP), R0
-	ADD   R2, R0, R0
-	FSTPQ (F5, F6), 0(R0)
-	FSTPQ (F7, F4), 32(R0)
-	MOVD  tails+56(FP), R0
-	ADD   R2, R0, R0
-	FSTPQ (F9, F10), 0(R0)
-	FSTPQ (F11, F8), 32(R0)
-	ADD   $64, R2, R2
-	CMP   R4, R2
-	BLE   loop12
+skip25:
+	MOVD  ties+48(FP), R3
+	ADD   R5, R3, R3
+	FSTPQ (F5, F6), 0(R3)
+	FSTPQ (F7, F4), 32(R3)
+	MOVD  tails+56(FP), R3
+	ADD   R5, R3, R3
+	FSTPQ (F9, F10), 0(R3)
+	FSTPQ (F11, F8), 32(R3)
+	ADD   $64, R5, R5
+	CMP   R7, R5
+	BLE   loop24
 
-skip11:
-	SUB $16, R3, R4
-	CMP R4, R2
-	BGT skip15
+skip23:
+	SUB $16, R6, R7
+	CMP R7, R5
+	BGT skip31
 
-loop16:
-	MOVD  peaks+40(FP), R0
-	ADD   R2, R0, R0
-	FMOVQ 0(R0), F0
+loop32:
+	MOVD  peaks+40(FP), R3
+	ADD   R5, R3, R3
+	FMOVQ 0(R3), F0
 	FMOVQ 304(R26), F1
 	FMOVQ 304(R26), F2
-	MOVD  src+8(FP), R0
-	MOVD  ahead+64(FP), R1
-	MOVD  $0, R5
-	MOVD  m+24(FP), R6
-	LSL   $2, R6, R6
-	CMP   R6, R5
-	BGE   skip17
+	MOVD  src+8(FP), R3
+	MOVD  ahead+64(FP), R4
+	MOVD  $0, R8
+	MOVD  m+24(FP), R9
+	LSL   $2, R9, R9
+	CMP   R9, R8
+	BGE   skip33
 
-loop18:
-	ADD   R2, R1, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R2, R0, R7
-	FMOVQ 0(R7), F3
+loop34:
+	ADD   R5, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip36
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done35
+
+skip36:
+	CMP R2, R0
+	BGE skip37
+
+loop38:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop38
+
+skip37:
+done35:
+	ADD   R5, R3, R10
+	FMOVQ 0(R10), F3
 	WORD  $0x4e20e464 // fcmeq v4.4s, v3.4s, v0.4s
-	FMOVQ 272(R26), F5
-	WORD  $0x4e251c85 // and v5.16b, v4.16b, v5.16b
-	WORD  $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	FMOVQ 800(R26), F5
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	FMOVQ 272(R26), F6
+	VMOV  V4.B16, V7.B16
+	WORD  $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
+	WORD  $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
 	WORD  $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD  $0x6e631ca4 // bsl v4.16b, v5.16b, v3.16b
-	FMOVQ 608(R26), F3
-	WORD  $0x6ea4e463 // fcmgt v3.4s, v3.4s, v4.4s
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
 	FMOVQ 624(R26), F5
-	WORD  $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
-	WORD  $0x4e241c64 // and v4.16b, v3.16b, v4.16b
+	WORD  $0x6ea3e4a5 // fcmgt v5.4s, v5.4s, v3.4s
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	FMOVQ 640(R26), F5
 	FMOVQ 656(R26), F6
 	VMOV  V5.B16, V7.B16
-	WORD  $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
+	WORD  $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
 	WORD  $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
 	FMOVQ 672(R26), F6
 	FMOVQ 688(R26), F8
-	WORD  $0x4ea8cca4 // fmls v4.4s, v5.4s, v8.4s
-	WORD  $0x4ea6cca4 // fmls v4.4s, v5.4s, v6.4s
+	WORD  $0x4ea8cca3 // fmls v3.4s, v5.4s, v8.4s
+	WORD  $0x4ea6cca3 // fmls v3.4s, v5.4s, v6.4s
 	FMOVQ 704(R26), F5
 	FMOVQ 720(R26), F6
-	WORD  $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
 	FMOVQ 736(R26), F5
-	WORD  $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
+	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
 	FMOVQ 752(R26), F6
-	WORD  $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
 	FMOVQ 768(R26), F5
-	WORD  $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
+	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
 	FMOVQ 272(R26), F6
-	WORD  $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
 	FMOVQ 272(R26), F5
-	WORD  $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
-	WORD  $0x6f3f04e4 // ushr v4.4s, v7.4s, #1
-	WORD  $0x6ea484e6 // sub v6.4s, v7.4s, v4.4s
+	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD  $0x6f3f04e3 // ushr v3.4s, v7.4s, #1
+	WORD  $0x6ea384e6 // sub v6.4s, v7.4s, v3.4s
 	WORD  $0x4f3754c6 // shl v6.4s, v6.4s, #23
 	WORD  $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD  $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	MOVD  srcStride+16(FP), R7
-	LSL   $2, R7, R7
-	ADD   R7, R0, R0
-	MOVD  aheadStride+72(FP), R7
-	LSL   $2, R7, R7
-	ADD   R7, R1, R1
-	ADD   $4, R5, R5
+	MOVD  srcStride+16(FP), R10
+	LSL   $2, R10, R10
+	ADD   R10, R3, R3
+	MOVD  aheadStride+72(FP), R10
+	LSL   $2, R10, R10
+	ADD   R10, R4, R4
+	ADD   $4, R8, R8
+	CMP   R9, R8
+	BLT   loop34
+
+skip33:
+	MOVD  ties+48(FP), R3
+	ADD   R5, R3, R3
+	FMOVQ F1, 0(R3)
+	MOVD  tails+56(FP), R3
+	ADD   R5, R3, R3
+	FMOVQ F2, 0(R3)
+	ADD   $16, R5, R5
+	CMP   R7, R5
+	BLE   loop32
+
+skip31:
 	CMP   R6, R5
-	BLT   loop18
+	BGE   skip39
+	SUB   R5, R6, R3
+	MOVD  R3, R6
+	MOVD  peaks+40(FP), R3
+	ADD   R5, R3, R3
+	FMOVS (R3), F0
+	CMP   $8, R6
+	BLT   moved40
+	FMOVD (R3), F0
+	CMP   $12, R6
+	BLT   moved40
+	ADD   $8, R3, R4
+	VLD1  (R4), V0.S[2]
+	CMP   $16, R6
+	BLT   moved40
+	FMOVQ (R3), F0
 
-skip17:
-	MOVD  ties+48(FP), R0
-	ADD   R2, R0, R0
-	FMOVQ F1, 0(R0)
-	MOVD  tails+56(FP), R0
-	ADD   R2, R0, R0
-	FMOVQ F2, 0(R0)
-	ADD   $16, R2, R2
-	CMP   R4, R2
-	BLE   loop16
-
-skip15:
-	CMP   R3, R2
-	BGE   skip19
-	SUB   R2, R3, R0
-	MOVD  R0, R3
-	MOVD  peaks+40(FP), R0
-	ADD   R2, R0, R0
-	FMOVS (R0), F0
-	CMP   $8, R3
-	BLT   moved20
-	FMOVD (R0), F0
-	CMP   $12, R3
-	BLT   moved20
-	ADD   $8, R0, R1
-	VLD1  (R1), V0.S[2]
-	CMP   $16, R3
-	BLT   moved20
-	FMOVQ (R0), F0
-
-moved20:
+moved40:
 	FMOVQ 304(R26), F1
 	FMOVQ 304(R26), F2
-	MOVD  src+8(FP), R0
-	MOVD  ahead+64(FP), R1
-	MOVD  $0, R4
-	MOVD  m+24(FP), R5
-	LSL   $2, R5, R5
-	CMP   R5, R4
-	BGE   skip21
+	MOVD  src+8(FP), R3
+	MOVD  ahead+64(FP), R4
+	MOVD  $0, R7
+	MOVD  m+24(FP), R8
+	LSL   $2, R8, R8
+	CMP   R8, R7
+	BGE   skip41
 
-loop22:
-	ADD   R2, R1, R6
-	PRFM  0(R6), PLDL1KEEP
-	ADD   R2, R0, R6
-	FMOVS (R6), F3
-	CMP   $8, R3
-	BLT   moved23
-	FMOVD (R6), F3
-	CMP   $12, R3
-	BLT   moved23
-	ADD   $8, R6, R7
-	VLD1  (R7), V3.S[2]
-	CMP   $16, R3
-	BLT   moved23
-	FMOVQ (R6), F3
+loop42:
+	ADD   R5, R4, R9
+	PRFM  0(R9), PLDL1KEEP
+	ADD   $16, R0, R9
+	CMP   R2, R9
+	BGT   skip44
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done43
 
-moved23:
+skip44:
+	CMP R2, R0
+	BGE skip45
+
+loop46:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop46
+
+skip45:
+done43:
+	ADD   R5, R3, R9
+	FMOVS (R9), F3
+	CMP   $8, R6
+	BLT   moved47
+	FMOVD (R9), F3
+	CMP   $12, R6
+	BLT   moved47
+	ADD   $8, R9, R10
+	VLD1  (R10), V3.S[2]
+	CMP   $16, R6
+	BLT   moved47
+	FMOVQ (R9), F3
+
+moved47:
 	WORD  $0x4e20e464 // fcmeq v4.4s, v3.4s, v0.4s
-	FMOVQ 272(R26), F5
-	WORD  $0x4e251c85 // and v5.16b, v4.16b, v5.16b
-	WORD  $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	FMOVQ 800(R26), F5
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	FMOVQ 272(R26), F6
+	VMOV  V4.B16, V7.B16
+	WORD  $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
+	WORD  $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
 	WORD  $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD  $0x6e631ca4 // bsl v4.16b, v5.16b, v3.16b
-	FMOVQ 608(R26), F3
-	WORD  $0x6ea4e463 // fcmgt v3.4s, v3.4s, v4.4s
-	WORD  $0x6e205863 // mvn v3.16b, v3.16b
 	FMOVQ 624(R26), F5
-	WORD  $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
-	WORD  $0x4e241c64 // and v4.16b, v3.16b, v4.16b
+	WORD  $0x6ea3e4a5 // fcmgt v5.4s, v5.4s, v3.4s
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	FMOVQ 640(R26), F5
 	FMOVQ 656(R26), F6
 	VMOV  V5.B16, V7.B16
-	WORD  $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
+	WORD  $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
 	WORD  $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
 	FMOVQ 672(R26), F6
 	FMOVQ 688(R26), F8
-	WORD  $0x4ea8cca4 // fmls v4.4s, v5.4s, v8.4s
-	WORD  $0x4ea6cca4 // fmls v4.4s, v5.4s, v6.4s
+	WORD  $0x4ea8cca3 // fmls v3.4s, v5.4s, v8.4s
+	WORD  $0x4ea6cca3 // fmls v3.4s, v5.4s, v6.4s
 	FMOVQ 704(R26), F5
 	FMOVQ 720(R26), F6
-	WORD  $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
 	FMOVQ 736(R26), F5
-	WORD  $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
+	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
 	FMOVQ 752(R26), F6
-	WORD  $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
 	FMOVQ 768(R26), F5
-	WORD  $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
+	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
 	FMOVQ 272(R26), F6
-	WORD  $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
 	FMOVQ 272(R26), F5
-	WORD  $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
-	WORD  $0x6f3f04e4 // ushr v4.4s, v7.4s, #1
-	WORD  $0x6ea484e6 // sub v6.4s, v7.4s, v4.4s
+	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD  $0x6f3f04e3 // ushr v3.4s, v7.4s, #1
+	WORD  $0x6ea384e6 // sub v6.4s, v7.4s, v3.4s
 	WORD  $0x4f3754c6 // shl v6.4s, v6.4s, #23
 	WORD  $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
-	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD  $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	MOVD  srcStride+16(FP), R6
-	LSL   $2, R6, R6
-	ADD   R6, R0, R0
-	MOVD  aheadStride+72(FP), R6
-	LSL   $2, R6, R6
-	ADD   R6, R1, R1
-	ADD   $4, R4, R4
-	CMP   R5, R4
-	BLT   loop22
+	MOVD  srcStride+16(FP), R9
+	LSL   $2, R9, R9
+	ADD   R9, R3, R3
+	MOVD  aheadStride+72(FP), R9
+	LSL   $2, R9, R9
+	ADD   R9, R4, R4
+	ADD   $4, R7, R7
+	CMP   R8, R7
+	BLT   loop42
 
-skip21:
-	MOVD  ties+48(FP), R0
-	ADD   R2, R0, R0
-	FMOVS F1, (R0)
-	CMP   $8, R3
-	BLT   moved24
-	FMOVD F1, (R0)
-	CMP   $12, R3
-	BLT   moved24
-	ADD   $8, R0, R1
-	VST1  V1.S[2], (R1)
-	CMP   $16, R3
-	BLT   moved24
-	FMOVQ F1, (R0)
+skip41:
+	MOVD  ties+48(FP), R3
+	ADD   R5, R3, R3
+	FMOVS F1, (R3)
+	CMP   $8, R6
+	BLT   moved48
+	FMOVD F1, (R3)
+	CMP   $12, R6
+	BLT   moved48
+	ADD   $8, R3, R4
+	VST1  V1.S[2], (R4)
+	CMP   $16, R6
+	BLT   moved48
+	FMOVQ F1, (R3)
 
-moved24:
-	MOVD  tails+56(FP), R0
-	ADD   R2, R0, R0
-	FMOVS F2, (R0)
-	CMP   $8, R3
-	BLT   moved25
-	FMOVD F2, (R0)
-	CMP   $12, R3
-	BLT   moved25
-	ADD   $8, R0, R1
-	VST1  V2.S[2], (R1)
-	CMP   $16, R3
-	BLT   moved25
-	FMOVQ F2, (R0)
+moved48:
+	MOVD  tails+56(FP), R3
+	ADD   R5, R3, R3
+	FMOVS F2, (R3)
+	CMP   $8, R6
+	BLT   moved49
+	FMOVD F2, (R3)
+	CMP   $12, R6
+	BLT   moved49
+	ADD   $8, R3, R4
+	VST1  V2.S[2], (R4)
+	CMP   $16, R6
+	BLT   moved49
+	FMOVQ F2, (R3)
 
-moved25:
-skip19:
+moved49:
+skip39:
 done1:
+	CMP R2, R0
+	BGE skip50
+
+loop51:
+	FMOVQ 0(R1), F0
+	FMOVQ F0, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop51
+
+skip50:
 	RET
 
-// func divideLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
-TEXT ·divideLinesNEONF64(SB), NOSPLIT, $0-80
+// func divideLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·divideLinesNEONF64(SB), NOSPLIT, $0-104
 	MOVD $constants<>(SB), R26
-	MOVD axis+0(FP), R0
-	CMP  $0, R0
+	MOVD to+80(FP), R0
+	MOVD from+88(FP), R1
+	MOVD toLen+96(FP), R2
+	LSL  $3, R2, R2
+	ADD  R2, R0, R2
+	MOVD axis+0(FP), R3
+	CMP  $0, R3
 	BNE  skip2
-	MOVD src+8(FP), R0
-	MOVD dst+48(FP), R1
-	MOVD ahead+64(FP), R2
-	MOVD $0, R3
-	MOVD m+24(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
+	MOVD src+8(FP), R3
+	MOVD dst+48(FP), R4
+	MOVD ahead+64(FP), R5
+	MOVD $0, R6
+	MOVD m+24(FP), R7
+	LSL  $3, R7, R7
+	CMP  R7, R6
 	BGE  skip3
 
 loop4:
 	FMOVQ 128(R26), F0
-	MOVD  divisors+40(FP), R5
-	ADD   R3, R5, R5
-	VLD1R (R5), [V1.D2]
+	MOVD  divisors+40(FP), R8
+	ADD   R6, R8, R8
+	VLD1R (R8), [V1.D2]
 	WORD  $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
-	MOVD  $0, R5
-	MOVD  n+32(FP), R6
-	LSL   $3, R6, R6
-	SUB   $64, R6, R7
-	CMP   R7, R5
+	MOVD  $0, R8
+	MOVD  n+32(FP), R9
+	LSL   $3, R9, R9
+	SUB   $64, R9, R10
+	CMP   R10, R8
 	BGT   skip5
 
 loop6:
-	ADD   R5, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R5, R0, R8
-	FLDPQ 0(R8), (F1, F2)
-	FLDPQ 32(R8), (F3, F4)
+	ADD   R8, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $64, R0, R11
+	CMP   R2, R11
+	BGT   skip8
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	FMOVQ 16(R1), F1
+	FMOVQ F1, 16(R0)
+	FMOVQ 32(R1), F1
+	FMOVQ F1, 32(R0)
+	FMOVQ 48(R1), F1
+	FMOVQ F1, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done7
+
+skip8:
+	CMP R2, R0
+	BGE skip9
+
+loop10:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop10
+
+skip9:
+done7:
+	ADD   R8, R3, R11
+	FLDPQ 0(R11), (F1, F2)
+	FLDPQ 32(R11), (F3, F4)
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	WORD  $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD  $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD  $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
-	ADD   R5, R1, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	ADD   $64, R5, R5
-	CMP   R7, R5
+	ADD   R8, R4, R11
+	FSTPQ (F1, F2), 0(R11)
+	FSTPQ (F3, F4), 32(R11)
+	ADD   $64, R8, R8
+	CMP   R10, R8
 	BLE   loop6
 
 skip5:
-	SUB $16, R6, R7
-	CMP R7, R5
-	BGT skip7
+	SUB $16, R9, R10
+	CMP R10, R8
+	BGT skip11
 
-loop8:
-	ADD   R5, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R5, R0, R8
-	FMOVQ 0(R8), F1
+loop12:
+	ADD   R8, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R0, R11
+	CMP   R2, R11
+	BGT   skip14
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done13
+
+skip14:
+	CMP R2, R0
+	BGE skip15
+
+loop16:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop16
+
+skip15:
+done13:
+	ADD   R8, R3, R11
+	FMOVQ 0(R11), F1
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	ADD   R5, R1, R8
-	FMOVQ F1, 0(R8)
-	ADD   $16, R5, R5
-	CMP   R7, R5
-	BLE   loop8
+	ADD   R8, R4, R11
+	FMOVQ F1, 0(R11)
+	ADD   $16, R8, R8
+	CMP   R10, R8
+	BLE   loop12
 
-skip7:
-	CMP   R6, R5
-	BGE   skip9
-	SUB   R5, R6, R6
-	ADD   R5, R2, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R5, R0, R7
-	FMOVD (R7), F1
-	CMP   $16, R6
-	BLT   moved10
-	FMOVQ (R7), F1
+skip11:
+	CMP   R9, R8
+	BGE   skip17
+	SUB   R8, R9, R9
+	ADD   R8, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip19
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done18
 
-moved10:
+skip19:
+	CMP R2, R0
+	BGE skip20
+
+loop21:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop21
+
+skip20:
+done18:
+	ADD   R8, R3, R10
+	FMOVD (R10), F1
+	CMP   $16, R9
+	BLT   moved22
+	FMOVQ (R10), F1
+
+moved22:
 	WORD  $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
-	ADD   R5, R1, R5
-	FMOVD F0, (R5)
-	CMP   $16, R6
-	BLT   moved11
-	FMOVQ F0, (R5)
+	ADD   R8, R4, R8
+	FMOVD F0, (R8)
+	CMP   $16, R9
+	BLT   moved23
+	FMOVQ F0, (R8)
 
-moved11:
-skip9:
-	MOVD srcStride+16(FP), R5
-	LSL  $3, R5, R5
-	ADD  R5, R0, R0
-	MOVD dstStride+56(FP), R5
-	LSL  $3, R5, R5
-	ADD  R5, R1, R1
-	MOVD aheadStride+72(FP), R5
-	LSL  $3, R5, R5
-	ADD  R5, R2, R2
-	ADD  $8, R3, R3
-	CMP  R4, R3
+moved23:
+skip17:
+	MOVD srcStride+16(FP), R8
+	LSL  $3, R8, R8
+	ADD  R8, R3, R3
+	MOVD dstStride+56(FP), R8
+	LSL  $3, R8, R8
+	ADD  R8, R4, R4
+	MOVD aheadStride+72(FP), R8
+	LSL  $3, R8, R8
+	ADD  R8, R5, R5
+	ADD  $8, R6, R6
+	CMP  R7, R6
 	BLT  loop4
 
 skip3:
 	B done1
 
 skip2:
-	MOVD $0, R3
-	MOVD n+32(FP), R0
-	LSL  $3, R0, R4
-	SUB  $64, R4, R5
-	CMP  R5, R3
-	BGT  skip12
+	MOVD $0, R6
+	MOVD n+32(FP), R3
+	LSL  $3, R3, R7
+	SUB  $64, R7, R8
+	CMP  R8, R6
+	BGT  skip24
 
-loop13:
+loop25:
 	FMOVQ 128(R26), F0
-	MOVD  divisors+40(FP), R0
-	ADD   R3, R0, R0
-	FLDPQ 0(R0), (F1, F2)
-	FLDPQ 32(R0), (F3, F4)
+	MOVD  divisors+40(FP), R3
+	ADD   R6, R3, R3
+	FLDPQ 0(R3), (F1, F2)
+	FLDPQ 32(R3), (F3, F4)
 	WORD  $0x6e61fc01 // fdiv v1.2d, v0.2d, v1.2d
 	WORD  $0x6e62fc02 // fdiv v2.2d, v0.2d, v2.2d
 	WORD  $0x6e63fc03 // fdiv v3.2d, v0.2d, v3.2d
 	WORD  $0x6e64fc00 // fdiv v0.2d, v0.2d, v4.2d
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  ahead+64(FP), R2
-	MOVD  $0, R6
-	MOVD  m+24(FP), R7
-	LSL   $3, R7, R7
-	CMP   R7, R6
-	BGE   skip14
+	MOVD  src+8(FP), R3
+	MOVD  dst+48(FP), R4
+	MOVD  ahead+64(FP), R5
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $3, R10, R10
+	CMP   R10, R9
+	BGE   skip26
 
-loop15:
-	ADD   R3, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R3, R0, R8
-	FLDPQ 0(R8), (F4, F5)
-	FLDPQ 32(R8), (F6, F7)
+loop27:
+	ADD   R6, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $64, R0, R11
+	CMP   R2, R11
+	BGT   skip29
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R1), F4
+	FMOVQ F4, 16(R0)
+	FMOVQ 32(R1), F4
+	FMOVQ F4, 32(R0)
+	FMOVQ 48(R1), F4
+	FMOVQ F4, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done28
+
+skip29:
+	CMP R2, R0
+	BGE skip30
+
+loop31:
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop31
+
+skip30:
+done28:
+	ADD   R6, R3, R11
+	FLDPQ 0(R11), (F4, F5)
+	FLDPQ 32(R11), (F6, F7)
 	WORD  $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
 	WORD  $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
 	WORD  $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
 	WORD  $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
-	ADD   R3, R1, R8
-	FSTPQ (F4, F5), 0(R8)
-	FSTPQ (F6, F7), 32(R8)
-	MOVD  srcStride+16(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R0, R0
-	MOVD  dstStride+56(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R1, R1
-	MOVD  aheadStride+72(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R2, R2
-	ADD   $8, R6, R6
-	CMP   R7, R6
-	BLT   loop15
+	ADD   R6, R4, R11
+	FSTPQ (F4, F5), 0(R11)
+	FSTPQ (F6, F7), 32(R11)
+	MOVD  srcStride+16(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R3, R3
+	MOVD  dstStride+56(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R4, R4
+	MOVD  aheadStride+72(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R5, R5
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BLT   loop27
 
-skip14:
-	ADD $64, R3, R3
-	CMP R5, R3
-	BLE loop13
+skip26:
+	ADD $64, R6, R6
+	CMP R8, R6
+	BLE loop25
 
-skip12:
-	SUB $16, R4, R5
-	CMP R5, R3
-	BGT skip16
+skip24:
+	SUB $16, R7, R8
+	CMP R8, R6
+	BGT skip32
 
-loop17:
+loop33:
 	FMOVQ 128(R26), F0
-	MOVD  divisors+40(FP), R0
-	ADD   R3, R0, R0
-	FMOVQ 0(R0), F1
+	MOVD  divisors+40(FP), R3
+	ADD   R6, R3, R3
+	FMOVQ 0(R3), F1
 	WORD  $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  ahead+64(FP), R2
-	MOVD  $0, R6
-	MOVD  m+24(FP), R7
-	LSL   $3, R7, R7
-	CMP   R7, R6
-	BGE   skip18
+	MOVD  src+8(FP), R3
+	MOVD  dst+48(FP), R4
+	MOVD  ahead+64(FP), R5
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $3, R10, R10
+	CMP   R10, R9
+	BGE   skip34
 
-loop19:
-	ADD   R3, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R3, R0, R8
-	FMOVQ 0(R8), F1
+loop35:
+	ADD   R6, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R0, R11
+	CMP   R2, R11
+	BGT   skip37
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done36
+
+skip37:
+	CMP R2, R0
+	BGE skip38
+
+loop39:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop39
+
+skip38:
+done36:
+	ADD   R6, R3, R11
+	FMOVQ 0(R11), F1
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	ADD   R3, R1, R8
-	FMOVQ F1, 0(R8)
-	MOVD  srcStride+16(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R0, R0
-	MOVD  dstStride+56(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R1, R1
-	MOVD  aheadStride+72(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R2, R2
-	ADD   $8, R6, R6
+	ADD   R6, R4, R11
+	FMOVQ F1, 0(R11)
+	MOVD  srcStride+16(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R3, R3
+	MOVD  dstStride+56(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R4, R4
+	MOVD  aheadStride+72(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R5, R5
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BLT   loop35
+
+skip34:
+	ADD $16, R6, R6
+	CMP R8, R6
+	BLE loop33
+
+skip32:
 	CMP   R7, R6
-	BLT   loop19
-
-skip18:
-	ADD $16, R3, R3
-	CMP R5, R3
-	BLE loop17
-
-skip16:
-	CMP   R4, R3
-	BGE   skip20
-	SUB   R3, R4, R0
-	MOVD  R0, R4
+	BGE   skip40
+	SUB   R6, R7, R3
+	MOVD  R3, R7
 	FMOVQ 128(R26), F0
-	MOVD  divisors+40(FP), R0
-	ADD   R3, R0, R0
-	FMOVD (R0), F1
-	CMP   $16, R4
-	BLT   moved21
-	FMOVQ (R0), F1
+	MOVD  divisors+40(FP), R3
+	ADD   R6, R3, R3
+	FMOVD (R3), F1
+	CMP   $16, R7
+	BLT   moved41
+	FMOVQ (R3), F1
 
-moved21:
+moved41:
 	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
-	MOVD src+8(FP), R0
-	MOVD dst+48(FP), R1
-	MOVD ahead+64(FP), R2
-	MOVD $0, R5
-	MOVD m+24(FP), R6
-	LSL  $3, R6, R6
-	CMP  R6, R5
-	BGE  skip22
+	MOVD src+8(FP), R3
+	MOVD dst+48(FP), R4
+	MOVD ahead+64(FP), R5
+	MOVD $0, R8
+	MOVD m+24(FP), R9
+	LSL  $3, R9, R9
+	CMP  R9, R8
+	BGE  skip42
 
-loop23:
-	ADD   R3, R2, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R3, R0, R7
-	FMOVD (R7), F1
-	CMP   $16, R4
-	BLT   moved24
-	FMOVQ (R7), F1
+loop43:
+	ADD   R6, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip45
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done44
 
-moved24:
+skip45:
+	CMP R2, R0
+	BGE skip46
+
+loop47:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop47
+
+skip46:
+done44:
+	ADD   R6, R3, R10
+	FMOVD (R10), F1
+	CMP   $16, R7
+	BLT   moved48
+	FMOVQ (R10), F1
+
+moved48:
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	ADD   R3, R1, R7
-	FMOVD F1, (R7)
-	CMP   $16, R4
-	BLT   moved25
-	FMOVQ F1, (R7)
+	ADD   R6, R4, R10
+	FMOVD F1, (R10)
+	CMP   $16, R7
+	BLT   moved49
+	FMOVQ F1, (R10)
 
-moved25:
-	MOVD srcStride+16(FP), R7
-	LSL  $3, R7, R7
-	ADD  R7, R0, R0
-	MOVD dstStride+56(FP), R7
-	LSL  $3, R7, R7
-	ADD  R7, R1, R1
-	MOVD aheadStride+72(FP), R7
-	LSL  $3, R7, R7
-	ADD  R7, R2, R2
-	ADD  $8, R5, R5
-	CMP  R6, R5
-	BLT  loop23
+moved49:
+	MOVD srcStride+16(FP), R10
+	LSL  $3, R10, R10
+	ADD  R10, R3, R3
+	MOVD dstStride+56(FP), R10
+	LSL  $3, R10, R10
+	ADD  R10, R4, R4
+	MOVD aheadStride+72(FP), R10
+	LSL  $3, R10, R10
+	ADD  R10, R5, R5
+	ADD  $8, R8, R8
+	CMP  R9, R8
+	BLT  loop43
 
-skip22:
-skip20:
+skip42:
+skip40:
 done1:
+	CMP R2, R0
+	BGE skip50
+
+loop51:
+	FMOVQ 0(R1), F0
+	FMOVQ F0, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop51
+
+skip50:
 	RET
 
-// func divideLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
-TEXT ·divideLinesNEONF32(SB), NOSPLIT, $0-80
+// func divideLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·divideLinesNEONF32(SB), NOSPLIT, $0-104
 	MOVD $constants<>(SB), R26
-	MOVD axis+0(FP), R0
-	CMP  $0, R0
+	MOVD to+80(FP), R0
+	MOVD from+88(FP), R1
+	MOVD toLen+96(FP), R2
+	LSL  $2, R2, R2
+	ADD  R2, R0, R2
+	MOVD axis+0(FP), R3
+	CMP  $0, R3
 	BNE  skip2
-	MOVD src+8(FP), R0
-	MOVD dst+48(FP), R1
-	MOVD ahead+64(FP), R2
-	MOVD $0, R3
-	MOVD m+24(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
+	MOVD src+8(FP), R3
+	MOVD dst+48(FP), R4
+	MOVD ahead+64(FP), R5
+	MOVD $0, R6
+	MOVD m+24(FP), R7
+	LSL  $2, R7, R7
+	CMP  R7, R6
 	BGE  skip3
 
 loop4:
 	FMOVQ 272(R26), F0
-	MOVD  divisors+40(FP), R5
-	ADD   R3, R5, R5
-	VLD1R (R5), [V1.S4]
+	MOVD  divisors+40(FP), R8
+	ADD   R6, R8, R8
+	VLD1R (R8), [V1.S4]
 	WORD  $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
-	MOVD  $0, R5
-	MOVD  n+32(FP), R6
-	LSL   $2, R6, R6
-	SUB   $64, R6, R7
-	CMP   R7, R5
+	MOVD  $0, R8
+	MOVD  n+32(FP), R9
+	LSL   $2, R9, R9
+	SUB   $64, R9, R10
+	CMP   R10, R8
 	BGT   skip5
 
 loop6:
-	ADD   R5, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R5, R0, R8
-	FLDPQ 0(R8), (F1, F2)
-	FLDPQ 32(R8), (F3, F4)
+	ADD   R8, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $64, R0, R11
+	CMP   R2, R11
+	BGT   skip8
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	FMOVQ 16(R1), F1
+	FMOVQ F1, 16(R0)
+	FMOVQ 32(R1), F1
+	FMOVQ F1, 32(R0)
+	FMOVQ 48(R1), F1
+	FMOVQ F1, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done7
+
+skip8:
+	CMP R2, R0
+	BGE skip9
+
+loop10:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop10
+
+skip9:
+done7:
+	ADD   R8, R3, R11
+	FLDPQ 0(R11), (F1, F2)
+	FLDPQ 32(R11), (F3, F4)
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD  $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD  $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD  $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	ADD   R5, R1, R8
-	FSTPQ (F1, F2), 0(R8)
-	FSTPQ (F3, F4), 32(R8)
-	ADD   $64, R5, R5
-	CMP   R7, R5
+	ADD   R8, R4, R11
+	FSTPQ (F1, F2), 0(R11)
+	FSTPQ (F3, F4), 32(R11)
+	ADD   $64, R8, R8
+	CMP   R10, R8
 	BLE   loop6
 
 skip5:
-	SUB $16, R6, R7
-	CMP R7, R5
-	BGT skip7
+	SUB $16, R9, R10
+	CMP R10, R8
+	BGT skip11
 
-loop8:
-	ADD   R5, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R5, R0, R8
-	FMOVQ 0(R8), F1
+loop12:
+	ADD   R8, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R0, R11
+	CMP   R2, R11
+	BGT   skip14
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done13
+
+skip14:
+	CMP R2, R0
+	BGE skip15
+
+loop16:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop16
+
+skip15:
+done13:
+	ADD   R8, R3, R11
+	FMOVQ 0(R11), F1
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	ADD   R5, R1, R8
-	FMOVQ F1, 0(R8)
-	ADD   $16, R5, R5
-	CMP   R7, R5
-	BLE   loop8
+	ADD   R8, R4, R11
+	FMOVQ F1, 0(R11)
+	ADD   $16, R8, R8
+	CMP   R10, R8
+	BLE   loop12
 
-skip7:
-	CMP   R6, R5
-	BGE   skip9
-	SUB   R5, R6, R6
-	ADD   R5, R2, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R5, R0, R7
-	FMOVS (R7), F1
-	CMP   $8, R6
-	BLT   moved10
-	FMOVD (R7), F1
-	CMP   $12, R6
-	BLT   moved10
-	ADD   $8, R7, R8
-	VLD1  (R8), V1.S[2]
-	CMP   $16, R6
-	BLT   moved10
-	FMOVQ (R7), F1
+skip11:
+	CMP   R9, R8
+	BGE   skip17
+	SUB   R8, R9, R9
+	ADD   R8, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip19
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done18
 
-moved10:
+skip19:
+	CMP R2, R0
+	BGE skip20
+
+loop21:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop21
+
+skip20:
+done18:
+	ADD   R8, R3, R10
+	FMOVS (R10), F1
+	CMP   $8, R9
+	BLT   moved22
+	FMOVD (R10), F1
+	CMP   $12, R9
+	BLT   moved22
+	ADD   $8, R10, R11
+	VLD1  (R11), V1.S[2]
+	CMP   $16, R9
+	BLT   moved22
+	FMOVQ (R10), F1
+
+moved22:
 	WORD  $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
-	ADD   R5, R1, R5
-	FMOVS F0, (R5)
-	CMP   $8, R6
-	BLT   moved11
-	FMOVD F0, (R5)
-	CMP   $12, R6
-	BLT   moved11
-	ADD   $8, R5, R7
-	VST1  V0.S[2], (R7)
-	CMP   $16, R6
-	BLT   moved11
-	FMOVQ F0, (R5)
+	ADD   R8, R4, R8
+	FMOVS F0, (R8)
+	CMP   $8, R9
+	BLT   moved23
+	FMOVD F0, (R8)
+	CMP   $12, R9
+	BLT   moved23
+	ADD   $8, R8, R10
+	VST1  V0.S[2], (R10)
+	CMP   $16, R9
+	BLT   moved23
+	FMOVQ F0, (R8)
 
-moved11:
-skip9:
-	MOVD srcStride+16(FP), R5
-	LSL  $2, R5, R5
-	ADD  R5, R0, R0
-	MOVD dstStride+56(FP), R5
-	LSL  $2, R5, R5
-	ADD  R5, R1, R1
-	MOVD aheadStride+72(FP), R5
-	LSL  $2, R5, R5
-	ADD  R5, R2, R2
-	ADD  $4, R3, R3
-	CMP  R4, R3
+moved23:
+skip17:
+	MOVD srcStride+16(FP), R8
+	LSL  $2, R8, R8
+	ADD  R8, R3, R3
+	MOVD dstStride+56(FP), R8
+	LSL  $2, R8, R8
+	ADD  R8, R4, R4
+	MOVD aheadStride+72(FP), R8
+	LSL  $2, R8, R8
+	ADD  R8, R5, R5
+	ADD  $4, R6, R6
+	CMP  R7, R6
 	BLT  loop4
 
 skip3:
 	B done1
 
 skip2:
-	MOVD $0, R3
-	MOVD n+32(FP), R0
-	LSL  $2, R0, R4
-	SUB  $64, R4, R5
-	CMP  R5, R3
-	BGT  skip12
+	MOVD $0, R6
+	MOVD n+32(FP), R3
+	LSL  $2, R3, R7
+	SUB  $64, R7, R8
+	CMP  R8, R6
+	BGT  skip24
 
-loop13:
+loop25:
 	FMOVQ 272(R26), F0
-	MOVD  divisors+40(FP), R0
-	ADD   R3, R0, R0
-	FLDPQ 0(R0), (F1, F2)
-	FLDPQ 32(R0), (F3, F4)
+	MOVD  divisors+40(FP), R3
+	ADD   R6, R3, R3
+	FLDPQ 0(R3), (F1, F2)
+	FLDPQ 32(R3), (F3, F4)
 	WORD  $0x6e21fc01 // fdiv v1.4s, v0.4s, v1.4s
 	WORD  $0x6e22fc02 // fdiv v2.4s, v0.4s, v2.4s
 	WORD  $0x6e23fc03 // fdiv v3.4s, v0.4s, v3.4s
 	WORD  $0x6e24fc00 // fdiv v0.4s, v0.4s, v4.4s
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  ahead+64(FP), R2
-	MOVD  $0, R6
-	MOVD  m+24(FP), R7
-	LSL   $2, R7, R7
-	CMP   R7, R6
-	BGE   skip14
+	MOVD  src+8(FP), R3
+	MOVD  dst+48(FP), R4
+	MOVD  ahead+64(FP), R5
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $2, R10, R10
+	CMP   R10, R9
+	BGE   skip26
 
-loop15:
-	ADD   R3, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R3, R0, R8
-	FLDPQ 0(R8), (F4, F5)
-	FLDPQ 32(R8), (F6, F7)
+loop27:
+	ADD   R6, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $64, R0, R11
+	CMP   R2, R11
+	BGT   skip29
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R1), F4
+	FMOVQ F4, 16(R0)
+	FMOVQ 32(R1), F4
+	FMOVQ F4, 32(R0)
+	FMOVQ 48(R1), F4
+	FMOVQ F4, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done28
+
+skip29:
+	CMP R2, R0
+	BGE skip30
+
+loop31:
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop31
+
+skip30:
+done28:
+	ADD   R6, R3, R11
+	FLDPQ 0(R11), (F4, F5)
+	FLDPQ 32(R11), (F6, F7)
 	WORD  $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
 	WORD  $0x6e22dca5 // fmul v5.4s, v5.4s, v2.4s
 	WORD  $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
 	WORD  $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
-	ADD   R3, R1, R8
-	FSTPQ (F4, F5), 0(R8)
-	FSTPQ (F6, F7), 32(R8)
-	MOVD  srcStride+16(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R0, R0
-	MOVD  dstStride+56(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R1, R1
-	MOVD  aheadStride+72(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R2, R2
-	ADD   $4, R6, R6
-	CMP   R7, R6
-	BLT   loop15
+	ADD   R6, R4, R11
+	FSTPQ (F4, F5), 0(R11)
+	FSTPQ (F6, F7), 32(R11)
+	MOVD  srcStride+16(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R3, R3
+	MOVD  dstStride+56(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R4, R4
+	MOVD  aheadStride+72(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R5, R5
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BLT   loop27
 
-skip14:
-	ADD $64, R3, R3
-	CMP R5, R3
-	BLE loop13
+skip26:
+	ADD $64, R6, R6
+	CMP R8, R6
+	BLE loop25
 
-skip12:
-	SUB $16, R4, R5
-	CMP R5, R3
-	BGT skip16
+skip24:
+	SUB $16, R7, R8
+	CMP R8, R6
+	BGT skip32
 
-loop17:
+loop33:
 	FMOVQ 272(R26), F0
-	MOVD  divisors+40(FP), R0
-	ADD   R3, R0, R0
-	FMOVQ 0(R0), F1
+	MOVD  divisors+40(FP), R3
+	ADD   R6, R3, R3
+	FMOVQ 0(R3), F1
 	WORD  $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  ahead+64(FP), R2
-	MOVD  $0, R6
-	MOVD  m+24(FP), R7
-	LSL   $2, R7, R7
-	CMP   R7, R6
-	BGE   skip18
+	MOVD  src+8(FP), R3
+	MOVD  dst+48(FP), R4
+	MOVD  ahead+64(FP), R5
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $2, R10, R10
+	CMP   R10, R9
+	BGE   skip34
 
-loop19:
-	ADD   R3, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R3, R0, R8
-	FMOVQ 0(R8), F1
+loop35:
+	ADD   R6, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R0, R11
+	CMP   R2, R11
+	BGT   skip37
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done36
+
+skip37:
+	CMP R2, R0
+	BGE skip38
+
+loop39:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop39
+
+skip38:
+done36:
+	ADD   R6, R3, R11
+	FMOVQ 0(R11), F1
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	ADD   R3, R1, R8
-	FMOVQ F1, 0(R8)
-	MOVD  srcStride+16(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R0, R0
-	MOVD  dstStride+56(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R1, R1
-	MOVD  aheadStride+72(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R2, R2
-	ADD   $4, R6, R6
+	ADD   R6, R4, R11
+	FMOVQ F1, 0(R11)
+	MOVD  srcStride+16(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R3, R3
+	MOVD  dstStride+56(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R4, R4
+	MOVD  aheadStride+72(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R5, R5
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BLT   loop35
+
+skip34:
+	ADD $16, R6, R6
+	CMP R8, R6
+	BLE loop33
+
+skip32:
 	CMP   R7, R6
-	BLT   loop19
-
-skip18:
-	ADD $16, R3, R3
-	CMP R5, R3
-	BLE loop17
-
-skip16:
-	CMP   R4, R3
-	BGE   skip20
-	SUB   R3, R4, R0
-	MOVD  R0, R4
+	BGE   skip40
+	SUB   R6, R7, R3
+	MOVD  R3, R7
 	FMOVQ 272(R26), F0
-	MOVD  divisors+40(FP), R0
-	ADD   R3, R0, R0
-	FMOVS (R0), F1
-	CMP   $8, R4
-	BLT   moved21
-	FMOVD (R0), F1
-	CMP   $12, R4
-	BLT   moved21
-	ADD   $8, R0, R1
-	VLD1  (R1), V1.S[2]
-	CMP   $16, R4
-	BLT   moved21
-	FMOVQ (R0), F1
+	MOVD  divisors+40(FP), R3
+	ADD   R6, R3, R3
+	FMOVS (R3), F1
+	CMP   $8, R7
+	BLT   moved41
+	FMOVD (R3), F1
+	CMP   $12, R7
+	BLT   moved41
+	ADD   $8, R3, R4
+	VLD1  (R4), V1.S[2]
+	CMP   $16, R7
+	BLT   moved41
+	FMOVQ (R3), F1
 
-moved21:
+moved41:
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
-	MOVD src+8(FP), R0
-	MOVD dst+48(FP), R1
-	MOVD ahead+64(FP), R2
-	MOVD $0, R5
-	MOVD m+24(FP), R6
-	LSL  $2, R6, R6
-	CMP  R6, R5
-	BGE  skip22
+	MOVD src+8(FP), R3
+	MOVD dst+48(FP), R4
+	MOVD ahead+64(FP), R5
+	MOVD $0, R8
+	MOVD m+24(FP), R9
+	LSL  $2, R9, R9
+	CMP  R9, R8
+	BGE  skip42
 
-loop23:
-	ADD   R3, R2, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R3, R0, R7
-	FMOVS (R7), F1
-	CMP   $8, R4
-	BLT   moved24
-	FMOVD (R7), F1
-	CMP   $12, R4
-	BLT   moved24
-	ADD   $8, R7, R8
-	VLD1  (R8), V1.S[2]
-	CMP   $16, R4
-	BLT   moved24
-	FMOVQ (R7), F1
+loop43:
+	ADD   R6, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip45
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done44
 
-moved24:
+skip45:
+	CMP R2, R0
+	BGE skip46
+
+loop47:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop47
+
+skip46:
+done44:
+	ADD   R6, R3, R10
+	FMOVS (R10), F1
+	CMP   $8, R7
+	BLT   moved48
+	FMOVD (R10), F1
+	CMP   $12, R7
+	BLT   moved48
+	ADD   $8, R10, R11
+	VLD1  (R11), V1.S[2]
+	CMP   $16, R7
+	BLT   moved48
+	FMOVQ (R10), F1
+
+moved48:
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	ADD   R3, R1, R7
-	FMOVS F1, (R7)
-	CMP   $8, R4
-	BLT   moved25
-	FMOVD F1, (R7)
-	CMP   $12, R4
-	BLT   moved25
-	ADD   $8, R7, R8
-	VST1  V1.S[2], (R8)
-	CMP   $16, R4
-	BLT   moved25
-	FMOVQ F1, (R7)
+	ADD   R6, R4, R10
+	FMOVS F1, (R10)
+	CMP   $8, R7
+	BLT   moved49
+	FMOVD F1, (R10)
+	CMP   $12, R7
+	BLT   moved49
+	ADD   $8, R10, R11
+	VST1  V1.S[2], (R11)
+	CMP   $16, R7
+	BLT   moved49
+	FMOVQ F1, (R10)
 
-moved25:
-	MOVD srcStride+16(FP), R7
-	LSL  $2, R7, R7
-	ADD  R7, R0, R0
-	MOVD dstStride+56(FP), R7
-	LSL  $2, R7, R7
-	ADD  R7, R1, R1
-	MOVD aheadStride+72(FP), R7
-	LSL  $2, R7, R7
-	ADD  R7, R2, R2
-	ADD  $4, R5, R5
-	CMP  R6, R5
-	BLT  loop23
+moved49:
+	MOVD srcStride+16(FP), R10
+	LSL  $2, R10, R10
+	ADD  R10, R3, R3
+	MOVD dstStride+56(FP), R10
+	LSL  $2, R10, R10
+	ADD  R10, R4, R4
+	MOVD aheadStride+72(FP), R10
+	LSL  $2, R10, R10
+	ADD  R10, R5, R5
+	ADD  $4, R8, R8
+	CMP  R9, R8
+	BLT  loop43
 
-skip22:
-skip20:
+skip42:
+skip40:
 done1:
+	CMP R2, R0
+	BGE skip50
+
+loop51:
+	FMOVQ 0(R1), F0
+	FMOVQ F0, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop51
+
+skip50:
 	RET
 
-// func markLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
-TEXT ·markLinesNEONF64(SB), NOSPLIT, $0-80
+// func markLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·markLinesNEONF64(SB), NOSPLIT, $0-104
 	MOVD $constants<>(SB), R26
-	MOVD axis+0(FP), R0
-	CMP  $0, R0
+	MOVD to+80(FP), R0
+	MOVD from+88(FP), R1
+	MOVD toLen+96(FP), R2
+	LSL  $3, R2, R2
+	ADD  R2, R0, R2
+	MOVD axis+0(FP), R3
+	CMP  $0, R3
 	BNE  skip2
-	MOVD src+8(FP), R0
-	MOVD dst+48(FP), R1
-	MOVD ahead+64(FP), R2
-	MOVD $0, R3
-	MOVD m+24(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
+	MOVD src+8(FP), R3
+	MOVD dst+48(FP), R4
+	MOVD ahead+64(FP), R5
+	MOVD $0, R6
+	MOVD m+24(FP), R7
+	LSL  $3, R7, R7
+	CMP  R7, R6
 	BGE  skip3
 
 loop4:
-	MOVD  targets+40(FP), R5
-	ADD   R3, R5, R5
-	VLD1R (R5), [V0.D2]
+	MOVD  targets+40(FP), R8
+	ADD   R6, R8, R8
+	VLD1R (R8), [V0.D2]
 	FMOVQ 128(R26), F1
-	MOVD  $0, R5
-	MOVD  n+32(FP), R6
-	LSL   $3, R6, R6
-	SUB   $64, R6, R7
-	CMP   R7, R5
+	MOVD  $0, R8
+	MOVD  n+32(FP), R9
+	LSL   $3, R9, R9
+	SUB   $64, R9, R10
+	CMP   R10, R8
 	BGT   skip5
 
 loop6:
-	ADD   R5, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R5, R0, R8
-	FLDPQ 0(R8), (F2, F3)
-	FLDPQ 32(R8), (F4, F5)
+	ADD   R8, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $64, R0, R11
+	CMP   R2, R11
+	BGT   skip8
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	FMOVQ 16(R1), F2
+	FMOVQ F2, 16(R0)
+	FMOVQ 32(R1), F2
+	FMOVQ F2, 32(R0)
+	FMOVQ 48(R1), F2
+	FMOVQ F2, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done7
+
+skip8:
+	CMP R2, R0
+	BGE skip9
+
+loop10:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop10
+
+skip9:
+done7:
+	ADD   R8, R3, R11
+	FLDPQ 0(R11), (F2, F3)
+	FLDPQ 32(R11), (F4, F5)
 	WORD  $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
 	WORD  $0x4e60e463 // fcmeq v3.2d, v3.2d, v0.2d
 	WORD  $0x4e60e484 // fcmeq v4.2d, v4.2d, v0.2d
@@ -4915,99 +6363,174 @@ loop6:
 	WORD  $0x4e211c63 // and v3.16b, v3.16b, v1.16b
 	WORD  $0x4e211c84 // and v4.16b, v4.16b, v1.16b
 	WORD  $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
-	ADD   R5, R1, R8
-	FSTPQ (F2, F3), 0(R8)
-	FSTPQ (F4, F5), 32(R8)
-	ADD   $64, R5, R5
-	CMP   R7, R5
+	ADD   R8, R4, R11
+	FSTPQ (F2, F3), 0(R11)
+	FSTPQ (F4, F5), 32(R11)
+	ADD   $64, R8, R8
+	CMP   R10, R8
 	BLE   loop6
 
 skip5:
-	SUB $16, R6, R7
-	CMP R7, R5
-	BGT skip7
+	SUB $16, R9, R10
+	CMP R10, R8
+	BGT skip11
 
-loop8:
-	ADD   R5, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R5, R0, R8
-	FMOVQ 0(R8), F2
+loop12:
+	ADD   R8, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R0, R11
+	CMP   R2, R11
+	BGT   skip14
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done13
+
+skip14:
+	CMP R2, R0
+	BGE skip15
+
+loop16:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop16
+
+skip15:
+done13:
+	ADD   R8, R3, R11
+	FMOVQ 0(R11), F2
 	WORD  $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
 	WORD  $0x4e211c42 // and v2.16b, v2.16b, v1.16b
-	ADD   R5, R1, R8
-	FMOVQ F2, 0(R8)
-	ADD   $16, R5, R5
-	CMP   R7, R5
-	BLE   loop8
+	ADD   R8, R4, R11
+	FMOVQ F2, 0(R11)
+	ADD   $16, R8, R8
+	CMP   R10, R8
+	BLE   loop12
 
-skip7:
-	CMP   R6, R5
-	BGE   skip9
-	SUB   R5, R6, R6
-	ADD   R5, R2, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R5, R0, R7
-	FMOVD (R7), F2
-	CMP   $16, R6
-	BLT   moved10
-	FMOVQ (R7), F2
+skip11:
+	CMP   R9, R8
+	BGE   skip17
+	SUB   R8, R9, R9
+	ADD   R8, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip19
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done18
 
-moved10:
+skip19:
+	CMP R2, R0
+	BGE skip20
+
+loop21:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop21
+
+skip20:
+done18:
+	ADD   R8, R3, R10
+	FMOVD (R10), F2
+	CMP   $16, R9
+	BLT   moved22
+	FMOVQ (R10), F2
+
+moved22:
 	WORD  $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	ADD   R5, R1, R5
-	FMOVD F0, (R5)
-	CMP   $16, R6
-	BLT   moved11
-	FMOVQ F0, (R5)
+	ADD   R8, R4, R8
+	FMOVD F0, (R8)
+	CMP   $16, R9
+	BLT   moved23
+	FMOVQ F0, (R8)
 
-moved11:
-skip9:
-	MOVD srcStride+16(FP), R5
-	LSL  $3, R5, R5
-	ADD  R5, R0, R0
-	MOVD dstStride+56(FP), R5
-	LSL  $3, R5, R5
-	ADD  R5, R1, R1
-	MOVD aheadStride+72(FP), R5
-	LSL  $3, R5, R5
-	ADD  R5, R2, R2
-	ADD  $8, R3, R3
-	CMP  R4, R3
+moved23:
+skip17:
+	MOVD srcStride+16(FP), R8
+	LSL  $3, R8, R8
+	ADD  R8, R3, R3
+	MOVD dstStride+56(FP), R8
+	LSL  $3, R8, R8
+	ADD  R8, R4, R4
+	MOVD aheadStride+72(FP), R8
+	LSL  $3, R8, R8
+	ADD  R8, R5, R5
+	ADD  $8, R6, R6
+	CMP  R7, R6
 	BLT  loop4
 
 skip3:
 	B done1
 
 skip2:
-	MOVD $0, R3
-	MOVD n+32(FP), R0
-	LSL  $3, R0, R4
-	SUB  $64, R4, R5
-	CMP  R5, R3
-	BGT  skip12
+	MOVD $0, R6
+	MOVD n+32(FP), R3
+	LSL  $3, R3, R7
+	SUB  $64, R7, R8
+	CMP  R8, R6
+	BGT  skip24
 
-loop13:
-	MOVD  targets+40(FP), R0
-	ADD   R3, R0, R0
-	FLDPQ 0(R0), (F0, F1)
-	FLDPQ 32(R0), (F2, F3)
+loop25:
+	MOVD  targets+40(FP), R3
+	ADD   R6, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	FLDPQ 32(R3), (F2, F3)
 	FMOVQ 128(R26), F4
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  ahead+64(FP), R2
-	MOVD  $0, R6
-	MOVD  m+24(FP), R7
-	LSL   $3, R7, R7
-	CMP   R7, R6
-	BGE   skip14
+	MOVD  src+8(FP), R3
+	MOVD  dst+48(FP), R4
+	MOVD  ahead+64(FP), R5
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $3, R10, R10
+	CMP   R10, R9
+	BGE   skip26
 
-loop15:
-	ADD   R3, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R3, R0, R8
-	FLDPQ 0(R8), (F5, F6)
-	FLDPQ 32(R8), (F7, F8)
+loop27:
+	ADD   R6, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $64, R0, R11
+	CMP   R2, R11
+	BGT   skip29
+	FMOVQ 0(R1), F5
+	FMOVQ F5, 0(R0)
+	FMOVQ 16(R1), F5
+	FMOVQ F5, 16(R0)
+	FMOVQ 32(R1), F5
+	FMOVQ F5, 32(R0)
+	FMOVQ 48(R1), F5
+	FMOVQ F5, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done28
+
+skip29:
+	CMP R2, R0
+	BGE skip30
+
+loop31:
+	FMOVQ 0(R1), F5
+	FMOVQ F5, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop31
+
+skip30:
+done28:
+	ADD   R6, R3, R11
+	FLDPQ 0(R11), (F5, F6)
+	FLDPQ 32(R11), (F7, F8)
 	WORD  $0x4e60e4a5 // fcmeq v5.2d, v5.2d, v0.2d
 	WORD  $0x4e61e4c6 // fcmeq v6.2d, v6.2d, v1.2d
 	WORD  $0x4e62e4e7 // fcmeq v7.2d, v7.2d, v2.2d
@@ -5016,166 +6539,258 @@ loop15:
 	WORD  $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
 	WORD  $0x4e241ce7 // and v7.16b, v7.16b, v4.16b
 	WORD  $0x4e241d08 // and v8.16b, v8.16b, v4.16b
-	ADD   R3, R1, R8
-	FSTPQ (F5, F6), 0(R8)
-	FSTPQ (F7, F8), 32(R8)
-	MOVD  srcStride+16(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R0, R0
-	MOVD  dstStride+56(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R1, R1
-	MOVD  aheadStride+72(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R2, R2
-	ADD   $8, R6, R6
-	CMP   R7, R6
-	BLT   loop15
+	ADD   R6, R4, R11
+	FSTPQ (F5, F6), 0(R11)
+	FSTPQ (F7, F8), 32(R11)
+	MOVD  srcStride+16(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R3, R3
+	MOVD  dstStride+56(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R4, R4
+	MOVD  aheadStride+72(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R5, R5
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BLT   loop27
 
-skip14:
-	ADD $64, R3, R3
-	CMP R5, R3
-	BLE loop13
+skip26:
+	ADD $64, R6, R6
+	CMP R8, R6
+	BLE loop25
 
-skip12:
-	SUB $16, R4, R5
-	CMP R5, R3
-	BGT skip16
+skip24:
+	SUB $16, R7, R8
+	CMP R8, R6
+	BGT skip32
 
-loop17:
-	MOVD  targets+40(FP), R0
-	ADD   R3, R0, R0
-	FMOVQ 0(R0), F0
+loop33:
+	MOVD  targets+40(FP), R3
+	ADD   R6, R3, R3
+	FMOVQ 0(R3), F0
 	FMOVQ 128(R26), F1
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  ahead+64(FP), R2
-	MOVD  $0, R6
-	MOVD  m+24(FP), R7
-	LSL   $3, R7, R7
-	CMP   R7, R6
-	BGE   skip18
+	MOVD  src+8(FP), R3
+	MOVD  dst+48(FP), R4
+	MOVD  ahead+64(FP), R5
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $3, R10, R10
+	CMP   R10, R9
+	BGE   skip34
 
-loop19:
-	ADD   R3, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R3, R0, R8
-	FMOVQ 0(R8), F2
+loop35:
+	ADD   R6, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R0, R11
+	CMP   R2, R11
+	BGT   skip37
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done36
+
+skip37:
+	CMP R2, R0
+	BGE skip38
+
+loop39:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop39
+
+skip38:
+done36:
+	ADD   R6, R3, R11
+	FMOVQ 0(R11), F2
 	WORD  $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
 	WORD  $0x4e211c42 // and v2.16b, v2.16b, v1.16b
-	ADD   R3, R1, R8
-	FMOVQ F2, 0(R8)
-	MOVD  srcStride+16(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R0, R0
-	MOVD  dstStride+56(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R1, R1
-	MOVD  aheadStride+72(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R2, R2
-	ADD   $8, R6, R6
+	ADD   R6, R4, R11
+	FMOVQ F2, 0(R11)
+	MOVD  srcStride+16(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R3, R3
+	MOVD  dstStride+56(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R4, R4
+	MOVD  aheadStride+72(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R5, R5
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BLT   loop35
+
+skip34:
+	ADD $16, R6, R6
+	CMP R8, R6
+	BLE loop33
+
+skip32:
 	CMP   R7, R6
-	BLT   loop19
+	BGE   skip40
+	SUB   R6, R7, R3
+	MOVD  R3, R7
+	MOVD  targets+40(FP), R3
+	ADD   R6, R3, R3
+	FMOVD (R3), F0
+	CMP   $16, R7
+	BLT   moved41
+	FMOVQ (R3), F0
 
-skip18:
-	ADD $16, R3, R3
-	CMP R5, R3
-	BLE loop17
-
-skip16:
-	CMP   R4, R3
-	BGE   skip20
-	SUB   R3, R4, R0
-	MOVD  R0, R4
-	MOVD  targets+40(FP), R0
-	ADD   R3, R0, R0
-	FMOVD (R0), F0
-	CMP   $16, R4
-	BLT   moved21
-	FMOVQ (R0), F0
-
-moved21:
+moved41:
 	FMOVQ 128(R26), F1
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  ahead+64(FP), R2
-	MOVD  $0, R5
-	MOVD  m+24(FP), R6
-	LSL   $3, R6, R6
-	CMP   R6, R5
-	BGE   skip22
+	MOVD  src+8(FP), R3
+	MOVD  dst+48(FP), R4
+	MOVD  ahead+64(FP), R5
+	MOVD  $0, R8
+	MOVD  m+24(FP), R9
+	LSL   $3, R9, R9
+	CMP   R9, R8
+	BGE   skip42
 
-loop23:
-	ADD   R3, R2, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R3, R0, R7
-	FMOVD (R7), F2
-	CMP   $16, R4
-	BLT   moved24
-	FMOVQ (R7), F2
+loop43:
+	ADD   R6, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip45
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done44
 
-moved24:
+skip45:
+	CMP R2, R0
+	BGE skip46
+
+loop47:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop47
+
+skip46:
+done44:
+	ADD   R6, R3, R10
+	FMOVD (R10), F2
+	CMP   $16, R7
+	BLT   moved48
+	FMOVQ (R10), F2
+
+moved48:
 	WORD  $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
 	WORD  $0x4e211c42 // and v2.16b, v2.16b, v1.16b
-	ADD   R3, R1, R7
-	FMOVD F2, (R7)
-	CMP   $16, R4
-	BLT   moved25
-	FMOVQ F2, (R7)
+	ADD   R6, R4, R10
+	FMOVD F2, (R10)
+	CMP   $16, R7
+	BLT   moved49
+	FMOVQ F2, (R10)
 
-moved25:
-	MOVD srcStride+16(FP), R7
-	LSL  $3, R7, R7
-	ADD  R7, R0, R0
-	MOVD dstStride+56(FP), R7
-	LSL  $3, R7, R7
-	ADD  R7, R1, R1
-	MOVD aheadStride+72(FP), R7
-	LSL  $3, R7, R7
-	ADD  R7, R2, R2
-	ADD  $8, R5, R5
-	CMP  R6, R5
-	BLT  loop23
+moved49:
+	MOVD srcStride+16(FP), R10
+	LSL  $3, R10, R10
+	ADD  R10, R3, R3
+	MOVD dstStride+56(FP), R10
+	LSL  $3, R10, R10
+	ADD  R10, R4, R4
+	MOVD aheadStride+72(FP), R10
+	LSL  $3, R10, R10
+	ADD  R10, R5, R5
+	ADD  $8, R8, R8
+	CMP  R9, R8
+	BLT  loop43
 
-skip22:
-skip20:
+skip42:
+skip40:
 done1:
+	CMP R2, R0
+	BGE skip50
+
+loop51:
+	FMOVQ 0(R1), F0
+	FMOVQ F0, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop51
+
+skip50:
 	RET
 
-// func markLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
-TEXT ·markLinesNEONF32(SB), NOSPLIT, $0-80
+// func markLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·markLinesNEONF32(SB), NOSPLIT, $0-104
 	MOVD $constants<>(SB), R26
-	MOVD axis+0(FP), R0
-	CMP  $0, R0
+	MOVD to+80(FP), R0
+	MOVD from+88(FP), R1
+	MOVD toLen+96(FP), R2
+	LSL  $2, R2, R2
+	ADD  R2, R0, R2
+	MOVD axis+0(FP), R3
+	CMP  $0, R3
 	BNE  skip2
-	MOVD src+8(FP), R0
-	MOVD dst+48(FP), R1
-	MOVD ahead+64(FP), R2
-	MOVD $0, R3
-	MOVD m+24(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
+	MOVD src+8(FP), R3
+	MOVD dst+48(FP), R4
+	MOVD ahead+64(FP), R5
+	MOVD $0, R6
+	MOVD m+24(FP), R7
+	LSL  $2, R7, R7
+	CMP  R7, R6
 	BGE  skip3
 
 loop4:
-	MOVD  targets+40(FP), R5
-	ADD   R3, R5, R5
-	VLD1R (R5), [V0.S4]
+	MOVD  targets+40(FP), R8
+	ADD   R6, R8, R8
+	VLD1R (R8), [V0.S4]
 	FMOVQ 272(R26), F1
-	MOVD  $0, R5
-	MOVD  n+32(FP), R6
-	LSL   $2, R6, R6
-	SUB   $64, R6, R7
-	CMP   R7, R5
+	MOVD  $0, R8
+	MOVD  n+32(FP), R9
+	LSL   $2, R9, R9
+	SUB   $64, R9, R10
+	CMP   R10, R8
 	BGT   skip5
 
 loop6:
-	ADD   R5, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R5, R0, R8
-	FLDPQ 0(R8), (F2, F3)
-	FLDPQ 32(R8), (F4, F5)
+	ADD   R8, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $64, R0, R11
+	CMP   R2, R11
+	BGT   skip8
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	FMOVQ 16(R1), F2
+	FMOVQ F2, 16(R0)
+	FMOVQ 32(R1), F2
+	FMOVQ F2, 32(R0)
+	FMOVQ 48(R1), F2
+	FMOVQ F2, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done7
+
+skip8:
+	CMP R2, R0
+	BGE skip9
+
+loop10:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop10
+
+skip9:
+done7:
+	ADD   R8, R3, R11
+	FLDPQ 0(R11), (F2, F3)
+	FLDPQ 32(R11), (F4, F5)
 	WORD  $0x4e20e442 // fcmeq v2.4s, v2.4s, v0.4s
 	WORD  $0x4e20e463 // fcmeq v3.4s, v3.4s, v0.4s
 	WORD  $0x4e20e484 // fcmeq v4.4s, v4.4s, v0.4s
@@ -5184,113 +6799,188 @@ loop6:
 	WORD  $0x4e211c63 // and v3.16b, v3.16b, v1.16b
 	WORD  $0x4e211c84 // and v4.16b, v4.16b, v1.16b
 	WORD  $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
-	ADD   R5, R1, R8
-	FSTPQ (F2, F3), 0(R8)
-	FSTPQ (F4, F5), 32(R8)
-	ADD   $64, R5, R5
-	CMP   R7, R5
+	ADD   R8, R4, R11
+	FSTPQ (F2, F3), 0(R11)
+	FSTPQ (F4, F5), 32(R11)
+	ADD   $64, R8, R8
+	CMP   R10, R8
 	BLE   loop6
 
 skip5:
-	SUB $16, R6, R7
-	CMP R7, R5
-	BGT skip7
+	SUB $16, R9, R10
+	CMP R10, R8
+	BGT skip11
 
-loop8:
-	ADD   R5, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R5, R0, R8
-	FMOVQ 0(R8), F2
+loop12:
+	ADD   R8, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R0, R11
+	CMP   R2, R11
+	BGT   skip14
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done13
+
+skip14:
+	CMP R2, R0
+	BGE skip15
+
+loop16:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop16
+
+skip15:
+done13:
+	ADD   R8, R3, R11
+	FMOVQ 0(R11), F2
 	WORD  $0x4e20e442 // fcmeq v2.4s, v2.4s, v0.4s
 	WORD  $0x4e211c42 // and v2.16b, v2.16b, v1.16b
-	ADD   R5, R1, R8
-	FMOVQ F2, 0(R8)
-	ADD   $16, R5, R5
-	CMP   R7, R5
-	BLE   loop8
+	ADD   R8, R4, R11
+	FMOVQ F2, 0(R11)
+	ADD   $16, R8, R8
+	CMP   R10, R8
+	BLE   loop12
 
-skip7:
-	CMP   R6, R5
-	BGE   skip9
-	SUB   R5, R6, R6
-	ADD   R5, R2, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R5, R0, R7
-	FMOVS (R7), F2
-	CMP   $8, R6
-	BLT   moved10
-	FMOVD (R7), F2
-	CMP   $12, R6
-	BLT   moved10
-	ADD   $8, R7, R8
-	VLD1  (R8), V2.S[2]
-	CMP   $16, R6
-	BLT   moved10
-	FMOVQ (R7), F2
+skip11:
+	CMP   R9, R8
+	BGE   skip17
+	SUB   R8, R9, R9
+	ADD   R8, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip19
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done18
 
-moved10:
+skip19:
+	CMP R2, R0
+	BGE skip20
+
+loop21:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop21
+
+skip20:
+done18:
+	ADD   R8, R3, R10
+	FMOVS (R10), F2
+	CMP   $8, R9
+	BLT   moved22
+	FMOVD (R10), F2
+	CMP   $12, R9
+	BLT   moved22
+	ADD   $8, R10, R11
+	VLD1  (R11), V2.S[2]
+	CMP   $16, R9
+	BLT   moved22
+	FMOVQ (R10), F2
+
+moved22:
 	WORD  $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	ADD   R5, R1, R5
-	FMOVS F0, (R5)
-	CMP   $8, R6
-	BLT   moved11
-	FMOVD F0, (R5)
-	CMP   $12, R6
-	BLT   moved11
-	ADD   $8, R5, R7
-	VST1  V0.S[2], (R7)
-	CMP   $16, R6
-	BLT   moved11
-	FMOVQ F0, (R5)
+	ADD   R8, R4, R8
+	FMOVS F0, (R8)
+	CMP   $8, R9
+	BLT   moved23
+	FMOVD F0, (R8)
+	CMP   $12, R9
+	BLT   moved23
+	ADD   $8, R8, R10
+	VST1  V0.S[2], (R10)
+	CMP   $16, R9
+	BLT   moved23
+	FMOVQ F0, (R8)
 
-moved11:
-skip9:
-	MOVD srcStride+16(FP), R5
-	LSL  $2, R5, R5
-	ADD  R5, R0, R0
-	MOVD dstStride+56(FP), R5
-	LSL  $2, R5, R5
-	ADD  R5, R1, R1
-	MOVD aheadStride+72(FP), R5
-	LSL  $2, R5, R5
-	ADD  R5, R2, R2
-	ADD  $4, R3, R3
-	CMP  R4, R3
+moved23:
+skip17:
+	MOVD srcStride+16(FP), R8
+	LSL  $2, R8, R8
+	ADD  R8, R3, R3
+	MOVD dstStride+56(FP), R8
+	LSL  $2, R8, R8
+	ADD  R8, R4, R4
+	MOVD aheadStride+72(FP), R8
+	LSL  $2, R8, R8
+	ADD  R8, R5, R5
+	ADD  $4, R6, R6
+	CMP  R7, R6
 	BLT  loop4
 
 skip3:
 	B done1
 
 skip2:
-	MOVD $0, R3
-	MOVD n+32(FP), R0
-	LSL  $2, R0, R4
-	SUB  $64, R4, R5
-	CMP  R5, R3
-	BGT  skip12
+	MOVD $0, R6
+	MOVD n+32(FP), R3
+	LSL  $2, R3, R7
+	SUB  $64, R7, R8
+	CMP  R8, R6
+	BGT  skip24
 
-loop13:
-	MOVD  targets+40(FP), R0
-	ADD   R3, R0, R0
-	FLDPQ 0(R0), (F0, F1)
-	FLDPQ 32(R0), (F2, F3)
+loop25:
+	MOVD  targets+40(FP), R3
+	ADD   R6, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	FLDPQ 32(R3), (F2, F3)
 	FMOVQ 272(R26), F4
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  ahead+64(FP), R2
-	MOVD  $0, R6
-	MOVD  m+24(FP), R7
-	LSL   $2, R7, R7
-	CMP   R7, R6
-	BGE   skip14
+	MOVD  src+8(FP), R3
+	MOVD  dst+48(FP), R4
+	MOVD  ahead+64(FP), R5
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $2, R10, R10
+	CMP   R10, R9
+	BGE   skip26
 
-loop15:
-	ADD   R3, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R3, R0, R8
-	FLDPQ 0(R8), (F5, F6)
-	FLDPQ 32(R8), (F7, F8)
+loop27:
+	ADD   R6, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $64, R0, R11
+	CMP   R2, R11
+	BGT   skip29
+	FMOVQ 0(R1), F5
+	FMOVQ F5, 0(R0)
+	FMOVQ 16(R1), F5
+	FMOVQ F5, 16(R0)
+	FMOVQ 32(R1), F5
+	FMOVQ F5, 32(R0)
+	FMOVQ 48(R1), F5
+	FMOVQ F5, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done28
+
+skip29:
+	CMP R2, R0
+	BGE skip30
+
+loop31:
+	FMOVQ 0(R1), F5
+	FMOVQ F5, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop31
+
+skip30:
+done28:
+	ADD   R6, R3, R11
+	FLDPQ 0(R11), (F5, F6)
+	FLDPQ 32(R11), (F7, F8)
 	WORD  $0x4e20e4a5 // fcmeq v5.4s, v5.4s, v0.4s
 	WORD  $0x4e21e4c6 // fcmeq v6.4s, v6.4s, v1.4s
 	WORD  $0x4e22e4e7 // fcmeq v7.4s, v7.4s, v2.4s
@@ -5299,189 +6989,281 @@ loop15:
 	WORD  $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
 	WORD  $0x4e241ce7 // and v7.16b, v7.16b, v4.16b
 	WORD  $0x4e241d08 // and v8.16b, v8.16b, v4.16b
-	ADD   R3, R1, R8
-	FSTPQ (F5, F6), 0(R8)
-	FSTPQ (F7, F8), 32(R8)
-	MOVD  srcStride+16(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R0, R0
-	MOVD  dstStride+56(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R1, R1
-	MOVD  aheadStride+72(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R2, R2
-	ADD   $4, R6, R6
-	CMP   R7, R6
-	BLT   loop15
+	ADD   R6, R4, R11
+	FSTPQ (F5, F6), 0(R11)
+	FSTPQ (F7, F8), 32(R11)
+	MOVD  srcStride+16(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R3, R3
+	MOVD  dstStride+56(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R4, R4
+	MOVD  aheadStride+72(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R5, R5
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BLT   loop27
 
-skip14:
-	ADD $64, R3, R3
-	CMP R5, R3
-	BLE loop13
+skip26:
+	ADD $64, R6, R6
+	CMP R8, R6
+	BLE loop25
 
-skip12:
-	SUB $16, R4, R5
-	CMP R5, R3
-	BGT skip16
+skip24:
+	SUB $16, R7, R8
+	CMP R8, R6
+	BGT skip32
 
-loop17:
-	MOVD  targets+40(FP), R0
-	ADD   R3, R0, R0
-	FMOVQ 0(R0), F0
+loop33:
+	MOVD  targets+40(FP), R3
+	ADD   R6, R3, R3
+	FMOVQ 0(R3), F0
 	FMOVQ 272(R26), F1
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  ahead+64(FP), R2
-	MOVD  $0, R6
-	MOVD  m+24(FP), R7
-	LSL   $2, R7, R7
-	CMP   R7, R6
-	BGE   skip18
+	MOVD  src+8(FP), R3
+	MOVD  dst+48(FP), R4
+	MOVD  ahead+64(FP), R5
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $2, R10, R10
+	CMP   R10, R9
+	BGE   skip34
 
-loop19:
-	ADD   R3, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R3, R0, R8
-	FMOVQ 0(R8), F2
+loop35:
+	ADD   R6, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R0, R11
+	CMP   R2, R11
+	BGT   skip37
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done36
+
+skip37:
+	CMP R2, R0
+	BGE skip38
+
+loop39:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop39
+
+skip38:
+done36:
+	ADD   R6, R3, R11
+	FMOVQ 0(R11), F2
 	WORD  $0x4e20e442 // fcmeq v2.4s, v2.4s, v0.4s
 	WORD  $0x4e211c42 // and v2.16b, v2.16b, v1.16b
-	ADD   R3, R1, R8
-	FMOVQ F2, 0(R8)
-	MOVD  srcStride+16(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R0, R0
-	MOVD  dstStride+56(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R1, R1
-	MOVD  aheadStride+72(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R2, R2
-	ADD   $4, R6, R6
+	ADD   R6, R4, R11
+	FMOVQ F2, 0(R11)
+	MOVD  srcStride+16(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R3, R3
+	MOVD  dstStride+56(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R4, R4
+	MOVD  aheadStride+72(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R5, R5
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BLT   loop35
+
+skip34:
+	ADD $16, R6, R6
+	CMP R8, R6
+	BLE loop33
+
+skip32:
 	CMP   R7, R6
-	BLT   loop19
+	BGE   skip40
+	SUB   R6, R7, R3
+	MOVD  R3, R7
+	MOVD  targets+40(FP), R3
+	ADD   R6, R3, R3
+	FMOVS (R3), F0
+	CMP   $8, R7
+	BLT   moved41
+	FMOVD (R3), F0
+	CMP   $12, R7
+	BLT   moved41
+	ADD   $8, R3, R4
+	VLD1  (R4), V0.S[2]
+	CMP   $16, R7
+	BLT   moved41
+	FMOVQ (R3), F0
 
-skip18:
-	ADD $16, R3, R3
-	CMP R5, R3
-	BLE loop17
-
-skip16:
-	CMP   R4, R3
-	BGE   skip20
-	SUB   R3, R4, R0
-	MOVD  R0, R4
-	MOVD  targets+40(FP), R0
-	ADD   R3, R0, R0
-	FMOVS (R0), F0
-	CMP   $8, R4
-	BLT   moved21
-	FMOVD (R0), F0
-	CMP   $12, R4
-	BLT   moved21
-	ADD   $8, R0, R1
-	VLD1  (R1), V0.S[2]
-	CMP   $16, R4
-	BLT   moved21
-	FMOVQ (R0), F0
-
-moved21:
+moved41:
 	FMOVQ 272(R26), F1
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  ahead+64(FP), R2
-	MOVD  $0, R5
-	MOVD  m+24(FP), R6
-	LSL   $2, R6, R6
-	CMP   R6, R5
-	BGE   skip22
+	MOVD  src+8(FP), R3
+	MOVD  dst+48(FP), R4
+	MOVD  ahead+64(FP), R5
+	MOVD  $0, R8
+	MOVD  m+24(FP), R9
+	LSL   $2, R9, R9
+	CMP   R9, R8
+	BGE   skip42
 
-loop23:
-	ADD   R3, R2, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R3, R0, R7
-	FMOVS (R7), F2
-	CMP   $8, R4
-	BLT   moved24
-	FMOVD (R7), F2
-	CMP   $12, R4
-	BLT   moved24
-	ADD   $8, R7, R8
-	VLD1  (R8), V2.S[2]
-	CMP   $16, R4
-	BLT   moved24
-	FMOVQ (R7), F2
+loop43:
+	ADD   R6, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip45
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done44
 
-moved24:
+skip45:
+	CMP R2, R0
+	BGE skip46
+
+loop47:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop47
+
+skip46:
+done44:
+	ADD   R6, R3, R10
+	FMOVS (R10), F2
+	CMP   $8, R7
+	BLT   moved48
+	FMOVD (R10), F2
+	CMP   $12, R7
+	BLT   moved48
+	ADD   $8, R10, R11
+	VLD1  (R11), V2.S[2]
+	CMP   $16, R7
+	BLT   moved48
+	FMOVQ (R10), F2
+
+moved48:
 	WORD  $0x4e20e442 // fcmeq v2.4s, v2.4s, v0.4s
 	WORD  $0x4e211c42 // and v2.16b, v2.16b, v1.16b
-	ADD   R3, R1, R7
-	FMOVS F2, (R7)
-	CMP   $8, R4
-	BLT   moved25
-	FMOVD F2, (R7)
-	CMP   $12, R4
-	BLT   moved25
-	ADD   $8, R7, R8
-	VST1  V2.S[2], (R8)
-	CMP   $16, R4
-	BLT   moved25
-	FMOVQ F2, (R7)
+	ADD   R6, R4, R10
+	FMOVS F2, (R10)
+	CMP   $8, R7
+	BLT   moved49
+	FMOVD F2, (R10)
+	CMP   $12, R7
+	BLT   moved49
+	ADD   $8, R10, R11
+	VST1  V2.S[2], (R11)
+	CMP   $16, R7
+	BLT   moved49
+	FMOVQ F2, (R10)
 
-moved25:
-	MOVD srcStride+16(FP), R7
-	LSL  $2, R7, R7
-	ADD  R7, R0, R0
-	MOVD dstStride+56(FP), R7
-	LSL  $2, R7, R7
-	ADD  R7, R1, R1
-	MOVD aheadStride+72(FP), R7
-	LSL  $2, R7, R7
-	ADD  R7, R2, R2
-	ADD  $4, R5, R5
-	CMP  R6, R5
-	BLT  loop23
+moved49:
+	MOVD srcStride+16(FP), R10
+	LSL  $2, R10, R10
+	ADD  R10, R3, R3
+	MOVD dstStride+56(FP), R10
+	LSL  $2, R10, R10
+	ADD  R10, R4, R4
+	MOVD aheadStride+72(FP), R10
+	LSL  $2, R10, R10
+	ADD  R10, R5, R5
+	ADD  $4, R8, R8
+	CMP  R9, R8
+	BLT  loop43
 
-skip22:
-skip20:
+skip42:
+skip40:
 done1:
+	CMP R2, R0
+	BGE skip50
+
+loop51:
+	FMOVQ 0(R1), F0
+	FMOVQ F0, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop51
+
+skip50:
 	RET
 
-// func shiftLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
-TEXT ·shiftLinesNEONF64(SB), NOSPLIT, $0-88
+// func shiftLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·shiftLinesNEONF64(SB), NOSPLIT, $0-112
 	MOVD $constants<>(SB), R26
-	MOVD axis+0(FP), R0
-	CMP  $0, R0
+	MOVD to+88(FP), R0
+	MOVD from+96(FP), R1
+	MOVD toLen+104(FP), R2
+	LSL  $3, R2, R2
+	ADD  R2, R0, R2
+	MOVD axis+0(FP), R3
+	CMP  $0, R3
 	BNE  skip2
-	MOVD src+8(FP), R0
-	MOVD dst+56(FP), R1
-	MOVD ahead+72(FP), R2
-	MOVD $0, R3
-	MOVD m+24(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
+	MOVD src+8(FP), R3
+	MOVD dst+56(FP), R4
+	MOVD ahead+72(FP), R5
+	MOVD $0, R6
+	MOVD m+24(FP), R7
+	LSL  $3, R7, R7
+	CMP  R7, R6
 	BGE  skip3
 
 loop4:
-	MOVD  highs+40(FP), R5
-	ADD   R3, R5, R5
-	VLD1R (R5), [V0.D2]
-	MOVD  lows+48(FP), R5
-	ADD   R3, R5, R5
-	VLD1R (R5), [V1.D2]
-	MOVD  $0, R5
-	MOVD  n+32(FP), R6
-	LSL   $3, R6, R6
-	SUB   $64, R6, R7
-	CMP   R7, R5
+	MOVD  highs+40(FP), R8
+	ADD   R6, R8, R8
+	VLD1R (R8), [V0.D2]
+	MOVD  lows+48(FP), R8
+	ADD   R6, R8, R8
+	VLD1R (R8), [V1.D2]
+	MOVD  $0, R8
+	MOVD  n+32(FP), R9
+	LSL   $3, R9, R9
+	SUB   $64, R9, R10
+	CMP   R10, R8
 	BGT   skip5
 
 loop6:
-	ADD   R5, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R5, R0, R8
-	FLDPQ 0(R8), (F2, F3)
-	FLDPQ 32(R8), (F4, F5)
+	ADD   R8, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $64, R0, R11
+	CMP   R2, R11
+	BGT   skip8
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	FMOVQ 16(R1), F2
+	FMOVQ F2, 16(R0)
+	FMOVQ 32(R1), F2
+	FMOVQ F2, 32(R0)
+	FMOVQ 48(R1), F2
+	FMOVQ F2, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done7
+
+skip8:
+	CMP R2, R0
+	BGE skip9
+
+loop10:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop10
+
+skip9:
+done7:
+	ADD   R8, R3, R11
+	FLDPQ 0(R11), (F2, F3)
+	FLDPQ 32(R11), (F4, F5)
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD  $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
 	WORD  $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
@@ -5490,102 +7272,177 @@ loop6:
 	WORD  $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
 	WORD  $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
 	WORD  $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
-	ADD   R5, R1, R8
-	FSTPQ (F2, F3), 0(R8)
-	FSTPQ (F4, F5), 32(R8)
-	ADD   $64, R5, R5
-	CMP   R7, R5
+	ADD   R8, R4, R11
+	FSTPQ (F2, F3), 0(R11)
+	FSTPQ (F4, F5), 32(R11)
+	ADD   $64, R8, R8
+	CMP   R10, R8
 	BLE   loop6
 
 skip5:
-	SUB $16, R6, R7
-	CMP R7, R5
-	BGT skip7
+	SUB $16, R9, R10
+	CMP R10, R8
+	BGT skip11
 
-loop8:
-	ADD   R5, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R5, R0, R8
-	FMOVQ 0(R8), F2
+loop12:
+	ADD   R8, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R0, R11
+	CMP   R2, R11
+	BGT   skip14
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done13
+
+skip14:
+	CMP R2, R0
+	BGE skip15
+
+loop16:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop16
+
+skip15:
+done13:
+	ADD   R8, R3, R11
+	FMOVQ 0(R11), F2
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	ADD   R5, R1, R8
-	FMOVQ F2, 0(R8)
-	ADD   $16, R5, R5
-	CMP   R7, R5
-	BLE   loop8
+	ADD   R8, R4, R11
+	FMOVQ F2, 0(R11)
+	ADD   $16, R8, R8
+	CMP   R10, R8
+	BLE   loop12
 
-skip7:
-	CMP   R6, R5
-	BGE   skip9
-	SUB   R5, R6, R6
-	ADD   R5, R2, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R5, R0, R7
-	FMOVD (R7), F2
-	CMP   $16, R6
-	BLT   moved10
-	FMOVQ (R7), F2
+skip11:
+	CMP   R9, R8
+	BGE   skip17
+	SUB   R8, R9, R9
+	ADD   R8, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip19
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done18
 
-moved10:
+skip19:
+	CMP R2, R0
+	BGE skip20
+
+loop21:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop21
+
+skip20:
+done18:
+	ADD   R8, R3, R10
+	FMOVD (R10), F2
+	CMP   $16, R9
+	BLT   moved22
+	FMOVQ (R10), F2
+
+moved22:
 	WORD  $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
 	WORD  $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	ADD   R5, R1, R5
-	FMOVD F0, (R5)
-	CMP   $16, R6
-	BLT   moved11
-	FMOVQ F0, (R5)
+	ADD   R8, R4, R8
+	FMOVD F0, (R8)
+	CMP   $16, R9
+	BLT   moved23
+	FMOVQ F0, (R8)
 
-moved11:
-skip9:
-	MOVD srcStride+16(FP), R5
-	LSL  $3, R5, R5
-	ADD  R5, R0, R0
-	MOVD dstStride+64(FP), R5
-	LSL  $3, R5, R5
-	ADD  R5, R1, R1
-	MOVD aheadStride+80(FP), R5
-	LSL  $3, R5, R5
-	ADD  R5, R2, R2
-	ADD  $8, R3, R3
-	CMP  R4, R3
+moved23:
+skip17:
+	MOVD srcStride+16(FP), R8
+	LSL  $3, R8, R8
+	ADD  R8, R3, R3
+	MOVD dstStride+64(FP), R8
+	LSL  $3, R8, R8
+	ADD  R8, R4, R4
+	MOVD aheadStride+80(FP), R8
+	LSL  $3, R8, R8
+	ADD  R8, R5, R5
+	ADD  $8, R6, R6
+	CMP  R7, R6
 	BLT  loop4
 
 skip3:
 	B done1
 
 skip2:
-	MOVD $0, R3
-	MOVD n+32(FP), R0
-	LSL  $3, R0, R4
-	SUB  $64, R4, R5
-	CMP  R5, R3
-	BGT  skip12
+	MOVD $0, R6
+	MOVD n+32(FP), R3
+	LSL  $3, R3, R7
+	SUB  $64, R7, R8
+	CMP  R8, R6
+	BGT  skip24
 
-loop13:
-	MOVD  highs+40(FP), R0
-	ADD   R3, R0, R0
-	FLDPQ 0(R0), (F0, F1)
-	FLDPQ 32(R0), (F2, F3)
-	MOVD  lows+48(FP), R0
-	ADD   R3, R0, R0
-	FLDPQ 0(R0), (F4, F5)
-	FLDPQ 32(R0), (F6, F7)
-	MOVD  src+8(FP), R0
-	MOVD  dst+56(FP), R1
-	MOVD  ahead+72(FP), R2
-	MOVD  $0, R6
-	MOVD  m+24(FP), R7
-	LSL   $3, R7, R7
-	CMP   R7, R6
-	BGE   skip14
+loop25:
+	MOVD  highs+40(FP), R3
+	ADD   R6, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	FLDPQ 32(R3), (F2, F3)
+	MOVD  lows+48(FP), R3
+	ADD   R6, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	MOVD  src+8(FP), R3
+	MOVD  dst+56(FP), R4
+	MOVD  ahead+72(FP), R5
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $3, R10, R10
+	CMP   R10, R9
+	BGE   skip26
 
-loop15:
-	ADD   R3, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R3, R0, R8
-	FLDPQ 0(R8), (F8, F9)
-	FLDPQ 32(R8), (F10, F11)
+loop27:
+	ADD   R6, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $64, R0, R11
+	CMP   R2, R11
+	BGT   skip29
+	FMOVQ 0(R1), F8
+	FMOVQ F8, 0(R0)
+	FMOVQ 16(R1), F8
+	FMOVQ F8, 16(R0)
+	FMOVQ 32(R1), F8
+	FMOVQ F8, 32(R0)
+	FMOVQ 48(R1), F8
+	FMOVQ F8, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done28
+
+skip29:
+	CMP R2, R0
+	BGE skip30
+
+loop31:
+	FMOVQ 0(R1), F8
+	FMOVQ F8, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop31
+
+skip30:
+done28:
+	ADD   R6, R3, R11
+	FLDPQ 0(R11), (F8, F9)
+	FLDPQ 32(R11), (F10, F11)
 	WORD  $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
 	WORD  $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
 	WORD  $0x4ee2d54a // fsub v10.2d, v10.2d, v2.2d
@@ -5594,177 +7451,269 @@ loop15:
 	WORD  $0x4ee5d529 // fsub v9.2d, v9.2d, v5.2d
 	WORD  $0x4ee6d54a // fsub v10.2d, v10.2d, v6.2d
 	WORD  $0x4ee7d56b // fsub v11.2d, v11.2d, v7.2d
-	ADD   R3, R1, R8
-	FSTPQ (F8, F9), 0(R8)
-	FSTPQ (F10, F11), 32(R8)
-	MOVD  srcStride+16(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R0, R0
-	MOVD  dstStride+64(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R1, R1
-	MOVD  aheadStride+80(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R2, R2
-	ADD   $8, R6, R6
-	CMP   R7, R6
-	BLT   loop15
+	ADD   R6, R4, R11
+	FSTPQ (F8, F9), 0(R11)
+	FSTPQ (F10, F11), 32(R11)
+	MOVD  srcStride+16(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R3, R3
+	MOVD  dstStride+64(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R4, R4
+	MOVD  aheadStride+80(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R5, R5
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BLT   loop27
 
-skip14:
-	ADD $64, R3, R3
-	CMP R5, R3
-	BLE loop13
+skip26:
+	ADD $64, R6, R6
+	CMP R8, R6
+	BLE loop25
 
-skip12:
-	SUB $16, R4, R5
-	CMP R5, R3
-	BGT skip16
+skip24:
+	SUB $16, R7, R8
+	CMP R8, R6
+	BGT skip32
 
-loop17:
-	MOVD  highs+40(FP), R0
-	ADD   R3, R0, R0
-	FMOVQ 0(R0), F0
-	MOVD  lows+48(FP), R0
-	ADD   R3, R0, R0
-	FMOVQ 0(R0), F1
-	MOVD  src+8(FP), R0
-	MOVD  dst+56(FP), R1
-	MOVD  ahead+72(FP), R2
-	MOVD  $0, R6
-	MOVD  m+24(FP), R7
-	LSL   $3, R7, R7
-	CMP   R7, R6
-	BGE   skip18
+loop33:
+	MOVD  highs+40(FP), R3
+	ADD   R6, R3, R3
+	FMOVQ 0(R3), F0
+	MOVD  lows+48(FP), R3
+	ADD   R6, R3, R3
+	FMOVQ 0(R3), F1
+	MOVD  src+8(FP), R3
+	MOVD  dst+56(FP), R4
+	MOVD  ahead+72(FP), R5
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $3, R10, R10
+	CMP   R10, R9
+	BGE   skip34
 
-loop19:
-	ADD   R3, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R3, R0, R8
-	FMOVQ 0(R8), F2
+loop35:
+	ADD   R6, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R0, R11
+	CMP   R2, R11
+	BGT   skip37
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done36
+
+skip37:
+	CMP R2, R0
+	BGE skip38
+
+loop39:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop39
+
+skip38:
+done36:
+	ADD   R6, R3, R11
+	FMOVQ 0(R11), F2
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	ADD   R3, R1, R8
-	FMOVQ F2, 0(R8)
-	MOVD  srcStride+16(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R0, R0
-	MOVD  dstStride+64(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R1, R1
-	MOVD  aheadStride+80(FP), R8
-	LSL   $3, R8, R8
-	ADD   R8, R2, R2
-	ADD   $8, R6, R6
+	ADD   R6, R4, R11
+	FMOVQ F2, 0(R11)
+	MOVD  srcStride+16(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R3, R3
+	MOVD  dstStride+64(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R4, R4
+	MOVD  aheadStride+80(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R5, R5
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BLT   loop35
+
+skip34:
+	ADD $16, R6, R6
+	CMP R8, R6
+	BLE loop33
+
+skip32:
 	CMP   R7, R6
-	BLT   loop19
+	BGE   skip40
+	SUB   R6, R7, R3
+	MOVD  R3, R7
+	MOVD  highs+40(FP), R3
+	ADD   R6, R3, R3
+	FMOVD (R3), F0
+	CMP   $16, R7
+	BLT   moved41
+	FMOVQ (R3), F0
 
-skip18:
-	ADD $16, R3, R3
-	CMP R5, R3
-	BLE loop17
+moved41:
+	MOVD  lows+48(FP), R3
+	ADD   R6, R3, R3
+	FMOVD (R3), F1
+	CMP   $16, R7
+	BLT   moved42
+	FMOVQ (R3), F1
 
-skip16:
-	CMP   R4, R3
-	BGE   skip20
-	SUB   R3, R4, R0
-	MOVD  R0, R4
-	MOVD  highs+40(FP), R0
-	ADD   R3, R0, R0
-	FMOVD (R0), F0
-	CMP   $16, R4
-	BLT   moved21
-	FMOVQ (R0), F0
+moved42:
+	MOVD src+8(FP), R3
+	MOVD dst+56(FP), R4
+	MOVD ahead+72(FP), R5
+	MOVD $0, R8
+	MOVD m+24(FP), R9
+	LSL  $3, R9, R9
+	CMP  R9, R8
+	BGE  skip43
 
-moved21:
-	MOVD  lows+48(FP), R0
-	ADD   R3, R0, R0
-	FMOVD (R0), F1
-	CMP   $16, R4
-	BLT   moved22
-	FMOVQ (R0), F1
+loop44:
+	ADD   R6, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip46
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done45
 
-moved22:
-	MOVD src+8(FP), R0
-	MOVD dst+56(FP), R1
-	MOVD ahead+72(FP), R2
-	MOVD $0, R5
-	MOVD m+24(FP), R6
-	LSL  $3, R6, R6
-	CMP  R6, R5
-	BGE  skip23
+skip46:
+	CMP R2, R0
+	BGE skip47
 
-loop24:
-	ADD   R3, R2, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R3, R0, R7
-	FMOVD (R7), F2
-	CMP   $16, R4
-	BLT   moved25
-	FMOVQ (R7), F2
+loop48:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop48
 
-moved25:
+skip47:
+done45:
+	ADD   R6, R3, R10
+	FMOVD (R10), F2
+	CMP   $16, R7
+	BLT   moved49
+	FMOVQ (R10), F2
+
+moved49:
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	ADD   R3, R1, R7
-	FMOVD F2, (R7)
-	CMP   $16, R4
-	BLT   moved26
-	FMOVQ F2, (R7)
+	ADD   R6, R4, R10
+	FMOVD F2, (R10)
+	CMP   $16, R7
+	BLT   moved50
+	FMOVQ F2, (R10)
 
-moved26:
-	MOVD srcStride+16(FP), R7
-	LSL  $3, R7, R7
-	ADD  R7, R0, R0
-	MOVD dstStride+64(FP), R7
-	LSL  $3, R7, R7
-	ADD  R7, R1, R1
-	MOVD aheadStride+80(FP), R7
-	LSL  $3, R7, R7
-	ADD  R7, R2, R2
-	ADD  $8, R5, R5
-	CMP  R6, R5
-	BLT  loop24
+moved50:
+	MOVD srcStride+16(FP), R10
+	LSL  $3, R10, R10
+	ADD  R10, R3, R3
+	MOVD dstStride+64(FP), R10
+	LSL  $3, R10, R10
+	ADD  R10, R4, R4
+	MOVD aheadStride+80(FP), R10
+	LSL  $3, R10, R10
+	ADD  R10, R5, R5
+	ADD  $8, R8, R8
+	CMP  R9, R8
+	BLT  loop44
 
-skip23:
-skip20:
+skip43:
+skip40:
 done1:
+	CMP R2, R0
+	BGE skip51
+
+loop52:
+	FMOVQ 0(R1), F0
+	FMOVQ F0, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop52
+
+skip51:
 	RET
 
-// func shiftLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int)
-TEXT ·shiftLinesNEONF32(SB), NOSPLIT, $0-88
+// func shiftLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·shiftLinesNEONF32(SB), NOSPLIT, $0-112
 	MOVD $constants<>(SB), R26
-	MOVD axis+0(FP), R0
-	CMP  $0, R0
+	MOVD to+88(FP), R0
+	MOVD from+96(FP), R1
+	MOVD toLen+104(FP), R2
+	LSL  $2, R2, R2
+	ADD  R2, R0, R2
+	MOVD axis+0(FP), R3
+	CMP  $0, R3
 	BNE  skip2
-	MOVD src+8(FP), R0
-	MOVD dst+56(FP), R1
-	MOVD ahead+72(FP), R2
-	MOVD $0, R3
-	MOVD m+24(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
+	MOVD src+8(FP), R3
+	MOVD dst+56(FP), R4
+	MOVD ahead+72(FP), R5
+	MOVD $0, R6
+	MOVD m+24(FP), R7
+	LSL  $2, R7, R7
+	CMP  R7, R6
 	BGE  skip3
 
 loop4:
-	MOVD  highs+40(FP), R5
-	ADD   R3, R5, R5
-	VLD1R (R5), [V0.S4]
-	MOVD  lows+48(FP), R5
-	ADD   R3, R5, R5
-	VLD1R (R5), [V1.S4]
-	MOVD  $0, R5
-	MOVD  n+32(FP), R6
-	LSL   $2, R6, R6
-	SUB   $64, R6, R7
-	CMP   R7, R5
+	MOVD  highs+40(FP), R8
+	ADD   R6, R8, R8
+	VLD1R (R8), [V0.S4]
+	MOVD  lows+48(FP), R8
+	ADD   R6, R8, R8
+	VLD1R (R8), [V1.S4]
+	MOVD  $0, R8
+	MOVD  n+32(FP), R9
+	LSL   $2, R9, R9
+	SUB   $64, R9, R10
+	CMP   R10, R8
 	BGT   skip5
 
 loop6:
-	ADD   R5, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R5, R0, R8
-	FLDPQ 0(R8), (F2, F3)
-	FLDPQ 32(R8), (F4, F5)
+	ADD   R8, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $64, R0, R11
+	CMP   R2, R11
+	BGT   skip8
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	FMOVQ 16(R1), F2
+	FMOVQ F2, 16(R0)
+	FMOVQ 32(R1), F2
+	FMOVQ F2, 32(R0)
+	FMOVQ 48(R1), F2
+	FMOVQ F2, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done7
+
+skip8:
+	CMP R2, R0
+	BGE skip9
+
+loop10:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop10
+
+skip9:
+done7:
+	ADD   R8, R3, R11
+	FLDPQ 0(R11), (F2, F3)
+	FLDPQ 32(R11), (F4, F5)
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD  $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
 	WORD  $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
@@ -5773,116 +7722,191 @@ loop6:
 	WORD  $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
 	WORD  $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
 	WORD  $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	ADD   R5, R1, R8
-	FSTPQ (F2, F3), 0(R8)
-	FSTPQ (F4, F5), 32(R8)
-	ADD   $64, R5, R5
-	CMP   R7, R5
+	ADD   R8, R4, R11
+	FSTPQ (F2, F3), 0(R11)
+	FSTPQ (F4, F5), 32(R11)
+	ADD   $64, R8, R8
+	CMP   R10, R8
 	BLE   loop6
 
 skip5:
-	SUB $16, R6, R7
-	CMP R7, R5
-	BGT skip7
+	SUB $16, R9, R10
+	CMP R10, R8
+	BGT skip11
 
-loop8:
-	ADD   R5, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R5, R0, R8
-	FMOVQ 0(R8), F2
+loop12:
+	ADD   R8, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R0, R11
+	CMP   R2, R11
+	BGT   skip14
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done13
+
+skip14:
+	CMP R2, R0
+	BGE skip15
+
+loop16:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop16
+
+skip15:
+done13:
+	ADD   R8, R3, R11
+	FMOVQ 0(R11), F2
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	ADD   R5, R1, R8
-	FMOVQ F2, 0(R8)
-	ADD   $16, R5, R5
-	CMP   R7, R5
-	BLE   loop8
+	ADD   R8, R4, R11
+	FMOVQ F2, 0(R11)
+	ADD   $16, R8, R8
+	CMP   R10, R8
+	BLE   loop12
 
-skip7:
-	CMP   R6, R5
-	BGE   skip9
-	SUB   R5, R6, R6
-	ADD   R5, R2, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R5, R0, R7
-	FMOVS (R7), F2
-	CMP   $8, R6
-	BLT   moved10
-	FMOVD (R7), F2
-	CMP   $12, R6
-	BLT   moved10
-	ADD   $8, R7, R8
-	VLD1  (R8), V2.S[2]
-	CMP   $16, R6
-	BLT   moved10
-	FMOVQ (R7), F2
+skip11:
+	CMP   R9, R8
+	BGE   skip17
+	SUB   R8, R9, R9
+	ADD   R8, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip19
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done18
 
-moved10:
+skip19:
+	CMP R2, R0
+	BGE skip20
+
+loop21:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop21
+
+skip20:
+done18:
+	ADD   R8, R3, R10
+	FMOVS (R10), F2
+	CMP   $8, R9
+	BLT   moved22
+	FMOVD (R10), F2
+	CMP   $12, R9
+	BLT   moved22
+	ADD   $8, R10, R11
+	VLD1  (R11), V2.S[2]
+	CMP   $16, R9
+	BLT   moved22
+	FMOVQ (R10), F2
+
+moved22:
 	WORD  $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
 	WORD  $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	ADD   R5, R1, R5
-	FMOVS F0, (R5)
-	CMP   $8, R6
-	BLT   moved11
-	FMOVD F0, (R5)
-	CMP   $12, R6
-	BLT   moved11
-	ADD   $8, R5, R7
-	VST1  V0.S[2], (R7)
-	CMP   $16, R6
-	BLT   moved11
-	FMOVQ F0, (R5)
+	ADD   R8, R4, R8
+	FMOVS F0, (R8)
+	CMP   $8, R9
+	BLT   moved23
+	FMOVD F0, (R8)
+	CMP   $12, R9
+	BLT   moved23
+	ADD   $8, R8, R10
+	VST1  V0.S[2], (R10)
+	CMP   $16, R9
+	BLT   moved23
+	FMOVQ F0, (R8)
 
-moved11:
-skip9:
-	MOVD srcStride+16(FP), R5
-	LSL  $2, R5, R5
-	ADD  R5, R0, R0
-	MOVD dstStride+64(FP), R5
-	LSL  $2, R5, R5
-	ADD  R5, R1, R1
-	MOVD aheadStride+80(FP), R5
-	LSL  $2, R5, R5
-	ADD  R5, R2, R2
-	ADD  $4, R3, R3
-	CMP  R4, R3
+moved23:
+skip17:
+	MOVD srcStride+16(FP), R8
+	LSL  $2, R8, R8
+	ADD  R8, R3, R3
+	MOVD dstStride+64(FP), R8
+	LSL  $2, R8, R8
+	ADD  R8, R4, R4
+	MOVD aheadStride+80(FP), R8
+	LSL  $2, R8, R8
+	ADD  R8, R5, R5
+	ADD  $4, R6, R6
+	CMP  R7, R6
 	BLT  loop4
 
 skip3:
 	B done1
 
 skip2:
-	MOVD $0, R3
-	MOVD n+32(FP), R0
-	LSL  $2, R0, R4
-	SUB  $64, R4, R5
-	CMP  R5, R3
-	BGT  skip12
+	MOVD $0, R6
+	MOVD n+32(FP), R3
+	LSL  $2, R3, R7
+	SUB  $64, R7, R8
+	CMP  R8, R6
+	BGT  skip24
 
-loop13:
-	MOVD  highs+40(FP), R0
-	ADD   R3, R0, R0
-	FLDPQ 0(R0), (F0, F1)
-	FLDPQ 32(R0), (F2, F3)
-	MOVD  lows+48(FP), R0
-	ADD   R3, R0, R0
-	FLDPQ 0(R0), (F4, F5)
-	FLDPQ 32(R0), (F6, F7)
-	MOVD  src+8(FP), R0
-	MOVD  dst+56(FP), R1
-	MOVD  ahead+72(FP), R2
-	MOVD  $0, R6
-	MOVD  m+24(FP), R7
-	LSL   $2, R7, R7
-	CMP   R7, R6
-	BGE   skip14
+loop25:
+	MOVD  highs+40(FP), R3
+	ADD   R6, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	FLDPQ 32(R3), (F2, F3)
+	MOVD  lows+48(FP), R3
+	ADD   R6, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	MOVD  src+8(FP), R3
+	MOVD  dst+56(FP), R4
+	MOVD  ahead+72(FP), R5
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $2, R10, R10
+	CMP   R10, R9
+	BGE   skip26
 
-loop15:
-	ADD   R3, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R3, R0, R8
-	FLDPQ 0(R8), (F8, F9)
-	FLDPQ 32(R8), (F10, F11)
+loop27:
+	ADD   R6, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $64, R0, R11
+	CMP   R2, R11
+	BGT   skip29
+	FMOVQ 0(R1), F8
+	FMOVQ F8, 0(R0)
+	FMOVQ 16(R1), F8
+	FMOVQ F8, 16(R0)
+	FMOVQ 32(R1), F8
+	FMOVQ F8, 32(R0)
+	FMOVQ 48(R1), F8
+	FMOVQ F8, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done28
+
+skip29:
+	CMP R2, R0
+	BGE skip30
+
+loop31:
+	FMOVQ 0(R1), F8
+	FMOVQ F8, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop31
+
+skip30:
+done28:
+	ADD   R6, R3, R11
+	FLDPQ 0(R11), (F8, F9)
+	FLDPQ 32(R11), (F10, F11)
 	WORD  $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
 	WORD  $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
 	WORD  $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
@@ -5891,535 +7915,983 @@ loop15:
 	WORD  $0x4ea5d529 // fsub v9.4s, v9.4s, v5.4s
 	WORD  $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
 	WORD  $0x4ea7d56b // fsub v11.4s, v11.4s, v7.4s
-	ADD   R3, R1, R8
-	FSTPQ (F8, F9), 0(R8)
-	FSTPQ (F10, F11), 32(R8)
-	MOVD  srcStride+16(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R0, R0
-	MOVD  dstStride+64(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R1, R1
-	MOVD  aheadStride+80(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R2, R2
-	ADD   $4, R6, R6
-	CMP   R7, R6
-	BLT   loop15
+	ADD   R6, R4, R11
+	FSTPQ (F8, F9), 0(R11)
+	FSTPQ (F10, F11), 32(R11)
+	MOVD  srcStride+16(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R3, R3
+	MOVD  dstStride+64(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R4, R4
+	MOVD  aheadStride+80(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R5, R5
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BLT   loop27
 
-skip14:
-	ADD $64, R3, R3
-	CMP R5, R3
-	BLE loop13
+skip26:
+	ADD $64, R6, R6
+	CMP R8, R6
+	BLE loop25
 
-skip12:
-	SUB $16, R4, R5
-	CMP R5, R3
-	BGT skip16
+skip24:
+	SUB $16, R7, R8
+	CMP R8, R6
+	BGT skip32
 
-loop17:
-	MOVD  highs+40(FP), R0
-	ADD   R3, R0, R0
-	FMOVQ 0(R0), F0
-	MOVD  lows+48(FP), R0
-	ADD   R3, R0, R0
-	FMOVQ 0(R0), F1
-	MOVD  src+8(FP), R0
-	MOVD  dst+56(FP), R1
-	MOVD  ahead+72(FP), R2
-	MOVD  $0, R6
-	MOVD  m+24(FP), R7
-	LSL   $2, R7, R7
-	CMP   R7, R6
-	BGE   skip18
+loop33:
+	MOVD  highs+40(FP), R3
+	ADD   R6, R3, R3
+	FMOVQ 0(R3), F0
+	MOVD  lows+48(FP), R3
+	ADD   R6, R3, R3
+	FMOVQ 0(R3), F1
+	MOVD  src+8(FP), R3
+	MOVD  dst+56(FP), R4
+	MOVD  ahead+72(FP), R5
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $2, R10, R10
+	CMP   R10, R9
+	BGE   skip34
 
-loop19:
-	ADD   R3, R2, R8
-	PRFM  0(R8), PLDL1KEEP
-	ADD   R3, R0, R8
-	FMOVQ 0(R8), F2
+loop35:
+	ADD   R6, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R0, R11
+	CMP   R2, R11
+	BGT   skip37
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done36
+
+skip37:
+	CMP R2, R0
+	BGE skip38
+
+loop39:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop39
+
+skip38:
+done36:
+	ADD   R6, R3, R11
+	FMOVQ 0(R11), F2
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	ADD   R3, R1, R8
-	FMOVQ F2, 0(R8)
-	MOVD  srcStride+16(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R0, R0
-	MOVD  dstStride+64(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R1, R1
-	MOVD  aheadStride+80(FP), R8
-	LSL   $2, R8, R8
-	ADD   R8, R2, R2
-	ADD   $4, R6, R6
+	ADD   R6, R4, R11
+	FMOVQ F2, 0(R11)
+	MOVD  srcStride+16(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R3, R3
+	MOVD  dstStride+64(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R4, R4
+	MOVD  aheadStride+80(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R5, R5
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BLT   loop35
+
+skip34:
+	ADD $16, R6, R6
+	CMP R8, R6
+	BLE loop33
+
+skip32:
 	CMP   R7, R6
-	BLT   loop19
+	BGE   skip40
+	SUB   R6, R7, R3
+	MOVD  R3, R7
+	MOVD  highs+40(FP), R3
+	ADD   R6, R3, R3
+	FMOVS (R3), F0
+	CMP   $8, R7
+	BLT   moved41
+	FMOVD (R3), F0
+	CMP   $12, R7
+	BLT   moved41
+	ADD   $8, R3, R4
+	VLD1  (R4), V0.S[2]
+	CMP   $16, R7
+	BLT   moved41
+	FMOVQ (R3), F0
 
-skip18:
-	ADD $16, R3, R3
-	CMP R5, R3
-	BLE loop17
+moved41:
+	MOVD  lows+48(FP), R3
+	ADD   R6, R3, R3
+	FMOVS (R3), F1
+	CMP   $8, R7
+	BLT   moved42
+	FMOVD (R3), F1
+	CMP   $12, R7
+	BLT   moved42
+	ADD   $8, R3, R4
+	VLD1  (R4), V1.S[2]
+	CMP   $16, R7
+	BLT   moved42
+	FMOVQ (R3), F1
 
-skip16:
-	CMP   R4, R3
-	BGE   skip20
-	SUB   R3, R4, R0
-	MOVD  R0, R4
-	MOVD  highs+40(FP), R0
-	ADD   R3, R0, R0
-	FMOVS (R0), F0
-	CMP   $8, R4
-	BLT   moved21
-	FMOVD (R0), F0
-	CMP   $12, R4
-	BLT   moved21
-	ADD   $8, R0, R1
-	VLD1  (R1), V0.S[2]
-	CMP   $16, R4
-	BLT   moved21
-	FMOVQ (R0), F0
+moved42:
+	MOVD src+8(FP), R3
+	MOVD dst+56(FP), R4
+	MOVD ahead+72(FP), R5
+	MOVD $0, R8
+	MOVD m+24(FP), R9
+	LSL  $2, R9, R9
+	CMP  R9, R8
+	BGE  skip43
 
-moved21:
-	MOVD  lows+48(FP), R0
-	ADD   R3, R0, R0
-	FMOVS (R0), F1
-	CMP   $8, R4
+loop44:
+	ADD   R6, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip46
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done45
+
+skip46:
+	CMP R2, R0
+	BGE skip47
+
+loop48:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop48
+
+skip47:
+done45:
+	ADD   R6, R3, R10
+	FMOVS (R10), F2
+	CMP   $8, R7
+	BLT   moved49
+	FMOVD (R10), F2
+	CMP   $12, R7
+	BLT   moved49
+	ADD   $8, R10, R11
+	VLD1  (R11), V2.S[2]
+	CMP   $16, R7
+	BLT   moved49
+	FMOVQ (R10), F2
+
+moved49:
+	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	ADD   R6, R4, R10
+	FMOVS F2, (R10)
+	CMP   $8, R7
+	BLT   moved50
+	FMOVD F2, (R10)
+	CMP   $12, R7
+	BLT   moved50
+	ADD   $8, R10, R11
+	VST1  V2.S[2], (R11)
+	CMP   $16, R7
+	BLT   moved50
+	FMOVQ F2, (R10)
+
+moved50:
+	MOVD srcStride+16(FP), R10
+	LSL  $2, R10, R10
+	ADD  R10, R3, R3
+	MOVD dstStride+64(FP), R10
+	LSL  $2, R10, R10
+	ADD  R10, R4, R4
+	MOVD aheadStride+80(FP), R10
+	LSL  $2, R10, R10
+	ADD  R10, R5, R5
+	ADD  $4, R8, R8
+	CMP  R9, R8
+	BLT  loop44
+
+skip43:
+skip40:
+done1:
+	CMP R2, R0
+	BGE skip51
+
+loop52:
+	FMOVQ 0(R1), F0
+	FMOVQ F0, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop52
+
+skip51:
+	RET
+
+// func fillLinesNEONF64(axis int, dst *byte, dstStride int, m int, n int, values *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·fillLinesNEONF64(SB), NOSPLIT, $0-88
+	MOVD $constants<>(SB), R26
+	MOVD to+64(FP), R0
+	MOVD from+72(FP), R1
+	MOVD toLen+80(FP), R2
+	LSL  $3, R2, R2
+	ADD  R2, R0, R2
+	MOVD axis+0(FP), R3
+	CMP  $0, R3
+	BNE  skip2
+	MOVD dst+8(FP), R3
+	MOVD ahead+48(FP), R4
+	MOVD $0, R5
+	MOVD m+24(FP), R6
+	LSL  $3, R6, R6
+	CMP  R6, R5
+	BGE  skip3
+
+loop4:
+	MOVD  values+40(FP), R7
+	ADD   R5, R7, R7
+	VLD1R (R7), [V0.D2]
+	MOVD  $0, R7
+	MOVD  n+32(FP), R8
+	LSL   $3, R8, R8
+	SUB   $64, R8, R9
+	CMP   R9, R7
+	BGT   skip5
+
+loop6:
+	ADD   R7, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $64, R0, R10
+	CMP   R2, R10
+	BGT   skip8
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	FMOVQ 16(R1), F1
+	FMOVQ F1, 16(R0)
+	FMOVQ 32(R1), F1
+	FMOVQ F1, 32(R0)
+	FMOVQ 48(R1), F1
+	FMOVQ F1, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done7
+
+skip8:
+	CMP R2, R0
+	BGE skip9
+
+loop10:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop10
+
+skip9:
+done7:
+	ADD   R7, R3, R10
+	FSTPQ (F0, F0), 0(R10)
+	FSTPQ (F0, F0), 32(R10)
+	ADD   $64, R7, R7
+	CMP   R9, R7
+	BLE   loop6
+
+skip5:
+	SUB $16, R8, R9
+	CMP R9, R7
+	BGT skip11
+
+loop12:
+	ADD   R7, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip14
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done13
+
+skip14:
+	CMP R2, R0
+	BGE skip15
+
+loop16:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop16
+
+skip15:
+done13:
+	ADD   R7, R3, R10
+	FMOVQ F0, 0(R10)
+	ADD   $16, R7, R7
+	CMP   R9, R7
+	BLE   loop12
+
+skip11:
+	CMP   R8, R7
+	BGE   skip17
+	SUB   R7, R8, R8
+	ADD   R7, R4, R9
+	PRFM  0(R9), PLDL1KEEP
+	ADD   $16, R0, R9
+	CMP   R2, R9
+	BGT   skip19
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done18
+
+skip19:
+	CMP R2, R0
+	BGE skip20
+
+loop21:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop21
+
+skip20:
+done18:
+	ADD   R7, R3, R7
+	FMOVD F0, (R7)
+	CMP   $16, R8
 	BLT   moved22
-	FMOVD (R0), F1
-	CMP   $12, R4
-	BLT   moved22
-	ADD   $8, R0, R1
-	VLD1  (R1), V1.S[2]
-	CMP   $16, R4
-	BLT   moved22
-	FMOVQ (R0), F1
+	FMOVQ F0, (R7)
 
 moved22:
-	MOVD src+8(FP), R0
-	MOVD dst+56(FP), R1
-	MOVD ahead+72(FP), R2
+skip17:
+	MOVD dstStride+16(FP), R7
+	LSL  $3, R7, R7
+	ADD  R7, R3, R3
+	MOVD aheadStride+56(FP), R7
+	LSL  $3, R7, R7
+	ADD  R7, R4, R4
+	ADD  $8, R5, R5
+	CMP  R6, R5
+	BLT  loop4
+
+skip3:
+	B done1
+
+skip2:
+	MOVD $0, R5
+	MOVD n+32(FP), R3
+	LSL  $3, R3, R6
+	SUB  $64, R6, R7
+	CMP  R7, R5
+	BGT  skip23
+
+loop24:
+	MOVD  values+40(FP), R3
+	ADD   R5, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	FLDPQ 32(R3), (F2, F3)
+	MOVD  dst+8(FP), R3
+	MOVD  ahead+48(FP), R4
+	MOVD  $0, R8
+	MOVD  m+24(FP), R9
+	LSL   $3, R9, R9
+	CMP   R9, R8
+	BGE   skip25
+
+loop26:
+	ADD   R5, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $64, R0, R10
+	CMP   R2, R10
+	BGT   skip28
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R1), F4
+	FMOVQ F4, 16(R0)
+	FMOVQ 32(R1), F4
+	FMOVQ F4, 32(R0)
+	FMOVQ 48(R1), F4
+	FMOVQ F4, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done27
+
+skip28:
+	CMP R2, R0
+	BGE skip29
+
+loop30:
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop30
+
+skip29:
+done27:
+	ADD   R5, R3, R10
+	FSTPQ (F0, F1), 0(R10)
+	FSTPQ (F2, F3), 32(R10)
+	MOVD  dstStride+16(FP), R10
+	LSL   $3, R10, R10
+	ADD   R10, R3, R3
+	MOVD  aheadStride+56(FP), R10
+	LSL   $3, R10, R10
+	ADD   R10, R4, R4
+	ADD   $8, R8, R8
+	CMP   R9, R8
+	BLT   loop26
+
+skip25:
+	ADD $64, R5, R5
+	CMP R7, R5
+	BLE loop24
+
+skip23:
+	SUB $16, R6, R7
+	CMP R7, R5
+	BGT skip31
+
+loop32:
+	MOVD  values+40(FP), R3
+	ADD   R5, R3, R3
+	FMOVQ 0(R3), F0
+	MOVD  dst+8(FP), R3
+	MOVD  ahead+48(FP), R4
+	MOVD  $0, R8
+	MOVD  m+24(FP), R9
+	LSL   $3, R9, R9
+	CMP   R9, R8
+	BGE   skip33
+
+loop34:
+	ADD   R5, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip36
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done35
+
+skip36:
+	CMP R2, R0
+	BGE skip37
+
+loop38:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop38
+
+skip37:
+done35:
+	ADD   R5, R3, R10
+	FMOVQ F0, 0(R10)
+	MOVD  dstStride+16(FP), R10
+	LSL   $3, R10, R10
+	ADD   R10, R3, R3
+	MOVD  aheadStride+56(FP), R10
+	LSL   $3, R10, R10
+	ADD   R10, R4, R4
+	ADD   $8, R8, R8
+	CMP   R9, R8
+	BLT   loop34
+
+skip33:
+	ADD $16, R5, R5
+	CMP R7, R5
+	BLE loop32
+
+skip31:
+	CMP   R6, R5
+	BGE   skip39
+	SUB   R5, R6, R3
+	MOVD  R3, R6
+	MOVD  values+40(FP), R3
+	ADD   R5, R3, R3
+	FMOVD (R3), F0
+	CMP   $16, R6
+	BLT   moved40
+	FMOVQ (R3), F0
+
+moved40:
+	MOVD dst+8(FP), R3
+	MOVD ahead+48(FP), R4
+	MOVD $0, R7
+	MOVD m+24(FP), R8
+	LSL  $3, R8, R8
+	CMP  R8, R7
+	BGE  skip41
+
+loop42:
+	ADD   R5, R4, R9
+	PRFM  0(R9), PLDL1KEEP
+	ADD   $16, R0, R9
+	CMP   R2, R9
+	BGT   skip44
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done43
+
+skip44:
+	CMP R2, R0
+	BGE skip45
+
+loop46:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop46
+
+skip45:
+done43:
+	ADD   R5, R3, R9
+	FMOVD F0, (R9)
+	CMP   $16, R6
+	BLT   moved47
+	FMOVQ F0, (R9)
+
+moved47:
+	MOVD dstStride+16(FP), R9
+	LSL  $3, R9, R9
+	ADD  R9, R3, R3
+	MOVD aheadStride+56(FP), R9
+	LSL  $3, R9, R9
+	ADD  R9, R4, R4
+	ADD  $8, R7, R7
+	CMP  R8, R7
+	BLT  loop42
+
+skip41:
+skip39:
+done1:
+	CMP R2, R0
+	BGE skip48
+
+loop49:
+	FMOVQ 0(R1), F0
+	FMOVQ F0, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop49
+
+skip48:
+	RET
+
+// func fillLinesNEONF32(axis int, dst *byte, dstStride int, m int, n int, values *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·fillLinesNEONF32(SB), NOSPLIT, $0-88
+	MOVD $constants<>(SB), R26
+	MOVD to+64(FP), R0
+	MOVD from+72(FP), R1
+	MOVD toLen+80(FP), R2
+	LSL  $2, R2, R2
+	ADD  R2, R0, R2
+	MOVD axis+0(FP), R3
+	CMP  $0, R3
+	BNE  skip2
+	MOVD dst+8(FP), R3
+	MOVD ahead+48(FP), R4
 	MOVD $0, R5
 	MOVD m+24(FP), R6
 	LSL  $2, R6, R6
 	CMP  R6, R5
-	BGE  skip23
+	BGE  skip3
 
-loop24:
-	ADD   R3, R2, R7
-	PRFM  0(R7), PLDL1KEEP
-	ADD   R3, R0, R7
-	FMOVS (R7), F2
-	CMP   $8, R4
-	BLT   moved25
-	FMOVD (R7), F2
-	CMP   $12, R4
-	BLT   moved25
-	ADD   $8, R7, R8
-	VLD1  (R8), V2.S[2]
-	CMP   $16, R4
-	BLT   moved25
-	FMOVQ (R7), F2
+loop4:
+	MOVD  values+40(FP), R7
+	ADD   R5, R7, R7
+	VLD1R (R7), [V0.S4]
+	MOVD  $0, R7
+	MOVD  n+32(FP), R8
+	LSL   $2, R8, R8
+	SUB   $64, R8, R9
+	CMP   R9, R7
+	BGT   skip5
 
-moved25:
-	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
-	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	ADD   R3, R1, R7
-	FMOVS F2, (R7)
-	CMP   $8, R4
-	BLT   moved26
-	FMOVD F2, (R7)
-	CMP   $12, R4
-	BLT   moved26
-	ADD   $8, R7, R8
-	VST1  V2.S[2], (R8)
-	CMP   $16, R4
-	BLT   moved26
-	FMOVQ F2, (R7)
+loop6:
+	ADD   R7, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $64, R0, R10
+	CMP   R2, R10
+	BGT   skip8
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	FMOVQ 16(R1), F1
+	FMOVQ F1, 16(R0)
+	FMOVQ 32(R1), F1
+	FMOVQ F1, 32(R0)
+	FMOVQ 48(R1), F1
+	FMOVQ F1, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done7
 
-moved26:
-	MOVD srcStride+16(FP), R7
+skip8:
+	CMP R2, R0
+	BGE skip9
+
+loop10:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop10
+
+skip9:
+done7:
+	ADD   R7, R3, R10
+	FSTPQ (F0, F0), 0(R10)
+	FSTPQ (F0, F0), 32(R10)
+	ADD   $64, R7, R7
+	CMP   R9, R7
+	BLE   loop6
+
+skip5:
+	SUB $16, R8, R9
+	CMP R9, R7
+	BGT skip11
+
+loop12:
+	ADD   R7, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip14
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done13
+
+skip14:
+	CMP R2, R0
+	BGE skip15
+
+loop16:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop16
+
+skip15:
+done13:
+	ADD   R7, R3, R10
+	FMOVQ F0, 0(R10)
+	ADD   $16, R7, R7
+	CMP   R9, R7
+	BLE   loop12
+
+skip11:
+	CMP   R8, R7
+	BGE   skip17
+	SUB   R7, R8, R8
+	ADD   R7, R4, R9
+	PRFM  0(R9), PLDL1KEEP
+	ADD   $16, R0, R9
+	CMP   R2, R9
+	BGT   skip19
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done18
+
+skip19:
+	CMP R2, R0
+	BGE skip20
+
+loop21:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop21
+
+skip20:
+done18:
+	ADD   R7, R3, R7
+	FMOVS F0, (R7)
+	CMP   $8, R8
+	BLT   moved22
+	FMOVD F0, (R7)
+	CMP   $12, R8
+	BLT   moved22
+	ADD   $8, R7, R9
+	VST1  V0.S[2], (R9)
+	CMP   $16, R8
+	BLT   moved22
+	FMOVQ F0, (R7)
+
+moved22:
+skip17:
+	MOVD dstStride+16(FP), R7
 	LSL  $2, R7, R7
-	ADD  R7, R0, R0
-	MOVD dstStride+64(FP), R7
+	ADD  R7, R3, R3
+	MOVD aheadStride+56(FP), R7
 	LSL  $2, R7, R7
-	ADD  R7, R1, R1
-	MOVD aheadStride+80(FP), R7
-	LSL  $2, R7, R7
-	ADD  R7, R2, R2
+	ADD  R7, R4, R4
 	ADD  $4, R5, R5
 	CMP  R6, R5
-	BLT  loop24
+	BLT  loop4
+
+skip3:
+	B done1
+
+skip2:
+	MOVD $0, R5
+	MOVD n+32(FP), R3
+	LSL  $2, R3, R6
+	SUB  $64, R6, R7
+	CMP  R7, R5
+	BGT  skip23
+
+loop24:
+	MOVD  values+40(FP), R3
+	ADD   R5, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	FLDPQ 32(R3), (F2, F3)
+	MOVD  dst+8(FP), R3
+	MOVD  ahead+48(FP), R4
+	MOVD  $0, R8
+	MOVD  m+24(FP), R9
+	LSL   $2, R9, R9
+	CMP   R9, R8
+	BGE   skip25
+
+loop26:
+	ADD   R5, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $64, R0, R10
+	CMP   R2, R10
+	BGT   skip28
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R1), F4
+	FMOVQ F4, 16(R0)
+	FMOVQ 32(R1), F4
+	FMOVQ F4, 32(R0)
+	FMOVQ 48(R1), F4
+	FMOVQ F4, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done27
+
+skip28:
+	CMP R2, R0
+	BGE skip29
+
+loop30:
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop30
+
+skip29:
+done27:
+	ADD   R5, R3, R10
+	FSTPQ (F0, F1), 0(R10)
+	FSTPQ (F2, F3), 32(R10)
+	MOVD  dstStride+16(FP), R10
+	LSL   $2, R10, R10
+	ADD   R10, R3, R3
+	MOVD  aheadStride+56(FP), R10
+	LSL   $2, R10, R10
+	ADD   R10, R4, R4
+	ADD   $4, R8, R8
+	CMP   R9, R8
+	BLT   loop26
+
+skip25:
+	ADD $64, R5, R5
+	CMP R7, R5
+	BLE loop24
 
 skip23:
-skip20:
-done1:
-	RET
+	SUB $16, R6, R7
+	CMP R7, R5
+	BGT skip31
 
-// func fillLinesNEONF64(axis int, dst *byte, dstStride int, m int, n int, values *byte)
-TEXT ·fillLinesNEONF64(SB), NOSPLIT, $0-48
-	MOVD $constants<>(SB), R26
-	MOVD axis+0(FP), R0
-	CMP  $0, R0
-	BNE  skip2
-	MOVD dst+8(FP), R0
-	MOVD $0, R1
-	MOVD m+24(FP), R2
-	LSL  $3, R2, R2
-	CMP  R2, R1
-	BGE  skip3
-
-loop4:
+loop32:
 	MOVD  values+40(FP), R3
-	ADD   R1, R3, R3
-	VLD1R (R3), [V0.D2]
-	MOVD  $0, R3
-	MOVD  n+32(FP), R4
-	LSL   $3, R4, R4
-	SUB   $64, R4, R5
-	CMP   R5, R3
-	BGT   skip5
+	ADD   R5, R3, R3
+	FMOVQ 0(R3), F0
+	MOVD  dst+8(FP), R3
+	MOVD  ahead+48(FP), R4
+	MOVD  $0, R8
+	MOVD  m+24(FP), R9
+	LSL   $2, R9, R9
+	CMP   R9, R8
+	BGE   skip33
 
-loop6:
-	ADD   R3, R0, R6
-	FSTPQ (F0, F0), 0(R6)
-	FSTPQ (F0, F0), 32(R6)
-	ADD   $64, R3, R3
-	CMP   R5, R3
-	BLE   loop6
+loop34:
+	ADD   R5, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip36
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done35
 
-skip5:
-	SUB $16, R4, R5
-	CMP R5, R3
-	BGT skip7
+skip36:
+	CMP R2, R0
+	BGE skip37
 
-loop8:
-	ADD   R3, R0, R6
-	FMOVQ F0, 0(R6)
-	ADD   $16, R3, R3
-	CMP   R5, R3
-	BLE   loop8
+loop38:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop38
 
-skip7:
-	CMP   R4, R3
-	BGE   skip9
-	SUB   R3, R4, R4
-	ADD   R3, R0, R3
-	FMOVD F0, (R3)
-	CMP   $16, R4
-	BLT   moved10
-	FMOVQ F0, (R3)
+skip37:
+done35:
+	ADD   R5, R3, R10
+	FMOVQ F0, 0(R10)
+	MOVD  dstStride+16(FP), R10
+	LSL   $2, R10, R10
+	ADD   R10, R3, R3
+	MOVD  aheadStride+56(FP), R10
+	LSL   $2, R10, R10
+	ADD   R10, R4, R4
+	ADD   $4, R8, R8
+	CMP   R9, R8
+	BLT   loop34
 
-moved10:
-skip9:
-	MOVD dstStride+16(FP), R3
-	LSL  $3, R3, R3
-	ADD  R3, R0, R0
-	ADD  $8, R1, R1
-	CMP  R2, R1
-	BLT  loop4
+skip33:
+	ADD $16, R5, R5
+	CMP R7, R5
+	BLE loop32
 
-skip3:
-	B done1
-
-skip2:
-	MOVD $0, R1
-	MOVD n+32(FP), R0
-	LSL  $3, R0, R2
-	SUB  $64, R2, R3
-	CMP  R3, R1
-	BGT  skip11
-
-loop12:
-	MOVD  values+40(FP), R0
-	ADD   R1, R0, R0
-	FLDPQ 0(R0), (F0, F1)
-	FLDPQ 32(R0), (F2, F3)
-	MOVD  dst+8(FP), R0
-	MOVD  $0, R4
-	MOVD  m+24(FP), R5
-	LSL   $3, R5, R5
-	CMP   R5, R4
-	BGE   skip13
-
-loop14:
-	ADD   R1, R0, R6
-	FSTPQ (F0, F1), 0(R6)
-	FSTPQ (F2, F3), 32(R6)
-	MOVD  dstStride+16(FP), R6
-	LSL   $3, R6, R6
-	ADD   R6, R0, R0
-	ADD   $8, R4, R4
-	CMP   R5, R4
-	BLT   loop14
-
-skip13:
-	ADD $64, R1, R1
-	CMP R3, R1
-	BLE loop12
-
-skip11:
-	SUB $16, R2, R3
-	CMP R3, R1
-	BGT skip15
-
-loop16:
-	MOVD  values+40(FP), R0
-	ADD   R1, R0, R0
-	FMOVQ 0(R0), F0
-	MOVD  dst+8(FP), R0
-	MOVD  $0, R4
-	MOVD  m+24(FP), R5
-	LSL   $3, R5, R5
-	CMP   R5, R4
-	BGE   skip17
-
-loop18:
-	ADD   R1, R0, R6
-	FMOVQ F0, 0(R6)
-	MOVD  dstStride+16(FP), R6
-	LSL   $3, R6, R6
-	ADD   R6, R0, R0
-	ADD   $8, R4, R4
-	CMP   R5, R4
-	BLT   loop18
-
-skip17:
-	ADD $16, R1, R1
-	CMP R3, R1
-	BLE loop16
-
-skip15:
-	CMP   R2, R1
-	BGE   skip19
-	SUB   R1, R2, R0
-	MOVD  R0, R2
-	MOVD  values+40(FP), R0
-	ADD   R1, R0, R0
-	FMOVD (R0), F0
-	CMP   $16, R2
-	BLT   moved20
-	FMOVQ (R0), F0
-
-moved20:
-	MOVD dst+8(FP), R0
-	MOVD $0, R3
-	MOVD m+24(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
-	BGE  skip21
-
-loop22:
-	ADD   R1, R0, R5
-	FMOVD F0, (R5)
-	CMP   $16, R2
-	BLT   moved23
-	FMOVQ F0, (R5)
-
-moved23:
-	MOVD dstStride+16(FP), R5
-	LSL  $3, R5, R5
-	ADD  R5, R0, R0
-	ADD  $8, R3, R3
-	CMP  R4, R3
-	BLT  loop22
-
-skip21:
-skip19:
-done1:
-	RET
-
-// func fillLinesNEONF32(axis int, dst *byte, dstStride int, m int, n int, values *byte)
-TEXT ·fillLinesNEONF32(SB), NOSPLIT, $0-48
-	MOVD $constants<>(SB), R26
-	MOVD axis+0(FP), R0
-	CMP  $0, R0
-	BNE  skip2
-	MOVD dst+8(FP), R0
-	MOVD $0, R1
-	MOVD m+24(FP), R2
-	LSL  $2, R2, R2
-	CMP  R2, R1
-	BGE  skip3
-
-loop4:
+skip31:
+	CMP   R6, R5
+	BGE   skip39
+	SUB   R5, R6, R3
+	MOVD  R3, R6
 	MOVD  values+40(FP), R3
-	ADD   R1, R3, R3
-	VLD1R (R3), [V0.S4]
-	MOVD  $0, R3
-	MOVD  n+32(FP), R4
-	LSL   $2, R4, R4
-	SUB   $64, R4, R5
-	CMP   R5, R3
-	BGT   skip5
+	ADD   R5, R3, R3
+	FMOVS (R3), F0
+	CMP   $8, R6
+	BLT   moved40
+	FMOVD (R3), F0
+	CMP   $12, R6
+	BLT   moved40
+	ADD   $8, R3, R4
+	VLD1  (R4), V0.S[2]
+	CMP   $16, R6
+	BLT   moved40
+	FMOVQ (R3), F0
 
-loop6:
-	ADD   R3, R0, R6
-	FSTPQ (F0, F0), 0(R6)
-	FSTPQ (F0, F0), 32(R6)
-	ADD   $64, R3, R3
-	CMP   R5, R3
-	BLE   loop6
+moved40:
+	MOVD dst+8(FP), R3
+	MOVD ahead+48(FP), R4
+	MOVD $0, R7
+	MOVD m+24(FP), R8
+	LSL  $2, R8, R8
+	CMP  R8, R7
+	BGE  skip41
 
-skip5:
-	SUB $16, R4, R5
-	CMP R5, R3
-	BGT skip7
+loop42:
+	ADD   R5, R4, R9
+	PRFM  0(R9), PLDL1KEEP
+	ADD   $16, R0, R9
+	CMP   R2, R9
+	BGT   skip44
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done43
 
-loop8:
-	ADD   R3, R0, R6
-	FMOVQ F0, 0(R6)
-	ADD   $16, R3, R3
-	CMP   R5, R3
-	BLE   loop8
+skip44:
+	CMP R2, R0
+	BGE skip45
 
-skip7:
-	CMP   R4, R3
-	BGE   skip9
-	SUB   R3, R4, R4
-	ADD   R3, R0, R3
-	FMOVS F0, (R3)
-	CMP   $8, R4
-	BLT   moved10
-	FMOVD F0, (R3)
-	CMP   $12, R4
-	BLT   moved10
-	ADD   $8, R3, R5
-	VST1  V0.S[2], (R5)
-	CMP   $16, R4
-	BLT   moved10
-	FMOVQ F0, (R3)
+loop46:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop46
 
-moved10:
-skip9:
-	MOVD dstStride+16(FP), R3
-	LSL  $2, R3, R3
-	ADD  R3, R0, R0
-	ADD  $4, R1, R1
-	CMP  R2, R1
-	BLT  loop4
+skip45:
+done43:
+	ADD   R5, R3, R9
+	FMOVS F0, (R9)
+	CMP   $8, R6
+	BLT   moved47
+	FMOVD F0, (R9)
+	CMP   $12, R6
+	BLT   moved47
+	ADD   $8, R9, R10
+	VST1  V0.S[2], (R10)
+	CMP   $16, R6
+	BLT   moved47
+	FMOVQ F0, (R9)
 
-skip3:
-	B done1
+moved47:
+	MOVD dstStride+16(FP), R9
+	LSL  $2, R9, R9
+	ADD  R9, R3, R3
+	MOVD aheadStride+56(FP), R9
+	LSL  $2, R9, R9
+	ADD  R9, R4, R4
+	ADD  $4, R7, R7
+	CMP  R8, R7
+	BLT  loop42
 
-skip2:
-	MOVD $0, R1
-	MOVD n+32(FP), R0
-	LSL  $2, R0, R2
-	SUB  $64, R2, R3
-	CMP  R3, R1
-	BGT  skip11
-
-loop12:
-	MOVD  values+40(FP), R0
-	ADD   R1, R0, R0
-	FLDPQ 0(R0), (F0, F1)
-	FLDPQ 32(R0), (F2, F3)
-	MOVD  dst+8(FP), R0
-	MOVD  $0, R4
-	MOVD  m+24(FP), R5
-	LSL   $2, R5, R5
-	CMP   R5, R4
-	BGE   skip13
-
-loop14:
-	ADD   R1, R0, R6
-	FSTPQ (F0, F1), 0(R6)
-	FSTPQ (F2, F3), 32(R6)
-	MOVD  dstStride+16(FP), R6
-	LSL   $2, R6, R6
-	ADD   R6, R0, R0
-	ADD   $4, R4, R4
-	CMP   R5, R4
-	BLT   loop14
-
-skip13:
-	ADD $64, R1, R1
-	CMP R3, R1
-	BLE loop12
-
-skip11:
-	SUB $16, R2, R3
-	CMP R3, R1
-	BGT skip15
-
-loop16:
-	MOVD  values+40(FP), R0
-	ADD   R1, R0, R0
-	FMOVQ 0(R0), F0
-	MOVD  dst+8(FP), R0
-	MOVD  $0, R4
-	MOVD  m+24(FP), R5
-	LSL   $2, R5, R5
-	CMP   R5, R4
-	BGE   skip17
-
-loop18:
-	ADD   R1, R0, R6
-	FMOVQ F0, 0(R6)
-	MOVD  dstStride+16(FP), R6
-	LSL   $2, R6, R6
-	ADD   R6, R0, R0
-	ADD   $4, R4, R4
-	CMP   R5, R4
-	BLT   loop18
-
-skip17:
-	ADD $16, R1, R1
-	CMP R3, R1
-	BLE loop16
-
-skip15:
-	CMP   R2, R1
-	BGE   skip19
-	SUB   R1, R2, R0
-	MOVD  R0, R2
-	MOVD  values+40(FP), R0
-	ADD   R1, R0, R0
-	FMOVS (R0), F0
-	CMP   $8, R2
-	BLT   moved20
-	FMOVD (R0), F0
-	CMP   $12, R2
-	BLT   moved20
-	ADD   $8, R0, R3
-	VLD1  (R3), V0.S[2]
-	CMP   $16, R2
-	BLT   moved20
-	FMOVQ (R0), F0
-
-moved20:
-	MOVD dst+8(FP), R0
-	MOVD $0, R3
-	MOVD m+24(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
-	BGE  skip21
-
-loop22:
-	ADD   R1, R0, R5
-	FMOVS F0, (R5)
-	CMP   $8, R2
-	BLT   moved23
-	FMOVD F0, (R5)
-	CMP   $12, R2
-	BLT   moved23
-	ADD   $8, R5, R6
-	VST1  V0.S[2], (R6)
-	CMP   $16, R2
-	BLT   moved23
-	FMOVQ F0, (R5)
-
-moved23:
-	MOVD dstStride+16(FP), R5
-	LSL  $2, R5, R5
-	ADD  R5, R0, R0
-	ADD  $4, R3, R3
-	CMP  R4, R3
-	BLT  loop22
-
-skip21:
-skip19:
+skip41:
+skip39:
 done1:
+	CMP R2, R0
+	BGE skip48
+
+loop49:
+	FMOVQ 0(R1), F0
+	FMOVQ F0, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop49
+
+skip48:
 	RET
 
 DATA constants<>+0(SB)/8, $0x7ff0000000000000
@@ -6482,52 +8954,52 @@ DATA constants<>+304(SB)/4, $0x00000000
 DATA constants<>+308(SB)/4, $0x00000000
 DATA constants<>+312(SB)/4, $0x00000000
 DATA constants<>+316(SB)/4, $0x00000000
-DATA constants<>+320(SB)/8, $0xffefffffffffffff
-DATA constants<>+328(SB)/8, $0xffefffffffffffff
-DATA constants<>+336(SB)/8, $0xc08749999999999a
-DATA constants<>+344(SB)/8, $0xc08749999999999a
-DATA constants<>+352(SB)/8, $0x4086300000000000
-DATA constants<>+360(SB)/8, $0x4086300000000000
-DATA constants<>+368(SB)/8, $0x43380000000007fe
-DATA constants<>+376(SB)/8, $0x43380000000007fe
-DATA constants<>+384(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+392(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+400(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+408(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+416(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+424(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+432(SB)/8, $0x3e5af389ecc2fd43
-DATA constants<>+440(SB)/8, $0x3e5af389ecc2fd43
-DATA constants<>+448(SB)/8, $0x3e928917c86bb04a
-DATA constants<>+456(SB)/8, $0x3e928917c86bb04a
-DATA constants<>+464(SB)/8, $0x3ec71de0db2f7f45
-DATA constants<>+472(SB)/8, $0x3ec71de0db2f7f45
-DATA constants<>+480(SB)/8, $0x3efa019b9149c4e6
-DATA constants<>+488(SB)/8, $0x3efa019b9149c4e6
-DATA constants<>+496(SB)/8, $0x3f2a01a01a7c2efa
-DATA constants<>+504(SB)/8, $0x3f2a01a01a7c2efa
-DATA constants<>+512(SB)/8, $0x3f56c16c17889eeb
-DATA constants<>+520(SB)/8, $0x3f56c16c17889eeb
-DATA constants<>+528(SB)/8, $0x3f811111111109b5
-DATA constants<>+536(SB)/8, $0x3f811111111109b5
-DATA constants<>+544(SB)/8, $0x3fa5555555553d68
-DATA constants<>+552(SB)/8, $0x3fa5555555553d68
-DATA constants<>+560(SB)/8, $0x3fc5555555555556
-DATA constants<>+568(SB)/8, $0x3fc5555555555556
-DATA constants<>+576(SB)/8, $0x3fe0000000000001
-DATA constants<>+584(SB)/8, $0x3fe0000000000001
-DATA constants<>+592(SB)/4, $0xff7fffff
-DATA constants<>+596(SB)/4, $0xff7fffff
-DATA constants<>+600(SB)/4, $0xff7fffff
-DATA constants<>+604(SB)/4, $0xff7fffff
-DATA constants<>+608(SB)/4, $0xc2d00000
-DATA constants<>+612(SB)/4, $0xc2d00000
-DATA constants<>+616(SB)/4, $0xc2d00000
-DATA constants<>+620(SB)/4, $0xc2d00000
-DATA constants<>+624(SB)/4, $0x42b20000
-DATA constants<>+628(SB)/4, $0x42b20000
-DATA constants<>+632(SB)/4, $0x42b20000
-DATA constants<>+636(SB)/4, $0x42b20000
+DATA constants<>+320(SB)/8, $0xfff0000000000000
+DATA constants<>+328(SB)/8, $0xfff0000000000000
+DATA constants<>+336(SB)/4, $0xff800000
+DATA constants<>+340(SB)/4, $0xff800000
+DATA constants<>+344(SB)/4, $0xff800000
+DATA constants<>+348(SB)/4, $0xff800000
+DATA constants<>+352(SB)/8, $0xffefffffffffffff
+DATA constants<>+360(SB)/8, $0xffefffffffffffff
+DATA constants<>+368(SB)/8, $0xc08749999999999a
+DATA constants<>+376(SB)/8, $0xc08749999999999a
+DATA constants<>+384(SB)/8, $0x43380000000007fe
+DATA constants<>+392(SB)/8, $0x43380000000007fe
+DATA constants<>+400(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+408(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+416(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+424(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+432(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+440(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+448(SB)/8, $0x3e5af389ecc2fd43
+DATA constants<>+456(SB)/8, $0x3e5af389ecc2fd43
+DATA constants<>+464(SB)/8, $0x3e928917c86bb04a
+DATA constants<>+472(SB)/8, $0x3e928917c86bb04a
+DATA constants<>+480(SB)/8, $0x3ec71de0db2f7f45
+DATA constants<>+488(SB)/8, $0x3ec71de0db2f7f45
+DATA constants<>+496(SB)/8, $0x3efa019b9149c4e6
+DATA constants<>+504(SB)/8, $0x3efa019b9149c4e6
+DATA constants<>+512(SB)/8, $0x3f2a01a01a7c2efa
+DATA constants<>+520(SB)/8, $0x3f2a01a01a7c2efa
+DATA constants<>+528(SB)/8, $0x3f56c16c17889eeb
+DATA constants<>+536(SB)/8, $0x3f56c16c17889eeb
+DATA constants<>+544(SB)/8, $0x3f811111111109b5
+DATA constants<>+552(SB)/8, $0x3f811111111109b5
+DATA constants<>+560(SB)/8, $0x3fa5555555553d68
+DATA constants<>+568(SB)/8, $0x3fa5555555553d68
+DATA constants<>+576(SB)/8, $0x3fc5555555555556
+DATA constants<>+584(SB)/8, $0x3fc5555555555556
+DATA constants<>+592(SB)/8, $0x3fe0000000000001
+DATA constants<>+600(SB)/8, $0x3fe0000000000001
+DATA constants<>+608(SB)/4, $0xff7fffff
+DATA constants<>+612(SB)/4, $0xff7fffff
+DATA constants<>+616(SB)/4, $0xff7fffff
+DATA constants<>+620(SB)/4, $0xff7fffff
+DATA constants<>+624(SB)/4, $0xc2d00000
+DATA constants<>+628(SB)/4, $0xc2d00000
+DATA constants<>+632(SB)/4, $0xc2d00000
+DATA constants<>+636(SB)/4, $0xc2d00000
 DATA constants<>+640(SB)/4, $0x4b4000fe
 DATA constants<>+644(SB)/4, $0x4b4000fe
 DATA constants<>+648(SB)/4, $0x4b4000fe
@@ -6564,10 +9036,4 @@ DATA constants<>+768(SB)/4, $0x3f000000
 DATA constants<>+772(SB)/4, $0x3f000000
 DATA constants<>+776(SB)/4, $0x3f000000
 DATA constants<>+780(SB)/4, $0x3f000000
-DATA constants<>+784(SB)/8, $0xfff0000000000000
-DATA constants<>+792(SB)/8, $0xfff0000000000000
-DATA constants<>+800(SB)/4, $0xff800000
-DATA constants<>+804(SB)/4, $0xff800000
-DATA constants<>+808(SB)/4, $0xff800000
-DATA constants<>+812(SB)/4, $0xff800000
-GLOBL constants<>(SB), RODATA|NOPTR, $816
+GLOBL constants<>(SB), RODATA|NOPTR, $784

@@ -20,44 +20,51 @@ func SumSquares[T Float](axis Axis, src Strided[T], m int, n int, sums []T) {
 	purego.SumSquares[T](axis, src, m, n, sums)
 }
 
-// ExpSumAhead is [purego.ExpSumAhead] on the best instruction set.
+// Peak is [purego.Peak] on the best instruction set.
 //
 //go:noinline
-func ExpSumAhead[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, dst Strided[T], sums []T, ahead Strided[T]) {
-	purego.ExpSumAhead[T](axis, src, m, n, peaks, dst, sums, ahead)
+func Peak[T Float](axis Axis, src Strided[T], m int, n int, peaks []T) {
+	purego.Peak[T](axis, src, m, n, peaks)
 }
 
-// ExpTailAhead is [purego.ExpTailAhead] on the best instruction set.
+// PeakExpSum is [purego.PeakExpSum] on the best instruction set.
 //
 //go:noinline
-func ExpTailAhead[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, ties []T, tails []T, ahead Strided[T]) {
-	purego.ExpTailAhead[T](axis, src, m, n, peaks, ties, tails, ahead)
+func PeakExpSum[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, dst Strided[T], sums []T, errand *Errand[T]) {
+	purego.PeakExpSum[T](axis, src, m, n, peaks, dst, sums, errand)
+}
+
+// PeakExpTail is [purego.PeakExpTail] on the best instruction set.
+//
+//go:noinline
+func PeakExpTail[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, ties []T, tails []T, errand *Errand[T]) {
+	purego.PeakExpTail[T](axis, src, m, n, peaks, ties, tails, errand)
 }
 
 // DivideLines is [purego.DivideLines] on the best instruction set.
 //
 //go:noinline
-func DivideLines[T Float](axis Axis, src Strided[T], m int, n int, divisors []T, dst Strided[T], ahead Strided[T]) {
-	purego.DivideLines[T](axis, src, m, n, divisors, dst, ahead)
+func DivideLines[T Float](axis Axis, src Strided[T], m int, n int, divisors []T, dst Strided[T], errand *Errand[T]) {
+	purego.DivideLines[T](axis, src, m, n, divisors, dst, errand)
 }
 
 // MarkLines is [purego.MarkLines] on the best instruction set.
 //
 //go:noinline
-func MarkLines[T Float](axis Axis, src Strided[T], m int, n int, targets []T, dst Strided[T], ahead Strided[T]) {
-	purego.MarkLines[T](axis, src, m, n, targets, dst, ahead)
+func MarkLines[T Float](axis Axis, src Strided[T], m int, n int, targets []T, dst Strided[T], errand *Errand[T]) {
+	purego.MarkLines[T](axis, src, m, n, targets, dst, errand)
 }
 
 // ShiftLines is [purego.ShiftLines] on the best instruction set.
 //
 //go:noinline
-func ShiftLines[T Float](axis Axis, src Strided[T], m int, n int, highs []T, lows []T, dst Strided[T], ahead Strided[T]) {
-	purego.ShiftLines[T](axis, src, m, n, highs, lows, dst, ahead)
+func ShiftLines[T Float](axis Axis, src Strided[T], m int, n int, highs []T, lows []T, dst Strided[T], errand *Errand[T]) {
+	purego.ShiftLines[T](axis, src, m, n, highs, lows, dst, errand)
 }
 
 // FillLines is [purego.FillLines] on the best instruction set.
 //
 //go:noinline
-func FillLines[T Float](axis Axis, dst Strided[T], m int, n int, values []T) {
-	purego.FillLines[T](axis, dst, m, n, values)
+func FillLines[T Float](axis Axis, dst Strided[T], m int, n int, values []T, errand *Errand[T]) {
+	purego.FillLines[T](axis, dst, m, n, values, errand)
 }

@@ -16,8 +16,21 @@ func exp(f *simd.Func, x simd.Vec) simd.Vec { return expAdjusted(f, x, unchanged
 
 // expAdjusted is exp with a hook that may add digits to r which x could not hold.
 func expAdjusted(f *simd.Func, x simd.Vec, adjust mapper) simd.Vec {
-	live := f.NotLess(x, f.Const(simd.Pick(f.Variant, -745.2, -104)))
-	x = f.AtMost(x, f.Const(simd.Pick(f.Variant, 710.0, 89)))
+	return expWhere(f, expIsLive(f, x), expBound(f, x), adjust)
+}
+
+// expBound lowers x to just past overflow.
+func expBound(f *simd.Func, x simd.Vec) simd.Vec {
+	return f.AtMost(x, f.Const(simd.Pick(f.Variant, 710.0, 89)))
+}
+
+// expIsLive is false where e^x underflows to 0.
+func expIsLive(f *simd.Func, x simd.Vec) simd.Mask {
+	return f.NotLess(x, f.Const(simd.Pick(f.Variant, -745.2, -104)))
+}
+
+// expWhere is e^x where live is true and 0 elsewhere, for an x that is not far past overflow.
+func expWhere(f *simd.Func, live simd.Mask, x simd.Vec, adjust mapper) simd.Vec {
 	if f.Tables {
 		// n is a multiple of 1/16, and a table holds 2 to the power of its fraction.
 		bits, n, r := reduceByLn2(f, x, 16, 0)

@@ -9,8 +9,8 @@ import (
 var lineRoutines = simd.Group{Name: "lines", Routines: []simd.Routine{
 	{Name: "Least", Body: least},
 	{Name: "Sum", Body: sum},
-	{Name: "ExpSum", Body: func(f *simd.Func) { expSumWith(f, noErrand) }},
-	{Name: "ExpTail", Body: func(f *simd.Func) { expTailWith(f, noErrand) }},
+	{Name: "ExpSum", Body: func(f *simd.Func) { expSum(f, anyPeak) }},
+	{Name: "ExpTail", Body: func(f *simd.Func) { expTail(f, anyPeak) }},
 	{Name: "ScaleLines", Body: scaleLines},
 }}
 
@@ -53,39 +53,53 @@ func sum(f *simd.Func) {
 	})
 }
 
-func expSumWith(f *simd.Func, declare errand) {
+// A lineExp is what differs between the routines that sum exponentials along lines.
+type lineExp struct {
+	step   func(at simd.Step)
+	finish func()
+	bound  mapper // keeps an exponent from going far past overflow
+}
+
+// anyPeak is the exponential of lines that may rise above their peaks.
+func anyPeak(f *simd.Func) lineExp {
+	return lineExp{step: func(simd.Step) {}, finish: func() {}, bound: func(x simd.Vec) simd.Vec { return expBound(f, x) }}
+}
+
+func expSum(f *simd.Func, declare func(*simd.Func) lineExp) {
 	b := declareBlock(f)
-	peaks, dst, sums := b.perLine("peaks"), f.Matrix("dst", "m", "n"), b.perLine("sums")
-	beside := declare(f)
+	peaks, dst, sums, kind := b.perLine("peaks"), f.Matrix("dst", "m", "n"), b.perLine("sums"), declare(f)
 	b.lines(func(l simd.Line) {
 		peak := f.AtLeast(l.Get(peaks), f.Const(-simd.Pick(f.Variant, math.MaxFloat64, math.MaxFloat32)))
 		total := l.Reduce(0, f.Add)
 		l.Each(func(at simd.Step) {
-			beside(at)
-			e := exp(f, f.Sub(at.Load(b.src), peak))
+			kind.step(at)
+			x := kind.bound(f.Sub(at.Load(b.src), peak))
+			e := expWhere(f, expIsLive(f, x), x, unchanged(f))
 			at.Store(dst, e)
 			at.Include(total, e)
 		})
 		l.Put(sums, total.Total())
 	})
+	kind.finish()
 }
 
-func expTailWith(f *simd.Func, declare errand) {
+func expTail(f *simd.Func, declare func(*simd.Func) lineExp) {
 	b := declareBlock(f)
-	peaks, tieCounts, tails := b.perLine("peaks"), b.perLine("ties"), b.perLine("tails")
-	beside := declare(f)
+	peaks, tieCounts, tails, kind := b.perLine("peaks"), b.perLine("ties"), b.perLine("tails"), declare(f)
 	b.lines(func(l simd.Line) {
 		peak, ties, tail := l.Get(peaks), l.Reduce(0, f.Add), l.Reduce(0, f.Add)
 		l.Each(func(at simd.Step) {
-			beside(at)
+			kind.step(at)
 			x := at.Load(b.src)
-			tied := f.Equal(x, peak)
-			at.Include(ties, f.Keep(tied, f.Const(1)))
-			at.Include(tail, exp(f, f.Select(tied, f.Const(math.Inf(-1)), f.Sub(x, peak))))
+			apart := f.NotEqual(x, peak)
+			at.Include(ties, f.Select(apart, f.Zeros(1), f.Const(1)))
+			x = kind.bound(f.Sub(x, peak))
+			at.Include(tail, expWhere(f, f.Both(apart, expIsLive(f, x)), x, unchanged(f)))
 		})
 		l.Put(tieCounts, ties.Total())
 		l.Put(tails, tail.Total())
 	})
+	kind.finish()
 }
 
 func scaleLines(f *simd.Func) {

@@ -11,7 +11,7 @@ var meanRoutines = simd.Group{Name: "means", Routines: []simd.Routine{
 	{Name: "AddUp", Body: addUp},
 	{Name: "AddUpMarked", Body: addUpMarked},
 	{Name: "Divide", Body: divide},
-	{Name: "Deviate", Body: deviate},
+	{Name: "CenterLines", Body: rewriting(centerLine)},
 }}
 
 // twoSum returns a+b and its rounding error (Knuth).
@@ -66,11 +66,18 @@ func foldExactly(f *simd.Func, highs, lows simd.Vec) (high, low simd.Vec) {
 	return high, f.Fold(low, f.Add)
 }
 
+// sumAhead is how many bytes ahead addUp prefetches. Along columns it reads
+// many rows at once, in steps too short for the hardware to follow.
+const sumAhead = 1024
+
 func addUp(f *simd.Func) {
 	b := declareBlock(f)
 	highs, lows := b.perLine("highs"), b.perLine("lows")
 	b.lines(func(l simd.Line) {
-		addLine(f, l, highs, lows, func(at simd.Step) simd.Vec { return at.Load(b.src) })
+		addLine(f, l, highs, lows, func(at simd.Step) simd.Vec {
+			at.Prefetch(b.src, sumAhead)
+			return at.Load(b.src)
+		})
 	})
 }
 
@@ -99,18 +106,10 @@ func divide(f *simd.Func) {
 	})
 }
 
-func deviate(f *simd.Func) {
-	b := declareBlock(f)
-	highs, lows := f.Slice("highs", "axis.Lines(n, m)").Pin(), f.Slice("lows", "axis.Lines(n, m)").Pin()
-	dst, sums, prefetch := f.Matrix("dst", "m", "n"), b.perLine("sums"), declareAhead(f)
-	b.lines(func(l simd.Line) {
-		total := l.Reduce(0, f.Add)
-		l.Each(func(at simd.Step) {
-			prefetch(at)
-			d := f.Sub(f.Sub(at.Load(b.src), at.Across(highs)), at.Across(lows))
-			at.Store(dst, d)
-			at.Include(total, d)
-		})
-		l.Put(sums, total.Total())
-	})
+func centerLine(b block) func(simd.Line) stepMapper {
+	shifted, offsets := shiftLine(b), b.f.Slice("offsets", "axis.Lines(n, m)").Pin()
+	return func(l simd.Line) stepMapper {
+		shift := shifted(l)
+		return func(at simd.Step, x simd.Vec) simd.Vec { return b.f.Sub(shift(at, x), at.Across(offsets)) }
+	}
 }

@@ -10,23 +10,30 @@ import (
 var rowRoutines = simd.Group{Name: "rows", Routines: []simd.Routine{
 	{Name: "Find", Body: find},
 	{Name: "SumSquares", Body: sumSquares},
-	{Name: "ExpSumAhead", Body: func(f *simd.Func) { expSumWith(f, declareAhead) }},
-	{Name: "ExpTailAhead", Body: func(f *simd.Func) { expTailWith(f, declareAhead) }},
+	{Name: "Peak", Body: peak},
+	{Name: "PeakExpSum", Body: func(f *simd.Func) { expSum(f, belowPeak) }},
+	{Name: "PeakExpTail", Body: func(f *simd.Func) { expTail(f, belowPeak) }},
 	{Name: "DivideLines", Body: rewriting(divideLine)},
 	{Name: "MarkLines", Body: rewriting(markLine)},
 	{Name: "ShiftLines", Body: rewriting(shiftLine)},
 	{Name: "FillLines", Body: fillLines},
 }}
 
-// An errand declares the parameters of some work that a routine does at each step, beside its own.
-type errand func(f *simd.Func) func(at simd.Step)
+// peak takes a quarter of the instructions of least.
+func peak(f *simd.Func) {
+	b := declareBlock(f)
+	peaks := b.perLine("peaks")
+	b.lines(func(l simd.Line) {
+		best := l.Reduce(math.Inf(-1), f.AtLeast)
+		l.Each(func(at simd.Step) { at.Include(best, at.Load(b.src)) })
+		l.Put(peaks, best.Total())
+	})
+}
 
-func noErrand(*simd.Func) func(simd.Step) { return func(simd.Step) {} }
-
-// declareAhead declares a matrix to prefetch, which may be shorter than its shape.
-func declareAhead(f *simd.Func) func(simd.Step) {
-	ahead := f.Matrix("ahead", "0", "0")
-	return func(at simd.Step) { at.Prefetch(ahead, 0) }
+// belowPeak is the exponential of lines that do not rise above their peaks, with an errand.
+func belowPeak(f *simd.Func) lineExp {
+	errand := f.Errand()
+	return lineExp{step: errand.Step, finish: errand.Finish, bound: unchanged(f)}
 }
 
 func find(f *simd.Func) {
@@ -55,54 +62,62 @@ func sumSquares(f *simd.Func) {
 	})
 }
 
+// A stepMapper emits a function of the numbers at a step along a line.
+type stepMapper func(at simd.Step, x simd.Vec) simd.Vec
+
 // A lineMapper declares its parameters, and gives the function of each number for any line.
-type lineMapper func(b block) func(l simd.Line) mapper
+type lineMapper func(b block) func(l simd.Line) stepMapper
 
 // rewriting is the routine dst = g(src), where g depends on the line.
 func rewriting(declare lineMapper) func(*simd.Func) {
 	return func(f *simd.Func) {
 		b := declareBlock(f)
 		forLine := declare(b)
-		dst, prefetch := f.Matrix("dst", "m", "n"), declareAhead(f)
+		dst, errand := f.Matrix("dst", "m", "n"), f.Errand()
 		b.lines(func(l simd.Line) {
 			g := forLine(l)
 			l.Each(func(at simd.Step) {
-				prefetch(at)
-				at.Store(dst, g(at.Load(b.src)))
+				errand.Step(at)
+				at.Store(dst, g(at, at.Load(b.src)))
 			})
 		})
+		errand.Finish()
 	}
 }
 
-func divideLine(b block) func(simd.Line) mapper {
+func divideLine(b block) func(simd.Line) stepMapper {
 	f, divisors := b.f, b.perLine("divisors")
-	return func(l simd.Line) mapper {
+	return func(l simd.Line) stepMapper {
 		factor := f.Div(f.Const(1), l.Get(divisors))
-		return func(x simd.Vec) simd.Vec { return f.Mul(x, factor) }
+		return func(_ simd.Step, x simd.Vec) simd.Vec { return f.Mul(x, factor) }
 	}
 }
 
-func markLine(b block) func(simd.Line) mapper {
+func markLine(b block) func(simd.Line) stepMapper {
 	f, targets := b.f, b.perLine("targets")
-	return func(l simd.Line) mapper {
+	return func(l simd.Line) stepMapper {
 		target, one := l.Get(targets), f.Const(1)
-		return func(x simd.Vec) simd.Vec { return f.Keep(f.Equal(x, target), one) }
+		return func(_ simd.Step, x simd.Vec) simd.Vec { return f.Keep(f.Equal(x, target), one) }
 	}
 }
 
-func shiftLine(b block) func(simd.Line) mapper {
+func shiftLine(b block) func(simd.Line) stepMapper {
 	f, highs, lows := b.f, b.perLine("highs"), b.perLine("lows")
-	return func(l simd.Line) mapper {
+	return func(l simd.Line) stepMapper {
 		high, low := l.Get(highs), l.Get(lows)
-		return func(x simd.Vec) simd.Vec { return f.Sub(f.Sub(x, high), low) }
+		return func(_ simd.Step, x simd.Vec) simd.Vec { return f.Sub(f.Sub(x, high), low) }
 	}
 }
 
 func fillLines(f *simd.Func) {
 	axis, dst, m, n := f.Enum("axis", "Axis"), f.Matrix("dst", "m", "n"), f.Size("m"), f.Size("n")
-	values := f.Slice("values", "axis.Lines(m, n)")
+	values, errand := f.Slice("values", "axis.Lines(m, n)"), f.Errand()
 	f.Lines(axis, m, n, func(l simd.Line) {
 		v := l.Get(values)
-		l.Each(func(at simd.Step) { at.Store(dst, v) })
+		l.Each(func(at simd.Step) {
+			errand.Step(at)
+			at.Store(dst, v)
+		})
 	})
+	errand.Finish()
 }

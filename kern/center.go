@@ -17,7 +17,7 @@ func Center[T Float](dst *Matrix[T], m Matrix[T]) Matrix[T] {
 	if m.Rows > 0 {
 		arena := scratch.Get()
 		defer arena.Free()
-		newCenterer(m, scratch.Take[T](arena, 2*m.Cols)).center(out, m)
+		newCenterer(m, scratch.Take[T](arena, m.Cols)).center(out, m)
 	}
 	return out
 }
@@ -26,7 +26,7 @@ func Center[T Float](dst *Matrix[T], m Matrix[T]) Matrix[T] {
 // space, of a set of training points. It is safe to share. The zero value has
 // no training points.
 type Centerer[T Float] struct {
-	means rows.Means[T] // of the training matrix's columns
+	offsets []T // the training matrix's column means, less its overall mean
 }
 
 // NewCenterer keeps the means of train, the square Gram matrix of the training points.
@@ -36,13 +36,12 @@ func NewCenterer[T Float](train Matrix[T]) Centerer[T] {
 	if train.Rows != train.Cols {
 		panic(fmt.Errorf("%s: train is %d×%d, want a square matrix", function, train.Rows, train.Cols))
 	}
-	return newCenterer(train, make([]T, 2*train.Cols))
+	return newCenterer(train, make([]T, train.Cols))
 }
 
-func newCenterer[T Float](train Matrix[T], memory []T) Centerer[T] {
-	means := rows.Means[T]{High: memory[:train.Cols], Low: memory[train.Cols:]}
-	means.Set(train.strided(), train.Rows)
-	return Centerer[T]{means}
+func newCenterer[T Float](train Matrix[T], offsets []T) Centerer[T] {
+	rows.ColumnOffsets(offsets, train.strided(), train.Rows)
+	return Centerer[T]{offsets}
 }
 
 // Apply sets dst to the centred form of test, and returns it. test has a row
@@ -51,7 +50,7 @@ func newCenterer[T Float](train Matrix[T], memory []T) Centerer[T] {
 func (c Centerer[T]) Apply(dst *Matrix[T], test Matrix[T]) Matrix[T] {
 	const function = "kern.Centerer.Apply"
 	in := rowSource(function, "test", test)
-	if n := len(c.means.High); test.Cols != n {
+	if n := len(c.offsets); test.Cols != n {
 		panic(fmt.Errorf("%s: test is %d×%d, want a column for each of %d training points", function, test.Rows, test.Cols, n))
 	}
 	out := matrixResult(function, dst, test.Rows, test.Cols, in)
@@ -59,8 +58,7 @@ func (c Centerer[T]) Apply(dst *Matrix[T], test Matrix[T]) Matrix[T] {
 	return out
 }
 
-// center needs no overall mean: once the column means are gone, so is it from each row's mean.
 func (c Centerer[T]) center(dst, m Matrix[T]) {
-	job := rows.Job[T]{Op: rows.Center, Rows: m.Rows, Cols: m.Cols, Src: m.strided(), Dst: dst.strided(), Means: c.means}
+	job := rows.Job[T]{Op: rows.Center, Rows: m.Rows, Cols: m.Cols, Src: m.strided(), Dst: dst.strided(), Offsets: c.offsets}
 	job.Run()
 }

@@ -39,7 +39,7 @@ func RowMeans[T Float](dst []T, m Matrix[T]) []T {
 func ColMeans[T Float](dst []T, m Matrix[T]) []T {
 	const function = "kern.ColMeans"
 	dst = vectorResult(function, dst, m.Cols, rowSource(function, "m", m))
-	rows.Means[T]{High: dst}.Set(m.strided(), m.Rows)
+	rows.ColumnMeans(dst, m.strided(), m.Rows)
 	return dst
 }
 

@@ -62,17 +62,13 @@ func Divide[T Float](highs, lows, counts []T) {
 	}
 }
 
-// Deviate sets dst to src − high − low, and sums to each line's sum of that.
-// highs and lows have a number for each place along a line. It takes a matrix
-// ahead as [ExpSumAhead] does.
-func Deviate[T Float](axis Axis, src Strided[T], m, n int, highs, lows []T, dst Strided[T], sums []T, _ Strided[T]) {
+// CenterLines is [ShiftLines] that also subtracts an offset for each place along a line.
+func CenterLines[T Float](axis Axis, src Strided[T], m, n int, highs, lows, offsets []T, dst Strided[T], errand *Errand[T]) {
+	errand.run()
 	for l := range axis.Lines(m, n) {
-		x, out, sum := lineOf(axis, src, m, n, l), lineOf(axis, dst, m, n, l), 0.0
+		x, out, high, low := lineOf(axis, src, m, n, l), lineOf(axis, dst, m, n, l), highs[l], lows[l]
 		for i := range x.len {
-			d := *x.at(i) - highs[i] - lows[i]
-			*out.at(i) = d
-			sum += float64(d)
+			*out.at(i) = *x.at(i) - high - low - offsets[i]
 		}
-		sums[l] = T(sum)
 	}
 }

@@ -29,19 +29,36 @@ func SumSquares[T Float](axis Axis, src Strided[T], m, n int, sums []T) {
 	}
 }
 
-// ExpSumAhead is [ExpSum] that asks the caches for the m×n matrix ahead while
-// it computes. Here and below, ahead is never read, and may be too short.
-func ExpSumAhead[T Float](axis Axis, src Strided[T], m, n int, peaks []T, dst Strided[T], sums []T, _ Strided[T]) {
+// An Errand is memory traffic for a routine to run while it computes, where
+// it costs next to nothing.
+type Errand[T Float] struct {
+	// Ahead has the routine's shape, and is asked of the caches. It is never read, and may be too short.
+	Ahead Strided[T]
+	// To is whole cache lines, to which From is streamed. From may lie in a
+	// contiguous dst: each number leaves before its place is written.
+	To, From []T
+}
+
+func (e *Errand[T]) run() { copy(e.To, e.From) }
+
+// Peak sets peaks to each line's maximum, which is unspecified for a line with a NaN.
+func Peak[T Float](axis Axis, src Strided[T], m, n int, peaks []T) { Least(axis, src, m, n, -1, peaks) }
+
+// PeakExpSum is [ExpSum] with an errand, for peaks that no entry exceeds.
+func PeakExpSum[T Float](axis Axis, src Strided[T], m, n int, peaks []T, dst Strided[T], sums []T, errand *Errand[T]) {
+	errand.run()
 	ExpSum(axis, src, m, n, peaks, dst, sums)
 }
 
-// ExpTailAhead is [ExpTail] with a matrix ahead.
-func ExpTailAhead[T Float](axis Axis, src Strided[T], m, n int, peaks, ties, tails []T, _ Strided[T]) {
+// PeakExpTail is [ExpTail] with an errand, for peaks that no entry exceeds.
+func PeakExpTail[T Float](axis Axis, src Strided[T], m, n int, peaks, ties, tails []T, errand *Errand[T]) {
+	errand.run()
 	ExpTail(axis, src, m, n, peaks, ties, tails)
 }
 
 // DivideLines sets dst to each line times the reciprocal of its divisor.
-func DivideLines[T Float](axis Axis, src Strided[T], m, n int, divisors []T, dst, _ Strided[T]) {
+func DivideLines[T Float](axis Axis, src Strided[T], m, n int, divisors []T, dst Strided[T], errand *Errand[T]) {
+	errand.run()
 	for l := range axis.Lines(m, n) {
 		x, out, factor := lineOf(axis, src, m, n, l), lineOf(axis, dst, m, n, l), 1/divisors[l]
 		for i := range x.len {
@@ -51,7 +68,8 @@ func DivideLines[T Float](axis Axis, src Strided[T], m, n int, divisors []T, dst
 }
 
 // MarkLines sets dst to 1 where a line equals its target, and to 0 elsewhere.
-func MarkLines[T Float](axis Axis, src Strided[T], m, n int, targets []T, dst, _ Strided[T]) {
+func MarkLines[T Float](axis Axis, src Strided[T], m, n int, targets []T, dst Strided[T], errand *Errand[T]) {
+	errand.run()
 	for l := range axis.Lines(m, n) {
 		x, out, target := lineOf(axis, src, m, n, l), lineOf(axis, dst, m, n, l), targets[l]
 		for i := range x.len {
@@ -65,7 +83,8 @@ func MarkLines[T Float](axis Axis, src Strided[T], m, n int, targets []T, dst, _
 }
 
 // ShiftLines sets dst to each line less its high, and then less its low.
-func ShiftLines[T Float](axis Axis, src Strided[T], m, n int, highs, lows []T, dst, _ Strided[T]) {
+func ShiftLines[T Float](axis Axis, src Strided[T], m, n int, highs, lows []T, dst Strided[T], errand *Errand[T]) {
+	errand.run()
 	for l := range axis.Lines(m, n) {
 		x, out, high, low := lineOf(axis, src, m, n, l), lineOf(axis, dst, m, n, l), highs[l], lows[l]
 		for i := range x.len {
@@ -75,7 +94,8 @@ func ShiftLines[T Float](axis Axis, src Strided[T], m, n int, highs, lows []T, d
 }
 
 // FillLines sets all of each line of dst to its value.
-func FillLines[T Float](axis Axis, dst Strided[T], m, n int, values []T) {
+func FillLines[T Float](axis Axis, dst Strided[T], m, n int, values []T, errand *Errand[T]) {
+	errand.run()
 	for l := range axis.Lines(m, n) {
 		out, v := lineOf(axis, dst, m, n, l), values[l]
 		for i := range out.len {

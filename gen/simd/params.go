@@ -131,11 +131,11 @@ func (a Array) Pin() Array {
 // rows×cols elements; both are Go expressions.
 func (f *Func) Matrix(name, rows, cols string) Array {
 	f.param(name, "Strided[T]")
-	a := Array{
-		base:   f.arg(name, "*byte", 8, fmt.Sprintf("area(%s, %s, %s)", name, rows, cols)),
-		stride: f.arg(name+"Stride", "int", 8, name+".Stride"),
-		row:    f.newInt(),
-	}
+	return f.matrix(name, fmt.Sprintf("area(%s, %s, %s)", name, rows, cols), name+".Stride")
+}
+
+func (f *Func) matrix(name, base, stride string) Array {
+	a := Array{base: f.arg(name, "*byte", 8, base), stride: f.arg(name+"Stride", "int", 8, stride), row: f.newInt()}
 	f.matrices = append(f.matrices, a)
 	return a
 }

@@ -6,34 +6,52 @@ import (
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/pool"
 	"github.com/simdkern/simdkern/internal/scratch"
+	"github.com/simdkern/simdkern/internal/vector"
 )
-
-// Means holds the mean of each column as High + Low, at about twice the precision of T.
-type Means[T asm.Float] struct{ High, Low []T }
 
 const (
 	stripCols = 4096 // of a task, so that its sums stay in cache
+	stepRows  = 16   // of wide rows that are read side by side
 	maxBands  = 16   // into which the rows are cut, by the shape alone
 	foldCols  = 256  // that narrow contiguous rows are strung together to reach
 )
 
-var stepRows = 8
+// ColumnMeans sets means to those of the columns of a rows×len(means) matrix.
+func ColumnMeans[T asm.Float](means []T, src asm.Strided[T], rows int) {
+	columnMeans(means, nil, src, rows)
+}
 
-// Set takes the means of the columns of a rows×len(High) matrix. If Low is nil, it is left out.
-func (c Means[T]) Set(src asm.Strided[T], rows int) {
+// ColumnOffsets is [ColumnMeans] less the overall mean, without the digits
+// that the subtraction would lose.
+func ColumnOffsets[T asm.Float](offsets []T, src asm.Strided[T], rows int) {
+	arena := scratch.Get()
+	defer arena.Free()
+	lows := scratch.Take[T](arena, len(offsets))
+	columnMeans(offsets, lows, src, rows)
+	// The first round leaves small numbers, to which the lows can be added.
+	center := func() {
+		vector.Run(vector.Shift, -Reduce(Mean, offsets), offsets, offsets)
+	}
+	center()
+	vector.Run(vector.Axpy, 1, lows, offsets)
+	center()
+}
+
+// columnMeans gives each mean as high + low. lows may be nil.
+func columnMeans[T asm.Float](highs, lows []T, src asm.Strided[T], rows int) {
 	const stretch = 16 * stripCols // bounds the scratch memory
 	if rows == 0 {
 		src = asm.Strided[T]{}
 	}
 	arena := scratch.Get()
 	defer arena.Free()
-	for j := 0; j < len(c.High); j += stretch {
-		cols := min(len(c.High)-j, stretch)
-		highs, lows := sumColumns(arena, from(src, 0, j), rows, cols)
-		asm.Divide(highs, lows, scratch.Filled(arena, cols, T(rows)))
-		copy(c.High[j:], highs)
-		if c.Low != nil {
-			copy(c.Low[j:], lows)
+	for j := 0; j < len(highs); j += stretch {
+		cols := min(len(highs)-j, stretch)
+		sums, rests := sumColumns(arena, from(src, 0, j), rows, cols)
+		asm.Divide(sums, rests, scratch.Filled(arena, cols, T(rows)))
+		copy(highs[j:], sums)
+		if lows != nil {
+			copy(lows[j:], rests)
 		}
 		arena.Release(0)
 	}

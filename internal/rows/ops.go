@@ -36,7 +36,7 @@ const (
 	SubMax
 	Softmax
 	LogSoftmax
-	Center // subtracts Means, and then the mean of what is left of the row
+	Center // subtracts each row's mean and each column's offset
 	Lift   // from Values instead
 )
 
@@ -66,14 +66,12 @@ func (b *block[T]) reduce(op Op) []T {
 	case SqNorm:
 		return b.gather(sumSquares)
 	case Mean:
-		p := pass[T]{routine: addUp, out: [3][]T{b.filled(0), b.filled(0)}}
-		b.run(&p)
-		asm.Divide(p.out[0], p.out[1], b.filled(T(b.length())))
-		return p.out[0]
+		means, _ := b.means()
+		return means
 	case Marked:
 		return b.markedMeans()
 	case LogSumExp:
-		peaks := b.extremes(-1)
+		peaks := b.gather(peak)
 		logs := b.logSums(peaks)
 		asm.Axpy(1, peaks, logs)
 		return logs
@@ -83,29 +81,33 @@ func (b *block[T]) reduce(op Op) []T {
 
 // rewrite sets dst.
 func (b *block[T]) rewrite(op Op) {
-	if op == Center {
-		means, lows := b.gather(deviate), b.filled(0)
-		asm.Divide(means, lows, b.filled(T(b.length())))
-		b.src = b.dst
-		b.write(shift, means, lows)
-		return
-	}
-	peaks := b.extremes(op.sign())
 	switch op {
 	case MinMask, MaxMask:
-		b.write(mark, peaks, nil)
+		b.write(mark, b.extremes(op.sign()), nil)
 	case SubMax:
-		b.write(shift, peaks, b.filled(0))
+		b.write(shift, b.extremes(-1), b.filled(0))
 	case Softmax:
-		p := pass[T]{routine: expSum, in: [2][]T{peaks}, out: [3][]T{b.perLine()}}
+		p := pass[T]{routine: expSum, in: [2][]T{b.gather(peak)}, out: [3][]T{b.perLine()}}
 		b.run(&p)
-		b.src, b.ahead = b.dst, b.dst
+		b.src, b.errand.Ahead = b.dst, b.dst
 		b.write(divide, p.out[0], nil)
 	case LogSoftmax:
+		peaks := b.gather(peak)
 		logs := b.logSums(peaks)
 		asm.Axpy(0, peaks, logs) // an infinite peak spoils its whole line, as in Softmax
 		b.write(shift, peaks, logs)
+	case Center:
+		highs, lows := b.means()
+		b.write(center, highs, lows)
 	}
+}
+
+// means returns each line's mean as high + low.
+func (b *block[T]) means() (highs, lows []T) {
+	highs, lows = b.filled(0), b.filled(0)
+	b.run(&pass[T]{routine: addUp, out: [3][]T{highs, lows}})
+	asm.Divide(highs, lows, b.filled(T(b.length())))
+	return highs, lows
 }
 
 // extremes returns each line's minimum if sign is 1, or its maximum if sign is −1.

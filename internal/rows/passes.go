@@ -15,8 +15,8 @@ type lines[T asm.Float] struct {
 	axis           asm.Axis
 	m, n           int
 	src, mask, dst asm.Strided[T]
-	ahead          asm.Strided[T] // what will be read next
-	means          Means[T]
+	errand         asm.Errand[T] // for the first pass that can run one
+	offsets        []T           // a number for each place along a line
 }
 
 func (l *lines[T]) count() int  { return l.axis.Lines(l.m, l.n) }
@@ -25,9 +25,13 @@ func (l *lines[T]) length() int { return l.axis.Lines(l.n, l.m) }
 // chunk returns the part of one long row that starts at a column.
 func (l *lines[T]) chunk(j int) lines[T] {
 	part := lines[T]{axis: asm.Rows, m: 1, n: min(l.n-j, vector.Chunk)}
-	part.src, part.mask, part.dst, part.ahead = from(l.src, 0, j), from(l.mask, 0, j), from(l.dst, 0, j), from(l.ahead, 0, j)
-	if l.means.High != nil {
-		part.means = Means[T]{l.means.High[j:], l.means.Low[j:]}
+	part.src, part.mask, part.dst = from(l.src, 0, j), from(l.mask, 0, j), from(l.dst, 0, j)
+	part.errand.Ahead = from(l.errand.Ahead, 0, j)
+	if to := l.errand.To; j < len(to) {
+		part.errand.To, part.errand.From = to[j:min(len(to), j+vector.Chunk)], l.errand.From[j:]
+	}
+	if l.offsets != nil {
+		part.offsets = l.offsets[j:]
 	}
 	return part
 }
@@ -36,13 +40,16 @@ type routine int
 
 const (
 	least routine = iota
+	peak
 	sum
 	sumSquares
 	addUp
 	addUpMarked
+
+	// These run the errand.
 	expSum
 	expTail
-	deviate
+	center
 	divide
 	mark
 	shift
@@ -61,6 +68,8 @@ func (p *pass[T]) over(l *lines[T]) {
 	switch p.routine {
 	case least:
 		asm.Least(l.axis, l.src, l.m, l.n, p.sign, p.out[0])
+	case peak:
+		asm.Peak(l.axis, l.src, l.m, l.n, p.out[0])
 	case sum:
 		asm.Sum(l.axis, l.src, l.m, l.n, p.out[0])
 	case sumSquares:
@@ -70,19 +79,19 @@ func (p *pass[T]) over(l *lines[T]) {
 	case addUpMarked:
 		asm.AddUpMarked(l.axis, l.src, l.m, l.n, l.mask, p.out[0], p.out[1], p.out[2])
 	case expSum:
-		asm.ExpSumAhead(l.axis, l.src, l.m, l.n, p.in[0], l.dst, p.out[0], l.ahead)
+		asm.PeakExpSum(l.axis, l.src, l.m, l.n, p.in[0], l.dst, p.out[0], &l.errand)
 	case expTail:
-		asm.ExpTailAhead(l.axis, l.src, l.m, l.n, p.in[0], p.out[0], p.out[1], l.ahead)
-	case deviate:
-		asm.Deviate(l.axis, l.src, l.m, l.n, l.means.High, l.means.Low, l.dst, p.out[0], l.ahead)
+		asm.PeakExpTail(l.axis, l.src, l.m, l.n, p.in[0], p.out[0], p.out[1], &l.errand)
+	case center:
+		asm.CenterLines(l.axis, l.src, l.m, l.n, p.in[0], p.in[1], l.offsets, l.dst, &l.errand)
 	case divide:
-		asm.DivideLines(l.axis, l.src, l.m, l.n, p.in[0], l.dst, l.ahead)
+		asm.DivideLines(l.axis, l.src, l.m, l.n, p.in[0], l.dst, &l.errand)
 	case mark:
-		asm.MarkLines(l.axis, l.src, l.m, l.n, p.in[0], l.dst, l.ahead)
+		asm.MarkLines(l.axis, l.src, l.m, l.n, p.in[0], l.dst, &l.errand)
 	case shift:
-		asm.ShiftLines(l.axis, l.src, l.m, l.n, p.in[0], p.in[1], l.dst, l.ahead)
+		asm.ShiftLines(l.axis, l.src, l.m, l.n, p.in[0], p.in[1], l.dst, &l.errand)
 	case fill:
-		asm.FillLines(l.axis, l.dst, l.m, l.n, p.in[0])
+		asm.FillLines(l.axis, l.dst, l.m, l.n, p.in[0], &l.errand)
 	}
 }
 
@@ -112,8 +121,15 @@ func (b *block[T]) write(r routine, first, second []T) {
 func (b *block[T]) run(p *pass[T]) {
 	if b.length() <= vector.Chunk {
 		p.over(&b.lines)
-		return
+	} else {
+		b.runInChunks(p)
 	}
+	if p.routine >= expSum {
+		b.errand = asm.Errand[T]{Ahead: b.src}
+	}
+}
+
+func (b *block[T]) runInChunks(p *pass[T]) {
 	chunks := scratch.CeilDiv(b.n, vector.Chunk)
 	long := longPass[T]{*p, b.lines}
 	for i, out := range p.out {
@@ -153,6 +169,9 @@ func (long longPass[T]) Do(task int) error {
 // merge sets the outputs for a long row from those for its chunks.
 func (p *pass[T]) merge(partials [3][]T) {
 	switch p.routine {
+	case peak:
+		p.out[0][0] = slices.Max(partials[0])
+		return
 	case least:
 		best := p.sign * partials[0][0]
 		for _, v := range partials[0] {

@@ -9,6 +9,8 @@ package rows
 
 import (
 	"context"
+	"math/bits"
+	"unsafe"
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/pool"
@@ -24,24 +26,27 @@ type Job[T asm.Float] struct {
 	Src, Mask, Dst asm.Strided[T]
 	Values         []T   // a number for each row
 	Index          []int // likewise
-	Means          Means[T]
+	Offsets        []T   // a number for each column; see [ColumnOffsets]
 }
 
 var (
-	blockBytes  = 16 << 10  // of a block's source, so that its passes meet in the first cache
-	taskBytes   = 128 << 10 // likewise for a task
-	streamBytes = 8 << 20   // of an output that is not worth keeping in the caches
+	blockBytes  = 32 << 10 // of a block's source, so that its passes meet in the first cache
+	taskBytes   = 64 << 10 // the least that is worth a task
+	streamBytes = 8 << 20  // of an output that is not worth keeping in the caches
+	stageBytes  = 512 << 10
 	shortLanes  = 3
 	useAhead    = true
 )
 
-// A plan is how a job is cut up. Only the workers depend on more than its shape.
+// A plan is how a job is cut up. The results depend only on transposed, which follows from the shape.
 type plan[T asm.Float] struct {
 	Job[T]
-	transposed          bool
-	stream              bool
-	blockRows, taskRows int
-	chunkWorkers        int // that share each pass over a long row
+	transposed   bool
+	stream       bool
+	blockRows    int
+	rounds       int // of a task for each worker; see [plan.firstRow]
+	workers      int // that share the blocks
+	chunkWorkers int // that share each pass over a long row
 }
 
 // Run does the job.
@@ -55,19 +60,21 @@ func (j *Job[T]) runOn(workers int) {
 	if j.Rows == 0 || j.Cols == 0 && j.Op.rewrites() {
 		return
 	}
-	p := plan[T]{Job: *j, blockRows: 1, taskRows: 1, chunkWorkers: 1}
+	p := plan[T]{Job: *j, blockRows: 1, rounds: 1, workers: workers, chunkWorkers: 1}
 	if j.Cols == 0 { // the data may be missing
 		p.Src.Stride, p.Mask.Stride = 0, 0
 	}
-	if j.Rows > 1 {
-		p.cut()
-	}
 	if j.Cols > vector.Chunk && j.Rows < 4*workers && j.Rows%workers != 0 {
 		if sharing := min(workers, pool.WorkersFor(j.cycles()/float64(2*j.Rows))); sharing > j.Rows || sharing == workers {
-			p.chunkWorkers, workers = sharing, 1
+			p.chunkWorkers, p.workers = sharing, 1
 		}
 	}
-	_ = pool.Run(context.Background(), workers, scratch.CeilDiv(j.Rows, p.taskRows), p)
+	if j.Rows == 1 {
+		p.workers = 1
+	} else {
+		p.cut()
+	}
+	_ = pool.Run(context.Background(), p.workers, p.rounds*p.workers, p)
 }
 
 func (p *plan[T]) cut() {
@@ -77,46 +84,75 @@ func (p *plan[T]) cut() {
 		bundle := 4 * lanes
 		p.blockRows = min(max(p.blockRows/2/bundle, 1), 8) * bundle
 	}
-	p.taskRows = p.blockRows * max(taskBytes/(p.blockRows*rowBytes), 1)
-	p.stream = p.Op.rewrites() && asm.Vectorised() && p.Rows > streamBytes/rowBytes && rowBytes <= 4*taskBytes &&
-		(p.Op == Lift || &p.Dst.Data[0] != &p.Src.Data[0]) && (p.Dst.Stride == p.Cols || rowBytes >= 16*asm.CacheLine)
+	if p.workers > 1 {
+		p.rounds = max(bits.Len(uint(p.Rows/p.workers/scratch.CeilDiv(taskBytes, rowBytes))), 1)
+	}
+	p.stream = p.Op.rewrites() && asm.Vectorised() && p.chunkWorkers == 1 &&
+		p.Rows > streamBytes/rowBytes && rowBytes <= stageBytes &&
+		(p.Op == Lift || &p.Dst.Data[0] != &p.Src.Data[0]) &&
+		(p.Dst.Stride == p.Cols || rowBytes >= 32*asm.CacheLine)
+	if p.stream && p.Dst.Stride != p.Cols {
+		p.blockRows = 1
+	}
+}
+
+// firstRow returns where a task starts. Each round of tasks takes half of the
+// rows that are left: long tasks keep the errands going, and short ones at the
+// end let the workers finish together.
+func (p *plan[T]) firstRow(task int) int {
+	round, blocks := task/p.workers, scratch.CeilDiv(p.Rows, p.blockRows)
+	if round == p.rounds {
+		return p.Rows
+	}
+	left, after := blocks>>round, blocks>>(round+1)
+	if round == p.rounds-1 {
+		after = 0
+	}
+	share := scratch.CeilDiv(left-after, p.workers)
+	return min(p.Rows, (blocks-max(left-task%p.workers*share, after))*p.blockRows)
 }
 
 // Do implements [pool.Job].
 func (p plan[T]) Do(task int) error {
 	arena := scratch.Get()
 	defer arena.Free()
-	end := min(p.Rows, (task+1)*p.taskRows)
-	for top := task * p.taskRows; top < end; top += p.blockRows {
-		p.doBlock(arena, top, min(p.blockRows, end-top))
-		arena.Release(0)
+	top, end := 0, p.Rows
+	if p.workers > 1 {
+		top, end = p.firstRow(task), p.firstRow(task+1)
 	}
+	var out outbox[T]
 	if p.stream {
-		asm.Fence[T]()
+		out.stage = scratch.Take[T](arena, p.blockRows*p.Cols)
+		defer out.flush()
+	}
+	for mark := arena.Mark(); top < end; top += p.blockRows {
+		p.doBlock(arena, &out, top, min(p.blockRows, end-top))
+		arena.Release(mark)
 	}
 	return nil
 }
 
-func (p *plan[T]) doBlock(arena *scratch.Arena, top, rows int) {
+func (p *plan[T]) doBlock(arena *scratch.Arena, out *outbox[T], top, rows int) {
 	b := block[T]{arena: arena, workers: p.chunkWorkers}
-	b.lines = lines[T]{axis: asm.Rows, m: rows, n: p.Cols, means: p.Means}
+	b.axis, b.m, b.n, b.offsets = asm.Rows, rows, p.Cols, p.Offsets
 	b.src, b.mask, b.dst = from(p.Src, top, 0), from(p.Mask, top, 0), from(p.Dst, top, 0)
-	b.ahead = b.src
-	if useAhead && top+rows < p.Rows {
-		b.ahead = from(p.Src, top+rows, 0)
-	}
-	out := b.dst
 	if p.stream {
-		b.dst = asm.Strided[T]{Data: scratch.Take[T](arena, rows*p.Cols), Stride: p.Cols}
+		b.dst = asm.Strided[T]{Data: out.stage, Stride: p.Cols}
 	}
-	staged := b.dst
+	b.errand = asm.Errand[T]{Ahead: b.src, To: out.to, From: out.from}
+	if p.Op == Lift {
+		b.errand.Ahead = b.dst
+	} else if useAhead && top+rows < p.Rows && p.Cols > 0 {
+		b.errand.Ahead = p.Src.From(top+rows, 0)
+	}
+	dst := b.dst
 	if p.transposed {
 		b.transpose()
 	}
 
 	switch {
 	case p.Op == Lift:
-		b.run(&pass[T]{routine: fill, in: [2][]T{p.Values[top:]}})
+		b.write(fill, p.Values[top:], nil)
 	case p.Op.rewrites():
 		b.rewrite(p.Op)
 	case p.Op == ArgMin || p.Op == ArgMax:
@@ -126,13 +162,32 @@ func (p *plan[T]) doBlock(arena *scratch.Arena, top, rows int) {
 	}
 
 	if p.transposed && p.Op.rewrites() {
-		asm.Transpose(staged, b.dst, p.Cols, rows)
+		asm.Transpose(dst, b.dst, p.Cols, rows)
 	}
-	if p.stream && out.Stride == p.Cols {
-		asm.Copy(out, staged, 1, rows*p.Cols, true)
-	} else if p.stream {
-		asm.Copy(out, staged, rows, p.Cols, true)
+	if p.stream {
+		out.post(p.Dst.Row(top, rows*p.Cols))
 	}
+}
+
+// An outbox holds a block's results until the next block's errand streams them out.
+type outbox[T asm.Float] struct {
+	stage    []T
+	to, from []T
+}
+
+// post sends the stage to dst: the ragged ends now, and the whole cache lines later.
+func (o *outbox[T]) post(dst []T) {
+	line := asm.CacheLine / asm.SizeOf[T]()
+	head := min(int(-uintptr(unsafe.Pointer(&dst[0]))%asm.CacheLine)/asm.SizeOf[T](), len(dst))
+	tail := len(dst) - (len(dst)-head)%line
+	copy(dst[:head], o.stage)
+	copy(dst[tail:], o.stage[tail:])
+	o.to, o.from = dst[head:tail], o.stage[head:tail]
+}
+
+func (o *outbox[T]) flush() {
+	asm.Copy(asm.Vector(o.to), asm.Vector(o.from), 1, len(o.to), true)
+	asm.Fence[T]()
 }
 
 // transpose turns a block of rows into one of columns, in scratch memory.
@@ -150,7 +205,7 @@ func (b *block[T]) transpose() {
 		b.mask = turned(b.mask)
 	}
 	b.dst = b.src
-	b.ahead.Stride = rows // the same stretch of memory, if the rows are contiguous
+	b.errand.Ahead.Stride = rows // the same stretch of memory, if the rows are contiguous
 }
 
 // from is m.From for a matrix that the job may not have.

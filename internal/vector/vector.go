@@ -28,6 +28,7 @@ const (
 	SqDist           // Σ (x−y)²
 	Axpy             // y += alpha·x
 	Scale            // y = alpha·x
+	Shift            // y = x + alpha
 	Sqrt             // y = √x, and likewise below
 	Exp
 	Log
@@ -88,7 +89,7 @@ func (j job[T]) Do(task int) error {
 }
 
 func (j *job[T]) chunk(x, y []T) T {
-	src, dst, n := row(x), row(y), len(x)
+	src, dst, n := asm.Vector(x), asm.Vector(y), len(x)
 	switch j.op {
 	case Dot:
 		return asm.Dot(x, y)
@@ -98,6 +99,8 @@ func (j *job[T]) chunk(x, y []T) T {
 		asm.Axpy(j.alpha, x, y)
 	case Scale:
 		scale(y, j.alpha, x)
+	case Shift:
+		asm.Affine(dst, src, 1, n, 1, j.alpha, false)
 	case Sqrt:
 		asm.Sqrt(dst, src, 1, n, false)
 	case Exp:
@@ -113,10 +116,8 @@ func (j *job[T]) chunk(x, y []T) T {
 }
 
 func scale[T asm.Float](dst []T, alpha T, x []T) {
-	asm.Affine(row(dst), row(x), 1, len(x), alpha, negativeZero[T](), false)
+	asm.Affine(asm.Vector(dst), asm.Vector(x), 1, len(x), alpha, negativeZero[T](), false)
 }
 
 // negativeZero is the offset that changes nothing, not even the sign of a zero.
 func negativeZero[T asm.Float]() T { return T(math.Copysign(0, -1)) }
-
-func row[T asm.Float](x []T) asm.Strided[T] { return asm.Strided[T]{Data: x, Stride: len(x)} }
