@@ -9,32 +9,32 @@ import "github.com/simdkern/simdkern/purego"
 // AddUp is [purego.AddUp] on the best instruction set.
 //
 //go:noinline
-func AddUp[T Float](axis Axis, src Strided[T], m int, n int, highs []T, lows []T) {
+func AddUp[T Float](axis Axis, src Strided[T], m int, n int, highs []T, lows []T, ahead []T) {
 	switch {
 	case is[T](avx512, 64):
-		addUpAVX512F64(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)))
+		addUpAVX512F64(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), span(ahead, 0))
 	case is[T](avx512, 32):
-		addUpAVX512F32(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)))
+		addUpAVX512F32(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), span(ahead, 0))
 	case is[T](avx2, 64):
-		addUpAVX2F64(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)))
+		addUpAVX2F64(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), span(ahead, 0))
 	case is[T](avx2, 32):
-		addUpAVX2F32(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)))
+		addUpAVX2F32(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), span(ahead, 0))
 	default:
-		purego.AddUp[T](axis, src, m, n, highs, lows)
+		purego.AddUp[T](axis, src, m, n, highs, lows, ahead)
 	}
 }
 
 //go:noescape
-func addUpAVX512F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte)
+func addUpAVX512F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, ahead *byte)
 
 //go:noescape
-func addUpAVX512F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte)
+func addUpAVX512F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, ahead *byte)
 
 //go:noescape
-func addUpAVX2F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte)
+func addUpAVX2F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, ahead *byte)
 
 //go:noescape
-func addUpAVX2F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte)
+func addUpAVX2F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, ahead *byte)
 
 // AddUpMarked is [purego.AddUpMarked] on the best instruction set.
 //

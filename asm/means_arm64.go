@@ -9,22 +9,22 @@ import "github.com/simdkern/simdkern/purego"
 // AddUp is [purego.AddUp] on the best instruction set.
 //
 //go:noinline
-func AddUp[T Float](axis Axis, src Strided[T], m int, n int, highs []T, lows []T) {
+func AddUp[T Float](axis Axis, src Strided[T], m int, n int, highs []T, lows []T, ahead []T) {
 	switch {
 	case is[T](neon, 64):
-		addUpNEONF64(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)))
+		addUpNEONF64(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), span(ahead, 0))
 	case is[T](neon, 32):
-		addUpNEONF32(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)))
+		addUpNEONF32(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), span(ahead, 0))
 	default:
-		purego.AddUp[T](axis, src, m, n, highs, lows)
+		purego.AddUp[T](axis, src, m, n, highs, lows, ahead)
 	}
 }
 
 //go:noescape
-func addUpNEONF64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte)
+func addUpNEONF64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, ahead *byte)
 
 //go:noescape
-func addUpNEONF32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte)
+func addUpNEONF32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, ahead *byte)
 
 // AddUpMarked is [purego.AddUpMarked] on the best instruction set.
 //

@@ -4,16 +4,17 @@
 
 #include "textflag.h"
 
-// func addUpAVX2F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte)
-TEXT ·addUpAVX2F64(SB), NOSPLIT, $0-56
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func addUpAVX2F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, ahead *byte)
+TEXT ·addUpAVX2F64(SB), NOSPLIT, $0-64
+	MOVQ ahead+56(FP), AX
+	MOVQ axis+0(FP), CX
+	CMPQ CX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ $+0, CX
-	MOVQ m+24(FP), DX
-	SHLQ $0x03, DX
-	CMPQ CX, DX
+	MOVQ src+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ m+24(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
 	JGE  skip3
 
 loop4:
@@ -21,18 +22,19 @@ loop4:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, BX
-	MOVQ   n+32(FP), SI
-	SHLQ   $0x03, SI
-	MOVQ   SI, DI
-	SUBQ   $+64, DI
-	CMPQ   BX, DI
+	MOVQ   $+0, SI
+	MOVQ   n+32(FP), DI
+	SHLQ   $0x03, DI
+	MOVQ   DI, R8
+	SUBQ   $+64, R8
+	CMPQ   SI, R8
 	JGT    skip5
 
 loop6:
-	PREFETCHT0 1024(AX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Y4
-	VMOVUPS    32(AX)(BX*1), Y5
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	VMOVUPS    (CX)(SI*1), Y4
+	VMOVUPS    32(CX)(SI*1), Y5
 	VADDPD     Y4, Y0, Y6
 	VADDPD     Y5, Y1, Y7
 	VSUBPD     Y0, Y6, Y8
@@ -49,19 +51,20 @@ loop6:
 	VADDPD     Y1, Y3, Y3
 	VMOVAPS    Y6, Y0
 	VMOVAPS    Y7, Y1
-	ADDQ       $+64, BX
-	CMPQ       BX, DI
+	ADDQ       $+64, SI
+	CMPQ       SI, R8
 	JLE        loop6
 
 skip5:
-	MOVQ SI, DI
-	SUBQ $+32, DI
-	CMPQ BX, DI
+	MOVQ DI, R8
+	SUBQ $+32, R8
+	CMPQ SI, R8
 	JGT  skip7
 
 loop8:
-	PREFETCHT0 1024(AX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Y4
+	PREFETCHT0 (AX)
+	ADDQ       $+32, AX
+	VMOVUPS    (CX)(SI*1), Y4
 	VADDPD     Y4, Y0, Y5
 	VSUBPD     Y0, Y5, Y6
 	VSUBPD     Y6, Y5, Y7
@@ -70,19 +73,20 @@ loop8:
 	VADDPD     Y4, Y0, Y0
 	VADDPD     Y0, Y2, Y2
 	VMOVAPS    Y5, Y0
-	ADDQ       $+32, BX
-	CMPQ       BX, DI
+	ADDQ       $+32, SI
+	CMPQ       SI, R8
 	JLE        loop8
 
 skip7:
-	CMPQ       BX, SI
+	CMPQ       SI, DI
 	JGE        skip9
-	SUBQ       BX, SI
-	LEAQ       constants<>+32(SB), DI
 	SUBQ       SI, DI
-	VMOVUPS    (DI), Y4
-	PREFETCHT0 1024(AX)(BX*1)
-	VMASKMOVPD (AX)(BX*1), Y4, Y4
+	LEAQ       constants<>+32(SB), R8
+	SUBQ       DI, R8
+	VMOVUPS    (R8), Y4
+	PREFETCHT0 (AX)
+	ADDQ       $+32, AX
+	VMASKMOVPD (CX)(SI*1), Y4, Y4
 	VADDPD     Y4, Y0, Y5
 	VSUBPD     Y0, Y5, Y6
 	VSUBPD     Y6, Y5, Y7
@@ -127,8 +131,8 @@ skip9:
 	VPERM2F128   $0x20, Y0, Y0, Y1
 	VPERM2F128   $0x31, Y0, Y0, Y0
 	VADDPD       Y0, Y1, Y0
-	MOVQ         highs+40(FP), BX
-	VBROADCASTSD (BX)(CX*1), Y1
+	MOVQ         highs+40(FP), SI
+	VBROADCASTSD (SI)(DX*1), Y1
 	VADDPD       Y1, Y3, Y2
 	VSUBPD       Y3, Y2, Y4
 	VSUBPD       Y4, Y2, Y5
@@ -136,8 +140,8 @@ skip9:
 	VSUBPD       Y4, Y1, Y1
 	VADDPD       Y1, Y3, Y1
 	VADDPD       Y1, Y0, Y0
-	MOVQ         lows+48(FP), BX
-	VBROADCASTSD (BX)(CX*1), Y1
+	MOVQ         lows+48(FP), SI
+	VBROADCASTSD (SI)(DX*1), Y1
 	VADDPD       Y1, Y0, Y0
 	VBROADCASTSD constants<>+80(SB), Y1
 	VANDPD       Y1, Y0, Y1
@@ -155,28 +159,28 @@ skip9:
 	VBROADCASTSD constants<>+88(SB), Y3
 	VCMPPD       $0x11, Y3, Y2, Y2
 	VANDPD       Y0, Y2, Y0
-	MOVQ         highs+40(FP), BX
-	VMOVSD       X1, (BX)(CX*1)
-	MOVQ         lows+48(FP), BX
-	VMOVSD       X0, (BX)(CX*1)
-	MOVQ         srcStride+16(FP), BX
-	SHLQ         $0x03, BX
-	ADDQ         BX, AX
-	ADDQ         $+8, CX
-	CMPQ         CX, DX
+	MOVQ         highs+40(FP), SI
+	VMOVSD       X1, (SI)(DX*1)
+	MOVQ         lows+48(FP), SI
+	VMOVSD       X0, (SI)(DX*1)
+	MOVQ         srcStride+16(FP), SI
+	SHLQ         $0x03, SI
+	ADDQ         SI, CX
+	ADDQ         $+8, DX
+	CMPQ         DX, BX
 	JLT          loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, CX
-	MOVQ n+32(FP), AX
-	MOVQ AX, DX
-	SHLQ $0x03, DX
-	MOVQ DX, BX
-	SUBQ $+64, BX
-	CMPQ CX, BX
+	MOVQ $+0, DX
+	MOVQ n+32(FP), CX
+	MOVQ CX, BX
+	SHLQ $0x03, BX
+	MOVQ BX, SI
+	SUBQ $+64, SI
+	CMPQ DX, SI
 	JGT  skip10
 
 loop11:
@@ -184,17 +188,18 @@ loop11:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   src+8(FP), AX
-	MOVQ   $+0, SI
-	MOVQ   m+24(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
+	MOVQ   src+8(FP), CX
+	MOVQ   $+0, DI
+	MOVQ   m+24(FP), R8
+	SHLQ   $0x03, R8
+	CMPQ   DI, R8
 	JGE    skip12
 
 loop13:
-	PREFETCHT0 1024(AX)(CX*1)
-	VMOVUPS    (AX)(CX*1), Y4
-	VMOVUPS    32(AX)(CX*1), Y5
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	VMOVUPS    (CX)(DX*1), Y4
+	VMOVUPS    32(CX)(DX*1), Y5
 	VADDPD     Y4, Y0, Y6
 	VADDPD     Y5, Y1, Y7
 	VSUBPD     Y0, Y6, Y8
@@ -211,17 +216,17 @@ loop13:
 	VADDPD     Y1, Y3, Y3
 	VMOVAPS    Y6, Y0
 	VMOVAPS    Y7, Y1
-	MOVQ       srcStride+16(FP), R8
-	SHLQ       $0x03, R8
-	ADDQ       R8, AX
-	ADDQ       $+8, SI
-	CMPQ       SI, DI
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, CX
+	ADDQ       $+8, DI
+	CMPQ       DI, R8
 	JLT        loop13
 
 skip12:
-	MOVQ         highs+40(FP), AX
-	VMOVUPS      (AX)(CX*1), Y4
-	VMOVUPS      32(AX)(CX*1), Y5
+	MOVQ         highs+40(FP), CX
+	VMOVUPS      (CX)(DX*1), Y4
+	VMOVUPS      32(CX)(DX*1), Y5
 	VADDPD       Y4, Y0, Y6
 	VADDPD       Y5, Y1, Y7
 	VSUBPD       Y0, Y6, Y8
@@ -236,9 +241,9 @@ skip12:
 	VADDPD       Y5, Y1, Y1
 	VADDPD       Y0, Y2, Y0
 	VADDPD       Y1, Y3, Y1
-	MOVQ         lows+48(FP), AX
-	VMOVUPS      (AX)(CX*1), Y2
-	VMOVUPS      32(AX)(CX*1), Y3
+	MOVQ         lows+48(FP), CX
+	VMOVUPS      (CX)(DX*1), Y2
+	VMOVUPS      32(CX)(DX*1), Y3
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y1, Y1
 	VBROADCASTSD constants<>+80(SB), Y2
@@ -269,35 +274,36 @@ skip12:
 	VCMPPD       $0x11, Y6, Y4, Y4
 	VANDPD       Y0, Y5, Y0
 	VANDPD       Y1, Y4, Y1
-	MOVQ         highs+40(FP), AX
-	VMOVUPS      Y2, (AX)(CX*1)
-	VMOVUPS      Y3, 32(AX)(CX*1)
-	MOVQ         lows+48(FP), AX
-	VMOVUPS      Y0, (AX)(CX*1)
-	VMOVUPS      Y1, 32(AX)(CX*1)
-	ADDQ         $+64, CX
-	CMPQ         CX, BX
+	MOVQ         highs+40(FP), CX
+	VMOVUPS      Y2, (CX)(DX*1)
+	VMOVUPS      Y3, 32(CX)(DX*1)
+	MOVQ         lows+48(FP), CX
+	VMOVUPS      Y0, (CX)(DX*1)
+	VMOVUPS      Y1, 32(CX)(DX*1)
+	ADDQ         $+64, DX
+	CMPQ         DX, SI
 	JLE          loop11
 
 skip10:
-	MOVQ DX, BX
-	SUBQ $+32, BX
-	CMPQ CX, BX
+	MOVQ BX, SI
+	SUBQ $+32, SI
+	CMPQ DX, SI
 	JGT  skip14
 
 loop15:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   src+8(FP), AX
-	MOVQ   $+0, SI
-	MOVQ   m+24(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
+	MOVQ   src+8(FP), CX
+	MOVQ   $+0, DI
+	MOVQ   m+24(FP), R8
+	SHLQ   $0x03, R8
+	CMPQ   DI, R8
 	JGE    skip16
 
 loop17:
-	PREFETCHT0 1024(AX)(CX*1)
-	VMOVUPS    (AX)(CX*1), Y2
+	PREFETCHT0 (AX)
+	ADDQ       $+32, AX
+	VMOVUPS    (CX)(DX*1), Y2
 	VADDPD     Y2, Y0, Y3
 	VSUBPD     Y0, Y3, Y4
 	VSUBPD     Y4, Y3, Y5
@@ -306,16 +312,16 @@ loop17:
 	VADDPD     Y2, Y0, Y0
 	VADDPD     Y0, Y1, Y1
 	VMOVAPS    Y3, Y0
-	MOVQ       srcStride+16(FP), R8
-	SHLQ       $0x03, R8
-	ADDQ       R8, AX
-	ADDQ       $+8, SI
-	CMPQ       SI, DI
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, CX
+	ADDQ       $+8, DI
+	CMPQ       DI, R8
 	JLT        loop17
 
 skip16:
-	MOVQ         highs+40(FP), AX
-	VMOVUPS      (AX)(CX*1), Y2
+	MOVQ         highs+40(FP), CX
+	VMOVUPS      (CX)(DX*1), Y2
 	VADDPD       Y2, Y0, Y3
 	VSUBPD       Y0, Y3, Y4
 	VSUBPD       Y4, Y3, Y5
@@ -323,8 +329,8 @@ skip16:
 	VSUBPD       Y4, Y2, Y2
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y0, Y1, Y0
-	MOVQ         lows+48(FP), AX
-	VMOVUPS      (AX)(CX*1), Y1
+	MOVQ         lows+48(FP), CX
+	VMOVUPS      (CX)(DX*1), Y1
 	VADDPD       Y1, Y0, Y0
 	VBROADCASTSD constants<>+80(SB), Y1
 	VANDPD       Y1, Y0, Y1
@@ -342,33 +348,34 @@ skip16:
 	VBROADCASTSD constants<>+88(SB), Y3
 	VCMPPD       $0x11, Y3, Y2, Y2
 	VANDPD       Y0, Y2, Y0
-	MOVQ         highs+40(FP), AX
-	VMOVUPS      Y1, (AX)(CX*1)
-	MOVQ         lows+48(FP), AX
-	VMOVUPS      Y0, (AX)(CX*1)
-	ADDQ         $+32, CX
-	CMPQ         CX, BX
+	MOVQ         highs+40(FP), CX
+	VMOVUPS      Y1, (CX)(DX*1)
+	MOVQ         lows+48(FP), CX
+	VMOVUPS      Y0, (CX)(DX*1)
+	ADDQ         $+32, DX
+	CMPQ         DX, SI
 	JLE          loop15
 
 skip14:
-	CMPQ    CX, DX
+	CMPQ    DX, BX
 	JGE     skip18
-	SUBQ    CX, DX
-	LEAQ    constants<>+32(SB), AX
-	SUBQ    DX, AX
-	VMOVUPS (AX), Y0
+	SUBQ    DX, BX
+	LEAQ    constants<>+32(SB), CX
+	SUBQ    BX, CX
+	VMOVUPS (CX), Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	MOVQ    src+8(FP), AX
-	MOVQ    $+0, DX
-	MOVQ    m+24(FP), BX
-	SHLQ    $0x03, BX
-	CMPQ    DX, BX
+	MOVQ    src+8(FP), CX
+	MOVQ    $+0, BX
+	MOVQ    m+24(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    BX, SI
 	JGE     skip19
 
 loop20:
-	PREFETCHT0 1024(AX)(CX*1)
-	VMASKMOVPD (AX)(CX*1), Y0, Y3
+	PREFETCHT0 (AX)
+	ADDQ       $+32, AX
+	VMASKMOVPD (CX)(DX*1), Y0, Y3
 	VADDPD     Y3, Y1, Y4
 	VSUBPD     Y1, Y4, Y5
 	VSUBPD     Y5, Y4, Y6
@@ -377,16 +384,16 @@ loop20:
 	VADDPD     Y3, Y1, Y1
 	VADDPD     Y1, Y2, Y2
 	VMOVAPS    Y4, Y1
-	MOVQ       srcStride+16(FP), SI
-	SHLQ       $0x03, SI
-	ADDQ       SI, AX
-	ADDQ       $+8, DX
-	CMPQ       DX, BX
+	MOVQ       srcStride+16(FP), DI
+	SHLQ       $0x03, DI
+	ADDQ       DI, CX
+	ADDQ       $+8, BX
+	CMPQ       BX, SI
 	JLT        loop20
 
 skip19:
 	MOVQ         highs+40(FP), AX
-	VMASKMOVPD   (AX)(CX*1), Y0, Y3
+	VMASKMOVPD   (AX)(DX*1), Y0, Y3
 	VADDPD       Y3, Y1, Y4
 	VSUBPD       Y1, Y4, Y5
 	VSUBPD       Y5, Y4, Y6
@@ -395,7 +402,7 @@ skip19:
 	VADDPD       Y3, Y1, Y1
 	VADDPD       Y1, Y2, Y1
 	MOVQ         lows+48(FP), AX
-	VMASKMOVPD   (AX)(CX*1), Y0, Y2
+	VMASKMOVPD   (AX)(DX*1), Y0, Y2
 	VADDPD       Y2, Y1, Y1
 	VBROADCASTSD constants<>+80(SB), Y2
 	VANDPD       Y2, Y1, Y2
@@ -414,25 +421,26 @@ skip19:
 	VCMPPD       $0x11, Y4, Y3, Y3
 	VANDPD       Y1, Y3, Y1
 	MOVQ         highs+40(FP), AX
-	VMASKMOVPD   Y2, Y0, (AX)(CX*1)
+	VMASKMOVPD   Y2, Y0, (AX)(DX*1)
 	MOVQ         lows+48(FP), AX
-	VMASKMOVPD   Y1, Y0, (AX)(CX*1)
+	VMASKMOVPD   Y1, Y0, (AX)(DX*1)
 
 skip18:
 done1:
 	VZEROUPPER
 	RET
 
-// func addUpAVX2F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte)
-TEXT ·addUpAVX2F32(SB), NOSPLIT, $0-56
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func addUpAVX2F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, ahead *byte)
+TEXT ·addUpAVX2F32(SB), NOSPLIT, $0-64
+	MOVQ ahead+56(FP), AX
+	MOVQ axis+0(FP), CX
+	CMPQ CX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ $+0, CX
-	MOVQ m+24(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
+	MOVQ src+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ m+24(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
 	JGE  skip3
 
 loop4:
@@ -440,18 +448,19 @@ loop4:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, BX
-	MOVQ   n+32(FP), SI
-	SHLQ   $0x02, SI
-	MOVQ   SI, DI
-	SUBQ   $+64, DI
-	CMPQ   BX, DI
+	MOVQ   $+0, SI
+	MOVQ   n+32(FP), DI
+	SHLQ   $0x02, DI
+	MOVQ   DI, R8
+	SUBQ   $+64, R8
+	CMPQ   SI, R8
 	JGT    skip5
 
 loop6:
-	PREFETCHT0 1024(AX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Y4
-	VMOVUPS    32(AX)(BX*1), Y5
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	VMOVUPS    (CX)(SI*1), Y4
+	VMOVUPS    32(CX)(SI*1), Y5
 	VADDPS     Y4, Y0, Y6
 	VADDPS     Y5, Y1, Y7
 	VSUBPS     Y0, Y6, Y8
@@ -468,19 +477,20 @@ loop6:
 	VADDPS     Y1, Y3, Y3
 	VMOVAPS    Y6, Y0
 	VMOVAPS    Y7, Y1
-	ADDQ       $+64, BX
-	CMPQ       BX, DI
+	ADDQ       $+64, SI
+	CMPQ       SI, R8
 	JLE        loop6
 
 skip5:
-	MOVQ SI, DI
-	SUBQ $+32, DI
-	CMPQ BX, DI
+	MOVQ DI, R8
+	SUBQ $+32, R8
+	CMPQ SI, R8
 	JGT  skip7
 
 loop8:
-	PREFETCHT0 1024(AX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Y4
+	PREFETCHT0 (AX)
+	ADDQ       $+32, AX
+	VMOVUPS    (CX)(SI*1), Y4
 	VADDPS     Y4, Y0, Y5
 	VSUBPS     Y0, Y5, Y6
 	VSUBPS     Y6, Y5, Y7
@@ -489,19 +499,20 @@ loop8:
 	VADDPS     Y4, Y0, Y0
 	VADDPS     Y0, Y2, Y2
 	VMOVAPS    Y5, Y0
-	ADDQ       $+32, BX
-	CMPQ       BX, DI
+	ADDQ       $+32, SI
+	CMPQ       SI, R8
 	JLE        loop8
 
 skip7:
-	CMPQ       BX, SI
+	CMPQ       SI, DI
 	JGE        skip9
-	SUBQ       BX, SI
-	LEAQ       constants<>+160(SB), DI
 	SUBQ       SI, DI
-	VMOVUPS    (DI), Y4
-	PREFETCHT0 1024(AX)(BX*1)
-	VMASKMOVPS (AX)(BX*1), Y4, Y4
+	LEAQ       constants<>+160(SB), R8
+	SUBQ       DI, R8
+	VMOVUPS    (R8), Y4
+	PREFETCHT0 (AX)
+	ADDQ       $+32, AX
+	VMASKMOVPS (CX)(SI*1), Y4, Y4
 	VADDPS     Y4, Y0, Y5
 	VSUBPS     Y0, Y5, Y6
 	VSUBPS     Y6, Y5, Y7
@@ -559,8 +570,8 @@ skip9:
 	VPERM2F128   $0x20, Y0, Y0, Y1
 	VPERM2F128   $0x31, Y0, Y0, Y0
 	VADDPS       Y0, Y1, Y0
-	MOVQ         highs+40(FP), BX
-	VBROADCASTSS (BX)(CX*1), Y1
+	MOVQ         highs+40(FP), SI
+	VBROADCASTSS (SI)(DX*1), Y1
 	VADDPS       Y1, Y3, Y2
 	VSUBPS       Y3, Y2, Y4
 	VSUBPS       Y4, Y2, Y5
@@ -568,8 +579,8 @@ skip9:
 	VSUBPS       Y4, Y1, Y1
 	VADDPS       Y1, Y3, Y1
 	VADDPS       Y1, Y0, Y0
-	MOVQ         lows+48(FP), BX
-	VBROADCASTSS (BX)(CX*1), Y1
+	MOVQ         lows+48(FP), SI
+	VBROADCASTSS (SI)(DX*1), Y1
 	VADDPS       Y1, Y0, Y0
 	VBROADCASTSS constants<>+204(SB), Y1
 	VANDPS       Y1, Y0, Y1
@@ -587,28 +598,28 @@ skip9:
 	VBROADCASTSS constants<>+208(SB), Y3
 	VCMPPS       $0x11, Y3, Y2, Y2
 	VANDPS       Y0, Y2, Y0
-	MOVQ         highs+40(FP), BX
-	VMOVSS       X1, (BX)(CX*1)
-	MOVQ         lows+48(FP), BX
-	VMOVSS       X0, (BX)(CX*1)
-	MOVQ         srcStride+16(FP), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, AX
-	ADDQ         $+4, CX
-	CMPQ         CX, DX
+	MOVQ         highs+40(FP), SI
+	VMOVSS       X1, (SI)(DX*1)
+	MOVQ         lows+48(FP), SI
+	VMOVSS       X0, (SI)(DX*1)
+	MOVQ         srcStride+16(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, CX
+	ADDQ         $+4, DX
+	CMPQ         DX, BX
 	JLT          loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, CX
-	MOVQ n+32(FP), AX
-	MOVQ AX, DX
-	SHLQ $0x02, DX
-	MOVQ DX, BX
-	SUBQ $+64, BX
-	CMPQ CX, BX
+	MOVQ $+0, DX
+	MOVQ n+32(FP), CX
+	MOVQ CX, BX
+	SHLQ $0x02, BX
+	MOVQ BX, SI
+	SUBQ $+64, SI
+	CMPQ DX, SI
 	JGT  skip10
 
 loop11:
@@ -616,17 +627,18 @@ loop11:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   src+8(FP), AX
-	MOVQ   $+0, SI
-	MOVQ   m+24(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
+	MOVQ   src+8(FP), CX
+	MOVQ   $+0, DI
+	MOVQ   m+24(FP), R8
+	SHLQ   $0x02, R8
+	CMPQ   DI, R8
 	JGE    skip12
 
 loop13:
-	PREFETCHT0 1024(AX)(CX*1)
-	VMOVUPS    (AX)(CX*1), Y4
-	VMOVUPS    32(AX)(CX*1), Y5
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	VMOVUPS    (CX)(DX*1), Y4
+	VMOVUPS    32(CX)(DX*1), Y5
 	VADDPS     Y4, Y0, Y6
 	VADDPS     Y5, Y1, Y7
 	VSUBPS     Y0, Y6, Y8
@@ -643,17 +655,17 @@ loop13:
 	VADDPS     Y1, Y3, Y3
 	VMOVAPS    Y6, Y0
 	VMOVAPS    Y7, Y1
-	MOVQ       srcStride+16(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       R8, AX
-	ADDQ       $+4, SI
-	CMPQ       SI, DI
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, CX
+	ADDQ       $+4, DI
+	CMPQ       DI, R8
 	JLT        loop13
 
 skip12:
-	MOVQ         highs+40(FP), AX
-	VMOVUPS      (AX)(CX*1), Y4
-	VMOVUPS      32(AX)(CX*1), Y5
+	MOVQ         highs+40(FP), CX
+	VMOVUPS      (CX)(DX*1), Y4
+	VMOVUPS      32(CX)(DX*1), Y5
 	VADDPS       Y4, Y0, Y6
 	VADDPS       Y5, Y1, Y7
 	VSUBPS       Y0, Y6, Y8
@@ -668,9 +680,9 @@ skip12:
 	VADDPS       Y5, Y1, Y1
 	VADDPS       Y0, Y2, Y0
 	VADDPS       Y1, Y3, Y1
-	MOVQ         lows+48(FP), AX
-	VMOVUPS      (AX)(CX*1), Y2
-	VMOVUPS      32(AX)(CX*1), Y3
+	MOVQ         lows+48(FP), CX
+	VMOVUPS      (CX)(DX*1), Y2
+	VMOVUPS      32(CX)(DX*1), Y3
 	VADDPS       Y2, Y0, Y0
 	VADDPS       Y3, Y1, Y1
 	VBROADCASTSS constants<>+204(SB), Y2
@@ -701,35 +713,36 @@ skip12:
 	VCMPPS       $0x11, Y6, Y4, Y4
 	VANDPS       Y0, Y5, Y0
 	VANDPS       Y1, Y4, Y1
-	MOVQ         highs+40(FP), AX
-	VMOVUPS      Y2, (AX)(CX*1)
-	VMOVUPS      Y3, 32(AX)(CX*1)
-	MOVQ         lows+48(FP), AX
-	VMOVUPS      Y0, (AX)(CX*1)
-	VMOVUPS      Y1, 32(AX)(CX*1)
-	ADDQ         $+64, CX
-	CMPQ         CX, BX
+	MOVQ         highs+40(FP), CX
+	VMOVUPS      Y2, (CX)(DX*1)
+	VMOVUPS      Y3, 32(CX)(DX*1)
+	MOVQ         lows+48(FP), CX
+	VMOVUPS      Y0, (CX)(DX*1)
+	VMOVUPS      Y1, 32(CX)(DX*1)
+	ADDQ         $+64, DX
+	CMPQ         DX, SI
 	JLE          loop11
 
 skip10:
-	MOVQ DX, BX
-	SUBQ $+32, BX
-	CMPQ CX, BX
+	MOVQ BX, SI
+	SUBQ $+32, SI
+	CMPQ DX, SI
 	JGT  skip14
 
 loop15:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   src+8(FP), AX
-	MOVQ   $+0, SI
-	MOVQ   m+24(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
+	MOVQ   src+8(FP), CX
+	MOVQ   $+0, DI
+	MOVQ   m+24(FP), R8
+	SHLQ   $0x02, R8
+	CMPQ   DI, R8
 	JGE    skip16
 
 loop17:
-	PREFETCHT0 1024(AX)(CX*1)
-	VMOVUPS    (AX)(CX*1), Y2
+	PREFETCHT0 (AX)
+	ADDQ       $+32, AX
+	VMOVUPS    (CX)(DX*1), Y2
 	VADDPS     Y2, Y0, Y3
 	VSUBPS     Y0, Y3, Y4
 	VSUBPS     Y4, Y3, Y5
@@ -738,16 +751,16 @@ loop17:
 	VADDPS     Y2, Y0, Y0
 	VADDPS     Y0, Y1, Y1
 	VMOVAPS    Y3, Y0
-	MOVQ       srcStride+16(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       R8, AX
-	ADDQ       $+4, SI
-	CMPQ       SI, DI
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, CX
+	ADDQ       $+4, DI
+	CMPQ       DI, R8
 	JLT        loop17
 
 skip16:
-	MOVQ         highs+40(FP), AX
-	VMOVUPS      (AX)(CX*1), Y2
+	MOVQ         highs+40(FP), CX
+	VMOVUPS      (CX)(DX*1), Y2
 	VADDPS       Y2, Y0, Y3
 	VSUBPS       Y0, Y3, Y4
 	VSUBPS       Y4, Y3, Y5
@@ -755,8 +768,8 @@ skip16:
 	VSUBPS       Y4, Y2, Y2
 	VADDPS       Y2, Y0, Y0
 	VADDPS       Y0, Y1, Y0
-	MOVQ         lows+48(FP), AX
-	VMOVUPS      (AX)(CX*1), Y1
+	MOVQ         lows+48(FP), CX
+	VMOVUPS      (CX)(DX*1), Y1
 	VADDPS       Y1, Y0, Y0
 	VBROADCASTSS constants<>+204(SB), Y1
 	VANDPS       Y1, Y0, Y1
@@ -774,33 +787,34 @@ skip16:
 	VBROADCASTSS constants<>+208(SB), Y3
 	VCMPPS       $0x11, Y3, Y2, Y2
 	VANDPS       Y0, Y2, Y0
-	MOVQ         highs+40(FP), AX
-	VMOVUPS      Y1, (AX)(CX*1)
-	MOVQ         lows+48(FP), AX
-	VMOVUPS      Y0, (AX)(CX*1)
-	ADDQ         $+32, CX
-	CMPQ         CX, BX
+	MOVQ         highs+40(FP), CX
+	VMOVUPS      Y1, (CX)(DX*1)
+	MOVQ         lows+48(FP), CX
+	VMOVUPS      Y0, (CX)(DX*1)
+	ADDQ         $+32, DX
+	CMPQ         DX, SI
 	JLE          loop15
 
 skip14:
-	CMPQ    CX, DX
+	CMPQ    DX, BX
 	JGE     skip18
-	SUBQ    CX, DX
-	LEAQ    constants<>+160(SB), AX
-	SUBQ    DX, AX
-	VMOVUPS (AX), Y0
+	SUBQ    DX, BX
+	LEAQ    constants<>+160(SB), CX
+	SUBQ    BX, CX
+	VMOVUPS (CX), Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	MOVQ    src+8(FP), AX
-	MOVQ    $+0, DX
-	MOVQ    m+24(FP), BX
-	SHLQ    $0x02, BX
-	CMPQ    DX, BX
+	MOVQ    src+8(FP), CX
+	MOVQ    $+0, BX
+	MOVQ    m+24(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    BX, SI
 	JGE     skip19
 
 loop20:
-	PREFETCHT0 1024(AX)(CX*1)
-	VMASKMOVPS (AX)(CX*1), Y0, Y3
+	PREFETCHT0 (AX)
+	ADDQ       $+32, AX
+	VMASKMOVPS (CX)(DX*1), Y0, Y3
 	VADDPS     Y3, Y1, Y4
 	VSUBPS     Y1, Y4, Y5
 	VSUBPS     Y5, Y4, Y6
@@ -809,16 +823,16 @@ loop20:
 	VADDPS     Y3, Y1, Y1
 	VADDPS     Y1, Y2, Y2
 	VMOVAPS    Y4, Y1
-	MOVQ       srcStride+16(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       SI, AX
-	ADDQ       $+4, DX
-	CMPQ       DX, BX
+	MOVQ       srcStride+16(FP), DI
+	SHLQ       $0x02, DI
+	ADDQ       DI, CX
+	ADDQ       $+4, BX
+	CMPQ       BX, SI
 	JLT        loop20
 
 skip19:
 	MOVQ         highs+40(FP), AX
-	VMASKMOVPS   (AX)(CX*1), Y0, Y3
+	VMASKMOVPS   (AX)(DX*1), Y0, Y3
 	VADDPS       Y3, Y1, Y4
 	VSUBPS       Y1, Y4, Y5
 	VSUBPS       Y5, Y4, Y6
@@ -827,7 +841,7 @@ skip19:
 	VADDPS       Y3, Y1, Y1
 	VADDPS       Y1, Y2, Y1
 	MOVQ         lows+48(FP), AX
-	VMASKMOVPS   (AX)(CX*1), Y0, Y2
+	VMASKMOVPS   (AX)(DX*1), Y0, Y2
 	VADDPS       Y2, Y1, Y1
 	VBROADCASTSS constants<>+204(SB), Y2
 	VANDPS       Y2, Y1, Y2
@@ -846,9 +860,9 @@ skip19:
 	VCMPPS       $0x11, Y4, Y3, Y3
 	VANDPS       Y1, Y3, Y1
 	MOVQ         highs+40(FP), AX
-	VMASKMOVPS   Y2, Y0, (AX)(CX*1)
+	VMASKMOVPS   Y2, Y0, (AX)(DX*1)
 	MOVQ         lows+48(FP), AX
-	VMASKMOVPS   Y1, Y0, (AX)(CX*1)
+	VMASKMOVPS   Y1, Y0, (AX)(DX*1)
 
 skip18:
 done1:

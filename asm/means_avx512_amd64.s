@@ -4,16 +4,17 @@
 
 #include "textflag.h"
 
-// func addUpAVX512F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte)
-TEXT ·addUpAVX512F64(SB), NOSPLIT, $0-56
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func addUpAVX512F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, ahead *byte)
+TEXT ·addUpAVX512F64(SB), NOSPLIT, $0-64
+	MOVQ ahead+56(FP), AX
+	MOVQ axis+0(FP), CX
+	CMPQ CX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ $+0, CX
-	MOVQ m+24(FP), DX
-	SHLQ $0x03, DX
-	CMPQ CX, DX
+	MOVQ src+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ m+24(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
 	JGE  skip3
 
 loop4:
@@ -25,23 +26,24 @@ loop4:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   $+0, BX
-	MOVQ   n+32(FP), SI
-	SHLQ   $0x03, SI
-	MOVQ   SI, DI
-	SUBQ   $+256, DI
-	CMPQ   BX, DI
+	MOVQ   $+0, SI
+	MOVQ   n+32(FP), DI
+	SHLQ   $0x03, DI
+	MOVQ   DI, R8
+	SUBQ   $+256, R8
+	CMPQ   SI, R8
 	JGT    skip5
 
 loop6:
-	PREFETCHT0 1024(AX)(BX*1)
-	PREFETCHT0 1088(AX)(BX*1)
-	PREFETCHT0 1152(AX)(BX*1)
-	PREFETCHT0 1216(AX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Z8
-	VMOVUPS    64(AX)(BX*1), Z9
-	VMOVUPS    128(AX)(BX*1), Z10
-	VMOVUPS    192(AX)(BX*1), Z11
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       $+256, AX
+	VMOVUPS    (CX)(SI*1), Z8
+	VMOVUPS    64(CX)(SI*1), Z9
+	VMOVUPS    128(CX)(SI*1), Z10
+	VMOVUPS    192(CX)(SI*1), Z11
 	VADDPD     Z8, Z0, Z12
 	VADDPD     Z9, Z1, Z13
 	VADDPD     Z10, Z2, Z14
@@ -74,19 +76,20 @@ loop6:
 	VMOVAPS    Z13, Z1
 	VMOVAPS    Z14, Z2
 	VMOVAPS    Z15, Z3
-	ADDQ       $+256, BX
-	CMPQ       BX, DI
+	ADDQ       $+256, SI
+	CMPQ       SI, R8
 	JLE        loop6
 
 skip5:
-	MOVQ SI, DI
-	SUBQ $+64, DI
-	CMPQ BX, DI
+	MOVQ DI, R8
+	SUBQ $+64, R8
+	CMPQ SI, R8
 	JGT  skip7
 
 loop8:
-	PREFETCHT0 1024(AX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Z8
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	VMOVUPS    (CX)(SI*1), Z8
 	VADDPD     Z8, Z0, Z9
 	VSUBPD     Z0, Z9, Z10
 	VSUBPD     Z10, Z9, Z11
@@ -95,20 +98,21 @@ loop8:
 	VADDPD     Z8, Z0, Z0
 	VADDPD     Z0, Z4, Z4
 	VMOVAPS    Z9, Z0
-	ADDQ       $+64, BX
-	CMPQ       BX, DI
+	ADDQ       $+64, SI
+	CMPQ       SI, R8
 	JLE        loop8
 
 skip7:
-	CMPQ       BX, SI
+	CMPQ       SI, DI
 	JGE        skip9
-	SUBQ       BX, SI
-	SHRQ       $0x03, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	PREFETCHT0 1024(AX)(BX*1)
-	VMOVUPD.Z  (AX)(BX*1), K1, Z8
+	SUBQ       SI, DI
+	SHRQ       $0x03, DI
+	MOVQ       $-1, R8
+	BZHIQ      DI, R8, R8
+	KMOVW      R8, K1
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	VMOVUPD.Z  (CX)(SI*1), K1, Z8
 	VADDPD     Z8, Z0, Z9
 	VSUBPD     Z0, Z9, Z10
 	VSUBPD     Z10, Z9, Z11
@@ -182,8 +186,8 @@ skip9:
 	VSHUFF32X4   $0x88, Z0, Z0, Z1
 	VSHUFF32X4   $0xdd, Z0, Z0, Z0
 	VADDPD       Z0, Z1, Z0
-	MOVQ         highs+40(FP), BX
-	VBROADCASTSD (BX)(CX*1), Z1
+	MOVQ         highs+40(FP), SI
+	VBROADCASTSD (SI)(DX*1), Z1
 	VADDPD       Z1, Z3, Z2
 	VSUBPD       Z3, Z2, Z4
 	VSUBPD       Z4, Z2, Z5
@@ -191,8 +195,8 @@ skip9:
 	VSUBPD       Z4, Z1, Z1
 	VADDPD       Z1, Z3, Z1
 	VADDPD       Z1, Z0, Z0
-	MOVQ         lows+48(FP), BX
-	VBROADCASTSD (BX)(CX*1), Z1
+	MOVQ         lows+48(FP), SI
+	VBROADCASTSD (SI)(DX*1), Z1
 	VADDPD       Z1, Z0, Z0
 	VBROADCASTSD constants<>+24(SB), Z1
 	VANDPD       Z1, Z0, Z1
@@ -210,28 +214,28 @@ skip9:
 	VBROADCASTSD constants<>+32(SB), Z3
 	VCMPPD       $0x11, Z3, Z2, K1
 	VMOVUPD.Z    Z0, K1, Z0
-	MOVQ         highs+40(FP), BX
-	VMOVSD       X1, (BX)(CX*1)
-	MOVQ         lows+48(FP), BX
-	VMOVSD       X0, (BX)(CX*1)
-	MOVQ         srcStride+16(FP), BX
-	SHLQ         $0x03, BX
-	ADDQ         BX, AX
-	ADDQ         $+8, CX
-	CMPQ         CX, DX
+	MOVQ         highs+40(FP), SI
+	VMOVSD       X1, (SI)(DX*1)
+	MOVQ         lows+48(FP), SI
+	VMOVSD       X0, (SI)(DX*1)
+	MOVQ         srcStride+16(FP), SI
+	SHLQ         $0x03, SI
+	ADDQ         SI, CX
+	ADDQ         $+8, DX
+	CMPQ         DX, BX
 	JLT          loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, CX
-	MOVQ n+32(FP), AX
-	MOVQ AX, DX
-	SHLQ $0x03, DX
-	MOVQ DX, BX
-	SUBQ $+256, BX
-	CMPQ CX, BX
+	MOVQ $+0, DX
+	MOVQ n+32(FP), CX
+	MOVQ CX, BX
+	SHLQ $0x03, BX
+	MOVQ BX, SI
+	SUBQ $+256, SI
+	CMPQ DX, SI
 	JGT  skip10
 
 loop11:
@@ -243,22 +247,23 @@ loop11:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   src+8(FP), AX
-	MOVQ   $+0, SI
-	MOVQ   m+24(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
+	MOVQ   src+8(FP), CX
+	MOVQ   $+0, DI
+	MOVQ   m+24(FP), R8
+	SHLQ   $0x03, R8
+	CMPQ   DI, R8
 	JGE    skip12
 
 loop13:
-	PREFETCHT0 1024(AX)(CX*1)
-	PREFETCHT0 1088(AX)(CX*1)
-	PREFETCHT0 1152(AX)(CX*1)
-	PREFETCHT0 1216(AX)(CX*1)
-	VMOVUPS    (AX)(CX*1), Z8
-	VMOVUPS    64(AX)(CX*1), Z9
-	VMOVUPS    128(AX)(CX*1), Z10
-	VMOVUPS    192(AX)(CX*1), Z11
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       $+256, AX
+	VMOVUPS    (CX)(DX*1), Z8
+	VMOVUPS    64(CX)(DX*1), Z9
+	VMOVUPS    128(CX)(DX*1), Z10
+	VMOVUPS    192(CX)(DX*1), Z11
 	VADDPD     Z8, Z0, Z12
 	VADDPD     Z9, Z1, Z13
 	VADDPD     Z10, Z2, Z14
@@ -291,19 +296,19 @@ loop13:
 	VMOVAPS    Z13, Z1
 	VMOVAPS    Z14, Z2
 	VMOVAPS    Z15, Z3
-	MOVQ       srcStride+16(FP), R8
-	SHLQ       $0x03, R8
-	ADDQ       R8, AX
-	ADDQ       $+8, SI
-	CMPQ       SI, DI
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, CX
+	ADDQ       $+8, DI
+	CMPQ       DI, R8
 	JLT        loop13
 
 skip12:
-	MOVQ         highs+40(FP), AX
-	VMOVUPS      (AX)(CX*1), Z8
-	VMOVUPS      64(AX)(CX*1), Z9
-	VMOVUPS      128(AX)(CX*1), Z10
-	VMOVUPS      192(AX)(CX*1), Z11
+	MOVQ         highs+40(FP), CX
+	VMOVUPS      (CX)(DX*1), Z8
+	VMOVUPS      64(CX)(DX*1), Z9
+	VMOVUPS      128(CX)(DX*1), Z10
+	VMOVUPS      192(CX)(DX*1), Z11
 	VADDPD       Z8, Z0, Z12
 	VADDPD       Z9, Z1, Z13
 	VADDPD       Z10, Z2, Z14
@@ -332,11 +337,11 @@ skip12:
 	VADDPD       Z1, Z5, Z1
 	VADDPD       Z2, Z6, Z2
 	VADDPD       Z3, Z7, Z3
-	MOVQ         lows+48(FP), AX
-	VMOVUPS      (AX)(CX*1), Z4
-	VMOVUPS      64(AX)(CX*1), Z5
-	VMOVUPS      128(AX)(CX*1), Z6
-	VMOVUPS      192(AX)(CX*1), Z7
+	MOVQ         lows+48(FP), CX
+	VMOVUPS      (CX)(DX*1), Z4
+	VMOVUPS      64(CX)(DX*1), Z5
+	VMOVUPS      128(CX)(DX*1), Z6
+	VMOVUPS      192(CX)(DX*1), Z7
 	VADDPD       Z4, Z0, Z0
 	VADDPD       Z5, Z1, Z1
 	VADDPD       Z6, Z2, Z2
@@ -393,39 +398,40 @@ skip12:
 	VMOVUPD.Z    Z1, K2, Z1
 	VMOVUPD.Z    Z2, K3, Z2
 	VMOVUPD.Z    Z3, K4, Z3
-	MOVQ         highs+40(FP), AX
-	VMOVUPS      Z4, (AX)(CX*1)
-	VMOVUPS      Z5, 64(AX)(CX*1)
-	VMOVUPS      Z6, 128(AX)(CX*1)
-	VMOVUPS      Z7, 192(AX)(CX*1)
-	MOVQ         lows+48(FP), AX
-	VMOVUPS      Z0, (AX)(CX*1)
-	VMOVUPS      Z1, 64(AX)(CX*1)
-	VMOVUPS      Z2, 128(AX)(CX*1)
-	VMOVUPS      Z3, 192(AX)(CX*1)
-	ADDQ         $+256, CX
-	CMPQ         CX, BX
+	MOVQ         highs+40(FP), CX
+	VMOVUPS      Z4, (CX)(DX*1)
+	VMOVUPS      Z5, 64(CX)(DX*1)
+	VMOVUPS      Z6, 128(CX)(DX*1)
+	VMOVUPS      Z7, 192(CX)(DX*1)
+	MOVQ         lows+48(FP), CX
+	VMOVUPS      Z0, (CX)(DX*1)
+	VMOVUPS      Z1, 64(CX)(DX*1)
+	VMOVUPS      Z2, 128(CX)(DX*1)
+	VMOVUPS      Z3, 192(CX)(DX*1)
+	ADDQ         $+256, DX
+	CMPQ         DX, SI
 	JLE          loop11
 
 skip10:
-	MOVQ DX, BX
-	SUBQ $+64, BX
-	CMPQ CX, BX
+	MOVQ BX, SI
+	SUBQ $+64, SI
+	CMPQ DX, SI
 	JGT  skip14
 
 loop15:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   src+8(FP), AX
-	MOVQ   $+0, SI
-	MOVQ   m+24(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
+	MOVQ   src+8(FP), CX
+	MOVQ   $+0, DI
+	MOVQ   m+24(FP), R8
+	SHLQ   $0x03, R8
+	CMPQ   DI, R8
 	JGE    skip16
 
 loop17:
-	PREFETCHT0 1024(AX)(CX*1)
-	VMOVUPS    (AX)(CX*1), Z2
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	VMOVUPS    (CX)(DX*1), Z2
 	VADDPD     Z2, Z0, Z3
 	VSUBPD     Z0, Z3, Z4
 	VSUBPD     Z4, Z3, Z5
@@ -434,16 +440,16 @@ loop17:
 	VADDPD     Z2, Z0, Z0
 	VADDPD     Z0, Z1, Z1
 	VMOVAPS    Z3, Z0
-	MOVQ       srcStride+16(FP), R8
-	SHLQ       $0x03, R8
-	ADDQ       R8, AX
-	ADDQ       $+8, SI
-	CMPQ       SI, DI
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, CX
+	ADDQ       $+8, DI
+	CMPQ       DI, R8
 	JLT        loop17
 
 skip16:
-	MOVQ         highs+40(FP), AX
-	VMOVUPS      (AX)(CX*1), Z2
+	MOVQ         highs+40(FP), CX
+	VMOVUPS      (CX)(DX*1), Z2
 	VADDPD       Z2, Z0, Z3
 	VSUBPD       Z0, Z3, Z4
 	VSUBPD       Z4, Z3, Z5
@@ -451,8 +457,8 @@ skip16:
 	VSUBPD       Z4, Z2, Z2
 	VADDPD       Z2, Z0, Z0
 	VADDPD       Z0, Z1, Z0
-	MOVQ         lows+48(FP), AX
-	VMOVUPS      (AX)(CX*1), Z1
+	MOVQ         lows+48(FP), CX
+	VMOVUPS      (CX)(DX*1), Z1
 	VADDPD       Z1, Z0, Z0
 	VBROADCASTSD constants<>+24(SB), Z1
 	VANDPD       Z1, Z0, Z1
@@ -470,34 +476,35 @@ skip16:
 	VBROADCASTSD constants<>+32(SB), Z3
 	VCMPPD       $0x11, Z3, Z2, K1
 	VMOVUPD.Z    Z0, K1, Z0
-	MOVQ         highs+40(FP), AX
-	VMOVUPS      Z1, (AX)(CX*1)
-	MOVQ         lows+48(FP), AX
-	VMOVUPS      Z0, (AX)(CX*1)
-	ADDQ         $+64, CX
-	CMPQ         CX, BX
+	MOVQ         highs+40(FP), CX
+	VMOVUPS      Z1, (CX)(DX*1)
+	MOVQ         lows+48(FP), CX
+	VMOVUPS      Z0, (CX)(DX*1)
+	ADDQ         $+64, DX
+	CMPQ         DX, SI
 	JLE          loop15
 
 skip14:
-	CMPQ   CX, DX
+	CMPQ   DX, BX
 	JGE    skip18
-	SUBQ   CX, DX
-	SHRQ   $0x03, DX
-	MOVQ   $-1, AX
-	BZHIQ  DX, AX, AX
-	KMOVW  AX, K1
+	SUBQ   DX, BX
+	SHRQ   $0x03, BX
+	MOVQ   $-1, CX
+	BZHIQ  BX, CX, CX
+	KMOVW  CX, K1
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   src+8(FP), AX
-	MOVQ   $+0, DX
-	MOVQ   m+24(FP), BX
-	SHLQ   $0x03, BX
-	CMPQ   DX, BX
+	MOVQ   src+8(FP), CX
+	MOVQ   $+0, BX
+	MOVQ   m+24(FP), SI
+	SHLQ   $0x03, SI
+	CMPQ   BX, SI
 	JGE    skip19
 
 loop20:
-	PREFETCHT0 1024(AX)(CX*1)
-	VMOVUPD.Z  (AX)(CX*1), K1, Z2
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	VMOVUPD.Z  (CX)(DX*1), K1, Z2
 	VADDPD     Z2, Z0, Z3
 	VSUBPD     Z0, Z3, Z4
 	VSUBPD     Z4, Z3, Z5
@@ -506,16 +513,16 @@ loop20:
 	VADDPD     Z2, Z0, Z0
 	VADDPD     Z0, Z1, Z1
 	VMOVAPS    Z3, Z0
-	MOVQ       srcStride+16(FP), SI
-	SHLQ       $0x03, SI
-	ADDQ       SI, AX
-	ADDQ       $+8, DX
-	CMPQ       DX, BX
+	MOVQ       srcStride+16(FP), DI
+	SHLQ       $0x03, DI
+	ADDQ       DI, CX
+	ADDQ       $+8, BX
+	CMPQ       BX, SI
 	JLT        loop20
 
 skip19:
 	MOVQ         highs+40(FP), AX
-	VMOVUPD.Z    (AX)(CX*1), K1, Z2
+	VMOVUPD.Z    (AX)(DX*1), K1, Z2
 	VADDPD       Z2, Z0, Z3
 	VSUBPD       Z0, Z3, Z4
 	VSUBPD       Z4, Z3, Z5
@@ -524,7 +531,7 @@ skip19:
 	VADDPD       Z2, Z0, Z0
 	VADDPD       Z0, Z1, Z0
 	MOVQ         lows+48(FP), AX
-	VMOVUPD.Z    (AX)(CX*1), K1, Z1
+	VMOVUPD.Z    (AX)(DX*1), K1, Z1
 	VADDPD       Z1, Z0, Z0
 	VBROADCASTSD constants<>+24(SB), Z1
 	VANDPD       Z1, Z0, Z1
@@ -543,25 +550,26 @@ skip19:
 	VCMPPD       $0x11, Z3, Z2, K2
 	VMOVUPD.Z    Z0, K2, Z0
 	MOVQ         highs+40(FP), AX
-	VMOVUPD      Z1, K1, (AX)(CX*1)
+	VMOVUPD      Z1, K1, (AX)(DX*1)
 	MOVQ         lows+48(FP), AX
-	VMOVUPD      Z0, K1, (AX)(CX*1)
+	VMOVUPD      Z0, K1, (AX)(DX*1)
 
 skip18:
 done1:
 	VZEROUPPER
 	RET
 
-// func addUpAVX512F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte)
-TEXT ·addUpAVX512F32(SB), NOSPLIT, $0-56
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func addUpAVX512F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, ahead *byte)
+TEXT ·addUpAVX512F32(SB), NOSPLIT, $0-64
+	MOVQ ahead+56(FP), AX
+	MOVQ axis+0(FP), CX
+	CMPQ CX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ $+0, CX
-	MOVQ m+24(FP), DX
-	SHLQ $0x02, DX
-	CMPQ CX, DX
+	MOVQ src+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ m+24(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
 	JGE  skip3
 
 loop4:
@@ -573,23 +581,24 @@ loop4:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   $+0, BX
-	MOVQ   n+32(FP), SI
-	SHLQ   $0x02, SI
-	MOVQ   SI, DI
-	SUBQ   $+256, DI
-	CMPQ   BX, DI
+	MOVQ   $+0, SI
+	MOVQ   n+32(FP), DI
+	SHLQ   $0x02, DI
+	MOVQ   DI, R8
+	SUBQ   $+256, R8
+	CMPQ   SI, R8
 	JGT    skip5
 
 loop6:
-	PREFETCHT0 1024(AX)(BX*1)
-	PREFETCHT0 1088(AX)(BX*1)
-	PREFETCHT0 1152(AX)(BX*1)
-	PREFETCHT0 1216(AX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Z8
-	VMOVUPS    64(AX)(BX*1), Z9
-	VMOVUPS    128(AX)(BX*1), Z10
-	VMOVUPS    192(AX)(BX*1), Z11
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       $+256, AX
+	VMOVUPS    (CX)(SI*1), Z8
+	VMOVUPS    64(CX)(SI*1), Z9
+	VMOVUPS    128(CX)(SI*1), Z10
+	VMOVUPS    192(CX)(SI*1), Z11
 	VADDPS     Z8, Z0, Z12
 	VADDPS     Z9, Z1, Z13
 	VADDPS     Z10, Z2, Z14
@@ -622,19 +631,20 @@ loop6:
 	VMOVAPS    Z13, Z1
 	VMOVAPS    Z14, Z2
 	VMOVAPS    Z15, Z3
-	ADDQ       $+256, BX
-	CMPQ       BX, DI
+	ADDQ       $+256, SI
+	CMPQ       SI, R8
 	JLE        loop6
 
 skip5:
-	MOVQ SI, DI
-	SUBQ $+64, DI
-	CMPQ BX, DI
+	MOVQ DI, R8
+	SUBQ $+64, R8
+	CMPQ SI, R8
 	JGT  skip7
 
 loop8:
-	PREFETCHT0 1024(AX)(BX*1)
-	VMOVUPS    (AX)(BX*1), Z8
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	VMOVUPS    (CX)(SI*1), Z8
 	VADDPS     Z8, Z0, Z9
 	VSUBPS     Z0, Z9, Z10
 	VSUBPS     Z10, Z9, Z11
@@ -643,20 +653,21 @@ loop8:
 	VADDPS     Z8, Z0, Z0
 	VADDPS     Z0, Z4, Z4
 	VMOVAPS    Z9, Z0
-	ADDQ       $+64, BX
-	CMPQ       BX, DI
+	ADDQ       $+64, SI
+	CMPQ       SI, R8
 	JLE        loop8
 
 skip7:
-	CMPQ       BX, SI
+	CMPQ       SI, DI
 	JGE        skip9
-	SUBQ       BX, SI
-	SHRQ       $0x02, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	PREFETCHT0 1024(AX)(BX*1)
-	VMOVUPS.Z  (AX)(BX*1), K1, Z8
+	SUBQ       SI, DI
+	SHRQ       $0x02, DI
+	MOVQ       $-1, R8
+	BZHIQ      DI, R8, R8
+	KMOVW      R8, K1
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	VMOVUPS.Z  (CX)(SI*1), K1, Z8
 	VADDPS     Z8, Z0, Z9
 	VSUBPS     Z0, Z9, Z10
 	VSUBPS     Z10, Z9, Z11
@@ -743,8 +754,8 @@ skip9:
 	VSHUFF32X4   $0x88, Z0, Z0, Z1
 	VSHUFF32X4   $0xdd, Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
-	MOVQ         highs+40(FP), BX
-	VBROADCASTSS (BX)(CX*1), Z1
+	MOVQ         highs+40(FP), SI
+	VBROADCASTSS (SI)(DX*1), Z1
 	VADDPS       Z1, Z3, Z2
 	VSUBPS       Z3, Z2, Z4
 	VSUBPS       Z4, Z2, Z5
@@ -752,8 +763,8 @@ skip9:
 	VSUBPS       Z4, Z1, Z1
 	VADDPS       Z1, Z3, Z1
 	VADDPS       Z1, Z0, Z0
-	MOVQ         lows+48(FP), BX
-	VBROADCASTSS (BX)(CX*1), Z1
+	MOVQ         lows+48(FP), SI
+	VBROADCASTSS (SI)(DX*1), Z1
 	VADDPS       Z1, Z0, Z0
 	VBROADCASTSS constants<>+56(SB), Z1
 	VANDPS       Z1, Z0, Z1
@@ -771,28 +782,28 @@ skip9:
 	VBROADCASTSS constants<>+60(SB), Z3
 	VCMPPS       $0x11, Z3, Z2, K1
 	VMOVUPS.Z    Z0, K1, Z0
-	MOVQ         highs+40(FP), BX
-	VMOVSS       X1, (BX)(CX*1)
-	MOVQ         lows+48(FP), BX
-	VMOVSS       X0, (BX)(CX*1)
-	MOVQ         srcStride+16(FP), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, AX
-	ADDQ         $+4, CX
-	CMPQ         CX, DX
+	MOVQ         highs+40(FP), SI
+	VMOVSS       X1, (SI)(DX*1)
+	MOVQ         lows+48(FP), SI
+	VMOVSS       X0, (SI)(DX*1)
+	MOVQ         srcStride+16(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, CX
+	ADDQ         $+4, DX
+	CMPQ         DX, BX
 	JLT          loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, CX
-	MOVQ n+32(FP), AX
-	MOVQ AX, DX
-	SHLQ $0x02, DX
-	MOVQ DX, BX
-	SUBQ $+256, BX
-	CMPQ CX, BX
+	MOVQ $+0, DX
+	MOVQ n+32(FP), CX
+	MOVQ CX, BX
+	SHLQ $0x02, BX
+	MOVQ BX, SI
+	SUBQ $+256, SI
+	CMPQ DX, SI
 	JGT  skip10
 
 loop11:
@@ -804,22 +815,23 @@ loop11:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   src+8(FP), AX
-	MOVQ   $+0, SI
-	MOVQ   m+24(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
+	MOVQ   src+8(FP), CX
+	MOVQ   $+0, DI
+	MOVQ   m+24(FP), R8
+	SHLQ   $0x02, R8
+	CMPQ   DI, R8
 	JGE    skip12
 
 loop13:
-	PREFETCHT0 1024(AX)(CX*1)
-	PREFETCHT0 1088(AX)(CX*1)
-	PREFETCHT0 1152(AX)(CX*1)
-	PREFETCHT0 1216(AX)(CX*1)
-	VMOVUPS    (AX)(CX*1), Z8
-	VMOVUPS    64(AX)(CX*1), Z9
-	VMOVUPS    128(AX)(CX*1), Z10
-	VMOVUPS    192(AX)(CX*1), Z11
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       $+256, AX
+	VMOVUPS    (CX)(DX*1), Z8
+	VMOVUPS    64(CX)(DX*1), Z9
+	VMOVUPS    128(CX)(DX*1), Z10
+	VMOVUPS    192(CX)(DX*1), Z11
 	VADDPS     Z8, Z0, Z12
 	VADDPS     Z9, Z1, Z13
 	VADDPS     Z10, Z2, Z14
@@ -852,19 +864,19 @@ loop13:
 	VMOVAPS    Z13, Z1
 	VMOVAPS    Z14, Z2
 	VMOVAPS    Z15, Z3
-	MOVQ       srcStride+16(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       R8, AX
-	ADDQ       $+4, SI
-	CMPQ       SI, DI
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, CX
+	ADDQ       $+4, DI
+	CMPQ       DI, R8
 	JLT        loop13
 
 skip12:
-	MOVQ         highs+40(FP), AX
-	VMOVUPS      (AX)(CX*1), Z8
-	VMOVUPS      64(AX)(CX*1), Z9
-	VMOVUPS      128(AX)(CX*1), Z10
-	VMOVUPS      192(AX)(CX*1), Z11
+	MOVQ         highs+40(FP), CX
+	VMOVUPS      (CX)(DX*1), Z8
+	VMOVUPS      64(CX)(DX*1), Z9
+	VMOVUPS      128(CX)(DX*1), Z10
+	VMOVUPS      192(CX)(DX*1), Z11
 	VADDPS       Z8, Z0, Z12
 	VADDPS       Z9, Z1, Z13
 	VADDPS       Z10, Z2, Z14
@@ -893,11 +905,11 @@ skip12:
 	VADDPS       Z1, Z5, Z1
 	VADDPS       Z2, Z6, Z2
 	VADDPS       Z3, Z7, Z3
-	MOVQ         lows+48(FP), AX
-	VMOVUPS      (AX)(CX*1), Z4
-	VMOVUPS      64(AX)(CX*1), Z5
-	VMOVUPS      128(AX)(CX*1), Z6
-	VMOVUPS      192(AX)(CX*1), Z7
+	MOVQ         lows+48(FP), CX
+	VMOVUPS      (CX)(DX*1), Z4
+	VMOVUPS      64(CX)(DX*1), Z5
+	VMOVUPS      128(CX)(DX*1), Z6
+	VMOVUPS      192(CX)(DX*1), Z7
 	VADDPS       Z4, Z0, Z0
 	VADDPS       Z5, Z1, Z1
 	VADDPS       Z6, Z2, Z2
@@ -954,39 +966,40 @@ skip12:
 	VMOVUPS.Z    Z1, K2, Z1
 	VMOVUPS.Z    Z2, K3, Z2
 	VMOVUPS.Z    Z3, K4, Z3
-	MOVQ         highs+40(FP), AX
-	VMOVUPS      Z4, (AX)(CX*1)
-	VMOVUPS      Z5, 64(AX)(CX*1)
-	VMOVUPS      Z6, 128(AX)(CX*1)
-	VMOVUPS      Z7, 192(AX)(CX*1)
-	MOVQ         lows+48(FP), AX
-	VMOVUPS      Z0, (AX)(CX*1)
-	VMOVUPS      Z1, 64(AX)(CX*1)
-	VMOVUPS      Z2, 128(AX)(CX*1)
-	VMOVUPS      Z3, 192(AX)(CX*1)
-	ADDQ         $+256, CX
-	CMPQ         CX, BX
+	MOVQ         highs+40(FP), CX
+	VMOVUPS      Z4, (CX)(DX*1)
+	VMOVUPS      Z5, 64(CX)(DX*1)
+	VMOVUPS      Z6, 128(CX)(DX*1)
+	VMOVUPS      Z7, 192(CX)(DX*1)
+	MOVQ         lows+48(FP), CX
+	VMOVUPS      Z0, (CX)(DX*1)
+	VMOVUPS      Z1, 64(CX)(DX*1)
+	VMOVUPS      Z2, 128(CX)(DX*1)
+	VMOVUPS      Z3, 192(CX)(DX*1)
+	ADDQ         $+256, DX
+	CMPQ         DX, SI
 	JLE          loop11
 
 skip10:
-	MOVQ DX, BX
-	SUBQ $+64, BX
-	CMPQ CX, BX
+	MOVQ BX, SI
+	SUBQ $+64, SI
+	CMPQ DX, SI
 	JGT  skip14
 
 loop15:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   src+8(FP), AX
-	MOVQ   $+0, SI
-	MOVQ   m+24(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
+	MOVQ   src+8(FP), CX
+	MOVQ   $+0, DI
+	MOVQ   m+24(FP), R8
+	SHLQ   $0x02, R8
+	CMPQ   DI, R8
 	JGE    skip16
 
 loop17:
-	PREFETCHT0 1024(AX)(CX*1)
-	VMOVUPS    (AX)(CX*1), Z2
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	VMOVUPS    (CX)(DX*1), Z2
 	VADDPS     Z2, Z0, Z3
 	VSUBPS     Z0, Z3, Z4
 	VSUBPS     Z4, Z3, Z5
@@ -995,16 +1008,16 @@ loop17:
 	VADDPS     Z2, Z0, Z0
 	VADDPS     Z0, Z1, Z1
 	VMOVAPS    Z3, Z0
-	MOVQ       srcStride+16(FP), R8
-	SHLQ       $0x02, R8
-	ADDQ       R8, AX
-	ADDQ       $+4, SI
-	CMPQ       SI, DI
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, CX
+	ADDQ       $+4, DI
+	CMPQ       DI, R8
 	JLT        loop17
 
 skip16:
-	MOVQ         highs+40(FP), AX
-	VMOVUPS      (AX)(CX*1), Z2
+	MOVQ         highs+40(FP), CX
+	VMOVUPS      (CX)(DX*1), Z2
 	VADDPS       Z2, Z0, Z3
 	VSUBPS       Z0, Z3, Z4
 	VSUBPS       Z4, Z3, Z5
@@ -1012,8 +1025,8 @@ skip16:
 	VSUBPS       Z4, Z2, Z2
 	VADDPS       Z2, Z0, Z0
 	VADDPS       Z0, Z1, Z0
-	MOVQ         lows+48(FP), AX
-	VMOVUPS      (AX)(CX*1), Z1
+	MOVQ         lows+48(FP), CX
+	VMOVUPS      (CX)(DX*1), Z1
 	VADDPS       Z1, Z0, Z0
 	VBROADCASTSS constants<>+56(SB), Z1
 	VANDPS       Z1, Z0, Z1
@@ -1031,34 +1044,35 @@ skip16:
 	VBROADCASTSS constants<>+60(SB), Z3
 	VCMPPS       $0x11, Z3, Z2, K1
 	VMOVUPS.Z    Z0, K1, Z0
-	MOVQ         highs+40(FP), AX
-	VMOVUPS      Z1, (AX)(CX*1)
-	MOVQ         lows+48(FP), AX
-	VMOVUPS      Z0, (AX)(CX*1)
-	ADDQ         $+64, CX
-	CMPQ         CX, BX
+	MOVQ         highs+40(FP), CX
+	VMOVUPS      Z1, (CX)(DX*1)
+	MOVQ         lows+48(FP), CX
+	VMOVUPS      Z0, (CX)(DX*1)
+	ADDQ         $+64, DX
+	CMPQ         DX, SI
 	JLE          loop15
 
 skip14:
-	CMPQ   CX, DX
+	CMPQ   DX, BX
 	JGE    skip18
-	SUBQ   CX, DX
-	SHRQ   $0x02, DX
-	MOVQ   $-1, AX
-	BZHIQ  DX, AX, AX
-	KMOVW  AX, K1
+	SUBQ   DX, BX
+	SHRQ   $0x02, BX
+	MOVQ   $-1, CX
+	BZHIQ  BX, CX, CX
+	KMOVW  CX, K1
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   src+8(FP), AX
-	MOVQ   $+0, DX
-	MOVQ   m+24(FP), BX
-	SHLQ   $0x02, BX
-	CMPQ   DX, BX
+	MOVQ   src+8(FP), CX
+	MOVQ   $+0, BX
+	MOVQ   m+24(FP), SI
+	SHLQ   $0x02, SI
+	CMPQ   BX, SI
 	JGE    skip19
 
 loop20:
-	PREFETCHT0 1024(AX)(CX*1)
-	VMOVUPS.Z  (AX)(CX*1), K1, Z2
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	VMOVUPS.Z  (CX)(DX*1), K1, Z2
 	VADDPS     Z2, Z0, Z3
 	VSUBPS     Z0, Z3, Z4
 	VSUBPS     Z4, Z3, Z5
@@ -1067,16 +1081,16 @@ loop20:
 	VADDPS     Z2, Z0, Z0
 	VADDPS     Z0, Z1, Z1
 	VMOVAPS    Z3, Z0
-	MOVQ       srcStride+16(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       SI, AX
-	ADDQ       $+4, DX
-	CMPQ       DX, BX
+	MOVQ       srcStride+16(FP), DI
+	SHLQ       $0x02, DI
+	ADDQ       DI, CX
+	ADDQ       $+4, BX
+	CMPQ       BX, SI
 	JLT        loop20
 
 skip19:
 	MOVQ         highs+40(FP), AX
-	VMOVUPS.Z    (AX)(CX*1), K1, Z2
+	VMOVUPS.Z    (AX)(DX*1), K1, Z2
 	VADDPS       Z2, Z0, Z3
 	VSUBPS       Z0, Z3, Z4
 	VSUBPS       Z4, Z3, Z5
@@ -1085,7 +1099,7 @@ skip19:
 	VADDPS       Z2, Z0, Z0
 	VADDPS       Z0, Z1, Z0
 	MOVQ         lows+48(FP), AX
-	VMOVUPS.Z    (AX)(CX*1), K1, Z1
+	VMOVUPS.Z    (AX)(DX*1), K1, Z1
 	VADDPS       Z1, Z0, Z0
 	VBROADCASTSS constants<>+56(SB), Z1
 	VANDPS       Z1, Z0, Z1
@@ -1104,9 +1118,9 @@ skip19:
 	VCMPPS       $0x11, Z3, Z2, K2
 	VMOVUPS.Z    Z0, K2, Z0
 	MOVQ         highs+40(FP), AX
-	VMOVUPS      Z1, K1, (AX)(CX*1)
+	VMOVUPS      Z1, K1, (AX)(DX*1)
 	MOVQ         lows+48(FP), AX
-	VMOVUPS      Z0, K1, (AX)(CX*1)
+	VMOVUPS      Z0, K1, (AX)(DX*1)
 
 skip18:
 done1:

@@ -4,17 +4,18 @@
 
 #include "textflag.h"
 
-// func addUpNEONF64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte)
-TEXT ·addUpNEONF64(SB), NOSPLIT, $0-56
+// func addUpNEONF64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, ahead *byte)
+TEXT ·addUpNEONF64(SB), NOSPLIT, $0-64
 	MOVD $constants<>(SB), R26
-	MOVD axis+0(FP), R0
-	CMP  $0, R0
+	MOVD ahead+56(FP), R0
+	MOVD axis+0(FP), R1
+	CMP  $0, R1
 	BNE  skip2
-	MOVD src+8(FP), R0
-	MOVD $0, R1
-	MOVD m+24(FP), R2
-	LSL  $3, R2, R2
-	CMP  R2, R1
+	MOVD src+8(FP), R1
+	MOVD $0, R2
+	MOVD m+24(FP), R3
+	LSL  $3, R3, R3
+	CMP  R3, R2
 	BGE  skip3
 
 loop4:
@@ -26,19 +27,19 @@ loop4:
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	MOVD $0, R3
-	MOVD n+32(FP), R4
-	LSL  $3, R4, R4
-	SUB  $64, R4, R5
-	CMP  R5, R3
+	MOVD $0, R4
+	MOVD n+32(FP), R5
+	LSL  $3, R5, R5
+	SUB  $64, R5, R6
+	CMP  R6, R4
 	BGT  skip5
 
 loop6:
-	ADD   R3, R0, R6
-	PRFM  1024(R6), PLDL1KEEP
-	ADD   R3, R0, R6
-	FLDPQ 0(R6), (F8, F9)
-	FLDPQ 32(R6), (F10, F11)
+	PRFM  0(R0), PLDL1KEEP
+	ADD   $64, R0, R0
+	ADD   R4, R1, R7
+	FLDPQ 0(R7), (F8, F9)
+	FLDPQ 32(R7), (F10, F11)
 	WORD  $0x4e68d40c // fadd v12.2d, v0.2d, v8.2d
 	WORD  $0x4e69d42d // fadd v13.2d, v1.2d, v9.2d
 	WORD  $0x4e6ad44e // fadd v14.2d, v2.2d, v10.2d
@@ -71,20 +72,20 @@ loop6:
 	VMOV  V13.B16, V1.B16
 	VMOV  V14.B16, V2.B16
 	VMOV  V15.B16, V3.B16
-	ADD   $64, R3, R3
-	CMP   R5, R3
+	ADD   $64, R4, R4
+	CMP   R6, R4
 	BLE   loop6
 
 skip5:
-	SUB $16, R4, R5
-	CMP R5, R3
+	SUB $16, R5, R6
+	CMP R6, R4
 	BGT skip7
 
 loop8:
-	ADD   R3, R0, R6
-	PRFM  1024(R6), PLDL1KEEP
-	ADD   R3, R0, R6
-	FMOVQ 0(R6), F8
+	PRFM  0(R0), PLDL1KEEP
+	ADD   $16, R0, R0
+	ADD   R4, R1, R7
+	FMOVQ 0(R7), F8
 	WORD  $0x4e68d409 // fadd v9.2d, v0.2d, v8.2d
 	WORD  $0x4ee0d52a // fsub v10.2d, v9.2d, v0.2d
 	WORD  $0x4eead52b // fsub v11.2d, v9.2d, v10.2d
@@ -93,21 +94,21 @@ loop8:
 	WORD  $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	WORD  $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
 	VMOV  V9.B16, V0.B16
-	ADD   $16, R3, R3
-	CMP   R5, R3
+	ADD   $16, R4, R4
+	CMP   R6, R4
 	BLE   loop8
 
 skip7:
-	CMP   R4, R3
+	CMP   R5, R4
 	BGE   skip9
-	SUB   R3, R4, R4
-	ADD   R3, R0, R5
-	PRFM  1024(R5), PLDL1KEEP
-	ADD   R3, R0, R3
-	FMOVD (R3), F8
-	CMP   $16, R4
+	SUB   R4, R5, R5
+	PRFM  0(R0), PLDL1KEEP
+	ADD   $16, R0, R0
+	ADD   R4, R1, R4
+	FMOVD (R4), F8
+	CMP   $16, R5
 	BLT   moved10
-	FMOVQ (R3), F8
+	FMOVQ (R4), F8
 
 moved10:
 	WORD $0x4e68d409 // fadd v9.2d, v0.2d, v8.2d
@@ -157,9 +158,9 @@ skip9:
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	MOVD  highs+40(FP), R3
-	ADD   R1, R3, R3
-	VLD1R (R3), [V1.D2]
+	MOVD  highs+40(FP), R4
+	ADD   R2, R4, R4
+	VLD1R (R4), [V1.D2]
 	WORD  $0x4e61d462 // fadd v2.2d, v3.2d, v1.2d
 	WORD  $0x4ee3d444 // fsub v4.2d, v2.2d, v3.2d
 	WORD  $0x4ee4d445 // fsub v5.2d, v2.2d, v4.2d
@@ -167,9 +168,9 @@ skip9:
 	WORD  $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
 	WORD  $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	MOVD  lows+48(FP), R3
-	ADD   R1, R3, R3
-	VLD1R (R3), [V1.D2]
+	MOVD  lows+48(FP), R4
+	ADD   R2, R4, R4
+	VLD1R (R4), [V1.D2]
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	FMOVQ 16(R26), F1
 	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
@@ -187,26 +188,26 @@ skip9:
 	FMOVQ 32(R26), F3
 	WORD  $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
 	WORD  $0x4e201c40 // and v0.16b, v2.16b, v0.16b
-	MOVD  highs+40(FP), R3
-	FMOVD F1, (R3)(R1)
-	MOVD  lows+48(FP), R3
-	FMOVD F0, (R3)(R1)
-	MOVD  srcStride+16(FP), R3
-	LSL   $3, R3, R3
-	ADD   R3, R0, R0
-	ADD   $8, R1, R1
-	CMP   R2, R1
+	MOVD  highs+40(FP), R4
+	FMOVD F1, (R4)(R2)
+	MOVD  lows+48(FP), R4
+	FMOVD F0, (R4)(R2)
+	MOVD  srcStride+16(FP), R4
+	LSL   $3, R4, R4
+	ADD   R4, R1, R1
+	ADD   $8, R2, R2
+	CMP   R3, R2
 	BLT   loop4
 
 skip3:
 	B done1
 
 skip2:
-	MOVD $0, R1
-	MOVD n+32(FP), R0
-	LSL  $3, R0, R2
-	SUB  $64, R2, R3
-	CMP  R3, R1
+	MOVD $0, R2
+	MOVD n+32(FP), R1
+	LSL  $3, R1, R3
+	SUB  $64, R3, R4
+	CMP  R4, R2
 	BGT  skip11
 
 loop12:
@@ -218,19 +219,19 @@ loop12:
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	MOVD src+8(FP), R0
-	MOVD $0, R4
-	MOVD m+24(FP), R5
-	LSL  $3, R5, R5
-	CMP  R5, R4
+	MOVD src+8(FP), R1
+	MOVD $0, R5
+	MOVD m+24(FP), R6
+	LSL  $3, R6, R6
+	CMP  R6, R5
 	BGE  skip13
 
 loop14:
-	ADD   R1, R0, R6
-	PRFM  1024(R6), PLDL1KEEP
-	ADD   R1, R0, R6
-	FLDPQ 0(R6), (F8, F9)
-	FLDPQ 32(R6), (F10, F11)
+	PRFM  0(R0), PLDL1KEEP
+	ADD   $64, R0, R0
+	ADD   R2, R1, R7
+	FLDPQ 0(R7), (F8, F9)
+	FLDPQ 32(R7), (F10, F11)
 	WORD  $0x4e68d40c // fadd v12.2d, v0.2d, v8.2d
 	WORD  $0x4e69d42d // fadd v13.2d, v1.2d, v9.2d
 	WORD  $0x4e6ad44e // fadd v14.2d, v2.2d, v10.2d
@@ -263,18 +264,18 @@ loop14:
 	VMOV  V13.B16, V1.B16
 	VMOV  V14.B16, V2.B16
 	VMOV  V15.B16, V3.B16
-	MOVD  srcStride+16(FP), R6
-	LSL   $3, R6, R6
-	ADD   R6, R0, R0
-	ADD   $8, R4, R4
-	CMP   R5, R4
+	MOVD  srcStride+16(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R1, R1
+	ADD   $8, R5, R5
+	CMP   R6, R5
 	BLT   loop14
 
 skip13:
-	MOVD  highs+40(FP), R0
-	ADD   R1, R0, R0
-	FLDPQ 0(R0), (F8, F9)
-	FLDPQ 32(R0), (F10, F11)
+	MOVD  highs+40(FP), R1
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
 	WORD  $0x4e68d40c // fadd v12.2d, v0.2d, v8.2d
 	WORD  $0x4e69d42d // fadd v13.2d, v1.2d, v9.2d
 	WORD  $0x4e6ad44e // fadd v14.2d, v2.2d, v10.2d
@@ -303,10 +304,10 @@ skip13:
 	WORD  $0x4e61d4a1 // fadd v1.2d, v5.2d, v1.2d
 	WORD  $0x4e62d4c2 // fadd v2.2d, v6.2d, v2.2d
 	WORD  $0x4e63d4e3 // fadd v3.2d, v7.2d, v3.2d
-	MOVD  lows+48(FP), R0
-	ADD   R1, R0, R0
-	FLDPQ 0(R0), (F4, F5)
-	FLDPQ 32(R0), (F6, F7)
+	MOVD  lows+48(FP), R1
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
 	WORD  $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD  $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD  $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
@@ -363,38 +364,38 @@ skip13:
 	WORD  $0x4e211d41 // and v1.16b, v10.16b, v1.16b
 	WORD  $0x4e221d62 // and v2.16b, v11.16b, v2.16b
 	WORD  $0x4e231d03 // and v3.16b, v8.16b, v3.16b
-	MOVD  highs+40(FP), R0
-	ADD   R1, R0, R0
-	FSTPQ (F4, F5), 0(R0)
-	FSTPQ (F6, F7), 32(R0)
-	MOVD  lows+48(FP), R0
-	ADD   R1, R0, R0
-	FSTPQ (F0, F1), 0(R0)
-	FSTPQ (F2, F3), 32(R0)
-	ADD   $64, R1, R1
-	CMP   R3, R1
+	MOVD  highs+40(FP), R1
+	ADD   R2, R1, R1
+	FSTPQ (F4, F5), 0(R1)
+	FSTPQ (F6, F7), 32(R1)
+	MOVD  lows+48(FP), R1
+	ADD   R2, R1, R1
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD   $64, R2, R2
+	CMP   R4, R2
 	BLE   loop12
 
 skip11:
-	SUB $16, R2, R3
-	CMP R3, R1
+	SUB $16, R3, R4
+	CMP R4, R2
 	BGT skip15
 
 loop16:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD src+8(FP), R0
-	MOVD $0, R4
-	MOVD m+24(FP), R5
-	LSL  $3, R5, R5
-	CMP  R5, R4
+	MOVD src+8(FP), R1
+	MOVD $0, R5
+	MOVD m+24(FP), R6
+	LSL  $3, R6, R6
+	CMP  R6, R5
 	BGE  skip17
 
 loop18:
-	ADD   R1, R0, R6
-	PRFM  1024(R6), PLDL1KEEP
-	ADD   R1, R0, R6
-	FMOVQ 0(R6), F2
+	PRFM  0(R0), PLDL1KEEP
+	ADD   $16, R0, R0
+	ADD   R2, R1, R7
+	FMOVQ 0(R7), F2
 	WORD  $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
 	WORD  $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
 	WORD  $0x4ee4d465 // fsub v5.2d, v3.2d, v4.2d
@@ -403,17 +404,17 @@ loop18:
 	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD  $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
 	VMOV  V3.B16, V0.B16
-	MOVD  srcStride+16(FP), R6
-	LSL   $3, R6, R6
-	ADD   R6, R0, R0
-	ADD   $8, R4, R4
-	CMP   R5, R4
+	MOVD  srcStride+16(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R1, R1
+	ADD   $8, R5, R5
+	CMP   R6, R5
 	BLT   loop18
 
 skip17:
-	MOVD  highs+40(FP), R0
-	ADD   R1, R0, R0
-	FMOVQ 0(R0), F2
+	MOVD  highs+40(FP), R1
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F2
 	WORD  $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
 	WORD  $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
 	WORD  $0x4ee4d465 // fsub v5.2d, v3.2d, v4.2d
@@ -421,9 +422,9 @@ skip17:
 	WORD  $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	MOVD  lows+48(FP), R0
-	ADD   R1, R0, R0
-	FMOVQ 0(R0), F1
+	MOVD  lows+48(FP), R1
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F1
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	FMOVQ 16(R26), F1
 	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
@@ -441,38 +442,38 @@ skip17:
 	FMOVQ 32(R26), F3
 	WORD  $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
 	WORD  $0x4e201c40 // and v0.16b, v2.16b, v0.16b
-	MOVD  highs+40(FP), R0
-	ADD   R1, R0, R0
-	FMOVQ F1, 0(R0)
-	MOVD  lows+48(FP), R0
-	ADD   R1, R0, R0
-	FMOVQ F0, 0(R0)
-	ADD   $16, R1, R1
-	CMP   R3, R1
+	MOVD  highs+40(FP), R1
+	ADD   R2, R1, R1
+	FMOVQ F1, 0(R1)
+	MOVD  lows+48(FP), R1
+	ADD   R2, R1, R1
+	FMOVQ F0, 0(R1)
+	ADD   $16, R2, R2
+	CMP   R4, R2
 	BLE   loop16
 
 skip15:
-	CMP  R2, R1
+	CMP  R3, R2
 	BGE  skip19
-	SUB  R1, R2, R0
-	MOVD R0, R2
+	SUB  R2, R3, R1
+	MOVD R1, R3
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD src+8(FP), R0
-	MOVD $0, R3
-	MOVD m+24(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
+	MOVD src+8(FP), R1
+	MOVD $0, R4
+	MOVD m+24(FP), R5
+	LSL  $3, R5, R5
+	CMP  R5, R4
 	BGE  skip20
 
 loop21:
-	ADD   R1, R0, R5
-	PRFM  1024(R5), PLDL1KEEP
-	ADD   R1, R0, R5
-	FMOVD (R5), F2
-	CMP   $16, R2
+	PRFM  0(R0), PLDL1KEEP
+	ADD   $16, R0, R0
+	ADD   R2, R1, R6
+	FMOVD (R6), F2
+	CMP   $16, R3
 	BLT   moved22
-	FMOVQ (R5), F2
+	FMOVQ (R6), F2
 
 moved22:
 	WORD $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
@@ -483,18 +484,18 @@ moved22:
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
 	VMOV V3.B16, V0.B16
-	MOVD srcStride+16(FP), R5
-	LSL  $3, R5, R5
-	ADD  R5, R0, R0
-	ADD  $8, R3, R3
-	CMP  R4, R3
+	MOVD srcStride+16(FP), R6
+	LSL  $3, R6, R6
+	ADD  R6, R1, R1
+	ADD  $8, R4, R4
+	CMP  R5, R4
 	BLT  loop21
 
 skip20:
 	MOVD  highs+40(FP), R0
-	ADD   R1, R0, R0
+	ADD   R2, R0, R0
 	FMOVD (R0), F2
-	CMP   $16, R2
+	CMP   $16, R3
 	BLT   moved23
 	FMOVQ (R0), F2
 
@@ -507,9 +508,9 @@ moved23:
 	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
 	MOVD  lows+48(FP), R0
-	ADD   R1, R0, R0
+	ADD   R2, R0, R0
 	FMOVD (R0), F1
-	CMP   $16, R2
+	CMP   $16, R3
 	BLT   moved24
 	FMOVQ (R0), F1
 
@@ -532,17 +533,17 @@ moved24:
 	WORD  $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
 	WORD  $0x4e201c40 // and v0.16b, v2.16b, v0.16b
 	MOVD  highs+40(FP), R0
-	ADD   R1, R0, R0
+	ADD   R2, R0, R0
 	FMOVD F1, (R0)
-	CMP   $16, R2
+	CMP   $16, R3
 	BLT   moved25
 	FMOVQ F1, (R0)
 
 moved25:
 	MOVD  lows+48(FP), R0
-	ADD   R1, R0, R0
+	ADD   R2, R0, R0
 	FMOVD F0, (R0)
-	CMP   $16, R2
+	CMP   $16, R3
 	BLT   moved26
 	FMOVQ F0, (R0)
 
@@ -551,17 +552,18 @@ skip19:
 done1:
 	RET
 
-// func addUpNEONF32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte)
-TEXT ·addUpNEONF32(SB), NOSPLIT, $0-56
+// func addUpNEONF32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, ahead *byte)
+TEXT ·addUpNEONF32(SB), NOSPLIT, $0-64
 	MOVD $constants<>(SB), R26
-	MOVD axis+0(FP), R0
-	CMP  $0, R0
+	MOVD ahead+56(FP), R0
+	MOVD axis+0(FP), R1
+	CMP  $0, R1
 	BNE  skip2
-	MOVD src+8(FP), R0
-	MOVD $0, R1
-	MOVD m+24(FP), R2
-	LSL  $2, R2, R2
-	CMP  R2, R1
+	MOVD src+8(FP), R1
+	MOVD $0, R2
+	MOVD m+24(FP), R3
+	LSL  $2, R3, R3
+	CMP  R3, R2
 	BGE  skip3
 
 loop4:
@@ -573,19 +575,19 @@ loop4:
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	MOVD $0, R3
-	MOVD n+32(FP), R4
-	LSL  $2, R4, R4
-	SUB  $64, R4, R5
-	CMP  R5, R3
+	MOVD $0, R4
+	MOVD n+32(FP), R5
+	LSL  $2, R5, R5
+	SUB  $64, R5, R6
+	CMP  R6, R4
 	BGT  skip5
 
 loop6:
-	ADD   R3, R0, R6
-	PRFM  1024(R6), PLDL1KEEP
-	ADD   R3, R0, R6
-	FLDPQ 0(R6), (F8, F9)
-	FLDPQ 32(R6), (F10, F11)
+	PRFM  0(R0), PLDL1KEEP
+	ADD   $64, R0, R0
+	ADD   R4, R1, R7
+	FLDPQ 0(R7), (F8, F9)
+	FLDPQ 32(R7), (F10, F11)
 	WORD  $0x4e28d40c // fadd v12.4s, v0.4s, v8.4s
 	WORD  $0x4e29d42d // fadd v13.4s, v1.4s, v9.4s
 	WORD  $0x4e2ad44e // fadd v14.4s, v2.4s, v10.4s
@@ -618,20 +620,20 @@ loop6:
 	VMOV  V13.B16, V1.B16
 	VMOV  V14.B16, V2.B16
 	VMOV  V15.B16, V3.B16
-	ADD   $64, R3, R3
-	CMP   R5, R3
+	ADD   $64, R4, R4
+	CMP   R6, R4
 	BLE   loop6
 
 skip5:
-	SUB $16, R4, R5
-	CMP R5, R3
+	SUB $16, R5, R6
+	CMP R6, R4
 	BGT skip7
 
 loop8:
-	ADD   R3, R0, R6
-	PRFM  1024(R6), PLDL1KEEP
-	ADD   R3, R0, R6
-	FMOVQ 0(R6), F8
+	PRFM  0(R0), PLDL1KEEP
+	ADD   $16, R0, R0
+	ADD   R4, R1, R7
+	FMOVQ 0(R7), F8
 	WORD  $0x4e28d409 // fadd v9.4s, v0.4s, v8.4s
 	WORD  $0x4ea0d52a // fsub v10.4s, v9.4s, v0.4s
 	WORD  $0x4eaad52b // fsub v11.4s, v9.4s, v10.4s
@@ -640,28 +642,28 @@ loop8:
 	WORD  $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
 	WORD  $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
 	VMOV  V9.B16, V0.B16
-	ADD   $16, R3, R3
-	CMP   R5, R3
+	ADD   $16, R4, R4
+	CMP   R6, R4
 	BLE   loop8
 
 skip7:
-	CMP   R4, R3
+	CMP   R5, R4
 	BGE   skip9
-	SUB   R3, R4, R4
-	ADD   R3, R0, R5
-	PRFM  1024(R5), PLDL1KEEP
-	ADD   R3, R0, R3
-	FMOVS (R3), F8
-	CMP   $8, R4
+	SUB   R4, R5, R5
+	PRFM  0(R0), PLDL1KEEP
+	ADD   $16, R0, R0
+	ADD   R4, R1, R4
+	FMOVS (R4), F8
+	CMP   $8, R5
 	BLT   moved10
-	FMOVD (R3), F8
-	CMP   $12, R4
+	FMOVD (R4), F8
+	CMP   $12, R5
 	BLT   moved10
-	ADD   $8, R3, R5
-	VLD1  (R5), V8.S[2]
-	CMP   $16, R4
+	ADD   $8, R4, R6
+	VLD1  (R6), V8.S[2]
+	CMP   $16, R5
 	BLT   moved10
-	FMOVQ (R3), F8
+	FMOVQ (R4), F8
 
 moved10:
 	WORD $0x4e28d409 // fadd v9.4s, v0.4s, v8.4s
@@ -724,9 +726,9 @@ skip9:
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	MOVD  highs+40(FP), R3
-	ADD   R1, R3, R3
-	VLD1R (R3), [V1.S4]
+	MOVD  highs+40(FP), R4
+	ADD   R2, R4, R4
+	VLD1R (R4), [V1.S4]
 	WORD  $0x4e21d462 // fadd v2.4s, v3.4s, v1.4s
 	WORD  $0x4ea3d444 // fsub v4.4s, v2.4s, v3.4s
 	WORD  $0x4ea4d445 // fsub v5.4s, v2.4s, v4.4s
@@ -734,9 +736,9 @@ skip9:
 	WORD  $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
 	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	MOVD  lows+48(FP), R3
-	ADD   R1, R3, R3
-	VLD1R (R3), [V1.S4]
+	MOVD  lows+48(FP), R4
+	ADD   R2, R4, R4
+	VLD1R (R4), [V1.S4]
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	FMOVQ 80(R26), F1
 	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
@@ -754,26 +756,26 @@ skip9:
 	FMOVQ 96(R26), F3
 	WORD  $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
 	WORD  $0x4e201c40 // and v0.16b, v2.16b, v0.16b
-	MOVD  highs+40(FP), R3
-	FMOVS F1, (R3)(R1)
-	MOVD  lows+48(FP), R3
-	FMOVS F0, (R3)(R1)
-	MOVD  srcStride+16(FP), R3
-	LSL   $2, R3, R3
-	ADD   R3, R0, R0
-	ADD   $4, R1, R1
-	CMP   R2, R1
+	MOVD  highs+40(FP), R4
+	FMOVS F1, (R4)(R2)
+	MOVD  lows+48(FP), R4
+	FMOVS F0, (R4)(R2)
+	MOVD  srcStride+16(FP), R4
+	LSL   $2, R4, R4
+	ADD   R4, R1, R1
+	ADD   $4, R2, R2
+	CMP   R3, R2
 	BLT   loop4
 
 skip3:
 	B done1
 
 skip2:
-	MOVD $0, R1
-	MOVD n+32(FP), R0
-	LSL  $2, R0, R2
-	SUB  $64, R2, R3
-	CMP  R3, R1
+	MOVD $0, R2
+	MOVD n+32(FP), R1
+	LSL  $2, R1, R3
+	SUB  $64, R3, R4
+	CMP  R4, R2
 	BGT  skip11
 
 loop12:
@@ -785,19 +787,19 @@ loop12:
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	MOVD src+8(FP), R0
-	MOVD $0, R4
-	MOVD m+24(FP), R5
-	LSL  $2, R5, R5
-	CMP  R5, R4
+	MOVD src+8(FP), R1
+	MOVD $0, R5
+	MOVD m+24(FP), R6
+	LSL  $2, R6, R6
+	CMP  R6, R5
 	BGE  skip13
 
 loop14:
-	ADD   R1, R0, R6
-	PRFM  1024(R6), PLDL1KEEP
-	ADD   R1, R0, R6
-	FLDPQ 0(R6), (F8, F9)
-	FLDPQ 32(R6), (F10, F11)
+	PRFM  0(R0), PLDL1KEEP
+	ADD   $64, R0, R0
+	ADD   R2, R1, R7
+	FLDPQ 0(R7), (F8, F9)
+	FLDPQ 32(R7), (F10, F11)
 	WORD  $0x4e28d40c // fadd v12.4s, v0.4s, v8.4s
 	WORD  $0x4e29d42d // fadd v13.4s, v1.4s, v9.4s
 	WORD  $0x4e2ad44e // fadd v14.4s, v2.4s, v10.4s
@@ -830,18 +832,18 @@ loop14:
 	VMOV  V13.B16, V1.B16
 	VMOV  V14.B16, V2.B16
 	VMOV  V15.B16, V3.B16
-	MOVD  srcStride+16(FP), R6
-	LSL   $2, R6, R6
-	ADD   R6, R0, R0
-	ADD   $4, R4, R4
-	CMP   R5, R4
+	MOVD  srcStride+16(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R1, R1
+	ADD   $4, R5, R5
+	CMP   R6, R5
 	BLT   loop14
 
 skip13:
-	MOVD  highs+40(FP), R0
-	ADD   R1, R0, R0
-	FLDPQ 0(R0), (F8, F9)
-	FLDPQ 32(R0), (F10, F11)
+	MOVD  highs+40(FP), R1
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
 	WORD  $0x4e28d40c // fadd v12.4s, v0.4s, v8.4s
 	WORD  $0x4e29d42d // fadd v13.4s, v1.4s, v9.4s
 	WORD  $0x4e2ad44e // fadd v14.4s, v2.4s, v10.4s
@@ -870,10 +872,10 @@ skip13:
 	WORD  $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	WORD  $0x4e22d4c2 // fadd v2.4s, v6.4s, v2.4s
 	WORD  $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
-	MOVD  lows+48(FP), R0
-	ADD   R1, R0, R0
-	FLDPQ 0(R0), (F4, F5)
-	FLDPQ 32(R0), (F6, F7)
+	MOVD  lows+48(FP), R1
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
 	WORD  $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD  $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD  $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
@@ -930,38 +932,38 @@ skip13:
 	WORD  $0x4e211d41 // and v1.16b, v10.16b, v1.16b
 	WORD  $0x4e221d62 // and v2.16b, v11.16b, v2.16b
 	WORD  $0x4e231d03 // and v3.16b, v8.16b, v3.16b
-	MOVD  highs+40(FP), R0
-	ADD   R1, R0, R0
-	FSTPQ (F4, F5), 0(R0)
-	FSTPQ (F6, F7), 32(R0)
-	MOVD  lows+48(FP), R0
-	ADD   R1, R0, R0
-	FSTPQ (F0, F1), 0(R0)
-	FSTPQ (F2, F3), 32(R0)
-	ADD   $64, R1, R1
-	CMP   R3, R1
+	MOVD  highs+40(FP), R1
+	ADD   R2, R1, R1
+	FSTPQ (F4, F5), 0(R1)
+	FSTPQ (F6, F7), 32(R1)
+	MOVD  lows+48(FP), R1
+	ADD   R2, R1, R1
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD   $64, R2, R2
+	CMP   R4, R2
 	BLE   loop12
 
 skip11:
-	SUB $16, R2, R3
-	CMP R3, R1
+	SUB $16, R3, R4
+	CMP R4, R2
 	BGT skip15
 
 loop16:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD src+8(FP), R0
-	MOVD $0, R4
-	MOVD m+24(FP), R5
-	LSL  $2, R5, R5
-	CMP  R5, R4
+	MOVD src+8(FP), R1
+	MOVD $0, R5
+	MOVD m+24(FP), R6
+	LSL  $2, R6, R6
+	CMP  R6, R5
 	BGE  skip17
 
 loop18:
-	ADD   R1, R0, R6
-	PRFM  1024(R6), PLDL1KEEP
-	ADD   R1, R0, R6
-	FMOVQ 0(R6), F2
+	PRFM  0(R0), PLDL1KEEP
+	ADD   $16, R0, R0
+	ADD   R2, R1, R7
+	FMOVQ 0(R7), F2
 	WORD  $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
 	WORD  $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
 	WORD  $0x4ea4d465 // fsub v5.4s, v3.4s, v4.4s
@@ -970,17 +972,17 @@ loop18:
 	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD  $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	VMOV  V3.B16, V0.B16
-	MOVD  srcStride+16(FP), R6
-	LSL   $2, R6, R6
-	ADD   R6, R0, R0
-	ADD   $4, R4, R4
-	CMP   R5, R4
+	MOVD  srcStride+16(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R1, R1
+	ADD   $4, R5, R5
+	CMP   R6, R5
 	BLT   loop18
 
 skip17:
-	MOVD  highs+40(FP), R0
-	ADD   R1, R0, R0
-	FMOVQ 0(R0), F2
+	MOVD  highs+40(FP), R1
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F2
 	WORD  $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
 	WORD  $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
 	WORD  $0x4ea4d465 // fsub v5.4s, v3.4s, v4.4s
@@ -988,9 +990,9 @@ skip17:
 	WORD  $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	MOVD  lows+48(FP), R0
-	ADD   R1, R0, R0
-	FMOVQ 0(R0), F1
+	MOVD  lows+48(FP), R1
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F1
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	FMOVQ 80(R26), F1
 	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
@@ -1008,45 +1010,45 @@ skip17:
 	FMOVQ 96(R26), F3
 	WORD  $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
 	WORD  $0x4e201c40 // and v0.16b, v2.16b, v0.16b
-	MOVD  highs+40(FP), R0
-	ADD   R1, R0, R0
-	FMOVQ F1, 0(R0)
-	MOVD  lows+48(FP), R0
-	ADD   R1, R0, R0
-	FMOVQ F0, 0(R0)
-	ADD   $16, R1, R1
-	CMP   R3, R1
+	MOVD  highs+40(FP), R1
+	ADD   R2, R1, R1
+	FMOVQ F1, 0(R1)
+	MOVD  lows+48(FP), R1
+	ADD   R2, R1, R1
+	FMOVQ F0, 0(R1)
+	ADD   $16, R2, R2
+	CMP   R4, R2
 	BLE   loop16
 
 skip15:
-	CMP  R2, R1
+	CMP  R3, R2
 	BGE  skip19
-	SUB  R1, R2, R0
-	MOVD R0, R2
+	SUB  R2, R3, R1
+	MOVD R1, R3
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD src+8(FP), R0
-	MOVD $0, R3
-	MOVD m+24(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
+	MOVD src+8(FP), R1
+	MOVD $0, R4
+	MOVD m+24(FP), R5
+	LSL  $2, R5, R5
+	CMP  R5, R4
 	BGE  skip20
 
 loop21:
-	ADD   R1, R0, R5
-	PRFM  1024(R5), PLDL1KEEP
-	ADD   R1, R0, R5
-	FMOVS (R5), F2
-	CMP   $8, R2
+	PRFM  0(R0), PLDL1KEEP
+	ADD   $16, R0, R0
+	ADD   R2, R1, R6
+	FMOVS (R6), F2
+	CMP   $8, R3
 	BLT   moved22
-	FMOVD (R5), F2
-	CMP   $12, R2
+	FMOVD (R6), F2
+	CMP   $12, R3
 	BLT   moved22
-	ADD   $8, R5, R6
-	VLD1  (R6), V2.S[2]
-	CMP   $16, R2
+	ADD   $8, R6, R7
+	VLD1  (R7), V2.S[2]
+	CMP   $16, R3
 	BLT   moved22
-	FMOVQ (R5), F2
+	FMOVQ (R6), F2
 
 moved22:
 	WORD $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
@@ -1057,25 +1059,25 @@ moved22:
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	VMOV V3.B16, V0.B16
-	MOVD srcStride+16(FP), R5
-	LSL  $2, R5, R5
-	ADD  R5, R0, R0
-	ADD  $4, R3, R3
-	CMP  R4, R3
+	MOVD srcStride+16(FP), R6
+	LSL  $2, R6, R6
+	ADD  R6, R1, R1
+	ADD  $4, R4, R4
+	CMP  R5, R4
 	BLT  loop21
 
 skip20:
 	MOVD  highs+40(FP), R0
-	ADD   R1, R0, R0
+	ADD   R2, R0, R0
 	FMOVS (R0), F2
-	CMP   $8, R2
+	CMP   $8, R3
 	BLT   moved23
 	FMOVD (R0), F2
-	CMP   $12, R2
+	CMP   $12, R3
 	BLT   moved23
-	ADD   $8, R0, R3
-	VLD1  (R3), V2.S[2]
-	CMP   $16, R2
+	ADD   $8, R0, R1
+	VLD1  (R1), V2.S[2]
+	CMP   $16, R3
 	BLT   moved23
 	FMOVQ (R0), F2
 
@@ -1088,16 +1090,16 @@ moved23:
 	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	MOVD  lows+48(FP), R0
-	ADD   R1, R0, R0
+	ADD   R2, R0, R0
 	FMOVS (R0), F1
-	CMP   $8, R2
+	CMP   $8, R3
 	BLT   moved24
 	FMOVD (R0), F1
-	CMP   $12, R2
+	CMP   $12, R3
 	BLT   moved24
-	ADD   $8, R0, R3
-	VLD1  (R3), V1.S[2]
-	CMP   $16, R2
+	ADD   $8, R0, R1
+	VLD1  (R1), V1.S[2]
+	CMP   $16, R3
 	BLT   moved24
 	FMOVQ (R0), F1
 
@@ -1120,31 +1122,31 @@ moved24:
 	WORD  $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
 	WORD  $0x4e201c40 // and v0.16b, v2.16b, v0.16b
 	MOVD  highs+40(FP), R0
-	ADD   R1, R0, R0
+	ADD   R2, R0, R0
 	FMOVS F1, (R0)
-	CMP   $8, R2
+	CMP   $8, R3
 	BLT   moved25
 	FMOVD F1, (R0)
-	CMP   $12, R2
+	CMP   $12, R3
 	BLT   moved25
-	ADD   $8, R0, R3
-	VST1  V1.S[2], (R3)
-	CMP   $16, R2
+	ADD   $8, R0, R1
+	VST1  V1.S[2], (R1)
+	CMP   $16, R3
 	BLT   moved25
 	FMOVQ F1, (R0)
 
 moved25:
 	MOVD  lows+48(FP), R0
-	ADD   R1, R0, R0
+	ADD   R2, R0, R0
 	FMOVS F0, (R0)
-	CMP   $8, R2
+	CMP   $8, R3
 	BLT   moved26
 	FMOVD F0, (R0)
-	CMP   $12, R2
+	CMP   $12, R3
 	BLT   moved26
 	ADD   $8, R0, R1
 	VST1  V0.S[2], (R1)
-	CMP   $16, R2
+	CMP   $16, R3
 	BLT   moved26
 	FMOVQ F0, (R0)
 

@@ -9,8 +9,8 @@ import "github.com/simdkern/simdkern/purego"
 // AddUp is [purego.AddUp] on the best instruction set.
 //
 //go:noinline
-func AddUp[T Float](axis Axis, src Strided[T], m int, n int, highs []T, lows []T) {
-	purego.AddUp[T](axis, src, m, n, highs, lows)
+func AddUp[T Float](axis Axis, src Strided[T], m int, n int, highs []T, lows []T, ahead []T) {
+	purego.AddUp[T](axis, src, m, n, highs, lows, ahead)
 }
 
 // AddUpMarked is [purego.AddUpMarked] on the best instruction set.

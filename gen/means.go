@@ -66,16 +66,14 @@ func foldExactly(f *simd.Func, highs, lows simd.Vec) (high, low simd.Vec) {
 	return high, f.Fold(low, f.Add)
 }
 
-// sumAhead is how many bytes ahead addUp prefetches. Along columns it reads
-// many rows at once, in steps too short for the hardware to follow.
-const sumAhead = 1024
-
+// addUp prefetches in the order of the addresses, which memory serves
+// faster than the order in which columns are read.
 func addUp(f *simd.Func) {
 	b := declareBlock(f)
-	highs, lows := b.perLine("highs"), b.perLine("lows")
+	highs, lows, ahead := b.perLine("highs"), b.perLine("lows"), f.Slice("ahead", "0").Start()
 	b.lines(func(l simd.Line) {
 		addLine(f, l, highs, lows, func(at simd.Step) simd.Vec {
-			at.Prefetch(b.src, sumAhead)
+			at.PrefetchNext(ahead)
 			return at.Load(b.src)
 		})
 	})

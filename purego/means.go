@@ -27,7 +27,8 @@ func ifFinite(x float64) float64 {
 
 // AddUp adds each line to its high + low, a sum at about twice the precision
 // of T. It leaves in high the nearest T, and in low the rest, which is finite.
-func AddUp[T Float](axis Axis, src Strided[T], m, n int, highs, lows []T) {
+// Its last argument starts memory to prefetch, about as much as it reads.
+func AddUp[T Float](axis Axis, src Strided[T], m, n int, highs, lows, _ []T) {
 	for l := range axis.Lines(m, n) {
 		x, sum := lineOf(axis, src, m, n, l), longSum{float64(highs[l]), float64(lows[l])}
 		for i := range x.len {

@@ -47,6 +47,14 @@ func (at Lanes) Prefetch(a Array, ahead int) {
 	}
 }
 
+// PrefetchNext asks for as much memory at an address as this stretch spans, and moves the address on.
+func (at Lanes) PrefetchNext(next Int) {
+	for line := 0; line < at.Width*at.f.VectorBytes; line += CacheLine {
+		at.f.Prefetch(At(next).Plus(line))
+	}
+	at.f.Advance(next, Imm(at.Width*at.f.VectorBytes))
+}
+
 // Within clears the lanes of m that lie past the end of the row.
 func (at Lanes) Within(m Mask) Mask {
 	if at.part == nil {

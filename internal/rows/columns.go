@@ -11,7 +11,7 @@ import (
 
 const (
 	stripCols = 4096 // of a task, so that its sums stay in cache
-	stepRows  = 16   // of wide rows that are read side by side
+	stepRows  = 8    // the least that a routine adds before it stores its sums
 	maxBands  = 16   // into which the rows are cut, by the shape alone
 	foldCols  = 256  // that narrow contiguous rows are strung together to reach
 )
@@ -67,7 +67,7 @@ func sumColumns[T asm.Float](arena *scratch.Arena, src asm.Strided[T], rows, col
 	if src.Stride == cols && cols < foldCols/4 && rows >= foldCols {
 		fold = foldCols / cols
 		if whole := rows / fold * fold; whole < rows {
-			asm.AddUp(asm.Columns, src.From(whole, 0), rows-whole, cols, highs, lows)
+			asm.AddUp(asm.Columns, src.From(whole, 0), rows-whole, cols, highs, lows, src.Data)
 		}
 	}
 	s := columnSums[T]{src: asm.Strided[T]{Data: src.Data, Stride: src.Stride * fold}, rows: rows / fold, cols: cols * fold}
@@ -79,7 +79,7 @@ func sumColumns[T asm.Float](arena *scratch.Arena, src asm.Strided[T], rows, col
 	s.partials = scratch.Take[T](arena, 2*bands*s.cols)
 	clear(s.partials)
 	_ = pool.Run(context.Background(), pool.WorkersFor(4*float64(cacheLines)), bands*s.strips, s)
-	asm.AddUp(asm.Columns, asm.Strided[T]{Data: s.partials, Stride: cols}, 2*bands*fold, cols, highs, lows)
+	asm.AddUp(asm.Columns, asm.Strided[T]{Data: s.partials, Stride: cols}, 2*bands*fold, cols, highs, lows, s.partials)
 	return highs, lows
 }
 
@@ -96,10 +96,9 @@ func (s columnSums[T]) Do(task int) error {
 	band, j := task/s.strips, task%s.strips*stripCols
 	cols, end := min(s.cols-j, stripCols), min(s.rows, (band+1)*s.bandRows)
 	highs, lows := s.partials[2*band*s.cols+j:], s.partials[(2*band+1)*s.cols+j:]
-	// Each row of a step is a stream for the prefetcher to follow, unless the step is small.
 	step := max(stepRows, min(blockBytes/(cols*asm.SizeOf[T]()), 128))
 	for i := band * s.bandRows; i < end; i += step {
-		asm.AddUp(asm.Columns, s.src.From(i, j), min(step, end-i), cols, highs, lows)
+		asm.AddUp(asm.Columns, s.src.From(i, j), min(step, end-i), cols, highs, lows, s.src.From(min(i+step, end-1), j).Data)
 	}
 	return nil
 }

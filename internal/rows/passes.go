@@ -75,7 +75,7 @@ func (p *pass[T]) over(l *lines[T]) {
 	case sumSquares:
 		asm.SumSquares(l.axis, l.src, l.m, l.n, p.out[0])
 	case addUp:
-		asm.AddUp(l.axis, l.src, l.m, l.n, p.out[0], p.out[1])
+		asm.AddUp(l.axis, l.src, l.m, l.n, p.out[0], p.out[1], l.errand.Ahead.Data)
 	case addUpMarked:
 		asm.AddUpMarked(l.axis, l.src, l.m, l.n, l.mask, p.out[0], p.out[1], p.out[2])
 	case expSum:
@@ -182,7 +182,7 @@ func (p *pass[T]) merge(partials [3][]T) {
 	case addUp, addUpMarked:
 		for i := range 2 {
 			for part := range slices.Chunk(partials[i], vector.Chunk) {
-				asm.AddUp(asm.Rows, asm.Strided[T]{Data: part}, 1, len(part), p.out[0], p.out[1])
+				asm.AddUp(asm.Rows, asm.Strided[T]{Data: part}, 1, len(part), p.out[0], p.out[1], part)
 			}
 			partials[i] = nil
 		}
