@@ -67,19 +67,20 @@ func productTile[T Float](sums *[TileRows][Panel]T, k int, top, bottom []T, aSte
 	top = top[:(k-1)*aStep+1]
 	bottom = bottom[:len(top)]
 	for at, row := uint(0), 0; at < uint(len(top)); at, row = at+uint(aStep), row+b.Stride {
-		y := b.Data[row : row+Panel : row+Panel]
-		x := top[at]
-		s0 += x * y[0]
-		s1 += x * y[1]
-		s2 += x * y[2]
-		s3 += x * y[3]
-		x = bottom[at]
-		t0 += x * y[0]
-		t1 += x * y[1]
-		t2 += x * y[2]
-		t3 += x * y[3]
+		// A bounds check for each column keeps the compiler from computing all
+		// eight products first, which would spill a sum to memory.
+		u, v := top[at], bottom[at]
+		y := b.Data[row]
+		s0, t0 = s0+u*y, t0+v*y
+		y = b.Data[row+1]
+		s1, t1 = s1+u*y, t1+v*y
+		y = b.Data[row+2]
+		s2, t2 = s2+u*y, t2+v*y
+		y = b.Data[row+3]
+		s3, t3 = s3+u*y, t3+v*y
 	}
-	*sums = [TileRows][Panel]T{{s0, s1, s2, s3}, {t0, t1, t2, t3}}
+	sums[0][0], sums[0][1], sums[0][2], sums[0][3] = s0, s1, s2, s3
+	sums[1][0], sums[1][1], sums[1][2], sums[1][3] = t0, t1, t2, t3
 }
 
 // differenceTile takes a row at a time, since the differences need registers too.
