@@ -48,22 +48,57 @@ func (p Product[T]) Run(ctx context.Context) error {
 		// A column that is contiguous is a row, and a row fills the registers.
 		p.M, p.N, p.A, p.B, p.C.Stride = 1, p.M, p.B.T(), p.A.T(), p.M
 	}
-	if p.Alpha == 0 {
-		p.K = 0
+	if p.B.Stride == 1 && min(p.N, p.K) == 1 {
+		// A vector can be read either way, and is best read along its length.
+		if along := p.K > 1; along != p.B.Transposed {
+			p.B.Transposed, p.B.Stride = along, max(p.N, p.K)
+		}
 	}
-	j := newJob(ctx, p)
+	switch {
+	case p.Alpha == 0:
+		p.K = 0
+	case p.isOneCall():
+		p.tile(p.C, p.M, 0, p.N, p.A, Panels[T]{p.B.Strided, asm.ShapeOf[T]().Panel})
+		return ctx.Err()
+	}
+	f := chooseForm(&p, asm.ShapeOf[T]())
+	if p.K > 0 && p.N <= f.cols && p.cycles() < 2*pool.Grain {
+		return p.alone(ctx, f)
+	}
+	return newJob(ctx, &p, f).run()
+}
+
+// isOneCall reports whether the tile can take the product as it is, and planning would cost more than it saves.
+func (p *Product[T]) isOneCall() bool {
+	return !p.B.Transposed && p.Half == Whole && 0 < p.K && p.K <= Chunk && !isFar[T](p.B.Stride, p.K-1) &&
+		float64(p.M)*float64(p.N)*float64(p.K) <= 1<<17
+}
+
+func (p *Product[T]) cycles() float64 {
+	m, n, k := float64(p.M), float64(p.N), float64(p.K)
+	return (m*n*k/2 + 2*(m*k+k*n+m*n)) * float64(asm.SizeOf[T]()) / 64
+}
+
+// alone computes the product on this goroutine, and uses p up.
+func (p *Product[T]) alone(ctx context.Context, f form) error {
+	arena := scratch.Get()
+	defer arena.Free()
+	return p.sum(ctx, f, arena)
+}
+
+func (j job[T]) run() error {
 	if j.parts == 1 {
-		return pool.Run(ctx, j.workers, j.tasks(), j)
+		return pool.Run(j.ctx, j.workers, j.tasks(), j)
 	}
 
 	arena := scratch.Get()
 	defer arena.Free()
-	j.partials = scratch.Matrix[T](arena, (j.parts-1)*p.M, p.N)
-	if err := pool.Run(ctx, j.workers, j.tasks(), j); err != nil {
+	j.partials = scratch.Matrix[T](arena, (j.parts-1)*j.M, j.N)
+	if err := pool.Run(j.ctx, j.workers, j.tasks(), j); err != nil {
 		return err
 	}
 	for part := range j.parts - 1 {
-		p.add(j.partials.From(part*p.M, 0))
+		j.add(j.partials.From(part*j.M, 0))
 	}
 	return nil
 }
@@ -84,16 +119,13 @@ const (
 	maxParts      = 64
 	partialsLimit = 1 << 19 // entries
 	taskBytes     = 2 << 20 // of C, which bounds the temporaries of a long sum
+	ampleTask     = 1 << 17 // entries of C, enough to repay the packing of a task
 )
 
-func newJob[T asm.Float](ctx context.Context, p Product[T]) job[T] {
+func newJob[T asm.Float](ctx context.Context, p *Product[T], f form) job[T] {
 	shape := asm.ShapeOf[T]()
-	j := job[T]{Product: p, ctx: ctx, form: chooseForm(&p, shape), workers: 1, rows: p.M, cols: p.N, parts: 1}
-	m, n, k := float64(p.M), float64(p.N), float64(p.K)
-	cycles := (m*n*k/2 + 2*(m*k+k*n+m*n)) * float64(asm.SizeOf[T]()) / 64
-	if cycles < 2*pool.Grain && p.N <= j.form.cols {
-		return j
-	}
+	j := job[T]{Product: *p, ctx: ctx, form: f, parts: 1}
+	m, n, k, cycles := float64(p.M), float64(p.N), float64(p.K), p.cycles()
 	j.workers = pool.WorkersFor(cycles)
 	if room := partialsLimit / (m * float64(scratch.Stride[T](p.N))); room >= 2 && k >= 4*max(m, n) {
 		j.parts = max(1, int(min(maxParts, room, k/(4*Chunk), cycles/pool.Grain)))
@@ -101,11 +133,15 @@ func newJob[T asm.Float](ctx context.Context, p Product[T]) job[T] {
 
 	j.cols = scratch.EvenSize(p.N, j.form.cols, shape.Panel)
 	j.rows = scratch.EvenSize(p.M, taskBytes/asm.SizeOf[T]()/j.cols, shape.Rows)
-	// Each task packs its own columns of B, so narrow tasks cost less than short ones.
-	wanted := int(min(float64(8*j.workers), max(float64(2*j.workers), cycles/(16*pool.Grain))))
-	for j.workers > 1 && j.tasks() < wanted {
+	// Each task packs its own columns of B, so narrow tasks cost less than short ones, unless B stays in place.
+	// More than two for each worker even out the load, but only ample ones are worth cutting.
+	wanted := 2 * j.workers
+	if p.Half != Whole {
+		wanted *= 2
+	}
+	for j.workers > 1 && (j.tasks() < wanted || j.tasks() < 4*wanted && j.rows*j.cols > ampleTask) {
 		switch {
-		case j.cols > shape.Panel && 4*j.cols > j.rows:
+		case j.cols > shape.Panel && 4*j.cols > j.rows && (f.method != inPlace || j.rows <= stripRows):
 			j.cols = scratch.RoundUp(j.cols/2, shape.Panel)
 		case j.rows > 2*shape.Rows:
 			j.rows = scratch.RoundUp(j.rows/2, shape.Rows)
@@ -150,10 +186,7 @@ func (j job[T]) Do(task int) error {
 	}
 	first, last := int(int64(p.K)*int64(part)/int64(j.parts)), int(int64(p.K)*int64(part+1)/int64(j.parts))
 	p.K, p.A, p.B = last-first, p.A.From(row, first), p.B.From(first, col)
-
-	arena := scratch.Get()
-	defer arena.Free()
-	return p.sum(j.ctx, j.form, arena)
+	return p.alone(j.ctx, j.form)
 }
 
 func (p *Product[T]) scaleC() {

@@ -2,6 +2,7 @@ package gemm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -37,7 +38,7 @@ func testProduct[T asm.Float](t *testing.T) {
 		{1, 1, 1}, {3, 67, 513}, {5, 5, 0}, {1, 900, 70}, {900, 1, 70}, {70, 70, 1}, {13, 33, 9}, {2, 3, 9000}, {55, 70, 260},
 	}
 	if !testing.Short() {
-		shapes = append(shapes, [][3]int{{130, 600, 300}, {9, 4500, 600}, {3, 9000, 40}, {20, 20, 40000}, {1, 1, 200000}, {1000, 7, 100}}...)
+		shapes = append(shapes, [][3]int{{130, 600, 300}, {9, 4500, 600}, {3, 9000, 40}, {20, 20, 40000}, {1, 1, 200000}, {1000, 7, 100}, {40, 900, 900}, {50, 300, 60}, {1, 1, 300}}...)
 	}
 	for _, s := range shapes {
 		for flags := range 4 {
@@ -77,6 +78,67 @@ func testProduct[T asm.Float](t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestLongSumsDoNotStall(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs 256 MB")
+	}
+	const k, term = 1 << 26, float32(0.1)
+	terms := Operand[float32]{Strided: asm.Strided[float32]{Data: slices.Repeat([]float32{term}, k), Stride: 1}}
+	want := k * float64(term) * float64(term)
+	backends.Each(t, func(t *testing.T) {
+		p := Product[float32]{M: 1, N: 1, K: k, Alpha: 1, A: terms, B: terms.T(), C: asm.Strided[float32]{Data: []float32{0}, Stride: 1}}
+		for _, f := range []form{chooseForm(&p, asm.ShapeOf[float32]()), {packed, Chunk, 1}, {inPlace, Chunk, 1}, {inPlace, streams, 1}} {
+			if p.B = terms; f.method == scanned {
+				p.B = terms.T()
+			}
+			if err := newJob(t.Context(), &p, f).run(); err != nil || !(oracle.RelErr(float64(p.C.Data[0]), want) <= 1e-5) {
+				t.Errorf("form %v sums to %v, want %v; error %v", f, p.C.Data[0], want, err)
+			}
+		}
+	})
+}
+
+func square(n, flags int) Product[float64] {
+	rng := rand.New(rand.NewPCG(5, 6))
+	return Product[float64]{
+		M: n, N: n, K: n, Alpha: 2, A: random[float64](rng, n, n, flags&1 != 0), B: random[float64](rng, n, n, flags&2 != 0),
+		C: random[float64](rng, n, n, false).Strided, Half: Half(flags / 4),
+	}
+}
+
+func TestSmallProductsDoNotAllocate(t *testing.T) {
+	ctx := t.Context()
+	for flags := range 8 {
+		for _, n := range []int{1, 3, 20, 64} {
+			p := square(n, flags)
+			backends.NoAllocs(t, fmt.Sprint(n, flags), func() { _ = p.Run(ctx) })
+		}
+	}
+}
+
+// countdown is a context that ends after it has been asked a number of times.
+type countdown struct {
+	context.Context
+	left int
+}
+
+func (c *countdown) Err() error {
+	if c.left--; c.left < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestCancellationStopsWithinATask(t *testing.T) {
+	p := square(4*stripRows, 0)
+	*p.C.At(p.M-1, 0) = math.Inf(1)
+	backends.WithWorkers(1, func() {
+		if err := p.Run(&countdown{t.Context(), 2}); !errors.Is(err, context.Canceled) || !math.IsInf(*p.C.At(p.M-1, 0), 1) {
+			t.Errorf("the product went on to its last row, and returned %v", err)
+		}
+	})
 }
 
 func benchmarkProduct[T asm.Float](b *testing.B) {

@@ -58,7 +58,10 @@ func (p *Product[T]) halfStrip(row, rows int, a Operand[T], b Panels[T], arena *
 	defer arena.Release(arena.Mark())
 	shape := asm.ShapeOf[T]()
 	height := 2 * shape.Rows
-	spare := scratch.Matrix[T](arena, height, 2*shape.Panel+height)
+	spare := scratch.Matrix[T](arena, min(height, rows), min(2*shape.Panel+height, p.N))
+	if p.Beta != 0 {
+		clear(spare.Data) // what it held might be slow to compute with
+	}
 	for top := 0; top < rows; top += height {
 		m, a, c := min(height, rows-top), a.From(top, 0), p.C.From(row+top, 0)
 		diagonal := p.diagonal + row + top
@@ -72,7 +75,6 @@ func (p *Product[T]) halfStrip(row, rows int, a Operand[T], b Panels[T], arena *
 		}
 		if n := end - first; n > 0 {
 			if p.Beta != 0 {
-				clear(spare.Data) // what it held might be slow to compute with
 				CopyHalf(spare, c.From(0, first), m, n, p.Half, diagonal-first)
 			}
 			p.tile(spare, m, 0, n, a, b.panel(first))
