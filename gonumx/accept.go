@@ -6,25 +6,13 @@ import (
 	"gonum.org/v1/gonum/blas"
 
 	"github.com/simdkern/simdkern/asm"
-	"github.com/simdkern/simdkern/internal/cpu"
 	"github.com/simdkern/simdkern/internal/gemm"
 	"github.com/simdkern/simdkern/internal/linalg"
 )
 
-// Each routine of the three levels reports whether it took the call. It takes
-// only valid ones with work to do, and leaves the rest untouched for gonum,
-// whose panics and quick returns therefore need no copy here.
-
-// thresholds are the work, as the product of a call's sizes, below which gonum's plain loops win.
-type thresholds struct{ scale, norm, search, matrixVector, triangleVector, product, triangle int }
-
-var least = thresholds{scale: 64, norm: 8, search: 64, matrixVector: 1024, triangleVector: 4096, product: 256, triangle: 512}
-
-// pays reports whether a call of these sizes is worth taking. Without vector
-// instructions none is: gonum has assembly for CPUs that simdkern has none for.
-func pays(threshold, m, n, k int) bool {
-	return float64(m)*float64(n)*float64(k) >= float64(threshold) && min(m, n, k) > 0 && cpu.Active != cpu.PureGo
-}
+// Each routine of the three levels, given positive sizes, reports whether it took
+// the call. It takes only valid ones with work to do, and leaves the rest untouched
+// for gonum, whose panics and quick returns therefore need no copy here.
 
 // holds reports whether a holds a matrix whose sizes are positive. A vector is one column.
 func holds[T asm.Float](rows, cols int, a []T, stride int) bool {
@@ -60,13 +48,12 @@ func half(ul blas.Uplo) gemm.Half {
 	return gemm.Lower
 }
 
-// beside returns the order of a square matrix on that side of an m×n one, or 0 for no valid side.
-func beside(s blas.Side, m, n int) (side linalg.Side, order int) {
-	switch s {
-	case blas.Left:
-		return linalg.Left, m
-	case blas.Right:
-		return linalg.Right, n
+func isSide(s blas.Side) bool { return s == blas.Left || s == blas.Right }
+
+// beside returns the order of a square matrix on that side of an m×n one, and the latter's other size.
+func beside(s blas.Side, m, n int) (order, lines int) {
+	if s == blas.Right {
+		return n, m
 	}
-	return side, 0
+	return m, n
 }

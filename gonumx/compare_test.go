@@ -22,7 +22,7 @@ import (
 func takeAll(t *testing.T) {
 	saved := least
 	t.Cleanup(func() { least = saved })
-	least = thresholds{1, 1, 1, 1, 1, 1, 1}
+	least = thresholds{1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}
 }
 
 // A call collects random valid arguments for a routine.
@@ -146,8 +146,7 @@ func routines[T asm.Float]() []routine[T] {
 			c.beta()
 			c.vector(c.n)
 		}},
-		{"trmv", sweepVector[T], linalg.Trmm[T], onVector},
-		{"trsv", sweepVector[T], linalg.Trsm[T], onVector},
+		{"trsv", trsv[T], nil, onVector},
 		{"ger", ger[T], nil, func(c *call[T]) { c.add(c.m, c.n); c.alpha(); c.vector(c.m); c.vector(c.n); c.matrix(c.m, c.n) }},
 		{"syr", syr[T], nil, func(c *call[T]) { c.uplo(); c.add(c.n); c.alpha(); c.vector(c.n); c.matrix(c.n, c.n) }},
 		{"syr2", syr2[T], nil, func(c *call[T]) {
@@ -266,8 +265,8 @@ func testAgainstGonum[T asm.Float](t *testing.T) {
 				args = append([]any{r.apply}, args...)
 			}
 			fast := invoke[T](reflect.ValueOf(r.fast), args)
-			if fast.taken != (cpu.Active != cpu.PureGo) || fast.taken && !oracle.SameBits(got.numbers, fast.numbers) {
-				t.Fatalf("%s%v did not take the expected path", r.name, c)
+			if !fast.taken || cpu.Active != cpu.PureGo && !oracle.SameBits(got.numbers, fast.numbers) {
+				t.Fatalf("%s%v did not take the fast path", r.name, c)
 			}
 		}
 	}
@@ -320,7 +319,7 @@ func testExtremes[T asm.Float](t *testing.T) {
 	values, rng := []float64{0, 1, -1, huge, -huge, tiny, nan, inf, -inf}, rand.New(rand.NewPCG(5, 6))
 	for _, r := range routines[T]()[1:3] {
 		for round := range 300 {
-			n := []int{70, 70, 70, 300, 300, 4200}[round%6]
+			n := []int{100, 100, 100, 300, 300, 4200}[round%6]
 			x := slices.Repeat([]T{T(values[rng.IntN(6)])}, n)
 			for range rng.IntN(4) {
 				x[rng.IntN(n)*min(1, rng.IntN(8))] = T(values[rng.IntN(len(values))])

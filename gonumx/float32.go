@@ -12,38 +12,44 @@ var _ blas.Float32 = BLAS{}
 
 // Sdot returns x·y.
 func (impl BLAS) Sdot(n int, x []float32, incX int, y []float32, incY int) float32 {
-	if result, done := dot(n, x, incX, y, incY); done {
-		return result
+	if reaches(n, least.run) {
+		if result, done := dot(n, x, incX, y, incY); done {
+			return result
+		}
 	}
 	return impl.Implementation.Sdot(n, x, incX, y, incY)
 }
 
 // Snrm2 returns ‖x‖₂.
 func (impl BLAS) Snrm2(n int, x []float32, incX int) float32 {
-	if result, done := nrm2(n, x, incX); done {
-		return result
+	if reaches(n, least.run) {
+		if result, done := nrm2(n, x, incX); done {
+			return result
+		}
 	}
 	return impl.Implementation.Snrm2(n, x, incX)
 }
 
 // Isamax returns the first index of the largest |x[i]|.
 func (impl BLAS) Isamax(n int, x []float32, incX int) int {
-	if result, done := iamax(n, x, incX); done {
-		return result
+	if reaches(n, least.run) {
+		if result, done := iamax(n, x, incX); done {
+			return result
+		}
 	}
 	return impl.Implementation.Isamax(n, x, incX)
 }
 
 // Saxpy adds alpha·x to y.
 func (impl BLAS) Saxpy(n int, alpha float32, x []float32, incX int, y []float32, incY int) {
-	if !axpy(n, alpha, x, incX, y, incY) {
+	if !reaches(n, least.run) || !axpy(n, alpha, x, incX, y, incY) {
 		impl.Implementation.Saxpy(n, alpha, x, incX, y, incY)
 	}
 }
 
 // Sscal multiplies x by alpha.
 func (impl BLAS) Sscal(n int, alpha float32, x []float32, incX int) {
-	if !scal(n, alpha, x, incX) {
+	if !reaches(n, least.scaling) || !scal(n, alpha, x, incX) {
 		impl.Implementation.Sscal(n, alpha, x, incX)
 	}
 }
@@ -52,7 +58,7 @@ func (impl BLAS) Sscal(n int, alpha float32, x []float32, incX int) {
 func (impl BLAS) Sgemv(tA blas.Transpose, m, n int, alpha float32,
 	a []float32, lda int, x []float32, incX int, beta float32, y []float32, incY int,
 ) {
-	if !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
+	if !rectanglePays(m, n) || !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
 		impl.Implementation.Sgemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
 	}
 }
@@ -61,37 +67,29 @@ func (impl BLAS) Sgemv(tA blas.Transpose, m, n int, alpha float32,
 func (impl BLAS) Ssymv(ul blas.Uplo, n int, alpha float32,
 	a []float32, lda int, x []float32, incX int, beta float32, y []float32, incY int,
 ) {
-	if !symv(ul, n, alpha, a, lda, x, incX, beta, y, incY) {
+	if !reaches(n, least.symmetric) || !symv(ul, n, alpha, a, lda, x, incX, beta, y, incY) {
 		impl.Implementation.Ssymv(ul, n, alpha, a, lda, x, incX, beta, y, incY)
-	}
-}
-
-// Strmv sets x to op(A)·x for a triangular A.
-func (impl BLAS) Strmv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []float32, lda int, x []float32, incX int,
-) {
-	if !sweepVector(linalg.Trmm, ul, tA, d, n, a, lda, x, incX) {
-		impl.Implementation.Strmv(ul, tA, d, n, a, lda, x, incX)
 	}
 }
 
 // Strsv sets x to op(A)⁻¹·x for a triangular A.
 func (impl BLAS) Strsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []float32, lda int, x []float32, incX int,
 ) {
-	if !sweepVector(linalg.Trsm, ul, tA, d, n, a, lda, x, incX) {
+	if !reaches(n, least.square) || !trsv(ul, tA, d, n, a, lda, x, incX) {
 		impl.Implementation.Strsv(ul, tA, d, n, a, lda, x, incX)
 	}
 }
 
 // Sger adds alpha·x·yᵀ to A.
 func (impl BLAS) Sger(m, n int, alpha float32, x []float32, incX int, y []float32, incY int, a []float32, lda int) {
-	if !ger(m, n, alpha, x, incX, y, incY, a, lda) {
+	if !rectanglePays(m, n) || !ger(m, n, alpha, x, incX, y, incY, a, lda) {
 		impl.Implementation.Sger(m, n, alpha, x, incX, y, incY, a, lda)
 	}
 }
 
 // Ssyr adds alpha·x·xᵀ to a symmetric A.
 func (impl BLAS) Ssyr(ul blas.Uplo, n int, alpha float32, x []float32, incX int, a []float32, lda int) {
-	if !syr(ul, n, alpha, x, incX, a, lda) {
+	if !reaches(n, least.square) || !syr(ul, n, alpha, x, incX, a, lda) {
 		impl.Implementation.Ssyr(ul, n, alpha, x, incX, a, lda)
 	}
 }
@@ -100,7 +98,7 @@ func (impl BLAS) Ssyr(ul blas.Uplo, n int, alpha float32, x []float32, incX int,
 func (impl BLAS) Ssyr2(ul blas.Uplo, n int, alpha float32,
 	x []float32, incX int, y []float32, incY int, a []float32, lda int,
 ) {
-	if !syr2(ul, n, alpha, x, incX, y, incY, a, lda) {
+	if !reaches(n, least.square) || !syr2(ul, n, alpha, x, incX, y, incY, a, lda) {
 		impl.Implementation.Ssyr2(ul, n, alpha, x, incX, y, incY, a, lda)
 	}
 }
@@ -109,7 +107,7 @@ func (impl BLAS) Ssyr2(ul blas.Uplo, n int, alpha float32,
 func (impl BLAS) Sgemm(tA, tB blas.Transpose, m, n, k int, alpha float32,
 	a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int,
 ) {
-	if !multiply(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if !productPays(m, n, k) || !multiply(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Sgemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }
@@ -118,7 +116,7 @@ func (impl BLAS) Sgemm(tA, tB blas.Transpose, m, n, k int, alpha float32,
 func (impl BLAS) Ssymm(s blas.Side, ul blas.Uplo, m, n int, alpha float32,
 	a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int,
 ) {
-	if !symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if !halfPays(beside(s, m, n)) || !symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Ssymm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }
@@ -127,7 +125,7 @@ func (impl BLAS) Ssymm(s blas.Side, ul blas.Uplo, m, n int, alpha float32,
 func (impl BLAS) Ssyrk(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float32,
 	a []float32, lda int, beta float32, c []float32, ldc int,
 ) {
-	if !syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
+	if !halfPays(n, k) || !syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
 		impl.Implementation.Ssyrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc)
 	}
 }
@@ -136,7 +134,7 @@ func (impl BLAS) Ssyrk(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float32,
 func (impl BLAS) Ssyr2k(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float32,
 	a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int,
 ) {
-	if !syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if !halfPays(n, k) || !syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Ssyr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }
@@ -145,7 +143,7 @@ func (impl BLAS) Ssyr2k(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float32
 func (impl BLAS) Strmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float32,
 	a []float32, lda int, b []float32, ldb int,
 ) {
-	if !sweepMatrix(linalg.Trmm, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+	if !halfPays(beside(s, m, n)) || !sweepMatrix(linalg.Trmm, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		impl.Implementation.Strmm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
 }
@@ -154,7 +152,7 @@ func (impl BLAS) Strmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag
 func (impl BLAS) Strsm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float32,
 	a []float32, lda int, b []float32, ldb int,
 ) {
-	if !sweepMatrix(linalg.Trsm, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+	if !halfPays(beside(s, m, n)) || !sweepMatrix(linalg.Trsm, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		impl.Implementation.Strsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
 }

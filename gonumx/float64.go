@@ -10,38 +10,44 @@ var _ blas.Float64 = BLAS{}
 
 // Ddot returns x·y.
 func (impl BLAS) Ddot(n int, x []float64, incX int, y []float64, incY int) float64 {
-	if result, done := dot(n, x, incX, y, incY); done {
-		return result
+	if reaches(n, least.run) {
+		if result, done := dot(n, x, incX, y, incY); done {
+			return result
+		}
 	}
 	return impl.Implementation.Ddot(n, x, incX, y, incY)
 }
 
 // Dnrm2 returns ‖x‖₂.
 func (impl BLAS) Dnrm2(n int, x []float64, incX int) float64 {
-	if result, done := nrm2(n, x, incX); done {
-		return result
+	if reaches(n, least.run) {
+		if result, done := nrm2(n, x, incX); done {
+			return result
+		}
 	}
 	return impl.Implementation.Dnrm2(n, x, incX)
 }
 
 // Idamax returns the first index of the largest |x[i]|.
 func (impl BLAS) Idamax(n int, x []float64, incX int) int {
-	if result, done := iamax(n, x, incX); done {
-		return result
+	if reaches(n, least.run) {
+		if result, done := iamax(n, x, incX); done {
+			return result
+		}
 	}
 	return impl.Implementation.Idamax(n, x, incX)
 }
 
 // Daxpy adds alpha·x to y.
 func (impl BLAS) Daxpy(n int, alpha float64, x []float64, incX int, y []float64, incY int) {
-	if !axpy(n, alpha, x, incX, y, incY) {
+	if !reaches(n, least.run) || !axpy(n, alpha, x, incX, y, incY) {
 		impl.Implementation.Daxpy(n, alpha, x, incX, y, incY)
 	}
 }
 
 // Dscal multiplies x by alpha.
 func (impl BLAS) Dscal(n int, alpha float64, x []float64, incX int) {
-	if !scal(n, alpha, x, incX) {
+	if !reaches(n, least.scaling) || !scal(n, alpha, x, incX) {
 		impl.Implementation.Dscal(n, alpha, x, incX)
 	}
 }
@@ -50,7 +56,7 @@ func (impl BLAS) Dscal(n int, alpha float64, x []float64, incX int) {
 func (impl BLAS) Dgemv(tA blas.Transpose, m, n int, alpha float64,
 	a []float64, lda int, x []float64, incX int, beta float64, y []float64, incY int,
 ) {
-	if !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
+	if !rectanglePays(m, n) || !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
 		impl.Implementation.Dgemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
 	}
 }
@@ -59,37 +65,29 @@ func (impl BLAS) Dgemv(tA blas.Transpose, m, n int, alpha float64,
 func (impl BLAS) Dsymv(ul blas.Uplo, n int, alpha float64,
 	a []float64, lda int, x []float64, incX int, beta float64, y []float64, incY int,
 ) {
-	if !symv(ul, n, alpha, a, lda, x, incX, beta, y, incY) {
+	if !reaches(n, least.symmetric) || !symv(ul, n, alpha, a, lda, x, incX, beta, y, incY) {
 		impl.Implementation.Dsymv(ul, n, alpha, a, lda, x, incX, beta, y, incY)
-	}
-}
-
-// Dtrmv sets x to op(A)·x for a triangular A.
-func (impl BLAS) Dtrmv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []float64, lda int, x []float64, incX int,
-) {
-	if !sweepVector(linalg.Trmm, ul, tA, d, n, a, lda, x, incX) {
-		impl.Implementation.Dtrmv(ul, tA, d, n, a, lda, x, incX)
 	}
 }
 
 // Dtrsv sets x to op(A)⁻¹·x for a triangular A.
 func (impl BLAS) Dtrsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []float64, lda int, x []float64, incX int,
 ) {
-	if !sweepVector(linalg.Trsm, ul, tA, d, n, a, lda, x, incX) {
+	if !reaches(n, least.square) || !trsv(ul, tA, d, n, a, lda, x, incX) {
 		impl.Implementation.Dtrsv(ul, tA, d, n, a, lda, x, incX)
 	}
 }
 
 // Dger adds alpha·x·yᵀ to A.
 func (impl BLAS) Dger(m, n int, alpha float64, x []float64, incX int, y []float64, incY int, a []float64, lda int) {
-	if !ger(m, n, alpha, x, incX, y, incY, a, lda) {
+	if !rectanglePays(m, n) || !ger(m, n, alpha, x, incX, y, incY, a, lda) {
 		impl.Implementation.Dger(m, n, alpha, x, incX, y, incY, a, lda)
 	}
 }
 
 // Dsyr adds alpha·x·xᵀ to a symmetric A.
 func (impl BLAS) Dsyr(ul blas.Uplo, n int, alpha float64, x []float64, incX int, a []float64, lda int) {
-	if !syr(ul, n, alpha, x, incX, a, lda) {
+	if !reaches(n, least.square) || !syr(ul, n, alpha, x, incX, a, lda) {
 		impl.Implementation.Dsyr(ul, n, alpha, x, incX, a, lda)
 	}
 }
@@ -98,7 +96,7 @@ func (impl BLAS) Dsyr(ul blas.Uplo, n int, alpha float64, x []float64, incX int,
 func (impl BLAS) Dsyr2(ul blas.Uplo, n int, alpha float64,
 	x []float64, incX int, y []float64, incY int, a []float64, lda int,
 ) {
-	if !syr2(ul, n, alpha, x, incX, y, incY, a, lda) {
+	if !reaches(n, least.square) || !syr2(ul, n, alpha, x, incX, y, incY, a, lda) {
 		impl.Implementation.Dsyr2(ul, n, alpha, x, incX, y, incY, a, lda)
 	}
 }
@@ -107,7 +105,7 @@ func (impl BLAS) Dsyr2(ul blas.Uplo, n int, alpha float64,
 func (impl BLAS) Dgemm(tA, tB blas.Transpose, m, n, k int, alpha float64,
 	a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int,
 ) {
-	if !multiply(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if !productPays(m, n, k) || !multiply(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Dgemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }
@@ -116,7 +114,7 @@ func (impl BLAS) Dgemm(tA, tB blas.Transpose, m, n, k int, alpha float64,
 func (impl BLAS) Dsymm(s blas.Side, ul blas.Uplo, m, n int, alpha float64,
 	a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int,
 ) {
-	if !symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if !halfPays(beside(s, m, n)) || !symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Dsymm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }
@@ -125,7 +123,7 @@ func (impl BLAS) Dsymm(s blas.Side, ul blas.Uplo, m, n int, alpha float64,
 func (impl BLAS) Dsyrk(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float64,
 	a []float64, lda int, beta float64, c []float64, ldc int,
 ) {
-	if !syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
+	if !halfPays(n, k) || !syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
 		impl.Implementation.Dsyrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc)
 	}
 }
@@ -134,7 +132,7 @@ func (impl BLAS) Dsyrk(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float64,
 func (impl BLAS) Dsyr2k(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float64,
 	a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int,
 ) {
-	if !syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if !halfPays(n, k) || !syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
 		impl.Implementation.Dsyr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }
@@ -143,7 +141,7 @@ func (impl BLAS) Dsyr2k(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float64
 func (impl BLAS) Dtrmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float64,
 	a []float64, lda int, b []float64, ldb int,
 ) {
-	if !sweepMatrix(linalg.Trmm, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+	if !halfPays(beside(s, m, n)) || !sweepMatrix(linalg.Trmm, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		impl.Implementation.Dtrmm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
 }
@@ -152,7 +150,7 @@ func (impl BLAS) Dtrmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag
 func (impl BLAS) Dtrsm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float64,
 	a []float64, lda int, b []float64, ldb int,
 ) {
-	if !sweepMatrix(linalg.Trsm, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+	if !halfPays(beside(s, m, n)) || !sweepMatrix(linalg.Trsm, s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		impl.Implementation.Dtrsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
 }

@@ -31,9 +31,7 @@ func TestGonumSuite(t *testing.T) {
 		testblas.DscalTest(t, b)
 		testblas.DgemvTest(t, b)
 		testblas.DsymvTest(t, b)
-		testblas.DtrmvTest(t, b)
 		testblas.DtrsvTest(t, b)
-		testblas.DtxmvTest(t, b)
 		testblas.DgerTest(t, b)
 		testblas.DsyrTest(t, b)
 		testblas.Dsyr2Test(t, b)
@@ -50,7 +48,7 @@ func TestZeroBetaIgnoresOutput(t *testing.T) {
 	if cpu.Active == cpu.PureGo {
 		t.Skip("gonum does the work")
 	}
-	const n = 70
+	const n = 100
 	var b BLAS
 	a := slices.Repeat([]float64{1}, n*n)
 	for name, call := range map[string]func(c []float64){

@@ -5,19 +5,16 @@ import (
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/check"
-	"github.com/simdkern/simdkern/internal/cpu"
 	"github.com/simdkern/simdkern/internal/scratch"
 	"github.com/simdkern/simdkern/internal/vector"
 )
 
-// isRun is pays and holds for n numbers in a row.
-func isRun[T asm.Float](threshold, n int, x []T, inc int) bool {
-	return inc == 1 && n >= threshold && n <= len(x) && cpu.Active != cpu.PureGo
-}
+// isRun reports whether x holds n numbers in a row.
+func isRun[T asm.Float](n int, x []T, inc int) bool { return inc == 1 && n <= len(x) }
 
 func dot[T asm.Float](n int, x []T, incX int, y []T, incY int) (T, bool) {
 	switch {
-	case !isRun(1, n, x, incX) || !isRun(1, n, y, incY):
+	case !isRun(n, x, incX) || !isRun(n, y, incY):
 		return 0, false
 	case n <= vector.Chunk:
 		return asm.Dot(x[:n], y), true
@@ -27,7 +24,7 @@ func dot[T asm.Float](n int, x []T, incX int, y []T, incY int) (T, bool) {
 
 func axpy[T asm.Float](n int, alpha T, x []T, incX int, y []T, incY int) bool {
 	switch {
-	case !isRun(1, n, x, incX) || !isRun(1, n, y, incY) || alpha == 0 || check.Staggered(x[:n], y):
+	case !isRun(n, x, incX) || !isRun(n, y, incY) || alpha == 0 || check.Staggered(x[:n], y):
 		return false
 	case n <= vector.Chunk:
 		asm.Axpy(alpha, x[:n], y)
@@ -38,7 +35,7 @@ func axpy[T asm.Float](n int, alpha T, x []T, incX int, y []T, incY int) bool {
 }
 
 func scal[T asm.Float](n int, alpha T, x []T, incX int) bool {
-	if !isRun(least.scale, n, x, incX) || alpha == 0 {
+	if !isRun(n, x, incX) || alpha == 0 {
 		return false
 	}
 	vector.Run(vector.Scale, alpha, x[:n], x[:n])
@@ -46,7 +43,7 @@ func scal[T asm.Float](n int, alpha T, x []T, incX int) bool {
 }
 
 func nrm2[T asm.Float](n int, x []T, incX int) (T, bool) {
-	if !isRun(least.norm, n, x, incX) {
+	if !isRun(n, x, incX) {
 		return 0, false
 	}
 	return vector.Norm(x[:n]), true
@@ -54,7 +51,7 @@ func nrm2[T asm.Float](n int, x []T, incX int) (T, bool) {
 
 // iamax passes over NaN, as gonum does unless the first number is one.
 func iamax[T asm.Float](n int, x []T, incX int) (int, bool) {
-	if !isRun(least.search, n, x, incX) || x[0] != x[0] {
+	if !isRun(n, x, incX) || x[0] != x[0] {
 		return 0, false
 	}
 	first, largest := 0, T(0)

@@ -23,11 +23,8 @@ func gemv[T asm.Float](tA blas.Transpose, m, n int, alpha T, a []T, lda int, x [
 	if tA != blas.NoTrans {
 		m, n = n, m
 	}
-	if !pays(least.matrixVector, m, n, 1) || alpha == 0 {
-		return false
-	}
 	op, ok := operand(tA, m, n, a, lda)
-	if !ok || !holds(n, 1, x, incX) || !holds(m, 1, y, incY) {
+	if !ok || alpha == 0 || !holds(n, 1, x, incX) || !holds(m, 1, y, incY) {
 		return false
 	}
 	arena := scratch.Get()
@@ -39,7 +36,7 @@ func gemv[T asm.Float](tA blas.Transpose, m, n int, alpha T, a []T, lda int, x [
 }
 
 func symv[T asm.Float](ul blas.Uplo, n int, alpha T, a []T, lda int, x []T, incX int, beta T, y []T, incY int) bool {
-	if !pays(least.triangleVector, n, n, 1) || alpha == 0 || !isHalf(ul) || !holds(n, n, a, lda) || !holds(n, 1, x, incX) || !holds(n, 1, y, incY) {
+	if alpha == 0 || !isHalf(ul) || !holds(n, n, a, lda) || !holds(n, 1, x, incX) || !holds(n, 1, y, incY) {
 		return false
 	}
 	arena := scratch.Get()
@@ -50,10 +47,7 @@ func symv[T asm.Float](ul blas.Uplo, n int, alpha T, a []T, lda int, x []T, incX
 	return true
 }
 
-func sweepVector[T asm.Float](apply sweep[T], ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []T, lda int, x []T, incX int) bool {
-	if !pays(least.triangleVector, n, n, 1) {
-		return false
-	}
+func trsv[T asm.Float](ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []T, lda int, x []T, incX int) bool {
 	t, ok := triangular(ul, tA, d, n, a, lda)
 	if !ok || !holds(n, 1, x, incX) {
 		return false
@@ -61,13 +55,13 @@ func sweepVector[T asm.Float](apply sweep[T], ul blas.Uplo, tA blas.Transpose, d
 	arena := scratch.Get()
 	defer arena.Free()
 	out := gather(arena, n, x, incX)
-	_ = apply(context.Background(), linalg.Left, n, 1, 1, t, matrix(out, 1))
+	_ = linalg.Trsm(context.Background(), linalg.Left, n, 1, 1, t, matrix(out, 1))
 	scatter(x, incX, out)
 	return true
 }
 
 func ger[T asm.Float](m, n int, alpha T, x []T, incX int, y []T, incY int, a []T, lda int) bool {
-	if !pays(least.matrixVector, m, n, 1) || alpha == 0 || !holds(m, 1, x, incX) || !holds(n, 1, y, incY) || !holds(m, n, a, lda) {
+	if alpha == 0 || !holds(m, 1, x, incX) || !holds(n, 1, y, incY) || !holds(m, n, a, lda) {
 		return false
 	}
 	arena := scratch.Get()
@@ -79,9 +73,22 @@ func ger[T asm.Float](m, n int, alpha T, x []T, incX int, y []T, incY int, a []T
 }
 
 func syr[T asm.Float](ul blas.Uplo, n int, alpha T, x []T, incX int, a []T, lda int) bool {
-	return pays(least.triangleVector, n, n, 1) && syrk(ul, blas.NoTrans, n, 1, alpha, x, incX, 1, a, lda)
+	return syrk(ul, blas.NoTrans, n, 1, alpha, x, incX, 1, a, lda)
 }
 
+// syr2 passes over a once, as the product of the columns x, y and the rows y, x.
 func syr2[T asm.Float](ul blas.Uplo, n int, alpha T, x []T, incX int, y []T, incY int, a []T, lda int) bool {
-	return pays(least.triangleVector, n, n, 1) && syr2k(ul, blas.NoTrans, n, 1, alpha, x, incX, y, incY, 1, a, lda)
+	if alpha == 0 || !isHalf(ul) || !holds(n, 1, x, incX) || !holds(n, 1, y, incY) || !holds(n, n, a, lda) {
+		return false
+	}
+	arena := scratch.Get()
+	defer arena.Free()
+	xyx := gemm.Operand[T]{Strided: scratch.Matrix[T](arena, 3, n)}
+	for i := range n {
+		*xyx.At(0, i), *xyx.At(1, i), *xyx.At(2, i) = x[i*incX], y[i*incY], x[i*incX]
+	}
+	_ = gemm.Product[T]{
+		M: n, N: n, K: 2, Alpha: alpha, Beta: 1, A: xyx.T(), B: xyx.From(1, 0), C: matrix(a, lda), Half: half(ul),
+	}.Run(context.Background())
+	return true
 }
