@@ -97,6 +97,15 @@ func area[T Float](m Strided[T], rows, cols int) *byte {
 // panelsExtent is how far a row of n columns reaches when it is cut into panels.
 func panelsExtent(n, width, step int) int { return (n-1)/width*step + (n-1)%width + 1 }
 
+// pace spreads the prefetching of ahead over the steps of Tile's inner loop, in bytes for each.
+func pace[T Float](ahead []T, m, n, k, rows, width int) int {
+	if len(ahead) == 0 {
+		return 0
+	}
+	steps := max((m+rows-1)/rows*((n+width-1)/width)*k, 1)
+	return min((len(ahead)*SizeOf[T]()+steps-1)/steps, CacheLine)
+}
+
 func weightCount(term Term, k int) int {
 	if term.Weighted() {
 		return k

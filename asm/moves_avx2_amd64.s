@@ -253,6 +253,15 @@ loop2:
 	JLT   skip3
 
 loop4:
+	MOVQ        R10, R11
+	SHRQ        $0x04, R11
+	ANDQ        $+3, R11
+	ADDQ        $+4, R11
+	SHLQ        $0x00, R11
+	IMULQ       DX, R11
+	ADDQ        R8, R11
+	PREFETCHT0  (R11)
+	ADDQ        DX, R11
 	MOVQ        R8, R11
 	VMOVUPS     (R11), X0
 	VMOVUPS     (R11)(DX*1), X1
@@ -314,13 +323,22 @@ skip1:
 	JLT     skip7
 
 loop8:
-	MOVQ    DI, R9
-	VMOVUPS (R9), X1
-	MOVQ    AX, R10
-	SUBQ    SI, R10
-	CMPQ    R10, $+8
-	JLE     skip9
-	ADDQ    DX, R9
+	MOVQ       CX, R9
+	SHRQ       $0x04, R9
+	ANDQ       $+3, R9
+	ADDQ       $+4, R9
+	SHLQ       $0x00, R9
+	IMULQ      DX, R9
+	ADDQ       DI, R9
+	PREFETCHT0 (R9)
+	ADDQ       DX, R9
+	MOVQ       DI, R9
+	VMOVUPS    (R9), X1
+	MOVQ       AX, R10
+	SUBQ       SI, R10
+	CMPQ       R10, $+8
+	JLE        skip9
+	ADDQ       DX, R9
 
 skip9:
 	VMOVUPS (R9), X2
@@ -422,6 +440,17 @@ loop2:
 	JLT   skip3
 
 loop4:
+	MOVQ        R10, R11
+	SHRQ        $0x04, R11
+	ANDQ        $+3, R11
+	ADDQ        $+4, R11
+	SHLQ        $0x01, R11
+	IMULQ       DX, R11
+	ADDQ        R8, R11
+	PREFETCHT0  (R11)
+	ADDQ        DX, R11
+	PREFETCHT0  (R11)
+	ADDQ        DX, R11
 	MOVQ        R8, R11
 	VMOVUPS     (R11), X0
 	VMOVUPS     (R11)(DX*1), X1
@@ -528,13 +557,24 @@ skip1:
 	JLT     skip9
 
 loop10:
-	MOVQ    DI, R9
-	VMOVUPS (R9), X1
-	MOVQ    AX, R10
-	SUBQ    SI, R10
-	CMPQ    R10, $+4
-	JLE     skip11
-	ADDQ    DX, R9
+	MOVQ       CX, R9
+	SHRQ       $0x04, R9
+	ANDQ       $+3, R9
+	ADDQ       $+4, R9
+	SHLQ       $0x01, R9
+	IMULQ      DX, R9
+	ADDQ       DI, R9
+	PREFETCHT0 (R9)
+	ADDQ       DX, R9
+	PREFETCHT0 (R9)
+	ADDQ       DX, R9
+	MOVQ       DI, R9
+	VMOVUPS    (R9), X1
+	MOVQ       AX, R10
+	SUBQ       SI, R10
+	CMPQ       R10, $+4
+	JLE        skip11
+	ADDQ       DX, R9
 
 skip11:
 	VMOVUPS (R9), X2

@@ -346,6 +346,14 @@ loop2:
 	BLT  skip3
 
 loop4:
+	LSR   $4, R8, R9
+	AND   $3, R9, R9
+	ADD   $4, R9, R9
+	LSL   $0, R9, R9
+	MUL   R2, R9, R9
+	ADD   R6, R9, R9
+	PRFM  0(R9), PLDL1KEEP
+	ADD   R2, R9, R9
 	MOVD  R6, R9
 	FMOVQ 0(R9), F0
 	ADD   R2, R9, R10
@@ -477,6 +485,14 @@ skip1:
 	BLT  skip13
 
 loop14:
+	LSR   $4, R1, R8
+	AND   $3, R8, R8
+	ADD   $4, R8, R8
+	LSL   $0, R8, R8
+	MUL   R2, R8, R8
+	ADD   R5, R8, R8
+	PRFM  0(R8), PLDL1KEEP
+	ADD   R2, R8, R8
 	MOVD  R5, R8
 	FMOVQ 0(R8), F0
 	SUB   R4, R0, R9

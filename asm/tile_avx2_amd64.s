@@ -4,267 +4,44 @@
 
 #include "textflag.h"
 
-// func tileAVX2F64(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float64, beta float64, stream bool, scales bool, accumulates bool, fetches bool)
-TEXT ·tileAVX2F64(SB), NOSPLIT, $0-124
-	MOVQ term+0(FP), AX
-	CMPQ AX, $+0
-	JNE  skip2
-	MOVQ $+0, AX
-	MOVQ m+24(FP), CX
-	SUBQ $+6, CX
-	CMPQ AX, CX
-	JGT  skip3
+// func tileAVX2F64(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float64, beta float64, stream bool, ahead *byte, pace int, scales bool, accumulates bool, fetches bool)
+TEXT ·tileAVX2F64(SB), NOSPLIT, $0-147
+	MOVQ ahead+128(FP), AX
+	MOVQ pace+136(FP), CX
+	CMPQ CX, $+0
+	JNE  skip1
+	MOVQ b+72(FP), AX
+
+skip1:
+	MOVQ term+0(FP), CX
+	CMPQ CX, $+0
+	JNE  skip3
+	MOVQ $+0, CX
 
 loop4:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+6, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip5
+	MOVQ $+0, DX
 
 loop6:
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip7
+
 	// product, 6 rows of 2 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip7
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-
-skip7:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	ADDQ    SI, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	ADDQ    SI, R9
-	MOVQ    DX, R10
-	SHRQ    $0x06, R10
-	MOVQ    b+72(FP), R11
-	MOVQ    bPanel+88(FP), R12
-	SHLQ    $0x03, R12
-	IMULQ   R12, R10
-	ADDQ    R10, R11
-	MOVQ    aStep+64(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    bStride+80(FP), R12
-	SHLQ    $0x03, R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x03, R14
-	ADDQ    R13, R14
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
-	VXORPS  Y9, Y9, Y9
-	VXORPS  Y10, Y10, Y10
-	VXORPS  Y11, Y11, Y11
-	PCALIGN $+32
-
-loop8:
-	VMOVUPS      (R11), Y12
-	VMOVUPS      32(R11), Y13
-	VBROADCASTSD (DI), Y14
-	VFMADD231PD  Y14, Y12, Y0
-	VFMADD231PD  Y14, Y13, Y1
-	VBROADCASTSD (DI)(SI*1), Y14
-	VFMADD231PD  Y14, Y12, Y2
-	VFMADD231PD  Y14, Y13, Y3
-	VBROADCASTSD (R8), Y14
-	VFMADD231PD  Y14, Y12, Y4
-	VFMADD231PD  Y14, Y13, Y5
-	VBROADCASTSD (R8)(SI*1), Y14
-	VFMADD231PD  Y14, Y12, Y6
-	VFMADD231PD  Y14, Y13, Y7
-	VBROADCASTSD (R9), Y14
-	VFMADD231PD  Y14, Y12, Y8
-	VFMADD231PD  Y14, Y13, Y9
-	VBROADCASTSD (R9)(SI*1), Y14
-	VFMADD231PD  Y14, Y12, Y10
-	VFMADD231PD  Y14, Y13, Y11
-	ADDQ         R10, DI
-	ADDQ         R10, R8
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop8
-	MOVBQZX      scales+121(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip9
-	VBROADCASTSD alpha+104(FP), Y12
-	VMULPD       Y12, Y0, Y0
-	VMULPD       Y12, Y1, Y1
-	VMULPD       Y12, Y2, Y2
-	VMULPD       Y12, Y3, Y3
-	VMULPD       Y12, Y4, Y4
-	VMULPD       Y12, Y5, Y5
-	VMULPD       Y12, Y6, Y6
-	VMULPD       Y12, Y7, Y7
-	VMULPD       Y12, Y8, Y8
-	VMULPD       Y12, Y9, Y9
-	VMULPD       Y12, Y10, Y10
-	VMULPD       Y12, Y11, Y11
-
-skip9:
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip10
-	VBROADCASTSD beta+112(FP), Y12
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PD  Y12, Y13, Y0
-	VFMADD231PD  Y12, Y14, Y1
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PD  Y12, Y13, Y2
-	VFMADD231PD  Y12, Y14, Y3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PD  Y12, Y13, Y4
-	VFMADD231PD  Y12, Y14, Y5
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PD  Y12, Y13, Y6
-	VFMADD231PD  Y12, Y14, Y7
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PD  Y12, Y13, Y8
-	VFMADD231PD  Y12, Y14, Y9
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PD  Y12, Y13, Y10
-	VFMADD231PD  Y12, Y14, Y11
-
-skip10:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip12
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y2, (DI)
-	VMOVNTPS Y3, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y4, (DI)
-	VMOVNTPS Y5, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y6, (DI)
-	VMOVNTPS Y7, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y8, (DI)
-	VMOVNTPS Y9, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y10, (DI)
-	VMOVNTPS Y11, 32(DI)
-	JMP      done11
-
-skip12:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y2, (DI)
-	VMOVUPS Y3, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y4, (DI)
-	VMOVUPS Y5, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y6, (DI)
-	VMOVUPS Y7, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y8, (DI)
-	VMOVUPS Y9, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y10, (DI)
-	VMOVUPS Y11, 32(DI)
-
-done11:
-	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop6
-
-skip5:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
-	JGE  skip13
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
-	JNE  skip15
-
-	// product, 6 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip16
+	JEQ        skip8
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -280,11 +57,11 @@ skip5:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip16:
+skip8:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -304,10 +81,246 @@ skip16:
 	SHLQ    $0x03, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x03, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    pace+136(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x03, R14
+	ADDQ    R13, R14
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	PCALIGN $+32
+
+loop9:
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10), Y13
+	VBROADCASTSD (SI), Y14
+	VFMADD231PD  Y14, Y12, Y0
+	VFMADD231PD  Y14, Y13, Y1
+	VBROADCASTSD (SI)(BX*1), Y14
+	VFMADD231PD  Y14, Y12, Y2
+	VFMADD231PD  Y14, Y13, Y3
+	VBROADCASTSD (DI), Y14
+	VFMADD231PD  Y14, Y12, Y4
+	VFMADD231PD  Y14, Y13, Y5
+	VBROADCASTSD (DI)(BX*1), Y14
+	VFMADD231PD  Y14, Y12, Y6
+	VFMADD231PD  Y14, Y13, Y7
+	VBROADCASTSD (R8), Y14
+	VFMADD231PD  Y14, Y12, Y8
+	VFMADD231PD  Y14, Y13, Y9
+	VBROADCASTSD (R8)(BX*1), Y14
+	VFMADD231PD  Y14, Y12, Y10
+	VFMADD231PD  Y14, Y13, Y11
+	ADDQ         R9, SI
+	ADDQ         R9, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+8, R13
+	CMPQ         R13, R14
+	JNE          loop9
+	MOVBQZX      scales+144(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip10
+	VBROADCASTSD alpha+104(FP), Y12
+	VMULPD       Y12, Y0, Y0
+	VMULPD       Y12, Y1, Y1
+	VMULPD       Y12, Y2, Y2
+	VMULPD       Y12, Y3, Y3
+	VMULPD       Y12, Y4, Y4
+	VMULPD       Y12, Y5, Y5
+	VMULPD       Y12, Y6, Y6
+	VMULPD       Y12, Y7, Y7
+	VMULPD       Y12, Y8, Y8
+	VMULPD       Y12, Y9, Y9
+	VMULPD       Y12, Y10, Y10
+	VMULPD       Y12, Y11, Y11
+
+skip10:
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip11
+	VBROADCASTSD beta+112(FP), Y12
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PD  Y12, Y13, Y0
+	VFMADD231PD  Y12, Y14, Y1
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PD  Y12, Y13, Y2
+	VFMADD231PD  Y12, Y14, Y3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PD  Y12, Y13, Y4
+	VFMADD231PD  Y12, Y14, Y5
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PD  Y12, Y13, Y6
+	VFMADD231PD  Y12, Y14, Y7
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PD  Y12, Y13, Y8
+	VFMADD231PD  Y12, Y14, Y9
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PD  Y12, Y13, Y10
+	VFMADD231PD  Y12, Y14, Y11
+
+skip11:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip13
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y4, (SI)
+	VMOVNTPS Y5, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y6, (SI)
+	VMOVNTPS Y7, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y8, (SI)
+	VMOVNTPS Y9, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y10, (SI)
+	VMOVNTPS Y11, 32(SI)
+	JMP      done12
+
+skip13:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y6, (SI)
+	VMOVUPS Y7, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y8, (SI)
+	VMOVUPS Y9, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y10, (SI)
+	VMOVUPS Y11, 32(SI)
+
+done12:
+	ADDQ $+64, DX
+	JMP  loop6
+
+skip7:
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip14
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	SUBQ DX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip16
+
+	// product, 6 rows of 1 registers
+	MOVQ       n+32(FP), BX
+	SHLQ       $0x03, BX
+	SUBQ       DX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+32(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip17
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip17:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    SI, DI
+	ADDQ    BX, DI
+	ADDQ    BX, DI
+	MOVQ    DI, R8
+	ADDQ    BX, R8
+	ADDQ    BX, R8
+	MOVQ    DX, R9
+	SHRQ    $0x06, R9
+	MOVQ    b+72(FP), R10
+	MOVQ    bPanel+88(FP), R11
+	SHLQ    $0x03, R11
+	IMULQ   R11, R9
+	ADDQ    R9, R10
+	MOVQ    aStep+64(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    bStride+80(FP), R11
+	SHLQ    $0x03, R11
+	MOVQ    pace+136(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x03, R14
+	ADDQ    R13, R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -316,7 +329,7 @@ skip16:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop17:
+loop18:
 	VMASKMOVPD   (R10), Y0, Y7
 	VBROADCASTSD (SI), Y8
 	VFMADD231PD  Y8, Y7, Y1
@@ -334,12 +347,14 @@ loop17:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop17
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+8, R13
+	CMPQ         R13, R14
+	JNE          loop18
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSD alpha+104(FP), Y7
 	VMULPD       Y7, Y1, Y1
 	VMULPD       Y7, Y2, Y2
@@ -348,15 +363,15 @@ loop17:
 	VMULPD       Y7, Y5, Y5
 	VMULPD       Y7, Y6, Y6
 
-skip18:
-	MOVBQZX      accumulates+122(FP), BX
+skip19:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSD beta+112(FP), Y7
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -378,11 +393,11 @@ skip18:
 	VMASKMOVPD   (SI), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip19:
+skip20:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -397,9 +412,9 @@ skip19:
 	VMASKMOVPD Y5, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPD Y6, Y0, (SI)
-	JMP        done14
+	JMP        done15
 
-skip15:
+skip16:
 	// product, 6 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -408,13 +423,13 @@ skip15:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip20
+	JEQ        skip21
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -430,11 +445,11 @@ skip15:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip20:
+skip21:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -454,10 +469,11 @@ skip20:
 	SHLQ    $0x03, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x03, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    pace+136(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x03, R14
+	ADDQ    R13, R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -472,7 +488,7 @@ skip20:
 	VXORPS  Y12, Y12, Y12
 	PCALIGN $+32
 
-loop21:
+loop22:
 	VMOVUPS      (R10), Y13
 	VMASKMOVPD   32(R10), Y0, Y14
 	VBROADCASTSD (SI), Y15
@@ -497,12 +513,14 @@ loop21:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop21
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+8, R13
+	CMPQ         R13, R14
+	JNE          loop22
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSD alpha+104(FP), Y13
 	VMULPD       Y13, Y1, Y1
 	VMULPD       Y13, Y2, Y2
@@ -517,15 +535,15 @@ loop21:
 	VMULPD       Y13, Y11, Y11
 	VMULPD       Y13, Y12, Y12
 
-skip22:
-	MOVBQZX      accumulates+122(FP), BX
+skip23:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip23
+	JEQ          skip24
 	VBROADCASTSD beta+112(FP), Y13
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -559,11 +577,11 @@ skip22:
 	VFMADD231PD  Y13, Y14, Y11
 	VFMADD231PD  Y13, Y15, Y12
 
-skip23:
+skip24:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -585,224 +603,36 @@ skip23:
 	VMOVUPS    Y11, (SI)
 	VMASKMOVPD Y12, Y0, 32(SI)
 
-done14:
-skip13:
-	ADDQ $+6, AX
-	CMPQ AX, CX
-	JLE  loop4
+done15:
+skip14:
+	ADDQ $+6, CX
+	JMP  loop4
 
-skip3:
-	MOVQ m+24(FP), CX
-	SUBQ $+4, CX
-	CMPQ AX, CX
-	JGT  skip24
-
+skip5:
 loop25:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+4, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip26
+	MOVQ $+0, DX
 
 loop27:
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip28
+
 	// product, 4 rows of 2 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip28
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-
-skip28:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	ADDQ    SI, R8
-	ADDQ    SI, R8
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	PCALIGN $+32
-
-loop29:
-	VMOVUPS      (R10), Y8
-	VMOVUPS      32(R10), Y9
-	VBROADCASTSD (DI), Y10
-	VFMADD231PD  Y10, Y8, Y0
-	VFMADD231PD  Y10, Y9, Y1
-	VBROADCASTSD (DI)(SI*1), Y10
-	VFMADD231PD  Y10, Y8, Y2
-	VFMADD231PD  Y10, Y9, Y3
-	VBROADCASTSD (R8), Y10
-	VFMADD231PD  Y10, Y8, Y4
-	VFMADD231PD  Y10, Y9, Y5
-	VBROADCASTSD (R8)(SI*1), Y10
-	VFMADD231PD  Y10, Y8, Y6
-	VFMADD231PD  Y10, Y9, Y7
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop29
-	MOVBQZX      scales+121(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip30
-	VBROADCASTSD alpha+104(FP), Y8
-	VMULPD       Y8, Y0, Y0
-	VMULPD       Y8, Y1, Y1
-	VMULPD       Y8, Y2, Y2
-	VMULPD       Y8, Y3, Y3
-	VMULPD       Y8, Y4, Y4
-	VMULPD       Y8, Y5, Y5
-	VMULPD       Y8, Y6, Y6
-	VMULPD       Y8, Y7, Y7
-
-skip30:
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip31
-	VBROADCASTSD beta+112(FP), Y8
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y9
-	VMOVUPS      32(DI), Y10
-	VFMADD231PD  Y8, Y9, Y0
-	VFMADD231PD  Y8, Y10, Y1
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y9
-	VMOVUPS      32(DI), Y10
-	VFMADD231PD  Y8, Y9, Y2
-	VFMADD231PD  Y8, Y10, Y3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y9
-	VMOVUPS      32(DI), Y10
-	VFMADD231PD  Y8, Y9, Y4
-	VFMADD231PD  Y8, Y10, Y5
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y9
-	VMOVUPS      32(DI), Y10
-	VFMADD231PD  Y8, Y9, Y6
-	VFMADD231PD  Y8, Y10, Y7
-
-skip31:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip33
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y2, (DI)
-	VMOVNTPS Y3, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y4, (DI)
-	VMOVNTPS Y5, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y6, (DI)
-	VMOVNTPS Y7, 32(DI)
-	JMP      done32
-
-skip33:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y2, (DI)
-	VMOVUPS Y3, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y4, (DI)
-	VMOVUPS Y5, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y6, (DI)
-	VMOVUPS Y7, 32(DI)
-
-done32:
-	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop27
-
-skip26:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
-	JGE  skip34
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
-	JNE  skip36
-
-	// product, 4 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip37
+	JEQ        skip29
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -814,11 +644,11 @@ skip26:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip37:
+skip29:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -835,17 +665,209 @@ skip37:
 	SHLQ    $0x03, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    pace+136(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R12, R13
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop30:
+	VMOVUPS      (R9), Y8
+	VMOVUPS      32(R9), Y9
+	VBROADCASTSD (SI), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y1
+	VBROADCASTSD (SI)(BX*1), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
+	VBROADCASTSD (DI), Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VFMADD231PD  Y10, Y9, Y5
+	VBROADCASTSD (DI)(BX*1), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VFMADD231PD  Y10, Y9, Y7
+	ADDQ         R8, SI
+	ADDQ         R8, DI
+	ADDQ         R10, R9
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+8, R12
+	CMPQ         R12, R13
+	JNE          loop30
+	MOVBQZX      scales+144(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip31
+	VBROADCASTSD alpha+104(FP), Y8
+	VMULPD       Y8, Y0, Y0
+	VMULPD       Y8, Y1, Y1
+	VMULPD       Y8, Y2, Y2
+	VMULPD       Y8, Y3, Y3
+	VMULPD       Y8, Y4, Y4
+	VMULPD       Y8, Y5, Y5
+	VMULPD       Y8, Y6, Y6
+	VMULPD       Y8, Y7, Y7
+
+skip31:
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip32
+	VBROADCASTSD beta+112(FP), Y8
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y9
+	VMOVUPS      32(SI), Y10
+	VFMADD231PD  Y8, Y9, Y0
+	VFMADD231PD  Y8, Y10, Y1
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y9
+	VMOVUPS      32(SI), Y10
+	VFMADD231PD  Y8, Y9, Y2
+	VFMADD231PD  Y8, Y10, Y3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y9
+	VMOVUPS      32(SI), Y10
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  Y8, Y10, Y5
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y9
+	VMOVUPS      32(SI), Y10
+	VFMADD231PD  Y8, Y9, Y6
+	VFMADD231PD  Y8, Y10, Y7
+
+skip32:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip34
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y4, (SI)
+	VMOVNTPS Y5, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y6, (SI)
+	VMOVNTPS Y7, 32(SI)
+	JMP      done33
+
+skip34:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y6, (SI)
+	VMOVUPS Y7, 32(SI)
+
+done33:
+	ADDQ $+64, DX
+	JMP  loop27
+
+skip28:
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip35
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	SUBQ DX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip37
+
+	// product, 4 rows of 1 registers
+	MOVQ       n+32(FP), BX
+	SHLQ       $0x03, BX
+	SUBQ       DX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+32(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip38
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip38:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    SI, DI
+	ADDQ    BX, DI
+	ADDQ    BX, DI
+	MOVQ    DX, R8
+	SHRQ    $0x06, R8
+	MOVQ    b+72(FP), R9
+	MOVQ    bPanel+88(FP), R10
+	SHLQ    $0x03, R10
+	IMULQ   R10, R8
+	ADDQ    R8, R9
+	MOVQ    aStep+64(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    pace+136(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R12, R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop38:
+loop39:
 	VMASKMOVPD   (R9), Y0, Y5
 	VBROADCASTSD (SI), Y6
 	VFMADD231PD  Y6, Y5, Y1
@@ -858,27 +880,29 @@ loop38:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	ADDQ         R10, R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop38
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+8, R12
+	CMPQ         R12, R13
+	JNE          loop39
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip39
+	JEQ          skip40
 	VBROADCASTSD alpha+104(FP), Y5
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 	VMULPD       Y5, Y4, Y4
 
-skip39:
-	MOVBQZX      accumulates+122(FP), BX
+skip40:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip40
+	JEQ          skip41
 	VBROADCASTSD beta+112(FP), Y5
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -894,11 +918,11 @@ skip39:
 	VMASKMOVPD   (SI), Y0, Y6
 	VFMADD231PD  Y5, Y6, Y4
 
-skip40:
+skip41:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -909,9 +933,9 @@ skip40:
 	VMASKMOVPD Y3, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPD Y4, Y0, (SI)
-	JMP        done35
+	JMP        done36
 
-skip36:
+skip37:
 	// product, 4 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -920,13 +944,13 @@ skip36:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip41
+	JEQ        skip42
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -938,11 +962,11 @@ skip36:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip41:
+skip42:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -959,10 +983,11 @@ skip41:
 	SHLQ    $0x03, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    pace+136(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R12, R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -973,7 +998,7 @@ skip41:
 	VXORPS  Y8, Y8, Y8
 	PCALIGN $+32
 
-loop42:
+loop43:
 	VMOVUPS      (R9), Y9
 	VMASKMOVPD   32(R9), Y0, Y10
 	VBROADCASTSD (SI), Y11
@@ -991,12 +1016,14 @@ loop42:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	ADDQ         R10, R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop42
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+8, R12
+	CMPQ         R12, R13
+	JNE          loop43
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip43
+	JEQ          skip44
 	VBROADCASTSD alpha+104(FP), Y9
 	VMULPD       Y9, Y1, Y1
 	VMULPD       Y9, Y2, Y2
@@ -1007,15 +1034,15 @@ loop42:
 	VMULPD       Y9, Y7, Y7
 	VMULPD       Y9, Y8, Y8
 
-skip43:
-	MOVBQZX      accumulates+122(FP), BX
+skip44:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip44
+	JEQ          skip45
 	VBROADCASTSD beta+112(FP), Y9
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -1039,11 +1066,11 @@ skip43:
 	VFMADD231PD  Y9, Y10, Y7
 	VFMADD231PD  Y9, Y11, Y8
 
-skip44:
+skip45:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -1059,60 +1086,62 @@ skip44:
 	VMOVUPS    Y7, (SI)
 	VMASKMOVPD Y8, Y0, 32(SI)
 
-done35:
-skip34:
-	ADDQ $+4, AX
-	CMPQ AX, CX
-	JLE  loop25
+done36:
+skip35:
+	ADDQ $+4, CX
+	JMP  loop25
 
-skip24:
-	MOVQ m+24(FP), CX
-	SUBQ $+2, CX
-	CMPQ AX, CX
-	JGT  skip45
-
+skip26:
 loop46:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+2, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip47
+	MOVQ $+0, DX
 
 loop48:
-	// product, 2 rows of 2 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip49
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip49
 
-skip49:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
+	// product, 2 rows of 2 registers
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip50
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip50:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, DI
+	SHRQ    $0x06, DI
+	MOVQ    b+72(FP), R8
+	MOVQ    bPanel+88(FP), R9
+	SHLQ    $0x03, R9
+	IMULQ   R9, DI
+	ADDQ    DI, R8
+	MOVQ    aStep+64(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
 	MOVQ    weights+96(FP), R11
 	MOVQ    k+40(FP), R12
 	SHLQ    $0x03, R12
@@ -1123,100 +1152,101 @@ skip49:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop50:
-	VMOVUPS      (R9), Y4
-	VMOVUPS      32(R9), Y5
-	VBROADCASTSD (DI), Y6
+loop51:
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VBROADCASTSD (SI), Y6
 	VFMADD231PD  Y6, Y4, Y0
 	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD (DI)(SI*1), Y6
+	VBROADCASTSD (SI)(BX*1), Y6
 	VFMADD231PD  Y6, Y4, Y2
 	VFMADD231PD  Y6, Y5, Y3
-	ADDQ         R8, DI
-	ADDQ         R10, R9
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
 	ADDQ         $+8, R11
 	CMPQ         R11, R12
-	JNE          loop50
-	MOVBQZX      scales+121(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip51
+	JNE          loop51
+	MOVBQZX      scales+144(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip52
 	VBROADCASTSD alpha+104(FP), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y4, Y2, Y2
 	VMULPD       Y4, Y3, Y3
 
-skip51:
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip52
+skip52:
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip53
 	VBROADCASTSD beta+112(FP), Y4
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y5
-	VMOVUPS      32(DI), Y6
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y5
+	VMOVUPS      32(SI), Y6
 	VFMADD231PD  Y4, Y5, Y0
 	VFMADD231PD  Y4, Y6, Y1
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y5
-	VMOVUPS      32(DI), Y6
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y5
+	VMOVUPS      32(SI), Y6
 	VFMADD231PD  Y4, Y5, Y2
 	VFMADD231PD  Y4, Y6, Y3
 
-skip52:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip54
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y2, (DI)
-	VMOVNTPS Y3, 32(DI)
-	JMP      done53
+skip53:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip55
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	JMP      done54
 
-skip54:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y2, (DI)
-	VMOVUPS Y3, 32(DI)
+skip55:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
 
-done53:
+done54:
 	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop48
+	JMP  loop48
 
-skip47:
+skip49:
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  skip55
+	JGE  skip56
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip57
+	JNE  skip58
 
 	// product, 2 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -1226,13 +1256,13 @@ skip47:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip58
+	JEQ        skip59
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -1240,11 +1270,11 @@ skip47:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip58:
+skip59:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -1258,15 +1288,16 @@ skip58:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop59:
+loop60:
 	VMASKMOVPD   (R8), Y0, Y3
 	VBROADCASTSD (SI), Y4
 	VFMADD231PD  Y4, Y3, Y1
@@ -1274,25 +1305,27 @@ loop59:
 	VFMADD231PD  Y4, Y3, Y2
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop59
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop60
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip60
+	JEQ          skip61
 	VBROADCASTSD alpha+104(FP), Y3
 	VMULPD       Y3, Y1, Y1
 	VMULPD       Y3, Y2, Y2
 
-skip60:
-	MOVBQZX      accumulates+122(FP), BX
+skip61:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip61
+	JEQ          skip62
 	VBROADCASTSD beta+112(FP), Y3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -1302,20 +1335,20 @@ skip60:
 	VMASKMOVPD   (SI), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip61:
+skip62:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMASKMOVPD Y1, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPD Y2, Y0, (SI)
-	JMP        done56
+	JMP        done57
 
-skip57:
+skip58:
 	// product, 2 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -1324,13 +1357,13 @@ skip57:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip62
+	JEQ        skip63
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -1338,11 +1371,11 @@ skip57:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip62:
+skip63:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -1356,17 +1389,18 @@ skip62:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop63:
+loop64:
 	VMOVUPS      (R8), Y5
 	VMASKMOVPD   32(R8), Y0, Y6
 	VBROADCASTSD (SI), Y7
@@ -1377,27 +1411,29 @@ loop63:
 	VFMADD231PD  Y7, Y6, Y4
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop63
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop64
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip64
+	JEQ          skip65
 	VBROADCASTSD alpha+104(FP), Y5
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 	VMULPD       Y5, Y4, Y4
 
-skip64:
-	MOVBQZX      accumulates+122(FP), BX
+skip65:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip65
+	JEQ          skip66
 	VBROADCASTSD beta+112(FP), Y5
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -1411,11 +1447,11 @@ skip64:
 	VFMADD231PD  Y5, Y6, Y3
 	VFMADD231PD  Y5, Y7, Y4
 
-skip65:
+skip66:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -1425,58 +1461,60 @@ skip65:
 	VMOVUPS    Y3, (SI)
 	VMASKMOVPD Y4, Y0, 32(SI)
 
-done56:
-skip55:
-	ADDQ $+2, AX
-	CMPQ AX, CX
-	JLE  loop46
+done57:
+skip56:
+	ADDQ $+2, CX
+	JMP  loop46
 
-skip45:
-	MOVQ m+24(FP), CX
-	SUBQ $+1, CX
-	CMPQ AX, CX
-	JGT  skip66
-
+skip47:
 loop67:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+1, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip68
+	MOVQ $+0, DX
 
 loop69:
-	// product, 1 rows of 2 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip70
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip70
 
-skip70:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, SI
-	SHRQ    $0x06, SI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, SI
-	ADDQ    SI, R8
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
+	// product, 1 rows of 2 registers
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip71
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+
+skip71:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, BX
+	SHRQ    $0x06, BX
+	MOVQ    b+72(FP), DI
+	MOVQ    bPanel+88(FP), R8
+	SHLQ    $0x03, R8
+	IMULQ   R8, BX
+	ADDQ    BX, DI
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    bStride+80(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    pace+136(FP), R9
 	MOVQ    weights+96(FP), R10
 	MOVQ    k+40(FP), R11
 	SHLQ    $0x03, R11
@@ -1485,84 +1523,85 @@ skip70:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop71:
-	VMOVUPS      (R8), Y2
-	VMOVUPS      32(R8), Y3
-	VBROADCASTSD (DI), Y4
+loop72:
+	VMOVUPS      (DI), Y2
+	VMOVUPS      32(DI), Y3
+	VBROADCASTSD (SI), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         SI, DI
-	ADDQ         R9, R8
+	ADDQ         BX, SI
+	ADDQ         R8, DI
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
 	ADDQ         $+8, R10
 	CMPQ         R10, R11
-	JNE          loop71
-	MOVBQZX      scales+121(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip72
+	JNE          loop72
+	MOVBQZX      scales+144(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip73
 	VBROADCASTSD alpha+104(FP), Y2
 	VMULPD       Y2, Y0, Y0
 	VMULPD       Y2, Y1, Y1
 
-skip72:
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip73
+skip73:
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip74
 	VBROADCASTSD beta+112(FP), Y2
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y3
-	VMOVUPS      32(DI), Y4
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y3
+	VMOVUPS      32(SI), Y4
 	VFMADD231PD  Y2, Y3, Y0
 	VFMADD231PD  Y2, Y4, Y1
 
-skip73:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip75
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	JMP      done74
+skip74:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip76
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	JMP      done75
 
-skip75:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
+skip76:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
 
-done74:
+done75:
 	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop69
+	JMP  loop69
 
-skip68:
+skip70:
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  skip76
+	JGE  skip77
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip78
+	JNE  skip79
 
 	// product, 1 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -1572,23 +1611,23 @@ skip68:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip79
+	JEQ        skip80
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip79:
+skip80:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -1602,55 +1641,58 @@ skip79:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop80:
+loop81:
 	VMASKMOVPD   (DI), Y0, Y2
 	VBROADCASTSD (SI), Y3
 	VFMADD231PD  Y3, Y2, Y1
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop80
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop81
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip81
+	JEQ          skip82
 	VBROADCASTSD alpha+104(FP), Y2
 	VMULPD       Y2, Y1, Y1
 
-skip81:
-	MOVBQZX      accumulates+122(FP), BX
+skip82:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip82
+	JEQ          skip83
 	VBROADCASTSD beta+112(FP), Y2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
 	VMASKMOVPD   (SI), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip82:
+skip83:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMASKMOVPD Y1, Y0, (SI)
-	JMP        done77
+	JMP        done78
 
-skip78:
+skip79:
 	// product, 1 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -1659,23 +1701,23 @@ skip78:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip83
+	JEQ        skip84
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip83:
+skip84:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -1689,15 +1731,16 @@ skip83:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop84:
+loop85:
 	VMOVUPS      (DI), Y3
 	VMASKMOVPD   32(DI), Y0, Y4
 	VBROADCASTSD (SI), Y5
@@ -1705,25 +1748,27 @@ loop84:
 	VFMADD231PD  Y5, Y4, Y2
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop84
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop85
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip85
+	JEQ          skip86
 	VBROADCASTSD alpha+104(FP), Y3
 	VMULPD       Y3, Y1, Y1
 	VMULPD       Y3, Y2, Y2
 
-skip85:
-	MOVBQZX      accumulates+122(FP), BX
+skip86:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip86
+	JEQ          skip87
 	VBROADCASTSD beta+112(FP), Y3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -1732,279 +1777,54 @@ skip85:
 	VFMADD231PD  Y3, Y4, Y1
 	VFMADD231PD  Y3, Y5, Y2
 
-skip86:
+skip87:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPD Y2, Y0, 32(SI)
 
-done77:
-skip76:
-	ADDQ $+1, AX
-	CMPQ AX, CX
-	JLE  loop67
+done78:
+skip77:
+	ADDQ $+1, CX
+	JMP  loop67
 
-skip66:
-	JMP done1
+skip68:
+	JMP done2
 
-skip2:
-	CMPQ AX, $+1
-	JNE  skip87
-	MOVQ $+0, AX
-	MOVQ m+24(FP), CX
-	SUBQ $+6, CX
-	CMPQ AX, CX
-	JGT  skip88
+skip3:
+	CMPQ CX, $+1
+	JNE  skip88
+	MOVQ $+0, CX
 
 loop89:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+6, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip90
+	MOVQ $+0, DX
 
 loop91:
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip92
+
 	// squared difference, 6 rows of 2 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip92
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-
-skip92:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	ADDQ    SI, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	ADDQ    SI, R9
-	MOVQ    DX, R10
-	SHRQ    $0x06, R10
-	MOVQ    b+72(FP), R11
-	MOVQ    bPanel+88(FP), R12
-	SHLQ    $0x03, R12
-	IMULQ   R12, R10
-	ADDQ    R10, R11
-	MOVQ    aStep+64(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    bStride+80(FP), R12
-	SHLQ    $0x03, R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x03, R14
-	ADDQ    R13, R14
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
-	VXORPS  Y9, Y9, Y9
-	VXORPS  Y10, Y10, Y10
-	VXORPS  Y11, Y11, Y11
-	PCALIGN $+32
-
-loop93:
-	VMOVUPS      (R11), Y12
-	VMOVUPS      32(R11), Y13
-	VBROADCASTSD (DI), Y14
-	VSUBPD       Y14, Y12, Y15
-	VFMADD231PD  Y15, Y15, Y0
-	VSUBPD       Y14, Y13, Y14
-	VFMADD231PD  Y14, Y14, Y1
-	VBROADCASTSD (DI)(SI*1), Y14
-	VSUBPD       Y14, Y12, Y15
-	VFMADD231PD  Y15, Y15, Y2
-	VSUBPD       Y14, Y13, Y14
-	VFMADD231PD  Y14, Y14, Y3
-	VBROADCASTSD (R8), Y14
-	VSUBPD       Y14, Y12, Y15
-	VFMADD231PD  Y15, Y15, Y4
-	VSUBPD       Y14, Y13, Y14
-	VFMADD231PD  Y14, Y14, Y5
-	VBROADCASTSD (R8)(SI*1), Y14
-	VSUBPD       Y14, Y12, Y15
-	VFMADD231PD  Y15, Y15, Y6
-	VSUBPD       Y14, Y13, Y14
-	VFMADD231PD  Y14, Y14, Y7
-	VBROADCASTSD (R9), Y14
-	VSUBPD       Y14, Y12, Y15
-	VFMADD231PD  Y15, Y15, Y8
-	VSUBPD       Y14, Y13, Y14
-	VFMADD231PD  Y14, Y14, Y9
-	VBROADCASTSD (R9)(SI*1), Y14
-	VSUBPD       Y14, Y12, Y12
-	VFMADD231PD  Y12, Y12, Y10
-	VSUBPD       Y14, Y13, Y12
-	VFMADD231PD  Y12, Y12, Y11
-	ADDQ         R10, DI
-	ADDQ         R10, R8
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop93
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip94
-	VBROADCASTSD beta+112(FP), Y12
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PD  Y12, Y13, Y0
-	VFMADD231PD  Y12, Y14, Y1
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PD  Y12, Y13, Y2
-	VFMADD231PD  Y12, Y14, Y3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PD  Y12, Y13, Y4
-	VFMADD231PD  Y12, Y14, Y5
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PD  Y12, Y13, Y6
-	VFMADD231PD  Y12, Y14, Y7
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PD  Y12, Y13, Y8
-	VFMADD231PD  Y12, Y14, Y9
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PD  Y12, Y13, Y10
-	VFMADD231PD  Y12, Y14, Y11
-
-skip94:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip96
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y2, (DI)
-	VMOVNTPS Y3, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y4, (DI)
-	VMOVNTPS Y5, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y6, (DI)
-	VMOVNTPS Y7, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y8, (DI)
-	VMOVNTPS Y9, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y10, (DI)
-	VMOVNTPS Y11, 32(DI)
-	JMP      done95
-
-skip96:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y2, (DI)
-	VMOVUPS Y3, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y4, (DI)
-	VMOVUPS Y5, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y6, (DI)
-	VMOVUPS Y7, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y8, (DI)
-	VMOVUPS Y9, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y10, (DI)
-	VMOVUPS Y11, 32(DI)
-
-done95:
-	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop91
-
-skip90:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
-	JGE  skip97
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
-	JNE  skip99
-
-	// squared difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip100
+	JEQ        skip93
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -2020,11 +1840,11 @@ skip90:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip100:
+skip93:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -2044,10 +1864,240 @@ skip100:
 	SHLQ    $0x03, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x03, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    pace+136(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x03, R14
+	ADDQ    R13, R14
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	PCALIGN $+32
+
+loop94:
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10), Y13
+	VBROADCASTSD (SI), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y0
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y1
+	VBROADCASTSD (SI)(BX*1), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y2
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y3
+	VBROADCASTSD (DI), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y4
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y5
+	VBROADCASTSD (DI)(BX*1), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y6
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y7
+	VBROADCASTSD (R8), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y8
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y9
+	VBROADCASTSD (R8)(BX*1), Y14
+	VSUBPD       Y14, Y12, Y12
+	VFMADD231PD  Y12, Y12, Y10
+	VSUBPD       Y14, Y13, Y12
+	VFMADD231PD  Y12, Y12, Y11
+	ADDQ         R9, SI
+	ADDQ         R9, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+8, R13
+	CMPQ         R13, R14
+	JNE          loop94
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip95
+	VBROADCASTSD beta+112(FP), Y12
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PD  Y12, Y13, Y0
+	VFMADD231PD  Y12, Y14, Y1
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PD  Y12, Y13, Y2
+	VFMADD231PD  Y12, Y14, Y3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PD  Y12, Y13, Y4
+	VFMADD231PD  Y12, Y14, Y5
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PD  Y12, Y13, Y6
+	VFMADD231PD  Y12, Y14, Y7
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PD  Y12, Y13, Y8
+	VFMADD231PD  Y12, Y14, Y9
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PD  Y12, Y13, Y10
+	VFMADD231PD  Y12, Y14, Y11
+
+skip95:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip97
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y4, (SI)
+	VMOVNTPS Y5, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y6, (SI)
+	VMOVNTPS Y7, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y8, (SI)
+	VMOVNTPS Y9, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y10, (SI)
+	VMOVNTPS Y11, 32(SI)
+	JMP      done96
+
+skip97:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y6, (SI)
+	VMOVUPS Y7, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y8, (SI)
+	VMOVUPS Y9, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y10, (SI)
+	VMOVUPS Y11, 32(SI)
+
+done96:
+	ADDQ $+64, DX
+	JMP  loop91
+
+skip92:
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip98
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	SUBQ DX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip100
+
+	// squared difference, 6 rows of 1 registers
+	MOVQ       n+32(FP), BX
+	SHLQ       $0x03, BX
+	SUBQ       DX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+32(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip101
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip101:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    SI, DI
+	ADDQ    BX, DI
+	ADDQ    BX, DI
+	MOVQ    DI, R8
+	ADDQ    BX, R8
+	ADDQ    BX, R8
+	MOVQ    DX, R9
+	SHRQ    $0x06, R9
+	MOVQ    b+72(FP), R10
+	MOVQ    bPanel+88(FP), R11
+	SHLQ    $0x03, R11
+	IMULQ   R11, R9
+	ADDQ    R9, R10
+	MOVQ    aStep+64(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    bStride+80(FP), R11
+	SHLQ    $0x03, R11
+	MOVQ    pace+136(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x03, R14
+	ADDQ    R13, R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -2056,7 +2106,7 @@ skip100:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop101:
+loop102:
 	VMASKMOVPD   (R10), Y0, Y7
 	VBROADCASTSD (SI), Y8
 	VSUBPD       Y8, Y7, Y8
@@ -2080,17 +2130,19 @@ loop101:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop101
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+8, R13
+	CMPQ         R13, R14
+	JNE          loop102
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip102
+	JEQ          skip103
 	VBROADCASTSD beta+112(FP), Y7
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -2112,11 +2164,11 @@ loop101:
 	VMASKMOVPD   (SI), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip102:
+skip103:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -2131,9 +2183,9 @@ skip102:
 	VMASKMOVPD Y5, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPD Y6, Y0, (SI)
-	JMP        done98
+	JMP        done99
 
-skip99:
+skip100:
 	// squared difference, 3 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -2142,13 +2194,13 @@ skip99:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip103
+	JEQ        skip104
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -2158,11 +2210,11 @@ skip99:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip103:
+skip104:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -2179,10 +2231,11 @@ skip103:
 	SHLQ    $0x03, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    pace+136(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R12, R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -2191,7 +2244,7 @@ skip103:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop104:
+loop105:
 	VMOVUPS      (R9), Y7
 	VMASKMOVPD   32(R9), Y0, Y8
 	VBROADCASTSD (SI), Y9
@@ -2212,17 +2265,19 @@ loop104:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	ADDQ         R10, R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop104
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+8, R12
+	CMPQ         R12, R13
+	JNE          loop105
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip105
+	JEQ          skip106
 	VBROADCASTSD beta+112(FP), Y7
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -2241,11 +2296,11 @@ loop104:
 	VFMADD231PD  Y7, Y8, Y5
 	VFMADD231PD  Y7, Y9, Y6
 
-skip105:
+skip106:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -2266,10 +2321,10 @@ skip105:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip106
-	MOVQ       AX, BX
+	JEQ        skip107
+	MOVQ       CX, BX
 	ADDQ       $+3, BX
 	MOVQ       cStride+16(FP), SI
 	SHLQ       $0x03, SI
@@ -2283,8 +2338,8 @@ skip105:
 	ADDQ       SI, DI
 	PREFETCHT0 (DI)
 
-skip106:
-	MOVQ    AX, BX
+skip107:
+	MOVQ    CX, BX
 	ADDQ    $+3, BX
 	MOVQ    aStride+56(FP), SI
 	SHLQ    $0x03, SI
@@ -2305,10 +2360,11 @@ skip106:
 	SHLQ    $0x03, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    pace+136(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R12, R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -2317,7 +2373,7 @@ skip106:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop107:
+loop108:
 	VMOVUPS      (R9), Y7
 	VMASKMOVPD   32(R9), Y0, Y8
 	VBROADCASTSD (DI), Y9
@@ -2338,14 +2394,16 @@ loop107:
 	ADDQ         R8, DI
 	ADDQ         R8, BX
 	ADDQ         R10, R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop107
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+8, R12
+	CMPQ         R12, R13
+	JNE          loop108
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip108
+	JEQ          skip109
 	VBROADCASTSD beta+112(FP), Y7
-	MOVQ         AX, BX
+	MOVQ         CX, BX
 	ADDQ         $+3, BX
 	MOVQ         cStride+16(FP), SI
 	SHLQ         $0x03, SI
@@ -2368,8 +2426,8 @@ loop107:
 	VFMADD231PD  Y7, Y8, Y5
 	VFMADD231PD  Y7, Y9, Y6
 
-skip108:
-	MOVQ       AX, BX
+skip109:
+	MOVQ       CX, BX
 	ADDQ       $+3, BX
 	MOVQ       cStride+16(FP), SI
 	SHLQ       $0x03, SI
@@ -2386,60 +2444,62 @@ skip108:
 	VMOVUPS    Y5, (DI)
 	VMASKMOVPD Y6, Y0, 32(DI)
 
-done98:
-skip97:
-	ADDQ $+6, AX
-	CMPQ AX, CX
-	JLE  loop89
+done99:
+skip98:
+	ADDQ $+6, CX
+	JMP  loop89
 
-skip88:
-	MOVQ m+24(FP), CX
-	SUBQ $+2, CX
-	CMPQ AX, CX
-	JGT  skip109
-
+skip90:
 loop110:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+2, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip111
+	MOVQ $+0, DX
 
 loop112:
-	// squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip113
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip113
 
-skip113:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
+	// squared difference, 2 rows of 2 registers
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip114
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip114:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, DI
+	SHRQ    $0x06, DI
+	MOVQ    b+72(FP), R8
+	MOVQ    bPanel+88(FP), R9
+	SHLQ    $0x03, R9
+	IMULQ   R9, DI
+	ADDQ    DI, R8
+	MOVQ    aStep+64(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
 	MOVQ    weights+96(FP), R11
 	MOVQ    k+40(FP), R12
 	SHLQ    $0x03, R12
@@ -2450,94 +2510,95 @@ skip113:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop114:
-	VMOVUPS      (R9), Y4
-	VMOVUPS      32(R9), Y5
-	VBROADCASTSD (DI), Y6
+loop115:
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VBROADCASTSD (SI), Y6
 	VSUBPD       Y6, Y4, Y7
 	VFMADD231PD  Y7, Y7, Y0
 	VSUBPD       Y6, Y5, Y6
 	VFMADD231PD  Y6, Y6, Y1
-	VBROADCASTSD (DI)(SI*1), Y6
+	VBROADCASTSD (SI)(BX*1), Y6
 	VSUBPD       Y6, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y2
 	VSUBPD       Y6, Y5, Y4
 	VFMADD231PD  Y4, Y4, Y3
-	ADDQ         R8, DI
-	ADDQ         R10, R9
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
 	ADDQ         $+8, R11
 	CMPQ         R11, R12
-	JNE          loop114
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip115
+	JNE          loop115
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip116
 	VBROADCASTSD beta+112(FP), Y4
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y5
-	VMOVUPS      32(DI), Y6
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y5
+	VMOVUPS      32(SI), Y6
 	VFMADD231PD  Y4, Y5, Y0
 	VFMADD231PD  Y4, Y6, Y1
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y5
-	VMOVUPS      32(DI), Y6
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y5
+	VMOVUPS      32(SI), Y6
 	VFMADD231PD  Y4, Y5, Y2
 	VFMADD231PD  Y4, Y6, Y3
 
-skip115:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip117
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y2, (DI)
-	VMOVNTPS Y3, 32(DI)
-	JMP      done116
+skip116:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip118
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	JMP      done117
 
-skip117:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y2, (DI)
-	VMOVUPS Y3, 32(DI)
+skip118:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
 
-done116:
+done117:
 	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop112
+	JMP  loop112
 
-skip111:
+skip113:
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  skip118
+	JGE  skip119
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip120
+	JNE  skip121
 
 	// squared difference, 2 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -2547,13 +2608,13 @@ skip111:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip121
+	JEQ        skip122
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -2561,11 +2622,11 @@ skip111:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip121:
+skip122:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -2579,15 +2640,16 @@ skip121:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop122:
+loop123:
 	VMASKMOVPD   (R8), Y0, Y3
 	VBROADCASTSD (SI), Y4
 	VSUBPD       Y4, Y3, Y4
@@ -2597,17 +2659,19 @@ loop122:
 	VFMADD231PD  Y3, Y3, Y2
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop122
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop123
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip123
+	JEQ          skip124
 	VBROADCASTSD beta+112(FP), Y3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -2617,20 +2681,20 @@ loop122:
 	VMASKMOVPD   (SI), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip123:
+skip124:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMASKMOVPD Y1, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPD Y2, Y0, (SI)
-	JMP        done119
+	JMP        done120
 
-skip120:
+skip121:
 	// squared difference, 2 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -2639,13 +2703,13 @@ skip120:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip124
+	JEQ        skip125
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -2653,11 +2717,11 @@ skip120:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip124:
+skip125:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -2671,17 +2735,18 @@ skip124:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop125:
+loop126:
 	VMOVUPS      (R8), Y5
 	VMASKMOVPD   32(R8), Y0, Y6
 	VBROADCASTSD (SI), Y7
@@ -2696,17 +2761,19 @@ loop125:
 	VFMADD231PD  Y5, Y5, Y4
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop125
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop126
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip126
+	JEQ          skip127
 	VBROADCASTSD beta+112(FP), Y5
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -2720,11 +2787,11 @@ loop125:
 	VFMADD231PD  Y5, Y6, Y3
 	VFMADD231PD  Y5, Y7, Y4
 
-skip126:
+skip127:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -2734,58 +2801,60 @@ skip126:
 	VMOVUPS    Y3, (SI)
 	VMASKMOVPD Y4, Y0, 32(SI)
 
-done119:
-skip118:
-	ADDQ $+2, AX
-	CMPQ AX, CX
-	JLE  loop110
+done120:
+skip119:
+	ADDQ $+2, CX
+	JMP  loop110
 
-skip109:
-	MOVQ m+24(FP), CX
-	SUBQ $+1, CX
-	CMPQ AX, CX
-	JGT  skip127
-
+skip111:
 loop128:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+1, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip129
+	MOVQ $+0, DX
 
 loop130:
-	// squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip131
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip131
 
-skip131:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, SI
-	SHRQ    $0x06, SI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, SI
-	ADDQ    SI, R8
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
+	// squared difference, 1 rows of 2 registers
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip132
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+
+skip132:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, BX
+	SHRQ    $0x06, BX
+	MOVQ    b+72(FP), DI
+	MOVQ    bPanel+88(FP), R8
+	SHLQ    $0x03, R8
+	IMULQ   R8, BX
+	ADDQ    BX, DI
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    bStride+80(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    pace+136(FP), R9
 	MOVQ    weights+96(FP), R10
 	MOVQ    k+40(FP), R11
 	SHLQ    $0x03, R11
@@ -2794,78 +2863,79 @@ skip131:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop132:
-	VMOVUPS      (R8), Y2
-	VMOVUPS      32(R8), Y3
-	VBROADCASTSD (DI), Y4
+loop133:
+	VMOVUPS      (DI), Y2
+	VMOVUPS      32(DI), Y3
+	VBROADCASTSD (SI), Y4
 	VSUBPD       Y4, Y2, Y2
 	VFMADD231PD  Y2, Y2, Y0
 	VSUBPD       Y4, Y3, Y2
 	VFMADD231PD  Y2, Y2, Y1
-	ADDQ         SI, DI
-	ADDQ         R9, R8
+	ADDQ         BX, SI
+	ADDQ         R8, DI
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
 	ADDQ         $+8, R10
 	CMPQ         R10, R11
-	JNE          loop132
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip133
+	JNE          loop133
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip134
 	VBROADCASTSD beta+112(FP), Y2
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y3
-	VMOVUPS      32(DI), Y4
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y3
+	VMOVUPS      32(SI), Y4
 	VFMADD231PD  Y2, Y3, Y0
 	VFMADD231PD  Y2, Y4, Y1
 
-skip133:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip135
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	JMP      done134
+skip134:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip136
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	JMP      done135
 
-skip135:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
+skip136:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
 
-done134:
+done135:
 	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop130
+	JMP  loop130
 
-skip129:
+skip131:
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  skip136
+	JGE  skip137
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip138
+	JNE  skip139
 
 	// squared difference, 1 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -2875,23 +2945,23 @@ skip129:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip139
+	JEQ        skip140
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip139:
+skip140:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -2905,49 +2975,52 @@ skip139:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop140:
+loop141:
 	VMASKMOVPD   (DI), Y0, Y2
 	VBROADCASTSD (SI), Y3
 	VSUBPD       Y3, Y2, Y2
 	VFMADD231PD  Y2, Y2, Y1
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop140
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop141
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip141
+	JEQ          skip142
 	VBROADCASTSD beta+112(FP), Y2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
 	VMASKMOVPD   (SI), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip141:
+skip142:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMASKMOVPD Y1, Y0, (SI)
-	JMP        done137
+	JMP        done138
 
-skip138:
+skip139:
 	// squared difference, 1 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -2956,23 +3029,23 @@ skip138:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip142
+	JEQ        skip143
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip142:
+skip143:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -2986,15 +3059,16 @@ skip142:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop143:
+loop144:
 	VMOVUPS      (DI), Y3
 	VMASKMOVPD   32(DI), Y0, Y4
 	VBROADCASTSD (SI), Y5
@@ -3004,17 +3078,19 @@ loop143:
 	VFMADD231PD  Y3, Y3, Y2
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop143
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop144
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip144
+	JEQ          skip145
 	VBROADCASTSD beta+112(FP), Y3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -3023,82 +3099,85 @@ loop143:
 	VFMADD231PD  Y3, Y4, Y1
 	VFMADD231PD  Y3, Y5, Y2
 
-skip144:
+skip145:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPD Y2, Y0, 32(SI)
 
-done137:
-skip136:
-	ADDQ $+1, AX
-	CMPQ AX, CX
-	JLE  loop128
+done138:
+skip137:
+	ADDQ $+1, CX
+	JMP  loop128
 
-skip127:
-	JMP done1
+skip129:
+	JMP done2
 
-skip87:
-	CMPQ AX, $+2
-	JNE  skip145
-	MOVQ $+0, AX
-	MOVQ m+24(FP), CX
-	SUBQ $+6, CX
-	CMPQ AX, CX
-	JGT  skip146
+skip88:
+	CMPQ CX, $+2
+	JNE  skip146
+	MOVQ $+0, CX
 
 loop147:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+6, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip148
+	MOVQ $+0, DX
 
 loop149:
-	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip150
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip150
 
-skip150:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	ADDQ    SI, R8
-	ADDQ    SI, R8
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
+	// scaled squared difference, 3 rows of 2 registers
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip151
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip151:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    SI, DI
+	ADDQ    BX, DI
+	ADDQ    BX, DI
+	MOVQ    DX, R8
+	SHRQ    $0x06, R8
+	MOVQ    b+72(FP), R9
+	MOVQ    bPanel+88(FP), R10
+	SHLQ    $0x03, R10
+	IMULQ   R10, R8
+	ADDQ    R8, R9
+	MOVQ    aStep+64(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    pace+136(FP), R11
 	MOVQ    weights+96(FP), R12
 	MOVQ    k+40(FP), R13
 	SHLQ    $0x03, R13
@@ -3111,10 +3190,161 @@ skip150:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop151:
+loop152:
 	VBROADCASTSD (R12), Y6
-	VMOVUPS      (R10), Y7
-	VMOVUPS      32(R10), Y8
+	VMOVUPS      (R9), Y7
+	VMOVUPS      32(R9), Y8
+	VBROADCASTSD (SI), Y9
+	VSUBPD       Y9, Y7, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD231PD  Y10, Y10, Y0
+	VSUBPD       Y9, Y8, Y9
+	VMULPD       Y6, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y1
+	VBROADCASTSD (SI)(BX*1), Y9
+	VSUBPD       Y9, Y7, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD231PD  Y10, Y10, Y2
+	VSUBPD       Y9, Y8, Y9
+	VMULPD       Y6, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y3
+	VBROADCASTSD (DI), Y9
+	VSUBPD       Y9, Y7, Y7
+	VMULPD       Y6, Y7, Y7
+	VFMADD231PD  Y7, Y7, Y4
+	VSUBPD       Y9, Y8, Y7
+	VMULPD       Y6, Y7, Y6
+	VFMADD231PD  Y6, Y6, Y5
+	ADDQ         R8, SI
+	ADDQ         R8, DI
+	ADDQ         R10, R9
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+8, R12
+	CMPQ         R12, R13
+	JNE          loop152
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip153
+	VBROADCASTSD beta+112(FP), Y6
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y7
+	VMOVUPS      32(SI), Y8
+	VFMADD231PD  Y6, Y7, Y0
+	VFMADD231PD  Y6, Y8, Y1
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y7
+	VMOVUPS      32(SI), Y8
+	VFMADD231PD  Y6, Y7, Y2
+	VFMADD231PD  Y6, Y8, Y3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y7
+	VMOVUPS      32(SI), Y8
+	VFMADD231PD  Y6, Y7, Y4
+	VFMADD231PD  Y6, Y8, Y5
+
+skip153:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip155
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y4, (SI)
+	VMOVNTPS Y5, 32(SI)
+	JMP      done154
+
+skip155:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+
+done154:
+	// scaled squared difference, 3 rows of 2 registers
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip156
+	MOVQ       CX, BX
+	ADDQ       $+3, BX
+	MOVQ       cStride+16(FP), SI
+	SHLQ       $0x03, SI
+	MOVQ       c+8(FP), DI
+	IMULQ      SI, BX
+	ADDQ       BX, DI
+	ADDQ       DX, DI
+	PREFETCHT0 (DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+
+skip156:
+	MOVQ    CX, BX
+	ADDQ    $+3, BX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, BX
+	ADDQ    BX, DI
+	MOVQ    DI, BX
+	ADDQ    SI, BX
+	ADDQ    SI, BX
+	MOVQ    DX, R8
+	SHRQ    $0x06, R8
+	MOVQ    b+72(FP), R9
+	MOVQ    bPanel+88(FP), R10
+	SHLQ    $0x03, R10
+	IMULQ   R10, R8
+	ADDQ    R8, R9
+	MOVQ    aStep+64(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    pace+136(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R12, R13
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	PCALIGN $+32
+
+loop157:
+	VBROADCASTSD (R12), Y6
+	VMOVUPS      (R9), Y7
+	VMOVUPS      32(R9), Y8
 	VBROADCASTSD (DI), Y9
 	VSUBPD       Y9, Y7, Y10
 	VMULPD       Y6, Y10, Y10
@@ -3129,29 +3359,32 @@ loop151:
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y6, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y3
-	VBROADCASTSD (R8), Y9
+	VBROADCASTSD (BX), Y9
 	VSUBPD       Y9, Y7, Y7
 	VMULPD       Y6, Y7, Y7
 	VFMADD231PD  Y7, Y7, Y4
 	VSUBPD       Y9, Y8, Y7
 	VMULPD       Y6, Y7, Y6
 	VFMADD231PD  Y6, Y6, Y5
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
+	ADDQ         R8, DI
+	ADDQ         R8, BX
+	ADDQ         R10, R9
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
 	ADDQ         $+8, R12
 	CMPQ         R12, R13
-	JNE          loop151
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip152
+	JNE          loop157
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip158
 	VBROADCASTSD beta+112(FP), Y6
+	MOVQ         CX, BX
+	ADDQ         $+3, BX
 	MOVQ         cStride+16(FP), SI
 	SHLQ         $0x03, SI
 	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
+	IMULQ        SI, BX
+	ADDQ         BX, DI
 	ADDQ         DX, DI
 	VMOVUPS      (DI), Y7
 	VMOVUPS      32(DI), Y8
@@ -3168,16 +3401,17 @@ loop151:
 	VFMADD231PD  Y6, Y7, Y4
 	VFMADD231PD  Y6, Y8, Y5
 
-skip152:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip154
+skip158:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip160
+	MOVQ     CX, BX
+	ADDQ     $+3, BX
 	MOVQ     cStride+16(FP), SI
 	SHLQ     $0x03, SI
 	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
+	IMULQ    SI, BX
+	ADDQ     BX, DI
 	ADDQ     DX, DI
 	VMOVNTPS Y0, (DI)
 	VMOVNTPS Y1, 32(DI)
@@ -3187,15 +3421,16 @@ skip152:
 	ADDQ     SI, DI
 	VMOVNTPS Y4, (DI)
 	VMOVNTPS Y5, 32(DI)
-	JMP      done153
+	JMP      done159
 
-skip154:
+skip160:
+	MOVQ    CX, BX
+	ADDQ    $+3, BX
 	MOVQ    cStride+16(FP), SI
 	SHLQ    $0x03, SI
 	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
+	IMULQ   SI, BX
+	ADDQ    BX, DI
 	ADDQ    DX, DI
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
@@ -3206,174 +3441,22 @@ skip154:
 	VMOVUPS Y4, (DI)
 	VMOVUPS Y5, 32(DI)
 
-done153:
-	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip155
-	MOVQ       AX, SI
-	ADDQ       $+3, SI
-	MOVQ       cStride+16(FP), DI
-	SHLQ       $0x03, DI
-	MOVQ       c+8(FP), R8
-	IMULQ      DI, SI
-	ADDQ       SI, R8
-	ADDQ       DX, R8
-	PREFETCHT0 (R8)
-	ADDQ       DI, R8
-	PREFETCHT0 (R8)
-	ADDQ       DI, R8
-	PREFETCHT0 (R8)
-
-skip155:
-	MOVQ    AX, SI
-	ADDQ    $+3, SI
-	MOVQ    aStride+56(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    a+48(FP), R8
-	IMULQ   DI, SI
-	ADDQ    SI, R8
-	MOVQ    R8, SI
-	ADDQ    DI, SI
-	ADDQ    DI, SI
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	PCALIGN $+32
-
-loop156:
-	VBROADCASTSD (R12), Y6
-	VMOVUPS      (R10), Y7
-	VMOVUPS      32(R10), Y8
-	VBROADCASTSD (R8), Y9
-	VSUBPD       Y9, Y7, Y10
-	VMULPD       Y6, Y10, Y10
-	VFMADD231PD  Y10, Y10, Y0
-	VSUBPD       Y9, Y8, Y9
-	VMULPD       Y6, Y9, Y9
-	VFMADD231PD  Y9, Y9, Y1
-	VBROADCASTSD (R8)(DI*1), Y9
-	VSUBPD       Y9, Y7, Y10
-	VMULPD       Y6, Y10, Y10
-	VFMADD231PD  Y10, Y10, Y2
-	VSUBPD       Y9, Y8, Y9
-	VMULPD       Y6, Y9, Y9
-	VFMADD231PD  Y9, Y9, Y3
-	VBROADCASTSD (SI), Y9
-	VSUBPD       Y9, Y7, Y7
-	VMULPD       Y6, Y7, Y7
-	VFMADD231PD  Y7, Y7, Y4
-	VSUBPD       Y9, Y8, Y7
-	VMULPD       Y6, Y7, Y6
-	VFMADD231PD  Y6, Y6, Y5
-	ADDQ         R9, R8
-	ADDQ         R9, SI
-	ADDQ         R11, R10
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop156
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip157
-	VBROADCASTSD beta+112(FP), Y6
-	MOVQ         AX, SI
-	ADDQ         $+3, SI
-	MOVQ         cStride+16(FP), DI
-	SHLQ         $0x03, DI
-	MOVQ         c+8(FP), R8
-	IMULQ        DI, SI
-	ADDQ         SI, R8
-	ADDQ         DX, R8
-	VMOVUPS      (R8), Y7
-	VMOVUPS      32(R8), Y8
-	VFMADD231PD  Y6, Y7, Y0
-	VFMADD231PD  Y6, Y8, Y1
-	ADDQ         DI, R8
-	VMOVUPS      (R8), Y7
-	VMOVUPS      32(R8), Y8
-	VFMADD231PD  Y6, Y7, Y2
-	VFMADD231PD  Y6, Y8, Y3
-	ADDQ         DI, R8
-	VMOVUPS      (R8), Y7
-	VMOVUPS      32(R8), Y8
-	VFMADD231PD  Y6, Y7, Y4
-	VFMADD231PD  Y6, Y8, Y5
-
-skip157:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip159
-	MOVQ     AX, SI
-	ADDQ     $+3, SI
-	MOVQ     cStride+16(FP), DI
-	SHLQ     $0x03, DI
-	MOVQ     c+8(FP), R8
-	IMULQ    DI, SI
-	ADDQ     SI, R8
-	ADDQ     DX, R8
-	VMOVNTPS Y0, (R8)
-	VMOVNTPS Y1, 32(R8)
-	ADDQ     DI, R8
-	VMOVNTPS Y2, (R8)
-	VMOVNTPS Y3, 32(R8)
-	ADDQ     DI, R8
-	VMOVNTPS Y4, (R8)
-	VMOVNTPS Y5, 32(R8)
-	JMP      done158
-
-skip159:
-	MOVQ    AX, SI
-	ADDQ    $+3, SI
-	MOVQ    cStride+16(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    c+8(FP), R8
-	IMULQ   DI, SI
-	ADDQ    SI, R8
-	ADDQ    DX, R8
-	VMOVUPS Y0, (R8)
-	VMOVUPS Y1, 32(R8)
-	ADDQ    DI, R8
-	VMOVUPS Y2, (R8)
-	VMOVUPS Y3, 32(R8)
-	ADDQ    DI, R8
-	VMOVUPS Y4, (R8)
-	VMOVUPS Y5, 32(R8)
-
-done158:
+done159:
 	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop149
+	JMP  loop149
 
-skip148:
+skip150:
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  skip160
+	JGE  skip161
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip162
+	JNE  skip163
 
 	// scaled squared difference, 6 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -3383,13 +3466,13 @@ skip148:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip163
+	JEQ        skip164
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -3405,11 +3488,11 @@ skip148:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip163:
+skip164:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -3429,10 +3512,11 @@ skip163:
 	SHLQ    $0x03, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x03, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    pace+136(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x03, R14
+	ADDQ    R13, R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -3441,8 +3525,8 @@ skip163:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop164:
-	VBROADCASTSD (R12), Y7
+loop165:
+	VBROADCASTSD (R13), Y7
 	VMASKMOVPD   (R10), Y0, Y8
 	VBROADCASTSD (SI), Y9
 	VSUBPD       Y9, Y8, Y9
@@ -3472,17 +3556,19 @@ loop164:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop164
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+8, R13
+	CMPQ         R13, R14
+	JNE          loop165
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip165
+	JEQ          skip166
 	VBROADCASTSD beta+112(FP), Y7
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -3504,11 +3590,11 @@ loop164:
 	VMASKMOVPD   (SI), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip165:
+skip166:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -3523,9 +3609,9 @@ skip165:
 	VMASKMOVPD Y5, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPD Y6, Y0, (SI)
-	JMP        done161
+	JMP        done162
 
-skip162:
+skip163:
 	// scaled squared difference, 3 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -3534,13 +3620,13 @@ skip162:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip166
+	JEQ        skip167
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -3550,11 +3636,11 @@ skip162:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip166:
+skip167:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -3571,10 +3657,11 @@ skip166:
 	SHLQ    $0x03, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    pace+136(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R12, R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -3583,8 +3670,8 @@ skip166:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop167:
-	VBROADCASTSD (R11), Y7
+loop168:
+	VBROADCASTSD (R12), Y7
 	VMOVUPS      (R9), Y8
 	VMASKMOVPD   32(R9), Y0, Y9
 	VBROADCASTSD (SI), Y10
@@ -3611,17 +3698,19 @@ loop167:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	ADDQ         R10, R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop167
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+8, R12
+	CMPQ         R12, R13
+	JNE          loop168
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip168
+	JEQ          skip169
 	VBROADCASTSD beta+112(FP), Y7
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -3640,11 +3729,11 @@ loop167:
 	VFMADD231PD  Y7, Y8, Y5
 	VFMADD231PD  Y7, Y9, Y6
 
-skip168:
+skip169:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -3665,10 +3754,10 @@ skip168:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip169
-	MOVQ       AX, BX
+	JEQ        skip170
+	MOVQ       CX, BX
 	ADDQ       $+3, BX
 	MOVQ       cStride+16(FP), SI
 	SHLQ       $0x03, SI
@@ -3682,8 +3771,8 @@ skip168:
 	ADDQ       SI, DI
 	PREFETCHT0 (DI)
 
-skip169:
-	MOVQ    AX, BX
+skip170:
+	MOVQ    CX, BX
 	ADDQ    $+3, BX
 	MOVQ    aStride+56(FP), SI
 	SHLQ    $0x03, SI
@@ -3704,10 +3793,11 @@ skip169:
 	SHLQ    $0x03, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    pace+136(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R12, R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -3716,8 +3806,8 @@ skip169:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop170:
-	VBROADCASTSD (R11), Y7
+loop171:
+	VBROADCASTSD (R12), Y7
 	VMOVUPS      (R9), Y8
 	VMASKMOVPD   32(R9), Y0, Y9
 	VBROADCASTSD (DI), Y10
@@ -3744,14 +3834,16 @@ loop170:
 	ADDQ         R8, DI
 	ADDQ         R8, BX
 	ADDQ         R10, R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop170
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+8, R12
+	CMPQ         R12, R13
+	JNE          loop171
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip171
+	JEQ          skip172
 	VBROADCASTSD beta+112(FP), Y7
-	MOVQ         AX, BX
+	MOVQ         CX, BX
 	ADDQ         $+3, BX
 	MOVQ         cStride+16(FP), SI
 	SHLQ         $0x03, SI
@@ -3774,8 +3866,8 @@ loop170:
 	VFMADD231PD  Y7, Y8, Y5
 	VFMADD231PD  Y7, Y9, Y6
 
-skip171:
-	MOVQ       AX, BX
+skip172:
+	MOVQ       CX, BX
 	ADDQ       $+3, BX
 	MOVQ       cStride+16(FP), SI
 	SHLQ       $0x03, SI
@@ -3792,179 +3884,36 @@ skip171:
 	VMOVUPS    Y5, (DI)
 	VMASKMOVPD Y6, Y0, 32(DI)
 
-done161:
-skip160:
-	ADDQ $+6, AX
-	CMPQ AX, CX
-	JLE  loop147
+done162:
+skip161:
+	ADDQ $+6, CX
+	JMP  loop147
 
-skip146:
-	MOVQ m+24(FP), CX
-	SUBQ $+2, CX
-	CMPQ AX, CX
-	JGT  skip172
-
+skip148:
 loop173:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+2, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip174
+	MOVQ $+0, DX
 
 loop175:
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip176
+
 	// scaled squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip176
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-
-skip176:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	PCALIGN $+32
-
-loop177:
-	VBROADCASTSD (R11), Y4
-	VMOVUPS      (R9), Y5
-	VMOVUPS      32(R9), Y6
-	VBROADCASTSD (DI), Y7
-	VSUBPD       Y7, Y5, Y8
-	VMULPD       Y4, Y8, Y8
-	VFMADD231PD  Y8, Y8, Y0
-	VSUBPD       Y7, Y6, Y7
-	VMULPD       Y4, Y7, Y7
-	VFMADD231PD  Y7, Y7, Y1
-	VBROADCASTSD (DI)(SI*1), Y7
-	VSUBPD       Y7, Y5, Y5
-	VMULPD       Y4, Y5, Y5
-	VFMADD231PD  Y5, Y5, Y2
-	VSUBPD       Y7, Y6, Y5
-	VMULPD       Y4, Y5, Y4
-	VFMADD231PD  Y4, Y4, Y3
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop177
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip178
-	VBROADCASTSD beta+112(FP), Y4
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y5
-	VMOVUPS      32(DI), Y6
-	VFMADD231PD  Y4, Y5, Y0
-	VFMADD231PD  Y4, Y6, Y1
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y5
-	VMOVUPS      32(DI), Y6
-	VFMADD231PD  Y4, Y5, Y2
-	VFMADD231PD  Y4, Y6, Y3
-
-skip178:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip180
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y2, (DI)
-	VMOVNTPS Y3, 32(DI)
-	JMP      done179
-
-skip180:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y2, (DI)
-	VMOVUPS Y3, 32(DI)
-
-done179:
-	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop175
-
-skip174:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
-	JGE  skip181
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
-	JNE  skip183
-
-	// scaled squared difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip184
+	JEQ        skip177
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -3972,11 +3921,11 @@ skip174:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip184:
+skip177:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -3990,16 +3939,163 @@ skip184:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	PCALIGN $+32
+
+loop178:
+	VBROADCASTSD (R11), Y4
+	VMOVUPS      (R8), Y5
+	VMOVUPS      32(R8), Y6
+	VBROADCASTSD (SI), Y7
+	VSUBPD       Y7, Y5, Y8
+	VMULPD       Y4, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y0
+	VSUBPD       Y7, Y6, Y7
+	VMULPD       Y4, Y7, Y7
+	VFMADD231PD  Y7, Y7, Y1
+	VBROADCASTSD (SI)(BX*1), Y7
+	VSUBPD       Y7, Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VFMADD231PD  Y5, Y5, Y2
+	VSUBPD       Y7, Y6, Y5
+	VMULPD       Y4, Y5, Y4
+	VFMADD231PD  Y4, Y4, Y3
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop178
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip179
+	VBROADCASTSD beta+112(FP), Y4
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y5
+	VMOVUPS      32(SI), Y6
+	VFMADD231PD  Y4, Y5, Y0
+	VFMADD231PD  Y4, Y6, Y1
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y5
+	VMOVUPS      32(SI), Y6
+	VFMADD231PD  Y4, Y5, Y2
+	VFMADD231PD  Y4, Y6, Y3
+
+skip179:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip181
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	JMP      done180
+
+skip181:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+
+done180:
+	ADDQ $+64, DX
+	JMP  loop175
+
+skip176:
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip182
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	SUBQ DX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip184
+
+	// scaled squared difference, 2 rows of 1 registers
+	MOVQ       n+32(FP), BX
+	SHLQ       $0x03, BX
+	SUBQ       DX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+32(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip185
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip185:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, DI
+	SHRQ    $0x06, DI
+	MOVQ    b+72(FP), R8
+	MOVQ    bPanel+88(FP), R9
+	SHLQ    $0x03, R9
+	IMULQ   R9, DI
+	ADDQ    DI, R8
+	MOVQ    aStep+64(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop185:
-	VBROADCASTSD (R10), Y3
+loop186:
+	VBROADCASTSD (R11), Y3
 	VMASKMOVPD   (R8), Y0, Y4
 	VBROADCASTSD (SI), Y5
 	VSUBPD       Y5, Y4, Y5
@@ -4011,17 +4107,19 @@ loop185:
 	VFMADD231PD  Y3, Y3, Y2
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop185
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop186
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip186
+	JEQ          skip187
 	VBROADCASTSD beta+112(FP), Y3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -4031,20 +4129,20 @@ loop185:
 	VMASKMOVPD   (SI), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip186:
+skip187:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMASKMOVPD Y1, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPD Y2, Y0, (SI)
-	JMP        done182
+	JMP        done183
 
-skip183:
+skip184:
 	// scaled squared difference, 2 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -4053,13 +4151,13 @@ skip183:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip187
+	JEQ        skip188
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -4067,11 +4165,11 @@ skip183:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip187:
+skip188:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -4085,18 +4183,19 @@ skip187:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop188:
-	VBROADCASTSD (R10), Y5
+loop189:
+	VBROADCASTSD (R11), Y5
 	VMOVUPS      (R8), Y6
 	VMASKMOVPD   32(R8), Y0, Y7
 	VBROADCASTSD (SI), Y8
@@ -4115,17 +4214,19 @@ loop188:
 	VFMADD231PD  Y5, Y5, Y4
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop188
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop189
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip189
+	JEQ          skip190
 	VBROADCASTSD beta+112(FP), Y5
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -4139,11 +4240,11 @@ loop188:
 	VFMADD231PD  Y5, Y6, Y3
 	VFMADD231PD  Y5, Y7, Y4
 
-skip189:
+skip190:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -4153,58 +4254,60 @@ skip189:
 	VMOVUPS    Y3, (SI)
 	VMASKMOVPD Y4, Y0, 32(SI)
 
-done182:
-skip181:
-	ADDQ $+2, AX
-	CMPQ AX, CX
-	JLE  loop173
+done183:
+skip182:
+	ADDQ $+2, CX
+	JMP  loop173
 
-skip172:
-	MOVQ m+24(FP), CX
-	SUBQ $+1, CX
-	CMPQ AX, CX
-	JGT  skip190
-
+skip174:
 loop191:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+1, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip192
+	MOVQ $+0, DX
 
 loop193:
-	// scaled squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip194
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip194
 
-skip194:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, SI
-	SHRQ    $0x06, SI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, SI
-	ADDQ    SI, R8
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
+	// scaled squared difference, 1 rows of 2 registers
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip195
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+
+skip195:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, BX
+	SHRQ    $0x06, BX
+	MOVQ    b+72(FP), DI
+	MOVQ    bPanel+88(FP), R8
+	SHLQ    $0x03, R8
+	IMULQ   R8, BX
+	ADDQ    BX, DI
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    bStride+80(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    pace+136(FP), R9
 	MOVQ    weights+96(FP), R10
 	MOVQ    k+40(FP), R11
 	SHLQ    $0x03, R11
@@ -4213,81 +4316,82 @@ skip194:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop195:
+loop196:
 	VBROADCASTSD (R10), Y2
-	VMOVUPS      (R8), Y3
-	VMOVUPS      32(R8), Y4
-	VBROADCASTSD (DI), Y5
+	VMOVUPS      (DI), Y3
+	VMOVUPS      32(DI), Y4
+	VBROADCASTSD (SI), Y5
 	VSUBPD       Y5, Y3, Y3
 	VMULPD       Y2, Y3, Y3
 	VFMADD231PD  Y3, Y3, Y0
 	VSUBPD       Y5, Y4, Y3
 	VMULPD       Y2, Y3, Y2
 	VFMADD231PD  Y2, Y2, Y1
-	ADDQ         SI, DI
-	ADDQ         R9, R8
+	ADDQ         BX, SI
+	ADDQ         R8, DI
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
 	ADDQ         $+8, R10
 	CMPQ         R10, R11
-	JNE          loop195
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip196
+	JNE          loop196
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip197
 	VBROADCASTSD beta+112(FP), Y2
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y3
-	VMOVUPS      32(DI), Y4
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y3
+	VMOVUPS      32(SI), Y4
 	VFMADD231PD  Y2, Y3, Y0
 	VFMADD231PD  Y2, Y4, Y1
 
-skip196:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip198
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	JMP      done197
+skip197:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip199
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	JMP      done198
 
-skip198:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
+skip199:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
 
-done197:
+done198:
 	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop193
+	JMP  loop193
 
-skip192:
+skip194:
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  skip199
+	JGE  skip200
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip201
+	JNE  skip202
 
 	// scaled squared difference, 1 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -4297,23 +4401,23 @@ skip192:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip202
+	JEQ        skip203
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip202:
+skip203:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -4327,15 +4431,16 @@ skip202:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop203:
-	VBROADCASTSD (R9), Y2
+loop204:
+	VBROADCASTSD (R10), Y2
 	VMASKMOVPD   (DI), Y0, Y3
 	VBROADCASTSD (SI), Y4
 	VSUBPD       Y4, Y3, Y3
@@ -4343,35 +4448,37 @@ loop203:
 	VFMADD231PD  Y2, Y2, Y1
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop203
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop204
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip204
+	JEQ          skip205
 	VBROADCASTSD beta+112(FP), Y2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
 	VMASKMOVPD   (SI), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip204:
+skip205:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMASKMOVPD Y1, Y0, (SI)
-	JMP        done200
+	JMP        done201
 
-skip201:
+skip202:
 	// scaled squared difference, 1 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -4380,23 +4487,23 @@ skip201:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip205
+	JEQ        skip206
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip205:
+skip206:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -4410,16 +4517,17 @@ skip205:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop206:
-	VBROADCASTSD (R9), Y3
+loop207:
+	VBROADCASTSD (R10), Y3
 	VMOVUPS      (DI), Y4
 	VMASKMOVPD   32(DI), Y0, Y5
 	VBROADCASTSD (SI), Y6
@@ -4431,17 +4539,19 @@ loop206:
 	VFMADD231PD  Y3, Y3, Y2
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop206
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop207
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip207
+	JEQ          skip208
 	VBROADCASTSD beta+112(FP), Y3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -4450,80 +4560,83 @@ loop206:
 	VFMADD231PD  Y3, Y4, Y1
 	VFMADD231PD  Y3, Y5, Y2
 
-skip207:
+skip208:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPD Y2, Y0, 32(SI)
 
-done200:
-skip199:
-	ADDQ $+1, AX
-	CMPQ AX, CX
-	JLE  loop191
+done201:
+skip200:
+	ADDQ $+1, CX
+	JMP  loop191
 
-skip190:
-	JMP done1
+skip192:
+	JMP done2
 
-skip145:
-	MOVQ $+0, AX
-	MOVQ m+24(FP), CX
-	SUBQ $+6, CX
-	CMPQ AX, CX
-	JGT  skip208
+skip146:
+	MOVQ $+0, CX
 
 loop209:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+6, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip210
+	MOVQ $+0, DX
 
 loop211:
-	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip212
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip212
 
-skip212:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	ADDQ    SI, R8
-	ADDQ    SI, R8
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
+	// absolute difference, 3 rows of 2 registers
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip213
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip213:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    SI, DI
+	ADDQ    BX, DI
+	ADDQ    BX, DI
+	MOVQ    DX, R8
+	SHRQ    $0x06, R8
+	MOVQ    b+72(FP), R9
+	MOVQ    bPanel+88(FP), R10
+	SHLQ    $0x03, R10
+	IMULQ   R10, R8
+	ADDQ    R8, R9
+	MOVQ    aStep+64(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    pace+136(FP), R11
 	MOVQ    weights+96(FP), R12
 	MOVQ    k+40(FP), R13
 	SHLQ    $0x03, R13
@@ -4536,10 +4649,167 @@ skip212:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop213:
+loop214:
 	VBROADCASTSD (R12), Y6
-	VMOVUPS      (R10), Y7
-	VMOVUPS      32(R10), Y8
+	VMOVUPS      (R9), Y7
+	VMOVUPS      32(R9), Y8
+	VBROADCASTSD (SI), Y9
+	VSUBPD       Y9, Y7, Y10
+	VBROADCASTSD constants<>+64(SB), Y11
+	VANDPD       Y11, Y10, Y10
+	VFMADD231PD  Y6, Y10, Y0
+	VSUBPD       Y9, Y8, Y9
+	VBROADCASTSD constants<>+64(SB), Y10
+	VANDPD       Y10, Y9, Y9
+	VFMADD231PD  Y6, Y9, Y1
+	VBROADCASTSD (SI)(BX*1), Y9
+	VSUBPD       Y9, Y7, Y10
+	VBROADCASTSD constants<>+64(SB), Y11
+	VANDPD       Y11, Y10, Y10
+	VFMADD231PD  Y6, Y10, Y2
+	VSUBPD       Y9, Y8, Y9
+	VBROADCASTSD constants<>+64(SB), Y10
+	VANDPD       Y10, Y9, Y9
+	VFMADD231PD  Y6, Y9, Y3
+	VBROADCASTSD (DI), Y9
+	VSUBPD       Y9, Y7, Y7
+	VBROADCASTSD constants<>+64(SB), Y10
+	VANDPD       Y10, Y7, Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VSUBPD       Y9, Y8, Y7
+	VBROADCASTSD constants<>+64(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VFMADD231PD  Y6, Y7, Y5
+	ADDQ         R8, SI
+	ADDQ         R8, DI
+	ADDQ         R10, R9
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+8, R12
+	CMPQ         R12, R13
+	JNE          loop214
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip215
+	VBROADCASTSD beta+112(FP), Y6
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y7
+	VMOVUPS      32(SI), Y8
+	VFMADD231PD  Y6, Y7, Y0
+	VFMADD231PD  Y6, Y8, Y1
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y7
+	VMOVUPS      32(SI), Y8
+	VFMADD231PD  Y6, Y7, Y2
+	VFMADD231PD  Y6, Y8, Y3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y7
+	VMOVUPS      32(SI), Y8
+	VFMADD231PD  Y6, Y7, Y4
+	VFMADD231PD  Y6, Y8, Y5
+
+skip215:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip217
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y4, (SI)
+	VMOVNTPS Y5, 32(SI)
+	JMP      done216
+
+skip217:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+
+done216:
+	// absolute difference, 3 rows of 2 registers
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip218
+	MOVQ       CX, BX
+	ADDQ       $+3, BX
+	MOVQ       cStride+16(FP), SI
+	SHLQ       $0x03, SI
+	MOVQ       c+8(FP), DI
+	IMULQ      SI, BX
+	ADDQ       BX, DI
+	ADDQ       DX, DI
+	PREFETCHT0 (DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+
+skip218:
+	MOVQ    CX, BX
+	ADDQ    $+3, BX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, BX
+	ADDQ    BX, DI
+	MOVQ    DI, BX
+	ADDQ    SI, BX
+	ADDQ    SI, BX
+	MOVQ    DX, R8
+	SHRQ    $0x06, R8
+	MOVQ    b+72(FP), R9
+	MOVQ    bPanel+88(FP), R10
+	SHLQ    $0x03, R10
+	IMULQ   R10, R8
+	ADDQ    R8, R9
+	MOVQ    aStep+64(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    pace+136(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R12, R13
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	PCALIGN $+32
+
+loop219:
+	VBROADCASTSD (R12), Y6
+	VMOVUPS      (R9), Y7
+	VMOVUPS      32(R9), Y8
 	VBROADCASTSD (DI), Y9
 	VSUBPD       Y9, Y7, Y10
 	VBROADCASTSD constants<>+64(SB), Y11
@@ -4558,7 +4828,7 @@ loop213:
 	VBROADCASTSD constants<>+64(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y6, Y9, Y3
-	VBROADCASTSD (R8), Y9
+	VBROADCASTSD (BX), Y9
 	VSUBPD       Y9, Y7, Y7
 	VBROADCASTSD constants<>+64(SB), Y10
 	VANDPD       Y10, Y7, Y7
@@ -4567,22 +4837,25 @@ loop213:
 	VBROADCASTSD constants<>+64(SB), Y8
 	VANDPD       Y8, Y7, Y7
 	VFMADD231PD  Y6, Y7, Y5
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
+	ADDQ         R8, DI
+	ADDQ         R8, BX
+	ADDQ         R10, R9
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
 	ADDQ         $+8, R12
 	CMPQ         R12, R13
-	JNE          loop213
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip214
+	JNE          loop219
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip220
 	VBROADCASTSD beta+112(FP), Y6
+	MOVQ         CX, BX
+	ADDQ         $+3, BX
 	MOVQ         cStride+16(FP), SI
 	SHLQ         $0x03, SI
 	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
+	IMULQ        SI, BX
+	ADDQ         BX, DI
 	ADDQ         DX, DI
 	VMOVUPS      (DI), Y7
 	VMOVUPS      32(DI), Y8
@@ -4599,16 +4872,17 @@ loop213:
 	VFMADD231PD  Y6, Y7, Y4
 	VFMADD231PD  Y6, Y8, Y5
 
-skip214:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip216
+skip220:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip222
+	MOVQ     CX, BX
+	ADDQ     $+3, BX
 	MOVQ     cStride+16(FP), SI
 	SHLQ     $0x03, SI
 	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
+	IMULQ    SI, BX
+	ADDQ     BX, DI
 	ADDQ     DX, DI
 	VMOVNTPS Y0, (DI)
 	VMOVNTPS Y1, 32(DI)
@@ -4618,15 +4892,16 @@ skip214:
 	ADDQ     SI, DI
 	VMOVNTPS Y4, (DI)
 	VMOVNTPS Y5, 32(DI)
-	JMP      done215
+	JMP      done221
 
-skip216:
+skip222:
+	MOVQ    CX, BX
+	ADDQ    $+3, BX
 	MOVQ    cStride+16(FP), SI
 	SHLQ    $0x03, SI
 	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
+	IMULQ   SI, BX
+	ADDQ    BX, DI
 	ADDQ    DX, DI
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
@@ -4637,180 +4912,22 @@ skip216:
 	VMOVUPS Y4, (DI)
 	VMOVUPS Y5, 32(DI)
 
-done215:
-	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip217
-	MOVQ       AX, SI
-	ADDQ       $+3, SI
-	MOVQ       cStride+16(FP), DI
-	SHLQ       $0x03, DI
-	MOVQ       c+8(FP), R8
-	IMULQ      DI, SI
-	ADDQ       SI, R8
-	ADDQ       DX, R8
-	PREFETCHT0 (R8)
-	ADDQ       DI, R8
-	PREFETCHT0 (R8)
-	ADDQ       DI, R8
-	PREFETCHT0 (R8)
-
-skip217:
-	MOVQ    AX, SI
-	ADDQ    $+3, SI
-	MOVQ    aStride+56(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    a+48(FP), R8
-	IMULQ   DI, SI
-	ADDQ    SI, R8
-	MOVQ    R8, SI
-	ADDQ    DI, SI
-	ADDQ    DI, SI
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	PCALIGN $+32
-
-loop218:
-	VBROADCASTSD (R12), Y6
-	VMOVUPS      (R10), Y7
-	VMOVUPS      32(R10), Y8
-	VBROADCASTSD (R8), Y9
-	VSUBPD       Y9, Y7, Y10
-	VBROADCASTSD constants<>+64(SB), Y11
-	VANDPD       Y11, Y10, Y10
-	VFMADD231PD  Y6, Y10, Y0
-	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+64(SB), Y10
-	VANDPD       Y10, Y9, Y9
-	VFMADD231PD  Y6, Y9, Y1
-	VBROADCASTSD (R8)(DI*1), Y9
-	VSUBPD       Y9, Y7, Y10
-	VBROADCASTSD constants<>+64(SB), Y11
-	VANDPD       Y11, Y10, Y10
-	VFMADD231PD  Y6, Y10, Y2
-	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+64(SB), Y10
-	VANDPD       Y10, Y9, Y9
-	VFMADD231PD  Y6, Y9, Y3
-	VBROADCASTSD (SI), Y9
-	VSUBPD       Y9, Y7, Y7
-	VBROADCASTSD constants<>+64(SB), Y10
-	VANDPD       Y10, Y7, Y7
-	VFMADD231PD  Y6, Y7, Y4
-	VSUBPD       Y9, Y8, Y7
-	VBROADCASTSD constants<>+64(SB), Y8
-	VANDPD       Y8, Y7, Y7
-	VFMADD231PD  Y6, Y7, Y5
-	ADDQ         R9, R8
-	ADDQ         R9, SI
-	ADDQ         R11, R10
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop218
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip219
-	VBROADCASTSD beta+112(FP), Y6
-	MOVQ         AX, SI
-	ADDQ         $+3, SI
-	MOVQ         cStride+16(FP), DI
-	SHLQ         $0x03, DI
-	MOVQ         c+8(FP), R8
-	IMULQ        DI, SI
-	ADDQ         SI, R8
-	ADDQ         DX, R8
-	VMOVUPS      (R8), Y7
-	VMOVUPS      32(R8), Y8
-	VFMADD231PD  Y6, Y7, Y0
-	VFMADD231PD  Y6, Y8, Y1
-	ADDQ         DI, R8
-	VMOVUPS      (R8), Y7
-	VMOVUPS      32(R8), Y8
-	VFMADD231PD  Y6, Y7, Y2
-	VFMADD231PD  Y6, Y8, Y3
-	ADDQ         DI, R8
-	VMOVUPS      (R8), Y7
-	VMOVUPS      32(R8), Y8
-	VFMADD231PD  Y6, Y7, Y4
-	VFMADD231PD  Y6, Y8, Y5
-
-skip219:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip221
-	MOVQ     AX, SI
-	ADDQ     $+3, SI
-	MOVQ     cStride+16(FP), DI
-	SHLQ     $0x03, DI
-	MOVQ     c+8(FP), R8
-	IMULQ    DI, SI
-	ADDQ     SI, R8
-	ADDQ     DX, R8
-	VMOVNTPS Y0, (R8)
-	VMOVNTPS Y1, 32(R8)
-	ADDQ     DI, R8
-	VMOVNTPS Y2, (R8)
-	VMOVNTPS Y3, 32(R8)
-	ADDQ     DI, R8
-	VMOVNTPS Y4, (R8)
-	VMOVNTPS Y5, 32(R8)
-	JMP      done220
-
-skip221:
-	MOVQ    AX, SI
-	ADDQ    $+3, SI
-	MOVQ    cStride+16(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    c+8(FP), R8
-	IMULQ   DI, SI
-	ADDQ    SI, R8
-	ADDQ    DX, R8
-	VMOVUPS Y0, (R8)
-	VMOVUPS Y1, 32(R8)
-	ADDQ    DI, R8
-	VMOVUPS Y2, (R8)
-	VMOVUPS Y3, 32(R8)
-	ADDQ    DI, R8
-	VMOVUPS Y4, (R8)
-	VMOVUPS Y5, 32(R8)
-
-done220:
+done221:
 	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop211
+	JMP  loop211
 
-skip210:
+skip212:
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  skip222
+	JGE  skip223
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip224
+	JNE  skip225
 
 	// absolute difference, 6 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -4820,13 +4937,13 @@ skip210:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip225
+	JEQ        skip226
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -4842,11 +4959,11 @@ skip210:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip225:
+skip226:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -4866,10 +4983,11 @@ skip225:
 	SHLQ    $0x03, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x03, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    pace+136(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x03, R14
+	ADDQ    R13, R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -4878,8 +4996,8 @@ skip225:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop226:
-	VBROADCASTSD (R12), Y7
+loop227:
+	VBROADCASTSD (R13), Y7
 	VMASKMOVPD   (R10), Y0, Y8
 	VBROADCASTSD (SI), Y9
 	VSUBPD       Y9, Y8, Y9
@@ -4915,17 +5033,19 @@ loop226:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop226
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+8, R13
+	CMPQ         R13, R14
+	JNE          loop227
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip227
+	JEQ          skip228
 	VBROADCASTSD beta+112(FP), Y7
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -4947,11 +5067,11 @@ loop226:
 	VMASKMOVPD   (SI), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip227:
+skip228:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -4966,9 +5086,9 @@ skip227:
 	VMASKMOVPD Y5, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPD Y6, Y0, (SI)
-	JMP        done223
+	JMP        done224
 
-skip224:
+skip225:
 	// absolute difference, 3 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -4977,13 +5097,13 @@ skip224:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip228
+	JEQ        skip229
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -4993,11 +5113,11 @@ skip224:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip228:
+skip229:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -5014,10 +5134,11 @@ skip228:
 	SHLQ    $0x03, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    pace+136(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R12, R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -5026,8 +5147,8 @@ skip228:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop229:
-	VBROADCASTSD (R11), Y7
+loop230:
+	VBROADCASTSD (R12), Y7
 	VMOVUPS      (R9), Y8
 	VMASKMOVPD   32(R9), Y0, Y9
 	VBROADCASTSD (SI), Y10
@@ -5060,17 +5181,19 @@ loop229:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	ADDQ         R10, R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop229
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+8, R12
+	CMPQ         R12, R13
+	JNE          loop230
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip230
+	JEQ          skip231
 	VBROADCASTSD beta+112(FP), Y7
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -5089,11 +5212,11 @@ loop229:
 	VFMADD231PD  Y7, Y8, Y5
 	VFMADD231PD  Y7, Y9, Y6
 
-skip230:
+skip231:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -5114,10 +5237,10 @@ skip230:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip231
-	MOVQ       AX, BX
+	JEQ        skip232
+	MOVQ       CX, BX
 	ADDQ       $+3, BX
 	MOVQ       cStride+16(FP), SI
 	SHLQ       $0x03, SI
@@ -5131,8 +5254,8 @@ skip230:
 	ADDQ       SI, DI
 	PREFETCHT0 (DI)
 
-skip231:
-	MOVQ    AX, BX
+skip232:
+	MOVQ    CX, BX
 	ADDQ    $+3, BX
 	MOVQ    aStride+56(FP), SI
 	SHLQ    $0x03, SI
@@ -5153,10 +5276,11 @@ skip231:
 	SHLQ    $0x03, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    pace+136(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R12, R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -5165,8 +5289,8 @@ skip231:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop232:
-	VBROADCASTSD (R11), Y7
+loop233:
+	VBROADCASTSD (R12), Y7
 	VMOVUPS      (R9), Y8
 	VMASKMOVPD   32(R9), Y0, Y9
 	VBROADCASTSD (DI), Y10
@@ -5199,14 +5323,16 @@ loop232:
 	ADDQ         R8, DI
 	ADDQ         R8, BX
 	ADDQ         R10, R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop232
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+8, R12
+	CMPQ         R12, R13
+	JNE          loop233
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip233
+	JEQ          skip234
 	VBROADCASTSD beta+112(FP), Y7
-	MOVQ         AX, BX
+	MOVQ         CX, BX
 	ADDQ         $+3, BX
 	MOVQ         cStride+16(FP), SI
 	SHLQ         $0x03, SI
@@ -5229,8 +5355,8 @@ loop232:
 	VFMADD231PD  Y7, Y8, Y5
 	VFMADD231PD  Y7, Y9, Y6
 
-skip233:
-	MOVQ       AX, BX
+skip234:
+	MOVQ       CX, BX
 	ADDQ       $+3, BX
 	MOVQ       cStride+16(FP), SI
 	SHLQ       $0x03, SI
@@ -5247,183 +5373,36 @@ skip233:
 	VMOVUPS    Y5, (DI)
 	VMASKMOVPD Y6, Y0, 32(DI)
 
-done223:
-skip222:
-	ADDQ $+6, AX
-	CMPQ AX, CX
-	JLE  loop209
+done224:
+skip223:
+	ADDQ $+6, CX
+	JMP  loop209
 
-skip208:
-	MOVQ m+24(FP), CX
-	SUBQ $+2, CX
-	CMPQ AX, CX
-	JGT  skip234
-
+skip210:
 loop235:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+2, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip236
+	MOVQ $+0, DX
 
 loop237:
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip238
+
 	// absolute difference, 2 rows of 2 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip238
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-
-skip238:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	PCALIGN $+32
-
-loop239:
-	VBROADCASTSD (R11), Y4
-	VMOVUPS      (R9), Y5
-	VMOVUPS      32(R9), Y6
-	VBROADCASTSD (DI), Y7
-	VSUBPD       Y7, Y5, Y8
-	VBROADCASTSD constants<>+64(SB), Y9
-	VANDPD       Y9, Y8, Y8
-	VFMADD231PD  Y4, Y8, Y0
-	VSUBPD       Y7, Y6, Y7
-	VBROADCASTSD constants<>+64(SB), Y8
-	VANDPD       Y8, Y7, Y7
-	VFMADD231PD  Y4, Y7, Y1
-	VBROADCASTSD (DI)(SI*1), Y7
-	VSUBPD       Y7, Y5, Y5
-	VBROADCASTSD constants<>+64(SB), Y8
-	VANDPD       Y8, Y5, Y5
-	VFMADD231PD  Y4, Y5, Y2
-	VSUBPD       Y7, Y6, Y5
-	VBROADCASTSD constants<>+64(SB), Y6
-	VANDPD       Y6, Y5, Y5
-	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop239
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip240
-	VBROADCASTSD beta+112(FP), Y4
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y5
-	VMOVUPS      32(DI), Y6
-	VFMADD231PD  Y4, Y5, Y0
-	VFMADD231PD  Y4, Y6, Y1
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y5
-	VMOVUPS      32(DI), Y6
-	VFMADD231PD  Y4, Y5, Y2
-	VFMADD231PD  Y4, Y6, Y3
-
-skip240:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip242
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y2, (DI)
-	VMOVNTPS Y3, 32(DI)
-	JMP      done241
-
-skip242:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y2, (DI)
-	VMOVUPS Y3, 32(DI)
-
-done241:
-	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop237
-
-skip236:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
-	JGE  skip243
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
-	JNE  skip245
-
-	// absolute difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip246
+	JEQ        skip239
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -5431,11 +5410,11 @@ skip236:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip246:
+skip239:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -5449,16 +5428,167 @@ skip246:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	PCALIGN $+32
+
+loop240:
+	VBROADCASTSD (R11), Y4
+	VMOVUPS      (R8), Y5
+	VMOVUPS      32(R8), Y6
+	VBROADCASTSD (SI), Y7
+	VSUBPD       Y7, Y5, Y8
+	VBROADCASTSD constants<>+64(SB), Y9
+	VANDPD       Y9, Y8, Y8
+	VFMADD231PD  Y4, Y8, Y0
+	VSUBPD       Y7, Y6, Y7
+	VBROADCASTSD constants<>+64(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VFMADD231PD  Y4, Y7, Y1
+	VBROADCASTSD (SI)(BX*1), Y7
+	VSUBPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+64(SB), Y8
+	VANDPD       Y8, Y5, Y5
+	VFMADD231PD  Y4, Y5, Y2
+	VSUBPD       Y7, Y6, Y5
+	VBROADCASTSD constants<>+64(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VFMADD231PD  Y4, Y5, Y3
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop240
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip241
+	VBROADCASTSD beta+112(FP), Y4
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y5
+	VMOVUPS      32(SI), Y6
+	VFMADD231PD  Y4, Y5, Y0
+	VFMADD231PD  Y4, Y6, Y1
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y5
+	VMOVUPS      32(SI), Y6
+	VFMADD231PD  Y4, Y5, Y2
+	VFMADD231PD  Y4, Y6, Y3
+
+skip241:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip243
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	JMP      done242
+
+skip243:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+
+done242:
+	ADDQ $+64, DX
+	JMP  loop237
+
+skip238:
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
+	JGE  skip244
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	SUBQ DX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip246
+
+	// absolute difference, 2 rows of 1 registers
+	MOVQ       n+32(FP), BX
+	SHLQ       $0x03, BX
+	SUBQ       DX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+32(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip247
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip247:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, DI
+	SHRQ    $0x06, DI
+	MOVQ    b+72(FP), R8
+	MOVQ    bPanel+88(FP), R9
+	SHLQ    $0x03, R9
+	IMULQ   R9, DI
+	ADDQ    DI, R8
+	MOVQ    aStep+64(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop247:
-	VBROADCASTSD (R10), Y3
+loop248:
+	VBROADCASTSD (R11), Y3
 	VMASKMOVPD   (R8), Y0, Y4
 	VBROADCASTSD (SI), Y5
 	VSUBPD       Y5, Y4, Y5
@@ -5472,17 +5602,19 @@ loop247:
 	VFMADD231PD  Y3, Y4, Y2
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop247
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop248
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip248
+	JEQ          skip249
 	VBROADCASTSD beta+112(FP), Y3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -5492,20 +5624,20 @@ loop247:
 	VMASKMOVPD   (SI), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip248:
+skip249:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMASKMOVPD Y1, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPD Y2, Y0, (SI)
-	JMP        done244
+	JMP        done245
 
-skip245:
+skip246:
 	// absolute difference, 2 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -5514,13 +5646,13 @@ skip245:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip249
+	JEQ        skip250
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -5528,11 +5660,11 @@ skip245:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip249:
+skip250:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -5546,18 +5678,19 @@ skip249:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop250:
-	VBROADCASTSD (R10), Y5
+loop251:
+	VBROADCASTSD (R11), Y5
 	VMOVUPS      (R8), Y6
 	VMASKMOVPD   32(R8), Y0, Y7
 	VBROADCASTSD (SI), Y8
@@ -5580,17 +5713,19 @@ loop250:
 	VFMADD231PD  Y5, Y6, Y4
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop250
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop251
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip251
+	JEQ          skip252
 	VBROADCASTSD beta+112(FP), Y5
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -5604,11 +5739,11 @@ loop250:
 	VFMADD231PD  Y5, Y6, Y3
 	VFMADD231PD  Y5, Y7, Y4
 
-skip251:
+skip252:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -5618,58 +5753,60 @@ skip251:
 	VMOVUPS    Y3, (SI)
 	VMASKMOVPD Y4, Y0, 32(SI)
 
-done244:
-skip243:
-	ADDQ $+2, AX
-	CMPQ AX, CX
-	JLE  loop235
+done245:
+skip244:
+	ADDQ $+2, CX
+	JMP  loop235
 
-skip234:
-	MOVQ m+24(FP), CX
-	SUBQ $+1, CX
-	CMPQ AX, CX
-	JGT  skip252
-
+skip236:
 loop253:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+1, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip254
+	MOVQ $+0, DX
 
 loop255:
-	// absolute difference, 1 rows of 2 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip256
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip256
 
-skip256:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, SI
-	SHRQ    $0x06, SI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, SI
-	ADDQ    SI, R8
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
+	// absolute difference, 1 rows of 2 registers
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip257
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+
+skip257:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, BX
+	SHRQ    $0x06, BX
+	MOVQ    b+72(FP), DI
+	MOVQ    bPanel+88(FP), R8
+	SHLQ    $0x03, R8
+	IMULQ   R8, BX
+	ADDQ    BX, DI
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    bStride+80(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    pace+136(FP), R9
 	MOVQ    weights+96(FP), R10
 	MOVQ    k+40(FP), R11
 	SHLQ    $0x03, R11
@@ -5678,11 +5815,11 @@ skip256:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop257:
+loop258:
 	VBROADCASTSD (R10), Y2
-	VMOVUPS      (R8), Y3
-	VMOVUPS      32(R8), Y4
-	VBROADCASTSD (DI), Y5
+	VMOVUPS      (DI), Y3
+	VMOVUPS      32(DI), Y4
+	VBROADCASTSD (SI), Y5
 	VSUBPD       Y5, Y3, Y3
 	VBROADCASTSD constants<>+64(SB), Y6
 	VANDPD       Y6, Y3, Y3
@@ -5691,70 +5828,71 @@ loop257:
 	VBROADCASTSD constants<>+64(SB), Y4
 	VANDPD       Y4, Y3, Y3
 	VFMADD231PD  Y2, Y3, Y1
-	ADDQ         SI, DI
-	ADDQ         R9, R8
+	ADDQ         BX, SI
+	ADDQ         R8, DI
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
 	ADDQ         $+8, R10
 	CMPQ         R10, R11
-	JNE          loop257
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip258
+	JNE          loop258
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip259
 	VBROADCASTSD beta+112(FP), Y2
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y3
-	VMOVUPS      32(DI), Y4
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y3
+	VMOVUPS      32(SI), Y4
 	VFMADD231PD  Y2, Y3, Y0
 	VFMADD231PD  Y2, Y4, Y1
 
-skip258:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip260
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	JMP      done259
+skip259:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip261
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	JMP      done260
 
-skip260:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
+skip261:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
 
-done259:
+done260:
 	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop255
+	JMP  loop255
 
-skip254:
+skip256:
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  skip261
+	JGE  skip262
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip263
+	JNE  skip264
 
 	// absolute difference, 1 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -5764,23 +5902,23 @@ skip254:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip264
+	JEQ        skip265
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip264:
+skip265:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -5794,15 +5932,16 @@ skip264:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop265:
-	VBROADCASTSD (R9), Y2
+loop266:
+	VBROADCASTSD (R10), Y2
 	VMASKMOVPD   (DI), Y0, Y3
 	VBROADCASTSD (SI), Y4
 	VSUBPD       Y4, Y3, Y3
@@ -5811,35 +5950,37 @@ loop265:
 	VFMADD231PD  Y2, Y3, Y1
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop265
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop266
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip266
+	JEQ          skip267
 	VBROADCASTSD beta+112(FP), Y2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
 	VMASKMOVPD   (SI), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip266:
+skip267:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMASKMOVPD Y1, Y0, (SI)
-	JMP        done262
+	JMP        done263
 
-skip263:
+skip264:
 	// absolute difference, 1 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -5848,23 +5989,23 @@ skip263:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip267
+	JEQ        skip268
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip267:
+skip268:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -5878,16 +6019,17 @@ skip267:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop268:
-	VBROADCASTSD (R9), Y3
+loop269:
+	VBROADCASTSD (R10), Y3
 	VMOVUPS      (DI), Y4
 	VMASKMOVPD   32(DI), Y0, Y5
 	VBROADCASTSD (SI), Y6
@@ -5901,17 +6043,19 @@ loop268:
 	VFMADD231PD  Y3, Y4, Y2
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop268
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop269
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip269
+	JEQ          skip270
 	VBROADCASTSD beta+112(FP), Y3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -5920,289 +6064,65 @@ loop268:
 	VFMADD231PD  Y3, Y4, Y1
 	VFMADD231PD  Y3, Y5, Y2
 
-skip269:
+skip270:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPD Y2, Y0, 32(SI)
 
-done262:
-skip261:
-	ADDQ $+1, AX
-	CMPQ AX, CX
-	JLE  loop253
+done263:
+skip262:
+	ADDQ $+1, CX
+	JMP  loop253
 
-skip252:
-done1:
+skip254:
+done2:
 	VZEROUPPER
 	RET
 
-// func tileAVX2F32(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float32, beta float32, stream bool, scales bool, accumulates bool, fetches bool)
-TEXT ·tileAVX2F32(SB), NOSPLIT, $0-116
-	MOVQ term+0(FP), AX
-	CMPQ AX, $+0
-	JNE  skip2
-	MOVQ $+0, AX
-	MOVQ m+24(FP), CX
-	SUBQ $+6, CX
-	CMPQ AX, CX
-	JGT  skip3
+// func tileAVX2F32(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float32, beta float32, stream bool, ahead *byte, pace int, scales bool, accumulates bool, fetches bool)
+TEXT ·tileAVX2F32(SB), NOSPLIT, $0-139
+	MOVQ ahead+120(FP), AX
+	MOVQ pace+128(FP), CX
+	CMPQ CX, $+0
+	JNE  skip1
+	MOVQ b+72(FP), AX
+
+skip1:
+	MOVQ term+0(FP), CX
+	CMPQ CX, $+0
+	JNE  skip3
+	MOVQ $+0, CX
 
 loop4:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+6, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip5
+	MOVQ $+0, DX
 
 loop6:
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip7
+
 	// product, 6 rows of 2 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip7
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-
-skip7:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	ADDQ    SI, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	ADDQ    SI, R9
-	MOVQ    DX, R10
-	SHRQ    $0x06, R10
-	MOVQ    b+72(FP), R11
-	MOVQ    bPanel+88(FP), R12
-	SHLQ    $0x02, R12
-	IMULQ   R12, R10
-	ADDQ    R10, R11
-	MOVQ    aStep+64(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    bStride+80(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x02, R14
-	ADDQ    R13, R14
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
-	VXORPS  Y9, Y9, Y9
-	VXORPS  Y10, Y10, Y10
-	VXORPS  Y11, Y11, Y11
-	PCALIGN $+32
-
-loop8:
-	VMOVUPS      (R11), Y12
-	VMOVUPS      32(R11), Y13
-	VBROADCASTSS (DI), Y14
-	VFMADD231PS  Y14, Y12, Y0
-	VFMADD231PS  Y14, Y13, Y1
-	VBROADCASTSS (DI)(SI*1), Y14
-	VFMADD231PS  Y14, Y12, Y2
-	VFMADD231PS  Y14, Y13, Y3
-	VBROADCASTSS (R8), Y14
-	VFMADD231PS  Y14, Y12, Y4
-	VFMADD231PS  Y14, Y13, Y5
-	VBROADCASTSS (R8)(SI*1), Y14
-	VFMADD231PS  Y14, Y12, Y6
-	VFMADD231PS  Y14, Y13, Y7
-	VBROADCASTSS (R9), Y14
-	VFMADD231PS  Y14, Y12, Y8
-	VFMADD231PS  Y14, Y13, Y9
-	VBROADCASTSS (R9)(SI*1), Y14
-	VFMADD231PS  Y14, Y12, Y10
-	VFMADD231PS  Y14, Y13, Y11
-	ADDQ         R10, DI
-	ADDQ         R10, R8
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop8
-	MOVBQZX      scales+113(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip9
-	VBROADCASTSS alpha+104(FP), Y12
-	VMULPS       Y12, Y0, Y0
-	VMULPS       Y12, Y1, Y1
-	VMULPS       Y12, Y2, Y2
-	VMULPS       Y12, Y3, Y3
-	VMULPS       Y12, Y4, Y4
-	VMULPS       Y12, Y5, Y5
-	VMULPS       Y12, Y6, Y6
-	VMULPS       Y12, Y7, Y7
-	VMULPS       Y12, Y8, Y8
-	VMULPS       Y12, Y9, Y9
-	VMULPS       Y12, Y10, Y10
-	VMULPS       Y12, Y11, Y11
-
-skip9:
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip10
-	VBROADCASTSS beta+108(FP), Y12
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PS  Y12, Y13, Y0
-	VFMADD231PS  Y12, Y14, Y1
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PS  Y12, Y13, Y2
-	VFMADD231PS  Y12, Y14, Y3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PS  Y12, Y13, Y4
-	VFMADD231PS  Y12, Y14, Y5
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PS  Y12, Y13, Y6
-	VFMADD231PS  Y12, Y14, Y7
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PS  Y12, Y13, Y8
-	VFMADD231PS  Y12, Y14, Y9
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PS  Y12, Y13, Y10
-	VFMADD231PS  Y12, Y14, Y11
-
-skip10:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip12
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y2, (DI)
-	VMOVNTPS Y3, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y4, (DI)
-	VMOVNTPS Y5, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y6, (DI)
-	VMOVNTPS Y7, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y8, (DI)
-	VMOVNTPS Y9, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y10, (DI)
-	VMOVNTPS Y11, 32(DI)
-	JMP      done11
-
-skip12:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y2, (DI)
-	VMOVUPS Y3, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y4, (DI)
-	VMOVUPS Y5, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y6, (DI)
-	VMOVUPS Y7, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y8, (DI)
-	VMOVUPS Y9, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y10, (DI)
-	VMOVUPS Y11, 32(DI)
-
-done11:
-	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop6
-
-skip5:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
-	JGE  skip13
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
-	JNE  skip15
-
-	// product, 6 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip16
+	JEQ        skip8
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -6218,11 +6138,11 @@ skip5:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip16:
+skip8:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -6242,10 +6162,246 @@ skip16:
 	SHLQ    $0x02, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x02, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    pace+128(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x02, R14
+	ADDQ    R13, R14
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	PCALIGN $+32
+
+loop9:
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10), Y13
+	VBROADCASTSS (SI), Y14
+	VFMADD231PS  Y14, Y12, Y0
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS (SI)(BX*1), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS (DI), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS (DI)(BX*1), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS (R8), Y14
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS (R8)(BX*1), Y14
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	ADDQ         R9, SI
+	ADDQ         R9, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+4, R13
+	CMPQ         R13, R14
+	JNE          loop9
+	MOVBQZX      scales+136(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip10
+	VBROADCASTSS alpha+104(FP), Y12
+	VMULPS       Y12, Y0, Y0
+	VMULPS       Y12, Y1, Y1
+	VMULPS       Y12, Y2, Y2
+	VMULPS       Y12, Y3, Y3
+	VMULPS       Y12, Y4, Y4
+	VMULPS       Y12, Y5, Y5
+	VMULPS       Y12, Y6, Y6
+	VMULPS       Y12, Y7, Y7
+	VMULPS       Y12, Y8, Y8
+	VMULPS       Y12, Y9, Y9
+	VMULPS       Y12, Y10, Y10
+	VMULPS       Y12, Y11, Y11
+
+skip10:
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip11
+	VBROADCASTSS beta+108(FP), Y12
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PS  Y12, Y13, Y0
+	VFMADD231PS  Y12, Y14, Y1
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PS  Y12, Y13, Y2
+	VFMADD231PS  Y12, Y14, Y3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PS  Y12, Y13, Y4
+	VFMADD231PS  Y12, Y14, Y5
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PS  Y12, Y13, Y6
+	VFMADD231PS  Y12, Y14, Y7
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PS  Y12, Y13, Y8
+	VFMADD231PS  Y12, Y14, Y9
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PS  Y12, Y13, Y10
+	VFMADD231PS  Y12, Y14, Y11
+
+skip11:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip13
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y4, (SI)
+	VMOVNTPS Y5, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y6, (SI)
+	VMOVNTPS Y7, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y8, (SI)
+	VMOVNTPS Y9, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y10, (SI)
+	VMOVNTPS Y11, 32(SI)
+	JMP      done12
+
+skip13:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y6, (SI)
+	VMOVUPS Y7, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y8, (SI)
+	VMOVUPS Y9, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y10, (SI)
+	VMOVUPS Y11, 32(SI)
+
+done12:
+	ADDQ $+64, DX
+	JMP  loop6
+
+skip7:
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
+	JGE  skip14
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	SUBQ DX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip16
+
+	// product, 6 rows of 1 registers
+	MOVQ       n+32(FP), BX
+	SHLQ       $0x02, BX
+	SUBQ       DX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+160(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip17
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip17:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    SI, DI
+	ADDQ    BX, DI
+	ADDQ    BX, DI
+	MOVQ    DI, R8
+	ADDQ    BX, R8
+	ADDQ    BX, R8
+	MOVQ    DX, R9
+	SHRQ    $0x06, R9
+	MOVQ    b+72(FP), R10
+	MOVQ    bPanel+88(FP), R11
+	SHLQ    $0x02, R11
+	IMULQ   R11, R9
+	ADDQ    R9, R10
+	MOVQ    aStep+64(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    bStride+80(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    pace+128(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x02, R14
+	ADDQ    R13, R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -6254,7 +6410,7 @@ skip16:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop17:
+loop18:
 	VMASKMOVPS   (R10), Y0, Y7
 	VBROADCASTSS (SI), Y8
 	VFMADD231PS  Y8, Y7, Y1
@@ -6272,12 +6428,14 @@ loop17:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop17
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+4, R13
+	CMPQ         R13, R14
+	JNE          loop18
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSS alpha+104(FP), Y7
 	VMULPS       Y7, Y1, Y1
 	VMULPS       Y7, Y2, Y2
@@ -6286,15 +6444,15 @@ loop17:
 	VMULPS       Y7, Y5, Y5
 	VMULPS       Y7, Y6, Y6
 
-skip18:
-	MOVBQZX      accumulates+114(FP), BX
+skip19:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSS beta+108(FP), Y7
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -6316,11 +6474,11 @@ skip18:
 	VMASKMOVPS   (SI), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip19:
+skip20:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -6335,9 +6493,9 @@ skip19:
 	VMASKMOVPS Y5, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPS Y6, Y0, (SI)
-	JMP        done14
+	JMP        done15
 
-skip15:
+skip16:
 	// product, 6 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -6346,13 +6504,13 @@ skip15:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip20
+	JEQ        skip21
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -6368,11 +6526,11 @@ skip15:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip20:
+skip21:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -6392,10 +6550,11 @@ skip20:
 	SHLQ    $0x02, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x02, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    pace+128(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x02, R14
+	ADDQ    R13, R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -6410,7 +6569,7 @@ skip20:
 	VXORPS  Y12, Y12, Y12
 	PCALIGN $+32
 
-loop21:
+loop22:
 	VMOVUPS      (R10), Y13
 	VMASKMOVPS   32(R10), Y0, Y14
 	VBROADCASTSS (SI), Y15
@@ -6435,12 +6594,14 @@ loop21:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop21
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+4, R13
+	CMPQ         R13, R14
+	JNE          loop22
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip22
+	JEQ          skip23
 	VBROADCASTSS alpha+104(FP), Y13
 	VMULPS       Y13, Y1, Y1
 	VMULPS       Y13, Y2, Y2
@@ -6455,15 +6616,15 @@ loop21:
 	VMULPS       Y13, Y11, Y11
 	VMULPS       Y13, Y12, Y12
 
-skip22:
-	MOVBQZX      accumulates+114(FP), BX
+skip23:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip23
+	JEQ          skip24
 	VBROADCASTSS beta+108(FP), Y13
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -6497,11 +6658,11 @@ skip22:
 	VFMADD231PS  Y13, Y14, Y11
 	VFMADD231PS  Y13, Y15, Y12
 
-skip23:
+skip24:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -6523,224 +6684,36 @@ skip23:
 	VMOVUPS    Y11, (SI)
 	VMASKMOVPS Y12, Y0, 32(SI)
 
-done14:
-skip13:
-	ADDQ $+6, AX
-	CMPQ AX, CX
-	JLE  loop4
+done15:
+skip14:
+	ADDQ $+6, CX
+	JMP  loop4
 
-skip3:
-	MOVQ m+24(FP), CX
-	SUBQ $+4, CX
-	CMPQ AX, CX
-	JGT  skip24
-
+skip5:
 loop25:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+4, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip26
+	MOVQ $+0, DX
 
 loop27:
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip28
+
 	// product, 4 rows of 2 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip28
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-
-skip28:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	ADDQ    SI, R8
-	ADDQ    SI, R8
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	PCALIGN $+32
-
-loop29:
-	VMOVUPS      (R10), Y8
-	VMOVUPS      32(R10), Y9
-	VBROADCASTSS (DI), Y10
-	VFMADD231PS  Y10, Y8, Y0
-	VFMADD231PS  Y10, Y9, Y1
-	VBROADCASTSS (DI)(SI*1), Y10
-	VFMADD231PS  Y10, Y8, Y2
-	VFMADD231PS  Y10, Y9, Y3
-	VBROADCASTSS (R8), Y10
-	VFMADD231PS  Y10, Y8, Y4
-	VFMADD231PS  Y10, Y9, Y5
-	VBROADCASTSS (R8)(SI*1), Y10
-	VFMADD231PS  Y10, Y8, Y6
-	VFMADD231PS  Y10, Y9, Y7
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop29
-	MOVBQZX      scales+113(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip30
-	VBROADCASTSS alpha+104(FP), Y8
-	VMULPS       Y8, Y0, Y0
-	VMULPS       Y8, Y1, Y1
-	VMULPS       Y8, Y2, Y2
-	VMULPS       Y8, Y3, Y3
-	VMULPS       Y8, Y4, Y4
-	VMULPS       Y8, Y5, Y5
-	VMULPS       Y8, Y6, Y6
-	VMULPS       Y8, Y7, Y7
-
-skip30:
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip31
-	VBROADCASTSS beta+108(FP), Y8
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y9
-	VMOVUPS      32(DI), Y10
-	VFMADD231PS  Y8, Y9, Y0
-	VFMADD231PS  Y8, Y10, Y1
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y9
-	VMOVUPS      32(DI), Y10
-	VFMADD231PS  Y8, Y9, Y2
-	VFMADD231PS  Y8, Y10, Y3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y9
-	VMOVUPS      32(DI), Y10
-	VFMADD231PS  Y8, Y9, Y4
-	VFMADD231PS  Y8, Y10, Y5
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y9
-	VMOVUPS      32(DI), Y10
-	VFMADD231PS  Y8, Y9, Y6
-	VFMADD231PS  Y8, Y10, Y7
-
-skip31:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip33
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y2, (DI)
-	VMOVNTPS Y3, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y4, (DI)
-	VMOVNTPS Y5, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y6, (DI)
-	VMOVNTPS Y7, 32(DI)
-	JMP      done32
-
-skip33:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y2, (DI)
-	VMOVUPS Y3, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y4, (DI)
-	VMOVUPS Y5, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y6, (DI)
-	VMOVUPS Y7, 32(DI)
-
-done32:
-	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop27
-
-skip26:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
-	JGE  skip34
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
-	JNE  skip36
-
-	// product, 4 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip37
+	JEQ        skip29
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -6752,11 +6725,11 @@ skip26:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip37:
+skip29:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -6773,17 +6746,209 @@ skip37:
 	SHLQ    $0x02, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    pace+128(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R12, R13
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop30:
+	VMOVUPS      (R9), Y8
+	VMOVUPS      32(R9), Y9
+	VBROADCASTSS (SI), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS (SI)(BX*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS (DI), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS (DI)(BX*1), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	ADDQ         R8, SI
+	ADDQ         R8, DI
+	ADDQ         R10, R9
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+4, R12
+	CMPQ         R12, R13
+	JNE          loop30
+	MOVBQZX      scales+136(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip31
+	VBROADCASTSS alpha+104(FP), Y8
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y8, Y1, Y1
+	VMULPS       Y8, Y2, Y2
+	VMULPS       Y8, Y3, Y3
+	VMULPS       Y8, Y4, Y4
+	VMULPS       Y8, Y5, Y5
+	VMULPS       Y8, Y6, Y6
+	VMULPS       Y8, Y7, Y7
+
+skip31:
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip32
+	VBROADCASTSS beta+108(FP), Y8
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y9
+	VMOVUPS      32(SI), Y10
+	VFMADD231PS  Y8, Y9, Y0
+	VFMADD231PS  Y8, Y10, Y1
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y9
+	VMOVUPS      32(SI), Y10
+	VFMADD231PS  Y8, Y9, Y2
+	VFMADD231PS  Y8, Y10, Y3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y9
+	VMOVUPS      32(SI), Y10
+	VFMADD231PS  Y8, Y9, Y4
+	VFMADD231PS  Y8, Y10, Y5
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y9
+	VMOVUPS      32(SI), Y10
+	VFMADD231PS  Y8, Y9, Y6
+	VFMADD231PS  Y8, Y10, Y7
+
+skip32:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip34
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y4, (SI)
+	VMOVNTPS Y5, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y6, (SI)
+	VMOVNTPS Y7, 32(SI)
+	JMP      done33
+
+skip34:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y6, (SI)
+	VMOVUPS Y7, 32(SI)
+
+done33:
+	ADDQ $+64, DX
+	JMP  loop27
+
+skip28:
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
+	JGE  skip35
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	SUBQ DX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip37
+
+	// product, 4 rows of 1 registers
+	MOVQ       n+32(FP), BX
+	SHLQ       $0x02, BX
+	SUBQ       DX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+160(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip38
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip38:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    SI, DI
+	ADDQ    BX, DI
+	ADDQ    BX, DI
+	MOVQ    DX, R8
+	SHRQ    $0x06, R8
+	MOVQ    b+72(FP), R9
+	MOVQ    bPanel+88(FP), R10
+	SHLQ    $0x02, R10
+	IMULQ   R10, R8
+	ADDQ    R8, R9
+	MOVQ    aStep+64(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+128(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R12, R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop38:
+loop39:
 	VMASKMOVPS   (R9), Y0, Y5
 	VBROADCASTSS (SI), Y6
 	VFMADD231PS  Y6, Y5, Y1
@@ -6796,27 +6961,29 @@ loop38:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	ADDQ         R10, R9
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop38
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+4, R12
+	CMPQ         R12, R13
+	JNE          loop39
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip39
+	JEQ          skip40
 	VBROADCASTSS alpha+104(FP), Y5
 	VMULPS       Y5, Y1, Y1
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y4
 
-skip39:
-	MOVBQZX      accumulates+114(FP), BX
+skip40:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip40
+	JEQ          skip41
 	VBROADCASTSS beta+108(FP), Y5
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -6832,11 +6999,11 @@ skip39:
 	VMASKMOVPS   (SI), Y0, Y6
 	VFMADD231PS  Y5, Y6, Y4
 
-skip40:
+skip41:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -6847,9 +7014,9 @@ skip40:
 	VMASKMOVPS Y3, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPS Y4, Y0, (SI)
-	JMP        done35
+	JMP        done36
 
-skip36:
+skip37:
 	// product, 4 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -6858,13 +7025,13 @@ skip36:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip41
+	JEQ        skip42
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -6876,11 +7043,11 @@ skip36:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip41:
+skip42:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -6897,10 +7064,11 @@ skip41:
 	SHLQ    $0x02, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    pace+128(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R12, R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -6911,7 +7079,7 @@ skip41:
 	VXORPS  Y8, Y8, Y8
 	PCALIGN $+32
 
-loop42:
+loop43:
 	VMOVUPS      (R9), Y9
 	VMASKMOVPS   32(R9), Y0, Y10
 	VBROADCASTSS (SI), Y11
@@ -6929,12 +7097,14 @@ loop42:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	ADDQ         R10, R9
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop42
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+4, R12
+	CMPQ         R12, R13
+	JNE          loop43
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip43
+	JEQ          skip44
 	VBROADCASTSS alpha+104(FP), Y9
 	VMULPS       Y9, Y1, Y1
 	VMULPS       Y9, Y2, Y2
@@ -6945,15 +7115,15 @@ loop42:
 	VMULPS       Y9, Y7, Y7
 	VMULPS       Y9, Y8, Y8
 
-skip43:
-	MOVBQZX      accumulates+114(FP), BX
+skip44:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip44
+	JEQ          skip45
 	VBROADCASTSS beta+108(FP), Y9
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -6977,11 +7147,11 @@ skip43:
 	VFMADD231PS  Y9, Y10, Y7
 	VFMADD231PS  Y9, Y11, Y8
 
-skip44:
+skip45:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -6997,60 +7167,62 @@ skip44:
 	VMOVUPS    Y7, (SI)
 	VMASKMOVPS Y8, Y0, 32(SI)
 
-done35:
-skip34:
-	ADDQ $+4, AX
-	CMPQ AX, CX
-	JLE  loop25
+done36:
+skip35:
+	ADDQ $+4, CX
+	JMP  loop25
 
-skip24:
-	MOVQ m+24(FP), CX
-	SUBQ $+2, CX
-	CMPQ AX, CX
-	JGT  skip45
-
+skip26:
 loop46:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+2, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip47
+	MOVQ $+0, DX
 
 loop48:
-	// product, 2 rows of 2 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip49
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip49
 
-skip49:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
+	// product, 2 rows of 2 registers
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip50
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip50:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, DI
+	SHRQ    $0x06, DI
+	MOVQ    b+72(FP), R8
+	MOVQ    bPanel+88(FP), R9
+	SHLQ    $0x02, R9
+	IMULQ   R9, DI
+	ADDQ    DI, R8
+	MOVQ    aStep+64(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
 	MOVQ    weights+96(FP), R11
 	MOVQ    k+40(FP), R12
 	SHLQ    $0x02, R12
@@ -7061,100 +7233,101 @@ skip49:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop50:
-	VMOVUPS      (R9), Y4
-	VMOVUPS      32(R9), Y5
-	VBROADCASTSS (DI), Y6
+loop51:
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VBROADCASTSS (SI), Y6
 	VFMADD231PS  Y6, Y4, Y0
 	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS (DI)(SI*1), Y6
+	VBROADCASTSS (SI)(BX*1), Y6
 	VFMADD231PS  Y6, Y4, Y2
 	VFMADD231PS  Y6, Y5, Y3
-	ADDQ         R8, DI
-	ADDQ         R10, R9
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
 	ADDQ         $+4, R11
 	CMPQ         R11, R12
-	JNE          loop50
-	MOVBQZX      scales+113(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip51
+	JNE          loop51
+	MOVBQZX      scales+136(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip52
 	VBROADCASTSS alpha+104(FP), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
 	VMULPS       Y4, Y3, Y3
 
-skip51:
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip52
+skip52:
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip53
 	VBROADCASTSS beta+108(FP), Y4
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y5
-	VMOVUPS      32(DI), Y6
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y5
+	VMOVUPS      32(SI), Y6
 	VFMADD231PS  Y4, Y5, Y0
 	VFMADD231PS  Y4, Y6, Y1
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y5
-	VMOVUPS      32(DI), Y6
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y5
+	VMOVUPS      32(SI), Y6
 	VFMADD231PS  Y4, Y5, Y2
 	VFMADD231PS  Y4, Y6, Y3
 
-skip52:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip54
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y2, (DI)
-	VMOVNTPS Y3, 32(DI)
-	JMP      done53
+skip53:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip55
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	JMP      done54
 
-skip54:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y2, (DI)
-	VMOVUPS Y3, 32(DI)
+skip55:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
 
-done53:
+done54:
 	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop48
+	JMP  loop48
 
-skip47:
+skip49:
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGE  skip55
+	JGE  skip56
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip57
+	JNE  skip58
 
 	// product, 2 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -7164,13 +7337,13 @@ skip47:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip58
+	JEQ        skip59
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -7178,11 +7351,11 @@ skip47:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip58:
+skip59:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -7196,15 +7369,16 @@ skip58:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop59:
+loop60:
 	VMASKMOVPS   (R8), Y0, Y3
 	VBROADCASTSS (SI), Y4
 	VFMADD231PS  Y4, Y3, Y1
@@ -7212,25 +7386,27 @@ loop59:
 	VFMADD231PS  Y4, Y3, Y2
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop59
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop60
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip60
+	JEQ          skip61
 	VBROADCASTSS alpha+104(FP), Y3
 	VMULPS       Y3, Y1, Y1
 	VMULPS       Y3, Y2, Y2
 
-skip60:
-	MOVBQZX      accumulates+114(FP), BX
+skip61:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip61
+	JEQ          skip62
 	VBROADCASTSS beta+108(FP), Y3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -7240,20 +7416,20 @@ skip60:
 	VMASKMOVPS   (SI), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip61:
+skip62:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMASKMOVPS Y1, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPS Y2, Y0, (SI)
-	JMP        done56
+	JMP        done57
 
-skip57:
+skip58:
 	// product, 2 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -7262,13 +7438,13 @@ skip57:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip62
+	JEQ        skip63
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -7276,11 +7452,11 @@ skip57:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip62:
+skip63:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -7294,17 +7470,18 @@ skip62:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop63:
+loop64:
 	VMOVUPS      (R8), Y5
 	VMASKMOVPS   32(R8), Y0, Y6
 	VBROADCASTSS (SI), Y7
@@ -7315,27 +7492,29 @@ loop63:
 	VFMADD231PS  Y7, Y6, Y4
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop63
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop64
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip64
+	JEQ          skip65
 	VBROADCASTSS alpha+104(FP), Y5
 	VMULPS       Y5, Y1, Y1
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y4
 
-skip64:
-	MOVBQZX      accumulates+114(FP), BX
+skip65:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip65
+	JEQ          skip66
 	VBROADCASTSS beta+108(FP), Y5
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -7349,11 +7528,11 @@ skip64:
 	VFMADD231PS  Y5, Y6, Y3
 	VFMADD231PS  Y5, Y7, Y4
 
-skip65:
+skip66:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -7363,58 +7542,60 @@ skip65:
 	VMOVUPS    Y3, (SI)
 	VMASKMOVPS Y4, Y0, 32(SI)
 
-done56:
-skip55:
-	ADDQ $+2, AX
-	CMPQ AX, CX
-	JLE  loop46
+done57:
+skip56:
+	ADDQ $+2, CX
+	JMP  loop46
 
-skip45:
-	MOVQ m+24(FP), CX
-	SUBQ $+1, CX
-	CMPQ AX, CX
-	JGT  skip66
-
+skip47:
 loop67:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+1, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip68
+	MOVQ $+0, DX
 
 loop69:
-	// product, 1 rows of 2 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip70
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip70
 
-skip70:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, SI
-	SHRQ    $0x06, SI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, SI
-	ADDQ    SI, R8
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
+	// product, 1 rows of 2 registers
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip71
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+
+skip71:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, BX
+	SHRQ    $0x06, BX
+	MOVQ    b+72(FP), DI
+	MOVQ    bPanel+88(FP), R8
+	SHLQ    $0x02, R8
+	IMULQ   R8, BX
+	ADDQ    BX, DI
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    bStride+80(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    pace+128(FP), R9
 	MOVQ    weights+96(FP), R10
 	MOVQ    k+40(FP), R11
 	SHLQ    $0x02, R11
@@ -7423,84 +7604,85 @@ skip70:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop71:
-	VMOVUPS      (R8), Y2
-	VMOVUPS      32(R8), Y3
-	VBROADCASTSS (DI), Y4
+loop72:
+	VMOVUPS      (DI), Y2
+	VMOVUPS      32(DI), Y3
+	VBROADCASTSS (SI), Y4
 	VFMADD231PS  Y4, Y2, Y0
 	VFMADD231PS  Y4, Y3, Y1
-	ADDQ         SI, DI
-	ADDQ         R9, R8
+	ADDQ         BX, SI
+	ADDQ         R8, DI
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
 	ADDQ         $+4, R10
 	CMPQ         R10, R11
-	JNE          loop71
-	MOVBQZX      scales+113(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip72
+	JNE          loop72
+	MOVBQZX      scales+136(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip73
 	VBROADCASTSS alpha+104(FP), Y2
 	VMULPS       Y2, Y0, Y0
 	VMULPS       Y2, Y1, Y1
 
-skip72:
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip73
+skip73:
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip74
 	VBROADCASTSS beta+108(FP), Y2
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y3
-	VMOVUPS      32(DI), Y4
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y3
+	VMOVUPS      32(SI), Y4
 	VFMADD231PS  Y2, Y3, Y0
 	VFMADD231PS  Y2, Y4, Y1
 
-skip73:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip75
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	JMP      done74
+skip74:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip76
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	JMP      done75
 
-skip75:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
+skip76:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
 
-done74:
+done75:
 	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop69
+	JMP  loop69
 
-skip68:
+skip70:
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGE  skip76
+	JGE  skip77
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip78
+	JNE  skip79
 
 	// product, 1 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -7510,23 +7692,23 @@ skip68:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip79
+	JEQ        skip80
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip79:
+skip80:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -7540,55 +7722,58 @@ skip79:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop80:
+loop81:
 	VMASKMOVPS   (DI), Y0, Y2
 	VBROADCASTSS (SI), Y3
 	VFMADD231PS  Y3, Y2, Y1
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop80
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop81
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip81
+	JEQ          skip82
 	VBROADCASTSS alpha+104(FP), Y2
 	VMULPS       Y2, Y1, Y1
 
-skip81:
-	MOVBQZX      accumulates+114(FP), BX
+skip82:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip82
+	JEQ          skip83
 	VBROADCASTSS beta+108(FP), Y2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
 	VMASKMOVPS   (SI), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip82:
+skip83:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMASKMOVPS Y1, Y0, (SI)
-	JMP        done77
+	JMP        done78
 
-skip78:
+skip79:
 	// product, 1 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -7597,23 +7782,23 @@ skip78:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip83
+	JEQ        skip84
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip83:
+skip84:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -7627,15 +7812,16 @@ skip83:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop84:
+loop85:
 	VMOVUPS      (DI), Y3
 	VMASKMOVPS   32(DI), Y0, Y4
 	VBROADCASTSS (SI), Y5
@@ -7643,25 +7829,27 @@ loop84:
 	VFMADD231PS  Y5, Y4, Y2
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop84
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop85
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip85
+	JEQ          skip86
 	VBROADCASTSS alpha+104(FP), Y3
 	VMULPS       Y3, Y1, Y1
 	VMULPS       Y3, Y2, Y2
 
-skip85:
-	MOVBQZX      accumulates+114(FP), BX
+skip86:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip86
+	JEQ          skip87
 	VBROADCASTSS beta+108(FP), Y3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -7670,279 +7858,54 @@ skip85:
 	VFMADD231PS  Y3, Y4, Y1
 	VFMADD231PS  Y3, Y5, Y2
 
-skip86:
+skip87:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPS Y2, Y0, 32(SI)
 
-done77:
-skip76:
-	ADDQ $+1, AX
-	CMPQ AX, CX
-	JLE  loop67
+done78:
+skip77:
+	ADDQ $+1, CX
+	JMP  loop67
 
-skip66:
-	JMP done1
+skip68:
+	JMP done2
 
-skip2:
-	CMPQ AX, $+1
-	JNE  skip87
-	MOVQ $+0, AX
-	MOVQ m+24(FP), CX
-	SUBQ $+6, CX
-	CMPQ AX, CX
-	JGT  skip88
+skip3:
+	CMPQ CX, $+1
+	JNE  skip88
+	MOVQ $+0, CX
 
 loop89:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+6, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip90
+	MOVQ $+0, DX
 
 loop91:
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip92
+
 	// squared difference, 6 rows of 2 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip92
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-
-skip92:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	ADDQ    SI, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	ADDQ    SI, R9
-	MOVQ    DX, R10
-	SHRQ    $0x06, R10
-	MOVQ    b+72(FP), R11
-	MOVQ    bPanel+88(FP), R12
-	SHLQ    $0x02, R12
-	IMULQ   R12, R10
-	ADDQ    R10, R11
-	MOVQ    aStep+64(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    bStride+80(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x02, R14
-	ADDQ    R13, R14
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
-	VXORPS  Y9, Y9, Y9
-	VXORPS  Y10, Y10, Y10
-	VXORPS  Y11, Y11, Y11
-	PCALIGN $+32
-
-loop93:
-	VMOVUPS      (R11), Y12
-	VMOVUPS      32(R11), Y13
-	VBROADCASTSS (DI), Y14
-	VSUBPS       Y14, Y12, Y15
-	VFMADD231PS  Y15, Y15, Y0
-	VSUBPS       Y14, Y13, Y14
-	VFMADD231PS  Y14, Y14, Y1
-	VBROADCASTSS (DI)(SI*1), Y14
-	VSUBPS       Y14, Y12, Y15
-	VFMADD231PS  Y15, Y15, Y2
-	VSUBPS       Y14, Y13, Y14
-	VFMADD231PS  Y14, Y14, Y3
-	VBROADCASTSS (R8), Y14
-	VSUBPS       Y14, Y12, Y15
-	VFMADD231PS  Y15, Y15, Y4
-	VSUBPS       Y14, Y13, Y14
-	VFMADD231PS  Y14, Y14, Y5
-	VBROADCASTSS (R8)(SI*1), Y14
-	VSUBPS       Y14, Y12, Y15
-	VFMADD231PS  Y15, Y15, Y6
-	VSUBPS       Y14, Y13, Y14
-	VFMADD231PS  Y14, Y14, Y7
-	VBROADCASTSS (R9), Y14
-	VSUBPS       Y14, Y12, Y15
-	VFMADD231PS  Y15, Y15, Y8
-	VSUBPS       Y14, Y13, Y14
-	VFMADD231PS  Y14, Y14, Y9
-	VBROADCASTSS (R9)(SI*1), Y14
-	VSUBPS       Y14, Y12, Y12
-	VFMADD231PS  Y12, Y12, Y10
-	VSUBPS       Y14, Y13, Y12
-	VFMADD231PS  Y12, Y12, Y11
-	ADDQ         R10, DI
-	ADDQ         R10, R8
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop93
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip94
-	VBROADCASTSS beta+108(FP), Y12
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PS  Y12, Y13, Y0
-	VFMADD231PS  Y12, Y14, Y1
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PS  Y12, Y13, Y2
-	VFMADD231PS  Y12, Y14, Y3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PS  Y12, Y13, Y4
-	VFMADD231PS  Y12, Y14, Y5
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PS  Y12, Y13, Y6
-	VFMADD231PS  Y12, Y14, Y7
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PS  Y12, Y13, Y8
-	VFMADD231PS  Y12, Y14, Y9
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y13
-	VMOVUPS      32(DI), Y14
-	VFMADD231PS  Y12, Y13, Y10
-	VFMADD231PS  Y12, Y14, Y11
-
-skip94:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip96
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y2, (DI)
-	VMOVNTPS Y3, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y4, (DI)
-	VMOVNTPS Y5, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y6, (DI)
-	VMOVNTPS Y7, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y8, (DI)
-	VMOVNTPS Y9, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y10, (DI)
-	VMOVNTPS Y11, 32(DI)
-	JMP      done95
-
-skip96:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y2, (DI)
-	VMOVUPS Y3, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y4, (DI)
-	VMOVUPS Y5, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y6, (DI)
-	VMOVUPS Y7, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y8, (DI)
-	VMOVUPS Y9, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y10, (DI)
-	VMOVUPS Y11, 32(DI)
-
-done95:
-	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop91
-
-skip90:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
-	JGE  skip97
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
-	JNE  skip99
-
-	// squared difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip100
+	JEQ        skip93
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -7958,11 +7921,11 @@ skip90:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip100:
+skip93:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -7982,10 +7945,240 @@ skip100:
 	SHLQ    $0x02, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x02, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    pace+128(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x02, R14
+	ADDQ    R13, R14
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	PCALIGN $+32
+
+loop94:
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10), Y13
+	VBROADCASTSS (SI), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y0
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y1
+	VBROADCASTSS (SI)(BX*1), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y2
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y3
+	VBROADCASTSS (DI), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y4
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y5
+	VBROADCASTSS (DI)(BX*1), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y6
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y7
+	VBROADCASTSS (R8), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y8
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y9
+	VBROADCASTSS (R8)(BX*1), Y14
+	VSUBPS       Y14, Y12, Y12
+	VFMADD231PS  Y12, Y12, Y10
+	VSUBPS       Y14, Y13, Y12
+	VFMADD231PS  Y12, Y12, Y11
+	ADDQ         R9, SI
+	ADDQ         R9, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+4, R13
+	CMPQ         R13, R14
+	JNE          loop94
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip95
+	VBROADCASTSS beta+108(FP), Y12
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PS  Y12, Y13, Y0
+	VFMADD231PS  Y12, Y14, Y1
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PS  Y12, Y13, Y2
+	VFMADD231PS  Y12, Y14, Y3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PS  Y12, Y13, Y4
+	VFMADD231PS  Y12, Y14, Y5
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PS  Y12, Y13, Y6
+	VFMADD231PS  Y12, Y14, Y7
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PS  Y12, Y13, Y8
+	VFMADD231PS  Y12, Y14, Y9
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y13
+	VMOVUPS      32(SI), Y14
+	VFMADD231PS  Y12, Y13, Y10
+	VFMADD231PS  Y12, Y14, Y11
+
+skip95:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip97
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y4, (SI)
+	VMOVNTPS Y5, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y6, (SI)
+	VMOVNTPS Y7, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y8, (SI)
+	VMOVNTPS Y9, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y10, (SI)
+	VMOVNTPS Y11, 32(SI)
+	JMP      done96
+
+skip97:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y6, (SI)
+	VMOVUPS Y7, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y8, (SI)
+	VMOVUPS Y9, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y10, (SI)
+	VMOVUPS Y11, 32(SI)
+
+done96:
+	ADDQ $+64, DX
+	JMP  loop91
+
+skip92:
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
+	JGE  skip98
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	SUBQ DX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip100
+
+	// squared difference, 6 rows of 1 registers
+	MOVQ       n+32(FP), BX
+	SHLQ       $0x02, BX
+	SUBQ       DX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+160(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip101
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip101:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    SI, DI
+	ADDQ    BX, DI
+	ADDQ    BX, DI
+	MOVQ    DI, R8
+	ADDQ    BX, R8
+	ADDQ    BX, R8
+	MOVQ    DX, R9
+	SHRQ    $0x06, R9
+	MOVQ    b+72(FP), R10
+	MOVQ    bPanel+88(FP), R11
+	SHLQ    $0x02, R11
+	IMULQ   R11, R9
+	ADDQ    R9, R10
+	MOVQ    aStep+64(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    bStride+80(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    pace+128(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x02, R14
+	ADDQ    R13, R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -7994,7 +8187,7 @@ skip100:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop101:
+loop102:
 	VMASKMOVPS   (R10), Y0, Y7
 	VBROADCASTSS (SI), Y8
 	VSUBPS       Y8, Y7, Y8
@@ -8018,17 +8211,19 @@ loop101:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop101
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+4, R13
+	CMPQ         R13, R14
+	JNE          loop102
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip102
+	JEQ          skip103
 	VBROADCASTSS beta+108(FP), Y7
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -8050,11 +8245,11 @@ loop101:
 	VMASKMOVPS   (SI), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip102:
+skip103:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -8069,9 +8264,9 @@ skip102:
 	VMASKMOVPS Y5, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPS Y6, Y0, (SI)
-	JMP        done98
+	JMP        done99
 
-skip99:
+skip100:
 	// squared difference, 3 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -8080,13 +8275,13 @@ skip99:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip103
+	JEQ        skip104
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -8096,11 +8291,11 @@ skip99:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip103:
+skip104:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -8117,10 +8312,11 @@ skip103:
 	SHLQ    $0x02, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    pace+128(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R12, R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -8129,7 +8325,7 @@ skip103:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop104:
+loop105:
 	VMOVUPS      (R9), Y7
 	VMASKMOVPS   32(R9), Y0, Y8
 	VBROADCASTSS (SI), Y9
@@ -8150,17 +8346,19 @@ loop104:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	ADDQ         R10, R9
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop104
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+4, R12
+	CMPQ         R12, R13
+	JNE          loop105
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip105
+	JEQ          skip106
 	VBROADCASTSS beta+108(FP), Y7
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -8179,11 +8377,11 @@ loop104:
 	VFMADD231PS  Y7, Y8, Y5
 	VFMADD231PS  Y7, Y9, Y6
 
-skip105:
+skip106:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -8204,10 +8402,10 @@ skip105:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip106
-	MOVQ       AX, BX
+	JEQ        skip107
+	MOVQ       CX, BX
 	ADDQ       $+3, BX
 	MOVQ       cStride+16(FP), SI
 	SHLQ       $0x02, SI
@@ -8221,8 +8419,8 @@ skip105:
 	ADDQ       SI, DI
 	PREFETCHT0 (DI)
 
-skip106:
-	MOVQ    AX, BX
+skip107:
+	MOVQ    CX, BX
 	ADDQ    $+3, BX
 	MOVQ    aStride+56(FP), SI
 	SHLQ    $0x02, SI
@@ -8243,10 +8441,11 @@ skip106:
 	SHLQ    $0x02, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    pace+128(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R12, R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -8255,7 +8454,7 @@ skip106:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop107:
+loop108:
 	VMOVUPS      (R9), Y7
 	VMASKMOVPS   32(R9), Y0, Y8
 	VBROADCASTSS (DI), Y9
@@ -8276,14 +8475,16 @@ loop107:
 	ADDQ         R8, DI
 	ADDQ         R8, BX
 	ADDQ         R10, R9
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop107
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+4, R12
+	CMPQ         R12, R13
+	JNE          loop108
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip108
+	JEQ          skip109
 	VBROADCASTSS beta+108(FP), Y7
-	MOVQ         AX, BX
+	MOVQ         CX, BX
 	ADDQ         $+3, BX
 	MOVQ         cStride+16(FP), SI
 	SHLQ         $0x02, SI
@@ -8306,8 +8507,8 @@ loop107:
 	VFMADD231PS  Y7, Y8, Y5
 	VFMADD231PS  Y7, Y9, Y6
 
-skip108:
-	MOVQ       AX, BX
+skip109:
+	MOVQ       CX, BX
 	ADDQ       $+3, BX
 	MOVQ       cStride+16(FP), SI
 	SHLQ       $0x02, SI
@@ -8324,60 +8525,62 @@ skip108:
 	VMOVUPS    Y5, (DI)
 	VMASKMOVPS Y6, Y0, 32(DI)
 
-done98:
-skip97:
-	ADDQ $+6, AX
-	CMPQ AX, CX
-	JLE  loop89
+done99:
+skip98:
+	ADDQ $+6, CX
+	JMP  loop89
 
-skip88:
-	MOVQ m+24(FP), CX
-	SUBQ $+2, CX
-	CMPQ AX, CX
-	JGT  skip109
-
+skip90:
 loop110:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+2, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip111
+	MOVQ $+0, DX
 
 loop112:
-	// squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip113
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip113
 
-skip113:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
+	// squared difference, 2 rows of 2 registers
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip114
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip114:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, DI
+	SHRQ    $0x06, DI
+	MOVQ    b+72(FP), R8
+	MOVQ    bPanel+88(FP), R9
+	SHLQ    $0x02, R9
+	IMULQ   R9, DI
+	ADDQ    DI, R8
+	MOVQ    aStep+64(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
 	MOVQ    weights+96(FP), R11
 	MOVQ    k+40(FP), R12
 	SHLQ    $0x02, R12
@@ -8388,94 +8591,95 @@ skip113:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop114:
-	VMOVUPS      (R9), Y4
-	VMOVUPS      32(R9), Y5
-	VBROADCASTSS (DI), Y6
+loop115:
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VBROADCASTSS (SI), Y6
 	VSUBPS       Y6, Y4, Y7
 	VFMADD231PS  Y7, Y7, Y0
 	VSUBPS       Y6, Y5, Y6
 	VFMADD231PS  Y6, Y6, Y1
-	VBROADCASTSS (DI)(SI*1), Y6
+	VBROADCASTSS (SI)(BX*1), Y6
 	VSUBPS       Y6, Y4, Y4
 	VFMADD231PS  Y4, Y4, Y2
 	VSUBPS       Y6, Y5, Y4
 	VFMADD231PS  Y4, Y4, Y3
-	ADDQ         R8, DI
-	ADDQ         R10, R9
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
 	ADDQ         $+4, R11
 	CMPQ         R11, R12
-	JNE          loop114
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip115
+	JNE          loop115
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip116
 	VBROADCASTSS beta+108(FP), Y4
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y5
-	VMOVUPS      32(DI), Y6
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y5
+	VMOVUPS      32(SI), Y6
 	VFMADD231PS  Y4, Y5, Y0
 	VFMADD231PS  Y4, Y6, Y1
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y5
-	VMOVUPS      32(DI), Y6
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y5
+	VMOVUPS      32(SI), Y6
 	VFMADD231PS  Y4, Y5, Y2
 	VFMADD231PS  Y4, Y6, Y3
 
-skip115:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip117
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y2, (DI)
-	VMOVNTPS Y3, 32(DI)
-	JMP      done116
+skip116:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip118
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	JMP      done117
 
-skip117:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y2, (DI)
-	VMOVUPS Y3, 32(DI)
+skip118:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
 
-done116:
+done117:
 	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop112
+	JMP  loop112
 
-skip111:
+skip113:
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGE  skip118
+	JGE  skip119
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip120
+	JNE  skip121
 
 	// squared difference, 2 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -8485,13 +8689,13 @@ skip111:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip121
+	JEQ        skip122
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -8499,11 +8703,11 @@ skip111:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip121:
+skip122:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -8517,15 +8721,16 @@ skip121:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop122:
+loop123:
 	VMASKMOVPS   (R8), Y0, Y3
 	VBROADCASTSS (SI), Y4
 	VSUBPS       Y4, Y3, Y4
@@ -8535,17 +8740,19 @@ loop122:
 	VFMADD231PS  Y3, Y3, Y2
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop122
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop123
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip123
+	JEQ          skip124
 	VBROADCASTSS beta+108(FP), Y3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -8555,20 +8762,20 @@ loop122:
 	VMASKMOVPS   (SI), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip123:
+skip124:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMASKMOVPS Y1, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPS Y2, Y0, (SI)
-	JMP        done119
+	JMP        done120
 
-skip120:
+skip121:
 	// squared difference, 2 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -8577,13 +8784,13 @@ skip120:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip124
+	JEQ        skip125
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -8591,11 +8798,11 @@ skip120:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip124:
+skip125:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -8609,17 +8816,18 @@ skip124:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop125:
+loop126:
 	VMOVUPS      (R8), Y5
 	VMASKMOVPS   32(R8), Y0, Y6
 	VBROADCASTSS (SI), Y7
@@ -8634,17 +8842,19 @@ loop125:
 	VFMADD231PS  Y5, Y5, Y4
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop125
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop126
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip126
+	JEQ          skip127
 	VBROADCASTSS beta+108(FP), Y5
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -8658,11 +8868,11 @@ loop125:
 	VFMADD231PS  Y5, Y6, Y3
 	VFMADD231PS  Y5, Y7, Y4
 
-skip126:
+skip127:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -8672,58 +8882,60 @@ skip126:
 	VMOVUPS    Y3, (SI)
 	VMASKMOVPS Y4, Y0, 32(SI)
 
-done119:
-skip118:
-	ADDQ $+2, AX
-	CMPQ AX, CX
-	JLE  loop110
+done120:
+skip119:
+	ADDQ $+2, CX
+	JMP  loop110
 
-skip109:
-	MOVQ m+24(FP), CX
-	SUBQ $+1, CX
-	CMPQ AX, CX
-	JGT  skip127
-
+skip111:
 loop128:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+1, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip129
+	MOVQ $+0, DX
 
 loop130:
-	// squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip131
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip131
 
-skip131:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, SI
-	SHRQ    $0x06, SI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, SI
-	ADDQ    SI, R8
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
+	// squared difference, 1 rows of 2 registers
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip132
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+
+skip132:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, BX
+	SHRQ    $0x06, BX
+	MOVQ    b+72(FP), DI
+	MOVQ    bPanel+88(FP), R8
+	SHLQ    $0x02, R8
+	IMULQ   R8, BX
+	ADDQ    BX, DI
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    bStride+80(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    pace+128(FP), R9
 	MOVQ    weights+96(FP), R10
 	MOVQ    k+40(FP), R11
 	SHLQ    $0x02, R11
@@ -8732,78 +8944,79 @@ skip131:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop132:
-	VMOVUPS      (R8), Y2
-	VMOVUPS      32(R8), Y3
-	VBROADCASTSS (DI), Y4
+loop133:
+	VMOVUPS      (DI), Y2
+	VMOVUPS      32(DI), Y3
+	VBROADCASTSS (SI), Y4
 	VSUBPS       Y4, Y2, Y2
 	VFMADD231PS  Y2, Y2, Y0
 	VSUBPS       Y4, Y3, Y2
 	VFMADD231PS  Y2, Y2, Y1
-	ADDQ         SI, DI
-	ADDQ         R9, R8
+	ADDQ         BX, SI
+	ADDQ         R8, DI
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
 	ADDQ         $+4, R10
 	CMPQ         R10, R11
-	JNE          loop132
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip133
+	JNE          loop133
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip134
 	VBROADCASTSS beta+108(FP), Y2
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y3
-	VMOVUPS      32(DI), Y4
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y3
+	VMOVUPS      32(SI), Y4
 	VFMADD231PS  Y2, Y3, Y0
 	VFMADD231PS  Y2, Y4, Y1
 
-skip133:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip135
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	JMP      done134
+skip134:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip136
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	JMP      done135
 
-skip135:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
+skip136:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
 
-done134:
+done135:
 	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop130
+	JMP  loop130
 
-skip129:
+skip131:
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGE  skip136
+	JGE  skip137
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip138
+	JNE  skip139
 
 	// squared difference, 1 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -8813,23 +9026,23 @@ skip129:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip139
+	JEQ        skip140
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip139:
+skip140:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -8843,49 +9056,52 @@ skip139:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop140:
+loop141:
 	VMASKMOVPS   (DI), Y0, Y2
 	VBROADCASTSS (SI), Y3
 	VSUBPS       Y3, Y2, Y2
 	VFMADD231PS  Y2, Y2, Y1
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop140
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop141
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip141
+	JEQ          skip142
 	VBROADCASTSS beta+108(FP), Y2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
 	VMASKMOVPS   (SI), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip141:
+skip142:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMASKMOVPS Y1, Y0, (SI)
-	JMP        done137
+	JMP        done138
 
-skip138:
+skip139:
 	// squared difference, 1 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -8894,23 +9110,23 @@ skip138:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip142
+	JEQ        skip143
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip142:
+skip143:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -8924,15 +9140,16 @@ skip142:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop143:
+loop144:
 	VMOVUPS      (DI), Y3
 	VMASKMOVPS   32(DI), Y0, Y4
 	VBROADCASTSS (SI), Y5
@@ -8942,17 +9159,19 @@ loop143:
 	VFMADD231PS  Y3, Y3, Y2
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop143
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop144
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip144
+	JEQ          skip145
 	VBROADCASTSS beta+108(FP), Y3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -8961,82 +9180,85 @@ loop143:
 	VFMADD231PS  Y3, Y4, Y1
 	VFMADD231PS  Y3, Y5, Y2
 
-skip144:
+skip145:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPS Y2, Y0, 32(SI)
 
-done137:
-skip136:
-	ADDQ $+1, AX
-	CMPQ AX, CX
-	JLE  loop128
+done138:
+skip137:
+	ADDQ $+1, CX
+	JMP  loop128
 
-skip127:
-	JMP done1
+skip129:
+	JMP done2
 
-skip87:
-	CMPQ AX, $+2
-	JNE  skip145
-	MOVQ $+0, AX
-	MOVQ m+24(FP), CX
-	SUBQ $+6, CX
-	CMPQ AX, CX
-	JGT  skip146
+skip88:
+	CMPQ CX, $+2
+	JNE  skip146
+	MOVQ $+0, CX
 
 loop147:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+6, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip148
+	MOVQ $+0, DX
 
 loop149:
-	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip150
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip150
 
-skip150:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	ADDQ    SI, R8
-	ADDQ    SI, R8
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
+	// scaled squared difference, 3 rows of 2 registers
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip151
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip151:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    SI, DI
+	ADDQ    BX, DI
+	ADDQ    BX, DI
+	MOVQ    DX, R8
+	SHRQ    $0x06, R8
+	MOVQ    b+72(FP), R9
+	MOVQ    bPanel+88(FP), R10
+	SHLQ    $0x02, R10
+	IMULQ   R10, R8
+	ADDQ    R8, R9
+	MOVQ    aStep+64(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+128(FP), R11
 	MOVQ    weights+96(FP), R12
 	MOVQ    k+40(FP), R13
 	SHLQ    $0x02, R13
@@ -9049,10 +9271,161 @@ skip150:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop151:
+loop152:
 	VBROADCASTSS (R12), Y6
-	VMOVUPS      (R10), Y7
-	VMOVUPS      32(R10), Y8
+	VMOVUPS      (R9), Y7
+	VMOVUPS      32(R9), Y8
+	VBROADCASTSS (SI), Y9
+	VSUBPS       Y9, Y7, Y10
+	VMULPS       Y6, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y0
+	VSUBPS       Y9, Y8, Y9
+	VMULPS       Y6, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y1
+	VBROADCASTSS (SI)(BX*1), Y9
+	VSUBPS       Y9, Y7, Y10
+	VMULPS       Y6, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y2
+	VSUBPS       Y9, Y8, Y9
+	VMULPS       Y6, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y3
+	VBROADCASTSS (DI), Y9
+	VSUBPS       Y9, Y7, Y7
+	VMULPS       Y6, Y7, Y7
+	VFMADD231PS  Y7, Y7, Y4
+	VSUBPS       Y9, Y8, Y7
+	VMULPS       Y6, Y7, Y6
+	VFMADD231PS  Y6, Y6, Y5
+	ADDQ         R8, SI
+	ADDQ         R8, DI
+	ADDQ         R10, R9
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+4, R12
+	CMPQ         R12, R13
+	JNE          loop152
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip153
+	VBROADCASTSS beta+108(FP), Y6
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y7
+	VMOVUPS      32(SI), Y8
+	VFMADD231PS  Y6, Y7, Y0
+	VFMADD231PS  Y6, Y8, Y1
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y7
+	VMOVUPS      32(SI), Y8
+	VFMADD231PS  Y6, Y7, Y2
+	VFMADD231PS  Y6, Y8, Y3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y7
+	VMOVUPS      32(SI), Y8
+	VFMADD231PS  Y6, Y7, Y4
+	VFMADD231PS  Y6, Y8, Y5
+
+skip153:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip155
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y4, (SI)
+	VMOVNTPS Y5, 32(SI)
+	JMP      done154
+
+skip155:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+
+done154:
+	// scaled squared difference, 3 rows of 2 registers
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip156
+	MOVQ       CX, BX
+	ADDQ       $+3, BX
+	MOVQ       cStride+16(FP), SI
+	SHLQ       $0x02, SI
+	MOVQ       c+8(FP), DI
+	IMULQ      SI, BX
+	ADDQ       BX, DI
+	ADDQ       DX, DI
+	PREFETCHT0 (DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+
+skip156:
+	MOVQ    CX, BX
+	ADDQ    $+3, BX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, BX
+	ADDQ    BX, DI
+	MOVQ    DI, BX
+	ADDQ    SI, BX
+	ADDQ    SI, BX
+	MOVQ    DX, R8
+	SHRQ    $0x06, R8
+	MOVQ    b+72(FP), R9
+	MOVQ    bPanel+88(FP), R10
+	SHLQ    $0x02, R10
+	IMULQ   R10, R8
+	ADDQ    R8, R9
+	MOVQ    aStep+64(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+128(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R12, R13
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	PCALIGN $+32
+
+loop157:
+	VBROADCASTSS (R12), Y6
+	VMOVUPS      (R9), Y7
+	VMOVUPS      32(R9), Y8
 	VBROADCASTSS (DI), Y9
 	VSUBPS       Y9, Y7, Y10
 	VMULPS       Y6, Y10, Y10
@@ -9067,29 +9440,32 @@ loop151:
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y6, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y3
-	VBROADCASTSS (R8), Y9
+	VBROADCASTSS (BX), Y9
 	VSUBPS       Y9, Y7, Y7
 	VMULPS       Y6, Y7, Y7
 	VFMADD231PS  Y7, Y7, Y4
 	VSUBPS       Y9, Y8, Y7
 	VMULPS       Y6, Y7, Y6
 	VFMADD231PS  Y6, Y6, Y5
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
+	ADDQ         R8, DI
+	ADDQ         R8, BX
+	ADDQ         R10, R9
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
 	ADDQ         $+4, R12
 	CMPQ         R12, R13
-	JNE          loop151
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip152
+	JNE          loop157
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip158
 	VBROADCASTSS beta+108(FP), Y6
+	MOVQ         CX, BX
+	ADDQ         $+3, BX
 	MOVQ         cStride+16(FP), SI
 	SHLQ         $0x02, SI
 	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
+	IMULQ        SI, BX
+	ADDQ         BX, DI
 	ADDQ         DX, DI
 	VMOVUPS      (DI), Y7
 	VMOVUPS      32(DI), Y8
@@ -9106,16 +9482,17 @@ loop151:
 	VFMADD231PS  Y6, Y7, Y4
 	VFMADD231PS  Y6, Y8, Y5
 
-skip152:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip154
+skip158:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip160
+	MOVQ     CX, BX
+	ADDQ     $+3, BX
 	MOVQ     cStride+16(FP), SI
 	SHLQ     $0x02, SI
 	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
+	IMULQ    SI, BX
+	ADDQ     BX, DI
 	ADDQ     DX, DI
 	VMOVNTPS Y0, (DI)
 	VMOVNTPS Y1, 32(DI)
@@ -9125,15 +9502,16 @@ skip152:
 	ADDQ     SI, DI
 	VMOVNTPS Y4, (DI)
 	VMOVNTPS Y5, 32(DI)
-	JMP      done153
+	JMP      done159
 
-skip154:
+skip160:
+	MOVQ    CX, BX
+	ADDQ    $+3, BX
 	MOVQ    cStride+16(FP), SI
 	SHLQ    $0x02, SI
 	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
+	IMULQ   SI, BX
+	ADDQ    BX, DI
 	ADDQ    DX, DI
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
@@ -9144,174 +9522,22 @@ skip154:
 	VMOVUPS Y4, (DI)
 	VMOVUPS Y5, 32(DI)
 
-done153:
-	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip155
-	MOVQ       AX, SI
-	ADDQ       $+3, SI
-	MOVQ       cStride+16(FP), DI
-	SHLQ       $0x02, DI
-	MOVQ       c+8(FP), R8
-	IMULQ      DI, SI
-	ADDQ       SI, R8
-	ADDQ       DX, R8
-	PREFETCHT0 (R8)
-	ADDQ       DI, R8
-	PREFETCHT0 (R8)
-	ADDQ       DI, R8
-	PREFETCHT0 (R8)
-
-skip155:
-	MOVQ    AX, SI
-	ADDQ    $+3, SI
-	MOVQ    aStride+56(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    a+48(FP), R8
-	IMULQ   DI, SI
-	ADDQ    SI, R8
-	MOVQ    R8, SI
-	ADDQ    DI, SI
-	ADDQ    DI, SI
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	PCALIGN $+32
-
-loop156:
-	VBROADCASTSS (R12), Y6
-	VMOVUPS      (R10), Y7
-	VMOVUPS      32(R10), Y8
-	VBROADCASTSS (R8), Y9
-	VSUBPS       Y9, Y7, Y10
-	VMULPS       Y6, Y10, Y10
-	VFMADD231PS  Y10, Y10, Y0
-	VSUBPS       Y9, Y8, Y9
-	VMULPS       Y6, Y9, Y9
-	VFMADD231PS  Y9, Y9, Y1
-	VBROADCASTSS (R8)(DI*1), Y9
-	VSUBPS       Y9, Y7, Y10
-	VMULPS       Y6, Y10, Y10
-	VFMADD231PS  Y10, Y10, Y2
-	VSUBPS       Y9, Y8, Y9
-	VMULPS       Y6, Y9, Y9
-	VFMADD231PS  Y9, Y9, Y3
-	VBROADCASTSS (SI), Y9
-	VSUBPS       Y9, Y7, Y7
-	VMULPS       Y6, Y7, Y7
-	VFMADD231PS  Y7, Y7, Y4
-	VSUBPS       Y9, Y8, Y7
-	VMULPS       Y6, Y7, Y6
-	VFMADD231PS  Y6, Y6, Y5
-	ADDQ         R9, R8
-	ADDQ         R9, SI
-	ADDQ         R11, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop156
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip157
-	VBROADCASTSS beta+108(FP), Y6
-	MOVQ         AX, SI
-	ADDQ         $+3, SI
-	MOVQ         cStride+16(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         c+8(FP), R8
-	IMULQ        DI, SI
-	ADDQ         SI, R8
-	ADDQ         DX, R8
-	VMOVUPS      (R8), Y7
-	VMOVUPS      32(R8), Y8
-	VFMADD231PS  Y6, Y7, Y0
-	VFMADD231PS  Y6, Y8, Y1
-	ADDQ         DI, R8
-	VMOVUPS      (R8), Y7
-	VMOVUPS      32(R8), Y8
-	VFMADD231PS  Y6, Y7, Y2
-	VFMADD231PS  Y6, Y8, Y3
-	ADDQ         DI, R8
-	VMOVUPS      (R8), Y7
-	VMOVUPS      32(R8), Y8
-	VFMADD231PS  Y6, Y7, Y4
-	VFMADD231PS  Y6, Y8, Y5
-
-skip157:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip159
-	MOVQ     AX, SI
-	ADDQ     $+3, SI
-	MOVQ     cStride+16(FP), DI
-	SHLQ     $0x02, DI
-	MOVQ     c+8(FP), R8
-	IMULQ    DI, SI
-	ADDQ     SI, R8
-	ADDQ     DX, R8
-	VMOVNTPS Y0, (R8)
-	VMOVNTPS Y1, 32(R8)
-	ADDQ     DI, R8
-	VMOVNTPS Y2, (R8)
-	VMOVNTPS Y3, 32(R8)
-	ADDQ     DI, R8
-	VMOVNTPS Y4, (R8)
-	VMOVNTPS Y5, 32(R8)
-	JMP      done158
-
-skip159:
-	MOVQ    AX, SI
-	ADDQ    $+3, SI
-	MOVQ    cStride+16(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    c+8(FP), R8
-	IMULQ   DI, SI
-	ADDQ    SI, R8
-	ADDQ    DX, R8
-	VMOVUPS Y0, (R8)
-	VMOVUPS Y1, 32(R8)
-	ADDQ    DI, R8
-	VMOVUPS Y2, (R8)
-	VMOVUPS Y3, 32(R8)
-	ADDQ    DI, R8
-	VMOVUPS Y4, (R8)
-	VMOVUPS Y5, 32(R8)
-
-done158:
+done159:
 	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop149
+	JMP  loop149
 
-skip148:
+skip150:
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGE  skip160
+	JGE  skip161
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip162
+	JNE  skip163
 
 	// scaled squared difference, 6 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -9321,13 +9547,13 @@ skip148:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip163
+	JEQ        skip164
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -9343,11 +9569,11 @@ skip148:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip163:
+skip164:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -9367,10 +9593,11 @@ skip163:
 	SHLQ    $0x02, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x02, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    pace+128(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x02, R14
+	ADDQ    R13, R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -9379,8 +9606,8 @@ skip163:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop164:
-	VBROADCASTSS (R12), Y7
+loop165:
+	VBROADCASTSS (R13), Y7
 	VMASKMOVPS   (R10), Y0, Y8
 	VBROADCASTSS (SI), Y9
 	VSUBPS       Y9, Y8, Y9
@@ -9410,17 +9637,19 @@ loop164:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop164
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+4, R13
+	CMPQ         R13, R14
+	JNE          loop165
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip165
+	JEQ          skip166
 	VBROADCASTSS beta+108(FP), Y7
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -9442,11 +9671,11 @@ loop164:
 	VMASKMOVPS   (SI), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip165:
+skip166:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -9461,9 +9690,9 @@ skip165:
 	VMASKMOVPS Y5, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPS Y6, Y0, (SI)
-	JMP        done161
+	JMP        done162
 
-skip162:
+skip163:
 	// scaled squared difference, 3 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -9472,13 +9701,13 @@ skip162:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip166
+	JEQ        skip167
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -9488,11 +9717,11 @@ skip162:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip166:
+skip167:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -9509,10 +9738,11 @@ skip166:
 	SHLQ    $0x02, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    pace+128(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R12, R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -9521,8 +9751,8 @@ skip166:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop167:
-	VBROADCASTSS (R11), Y7
+loop168:
+	VBROADCASTSS (R12), Y7
 	VMOVUPS      (R9), Y8
 	VMASKMOVPS   32(R9), Y0, Y9
 	VBROADCASTSS (SI), Y10
@@ -9549,17 +9779,19 @@ loop167:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	ADDQ         R10, R9
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop167
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+4, R12
+	CMPQ         R12, R13
+	JNE          loop168
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip168
+	JEQ          skip169
 	VBROADCASTSS beta+108(FP), Y7
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -9578,11 +9810,11 @@ loop167:
 	VFMADD231PS  Y7, Y8, Y5
 	VFMADD231PS  Y7, Y9, Y6
 
-skip168:
+skip169:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -9603,10 +9835,10 @@ skip168:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip169
-	MOVQ       AX, BX
+	JEQ        skip170
+	MOVQ       CX, BX
 	ADDQ       $+3, BX
 	MOVQ       cStride+16(FP), SI
 	SHLQ       $0x02, SI
@@ -9620,8 +9852,8 @@ skip168:
 	ADDQ       SI, DI
 	PREFETCHT0 (DI)
 
-skip169:
-	MOVQ    AX, BX
+skip170:
+	MOVQ    CX, BX
 	ADDQ    $+3, BX
 	MOVQ    aStride+56(FP), SI
 	SHLQ    $0x02, SI
@@ -9642,10 +9874,11 @@ skip169:
 	SHLQ    $0x02, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    pace+128(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R12, R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -9654,8 +9887,8 @@ skip169:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop170:
-	VBROADCASTSS (R11), Y7
+loop171:
+	VBROADCASTSS (R12), Y7
 	VMOVUPS      (R9), Y8
 	VMASKMOVPS   32(R9), Y0, Y9
 	VBROADCASTSS (DI), Y10
@@ -9682,14 +9915,16 @@ loop170:
 	ADDQ         R8, DI
 	ADDQ         R8, BX
 	ADDQ         R10, R9
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop170
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+4, R12
+	CMPQ         R12, R13
+	JNE          loop171
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip171
+	JEQ          skip172
 	VBROADCASTSS beta+108(FP), Y7
-	MOVQ         AX, BX
+	MOVQ         CX, BX
 	ADDQ         $+3, BX
 	MOVQ         cStride+16(FP), SI
 	SHLQ         $0x02, SI
@@ -9712,8 +9947,8 @@ loop170:
 	VFMADD231PS  Y7, Y8, Y5
 	VFMADD231PS  Y7, Y9, Y6
 
-skip171:
-	MOVQ       AX, BX
+skip172:
+	MOVQ       CX, BX
 	ADDQ       $+3, BX
 	MOVQ       cStride+16(FP), SI
 	SHLQ       $0x02, SI
@@ -9730,179 +9965,36 @@ skip171:
 	VMOVUPS    Y5, (DI)
 	VMASKMOVPS Y6, Y0, 32(DI)
 
-done161:
-skip160:
-	ADDQ $+6, AX
-	CMPQ AX, CX
-	JLE  loop147
+done162:
+skip161:
+	ADDQ $+6, CX
+	JMP  loop147
 
-skip146:
-	MOVQ m+24(FP), CX
-	SUBQ $+2, CX
-	CMPQ AX, CX
-	JGT  skip172
-
+skip148:
 loop173:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+2, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip174
+	MOVQ $+0, DX
 
 loop175:
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip176
+
 	// scaled squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip176
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-
-skip176:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	PCALIGN $+32
-
-loop177:
-	VBROADCASTSS (R11), Y4
-	VMOVUPS      (R9), Y5
-	VMOVUPS      32(R9), Y6
-	VBROADCASTSS (DI), Y7
-	VSUBPS       Y7, Y5, Y8
-	VMULPS       Y4, Y8, Y8
-	VFMADD231PS  Y8, Y8, Y0
-	VSUBPS       Y7, Y6, Y7
-	VMULPS       Y4, Y7, Y7
-	VFMADD231PS  Y7, Y7, Y1
-	VBROADCASTSS (DI)(SI*1), Y7
-	VSUBPS       Y7, Y5, Y5
-	VMULPS       Y4, Y5, Y5
-	VFMADD231PS  Y5, Y5, Y2
-	VSUBPS       Y7, Y6, Y5
-	VMULPS       Y4, Y5, Y4
-	VFMADD231PS  Y4, Y4, Y3
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop177
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip178
-	VBROADCASTSS beta+108(FP), Y4
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y5
-	VMOVUPS      32(DI), Y6
-	VFMADD231PS  Y4, Y5, Y0
-	VFMADD231PS  Y4, Y6, Y1
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y5
-	VMOVUPS      32(DI), Y6
-	VFMADD231PS  Y4, Y5, Y2
-	VFMADD231PS  Y4, Y6, Y3
-
-skip178:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip180
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y2, (DI)
-	VMOVNTPS Y3, 32(DI)
-	JMP      done179
-
-skip180:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y2, (DI)
-	VMOVUPS Y3, 32(DI)
-
-done179:
-	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop175
-
-skip174:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
-	JGE  skip181
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
-	JNE  skip183
-
-	// scaled squared difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip184
+	JEQ        skip177
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -9910,11 +10002,11 @@ skip174:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip184:
+skip177:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -9928,16 +10020,163 @@ skip184:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	PCALIGN $+32
+
+loop178:
+	VBROADCASTSS (R11), Y4
+	VMOVUPS      (R8), Y5
+	VMOVUPS      32(R8), Y6
+	VBROADCASTSS (SI), Y7
+	VSUBPS       Y7, Y5, Y8
+	VMULPS       Y4, Y8, Y8
+	VFMADD231PS  Y8, Y8, Y0
+	VSUBPS       Y7, Y6, Y7
+	VMULPS       Y4, Y7, Y7
+	VFMADD231PS  Y7, Y7, Y1
+	VBROADCASTSS (SI)(BX*1), Y7
+	VSUBPS       Y7, Y5, Y5
+	VMULPS       Y4, Y5, Y5
+	VFMADD231PS  Y5, Y5, Y2
+	VSUBPS       Y7, Y6, Y5
+	VMULPS       Y4, Y5, Y4
+	VFMADD231PS  Y4, Y4, Y3
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop178
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip179
+	VBROADCASTSS beta+108(FP), Y4
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y5
+	VMOVUPS      32(SI), Y6
+	VFMADD231PS  Y4, Y5, Y0
+	VFMADD231PS  Y4, Y6, Y1
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y5
+	VMOVUPS      32(SI), Y6
+	VFMADD231PS  Y4, Y5, Y2
+	VFMADD231PS  Y4, Y6, Y3
+
+skip179:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip181
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	JMP      done180
+
+skip181:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+
+done180:
+	ADDQ $+64, DX
+	JMP  loop175
+
+skip176:
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
+	JGE  skip182
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	SUBQ DX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip184
+
+	// scaled squared difference, 2 rows of 1 registers
+	MOVQ       n+32(FP), BX
+	SHLQ       $0x02, BX
+	SUBQ       DX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+160(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip185
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip185:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, DI
+	SHRQ    $0x06, DI
+	MOVQ    b+72(FP), R8
+	MOVQ    bPanel+88(FP), R9
+	SHLQ    $0x02, R9
+	IMULQ   R9, DI
+	ADDQ    DI, R8
+	MOVQ    aStep+64(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop185:
-	VBROADCASTSS (R10), Y3
+loop186:
+	VBROADCASTSS (R11), Y3
 	VMASKMOVPS   (R8), Y0, Y4
 	VBROADCASTSS (SI), Y5
 	VSUBPS       Y5, Y4, Y5
@@ -9949,17 +10188,19 @@ loop185:
 	VFMADD231PS  Y3, Y3, Y2
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop185
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop186
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip186
+	JEQ          skip187
 	VBROADCASTSS beta+108(FP), Y3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -9969,20 +10210,20 @@ loop185:
 	VMASKMOVPS   (SI), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip186:
+skip187:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMASKMOVPS Y1, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPS Y2, Y0, (SI)
-	JMP        done182
+	JMP        done183
 
-skip183:
+skip184:
 	// scaled squared difference, 2 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -9991,13 +10232,13 @@ skip183:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip187
+	JEQ        skip188
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -10005,11 +10246,11 @@ skip183:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip187:
+skip188:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -10023,18 +10264,19 @@ skip187:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop188:
-	VBROADCASTSS (R10), Y5
+loop189:
+	VBROADCASTSS (R11), Y5
 	VMOVUPS      (R8), Y6
 	VMASKMOVPS   32(R8), Y0, Y7
 	VBROADCASTSS (SI), Y8
@@ -10053,17 +10295,19 @@ loop188:
 	VFMADD231PS  Y5, Y5, Y4
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop188
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop189
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip189
+	JEQ          skip190
 	VBROADCASTSS beta+108(FP), Y5
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -10077,11 +10321,11 @@ loop188:
 	VFMADD231PS  Y5, Y6, Y3
 	VFMADD231PS  Y5, Y7, Y4
 
-skip189:
+skip190:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -10091,58 +10335,60 @@ skip189:
 	VMOVUPS    Y3, (SI)
 	VMASKMOVPS Y4, Y0, 32(SI)
 
-done182:
-skip181:
-	ADDQ $+2, AX
-	CMPQ AX, CX
-	JLE  loop173
+done183:
+skip182:
+	ADDQ $+2, CX
+	JMP  loop173
 
-skip172:
-	MOVQ m+24(FP), CX
-	SUBQ $+1, CX
-	CMPQ AX, CX
-	JGT  skip190
-
+skip174:
 loop191:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+1, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip192
+	MOVQ $+0, DX
 
 loop193:
-	// scaled squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip194
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip194
 
-skip194:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, SI
-	SHRQ    $0x06, SI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, SI
-	ADDQ    SI, R8
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
+	// scaled squared difference, 1 rows of 2 registers
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip195
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+
+skip195:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, BX
+	SHRQ    $0x06, BX
+	MOVQ    b+72(FP), DI
+	MOVQ    bPanel+88(FP), R8
+	SHLQ    $0x02, R8
+	IMULQ   R8, BX
+	ADDQ    BX, DI
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    bStride+80(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    pace+128(FP), R9
 	MOVQ    weights+96(FP), R10
 	MOVQ    k+40(FP), R11
 	SHLQ    $0x02, R11
@@ -10151,81 +10397,82 @@ skip194:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop195:
+loop196:
 	VBROADCASTSS (R10), Y2
-	VMOVUPS      (R8), Y3
-	VMOVUPS      32(R8), Y4
-	VBROADCASTSS (DI), Y5
+	VMOVUPS      (DI), Y3
+	VMOVUPS      32(DI), Y4
+	VBROADCASTSS (SI), Y5
 	VSUBPS       Y5, Y3, Y3
 	VMULPS       Y2, Y3, Y3
 	VFMADD231PS  Y3, Y3, Y0
 	VSUBPS       Y5, Y4, Y3
 	VMULPS       Y2, Y3, Y2
 	VFMADD231PS  Y2, Y2, Y1
-	ADDQ         SI, DI
-	ADDQ         R9, R8
+	ADDQ         BX, SI
+	ADDQ         R8, DI
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
 	ADDQ         $+4, R10
 	CMPQ         R10, R11
-	JNE          loop195
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip196
+	JNE          loop196
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip197
 	VBROADCASTSS beta+108(FP), Y2
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y3
-	VMOVUPS      32(DI), Y4
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y3
+	VMOVUPS      32(SI), Y4
 	VFMADD231PS  Y2, Y3, Y0
 	VFMADD231PS  Y2, Y4, Y1
 
-skip196:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip198
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	JMP      done197
+skip197:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip199
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	JMP      done198
 
-skip198:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
+skip199:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
 
-done197:
+done198:
 	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop193
+	JMP  loop193
 
-skip192:
+skip194:
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGE  skip199
+	JGE  skip200
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip201
+	JNE  skip202
 
 	// scaled squared difference, 1 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -10235,23 +10482,23 @@ skip192:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip202
+	JEQ        skip203
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip202:
+skip203:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -10265,15 +10512,16 @@ skip202:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop203:
-	VBROADCASTSS (R9), Y2
+loop204:
+	VBROADCASTSS (R10), Y2
 	VMASKMOVPS   (DI), Y0, Y3
 	VBROADCASTSS (SI), Y4
 	VSUBPS       Y4, Y3, Y3
@@ -10281,35 +10529,37 @@ loop203:
 	VFMADD231PS  Y2, Y2, Y1
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop203
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop204
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip204
+	JEQ          skip205
 	VBROADCASTSS beta+108(FP), Y2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
 	VMASKMOVPS   (SI), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip204:
+skip205:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMASKMOVPS Y1, Y0, (SI)
-	JMP        done200
+	JMP        done201
 
-skip201:
+skip202:
 	// scaled squared difference, 1 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -10318,23 +10568,23 @@ skip201:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip205
+	JEQ        skip206
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip205:
+skip206:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -10348,16 +10598,17 @@ skip205:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop206:
-	VBROADCASTSS (R9), Y3
+loop207:
+	VBROADCASTSS (R10), Y3
 	VMOVUPS      (DI), Y4
 	VMASKMOVPS   32(DI), Y0, Y5
 	VBROADCASTSS (SI), Y6
@@ -10369,17 +10620,19 @@ loop206:
 	VFMADD231PS  Y3, Y3, Y2
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop206
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop207
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip207
+	JEQ          skip208
 	VBROADCASTSS beta+108(FP), Y3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -10388,80 +10641,83 @@ loop206:
 	VFMADD231PS  Y3, Y4, Y1
 	VFMADD231PS  Y3, Y5, Y2
 
-skip207:
+skip208:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPS Y2, Y0, 32(SI)
 
-done200:
-skip199:
-	ADDQ $+1, AX
-	CMPQ AX, CX
-	JLE  loop191
+done201:
+skip200:
+	ADDQ $+1, CX
+	JMP  loop191
 
-skip190:
-	JMP done1
+skip192:
+	JMP done2
 
-skip145:
-	MOVQ $+0, AX
-	MOVQ m+24(FP), CX
-	SUBQ $+6, CX
-	CMPQ AX, CX
-	JGT  skip208
+skip146:
+	MOVQ $+0, CX
 
 loop209:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+6, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip210
+	MOVQ $+0, DX
 
 loop211:
-	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip212
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip212
 
-skip212:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	ADDQ    SI, R8
-	ADDQ    SI, R8
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
+	// absolute difference, 3 rows of 2 registers
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip213
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip213:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    SI, DI
+	ADDQ    BX, DI
+	ADDQ    BX, DI
+	MOVQ    DX, R8
+	SHRQ    $0x06, R8
+	MOVQ    b+72(FP), R9
+	MOVQ    bPanel+88(FP), R10
+	SHLQ    $0x02, R10
+	IMULQ   R10, R8
+	ADDQ    R8, R9
+	MOVQ    aStep+64(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+128(FP), R11
 	MOVQ    weights+96(FP), R12
 	MOVQ    k+40(FP), R13
 	SHLQ    $0x02, R13
@@ -10474,10 +10730,167 @@ skip212:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop213:
+loop214:
 	VBROADCASTSS (R12), Y6
-	VMOVUPS      (R10), Y7
-	VMOVUPS      32(R10), Y8
+	VMOVUPS      (R9), Y7
+	VMOVUPS      32(R9), Y8
+	VBROADCASTSS (SI), Y9
+	VSUBPS       Y9, Y7, Y10
+	VBROADCASTSS constants<>+192(SB), Y11
+	VANDPS       Y11, Y10, Y10
+	VFMADD231PS  Y6, Y10, Y0
+	VSUBPS       Y9, Y8, Y9
+	VBROADCASTSS constants<>+192(SB), Y10
+	VANDPS       Y10, Y9, Y9
+	VFMADD231PS  Y6, Y9, Y1
+	VBROADCASTSS (SI)(BX*1), Y9
+	VSUBPS       Y9, Y7, Y10
+	VBROADCASTSS constants<>+192(SB), Y11
+	VANDPS       Y11, Y10, Y10
+	VFMADD231PS  Y6, Y10, Y2
+	VSUBPS       Y9, Y8, Y9
+	VBROADCASTSS constants<>+192(SB), Y10
+	VANDPS       Y10, Y9, Y9
+	VFMADD231PS  Y6, Y9, Y3
+	VBROADCASTSS (DI), Y9
+	VSUBPS       Y9, Y7, Y7
+	VBROADCASTSS constants<>+192(SB), Y10
+	VANDPS       Y10, Y7, Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VSUBPS       Y9, Y8, Y7
+	VBROADCASTSS constants<>+192(SB), Y8
+	VANDPS       Y8, Y7, Y7
+	VFMADD231PS  Y6, Y7, Y5
+	ADDQ         R8, SI
+	ADDQ         R8, DI
+	ADDQ         R10, R9
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+4, R12
+	CMPQ         R12, R13
+	JNE          loop214
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip215
+	VBROADCASTSS beta+108(FP), Y6
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y7
+	VMOVUPS      32(SI), Y8
+	VFMADD231PS  Y6, Y7, Y0
+	VFMADD231PS  Y6, Y8, Y1
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y7
+	VMOVUPS      32(SI), Y8
+	VFMADD231PS  Y6, Y7, Y2
+	VFMADD231PS  Y6, Y8, Y3
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y7
+	VMOVUPS      32(SI), Y8
+	VFMADD231PS  Y6, Y7, Y4
+	VFMADD231PS  Y6, Y8, Y5
+
+skip215:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip217
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y4, (SI)
+	VMOVNTPS Y5, 32(SI)
+	JMP      done216
+
+skip217:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+
+done216:
+	// absolute difference, 3 rows of 2 registers
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip218
+	MOVQ       CX, BX
+	ADDQ       $+3, BX
+	MOVQ       cStride+16(FP), SI
+	SHLQ       $0x02, SI
+	MOVQ       c+8(FP), DI
+	IMULQ      SI, BX
+	ADDQ       BX, DI
+	ADDQ       DX, DI
+	PREFETCHT0 (DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+	ADDQ       SI, DI
+	PREFETCHT0 (DI)
+
+skip218:
+	MOVQ    CX, BX
+	ADDQ    $+3, BX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, BX
+	ADDQ    BX, DI
+	MOVQ    DI, BX
+	ADDQ    SI, BX
+	ADDQ    SI, BX
+	MOVQ    DX, R8
+	SHRQ    $0x06, R8
+	MOVQ    b+72(FP), R9
+	MOVQ    bPanel+88(FP), R10
+	SHLQ    $0x02, R10
+	IMULQ   R10, R8
+	ADDQ    R8, R9
+	MOVQ    aStep+64(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+128(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R12, R13
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	PCALIGN $+32
+
+loop219:
+	VBROADCASTSS (R12), Y6
+	VMOVUPS      (R9), Y7
+	VMOVUPS      32(R9), Y8
 	VBROADCASTSS (DI), Y9
 	VSUBPS       Y9, Y7, Y10
 	VBROADCASTSS constants<>+192(SB), Y11
@@ -10496,7 +10909,7 @@ loop213:
 	VBROADCASTSS constants<>+192(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y6, Y9, Y3
-	VBROADCASTSS (R8), Y9
+	VBROADCASTSS (BX), Y9
 	VSUBPS       Y9, Y7, Y7
 	VBROADCASTSS constants<>+192(SB), Y10
 	VANDPS       Y10, Y7, Y7
@@ -10505,22 +10918,25 @@ loop213:
 	VBROADCASTSS constants<>+192(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y6, Y7, Y5
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
+	ADDQ         R8, DI
+	ADDQ         R8, BX
+	ADDQ         R10, R9
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
 	ADDQ         $+4, R12
 	CMPQ         R12, R13
-	JNE          loop213
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip214
+	JNE          loop219
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip220
 	VBROADCASTSS beta+108(FP), Y6
+	MOVQ         CX, BX
+	ADDQ         $+3, BX
 	MOVQ         cStride+16(FP), SI
 	SHLQ         $0x02, SI
 	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
+	IMULQ        SI, BX
+	ADDQ         BX, DI
 	ADDQ         DX, DI
 	VMOVUPS      (DI), Y7
 	VMOVUPS      32(DI), Y8
@@ -10537,16 +10953,17 @@ loop213:
 	VFMADD231PS  Y6, Y7, Y4
 	VFMADD231PS  Y6, Y8, Y5
 
-skip214:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip216
+skip220:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip222
+	MOVQ     CX, BX
+	ADDQ     $+3, BX
 	MOVQ     cStride+16(FP), SI
 	SHLQ     $0x02, SI
 	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
+	IMULQ    SI, BX
+	ADDQ     BX, DI
 	ADDQ     DX, DI
 	VMOVNTPS Y0, (DI)
 	VMOVNTPS Y1, 32(DI)
@@ -10556,15 +10973,16 @@ skip214:
 	ADDQ     SI, DI
 	VMOVNTPS Y4, (DI)
 	VMOVNTPS Y5, 32(DI)
-	JMP      done215
+	JMP      done221
 
-skip216:
+skip222:
+	MOVQ    CX, BX
+	ADDQ    $+3, BX
 	MOVQ    cStride+16(FP), SI
 	SHLQ    $0x02, SI
 	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
+	IMULQ   SI, BX
+	ADDQ    BX, DI
 	ADDQ    DX, DI
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
@@ -10575,180 +10993,22 @@ skip216:
 	VMOVUPS Y4, (DI)
 	VMOVUPS Y5, 32(DI)
 
-done215:
-	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip217
-	MOVQ       AX, SI
-	ADDQ       $+3, SI
-	MOVQ       cStride+16(FP), DI
-	SHLQ       $0x02, DI
-	MOVQ       c+8(FP), R8
-	IMULQ      DI, SI
-	ADDQ       SI, R8
-	ADDQ       DX, R8
-	PREFETCHT0 (R8)
-	ADDQ       DI, R8
-	PREFETCHT0 (R8)
-	ADDQ       DI, R8
-	PREFETCHT0 (R8)
-
-skip217:
-	MOVQ    AX, SI
-	ADDQ    $+3, SI
-	MOVQ    aStride+56(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    a+48(FP), R8
-	IMULQ   DI, SI
-	ADDQ    SI, R8
-	MOVQ    R8, SI
-	ADDQ    DI, SI
-	ADDQ    DI, SI
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	PCALIGN $+32
-
-loop218:
-	VBROADCASTSS (R12), Y6
-	VMOVUPS      (R10), Y7
-	VMOVUPS      32(R10), Y8
-	VBROADCASTSS (R8), Y9
-	VSUBPS       Y9, Y7, Y10
-	VBROADCASTSS constants<>+192(SB), Y11
-	VANDPS       Y11, Y10, Y10
-	VFMADD231PS  Y6, Y10, Y0
-	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+192(SB), Y10
-	VANDPS       Y10, Y9, Y9
-	VFMADD231PS  Y6, Y9, Y1
-	VBROADCASTSS (R8)(DI*1), Y9
-	VSUBPS       Y9, Y7, Y10
-	VBROADCASTSS constants<>+192(SB), Y11
-	VANDPS       Y11, Y10, Y10
-	VFMADD231PS  Y6, Y10, Y2
-	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+192(SB), Y10
-	VANDPS       Y10, Y9, Y9
-	VFMADD231PS  Y6, Y9, Y3
-	VBROADCASTSS (SI), Y9
-	VSUBPS       Y9, Y7, Y7
-	VBROADCASTSS constants<>+192(SB), Y10
-	VANDPS       Y10, Y7, Y7
-	VFMADD231PS  Y6, Y7, Y4
-	VSUBPS       Y9, Y8, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
-	VANDPS       Y8, Y7, Y7
-	VFMADD231PS  Y6, Y7, Y5
-	ADDQ         R9, R8
-	ADDQ         R9, SI
-	ADDQ         R11, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop218
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip219
-	VBROADCASTSS beta+108(FP), Y6
-	MOVQ         AX, SI
-	ADDQ         $+3, SI
-	MOVQ         cStride+16(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         c+8(FP), R8
-	IMULQ        DI, SI
-	ADDQ         SI, R8
-	ADDQ         DX, R8
-	VMOVUPS      (R8), Y7
-	VMOVUPS      32(R8), Y8
-	VFMADD231PS  Y6, Y7, Y0
-	VFMADD231PS  Y6, Y8, Y1
-	ADDQ         DI, R8
-	VMOVUPS      (R8), Y7
-	VMOVUPS      32(R8), Y8
-	VFMADD231PS  Y6, Y7, Y2
-	VFMADD231PS  Y6, Y8, Y3
-	ADDQ         DI, R8
-	VMOVUPS      (R8), Y7
-	VMOVUPS      32(R8), Y8
-	VFMADD231PS  Y6, Y7, Y4
-	VFMADD231PS  Y6, Y8, Y5
-
-skip219:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip221
-	MOVQ     AX, SI
-	ADDQ     $+3, SI
-	MOVQ     cStride+16(FP), DI
-	SHLQ     $0x02, DI
-	MOVQ     c+8(FP), R8
-	IMULQ    DI, SI
-	ADDQ     SI, R8
-	ADDQ     DX, R8
-	VMOVNTPS Y0, (R8)
-	VMOVNTPS Y1, 32(R8)
-	ADDQ     DI, R8
-	VMOVNTPS Y2, (R8)
-	VMOVNTPS Y3, 32(R8)
-	ADDQ     DI, R8
-	VMOVNTPS Y4, (R8)
-	VMOVNTPS Y5, 32(R8)
-	JMP      done220
-
-skip221:
-	MOVQ    AX, SI
-	ADDQ    $+3, SI
-	MOVQ    cStride+16(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    c+8(FP), R8
-	IMULQ   DI, SI
-	ADDQ    SI, R8
-	ADDQ    DX, R8
-	VMOVUPS Y0, (R8)
-	VMOVUPS Y1, 32(R8)
-	ADDQ    DI, R8
-	VMOVUPS Y2, (R8)
-	VMOVUPS Y3, 32(R8)
-	ADDQ    DI, R8
-	VMOVUPS Y4, (R8)
-	VMOVUPS Y5, 32(R8)
-
-done220:
+done221:
 	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop211
+	JMP  loop211
 
-skip210:
+skip212:
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGE  skip222
+	JGE  skip223
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip224
+	JNE  skip225
 
 	// absolute difference, 6 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -10758,13 +11018,13 @@ skip210:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip225
+	JEQ        skip226
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -10780,11 +11040,11 @@ skip210:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip225:
+skip226:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -10804,10 +11064,11 @@ skip225:
 	SHLQ    $0x02, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x02, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    pace+128(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x02, R14
+	ADDQ    R13, R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -10816,8 +11077,8 @@ skip225:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop226:
-	VBROADCASTSS (R12), Y7
+loop227:
+	VBROADCASTSS (R13), Y7
 	VMASKMOVPS   (R10), Y0, Y8
 	VBROADCASTSS (SI), Y9
 	VSUBPS       Y9, Y8, Y9
@@ -10853,17 +11114,19 @@ loop226:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop226
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+4, R13
+	CMPQ         R13, R14
+	JNE          loop227
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip227
+	JEQ          skip228
 	VBROADCASTSS beta+108(FP), Y7
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -10885,11 +11148,11 @@ loop226:
 	VMASKMOVPS   (SI), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip227:
+skip228:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -10904,9 +11167,9 @@ skip227:
 	VMASKMOVPS Y5, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPS Y6, Y0, (SI)
-	JMP        done223
+	JMP        done224
 
-skip224:
+skip225:
 	// absolute difference, 3 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -10915,13 +11178,13 @@ skip224:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip228
+	JEQ        skip229
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -10931,11 +11194,11 @@ skip224:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip228:
+skip229:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -10952,10 +11215,11 @@ skip228:
 	SHLQ    $0x02, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    pace+128(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R12, R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -10964,8 +11228,8 @@ skip228:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop229:
-	VBROADCASTSS (R11), Y7
+loop230:
+	VBROADCASTSS (R12), Y7
 	VMOVUPS      (R9), Y8
 	VMASKMOVPS   32(R9), Y0, Y9
 	VBROADCASTSS (SI), Y10
@@ -10998,17 +11262,19 @@ loop229:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	ADDQ         R10, R9
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop229
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+4, R12
+	CMPQ         R12, R13
+	JNE          loop230
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip230
+	JEQ          skip231
 	VBROADCASTSS beta+108(FP), Y7
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -11027,11 +11293,11 @@ loop229:
 	VFMADD231PS  Y7, Y8, Y5
 	VFMADD231PS  Y7, Y9, Y6
 
-skip230:
+skip231:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -11052,10 +11318,10 @@ skip230:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip231
-	MOVQ       AX, BX
+	JEQ        skip232
+	MOVQ       CX, BX
 	ADDQ       $+3, BX
 	MOVQ       cStride+16(FP), SI
 	SHLQ       $0x02, SI
@@ -11069,8 +11335,8 @@ skip230:
 	ADDQ       SI, DI
 	PREFETCHT0 (DI)
 
-skip231:
-	MOVQ    AX, BX
+skip232:
+	MOVQ    CX, BX
 	ADDQ    $+3, BX
 	MOVQ    aStride+56(FP), SI
 	SHLQ    $0x02, SI
@@ -11091,10 +11357,11 @@ skip231:
 	SHLQ    $0x02, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    pace+128(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R12, R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -11103,8 +11370,8 @@ skip231:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop232:
-	VBROADCASTSS (R11), Y7
+loop233:
+	VBROADCASTSS (R12), Y7
 	VMOVUPS      (R9), Y8
 	VMASKMOVPS   32(R9), Y0, Y9
 	VBROADCASTSS (DI), Y10
@@ -11137,14 +11404,16 @@ loop232:
 	ADDQ         R8, DI
 	ADDQ         R8, BX
 	ADDQ         R10, R9
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop232
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+4, R12
+	CMPQ         R12, R13
+	JNE          loop233
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip233
+	JEQ          skip234
 	VBROADCASTSS beta+108(FP), Y7
-	MOVQ         AX, BX
+	MOVQ         CX, BX
 	ADDQ         $+3, BX
 	MOVQ         cStride+16(FP), SI
 	SHLQ         $0x02, SI
@@ -11167,8 +11436,8 @@ loop232:
 	VFMADD231PS  Y7, Y8, Y5
 	VFMADD231PS  Y7, Y9, Y6
 
-skip233:
-	MOVQ       AX, BX
+skip234:
+	MOVQ       CX, BX
 	ADDQ       $+3, BX
 	MOVQ       cStride+16(FP), SI
 	SHLQ       $0x02, SI
@@ -11185,183 +11454,36 @@ skip233:
 	VMOVUPS    Y5, (DI)
 	VMASKMOVPS Y6, Y0, 32(DI)
 
-done223:
-skip222:
-	ADDQ $+6, AX
-	CMPQ AX, CX
-	JLE  loop209
+done224:
+skip223:
+	ADDQ $+6, CX
+	JMP  loop209
 
-skip208:
-	MOVQ m+24(FP), CX
-	SUBQ $+2, CX
-	CMPQ AX, CX
-	JGT  skip234
-
+skip210:
 loop235:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+2, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip236
+	MOVQ $+0, DX
 
 loop237:
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip238
+
 	// absolute difference, 2 rows of 2 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip238
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-
-skip238:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	PCALIGN $+32
-
-loop239:
-	VBROADCASTSS (R11), Y4
-	VMOVUPS      (R9), Y5
-	VMOVUPS      32(R9), Y6
-	VBROADCASTSS (DI), Y7
-	VSUBPS       Y7, Y5, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
-	VANDPS       Y9, Y8, Y8
-	VFMADD231PS  Y4, Y8, Y0
-	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
-	VANDPS       Y8, Y7, Y7
-	VFMADD231PS  Y4, Y7, Y1
-	VBROADCASTSS (DI)(SI*1), Y7
-	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS constants<>+192(SB), Y8
-	VANDPS       Y8, Y5, Y5
-	VFMADD231PS  Y4, Y5, Y2
-	VSUBPS       Y7, Y6, Y5
-	VBROADCASTSS constants<>+192(SB), Y6
-	VANDPS       Y6, Y5, Y5
-	VFMADD231PS  Y4, Y5, Y3
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop239
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip240
-	VBROADCASTSS beta+108(FP), Y4
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y5
-	VMOVUPS      32(DI), Y6
-	VFMADD231PS  Y4, Y5, Y0
-	VFMADD231PS  Y4, Y6, Y1
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y5
-	VMOVUPS      32(DI), Y6
-	VFMADD231PS  Y4, Y5, Y2
-	VFMADD231PS  Y4, Y6, Y3
-
-skip240:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip242
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y2, (DI)
-	VMOVNTPS Y3, 32(DI)
-	JMP      done241
-
-skip242:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y2, (DI)
-	VMOVUPS Y3, 32(DI)
-
-done241:
-	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop237
-
-skip236:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
-	JGE  skip243
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
-	JNE  skip245
-
-	// absolute difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip246
+	JEQ        skip239
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -11369,11 +11491,11 @@ skip236:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip246:
+skip239:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -11387,16 +11509,167 @@ skip246:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	PCALIGN $+32
+
+loop240:
+	VBROADCASTSS (R11), Y4
+	VMOVUPS      (R8), Y5
+	VMOVUPS      32(R8), Y6
+	VBROADCASTSS (SI), Y7
+	VSUBPS       Y7, Y5, Y8
+	VBROADCASTSS constants<>+192(SB), Y9
+	VANDPS       Y9, Y8, Y8
+	VFMADD231PS  Y4, Y8, Y0
+	VSUBPS       Y7, Y6, Y7
+	VBROADCASTSS constants<>+192(SB), Y8
+	VANDPS       Y8, Y7, Y7
+	VFMADD231PS  Y4, Y7, Y1
+	VBROADCASTSS (SI)(BX*1), Y7
+	VSUBPS       Y7, Y5, Y5
+	VBROADCASTSS constants<>+192(SB), Y8
+	VANDPS       Y8, Y5, Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VSUBPS       Y7, Y6, Y5
+	VBROADCASTSS constants<>+192(SB), Y6
+	VANDPS       Y6, Y5, Y5
+	VFMADD231PS  Y4, Y5, Y3
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop240
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip241
+	VBROADCASTSS beta+108(FP), Y4
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y5
+	VMOVUPS      32(SI), Y6
+	VFMADD231PS  Y4, Y5, Y0
+	VFMADD231PS  Y4, Y6, Y1
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y5
+	VMOVUPS      32(SI), Y6
+	VFMADD231PS  Y4, Y5, Y2
+	VFMADD231PS  Y4, Y6, Y3
+
+skip241:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip243
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	JMP      done242
+
+skip243:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+
+done242:
+	ADDQ $+64, DX
+	JMP  loop237
+
+skip238:
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
+	JGE  skip244
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	SUBQ DX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip246
+
+	// absolute difference, 2 rows of 1 registers
+	MOVQ       n+32(FP), BX
+	SHLQ       $0x02, BX
+	SUBQ       DX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+160(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip247
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+
+skip247:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, DI
+	SHRQ    $0x06, DI
+	MOVQ    b+72(FP), R8
+	MOVQ    bPanel+88(FP), R9
+	SHLQ    $0x02, R9
+	IMULQ   R9, DI
+	ADDQ    DI, R8
+	MOVQ    aStep+64(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop247:
-	VBROADCASTSS (R10), Y3
+loop248:
+	VBROADCASTSS (R11), Y3
 	VMASKMOVPS   (R8), Y0, Y4
 	VBROADCASTSS (SI), Y5
 	VSUBPS       Y5, Y4, Y5
@@ -11410,17 +11683,19 @@ loop247:
 	VFMADD231PS  Y3, Y4, Y2
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop247
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop248
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip248
+	JEQ          skip249
 	VBROADCASTSS beta+108(FP), Y3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -11430,20 +11705,20 @@ loop247:
 	VMASKMOVPS   (SI), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip248:
+skip249:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMASKMOVPS Y1, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPS Y2, Y0, (SI)
-	JMP        done244
+	JMP        done245
 
-skip245:
+skip246:
 	// absolute difference, 2 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -11452,13 +11727,13 @@ skip245:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip249
+	JEQ        skip250
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -11466,11 +11741,11 @@ skip245:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip249:
+skip250:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -11484,18 +11759,19 @@ skip249:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop250:
-	VBROADCASTSS (R10), Y5
+loop251:
+	VBROADCASTSS (R11), Y5
 	VMOVUPS      (R8), Y6
 	VMASKMOVPS   32(R8), Y0, Y7
 	VBROADCASTSS (SI), Y8
@@ -11518,17 +11794,19 @@ loop250:
 	VFMADD231PS  Y5, Y6, Y4
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop250
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop251
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip251
+	JEQ          skip252
 	VBROADCASTSS beta+108(FP), Y5
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -11542,11 +11820,11 @@ loop250:
 	VFMADD231PS  Y5, Y6, Y3
 	VFMADD231PS  Y5, Y7, Y4
 
-skip251:
+skip252:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -11556,58 +11834,60 @@ skip251:
 	VMOVUPS    Y3, (SI)
 	VMASKMOVPS Y4, Y0, 32(SI)
 
-done244:
-skip243:
-	ADDQ $+2, AX
-	CMPQ AX, CX
-	JLE  loop235
+done245:
+skip244:
+	ADDQ $+2, CX
+	JMP  loop235
 
-skip234:
-	MOVQ m+24(FP), CX
-	SUBQ $+1, CX
-	CMPQ AX, CX
-	JGT  skip252
-
+skip236:
 loop253:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+64, BX
+	MOVQ CX, DX
+	ADDQ $+1, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip254
+	MOVQ $+0, DX
 
 loop255:
-	// absolute difference, 1 rows of 2 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip256
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
+	MOVQ DX, BX
+	ADDQ $+64, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip256
 
-skip256:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, SI
-	SHRQ    $0x06, SI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, SI
-	ADDQ    SI, R8
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
+	// absolute difference, 1 rows of 2 registers
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip257
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+
+skip257:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, BX
+	SHRQ    $0x06, BX
+	MOVQ    b+72(FP), DI
+	MOVQ    bPanel+88(FP), R8
+	SHLQ    $0x02, R8
+	IMULQ   R8, BX
+	ADDQ    BX, DI
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    bStride+80(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    pace+128(FP), R9
 	MOVQ    weights+96(FP), R10
 	MOVQ    k+40(FP), R11
 	SHLQ    $0x02, R11
@@ -11616,11 +11896,11 @@ skip256:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop257:
+loop258:
 	VBROADCASTSS (R10), Y2
-	VMOVUPS      (R8), Y3
-	VMOVUPS      32(R8), Y4
-	VBROADCASTSS (DI), Y5
+	VMOVUPS      (DI), Y3
+	VMOVUPS      32(DI), Y4
+	VBROADCASTSS (SI), Y5
 	VSUBPS       Y5, Y3, Y3
 	VBROADCASTSS constants<>+192(SB), Y6
 	VANDPS       Y6, Y3, Y3
@@ -11629,70 +11909,71 @@ loop257:
 	VBROADCASTSS constants<>+192(SB), Y4
 	VANDPS       Y4, Y3, Y3
 	VFMADD231PS  Y2, Y3, Y1
-	ADDQ         SI, DI
-	ADDQ         R9, R8
+	ADDQ         BX, SI
+	ADDQ         R8, DI
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
 	ADDQ         $+4, R10
 	CMPQ         R10, R11
-	JNE          loop257
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip258
+	JNE          loop258
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip259
 	VBROADCASTSS beta+108(FP), Y2
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y3
-	VMOVUPS      32(DI), Y4
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Y3
+	VMOVUPS      32(SI), Y4
 	VFMADD231PS  Y2, Y3, Y0
 	VFMADD231PS  Y2, Y4, Y1
 
-skip258:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip260
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	JMP      done259
+skip259:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip261
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	JMP      done260
 
-skip260:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
+skip261:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
 
-done259:
+done260:
 	ADDQ $+64, DX
-	CMPQ DX, BX
-	JLE  loop255
+	JMP  loop255
 
-skip254:
+skip256:
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGE  skip261
+	JGE  skip262
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip263
+	JNE  skip264
 
 	// absolute difference, 1 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -11702,23 +11983,23 @@ skip254:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip264
+	JEQ        skip265
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip264:
+skip265:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -11732,15 +12013,16 @@ skip264:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop265:
-	VBROADCASTSS (R9), Y2
+loop266:
+	VBROADCASTSS (R10), Y2
 	VMASKMOVPS   (DI), Y0, Y3
 	VBROADCASTSS (SI), Y4
 	VSUBPS       Y4, Y3, Y3
@@ -11749,35 +12031,37 @@ loop265:
 	VFMADD231PS  Y2, Y3, Y1
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop265
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop266
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip266
+	JEQ          skip267
 	VBROADCASTSS beta+108(FP), Y2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
 	VMASKMOVPS   (SI), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip266:
+skip267:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMASKMOVPS Y1, Y0, (SI)
-	JMP        done262
+	JMP        done263
 
-skip263:
+skip264:
 	// absolute difference, 1 rows of 2 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -11786,23 +12070,23 @@ skip263:
 	LEAQ       constants<>+160(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip267
+	JEQ        skip268
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip267:
+skip268:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -11816,16 +12100,17 @@ skip267:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop268:
-	VBROADCASTSS (R9), Y3
+loop269:
+	VBROADCASTSS (R10), Y3
 	VMOVUPS      (DI), Y4
 	VMASKMOVPS   32(DI), Y0, Y5
 	VBROADCASTSS (SI), Y6
@@ -11839,17 +12124,19 @@ loop268:
 	VFMADD231PS  Y3, Y4, Y2
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop268
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop269
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip269
+	JEQ          skip270
 	VBROADCASTSS beta+108(FP), Y3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -11858,25 +12145,24 @@ loop268:
 	VFMADD231PS  Y3, Y4, Y1
 	VFMADD231PS  Y3, Y5, Y2
 
-skip269:
+skip270:
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPS Y2, Y0, 32(SI)
 
-done262:
-skip261:
-	ADDQ $+1, AX
-	CMPQ AX, CX
-	JLE  loop253
+done263:
+skip262:
+	ADDQ $+1, CX
+	JMP  loop253
 
-skip252:
-done1:
+skip254:
+done2:
 	VZEROUPPER
 	RET
 

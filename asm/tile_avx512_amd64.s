@@ -4,91 +4,102 @@
 
 #include "textflag.h"
 
-// func tileAVX512F64(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float64, beta float64, stream bool, scales bool, accumulates bool, fetches bool)
-TEXT ·tileAVX512F64(SB), NOSPLIT, $0-124
-	MOVQ term+0(FP), AX
-	CMPQ AX, $+0
-	JNE  skip2
-	MOVQ $+0, AX
-	MOVQ m+24(FP), CX
-	SUBQ $+6, CX
-	CMPQ AX, CX
-	JGT  skip3
+// func tileAVX512F64(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float64, beta float64, stream bool, ahead *byte, pace int, scales bool, accumulates bool, fetches bool)
+TEXT ·tileAVX512F64(SB), NOSPLIT, $0-147
+	MOVQ ahead+128(FP), AX
+	MOVQ pace+136(FP), CX
+	CMPQ CX, $+0
+	JNE  skip1
+	MOVQ b+72(FP), AX
+
+skip1:
+	MOVQ term+0(FP), CX
+	CMPQ CX, $+0
+	JNE  skip3
+	MOVQ $+0, CX
 
 loop4:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+6, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip5
+	MOVQ $+0, DX
 
 loop6:
-	// product, 6 rows of 4 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip7
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip7
 
-skip7:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
+	// product, 6 rows of 4 registers
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip8
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip8:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    SI, DI
+	ADDQ    BX, DI
+	ADDQ    BX, DI
 	MOVQ    DI, R8
-	ADDQ    SI, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	ADDQ    SI, R9
-	MOVQ    DX, R10
-	SHRQ    $0x08, R10
-	MOVQ    b+72(FP), R11
-	MOVQ    bPanel+88(FP), R12
-	SHLQ    $0x03, R12
-	IMULQ   R12, R10
-	ADDQ    R10, R11
-	MOVQ    aStep+64(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    bStride+80(FP), R12
-	SHLQ    $0x03, R12
+	ADDQ    BX, R8
+	ADDQ    BX, R8
+	MOVQ    DX, R9
+	SHRQ    $0x08, R9
+	MOVQ    b+72(FP), R10
+	MOVQ    bPanel+88(FP), R11
+	SHLQ    $0x03, R11
+	IMULQ   R11, R9
+	ADDQ    R9, R10
+	MOVQ    aStep+64(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    bStride+80(FP), R11
+	SHLQ    $0x03, R11
+	MOVQ    pace+136(FP), R12
 	MOVQ    weights+96(FP), R13
 	MOVQ    k+40(FP), R14
 	SHLQ    $0x03, R14
@@ -119,51 +130,53 @@ skip7:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop8:
-	VMOVUPS      (R11), Z24
-	VMOVUPS      64(R11), Z25
-	VMOVUPS      128(R11), Z26
-	VMOVUPS      192(R11), Z27
-	VBROADCASTSD (DI), Z28
+loop9:
+	VMOVUPS      (R10), Z24
+	VMOVUPS      64(R10), Z25
+	VMOVUPS      128(R10), Z26
+	VMOVUPS      192(R10), Z27
+	VBROADCASTSD (SI), Z28
 	VFMADD231PD  Z28, Z24, Z0
 	VFMADD231PD  Z28, Z25, Z1
 	VFMADD231PD  Z28, Z26, Z2
 	VFMADD231PD  Z28, Z27, Z3
-	VBROADCASTSD (DI)(SI*1), Z28
+	VBROADCASTSD (SI)(BX*1), Z28
 	VFMADD231PD  Z28, Z24, Z4
 	VFMADD231PD  Z28, Z25, Z5
 	VFMADD231PD  Z28, Z26, Z6
 	VFMADD231PD  Z28, Z27, Z7
-	VBROADCASTSD (R8), Z28
+	VBROADCASTSD (DI), Z28
 	VFMADD231PD  Z28, Z24, Z8
 	VFMADD231PD  Z28, Z25, Z9
 	VFMADD231PD  Z28, Z26, Z10
 	VFMADD231PD  Z28, Z27, Z11
-	VBROADCASTSD (R8)(SI*1), Z28
+	VBROADCASTSD (DI)(BX*1), Z28
 	VFMADD231PD  Z28, Z24, Z12
 	VFMADD231PD  Z28, Z25, Z13
 	VFMADD231PD  Z28, Z26, Z14
 	VFMADD231PD  Z28, Z27, Z15
-	VBROADCASTSD (R9), Z28
+	VBROADCASTSD (R8), Z28
 	VFMADD231PD  Z28, Z24, Z16
 	VFMADD231PD  Z28, Z25, Z17
 	VFMADD231PD  Z28, Z26, Z18
 	VFMADD231PD  Z28, Z27, Z19
-	VBROADCASTSD (R9)(SI*1), Z28
+	VBROADCASTSD (R8)(BX*1), Z28
 	VFMADD231PD  Z28, Z24, Z20
 	VFMADD231PD  Z28, Z25, Z21
 	VFMADD231PD  Z28, Z26, Z22
 	VFMADD231PD  Z28, Z27, Z23
-	ADDQ         R10, DI
-	ADDQ         R10, R8
-	ADDQ         R10, R9
-	ADDQ         R12, R11
+	ADDQ         R9, SI
+	ADDQ         R9, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
 	ADDQ         $+8, R13
 	CMPQ         R13, R14
-	JNE          loop8
-	MOVBQZX      scales+121(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip9
+	JNE          loop9
+	MOVBQZX      scales+144(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip10
 	VBROADCASTSD alpha+104(FP), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
@@ -190,169 +203,168 @@ loop8:
 	VMULPD       Z24, Z22, Z22
 	VMULPD       Z24, Z23, Z23
 
-skip9:
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip10
+skip10:
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip11
 	VBROADCASTSD beta+112(FP), Z24
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z0
 	VFMADD231PD  Z24, Z26, Z1
 	VFMADD231PD  Z24, Z27, Z2
 	VFMADD231PD  Z24, Z28, Z3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z4
 	VFMADD231PD  Z24, Z26, Z5
 	VFMADD231PD  Z24, Z27, Z6
 	VFMADD231PD  Z24, Z28, Z7
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z8
 	VFMADD231PD  Z24, Z26, Z9
 	VFMADD231PD  Z24, Z27, Z10
 	VFMADD231PD  Z24, Z28, Z11
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z12
 	VFMADD231PD  Z24, Z26, Z13
 	VFMADD231PD  Z24, Z27, Z14
 	VFMADD231PD  Z24, Z28, Z15
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z16
 	VFMADD231PD  Z24, Z26, Z17
 	VFMADD231PD  Z24, Z27, Z18
 	VFMADD231PD  Z24, Z28, Z19
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z20
 	VFMADD231PD  Z24, Z26, Z21
 	VFMADD231PD  Z24, Z27, Z22
 	VFMADD231PD  Z24, Z28, Z23
 
-skip10:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip12
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z4, (DI)
-	VMOVNTPS Z5, 64(DI)
-	VMOVNTPS Z6, 128(DI)
-	VMOVNTPS Z7, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z8, (DI)
-	VMOVNTPS Z9, 64(DI)
-	VMOVNTPS Z10, 128(DI)
-	VMOVNTPS Z11, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z12, (DI)
-	VMOVNTPS Z13, 64(DI)
-	VMOVNTPS Z14, 128(DI)
-	VMOVNTPS Z15, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z16, (DI)
-	VMOVNTPS Z17, 64(DI)
-	VMOVNTPS Z18, 128(DI)
-	VMOVNTPS Z19, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z20, (DI)
-	VMOVNTPS Z21, 64(DI)
-	VMOVNTPS Z22, 128(DI)
-	VMOVNTPS Z23, 192(DI)
-	JMP      done11
+skip11:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip13
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z8, (SI)
+	VMOVNTPS Z9, 64(SI)
+	VMOVNTPS Z10, 128(SI)
+	VMOVNTPS Z11, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z12, (SI)
+	VMOVNTPS Z13, 64(SI)
+	VMOVNTPS Z14, 128(SI)
+	VMOVNTPS Z15, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z16, (SI)
+	VMOVNTPS Z17, 64(SI)
+	VMOVNTPS Z18, 128(SI)
+	VMOVNTPS Z19, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z20, (SI)
+	VMOVNTPS Z21, 64(SI)
+	VMOVNTPS Z22, 128(SI)
+	VMOVNTPS Z23, 192(SI)
+	JMP      done12
 
-skip12:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z4, (DI)
-	VMOVUPS Z5, 64(DI)
-	VMOVUPS Z6, 128(DI)
-	VMOVUPS Z7, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z8, (DI)
-	VMOVUPS Z9, 64(DI)
-	VMOVUPS Z10, 128(DI)
-	VMOVUPS Z11, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z12, (DI)
-	VMOVUPS Z13, 64(DI)
-	VMOVUPS Z14, 128(DI)
-	VMOVUPS Z15, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z16, (DI)
-	VMOVUPS Z17, 64(DI)
-	VMOVUPS Z18, 128(DI)
-	VMOVUPS Z19, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z20, (DI)
-	VMOVUPS Z21, 64(DI)
-	VMOVUPS Z22, 128(DI)
-	VMOVUPS Z23, 192(DI)
+skip13:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z8, (SI)
+	VMOVUPS Z9, 64(SI)
+	VMOVUPS Z10, 128(SI)
+	VMOVUPS Z11, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z12, (SI)
+	VMOVUPS Z13, 64(SI)
+	VMOVUPS Z14, 128(SI)
+	VMOVUPS Z15, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z16, (SI)
+	VMOVUPS Z17, 64(SI)
+	VMOVUPS Z18, 128(SI)
+	VMOVUPS Z19, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z20, (SI)
+	VMOVUPS Z21, 64(SI)
+	VMOVUPS Z22, 128(SI)
+	VMOVUPS Z23, 192(SI)
 
-done11:
+done12:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop6
+	JMP  loop6
 
-skip5:
+skip7:
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  skip13
+	JGE  skip14
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip15
+	JNE  skip16
 
 	// product, 6 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -363,13 +375,13 @@ skip5:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip16
+	JEQ        skip17
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -385,11 +397,11 @@ skip5:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip16:
+skip17:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -409,10 +421,11 @@ skip16:
 	SHLQ    $0x03, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x03, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    pace+136(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x03, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -421,7 +434,7 @@ skip16:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop17:
+loop18:
 	VMOVUPD.Z    (R10), K1, Z6
 	VBROADCASTSD (SI), Z7
 	VFMADD231PD  Z7, Z6, Z0
@@ -439,12 +452,14 @@ loop17:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop17
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+8, R13
+	CMPQ         R13, R14
+	JNE          loop18
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSD alpha+104(FP), Z6
 	VMULPD       Z6, Z0, Z0
 	VMULPD       Z6, Z1, Z1
@@ -453,15 +468,15 @@ loop17:
 	VMULPD       Z6, Z4, Z4
 	VMULPD       Z6, Z5, Z5
 
-skip18:
-	MOVBQZX      accumulates+122(FP), BX
+skip19:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSD beta+112(FP), Z6
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -483,11 +498,11 @@ skip18:
 	VMOVUPD.Z    (SI), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip19:
+skip20:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -502,11 +517,11 @@ skip19:
 	VMOVUPD Z4, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPD Z5, K1, (SI)
-	JMP     done14
+	JMP     done15
 
-skip15:
+skip16:
 	CMPQ BX, $+1
-	JNE  skip20
+	JNE  skip21
 
 	// product, 6 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -517,13 +532,13 @@ skip15:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip21
+	JEQ        skip22
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -545,11 +560,11 @@ skip15:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip21:
+skip22:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -569,10 +584,11 @@ skip21:
 	SHLQ    $0x03, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x03, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    pace+136(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x03, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -587,7 +603,7 @@ skip21:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop22:
+loop23:
 	VMOVUPS      (R10), Z12
 	VMOVUPD.Z    64(R10), K1, Z13
 	VBROADCASTSD (SI), Z14
@@ -612,12 +628,14 @@ loop22:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop22
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+8, R13
+	CMPQ         R13, R14
+	JNE          loop23
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip23
+	JEQ          skip24
 	VBROADCASTSD alpha+104(FP), Z12
 	VMULPD       Z12, Z0, Z0
 	VMULPD       Z12, Z1, Z1
@@ -632,15 +650,15 @@ loop22:
 	VMULPD       Z12, Z10, Z10
 	VMULPD       Z12, Z11, Z11
 
-skip23:
-	MOVBQZX      accumulates+122(FP), BX
+skip24:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip24
+	JEQ          skip25
 	VBROADCASTSD beta+112(FP), Z12
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -674,11 +692,11 @@ skip23:
 	VFMADD231PD  Z12, Z13, Z10
 	VFMADD231PD  Z12, Z14, Z11
 
-skip24:
+skip25:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -699,11 +717,11 @@ skip24:
 	ADDQ    BX, SI
 	VMOVUPS Z10, (SI)
 	VMOVUPD Z11, K1, 64(SI)
-	JMP     done14
+	JMP     done15
 
-skip20:
+skip21:
 	CMPQ BX, $+2
-	JNE  skip25
+	JNE  skip26
 
 	// product, 6 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -714,13 +732,13 @@ skip20:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip26
+	JEQ        skip27
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -748,11 +766,11 @@ skip20:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip26:
+skip27:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -772,10 +790,11 @@ skip26:
 	SHLQ    $0x03, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x03, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    pace+136(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x03, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -796,7 +815,7 @@ skip26:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop27:
+loop28:
 	VMOVUPS      (R10), Z18
 	VMOVUPS      64(R10), Z19
 	VMOVUPD.Z    128(R10), K1, Z20
@@ -828,12 +847,14 @@ loop27:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop27
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+8, R13
+	CMPQ         R13, R14
+	JNE          loop28
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip28
+	JEQ          skip29
 	VBROADCASTSD alpha+104(FP), Z18
 	VMULPD       Z18, Z0, Z0
 	VMULPD       Z18, Z1, Z1
@@ -854,15 +875,15 @@ loop27:
 	VMULPD       Z18, Z16, Z16
 	VMULPD       Z18, Z17, Z17
 
-skip28:
-	MOVBQZX      accumulates+122(FP), BX
+skip29:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip29
+	JEQ          skip30
 	VBROADCASTSD beta+112(FP), Z18
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -908,11 +929,11 @@ skip28:
 	VFMADD231PD  Z18, Z20, Z16
 	VFMADD231PD  Z18, Z21, Z17
 
-skip29:
+skip30:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -939,9 +960,9 @@ skip29:
 	VMOVUPS Z15, (SI)
 	VMOVUPS Z16, 64(SI)
 	VMOVUPD Z17, K1, 128(SI)
-	JMP     done14
+	JMP     done15
 
-skip25:
+skip26:
 	// product, 6 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -951,13 +972,13 @@ skip25:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip30
+	JEQ        skip31
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -991,11 +1012,11 @@ skip25:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip30:
+skip31:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -1015,10 +1036,11 @@ skip30:
 	SHLQ    $0x03, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x03, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    pace+136(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x03, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -1045,7 +1067,7 @@ skip30:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop31:
+loop32:
 	VMOVUPS      (R10), Z24
 	VMOVUPS      64(R10), Z25
 	VMOVUPS      128(R10), Z26
@@ -1084,12 +1106,14 @@ loop31:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop31
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+8, R13
+	CMPQ         R13, R14
+	JNE          loop32
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip32
+	JEQ          skip33
 	VBROADCASTSD alpha+104(FP), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
@@ -1116,15 +1140,15 @@ loop31:
 	VMULPD       Z24, Z22, Z22
 	VMULPD       Z24, Z23, Z23
 
-skip32:
-	MOVBQZX      accumulates+122(FP), BX
+skip33:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip33
+	JEQ          skip34
 	VBROADCASTSD beta+112(FP), Z24
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -1182,11 +1206,11 @@ skip32:
 	VFMADD231PD  Z24, Z27, Z22
 	VFMADD231PD  Z24, Z28, Z23
 
-skip33:
+skip34:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -1220,79 +1244,81 @@ skip33:
 	VMOVUPS Z22, 128(SI)
 	VMOVUPD Z23, K1, 192(SI)
 
-done14:
-skip13:
-	ADDQ $+6, AX
-	CMPQ AX, CX
-	JLE  loop4
+done15:
+skip14:
+	ADDQ $+6, CX
+	JMP  loop4
 
-skip3:
-	MOVQ m+24(FP), CX
-	SUBQ $+4, CX
-	CMPQ AX, CX
-	JGT  skip34
-
+skip5:
 loop35:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+4, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip36
+	MOVQ $+0, DX
 
 loop37:
-	// product, 4 rows of 4 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip38
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip38
 
-skip38:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	ADDQ    SI, R8
-	ADDQ    SI, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
+	// product, 4 rows of 4 registers
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip39
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip39:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    SI, DI
+	ADDQ    BX, DI
+	ADDQ    BX, DI
+	MOVQ    DX, R8
+	SHRQ    $0x08, R8
+	MOVQ    b+72(FP), R9
+	MOVQ    bPanel+88(FP), R10
+	SHLQ    $0x03, R10
+	IMULQ   R10, R8
+	ADDQ    R8, R9
+	MOVQ    aStep+64(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    pace+136(FP), R11
 	MOVQ    weights+96(FP), R12
 	MOVQ    k+40(FP), R13
 	SHLQ    $0x03, R13
@@ -1315,40 +1341,42 @@ skip38:
 	VXORPS  Z15, Z15, Z15
 	PCALIGN $+32
 
-loop39:
-	VMOVUPS      (R10), Z16
-	VMOVUPS      64(R10), Z17
-	VMOVUPS      128(R10), Z18
-	VMOVUPS      192(R10), Z19
-	VBROADCASTSD (DI), Z20
+loop40:
+	VMOVUPS      (R9), Z16
+	VMOVUPS      64(R9), Z17
+	VMOVUPS      128(R9), Z18
+	VMOVUPS      192(R9), Z19
+	VBROADCASTSD (SI), Z20
 	VFMADD231PD  Z20, Z16, Z0
 	VFMADD231PD  Z20, Z17, Z1
 	VFMADD231PD  Z20, Z18, Z2
 	VFMADD231PD  Z20, Z19, Z3
-	VBROADCASTSD (DI)(SI*1), Z20
+	VBROADCASTSD (SI)(BX*1), Z20
 	VFMADD231PD  Z20, Z16, Z4
 	VFMADD231PD  Z20, Z17, Z5
 	VFMADD231PD  Z20, Z18, Z6
 	VFMADD231PD  Z20, Z19, Z7
-	VBROADCASTSD (R8), Z20
+	VBROADCASTSD (DI), Z20
 	VFMADD231PD  Z20, Z16, Z8
 	VFMADD231PD  Z20, Z17, Z9
 	VFMADD231PD  Z20, Z18, Z10
 	VFMADD231PD  Z20, Z19, Z11
-	VBROADCASTSD (R8)(SI*1), Z20
+	VBROADCASTSD (DI)(BX*1), Z20
 	VFMADD231PD  Z20, Z16, Z12
 	VFMADD231PD  Z20, Z17, Z13
 	VFMADD231PD  Z20, Z18, Z14
 	VFMADD231PD  Z20, Z19, Z15
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
+	ADDQ         R8, SI
+	ADDQ         R8, DI
+	ADDQ         R10, R9
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
 	ADDQ         $+8, R12
 	CMPQ         R12, R13
-	JNE          loop39
-	MOVBQZX      scales+121(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip40
+	JNE          loop40
+	MOVBQZX      scales+144(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip41
 	VBROADCASTSD alpha+104(FP), Z16
 	VMULPD       Z16, Z0, Z0
 	VMULPD       Z16, Z1, Z1
@@ -1367,131 +1395,130 @@ loop39:
 	VMULPD       Z16, Z14, Z14
 	VMULPD       Z16, Z15, Z15
 
-skip40:
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip41
+skip41:
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip42
 	VBROADCASTSD beta+112(FP), Z16
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z17
-	VMOVUPS      64(DI), Z18
-	VMOVUPS      128(DI), Z19
-	VMOVUPS      192(DI), Z20
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z17
+	VMOVUPS      64(SI), Z18
+	VMOVUPS      128(SI), Z19
+	VMOVUPS      192(SI), Z20
 	VFMADD231PD  Z16, Z17, Z0
 	VFMADD231PD  Z16, Z18, Z1
 	VFMADD231PD  Z16, Z19, Z2
 	VFMADD231PD  Z16, Z20, Z3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z17
-	VMOVUPS      64(DI), Z18
-	VMOVUPS      128(DI), Z19
-	VMOVUPS      192(DI), Z20
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z17
+	VMOVUPS      64(SI), Z18
+	VMOVUPS      128(SI), Z19
+	VMOVUPS      192(SI), Z20
 	VFMADD231PD  Z16, Z17, Z4
 	VFMADD231PD  Z16, Z18, Z5
 	VFMADD231PD  Z16, Z19, Z6
 	VFMADD231PD  Z16, Z20, Z7
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z17
-	VMOVUPS      64(DI), Z18
-	VMOVUPS      128(DI), Z19
-	VMOVUPS      192(DI), Z20
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z17
+	VMOVUPS      64(SI), Z18
+	VMOVUPS      128(SI), Z19
+	VMOVUPS      192(SI), Z20
 	VFMADD231PD  Z16, Z17, Z8
 	VFMADD231PD  Z16, Z18, Z9
 	VFMADD231PD  Z16, Z19, Z10
 	VFMADD231PD  Z16, Z20, Z11
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z17
-	VMOVUPS      64(DI), Z18
-	VMOVUPS      128(DI), Z19
-	VMOVUPS      192(DI), Z20
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z17
+	VMOVUPS      64(SI), Z18
+	VMOVUPS      128(SI), Z19
+	VMOVUPS      192(SI), Z20
 	VFMADD231PD  Z16, Z17, Z12
 	VFMADD231PD  Z16, Z18, Z13
 	VFMADD231PD  Z16, Z19, Z14
 	VFMADD231PD  Z16, Z20, Z15
 
-skip41:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip43
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z4, (DI)
-	VMOVNTPS Z5, 64(DI)
-	VMOVNTPS Z6, 128(DI)
-	VMOVNTPS Z7, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z8, (DI)
-	VMOVNTPS Z9, 64(DI)
-	VMOVNTPS Z10, 128(DI)
-	VMOVNTPS Z11, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z12, (DI)
-	VMOVNTPS Z13, 64(DI)
-	VMOVNTPS Z14, 128(DI)
-	VMOVNTPS Z15, 192(DI)
-	JMP      done42
+skip42:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip44
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z8, (SI)
+	VMOVNTPS Z9, 64(SI)
+	VMOVNTPS Z10, 128(SI)
+	VMOVNTPS Z11, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z12, (SI)
+	VMOVNTPS Z13, 64(SI)
+	VMOVNTPS Z14, 128(SI)
+	VMOVNTPS Z15, 192(SI)
+	JMP      done43
 
-skip43:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z4, (DI)
-	VMOVUPS Z5, 64(DI)
-	VMOVUPS Z6, 128(DI)
-	VMOVUPS Z7, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z8, (DI)
-	VMOVUPS Z9, 64(DI)
-	VMOVUPS Z10, 128(DI)
-	VMOVUPS Z11, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z12, (DI)
-	VMOVUPS Z13, 64(DI)
-	VMOVUPS Z14, 128(DI)
-	VMOVUPS Z15, 192(DI)
+skip44:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z8, (SI)
+	VMOVUPS Z9, 64(SI)
+	VMOVUPS Z10, 128(SI)
+	VMOVUPS Z11, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z12, (SI)
+	VMOVUPS Z13, 64(SI)
+	VMOVUPS Z14, 128(SI)
+	VMOVUPS Z15, 192(SI)
 
-done42:
+done43:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop37
+	JMP  loop37
 
-skip36:
+skip38:
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  skip44
+	JGE  skip45
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip46
+	JNE  skip47
 
 	// product, 4 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -1502,13 +1529,13 @@ skip36:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip47
+	JEQ        skip48
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -1520,11 +1547,11 @@ skip36:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip47:
+skip48:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -1541,17 +1568,18 @@ skip47:
 	SHLQ    $0x03, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    pace+136(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R12, R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop48:
+loop49:
 	VMOVUPD.Z    (R9), K1, Z4
 	VBROADCASTSD (SI), Z5
 	VFMADD231PD  Z5, Z4, Z0
@@ -1564,27 +1592,29 @@ loop48:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	ADDQ         R10, R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop48
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+8, R12
+	CMPQ         R12, R13
+	JNE          loop49
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip49
+	JEQ          skip50
 	VBROADCASTSD alpha+104(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z3, Z3
 
-skip49:
-	MOVBQZX      accumulates+122(FP), BX
+skip50:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip50
+	JEQ          skip51
 	VBROADCASTSD beta+112(FP), Z4
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -1600,11 +1630,11 @@ skip49:
 	VMOVUPD.Z    (SI), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip50:
+skip51:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -1615,11 +1645,11 @@ skip50:
 	VMOVUPD Z2, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPD Z3, K1, (SI)
-	JMP     done45
+	JMP     done46
 
-skip46:
+skip47:
 	CMPQ BX, $+1
-	JNE  skip51
+	JNE  skip52
 
 	// product, 4 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -1630,13 +1660,13 @@ skip46:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip52
+	JEQ        skip53
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -1652,11 +1682,11 @@ skip46:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip52:
+skip53:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -1673,10 +1703,11 @@ skip52:
 	SHLQ    $0x03, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    pace+136(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R12, R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -1687,7 +1718,7 @@ skip52:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop53:
+loop54:
 	VMOVUPS      (R9), Z8
 	VMOVUPD.Z    64(R9), K1, Z9
 	VBROADCASTSD (SI), Z10
@@ -1705,12 +1736,14 @@ loop53:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	ADDQ         R10, R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop53
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+8, R12
+	CMPQ         R12, R13
+	JNE          loop54
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip54
+	JEQ          skip55
 	VBROADCASTSD alpha+104(FP), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
@@ -1721,15 +1754,15 @@ loop53:
 	VMULPD       Z8, Z6, Z6
 	VMULPD       Z8, Z7, Z7
 
-skip54:
-	MOVBQZX      accumulates+122(FP), BX
+skip55:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip55
+	JEQ          skip56
 	VBROADCASTSD beta+112(FP), Z8
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -1753,11 +1786,11 @@ skip54:
 	VFMADD231PD  Z8, Z9, Z6
 	VFMADD231PD  Z8, Z10, Z7
 
-skip55:
+skip56:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -1772,11 +1805,11 @@ skip55:
 	ADDQ    BX, SI
 	VMOVUPS Z6, (SI)
 	VMOVUPD Z7, K1, 64(SI)
-	JMP     done45
+	JMP     done46
 
-skip51:
+skip52:
 	CMPQ BX, $+2
-	JNE  skip56
+	JNE  skip57
 
 	// product, 4 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -1787,13 +1820,13 @@ skip51:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip57
+	JEQ        skip58
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -1813,11 +1846,11 @@ skip51:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip57:
+skip58:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -1834,10 +1867,11 @@ skip57:
 	SHLQ    $0x03, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    pace+136(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R12, R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -1852,7 +1886,7 @@ skip57:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop58:
+loop59:
 	VMOVUPS      (R9), Z12
 	VMOVUPS      64(R9), Z13
 	VMOVUPD.Z    128(R9), K1, Z14
@@ -1875,12 +1909,14 @@ loop58:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	ADDQ         R10, R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop58
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+8, R12
+	CMPQ         R12, R13
+	JNE          loop59
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip59
+	JEQ          skip60
 	VBROADCASTSD alpha+104(FP), Z12
 	VMULPD       Z12, Z0, Z0
 	VMULPD       Z12, Z1, Z1
@@ -1895,15 +1931,15 @@ loop58:
 	VMULPD       Z12, Z10, Z10
 	VMULPD       Z12, Z11, Z11
 
-skip59:
-	MOVBQZX      accumulates+122(FP), BX
+skip60:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip60
+	JEQ          skip61
 	VBROADCASTSD beta+112(FP), Z12
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -1935,11 +1971,11 @@ skip59:
 	VFMADD231PD  Z12, Z14, Z10
 	VFMADD231PD  Z12, Z15, Z11
 
-skip60:
+skip61:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -1958,9 +1994,9 @@ skip60:
 	VMOVUPS Z9, (SI)
 	VMOVUPS Z10, 64(SI)
 	VMOVUPD Z11, K1, 128(SI)
-	JMP     done45
+	JMP     done46
 
-skip56:
+skip57:
 	// product, 4 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -1970,13 +2006,13 @@ skip56:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip61
+	JEQ        skip62
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -2000,11 +2036,11 @@ skip56:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip61:
+skip62:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -2021,10 +2057,11 @@ skip61:
 	SHLQ    $0x03, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    pace+136(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R12, R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2043,7 +2080,7 @@ skip61:
 	VXORPS  Z15, Z15, Z15
 	PCALIGN $+32
 
-loop62:
+loop63:
 	VMOVUPS      (R9), Z16
 	VMOVUPS      64(R9), Z17
 	VMOVUPS      128(R9), Z18
@@ -2071,12 +2108,14 @@ loop62:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	ADDQ         R10, R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop62
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+8, R12
+	CMPQ         R12, R13
+	JNE          loop63
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip63
+	JEQ          skip64
 	VBROADCASTSD alpha+104(FP), Z16
 	VMULPD       Z16, Z0, Z0
 	VMULPD       Z16, Z1, Z1
@@ -2095,15 +2134,15 @@ loop62:
 	VMULPD       Z16, Z14, Z14
 	VMULPD       Z16, Z15, Z15
 
-skip63:
-	MOVBQZX      accumulates+122(FP), BX
+skip64:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip64
+	JEQ          skip65
 	VBROADCASTSD beta+112(FP), Z16
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -2143,11 +2182,11 @@ skip63:
 	VFMADD231PD  Z16, Z19, Z14
 	VFMADD231PD  Z16, Z20, Z15
 
-skip64:
+skip65:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -2171,66 +2210,68 @@ skip64:
 	VMOVUPS Z14, 128(SI)
 	VMOVUPD Z15, K1, 192(SI)
 
-done45:
-skip44:
-	ADDQ $+4, AX
-	CMPQ AX, CX
-	JLE  loop35
+done46:
+skip45:
+	ADDQ $+4, CX
+	JMP  loop35
 
-skip34:
-	MOVQ m+24(FP), CX
-	SUBQ $+2, CX
-	CMPQ AX, CX
-	JGT  skip65
-
+skip36:
 loop66:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+2, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip67
+	MOVQ $+0, DX
 
 loop68:
-	// product, 2 rows of 4 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip69
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip69
 
-skip69:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, R8
-	SHRQ    $0x08, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
+	// product, 2 rows of 4 registers
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip70
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip70:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, DI
+	SHRQ    $0x08, DI
+	MOVQ    b+72(FP), R8
+	MOVQ    bPanel+88(FP), R9
+	SHLQ    $0x03, R9
+	IMULQ   R9, DI
+	ADDQ    DI, R8
+	MOVQ    aStep+64(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
 	MOVQ    weights+96(FP), R11
 	MOVQ    k+40(FP), R12
 	SHLQ    $0x03, R12
@@ -2245,29 +2286,31 @@ skip69:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop70:
-	VMOVUPS      (R9), Z8
-	VMOVUPS      64(R9), Z9
-	VMOVUPS      128(R9), Z10
-	VMOVUPS      192(R9), Z11
-	VBROADCASTSD (DI), Z12
+loop71:
+	VMOVUPS      (R8), Z8
+	VMOVUPS      64(R8), Z9
+	VMOVUPS      128(R8), Z10
+	VMOVUPS      192(R8), Z11
+	VBROADCASTSD (SI), Z12
 	VFMADD231PD  Z12, Z8, Z0
 	VFMADD231PD  Z12, Z9, Z1
 	VFMADD231PD  Z12, Z10, Z2
 	VFMADD231PD  Z12, Z11, Z3
-	VBROADCASTSD (DI)(SI*1), Z12
+	VBROADCASTSD (SI)(BX*1), Z12
 	VFMADD231PD  Z12, Z8, Z4
 	VFMADD231PD  Z12, Z9, Z5
 	VFMADD231PD  Z12, Z10, Z6
 	VFMADD231PD  Z12, Z11, Z7
-	ADDQ         R8, DI
-	ADDQ         R10, R9
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
 	ADDQ         $+8, R11
 	CMPQ         R11, R12
-	JNE          loop70
-	MOVBQZX      scales+121(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip71
+	JNE          loop71
+	MOVBQZX      scales+144(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip72
 	VBROADCASTSD alpha+104(FP), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
@@ -2278,93 +2321,92 @@ loop70:
 	VMULPD       Z8, Z6, Z6
 	VMULPD       Z8, Z7, Z7
 
-skip71:
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip72
+skip72:
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip73
 	VBROADCASTSD beta+112(FP), Z8
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z9
-	VMOVUPS      64(DI), Z10
-	VMOVUPS      128(DI), Z11
-	VMOVUPS      192(DI), Z12
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS      192(SI), Z12
 	VFMADD231PD  Z8, Z9, Z0
 	VFMADD231PD  Z8, Z10, Z1
 	VFMADD231PD  Z8, Z11, Z2
 	VFMADD231PD  Z8, Z12, Z3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z9
-	VMOVUPS      64(DI), Z10
-	VMOVUPS      128(DI), Z11
-	VMOVUPS      192(DI), Z12
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS      192(SI), Z12
 	VFMADD231PD  Z8, Z9, Z4
 	VFMADD231PD  Z8, Z10, Z5
 	VFMADD231PD  Z8, Z11, Z6
 	VFMADD231PD  Z8, Z12, Z7
 
-skip72:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip74
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z4, (DI)
-	VMOVNTPS Z5, 64(DI)
-	VMOVNTPS Z6, 128(DI)
-	VMOVNTPS Z7, 192(DI)
-	JMP      done73
+skip73:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip75
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	JMP      done74
 
-skip74:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z4, (DI)
-	VMOVUPS Z5, 64(DI)
-	VMOVUPS Z6, 128(DI)
-	VMOVUPS Z7, 192(DI)
+skip75:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
 
-done73:
+done74:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop68
+	JMP  loop68
 
-skip67:
+skip69:
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  skip75
+	JGE  skip76
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip77
+	JNE  skip78
 
 	// product, 2 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -2375,13 +2417,13 @@ skip67:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip78
+	JEQ        skip79
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -2389,11 +2431,11 @@ skip67:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip78:
+skip79:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -2407,15 +2449,16 @@ skip78:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop79:
+loop80:
 	VMOVUPD.Z    (R8), K1, Z2
 	VBROADCASTSD (SI), Z3
 	VFMADD231PD  Z3, Z2, Z0
@@ -2423,25 +2466,27 @@ loop79:
 	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop79
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop80
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip80
+	JEQ          skip81
 	VBROADCASTSD alpha+104(FP), Z2
 	VMULPD       Z2, Z0, Z0
 	VMULPD       Z2, Z1, Z1
 
-skip80:
-	MOVBQZX      accumulates+122(FP), BX
+skip81:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip81
+	JEQ          skip82
 	VBROADCASTSD beta+112(FP), Z2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -2451,22 +2496,22 @@ skip80:
 	VMOVUPD.Z    (SI), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip81:
+skip82:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPD Z0, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPD Z1, K1, (SI)
-	JMP     done76
+	JMP     done77
 
-skip77:
+skip78:
 	CMPQ BX, $+1
-	JNE  skip82
+	JNE  skip83
 
 	// product, 2 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -2477,13 +2522,13 @@ skip77:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip83
+	JEQ        skip84
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -2493,11 +2538,11 @@ skip77:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip83:
+skip84:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -2511,17 +2556,18 @@ skip83:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop84:
+loop85:
 	VMOVUPS      (R8), Z4
 	VMOVUPD.Z    64(R8), K1, Z5
 	VBROADCASTSD (SI), Z6
@@ -2532,27 +2578,29 @@ loop84:
 	VFMADD231PD  Z6, Z5, Z3
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop84
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop85
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip85
+	JEQ          skip86
 	VBROADCASTSD alpha+104(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z3, Z3
 
-skip85:
-	MOVBQZX      accumulates+122(FP), BX
+skip86:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip86
+	JEQ          skip87
 	VBROADCASTSD beta+112(FP), Z4
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -2566,11 +2614,11 @@ skip85:
 	VFMADD231PD  Z4, Z5, Z2
 	VFMADD231PD  Z4, Z6, Z3
 
-skip86:
+skip87:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -2579,11 +2627,11 @@ skip86:
 	ADDQ    BX, SI
 	VMOVUPS Z2, (SI)
 	VMOVUPD Z3, K1, 64(SI)
-	JMP     done76
+	JMP     done77
 
-skip82:
+skip83:
 	CMPQ BX, $+2
-	JNE  skip87
+	JNE  skip88
 
 	// product, 2 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -2594,13 +2642,13 @@ skip82:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip88
+	JEQ        skip89
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -2612,11 +2660,11 @@ skip82:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip88:
+skip89:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -2630,10 +2678,11 @@ skip88:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2642,7 +2691,7 @@ skip88:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop89:
+loop90:
 	VMOVUPS      (R8), Z6
 	VMOVUPS      64(R8), Z7
 	VMOVUPD.Z    128(R8), K1, Z8
@@ -2656,12 +2705,14 @@ loop89:
 	VFMADD231PD  Z9, Z8, Z5
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop89
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop90
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip90
+	JEQ          skip91
 	VBROADCASTSD alpha+104(FP), Z6
 	VMULPD       Z6, Z0, Z0
 	VMULPD       Z6, Z1, Z1
@@ -2670,15 +2721,15 @@ loop89:
 	VMULPD       Z6, Z4, Z4
 	VMULPD       Z6, Z5, Z5
 
-skip90:
-	MOVBQZX      accumulates+122(FP), BX
+skip91:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip91
+	JEQ          skip92
 	VBROADCASTSD beta+112(FP), Z6
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -2696,11 +2747,11 @@ skip90:
 	VFMADD231PD  Z6, Z8, Z4
 	VFMADD231PD  Z6, Z9, Z5
 
-skip91:
+skip92:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -2711,9 +2762,9 @@ skip91:
 	VMOVUPS Z3, (SI)
 	VMOVUPS Z4, 64(SI)
 	VMOVUPD Z5, K1, 128(SI)
-	JMP     done76
+	JMP     done77
 
-skip87:
+skip88:
 	// product, 2 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -2723,13 +2774,13 @@ skip87:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip92
+	JEQ        skip93
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -2743,11 +2794,11 @@ skip87:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip92:
+skip93:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -2761,10 +2812,11 @@ skip92:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2775,7 +2827,7 @@ skip92:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop93:
+loop94:
 	VMOVUPS      (R8), Z8
 	VMOVUPS      64(R8), Z9
 	VMOVUPS      128(R8), Z10
@@ -2792,12 +2844,14 @@ loop93:
 	VFMADD231PD  Z12, Z11, Z7
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop93
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop94
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip94
+	JEQ          skip95
 	VBROADCASTSD alpha+104(FP), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
@@ -2808,15 +2862,15 @@ loop93:
 	VMULPD       Z8, Z6, Z6
 	VMULPD       Z8, Z7, Z7
 
-skip94:
-	MOVBQZX      accumulates+122(FP), BX
+skip95:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip95
+	JEQ          skip96
 	VBROADCASTSD beta+112(FP), Z8
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -2838,11 +2892,11 @@ skip94:
 	VFMADD231PD  Z8, Z11, Z6
 	VFMADD231PD  Z8, Z12, Z7
 
-skip95:
+skip96:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -2856,61 +2910,63 @@ skip95:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPD Z7, K1, 192(SI)
 
-done76:
-skip75:
-	ADDQ $+2, AX
-	CMPQ AX, CX
-	JLE  loop66
+done77:
+skip76:
+	ADDQ $+2, CX
+	JMP  loop66
 
-skip65:
-	MOVQ m+24(FP), CX
-	SUBQ $+1, CX
-	CMPQ AX, CX
-	JGT  skip96
-
+skip67:
 loop97:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+1, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip98
+	MOVQ $+0, DX
 
 loop99:
-	// product, 1 rows of 4 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip100
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip100
 
-skip100:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, SI
-	SHRQ    $0x08, SI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, SI
-	ADDQ    SI, R8
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
+	// product, 1 rows of 4 registers
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip101
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip101:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, BX
+	SHRQ    $0x08, BX
+	MOVQ    b+72(FP), DI
+	MOVQ    bPanel+88(FP), R8
+	SHLQ    $0x03, R8
+	IMULQ   R8, BX
+	ADDQ    BX, DI
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    bStride+80(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    pace+136(FP), R9
 	MOVQ    weights+96(FP), R10
 	MOVQ    k+40(FP), R11
 	SHLQ    $0x03, R11
@@ -2921,98 +2977,99 @@ skip100:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop101:
-	VMOVUPS      (R8), Z4
-	VMOVUPS      64(R8), Z5
-	VMOVUPS      128(R8), Z6
-	VMOVUPS      192(R8), Z7
-	VBROADCASTSD (DI), Z8
+loop102:
+	VMOVUPS      (DI), Z4
+	VMOVUPS      64(DI), Z5
+	VMOVUPS      128(DI), Z6
+	VMOVUPS      192(DI), Z7
+	VBROADCASTSD (SI), Z8
 	VFMADD231PD  Z8, Z4, Z0
 	VFMADD231PD  Z8, Z5, Z1
 	VFMADD231PD  Z8, Z6, Z2
 	VFMADD231PD  Z8, Z7, Z3
-	ADDQ         SI, DI
-	ADDQ         R9, R8
+	ADDQ         BX, SI
+	ADDQ         R8, DI
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
 	ADDQ         $+8, R10
 	CMPQ         R10, R11
-	JNE          loop101
-	MOVBQZX      scales+121(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip102
+	JNE          loop102
+	MOVBQZX      scales+144(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip103
 	VBROADCASTSD alpha+104(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z3, Z3
 
-skip102:
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip103
+skip103:
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip104
 	VBROADCASTSD beta+112(FP), Z4
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z5
-	VMOVUPS      64(DI), Z6
-	VMOVUPS      128(DI), Z7
-	VMOVUPS      192(DI), Z8
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z5
+	VMOVUPS      64(SI), Z6
+	VMOVUPS      128(SI), Z7
+	VMOVUPS      192(SI), Z8
 	VFMADD231PD  Z4, Z5, Z0
 	VFMADD231PD  Z4, Z6, Z1
 	VFMADD231PD  Z4, Z7, Z2
 	VFMADD231PD  Z4, Z8, Z3
 
-skip103:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip105
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	JMP      done104
+skip104:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip106
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	JMP      done105
 
-skip105:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
+skip106:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
 
-done104:
+done105:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop99
+	JMP  loop99
 
-skip98:
+skip100:
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  skip106
+	JGE  skip107
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip108
+	JNE  skip109
 
 	// product, 1 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -3023,23 +3080,23 @@ skip98:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip109
+	JEQ        skip110
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip109:
+skip110:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -3053,57 +3110,60 @@ skip109:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop110:
+loop111:
 	VMOVUPD.Z    (DI), K1, Z1
 	VBROADCASTSD (SI), Z2
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop110
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop111
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip111
+	JEQ          skip112
 	VBROADCASTSD alpha+104(FP), Z1
 	VMULPD       Z1, Z0, Z0
 
-skip111:
-	MOVBQZX      accumulates+122(FP), BX
+skip112:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip112
+	JEQ          skip113
 	VBROADCASTSD beta+112(FP), Z1
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
 	VMOVUPD.Z    (SI), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
-skip112:
+skip113:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPD Z0, K1, (SI)
-	JMP     done107
+	JMP     done108
 
-skip108:
+skip109:
 	CMPQ BX, $+1
-	JNE  skip113
+	JNE  skip114
 
 	// product, 1 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -3114,24 +3174,24 @@ skip108:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip114
+	JEQ        skip115
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip114:
+skip115:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -3145,15 +3205,16 @@ skip114:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop115:
+loop116:
 	VMOVUPS      (DI), Z2
 	VMOVUPD.Z    64(DI), K1, Z3
 	VBROADCASTSD (SI), Z4
@@ -3161,25 +3222,27 @@ loop115:
 	VFMADD231PD  Z4, Z3, Z1
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop115
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop116
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip116
+	JEQ          skip117
 	VBROADCASTSD alpha+104(FP), Z2
 	VMULPD       Z2, Z0, Z0
 	VMULPD       Z2, Z1, Z1
 
-skip116:
-	MOVBQZX      accumulates+122(FP), BX
+skip117:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip117
+	JEQ          skip118
 	VBROADCASTSD beta+112(FP), Z2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -3188,21 +3251,21 @@ skip116:
 	VFMADD231PD  Z2, Z3, Z0
 	VFMADD231PD  Z2, Z4, Z1
 
-skip117:
+skip118:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPD Z1, K1, 64(SI)
-	JMP     done107
+	JMP     done108
 
-skip113:
+skip114:
 	CMPQ BX, $+2
-	JNE  skip118
+	JNE  skip119
 
 	// product, 1 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -3213,13 +3276,13 @@ skip113:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip119
+	JEQ        skip120
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -3227,11 +3290,11 @@ skip113:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip119:
+skip120:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -3245,16 +3308,17 @@ skip119:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop120:
+loop121:
 	VMOVUPS      (DI), Z3
 	VMOVUPS      64(DI), Z4
 	VMOVUPD.Z    128(DI), K1, Z5
@@ -3264,26 +3328,28 @@ loop120:
 	VFMADD231PD  Z6, Z5, Z2
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop120
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop121
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip121
+	JEQ          skip122
 	VBROADCASTSD alpha+104(FP), Z3
 	VMULPD       Z3, Z0, Z0
 	VMULPD       Z3, Z1, Z1
 	VMULPD       Z3, Z2, Z2
 
-skip121:
-	MOVBQZX      accumulates+122(FP), BX
+skip122:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip122
+	JEQ          skip123
 	VBROADCASTSD beta+112(FP), Z3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -3294,20 +3360,20 @@ skip121:
 	VFMADD231PD  Z3, Z5, Z1
 	VFMADD231PD  Z3, Z6, Z2
 
-skip122:
+skip123:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPD Z2, K1, 128(SI)
-	JMP     done107
+	JMP     done108
 
-skip118:
+skip119:
 	// product, 1 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -3317,13 +3383,13 @@ skip118:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip123
+	JEQ        skip124
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -3332,11 +3398,11 @@ skip118:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip123:
+skip124:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -3350,17 +3416,18 @@ skip123:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop124:
+loop125:
 	VMOVUPS      (DI), Z4
 	VMOVUPS      64(DI), Z5
 	VMOVUPS      128(DI), Z6
@@ -3372,27 +3439,29 @@ loop124:
 	VFMADD231PD  Z8, Z7, Z3
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop124
-	MOVBQZX      scales+121(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop125
+	MOVBQZX      scales+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip125
+	JEQ          skip126
 	VBROADCASTSD alpha+104(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z3, Z3
 
-skip125:
-	MOVBQZX      accumulates+122(FP), BX
+skip126:
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip126
+	JEQ          skip127
 	VBROADCASTSD beta+112(FP), Z4
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -3405,11 +3474,11 @@ skip125:
 	VFMADD231PD  Z4, Z7, Z2
 	VFMADD231PD  Z4, Z8, Z3
 
-skip126:
+skip127:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -3418,98 +3487,101 @@ skip126:
 	VMOVUPS Z2, 128(SI)
 	VMOVUPD Z3, K1, 192(SI)
 
-done107:
-skip106:
-	ADDQ $+1, AX
-	CMPQ AX, CX
-	JLE  loop97
+done108:
+skip107:
+	ADDQ $+1, CX
+	JMP  loop97
 
-skip96:
-	JMP done1
+skip98:
+	JMP done2
 
-skip2:
-	CMPQ AX, $+1
-	JNE  skip127
-	MOVQ $+0, AX
-	MOVQ m+24(FP), CX
-	SUBQ $+6, CX
-	CMPQ AX, CX
-	JGT  skip128
+skip3:
+	CMPQ CX, $+1
+	JNE  skip128
+	MOVQ $+0, CX
 
 loop129:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+6, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip130
+	MOVQ $+0, DX
 
 loop131:
-	// squared difference, 6 rows of 4 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip132
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip132
 
-skip132:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
+	// squared difference, 6 rows of 4 registers
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip133
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip133:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    SI, DI
+	ADDQ    BX, DI
+	ADDQ    BX, DI
 	MOVQ    DI, R8
-	ADDQ    SI, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	ADDQ    SI, R9
-	MOVQ    DX, R10
-	SHRQ    $0x08, R10
-	MOVQ    b+72(FP), R11
-	MOVQ    bPanel+88(FP), R12
-	SHLQ    $0x03, R12
-	IMULQ   R12, R10
-	ADDQ    R10, R11
-	MOVQ    aStep+64(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    bStride+80(FP), R12
-	SHLQ    $0x03, R12
+	ADDQ    BX, R8
+	ADDQ    BX, R8
+	MOVQ    DX, R9
+	SHRQ    $0x08, R9
+	MOVQ    b+72(FP), R10
+	MOVQ    bPanel+88(FP), R11
+	SHLQ    $0x03, R11
+	IMULQ   R11, R9
+	ADDQ    R9, R10
+	MOVQ    aStep+64(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    bStride+80(FP), R11
+	SHLQ    $0x03, R11
+	MOVQ    pace+136(FP), R12
 	MOVQ    weights+96(FP), R13
 	MOVQ    k+40(FP), R14
 	SHLQ    $0x03, R14
@@ -3540,12 +3612,12 @@ skip132:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop133:
-	VMOVUPS      (R11), Z24
-	VMOVUPS      64(R11), Z25
-	VMOVUPS      128(R11), Z26
-	VMOVUPS      192(R11), Z27
-	VBROADCASTSD (DI), Z28
+loop134:
+	VMOVUPS      (R10), Z24
+	VMOVUPS      64(R10), Z25
+	VMOVUPS      128(R10), Z26
+	VMOVUPS      192(R10), Z27
+	VBROADCASTSD (SI), Z28
 	VSUBPD       Z28, Z24, Z29
 	VFMADD231PD  Z29, Z29, Z0
 	VSUBPD       Z28, Z25, Z29
@@ -3554,7 +3626,7 @@ loop133:
 	VFMADD231PD  Z29, Z29, Z2
 	VSUBPD       Z28, Z27, Z28
 	VFMADD231PD  Z28, Z28, Z3
-	VBROADCASTSD (DI)(SI*1), Z28
+	VBROADCASTSD (SI)(BX*1), Z28
 	VSUBPD       Z28, Z24, Z29
 	VFMADD231PD  Z29, Z29, Z4
 	VSUBPD       Z28, Z25, Z29
@@ -3563,7 +3635,7 @@ loop133:
 	VFMADD231PD  Z29, Z29, Z6
 	VSUBPD       Z28, Z27, Z28
 	VFMADD231PD  Z28, Z28, Z7
-	VBROADCASTSD (R8), Z28
+	VBROADCASTSD (DI), Z28
 	VSUBPD       Z28, Z24, Z29
 	VFMADD231PD  Z29, Z29, Z8
 	VSUBPD       Z28, Z25, Z29
@@ -3572,7 +3644,7 @@ loop133:
 	VFMADD231PD  Z29, Z29, Z10
 	VSUBPD       Z28, Z27, Z28
 	VFMADD231PD  Z28, Z28, Z11
-	VBROADCASTSD (R8)(SI*1), Z28
+	VBROADCASTSD (DI)(BX*1), Z28
 	VSUBPD       Z28, Z24, Z29
 	VFMADD231PD  Z29, Z29, Z12
 	VSUBPD       Z28, Z25, Z29
@@ -3581,7 +3653,7 @@ loop133:
 	VFMADD231PD  Z29, Z29, Z14
 	VSUBPD       Z28, Z27, Z28
 	VFMADD231PD  Z28, Z28, Z15
-	VBROADCASTSD (R9), Z28
+	VBROADCASTSD (R8), Z28
 	VSUBPD       Z28, Z24, Z29
 	VFMADD231PD  Z29, Z29, Z16
 	VSUBPD       Z28, Z25, Z29
@@ -3590,7 +3662,7 @@ loop133:
 	VFMADD231PD  Z29, Z29, Z18
 	VSUBPD       Z28, Z27, Z28
 	VFMADD231PD  Z28, Z28, Z19
-	VBROADCASTSD (R9)(SI*1), Z28
+	VBROADCASTSD (R8)(BX*1), Z28
 	VSUBPD       Z28, Z24, Z24
 	VFMADD231PD  Z24, Z24, Z20
 	VSUBPD       Z28, Z25, Z24
@@ -3599,175 +3671,176 @@ loop133:
 	VFMADD231PD  Z24, Z24, Z22
 	VSUBPD       Z28, Z27, Z24
 	VFMADD231PD  Z24, Z24, Z23
-	ADDQ         R10, DI
-	ADDQ         R10, R8
-	ADDQ         R10, R9
-	ADDQ         R12, R11
+	ADDQ         R9, SI
+	ADDQ         R9, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
 	ADDQ         $+8, R13
 	CMPQ         R13, R14
-	JNE          loop133
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip134
+	JNE          loop134
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip135
 	VBROADCASTSD beta+112(FP), Z24
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z0
 	VFMADD231PD  Z24, Z26, Z1
 	VFMADD231PD  Z24, Z27, Z2
 	VFMADD231PD  Z24, Z28, Z3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z4
 	VFMADD231PD  Z24, Z26, Z5
 	VFMADD231PD  Z24, Z27, Z6
 	VFMADD231PD  Z24, Z28, Z7
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z8
 	VFMADD231PD  Z24, Z26, Z9
 	VFMADD231PD  Z24, Z27, Z10
 	VFMADD231PD  Z24, Z28, Z11
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z12
 	VFMADD231PD  Z24, Z26, Z13
 	VFMADD231PD  Z24, Z27, Z14
 	VFMADD231PD  Z24, Z28, Z15
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z16
 	VFMADD231PD  Z24, Z26, Z17
 	VFMADD231PD  Z24, Z27, Z18
 	VFMADD231PD  Z24, Z28, Z19
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z20
 	VFMADD231PD  Z24, Z26, Z21
 	VFMADD231PD  Z24, Z27, Z22
 	VFMADD231PD  Z24, Z28, Z23
 
-skip134:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip136
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z4, (DI)
-	VMOVNTPS Z5, 64(DI)
-	VMOVNTPS Z6, 128(DI)
-	VMOVNTPS Z7, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z8, (DI)
-	VMOVNTPS Z9, 64(DI)
-	VMOVNTPS Z10, 128(DI)
-	VMOVNTPS Z11, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z12, (DI)
-	VMOVNTPS Z13, 64(DI)
-	VMOVNTPS Z14, 128(DI)
-	VMOVNTPS Z15, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z16, (DI)
-	VMOVNTPS Z17, 64(DI)
-	VMOVNTPS Z18, 128(DI)
-	VMOVNTPS Z19, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z20, (DI)
-	VMOVNTPS Z21, 64(DI)
-	VMOVNTPS Z22, 128(DI)
-	VMOVNTPS Z23, 192(DI)
-	JMP      done135
+skip135:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip137
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z8, (SI)
+	VMOVNTPS Z9, 64(SI)
+	VMOVNTPS Z10, 128(SI)
+	VMOVNTPS Z11, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z12, (SI)
+	VMOVNTPS Z13, 64(SI)
+	VMOVNTPS Z14, 128(SI)
+	VMOVNTPS Z15, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z16, (SI)
+	VMOVNTPS Z17, 64(SI)
+	VMOVNTPS Z18, 128(SI)
+	VMOVNTPS Z19, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z20, (SI)
+	VMOVNTPS Z21, 64(SI)
+	VMOVNTPS Z22, 128(SI)
+	VMOVNTPS Z23, 192(SI)
+	JMP      done136
 
-skip136:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z4, (DI)
-	VMOVUPS Z5, 64(DI)
-	VMOVUPS Z6, 128(DI)
-	VMOVUPS Z7, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z8, (DI)
-	VMOVUPS Z9, 64(DI)
-	VMOVUPS Z10, 128(DI)
-	VMOVUPS Z11, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z12, (DI)
-	VMOVUPS Z13, 64(DI)
-	VMOVUPS Z14, 128(DI)
-	VMOVUPS Z15, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z16, (DI)
-	VMOVUPS Z17, 64(DI)
-	VMOVUPS Z18, 128(DI)
-	VMOVUPS Z19, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z20, (DI)
-	VMOVUPS Z21, 64(DI)
-	VMOVUPS Z22, 128(DI)
-	VMOVUPS Z23, 192(DI)
+skip137:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z8, (SI)
+	VMOVUPS Z9, 64(SI)
+	VMOVUPS Z10, 128(SI)
+	VMOVUPS Z11, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z12, (SI)
+	VMOVUPS Z13, 64(SI)
+	VMOVUPS Z14, 128(SI)
+	VMOVUPS Z15, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z16, (SI)
+	VMOVUPS Z17, 64(SI)
+	VMOVUPS Z18, 128(SI)
+	VMOVUPS Z19, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z20, (SI)
+	VMOVUPS Z21, 64(SI)
+	VMOVUPS Z22, 128(SI)
+	VMOVUPS Z23, 192(SI)
 
-done135:
+done136:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop131
+	JMP  loop131
 
-skip130:
+skip132:
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  skip137
+	JGE  skip138
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip139
+	JNE  skip140
 
 	// squared difference, 6 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -3778,13 +3851,13 @@ skip130:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip140
+	JEQ        skip141
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -3800,11 +3873,11 @@ skip130:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip140:
+skip141:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -3824,10 +3897,11 @@ skip140:
 	SHLQ    $0x03, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x03, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    pace+136(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x03, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -3836,7 +3910,7 @@ skip140:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop141:
+loop142:
 	VMOVUPD.Z    (R10), K1, Z6
 	VBROADCASTSD (SI), Z7
 	VSUBPD       Z7, Z6, Z7
@@ -3860,17 +3934,19 @@ loop141:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop141
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+8, R13
+	CMPQ         R13, R14
+	JNE          loop142
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip142
+	JEQ          skip143
 	VBROADCASTSD beta+112(FP), Z6
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -3892,11 +3968,11 @@ loop141:
 	VMOVUPD.Z    (SI), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip142:
+skip143:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -3911,11 +3987,11 @@ skip142:
 	VMOVUPD Z4, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPD Z5, K1, (SI)
-	JMP     done138
+	JMP     done139
 
-skip139:
+skip140:
 	CMPQ BX, $+1
-	JNE  skip143
+	JNE  skip144
 
 	// squared difference, 6 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -3926,13 +4002,13 @@ skip139:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip144
+	JEQ        skip145
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -3954,11 +4030,11 @@ skip139:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip144:
+skip145:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -3978,10 +4054,11 @@ skip144:
 	SHLQ    $0x03, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x03, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    pace+136(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x03, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -3996,7 +4073,7 @@ skip144:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop145:
+loop146:
 	VMOVUPS      (R10), Z12
 	VMOVUPD.Z    64(R10), K1, Z13
 	VBROADCASTSD (SI), Z14
@@ -4033,17 +4110,19 @@ loop145:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop145
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+8, R13
+	CMPQ         R13, R14
+	JNE          loop146
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip146
+	JEQ          skip147
 	VBROADCASTSD beta+112(FP), Z12
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -4077,11 +4156,11 @@ loop145:
 	VFMADD231PD  Z12, Z13, Z10
 	VFMADD231PD  Z12, Z14, Z11
 
-skip146:
+skip147:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -4102,11 +4181,11 @@ skip146:
 	ADDQ    BX, SI
 	VMOVUPS Z10, (SI)
 	VMOVUPD Z11, K1, 64(SI)
-	JMP     done138
+	JMP     done139
 
-skip143:
+skip144:
 	CMPQ BX, $+2
-	JNE  skip147
+	JNE  skip148
 
 	// squared difference, 6 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -4117,13 +4196,13 @@ skip143:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip148
+	JEQ        skip149
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -4151,11 +4230,11 @@ skip143:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip148:
+skip149:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -4175,10 +4254,11 @@ skip148:
 	SHLQ    $0x03, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x03, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    pace+136(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x03, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -4199,7 +4279,7 @@ skip148:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop149:
+loop150:
 	VMOVUPS      (R10), Z18
 	VMOVUPS      64(R10), Z19
 	VMOVUPD.Z    128(R10), K1, Z20
@@ -4249,17 +4329,19 @@ loop149:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop149
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+8, R13
+	CMPQ         R13, R14
+	JNE          loop150
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip150
+	JEQ          skip151
 	VBROADCASTSD beta+112(FP), Z18
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -4305,11 +4387,11 @@ loop149:
 	VFMADD231PD  Z18, Z20, Z16
 	VFMADD231PD  Z18, Z21, Z17
 
-skip150:
+skip151:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -4336,9 +4418,9 @@ skip150:
 	VMOVUPS Z15, (SI)
 	VMOVUPS Z16, 64(SI)
 	VMOVUPD Z17, K1, 128(SI)
-	JMP     done138
+	JMP     done139
 
-skip147:
+skip148:
 	// squared difference, 6 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -4348,13 +4430,13 @@ skip147:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip151
+	JEQ        skip152
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -4388,11 +4470,11 @@ skip147:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip151:
+skip152:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -4412,10 +4494,11 @@ skip151:
 	SHLQ    $0x03, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x03, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    pace+136(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x03, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -4442,7 +4525,7 @@ skip151:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop152:
+loop153:
 	VMOVUPS      (R10), Z24
 	VMOVUPS      64(R10), Z25
 	VMOVUPS      128(R10), Z26
@@ -4505,17 +4588,19 @@ loop152:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop152
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+8, R13
+	CMPQ         R13, R14
+	JNE          loop153
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip153
+	JEQ          skip154
 	VBROADCASTSD beta+112(FP), Z24
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -4573,11 +4658,11 @@ loop152:
 	VFMADD231PD  Z24, Z27, Z22
 	VFMADD231PD  Z24, Z28, Z23
 
-skip153:
+skip154:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -4611,66 +4696,68 @@ skip153:
 	VMOVUPS Z22, 128(SI)
 	VMOVUPD Z23, K1, 192(SI)
 
-done138:
-skip137:
-	ADDQ $+6, AX
-	CMPQ AX, CX
-	JLE  loop129
+done139:
+skip138:
+	ADDQ $+6, CX
+	JMP  loop129
 
-skip128:
-	MOVQ m+24(FP), CX
-	SUBQ $+2, CX
-	CMPQ AX, CX
-	JGT  skip154
-
+skip130:
 loop155:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+2, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip156
+	MOVQ $+0, DX
 
 loop157:
-	// squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip158
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip158
 
-skip158:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, R8
-	SHRQ    $0x08, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
+	// squared difference, 2 rows of 4 registers
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip159
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip159:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, DI
+	SHRQ    $0x08, DI
+	MOVQ    b+72(FP), R8
+	MOVQ    bPanel+88(FP), R9
+	SHLQ    $0x03, R9
+	IMULQ   R9, DI
+	ADDQ    DI, R8
+	MOVQ    aStep+64(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
 	MOVQ    weights+96(FP), R11
 	MOVQ    k+40(FP), R12
 	SHLQ    $0x03, R12
@@ -4685,12 +4772,12 @@ skip158:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop159:
-	VMOVUPS      (R9), Z8
-	VMOVUPS      64(R9), Z9
-	VMOVUPS      128(R9), Z10
-	VMOVUPS      192(R9), Z11
-	VBROADCASTSD (DI), Z12
+loop160:
+	VMOVUPS      (R8), Z8
+	VMOVUPS      64(R8), Z9
+	VMOVUPS      128(R8), Z10
+	VMOVUPS      192(R8), Z11
+	VBROADCASTSD (SI), Z12
 	VSUBPD       Z12, Z8, Z13
 	VFMADD231PD  Z13, Z13, Z0
 	VSUBPD       Z12, Z9, Z13
@@ -4699,7 +4786,7 @@ loop159:
 	VFMADD231PD  Z13, Z13, Z2
 	VSUBPD       Z12, Z11, Z12
 	VFMADD231PD  Z12, Z12, Z3
-	VBROADCASTSD (DI)(SI*1), Z12
+	VBROADCASTSD (SI)(BX*1), Z12
 	VSUBPD       Z12, Z8, Z8
 	VFMADD231PD  Z8, Z8, Z4
 	VSUBPD       Z12, Z9, Z8
@@ -4708,97 +4795,98 @@ loop159:
 	VFMADD231PD  Z8, Z8, Z6
 	VSUBPD       Z12, Z11, Z8
 	VFMADD231PD  Z8, Z8, Z7
-	ADDQ         R8, DI
-	ADDQ         R10, R9
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
 	ADDQ         $+8, R11
 	CMPQ         R11, R12
-	JNE          loop159
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip160
+	JNE          loop160
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip161
 	VBROADCASTSD beta+112(FP), Z8
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z9
-	VMOVUPS      64(DI), Z10
-	VMOVUPS      128(DI), Z11
-	VMOVUPS      192(DI), Z12
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS      192(SI), Z12
 	VFMADD231PD  Z8, Z9, Z0
 	VFMADD231PD  Z8, Z10, Z1
 	VFMADD231PD  Z8, Z11, Z2
 	VFMADD231PD  Z8, Z12, Z3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z9
-	VMOVUPS      64(DI), Z10
-	VMOVUPS      128(DI), Z11
-	VMOVUPS      192(DI), Z12
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS      192(SI), Z12
 	VFMADD231PD  Z8, Z9, Z4
 	VFMADD231PD  Z8, Z10, Z5
 	VFMADD231PD  Z8, Z11, Z6
 	VFMADD231PD  Z8, Z12, Z7
 
-skip160:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip162
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z4, (DI)
-	VMOVNTPS Z5, 64(DI)
-	VMOVNTPS Z6, 128(DI)
-	VMOVNTPS Z7, 192(DI)
-	JMP      done161
+skip161:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip163
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	JMP      done162
 
-skip162:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z4, (DI)
-	VMOVUPS Z5, 64(DI)
-	VMOVUPS Z6, 128(DI)
-	VMOVUPS Z7, 192(DI)
+skip163:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
 
-done161:
+done162:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop157
+	JMP  loop157
 
-skip156:
+skip158:
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  skip163
+	JGE  skip164
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip165
+	JNE  skip166
 
 	// squared difference, 2 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -4809,13 +4897,13 @@ skip156:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip166
+	JEQ        skip167
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -4823,11 +4911,11 @@ skip156:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip166:
+skip167:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -4841,15 +4929,16 @@ skip166:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop167:
+loop168:
 	VMOVUPD.Z    (R8), K1, Z2
 	VBROADCASTSD (SI), Z3
 	VSUBPD       Z3, Z2, Z3
@@ -4859,17 +4948,19 @@ loop167:
 	VFMADD231PD  Z2, Z2, Z1
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop167
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop168
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip168
+	JEQ          skip169
 	VBROADCASTSD beta+112(FP), Z2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -4879,22 +4970,22 @@ loop167:
 	VMOVUPD.Z    (SI), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip168:
+skip169:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPD Z0, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPD Z1, K1, (SI)
-	JMP     done164
+	JMP     done165
 
-skip165:
+skip166:
 	CMPQ BX, $+1
-	JNE  skip169
+	JNE  skip170
 
 	// squared difference, 2 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -4905,13 +4996,13 @@ skip165:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip170
+	JEQ        skip171
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -4921,11 +5012,11 @@ skip165:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip170:
+skip171:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -4939,17 +5030,18 @@ skip170:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop171:
+loop172:
 	VMOVUPS      (R8), Z4
 	VMOVUPD.Z    64(R8), K1, Z5
 	VBROADCASTSD (SI), Z6
@@ -4964,17 +5056,19 @@ loop171:
 	VFMADD231PD  Z4, Z4, Z3
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop171
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop172
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip172
+	JEQ          skip173
 	VBROADCASTSD beta+112(FP), Z4
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -4988,11 +5082,11 @@ loop171:
 	VFMADD231PD  Z4, Z5, Z2
 	VFMADD231PD  Z4, Z6, Z3
 
-skip172:
+skip173:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -5001,11 +5095,11 @@ skip172:
 	ADDQ    BX, SI
 	VMOVUPS Z2, (SI)
 	VMOVUPD Z3, K1, 64(SI)
-	JMP     done164
+	JMP     done165
 
-skip169:
+skip170:
 	CMPQ BX, $+2
-	JNE  skip173
+	JNE  skip174
 
 	// squared difference, 2 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -5016,13 +5110,13 @@ skip169:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip174
+	JEQ        skip175
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -5034,11 +5128,11 @@ skip169:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip174:
+skip175:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -5052,10 +5146,11 @@ skip174:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -5064,7 +5159,7 @@ skip174:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop175:
+loop176:
 	VMOVUPS      (R8), Z6
 	VMOVUPS      64(R8), Z7
 	VMOVUPD.Z    128(R8), K1, Z8
@@ -5084,17 +5179,19 @@ loop175:
 	VFMADD231PD  Z6, Z6, Z5
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop175
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop176
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip176
+	JEQ          skip177
 	VBROADCASTSD beta+112(FP), Z6
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -5112,11 +5209,11 @@ loop175:
 	VFMADD231PD  Z6, Z8, Z4
 	VFMADD231PD  Z6, Z9, Z5
 
-skip176:
+skip177:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -5127,9 +5224,9 @@ skip176:
 	VMOVUPS Z3, (SI)
 	VMOVUPS Z4, 64(SI)
 	VMOVUPD Z5, K1, 128(SI)
-	JMP     done164
+	JMP     done165
 
-skip173:
+skip174:
 	// squared difference, 2 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -5139,13 +5236,13 @@ skip173:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip177
+	JEQ        skip178
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -5159,11 +5256,11 @@ skip173:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip177:
+skip178:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -5177,10 +5274,11 @@ skip177:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -5191,7 +5289,7 @@ skip177:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop178:
+loop179:
 	VMOVUPS      (R8), Z8
 	VMOVUPS      64(R8), Z9
 	VMOVUPS      128(R8), Z10
@@ -5216,17 +5314,19 @@ loop178:
 	VFMADD231PD  Z8, Z8, Z7
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop178
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop179
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip179
+	JEQ          skip180
 	VBROADCASTSD beta+112(FP), Z8
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -5248,11 +5348,11 @@ loop178:
 	VFMADD231PD  Z8, Z11, Z6
 	VFMADD231PD  Z8, Z12, Z7
 
-skip179:
+skip180:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -5266,61 +5366,63 @@ skip179:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPD Z7, K1, 192(SI)
 
-done164:
-skip163:
-	ADDQ $+2, AX
-	CMPQ AX, CX
-	JLE  loop155
+done165:
+skip164:
+	ADDQ $+2, CX
+	JMP  loop155
 
-skip154:
-	MOVQ m+24(FP), CX
-	SUBQ $+1, CX
-	CMPQ AX, CX
-	JGT  skip180
-
+skip156:
 loop181:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+1, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip182
+	MOVQ $+0, DX
 
 loop183:
-	// squared difference, 1 rows of 4 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip184
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip184
 
-skip184:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, SI
-	SHRQ    $0x08, SI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, SI
-	ADDQ    SI, R8
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
+	// squared difference, 1 rows of 4 registers
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip185
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip185:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, BX
+	SHRQ    $0x08, BX
+	MOVQ    b+72(FP), DI
+	MOVQ    bPanel+88(FP), R8
+	SHLQ    $0x03, R8
+	IMULQ   R8, BX
+	ADDQ    BX, DI
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    bStride+80(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    pace+136(FP), R9
 	MOVQ    weights+96(FP), R10
 	MOVQ    k+40(FP), R11
 	SHLQ    $0x03, R11
@@ -5331,12 +5433,12 @@ skip184:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop185:
-	VMOVUPS      (R8), Z4
-	VMOVUPS      64(R8), Z5
-	VMOVUPS      128(R8), Z6
-	VMOVUPS      192(R8), Z7
-	VBROADCASTSD (DI), Z8
+loop186:
+	VMOVUPS      (DI), Z4
+	VMOVUPS      64(DI), Z5
+	VMOVUPS      128(DI), Z6
+	VMOVUPS      192(DI), Z7
+	VBROADCASTSD (SI), Z8
 	VSUBPD       Z8, Z4, Z4
 	VFMADD231PD  Z4, Z4, Z0
 	VSUBPD       Z8, Z5, Z4
@@ -5345,78 +5447,79 @@ loop185:
 	VFMADD231PD  Z4, Z4, Z2
 	VSUBPD       Z8, Z7, Z4
 	VFMADD231PD  Z4, Z4, Z3
-	ADDQ         SI, DI
-	ADDQ         R9, R8
+	ADDQ         BX, SI
+	ADDQ         R8, DI
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
 	ADDQ         $+8, R10
 	CMPQ         R10, R11
-	JNE          loop185
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip186
+	JNE          loop186
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip187
 	VBROADCASTSD beta+112(FP), Z4
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z5
-	VMOVUPS      64(DI), Z6
-	VMOVUPS      128(DI), Z7
-	VMOVUPS      192(DI), Z8
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z5
+	VMOVUPS      64(SI), Z6
+	VMOVUPS      128(SI), Z7
+	VMOVUPS      192(SI), Z8
 	VFMADD231PD  Z4, Z5, Z0
 	VFMADD231PD  Z4, Z6, Z1
 	VFMADD231PD  Z4, Z7, Z2
 	VFMADD231PD  Z4, Z8, Z3
 
-skip186:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip188
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	JMP      done187
+skip187:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip189
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	JMP      done188
 
-skip188:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
+skip189:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
 
-done187:
+done188:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop183
+	JMP  loop183
 
-skip182:
+skip184:
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  skip189
+	JGE  skip190
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip191
+	JNE  skip192
 
 	// squared difference, 1 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -5427,23 +5530,23 @@ skip182:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip192
+	JEQ        skip193
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip192:
+skip193:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -5457,51 +5560,54 @@ skip192:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop193:
+loop194:
 	VMOVUPD.Z    (DI), K1, Z1
 	VBROADCASTSD (SI), Z2
 	VSUBPD       Z2, Z1, Z1
 	VFMADD231PD  Z1, Z1, Z0
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop193
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop194
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip194
+	JEQ          skip195
 	VBROADCASTSD beta+112(FP), Z1
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
 	VMOVUPD.Z    (SI), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
-skip194:
+skip195:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPD Z0, K1, (SI)
-	JMP     done190
+	JMP     done191
 
-skip191:
+skip192:
 	CMPQ BX, $+1
-	JNE  skip195
+	JNE  skip196
 
 	// squared difference, 1 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -5512,24 +5618,24 @@ skip191:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip196
+	JEQ        skip197
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip196:
+skip197:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -5543,15 +5649,16 @@ skip196:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop197:
+loop198:
 	VMOVUPS      (DI), Z2
 	VMOVUPD.Z    64(DI), K1, Z3
 	VBROADCASTSD (SI), Z4
@@ -5561,17 +5668,19 @@ loop197:
 	VFMADD231PD  Z2, Z2, Z1
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop197
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop198
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip198
+	JEQ          skip199
 	VBROADCASTSD beta+112(FP), Z2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -5580,21 +5689,21 @@ loop197:
 	VFMADD231PD  Z2, Z3, Z0
 	VFMADD231PD  Z2, Z4, Z1
 
-skip198:
+skip199:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPD Z1, K1, 64(SI)
-	JMP     done190
+	JMP     done191
 
-skip195:
+skip196:
 	CMPQ BX, $+2
-	JNE  skip199
+	JNE  skip200
 
 	// squared difference, 1 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -5605,13 +5714,13 @@ skip195:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip200
+	JEQ        skip201
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -5619,11 +5728,11 @@ skip195:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip200:
+skip201:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -5637,16 +5746,17 @@ skip200:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop201:
+loop202:
 	VMOVUPS      (DI), Z3
 	VMOVUPS      64(DI), Z4
 	VMOVUPD.Z    128(DI), K1, Z5
@@ -5659,17 +5769,19 @@ loop201:
 	VFMADD231PD  Z3, Z3, Z2
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop201
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop202
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip202
+	JEQ          skip203
 	VBROADCASTSD beta+112(FP), Z3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -5680,20 +5792,20 @@ loop201:
 	VFMADD231PD  Z3, Z5, Z1
 	VFMADD231PD  Z3, Z6, Z2
 
-skip202:
+skip203:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPD Z2, K1, 128(SI)
-	JMP     done190
+	JMP     done191
 
-skip199:
+skip200:
 	// squared difference, 1 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -5703,13 +5815,13 @@ skip199:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip203
+	JEQ        skip204
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -5718,11 +5830,11 @@ skip199:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip203:
+skip204:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -5736,17 +5848,18 @@ skip203:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop204:
+loop205:
 	VMOVUPS      (DI), Z4
 	VMOVUPS      64(DI), Z5
 	VMOVUPS      128(DI), Z6
@@ -5762,17 +5875,19 @@ loop204:
 	VFMADD231PD  Z4, Z4, Z3
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop204
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop205
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip205
+	JEQ          skip206
 	VBROADCASTSD beta+112(FP), Z4
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -5785,11 +5900,11 @@ loop204:
 	VFMADD231PD  Z4, Z7, Z2
 	VFMADD231PD  Z4, Z8, Z3
 
-skip205:
+skip206:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -5798,98 +5913,101 @@ skip205:
 	VMOVUPS Z2, 128(SI)
 	VMOVUPD Z3, K1, 192(SI)
 
-done190:
-skip189:
-	ADDQ $+1, AX
-	CMPQ AX, CX
-	JLE  loop181
+done191:
+skip190:
+	ADDQ $+1, CX
+	JMP  loop181
 
-skip180:
-	JMP done1
+skip182:
+	JMP done2
 
-skip127:
-	CMPQ AX, $+2
-	JNE  skip206
-	MOVQ $+0, AX
-	MOVQ m+24(FP), CX
-	SUBQ $+6, CX
-	CMPQ AX, CX
-	JGT  skip207
+skip128:
+	CMPQ CX, $+2
+	JNE  skip207
+	MOVQ $+0, CX
 
 loop208:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+6, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip209
+	MOVQ $+0, DX
 
 loop210:
-	// scaled squared difference, 6 rows of 4 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip211
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip211
 
-skip211:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
+	// scaled squared difference, 6 rows of 4 registers
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip212
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip212:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    SI, DI
+	ADDQ    BX, DI
+	ADDQ    BX, DI
 	MOVQ    DI, R8
-	ADDQ    SI, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	ADDQ    SI, R9
-	MOVQ    DX, R10
-	SHRQ    $0x08, R10
-	MOVQ    b+72(FP), R11
-	MOVQ    bPanel+88(FP), R12
-	SHLQ    $0x03, R12
-	IMULQ   R12, R10
-	ADDQ    R10, R11
-	MOVQ    aStep+64(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    bStride+80(FP), R12
-	SHLQ    $0x03, R12
+	ADDQ    BX, R8
+	ADDQ    BX, R8
+	MOVQ    DX, R9
+	SHRQ    $0x08, R9
+	MOVQ    b+72(FP), R10
+	MOVQ    bPanel+88(FP), R11
+	SHLQ    $0x03, R11
+	IMULQ   R11, R9
+	ADDQ    R9, R10
+	MOVQ    aStep+64(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    bStride+80(FP), R11
+	SHLQ    $0x03, R11
+	MOVQ    pace+136(FP), R12
 	MOVQ    weights+96(FP), R13
 	MOVQ    k+40(FP), R14
 	SHLQ    $0x03, R14
@@ -5920,13 +6038,13 @@ skip211:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop212:
+loop213:
 	VBROADCASTSD (R13), Z24
-	VMOVUPS      (R11), Z25
-	VMOVUPS      64(R11), Z26
-	VMOVUPS      128(R11), Z27
-	VMOVUPS      192(R11), Z28
-	VBROADCASTSD (DI), Z29
+	VMOVUPS      (R10), Z25
+	VMOVUPS      64(R10), Z26
+	VMOVUPS      128(R10), Z27
+	VMOVUPS      192(R10), Z28
+	VBROADCASTSD (SI), Z29
 	VSUBPD       Z29, Z25, Z30
 	VMULPD       Z24, Z30, Z30
 	VFMADD231PD  Z30, Z30, Z0
@@ -5939,7 +6057,7 @@ loop212:
 	VSUBPD       Z29, Z28, Z29
 	VMULPD       Z24, Z29, Z29
 	VFMADD231PD  Z29, Z29, Z3
-	VBROADCASTSD (DI)(SI*1), Z29
+	VBROADCASTSD (SI)(BX*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VMULPD       Z24, Z30, Z30
 	VFMADD231PD  Z30, Z30, Z4
@@ -5952,7 +6070,7 @@ loop212:
 	VSUBPD       Z29, Z28, Z29
 	VMULPD       Z24, Z29, Z29
 	VFMADD231PD  Z29, Z29, Z7
-	VBROADCASTSD (R8), Z29
+	VBROADCASTSD (DI), Z29
 	VSUBPD       Z29, Z25, Z30
 	VMULPD       Z24, Z30, Z30
 	VFMADD231PD  Z30, Z30, Z8
@@ -5965,7 +6083,7 @@ loop212:
 	VSUBPD       Z29, Z28, Z29
 	VMULPD       Z24, Z29, Z29
 	VFMADD231PD  Z29, Z29, Z11
-	VBROADCASTSD (R8)(SI*1), Z29
+	VBROADCASTSD (DI)(BX*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VMULPD       Z24, Z30, Z30
 	VFMADD231PD  Z30, Z30, Z12
@@ -5978,7 +6096,7 @@ loop212:
 	VSUBPD       Z29, Z28, Z29
 	VMULPD       Z24, Z29, Z29
 	VFMADD231PD  Z29, Z29, Z15
-	VBROADCASTSD (R9), Z29
+	VBROADCASTSD (R8), Z29
 	VSUBPD       Z29, Z25, Z30
 	VMULPD       Z24, Z30, Z30
 	VFMADD231PD  Z30, Z30, Z16
@@ -5991,7 +6109,7 @@ loop212:
 	VSUBPD       Z29, Z28, Z29
 	VMULPD       Z24, Z29, Z29
 	VFMADD231PD  Z29, Z29, Z19
-	VBROADCASTSD (R9)(SI*1), Z29
+	VBROADCASTSD (R8)(BX*1), Z29
 	VSUBPD       Z29, Z25, Z25
 	VMULPD       Z24, Z25, Z25
 	VFMADD231PD  Z25, Z25, Z20
@@ -6004,175 +6122,176 @@ loop212:
 	VSUBPD       Z29, Z28, Z25
 	VMULPD       Z24, Z25, Z24
 	VFMADD231PD  Z24, Z24, Z23
-	ADDQ         R10, DI
-	ADDQ         R10, R8
-	ADDQ         R10, R9
-	ADDQ         R12, R11
+	ADDQ         R9, SI
+	ADDQ         R9, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
 	ADDQ         $+8, R13
 	CMPQ         R13, R14
-	JNE          loop212
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip213
+	JNE          loop213
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip214
 	VBROADCASTSD beta+112(FP), Z24
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z0
 	VFMADD231PD  Z24, Z26, Z1
 	VFMADD231PD  Z24, Z27, Z2
 	VFMADD231PD  Z24, Z28, Z3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z4
 	VFMADD231PD  Z24, Z26, Z5
 	VFMADD231PD  Z24, Z27, Z6
 	VFMADD231PD  Z24, Z28, Z7
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z8
 	VFMADD231PD  Z24, Z26, Z9
 	VFMADD231PD  Z24, Z27, Z10
 	VFMADD231PD  Z24, Z28, Z11
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z12
 	VFMADD231PD  Z24, Z26, Z13
 	VFMADD231PD  Z24, Z27, Z14
 	VFMADD231PD  Z24, Z28, Z15
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z16
 	VFMADD231PD  Z24, Z26, Z17
 	VFMADD231PD  Z24, Z27, Z18
 	VFMADD231PD  Z24, Z28, Z19
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z20
 	VFMADD231PD  Z24, Z26, Z21
 	VFMADD231PD  Z24, Z27, Z22
 	VFMADD231PD  Z24, Z28, Z23
 
-skip213:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip215
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z4, (DI)
-	VMOVNTPS Z5, 64(DI)
-	VMOVNTPS Z6, 128(DI)
-	VMOVNTPS Z7, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z8, (DI)
-	VMOVNTPS Z9, 64(DI)
-	VMOVNTPS Z10, 128(DI)
-	VMOVNTPS Z11, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z12, (DI)
-	VMOVNTPS Z13, 64(DI)
-	VMOVNTPS Z14, 128(DI)
-	VMOVNTPS Z15, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z16, (DI)
-	VMOVNTPS Z17, 64(DI)
-	VMOVNTPS Z18, 128(DI)
-	VMOVNTPS Z19, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z20, (DI)
-	VMOVNTPS Z21, 64(DI)
-	VMOVNTPS Z22, 128(DI)
-	VMOVNTPS Z23, 192(DI)
-	JMP      done214
+skip214:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip216
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z8, (SI)
+	VMOVNTPS Z9, 64(SI)
+	VMOVNTPS Z10, 128(SI)
+	VMOVNTPS Z11, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z12, (SI)
+	VMOVNTPS Z13, 64(SI)
+	VMOVNTPS Z14, 128(SI)
+	VMOVNTPS Z15, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z16, (SI)
+	VMOVNTPS Z17, 64(SI)
+	VMOVNTPS Z18, 128(SI)
+	VMOVNTPS Z19, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z20, (SI)
+	VMOVNTPS Z21, 64(SI)
+	VMOVNTPS Z22, 128(SI)
+	VMOVNTPS Z23, 192(SI)
+	JMP      done215
 
-skip215:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z4, (DI)
-	VMOVUPS Z5, 64(DI)
-	VMOVUPS Z6, 128(DI)
-	VMOVUPS Z7, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z8, (DI)
-	VMOVUPS Z9, 64(DI)
-	VMOVUPS Z10, 128(DI)
-	VMOVUPS Z11, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z12, (DI)
-	VMOVUPS Z13, 64(DI)
-	VMOVUPS Z14, 128(DI)
-	VMOVUPS Z15, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z16, (DI)
-	VMOVUPS Z17, 64(DI)
-	VMOVUPS Z18, 128(DI)
-	VMOVUPS Z19, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z20, (DI)
-	VMOVUPS Z21, 64(DI)
-	VMOVUPS Z22, 128(DI)
-	VMOVUPS Z23, 192(DI)
+skip216:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z8, (SI)
+	VMOVUPS Z9, 64(SI)
+	VMOVUPS Z10, 128(SI)
+	VMOVUPS Z11, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z12, (SI)
+	VMOVUPS Z13, 64(SI)
+	VMOVUPS Z14, 128(SI)
+	VMOVUPS Z15, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z16, (SI)
+	VMOVUPS Z17, 64(SI)
+	VMOVUPS Z18, 128(SI)
+	VMOVUPS Z19, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z20, (SI)
+	VMOVUPS Z21, 64(SI)
+	VMOVUPS Z22, 128(SI)
+	VMOVUPS Z23, 192(SI)
 
-done214:
+done215:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop210
+	JMP  loop210
 
-skip209:
+skip211:
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  skip216
+	JGE  skip217
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip218
+	JNE  skip219
 
 	// scaled squared difference, 6 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -6183,13 +6302,13 @@ skip209:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip219
+	JEQ        skip220
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -6205,11 +6324,11 @@ skip209:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip219:
+skip220:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -6229,10 +6348,11 @@ skip219:
 	SHLQ    $0x03, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x03, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    pace+136(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x03, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -6241,8 +6361,8 @@ skip219:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop220:
-	VBROADCASTSD (R12), Z6
+loop221:
+	VBROADCASTSD (R13), Z6
 	VMOVUPD.Z    (R10), K1, Z7
 	VBROADCASTSD (SI), Z8
 	VSUBPD       Z8, Z7, Z8
@@ -6272,17 +6392,19 @@ loop220:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop220
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+8, R13
+	CMPQ         R13, R14
+	JNE          loop221
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip221
+	JEQ          skip222
 	VBROADCASTSD beta+112(FP), Z6
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -6304,11 +6426,11 @@ loop220:
 	VMOVUPD.Z    (SI), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip221:
+skip222:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -6323,11 +6445,11 @@ skip221:
 	VMOVUPD Z4, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPD Z5, K1, (SI)
-	JMP     done217
+	JMP     done218
 
-skip218:
+skip219:
 	CMPQ BX, $+1
-	JNE  skip222
+	JNE  skip223
 
 	// scaled squared difference, 6 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -6338,13 +6460,13 @@ skip218:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip223
+	JEQ        skip224
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -6366,11 +6488,11 @@ skip218:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip223:
+skip224:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -6390,10 +6512,11 @@ skip223:
 	SHLQ    $0x03, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x03, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    pace+136(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x03, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -6408,8 +6531,8 @@ skip223:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop224:
-	VBROADCASTSD (R12), Z12
+loop225:
+	VBROADCASTSD (R13), Z12
 	VMOVUPS      (R10), Z13
 	VMOVUPD.Z    64(R10), K1, Z14
 	VBROADCASTSD (SI), Z15
@@ -6458,17 +6581,19 @@ loop224:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop224
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+8, R13
+	CMPQ         R13, R14
+	JNE          loop225
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip225
+	JEQ          skip226
 	VBROADCASTSD beta+112(FP), Z12
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -6502,11 +6627,11 @@ loop224:
 	VFMADD231PD  Z12, Z13, Z10
 	VFMADD231PD  Z12, Z14, Z11
 
-skip225:
+skip226:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -6527,11 +6652,11 @@ skip225:
 	ADDQ    BX, SI
 	VMOVUPS Z10, (SI)
 	VMOVUPD Z11, K1, 64(SI)
-	JMP     done217
+	JMP     done218
 
-skip222:
+skip223:
 	CMPQ BX, $+2
-	JNE  skip226
+	JNE  skip227
 
 	// scaled squared difference, 6 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -6542,13 +6667,13 @@ skip222:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip227
+	JEQ        skip228
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -6576,11 +6701,11 @@ skip222:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip227:
+skip228:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -6600,10 +6725,11 @@ skip227:
 	SHLQ    $0x03, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x03, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    pace+136(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x03, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -6624,8 +6750,8 @@ skip227:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop228:
-	VBROADCASTSD (R12), Z18
+loop229:
+	VBROADCASTSD (R13), Z18
 	VMOVUPS      (R10), Z19
 	VMOVUPS      64(R10), Z20
 	VMOVUPD.Z    128(R10), K1, Z21
@@ -6693,17 +6819,19 @@ loop228:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop228
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+8, R13
+	CMPQ         R13, R14
+	JNE          loop229
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip229
+	JEQ          skip230
 	VBROADCASTSD beta+112(FP), Z18
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -6749,11 +6877,11 @@ loop228:
 	VFMADD231PD  Z18, Z20, Z16
 	VFMADD231PD  Z18, Z21, Z17
 
-skip229:
+skip230:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -6780,9 +6908,9 @@ skip229:
 	VMOVUPS Z15, (SI)
 	VMOVUPS Z16, 64(SI)
 	VMOVUPD Z17, K1, 128(SI)
-	JMP     done217
+	JMP     done218
 
-skip226:
+skip227:
 	// scaled squared difference, 6 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -6792,13 +6920,13 @@ skip226:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip230
+	JEQ        skip231
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -6832,11 +6960,11 @@ skip226:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip230:
+skip231:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -6856,10 +6984,11 @@ skip230:
 	SHLQ    $0x03, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x03, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    pace+136(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x03, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -6886,8 +7015,8 @@ skip230:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop231:
-	VBROADCASTSD (R12), Z24
+loop232:
+	VBROADCASTSD (R13), Z24
 	VMOVUPS      (R10), Z25
 	VMOVUPS      64(R10), Z26
 	VMOVUPS      128(R10), Z27
@@ -6974,17 +7103,19 @@ loop231:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop231
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+8, R13
+	CMPQ         R13, R14
+	JNE          loop232
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip232
+	JEQ          skip233
 	VBROADCASTSD beta+112(FP), Z24
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -7042,11 +7173,11 @@ loop231:
 	VFMADD231PD  Z24, Z27, Z22
 	VFMADD231PD  Z24, Z28, Z23
 
-skip232:
+skip233:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -7080,66 +7211,68 @@ skip232:
 	VMOVUPS Z22, 128(SI)
 	VMOVUPD Z23, K1, 192(SI)
 
-done217:
-skip216:
-	ADDQ $+6, AX
-	CMPQ AX, CX
-	JLE  loop208
+done218:
+skip217:
+	ADDQ $+6, CX
+	JMP  loop208
 
-skip207:
-	MOVQ m+24(FP), CX
-	SUBQ $+2, CX
-	CMPQ AX, CX
-	JGT  skip233
-
+skip209:
 loop234:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+2, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip235
+	MOVQ $+0, DX
 
 loop236:
-	// scaled squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip237
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip237
 
-skip237:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, R8
-	SHRQ    $0x08, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
+	// scaled squared difference, 2 rows of 4 registers
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip238
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip238:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, DI
+	SHRQ    $0x08, DI
+	MOVQ    b+72(FP), R8
+	MOVQ    bPanel+88(FP), R9
+	SHLQ    $0x03, R9
+	IMULQ   R9, DI
+	ADDQ    DI, R8
+	MOVQ    aStep+64(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
 	MOVQ    weights+96(FP), R11
 	MOVQ    k+40(FP), R12
 	SHLQ    $0x03, R12
@@ -7154,13 +7287,13 @@ skip237:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop238:
+loop239:
 	VBROADCASTSD (R11), Z8
-	VMOVUPS      (R9), Z9
-	VMOVUPS      64(R9), Z10
-	VMOVUPS      128(R9), Z11
-	VMOVUPS      192(R9), Z12
-	VBROADCASTSD (DI), Z13
+	VMOVUPS      (R8), Z9
+	VMOVUPS      64(R8), Z10
+	VMOVUPS      128(R8), Z11
+	VMOVUPS      192(R8), Z12
+	VBROADCASTSD (SI), Z13
 	VSUBPD       Z13, Z9, Z14
 	VMULPD       Z8, Z14, Z14
 	VFMADD231PD  Z14, Z14, Z0
@@ -7173,7 +7306,7 @@ loop238:
 	VSUBPD       Z13, Z12, Z13
 	VMULPD       Z8, Z13, Z13
 	VFMADD231PD  Z13, Z13, Z3
-	VBROADCASTSD (DI)(SI*1), Z13
+	VBROADCASTSD (SI)(BX*1), Z13
 	VSUBPD       Z13, Z9, Z9
 	VMULPD       Z8, Z9, Z9
 	VFMADD231PD  Z9, Z9, Z4
@@ -7186,97 +7319,98 @@ loop238:
 	VSUBPD       Z13, Z12, Z9
 	VMULPD       Z8, Z9, Z8
 	VFMADD231PD  Z8, Z8, Z7
-	ADDQ         R8, DI
-	ADDQ         R10, R9
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
 	ADDQ         $+8, R11
 	CMPQ         R11, R12
-	JNE          loop238
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip239
+	JNE          loop239
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip240
 	VBROADCASTSD beta+112(FP), Z8
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z9
-	VMOVUPS      64(DI), Z10
-	VMOVUPS      128(DI), Z11
-	VMOVUPS      192(DI), Z12
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS      192(SI), Z12
 	VFMADD231PD  Z8, Z9, Z0
 	VFMADD231PD  Z8, Z10, Z1
 	VFMADD231PD  Z8, Z11, Z2
 	VFMADD231PD  Z8, Z12, Z3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z9
-	VMOVUPS      64(DI), Z10
-	VMOVUPS      128(DI), Z11
-	VMOVUPS      192(DI), Z12
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS      192(SI), Z12
 	VFMADD231PD  Z8, Z9, Z4
 	VFMADD231PD  Z8, Z10, Z5
 	VFMADD231PD  Z8, Z11, Z6
 	VFMADD231PD  Z8, Z12, Z7
 
-skip239:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip241
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z4, (DI)
-	VMOVNTPS Z5, 64(DI)
-	VMOVNTPS Z6, 128(DI)
-	VMOVNTPS Z7, 192(DI)
-	JMP      done240
+skip240:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip242
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	JMP      done241
 
-skip241:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z4, (DI)
-	VMOVUPS Z5, 64(DI)
-	VMOVUPS Z6, 128(DI)
-	VMOVUPS Z7, 192(DI)
+skip242:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
 
-done240:
+done241:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop236
+	JMP  loop236
 
-skip235:
+skip237:
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  skip242
+	JGE  skip243
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip244
+	JNE  skip245
 
 	// scaled squared difference, 2 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -7287,13 +7421,13 @@ skip235:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip245
+	JEQ        skip246
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -7301,11 +7435,11 @@ skip235:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip245:
+skip246:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -7319,16 +7453,17 @@ skip245:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop246:
-	VBROADCASTSD (R10), Z2
+loop247:
+	VBROADCASTSD (R11), Z2
 	VMOVUPD.Z    (R8), K1, Z3
 	VBROADCASTSD (SI), Z4
 	VSUBPD       Z4, Z3, Z4
@@ -7340,17 +7475,19 @@ loop246:
 	VFMADD231PD  Z2, Z2, Z1
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop246
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop247
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip247
+	JEQ          skip248
 	VBROADCASTSD beta+112(FP), Z2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -7360,22 +7497,22 @@ loop246:
 	VMOVUPD.Z    (SI), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip247:
+skip248:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPD Z0, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPD Z1, K1, (SI)
-	JMP     done243
+	JMP     done244
 
-skip244:
+skip245:
 	CMPQ BX, $+1
-	JNE  skip248
+	JNE  skip249
 
 	// scaled squared difference, 2 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -7386,13 +7523,13 @@ skip244:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip249
+	JEQ        skip250
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -7402,11 +7539,11 @@ skip244:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip249:
+skip250:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -7420,18 +7557,19 @@ skip249:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop250:
-	VBROADCASTSD (R10), Z4
+loop251:
+	VBROADCASTSD (R11), Z4
 	VMOVUPS      (R8), Z5
 	VMOVUPD.Z    64(R8), K1, Z6
 	VBROADCASTSD (SI), Z7
@@ -7450,17 +7588,19 @@ loop250:
 	VFMADD231PD  Z4, Z4, Z3
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop250
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop251
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip251
+	JEQ          skip252
 	VBROADCASTSD beta+112(FP), Z4
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -7474,11 +7614,11 @@ loop250:
 	VFMADD231PD  Z4, Z5, Z2
 	VFMADD231PD  Z4, Z6, Z3
 
-skip251:
+skip252:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -7487,11 +7627,11 @@ skip251:
 	ADDQ    BX, SI
 	VMOVUPS Z2, (SI)
 	VMOVUPD Z3, K1, 64(SI)
-	JMP     done243
+	JMP     done244
 
-skip248:
+skip249:
 	CMPQ BX, $+2
-	JNE  skip252
+	JNE  skip253
 
 	// scaled squared difference, 2 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -7502,13 +7642,13 @@ skip248:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip253
+	JEQ        skip254
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -7520,11 +7660,11 @@ skip248:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip253:
+skip254:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -7538,10 +7678,11 @@ skip253:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -7550,8 +7691,8 @@ skip253:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop254:
-	VBROADCASTSD (R10), Z6
+loop255:
+	VBROADCASTSD (R11), Z6
 	VMOVUPS      (R8), Z7
 	VMOVUPS      64(R8), Z8
 	VMOVUPD.Z    128(R8), K1, Z9
@@ -7577,17 +7718,19 @@ loop254:
 	VFMADD231PD  Z6, Z6, Z5
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop254
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop255
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip255
+	JEQ          skip256
 	VBROADCASTSD beta+112(FP), Z6
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -7605,11 +7748,11 @@ loop254:
 	VFMADD231PD  Z6, Z8, Z4
 	VFMADD231PD  Z6, Z9, Z5
 
-skip255:
+skip256:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -7620,9 +7763,9 @@ skip255:
 	VMOVUPS Z3, (SI)
 	VMOVUPS Z4, 64(SI)
 	VMOVUPD Z5, K1, 128(SI)
-	JMP     done243
+	JMP     done244
 
-skip252:
+skip253:
 	// scaled squared difference, 2 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -7632,13 +7775,13 @@ skip252:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip256
+	JEQ        skip257
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -7652,11 +7795,11 @@ skip252:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip256:
+skip257:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -7670,10 +7813,11 @@ skip256:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -7684,8 +7828,8 @@ skip256:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop257:
-	VBROADCASTSD (R10), Z8
+loop258:
+	VBROADCASTSD (R11), Z8
 	VMOVUPS      (R8), Z9
 	VMOVUPS      64(R8), Z10
 	VMOVUPS      128(R8), Z11
@@ -7718,17 +7862,19 @@ loop257:
 	VFMADD231PD  Z8, Z8, Z7
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop257
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop258
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip258
+	JEQ          skip259
 	VBROADCASTSD beta+112(FP), Z8
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -7750,11 +7896,11 @@ loop257:
 	VFMADD231PD  Z8, Z11, Z6
 	VFMADD231PD  Z8, Z12, Z7
 
-skip258:
+skip259:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -7768,61 +7914,63 @@ skip258:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPD Z7, K1, 192(SI)
 
-done243:
-skip242:
-	ADDQ $+2, AX
-	CMPQ AX, CX
-	JLE  loop234
+done244:
+skip243:
+	ADDQ $+2, CX
+	JMP  loop234
 
-skip233:
-	MOVQ m+24(FP), CX
-	SUBQ $+1, CX
-	CMPQ AX, CX
-	JGT  skip259
-
+skip235:
 loop260:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+1, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip261
+	MOVQ $+0, DX
 
 loop262:
-	// scaled squared difference, 1 rows of 4 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip263
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip263
 
-skip263:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, SI
-	SHRQ    $0x08, SI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, SI
-	ADDQ    SI, R8
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
+	// scaled squared difference, 1 rows of 4 registers
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip264
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip264:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, BX
+	SHRQ    $0x08, BX
+	MOVQ    b+72(FP), DI
+	MOVQ    bPanel+88(FP), R8
+	SHLQ    $0x03, R8
+	IMULQ   R8, BX
+	ADDQ    BX, DI
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    bStride+80(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    pace+136(FP), R9
 	MOVQ    weights+96(FP), R10
 	MOVQ    k+40(FP), R11
 	SHLQ    $0x03, R11
@@ -7833,13 +7981,13 @@ skip263:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop264:
+loop265:
 	VBROADCASTSD (R10), Z4
-	VMOVUPS      (R8), Z5
-	VMOVUPS      64(R8), Z6
-	VMOVUPS      128(R8), Z7
-	VMOVUPS      192(R8), Z8
-	VBROADCASTSD (DI), Z9
+	VMOVUPS      (DI), Z5
+	VMOVUPS      64(DI), Z6
+	VMOVUPS      128(DI), Z7
+	VMOVUPS      192(DI), Z8
+	VBROADCASTSD (SI), Z9
 	VSUBPD       Z9, Z5, Z5
 	VMULPD       Z4, Z5, Z5
 	VFMADD231PD  Z5, Z5, Z0
@@ -7852,78 +8000,79 @@ loop264:
 	VSUBPD       Z9, Z8, Z5
 	VMULPD       Z4, Z5, Z4
 	VFMADD231PD  Z4, Z4, Z3
-	ADDQ         SI, DI
-	ADDQ         R9, R8
+	ADDQ         BX, SI
+	ADDQ         R8, DI
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
 	ADDQ         $+8, R10
 	CMPQ         R10, R11
-	JNE          loop264
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip265
+	JNE          loop265
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip266
 	VBROADCASTSD beta+112(FP), Z4
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z5
-	VMOVUPS      64(DI), Z6
-	VMOVUPS      128(DI), Z7
-	VMOVUPS      192(DI), Z8
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z5
+	VMOVUPS      64(SI), Z6
+	VMOVUPS      128(SI), Z7
+	VMOVUPS      192(SI), Z8
 	VFMADD231PD  Z4, Z5, Z0
 	VFMADD231PD  Z4, Z6, Z1
 	VFMADD231PD  Z4, Z7, Z2
 	VFMADD231PD  Z4, Z8, Z3
 
-skip265:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip267
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	JMP      done266
+skip266:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip268
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	JMP      done267
 
-skip267:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
+skip268:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
 
-done266:
+done267:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop262
+	JMP  loop262
 
-skip261:
+skip263:
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  skip268
+	JGE  skip269
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip270
+	JNE  skip271
 
 	// scaled squared difference, 1 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -7934,23 +8083,23 @@ skip261:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip271
+	JEQ        skip272
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip271:
+skip272:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -7964,15 +8113,16 @@ skip271:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop272:
-	VBROADCASTSD (R9), Z1
+loop273:
+	VBROADCASTSD (R10), Z1
 	VMOVUPD.Z    (DI), K1, Z2
 	VBROADCASTSD (SI), Z3
 	VSUBPD       Z3, Z2, Z2
@@ -7980,37 +8130,39 @@ loop272:
 	VFMADD231PD  Z1, Z1, Z0
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop272
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop273
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip273
+	JEQ          skip274
 	VBROADCASTSD beta+112(FP), Z1
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
 	VMOVUPD.Z    (SI), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
-skip273:
+skip274:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPD Z0, K1, (SI)
-	JMP     done269
+	JMP     done270
 
-skip270:
+skip271:
 	CMPQ BX, $+1
-	JNE  skip274
+	JNE  skip275
 
 	// scaled squared difference, 1 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -8021,24 +8173,24 @@ skip270:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip275
+	JEQ        skip276
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip275:
+skip276:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -8052,16 +8204,17 @@ skip275:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop276:
-	VBROADCASTSD (R9), Z2
+loop277:
+	VBROADCASTSD (R10), Z2
 	VMOVUPS      (DI), Z3
 	VMOVUPD.Z    64(DI), K1, Z4
 	VBROADCASTSD (SI), Z5
@@ -8073,17 +8226,19 @@ loop276:
 	VFMADD231PD  Z2, Z2, Z1
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop276
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop277
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip277
+	JEQ          skip278
 	VBROADCASTSD beta+112(FP), Z2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -8092,21 +8247,21 @@ loop276:
 	VFMADD231PD  Z2, Z3, Z0
 	VFMADD231PD  Z2, Z4, Z1
 
-skip277:
+skip278:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPD Z1, K1, 64(SI)
-	JMP     done269
+	JMP     done270
 
-skip274:
+skip275:
 	CMPQ BX, $+2
-	JNE  skip278
+	JNE  skip279
 
 	// scaled squared difference, 1 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -8117,13 +8272,13 @@ skip274:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip279
+	JEQ        skip280
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -8131,11 +8286,11 @@ skip274:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip279:
+skip280:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -8149,17 +8304,18 @@ skip279:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop280:
-	VBROADCASTSD (R9), Z3
+loop281:
+	VBROADCASTSD (R10), Z3
 	VMOVUPS      (DI), Z4
 	VMOVUPS      64(DI), Z5
 	VMOVUPD.Z    128(DI), K1, Z6
@@ -8175,17 +8331,19 @@ loop280:
 	VFMADD231PD  Z3, Z3, Z2
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop280
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop281
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip281
+	JEQ          skip282
 	VBROADCASTSD beta+112(FP), Z3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -8196,20 +8354,20 @@ loop280:
 	VFMADD231PD  Z3, Z5, Z1
 	VFMADD231PD  Z3, Z6, Z2
 
-skip281:
+skip282:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPD Z2, K1, 128(SI)
-	JMP     done269
+	JMP     done270
 
-skip278:
+skip279:
 	// scaled squared difference, 1 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -8219,13 +8377,13 @@ skip278:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip282
+	JEQ        skip283
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -8234,11 +8392,11 @@ skip278:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip282:
+skip283:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -8252,18 +8410,19 @@ skip282:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop283:
-	VBROADCASTSD (R9), Z4
+loop284:
+	VBROADCASTSD (R10), Z4
 	VMOVUPS      (DI), Z5
 	VMOVUPS      64(DI), Z6
 	VMOVUPS      128(DI), Z7
@@ -8283,17 +8442,19 @@ loop283:
 	VFMADD231PD  Z4, Z4, Z3
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop283
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop284
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip284
+	JEQ          skip285
 	VBROADCASTSD beta+112(FP), Z4
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -8306,11 +8467,11 @@ loop283:
 	VFMADD231PD  Z4, Z7, Z2
 	VFMADD231PD  Z4, Z8, Z3
 
-skip284:
+skip285:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -8319,96 +8480,99 @@ skip284:
 	VMOVUPS Z2, 128(SI)
 	VMOVUPD Z3, K1, 192(SI)
 
-done269:
-skip268:
-	ADDQ $+1, AX
-	CMPQ AX, CX
-	JLE  loop260
+done270:
+skip269:
+	ADDQ $+1, CX
+	JMP  loop260
 
-skip259:
-	JMP done1
+skip261:
+	JMP done2
 
-skip206:
-	MOVQ $+0, AX
-	MOVQ m+24(FP), CX
-	SUBQ $+6, CX
-	CMPQ AX, CX
-	JGT  skip285
+skip207:
+	MOVQ $+0, CX
 
 loop286:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+6, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip287
+	MOVQ $+0, DX
 
 loop288:
-	// absolute difference, 6 rows of 4 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip289
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip289
 
-skip289:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
+	// absolute difference, 6 rows of 4 registers
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip290
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip290:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    SI, DI
+	ADDQ    BX, DI
+	ADDQ    BX, DI
 	MOVQ    DI, R8
-	ADDQ    SI, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	ADDQ    SI, R9
-	MOVQ    DX, R10
-	SHRQ    $0x08, R10
-	MOVQ    b+72(FP), R11
-	MOVQ    bPanel+88(FP), R12
-	SHLQ    $0x03, R12
-	IMULQ   R12, R10
-	ADDQ    R10, R11
-	MOVQ    aStep+64(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    bStride+80(FP), R12
-	SHLQ    $0x03, R12
+	ADDQ    BX, R8
+	ADDQ    BX, R8
+	MOVQ    DX, R9
+	SHRQ    $0x08, R9
+	MOVQ    b+72(FP), R10
+	MOVQ    bPanel+88(FP), R11
+	SHLQ    $0x03, R11
+	IMULQ   R11, R9
+	ADDQ    R9, R10
+	MOVQ    aStep+64(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    bStride+80(FP), R11
+	SHLQ    $0x03, R11
+	MOVQ    pace+136(FP), R12
 	MOVQ    weights+96(FP), R13
 	MOVQ    k+40(FP), R14
 	SHLQ    $0x03, R14
@@ -8439,13 +8603,13 @@ skip289:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop290:
+loop291:
 	VBROADCASTSD (R13), Z24
-	VMOVUPS      (R11), Z25
-	VMOVUPS      64(R11), Z26
-	VMOVUPS      128(R11), Z27
-	VMOVUPS      192(R11), Z28
-	VBROADCASTSD (DI), Z29
+	VMOVUPS      (R10), Z25
+	VMOVUPS      64(R10), Z26
+	VMOVUPS      128(R10), Z27
+	VMOVUPS      192(R10), Z28
+	VBROADCASTSD (SI), Z29
 	VSUBPD       Z29, Z25, Z30
 	VBROADCASTSD constants<>+0(SB), Z31
 	VANDPD       Z31, Z30, Z30
@@ -8462,7 +8626,7 @@ loop290:
 	VBROADCASTSD constants<>+0(SB), Z30
 	VANDPD       Z30, Z29, Z29
 	VFMADD231PD  Z24, Z29, Z3
-	VBROADCASTSD (DI)(SI*1), Z29
+	VBROADCASTSD (SI)(BX*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VBROADCASTSD constants<>+0(SB), Z31
 	VANDPD       Z31, Z30, Z30
@@ -8479,7 +8643,7 @@ loop290:
 	VBROADCASTSD constants<>+0(SB), Z30
 	VANDPD       Z30, Z29, Z29
 	VFMADD231PD  Z24, Z29, Z7
-	VBROADCASTSD (R8), Z29
+	VBROADCASTSD (DI), Z29
 	VSUBPD       Z29, Z25, Z30
 	VBROADCASTSD constants<>+0(SB), Z31
 	VANDPD       Z31, Z30, Z30
@@ -8496,7 +8660,7 @@ loop290:
 	VBROADCASTSD constants<>+0(SB), Z30
 	VANDPD       Z30, Z29, Z29
 	VFMADD231PD  Z24, Z29, Z11
-	VBROADCASTSD (R8)(SI*1), Z29
+	VBROADCASTSD (DI)(BX*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VBROADCASTSD constants<>+0(SB), Z31
 	VANDPD       Z31, Z30, Z30
@@ -8513,7 +8677,7 @@ loop290:
 	VBROADCASTSD constants<>+0(SB), Z30
 	VANDPD       Z30, Z29, Z29
 	VFMADD231PD  Z24, Z29, Z15
-	VBROADCASTSD (R9), Z29
+	VBROADCASTSD (R8), Z29
 	VSUBPD       Z29, Z25, Z30
 	VBROADCASTSD constants<>+0(SB), Z31
 	VANDPD       Z31, Z30, Z30
@@ -8530,7 +8694,7 @@ loop290:
 	VBROADCASTSD constants<>+0(SB), Z30
 	VANDPD       Z30, Z29, Z29
 	VFMADD231PD  Z24, Z29, Z19
-	VBROADCASTSD (R9)(SI*1), Z29
+	VBROADCASTSD (R8)(BX*1), Z29
 	VSUBPD       Z29, Z25, Z25
 	VBROADCASTSD constants<>+0(SB), Z30
 	VANDPD       Z30, Z25, Z25
@@ -8547,175 +8711,176 @@ loop290:
 	VBROADCASTSD constants<>+0(SB), Z26
 	VANDPD       Z26, Z25, Z25
 	VFMADD231PD  Z24, Z25, Z23
-	ADDQ         R10, DI
-	ADDQ         R10, R8
-	ADDQ         R10, R9
-	ADDQ         R12, R11
+	ADDQ         R9, SI
+	ADDQ         R9, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
 	ADDQ         $+8, R13
 	CMPQ         R13, R14
-	JNE          loop290
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip291
+	JNE          loop291
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip292
 	VBROADCASTSD beta+112(FP), Z24
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z0
 	VFMADD231PD  Z24, Z26, Z1
 	VFMADD231PD  Z24, Z27, Z2
 	VFMADD231PD  Z24, Z28, Z3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z4
 	VFMADD231PD  Z24, Z26, Z5
 	VFMADD231PD  Z24, Z27, Z6
 	VFMADD231PD  Z24, Z28, Z7
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z8
 	VFMADD231PD  Z24, Z26, Z9
 	VFMADD231PD  Z24, Z27, Z10
 	VFMADD231PD  Z24, Z28, Z11
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z12
 	VFMADD231PD  Z24, Z26, Z13
 	VFMADD231PD  Z24, Z27, Z14
 	VFMADD231PD  Z24, Z28, Z15
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z16
 	VFMADD231PD  Z24, Z26, Z17
 	VFMADD231PD  Z24, Z27, Z18
 	VFMADD231PD  Z24, Z28, Z19
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PD  Z24, Z25, Z20
 	VFMADD231PD  Z24, Z26, Z21
 	VFMADD231PD  Z24, Z27, Z22
 	VFMADD231PD  Z24, Z28, Z23
 
-skip291:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip293
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z4, (DI)
-	VMOVNTPS Z5, 64(DI)
-	VMOVNTPS Z6, 128(DI)
-	VMOVNTPS Z7, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z8, (DI)
-	VMOVNTPS Z9, 64(DI)
-	VMOVNTPS Z10, 128(DI)
-	VMOVNTPS Z11, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z12, (DI)
-	VMOVNTPS Z13, 64(DI)
-	VMOVNTPS Z14, 128(DI)
-	VMOVNTPS Z15, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z16, (DI)
-	VMOVNTPS Z17, 64(DI)
-	VMOVNTPS Z18, 128(DI)
-	VMOVNTPS Z19, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z20, (DI)
-	VMOVNTPS Z21, 64(DI)
-	VMOVNTPS Z22, 128(DI)
-	VMOVNTPS Z23, 192(DI)
-	JMP      done292
+skip292:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip294
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z8, (SI)
+	VMOVNTPS Z9, 64(SI)
+	VMOVNTPS Z10, 128(SI)
+	VMOVNTPS Z11, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z12, (SI)
+	VMOVNTPS Z13, 64(SI)
+	VMOVNTPS Z14, 128(SI)
+	VMOVNTPS Z15, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z16, (SI)
+	VMOVNTPS Z17, 64(SI)
+	VMOVNTPS Z18, 128(SI)
+	VMOVNTPS Z19, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z20, (SI)
+	VMOVNTPS Z21, 64(SI)
+	VMOVNTPS Z22, 128(SI)
+	VMOVNTPS Z23, 192(SI)
+	JMP      done293
 
-skip293:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z4, (DI)
-	VMOVUPS Z5, 64(DI)
-	VMOVUPS Z6, 128(DI)
-	VMOVUPS Z7, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z8, (DI)
-	VMOVUPS Z9, 64(DI)
-	VMOVUPS Z10, 128(DI)
-	VMOVUPS Z11, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z12, (DI)
-	VMOVUPS Z13, 64(DI)
-	VMOVUPS Z14, 128(DI)
-	VMOVUPS Z15, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z16, (DI)
-	VMOVUPS Z17, 64(DI)
-	VMOVUPS Z18, 128(DI)
-	VMOVUPS Z19, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z20, (DI)
-	VMOVUPS Z21, 64(DI)
-	VMOVUPS Z22, 128(DI)
-	VMOVUPS Z23, 192(DI)
+skip294:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z8, (SI)
+	VMOVUPS Z9, 64(SI)
+	VMOVUPS Z10, 128(SI)
+	VMOVUPS Z11, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z12, (SI)
+	VMOVUPS Z13, 64(SI)
+	VMOVUPS Z14, 128(SI)
+	VMOVUPS Z15, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z16, (SI)
+	VMOVUPS Z17, 64(SI)
+	VMOVUPS Z18, 128(SI)
+	VMOVUPS Z19, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z20, (SI)
+	VMOVUPS Z21, 64(SI)
+	VMOVUPS Z22, 128(SI)
+	VMOVUPS Z23, 192(SI)
 
-done292:
+done293:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop288
+	JMP  loop288
 
-skip287:
+skip289:
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  skip294
+	JGE  skip295
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip296
+	JNE  skip297
 
 	// absolute difference, 6 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -8726,13 +8891,13 @@ skip287:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip297
+	JEQ        skip298
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -8748,11 +8913,11 @@ skip287:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip297:
+skip298:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -8772,10 +8937,11 @@ skip297:
 	SHLQ    $0x03, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x03, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    pace+136(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x03, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -8784,8 +8950,8 @@ skip297:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop298:
-	VBROADCASTSD (R12), Z6
+loop299:
+	VBROADCASTSD (R13), Z6
 	VMOVUPD.Z    (R10), K1, Z7
 	VBROADCASTSD (SI), Z8
 	VSUBPD       Z8, Z7, Z8
@@ -8821,17 +8987,19 @@ loop298:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop298
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+8, R13
+	CMPQ         R13, R14
+	JNE          loop299
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip299
+	JEQ          skip300
 	VBROADCASTSD beta+112(FP), Z6
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -8853,11 +9021,11 @@ loop298:
 	VMOVUPD.Z    (SI), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip299:
+skip300:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -8872,11 +9040,11 @@ skip299:
 	VMOVUPD Z4, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPD Z5, K1, (SI)
-	JMP     done295
+	JMP     done296
 
-skip296:
+skip297:
 	CMPQ BX, $+1
-	JNE  skip300
+	JNE  skip301
 
 	// absolute difference, 6 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -8887,13 +9055,13 @@ skip296:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip301
+	JEQ        skip302
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -8915,11 +9083,11 @@ skip296:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip301:
+skip302:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -8939,10 +9107,11 @@ skip301:
 	SHLQ    $0x03, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x03, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    pace+136(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x03, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -8957,8 +9126,8 @@ skip301:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop302:
-	VBROADCASTSD (R12), Z12
+loop303:
+	VBROADCASTSD (R13), Z12
 	VMOVUPS      (R10), Z13
 	VMOVUPD.Z    64(R10), K1, Z14
 	VBROADCASTSD (SI), Z15
@@ -9019,17 +9188,19 @@ loop302:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop302
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+8, R13
+	CMPQ         R13, R14
+	JNE          loop303
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip303
+	JEQ          skip304
 	VBROADCASTSD beta+112(FP), Z12
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -9063,11 +9234,11 @@ loop302:
 	VFMADD231PD  Z12, Z13, Z10
 	VFMADD231PD  Z12, Z14, Z11
 
-skip303:
+skip304:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -9088,11 +9259,11 @@ skip303:
 	ADDQ    BX, SI
 	VMOVUPS Z10, (SI)
 	VMOVUPD Z11, K1, 64(SI)
-	JMP     done295
+	JMP     done296
 
-skip300:
+skip301:
 	CMPQ BX, $+2
-	JNE  skip304
+	JNE  skip305
 
 	// absolute difference, 6 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -9103,13 +9274,13 @@ skip300:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip305
+	JEQ        skip306
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -9137,11 +9308,11 @@ skip300:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip305:
+skip306:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -9161,10 +9332,11 @@ skip305:
 	SHLQ    $0x03, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x03, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    pace+136(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x03, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -9185,8 +9357,8 @@ skip305:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop306:
-	VBROADCASTSD (R12), Z18
+loop307:
+	VBROADCASTSD (R13), Z18
 	VMOVUPS      (R10), Z19
 	VMOVUPS      64(R10), Z20
 	VMOVUPD.Z    128(R10), K1, Z21
@@ -9272,17 +9444,19 @@ loop306:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop306
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+8, R13
+	CMPQ         R13, R14
+	JNE          loop307
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip307
+	JEQ          skip308
 	VBROADCASTSD beta+112(FP), Z18
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -9328,11 +9502,11 @@ loop306:
 	VFMADD231PD  Z18, Z20, Z16
 	VFMADD231PD  Z18, Z21, Z17
 
-skip307:
+skip308:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -9359,9 +9533,9 @@ skip307:
 	VMOVUPS Z15, (SI)
 	VMOVUPS Z16, 64(SI)
 	VMOVUPD Z17, K1, 128(SI)
-	JMP     done295
+	JMP     done296
 
-skip304:
+skip305:
 	// absolute difference, 3 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -9371,13 +9545,13 @@ skip304:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip308
+	JEQ        skip309
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -9396,11 +9570,11 @@ skip304:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip308:
+skip309:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -9417,10 +9591,11 @@ skip308:
 	SHLQ    $0x03, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    pace+136(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R12, R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -9435,8 +9610,8 @@ skip308:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop309:
-	VBROADCASTSD (R11), Z12
+loop310:
+	VBROADCASTSD (R12), Z12
 	VMOVUPS      (R9), Z13
 	VMOVUPS      64(R9), Z14
 	VMOVUPS      128(R9), Z15
@@ -9495,17 +9670,19 @@ loop309:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	ADDQ         R10, R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop309
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+8, R12
+	CMPQ         R12, R13
+	JNE          loop310
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip310
+	JEQ          skip311
 	VBROADCASTSD beta+112(FP), Z12
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -9536,11 +9713,11 @@ loop309:
 	VFMADD231PD  Z12, Z15, Z10
 	VFMADD231PD  Z12, Z16, Z11
 
-skip310:
+skip311:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -9568,10 +9745,10 @@ skip310:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip311
-	MOVQ       AX, BX
+	JEQ        skip312
+	MOVQ       CX, BX
 	ADDQ       $+3, BX
 	MOVQ       cStride+16(FP), SI
 	SHLQ       $0x03, SI
@@ -9594,8 +9771,8 @@ skip310:
 	PREFETCHT0 128(DI)
 	PREFETCHT0 192(DI)
 
-skip311:
-	MOVQ    AX, BX
+skip312:
+	MOVQ    CX, BX
 	ADDQ    $+3, BX
 	MOVQ    aStride+56(FP), SI
 	SHLQ    $0x03, SI
@@ -9616,10 +9793,11 @@ skip311:
 	SHLQ    $0x03, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    pace+136(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R12, R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -9634,8 +9812,8 @@ skip311:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop312:
-	VBROADCASTSD (R11), Z12
+loop313:
+	VBROADCASTSD (R12), Z12
 	VMOVUPS      (R9), Z13
 	VMOVUPS      64(R9), Z14
 	VMOVUPS      128(R9), Z15
@@ -9694,14 +9872,16 @@ loop312:
 	ADDQ         R8, DI
 	ADDQ         R8, BX
 	ADDQ         R10, R9
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop312
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+8, R12
+	CMPQ         R12, R13
+	JNE          loop313
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip313
+	JEQ          skip314
 	VBROADCASTSD beta+112(FP), Z12
-	MOVQ         AX, BX
+	MOVQ         CX, BX
 	ADDQ         $+3, BX
 	MOVQ         cStride+16(FP), SI
 	SHLQ         $0x03, SI
@@ -9736,8 +9916,8 @@ loop312:
 	VFMADD231PD  Z12, Z15, Z10
 	VFMADD231PD  Z12, Z16, Z11
 
-skip313:
-	MOVQ    AX, BX
+skip314:
+	MOVQ    CX, BX
 	ADDQ    $+3, BX
 	MOVQ    cStride+16(FP), SI
 	SHLQ    $0x03, SI
@@ -9760,66 +9940,68 @@ skip313:
 	VMOVUPS Z10, 128(DI)
 	VMOVUPD Z11, K1, 192(DI)
 
-done295:
-skip294:
-	ADDQ $+6, AX
-	CMPQ AX, CX
-	JLE  loop286
+done296:
+skip295:
+	ADDQ $+6, CX
+	JMP  loop286
 
-skip285:
-	MOVQ m+24(FP), CX
-	SUBQ $+2, CX
-	CMPQ AX, CX
-	JGT  skip314
-
+skip287:
 loop315:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+2, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip316
+	MOVQ $+0, DX
 
 loop317:
-	// absolute difference, 2 rows of 4 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip318
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip318
 
-skip318:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, R8
-	SHRQ    $0x08, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
+	// absolute difference, 2 rows of 4 registers
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip319
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip319:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, DI
+	SHRQ    $0x08, DI
+	MOVQ    b+72(FP), R8
+	MOVQ    bPanel+88(FP), R9
+	SHLQ    $0x03, R9
+	IMULQ   R9, DI
+	ADDQ    DI, R8
+	MOVQ    aStep+64(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
 	MOVQ    weights+96(FP), R11
 	MOVQ    k+40(FP), R12
 	SHLQ    $0x03, R12
@@ -9834,13 +10016,13 @@ skip318:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop319:
+loop320:
 	VBROADCASTSD (R11), Z8
-	VMOVUPS      (R9), Z9
-	VMOVUPS      64(R9), Z10
-	VMOVUPS      128(R9), Z11
-	VMOVUPS      192(R9), Z12
-	VBROADCASTSD (DI), Z13
+	VMOVUPS      (R8), Z9
+	VMOVUPS      64(R8), Z10
+	VMOVUPS      128(R8), Z11
+	VMOVUPS      192(R8), Z12
+	VBROADCASTSD (SI), Z13
 	VSUBPD       Z13, Z9, Z14
 	VBROADCASTSD constants<>+0(SB), Z15
 	VANDPD       Z15, Z14, Z14
@@ -9857,7 +10039,7 @@ loop319:
 	VBROADCASTSD constants<>+0(SB), Z14
 	VANDPD       Z14, Z13, Z13
 	VFMADD231PD  Z8, Z13, Z3
-	VBROADCASTSD (DI)(SI*1), Z13
+	VBROADCASTSD (SI)(BX*1), Z13
 	VSUBPD       Z13, Z9, Z9
 	VBROADCASTSD constants<>+0(SB), Z14
 	VANDPD       Z14, Z9, Z9
@@ -9874,97 +10056,98 @@ loop319:
 	VBROADCASTSD constants<>+0(SB), Z10
 	VANDPD       Z10, Z9, Z9
 	VFMADD231PD  Z8, Z9, Z7
-	ADDQ         R8, DI
-	ADDQ         R10, R9
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
 	ADDQ         $+8, R11
 	CMPQ         R11, R12
-	JNE          loop319
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip320
+	JNE          loop320
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip321
 	VBROADCASTSD beta+112(FP), Z8
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z9
-	VMOVUPS      64(DI), Z10
-	VMOVUPS      128(DI), Z11
-	VMOVUPS      192(DI), Z12
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS      192(SI), Z12
 	VFMADD231PD  Z8, Z9, Z0
 	VFMADD231PD  Z8, Z10, Z1
 	VFMADD231PD  Z8, Z11, Z2
 	VFMADD231PD  Z8, Z12, Z3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z9
-	VMOVUPS      64(DI), Z10
-	VMOVUPS      128(DI), Z11
-	VMOVUPS      192(DI), Z12
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS      192(SI), Z12
 	VFMADD231PD  Z8, Z9, Z4
 	VFMADD231PD  Z8, Z10, Z5
 	VFMADD231PD  Z8, Z11, Z6
 	VFMADD231PD  Z8, Z12, Z7
 
-skip320:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip322
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z4, (DI)
-	VMOVNTPS Z5, 64(DI)
-	VMOVNTPS Z6, 128(DI)
-	VMOVNTPS Z7, 192(DI)
-	JMP      done321
+skip321:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip323
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	JMP      done322
 
-skip322:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z4, (DI)
-	VMOVUPS Z5, 64(DI)
-	VMOVUPS Z6, 128(DI)
-	VMOVUPS Z7, 192(DI)
+skip323:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
 
-done321:
+done322:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop317
+	JMP  loop317
 
-skip316:
+skip318:
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  skip323
+	JGE  skip324
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip325
+	JNE  skip326
 
 	// absolute difference, 2 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -9975,13 +10158,13 @@ skip316:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip326
+	JEQ        skip327
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -9989,11 +10172,11 @@ skip316:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip326:
+skip327:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -10007,16 +10190,17 @@ skip326:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop327:
-	VBROADCASTSD (R10), Z2
+loop328:
+	VBROADCASTSD (R11), Z2
 	VMOVUPD.Z    (R8), K1, Z3
 	VBROADCASTSD (SI), Z4
 	VSUBPD       Z4, Z3, Z4
@@ -10030,17 +10214,19 @@ loop327:
 	VFMADD231PD  Z2, Z3, Z1
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop327
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop328
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip328
+	JEQ          skip329
 	VBROADCASTSD beta+112(FP), Z2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -10050,22 +10236,22 @@ loop327:
 	VMOVUPD.Z    (SI), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip328:
+skip329:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPD Z0, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPD Z1, K1, (SI)
-	JMP     done324
+	JMP     done325
 
-skip325:
+skip326:
 	CMPQ BX, $+1
-	JNE  skip329
+	JNE  skip330
 
 	// absolute difference, 2 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -10076,13 +10262,13 @@ skip325:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip330
+	JEQ        skip331
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -10092,11 +10278,11 @@ skip325:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip330:
+skip331:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -10110,18 +10296,19 @@ skip330:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop331:
-	VBROADCASTSD (R10), Z4
+loop332:
+	VBROADCASTSD (R11), Z4
 	VMOVUPS      (R8), Z5
 	VMOVUPD.Z    64(R8), K1, Z6
 	VBROADCASTSD (SI), Z7
@@ -10144,17 +10331,19 @@ loop331:
 	VFMADD231PD  Z4, Z5, Z3
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop331
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop332
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip332
+	JEQ          skip333
 	VBROADCASTSD beta+112(FP), Z4
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -10168,11 +10357,11 @@ loop331:
 	VFMADD231PD  Z4, Z5, Z2
 	VFMADD231PD  Z4, Z6, Z3
 
-skip332:
+skip333:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -10181,11 +10370,11 @@ skip332:
 	ADDQ    BX, SI
 	VMOVUPS Z2, (SI)
 	VMOVUPD Z3, K1, 64(SI)
-	JMP     done324
+	JMP     done325
 
-skip329:
+skip330:
 	CMPQ BX, $+2
-	JNE  skip333
+	JNE  skip334
 
 	// absolute difference, 2 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -10196,13 +10385,13 @@ skip329:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip334
+	JEQ        skip335
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -10214,11 +10403,11 @@ skip329:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip334:
+skip335:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -10232,10 +10421,11 @@ skip334:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -10244,8 +10434,8 @@ skip334:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop335:
-	VBROADCASTSD (R10), Z6
+loop336:
+	VBROADCASTSD (R11), Z6
 	VMOVUPS      (R8), Z7
 	VMOVUPS      64(R8), Z8
 	VMOVUPD.Z    128(R8), K1, Z9
@@ -10277,17 +10467,19 @@ loop335:
 	VFMADD231PD  Z6, Z7, Z5
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop335
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop336
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip336
+	JEQ          skip337
 	VBROADCASTSD beta+112(FP), Z6
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -10305,11 +10497,11 @@ loop335:
 	VFMADD231PD  Z6, Z8, Z4
 	VFMADD231PD  Z6, Z9, Z5
 
-skip336:
+skip337:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -10320,9 +10512,9 @@ skip336:
 	VMOVUPS Z3, (SI)
 	VMOVUPS Z4, 64(SI)
 	VMOVUPD Z5, K1, 128(SI)
-	JMP     done324
+	JMP     done325
 
-skip333:
+skip334:
 	// absolute difference, 2 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -10332,13 +10524,13 @@ skip333:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip337
+	JEQ        skip338
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -10352,11 +10544,11 @@ skip333:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip337:
+skip338:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -10370,10 +10562,11 @@ skip337:
 	SHLQ    $0x03, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    pace+136(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -10384,8 +10577,8 @@ skip337:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop338:
-	VBROADCASTSD (R10), Z8
+loop339:
+	VBROADCASTSD (R11), Z8
 	VMOVUPS      (R8), Z9
 	VMOVUPS      64(R8), Z10
 	VMOVUPS      128(R8), Z11
@@ -10426,17 +10619,19 @@ loop338:
 	VFMADD231PD  Z8, Z9, Z7
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop338
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JNE          loop339
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip339
+	JEQ          skip340
 	VBROADCASTSD beta+112(FP), Z8
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -10458,11 +10653,11 @@ loop338:
 	VFMADD231PD  Z8, Z11, Z6
 	VFMADD231PD  Z8, Z12, Z7
 
-skip339:
+skip340:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -10476,61 +10671,63 @@ skip339:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPD Z7, K1, 192(SI)
 
-done324:
-skip323:
-	ADDQ $+2, AX
-	CMPQ AX, CX
-	JLE  loop315
+done325:
+skip324:
+	ADDQ $+2, CX
+	JMP  loop315
 
-skip314:
-	MOVQ m+24(FP), CX
-	SUBQ $+1, CX
-	CMPQ AX, CX
-	JGT  skip340
-
+skip316:
 loop341:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+1, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip342
+	MOVQ $+0, DX
 
 loop343:
-	// absolute difference, 1 rows of 4 registers
-	MOVBQZX    fetches+123(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip344
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x03, SI
+	CMPQ BX, SI
+	JGT  skip344
 
-skip344:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, SI
-	SHRQ    $0x08, SI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, SI
-	ADDQ    SI, R8
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
+	// absolute difference, 1 rows of 4 registers
+	MOVBQZX    fetches+146(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip345
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip345:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, BX
+	SHRQ    $0x08, BX
+	MOVQ    b+72(FP), DI
+	MOVQ    bPanel+88(FP), R8
+	SHLQ    $0x03, R8
+	IMULQ   R8, BX
+	ADDQ    BX, DI
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    bStride+80(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    pace+136(FP), R9
 	MOVQ    weights+96(FP), R10
 	MOVQ    k+40(FP), R11
 	SHLQ    $0x03, R11
@@ -10541,13 +10738,13 @@ skip344:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop345:
+loop346:
 	VBROADCASTSD (R10), Z4
-	VMOVUPS      (R8), Z5
-	VMOVUPS      64(R8), Z6
-	VMOVUPS      128(R8), Z7
-	VMOVUPS      192(R8), Z8
-	VBROADCASTSD (DI), Z9
+	VMOVUPS      (DI), Z5
+	VMOVUPS      64(DI), Z6
+	VMOVUPS      128(DI), Z7
+	VMOVUPS      192(DI), Z8
+	VBROADCASTSD (SI), Z9
 	VSUBPD       Z9, Z5, Z5
 	VBROADCASTSD constants<>+0(SB), Z10
 	VANDPD       Z10, Z5, Z5
@@ -10564,78 +10761,79 @@ loop345:
 	VBROADCASTSD constants<>+0(SB), Z6
 	VANDPD       Z6, Z5, Z5
 	VFMADD231PD  Z4, Z5, Z3
-	ADDQ         SI, DI
-	ADDQ         R9, R8
+	ADDQ         BX, SI
+	ADDQ         R8, DI
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
 	ADDQ         $+8, R10
 	CMPQ         R10, R11
-	JNE          loop345
-	MOVBQZX      accumulates+122(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip346
+	JNE          loop346
+	MOVBQZX      accumulates+145(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip347
 	VBROADCASTSD beta+112(FP), Z4
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z5
-	VMOVUPS      64(DI), Z6
-	VMOVUPS      128(DI), Z7
-	VMOVUPS      192(DI), Z8
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z5
+	VMOVUPS      64(SI), Z6
+	VMOVUPS      128(SI), Z7
+	VMOVUPS      192(SI), Z8
 	VFMADD231PD  Z4, Z5, Z0
 	VFMADD231PD  Z4, Z6, Z1
 	VFMADD231PD  Z4, Z7, Z2
 	VFMADD231PD  Z4, Z8, Z3
 
-skip346:
-	MOVBQZX  stream+120(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip348
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	JMP      done347
+skip347:
+	MOVBQZX  stream+120(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip349
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x03, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	JMP      done348
 
-skip348:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
+skip349:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
 
-done347:
+done348:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop343
+	JMP  loop343
 
-skip342:
+skip344:
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	CMPQ DX, BX
-	JGE  skip349
+	JGE  skip350
 	MOVQ n+32(FP), BX
 	SHLQ $0x03, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip351
+	JNE  skip352
 
 	// absolute difference, 1 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -10646,23 +10844,23 @@ skip342:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip352
+	JEQ        skip353
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip352:
+skip353:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -10676,15 +10874,16 @@ skip352:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop353:
-	VBROADCASTSD (R9), Z1
+loop354:
+	VBROADCASTSD (R10), Z1
 	VMOVUPD.Z    (DI), K1, Z2
 	VBROADCASTSD (SI), Z3
 	VSUBPD       Z3, Z2, Z2
@@ -10693,37 +10892,39 @@ loop353:
 	VFMADD231PD  Z1, Z2, Z0
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop353
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop354
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip354
+	JEQ          skip355
 	VBROADCASTSD beta+112(FP), Z1
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
 	VMOVUPD.Z    (SI), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
-skip354:
+skip355:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPD Z0, K1, (SI)
-	JMP     done350
+	JMP     done351
 
-skip351:
+skip352:
 	CMPQ BX, $+1
-	JNE  skip355
+	JNE  skip356
 
 	// absolute difference, 1 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -10734,24 +10935,24 @@ skip351:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip356
+	JEQ        skip357
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip356:
+skip357:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -10765,16 +10966,17 @@ skip356:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop357:
-	VBROADCASTSD (R9), Z2
+loop358:
+	VBROADCASTSD (R10), Z2
 	VMOVUPS      (DI), Z3
 	VMOVUPD.Z    64(DI), K1, Z4
 	VBROADCASTSD (SI), Z5
@@ -10788,17 +10990,19 @@ loop357:
 	VFMADD231PD  Z2, Z3, Z1
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop357
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop358
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip358
+	JEQ          skip359
 	VBROADCASTSD beta+112(FP), Z2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -10807,21 +11011,21 @@ loop357:
 	VFMADD231PD  Z2, Z3, Z0
 	VFMADD231PD  Z2, Z4, Z1
 
-skip358:
+skip359:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPD Z1, K1, 64(SI)
-	JMP     done350
+	JMP     done351
 
-skip355:
+skip356:
 	CMPQ BX, $+2
-	JNE  skip359
+	JNE  skip360
 
 	// absolute difference, 1 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -10832,13 +11036,13 @@ skip355:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip360
+	JEQ        skip361
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -10846,11 +11050,11 @@ skip355:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip360:
+skip361:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -10864,17 +11068,18 @@ skip360:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop361:
-	VBROADCASTSD (R9), Z3
+loop362:
+	VBROADCASTSD (R10), Z3
 	VMOVUPS      (DI), Z4
 	VMOVUPS      64(DI), Z5
 	VMOVUPD.Z    128(DI), K1, Z6
@@ -10893,17 +11098,19 @@ loop361:
 	VFMADD231PD  Z3, Z4, Z2
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop361
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop362
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip362
+	JEQ          skip363
 	VBROADCASTSD beta+112(FP), Z3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -10914,20 +11121,20 @@ loop361:
 	VFMADD231PD  Z3, Z5, Z1
 	VFMADD231PD  Z3, Z6, Z2
 
-skip362:
+skip363:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPD Z2, K1, 128(SI)
-	JMP     done350
+	JMP     done351
 
-skip359:
+skip360:
 	// absolute difference, 1 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x03, BX
@@ -10937,13 +11144,13 @@ skip359:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+123(FP), BX
+	MOVBQZX    fetches+146(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip363
+	JEQ        skip364
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -10952,11 +11159,11 @@ skip359:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip363:
+skip364:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -10970,18 +11177,19 @@ skip363:
 	SHLQ    $0x03, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x03, R10
-	ADDQ    R9, R10
+	MOVQ    pace+136(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop364:
-	VBROADCASTSD (R9), Z4
+loop365:
+	VBROADCASTSD (R10), Z4
 	VMOVUPS      (DI), Z5
 	VMOVUPS      64(DI), Z6
 	VMOVUPS      128(DI), Z7
@@ -11005,17 +11213,19 @@ loop364:
 	VFMADD231PD  Z4, Z5, Z3
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JNE          loop364
-	MOVBQZX      accumulates+122(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JNE          loop365
+	MOVBQZX      accumulates+145(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip365
+	JEQ          skip366
 	VBROADCASTSD beta+112(FP), Z4
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -11028,11 +11238,11 @@ loop364:
 	VFMADD231PD  Z4, Z7, Z2
 	VFMADD231PD  Z4, Z8, Z3
 
-skip365:
+skip366:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -11041,102 +11251,112 @@ skip365:
 	VMOVUPS Z2, 128(SI)
 	VMOVUPD Z3, K1, 192(SI)
 
-done350:
-skip349:
-	ADDQ $+1, AX
-	CMPQ AX, CX
-	JLE  loop341
+done351:
+skip350:
+	ADDQ $+1, CX
+	JMP  loop341
 
-skip340:
-done1:
+skip342:
+done2:
 	VZEROUPPER
 	RET
 
-// func tileAVX512F32(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float32, beta float32, stream bool, scales bool, accumulates bool, fetches bool)
-TEXT ·tileAVX512F32(SB), NOSPLIT, $0-116
-	MOVQ term+0(FP), AX
-	CMPQ AX, $+0
-	JNE  skip2
-	MOVQ $+0, AX
-	MOVQ m+24(FP), CX
-	SUBQ $+6, CX
-	CMPQ AX, CX
-	JGT  skip3
+// func tileAVX512F32(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float32, beta float32, stream bool, ahead *byte, pace int, scales bool, accumulates bool, fetches bool)
+TEXT ·tileAVX512F32(SB), NOSPLIT, $0-139
+	MOVQ ahead+120(FP), AX
+	MOVQ pace+128(FP), CX
+	CMPQ CX, $+0
+	JNE  skip1
+	MOVQ b+72(FP), AX
+
+skip1:
+	MOVQ term+0(FP), CX
+	CMPQ CX, $+0
+	JNE  skip3
+	MOVQ $+0, CX
 
 loop4:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+6, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip5
+	MOVQ $+0, DX
 
 loop6:
-	// product, 6 rows of 4 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip7
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip7
 
-skip7:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
+	// product, 6 rows of 4 registers
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip8
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip8:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    SI, DI
+	ADDQ    BX, DI
+	ADDQ    BX, DI
 	MOVQ    DI, R8
-	ADDQ    SI, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	ADDQ    SI, R9
-	MOVQ    DX, R10
-	SHRQ    $0x08, R10
-	MOVQ    b+72(FP), R11
-	MOVQ    bPanel+88(FP), R12
-	SHLQ    $0x02, R12
-	IMULQ   R12, R10
-	ADDQ    R10, R11
-	MOVQ    aStep+64(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    bStride+80(FP), R12
-	SHLQ    $0x02, R12
+	ADDQ    BX, R8
+	ADDQ    BX, R8
+	MOVQ    DX, R9
+	SHRQ    $0x08, R9
+	MOVQ    b+72(FP), R10
+	MOVQ    bPanel+88(FP), R11
+	SHLQ    $0x02, R11
+	IMULQ   R11, R9
+	ADDQ    R9, R10
+	MOVQ    aStep+64(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    bStride+80(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    pace+128(FP), R12
 	MOVQ    weights+96(FP), R13
 	MOVQ    k+40(FP), R14
 	SHLQ    $0x02, R14
@@ -11167,51 +11387,53 @@ skip7:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop8:
-	VMOVUPS      (R11), Z24
-	VMOVUPS      64(R11), Z25
-	VMOVUPS      128(R11), Z26
-	VMOVUPS      192(R11), Z27
-	VBROADCASTSS (DI), Z28
+loop9:
+	VMOVUPS      (R10), Z24
+	VMOVUPS      64(R10), Z25
+	VMOVUPS      128(R10), Z26
+	VMOVUPS      192(R10), Z27
+	VBROADCASTSS (SI), Z28
 	VFMADD231PS  Z28, Z24, Z0
 	VFMADD231PS  Z28, Z25, Z1
 	VFMADD231PS  Z28, Z26, Z2
 	VFMADD231PS  Z28, Z27, Z3
-	VBROADCASTSS (DI)(SI*1), Z28
+	VBROADCASTSS (SI)(BX*1), Z28
 	VFMADD231PS  Z28, Z24, Z4
 	VFMADD231PS  Z28, Z25, Z5
 	VFMADD231PS  Z28, Z26, Z6
 	VFMADD231PS  Z28, Z27, Z7
-	VBROADCASTSS (R8), Z28
+	VBROADCASTSS (DI), Z28
 	VFMADD231PS  Z28, Z24, Z8
 	VFMADD231PS  Z28, Z25, Z9
 	VFMADD231PS  Z28, Z26, Z10
 	VFMADD231PS  Z28, Z27, Z11
-	VBROADCASTSS (R8)(SI*1), Z28
+	VBROADCASTSS (DI)(BX*1), Z28
 	VFMADD231PS  Z28, Z24, Z12
 	VFMADD231PS  Z28, Z25, Z13
 	VFMADD231PS  Z28, Z26, Z14
 	VFMADD231PS  Z28, Z27, Z15
-	VBROADCASTSS (R9), Z28
+	VBROADCASTSS (R8), Z28
 	VFMADD231PS  Z28, Z24, Z16
 	VFMADD231PS  Z28, Z25, Z17
 	VFMADD231PS  Z28, Z26, Z18
 	VFMADD231PS  Z28, Z27, Z19
-	VBROADCASTSS (R9)(SI*1), Z28
+	VBROADCASTSS (R8)(BX*1), Z28
 	VFMADD231PS  Z28, Z24, Z20
 	VFMADD231PS  Z28, Z25, Z21
 	VFMADD231PS  Z28, Z26, Z22
 	VFMADD231PS  Z28, Z27, Z23
-	ADDQ         R10, DI
-	ADDQ         R10, R8
-	ADDQ         R10, R9
-	ADDQ         R12, R11
+	ADDQ         R9, SI
+	ADDQ         R9, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
 	ADDQ         $+4, R13
 	CMPQ         R13, R14
-	JNE          loop8
-	MOVBQZX      scales+113(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip9
+	JNE          loop9
+	MOVBQZX      scales+136(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip10
 	VBROADCASTSS alpha+104(FP), Z24
 	VMULPS       Z24, Z0, Z0
 	VMULPS       Z24, Z1, Z1
@@ -11238,169 +11460,168 @@ loop8:
 	VMULPS       Z24, Z22, Z22
 	VMULPS       Z24, Z23, Z23
 
-skip9:
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip10
+skip10:
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip11
 	VBROADCASTSS beta+108(FP), Z24
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z0
 	VFMADD231PS  Z24, Z26, Z1
 	VFMADD231PS  Z24, Z27, Z2
 	VFMADD231PS  Z24, Z28, Z3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z4
 	VFMADD231PS  Z24, Z26, Z5
 	VFMADD231PS  Z24, Z27, Z6
 	VFMADD231PS  Z24, Z28, Z7
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z8
 	VFMADD231PS  Z24, Z26, Z9
 	VFMADD231PS  Z24, Z27, Z10
 	VFMADD231PS  Z24, Z28, Z11
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z12
 	VFMADD231PS  Z24, Z26, Z13
 	VFMADD231PS  Z24, Z27, Z14
 	VFMADD231PS  Z24, Z28, Z15
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z16
 	VFMADD231PS  Z24, Z26, Z17
 	VFMADD231PS  Z24, Z27, Z18
 	VFMADD231PS  Z24, Z28, Z19
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z20
 	VFMADD231PS  Z24, Z26, Z21
 	VFMADD231PS  Z24, Z27, Z22
 	VFMADD231PS  Z24, Z28, Z23
 
-skip10:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip12
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z4, (DI)
-	VMOVNTPS Z5, 64(DI)
-	VMOVNTPS Z6, 128(DI)
-	VMOVNTPS Z7, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z8, (DI)
-	VMOVNTPS Z9, 64(DI)
-	VMOVNTPS Z10, 128(DI)
-	VMOVNTPS Z11, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z12, (DI)
-	VMOVNTPS Z13, 64(DI)
-	VMOVNTPS Z14, 128(DI)
-	VMOVNTPS Z15, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z16, (DI)
-	VMOVNTPS Z17, 64(DI)
-	VMOVNTPS Z18, 128(DI)
-	VMOVNTPS Z19, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z20, (DI)
-	VMOVNTPS Z21, 64(DI)
-	VMOVNTPS Z22, 128(DI)
-	VMOVNTPS Z23, 192(DI)
-	JMP      done11
+skip11:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip13
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z8, (SI)
+	VMOVNTPS Z9, 64(SI)
+	VMOVNTPS Z10, 128(SI)
+	VMOVNTPS Z11, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z12, (SI)
+	VMOVNTPS Z13, 64(SI)
+	VMOVNTPS Z14, 128(SI)
+	VMOVNTPS Z15, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z16, (SI)
+	VMOVNTPS Z17, 64(SI)
+	VMOVNTPS Z18, 128(SI)
+	VMOVNTPS Z19, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z20, (SI)
+	VMOVNTPS Z21, 64(SI)
+	VMOVNTPS Z22, 128(SI)
+	VMOVNTPS Z23, 192(SI)
+	JMP      done12
 
-skip12:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z4, (DI)
-	VMOVUPS Z5, 64(DI)
-	VMOVUPS Z6, 128(DI)
-	VMOVUPS Z7, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z8, (DI)
-	VMOVUPS Z9, 64(DI)
-	VMOVUPS Z10, 128(DI)
-	VMOVUPS Z11, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z12, (DI)
-	VMOVUPS Z13, 64(DI)
-	VMOVUPS Z14, 128(DI)
-	VMOVUPS Z15, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z16, (DI)
-	VMOVUPS Z17, 64(DI)
-	VMOVUPS Z18, 128(DI)
-	VMOVUPS Z19, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z20, (DI)
-	VMOVUPS Z21, 64(DI)
-	VMOVUPS Z22, 128(DI)
-	VMOVUPS Z23, 192(DI)
+skip13:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z8, (SI)
+	VMOVUPS Z9, 64(SI)
+	VMOVUPS Z10, 128(SI)
+	VMOVUPS Z11, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z12, (SI)
+	VMOVUPS Z13, 64(SI)
+	VMOVUPS Z14, 128(SI)
+	VMOVUPS Z15, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z16, (SI)
+	VMOVUPS Z17, 64(SI)
+	VMOVUPS Z18, 128(SI)
+	VMOVUPS Z19, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z20, (SI)
+	VMOVUPS Z21, 64(SI)
+	VMOVUPS Z22, 128(SI)
+	VMOVUPS Z23, 192(SI)
 
-done11:
+done12:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop6
+	JMP  loop6
 
-skip5:
+skip7:
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGE  skip13
+	JGE  skip14
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip15
+	JNE  skip16
 
 	// product, 6 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -11411,13 +11632,13 @@ skip5:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip16
+	JEQ        skip17
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -11433,11 +11654,11 @@ skip5:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip16:
+skip17:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -11457,10 +11678,11 @@ skip16:
 	SHLQ    $0x02, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x02, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    pace+128(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x02, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -11469,7 +11691,7 @@ skip16:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop17:
+loop18:
 	VMOVUPS.Z    (R10), K1, Z6
 	VBROADCASTSS (SI), Z7
 	VFMADD231PS  Z7, Z6, Z0
@@ -11487,12 +11709,14 @@ loop17:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop17
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+4, R13
+	CMPQ         R13, R14
+	JNE          loop18
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip18
+	JEQ          skip19
 	VBROADCASTSS alpha+104(FP), Z6
 	VMULPS       Z6, Z0, Z0
 	VMULPS       Z6, Z1, Z1
@@ -11501,15 +11725,15 @@ loop17:
 	VMULPS       Z6, Z4, Z4
 	VMULPS       Z6, Z5, Z5
 
-skip18:
-	MOVBQZX      accumulates+114(FP), BX
+skip19:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip19
+	JEQ          skip20
 	VBROADCASTSS beta+108(FP), Z6
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -11531,11 +11755,11 @@ skip18:
 	VMOVUPS.Z    (SI), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip19:
+skip20:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -11550,11 +11774,11 @@ skip19:
 	VMOVUPS Z4, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPS Z5, K1, (SI)
-	JMP     done14
+	JMP     done15
 
-skip15:
+skip16:
 	CMPQ BX, $+1
-	JNE  skip20
+	JNE  skip21
 
 	// product, 6 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -11565,13 +11789,13 @@ skip15:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip21
+	JEQ        skip22
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -11593,11 +11817,11 @@ skip15:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip21:
+skip22:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -11617,10 +11841,11 @@ skip21:
 	SHLQ    $0x02, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x02, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    pace+128(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x02, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -11635,7 +11860,7 @@ skip21:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop22:
+loop23:
 	VMOVUPS      (R10), Z12
 	VMOVUPS.Z    64(R10), K1, Z13
 	VBROADCASTSS (SI), Z14
@@ -11660,12 +11885,14 @@ loop22:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop22
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+4, R13
+	CMPQ         R13, R14
+	JNE          loop23
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip23
+	JEQ          skip24
 	VBROADCASTSS alpha+104(FP), Z12
 	VMULPS       Z12, Z0, Z0
 	VMULPS       Z12, Z1, Z1
@@ -11680,15 +11907,15 @@ loop22:
 	VMULPS       Z12, Z10, Z10
 	VMULPS       Z12, Z11, Z11
 
-skip23:
-	MOVBQZX      accumulates+114(FP), BX
+skip24:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip24
+	JEQ          skip25
 	VBROADCASTSS beta+108(FP), Z12
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -11722,11 +11949,11 @@ skip23:
 	VFMADD231PS  Z12, Z13, Z10
 	VFMADD231PS  Z12, Z14, Z11
 
-skip24:
+skip25:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -11747,11 +11974,11 @@ skip24:
 	ADDQ    BX, SI
 	VMOVUPS Z10, (SI)
 	VMOVUPS Z11, K1, 64(SI)
-	JMP     done14
+	JMP     done15
 
-skip20:
+skip21:
 	CMPQ BX, $+2
-	JNE  skip25
+	JNE  skip26
 
 	// product, 6 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -11762,13 +11989,13 @@ skip20:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip26
+	JEQ        skip27
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -11796,11 +12023,11 @@ skip20:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip26:
+skip27:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -11820,10 +12047,11 @@ skip26:
 	SHLQ    $0x02, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x02, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    pace+128(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x02, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -11844,7 +12072,7 @@ skip26:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop27:
+loop28:
 	VMOVUPS      (R10), Z18
 	VMOVUPS      64(R10), Z19
 	VMOVUPS.Z    128(R10), K1, Z20
@@ -11876,12 +12104,14 @@ loop27:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop27
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+4, R13
+	CMPQ         R13, R14
+	JNE          loop28
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip28
+	JEQ          skip29
 	VBROADCASTSS alpha+104(FP), Z18
 	VMULPS       Z18, Z0, Z0
 	VMULPS       Z18, Z1, Z1
@@ -11902,15 +12132,15 @@ loop27:
 	VMULPS       Z18, Z16, Z16
 	VMULPS       Z18, Z17, Z17
 
-skip28:
-	MOVBQZX      accumulates+114(FP), BX
+skip29:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip29
+	JEQ          skip30
 	VBROADCASTSS beta+108(FP), Z18
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -11956,11 +12186,11 @@ skip28:
 	VFMADD231PS  Z18, Z20, Z16
 	VFMADD231PS  Z18, Z21, Z17
 
-skip29:
+skip30:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -11987,9 +12217,9 @@ skip29:
 	VMOVUPS Z15, (SI)
 	VMOVUPS Z16, 64(SI)
 	VMOVUPS Z17, K1, 128(SI)
-	JMP     done14
+	JMP     done15
 
-skip25:
+skip26:
 	// product, 6 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -11999,13 +12229,13 @@ skip25:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip30
+	JEQ        skip31
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -12039,11 +12269,11 @@ skip25:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip30:
+skip31:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -12063,10 +12293,11 @@ skip30:
 	SHLQ    $0x02, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x02, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    pace+128(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x02, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -12093,7 +12324,7 @@ skip30:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop31:
+loop32:
 	VMOVUPS      (R10), Z24
 	VMOVUPS      64(R10), Z25
 	VMOVUPS      128(R10), Z26
@@ -12132,12 +12363,14 @@ loop31:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop31
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+4, R13
+	CMPQ         R13, R14
+	JNE          loop32
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip32
+	JEQ          skip33
 	VBROADCASTSS alpha+104(FP), Z24
 	VMULPS       Z24, Z0, Z0
 	VMULPS       Z24, Z1, Z1
@@ -12164,15 +12397,15 @@ loop31:
 	VMULPS       Z24, Z22, Z22
 	VMULPS       Z24, Z23, Z23
 
-skip32:
-	MOVBQZX      accumulates+114(FP), BX
+skip33:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip33
+	JEQ          skip34
 	VBROADCASTSS beta+108(FP), Z24
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -12230,11 +12463,11 @@ skip32:
 	VFMADD231PS  Z24, Z27, Z22
 	VFMADD231PS  Z24, Z28, Z23
 
-skip33:
+skip34:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -12268,79 +12501,81 @@ skip33:
 	VMOVUPS Z22, 128(SI)
 	VMOVUPS Z23, K1, 192(SI)
 
-done14:
-skip13:
-	ADDQ $+6, AX
-	CMPQ AX, CX
-	JLE  loop4
+done15:
+skip14:
+	ADDQ $+6, CX
+	JMP  loop4
 
-skip3:
-	MOVQ m+24(FP), CX
-	SUBQ $+4, CX
-	CMPQ AX, CX
-	JGT  skip34
-
+skip5:
 loop35:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+4, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip36
+	MOVQ $+0, DX
 
 loop37:
-	// product, 4 rows of 4 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip38
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip38
 
-skip38:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	ADDQ    SI, R8
-	ADDQ    SI, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
+	// product, 4 rows of 4 registers
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip39
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip39:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    SI, DI
+	ADDQ    BX, DI
+	ADDQ    BX, DI
+	MOVQ    DX, R8
+	SHRQ    $0x08, R8
+	MOVQ    b+72(FP), R9
+	MOVQ    bPanel+88(FP), R10
+	SHLQ    $0x02, R10
+	IMULQ   R10, R8
+	ADDQ    R8, R9
+	MOVQ    aStep+64(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+128(FP), R11
 	MOVQ    weights+96(FP), R12
 	MOVQ    k+40(FP), R13
 	SHLQ    $0x02, R13
@@ -12363,40 +12598,42 @@ skip38:
 	VXORPS  Z15, Z15, Z15
 	PCALIGN $+32
 
-loop39:
-	VMOVUPS      (R10), Z16
-	VMOVUPS      64(R10), Z17
-	VMOVUPS      128(R10), Z18
-	VMOVUPS      192(R10), Z19
-	VBROADCASTSS (DI), Z20
+loop40:
+	VMOVUPS      (R9), Z16
+	VMOVUPS      64(R9), Z17
+	VMOVUPS      128(R9), Z18
+	VMOVUPS      192(R9), Z19
+	VBROADCASTSS (SI), Z20
 	VFMADD231PS  Z20, Z16, Z0
 	VFMADD231PS  Z20, Z17, Z1
 	VFMADD231PS  Z20, Z18, Z2
 	VFMADD231PS  Z20, Z19, Z3
-	VBROADCASTSS (DI)(SI*1), Z20
+	VBROADCASTSS (SI)(BX*1), Z20
 	VFMADD231PS  Z20, Z16, Z4
 	VFMADD231PS  Z20, Z17, Z5
 	VFMADD231PS  Z20, Z18, Z6
 	VFMADD231PS  Z20, Z19, Z7
-	VBROADCASTSS (R8), Z20
+	VBROADCASTSS (DI), Z20
 	VFMADD231PS  Z20, Z16, Z8
 	VFMADD231PS  Z20, Z17, Z9
 	VFMADD231PS  Z20, Z18, Z10
 	VFMADD231PS  Z20, Z19, Z11
-	VBROADCASTSS (R8)(SI*1), Z20
+	VBROADCASTSS (DI)(BX*1), Z20
 	VFMADD231PS  Z20, Z16, Z12
 	VFMADD231PS  Z20, Z17, Z13
 	VFMADD231PS  Z20, Z18, Z14
 	VFMADD231PS  Z20, Z19, Z15
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
+	ADDQ         R8, SI
+	ADDQ         R8, DI
+	ADDQ         R10, R9
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
 	ADDQ         $+4, R12
 	CMPQ         R12, R13
-	JNE          loop39
-	MOVBQZX      scales+113(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip40
+	JNE          loop40
+	MOVBQZX      scales+136(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip41
 	VBROADCASTSS alpha+104(FP), Z16
 	VMULPS       Z16, Z0, Z0
 	VMULPS       Z16, Z1, Z1
@@ -12415,131 +12652,130 @@ loop39:
 	VMULPS       Z16, Z14, Z14
 	VMULPS       Z16, Z15, Z15
 
-skip40:
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip41
+skip41:
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip42
 	VBROADCASTSS beta+108(FP), Z16
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z17
-	VMOVUPS      64(DI), Z18
-	VMOVUPS      128(DI), Z19
-	VMOVUPS      192(DI), Z20
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z17
+	VMOVUPS      64(SI), Z18
+	VMOVUPS      128(SI), Z19
+	VMOVUPS      192(SI), Z20
 	VFMADD231PS  Z16, Z17, Z0
 	VFMADD231PS  Z16, Z18, Z1
 	VFMADD231PS  Z16, Z19, Z2
 	VFMADD231PS  Z16, Z20, Z3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z17
-	VMOVUPS      64(DI), Z18
-	VMOVUPS      128(DI), Z19
-	VMOVUPS      192(DI), Z20
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z17
+	VMOVUPS      64(SI), Z18
+	VMOVUPS      128(SI), Z19
+	VMOVUPS      192(SI), Z20
 	VFMADD231PS  Z16, Z17, Z4
 	VFMADD231PS  Z16, Z18, Z5
 	VFMADD231PS  Z16, Z19, Z6
 	VFMADD231PS  Z16, Z20, Z7
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z17
-	VMOVUPS      64(DI), Z18
-	VMOVUPS      128(DI), Z19
-	VMOVUPS      192(DI), Z20
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z17
+	VMOVUPS      64(SI), Z18
+	VMOVUPS      128(SI), Z19
+	VMOVUPS      192(SI), Z20
 	VFMADD231PS  Z16, Z17, Z8
 	VFMADD231PS  Z16, Z18, Z9
 	VFMADD231PS  Z16, Z19, Z10
 	VFMADD231PS  Z16, Z20, Z11
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z17
-	VMOVUPS      64(DI), Z18
-	VMOVUPS      128(DI), Z19
-	VMOVUPS      192(DI), Z20
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z17
+	VMOVUPS      64(SI), Z18
+	VMOVUPS      128(SI), Z19
+	VMOVUPS      192(SI), Z20
 	VFMADD231PS  Z16, Z17, Z12
 	VFMADD231PS  Z16, Z18, Z13
 	VFMADD231PS  Z16, Z19, Z14
 	VFMADD231PS  Z16, Z20, Z15
 
-skip41:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip43
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z4, (DI)
-	VMOVNTPS Z5, 64(DI)
-	VMOVNTPS Z6, 128(DI)
-	VMOVNTPS Z7, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z8, (DI)
-	VMOVNTPS Z9, 64(DI)
-	VMOVNTPS Z10, 128(DI)
-	VMOVNTPS Z11, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z12, (DI)
-	VMOVNTPS Z13, 64(DI)
-	VMOVNTPS Z14, 128(DI)
-	VMOVNTPS Z15, 192(DI)
-	JMP      done42
+skip42:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip44
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z8, (SI)
+	VMOVNTPS Z9, 64(SI)
+	VMOVNTPS Z10, 128(SI)
+	VMOVNTPS Z11, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z12, (SI)
+	VMOVNTPS Z13, 64(SI)
+	VMOVNTPS Z14, 128(SI)
+	VMOVNTPS Z15, 192(SI)
+	JMP      done43
 
-skip43:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z4, (DI)
-	VMOVUPS Z5, 64(DI)
-	VMOVUPS Z6, 128(DI)
-	VMOVUPS Z7, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z8, (DI)
-	VMOVUPS Z9, 64(DI)
-	VMOVUPS Z10, 128(DI)
-	VMOVUPS Z11, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z12, (DI)
-	VMOVUPS Z13, 64(DI)
-	VMOVUPS Z14, 128(DI)
-	VMOVUPS Z15, 192(DI)
+skip44:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z8, (SI)
+	VMOVUPS Z9, 64(SI)
+	VMOVUPS Z10, 128(SI)
+	VMOVUPS Z11, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z12, (SI)
+	VMOVUPS Z13, 64(SI)
+	VMOVUPS Z14, 128(SI)
+	VMOVUPS Z15, 192(SI)
 
-done42:
+done43:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop37
+	JMP  loop37
 
-skip36:
+skip38:
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGE  skip44
+	JGE  skip45
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip46
+	JNE  skip47
 
 	// product, 4 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -12550,13 +12786,13 @@ skip36:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip47
+	JEQ        skip48
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -12568,11 +12804,11 @@ skip36:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip47:
+skip48:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -12589,17 +12825,18 @@ skip47:
 	SHLQ    $0x02, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    pace+128(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R12, R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop48:
+loop49:
 	VMOVUPS.Z    (R9), K1, Z4
 	VBROADCASTSS (SI), Z5
 	VFMADD231PS  Z5, Z4, Z0
@@ -12612,27 +12849,29 @@ loop48:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	ADDQ         R10, R9
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop48
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+4, R12
+	CMPQ         R12, R13
+	JNE          loop49
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip49
+	JEQ          skip50
 	VBROADCASTSS alpha+104(FP), Z4
 	VMULPS       Z4, Z0, Z0
 	VMULPS       Z4, Z1, Z1
 	VMULPS       Z4, Z2, Z2
 	VMULPS       Z4, Z3, Z3
 
-skip49:
-	MOVBQZX      accumulates+114(FP), BX
+skip50:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip50
+	JEQ          skip51
 	VBROADCASTSS beta+108(FP), Z4
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -12648,11 +12887,11 @@ skip49:
 	VMOVUPS.Z    (SI), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip50:
+skip51:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -12663,11 +12902,11 @@ skip50:
 	VMOVUPS Z2, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPS Z3, K1, (SI)
-	JMP     done45
+	JMP     done46
 
-skip46:
+skip47:
 	CMPQ BX, $+1
-	JNE  skip51
+	JNE  skip52
 
 	// product, 4 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -12678,13 +12917,13 @@ skip46:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip52
+	JEQ        skip53
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -12700,11 +12939,11 @@ skip46:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip52:
+skip53:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -12721,10 +12960,11 @@ skip52:
 	SHLQ    $0x02, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    pace+128(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R12, R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -12735,7 +12975,7 @@ skip52:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop53:
+loop54:
 	VMOVUPS      (R9), Z8
 	VMOVUPS.Z    64(R9), K1, Z9
 	VBROADCASTSS (SI), Z10
@@ -12753,12 +12993,14 @@ loop53:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	ADDQ         R10, R9
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop53
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+4, R12
+	CMPQ         R12, R13
+	JNE          loop54
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip54
+	JEQ          skip55
 	VBROADCASTSS alpha+104(FP), Z8
 	VMULPS       Z8, Z0, Z0
 	VMULPS       Z8, Z1, Z1
@@ -12769,15 +13011,15 @@ loop53:
 	VMULPS       Z8, Z6, Z6
 	VMULPS       Z8, Z7, Z7
 
-skip54:
-	MOVBQZX      accumulates+114(FP), BX
+skip55:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip55
+	JEQ          skip56
 	VBROADCASTSS beta+108(FP), Z8
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -12801,11 +13043,11 @@ skip54:
 	VFMADD231PS  Z8, Z9, Z6
 	VFMADD231PS  Z8, Z10, Z7
 
-skip55:
+skip56:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -12820,11 +13062,11 @@ skip55:
 	ADDQ    BX, SI
 	VMOVUPS Z6, (SI)
 	VMOVUPS Z7, K1, 64(SI)
-	JMP     done45
+	JMP     done46
 
-skip51:
+skip52:
 	CMPQ BX, $+2
-	JNE  skip56
+	JNE  skip57
 
 	// product, 4 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -12835,13 +13077,13 @@ skip51:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip57
+	JEQ        skip58
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -12861,11 +13103,11 @@ skip51:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip57:
+skip58:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -12882,10 +13124,11 @@ skip57:
 	SHLQ    $0x02, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    pace+128(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R12, R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -12900,7 +13143,7 @@ skip57:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop58:
+loop59:
 	VMOVUPS      (R9), Z12
 	VMOVUPS      64(R9), Z13
 	VMOVUPS.Z    128(R9), K1, Z14
@@ -12923,12 +13166,14 @@ loop58:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	ADDQ         R10, R9
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop58
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+4, R12
+	CMPQ         R12, R13
+	JNE          loop59
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip59
+	JEQ          skip60
 	VBROADCASTSS alpha+104(FP), Z12
 	VMULPS       Z12, Z0, Z0
 	VMULPS       Z12, Z1, Z1
@@ -12943,15 +13188,15 @@ loop58:
 	VMULPS       Z12, Z10, Z10
 	VMULPS       Z12, Z11, Z11
 
-skip59:
-	MOVBQZX      accumulates+114(FP), BX
+skip60:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip60
+	JEQ          skip61
 	VBROADCASTSS beta+108(FP), Z12
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -12983,11 +13228,11 @@ skip59:
 	VFMADD231PS  Z12, Z14, Z10
 	VFMADD231PS  Z12, Z15, Z11
 
-skip60:
+skip61:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -13006,9 +13251,9 @@ skip60:
 	VMOVUPS Z9, (SI)
 	VMOVUPS Z10, 64(SI)
 	VMOVUPS Z11, K1, 128(SI)
-	JMP     done45
+	JMP     done46
 
-skip56:
+skip57:
 	// product, 4 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -13018,13 +13263,13 @@ skip56:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip61
+	JEQ        skip62
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -13048,11 +13293,11 @@ skip56:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip61:
+skip62:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -13069,10 +13314,11 @@ skip61:
 	SHLQ    $0x02, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    pace+128(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R12, R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -13091,7 +13337,7 @@ skip61:
 	VXORPS  Z15, Z15, Z15
 	PCALIGN $+32
 
-loop62:
+loop63:
 	VMOVUPS      (R9), Z16
 	VMOVUPS      64(R9), Z17
 	VMOVUPS      128(R9), Z18
@@ -13119,12 +13365,14 @@ loop62:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	ADDQ         R10, R9
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop62
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+4, R12
+	CMPQ         R12, R13
+	JNE          loop63
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip63
+	JEQ          skip64
 	VBROADCASTSS alpha+104(FP), Z16
 	VMULPS       Z16, Z0, Z0
 	VMULPS       Z16, Z1, Z1
@@ -13143,15 +13391,15 @@ loop62:
 	VMULPS       Z16, Z14, Z14
 	VMULPS       Z16, Z15, Z15
 
-skip63:
-	MOVBQZX      accumulates+114(FP), BX
+skip64:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip64
+	JEQ          skip65
 	VBROADCASTSS beta+108(FP), Z16
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -13191,11 +13439,11 @@ skip63:
 	VFMADD231PS  Z16, Z19, Z14
 	VFMADD231PS  Z16, Z20, Z15
 
-skip64:
+skip65:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -13219,66 +13467,68 @@ skip64:
 	VMOVUPS Z14, 128(SI)
 	VMOVUPS Z15, K1, 192(SI)
 
-done45:
-skip44:
-	ADDQ $+4, AX
-	CMPQ AX, CX
-	JLE  loop35
+done46:
+skip45:
+	ADDQ $+4, CX
+	JMP  loop35
 
-skip34:
-	MOVQ m+24(FP), CX
-	SUBQ $+2, CX
-	CMPQ AX, CX
-	JGT  skip65
-
+skip36:
 loop66:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+2, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip67
+	MOVQ $+0, DX
 
 loop68:
-	// product, 2 rows of 4 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip69
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip69
 
-skip69:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, R8
-	SHRQ    $0x08, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
+	// product, 2 rows of 4 registers
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip70
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip70:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, DI
+	SHRQ    $0x08, DI
+	MOVQ    b+72(FP), R8
+	MOVQ    bPanel+88(FP), R9
+	SHLQ    $0x02, R9
+	IMULQ   R9, DI
+	ADDQ    DI, R8
+	MOVQ    aStep+64(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
 	MOVQ    weights+96(FP), R11
 	MOVQ    k+40(FP), R12
 	SHLQ    $0x02, R12
@@ -13293,29 +13543,31 @@ skip69:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop70:
-	VMOVUPS      (R9), Z8
-	VMOVUPS      64(R9), Z9
-	VMOVUPS      128(R9), Z10
-	VMOVUPS      192(R9), Z11
-	VBROADCASTSS (DI), Z12
+loop71:
+	VMOVUPS      (R8), Z8
+	VMOVUPS      64(R8), Z9
+	VMOVUPS      128(R8), Z10
+	VMOVUPS      192(R8), Z11
+	VBROADCASTSS (SI), Z12
 	VFMADD231PS  Z12, Z8, Z0
 	VFMADD231PS  Z12, Z9, Z1
 	VFMADD231PS  Z12, Z10, Z2
 	VFMADD231PS  Z12, Z11, Z3
-	VBROADCASTSS (DI)(SI*1), Z12
+	VBROADCASTSS (SI)(BX*1), Z12
 	VFMADD231PS  Z12, Z8, Z4
 	VFMADD231PS  Z12, Z9, Z5
 	VFMADD231PS  Z12, Z10, Z6
 	VFMADD231PS  Z12, Z11, Z7
-	ADDQ         R8, DI
-	ADDQ         R10, R9
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
 	ADDQ         $+4, R11
 	CMPQ         R11, R12
-	JNE          loop70
-	MOVBQZX      scales+113(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip71
+	JNE          loop71
+	MOVBQZX      scales+136(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip72
 	VBROADCASTSS alpha+104(FP), Z8
 	VMULPS       Z8, Z0, Z0
 	VMULPS       Z8, Z1, Z1
@@ -13326,93 +13578,92 @@ loop70:
 	VMULPS       Z8, Z6, Z6
 	VMULPS       Z8, Z7, Z7
 
-skip71:
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip72
+skip72:
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip73
 	VBROADCASTSS beta+108(FP), Z8
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z9
-	VMOVUPS      64(DI), Z10
-	VMOVUPS      128(DI), Z11
-	VMOVUPS      192(DI), Z12
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS      192(SI), Z12
 	VFMADD231PS  Z8, Z9, Z0
 	VFMADD231PS  Z8, Z10, Z1
 	VFMADD231PS  Z8, Z11, Z2
 	VFMADD231PS  Z8, Z12, Z3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z9
-	VMOVUPS      64(DI), Z10
-	VMOVUPS      128(DI), Z11
-	VMOVUPS      192(DI), Z12
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS      192(SI), Z12
 	VFMADD231PS  Z8, Z9, Z4
 	VFMADD231PS  Z8, Z10, Z5
 	VFMADD231PS  Z8, Z11, Z6
 	VFMADD231PS  Z8, Z12, Z7
 
-skip72:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip74
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z4, (DI)
-	VMOVNTPS Z5, 64(DI)
-	VMOVNTPS Z6, 128(DI)
-	VMOVNTPS Z7, 192(DI)
-	JMP      done73
+skip73:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip75
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	JMP      done74
 
-skip74:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z4, (DI)
-	VMOVUPS Z5, 64(DI)
-	VMOVUPS Z6, 128(DI)
-	VMOVUPS Z7, 192(DI)
+skip75:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
 
-done73:
+done74:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop68
+	JMP  loop68
 
-skip67:
+skip69:
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGE  skip75
+	JGE  skip76
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip77
+	JNE  skip78
 
 	// product, 2 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -13423,13 +13674,13 @@ skip67:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip78
+	JEQ        skip79
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -13437,11 +13688,11 @@ skip67:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip78:
+skip79:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -13455,15 +13706,16 @@ skip78:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop79:
+loop80:
 	VMOVUPS.Z    (R8), K1, Z2
 	VBROADCASTSS (SI), Z3
 	VFMADD231PS  Z3, Z2, Z0
@@ -13471,25 +13723,27 @@ loop79:
 	VFMADD231PS  Z3, Z2, Z1
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop79
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop80
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip80
+	JEQ          skip81
 	VBROADCASTSS alpha+104(FP), Z2
 	VMULPS       Z2, Z0, Z0
 	VMULPS       Z2, Z1, Z1
 
-skip80:
-	MOVBQZX      accumulates+114(FP), BX
+skip81:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip81
+	JEQ          skip82
 	VBROADCASTSS beta+108(FP), Z2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -13499,22 +13753,22 @@ skip80:
 	VMOVUPS.Z    (SI), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip81:
+skip82:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPS Z1, K1, (SI)
-	JMP     done76
+	JMP     done77
 
-skip77:
+skip78:
 	CMPQ BX, $+1
-	JNE  skip82
+	JNE  skip83
 
 	// product, 2 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -13525,13 +13779,13 @@ skip77:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip83
+	JEQ        skip84
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -13541,11 +13795,11 @@ skip77:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip83:
+skip84:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -13559,17 +13813,18 @@ skip83:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop84:
+loop85:
 	VMOVUPS      (R8), Z4
 	VMOVUPS.Z    64(R8), K1, Z5
 	VBROADCASTSS (SI), Z6
@@ -13580,27 +13835,29 @@ loop84:
 	VFMADD231PS  Z6, Z5, Z3
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop84
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop85
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip85
+	JEQ          skip86
 	VBROADCASTSS alpha+104(FP), Z4
 	VMULPS       Z4, Z0, Z0
 	VMULPS       Z4, Z1, Z1
 	VMULPS       Z4, Z2, Z2
 	VMULPS       Z4, Z3, Z3
 
-skip85:
-	MOVBQZX      accumulates+114(FP), BX
+skip86:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip86
+	JEQ          skip87
 	VBROADCASTSS beta+108(FP), Z4
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -13614,11 +13871,11 @@ skip85:
 	VFMADD231PS  Z4, Z5, Z2
 	VFMADD231PS  Z4, Z6, Z3
 
-skip86:
+skip87:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -13627,11 +13884,11 @@ skip86:
 	ADDQ    BX, SI
 	VMOVUPS Z2, (SI)
 	VMOVUPS Z3, K1, 64(SI)
-	JMP     done76
+	JMP     done77
 
-skip82:
+skip83:
 	CMPQ BX, $+2
-	JNE  skip87
+	JNE  skip88
 
 	// product, 2 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -13642,13 +13899,13 @@ skip82:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip88
+	JEQ        skip89
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -13660,11 +13917,11 @@ skip82:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip88:
+skip89:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -13678,10 +13935,11 @@ skip88:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -13690,7 +13948,7 @@ skip88:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop89:
+loop90:
 	VMOVUPS      (R8), Z6
 	VMOVUPS      64(R8), Z7
 	VMOVUPS.Z    128(R8), K1, Z8
@@ -13704,12 +13962,14 @@ loop89:
 	VFMADD231PS  Z9, Z8, Z5
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop89
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop90
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip90
+	JEQ          skip91
 	VBROADCASTSS alpha+104(FP), Z6
 	VMULPS       Z6, Z0, Z0
 	VMULPS       Z6, Z1, Z1
@@ -13718,15 +13978,15 @@ loop89:
 	VMULPS       Z6, Z4, Z4
 	VMULPS       Z6, Z5, Z5
 
-skip90:
-	MOVBQZX      accumulates+114(FP), BX
+skip91:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip91
+	JEQ          skip92
 	VBROADCASTSS beta+108(FP), Z6
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -13744,11 +14004,11 @@ skip90:
 	VFMADD231PS  Z6, Z8, Z4
 	VFMADD231PS  Z6, Z9, Z5
 
-skip91:
+skip92:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -13759,9 +14019,9 @@ skip91:
 	VMOVUPS Z3, (SI)
 	VMOVUPS Z4, 64(SI)
 	VMOVUPS Z5, K1, 128(SI)
-	JMP     done76
+	JMP     done77
 
-skip87:
+skip88:
 	// product, 2 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -13771,13 +14031,13 @@ skip87:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip92
+	JEQ        skip93
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -13791,11 +14051,11 @@ skip87:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip92:
+skip93:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -13809,10 +14069,11 @@ skip92:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -13823,7 +14084,7 @@ skip92:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop93:
+loop94:
 	VMOVUPS      (R8), Z8
 	VMOVUPS      64(R8), Z9
 	VMOVUPS      128(R8), Z10
@@ -13840,12 +14101,14 @@ loop93:
 	VFMADD231PS  Z12, Z11, Z7
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop93
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop94
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip94
+	JEQ          skip95
 	VBROADCASTSS alpha+104(FP), Z8
 	VMULPS       Z8, Z0, Z0
 	VMULPS       Z8, Z1, Z1
@@ -13856,15 +14119,15 @@ loop93:
 	VMULPS       Z8, Z6, Z6
 	VMULPS       Z8, Z7, Z7
 
-skip94:
-	MOVBQZX      accumulates+114(FP), BX
+skip95:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip95
+	JEQ          skip96
 	VBROADCASTSS beta+108(FP), Z8
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -13886,11 +14149,11 @@ skip94:
 	VFMADD231PS  Z8, Z11, Z6
 	VFMADD231PS  Z8, Z12, Z7
 
-skip95:
+skip96:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -13904,61 +14167,63 @@ skip95:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPS Z7, K1, 192(SI)
 
-done76:
-skip75:
-	ADDQ $+2, AX
-	CMPQ AX, CX
-	JLE  loop66
+done77:
+skip76:
+	ADDQ $+2, CX
+	JMP  loop66
 
-skip65:
-	MOVQ m+24(FP), CX
-	SUBQ $+1, CX
-	CMPQ AX, CX
-	JGT  skip96
-
+skip67:
 loop97:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+1, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip98
+	MOVQ $+0, DX
 
 loop99:
-	// product, 1 rows of 4 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip100
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip100
 
-skip100:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, SI
-	SHRQ    $0x08, SI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, SI
-	ADDQ    SI, R8
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
+	// product, 1 rows of 4 registers
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip101
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip101:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, BX
+	SHRQ    $0x08, BX
+	MOVQ    b+72(FP), DI
+	MOVQ    bPanel+88(FP), R8
+	SHLQ    $0x02, R8
+	IMULQ   R8, BX
+	ADDQ    BX, DI
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    bStride+80(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    pace+128(FP), R9
 	MOVQ    weights+96(FP), R10
 	MOVQ    k+40(FP), R11
 	SHLQ    $0x02, R11
@@ -13969,98 +14234,99 @@ skip100:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop101:
-	VMOVUPS      (R8), Z4
-	VMOVUPS      64(R8), Z5
-	VMOVUPS      128(R8), Z6
-	VMOVUPS      192(R8), Z7
-	VBROADCASTSS (DI), Z8
+loop102:
+	VMOVUPS      (DI), Z4
+	VMOVUPS      64(DI), Z5
+	VMOVUPS      128(DI), Z6
+	VMOVUPS      192(DI), Z7
+	VBROADCASTSS (SI), Z8
 	VFMADD231PS  Z8, Z4, Z0
 	VFMADD231PS  Z8, Z5, Z1
 	VFMADD231PS  Z8, Z6, Z2
 	VFMADD231PS  Z8, Z7, Z3
-	ADDQ         SI, DI
-	ADDQ         R9, R8
+	ADDQ         BX, SI
+	ADDQ         R8, DI
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
 	ADDQ         $+4, R10
 	CMPQ         R10, R11
-	JNE          loop101
-	MOVBQZX      scales+113(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip102
+	JNE          loop102
+	MOVBQZX      scales+136(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip103
 	VBROADCASTSS alpha+104(FP), Z4
 	VMULPS       Z4, Z0, Z0
 	VMULPS       Z4, Z1, Z1
 	VMULPS       Z4, Z2, Z2
 	VMULPS       Z4, Z3, Z3
 
-skip102:
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip103
+skip103:
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip104
 	VBROADCASTSS beta+108(FP), Z4
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z5
-	VMOVUPS      64(DI), Z6
-	VMOVUPS      128(DI), Z7
-	VMOVUPS      192(DI), Z8
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z5
+	VMOVUPS      64(SI), Z6
+	VMOVUPS      128(SI), Z7
+	VMOVUPS      192(SI), Z8
 	VFMADD231PS  Z4, Z5, Z0
 	VFMADD231PS  Z4, Z6, Z1
 	VFMADD231PS  Z4, Z7, Z2
 	VFMADD231PS  Z4, Z8, Z3
 
-skip103:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip105
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	JMP      done104
+skip104:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip106
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	JMP      done105
 
-skip105:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
+skip106:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
 
-done104:
+done105:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop99
+	JMP  loop99
 
-skip98:
+skip100:
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGE  skip106
+	JGE  skip107
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip108
+	JNE  skip109
 
 	// product, 1 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -14071,23 +14337,23 @@ skip98:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip109
+	JEQ        skip110
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip109:
+skip110:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -14101,57 +14367,60 @@ skip109:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop110:
+loop111:
 	VMOVUPS.Z    (DI), K1, Z1
 	VBROADCASTSS (SI), Z2
 	VFMADD231PS  Z2, Z1, Z0
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop110
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop111
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip111
+	JEQ          skip112
 	VBROADCASTSS alpha+104(FP), Z1
 	VMULPS       Z1, Z0, Z0
 
-skip111:
-	MOVBQZX      accumulates+114(FP), BX
+skip112:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip112
+	JEQ          skip113
 	VBROADCASTSS beta+108(FP), Z1
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
 	VMOVUPS.Z    (SI), K1, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
-skip112:
+skip113:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, K1, (SI)
-	JMP     done107
+	JMP     done108
 
-skip108:
+skip109:
 	CMPQ BX, $+1
-	JNE  skip113
+	JNE  skip114
 
 	// product, 1 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -14162,24 +14431,24 @@ skip108:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip114
+	JEQ        skip115
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip114:
+skip115:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -14193,15 +14462,16 @@ skip114:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop115:
+loop116:
 	VMOVUPS      (DI), Z2
 	VMOVUPS.Z    64(DI), K1, Z3
 	VBROADCASTSS (SI), Z4
@@ -14209,25 +14479,27 @@ loop115:
 	VFMADD231PS  Z4, Z3, Z1
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop115
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop116
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip116
+	JEQ          skip117
 	VBROADCASTSS alpha+104(FP), Z2
 	VMULPS       Z2, Z0, Z0
 	VMULPS       Z2, Z1, Z1
 
-skip116:
-	MOVBQZX      accumulates+114(FP), BX
+skip117:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip117
+	JEQ          skip118
 	VBROADCASTSS beta+108(FP), Z2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -14236,21 +14508,21 @@ skip116:
 	VFMADD231PS  Z2, Z3, Z0
 	VFMADD231PS  Z2, Z4, Z1
 
-skip117:
+skip118:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, K1, 64(SI)
-	JMP     done107
+	JMP     done108
 
-skip113:
+skip114:
 	CMPQ BX, $+2
-	JNE  skip118
+	JNE  skip119
 
 	// product, 1 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -14261,13 +14533,13 @@ skip113:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip119
+	JEQ        skip120
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -14275,11 +14547,11 @@ skip113:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip119:
+skip120:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -14293,16 +14565,17 @@ skip119:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop120:
+loop121:
 	VMOVUPS      (DI), Z3
 	VMOVUPS      64(DI), Z4
 	VMOVUPS.Z    128(DI), K1, Z5
@@ -14312,26 +14585,28 @@ loop120:
 	VFMADD231PS  Z6, Z5, Z2
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop120
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop121
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip121
+	JEQ          skip122
 	VBROADCASTSS alpha+104(FP), Z3
 	VMULPS       Z3, Z0, Z0
 	VMULPS       Z3, Z1, Z1
 	VMULPS       Z3, Z2, Z2
 
-skip121:
-	MOVBQZX      accumulates+114(FP), BX
+skip122:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip122
+	JEQ          skip123
 	VBROADCASTSS beta+108(FP), Z3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -14342,20 +14617,20 @@ skip121:
 	VFMADD231PS  Z3, Z5, Z1
 	VFMADD231PS  Z3, Z6, Z2
 
-skip122:
+skip123:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, K1, 128(SI)
-	JMP     done107
+	JMP     done108
 
-skip118:
+skip119:
 	// product, 1 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -14365,13 +14640,13 @@ skip118:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip123
+	JEQ        skip124
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -14380,11 +14655,11 @@ skip118:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip123:
+skip124:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -14398,17 +14673,18 @@ skip123:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop124:
+loop125:
 	VMOVUPS      (DI), Z4
 	VMOVUPS      64(DI), Z5
 	VMOVUPS      128(DI), Z6
@@ -14420,27 +14696,29 @@ loop124:
 	VFMADD231PS  Z8, Z7, Z3
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop124
-	MOVBQZX      scales+113(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop125
+	MOVBQZX      scales+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip125
+	JEQ          skip126
 	VBROADCASTSS alpha+104(FP), Z4
 	VMULPS       Z4, Z0, Z0
 	VMULPS       Z4, Z1, Z1
 	VMULPS       Z4, Z2, Z2
 	VMULPS       Z4, Z3, Z3
 
-skip125:
-	MOVBQZX      accumulates+114(FP), BX
+skip126:
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip126
+	JEQ          skip127
 	VBROADCASTSS beta+108(FP), Z4
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -14453,11 +14731,11 @@ skip125:
 	VFMADD231PS  Z4, Z7, Z2
 	VFMADD231PS  Z4, Z8, Z3
 
-skip126:
+skip127:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -14466,98 +14744,101 @@ skip126:
 	VMOVUPS Z2, 128(SI)
 	VMOVUPS Z3, K1, 192(SI)
 
-done107:
-skip106:
-	ADDQ $+1, AX
-	CMPQ AX, CX
-	JLE  loop97
+done108:
+skip107:
+	ADDQ $+1, CX
+	JMP  loop97
 
-skip96:
-	JMP done1
+skip98:
+	JMP done2
 
-skip2:
-	CMPQ AX, $+1
-	JNE  skip127
-	MOVQ $+0, AX
-	MOVQ m+24(FP), CX
-	SUBQ $+6, CX
-	CMPQ AX, CX
-	JGT  skip128
+skip3:
+	CMPQ CX, $+1
+	JNE  skip128
+	MOVQ $+0, CX
 
 loop129:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+6, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip130
+	MOVQ $+0, DX
 
 loop131:
-	// squared difference, 6 rows of 4 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip132
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip132
 
-skip132:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
+	// squared difference, 6 rows of 4 registers
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip133
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip133:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    SI, DI
+	ADDQ    BX, DI
+	ADDQ    BX, DI
 	MOVQ    DI, R8
-	ADDQ    SI, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	ADDQ    SI, R9
-	MOVQ    DX, R10
-	SHRQ    $0x08, R10
-	MOVQ    b+72(FP), R11
-	MOVQ    bPanel+88(FP), R12
-	SHLQ    $0x02, R12
-	IMULQ   R12, R10
-	ADDQ    R10, R11
-	MOVQ    aStep+64(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    bStride+80(FP), R12
-	SHLQ    $0x02, R12
+	ADDQ    BX, R8
+	ADDQ    BX, R8
+	MOVQ    DX, R9
+	SHRQ    $0x08, R9
+	MOVQ    b+72(FP), R10
+	MOVQ    bPanel+88(FP), R11
+	SHLQ    $0x02, R11
+	IMULQ   R11, R9
+	ADDQ    R9, R10
+	MOVQ    aStep+64(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    bStride+80(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    pace+128(FP), R12
 	MOVQ    weights+96(FP), R13
 	MOVQ    k+40(FP), R14
 	SHLQ    $0x02, R14
@@ -14588,12 +14869,12 @@ skip132:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop133:
-	VMOVUPS      (R11), Z24
-	VMOVUPS      64(R11), Z25
-	VMOVUPS      128(R11), Z26
-	VMOVUPS      192(R11), Z27
-	VBROADCASTSS (DI), Z28
+loop134:
+	VMOVUPS      (R10), Z24
+	VMOVUPS      64(R10), Z25
+	VMOVUPS      128(R10), Z26
+	VMOVUPS      192(R10), Z27
+	VBROADCASTSS (SI), Z28
 	VSUBPS       Z28, Z24, Z29
 	VFMADD231PS  Z29, Z29, Z0
 	VSUBPS       Z28, Z25, Z29
@@ -14602,7 +14883,7 @@ loop133:
 	VFMADD231PS  Z29, Z29, Z2
 	VSUBPS       Z28, Z27, Z28
 	VFMADD231PS  Z28, Z28, Z3
-	VBROADCASTSS (DI)(SI*1), Z28
+	VBROADCASTSS (SI)(BX*1), Z28
 	VSUBPS       Z28, Z24, Z29
 	VFMADD231PS  Z29, Z29, Z4
 	VSUBPS       Z28, Z25, Z29
@@ -14611,7 +14892,7 @@ loop133:
 	VFMADD231PS  Z29, Z29, Z6
 	VSUBPS       Z28, Z27, Z28
 	VFMADD231PS  Z28, Z28, Z7
-	VBROADCASTSS (R8), Z28
+	VBROADCASTSS (DI), Z28
 	VSUBPS       Z28, Z24, Z29
 	VFMADD231PS  Z29, Z29, Z8
 	VSUBPS       Z28, Z25, Z29
@@ -14620,7 +14901,7 @@ loop133:
 	VFMADD231PS  Z29, Z29, Z10
 	VSUBPS       Z28, Z27, Z28
 	VFMADD231PS  Z28, Z28, Z11
-	VBROADCASTSS (R8)(SI*1), Z28
+	VBROADCASTSS (DI)(BX*1), Z28
 	VSUBPS       Z28, Z24, Z29
 	VFMADD231PS  Z29, Z29, Z12
 	VSUBPS       Z28, Z25, Z29
@@ -14629,7 +14910,7 @@ loop133:
 	VFMADD231PS  Z29, Z29, Z14
 	VSUBPS       Z28, Z27, Z28
 	VFMADD231PS  Z28, Z28, Z15
-	VBROADCASTSS (R9), Z28
+	VBROADCASTSS (R8), Z28
 	VSUBPS       Z28, Z24, Z29
 	VFMADD231PS  Z29, Z29, Z16
 	VSUBPS       Z28, Z25, Z29
@@ -14638,7 +14919,7 @@ loop133:
 	VFMADD231PS  Z29, Z29, Z18
 	VSUBPS       Z28, Z27, Z28
 	VFMADD231PS  Z28, Z28, Z19
-	VBROADCASTSS (R9)(SI*1), Z28
+	VBROADCASTSS (R8)(BX*1), Z28
 	VSUBPS       Z28, Z24, Z24
 	VFMADD231PS  Z24, Z24, Z20
 	VSUBPS       Z28, Z25, Z24
@@ -14647,175 +14928,176 @@ loop133:
 	VFMADD231PS  Z24, Z24, Z22
 	VSUBPS       Z28, Z27, Z24
 	VFMADD231PS  Z24, Z24, Z23
-	ADDQ         R10, DI
-	ADDQ         R10, R8
-	ADDQ         R10, R9
-	ADDQ         R12, R11
+	ADDQ         R9, SI
+	ADDQ         R9, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
 	ADDQ         $+4, R13
 	CMPQ         R13, R14
-	JNE          loop133
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip134
+	JNE          loop134
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip135
 	VBROADCASTSS beta+108(FP), Z24
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z0
 	VFMADD231PS  Z24, Z26, Z1
 	VFMADD231PS  Z24, Z27, Z2
 	VFMADD231PS  Z24, Z28, Z3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z4
 	VFMADD231PS  Z24, Z26, Z5
 	VFMADD231PS  Z24, Z27, Z6
 	VFMADD231PS  Z24, Z28, Z7
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z8
 	VFMADD231PS  Z24, Z26, Z9
 	VFMADD231PS  Z24, Z27, Z10
 	VFMADD231PS  Z24, Z28, Z11
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z12
 	VFMADD231PS  Z24, Z26, Z13
 	VFMADD231PS  Z24, Z27, Z14
 	VFMADD231PS  Z24, Z28, Z15
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z16
 	VFMADD231PS  Z24, Z26, Z17
 	VFMADD231PS  Z24, Z27, Z18
 	VFMADD231PS  Z24, Z28, Z19
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z20
 	VFMADD231PS  Z24, Z26, Z21
 	VFMADD231PS  Z24, Z27, Z22
 	VFMADD231PS  Z24, Z28, Z23
 
-skip134:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip136
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z4, (DI)
-	VMOVNTPS Z5, 64(DI)
-	VMOVNTPS Z6, 128(DI)
-	VMOVNTPS Z7, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z8, (DI)
-	VMOVNTPS Z9, 64(DI)
-	VMOVNTPS Z10, 128(DI)
-	VMOVNTPS Z11, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z12, (DI)
-	VMOVNTPS Z13, 64(DI)
-	VMOVNTPS Z14, 128(DI)
-	VMOVNTPS Z15, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z16, (DI)
-	VMOVNTPS Z17, 64(DI)
-	VMOVNTPS Z18, 128(DI)
-	VMOVNTPS Z19, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z20, (DI)
-	VMOVNTPS Z21, 64(DI)
-	VMOVNTPS Z22, 128(DI)
-	VMOVNTPS Z23, 192(DI)
-	JMP      done135
+skip135:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip137
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z8, (SI)
+	VMOVNTPS Z9, 64(SI)
+	VMOVNTPS Z10, 128(SI)
+	VMOVNTPS Z11, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z12, (SI)
+	VMOVNTPS Z13, 64(SI)
+	VMOVNTPS Z14, 128(SI)
+	VMOVNTPS Z15, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z16, (SI)
+	VMOVNTPS Z17, 64(SI)
+	VMOVNTPS Z18, 128(SI)
+	VMOVNTPS Z19, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z20, (SI)
+	VMOVNTPS Z21, 64(SI)
+	VMOVNTPS Z22, 128(SI)
+	VMOVNTPS Z23, 192(SI)
+	JMP      done136
 
-skip136:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z4, (DI)
-	VMOVUPS Z5, 64(DI)
-	VMOVUPS Z6, 128(DI)
-	VMOVUPS Z7, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z8, (DI)
-	VMOVUPS Z9, 64(DI)
-	VMOVUPS Z10, 128(DI)
-	VMOVUPS Z11, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z12, (DI)
-	VMOVUPS Z13, 64(DI)
-	VMOVUPS Z14, 128(DI)
-	VMOVUPS Z15, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z16, (DI)
-	VMOVUPS Z17, 64(DI)
-	VMOVUPS Z18, 128(DI)
-	VMOVUPS Z19, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z20, (DI)
-	VMOVUPS Z21, 64(DI)
-	VMOVUPS Z22, 128(DI)
-	VMOVUPS Z23, 192(DI)
+skip137:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z8, (SI)
+	VMOVUPS Z9, 64(SI)
+	VMOVUPS Z10, 128(SI)
+	VMOVUPS Z11, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z12, (SI)
+	VMOVUPS Z13, 64(SI)
+	VMOVUPS Z14, 128(SI)
+	VMOVUPS Z15, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z16, (SI)
+	VMOVUPS Z17, 64(SI)
+	VMOVUPS Z18, 128(SI)
+	VMOVUPS Z19, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z20, (SI)
+	VMOVUPS Z21, 64(SI)
+	VMOVUPS Z22, 128(SI)
+	VMOVUPS Z23, 192(SI)
 
-done135:
+done136:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop131
+	JMP  loop131
 
-skip130:
+skip132:
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGE  skip137
+	JGE  skip138
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip139
+	JNE  skip140
 
 	// squared difference, 6 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -14826,13 +15108,13 @@ skip130:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip140
+	JEQ        skip141
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -14848,11 +15130,11 @@ skip130:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip140:
+skip141:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -14872,10 +15154,11 @@ skip140:
 	SHLQ    $0x02, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x02, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    pace+128(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x02, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -14884,7 +15167,7 @@ skip140:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop141:
+loop142:
 	VMOVUPS.Z    (R10), K1, Z6
 	VBROADCASTSS (SI), Z7
 	VSUBPS       Z7, Z6, Z7
@@ -14908,17 +15191,19 @@ loop141:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop141
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+4, R13
+	CMPQ         R13, R14
+	JNE          loop142
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip142
+	JEQ          skip143
 	VBROADCASTSS beta+108(FP), Z6
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -14940,11 +15225,11 @@ loop141:
 	VMOVUPS.Z    (SI), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip142:
+skip143:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -14959,11 +15244,11 @@ skip142:
 	VMOVUPS Z4, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPS Z5, K1, (SI)
-	JMP     done138
+	JMP     done139
 
-skip139:
+skip140:
 	CMPQ BX, $+1
-	JNE  skip143
+	JNE  skip144
 
 	// squared difference, 6 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -14974,13 +15259,13 @@ skip139:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip144
+	JEQ        skip145
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -15002,11 +15287,11 @@ skip139:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip144:
+skip145:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -15026,10 +15311,11 @@ skip144:
 	SHLQ    $0x02, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x02, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    pace+128(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x02, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -15044,7 +15330,7 @@ skip144:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop145:
+loop146:
 	VMOVUPS      (R10), Z12
 	VMOVUPS.Z    64(R10), K1, Z13
 	VBROADCASTSS (SI), Z14
@@ -15081,17 +15367,19 @@ loop145:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop145
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+4, R13
+	CMPQ         R13, R14
+	JNE          loop146
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip146
+	JEQ          skip147
 	VBROADCASTSS beta+108(FP), Z12
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -15125,11 +15413,11 @@ loop145:
 	VFMADD231PS  Z12, Z13, Z10
 	VFMADD231PS  Z12, Z14, Z11
 
-skip146:
+skip147:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -15150,11 +15438,11 @@ skip146:
 	ADDQ    BX, SI
 	VMOVUPS Z10, (SI)
 	VMOVUPS Z11, K1, 64(SI)
-	JMP     done138
+	JMP     done139
 
-skip143:
+skip144:
 	CMPQ BX, $+2
-	JNE  skip147
+	JNE  skip148
 
 	// squared difference, 6 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -15165,13 +15453,13 @@ skip143:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip148
+	JEQ        skip149
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -15199,11 +15487,11 @@ skip143:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip148:
+skip149:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -15223,10 +15511,11 @@ skip148:
 	SHLQ    $0x02, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x02, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    pace+128(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x02, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -15247,7 +15536,7 @@ skip148:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop149:
+loop150:
 	VMOVUPS      (R10), Z18
 	VMOVUPS      64(R10), Z19
 	VMOVUPS.Z    128(R10), K1, Z20
@@ -15297,17 +15586,19 @@ loop149:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop149
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+4, R13
+	CMPQ         R13, R14
+	JNE          loop150
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip150
+	JEQ          skip151
 	VBROADCASTSS beta+108(FP), Z18
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -15353,11 +15644,11 @@ loop149:
 	VFMADD231PS  Z18, Z20, Z16
 	VFMADD231PS  Z18, Z21, Z17
 
-skip150:
+skip151:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -15384,9 +15675,9 @@ skip150:
 	VMOVUPS Z15, (SI)
 	VMOVUPS Z16, 64(SI)
 	VMOVUPS Z17, K1, 128(SI)
-	JMP     done138
+	JMP     done139
 
-skip147:
+skip148:
 	// squared difference, 6 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -15396,13 +15687,13 @@ skip147:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip151
+	JEQ        skip152
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -15436,11 +15727,11 @@ skip147:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip151:
+skip152:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -15460,10 +15751,11 @@ skip151:
 	SHLQ    $0x02, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x02, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    pace+128(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x02, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -15490,7 +15782,7 @@ skip151:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop152:
+loop153:
 	VMOVUPS      (R10), Z24
 	VMOVUPS      64(R10), Z25
 	VMOVUPS      128(R10), Z26
@@ -15553,17 +15845,19 @@ loop152:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop152
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+4, R13
+	CMPQ         R13, R14
+	JNE          loop153
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip153
+	JEQ          skip154
 	VBROADCASTSS beta+108(FP), Z24
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -15621,11 +15915,11 @@ loop152:
 	VFMADD231PS  Z24, Z27, Z22
 	VFMADD231PS  Z24, Z28, Z23
 
-skip153:
+skip154:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -15659,66 +15953,68 @@ skip153:
 	VMOVUPS Z22, 128(SI)
 	VMOVUPS Z23, K1, 192(SI)
 
-done138:
-skip137:
-	ADDQ $+6, AX
-	CMPQ AX, CX
-	JLE  loop129
+done139:
+skip138:
+	ADDQ $+6, CX
+	JMP  loop129
 
-skip128:
-	MOVQ m+24(FP), CX
-	SUBQ $+2, CX
-	CMPQ AX, CX
-	JGT  skip154
-
+skip130:
 loop155:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+2, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip156
+	MOVQ $+0, DX
 
 loop157:
-	// squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip158
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip158
 
-skip158:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, R8
-	SHRQ    $0x08, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
+	// squared difference, 2 rows of 4 registers
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip159
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip159:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, DI
+	SHRQ    $0x08, DI
+	MOVQ    b+72(FP), R8
+	MOVQ    bPanel+88(FP), R9
+	SHLQ    $0x02, R9
+	IMULQ   R9, DI
+	ADDQ    DI, R8
+	MOVQ    aStep+64(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
 	MOVQ    weights+96(FP), R11
 	MOVQ    k+40(FP), R12
 	SHLQ    $0x02, R12
@@ -15733,12 +16029,12 @@ skip158:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop159:
-	VMOVUPS      (R9), Z8
-	VMOVUPS      64(R9), Z9
-	VMOVUPS      128(R9), Z10
-	VMOVUPS      192(R9), Z11
-	VBROADCASTSS (DI), Z12
+loop160:
+	VMOVUPS      (R8), Z8
+	VMOVUPS      64(R8), Z9
+	VMOVUPS      128(R8), Z10
+	VMOVUPS      192(R8), Z11
+	VBROADCASTSS (SI), Z12
 	VSUBPS       Z12, Z8, Z13
 	VFMADD231PS  Z13, Z13, Z0
 	VSUBPS       Z12, Z9, Z13
@@ -15747,7 +16043,7 @@ loop159:
 	VFMADD231PS  Z13, Z13, Z2
 	VSUBPS       Z12, Z11, Z12
 	VFMADD231PS  Z12, Z12, Z3
-	VBROADCASTSS (DI)(SI*1), Z12
+	VBROADCASTSS (SI)(BX*1), Z12
 	VSUBPS       Z12, Z8, Z8
 	VFMADD231PS  Z8, Z8, Z4
 	VSUBPS       Z12, Z9, Z8
@@ -15756,97 +16052,98 @@ loop159:
 	VFMADD231PS  Z8, Z8, Z6
 	VSUBPS       Z12, Z11, Z8
 	VFMADD231PS  Z8, Z8, Z7
-	ADDQ         R8, DI
-	ADDQ         R10, R9
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
 	ADDQ         $+4, R11
 	CMPQ         R11, R12
-	JNE          loop159
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip160
+	JNE          loop160
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip161
 	VBROADCASTSS beta+108(FP), Z8
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z9
-	VMOVUPS      64(DI), Z10
-	VMOVUPS      128(DI), Z11
-	VMOVUPS      192(DI), Z12
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS      192(SI), Z12
 	VFMADD231PS  Z8, Z9, Z0
 	VFMADD231PS  Z8, Z10, Z1
 	VFMADD231PS  Z8, Z11, Z2
 	VFMADD231PS  Z8, Z12, Z3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z9
-	VMOVUPS      64(DI), Z10
-	VMOVUPS      128(DI), Z11
-	VMOVUPS      192(DI), Z12
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS      192(SI), Z12
 	VFMADD231PS  Z8, Z9, Z4
 	VFMADD231PS  Z8, Z10, Z5
 	VFMADD231PS  Z8, Z11, Z6
 	VFMADD231PS  Z8, Z12, Z7
 
-skip160:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip162
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z4, (DI)
-	VMOVNTPS Z5, 64(DI)
-	VMOVNTPS Z6, 128(DI)
-	VMOVNTPS Z7, 192(DI)
-	JMP      done161
+skip161:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip163
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	JMP      done162
 
-skip162:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z4, (DI)
-	VMOVUPS Z5, 64(DI)
-	VMOVUPS Z6, 128(DI)
-	VMOVUPS Z7, 192(DI)
+skip163:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
 
-done161:
+done162:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop157
+	JMP  loop157
 
-skip156:
+skip158:
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGE  skip163
+	JGE  skip164
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip165
+	JNE  skip166
 
 	// squared difference, 2 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -15857,13 +16154,13 @@ skip156:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip166
+	JEQ        skip167
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -15871,11 +16168,11 @@ skip156:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip166:
+skip167:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -15889,15 +16186,16 @@ skip166:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop167:
+loop168:
 	VMOVUPS.Z    (R8), K1, Z2
 	VBROADCASTSS (SI), Z3
 	VSUBPS       Z3, Z2, Z3
@@ -15907,17 +16205,19 @@ loop167:
 	VFMADD231PS  Z2, Z2, Z1
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop167
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop168
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip168
+	JEQ          skip169
 	VBROADCASTSS beta+108(FP), Z2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -15927,22 +16227,22 @@ loop167:
 	VMOVUPS.Z    (SI), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip168:
+skip169:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPS Z1, K1, (SI)
-	JMP     done164
+	JMP     done165
 
-skip165:
+skip166:
 	CMPQ BX, $+1
-	JNE  skip169
+	JNE  skip170
 
 	// squared difference, 2 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -15953,13 +16253,13 @@ skip165:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip170
+	JEQ        skip171
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -15969,11 +16269,11 @@ skip165:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip170:
+skip171:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -15987,17 +16287,18 @@ skip170:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop171:
+loop172:
 	VMOVUPS      (R8), Z4
 	VMOVUPS.Z    64(R8), K1, Z5
 	VBROADCASTSS (SI), Z6
@@ -16012,17 +16313,19 @@ loop171:
 	VFMADD231PS  Z4, Z4, Z3
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop171
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop172
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip172
+	JEQ          skip173
 	VBROADCASTSS beta+108(FP), Z4
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -16036,11 +16339,11 @@ loop171:
 	VFMADD231PS  Z4, Z5, Z2
 	VFMADD231PS  Z4, Z6, Z3
 
-skip172:
+skip173:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -16049,11 +16352,11 @@ skip172:
 	ADDQ    BX, SI
 	VMOVUPS Z2, (SI)
 	VMOVUPS Z3, K1, 64(SI)
-	JMP     done164
+	JMP     done165
 
-skip169:
+skip170:
 	CMPQ BX, $+2
-	JNE  skip173
+	JNE  skip174
 
 	// squared difference, 2 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -16064,13 +16367,13 @@ skip169:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip174
+	JEQ        skip175
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -16082,11 +16385,11 @@ skip169:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip174:
+skip175:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -16100,10 +16403,11 @@ skip174:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -16112,7 +16416,7 @@ skip174:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop175:
+loop176:
 	VMOVUPS      (R8), Z6
 	VMOVUPS      64(R8), Z7
 	VMOVUPS.Z    128(R8), K1, Z8
@@ -16132,17 +16436,19 @@ loop175:
 	VFMADD231PS  Z6, Z6, Z5
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop175
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop176
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip176
+	JEQ          skip177
 	VBROADCASTSS beta+108(FP), Z6
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -16160,11 +16466,11 @@ loop175:
 	VFMADD231PS  Z6, Z8, Z4
 	VFMADD231PS  Z6, Z9, Z5
 
-skip176:
+skip177:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -16175,9 +16481,9 @@ skip176:
 	VMOVUPS Z3, (SI)
 	VMOVUPS Z4, 64(SI)
 	VMOVUPS Z5, K1, 128(SI)
-	JMP     done164
+	JMP     done165
 
-skip173:
+skip174:
 	// squared difference, 2 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -16187,13 +16493,13 @@ skip173:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip177
+	JEQ        skip178
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -16207,11 +16513,11 @@ skip173:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip177:
+skip178:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -16225,10 +16531,11 @@ skip177:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -16239,7 +16546,7 @@ skip177:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop178:
+loop179:
 	VMOVUPS      (R8), Z8
 	VMOVUPS      64(R8), Z9
 	VMOVUPS      128(R8), Z10
@@ -16264,17 +16571,19 @@ loop178:
 	VFMADD231PS  Z8, Z8, Z7
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop178
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop179
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip179
+	JEQ          skip180
 	VBROADCASTSS beta+108(FP), Z8
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -16296,11 +16605,11 @@ loop178:
 	VFMADD231PS  Z8, Z11, Z6
 	VFMADD231PS  Z8, Z12, Z7
 
-skip179:
+skip180:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -16314,61 +16623,63 @@ skip179:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPS Z7, K1, 192(SI)
 
-done164:
-skip163:
-	ADDQ $+2, AX
-	CMPQ AX, CX
-	JLE  loop155
+done165:
+skip164:
+	ADDQ $+2, CX
+	JMP  loop155
 
-skip154:
-	MOVQ m+24(FP), CX
-	SUBQ $+1, CX
-	CMPQ AX, CX
-	JGT  skip180
-
+skip156:
 loop181:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+1, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip182
+	MOVQ $+0, DX
 
 loop183:
-	// squared difference, 1 rows of 4 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip184
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip184
 
-skip184:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, SI
-	SHRQ    $0x08, SI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, SI
-	ADDQ    SI, R8
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
+	// squared difference, 1 rows of 4 registers
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip185
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip185:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, BX
+	SHRQ    $0x08, BX
+	MOVQ    b+72(FP), DI
+	MOVQ    bPanel+88(FP), R8
+	SHLQ    $0x02, R8
+	IMULQ   R8, BX
+	ADDQ    BX, DI
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    bStride+80(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    pace+128(FP), R9
 	MOVQ    weights+96(FP), R10
 	MOVQ    k+40(FP), R11
 	SHLQ    $0x02, R11
@@ -16379,12 +16690,12 @@ skip184:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop185:
-	VMOVUPS      (R8), Z4
-	VMOVUPS      64(R8), Z5
-	VMOVUPS      128(R8), Z6
-	VMOVUPS      192(R8), Z7
-	VBROADCASTSS (DI), Z8
+loop186:
+	VMOVUPS      (DI), Z4
+	VMOVUPS      64(DI), Z5
+	VMOVUPS      128(DI), Z6
+	VMOVUPS      192(DI), Z7
+	VBROADCASTSS (SI), Z8
 	VSUBPS       Z8, Z4, Z4
 	VFMADD231PS  Z4, Z4, Z0
 	VSUBPS       Z8, Z5, Z4
@@ -16393,78 +16704,79 @@ loop185:
 	VFMADD231PS  Z4, Z4, Z2
 	VSUBPS       Z8, Z7, Z4
 	VFMADD231PS  Z4, Z4, Z3
-	ADDQ         SI, DI
-	ADDQ         R9, R8
+	ADDQ         BX, SI
+	ADDQ         R8, DI
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
 	ADDQ         $+4, R10
 	CMPQ         R10, R11
-	JNE          loop185
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip186
+	JNE          loop186
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip187
 	VBROADCASTSS beta+108(FP), Z4
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z5
-	VMOVUPS      64(DI), Z6
-	VMOVUPS      128(DI), Z7
-	VMOVUPS      192(DI), Z8
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z5
+	VMOVUPS      64(SI), Z6
+	VMOVUPS      128(SI), Z7
+	VMOVUPS      192(SI), Z8
 	VFMADD231PS  Z4, Z5, Z0
 	VFMADD231PS  Z4, Z6, Z1
 	VFMADD231PS  Z4, Z7, Z2
 	VFMADD231PS  Z4, Z8, Z3
 
-skip186:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip188
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	JMP      done187
+skip187:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip189
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	JMP      done188
 
-skip188:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
+skip189:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
 
-done187:
+done188:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop183
+	JMP  loop183
 
-skip182:
+skip184:
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGE  skip189
+	JGE  skip190
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip191
+	JNE  skip192
 
 	// squared difference, 1 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -16475,23 +16787,23 @@ skip182:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip192
+	JEQ        skip193
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip192:
+skip193:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -16505,51 +16817,54 @@ skip192:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop193:
+loop194:
 	VMOVUPS.Z    (DI), K1, Z1
 	VBROADCASTSS (SI), Z2
 	VSUBPS       Z2, Z1, Z1
 	VFMADD231PS  Z1, Z1, Z0
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop193
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop194
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip194
+	JEQ          skip195
 	VBROADCASTSS beta+108(FP), Z1
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
 	VMOVUPS.Z    (SI), K1, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
-skip194:
+skip195:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, K1, (SI)
-	JMP     done190
+	JMP     done191
 
-skip191:
+skip192:
 	CMPQ BX, $+1
-	JNE  skip195
+	JNE  skip196
 
 	// squared difference, 1 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -16560,24 +16875,24 @@ skip191:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip196
+	JEQ        skip197
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip196:
+skip197:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -16591,15 +16906,16 @@ skip196:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop197:
+loop198:
 	VMOVUPS      (DI), Z2
 	VMOVUPS.Z    64(DI), K1, Z3
 	VBROADCASTSS (SI), Z4
@@ -16609,17 +16925,19 @@ loop197:
 	VFMADD231PS  Z2, Z2, Z1
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop197
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop198
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip198
+	JEQ          skip199
 	VBROADCASTSS beta+108(FP), Z2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -16628,21 +16946,21 @@ loop197:
 	VFMADD231PS  Z2, Z3, Z0
 	VFMADD231PS  Z2, Z4, Z1
 
-skip198:
+skip199:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, K1, 64(SI)
-	JMP     done190
+	JMP     done191
 
-skip195:
+skip196:
 	CMPQ BX, $+2
-	JNE  skip199
+	JNE  skip200
 
 	// squared difference, 1 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -16653,13 +16971,13 @@ skip195:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip200
+	JEQ        skip201
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -16667,11 +16985,11 @@ skip195:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip200:
+skip201:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -16685,16 +17003,17 @@ skip200:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop201:
+loop202:
 	VMOVUPS      (DI), Z3
 	VMOVUPS      64(DI), Z4
 	VMOVUPS.Z    128(DI), K1, Z5
@@ -16707,17 +17026,19 @@ loop201:
 	VFMADD231PS  Z3, Z3, Z2
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop201
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop202
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip202
+	JEQ          skip203
 	VBROADCASTSS beta+108(FP), Z3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -16728,20 +17049,20 @@ loop201:
 	VFMADD231PS  Z3, Z5, Z1
 	VFMADD231PS  Z3, Z6, Z2
 
-skip202:
+skip203:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, K1, 128(SI)
-	JMP     done190
+	JMP     done191
 
-skip199:
+skip200:
 	// squared difference, 1 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -16751,13 +17072,13 @@ skip199:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip203
+	JEQ        skip204
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -16766,11 +17087,11 @@ skip199:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip203:
+skip204:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -16784,17 +17105,18 @@ skip203:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop204:
+loop205:
 	VMOVUPS      (DI), Z4
 	VMOVUPS      64(DI), Z5
 	VMOVUPS      128(DI), Z6
@@ -16810,17 +17132,19 @@ loop204:
 	VFMADD231PS  Z4, Z4, Z3
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop204
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop205
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip205
+	JEQ          skip206
 	VBROADCASTSS beta+108(FP), Z4
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -16833,11 +17157,11 @@ loop204:
 	VFMADD231PS  Z4, Z7, Z2
 	VFMADD231PS  Z4, Z8, Z3
 
-skip205:
+skip206:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -16846,98 +17170,101 @@ skip205:
 	VMOVUPS Z2, 128(SI)
 	VMOVUPS Z3, K1, 192(SI)
 
-done190:
-skip189:
-	ADDQ $+1, AX
-	CMPQ AX, CX
-	JLE  loop181
+done191:
+skip190:
+	ADDQ $+1, CX
+	JMP  loop181
 
-skip180:
-	JMP done1
+skip182:
+	JMP done2
 
-skip127:
-	CMPQ AX, $+2
-	JNE  skip206
-	MOVQ $+0, AX
-	MOVQ m+24(FP), CX
-	SUBQ $+6, CX
-	CMPQ AX, CX
-	JGT  skip207
+skip128:
+	CMPQ CX, $+2
+	JNE  skip207
+	MOVQ $+0, CX
 
 loop208:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+6, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip209
+	MOVQ $+0, DX
 
 loop210:
-	// scaled squared difference, 6 rows of 4 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip211
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip211
 
-skip211:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
+	// scaled squared difference, 6 rows of 4 registers
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip212
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip212:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    SI, DI
+	ADDQ    BX, DI
+	ADDQ    BX, DI
 	MOVQ    DI, R8
-	ADDQ    SI, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	ADDQ    SI, R9
-	MOVQ    DX, R10
-	SHRQ    $0x08, R10
-	MOVQ    b+72(FP), R11
-	MOVQ    bPanel+88(FP), R12
-	SHLQ    $0x02, R12
-	IMULQ   R12, R10
-	ADDQ    R10, R11
-	MOVQ    aStep+64(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    bStride+80(FP), R12
-	SHLQ    $0x02, R12
+	ADDQ    BX, R8
+	ADDQ    BX, R8
+	MOVQ    DX, R9
+	SHRQ    $0x08, R9
+	MOVQ    b+72(FP), R10
+	MOVQ    bPanel+88(FP), R11
+	SHLQ    $0x02, R11
+	IMULQ   R11, R9
+	ADDQ    R9, R10
+	MOVQ    aStep+64(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    bStride+80(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    pace+128(FP), R12
 	MOVQ    weights+96(FP), R13
 	MOVQ    k+40(FP), R14
 	SHLQ    $0x02, R14
@@ -16968,13 +17295,13 @@ skip211:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop212:
+loop213:
 	VBROADCASTSS (R13), Z24
-	VMOVUPS      (R11), Z25
-	VMOVUPS      64(R11), Z26
-	VMOVUPS      128(R11), Z27
-	VMOVUPS      192(R11), Z28
-	VBROADCASTSS (DI), Z29
+	VMOVUPS      (R10), Z25
+	VMOVUPS      64(R10), Z26
+	VMOVUPS      128(R10), Z27
+	VMOVUPS      192(R10), Z28
+	VBROADCASTSS (SI), Z29
 	VSUBPS       Z29, Z25, Z30
 	VMULPS       Z24, Z30, Z30
 	VFMADD231PS  Z30, Z30, Z0
@@ -16987,7 +17314,7 @@ loop212:
 	VSUBPS       Z29, Z28, Z29
 	VMULPS       Z24, Z29, Z29
 	VFMADD231PS  Z29, Z29, Z3
-	VBROADCASTSS (DI)(SI*1), Z29
+	VBROADCASTSS (SI)(BX*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VMULPS       Z24, Z30, Z30
 	VFMADD231PS  Z30, Z30, Z4
@@ -17000,7 +17327,7 @@ loop212:
 	VSUBPS       Z29, Z28, Z29
 	VMULPS       Z24, Z29, Z29
 	VFMADD231PS  Z29, Z29, Z7
-	VBROADCASTSS (R8), Z29
+	VBROADCASTSS (DI), Z29
 	VSUBPS       Z29, Z25, Z30
 	VMULPS       Z24, Z30, Z30
 	VFMADD231PS  Z30, Z30, Z8
@@ -17013,7 +17340,7 @@ loop212:
 	VSUBPS       Z29, Z28, Z29
 	VMULPS       Z24, Z29, Z29
 	VFMADD231PS  Z29, Z29, Z11
-	VBROADCASTSS (R8)(SI*1), Z29
+	VBROADCASTSS (DI)(BX*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VMULPS       Z24, Z30, Z30
 	VFMADD231PS  Z30, Z30, Z12
@@ -17026,7 +17353,7 @@ loop212:
 	VSUBPS       Z29, Z28, Z29
 	VMULPS       Z24, Z29, Z29
 	VFMADD231PS  Z29, Z29, Z15
-	VBROADCASTSS (R9), Z29
+	VBROADCASTSS (R8), Z29
 	VSUBPS       Z29, Z25, Z30
 	VMULPS       Z24, Z30, Z30
 	VFMADD231PS  Z30, Z30, Z16
@@ -17039,7 +17366,7 @@ loop212:
 	VSUBPS       Z29, Z28, Z29
 	VMULPS       Z24, Z29, Z29
 	VFMADD231PS  Z29, Z29, Z19
-	VBROADCASTSS (R9)(SI*1), Z29
+	VBROADCASTSS (R8)(BX*1), Z29
 	VSUBPS       Z29, Z25, Z25
 	VMULPS       Z24, Z25, Z25
 	VFMADD231PS  Z25, Z25, Z20
@@ -17052,175 +17379,176 @@ loop212:
 	VSUBPS       Z29, Z28, Z25
 	VMULPS       Z24, Z25, Z24
 	VFMADD231PS  Z24, Z24, Z23
-	ADDQ         R10, DI
-	ADDQ         R10, R8
-	ADDQ         R10, R9
-	ADDQ         R12, R11
+	ADDQ         R9, SI
+	ADDQ         R9, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
 	ADDQ         $+4, R13
 	CMPQ         R13, R14
-	JNE          loop212
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip213
+	JNE          loop213
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip214
 	VBROADCASTSS beta+108(FP), Z24
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z0
 	VFMADD231PS  Z24, Z26, Z1
 	VFMADD231PS  Z24, Z27, Z2
 	VFMADD231PS  Z24, Z28, Z3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z4
 	VFMADD231PS  Z24, Z26, Z5
 	VFMADD231PS  Z24, Z27, Z6
 	VFMADD231PS  Z24, Z28, Z7
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z8
 	VFMADD231PS  Z24, Z26, Z9
 	VFMADD231PS  Z24, Z27, Z10
 	VFMADD231PS  Z24, Z28, Z11
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z12
 	VFMADD231PS  Z24, Z26, Z13
 	VFMADD231PS  Z24, Z27, Z14
 	VFMADD231PS  Z24, Z28, Z15
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z16
 	VFMADD231PS  Z24, Z26, Z17
 	VFMADD231PS  Z24, Z27, Z18
 	VFMADD231PS  Z24, Z28, Z19
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z20
 	VFMADD231PS  Z24, Z26, Z21
 	VFMADD231PS  Z24, Z27, Z22
 	VFMADD231PS  Z24, Z28, Z23
 
-skip213:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip215
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z4, (DI)
-	VMOVNTPS Z5, 64(DI)
-	VMOVNTPS Z6, 128(DI)
-	VMOVNTPS Z7, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z8, (DI)
-	VMOVNTPS Z9, 64(DI)
-	VMOVNTPS Z10, 128(DI)
-	VMOVNTPS Z11, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z12, (DI)
-	VMOVNTPS Z13, 64(DI)
-	VMOVNTPS Z14, 128(DI)
-	VMOVNTPS Z15, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z16, (DI)
-	VMOVNTPS Z17, 64(DI)
-	VMOVNTPS Z18, 128(DI)
-	VMOVNTPS Z19, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z20, (DI)
-	VMOVNTPS Z21, 64(DI)
-	VMOVNTPS Z22, 128(DI)
-	VMOVNTPS Z23, 192(DI)
-	JMP      done214
+skip214:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip216
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z8, (SI)
+	VMOVNTPS Z9, 64(SI)
+	VMOVNTPS Z10, 128(SI)
+	VMOVNTPS Z11, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z12, (SI)
+	VMOVNTPS Z13, 64(SI)
+	VMOVNTPS Z14, 128(SI)
+	VMOVNTPS Z15, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z16, (SI)
+	VMOVNTPS Z17, 64(SI)
+	VMOVNTPS Z18, 128(SI)
+	VMOVNTPS Z19, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z20, (SI)
+	VMOVNTPS Z21, 64(SI)
+	VMOVNTPS Z22, 128(SI)
+	VMOVNTPS Z23, 192(SI)
+	JMP      done215
 
-skip215:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z4, (DI)
-	VMOVUPS Z5, 64(DI)
-	VMOVUPS Z6, 128(DI)
-	VMOVUPS Z7, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z8, (DI)
-	VMOVUPS Z9, 64(DI)
-	VMOVUPS Z10, 128(DI)
-	VMOVUPS Z11, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z12, (DI)
-	VMOVUPS Z13, 64(DI)
-	VMOVUPS Z14, 128(DI)
-	VMOVUPS Z15, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z16, (DI)
-	VMOVUPS Z17, 64(DI)
-	VMOVUPS Z18, 128(DI)
-	VMOVUPS Z19, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z20, (DI)
-	VMOVUPS Z21, 64(DI)
-	VMOVUPS Z22, 128(DI)
-	VMOVUPS Z23, 192(DI)
+skip216:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z8, (SI)
+	VMOVUPS Z9, 64(SI)
+	VMOVUPS Z10, 128(SI)
+	VMOVUPS Z11, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z12, (SI)
+	VMOVUPS Z13, 64(SI)
+	VMOVUPS Z14, 128(SI)
+	VMOVUPS Z15, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z16, (SI)
+	VMOVUPS Z17, 64(SI)
+	VMOVUPS Z18, 128(SI)
+	VMOVUPS Z19, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z20, (SI)
+	VMOVUPS Z21, 64(SI)
+	VMOVUPS Z22, 128(SI)
+	VMOVUPS Z23, 192(SI)
 
-done214:
+done215:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop210
+	JMP  loop210
 
-skip209:
+skip211:
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGE  skip216
+	JGE  skip217
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip218
+	JNE  skip219
 
 	// scaled squared difference, 6 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -17231,13 +17559,13 @@ skip209:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip219
+	JEQ        skip220
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -17253,11 +17581,11 @@ skip209:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip219:
+skip220:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -17277,10 +17605,11 @@ skip219:
 	SHLQ    $0x02, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x02, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    pace+128(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x02, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -17289,8 +17618,8 @@ skip219:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop220:
-	VBROADCASTSS (R12), Z6
+loop221:
+	VBROADCASTSS (R13), Z6
 	VMOVUPS.Z    (R10), K1, Z7
 	VBROADCASTSS (SI), Z8
 	VSUBPS       Z8, Z7, Z8
@@ -17320,17 +17649,19 @@ loop220:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop220
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+4, R13
+	CMPQ         R13, R14
+	JNE          loop221
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip221
+	JEQ          skip222
 	VBROADCASTSS beta+108(FP), Z6
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -17352,11 +17683,11 @@ loop220:
 	VMOVUPS.Z    (SI), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip221:
+skip222:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -17371,11 +17702,11 @@ skip221:
 	VMOVUPS Z4, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPS Z5, K1, (SI)
-	JMP     done217
+	JMP     done218
 
-skip218:
+skip219:
 	CMPQ BX, $+1
-	JNE  skip222
+	JNE  skip223
 
 	// scaled squared difference, 6 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -17386,13 +17717,13 @@ skip218:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip223
+	JEQ        skip224
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -17414,11 +17745,11 @@ skip218:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip223:
+skip224:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -17438,10 +17769,11 @@ skip223:
 	SHLQ    $0x02, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x02, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    pace+128(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x02, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -17456,8 +17788,8 @@ skip223:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop224:
-	VBROADCASTSS (R12), Z12
+loop225:
+	VBROADCASTSS (R13), Z12
 	VMOVUPS      (R10), Z13
 	VMOVUPS.Z    64(R10), K1, Z14
 	VBROADCASTSS (SI), Z15
@@ -17506,17 +17838,19 @@ loop224:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop224
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+4, R13
+	CMPQ         R13, R14
+	JNE          loop225
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip225
+	JEQ          skip226
 	VBROADCASTSS beta+108(FP), Z12
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -17550,11 +17884,11 @@ loop224:
 	VFMADD231PS  Z12, Z13, Z10
 	VFMADD231PS  Z12, Z14, Z11
 
-skip225:
+skip226:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -17575,11 +17909,11 @@ skip225:
 	ADDQ    BX, SI
 	VMOVUPS Z10, (SI)
 	VMOVUPS Z11, K1, 64(SI)
-	JMP     done217
+	JMP     done218
 
-skip222:
+skip223:
 	CMPQ BX, $+2
-	JNE  skip226
+	JNE  skip227
 
 	// scaled squared difference, 6 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -17590,13 +17924,13 @@ skip222:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip227
+	JEQ        skip228
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -17624,11 +17958,11 @@ skip222:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip227:
+skip228:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -17648,10 +17982,11 @@ skip227:
 	SHLQ    $0x02, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x02, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    pace+128(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x02, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -17672,8 +18007,8 @@ skip227:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop228:
-	VBROADCASTSS (R12), Z18
+loop229:
+	VBROADCASTSS (R13), Z18
 	VMOVUPS      (R10), Z19
 	VMOVUPS      64(R10), Z20
 	VMOVUPS.Z    128(R10), K1, Z21
@@ -17741,17 +18076,19 @@ loop228:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop228
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+4, R13
+	CMPQ         R13, R14
+	JNE          loop229
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip229
+	JEQ          skip230
 	VBROADCASTSS beta+108(FP), Z18
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -17797,11 +18134,11 @@ loop228:
 	VFMADD231PS  Z18, Z20, Z16
 	VFMADD231PS  Z18, Z21, Z17
 
-skip229:
+skip230:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -17828,9 +18165,9 @@ skip229:
 	VMOVUPS Z15, (SI)
 	VMOVUPS Z16, 64(SI)
 	VMOVUPS Z17, K1, 128(SI)
-	JMP     done217
+	JMP     done218
 
-skip226:
+skip227:
 	// scaled squared difference, 6 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -17840,13 +18177,13 @@ skip226:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip230
+	JEQ        skip231
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -17880,11 +18217,11 @@ skip226:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip230:
+skip231:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -17904,10 +18241,11 @@ skip230:
 	SHLQ    $0x02, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x02, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    pace+128(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x02, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -17934,8 +18272,8 @@ skip230:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop231:
-	VBROADCASTSS (R12), Z24
+loop232:
+	VBROADCASTSS (R13), Z24
 	VMOVUPS      (R10), Z25
 	VMOVUPS      64(R10), Z26
 	VMOVUPS      128(R10), Z27
@@ -18022,17 +18360,19 @@ loop231:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop231
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+4, R13
+	CMPQ         R13, R14
+	JNE          loop232
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip232
+	JEQ          skip233
 	VBROADCASTSS beta+108(FP), Z24
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -18090,11 +18430,11 @@ loop231:
 	VFMADD231PS  Z24, Z27, Z22
 	VFMADD231PS  Z24, Z28, Z23
 
-skip232:
+skip233:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -18128,66 +18468,68 @@ skip232:
 	VMOVUPS Z22, 128(SI)
 	VMOVUPS Z23, K1, 192(SI)
 
-done217:
-skip216:
-	ADDQ $+6, AX
-	CMPQ AX, CX
-	JLE  loop208
+done218:
+skip217:
+	ADDQ $+6, CX
+	JMP  loop208
 
-skip207:
-	MOVQ m+24(FP), CX
-	SUBQ $+2, CX
-	CMPQ AX, CX
-	JGT  skip233
-
+skip209:
 loop234:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+2, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip235
+	MOVQ $+0, DX
 
 loop236:
-	// scaled squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip237
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip237
 
-skip237:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, R8
-	SHRQ    $0x08, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
+	// scaled squared difference, 2 rows of 4 registers
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip238
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip238:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, DI
+	SHRQ    $0x08, DI
+	MOVQ    b+72(FP), R8
+	MOVQ    bPanel+88(FP), R9
+	SHLQ    $0x02, R9
+	IMULQ   R9, DI
+	ADDQ    DI, R8
+	MOVQ    aStep+64(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
 	MOVQ    weights+96(FP), R11
 	MOVQ    k+40(FP), R12
 	SHLQ    $0x02, R12
@@ -18202,13 +18544,13 @@ skip237:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop238:
+loop239:
 	VBROADCASTSS (R11), Z8
-	VMOVUPS      (R9), Z9
-	VMOVUPS      64(R9), Z10
-	VMOVUPS      128(R9), Z11
-	VMOVUPS      192(R9), Z12
-	VBROADCASTSS (DI), Z13
+	VMOVUPS      (R8), Z9
+	VMOVUPS      64(R8), Z10
+	VMOVUPS      128(R8), Z11
+	VMOVUPS      192(R8), Z12
+	VBROADCASTSS (SI), Z13
 	VSUBPS       Z13, Z9, Z14
 	VMULPS       Z8, Z14, Z14
 	VFMADD231PS  Z14, Z14, Z0
@@ -18221,7 +18563,7 @@ loop238:
 	VSUBPS       Z13, Z12, Z13
 	VMULPS       Z8, Z13, Z13
 	VFMADD231PS  Z13, Z13, Z3
-	VBROADCASTSS (DI)(SI*1), Z13
+	VBROADCASTSS (SI)(BX*1), Z13
 	VSUBPS       Z13, Z9, Z9
 	VMULPS       Z8, Z9, Z9
 	VFMADD231PS  Z9, Z9, Z4
@@ -18234,97 +18576,98 @@ loop238:
 	VSUBPS       Z13, Z12, Z9
 	VMULPS       Z8, Z9, Z8
 	VFMADD231PS  Z8, Z8, Z7
-	ADDQ         R8, DI
-	ADDQ         R10, R9
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
 	ADDQ         $+4, R11
 	CMPQ         R11, R12
-	JNE          loop238
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip239
+	JNE          loop239
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip240
 	VBROADCASTSS beta+108(FP), Z8
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z9
-	VMOVUPS      64(DI), Z10
-	VMOVUPS      128(DI), Z11
-	VMOVUPS      192(DI), Z12
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS      192(SI), Z12
 	VFMADD231PS  Z8, Z9, Z0
 	VFMADD231PS  Z8, Z10, Z1
 	VFMADD231PS  Z8, Z11, Z2
 	VFMADD231PS  Z8, Z12, Z3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z9
-	VMOVUPS      64(DI), Z10
-	VMOVUPS      128(DI), Z11
-	VMOVUPS      192(DI), Z12
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS      192(SI), Z12
 	VFMADD231PS  Z8, Z9, Z4
 	VFMADD231PS  Z8, Z10, Z5
 	VFMADD231PS  Z8, Z11, Z6
 	VFMADD231PS  Z8, Z12, Z7
 
-skip239:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip241
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z4, (DI)
-	VMOVNTPS Z5, 64(DI)
-	VMOVNTPS Z6, 128(DI)
-	VMOVNTPS Z7, 192(DI)
-	JMP      done240
+skip240:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip242
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	JMP      done241
 
-skip241:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z4, (DI)
-	VMOVUPS Z5, 64(DI)
-	VMOVUPS Z6, 128(DI)
-	VMOVUPS Z7, 192(DI)
+skip242:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
 
-done240:
+done241:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop236
+	JMP  loop236
 
-skip235:
+skip237:
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGE  skip242
+	JGE  skip243
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip244
+	JNE  skip245
 
 	// scaled squared difference, 2 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -18335,13 +18678,13 @@ skip235:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip245
+	JEQ        skip246
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -18349,11 +18692,11 @@ skip235:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip245:
+skip246:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -18367,16 +18710,17 @@ skip245:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop246:
-	VBROADCASTSS (R10), Z2
+loop247:
+	VBROADCASTSS (R11), Z2
 	VMOVUPS.Z    (R8), K1, Z3
 	VBROADCASTSS (SI), Z4
 	VSUBPS       Z4, Z3, Z4
@@ -18388,17 +18732,19 @@ loop246:
 	VFMADD231PS  Z2, Z2, Z1
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop246
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop247
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip247
+	JEQ          skip248
 	VBROADCASTSS beta+108(FP), Z2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -18408,22 +18754,22 @@ loop246:
 	VMOVUPS.Z    (SI), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip247:
+skip248:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPS Z1, K1, (SI)
-	JMP     done243
+	JMP     done244
 
-skip244:
+skip245:
 	CMPQ BX, $+1
-	JNE  skip248
+	JNE  skip249
 
 	// scaled squared difference, 2 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -18434,13 +18780,13 @@ skip244:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip249
+	JEQ        skip250
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -18450,11 +18796,11 @@ skip244:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip249:
+skip250:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -18468,18 +18814,19 @@ skip249:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop250:
-	VBROADCASTSS (R10), Z4
+loop251:
+	VBROADCASTSS (R11), Z4
 	VMOVUPS      (R8), Z5
 	VMOVUPS.Z    64(R8), K1, Z6
 	VBROADCASTSS (SI), Z7
@@ -18498,17 +18845,19 @@ loop250:
 	VFMADD231PS  Z4, Z4, Z3
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop250
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop251
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip251
+	JEQ          skip252
 	VBROADCASTSS beta+108(FP), Z4
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -18522,11 +18871,11 @@ loop250:
 	VFMADD231PS  Z4, Z5, Z2
 	VFMADD231PS  Z4, Z6, Z3
 
-skip251:
+skip252:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -18535,11 +18884,11 @@ skip251:
 	ADDQ    BX, SI
 	VMOVUPS Z2, (SI)
 	VMOVUPS Z3, K1, 64(SI)
-	JMP     done243
+	JMP     done244
 
-skip248:
+skip249:
 	CMPQ BX, $+2
-	JNE  skip252
+	JNE  skip253
 
 	// scaled squared difference, 2 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -18550,13 +18899,13 @@ skip248:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip253
+	JEQ        skip254
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -18568,11 +18917,11 @@ skip248:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip253:
+skip254:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -18586,10 +18935,11 @@ skip253:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -18598,8 +18948,8 @@ skip253:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop254:
-	VBROADCASTSS (R10), Z6
+loop255:
+	VBROADCASTSS (R11), Z6
 	VMOVUPS      (R8), Z7
 	VMOVUPS      64(R8), Z8
 	VMOVUPS.Z    128(R8), K1, Z9
@@ -18625,17 +18975,19 @@ loop254:
 	VFMADD231PS  Z6, Z6, Z5
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop254
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop255
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip255
+	JEQ          skip256
 	VBROADCASTSS beta+108(FP), Z6
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -18653,11 +19005,11 @@ loop254:
 	VFMADD231PS  Z6, Z8, Z4
 	VFMADD231PS  Z6, Z9, Z5
 
-skip255:
+skip256:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -18668,9 +19020,9 @@ skip255:
 	VMOVUPS Z3, (SI)
 	VMOVUPS Z4, 64(SI)
 	VMOVUPS Z5, K1, 128(SI)
-	JMP     done243
+	JMP     done244
 
-skip252:
+skip253:
 	// scaled squared difference, 2 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -18680,13 +19032,13 @@ skip252:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip256
+	JEQ        skip257
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -18700,11 +19052,11 @@ skip252:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip256:
+skip257:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -18718,10 +19070,11 @@ skip256:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -18732,8 +19085,8 @@ skip256:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop257:
-	VBROADCASTSS (R10), Z8
+loop258:
+	VBROADCASTSS (R11), Z8
 	VMOVUPS      (R8), Z9
 	VMOVUPS      64(R8), Z10
 	VMOVUPS      128(R8), Z11
@@ -18766,17 +19119,19 @@ loop257:
 	VFMADD231PS  Z8, Z8, Z7
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop257
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop258
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip258
+	JEQ          skip259
 	VBROADCASTSS beta+108(FP), Z8
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -18798,11 +19153,11 @@ loop257:
 	VFMADD231PS  Z8, Z11, Z6
 	VFMADD231PS  Z8, Z12, Z7
 
-skip258:
+skip259:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -18816,61 +19171,63 @@ skip258:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPS Z7, K1, 192(SI)
 
-done243:
-skip242:
-	ADDQ $+2, AX
-	CMPQ AX, CX
-	JLE  loop234
+done244:
+skip243:
+	ADDQ $+2, CX
+	JMP  loop234
 
-skip233:
-	MOVQ m+24(FP), CX
-	SUBQ $+1, CX
-	CMPQ AX, CX
-	JGT  skip259
-
+skip235:
 loop260:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+1, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip261
+	MOVQ $+0, DX
 
 loop262:
-	// scaled squared difference, 1 rows of 4 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip263
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip263
 
-skip263:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, SI
-	SHRQ    $0x08, SI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, SI
-	ADDQ    SI, R8
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
+	// scaled squared difference, 1 rows of 4 registers
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip264
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip264:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, BX
+	SHRQ    $0x08, BX
+	MOVQ    b+72(FP), DI
+	MOVQ    bPanel+88(FP), R8
+	SHLQ    $0x02, R8
+	IMULQ   R8, BX
+	ADDQ    BX, DI
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    bStride+80(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    pace+128(FP), R9
 	MOVQ    weights+96(FP), R10
 	MOVQ    k+40(FP), R11
 	SHLQ    $0x02, R11
@@ -18881,13 +19238,13 @@ skip263:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop264:
+loop265:
 	VBROADCASTSS (R10), Z4
-	VMOVUPS      (R8), Z5
-	VMOVUPS      64(R8), Z6
-	VMOVUPS      128(R8), Z7
-	VMOVUPS      192(R8), Z8
-	VBROADCASTSS (DI), Z9
+	VMOVUPS      (DI), Z5
+	VMOVUPS      64(DI), Z6
+	VMOVUPS      128(DI), Z7
+	VMOVUPS      192(DI), Z8
+	VBROADCASTSS (SI), Z9
 	VSUBPS       Z9, Z5, Z5
 	VMULPS       Z4, Z5, Z5
 	VFMADD231PS  Z5, Z5, Z0
@@ -18900,78 +19257,79 @@ loop264:
 	VSUBPS       Z9, Z8, Z5
 	VMULPS       Z4, Z5, Z4
 	VFMADD231PS  Z4, Z4, Z3
-	ADDQ         SI, DI
-	ADDQ         R9, R8
+	ADDQ         BX, SI
+	ADDQ         R8, DI
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
 	ADDQ         $+4, R10
 	CMPQ         R10, R11
-	JNE          loop264
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip265
+	JNE          loop265
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip266
 	VBROADCASTSS beta+108(FP), Z4
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z5
-	VMOVUPS      64(DI), Z6
-	VMOVUPS      128(DI), Z7
-	VMOVUPS      192(DI), Z8
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z5
+	VMOVUPS      64(SI), Z6
+	VMOVUPS      128(SI), Z7
+	VMOVUPS      192(SI), Z8
 	VFMADD231PS  Z4, Z5, Z0
 	VFMADD231PS  Z4, Z6, Z1
 	VFMADD231PS  Z4, Z7, Z2
 	VFMADD231PS  Z4, Z8, Z3
 
-skip265:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip267
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	JMP      done266
+skip266:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip268
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	JMP      done267
 
-skip267:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
+skip268:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
 
-done266:
+done267:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop262
+	JMP  loop262
 
-skip261:
+skip263:
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGE  skip268
+	JGE  skip269
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip270
+	JNE  skip271
 
 	// scaled squared difference, 1 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -18982,23 +19340,23 @@ skip261:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip271
+	JEQ        skip272
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip271:
+skip272:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -19012,15 +19370,16 @@ skip271:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop272:
-	VBROADCASTSS (R9), Z1
+loop273:
+	VBROADCASTSS (R10), Z1
 	VMOVUPS.Z    (DI), K1, Z2
 	VBROADCASTSS (SI), Z3
 	VSUBPS       Z3, Z2, Z2
@@ -19028,37 +19387,39 @@ loop272:
 	VFMADD231PS  Z1, Z1, Z0
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop272
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop273
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip273
+	JEQ          skip274
 	VBROADCASTSS beta+108(FP), Z1
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
 	VMOVUPS.Z    (SI), K1, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
-skip273:
+skip274:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, K1, (SI)
-	JMP     done269
+	JMP     done270
 
-skip270:
+skip271:
 	CMPQ BX, $+1
-	JNE  skip274
+	JNE  skip275
 
 	// scaled squared difference, 1 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -19069,24 +19430,24 @@ skip270:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip275
+	JEQ        skip276
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip275:
+skip276:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -19100,16 +19461,17 @@ skip275:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop276:
-	VBROADCASTSS (R9), Z2
+loop277:
+	VBROADCASTSS (R10), Z2
 	VMOVUPS      (DI), Z3
 	VMOVUPS.Z    64(DI), K1, Z4
 	VBROADCASTSS (SI), Z5
@@ -19121,17 +19483,19 @@ loop276:
 	VFMADD231PS  Z2, Z2, Z1
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop276
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop277
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip277
+	JEQ          skip278
 	VBROADCASTSS beta+108(FP), Z2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -19140,21 +19504,21 @@ loop276:
 	VFMADD231PS  Z2, Z3, Z0
 	VFMADD231PS  Z2, Z4, Z1
 
-skip277:
+skip278:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, K1, 64(SI)
-	JMP     done269
+	JMP     done270
 
-skip274:
+skip275:
 	CMPQ BX, $+2
-	JNE  skip278
+	JNE  skip279
 
 	// scaled squared difference, 1 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -19165,13 +19529,13 @@ skip274:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip279
+	JEQ        skip280
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -19179,11 +19543,11 @@ skip274:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip279:
+skip280:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -19197,17 +19561,18 @@ skip279:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop280:
-	VBROADCASTSS (R9), Z3
+loop281:
+	VBROADCASTSS (R10), Z3
 	VMOVUPS      (DI), Z4
 	VMOVUPS      64(DI), Z5
 	VMOVUPS.Z    128(DI), K1, Z6
@@ -19223,17 +19588,19 @@ loop280:
 	VFMADD231PS  Z3, Z3, Z2
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop280
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop281
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip281
+	JEQ          skip282
 	VBROADCASTSS beta+108(FP), Z3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -19244,20 +19611,20 @@ loop280:
 	VFMADD231PS  Z3, Z5, Z1
 	VFMADD231PS  Z3, Z6, Z2
 
-skip281:
+skip282:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, K1, 128(SI)
-	JMP     done269
+	JMP     done270
 
-skip278:
+skip279:
 	// scaled squared difference, 1 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -19267,13 +19634,13 @@ skip278:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip282
+	JEQ        skip283
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -19282,11 +19649,11 @@ skip278:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip282:
+skip283:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -19300,18 +19667,19 @@ skip282:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop283:
-	VBROADCASTSS (R9), Z4
+loop284:
+	VBROADCASTSS (R10), Z4
 	VMOVUPS      (DI), Z5
 	VMOVUPS      64(DI), Z6
 	VMOVUPS      128(DI), Z7
@@ -19331,17 +19699,19 @@ loop283:
 	VFMADD231PS  Z4, Z4, Z3
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop283
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop284
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip284
+	JEQ          skip285
 	VBROADCASTSS beta+108(FP), Z4
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -19354,11 +19724,11 @@ loop283:
 	VFMADD231PS  Z4, Z7, Z2
 	VFMADD231PS  Z4, Z8, Z3
 
-skip284:
+skip285:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -19367,96 +19737,99 @@ skip284:
 	VMOVUPS Z2, 128(SI)
 	VMOVUPS Z3, K1, 192(SI)
 
-done269:
-skip268:
-	ADDQ $+1, AX
-	CMPQ AX, CX
-	JLE  loop260
+done270:
+skip269:
+	ADDQ $+1, CX
+	JMP  loop260
 
-skip259:
-	JMP done1
+skip261:
+	JMP done2
 
-skip206:
-	MOVQ $+0, AX
-	MOVQ m+24(FP), CX
-	SUBQ $+6, CX
-	CMPQ AX, CX
-	JGT  skip285
+skip207:
+	MOVQ $+0, CX
 
 loop286:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+6, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip287
+	MOVQ $+0, DX
 
 loop288:
-	// absolute difference, 6 rows of 4 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip289
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip289
 
-skip289:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
+	// absolute difference, 6 rows of 4 registers
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip290
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip290:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    SI, DI
+	ADDQ    BX, DI
+	ADDQ    BX, DI
 	MOVQ    DI, R8
-	ADDQ    SI, R8
-	ADDQ    SI, R8
-	MOVQ    R8, R9
-	ADDQ    SI, R9
-	ADDQ    SI, R9
-	MOVQ    DX, R10
-	SHRQ    $0x08, R10
-	MOVQ    b+72(FP), R11
-	MOVQ    bPanel+88(FP), R12
-	SHLQ    $0x02, R12
-	IMULQ   R12, R10
-	ADDQ    R10, R11
-	MOVQ    aStep+64(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    bStride+80(FP), R12
-	SHLQ    $0x02, R12
+	ADDQ    BX, R8
+	ADDQ    BX, R8
+	MOVQ    DX, R9
+	SHRQ    $0x08, R9
+	MOVQ    b+72(FP), R10
+	MOVQ    bPanel+88(FP), R11
+	SHLQ    $0x02, R11
+	IMULQ   R11, R9
+	ADDQ    R9, R10
+	MOVQ    aStep+64(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    bStride+80(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    pace+128(FP), R12
 	MOVQ    weights+96(FP), R13
 	MOVQ    k+40(FP), R14
 	SHLQ    $0x02, R14
@@ -19487,13 +19860,13 @@ skip289:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop290:
+loop291:
 	VBROADCASTSS (R13), Z24
-	VMOVUPS      (R11), Z25
-	VMOVUPS      64(R11), Z26
-	VMOVUPS      128(R11), Z27
-	VMOVUPS      192(R11), Z28
-	VBROADCASTSS (DI), Z29
+	VMOVUPS      (R10), Z25
+	VMOVUPS      64(R10), Z26
+	VMOVUPS      128(R10), Z27
+	VMOVUPS      192(R10), Z28
+	VBROADCASTSS (SI), Z29
 	VSUBPS       Z29, Z25, Z30
 	VBROADCASTSS constants<>+8(SB), Z31
 	VANDPS       Z31, Z30, Z30
@@ -19510,7 +19883,7 @@ loop290:
 	VBROADCASTSS constants<>+8(SB), Z30
 	VANDPS       Z30, Z29, Z29
 	VFMADD231PS  Z24, Z29, Z3
-	VBROADCASTSS (DI)(SI*1), Z29
+	VBROADCASTSS (SI)(BX*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VBROADCASTSS constants<>+8(SB), Z31
 	VANDPS       Z31, Z30, Z30
@@ -19527,7 +19900,7 @@ loop290:
 	VBROADCASTSS constants<>+8(SB), Z30
 	VANDPS       Z30, Z29, Z29
 	VFMADD231PS  Z24, Z29, Z7
-	VBROADCASTSS (R8), Z29
+	VBROADCASTSS (DI), Z29
 	VSUBPS       Z29, Z25, Z30
 	VBROADCASTSS constants<>+8(SB), Z31
 	VANDPS       Z31, Z30, Z30
@@ -19544,7 +19917,7 @@ loop290:
 	VBROADCASTSS constants<>+8(SB), Z30
 	VANDPS       Z30, Z29, Z29
 	VFMADD231PS  Z24, Z29, Z11
-	VBROADCASTSS (R8)(SI*1), Z29
+	VBROADCASTSS (DI)(BX*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VBROADCASTSS constants<>+8(SB), Z31
 	VANDPS       Z31, Z30, Z30
@@ -19561,7 +19934,7 @@ loop290:
 	VBROADCASTSS constants<>+8(SB), Z30
 	VANDPS       Z30, Z29, Z29
 	VFMADD231PS  Z24, Z29, Z15
-	VBROADCASTSS (R9), Z29
+	VBROADCASTSS (R8), Z29
 	VSUBPS       Z29, Z25, Z30
 	VBROADCASTSS constants<>+8(SB), Z31
 	VANDPS       Z31, Z30, Z30
@@ -19578,7 +19951,7 @@ loop290:
 	VBROADCASTSS constants<>+8(SB), Z30
 	VANDPS       Z30, Z29, Z29
 	VFMADD231PS  Z24, Z29, Z19
-	VBROADCASTSS (R9)(SI*1), Z29
+	VBROADCASTSS (R8)(BX*1), Z29
 	VSUBPS       Z29, Z25, Z25
 	VBROADCASTSS constants<>+8(SB), Z30
 	VANDPS       Z30, Z25, Z25
@@ -19595,175 +19968,176 @@ loop290:
 	VBROADCASTSS constants<>+8(SB), Z26
 	VANDPS       Z26, Z25, Z25
 	VFMADD231PS  Z24, Z25, Z23
-	ADDQ         R10, DI
-	ADDQ         R10, R8
-	ADDQ         R10, R9
-	ADDQ         R12, R11
+	ADDQ         R9, SI
+	ADDQ         R9, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
 	ADDQ         $+4, R13
 	CMPQ         R13, R14
-	JNE          loop290
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip291
+	JNE          loop291
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip292
 	VBROADCASTSS beta+108(FP), Z24
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z0
 	VFMADD231PS  Z24, Z26, Z1
 	VFMADD231PS  Z24, Z27, Z2
 	VFMADD231PS  Z24, Z28, Z3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z4
 	VFMADD231PS  Z24, Z26, Z5
 	VFMADD231PS  Z24, Z27, Z6
 	VFMADD231PS  Z24, Z28, Z7
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z8
 	VFMADD231PS  Z24, Z26, Z9
 	VFMADD231PS  Z24, Z27, Z10
 	VFMADD231PS  Z24, Z28, Z11
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z12
 	VFMADD231PS  Z24, Z26, Z13
 	VFMADD231PS  Z24, Z27, Z14
 	VFMADD231PS  Z24, Z28, Z15
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z16
 	VFMADD231PS  Z24, Z26, Z17
 	VFMADD231PS  Z24, Z27, Z18
 	VFMADD231PS  Z24, Z28, Z19
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z25
-	VMOVUPS      64(DI), Z26
-	VMOVUPS      128(DI), Z27
-	VMOVUPS      192(DI), Z28
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z25
+	VMOVUPS      64(SI), Z26
+	VMOVUPS      128(SI), Z27
+	VMOVUPS      192(SI), Z28
 	VFMADD231PS  Z24, Z25, Z20
 	VFMADD231PS  Z24, Z26, Z21
 	VFMADD231PS  Z24, Z27, Z22
 	VFMADD231PS  Z24, Z28, Z23
 
-skip291:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip293
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z4, (DI)
-	VMOVNTPS Z5, 64(DI)
-	VMOVNTPS Z6, 128(DI)
-	VMOVNTPS Z7, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z8, (DI)
-	VMOVNTPS Z9, 64(DI)
-	VMOVNTPS Z10, 128(DI)
-	VMOVNTPS Z11, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z12, (DI)
-	VMOVNTPS Z13, 64(DI)
-	VMOVNTPS Z14, 128(DI)
-	VMOVNTPS Z15, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z16, (DI)
-	VMOVNTPS Z17, 64(DI)
-	VMOVNTPS Z18, 128(DI)
-	VMOVNTPS Z19, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z20, (DI)
-	VMOVNTPS Z21, 64(DI)
-	VMOVNTPS Z22, 128(DI)
-	VMOVNTPS Z23, 192(DI)
-	JMP      done292
+skip292:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip294
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z8, (SI)
+	VMOVNTPS Z9, 64(SI)
+	VMOVNTPS Z10, 128(SI)
+	VMOVNTPS Z11, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z12, (SI)
+	VMOVNTPS Z13, 64(SI)
+	VMOVNTPS Z14, 128(SI)
+	VMOVNTPS Z15, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z16, (SI)
+	VMOVNTPS Z17, 64(SI)
+	VMOVNTPS Z18, 128(SI)
+	VMOVNTPS Z19, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z20, (SI)
+	VMOVNTPS Z21, 64(SI)
+	VMOVNTPS Z22, 128(SI)
+	VMOVNTPS Z23, 192(SI)
+	JMP      done293
 
-skip293:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z4, (DI)
-	VMOVUPS Z5, 64(DI)
-	VMOVUPS Z6, 128(DI)
-	VMOVUPS Z7, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z8, (DI)
-	VMOVUPS Z9, 64(DI)
-	VMOVUPS Z10, 128(DI)
-	VMOVUPS Z11, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z12, (DI)
-	VMOVUPS Z13, 64(DI)
-	VMOVUPS Z14, 128(DI)
-	VMOVUPS Z15, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z16, (DI)
-	VMOVUPS Z17, 64(DI)
-	VMOVUPS Z18, 128(DI)
-	VMOVUPS Z19, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z20, (DI)
-	VMOVUPS Z21, 64(DI)
-	VMOVUPS Z22, 128(DI)
-	VMOVUPS Z23, 192(DI)
+skip294:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z8, (SI)
+	VMOVUPS Z9, 64(SI)
+	VMOVUPS Z10, 128(SI)
+	VMOVUPS Z11, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z12, (SI)
+	VMOVUPS Z13, 64(SI)
+	VMOVUPS Z14, 128(SI)
+	VMOVUPS Z15, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z16, (SI)
+	VMOVUPS Z17, 64(SI)
+	VMOVUPS Z18, 128(SI)
+	VMOVUPS Z19, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z20, (SI)
+	VMOVUPS Z21, 64(SI)
+	VMOVUPS Z22, 128(SI)
+	VMOVUPS Z23, 192(SI)
 
-done292:
+done293:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop288
+	JMP  loop288
 
-skip287:
+skip289:
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGE  skip294
+	JGE  skip295
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip296
+	JNE  skip297
 
 	// absolute difference, 6 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -19774,13 +20148,13 @@ skip287:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip297
+	JEQ        skip298
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -19796,11 +20170,11 @@ skip287:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip297:
+skip298:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -19820,10 +20194,11 @@ skip297:
 	SHLQ    $0x02, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x02, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    pace+128(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x02, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -19832,8 +20207,8 @@ skip297:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop298:
-	VBROADCASTSS (R12), Z6
+loop299:
+	VBROADCASTSS (R13), Z6
 	VMOVUPS.Z    (R10), K1, Z7
 	VBROADCASTSS (SI), Z8
 	VSUBPS       Z8, Z7, Z8
@@ -19869,17 +20244,19 @@ loop298:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop298
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+4, R13
+	CMPQ         R13, R14
+	JNE          loop299
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip299
+	JEQ          skip300
 	VBROADCASTSS beta+108(FP), Z6
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -19901,11 +20278,11 @@ loop298:
 	VMOVUPS.Z    (SI), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip299:
+skip300:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -19920,11 +20297,11 @@ skip299:
 	VMOVUPS Z4, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPS Z5, K1, (SI)
-	JMP     done295
+	JMP     done296
 
-skip296:
+skip297:
 	CMPQ BX, $+1
-	JNE  skip300
+	JNE  skip301
 
 	// absolute difference, 6 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -19935,13 +20312,13 @@ skip296:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip301
+	JEQ        skip302
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -19963,11 +20340,11 @@ skip296:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip301:
+skip302:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -19987,10 +20364,11 @@ skip301:
 	SHLQ    $0x02, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x02, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    pace+128(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x02, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -20005,8 +20383,8 @@ skip301:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop302:
-	VBROADCASTSS (R12), Z12
+loop303:
+	VBROADCASTSS (R13), Z12
 	VMOVUPS      (R10), Z13
 	VMOVUPS.Z    64(R10), K1, Z14
 	VBROADCASTSS (SI), Z15
@@ -20067,17 +20445,19 @@ loop302:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop302
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+4, R13
+	CMPQ         R13, R14
+	JNE          loop303
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip303
+	JEQ          skip304
 	VBROADCASTSS beta+108(FP), Z12
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -20111,11 +20491,11 @@ loop302:
 	VFMADD231PS  Z12, Z13, Z10
 	VFMADD231PS  Z12, Z14, Z11
 
-skip303:
+skip304:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -20136,11 +20516,11 @@ skip303:
 	ADDQ    BX, SI
 	VMOVUPS Z10, (SI)
 	VMOVUPS Z11, K1, 64(SI)
-	JMP     done295
+	JMP     done296
 
-skip300:
+skip301:
 	CMPQ BX, $+2
-	JNE  skip304
+	JNE  skip305
 
 	// absolute difference, 6 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -20151,13 +20531,13 @@ skip300:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip305
+	JEQ        skip306
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -20185,11 +20565,11 @@ skip300:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip305:
+skip306:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -20209,10 +20589,11 @@ skip305:
 	SHLQ    $0x02, R9
 	MOVQ    bStride+80(FP), R11
 	SHLQ    $0x02, R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    pace+128(FP), R12
+	MOVQ    weights+96(FP), R13
+	MOVQ    k+40(FP), R14
+	SHLQ    $0x02, R14
+	ADDQ    R13, R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -20233,8 +20614,8 @@ skip305:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop306:
-	VBROADCASTSS (R12), Z18
+loop307:
+	VBROADCASTSS (R13), Z18
 	VMOVUPS      (R10), Z19
 	VMOVUPS      64(R10), Z20
 	VMOVUPS.Z    128(R10), K1, Z21
@@ -20320,17 +20701,19 @@ loop306:
 	ADDQ         R9, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop306
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	ADDQ         $+4, R13
+	CMPQ         R13, R14
+	JNE          loop307
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip307
+	JEQ          skip308
 	VBROADCASTSS beta+108(FP), Z18
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -20376,11 +20759,11 @@ loop306:
 	VFMADD231PS  Z18, Z20, Z16
 	VFMADD231PS  Z18, Z21, Z17
 
-skip307:
+skip308:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -20407,9 +20790,9 @@ skip307:
 	VMOVUPS Z15, (SI)
 	VMOVUPS Z16, 64(SI)
 	VMOVUPS Z17, K1, 128(SI)
-	JMP     done295
+	JMP     done296
 
-skip304:
+skip305:
 	// absolute difference, 3 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -20419,13 +20802,13 @@ skip304:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip308
+	JEQ        skip309
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -20444,11 +20827,11 @@ skip304:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip308:
+skip309:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    SI, DI
@@ -20465,10 +20848,11 @@ skip308:
 	SHLQ    $0x02, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    pace+128(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R12, R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -20483,8 +20867,8 @@ skip308:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop309:
-	VBROADCASTSS (R11), Z12
+loop310:
+	VBROADCASTSS (R12), Z12
 	VMOVUPS      (R9), Z13
 	VMOVUPS      64(R9), Z14
 	VMOVUPS      128(R9), Z15
@@ -20543,17 +20927,19 @@ loop309:
 	ADDQ         R8, SI
 	ADDQ         R8, DI
 	ADDQ         R10, R9
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop309
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+4, R12
+	CMPQ         R12, R13
+	JNE          loop310
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip310
+	JEQ          skip311
 	VBROADCASTSS beta+108(FP), Z12
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -20584,11 +20970,11 @@ loop309:
 	VFMADD231PS  Z12, Z15, Z10
 	VFMADD231PS  Z12, Z16, Z11
 
-skip310:
+skip311:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -20616,10 +21002,10 @@ skip310:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip311
-	MOVQ       AX, BX
+	JEQ        skip312
+	MOVQ       CX, BX
 	ADDQ       $+3, BX
 	MOVQ       cStride+16(FP), SI
 	SHLQ       $0x02, SI
@@ -20642,8 +21028,8 @@ skip310:
 	PREFETCHT0 128(DI)
 	PREFETCHT0 192(DI)
 
-skip311:
-	MOVQ    AX, BX
+skip312:
+	MOVQ    CX, BX
 	ADDQ    $+3, BX
 	MOVQ    aStride+56(FP), SI
 	SHLQ    $0x02, SI
@@ -20664,10 +21050,11 @@ skip311:
 	SHLQ    $0x02, R8
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    pace+128(FP), R11
+	MOVQ    weights+96(FP), R12
+	MOVQ    k+40(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R12, R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -20682,8 +21069,8 @@ skip311:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop312:
-	VBROADCASTSS (R11), Z12
+loop313:
+	VBROADCASTSS (R12), Z12
 	VMOVUPS      (R9), Z13
 	VMOVUPS      64(R9), Z14
 	VMOVUPS      128(R9), Z15
@@ -20742,14 +21129,16 @@ loop312:
 	ADDQ         R8, DI
 	ADDQ         R8, BX
 	ADDQ         R10, R9
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop312
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	ADDQ         $+4, R12
+	CMPQ         R12, R13
+	JNE          loop313
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip313
+	JEQ          skip314
 	VBROADCASTSS beta+108(FP), Z12
-	MOVQ         AX, BX
+	MOVQ         CX, BX
 	ADDQ         $+3, BX
 	MOVQ         cStride+16(FP), SI
 	SHLQ         $0x02, SI
@@ -20784,8 +21173,8 @@ loop312:
 	VFMADD231PS  Z12, Z15, Z10
 	VFMADD231PS  Z12, Z16, Z11
 
-skip313:
-	MOVQ    AX, BX
+skip314:
+	MOVQ    CX, BX
 	ADDQ    $+3, BX
 	MOVQ    cStride+16(FP), SI
 	SHLQ    $0x02, SI
@@ -20808,66 +21197,68 @@ skip313:
 	VMOVUPS Z10, 128(DI)
 	VMOVUPS Z11, K1, 192(DI)
 
-done295:
-skip294:
-	ADDQ $+6, AX
-	CMPQ AX, CX
-	JLE  loop286
+done296:
+skip295:
+	ADDQ $+6, CX
+	JMP  loop286
 
-skip285:
-	MOVQ m+24(FP), CX
-	SUBQ $+2, CX
-	CMPQ AX, CX
-	JGT  skip314
-
+skip287:
 loop315:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+2, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip316
+	MOVQ $+0, DX
 
 loop317:
-	// absolute difference, 2 rows of 4 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip318
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip318
 
-skip318:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, R8
-	SHRQ    $0x08, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
+	// absolute difference, 2 rows of 4 registers
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip319
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip319:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, DI
+	SHRQ    $0x08, DI
+	MOVQ    b+72(FP), R8
+	MOVQ    bPanel+88(FP), R9
+	SHLQ    $0x02, R9
+	IMULQ   R9, DI
+	ADDQ    DI, R8
+	MOVQ    aStep+64(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
 	MOVQ    weights+96(FP), R11
 	MOVQ    k+40(FP), R12
 	SHLQ    $0x02, R12
@@ -20882,13 +21273,13 @@ skip318:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop319:
+loop320:
 	VBROADCASTSS (R11), Z8
-	VMOVUPS      (R9), Z9
-	VMOVUPS      64(R9), Z10
-	VMOVUPS      128(R9), Z11
-	VMOVUPS      192(R9), Z12
-	VBROADCASTSS (DI), Z13
+	VMOVUPS      (R8), Z9
+	VMOVUPS      64(R8), Z10
+	VMOVUPS      128(R8), Z11
+	VMOVUPS      192(R8), Z12
+	VBROADCASTSS (SI), Z13
 	VSUBPS       Z13, Z9, Z14
 	VBROADCASTSS constants<>+8(SB), Z15
 	VANDPS       Z15, Z14, Z14
@@ -20905,7 +21296,7 @@ loop319:
 	VBROADCASTSS constants<>+8(SB), Z14
 	VANDPS       Z14, Z13, Z13
 	VFMADD231PS  Z8, Z13, Z3
-	VBROADCASTSS (DI)(SI*1), Z13
+	VBROADCASTSS (SI)(BX*1), Z13
 	VSUBPS       Z13, Z9, Z9
 	VBROADCASTSS constants<>+8(SB), Z14
 	VANDPS       Z14, Z9, Z9
@@ -20922,97 +21313,98 @@ loop319:
 	VBROADCASTSS constants<>+8(SB), Z10
 	VANDPS       Z10, Z9, Z9
 	VFMADD231PS  Z8, Z9, Z7
-	ADDQ         R8, DI
-	ADDQ         R10, R9
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
 	ADDQ         $+4, R11
 	CMPQ         R11, R12
-	JNE          loop319
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip320
+	JNE          loop320
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip321
 	VBROADCASTSS beta+108(FP), Z8
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z9
-	VMOVUPS      64(DI), Z10
-	VMOVUPS      128(DI), Z11
-	VMOVUPS      192(DI), Z12
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS      192(SI), Z12
 	VFMADD231PS  Z8, Z9, Z0
 	VFMADD231PS  Z8, Z10, Z1
 	VFMADD231PS  Z8, Z11, Z2
 	VFMADD231PS  Z8, Z12, Z3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z9
-	VMOVUPS      64(DI), Z10
-	VMOVUPS      128(DI), Z11
-	VMOVUPS      192(DI), Z12
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Z9
+	VMOVUPS      64(SI), Z10
+	VMOVUPS      128(SI), Z11
+	VMOVUPS      192(SI), Z12
 	VFMADD231PS  Z8, Z9, Z4
 	VFMADD231PS  Z8, Z10, Z5
 	VFMADD231PS  Z8, Z11, Z6
 	VFMADD231PS  Z8, Z12, Z7
 
-skip320:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip322
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Z4, (DI)
-	VMOVNTPS Z5, 64(DI)
-	VMOVNTPS Z6, 128(DI)
-	VMOVNTPS Z7, 192(DI)
-	JMP      done321
+skip321:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip323
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     BX, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	JMP      done322
 
-skip322:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z4, (DI)
-	VMOVUPS Z5, 64(DI)
-	VMOVUPS Z6, 128(DI)
-	VMOVUPS Z7, 192(DI)
+skip323:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
 
-done321:
+done322:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop317
+	JMP  loop317
 
-skip316:
+skip318:
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGE  skip323
+	JGE  skip324
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip325
+	JNE  skip326
 
 	// absolute difference, 2 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -21023,13 +21415,13 @@ skip316:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip326
+	JEQ        skip327
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -21037,11 +21429,11 @@ skip316:
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
-skip326:
+skip327:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -21055,16 +21447,17 @@ skip326:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop327:
-	VBROADCASTSS (R10), Z2
+loop328:
+	VBROADCASTSS (R11), Z2
 	VMOVUPS.Z    (R8), K1, Z3
 	VBROADCASTSS (SI), Z4
 	VSUBPS       Z4, Z3, Z4
@@ -21078,17 +21471,19 @@ loop327:
 	VFMADD231PS  Z2, Z3, Z1
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop327
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop328
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip328
+	JEQ          skip329
 	VBROADCASTSS beta+108(FP), Z2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -21098,22 +21493,22 @@ loop327:
 	VMOVUPS.Z    (SI), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip328:
+skip329:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPS Z1, K1, (SI)
-	JMP     done324
+	JMP     done325
 
-skip325:
+skip326:
 	CMPQ BX, $+1
-	JNE  skip329
+	JNE  skip330
 
 	// absolute difference, 2 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -21124,13 +21519,13 @@ skip325:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip330
+	JEQ        skip331
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -21140,11 +21535,11 @@ skip325:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip330:
+skip331:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -21158,18 +21553,19 @@ skip330:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop331:
-	VBROADCASTSS (R10), Z4
+loop332:
+	VBROADCASTSS (R11), Z4
 	VMOVUPS      (R8), Z5
 	VMOVUPS.Z    64(R8), K1, Z6
 	VBROADCASTSS (SI), Z7
@@ -21192,17 +21588,19 @@ loop331:
 	VFMADD231PS  Z4, Z5, Z3
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop331
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop332
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip332
+	JEQ          skip333
 	VBROADCASTSS beta+108(FP), Z4
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -21216,11 +21614,11 @@ loop331:
 	VFMADD231PS  Z4, Z5, Z2
 	VFMADD231PS  Z4, Z6, Z3
 
-skip332:
+skip333:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -21229,11 +21627,11 @@ skip332:
 	ADDQ    BX, SI
 	VMOVUPS Z2, (SI)
 	VMOVUPS Z3, K1, 64(SI)
-	JMP     done324
+	JMP     done325
 
-skip329:
+skip330:
 	CMPQ BX, $+2
-	JNE  skip333
+	JNE  skip334
 
 	// absolute difference, 2 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -21244,13 +21642,13 @@ skip329:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip334
+	JEQ        skip335
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -21262,11 +21660,11 @@ skip329:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip334:
+skip335:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -21280,10 +21678,11 @@ skip334:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -21292,8 +21691,8 @@ skip334:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop335:
-	VBROADCASTSS (R10), Z6
+loop336:
+	VBROADCASTSS (R11), Z6
 	VMOVUPS      (R8), Z7
 	VMOVUPS      64(R8), Z8
 	VMOVUPS.Z    128(R8), K1, Z9
@@ -21325,17 +21724,19 @@ loop335:
 	VFMADD231PS  Z6, Z7, Z5
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop335
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop336
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip336
+	JEQ          skip337
 	VBROADCASTSS beta+108(FP), Z6
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -21353,11 +21754,11 @@ loop335:
 	VFMADD231PS  Z6, Z8, Z4
 	VFMADD231PS  Z6, Z9, Z5
 
-skip336:
+skip337:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -21368,9 +21769,9 @@ skip336:
 	VMOVUPS Z3, (SI)
 	VMOVUPS Z4, 64(SI)
 	VMOVUPS Z5, K1, 128(SI)
-	JMP     done324
+	JMP     done325
 
-skip333:
+skip334:
 	// absolute difference, 2 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -21380,13 +21781,13 @@ skip333:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip337
+	JEQ        skip338
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -21400,11 +21801,11 @@ skip333:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip337:
+skip338:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, DI
@@ -21418,10 +21819,11 @@ skip337:
 	SHLQ    $0x02, DI
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    pace+128(FP), R10
+	MOVQ    weights+96(FP), R11
+	MOVQ    k+40(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R11, R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -21432,8 +21834,8 @@ skip337:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop338:
-	VBROADCASTSS (R10), Z8
+loop339:
+	VBROADCASTSS (R11), Z8
 	VMOVUPS      (R8), Z9
 	VMOVUPS      64(R8), Z10
 	VMOVUPS      128(R8), Z11
@@ -21474,17 +21876,19 @@ loop338:
 	VFMADD231PS  Z8, Z9, Z7
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop338
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JNE          loop339
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip339
+	JEQ          skip340
 	VBROADCASTSS beta+108(FP), Z8
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -21506,11 +21910,11 @@ loop338:
 	VFMADD231PS  Z8, Z11, Z6
 	VFMADD231PS  Z8, Z12, Z7
 
-skip339:
+skip340:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -21524,61 +21928,63 @@ skip339:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPS Z7, K1, 192(SI)
 
-done324:
-skip323:
-	ADDQ $+2, AX
-	CMPQ AX, CX
-	JLE  loop315
+done325:
+skip324:
+	ADDQ $+2, CX
+	JMP  loop315
 
-skip314:
-	MOVQ m+24(FP), CX
-	SUBQ $+1, CX
-	CMPQ AX, CX
-	JGT  skip340
-
+skip316:
 loop341:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ $+256, BX
+	MOVQ CX, DX
+	ADDQ $+1, DX
+	MOVQ m+24(FP), BX
 	CMPQ DX, BX
 	JGT  skip342
+	MOVQ $+0, DX
 
 loop343:
-	// absolute difference, 1 rows of 4 registers
-	MOVBQZX    fetches+115(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip344
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	MOVQ       AX, R8
-	IMULQ      SI, R8
-	ADDQ       R8, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ DX, BX
+	ADDQ $+256, BX
+	MOVQ n+32(FP), SI
+	SHLQ $0x02, SI
+	CMPQ BX, SI
+	JGT  skip344
 
-skip344:
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	MOVQ    DX, SI
-	SHRQ    $0x08, SI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, SI
-	ADDQ    SI, R8
-	MOVQ    aStep+64(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
+	// absolute difference, 1 rows of 4 registers
+	MOVBQZX    fetches+138(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip345
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	MOVQ       CX, DI
+	IMULQ      BX, DI
+	ADDQ       DI, SI
+	ADDQ       DX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip345:
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	MOVQ    DX, BX
+	SHRQ    $0x08, BX
+	MOVQ    b+72(FP), DI
+	MOVQ    bPanel+88(FP), R8
+	SHLQ    $0x02, R8
+	IMULQ   R8, BX
+	ADDQ    BX, DI
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    bStride+80(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    pace+128(FP), R9
 	MOVQ    weights+96(FP), R10
 	MOVQ    k+40(FP), R11
 	SHLQ    $0x02, R11
@@ -21589,13 +21995,13 @@ skip344:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop345:
+loop346:
 	VBROADCASTSS (R10), Z4
-	VMOVUPS      (R8), Z5
-	VMOVUPS      64(R8), Z6
-	VMOVUPS      128(R8), Z7
-	VMOVUPS      192(R8), Z8
-	VBROADCASTSS (DI), Z9
+	VMOVUPS      (DI), Z5
+	VMOVUPS      64(DI), Z6
+	VMOVUPS      128(DI), Z7
+	VMOVUPS      192(DI), Z8
+	VBROADCASTSS (SI), Z9
 	VSUBPS       Z9, Z5, Z5
 	VBROADCASTSS constants<>+8(SB), Z10
 	VANDPS       Z10, Z5, Z5
@@ -21612,78 +22018,79 @@ loop345:
 	VBROADCASTSS constants<>+8(SB), Z6
 	VANDPS       Z6, Z5, Z5
 	VFMADD231PS  Z4, Z5, Z3
-	ADDQ         SI, DI
-	ADDQ         R9, R8
+	ADDQ         BX, SI
+	ADDQ         R8, DI
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
 	ADDQ         $+4, R10
 	CMPQ         R10, R11
-	JNE          loop345
-	MOVBQZX      accumulates+114(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip346
+	JNE          loop346
+	MOVBQZX      accumulates+137(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip347
 	VBROADCASTSS beta+108(FP), Z4
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	MOVQ         AX, R8
-	IMULQ        SI, R8
-	ADDQ         R8, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z5
-	VMOVUPS      64(DI), Z6
-	VMOVUPS      128(DI), Z7
-	VMOVUPS      192(DI), Z8
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	MOVQ         CX, DI
+	IMULQ        BX, DI
+	ADDQ         DI, SI
+	ADDQ         DX, SI
+	VMOVUPS      (SI), Z5
+	VMOVUPS      64(SI), Z6
+	VMOVUPS      128(SI), Z7
+	VMOVUPS      192(SI), Z8
 	VFMADD231PS  Z4, Z5, Z0
 	VFMADD231PS  Z4, Z6, Z1
 	VFMADD231PS  Z4, Z7, Z2
 	VFMADD231PS  Z4, Z8, Z3
 
-skip346:
-	MOVBQZX  stream+112(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip348
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	MOVQ     AX, R8
-	IMULQ    SI, R8
-	ADDQ     R8, DI
-	ADDQ     DX, DI
-	VMOVNTPS Z0, (DI)
-	VMOVNTPS Z1, 64(DI)
-	VMOVNTPS Z2, 128(DI)
-	VMOVNTPS Z3, 192(DI)
-	JMP      done347
+skip347:
+	MOVBQZX  stream+112(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip349
+	MOVQ     cStride+16(FP), BX
+	SHLQ     $0x02, BX
+	MOVQ     c+8(FP), SI
+	MOVQ     CX, DI
+	IMULQ    BX, DI
+	ADDQ     DI, SI
+	ADDQ     DX, SI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	JMP      done348
 
-skip348:
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	MOVQ    AX, R8
-	IMULQ   SI, R8
-	ADDQ    R8, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, 192(DI)
+skip349:
+	MOVQ    cStride+16(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c+8(FP), SI
+	MOVQ    CX, DI
+	IMULQ   BX, DI
+	ADDQ    DI, SI
+	ADDQ    DX, SI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
 
-done347:
+done348:
 	ADDQ $+256, DX
-	CMPQ DX, BX
-	JLE  loop343
+	JMP  loop343
 
-skip342:
+skip344:
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	CMPQ DX, BX
-	JGE  skip349
+	JGE  skip350
 	MOVQ n+32(FP), BX
 	SHLQ $0x02, BX
 	SUBQ DX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip351
+	JNE  skip352
 
 	// absolute difference, 1 rows of 1 registers
 	MOVQ       n+32(FP), BX
@@ -21694,23 +22101,23 @@ skip342:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip352
+	JEQ        skip353
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 
-skip352:
+skip353:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -21724,15 +22131,16 @@ skip352:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop353:
-	VBROADCASTSS (R9), Z1
+loop354:
+	VBROADCASTSS (R10), Z1
 	VMOVUPS.Z    (DI), K1, Z2
 	VBROADCASTSS (SI), Z3
 	VSUBPS       Z3, Z2, Z2
@@ -21741,37 +22149,39 @@ loop353:
 	VFMADD231PS  Z1, Z2, Z0
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop353
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop354
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip354
+	JEQ          skip355
 	VBROADCASTSS beta+108(FP), Z1
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
 	VMOVUPS.Z    (SI), K1, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
-skip354:
+skip355:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, K1, (SI)
-	JMP     done350
+	JMP     done351
 
-skip351:
+skip352:
 	CMPQ BX, $+1
-	JNE  skip355
+	JNE  skip356
 
 	// absolute difference, 1 rows of 2 registers
 	MOVQ       n+32(FP), BX
@@ -21782,24 +22192,24 @@ skip351:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip356
+	JEQ        skip357
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip356:
+skip357:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -21813,16 +22223,17 @@ skip356:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop357:
-	VBROADCASTSS (R9), Z2
+loop358:
+	VBROADCASTSS (R10), Z2
 	VMOVUPS      (DI), Z3
 	VMOVUPS.Z    64(DI), K1, Z4
 	VBROADCASTSS (SI), Z5
@@ -21836,17 +22247,19 @@ loop357:
 	VFMADD231PS  Z2, Z3, Z1
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop357
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop358
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip358
+	JEQ          skip359
 	VBROADCASTSS beta+108(FP), Z2
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -21855,21 +22268,21 @@ loop357:
 	VFMADD231PS  Z2, Z3, Z0
 	VFMADD231PS  Z2, Z4, Z1
 
-skip358:
+skip359:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, K1, 64(SI)
-	JMP     done350
+	JMP     done351
 
-skip355:
+skip356:
 	CMPQ BX, $+2
-	JNE  skip359
+	JNE  skip360
 
 	// absolute difference, 1 rows of 3 registers
 	MOVQ       n+32(FP), BX
@@ -21880,13 +22293,13 @@ skip355:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip360
+	JEQ        skip361
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -21894,11 +22307,11 @@ skip355:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip360:
+skip361:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -21912,17 +22325,18 @@ skip360:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop361:
-	VBROADCASTSS (R9), Z3
+loop362:
+	VBROADCASTSS (R10), Z3
 	VMOVUPS      (DI), Z4
 	VMOVUPS      64(DI), Z5
 	VMOVUPS.Z    128(DI), K1, Z6
@@ -21941,17 +22355,19 @@ loop361:
 	VFMADD231PS  Z3, Z4, Z2
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop361
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop362
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip362
+	JEQ          skip363
 	VBROADCASTSS beta+108(FP), Z3
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -21962,20 +22378,20 @@ loop361:
 	VFMADD231PS  Z3, Z5, Z1
 	VFMADD231PS  Z3, Z6, Z2
 
-skip362:
+skip363:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, K1, 128(SI)
-	JMP     done350
+	JMP     done351
 
-skip359:
+skip360:
 	// absolute difference, 1 rows of 4 registers
 	MOVQ       n+32(FP), BX
 	SHLQ       $0x02, BX
@@ -21985,13 +22401,13 @@ skip359:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+115(FP), BX
+	MOVBQZX    fetches+138(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip363
+	JEQ        skip364
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       AX, DI
+	MOVQ       CX, DI
 	IMULQ      BX, DI
 	ADDQ       DI, SI
 	ADDQ       DX, SI
@@ -22000,11 +22416,11 @@ skip359:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip363:
+skip364:
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	MOVQ    DX, BX
@@ -22018,18 +22434,19 @@ skip363:
 	SHLQ    $0x02, BX
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    weights+96(FP), R9
-	MOVQ    k+40(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R9, R10
+	MOVQ    pace+128(FP), R9
+	MOVQ    weights+96(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R10, R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop364:
-	VBROADCASTSS (R9), Z4
+loop365:
+	VBROADCASTSS (R10), Z4
 	VMOVUPS      (DI), Z5
 	VMOVUPS      64(DI), Z6
 	VMOVUPS      128(DI), Z7
@@ -22053,17 +22470,19 @@ loop364:
 	VFMADD231PS  Z4, Z5, Z3
 	ADDQ         BX, SI
 	ADDQ         R8, DI
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JNE          loop364
-	MOVBQZX      accumulates+114(FP), BX
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JNE          loop365
+	MOVBQZX      accumulates+137(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip365
+	JEQ          skip366
 	VBROADCASTSS beta+108(FP), Z4
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         AX, DI
+	MOVQ         CX, DI
 	IMULQ        BX, DI
 	ADDQ         DI, SI
 	ADDQ         DX, SI
@@ -22076,11 +22495,11 @@ loop364:
 	VFMADD231PS  Z4, Z7, Z2
 	VFMADD231PS  Z4, Z8, Z3
 
-skip365:
+skip366:
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    AX, DI
+	MOVQ    CX, DI
 	IMULQ   BX, DI
 	ADDQ    DI, SI
 	ADDQ    DX, SI
@@ -22089,14 +22508,13 @@ skip365:
 	VMOVUPS Z2, 128(SI)
 	VMOVUPS Z3, K1, 192(SI)
 
-done350:
-skip349:
-	ADDQ $+1, AX
-	CMPQ AX, CX
-	JLE  loop341
+done351:
+skip350:
+	ADDQ $+1, CX
+	JMP  loop341
 
-skip340:
-done1:
+skip342:
+done2:
 	VZEROUPPER
 	RET
 

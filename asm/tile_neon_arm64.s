@@ -4,69 +4,78 @@
 
 #include "textflag.h"
 
-// func tileNEONF64(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float64, beta float64, stream bool, scales bool, accumulates bool, fetches bool)
-TEXT ·tileNEONF64(SB), NOSPLIT, $0-124
+// func tileNEONF64(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float64, beta float64, stream bool, ahead *byte, pace int, scales bool, accumulates bool, fetches bool)
+TEXT ·tileNEONF64(SB), NOSPLIT, $0-147
 	MOVD $constants<>(SB), R26
-	MOVD term+0(FP), R0
-	CMP  $0, R0
-	BNE  skip2
-	MOVD $0, R0
-	MOVD m+24(FP), R1
-	SUB  $6, R1, R1
-	CMP  R1, R0
-	BGT  skip3
+	MOVD ahead+128(FP), R0
+	MOVD pace+136(FP), R1
+	CMP  $0, R1
+	BNE  skip1
+	MOVD b+72(FP), R0
+
+skip1:
+	MOVD term+0(FP), R1
+	CMP  $0, R1
+	BNE  skip3
+	MOVD $0, R1
 
 loop4:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  $64, R3, R3
+	ADD  $6, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip5
+	MOVD $0, R2
 
 loop6:
-	// product, 6 rows of 4 registers
-	MOVBU fetches+123(FP), R4
-	CMP   $0, R4
-	BEQ   skip7
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R3
+	BGT  skip7
 
-skip7:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
-	LSL     $3, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
+	// product, 6 rows of 4 registers
+	MOVBU fetches+146(FP), R3
+	CMP   $0, R3
+	BEQ   skip8
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+
+skip8:
+	MOVD    aStride+56(FP), R3
+	LSL     $3, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R5
+	ADD     R5, R4, R4
+	ADD     R3, R4, R5
+	ADD     R3, R5, R5
+	ADD     R3, R5, R6
+	ADD     R3, R6, R6
+	LSR     $6, R2, R7
+	MOVD    b+72(FP), R8
+	MOVD    bPanel+88(FP), R9
 	LSL     $3, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $3, R10, R10
+	MUL     R9, R7, R7
+	ADD     R7, R8, R7
+	MOVD    aStep+64(FP), R8
+	LSL     $3, R8, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $3, R9, R9
+	MOVD    pace+136(FP), R10
 	MOVD    weights+96(FP), R11
 	MOVD    k+40(FP), R12
 	LSL     $3, R12, R12
@@ -97,51 +106,53 @@ skip7:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop8:
-	FLDPQ 0(R8), (F24, F25)
-	FLDPQ 32(R8), (F26, F27)
-	FMOVD 0(R5), F28
+loop9:
+	FLDPQ 0(R7), (F24, F25)
+	FLDPQ 32(R7), (F26, F27)
+	FMOVD 0(R4), F28
 	WORD  $0x4fdc1300 // fmla v0.2d, v24.2d, v28.d[0]
 	WORD  $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
 	WORD  $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
 	WORD  $0x4fdc1363 // fmla v3.2d, v27.2d, v28.d[0]
-	FMOVD (R5)(R4), F28
+	FMOVD (R4)(R3), F28
 	WORD  $0x4fdc1304 // fmla v4.2d, v24.2d, v28.d[0]
 	WORD  $0x4fdc1325 // fmla v5.2d, v25.2d, v28.d[0]
 	WORD  $0x4fdc1346 // fmla v6.2d, v26.2d, v28.d[0]
 	WORD  $0x4fdc1367 // fmla v7.2d, v27.2d, v28.d[0]
-	FMOVD 0(R6), F28
+	FMOVD 0(R5), F28
 	WORD  $0x4fdc1308 // fmla v8.2d, v24.2d, v28.d[0]
 	WORD  $0x4fdc1329 // fmla v9.2d, v25.2d, v28.d[0]
 	WORD  $0x4fdc134a // fmla v10.2d, v26.2d, v28.d[0]
 	WORD  $0x4fdc136b // fmla v11.2d, v27.2d, v28.d[0]
-	FMOVD (R6)(R4), F28
+	FMOVD (R5)(R3), F28
 	WORD  $0x4fdc130c // fmla v12.2d, v24.2d, v28.d[0]
 	WORD  $0x4fdc132d // fmla v13.2d, v25.2d, v28.d[0]
 	WORD  $0x4fdc134e // fmla v14.2d, v26.2d, v28.d[0]
 	WORD  $0x4fdc136f // fmla v15.2d, v27.2d, v28.d[0]
-	FMOVD 0(R7), F28
+	FMOVD 0(R6), F28
 	WORD  $0x4fdc1310 // fmla v16.2d, v24.2d, v28.d[0]
 	WORD  $0x4fdc1331 // fmla v17.2d, v25.2d, v28.d[0]
 	WORD  $0x4fdc1352 // fmla v18.2d, v26.2d, v28.d[0]
 	WORD  $0x4fdc1373 // fmla v19.2d, v27.2d, v28.d[0]
-	FMOVD (R7)(R4), F28
+	FMOVD (R6)(R3), F28
 	WORD  $0x4fdc1314 // fmla v20.2d, v24.2d, v28.d[0]
 	WORD  $0x4fdc1335 // fmla v21.2d, v25.2d, v28.d[0]
 	WORD  $0x4fdc1356 // fmla v22.2d, v26.2d, v28.d[0]
 	WORD  $0x4fdc1377 // fmla v23.2d, v27.2d, v28.d[0]
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
+	ADD   R8, R4, R4
+	ADD   R8, R5, R5
+	ADD   R8, R6, R6
 	ADD   R9, R7, R7
-	ADD   R10, R8, R8
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
 	ADD   $8, R11, R11
 	CMP   R12, R11
-	BNE   loop8
-	MOVBU scales+121(FP), R4
-	CMP   $0, R4
-	BEQ   skip9
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V24.D2]
+	BNE   loop9
+	MOVBU scales+144(FP), R3
+	CMP   $0, R3
+	BEQ   skip10
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V24.D2]
 	WORD  $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
 	WORD  $0x6e78dc21 // fmul v1.2d, v1.2d, v24.2d
 	WORD  $0x6e78dc42 // fmul v2.2d, v2.2d, v24.2d
@@ -167,113 +178,112 @@ loop8:
 	WORD  $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
 	WORD  $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
 
-skip9:
-	MOVBU accumulates+122(FP), R4
-	CMP   $0, R4
-	BEQ   skip10
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V24.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+skip10:
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip11
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V24.D2]
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf83 // fmla v3.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf87 // fmla v7.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf8b // fmla v11.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf8f // fmla v15.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf93 // fmla v19.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
 
-skip10:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FSTPQ (F6, F7), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F8, F9), 0(R5)
-	FSTPQ (F10, F11), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	FSTPQ (F14, F15), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F16, F17), 0(R5)
-	FSTPQ (F18, F19), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F20, F21), 0(R5)
-	FSTPQ (F22, F23), 32(R5)
+skip11:
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F2, F3), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F4, F5), 0(R4)
+	FSTPQ (F6, F7), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F8, F9), 0(R4)
+	FSTPQ (F10, F11), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F12, F13), 0(R4)
+	FSTPQ (F14, F15), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F16, F17), 0(R4)
+	FSTPQ (F18, F19), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F20, F21), 0(R4)
+	FSTPQ (F22, F23), 32(R4)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop6
+	B     loop6
 
-skip5:
+skip7:
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	CMP  R3, R2
-	BGE  skip11
+	BGE  skip12
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip13
+	BNE  skip14
 
 	// product, 6 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip14
+	BEQ   skip15
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -288,11 +298,11 @@ skip5:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip14:
+skip15:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -308,10 +318,11 @@ skip14:
 	LSL     $3, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $3, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+136(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $3, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -320,13 +331,13 @@ skip14:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop15:
+loop16:
 	FMOVD (R8), F6
 	CMP   $16, R3
-	BLT   moved16
+	BLT   moved17
 	FMOVQ (R8), F6
 
-moved16:
+moved17:
 	FMOVD 0(R5), F7
 	WORD  $0x4fc710c0 // fmla v0.2d, v6.2d, v7.d[0]
 	FMOVD (R5)(R4), F7
@@ -343,12 +354,14 @@ moved16:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop15
-	MOVBU scales+121(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $8, R12, R12
+	CMP   R13, R12
+	BNE   loop16
+	MOVBU scales+144(FP), R4
 	CMP   $0, R4
-	BEQ   skip17
+	BEQ   skip18
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V6.D2]
 	WORD  $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
@@ -358,33 +371,25 @@ moved16:
 	WORD  $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 
-skip17:
-	MOVBU accumulates+122(FP), R4
+skip18:
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip18
+	BEQ   skip19
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V6.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
-	BLT   moved19
-	FMOVQ (R5), F7
-
-moved19:
-	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
 	FMOVD (R5), F7
 	CMP   $16, R3
 	BLT   moved20
 	FMOVQ (R5), F7
 
 moved20:
-	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
 	ADD   R4, R5, R5
 	FMOVD (R5), F7
 	CMP   $16, R3
@@ -392,7 +397,7 @@ moved20:
 	FMOVQ (R5), F7
 
 moved21:
-	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
 	ADD   R4, R5, R5
 	FMOVD (R5), F7
 	CMP   $16, R3
@@ -400,7 +405,7 @@ moved21:
 	FMOVQ (R5), F7
 
 moved22:
-	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
 	ADD   R4, R5, R5
 	FMOVD (R5), F7
 	CMP   $16, R3
@@ -408,7 +413,7 @@ moved22:
 	FMOVQ (R5), F7
 
 moved23:
-	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
 	ADD   R4, R5, R5
 	FMOVD (R5), F7
 	CMP   $16, R3
@@ -416,74 +421,82 @@ moved23:
 	FMOVQ (R5), F7
 
 moved24:
+	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	ADD   R4, R5, R5
+	FMOVD (R5), F7
+	CMP   $16, R3
+	BLT   moved25
+	FMOVQ (R5), F7
+
+moved25:
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 
-skip18:
+skip19:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVD F0, (R5)
 	CMP   $16, R3
-	BLT   moved25
-	FMOVQ F0, (R5)
-
-moved25:
-	ADD   R4, R5, R5
-	FMOVD F1, (R5)
-	CMP   $16, R3
 	BLT   moved26
-	FMOVQ F1, (R5)
+	FMOVQ F0, (R5)
 
 moved26:
 	ADD   R4, R5, R5
-	FMOVD F2, (R5)
+	FMOVD F1, (R5)
 	CMP   $16, R3
 	BLT   moved27
-	FMOVQ F2, (R5)
+	FMOVQ F1, (R5)
 
 moved27:
 	ADD   R4, R5, R5
-	FMOVD F3, (R5)
+	FMOVD F2, (R5)
 	CMP   $16, R3
 	BLT   moved28
-	FMOVQ F3, (R5)
+	FMOVQ F2, (R5)
 
 moved28:
 	ADD   R4, R5, R5
-	FMOVD F4, (R5)
+	FMOVD F3, (R5)
 	CMP   $16, R3
 	BLT   moved29
-	FMOVQ F4, (R5)
+	FMOVQ F3, (R5)
 
 moved29:
 	ADD   R4, R5, R5
-	FMOVD F5, (R5)
+	FMOVD F4, (R5)
 	CMP   $16, R3
 	BLT   moved30
-	FMOVQ F5, (R5)
+	FMOVQ F4, (R5)
 
 moved30:
-	B done12
+	ADD   R4, R5, R5
+	FMOVD F5, (R5)
+	CMP   $16, R3
+	BLT   moved31
+	FMOVQ F5, (R5)
 
-skip13:
+moved31:
+	B done13
+
+skip14:
 	CMP $1, R3
-	BNE skip31
+	BNE skip32
 
 	// product, 6 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip32
+	BEQ   skip33
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -498,11 +511,11 @@ skip13:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip32:
+skip33:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -518,10 +531,11 @@ skip32:
 	LSL     $3, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $3, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+136(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $3, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -536,15 +550,15 @@ skip32:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop33:
+loop34:
 	FMOVQ 0(R8), F12
-	ADD   $16, R8, R13
-	FMOVD (R13), F13
+	ADD   $16, R8, R14
+	FMOVD (R14), F13
 	CMP   $16, R3
-	BLT   moved34
-	FMOVQ (R13), F13
+	BLT   moved35
+	FMOVQ (R14), F13
 
-moved34:
+moved35:
 	FMOVD 0(R5), F14
 	WORD  $0x4fce1180 // fmla v0.2d, v12.2d, v14.d[0]
 	WORD  $0x4fce11a1 // fmla v1.2d, v13.2d, v14.d[0]
@@ -567,12 +581,14 @@ moved34:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop33
-	MOVBU scales+121(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $8, R12, R12
+	CMP   R13, R12
+	BNE   loop34
+	MOVBU scales+144(FP), R4
 	CMP   $0, R4
-	BEQ   skip35
+	BEQ   skip36
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V12.D2]
 	WORD  $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
@@ -588,29 +604,18 @@ moved34:
 	WORD  $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD  $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 
-skip35:
-	MOVBU accumulates+122(FP), R4
+skip36:
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip36
+	BEQ   skip37
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V12.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
-	BLT   moved37
-	FMOVQ (R6), F14
-
-moved37:
-	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
 	FMOVD (R6), F14
@@ -619,8 +624,8 @@ moved37:
 	FMOVQ (R6), F14
 
 moved38:
-	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -630,8 +635,8 @@ moved38:
 	FMOVQ (R6), F14
 
 moved39:
-	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -641,8 +646,8 @@ moved39:
 	FMOVQ (R6), F14
 
 moved40:
-	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -652,6 +657,17 @@ moved40:
 	FMOVQ (R6), F14
 
 moved41:
+	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
+	ADD   R4, R5, R5
+	FMOVQ 0(R5), F13
+	ADD   $16, R5, R6
+	FMOVD (R6), F14
+	CMP   $16, R3
+	BLT   moved42
+	FMOVQ (R6), F14
+
+moved42:
 	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
 	WORD  $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
 	ADD   R4, R5, R5
@@ -659,91 +675,91 @@ moved41:
 	ADD   $16, R5, R4
 	FMOVD (R4), F14
 	CMP   $16, R3
-	BLT   moved42
+	BLT   moved43
 	FMOVQ (R4), F14
 
-moved42:
+moved43:
 	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
 	WORD $0x4e6ccdcb // fmla v11.2d, v14.2d, v12.2d
 
-skip36:
+skip37:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ F0, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F1, (R2)
 	CMP   $16, R3
-	BLT   moved43
+	BLT   moved44
 	FMOVQ F1, (R2)
 
-moved43:
+moved44:
 	ADD   R4, R5, R5
 	FMOVQ F2, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved44
+	BLT   moved45
 	FMOVQ F3, (R2)
 
-moved44:
+moved45:
 	ADD   R4, R5, R5
 	FMOVQ F4, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F5, (R2)
 	CMP   $16, R3
-	BLT   moved45
+	BLT   moved46
 	FMOVQ F5, (R2)
 
-moved45:
+moved46:
 	ADD   R4, R5, R5
 	FMOVQ F6, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F7, (R2)
 	CMP   $16, R3
-	BLT   moved46
+	BLT   moved47
 	FMOVQ F7, (R2)
 
-moved46:
+moved47:
 	ADD   R4, R5, R5
 	FMOVQ F8, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F9, (R2)
 	CMP   $16, R3
-	BLT   moved47
+	BLT   moved48
 	FMOVQ F9, (R2)
 
-moved47:
+moved48:
 	ADD   R4, R5, R5
 	FMOVQ F10, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F11, (R2)
 	CMP   $16, R3
-	BLT   moved48
+	BLT   moved49
 	FMOVQ F11, (R2)
 
-moved48:
-	B done12
+moved49:
+	B done13
 
-skip31:
+skip32:
 	CMP $2, R3
-	BNE skip49
+	BNE skip50
 
 	// product, 6 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip50
+	BEQ   skip51
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -758,11 +774,11 @@ skip31:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip50:
+skip51:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -778,10 +794,11 @@ skip50:
 	LSL     $3, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $3, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+136(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $3, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -802,15 +819,15 @@ skip50:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop51:
+loop52:
 	FLDPQ 0(R8), (F18, F19)
-	ADD   $32, R8, R13
-	FMOVD (R13), F20
+	ADD   $32, R8, R14
+	FMOVD (R14), F20
 	CMP   $16, R3
-	BLT   moved52
-	FMOVQ (R13), F20
+	BLT   moved53
+	FMOVQ (R14), F20
 
-moved52:
+moved53:
 	FMOVD 0(R5), F21
 	WORD  $0x4fd51240 // fmla v0.2d, v18.2d, v21.d[0]
 	WORD  $0x4fd51261 // fmla v1.2d, v19.2d, v21.d[0]
@@ -839,12 +856,14 @@ moved52:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop51
-	MOVBU scales+121(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $8, R12, R12
+	CMP   R13, R12
+	BNE   loop52
+	MOVBU scales+144(FP), R4
 	CMP   $0, R4
-	BEQ   skip53
+	BEQ   skip54
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V18.D2]
 	WORD  $0x6e72dc00 // fmul v0.2d, v0.2d, v18.2d
@@ -866,30 +885,18 @@ moved52:
 	WORD  $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
 	WORD  $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
 
-skip53:
-	MOVBU accumulates+122(FP), R4
+skip54:
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip54
+	BEQ   skip55
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V18.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved55
-	FMOVQ (R6), F21
-
-moved55:
-	WORD  $0x4e72ce60 // fmla v0.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce81 // fmla v1.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea2 // fmla v2.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
 	FMOVD (R6), F21
@@ -898,9 +905,9 @@ moved55:
 	FMOVQ (R6), F21
 
 moved56:
-	WORD  $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce84 // fmla v4.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea5 // fmla v5.2d, v21.2d, v18.2d
+	WORD  $0x4e72ce60 // fmla v0.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce81 // fmla v1.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea2 // fmla v2.2d, v21.2d, v18.2d
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -910,9 +917,9 @@ moved56:
 	FMOVQ (R6), F21
 
 moved57:
-	WORD  $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce87 // fmla v7.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea8 // fmla v8.2d, v21.2d, v18.2d
+	WORD  $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce84 // fmla v4.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea5 // fmla v5.2d, v21.2d, v18.2d
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -922,9 +929,9 @@ moved57:
 	FMOVQ (R6), F21
 
 moved58:
-	WORD  $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce8a // fmla v10.2d, v20.2d, v18.2d
-	WORD  $0x4e72ceab // fmla v11.2d, v21.2d, v18.2d
+	WORD  $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce87 // fmla v7.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea8 // fmla v8.2d, v21.2d, v18.2d
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -934,6 +941,18 @@ moved58:
 	FMOVQ (R6), F21
 
 moved59:
+	WORD  $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce8a // fmla v10.2d, v20.2d, v18.2d
+	WORD  $0x4e72ceab // fmla v11.2d, v21.2d, v18.2d
+	ADD   R4, R5, R5
+	FLDPQ 0(R5), (F19, F20)
+	ADD   $32, R5, R6
+	FMOVD (R6), F21
+	CMP   $16, R3
+	BLT   moved60
+	FMOVQ (R6), F21
+
+moved60:
 	WORD  $0x4e72ce6c // fmla v12.2d, v19.2d, v18.2d
 	WORD  $0x4e72ce8d // fmla v13.2d, v20.2d, v18.2d
 	WORD  $0x4e72ceae // fmla v14.2d, v21.2d, v18.2d
@@ -942,89 +961,89 @@ moved59:
 	ADD   $32, R5, R4
 	FMOVD (R4), F21
 	CMP   $16, R3
-	BLT   moved60
+	BLT   moved61
 	FMOVQ (R4), F21
 
-moved60:
+moved61:
 	WORD $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
 	WORD $0x4e72ce90 // fmla v16.2d, v20.2d, v18.2d
 	WORD $0x4e72ceb1 // fmla v17.2d, v21.2d, v18.2d
 
-skip54:
+skip55:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F2, (R2)
 	CMP   $16, R3
-	BLT   moved61
+	BLT   moved62
 	FMOVQ F2, (R2)
 
-moved61:
+moved62:
 	ADD   R4, R5, R5
 	FSTPQ (F3, F4), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F5, (R2)
 	CMP   $16, R3
-	BLT   moved62
+	BLT   moved63
 	FMOVQ F5, (R2)
 
-moved62:
+moved63:
 	ADD   R4, R5, R5
 	FSTPQ (F6, F7), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F8, (R2)
 	CMP   $16, R3
-	BLT   moved63
+	BLT   moved64
 	FMOVQ F8, (R2)
 
-moved63:
+moved64:
 	ADD   R4, R5, R5
 	FSTPQ (F9, F10), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F11, (R2)
 	CMP   $16, R3
-	BLT   moved64
+	BLT   moved65
 	FMOVQ F11, (R2)
 
-moved64:
+moved65:
 	ADD   R4, R5, R5
 	FSTPQ (F12, F13), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F14, (R2)
 	CMP   $16, R3
-	BLT   moved65
+	BLT   moved66
 	FMOVQ F14, (R2)
 
-moved65:
+moved66:
 	ADD   R4, R5, R5
 	FSTPQ (F15, F16), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F17, (R2)
 	CMP   $16, R3
-	BLT   moved66
+	BLT   moved67
 	FMOVQ F17, (R2)
 
-moved66:
-	B done12
+moved67:
+	B done13
 
-skip49:
+skip50:
 	// product, 6 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip67
+	BEQ   skip68
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -1039,11 +1058,11 @@ skip49:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip67:
+skip68:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -1059,10 +1078,11 @@ skip67:
 	LSL     $3, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $3, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+136(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $3, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -1089,16 +1109,16 @@ skip67:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop68:
+loop69:
 	FLDPQ 0(R8), (F24, F25)
 	FMOVQ 32(R8), F26
-	ADD   $48, R8, R13
-	FMOVD (R13), F27
+	ADD   $48, R8, R14
+	FMOVD (R14), F27
 	CMP   $16, R3
-	BLT   moved69
-	FMOVQ (R13), F27
+	BLT   moved70
+	FMOVQ (R14), F27
 
-moved69:
+moved70:
 	FMOVD 0(R5), F28
 	WORD  $0x4fdc1300 // fmla v0.2d, v24.2d, v28.d[0]
 	WORD  $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
@@ -1133,12 +1153,14 @@ moved69:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop68
-	MOVBU scales+121(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $8, R12, R12
+	CMP   R13, R12
+	BNE   loop69
+	MOVBU scales+144(FP), R4
 	CMP   $0, R4
-	BEQ   skip70
+	BEQ   skip71
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V24.D2]
 	WORD  $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
@@ -1166,16 +1188,16 @@ moved69:
 	WORD  $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
 	WORD  $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
 
-skip70:
-	MOVBU accumulates+122(FP), R4
+skip71:
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip71
+	BEQ   skip72
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V24.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FLDPQ 0(R5), (F25, F26)
@@ -1183,10 +1205,10 @@ skip70:
 	ADD   $48, R5, R6
 	FMOVD (R6), F28
 	CMP   $16, R3
-	BLT   moved72
+	BLT   moved73
 	FMOVQ (R6), F28
 
-moved72:
+moved73:
 	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
@@ -1197,10 +1219,10 @@ moved72:
 	ADD   $48, R5, R6
 	FMOVD (R6), F28
 	CMP   $16, R3
-	BLT   moved73
+	BLT   moved74
 	FMOVQ (R6), F28
 
-moved73:
+moved74:
 	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
@@ -1211,10 +1233,10 @@ moved73:
 	ADD   $48, R5, R6
 	FMOVD (R6), F28
 	CMP   $16, R3
-	BLT   moved74
+	BLT   moved75
 	FMOVQ (R6), F28
 
-moved74:
+moved75:
 	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
@@ -1225,10 +1247,10 @@ moved74:
 	ADD   $48, R5, R6
 	FMOVD (R6), F28
 	CMP   $16, R3
-	BLT   moved75
+	BLT   moved76
 	FMOVQ (R6), F28
 
-moved75:
+moved76:
 	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
@@ -1239,10 +1261,10 @@ moved75:
 	ADD   $48, R5, R6
 	FMOVD (R6), F28
 	CMP   $16, R3
-	BLT   moved76
+	BLT   moved77
 	FMOVQ (R6), F28
 
-moved76:
+moved77:
 	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
@@ -1253,20 +1275,20 @@ moved76:
 	ADD   $48, R5, R4
 	FMOVD (R4), F28
 	CMP   $16, R3
-	BLT   moved77
+	BLT   moved78
 	FMOVQ (R4), F28
 
-moved77:
+moved78:
 	WORD $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
 	WORD $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
 	WORD $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
 	WORD $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
 
-skip71:
+skip72:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
@@ -1274,117 +1296,117 @@ skip71:
 	ADD   $48, R5, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved78
+	BLT   moved79
 	FMOVQ F3, (R2)
 
-moved78:
+moved79:
 	ADD   R4, R5, R5
 	FSTPQ (F4, F5), 0(R5)
 	FMOVQ F6, 32(R5)
 	ADD   $48, R5, R2
 	FMOVD F7, (R2)
 	CMP   $16, R3
-	BLT   moved79
+	BLT   moved80
 	FMOVQ F7, (R2)
 
-moved79:
+moved80:
 	ADD   R4, R5, R5
 	FSTPQ (F8, F9), 0(R5)
 	FMOVQ F10, 32(R5)
 	ADD   $48, R5, R2
 	FMOVD F11, (R2)
 	CMP   $16, R3
-	BLT   moved80
+	BLT   moved81
 	FMOVQ F11, (R2)
 
-moved80:
+moved81:
 	ADD   R4, R5, R5
 	FSTPQ (F12, F13), 0(R5)
 	FMOVQ F14, 32(R5)
 	ADD   $48, R5, R2
 	FMOVD F15, (R2)
 	CMP   $16, R3
-	BLT   moved81
+	BLT   moved82
 	FMOVQ F15, (R2)
 
-moved81:
+moved82:
 	ADD   R4, R5, R5
 	FSTPQ (F16, F17), 0(R5)
 	FMOVQ F18, 32(R5)
 	ADD   $48, R5, R2
 	FMOVD F19, (R2)
 	CMP   $16, R3
-	BLT   moved82
+	BLT   moved83
 	FMOVQ F19, (R2)
 
-moved82:
+moved83:
 	ADD   R4, R5, R5
 	FSTPQ (F20, F21), 0(R5)
 	FMOVQ F22, 32(R5)
 	ADD   $48, R5, R2
 	FMOVD F23, (R2)
 	CMP   $16, R3
-	BLT   moved83
+	BLT   moved84
 	FMOVQ F23, (R2)
 
-moved83:
-done12:
-skip11:
-	ADD $6, R0, R0
-	CMP R1, R0
-	BLE loop4
+moved84:
+done13:
+skip12:
+	ADD $6, R1, R1
+	B   loop4
 
-skip3:
-	MOVD m+24(FP), R1
-	SUB  $4, R1, R1
-	CMP  R1, R0
-	BGT  skip84
-
+skip5:
 loop85:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  $64, R3, R3
+	ADD  $4, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip86
+	MOVD $0, R2
 
 loop87:
-	// product, 4 rows of 4 registers
-	MOVBU fetches+123(FP), R4
-	CMP   $0, R4
-	BEQ   skip88
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R3
+	BGT  skip88
 
-skip88:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	LSR     $6, R2, R7
-	MOVD    b+72(FP), R8
-	MOVD    bPanel+88(FP), R9
-	LSL     $3, R9, R9
-	MUL     R9, R7, R7
-	ADD     R7, R8, R7
-	MOVD    aStep+64(FP), R8
+	// product, 4 rows of 4 registers
+	MOVBU fetches+146(FP), R3
+	CMP   $0, R3
+	BEQ   skip89
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+
+skip89:
+	MOVD    aStride+56(FP), R3
+	LSL     $3, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R5
+	ADD     R5, R4, R4
+	ADD     R3, R4, R5
+	ADD     R3, R5, R5
+	LSR     $6, R2, R6
+	MOVD    b+72(FP), R7
+	MOVD    bPanel+88(FP), R8
 	LSL     $3, R8, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $3, R9, R9
+	MUL     R8, R6, R6
+	ADD     R6, R7, R6
+	MOVD    aStep+64(FP), R7
+	LSL     $3, R7, R7
+	MOVD    bStride+80(FP), R8
+	LSL     $3, R8, R8
+	MOVD    pace+136(FP), R9
 	MOVD    weights+96(FP), R10
 	MOVD    k+40(FP), R11
 	LSL     $3, R11, R11
@@ -1407,40 +1429,42 @@ skip88:
 	WORD    $0x6f00e40f // movi v15.2d, #0x0
 	PCALIGN $16
 
-loop89:
-	FLDPQ 0(R7), (F16, F17)
-	FLDPQ 32(R7), (F18, F19)
-	FMOVD 0(R5), F20
+loop90:
+	FLDPQ 0(R6), (F16, F17)
+	FLDPQ 32(R6), (F18, F19)
+	FMOVD 0(R4), F20
 	WORD  $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
 	WORD  $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
 	WORD  $0x4fd41242 // fmla v2.2d, v18.2d, v20.d[0]
 	WORD  $0x4fd41263 // fmla v3.2d, v19.2d, v20.d[0]
-	FMOVD (R5)(R4), F20
+	FMOVD (R4)(R3), F20
 	WORD  $0x4fd41204 // fmla v4.2d, v16.2d, v20.d[0]
 	WORD  $0x4fd41225 // fmla v5.2d, v17.2d, v20.d[0]
 	WORD  $0x4fd41246 // fmla v6.2d, v18.2d, v20.d[0]
 	WORD  $0x4fd41267 // fmla v7.2d, v19.2d, v20.d[0]
-	FMOVD 0(R6), F20
+	FMOVD 0(R5), F20
 	WORD  $0x4fd41208 // fmla v8.2d, v16.2d, v20.d[0]
 	WORD  $0x4fd41229 // fmla v9.2d, v17.2d, v20.d[0]
 	WORD  $0x4fd4124a // fmla v10.2d, v18.2d, v20.d[0]
 	WORD  $0x4fd4126b // fmla v11.2d, v19.2d, v20.d[0]
-	FMOVD (R6)(R4), F20
+	FMOVD (R5)(R3), F20
 	WORD  $0x4fd4120c // fmla v12.2d, v16.2d, v20.d[0]
 	WORD  $0x4fd4122d // fmla v13.2d, v17.2d, v20.d[0]
 	WORD  $0x4fd4124e // fmla v14.2d, v18.2d, v20.d[0]
 	WORD  $0x4fd4126f // fmla v15.2d, v19.2d, v20.d[0]
-	ADD   R8, R5, R5
+	ADD   R7, R4, R4
+	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   R9, R7, R7
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
 	ADD   $8, R10, R10
 	CMP   R11, R10
-	BNE   loop89
-	MOVBU scales+121(FP), R4
-	CMP   $0, R4
-	BEQ   skip90
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V16.D2]
+	BNE   loop90
+	MOVBU scales+144(FP), R3
+	CMP   $0, R3
+	BEQ   skip91
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V16.D2]
 	WORD  $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
 	WORD  $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
 	WORD  $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
@@ -1458,93 +1482,92 @@ loop89:
 	WORD  $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
 	WORD  $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
 
-skip90:
-	MOVBU accumulates+122(FP), R4
-	CMP   $0, R4
-	BEQ   skip91
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V16.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F17, F18)
-	FLDPQ 32(R5), (F19, F20)
+skip91:
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip92
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V16.D2]
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FLDPQ 0(R4), (F17, F18)
+	FLDPQ 32(R4), (F19, F20)
 	WORD  $0x4e70ce20 // fmla v0.2d, v17.2d, v16.2d
 	WORD  $0x4e70ce41 // fmla v1.2d, v18.2d, v16.2d
 	WORD  $0x4e70ce62 // fmla v2.2d, v19.2d, v16.2d
 	WORD  $0x4e70ce83 // fmla v3.2d, v20.2d, v16.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F17, F18)
-	FLDPQ 32(R5), (F19, F20)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F17, F18)
+	FLDPQ 32(R4), (F19, F20)
 	WORD  $0x4e70ce24 // fmla v4.2d, v17.2d, v16.2d
 	WORD  $0x4e70ce45 // fmla v5.2d, v18.2d, v16.2d
 	WORD  $0x4e70ce66 // fmla v6.2d, v19.2d, v16.2d
 	WORD  $0x4e70ce87 // fmla v7.2d, v20.2d, v16.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F17, F18)
-	FLDPQ 32(R5), (F19, F20)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F17, F18)
+	FLDPQ 32(R4), (F19, F20)
 	WORD  $0x4e70ce28 // fmla v8.2d, v17.2d, v16.2d
 	WORD  $0x4e70ce49 // fmla v9.2d, v18.2d, v16.2d
 	WORD  $0x4e70ce6a // fmla v10.2d, v19.2d, v16.2d
 	WORD  $0x4e70ce8b // fmla v11.2d, v20.2d, v16.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F17, F18)
-	FLDPQ 32(R5), (F19, F20)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F17, F18)
+	FLDPQ 32(R4), (F19, F20)
 	WORD  $0x4e70ce2c // fmla v12.2d, v17.2d, v16.2d
 	WORD  $0x4e70ce4d // fmla v13.2d, v18.2d, v16.2d
 	WORD  $0x4e70ce6e // fmla v14.2d, v19.2d, v16.2d
 	WORD  $0x4e70ce8f // fmla v15.2d, v20.2d, v16.2d
 
-skip91:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FSTPQ (F6, F7), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F8, F9), 0(R5)
-	FSTPQ (F10, F11), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	FSTPQ (F14, F15), 32(R5)
+skip92:
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F2, F3), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F4, F5), 0(R4)
+	FSTPQ (F6, F7), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F8, F9), 0(R4)
+	FSTPQ (F10, F11), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F12, F13), 0(R4)
+	FSTPQ (F14, F15), 32(R4)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop87
+	B     loop87
 
-skip86:
+skip88:
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	CMP  R3, R2
-	BGE  skip92
+	BGE  skip93
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip94
+	BNE  skip95
 
 	// product, 4 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip95
+	BEQ   skip96
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -1555,11 +1578,11 @@ skip86:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip95:
+skip96:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -1573,23 +1596,24 @@ skip95:
 	LSL     $3, R8, R8
 	MOVD    bStride+80(FP), R9
 	LSL     $3, R9, R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $3, R11, R11
-	ADD     R10, R11, R11
+	MOVD    pace+136(FP), R10
+	MOVD    weights+96(FP), R11
+	MOVD    k+40(FP), R12
+	LSL     $3, R12, R12
+	ADD     R11, R12, R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop96:
+loop97:
 	FMOVD (R7), F4
 	CMP   $16, R3
-	BLT   moved97
+	BLT   moved98
 	FMOVQ (R7), F4
 
-moved97:
+moved98:
 	FMOVD 0(R5), F5
 	WORD  $0x4fc51080 // fmla v0.2d, v4.2d, v5.d[0]
 	FMOVD (R5)(R4), F5
@@ -1601,12 +1625,14 @@ moved97:
 	ADD   R8, R5, R5
 	ADD   R8, R6, R6
 	ADD   R9, R7, R7
-	ADD   $8, R10, R10
-	CMP   R11, R10
-	BNE   loop96
-	MOVBU scales+121(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	ADD   $8, R11, R11
+	CMP   R12, R11
+	BNE   loop97
+	MOVBU scales+144(FP), R4
 	CMP   $0, R4
-	BEQ   skip98
+	BEQ   skip99
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V4.D2]
 	WORD  $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
@@ -1614,33 +1640,25 @@ moved97:
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 
-skip98:
-	MOVBU accumulates+122(FP), R4
+skip99:
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip99
+	BEQ   skip100
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V4.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVD (R5), F5
-	CMP   $16, R3
-	BLT   moved100
-	FMOVQ (R5), F5
-
-moved100:
-	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
-	ADD   R4, R5, R5
 	FMOVD (R5), F5
 	CMP   $16, R3
 	BLT   moved101
 	FMOVQ (R5), F5
 
 moved101:
-	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	ADD   R4, R5, R5
 	FMOVD (R5), F5
 	CMP   $16, R3
@@ -1648,7 +1666,7 @@ moved101:
 	FMOVQ (R5), F5
 
 moved102:
-	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
 	ADD   R4, R5, R5
 	FMOVD (R5), F5
 	CMP   $16, R3
@@ -1656,60 +1674,68 @@ moved102:
 	FMOVQ (R5), F5
 
 moved103:
+	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	ADD   R4, R5, R5
+	FMOVD (R5), F5
+	CMP   $16, R3
+	BLT   moved104
+	FMOVQ (R5), F5
+
+moved104:
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip99:
+skip100:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVD F0, (R5)
 	CMP   $16, R3
-	BLT   moved104
-	FMOVQ F0, (R5)
-
-moved104:
-	ADD   R4, R5, R5
-	FMOVD F1, (R5)
-	CMP   $16, R3
 	BLT   moved105
-	FMOVQ F1, (R5)
+	FMOVQ F0, (R5)
 
 moved105:
 	ADD   R4, R5, R5
-	FMOVD F2, (R5)
+	FMOVD F1, (R5)
 	CMP   $16, R3
 	BLT   moved106
-	FMOVQ F2, (R5)
+	FMOVQ F1, (R5)
 
 moved106:
 	ADD   R4, R5, R5
-	FMOVD F3, (R5)
+	FMOVD F2, (R5)
 	CMP   $16, R3
 	BLT   moved107
-	FMOVQ F3, (R5)
+	FMOVQ F2, (R5)
 
 moved107:
-	B done93
+	ADD   R4, R5, R5
+	FMOVD F3, (R5)
+	CMP   $16, R3
+	BLT   moved108
+	FMOVQ F3, (R5)
 
-skip94:
+moved108:
+	B done94
+
+skip95:
 	CMP $1, R3
-	BNE skip108
+	BNE skip109
 
 	// product, 4 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip109
+	BEQ   skip110
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -1720,11 +1746,11 @@ skip94:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip109:
+skip110:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -1738,10 +1764,11 @@ skip109:
 	LSL     $3, R8, R8
 	MOVD    bStride+80(FP), R9
 	LSL     $3, R9, R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $3, R11, R11
-	ADD     R10, R11, R11
+	MOVD    pace+136(FP), R10
+	MOVD    weights+96(FP), R11
+	MOVD    k+40(FP), R12
+	LSL     $3, R12, R12
+	ADD     R11, R12, R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -1752,15 +1779,15 @@ skip109:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop110:
+loop111:
 	FMOVQ 0(R7), F8
-	ADD   $16, R7, R12
-	FMOVD (R12), F9
+	ADD   $16, R7, R13
+	FMOVD (R13), F9
 	CMP   $16, R3
-	BLT   moved111
-	FMOVQ (R12), F9
+	BLT   moved112
+	FMOVQ (R13), F9
 
-moved111:
+moved112:
 	FMOVD 0(R5), F10
 	WORD  $0x4fca1100 // fmla v0.2d, v8.2d, v10.d[0]
 	WORD  $0x4fca1121 // fmla v1.2d, v9.2d, v10.d[0]
@@ -1776,12 +1803,14 @@ moved111:
 	ADD   R8, R5, R5
 	ADD   R8, R6, R6
 	ADD   R9, R7, R7
-	ADD   $8, R10, R10
-	CMP   R11, R10
-	BNE   loop110
-	MOVBU scales+121(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	ADD   $8, R11, R11
+	CMP   R12, R11
+	BNE   loop111
+	MOVBU scales+144(FP), R4
 	CMP   $0, R4
-	BEQ   skip112
+	BEQ   skip113
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V8.D2]
 	WORD  $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -1793,29 +1822,18 @@ moved111:
 	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 
-skip112:
-	MOVBU accumulates+122(FP), R4
+skip113:
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip113
+	BEQ   skip114
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V8.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVQ 0(R5), F9
-	ADD   $16, R5, R6
-	FMOVD (R6), F10
-	CMP   $16, R3
-	BLT   moved114
-	FMOVQ (R6), F10
-
-moved114:
-	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
-	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
-	ADD   R4, R5, R5
 	FMOVQ 0(R5), F9
 	ADD   $16, R5, R6
 	FMOVD (R6), F10
@@ -1824,8 +1842,8 @@ moved114:
 	FMOVQ (R6), F10
 
 moved115:
-	WORD  $0x4e68cd22 // fmla v2.2d, v9.2d, v8.2d
-	WORD  $0x4e68cd43 // fmla v3.2d, v10.2d, v8.2d
+	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
+	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F9
 	ADD   $16, R5, R6
@@ -1835,6 +1853,17 @@ moved115:
 	FMOVQ (R6), F10
 
 moved116:
+	WORD  $0x4e68cd22 // fmla v2.2d, v9.2d, v8.2d
+	WORD  $0x4e68cd43 // fmla v3.2d, v10.2d, v8.2d
+	ADD   R4, R5, R5
+	FMOVQ 0(R5), F9
+	ADD   $16, R5, R6
+	FMOVD (R6), F10
+	CMP   $16, R3
+	BLT   moved117
+	FMOVQ (R6), F10
+
+moved117:
 	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
 	ADD   R4, R5, R5
@@ -1842,73 +1871,73 @@ moved116:
 	ADD   $16, R5, R4
 	FMOVD (R4), F10
 	CMP   $16, R3
-	BLT   moved117
+	BLT   moved118
 	FMOVQ (R4), F10
 
-moved117:
+moved118:
 	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
 	WORD $0x4e68cd47 // fmla v7.2d, v10.2d, v8.2d
 
-skip113:
+skip114:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ F0, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F1, (R2)
 	CMP   $16, R3
-	BLT   moved118
+	BLT   moved119
 	FMOVQ F1, (R2)
 
-moved118:
+moved119:
 	ADD   R4, R5, R5
 	FMOVQ F2, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved119
+	BLT   moved120
 	FMOVQ F3, (R2)
 
-moved119:
+moved120:
 	ADD   R4, R5, R5
 	FMOVQ F4, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F5, (R2)
 	CMP   $16, R3
-	BLT   moved120
+	BLT   moved121
 	FMOVQ F5, (R2)
 
-moved120:
+moved121:
 	ADD   R4, R5, R5
 	FMOVQ F6, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F7, (R2)
 	CMP   $16, R3
-	BLT   moved121
+	BLT   moved122
 	FMOVQ F7, (R2)
 
-moved121:
-	B done93
+moved122:
+	B done94
 
-skip108:
+skip109:
 	CMP $2, R3
-	BNE skip122
+	BNE skip123
 
 	// product, 4 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip123
+	BEQ   skip124
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -1919,11 +1948,11 @@ skip108:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip123:
+skip124:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -1937,10 +1966,11 @@ skip123:
 	LSL     $3, R8, R8
 	MOVD    bStride+80(FP), R9
 	LSL     $3, R9, R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $3, R11, R11
-	ADD     R10, R11, R11
+	MOVD    pace+136(FP), R10
+	MOVD    weights+96(FP), R11
+	MOVD    k+40(FP), R12
+	LSL     $3, R12, R12
+	ADD     R11, R12, R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -1955,15 +1985,15 @@ skip123:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop124:
+loop125:
 	FLDPQ 0(R7), (F12, F13)
-	ADD   $32, R7, R12
-	FMOVD (R12), F14
+	ADD   $32, R7, R13
+	FMOVD (R13), F14
 	CMP   $16, R3
-	BLT   moved125
-	FMOVQ (R12), F14
+	BLT   moved126
+	FMOVQ (R13), F14
 
-moved125:
+moved126:
 	FMOVD 0(R5), F15
 	WORD  $0x4fcf1180 // fmla v0.2d, v12.2d, v15.d[0]
 	WORD  $0x4fcf11a1 // fmla v1.2d, v13.2d, v15.d[0]
@@ -1983,12 +2013,14 @@ moved125:
 	ADD   R8, R5, R5
 	ADD   R8, R6, R6
 	ADD   R9, R7, R7
-	ADD   $8, R10, R10
-	CMP   R11, R10
-	BNE   loop124
-	MOVBU scales+121(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	ADD   $8, R11, R11
+	CMP   R12, R11
+	BNE   loop125
+	MOVBU scales+144(FP), R4
 	CMP   $0, R4
-	BEQ   skip126
+	BEQ   skip127
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V12.D2]
 	WORD  $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
@@ -2004,30 +2036,18 @@ moved125:
 	WORD  $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD  $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 
-skip126:
-	MOVBU accumulates+122(FP), R4
+skip127:
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip127
+	BEQ   skip128
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V12.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F13, F14)
-	ADD   $32, R5, R6
-	FMOVD (R6), F15
-	CMP   $16, R3
-	BLT   moved128
-	FMOVQ (R6), F15
-
-moved128:
-	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
-	WORD  $0x4e6ccde2 // fmla v2.2d, v15.2d, v12.2d
-	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F13, F14)
 	ADD   $32, R5, R6
 	FMOVD (R6), F15
@@ -2036,9 +2056,9 @@ moved128:
 	FMOVQ (R6), F15
 
 moved129:
-	WORD  $0x4e6ccda3 // fmla v3.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc4 // fmla v4.2d, v14.2d, v12.2d
-	WORD  $0x4e6ccde5 // fmla v5.2d, v15.2d, v12.2d
+	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccde2 // fmla v2.2d, v15.2d, v12.2d
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F13, F14)
 	ADD   $32, R5, R6
@@ -2048,6 +2068,18 @@ moved129:
 	FMOVQ (R6), F15
 
 moved130:
+	WORD  $0x4e6ccda3 // fmla v3.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc4 // fmla v4.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccde5 // fmla v5.2d, v15.2d, v12.2d
+	ADD   R4, R5, R5
+	FLDPQ 0(R5), (F13, F14)
+	ADD   $32, R5, R6
+	FMOVD (R6), F15
+	CMP   $16, R3
+	BLT   moved131
+	FMOVQ (R6), F15
+
+moved131:
 	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
 	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
 	WORD  $0x4e6ccde8 // fmla v8.2d, v15.2d, v12.2d
@@ -2056,71 +2088,71 @@ moved130:
 	ADD   $32, R5, R4
 	FMOVD (R4), F15
 	CMP   $16, R3
-	BLT   moved131
+	BLT   moved132
 	FMOVQ (R4), F15
 
-moved131:
+moved132:
 	WORD $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
 	WORD $0x4e6ccdca // fmla v10.2d, v14.2d, v12.2d
 	WORD $0x4e6ccdeb // fmla v11.2d, v15.2d, v12.2d
 
-skip127:
+skip128:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F2, (R2)
 	CMP   $16, R3
-	BLT   moved132
+	BLT   moved133
 	FMOVQ F2, (R2)
 
-moved132:
+moved133:
 	ADD   R4, R5, R5
 	FSTPQ (F3, F4), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F5, (R2)
 	CMP   $16, R3
-	BLT   moved133
+	BLT   moved134
 	FMOVQ F5, (R2)
 
-moved133:
+moved134:
 	ADD   R4, R5, R5
 	FSTPQ (F6, F7), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F8, (R2)
 	CMP   $16, R3
-	BLT   moved134
+	BLT   moved135
 	FMOVQ F8, (R2)
 
-moved134:
+moved135:
 	ADD   R4, R5, R5
 	FSTPQ (F9, F10), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F11, (R2)
 	CMP   $16, R3
-	BLT   moved135
+	BLT   moved136
 	FMOVQ F11, (R2)
 
-moved135:
-	B done93
+moved136:
+	B done94
 
-skip122:
+skip123:
 	// product, 4 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip136
+	BEQ   skip137
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -2131,11 +2163,11 @@ skip122:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip136:
+skip137:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -2149,10 +2181,11 @@ skip136:
 	LSL     $3, R8, R8
 	MOVD    bStride+80(FP), R9
 	LSL     $3, R9, R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $3, R11, R11
-	ADD     R10, R11, R11
+	MOVD    pace+136(FP), R10
+	MOVD    weights+96(FP), R11
+	MOVD    k+40(FP), R12
+	LSL     $3, R12, R12
+	ADD     R11, R12, R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -2171,16 +2204,16 @@ skip136:
 	WORD    $0x6f00e40f // movi v15.2d, #0x0
 	PCALIGN $16
 
-loop137:
+loop138:
 	FLDPQ 0(R7), (F16, F17)
 	FMOVQ 32(R7), F18
-	ADD   $48, R7, R12
-	FMOVD (R12), F19
+	ADD   $48, R7, R13
+	FMOVD (R13), F19
 	CMP   $16, R3
-	BLT   moved138
-	FMOVQ (R12), F19
+	BLT   moved139
+	FMOVQ (R13), F19
 
-moved138:
+moved139:
 	FMOVD 0(R5), F20
 	WORD  $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
 	WORD  $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
@@ -2204,12 +2237,14 @@ moved138:
 	ADD   R8, R5, R5
 	ADD   R8, R6, R6
 	ADD   R9, R7, R7
-	ADD   $8, R10, R10
-	CMP   R11, R10
-	BNE   loop137
-	MOVBU scales+121(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	ADD   $8, R11, R11
+	CMP   R12, R11
+	BNE   loop138
+	MOVBU scales+144(FP), R4
 	CMP   $0, R4
-	BEQ   skip139
+	BEQ   skip140
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V16.D2]
 	WORD  $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
@@ -2229,16 +2264,16 @@ moved138:
 	WORD  $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
 	WORD  $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
 
-skip139:
-	MOVBU accumulates+122(FP), R4
+skip140:
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip140
+	BEQ   skip141
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V16.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FLDPQ 0(R5), (F17, F18)
@@ -2246,10 +2281,10 @@ skip139:
 	ADD   $48, R5, R6
 	FMOVD (R6), F20
 	CMP   $16, R3
-	BLT   moved141
+	BLT   moved142
 	FMOVQ (R6), F20
 
-moved141:
+moved142:
 	WORD  $0x4e70ce20 // fmla v0.2d, v17.2d, v16.2d
 	WORD  $0x4e70ce41 // fmla v1.2d, v18.2d, v16.2d
 	WORD  $0x4e70ce62 // fmla v2.2d, v19.2d, v16.2d
@@ -2260,10 +2295,10 @@ moved141:
 	ADD   $48, R5, R6
 	FMOVD (R6), F20
 	CMP   $16, R3
-	BLT   moved142
+	BLT   moved143
 	FMOVQ (R6), F20
 
-moved142:
+moved143:
 	WORD  $0x4e70ce24 // fmla v4.2d, v17.2d, v16.2d
 	WORD  $0x4e70ce45 // fmla v5.2d, v18.2d, v16.2d
 	WORD  $0x4e70ce66 // fmla v6.2d, v19.2d, v16.2d
@@ -2274,10 +2309,10 @@ moved142:
 	ADD   $48, R5, R6
 	FMOVD (R6), F20
 	CMP   $16, R3
-	BLT   moved143
+	BLT   moved144
 	FMOVQ (R6), F20
 
-moved143:
+moved144:
 	WORD  $0x4e70ce28 // fmla v8.2d, v17.2d, v16.2d
 	WORD  $0x4e70ce49 // fmla v9.2d, v18.2d, v16.2d
 	WORD  $0x4e70ce6a // fmla v10.2d, v19.2d, v16.2d
@@ -2288,20 +2323,20 @@ moved143:
 	ADD   $48, R5, R4
 	FMOVD (R4), F20
 	CMP   $16, R3
-	BLT   moved144
+	BLT   moved145
 	FMOVQ (R4), F20
 
-moved144:
+moved145:
 	WORD $0x4e70ce2c // fmla v12.2d, v17.2d, v16.2d
 	WORD $0x4e70ce4d // fmla v13.2d, v18.2d, v16.2d
 	WORD $0x4e70ce6e // fmla v14.2d, v19.2d, v16.2d
 	WORD $0x4e70ce8f // fmla v15.2d, v20.2d, v16.2d
 
-skip140:
+skip141:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
@@ -2309,91 +2344,91 @@ skip140:
 	ADD   $48, R5, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved145
+	BLT   moved146
 	FMOVQ F3, (R2)
 
-moved145:
+moved146:
 	ADD   R4, R5, R5
 	FSTPQ (F4, F5), 0(R5)
 	FMOVQ F6, 32(R5)
 	ADD   $48, R5, R2
 	FMOVD F7, (R2)
 	CMP   $16, R3
-	BLT   moved146
+	BLT   moved147
 	FMOVQ F7, (R2)
 
-moved146:
+moved147:
 	ADD   R4, R5, R5
 	FSTPQ (F8, F9), 0(R5)
 	FMOVQ F10, 32(R5)
 	ADD   $48, R5, R2
 	FMOVD F11, (R2)
 	CMP   $16, R3
-	BLT   moved147
+	BLT   moved148
 	FMOVQ F11, (R2)
 
-moved147:
+moved148:
 	ADD   R4, R5, R5
 	FSTPQ (F12, F13), 0(R5)
 	FMOVQ F14, 32(R5)
 	ADD   $48, R5, R2
 	FMOVD F15, (R2)
 	CMP   $16, R3
-	BLT   moved148
+	BLT   moved149
 	FMOVQ F15, (R2)
 
-moved148:
-done93:
-skip92:
-	ADD $4, R0, R0
-	CMP R1, R0
-	BLE loop85
+moved149:
+done94:
+skip93:
+	ADD $4, R1, R1
+	B   loop85
 
-skip84:
-	MOVD m+24(FP), R1
-	SUB  $2, R1, R1
-	CMP  R1, R0
-	BGT  skip149
-
+skip86:
 loop150:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  $64, R3, R3
+	ADD  $2, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip151
+	MOVD $0, R2
 
 loop152:
-	// product, 2 rows of 4 registers
-	MOVBU fetches+123(FP), R4
-	CMP   $0, R4
-	BEQ   skip153
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R3
+	BGT  skip153
 
-skip153:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $3, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
+	// product, 2 rows of 4 registers
+	MOVBU fetches+146(FP), R3
+	CMP   $0, R3
+	BEQ   skip154
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+
+skip154:
+	MOVD    aStride+56(FP), R3
+	LSL     $3, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R5
+	ADD     R5, R4, R4
+	LSR     $6, R2, R5
+	MOVD    b+72(FP), R6
+	MOVD    bPanel+88(FP), R7
 	LSL     $3, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
+	MUL     R7, R5, R5
+	ADD     R5, R6, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $3, R6, R6
+	MOVD    bStride+80(FP), R7
+	LSL     $3, R7, R7
+	MOVD    pace+136(FP), R8
 	MOVD    weights+96(FP), R9
 	MOVD    k+40(FP), R10
 	LSL     $3, R10, R10
@@ -2408,29 +2443,31 @@ skip153:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop154:
-	FLDPQ 0(R6), (F8, F9)
-	FLDPQ 32(R6), (F10, F11)
-	FMOVD 0(R5), F12
+loop155:
+	FLDPQ 0(R5), (F8, F9)
+	FLDPQ 32(R5), (F10, F11)
+	FMOVD 0(R4), F12
 	WORD  $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
 	WORD  $0x4fcc1121 // fmla v1.2d, v9.2d, v12.d[0]
 	WORD  $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
 	WORD  $0x4fcc1163 // fmla v3.2d, v11.2d, v12.d[0]
-	FMOVD (R5)(R4), F12
+	FMOVD (R4)(R3), F12
 	WORD  $0x4fcc1104 // fmla v4.2d, v8.2d, v12.d[0]
 	WORD  $0x4fcc1125 // fmla v5.2d, v9.2d, v12.d[0]
 	WORD  $0x4fcc1146 // fmla v6.2d, v10.2d, v12.d[0]
 	WORD  $0x4fcc1167 // fmla v7.2d, v11.2d, v12.d[0]
+	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   R8, R6, R6
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BNE   loop154
-	MOVBU scales+121(FP), R4
-	CMP   $0, R4
-	BEQ   skip155
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V8.D2]
+	BNE   loop155
+	MOVBU scales+144(FP), R3
+	CMP   $0, R3
+	BEQ   skip156
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V8.D2]
 	WORD  $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD  $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
 	WORD  $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
@@ -2440,84 +2477,83 @@ loop154:
 	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 
-skip155:
-	MOVBU accumulates+122(FP), R4
-	CMP   $0, R4
-	BEQ   skip156
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V8.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FLDPQ 32(R5), (F11, F12)
+skip156:
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip157
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V8.D2]
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FLDPQ 0(R4), (F9, F10)
+	FLDPQ 32(R4), (F11, F12)
 	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
 	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
 	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FLDPQ 32(R5), (F11, F12)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F9, F10)
+	FLDPQ 32(R4), (F11, F12)
 	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
 	WORD  $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
 	WORD  $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
 
-skip156:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FSTPQ (F6, F7), 32(R5)
+skip157:
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F2, F3), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F4, F5), 0(R4)
+	FSTPQ (F6, F7), 32(R4)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop152
+	B     loop152
 
-skip151:
+skip153:
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	CMP  R3, R2
-	BGE  skip157
+	BGE  skip158
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip159
+	BNE  skip160
 
 	// product, 2 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip160
+	BEQ   skip161
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip160:
+skip161:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -2529,115 +2565,118 @@ skip160:
 	LSL     $3, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+136(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $3, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop161:
+loop162:
 	FMOVD (R6), F2
 	CMP   $16, R3
-	BLT   moved162
+	BLT   moved163
 	FMOVQ (R6), F2
 
-moved162:
+moved163:
 	FMOVD 0(R5), F3
 	WORD  $0x4fc31040 // fmla v0.2d, v2.2d, v3.d[0]
 	FMOVD (R5)(R4), F3
 	WORD  $0x4fc31041 // fmla v1.2d, v2.2d, v3.d[0]
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop161
-	MOVBU scales+121(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $8, R10, R10
+	CMP   R11, R10
+	BNE   loop162
+	MOVBU scales+144(FP), R4
 	CMP   $0, R4
-	BEQ   skip163
+	BEQ   skip164
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V2.D2]
 	WORD  $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD  $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 
-skip163:
-	MOVBU accumulates+122(FP), R4
+skip164:
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip164
+	BEQ   skip165
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V2.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVD (R5), F3
-	CMP   $16, R3
-	BLT   moved165
-	FMOVQ (R5), F3
-
-moved165:
-	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
-	ADD   R4, R5, R5
 	FMOVD (R5), F3
 	CMP   $16, R3
 	BLT   moved166
 	FMOVQ (R5), F3
 
 moved166:
+	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	ADD   R4, R5, R5
+	FMOVD (R5), F3
+	CMP   $16, R3
+	BLT   moved167
+	FMOVQ (R5), F3
+
+moved167:
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 
-skip164:
+skip165:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVD F0, (R5)
 	CMP   $16, R3
-	BLT   moved167
+	BLT   moved168
 	FMOVQ F0, (R5)
 
-moved167:
+moved168:
 	ADD   R4, R5, R5
 	FMOVD F1, (R5)
 	CMP   $16, R3
-	BLT   moved168
+	BLT   moved169
 	FMOVQ F1, (R5)
 
-moved168:
-	B done158
+moved169:
+	B done159
 
-skip159:
+skip160:
 	CMP $1, R3
-	BNE skip169
+	BNE skip170
 
 	// product, 2 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip170
+	BEQ   skip171
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip170:
+skip171:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -2649,25 +2688,26 @@ skip170:
 	LSL     $3, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+136(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $3, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop171:
+loop172:
 	FMOVQ 0(R6), F4
-	ADD   $16, R6, R11
-	FMOVD (R11), F5
+	ADD   $16, R6, R12
+	FMOVD (R12), F5
 	CMP   $16, R3
-	BLT   moved172
-	FMOVQ (R11), F5
+	BLT   moved173
+	FMOVQ (R12), F5
 
-moved172:
+moved173:
 	FMOVD 0(R5), F6
 	WORD  $0x4fc61080 // fmla v0.2d, v4.2d, v6.d[0]
 	WORD  $0x4fc610a1 // fmla v1.2d, v5.2d, v6.d[0]
@@ -2676,12 +2716,14 @@ moved172:
 	WORD  $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop171
-	MOVBU scales+121(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $8, R10, R10
+	CMP   R11, R10
+	BNE   loop172
+	MOVBU scales+144(FP), R4
 	CMP   $0, R4
-	BEQ   skip173
+	BEQ   skip174
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V4.D2]
 	WORD  $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
@@ -2689,26 +2731,26 @@ moved172:
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 
-skip173:
-	MOVBU accumulates+122(FP), R4
+skip174:
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip174
+	BEQ   skip175
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V4.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ 0(R5), F5
 	ADD   $16, R5, R6
 	FMOVD (R6), F6
 	CMP   $16, R3
-	BLT   moved175
+	BLT   moved176
 	FMOVQ (R6), F6
 
-moved175:
+moved176:
 	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
 	ADD   R4, R5, R5
@@ -2716,66 +2758,66 @@ moved175:
 	ADD   $16, R5, R4
 	FMOVD (R4), F6
 	CMP   $16, R3
-	BLT   moved176
+	BLT   moved177
 	FMOVQ (R4), F6
 
-moved176:
+moved177:
 	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
 	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
 
-skip174:
+skip175:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ F0, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F1, (R2)
 	CMP   $16, R3
-	BLT   moved177
+	BLT   moved178
 	FMOVQ F1, (R2)
 
-moved177:
+moved178:
 	ADD   R4, R5, R5
 	FMOVQ F2, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved178
+	BLT   moved179
 	FMOVQ F3, (R2)
 
-moved178:
-	B done158
+moved179:
+	B done159
 
-skip169:
+skip170:
 	CMP $2, R3
-	BNE skip179
+	BNE skip180
 
 	// product, 2 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip180
+	BEQ   skip181
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip180:
+skip181:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -2787,10 +2829,11 @@ skip180:
 	LSL     $3, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+136(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $3, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -2799,15 +2842,15 @@ skip180:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop181:
+loop182:
 	FLDPQ 0(R6), (F6, F7)
-	ADD   $32, R6, R11
-	FMOVD (R11), F8
+	ADD   $32, R6, R12
+	FMOVD (R12), F8
 	CMP   $16, R3
-	BLT   moved182
-	FMOVQ (R11), F8
+	BLT   moved183
+	FMOVQ (R12), F8
 
-moved182:
+moved183:
 	FMOVD 0(R5), F9
 	WORD  $0x4fc910c0 // fmla v0.2d, v6.2d, v9.d[0]
 	WORD  $0x4fc910e1 // fmla v1.2d, v7.2d, v9.d[0]
@@ -2818,12 +2861,14 @@ moved182:
 	WORD  $0x4fc91105 // fmla v5.2d, v8.2d, v9.d[0]
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop181
-	MOVBU scales+121(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $8, R10, R10
+	CMP   R11, R10
+	BNE   loop182
+	MOVBU scales+144(FP), R4
 	CMP   $0, R4
-	BEQ   skip183
+	BEQ   skip184
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V6.D2]
 	WORD  $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
@@ -2833,26 +2878,26 @@ moved182:
 	WORD  $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 
-skip183:
-	MOVBU accumulates+122(FP), R4
+skip184:
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip184
+	BEQ   skip185
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V6.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FLDPQ 0(R5), (F7, F8)
 	ADD   $32, R5, R6
 	FMOVD (R6), F9
 	CMP   $16, R3
-	BLT   moved185
+	BLT   moved186
 	FMOVQ (R6), F9
 
-moved185:
+moved186:
 	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
 	WORD  $0x4e66cd01 // fmla v1.2d, v8.2d, v6.2d
 	WORD  $0x4e66cd22 // fmla v2.2d, v9.2d, v6.2d
@@ -2861,64 +2906,64 @@ moved185:
 	ADD   $32, R5, R4
 	FMOVD (R4), F9
 	CMP   $16, R3
-	BLT   moved186
+	BLT   moved187
 	FMOVQ (R4), F9
 
-moved186:
+moved187:
 	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
 	WORD $0x4e66cd04 // fmla v4.2d, v8.2d, v6.2d
 	WORD $0x4e66cd25 // fmla v5.2d, v9.2d, v6.2d
 
-skip184:
+skip185:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F2, (R2)
 	CMP   $16, R3
-	BLT   moved187
+	BLT   moved188
 	FMOVQ F2, (R2)
 
-moved187:
+moved188:
 	ADD   R4, R5, R5
 	FSTPQ (F3, F4), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F5, (R2)
 	CMP   $16, R3
-	BLT   moved188
+	BLT   moved189
 	FMOVQ F5, (R2)
 
-moved188:
-	B done158
+moved189:
+	B done159
 
-skip179:
+skip180:
 	// product, 2 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip189
+	BEQ   skip190
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip189:
+skip190:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -2930,10 +2975,11 @@ skip189:
 	LSL     $3, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+136(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $3, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -2944,16 +2990,16 @@ skip189:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop190:
+loop191:
 	FLDPQ 0(R6), (F8, F9)
 	FMOVQ 32(R6), F10
-	ADD   $48, R6, R11
-	FMOVD (R11), F11
+	ADD   $48, R6, R12
+	FMOVD (R12), F11
 	CMP   $16, R3
-	BLT   moved191
-	FMOVQ (R11), F11
+	BLT   moved192
+	FMOVQ (R12), F11
 
-moved191:
+moved192:
 	FMOVD 0(R5), F12
 	WORD  $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
 	WORD  $0x4fcc1121 // fmla v1.2d, v9.2d, v12.d[0]
@@ -2966,12 +3012,14 @@ moved191:
 	WORD  $0x4fcc1167 // fmla v7.2d, v11.2d, v12.d[0]
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop190
-	MOVBU scales+121(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $8, R10, R10
+	CMP   R11, R10
+	BNE   loop191
+	MOVBU scales+144(FP), R4
 	CMP   $0, R4
-	BEQ   skip192
+	BEQ   skip193
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V8.D2]
 	WORD  $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -2983,16 +3031,16 @@ moved191:
 	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 
-skip192:
-	MOVBU accumulates+122(FP), R4
+skip193:
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip193
+	BEQ   skip194
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V8.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FLDPQ 0(R5), (F9, F10)
@@ -3000,10 +3048,10 @@ skip192:
 	ADD   $48, R5, R6
 	FMOVD (R6), F12
 	CMP   $16, R3
-	BLT   moved194
+	BLT   moved195
 	FMOVQ (R6), F12
 
-moved194:
+moved195:
 	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
 	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
@@ -3014,20 +3062,20 @@ moved194:
 	ADD   $48, R5, R4
 	FMOVD (R4), F12
 	CMP   $16, R3
-	BLT   moved195
+	BLT   moved196
 	FMOVQ (R4), F12
 
-moved195:
+moved196:
 	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
 	WORD $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
 	WORD $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
 	WORD $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
 
-skip193:
+skip194:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
@@ -3035,69 +3083,69 @@ skip193:
 	ADD   $48, R5, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved196
+	BLT   moved197
 	FMOVQ F3, (R2)
 
-moved196:
+moved197:
 	ADD   R4, R5, R5
 	FSTPQ (F4, F5), 0(R5)
 	FMOVQ F6, 32(R5)
 	ADD   $48, R5, R2
 	FMOVD F7, (R2)
 	CMP   $16, R3
-	BLT   moved197
+	BLT   moved198
 	FMOVQ F7, (R2)
 
-moved197:
-done158:
-skip157:
-	ADD $2, R0, R0
-	CMP R1, R0
-	BLE loop150
+moved198:
+done159:
+skip158:
+	ADD $2, R1, R1
+	B   loop150
 
-skip149:
-	MOVD m+24(FP), R1
-	SUB  $1, R1, R1
-	CMP  R1, R0
-	BGT  skip198
-
+skip151:
 loop199:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  $64, R3, R3
+	ADD  $1, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip200
+	MOVD $0, R2
 
 loop201:
-	// product, 1 rows of 4 registers
-	MOVBU fetches+123(FP), R4
-	CMP   $0, R4
-	BEQ   skip202
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R3
+	BGT  skip202
 
-skip202:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
+	// product, 1 rows of 4 registers
+	MOVBU fetches+146(FP), R3
+	CMP   $0, R3
+	BEQ   skip203
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip203:
+	MOVD    aStride+56(FP), R3
+	LSL     $3, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R3
+	ADD     R3, R4, R3
+	LSR     $6, R2, R4
+	MOVD    b+72(FP), R5
+	MOVD    bPanel+88(FP), R6
 	LSL     $3, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
+	MUL     R6, R4, R4
+	ADD     R4, R5, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $3, R5, R5
+	MOVD    bStride+80(FP), R6
+	LSL     $3, R6, R6
+	MOVD    pace+136(FP), R7
 	MOVD    weights+96(FP), R8
 	MOVD    k+40(FP), R9
 	LSL     $3, R9, R9
@@ -3108,95 +3156,96 @@ skip202:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop203:
-	FLDPQ 0(R5), (F4, F5)
-	FLDPQ 32(R5), (F6, F7)
-	FMOVD 0(R4), F8
+loop204:
+	FLDPQ 0(R4), (F4, F5)
+	FLDPQ 32(R4), (F6, F7)
+	FMOVD 0(R3), F8
 	WORD  $0x4fc81080 // fmla v0.2d, v4.2d, v8.d[0]
 	WORD  $0x4fc810a1 // fmla v1.2d, v5.2d, v8.d[0]
 	WORD  $0x4fc810c2 // fmla v2.2d, v6.2d, v8.d[0]
 	WORD  $0x4fc810e3 // fmla v3.2d, v7.2d, v8.d[0]
+	ADD   R5, R3, R3
 	ADD   R6, R4, R4
-	ADD   R7, R5, R5
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R7, R0, R0
 	ADD   $8, R8, R8
 	CMP   R9, R8
-	BNE   loop203
-	MOVBU scales+121(FP), R4
-	CMP   $0, R4
-	BEQ   skip204
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V4.D2]
+	BNE   loop204
+	MOVBU scales+144(FP), R3
+	CMP   $0, R3
+	BEQ   skip205
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V4.D2]
 	WORD  $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD  $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 
-skip204:
-	MOVBU accumulates+122(FP), R4
-	CMP   $0, R4
-	BEQ   skip205
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V4.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F5, F6)
-	FLDPQ 32(R4), (F7, F8)
+skip205:
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip206
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V4.D2]
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	FLDPQ 0(R3), (F5, F6)
+	FLDPQ 32(R3), (F7, F8)
 	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
 	WORD  $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
 	WORD  $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
 
-skip205:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
+skip206:
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop201
+	B     loop201
 
-skip200:
+skip202:
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	CMP  R3, R2
-	BGE  skip206
+	BGE  skip207
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip208
+	BNE  skip209
 
 	// product, 1 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip209
+	BEQ   skip210
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip209:
+skip210:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -3208,94 +3257,97 @@ skip209:
 	LSL     $3, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $3, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+136(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $3, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop210:
+loop211:
 	FMOVD (R5), F1
 	CMP   $16, R3
-	BLT   moved211
+	BLT   moved212
 	FMOVQ (R5), F1
 
-moved211:
+moved212:
 	FMOVD 0(R4), F2
 	WORD  $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $8, R8, R8
-	CMP   R9, R8
-	BNE   loop210
-	MOVBU scales+121(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BNE   loop211
+	MOVBU scales+144(FP), R4
 	CMP   $0, R4
-	BEQ   skip212
+	BEQ   skip213
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V1.D2]
 	WORD  $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 
-skip212:
-	MOVBU accumulates+122(FP), R4
+skip213:
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip213
+	BEQ   skip214
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V1.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVD (R4), F2
 	CMP   $16, R3
-	BLT   moved214
+	BLT   moved215
 	FMOVQ (R4), F2
 
-moved214:
+moved215:
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 
-skip213:
+skip214:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVD F0, (R4)
 	CMP   $16, R3
-	BLT   moved215
+	BLT   moved216
 	FMOVQ F0, (R4)
 
-moved215:
-	B done207
+moved216:
+	B done208
 
-skip208:
+skip209:
 	CMP $1, R3
-	BNE skip216
+	BNE skip217
 
 	// product, 1 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip217
+	BEQ   skip218
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip217:
+skip218:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -3307,104 +3359,107 @@ skip217:
 	LSL     $3, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $3, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+136(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $3, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop218:
+loop219:
 	FMOVQ 0(R5), F2
-	ADD   $16, R5, R10
-	FMOVD (R10), F3
+	ADD   $16, R5, R11
+	FMOVD (R11), F3
 	CMP   $16, R3
-	BLT   moved219
-	FMOVQ (R10), F3
+	BLT   moved220
+	FMOVQ (R11), F3
 
-moved219:
+moved220:
 	FMOVD 0(R4), F4
 	WORD  $0x4fc41040 // fmla v0.2d, v2.2d, v4.d[0]
 	WORD  $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $8, R8, R8
-	CMP   R9, R8
-	BNE   loop218
-	MOVBU scales+121(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BNE   loop219
+	MOVBU scales+144(FP), R4
 	CMP   $0, R4
-	BEQ   skip220
+	BEQ   skip221
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V2.D2]
 	WORD  $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD  $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 
-skip220:
-	MOVBU accumulates+122(FP), R4
+skip221:
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip221
+	BEQ   skip222
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V2.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVQ 0(R4), F3
 	ADD   $16, R4, R4
 	FMOVD (R4), F4
 	CMP   $16, R3
-	BLT   moved222
+	BLT   moved223
 	FMOVQ (R4), F4
 
-moved222:
+moved223:
 	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
 	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
 
-skip221:
+skip222:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVQ F0, 0(R4)
 	ADD   $16, R4, R2
 	FMOVD F1, (R2)
 	CMP   $16, R3
-	BLT   moved223
+	BLT   moved224
 	FMOVQ F1, (R2)
 
-moved223:
-	B done207
+moved224:
+	B done208
 
-skip216:
+skip217:
 	CMP $2, R3
-	BNE skip224
+	BNE skip225
 
 	// product, 1 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip225
+	BEQ   skip226
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip225:
+skip226:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -3416,105 +3471,108 @@ skip225:
 	LSL     $3, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $3, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+136(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $3, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop226:
+loop227:
 	FLDPQ 0(R5), (F3, F4)
-	ADD   $32, R5, R10
-	FMOVD (R10), F5
+	ADD   $32, R5, R11
+	FMOVD (R11), F5
 	CMP   $16, R3
-	BLT   moved227
-	FMOVQ (R10), F5
+	BLT   moved228
+	FMOVQ (R11), F5
 
-moved227:
+moved228:
 	FMOVD 0(R4), F6
 	WORD  $0x4fc61060 // fmla v0.2d, v3.2d, v6.d[0]
 	WORD  $0x4fc61081 // fmla v1.2d, v4.2d, v6.d[0]
 	WORD  $0x4fc610a2 // fmla v2.2d, v5.2d, v6.d[0]
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $8, R8, R8
-	CMP   R9, R8
-	BNE   loop226
-	MOVBU scales+121(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BNE   loop227
+	MOVBU scales+144(FP), R4
 	CMP   $0, R4
-	BEQ   skip228
+	BEQ   skip229
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V3.D2]
 	WORD  $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	WORD  $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 
-skip228:
-	MOVBU accumulates+122(FP), R4
+skip229:
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip229
+	BEQ   skip230
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V3.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FLDPQ 0(R4), (F4, F5)
 	ADD   $32, R4, R4
 	FMOVD (R4), F6
 	CMP   $16, R3
-	BLT   moved230
+	BLT   moved231
 	FMOVQ (R4), F6
 
-moved230:
+moved231:
 	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
 	WORD $0x4e63cca1 // fmla v1.2d, v5.2d, v3.2d
 	WORD $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
 
-skip229:
+skip230:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FSTPQ (F0, F1), 0(R4)
 	ADD   $32, R4, R2
 	FMOVD F2, (R2)
 	CMP   $16, R3
-	BLT   moved231
+	BLT   moved232
 	FMOVQ F2, (R2)
 
-moved231:
-	B done207
+moved232:
+	B done208
 
-skip224:
+skip225:
 	// product, 1 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip232
+	BEQ   skip233
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip232:
+skip233:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -3526,26 +3584,27 @@ skip232:
 	LSL     $3, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $3, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+136(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $3, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop233:
+loop234:
 	FLDPQ 0(R5), (F4, F5)
 	FMOVQ 32(R5), F6
-	ADD   $48, R5, R10
-	FMOVD (R10), F7
+	ADD   $48, R5, R11
+	FMOVD (R11), F7
 	CMP   $16, R3
-	BLT   moved234
-	FMOVQ (R10), F7
+	BLT   moved235
+	FMOVQ (R11), F7
 
-moved234:
+moved235:
 	FMOVD 0(R4), F8
 	WORD  $0x4fc81080 // fmla v0.2d, v4.2d, v8.d[0]
 	WORD  $0x4fc810a1 // fmla v1.2d, v5.2d, v8.d[0]
@@ -3553,12 +3612,14 @@ moved234:
 	WORD  $0x4fc810e3 // fmla v3.2d, v7.2d, v8.d[0]
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $8, R8, R8
-	CMP   R9, R8
-	BNE   loop233
-	MOVBU scales+121(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BNE   loop234
+	MOVBU scales+144(FP), R4
 	CMP   $0, R4
-	BEQ   skip235
+	BEQ   skip236
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V4.D2]
 	WORD  $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
@@ -3566,16 +3627,16 @@ moved234:
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 
-skip235:
-	MOVBU accumulates+122(FP), R4
+skip236:
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip236
+	BEQ   skip237
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V4.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FLDPQ 0(R4), (F5, F6)
@@ -3583,20 +3644,20 @@ skip235:
 	ADD   $48, R4, R4
 	FMOVD (R4), F8
 	CMP   $16, R3
-	BLT   moved237
+	BLT   moved238
 	FMOVQ (R4), F8
 
-moved237:
+moved238:
 	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
 	WORD $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
 	WORD $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
 
-skip236:
+skip237:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FSTPQ (F0, F1), 0(R4)
@@ -3604,79 +3665,80 @@ skip236:
 	ADD   $48, R4, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved238
+	BLT   moved239
 	FMOVQ F3, (R2)
 
-moved238:
-done207:
-skip206:
-	ADD $1, R0, R0
-	CMP R1, R0
-	BLE loop199
+moved239:
+done208:
+skip207:
+	ADD $1, R1, R1
+	B   loop199
 
-skip198:
-	B done1
+skip200:
+	B done2
 
-skip2:
-	CMP  $1, R0
-	BNE  skip239
-	MOVD $0, R0
-	MOVD m+24(FP), R1
-	SUB  $6, R1, R1
-	CMP  R1, R0
-	BGT  skip240
+skip3:
+	CMP  $1, R1
+	BNE  skip240
+	MOVD $0, R1
 
 loop241:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  $64, R3, R3
+	ADD  $6, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip242
+	MOVD $0, R2
 
 loop243:
-	// squared difference, 6 rows of 4 registers
-	MOVBU fetches+123(FP), R4
-	CMP   $0, R4
-	BEQ   skip244
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R3
+	BGT  skip244
 
-skip244:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
-	LSL     $3, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
+	// squared difference, 6 rows of 4 registers
+	MOVBU fetches+146(FP), R3
+	CMP   $0, R3
+	BEQ   skip245
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+
+skip245:
+	MOVD    aStride+56(FP), R3
+	LSL     $3, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R5
+	ADD     R5, R4, R4
+	ADD     R3, R4, R5
+	ADD     R3, R5, R5
+	ADD     R3, R5, R6
+	ADD     R3, R6, R6
+	LSR     $6, R2, R7
+	MOVD    b+72(FP), R8
+	MOVD    bPanel+88(FP), R9
 	LSL     $3, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $3, R10, R10
+	MUL     R9, R7, R7
+	ADD     R7, R8, R7
+	MOVD    aStep+64(FP), R8
+	LSL     $3, R8, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $3, R9, R9
+	MOVD    pace+136(FP), R10
 	MOVD    weights+96(FP), R11
 	MOVD    k+40(FP), R12
 	LSL     $3, R12, R12
@@ -3707,10 +3769,10 @@ skip244:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop245:
-	FLDPQ 0(R8), (F24, F25)
-	FLDPQ 32(R8), (F26, F27)
-	VLD1R (R5), [V28.D2]
+loop246:
+	FLDPQ 0(R7), (F24, F25)
+	FLDPQ 32(R7), (F26, F27)
+	VLD1R (R4), [V28.D2]
 	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
 	WORD  $0x4e7dcfa0 // fmla v0.2d, v29.2d, v29.2d
 	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
@@ -3719,7 +3781,7 @@ loop245:
 	WORD  $0x4e7dcfa2 // fmla v2.2d, v29.2d, v29.2d
 	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
 	WORD  $0x4e7ccf83 // fmla v3.2d, v28.2d, v28.2d
-	ADD   R4, R5, R13
+	ADD   R3, R4, R13
 	VLD1R (R13), [V28.D2]
 	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
 	WORD  $0x4e7dcfa4 // fmla v4.2d, v29.2d, v29.2d
@@ -3729,7 +3791,7 @@ loop245:
 	WORD  $0x4e7dcfa6 // fmla v6.2d, v29.2d, v29.2d
 	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
 	WORD  $0x4e7ccf87 // fmla v7.2d, v28.2d, v28.2d
-	VLD1R (R6), [V28.D2]
+	VLD1R (R5), [V28.D2]
 	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
 	WORD  $0x4e7dcfa8 // fmla v8.2d, v29.2d, v29.2d
 	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
@@ -3738,7 +3800,7 @@ loop245:
 	WORD  $0x4e7dcfaa // fmla v10.2d, v29.2d, v29.2d
 	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
 	WORD  $0x4e7ccf8b // fmla v11.2d, v28.2d, v28.2d
-	ADD   R4, R6, R13
+	ADD   R3, R5, R13
 	VLD1R (R13), [V28.D2]
 	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
 	WORD  $0x4e7dcfac // fmla v12.2d, v29.2d, v29.2d
@@ -3748,7 +3810,7 @@ loop245:
 	WORD  $0x4e7dcfae // fmla v14.2d, v29.2d, v29.2d
 	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
 	WORD  $0x4e7ccf8f // fmla v15.2d, v28.2d, v28.2d
-	VLD1R (R7), [V28.D2]
+	VLD1R (R6), [V28.D2]
 	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
 	WORD  $0x4e7dcfb0 // fmla v16.2d, v29.2d, v29.2d
 	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
@@ -3757,7 +3819,7 @@ loop245:
 	WORD  $0x4e7dcfb2 // fmla v18.2d, v29.2d, v29.2d
 	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
 	WORD  $0x4e7ccf93 // fmla v19.2d, v28.2d, v28.2d
-	ADD   R4, R7, R13
+	ADD   R3, R6, R13
 	VLD1R (R13), [V28.D2]
 	WORD  $0x4efcd718 // fsub v24.2d, v24.2d, v28.2d
 	WORD  $0x4e78cf14 // fmla v20.2d, v24.2d, v24.2d
@@ -3767,119 +3829,120 @@ loop245:
 	WORD  $0x4e78cf16 // fmla v22.2d, v24.2d, v24.2d
 	WORD  $0x4efcd778 // fsub v24.2d, v27.2d, v28.2d
 	WORD  $0x4e78cf17 // fmla v23.2d, v24.2d, v24.2d
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
+	ADD   R8, R4, R4
+	ADD   R8, R5, R5
+	ADD   R8, R6, R6
 	ADD   R9, R7, R7
-	ADD   R10, R8, R8
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
 	ADD   $8, R11, R11
 	CMP   R12, R11
-	BNE   loop245
-	MOVBU accumulates+122(FP), R4
-	CMP   $0, R4
-	BEQ   skip246
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V24.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	BNE   loop246
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip247
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V24.D2]
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf83 // fmla v3.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf87 // fmla v7.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf8b // fmla v11.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf8f // fmla v15.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf93 // fmla v19.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
 
-skip246:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FSTPQ (F6, F7), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F8, F9), 0(R5)
-	FSTPQ (F10, F11), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	FSTPQ (F14, F15), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F16, F17), 0(R5)
-	FSTPQ (F18, F19), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F20, F21), 0(R5)
-	FSTPQ (F22, F23), 32(R5)
+skip247:
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F2, F3), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F4, F5), 0(R4)
+	FSTPQ (F6, F7), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F8, F9), 0(R4)
+	FSTPQ (F10, F11), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F12, F13), 0(R4)
+	FSTPQ (F14, F15), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F16, F17), 0(R4)
+	FSTPQ (F18, F19), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F20, F21), 0(R4)
+	FSTPQ (F22, F23), 32(R4)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop243
+	B     loop243
 
-skip242:
+skip244:
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	CMP  R3, R2
-	BGE  skip247
+	BGE  skip248
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip249
+	BNE  skip250
 
 	// squared difference, 6 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip250
+	BEQ   skip251
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -3894,11 +3957,11 @@ skip242:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip250:
+skip251:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -3914,10 +3977,11 @@ skip250:
 	LSL     $3, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $3, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+136(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $3, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -3926,67 +3990,61 @@ skip250:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop251:
+loop252:
 	FMOVD (R8), F6
 	CMP   $16, R3
-	BLT   moved252
+	BLT   moved253
 	FMOVQ (R8), F6
 
-moved252:
+moved253:
 	VLD1R (R5), [V7.D2]
 	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
 	WORD  $0x4e67cce0 // fmla v0.2d, v7.2d, v7.2d
-	ADD   R4, R5, R13
-	VLD1R (R13), [V7.D2]
+	ADD   R4, R5, R14
+	VLD1R (R14), [V7.D2]
 	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
 	WORD  $0x4e67cce1 // fmla v1.2d, v7.2d, v7.2d
 	VLD1R (R6), [V7.D2]
 	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
 	WORD  $0x4e67cce2 // fmla v2.2d, v7.2d, v7.2d
-	ADD   R4, R6, R13
-	VLD1R (R13), [V7.D2]
+	ADD   R4, R6, R14
+	VLD1R (R14), [V7.D2]
 	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
 	WORD  $0x4e67cce3 // fmla v3.2d, v7.2d, v7.2d
 	VLD1R (R7), [V7.D2]
 	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
 	WORD  $0x4e67cce4 // fmla v4.2d, v7.2d, v7.2d
-	ADD   R4, R7, R13
-	VLD1R (R13), [V7.D2]
+	ADD   R4, R7, R14
+	VLD1R (R14), [V7.D2]
 	WORD  $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
 	WORD  $0x4e66ccc5 // fmla v5.2d, v6.2d, v6.2d
 	ADD   R9, R5, R5
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop251
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $8, R12, R12
+	CMP   R13, R12
+	BNE   loop252
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip253
+	BEQ   skip254
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V6.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
-	BLT   moved254
-	FMOVQ (R5), F7
-
-moved254:
-	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
 	FMOVD (R5), F7
 	CMP   $16, R3
 	BLT   moved255
 	FMOVQ (R5), F7
 
 moved255:
-	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
 	ADD   R4, R5, R5
 	FMOVD (R5), F7
 	CMP   $16, R3
@@ -3994,7 +4052,7 @@ moved255:
 	FMOVQ (R5), F7
 
 moved256:
-	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
 	ADD   R4, R5, R5
 	FMOVD (R5), F7
 	CMP   $16, R3
@@ -4002,7 +4060,7 @@ moved256:
 	FMOVQ (R5), F7
 
 moved257:
-	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
 	ADD   R4, R5, R5
 	FMOVD (R5), F7
 	CMP   $16, R3
@@ -4010,7 +4068,7 @@ moved257:
 	FMOVQ (R5), F7
 
 moved258:
-	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
 	ADD   R4, R5, R5
 	FMOVD (R5), F7
 	CMP   $16, R3
@@ -4018,74 +4076,82 @@ moved258:
 	FMOVQ (R5), F7
 
 moved259:
+	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	ADD   R4, R5, R5
+	FMOVD (R5), F7
+	CMP   $16, R3
+	BLT   moved260
+	FMOVQ (R5), F7
+
+moved260:
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 
-skip253:
+skip254:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVD F0, (R5)
 	CMP   $16, R3
-	BLT   moved260
-	FMOVQ F0, (R5)
-
-moved260:
-	ADD   R4, R5, R5
-	FMOVD F1, (R5)
-	CMP   $16, R3
 	BLT   moved261
-	FMOVQ F1, (R5)
+	FMOVQ F0, (R5)
 
 moved261:
 	ADD   R4, R5, R5
-	FMOVD F2, (R5)
+	FMOVD F1, (R5)
 	CMP   $16, R3
 	BLT   moved262
-	FMOVQ F2, (R5)
+	FMOVQ F1, (R5)
 
 moved262:
 	ADD   R4, R5, R5
-	FMOVD F3, (R5)
+	FMOVD F2, (R5)
 	CMP   $16, R3
 	BLT   moved263
-	FMOVQ F3, (R5)
+	FMOVQ F2, (R5)
 
 moved263:
 	ADD   R4, R5, R5
-	FMOVD F4, (R5)
+	FMOVD F3, (R5)
 	CMP   $16, R3
 	BLT   moved264
-	FMOVQ F4, (R5)
+	FMOVQ F3, (R5)
 
 moved264:
 	ADD   R4, R5, R5
-	FMOVD F5, (R5)
+	FMOVD F4, (R5)
 	CMP   $16, R3
 	BLT   moved265
-	FMOVQ F5, (R5)
+	FMOVQ F4, (R5)
 
 moved265:
-	B done248
+	ADD   R4, R5, R5
+	FMOVD F5, (R5)
+	CMP   $16, R3
+	BLT   moved266
+	FMOVQ F5, (R5)
 
-skip249:
+moved266:
+	B done249
+
+skip250:
 	CMP $1, R3
-	BNE skip266
+	BNE skip267
 
 	// squared difference, 6 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip267
+	BEQ   skip268
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -4100,11 +4166,11 @@ skip249:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip267:
+skip268:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -4120,10 +4186,11 @@ skip267:
 	LSL     $3, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $3, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+136(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $3, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -4138,22 +4205,22 @@ skip267:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop268:
+loop269:
 	FMOVQ 0(R8), F12
-	ADD   $16, R8, R13
-	FMOVD (R13), F13
+	ADD   $16, R8, R14
+	FMOVD (R14), F13
 	CMP   $16, R3
-	BLT   moved269
-	FMOVQ (R13), F13
+	BLT   moved270
+	FMOVQ (R14), F13
 
-moved269:
+moved270:
 	VLD1R (R5), [V14.D2]
 	WORD  $0x4eeed58f // fsub v15.2d, v12.2d, v14.2d
 	WORD  $0x4e6fcde0 // fmla v0.2d, v15.2d, v15.2d
 	WORD  $0x4eeed5ae // fsub v14.2d, v13.2d, v14.2d
 	WORD  $0x4e6ecdc1 // fmla v1.2d, v14.2d, v14.2d
-	ADD   R4, R5, R13
-	VLD1R (R13), [V14.D2]
+	ADD   R4, R5, R14
+	VLD1R (R14), [V14.D2]
 	WORD  $0x4eeed58f // fsub v15.2d, v12.2d, v14.2d
 	WORD  $0x4e6fcde2 // fmla v2.2d, v15.2d, v15.2d
 	WORD  $0x4eeed5ae // fsub v14.2d, v13.2d, v14.2d
@@ -4163,8 +4230,8 @@ moved269:
 	WORD  $0x4e6fcde4 // fmla v4.2d, v15.2d, v15.2d
 	WORD  $0x4eeed5ae // fsub v14.2d, v13.2d, v14.2d
 	WORD  $0x4e6ecdc5 // fmla v5.2d, v14.2d, v14.2d
-	ADD   R4, R6, R13
-	VLD1R (R13), [V14.D2]
+	ADD   R4, R6, R14
+	VLD1R (R14), [V14.D2]
 	WORD  $0x4eeed58f // fsub v15.2d, v12.2d, v14.2d
 	WORD  $0x4e6fcde6 // fmla v6.2d, v15.2d, v15.2d
 	WORD  $0x4eeed5ae // fsub v14.2d, v13.2d, v14.2d
@@ -4174,8 +4241,8 @@ moved269:
 	WORD  $0x4e6fcde8 // fmla v8.2d, v15.2d, v15.2d
 	WORD  $0x4eeed5ae // fsub v14.2d, v13.2d, v14.2d
 	WORD  $0x4e6ecdc9 // fmla v9.2d, v14.2d, v14.2d
-	ADD   R4, R7, R13
-	VLD1R (R13), [V14.D2]
+	ADD   R4, R7, R14
+	VLD1R (R14), [V14.D2]
 	WORD  $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
 	WORD  $0x4e6ccd8a // fmla v10.2d, v12.2d, v12.2d
 	WORD  $0x4eeed5ac // fsub v12.2d, v13.2d, v14.2d
@@ -4184,31 +4251,22 @@ moved269:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop268
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $8, R12, R12
+	CMP   R13, R12
+	BNE   loop269
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip270
+	BEQ   skip271
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V12.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
-	BLT   moved271
-	FMOVQ (R6), F14
-
-moved271:
-	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
 	FMOVD (R6), F14
@@ -4217,8 +4275,8 @@ moved271:
 	FMOVQ (R6), F14
 
 moved272:
-	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -4228,8 +4286,8 @@ moved272:
 	FMOVQ (R6), F14
 
 moved273:
-	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -4239,8 +4297,8 @@ moved273:
 	FMOVQ (R6), F14
 
 moved274:
-	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -4250,6 +4308,17 @@ moved274:
 	FMOVQ (R6), F14
 
 moved275:
+	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
+	ADD   R4, R5, R5
+	FMOVQ 0(R5), F13
+	ADD   $16, R5, R6
+	FMOVD (R6), F14
+	CMP   $16, R3
+	BLT   moved276
+	FMOVQ (R6), F14
+
+moved276:
 	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
 	WORD  $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
 	ADD   R4, R5, R5
@@ -4257,91 +4326,91 @@ moved275:
 	ADD   $16, R5, R4
 	FMOVD (R4), F14
 	CMP   $16, R3
-	BLT   moved276
+	BLT   moved277
 	FMOVQ (R4), F14
 
-moved276:
+moved277:
 	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
 	WORD $0x4e6ccdcb // fmla v11.2d, v14.2d, v12.2d
 
-skip270:
+skip271:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ F0, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F1, (R2)
 	CMP   $16, R3
-	BLT   moved277
+	BLT   moved278
 	FMOVQ F1, (R2)
 
-moved277:
+moved278:
 	ADD   R4, R5, R5
 	FMOVQ F2, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved278
+	BLT   moved279
 	FMOVQ F3, (R2)
 
-moved278:
+moved279:
 	ADD   R4, R5, R5
 	FMOVQ F4, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F5, (R2)
 	CMP   $16, R3
-	BLT   moved279
+	BLT   moved280
 	FMOVQ F5, (R2)
 
-moved279:
+moved280:
 	ADD   R4, R5, R5
 	FMOVQ F6, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F7, (R2)
 	CMP   $16, R3
-	BLT   moved280
+	BLT   moved281
 	FMOVQ F7, (R2)
 
-moved280:
+moved281:
 	ADD   R4, R5, R5
 	FMOVQ F8, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F9, (R2)
 	CMP   $16, R3
-	BLT   moved281
+	BLT   moved282
 	FMOVQ F9, (R2)
 
-moved281:
+moved282:
 	ADD   R4, R5, R5
 	FMOVQ F10, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F11, (R2)
 	CMP   $16, R3
-	BLT   moved282
+	BLT   moved283
 	FMOVQ F11, (R2)
 
-moved282:
-	B done248
+moved283:
+	B done249
 
-skip266:
+skip267:
 	CMP $2, R3
-	BNE skip283
+	BNE skip284
 
 	// squared difference, 6 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip284
+	BEQ   skip285
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -4356,11 +4425,11 @@ skip266:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip284:
+skip285:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -4376,10 +4445,11 @@ skip284:
 	LSL     $3, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $3, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+136(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $3, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -4400,15 +4470,15 @@ skip284:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop285:
+loop286:
 	FLDPQ 0(R8), (F18, F19)
-	ADD   $32, R8, R13
-	FMOVD (R13), F20
+	ADD   $32, R8, R14
+	FMOVD (R14), F20
 	CMP   $16, R3
-	BLT   moved286
-	FMOVQ (R13), F20
+	BLT   moved287
+	FMOVQ (R14), F20
 
-moved286:
+moved287:
 	VLD1R (R5), [V21.D2]
 	WORD  $0x4ef5d656 // fsub v22.2d, v18.2d, v21.2d
 	WORD  $0x4e76cec0 // fmla v0.2d, v22.2d, v22.2d
@@ -4416,8 +4486,8 @@ moved286:
 	WORD  $0x4e76cec1 // fmla v1.2d, v22.2d, v22.2d
 	WORD  $0x4ef5d695 // fsub v21.2d, v20.2d, v21.2d
 	WORD  $0x4e75cea2 // fmla v2.2d, v21.2d, v21.2d
-	ADD   R4, R5, R13
-	VLD1R (R13), [V21.D2]
+	ADD   R4, R5, R14
+	VLD1R (R14), [V21.D2]
 	WORD  $0x4ef5d656 // fsub v22.2d, v18.2d, v21.2d
 	WORD  $0x4e76cec3 // fmla v3.2d, v22.2d, v22.2d
 	WORD  $0x4ef5d676 // fsub v22.2d, v19.2d, v21.2d
@@ -4431,8 +4501,8 @@ moved286:
 	WORD  $0x4e76cec7 // fmla v7.2d, v22.2d, v22.2d
 	WORD  $0x4ef5d695 // fsub v21.2d, v20.2d, v21.2d
 	WORD  $0x4e75cea8 // fmla v8.2d, v21.2d, v21.2d
-	ADD   R4, R6, R13
-	VLD1R (R13), [V21.D2]
+	ADD   R4, R6, R14
+	VLD1R (R14), [V21.D2]
 	WORD  $0x4ef5d656 // fsub v22.2d, v18.2d, v21.2d
 	WORD  $0x4e76cec9 // fmla v9.2d, v22.2d, v22.2d
 	WORD  $0x4ef5d676 // fsub v22.2d, v19.2d, v21.2d
@@ -4446,8 +4516,8 @@ moved286:
 	WORD  $0x4e76cecd // fmla v13.2d, v22.2d, v22.2d
 	WORD  $0x4ef5d695 // fsub v21.2d, v20.2d, v21.2d
 	WORD  $0x4e75ceae // fmla v14.2d, v21.2d, v21.2d
-	ADD   R4, R7, R13
-	VLD1R (R13), [V21.D2]
+	ADD   R4, R7, R14
+	VLD1R (R14), [V21.D2]
 	WORD  $0x4ef5d652 // fsub v18.2d, v18.2d, v21.2d
 	WORD  $0x4e72ce4f // fmla v15.2d, v18.2d, v18.2d
 	WORD  $0x4ef5d672 // fsub v18.2d, v19.2d, v21.2d
@@ -4458,32 +4528,22 @@ moved286:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop285
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $8, R12, R12
+	CMP   R13, R12
+	BNE   loop286
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip287
+	BEQ   skip288
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V18.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved288
-	FMOVQ (R6), F21
-
-moved288:
-	WORD  $0x4e72ce60 // fmla v0.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce81 // fmla v1.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea2 // fmla v2.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
 	FMOVD (R6), F21
@@ -4492,9 +4552,9 @@ moved288:
 	FMOVQ (R6), F21
 
 moved289:
-	WORD  $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce84 // fmla v4.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea5 // fmla v5.2d, v21.2d, v18.2d
+	WORD  $0x4e72ce60 // fmla v0.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce81 // fmla v1.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea2 // fmla v2.2d, v21.2d, v18.2d
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -4504,9 +4564,9 @@ moved289:
 	FMOVQ (R6), F21
 
 moved290:
-	WORD  $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce87 // fmla v7.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea8 // fmla v8.2d, v21.2d, v18.2d
+	WORD  $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce84 // fmla v4.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea5 // fmla v5.2d, v21.2d, v18.2d
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -4516,9 +4576,9 @@ moved290:
 	FMOVQ (R6), F21
 
 moved291:
-	WORD  $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce8a // fmla v10.2d, v20.2d, v18.2d
-	WORD  $0x4e72ceab // fmla v11.2d, v21.2d, v18.2d
+	WORD  $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce87 // fmla v7.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea8 // fmla v8.2d, v21.2d, v18.2d
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -4528,6 +4588,18 @@ moved291:
 	FMOVQ (R6), F21
 
 moved292:
+	WORD  $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce8a // fmla v10.2d, v20.2d, v18.2d
+	WORD  $0x4e72ceab // fmla v11.2d, v21.2d, v18.2d
+	ADD   R4, R5, R5
+	FLDPQ 0(R5), (F19, F20)
+	ADD   $32, R5, R6
+	FMOVD (R6), F21
+	CMP   $16, R3
+	BLT   moved293
+	FMOVQ (R6), F21
+
+moved293:
 	WORD  $0x4e72ce6c // fmla v12.2d, v19.2d, v18.2d
 	WORD  $0x4e72ce8d // fmla v13.2d, v20.2d, v18.2d
 	WORD  $0x4e72ceae // fmla v14.2d, v21.2d, v18.2d
@@ -4536,89 +4608,89 @@ moved292:
 	ADD   $32, R5, R4
 	FMOVD (R4), F21
 	CMP   $16, R3
-	BLT   moved293
+	BLT   moved294
 	FMOVQ (R4), F21
 
-moved293:
+moved294:
 	WORD $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
 	WORD $0x4e72ce90 // fmla v16.2d, v20.2d, v18.2d
 	WORD $0x4e72ceb1 // fmla v17.2d, v21.2d, v18.2d
 
-skip287:
+skip288:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F2, (R2)
 	CMP   $16, R3
-	BLT   moved294
+	BLT   moved295
 	FMOVQ F2, (R2)
 
-moved294:
+moved295:
 	ADD   R4, R5, R5
 	FSTPQ (F3, F4), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F5, (R2)
 	CMP   $16, R3
-	BLT   moved295
+	BLT   moved296
 	FMOVQ F5, (R2)
 
-moved295:
+moved296:
 	ADD   R4, R5, R5
 	FSTPQ (F6, F7), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F8, (R2)
 	CMP   $16, R3
-	BLT   moved296
+	BLT   moved297
 	FMOVQ F8, (R2)
 
-moved296:
+moved297:
 	ADD   R4, R5, R5
 	FSTPQ (F9, F10), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F11, (R2)
 	CMP   $16, R3
-	BLT   moved297
+	BLT   moved298
 	FMOVQ F11, (R2)
 
-moved297:
+moved298:
 	ADD   R4, R5, R5
 	FSTPQ (F12, F13), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F14, (R2)
 	CMP   $16, R3
-	BLT   moved298
+	BLT   moved299
 	FMOVQ F14, (R2)
 
-moved298:
+moved299:
 	ADD   R4, R5, R5
 	FSTPQ (F15, F16), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F17, (R2)
 	CMP   $16, R3
-	BLT   moved299
+	BLT   moved300
 	FMOVQ F17, (R2)
 
-moved299:
-	B done248
+moved300:
+	B done249
 
-skip283:
+skip284:
 	// squared difference, 6 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip300
+	BEQ   skip301
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -4633,11 +4705,11 @@ skip283:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip300:
+skip301:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -4653,10 +4725,11 @@ skip300:
 	LSL     $3, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $3, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+136(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $3, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -4683,16 +4756,16 @@ skip300:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop301:
+loop302:
 	FLDPQ 0(R8), (F24, F25)
 	FMOVQ 32(R8), F26
-	ADD   $48, R8, R13
-	FMOVD (R13), F27
+	ADD   $48, R8, R14
+	FMOVD (R14), F27
 	CMP   $16, R3
-	BLT   moved302
-	FMOVQ (R13), F27
+	BLT   moved303
+	FMOVQ (R14), F27
 
-moved302:
+moved303:
 	VLD1R (R5), [V28.D2]
 	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
 	WORD  $0x4e7dcfa0 // fmla v0.2d, v29.2d, v29.2d
@@ -4702,8 +4775,8 @@ moved302:
 	WORD  $0x4e7dcfa2 // fmla v2.2d, v29.2d, v29.2d
 	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
 	WORD  $0x4e7ccf83 // fmla v3.2d, v28.2d, v28.2d
-	ADD   R4, R5, R13
-	VLD1R (R13), [V28.D2]
+	ADD   R4, R5, R14
+	VLD1R (R14), [V28.D2]
 	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
 	WORD  $0x4e7dcfa4 // fmla v4.2d, v29.2d, v29.2d
 	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
@@ -4721,8 +4794,8 @@ moved302:
 	WORD  $0x4e7dcfaa // fmla v10.2d, v29.2d, v29.2d
 	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
 	WORD  $0x4e7ccf8b // fmla v11.2d, v28.2d, v28.2d
-	ADD   R4, R6, R13
-	VLD1R (R13), [V28.D2]
+	ADD   R4, R6, R14
+	VLD1R (R14), [V28.D2]
 	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
 	WORD  $0x4e7dcfac // fmla v12.2d, v29.2d, v29.2d
 	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
@@ -4740,8 +4813,8 @@ moved302:
 	WORD  $0x4e7dcfb2 // fmla v18.2d, v29.2d, v29.2d
 	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
 	WORD  $0x4e7ccf93 // fmla v19.2d, v28.2d, v28.2d
-	ADD   R4, R7, R13
-	VLD1R (R13), [V28.D2]
+	ADD   R4, R7, R14
+	VLD1R (R14), [V28.D2]
 	WORD  $0x4efcd718 // fsub v24.2d, v24.2d, v28.2d
 	WORD  $0x4e78cf14 // fmla v20.2d, v24.2d, v24.2d
 	WORD  $0x4efcd738 // fsub v24.2d, v25.2d, v28.2d
@@ -4754,18 +4827,20 @@ moved302:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop301
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $8, R12, R12
+	CMP   R13, R12
+	BNE   loop302
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip303
+	BEQ   skip304
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V24.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FLDPQ 0(R5), (F25, F26)
@@ -4773,10 +4848,10 @@ moved302:
 	ADD   $48, R5, R6
 	FMOVD (R6), F28
 	CMP   $16, R3
-	BLT   moved304
+	BLT   moved305
 	FMOVQ (R6), F28
 
-moved304:
+moved305:
 	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
@@ -4787,10 +4862,10 @@ moved304:
 	ADD   $48, R5, R6
 	FMOVD (R6), F28
 	CMP   $16, R3
-	BLT   moved305
+	BLT   moved306
 	FMOVQ (R6), F28
 
-moved305:
+moved306:
 	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
@@ -4801,10 +4876,10 @@ moved305:
 	ADD   $48, R5, R6
 	FMOVD (R6), F28
 	CMP   $16, R3
-	BLT   moved306
+	BLT   moved307
 	FMOVQ (R6), F28
 
-moved306:
+moved307:
 	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
@@ -4815,10 +4890,10 @@ moved306:
 	ADD   $48, R5, R6
 	FMOVD (R6), F28
 	CMP   $16, R3
-	BLT   moved307
+	BLT   moved308
 	FMOVQ (R6), F28
 
-moved307:
+moved308:
 	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
@@ -4829,10 +4904,10 @@ moved307:
 	ADD   $48, R5, R6
 	FMOVD (R6), F28
 	CMP   $16, R3
-	BLT   moved308
+	BLT   moved309
 	FMOVQ (R6), F28
 
-moved308:
+moved309:
 	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
@@ -4843,20 +4918,20 @@ moved308:
 	ADD   $48, R5, R4
 	FMOVD (R4), F28
 	CMP   $16, R3
-	BLT   moved309
+	BLT   moved310
 	FMOVQ (R4), F28
 
-moved309:
+moved310:
 	WORD $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
 	WORD $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
 	WORD $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
 	WORD $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
 
-skip303:
+skip304:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
@@ -4864,111 +4939,111 @@ skip303:
 	ADD   $48, R5, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved310
+	BLT   moved311
 	FMOVQ F3, (R2)
 
-moved310:
+moved311:
 	ADD   R4, R5, R5
 	FSTPQ (F4, F5), 0(R5)
 	FMOVQ F6, 32(R5)
 	ADD   $48, R5, R2
 	FMOVD F7, (R2)
 	CMP   $16, R3
-	BLT   moved311
+	BLT   moved312
 	FMOVQ F7, (R2)
 
-moved311:
+moved312:
 	ADD   R4, R5, R5
 	FSTPQ (F8, F9), 0(R5)
 	FMOVQ F10, 32(R5)
 	ADD   $48, R5, R2
 	FMOVD F11, (R2)
 	CMP   $16, R3
-	BLT   moved312
+	BLT   moved313
 	FMOVQ F11, (R2)
 
-moved312:
+moved313:
 	ADD   R4, R5, R5
 	FSTPQ (F12, F13), 0(R5)
 	FMOVQ F14, 32(R5)
 	ADD   $48, R5, R2
 	FMOVD F15, (R2)
 	CMP   $16, R3
-	BLT   moved313
+	BLT   moved314
 	FMOVQ F15, (R2)
 
-moved313:
+moved314:
 	ADD   R4, R5, R5
 	FSTPQ (F16, F17), 0(R5)
 	FMOVQ F18, 32(R5)
 	ADD   $48, R5, R2
 	FMOVD F19, (R2)
 	CMP   $16, R3
-	BLT   moved314
+	BLT   moved315
 	FMOVQ F19, (R2)
 
-moved314:
+moved315:
 	ADD   R4, R5, R5
 	FSTPQ (F20, F21), 0(R5)
 	FMOVQ F22, 32(R5)
 	ADD   $48, R5, R2
 	FMOVD F23, (R2)
 	CMP   $16, R3
-	BLT   moved315
+	BLT   moved316
 	FMOVQ F23, (R2)
 
-moved315:
-done248:
-skip247:
-	ADD $6, R0, R0
-	CMP R1, R0
-	BLE loop241
+moved316:
+done249:
+skip248:
+	ADD $6, R1, R1
+	B   loop241
 
-skip240:
-	MOVD m+24(FP), R1
-	SUB  $2, R1, R1
-	CMP  R1, R0
-	BGT  skip316
-
+skip242:
 loop317:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  $64, R3, R3
+	ADD  $2, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip318
+	MOVD $0, R2
 
 loop319:
-	// squared difference, 2 rows of 4 registers
-	MOVBU fetches+123(FP), R4
-	CMP   $0, R4
-	BEQ   skip320
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R3
+	BGT  skip320
 
-skip320:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $3, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
+	// squared difference, 2 rows of 4 registers
+	MOVBU fetches+146(FP), R3
+	CMP   $0, R3
+	BEQ   skip321
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+
+skip321:
+	MOVD    aStride+56(FP), R3
+	LSL     $3, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R5
+	ADD     R5, R4, R4
+	LSR     $6, R2, R5
+	MOVD    b+72(FP), R6
+	MOVD    bPanel+88(FP), R7
 	LSL     $3, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
+	MUL     R7, R5, R5
+	ADD     R5, R6, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $3, R6, R6
+	MOVD    bStride+80(FP), R7
+	LSL     $3, R7, R7
+	MOVD    pace+136(FP), R8
 	MOVD    weights+96(FP), R9
 	MOVD    k+40(FP), R10
 	LSL     $3, R10, R10
@@ -4983,10 +5058,10 @@ skip320:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop321:
-	FLDPQ 0(R6), (F8, F9)
-	FLDPQ 32(R6), (F10, F11)
-	VLD1R (R5), [V12.D2]
+loop322:
+	FLDPQ 0(R5), (F8, F9)
+	FLDPQ 32(R5), (F10, F11)
+	VLD1R (R4), [V12.D2]
 	WORD  $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
 	WORD  $0x4e6dcda0 // fmla v0.2d, v13.2d, v13.2d
 	WORD  $0x4eecd52d // fsub v13.2d, v9.2d, v12.2d
@@ -4995,7 +5070,7 @@ loop321:
 	WORD  $0x4e6dcda2 // fmla v2.2d, v13.2d, v13.2d
 	WORD  $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
 	WORD  $0x4e6ccd83 // fmla v3.2d, v12.2d, v12.2d
-	ADD   R4, R5, R11
+	ADD   R3, R4, R11
 	VLD1R (R11), [V12.D2]
 	WORD  $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
 	WORD  $0x4e68cd04 // fmla v4.2d, v8.2d, v8.2d
@@ -5005,88 +5080,89 @@ loop321:
 	WORD  $0x4e68cd06 // fmla v6.2d, v8.2d, v8.2d
 	WORD  $0x4eecd568 // fsub v8.2d, v11.2d, v12.2d
 	WORD  $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
+	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   R8, R6, R6
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BNE   loop321
-	MOVBU accumulates+122(FP), R4
-	CMP   $0, R4
-	BEQ   skip322
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V8.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FLDPQ 32(R5), (F11, F12)
+	BNE   loop322
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip323
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V8.D2]
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FLDPQ 0(R4), (F9, F10)
+	FLDPQ 32(R4), (F11, F12)
 	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
 	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
 	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FLDPQ 32(R5), (F11, F12)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F9, F10)
+	FLDPQ 32(R4), (F11, F12)
 	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
 	WORD  $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
 	WORD  $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
 
-skip322:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FSTPQ (F6, F7), 32(R5)
+skip323:
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F2, F3), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F4, F5), 0(R4)
+	FSTPQ (F6, F7), 32(R4)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop319
+	B     loop319
 
-skip318:
+skip320:
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	CMP  R3, R2
-	BGE  skip323
+	BGE  skip324
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip325
+	BNE  skip326
 
 	// squared difference, 2 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip326
+	BEQ   skip327
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip326:
+skip327:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -5098,109 +5174,112 @@ skip326:
 	LSL     $3, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+136(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $3, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop327:
+loop328:
 	FMOVD (R6), F2
 	CMP   $16, R3
-	BLT   moved328
+	BLT   moved329
 	FMOVQ (R6), F2
 
-moved328:
+moved329:
 	VLD1R (R5), [V3.D2]
 	WORD  $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
 	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
-	ADD   R4, R5, R11
-	VLD1R (R11), [V3.D2]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V3.D2]
 	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
 	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop327
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $8, R10, R10
+	CMP   R11, R10
+	BNE   loop328
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip329
+	BEQ   skip330
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V2.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVD (R5), F3
-	CMP   $16, R3
-	BLT   moved330
-	FMOVQ (R5), F3
-
-moved330:
-	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
-	ADD   R4, R5, R5
 	FMOVD (R5), F3
 	CMP   $16, R3
 	BLT   moved331
 	FMOVQ (R5), F3
 
 moved331:
+	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	ADD   R4, R5, R5
+	FMOVD (R5), F3
+	CMP   $16, R3
+	BLT   moved332
+	FMOVQ (R5), F3
+
+moved332:
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 
-skip329:
+skip330:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVD F0, (R5)
 	CMP   $16, R3
-	BLT   moved332
+	BLT   moved333
 	FMOVQ F0, (R5)
 
-moved332:
+moved333:
 	ADD   R4, R5, R5
 	FMOVD F1, (R5)
 	CMP   $16, R3
-	BLT   moved333
+	BLT   moved334
 	FMOVQ F1, (R5)
 
-moved333:
-	B done324
+moved334:
+	B done325
 
-skip325:
+skip326:
 	CMP $1, R3
-	BNE skip334
+	BNE skip335
 
 	// squared difference, 2 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip335
+	BEQ   skip336
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip335:
+skip336:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -5212,60 +5291,63 @@ skip335:
 	LSL     $3, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+136(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $3, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop336:
+loop337:
 	FMOVQ 0(R6), F4
-	ADD   $16, R6, R11
-	FMOVD (R11), F5
+	ADD   $16, R6, R12
+	FMOVD (R12), F5
 	CMP   $16, R3
-	BLT   moved337
-	FMOVQ (R11), F5
+	BLT   moved338
+	FMOVQ (R12), F5
 
-moved337:
+moved338:
 	VLD1R (R5), [V6.D2]
 	WORD  $0x4ee6d487 // fsub v7.2d, v4.2d, v6.2d
 	WORD  $0x4e67cce0 // fmla v0.2d, v7.2d, v7.2d
 	WORD  $0x4ee6d4a6 // fsub v6.2d, v5.2d, v6.2d
 	WORD  $0x4e66ccc1 // fmla v1.2d, v6.2d, v6.2d
-	ADD   R4, R5, R11
-	VLD1R (R11), [V6.D2]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V6.D2]
 	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
 	WORD  $0x4e64cc82 // fmla v2.2d, v4.2d, v4.2d
 	WORD  $0x4ee6d4a4 // fsub v4.2d, v5.2d, v6.2d
 	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop336
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $8, R10, R10
+	CMP   R11, R10
+	BNE   loop337
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip338
+	BEQ   skip339
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V4.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ 0(R5), F5
 	ADD   $16, R5, R6
 	FMOVD (R6), F6
 	CMP   $16, R3
-	BLT   moved339
+	BLT   moved340
 	FMOVQ (R6), F6
 
-moved339:
+moved340:
 	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
 	ADD   R4, R5, R5
@@ -5273,66 +5355,66 @@ moved339:
 	ADD   $16, R5, R4
 	FMOVD (R4), F6
 	CMP   $16, R3
-	BLT   moved340
+	BLT   moved341
 	FMOVQ (R4), F6
 
-moved340:
+moved341:
 	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
 	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
 
-skip338:
+skip339:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ F0, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F1, (R2)
 	CMP   $16, R3
-	BLT   moved341
+	BLT   moved342
 	FMOVQ F1, (R2)
 
-moved341:
+moved342:
 	ADD   R4, R5, R5
 	FMOVQ F2, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved342
+	BLT   moved343
 	FMOVQ F3, (R2)
 
-moved342:
-	B done324
+moved343:
+	B done325
 
-skip334:
+skip335:
 	CMP $2, R3
-	BNE skip343
+	BNE skip344
 
 	// squared difference, 2 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip344
+	BEQ   skip345
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip344:
+skip345:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -5344,10 +5426,11 @@ skip344:
 	LSL     $3, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+136(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $3, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -5356,15 +5439,15 @@ skip344:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop345:
+loop346:
 	FLDPQ 0(R6), (F6, F7)
-	ADD   $32, R6, R11
-	FMOVD (R11), F8
+	ADD   $32, R6, R12
+	FMOVD (R12), F8
 	CMP   $16, R3
-	BLT   moved346
-	FMOVQ (R11), F8
+	BLT   moved347
+	FMOVQ (R12), F8
 
-moved346:
+moved347:
 	VLD1R (R5), [V9.D2]
 	WORD  $0x4ee9d4ca // fsub v10.2d, v6.2d, v9.2d
 	WORD  $0x4e6acd40 // fmla v0.2d, v10.2d, v10.2d
@@ -5372,8 +5455,8 @@ moved346:
 	WORD  $0x4e6acd41 // fmla v1.2d, v10.2d, v10.2d
 	WORD  $0x4ee9d509 // fsub v9.2d, v8.2d, v9.2d
 	WORD  $0x4e69cd22 // fmla v2.2d, v9.2d, v9.2d
-	ADD   R4, R5, R11
-	VLD1R (R11), [V9.D2]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V9.D2]
 	WORD  $0x4ee9d4c6 // fsub v6.2d, v6.2d, v9.2d
 	WORD  $0x4e66ccc3 // fmla v3.2d, v6.2d, v6.2d
 	WORD  $0x4ee9d4e6 // fsub v6.2d, v7.2d, v9.2d
@@ -5382,28 +5465,30 @@ moved346:
 	WORD  $0x4e66ccc5 // fmla v5.2d, v6.2d, v6.2d
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop345
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $8, R10, R10
+	CMP   R11, R10
+	BNE   loop346
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip347
+	BEQ   skip348
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V6.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FLDPQ 0(R5), (F7, F8)
 	ADD   $32, R5, R6
 	FMOVD (R6), F9
 	CMP   $16, R3
-	BLT   moved348
+	BLT   moved349
 	FMOVQ (R6), F9
 
-moved348:
+moved349:
 	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
 	WORD  $0x4e66cd01 // fmla v1.2d, v8.2d, v6.2d
 	WORD  $0x4e66cd22 // fmla v2.2d, v9.2d, v6.2d
@@ -5412,64 +5497,64 @@ moved348:
 	ADD   $32, R5, R4
 	FMOVD (R4), F9
 	CMP   $16, R3
-	BLT   moved349
+	BLT   moved350
 	FMOVQ (R4), F9
 
-moved349:
+moved350:
 	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
 	WORD $0x4e66cd04 // fmla v4.2d, v8.2d, v6.2d
 	WORD $0x4e66cd25 // fmla v5.2d, v9.2d, v6.2d
 
-skip347:
+skip348:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F2, (R2)
 	CMP   $16, R3
-	BLT   moved350
+	BLT   moved351
 	FMOVQ F2, (R2)
 
-moved350:
+moved351:
 	ADD   R4, R5, R5
 	FSTPQ (F3, F4), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F5, (R2)
 	CMP   $16, R3
-	BLT   moved351
+	BLT   moved352
 	FMOVQ F5, (R2)
 
-moved351:
-	B done324
+moved352:
+	B done325
 
-skip343:
+skip344:
 	// squared difference, 2 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip352
+	BEQ   skip353
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip352:
+skip353:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -5481,10 +5566,11 @@ skip352:
 	LSL     $3, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+136(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $3, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -5495,16 +5581,16 @@ skip352:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop353:
+loop354:
 	FLDPQ 0(R6), (F8, F9)
 	FMOVQ 32(R6), F10
-	ADD   $48, R6, R11
-	FMOVD (R11), F11
+	ADD   $48, R6, R12
+	FMOVD (R12), F11
 	CMP   $16, R3
-	BLT   moved354
-	FMOVQ (R11), F11
+	BLT   moved355
+	FMOVQ (R12), F11
 
-moved354:
+moved355:
 	VLD1R (R5), [V12.D2]
 	WORD  $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
 	WORD  $0x4e6dcda0 // fmla v0.2d, v13.2d, v13.2d
@@ -5514,8 +5600,8 @@ moved354:
 	WORD  $0x4e6dcda2 // fmla v2.2d, v13.2d, v13.2d
 	WORD  $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
 	WORD  $0x4e6ccd83 // fmla v3.2d, v12.2d, v12.2d
-	ADD   R4, R5, R11
-	VLD1R (R11), [V12.D2]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V12.D2]
 	WORD  $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
 	WORD  $0x4e68cd04 // fmla v4.2d, v8.2d, v8.2d
 	WORD  $0x4eecd528 // fsub v8.2d, v9.2d, v12.2d
@@ -5526,18 +5612,20 @@ moved354:
 	WORD  $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop353
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $8, R10, R10
+	CMP   R11, R10
+	BNE   loop354
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip355
+	BEQ   skip356
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V8.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FLDPQ 0(R5), (F9, F10)
@@ -5545,10 +5633,10 @@ moved354:
 	ADD   $48, R5, R6
 	FMOVD (R6), F12
 	CMP   $16, R3
-	BLT   moved356
+	BLT   moved357
 	FMOVQ (R6), F12
 
-moved356:
+moved357:
 	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
 	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
@@ -5559,20 +5647,20 @@ moved356:
 	ADD   $48, R5, R4
 	FMOVD (R4), F12
 	CMP   $16, R3
-	BLT   moved357
+	BLT   moved358
 	FMOVQ (R4), F12
 
-moved357:
+moved358:
 	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
 	WORD $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
 	WORD $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
 	WORD $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
 
-skip355:
+skip356:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
@@ -5580,69 +5668,69 @@ skip355:
 	ADD   $48, R5, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved358
+	BLT   moved359
 	FMOVQ F3, (R2)
 
-moved358:
+moved359:
 	ADD   R4, R5, R5
 	FSTPQ (F4, F5), 0(R5)
 	FMOVQ F6, 32(R5)
 	ADD   $48, R5, R2
 	FMOVD F7, (R2)
 	CMP   $16, R3
-	BLT   moved359
+	BLT   moved360
 	FMOVQ F7, (R2)
 
-moved359:
-done324:
-skip323:
-	ADD $2, R0, R0
-	CMP R1, R0
-	BLE loop317
+moved360:
+done325:
+skip324:
+	ADD $2, R1, R1
+	B   loop317
 
-skip316:
-	MOVD m+24(FP), R1
-	SUB  $1, R1, R1
-	CMP  R1, R0
-	BGT  skip360
-
+skip318:
 loop361:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  $64, R3, R3
+	ADD  $1, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip362
+	MOVD $0, R2
 
 loop363:
-	// squared difference, 1 rows of 4 registers
-	MOVBU fetches+123(FP), R4
-	CMP   $0, R4
-	BEQ   skip364
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R3
+	BGT  skip364
 
-skip364:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
+	// squared difference, 1 rows of 4 registers
+	MOVBU fetches+146(FP), R3
+	CMP   $0, R3
+	BEQ   skip365
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip365:
+	MOVD    aStride+56(FP), R3
+	LSL     $3, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R3
+	ADD     R3, R4, R3
+	LSR     $6, R2, R4
+	MOVD    b+72(FP), R5
+	MOVD    bPanel+88(FP), R6
 	LSL     $3, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
+	MUL     R6, R4, R4
+	ADD     R4, R5, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $3, R5, R5
+	MOVD    bStride+80(FP), R6
+	LSL     $3, R6, R6
+	MOVD    pace+136(FP), R7
 	MOVD    weights+96(FP), R8
 	MOVD    k+40(FP), R9
 	LSL     $3, R9, R9
@@ -5653,10 +5741,10 @@ skip364:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop365:
-	FLDPQ 0(R5), (F4, F5)
-	FLDPQ 32(R5), (F6, F7)
-	VLD1R (R4), [V8.D2]
+loop366:
+	FLDPQ 0(R4), (F4, F5)
+	FLDPQ 32(R4), (F6, F7)
+	VLD1R (R3), [V8.D2]
 	WORD  $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
 	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
 	WORD  $0x4ee8d4a4 // fsub v4.2d, v5.2d, v8.2d
@@ -5665,76 +5753,77 @@ loop365:
 	WORD  $0x4e64cc82 // fmla v2.2d, v4.2d, v4.2d
 	WORD  $0x4ee8d4e4 // fsub v4.2d, v7.2d, v8.2d
 	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
+	ADD   R5, R3, R3
 	ADD   R6, R4, R4
-	ADD   R7, R5, R5
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R7, R0, R0
 	ADD   $8, R8, R8
 	CMP   R9, R8
-	BNE   loop365
-	MOVBU accumulates+122(FP), R4
-	CMP   $0, R4
-	BEQ   skip366
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V4.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F5, F6)
-	FLDPQ 32(R4), (F7, F8)
+	BNE   loop366
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip367
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V4.D2]
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	FLDPQ 0(R3), (F5, F6)
+	FLDPQ 32(R3), (F7, F8)
 	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
 	WORD  $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
 	WORD  $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
 
-skip366:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
+skip367:
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop363
+	B     loop363
 
-skip362:
+skip364:
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	CMP  R3, R2
-	BGE  skip367
+	BGE  skip368
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip369
+	BNE  skip370
 
 	// squared difference, 1 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip370
+	BEQ   skip371
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip370:
+skip371:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -5746,87 +5835,90 @@ skip370:
 	LSL     $3, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $3, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+136(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $3, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop371:
+loop372:
 	FMOVD (R5), F1
 	CMP   $16, R3
-	BLT   moved372
+	BLT   moved373
 	FMOVQ (R5), F1
 
-moved372:
+moved373:
 	VLD1R (R4), [V2.D2]
 	WORD  $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
 	WORD  $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $8, R8, R8
-	CMP   R9, R8
-	BNE   loop371
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BNE   loop372
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip373
+	BEQ   skip374
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V1.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVD (R4), F2
 	CMP   $16, R3
-	BLT   moved374
+	BLT   moved375
 	FMOVQ (R4), F2
 
-moved374:
+moved375:
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 
-skip373:
+skip374:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVD F0, (R4)
 	CMP   $16, R3
-	BLT   moved375
+	BLT   moved376
 	FMOVQ F0, (R4)
 
-moved375:
-	B done368
+moved376:
+	B done369
 
-skip369:
+skip370:
 	CMP $1, R3
-	BNE skip376
+	BNE skip377
 
 	// squared difference, 1 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip377
+	BEQ   skip378
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip377:
+skip378:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -5838,23 +5930,24 @@ skip377:
 	LSL     $3, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $3, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+136(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $3, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop378:
+loop379:
 	FMOVQ 0(R5), F2
-	ADD   $16, R5, R10
-	FMOVD (R10), F3
+	ADD   $16, R5, R11
+	FMOVD (R11), F3
 	CMP   $16, R3
-	BLT   moved379
-	FMOVQ (R10), F3
+	BLT   moved380
+	FMOVQ (R11), F3
 
-moved379:
+moved380:
 	VLD1R (R4), [V4.D2]
 	WORD  $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD  $0x4e62cc40 // fmla v0.2d, v2.2d, v2.2d
@@ -5862,73 +5955,75 @@ moved379:
 	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $8, R8, R8
-	CMP   R9, R8
-	BNE   loop378
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BNE   loop379
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip380
+	BEQ   skip381
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V2.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVQ 0(R4), F3
 	ADD   $16, R4, R4
 	FMOVD (R4), F4
 	CMP   $16, R3
-	BLT   moved381
+	BLT   moved382
 	FMOVQ (R4), F4
 
-moved381:
+moved382:
 	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
 	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
 
-skip380:
+skip381:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVQ F0, 0(R4)
 	ADD   $16, R4, R2
 	FMOVD F1, (R2)
 	CMP   $16, R3
-	BLT   moved382
+	BLT   moved383
 	FMOVQ F1, (R2)
 
-moved382:
-	B done368
+moved383:
+	B done369
 
-skip376:
+skip377:
 	CMP $2, R3
-	BNE skip383
+	BNE skip384
 
 	// squared difference, 1 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip384
+	BEQ   skip385
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip384:
+skip385:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -5940,24 +6035,25 @@ skip384:
 	LSL     $3, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $3, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+136(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $3, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop385:
+loop386:
 	FLDPQ 0(R5), (F3, F4)
-	ADD   $32, R5, R10
-	FMOVD (R10), F5
+	ADD   $32, R5, R11
+	FMOVD (R11), F5
 	CMP   $16, R3
-	BLT   moved386
-	FMOVQ (R10), F5
+	BLT   moved387
+	FMOVQ (R11), F5
 
-moved386:
+moved387:
 	VLD1R (R4), [V6.D2]
 	WORD  $0x4ee6d463 // fsub v3.2d, v3.2d, v6.2d
 	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
@@ -5967,71 +6063,73 @@ moved386:
 	WORD  $0x4e63cc62 // fmla v2.2d, v3.2d, v3.2d
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $8, R8, R8
-	CMP   R9, R8
-	BNE   loop385
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BNE   loop386
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip387
+	BEQ   skip388
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V3.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FLDPQ 0(R4), (F4, F5)
 	ADD   $32, R4, R4
 	FMOVD (R4), F6
 	CMP   $16, R3
-	BLT   moved388
+	BLT   moved389
 	FMOVQ (R4), F6
 
-moved388:
+moved389:
 	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
 	WORD $0x4e63cca1 // fmla v1.2d, v5.2d, v3.2d
 	WORD $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
 
-skip387:
+skip388:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FSTPQ (F0, F1), 0(R4)
 	ADD   $32, R4, R2
 	FMOVD F2, (R2)
 	CMP   $16, R3
-	BLT   moved389
+	BLT   moved390
 	FMOVQ F2, (R2)
 
-moved389:
-	B done368
+moved390:
+	B done369
 
-skip383:
+skip384:
 	// squared difference, 1 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip390
+	BEQ   skip391
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip390:
+skip391:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -6043,26 +6141,27 @@ skip390:
 	LSL     $3, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $3, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+136(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $3, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop391:
+loop392:
 	FLDPQ 0(R5), (F4, F5)
 	FMOVQ 32(R5), F6
-	ADD   $48, R5, R10
-	FMOVD (R10), F7
+	ADD   $48, R5, R11
+	FMOVD (R11), F7
 	CMP   $16, R3
-	BLT   moved392
-	FMOVQ (R10), F7
+	BLT   moved393
+	FMOVQ (R11), F7
 
-moved392:
+moved393:
 	VLD1R (R4), [V8.D2]
 	WORD  $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
 	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
@@ -6074,18 +6173,20 @@ moved392:
 	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $8, R8, R8
-	CMP   R9, R8
-	BNE   loop391
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BNE   loop392
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip393
+	BEQ   skip394
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V4.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FLDPQ 0(R4), (F5, F6)
@@ -6093,20 +6194,20 @@ moved392:
 	ADD   $48, R4, R4
 	FMOVD (R4), F8
 	CMP   $16, R3
-	BLT   moved394
+	BLT   moved395
 	FMOVQ (R4), F8
 
-moved394:
+moved395:
 	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
 	WORD $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
 	WORD $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
 
-skip393:
+skip394:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FSTPQ (F0, F1), 0(R4)
@@ -6114,79 +6215,80 @@ skip393:
 	ADD   $48, R4, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved395
+	BLT   moved396
 	FMOVQ F3, (R2)
 
-moved395:
-done368:
-skip367:
-	ADD $1, R0, R0
-	CMP R1, R0
-	BLE loop361
+moved396:
+done369:
+skip368:
+	ADD $1, R1, R1
+	B   loop361
 
-skip360:
-	B done1
+skip362:
+	B done2
 
-skip239:
-	CMP  $2, R0
-	BNE  skip396
-	MOVD $0, R0
-	MOVD m+24(FP), R1
-	SUB  $6, R1, R1
-	CMP  R1, R0
-	BGT  skip397
+skip240:
+	CMP  $2, R1
+	BNE  skip397
+	MOVD $0, R1
 
 loop398:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  $64, R3, R3
+	ADD  $6, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip399
+	MOVD $0, R2
 
 loop400:
-	// scaled squared difference, 6 rows of 4 registers
-	MOVBU fetches+123(FP), R4
-	CMP   $0, R4
-	BEQ   skip401
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R3
+	BGT  skip401
 
-skip401:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
-	LSL     $3, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
+	// scaled squared difference, 6 rows of 4 registers
+	MOVBU fetches+146(FP), R3
+	CMP   $0, R3
+	BEQ   skip402
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+
+skip402:
+	MOVD    aStride+56(FP), R3
+	LSL     $3, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R5
+	ADD     R5, R4, R4
+	ADD     R3, R4, R5
+	ADD     R3, R5, R5
+	ADD     R3, R5, R6
+	ADD     R3, R6, R6
+	LSR     $6, R2, R7
+	MOVD    b+72(FP), R8
+	MOVD    bPanel+88(FP), R9
 	LSL     $3, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $3, R10, R10
+	MUL     R9, R7, R7
+	ADD     R7, R8, R7
+	MOVD    aStep+64(FP), R8
+	LSL     $3, R8, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $3, R9, R9
+	MOVD    pace+136(FP), R10
 	MOVD    weights+96(FP), R11
 	MOVD    k+40(FP), R12
 	LSL     $3, R12, R12
@@ -6217,11 +6319,11 @@ skip401:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop402:
+loop403:
 	VLD1R (R11), [V24.D2]
-	FLDPQ 0(R8), (F25, F26)
-	FLDPQ 32(R8), (F27, F28)
-	VLD1R (R5), [V29.D2]
+	FLDPQ 0(R7), (F25, F26)
+	FLDPQ 32(R7), (F27, F28)
+	VLD1R (R4), [V29.D2]
 	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
 	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
 	WORD  $0x4e7ecfc0 // fmla v0.2d, v30.2d, v30.2d
@@ -6234,7 +6336,7 @@ loop402:
 	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
 	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
 	WORD  $0x4e7dcfa3 // fmla v3.2d, v29.2d, v29.2d
-	ADD   R4, R5, R13
+	ADD   R3, R4, R13
 	VLD1R (R13), [V29.D2]
 	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
 	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
@@ -6248,7 +6350,7 @@ loop402:
 	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
 	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
 	WORD  $0x4e7dcfa7 // fmla v7.2d, v29.2d, v29.2d
-	VLD1R (R6), [V29.D2]
+	VLD1R (R5), [V29.D2]
 	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
 	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
 	WORD  $0x4e7ecfc8 // fmla v8.2d, v30.2d, v30.2d
@@ -6261,7 +6363,7 @@ loop402:
 	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
 	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
 	WORD  $0x4e7dcfab // fmla v11.2d, v29.2d, v29.2d
-	ADD   R4, R6, R13
+	ADD   R3, R5, R13
 	VLD1R (R13), [V29.D2]
 	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
 	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
@@ -6275,7 +6377,7 @@ loop402:
 	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
 	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
 	WORD  $0x4e7dcfaf // fmla v15.2d, v29.2d, v29.2d
-	VLD1R (R7), [V29.D2]
+	VLD1R (R6), [V29.D2]
 	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
 	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
 	WORD  $0x4e7ecfd0 // fmla v16.2d, v30.2d, v30.2d
@@ -6288,7 +6390,7 @@ loop402:
 	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
 	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
 	WORD  $0x4e7dcfb3 // fmla v19.2d, v29.2d, v29.2d
-	ADD   R4, R7, R13
+	ADD   R3, R6, R13
 	VLD1R (R13), [V29.D2]
 	WORD  $0x4efdd739 // fsub v25.2d, v25.2d, v29.2d
 	WORD  $0x6e78df39 // fmul v25.2d, v25.2d, v24.2d
@@ -6302,119 +6404,120 @@ loop402:
 	WORD  $0x4efdd799 // fsub v25.2d, v28.2d, v29.2d
 	WORD  $0x6e78df38 // fmul v24.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf17 // fmla v23.2d, v24.2d, v24.2d
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
+	ADD   R8, R4, R4
+	ADD   R8, R5, R5
+	ADD   R8, R6, R6
 	ADD   R9, R7, R7
-	ADD   R10, R8, R8
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
 	ADD   $8, R11, R11
 	CMP   R12, R11
-	BNE   loop402
-	MOVBU accumulates+122(FP), R4
-	CMP   $0, R4
-	BEQ   skip403
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V24.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	BNE   loop403
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip404
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V24.D2]
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf83 // fmla v3.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf87 // fmla v7.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf8b // fmla v11.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf8f // fmla v15.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf93 // fmla v19.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
 
-skip403:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FSTPQ (F6, F7), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F8, F9), 0(R5)
-	FSTPQ (F10, F11), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	FSTPQ (F14, F15), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F16, F17), 0(R5)
-	FSTPQ (F18, F19), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F20, F21), 0(R5)
-	FSTPQ (F22, F23), 32(R5)
+skip404:
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F2, F3), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F4, F5), 0(R4)
+	FSTPQ (F6, F7), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F8, F9), 0(R4)
+	FSTPQ (F10, F11), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F12, F13), 0(R4)
+	FSTPQ (F14, F15), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F16, F17), 0(R4)
+	FSTPQ (F18, F19), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F20, F21), 0(R4)
+	FSTPQ (F22, F23), 32(R4)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop400
+	B     loop400
 
-skip399:
+skip401:
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	CMP  R3, R2
-	BGE  skip404
+	BGE  skip405
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip406
+	BNE  skip407
 
 	// scaled squared difference, 6 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip407
+	BEQ   skip408
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -6429,11 +6532,11 @@ skip399:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip407:
+skip408:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -6449,10 +6552,11 @@ skip407:
 	LSL     $3, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $3, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+136(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $3, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -6461,20 +6565,20 @@ skip407:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop408:
-	VLD1R (R11), [V6.D2]
+loop409:
+	VLD1R (R12), [V6.D2]
 	FMOVD (R8), F7
 	CMP   $16, R3
-	BLT   moved409
+	BLT   moved410
 	FMOVQ (R8), F7
 
-moved409:
+moved410:
 	VLD1R (R5), [V8.D2]
 	WORD  $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
 	WORD  $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
 	WORD  $0x4e68cd00 // fmla v0.2d, v8.2d, v8.2d
-	ADD   R4, R5, R13
-	VLD1R (R13), [V8.D2]
+	ADD   R4, R5, R14
+	VLD1R (R14), [V8.D2]
 	WORD  $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
 	WORD  $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
 	WORD  $0x4e68cd01 // fmla v1.2d, v8.2d, v8.2d
@@ -6482,8 +6586,8 @@ moved409:
 	WORD  $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
 	WORD  $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
 	WORD  $0x4e68cd02 // fmla v2.2d, v8.2d, v8.2d
-	ADD   R4, R6, R13
-	VLD1R (R13), [V8.D2]
+	ADD   R4, R6, R14
+	VLD1R (R14), [V8.D2]
 	WORD  $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
 	WORD  $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
 	WORD  $0x4e68cd03 // fmla v3.2d, v8.2d, v8.2d
@@ -6491,8 +6595,8 @@ moved409:
 	WORD  $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
 	WORD  $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
 	WORD  $0x4e68cd04 // fmla v4.2d, v8.2d, v8.2d
-	ADD   R4, R7, R13
-	VLD1R (R13), [V8.D2]
+	ADD   R4, R7, R14
+	VLD1R (R14), [V8.D2]
 	WORD  $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
 	WORD  $0x6e66dce6 // fmul v6.2d, v7.2d, v6.2d
 	WORD  $0x4e66ccc5 // fmla v5.2d, v6.2d, v6.2d
@@ -6500,35 +6604,29 @@ moved409:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop408
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $8, R12, R12
+	CMP   R13, R12
+	BNE   loop409
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip410
+	BEQ   skip411
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V6.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
-	BLT   moved411
-	FMOVQ (R5), F7
-
-moved411:
-	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
 	FMOVD (R5), F7
 	CMP   $16, R3
 	BLT   moved412
 	FMOVQ (R5), F7
 
 moved412:
-	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
 	ADD   R4, R5, R5
 	FMOVD (R5), F7
 	CMP   $16, R3
@@ -6536,7 +6634,7 @@ moved412:
 	FMOVQ (R5), F7
 
 moved413:
-	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
 	ADD   R4, R5, R5
 	FMOVD (R5), F7
 	CMP   $16, R3
@@ -6544,7 +6642,7 @@ moved413:
 	FMOVQ (R5), F7
 
 moved414:
-	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
 	ADD   R4, R5, R5
 	FMOVD (R5), F7
 	CMP   $16, R3
@@ -6552,7 +6650,7 @@ moved414:
 	FMOVQ (R5), F7
 
 moved415:
-	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
 	ADD   R4, R5, R5
 	FMOVD (R5), F7
 	CMP   $16, R3
@@ -6560,74 +6658,82 @@ moved415:
 	FMOVQ (R5), F7
 
 moved416:
+	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	ADD   R4, R5, R5
+	FMOVD (R5), F7
+	CMP   $16, R3
+	BLT   moved417
+	FMOVQ (R5), F7
+
+moved417:
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 
-skip410:
+skip411:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVD F0, (R5)
 	CMP   $16, R3
-	BLT   moved417
-	FMOVQ F0, (R5)
-
-moved417:
-	ADD   R4, R5, R5
-	FMOVD F1, (R5)
-	CMP   $16, R3
 	BLT   moved418
-	FMOVQ F1, (R5)
+	FMOVQ F0, (R5)
 
 moved418:
 	ADD   R4, R5, R5
-	FMOVD F2, (R5)
+	FMOVD F1, (R5)
 	CMP   $16, R3
 	BLT   moved419
-	FMOVQ F2, (R5)
+	FMOVQ F1, (R5)
 
 moved419:
 	ADD   R4, R5, R5
-	FMOVD F3, (R5)
+	FMOVD F2, (R5)
 	CMP   $16, R3
 	BLT   moved420
-	FMOVQ F3, (R5)
+	FMOVQ F2, (R5)
 
 moved420:
 	ADD   R4, R5, R5
-	FMOVD F4, (R5)
+	FMOVD F3, (R5)
 	CMP   $16, R3
 	BLT   moved421
-	FMOVQ F4, (R5)
+	FMOVQ F3, (R5)
 
 moved421:
 	ADD   R4, R5, R5
-	FMOVD F5, (R5)
+	FMOVD F4, (R5)
 	CMP   $16, R3
 	BLT   moved422
-	FMOVQ F5, (R5)
+	FMOVQ F4, (R5)
 
 moved422:
-	B done405
+	ADD   R4, R5, R5
+	FMOVD F5, (R5)
+	CMP   $16, R3
+	BLT   moved423
+	FMOVQ F5, (R5)
 
-skip406:
+moved423:
+	B done406
+
+skip407:
 	CMP $1, R3
-	BNE skip423
+	BNE skip424
 
 	// scaled squared difference, 6 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip424
+	BEQ   skip425
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -6642,11 +6748,11 @@ skip406:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip424:
+skip425:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -6662,10 +6768,11 @@ skip424:
 	LSL     $3, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $3, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+136(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $3, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -6680,16 +6787,16 @@ skip424:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop425:
-	VLD1R (R11), [V12.D2]
+loop426:
+	VLD1R (R12), [V12.D2]
 	FMOVQ 0(R8), F13
-	ADD   $16, R8, R13
-	FMOVD (R13), F14
+	ADD   $16, R8, R14
+	FMOVD (R14), F14
 	CMP   $16, R3
-	BLT   moved426
-	FMOVQ (R13), F14
+	BLT   moved427
+	FMOVQ (R14), F14
 
-moved426:
+moved427:
 	VLD1R (R5), [V15.D2]
 	WORD  $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
 	WORD  $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
@@ -6697,8 +6804,8 @@ moved426:
 	WORD  $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
 	WORD  $0x6e6cddef // fmul v15.2d, v15.2d, v12.2d
 	WORD  $0x4e6fcde1 // fmla v1.2d, v15.2d, v15.2d
-	ADD   R4, R5, R13
-	VLD1R (R13), [V15.D2]
+	ADD   R4, R5, R14
+	VLD1R (R14), [V15.D2]
 	WORD  $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
 	WORD  $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD  $0x4e70ce02 // fmla v2.2d, v16.2d, v16.2d
@@ -6712,8 +6819,8 @@ moved426:
 	WORD  $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
 	WORD  $0x6e6cddef // fmul v15.2d, v15.2d, v12.2d
 	WORD  $0x4e6fcde5 // fmla v5.2d, v15.2d, v15.2d
-	ADD   R4, R6, R13
-	VLD1R (R13), [V15.D2]
+	ADD   R4, R6, R14
+	VLD1R (R14), [V15.D2]
 	WORD  $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
 	WORD  $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD  $0x4e70ce06 // fmla v6.2d, v16.2d, v16.2d
@@ -6727,8 +6834,8 @@ moved426:
 	WORD  $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
 	WORD  $0x6e6cddef // fmul v15.2d, v15.2d, v12.2d
 	WORD  $0x4e6fcde9 // fmla v9.2d, v15.2d, v15.2d
-	ADD   R4, R7, R13
-	VLD1R (R13), [V15.D2]
+	ADD   R4, R7, R14
+	VLD1R (R14), [V15.D2]
 	WORD  $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
 	WORD  $0x6e6cddad // fmul v13.2d, v13.2d, v12.2d
 	WORD  $0x4e6dcdaa // fmla v10.2d, v13.2d, v13.2d
@@ -6739,31 +6846,22 @@ moved426:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop425
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $8, R12, R12
+	CMP   R13, R12
+	BNE   loop426
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip427
+	BEQ   skip428
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V12.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
-	BLT   moved428
-	FMOVQ (R6), F14
-
-moved428:
-	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
 	FMOVD (R6), F14
@@ -6772,8 +6870,8 @@ moved428:
 	FMOVQ (R6), F14
 
 moved429:
-	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -6783,8 +6881,8 @@ moved429:
 	FMOVQ (R6), F14
 
 moved430:
-	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -6794,8 +6892,8 @@ moved430:
 	FMOVQ (R6), F14
 
 moved431:
-	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -6805,6 +6903,17 @@ moved431:
 	FMOVQ (R6), F14
 
 moved432:
+	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
+	ADD   R4, R5, R5
+	FMOVQ 0(R5), F13
+	ADD   $16, R5, R6
+	FMOVD (R6), F14
+	CMP   $16, R3
+	BLT   moved433
+	FMOVQ (R6), F14
+
+moved433:
 	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
 	WORD  $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
 	ADD   R4, R5, R5
@@ -6812,91 +6921,91 @@ moved432:
 	ADD   $16, R5, R4
 	FMOVD (R4), F14
 	CMP   $16, R3
-	BLT   moved433
+	BLT   moved434
 	FMOVQ (R4), F14
 
-moved433:
+moved434:
 	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
 	WORD $0x4e6ccdcb // fmla v11.2d, v14.2d, v12.2d
 
-skip427:
+skip428:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ F0, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F1, (R2)
 	CMP   $16, R3
-	BLT   moved434
+	BLT   moved435
 	FMOVQ F1, (R2)
 
-moved434:
+moved435:
 	ADD   R4, R5, R5
 	FMOVQ F2, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved435
+	BLT   moved436
 	FMOVQ F3, (R2)
 
-moved435:
+moved436:
 	ADD   R4, R5, R5
 	FMOVQ F4, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F5, (R2)
 	CMP   $16, R3
-	BLT   moved436
+	BLT   moved437
 	FMOVQ F5, (R2)
 
-moved436:
+moved437:
 	ADD   R4, R5, R5
 	FMOVQ F6, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F7, (R2)
 	CMP   $16, R3
-	BLT   moved437
+	BLT   moved438
 	FMOVQ F7, (R2)
 
-moved437:
+moved438:
 	ADD   R4, R5, R5
 	FMOVQ F8, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F9, (R2)
 	CMP   $16, R3
-	BLT   moved438
+	BLT   moved439
 	FMOVQ F9, (R2)
 
-moved438:
+moved439:
 	ADD   R4, R5, R5
 	FMOVQ F10, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F11, (R2)
 	CMP   $16, R3
-	BLT   moved439
+	BLT   moved440
 	FMOVQ F11, (R2)
 
-moved439:
-	B done405
+moved440:
+	B done406
 
-skip423:
+skip424:
 	CMP $2, R3
-	BNE skip440
+	BNE skip441
 
 	// scaled squared difference, 6 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip441
+	BEQ   skip442
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -6911,11 +7020,11 @@ skip423:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip441:
+skip442:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -6931,10 +7040,11 @@ skip441:
 	LSL     $3, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $3, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+136(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $3, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -6955,16 +7065,16 @@ skip441:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop442:
-	VLD1R (R11), [V18.D2]
+loop443:
+	VLD1R (R12), [V18.D2]
 	FLDPQ 0(R8), (F19, F20)
-	ADD   $32, R8, R13
-	FMOVD (R13), F21
+	ADD   $32, R8, R14
+	FMOVD (R14), F21
 	CMP   $16, R3
-	BLT   moved443
-	FMOVQ (R13), F21
+	BLT   moved444
+	FMOVQ (R14), F21
 
-moved443:
+moved444:
 	VLD1R (R5), [V22.D2]
 	WORD  $0x4ef6d677 // fsub v23.2d, v19.2d, v22.2d
 	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
@@ -6975,8 +7085,8 @@ moved443:
 	WORD  $0x4ef6d6b6 // fsub v22.2d, v21.2d, v22.2d
 	WORD  $0x6e72ded6 // fmul v22.2d, v22.2d, v18.2d
 	WORD  $0x4e76cec2 // fmla v2.2d, v22.2d, v22.2d
-	ADD   R4, R5, R13
-	VLD1R (R13), [V22.D2]
+	ADD   R4, R5, R14
+	VLD1R (R14), [V22.D2]
 	WORD  $0x4ef6d677 // fsub v23.2d, v19.2d, v22.2d
 	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
 	WORD  $0x4e77cee3 // fmla v3.2d, v23.2d, v23.2d
@@ -6996,8 +7106,8 @@ moved443:
 	WORD  $0x4ef6d6b6 // fsub v22.2d, v21.2d, v22.2d
 	WORD  $0x6e72ded6 // fmul v22.2d, v22.2d, v18.2d
 	WORD  $0x4e76cec8 // fmla v8.2d, v22.2d, v22.2d
-	ADD   R4, R6, R13
-	VLD1R (R13), [V22.D2]
+	ADD   R4, R6, R14
+	VLD1R (R14), [V22.D2]
 	WORD  $0x4ef6d677 // fsub v23.2d, v19.2d, v22.2d
 	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
 	WORD  $0x4e77cee9 // fmla v9.2d, v23.2d, v23.2d
@@ -7017,8 +7127,8 @@ moved443:
 	WORD  $0x4ef6d6b6 // fsub v22.2d, v21.2d, v22.2d
 	WORD  $0x6e72ded6 // fmul v22.2d, v22.2d, v18.2d
 	WORD  $0x4e76cece // fmla v14.2d, v22.2d, v22.2d
-	ADD   R4, R7, R13
-	VLD1R (R13), [V22.D2]
+	ADD   R4, R7, R14
+	VLD1R (R14), [V22.D2]
 	WORD  $0x4ef6d673 // fsub v19.2d, v19.2d, v22.2d
 	WORD  $0x6e72de73 // fmul v19.2d, v19.2d, v18.2d
 	WORD  $0x4e73ce6f // fmla v15.2d, v19.2d, v19.2d
@@ -7032,32 +7142,22 @@ moved443:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop442
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $8, R12, R12
+	CMP   R13, R12
+	BNE   loop443
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip444
+	BEQ   skip445
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V18.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved445
-	FMOVQ (R6), F21
-
-moved445:
-	WORD  $0x4e72ce60 // fmla v0.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce81 // fmla v1.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea2 // fmla v2.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
 	FMOVD (R6), F21
@@ -7066,9 +7166,9 @@ moved445:
 	FMOVQ (R6), F21
 
 moved446:
-	WORD  $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce84 // fmla v4.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea5 // fmla v5.2d, v21.2d, v18.2d
+	WORD  $0x4e72ce60 // fmla v0.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce81 // fmla v1.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea2 // fmla v2.2d, v21.2d, v18.2d
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -7078,9 +7178,9 @@ moved446:
 	FMOVQ (R6), F21
 
 moved447:
-	WORD  $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce87 // fmla v7.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea8 // fmla v8.2d, v21.2d, v18.2d
+	WORD  $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce84 // fmla v4.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea5 // fmla v5.2d, v21.2d, v18.2d
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -7090,9 +7190,9 @@ moved447:
 	FMOVQ (R6), F21
 
 moved448:
-	WORD  $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce8a // fmla v10.2d, v20.2d, v18.2d
-	WORD  $0x4e72ceab // fmla v11.2d, v21.2d, v18.2d
+	WORD  $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce87 // fmla v7.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea8 // fmla v8.2d, v21.2d, v18.2d
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -7102,6 +7202,18 @@ moved448:
 	FMOVQ (R6), F21
 
 moved449:
+	WORD  $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce8a // fmla v10.2d, v20.2d, v18.2d
+	WORD  $0x4e72ceab // fmla v11.2d, v21.2d, v18.2d
+	ADD   R4, R5, R5
+	FLDPQ 0(R5), (F19, F20)
+	ADD   $32, R5, R6
+	FMOVD (R6), F21
+	CMP   $16, R3
+	BLT   moved450
+	FMOVQ (R6), F21
+
+moved450:
 	WORD  $0x4e72ce6c // fmla v12.2d, v19.2d, v18.2d
 	WORD  $0x4e72ce8d // fmla v13.2d, v20.2d, v18.2d
 	WORD  $0x4e72ceae // fmla v14.2d, v21.2d, v18.2d
@@ -7110,89 +7222,89 @@ moved449:
 	ADD   $32, R5, R4
 	FMOVD (R4), F21
 	CMP   $16, R3
-	BLT   moved450
+	BLT   moved451
 	FMOVQ (R4), F21
 
-moved450:
+moved451:
 	WORD $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
 	WORD $0x4e72ce90 // fmla v16.2d, v20.2d, v18.2d
 	WORD $0x4e72ceb1 // fmla v17.2d, v21.2d, v18.2d
 
-skip444:
+skip445:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F2, (R2)
 	CMP   $16, R3
-	BLT   moved451
+	BLT   moved452
 	FMOVQ F2, (R2)
 
-moved451:
+moved452:
 	ADD   R4, R5, R5
 	FSTPQ (F3, F4), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F5, (R2)
 	CMP   $16, R3
-	BLT   moved452
+	BLT   moved453
 	FMOVQ F5, (R2)
 
-moved452:
+moved453:
 	ADD   R4, R5, R5
 	FSTPQ (F6, F7), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F8, (R2)
 	CMP   $16, R3
-	BLT   moved453
+	BLT   moved454
 	FMOVQ F8, (R2)
 
-moved453:
+moved454:
 	ADD   R4, R5, R5
 	FSTPQ (F9, F10), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F11, (R2)
 	CMP   $16, R3
-	BLT   moved454
+	BLT   moved455
 	FMOVQ F11, (R2)
 
-moved454:
+moved455:
 	ADD   R4, R5, R5
 	FSTPQ (F12, F13), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F14, (R2)
 	CMP   $16, R3
-	BLT   moved455
+	BLT   moved456
 	FMOVQ F14, (R2)
 
-moved455:
+moved456:
 	ADD   R4, R5, R5
 	FSTPQ (F15, F16), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F17, (R2)
 	CMP   $16, R3
-	BLT   moved456
+	BLT   moved457
 	FMOVQ F17, (R2)
 
-moved456:
-	B done405
+moved457:
+	B done406
 
-skip440:
+skip441:
 	// scaled squared difference, 6 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip457
+	BEQ   skip458
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -7207,11 +7319,11 @@ skip440:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip457:
+skip458:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -7227,10 +7339,11 @@ skip457:
 	LSL     $3, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $3, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+136(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $3, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -7257,17 +7370,17 @@ skip457:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop458:
-	VLD1R (R11), [V24.D2]
+loop459:
+	VLD1R (R12), [V24.D2]
 	FLDPQ 0(R8), (F25, F26)
 	FMOVQ 32(R8), F27
-	ADD   $48, R8, R13
-	FMOVD (R13), F28
+	ADD   $48, R8, R14
+	FMOVD (R14), F28
 	CMP   $16, R3
-	BLT   moved459
-	FMOVQ (R13), F28
+	BLT   moved460
+	FMOVQ (R14), F28
 
-moved459:
+moved460:
 	VLD1R (R5), [V29.D2]
 	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
 	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
@@ -7281,8 +7394,8 @@ moved459:
 	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
 	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
 	WORD  $0x4e7dcfa3 // fmla v3.2d, v29.2d, v29.2d
-	ADD   R4, R5, R13
-	VLD1R (R13), [V29.D2]
+	ADD   R4, R5, R14
+	VLD1R (R14), [V29.D2]
 	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
 	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
 	WORD  $0x4e7ecfc4 // fmla v4.2d, v30.2d, v30.2d
@@ -7308,8 +7421,8 @@ moved459:
 	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
 	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
 	WORD  $0x4e7dcfab // fmla v11.2d, v29.2d, v29.2d
-	ADD   R4, R6, R13
-	VLD1R (R13), [V29.D2]
+	ADD   R4, R6, R14
+	VLD1R (R14), [V29.D2]
 	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
 	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
 	WORD  $0x4e7ecfcc // fmla v12.2d, v30.2d, v30.2d
@@ -7335,8 +7448,8 @@ moved459:
 	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
 	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
 	WORD  $0x4e7dcfb3 // fmla v19.2d, v29.2d, v29.2d
-	ADD   R4, R7, R13
-	VLD1R (R13), [V29.D2]
+	ADD   R4, R7, R14
+	VLD1R (R14), [V29.D2]
 	WORD  $0x4efdd739 // fsub v25.2d, v25.2d, v29.2d
 	WORD  $0x6e78df39 // fmul v25.2d, v25.2d, v24.2d
 	WORD  $0x4e79cf34 // fmla v20.2d, v25.2d, v25.2d
@@ -7353,18 +7466,20 @@ moved459:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop458
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $8, R12, R12
+	CMP   R13, R12
+	BNE   loop459
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip460
+	BEQ   skip461
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V24.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FLDPQ 0(R5), (F25, F26)
@@ -7372,10 +7487,10 @@ moved459:
 	ADD   $48, R5, R6
 	FMOVD (R6), F28
 	CMP   $16, R3
-	BLT   moved461
+	BLT   moved462
 	FMOVQ (R6), F28
 
-moved461:
+moved462:
 	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
@@ -7386,10 +7501,10 @@ moved461:
 	ADD   $48, R5, R6
 	FMOVD (R6), F28
 	CMP   $16, R3
-	BLT   moved462
+	BLT   moved463
 	FMOVQ (R6), F28
 
-moved462:
+moved463:
 	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
@@ -7400,10 +7515,10 @@ moved462:
 	ADD   $48, R5, R6
 	FMOVD (R6), F28
 	CMP   $16, R3
-	BLT   moved463
+	BLT   moved464
 	FMOVQ (R6), F28
 
-moved463:
+moved464:
 	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
@@ -7414,10 +7529,10 @@ moved463:
 	ADD   $48, R5, R6
 	FMOVD (R6), F28
 	CMP   $16, R3
-	BLT   moved464
+	BLT   moved465
 	FMOVQ (R6), F28
 
-moved464:
+moved465:
 	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
@@ -7428,10 +7543,10 @@ moved464:
 	ADD   $48, R5, R6
 	FMOVD (R6), F28
 	CMP   $16, R3
-	BLT   moved465
+	BLT   moved466
 	FMOVQ (R6), F28
 
-moved465:
+moved466:
 	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
@@ -7442,20 +7557,20 @@ moved465:
 	ADD   $48, R5, R4
 	FMOVD (R4), F28
 	CMP   $16, R3
-	BLT   moved466
+	BLT   moved467
 	FMOVQ (R4), F28
 
-moved466:
+moved467:
 	WORD $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
 	WORD $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
 	WORD $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
 	WORD $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
 
-skip460:
+skip461:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
@@ -7463,111 +7578,111 @@ skip460:
 	ADD   $48, R5, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved467
+	BLT   moved468
 	FMOVQ F3, (R2)
 
-moved467:
+moved468:
 	ADD   R4, R5, R5
 	FSTPQ (F4, F5), 0(R5)
 	FMOVQ F6, 32(R5)
 	ADD   $48, R5, R2
 	FMOVD F7, (R2)
 	CMP   $16, R3
-	BLT   moved468
+	BLT   moved469
 	FMOVQ F7, (R2)
 
-moved468:
+moved469:
 	ADD   R4, R5, R5
 	FSTPQ (F8, F9), 0(R5)
 	FMOVQ F10, 32(R5)
 	ADD   $48, R5, R2
 	FMOVD F11, (R2)
 	CMP   $16, R3
-	BLT   moved469
+	BLT   moved470
 	FMOVQ F11, (R2)
 
-moved469:
+moved470:
 	ADD   R4, R5, R5
 	FSTPQ (F12, F13), 0(R5)
 	FMOVQ F14, 32(R5)
 	ADD   $48, R5, R2
 	FMOVD F15, (R2)
 	CMP   $16, R3
-	BLT   moved470
+	BLT   moved471
 	FMOVQ F15, (R2)
 
-moved470:
+moved471:
 	ADD   R4, R5, R5
 	FSTPQ (F16, F17), 0(R5)
 	FMOVQ F18, 32(R5)
 	ADD   $48, R5, R2
 	FMOVD F19, (R2)
 	CMP   $16, R3
-	BLT   moved471
+	BLT   moved472
 	FMOVQ F19, (R2)
 
-moved471:
+moved472:
 	ADD   R4, R5, R5
 	FSTPQ (F20, F21), 0(R5)
 	FMOVQ F22, 32(R5)
 	ADD   $48, R5, R2
 	FMOVD F23, (R2)
 	CMP   $16, R3
-	BLT   moved472
+	BLT   moved473
 	FMOVQ F23, (R2)
 
-moved472:
-done405:
-skip404:
-	ADD $6, R0, R0
-	CMP R1, R0
-	BLE loop398
+moved473:
+done406:
+skip405:
+	ADD $6, R1, R1
+	B   loop398
 
-skip397:
-	MOVD m+24(FP), R1
-	SUB  $2, R1, R1
-	CMP  R1, R0
-	BGT  skip473
-
+skip399:
 loop474:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  $64, R3, R3
+	ADD  $2, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip475
+	MOVD $0, R2
 
 loop476:
-	// scaled squared difference, 2 rows of 4 registers
-	MOVBU fetches+123(FP), R4
-	CMP   $0, R4
-	BEQ   skip477
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R3
+	BGT  skip477
 
-skip477:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $3, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
+	// scaled squared difference, 2 rows of 4 registers
+	MOVBU fetches+146(FP), R3
+	CMP   $0, R3
+	BEQ   skip478
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+
+skip478:
+	MOVD    aStride+56(FP), R3
+	LSL     $3, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R5
+	ADD     R5, R4, R4
+	LSR     $6, R2, R5
+	MOVD    b+72(FP), R6
+	MOVD    bPanel+88(FP), R7
 	LSL     $3, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
+	MUL     R7, R5, R5
+	ADD     R5, R6, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $3, R6, R6
+	MOVD    bStride+80(FP), R7
+	LSL     $3, R7, R7
+	MOVD    pace+136(FP), R8
 	MOVD    weights+96(FP), R9
 	MOVD    k+40(FP), R10
 	LSL     $3, R10, R10
@@ -7582,11 +7697,11 @@ skip477:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop478:
+loop479:
 	VLD1R (R9), [V8.D2]
-	FLDPQ 0(R6), (F9, F10)
-	FLDPQ 32(R6), (F11, F12)
-	VLD1R (R5), [V13.D2]
+	FLDPQ 0(R5), (F9, F10)
+	FLDPQ 32(R5), (F11, F12)
+	VLD1R (R4), [V13.D2]
 	WORD  $0x4eedd52e // fsub v14.2d, v9.2d, v13.2d
 	WORD  $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
 	WORD  $0x4e6ecdc0 // fmla v0.2d, v14.2d, v14.2d
@@ -7599,7 +7714,7 @@ loop478:
 	WORD  $0x4eedd58d // fsub v13.2d, v12.2d, v13.2d
 	WORD  $0x6e68ddad // fmul v13.2d, v13.2d, v8.2d
 	WORD  $0x4e6dcda3 // fmla v3.2d, v13.2d, v13.2d
-	ADD   R4, R5, R11
+	ADD   R3, R4, R11
 	VLD1R (R11), [V13.D2]
 	WORD  $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
 	WORD  $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
@@ -7613,88 +7728,89 @@ loop478:
 	WORD  $0x4eedd589 // fsub v9.2d, v12.2d, v13.2d
 	WORD  $0x6e68dd28 // fmul v8.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
+	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   R8, R6, R6
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BNE   loop478
-	MOVBU accumulates+122(FP), R4
-	CMP   $0, R4
-	BEQ   skip479
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V8.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FLDPQ 32(R5), (F11, F12)
+	BNE   loop479
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip480
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V8.D2]
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FLDPQ 0(R4), (F9, F10)
+	FLDPQ 32(R4), (F11, F12)
 	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
 	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
 	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FLDPQ 32(R5), (F11, F12)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F9, F10)
+	FLDPQ 32(R4), (F11, F12)
 	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
 	WORD  $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
 	WORD  $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
 
-skip479:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FSTPQ (F6, F7), 32(R5)
+skip480:
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F2, F3), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F4, F5), 0(R4)
+	FSTPQ (F6, F7), 32(R4)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop476
+	B     loop476
 
-skip475:
+skip477:
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	CMP  R3, R2
-	BGE  skip480
+	BGE  skip481
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip482
+	BNE  skip483
 
 	// scaled squared difference, 2 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip483
+	BEQ   skip484
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip483:
+skip484:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -7706,112 +7822,115 @@ skip483:
 	LSL     $3, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+136(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $3, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop484:
-	VLD1R (R9), [V2.D2]
+loop485:
+	VLD1R (R10), [V2.D2]
 	FMOVD (R6), F3
 	CMP   $16, R3
-	BLT   moved485
+	BLT   moved486
 	FMOVQ (R6), F3
 
-moved485:
+moved486:
 	VLD1R (R5), [V4.D2]
 	WORD  $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
 	WORD  $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
 	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	ADD   R4, R5, R11
-	VLD1R (R11), [V4.D2]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V4.D2]
 	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
 	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
 	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop484
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $8, R10, R10
+	CMP   R11, R10
+	BNE   loop485
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip486
+	BEQ   skip487
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V2.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVD (R5), F3
-	CMP   $16, R3
-	BLT   moved487
-	FMOVQ (R5), F3
-
-moved487:
-	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
-	ADD   R4, R5, R5
 	FMOVD (R5), F3
 	CMP   $16, R3
 	BLT   moved488
 	FMOVQ (R5), F3
 
 moved488:
+	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	ADD   R4, R5, R5
+	FMOVD (R5), F3
+	CMP   $16, R3
+	BLT   moved489
+	FMOVQ (R5), F3
+
+moved489:
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 
-skip486:
+skip487:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVD F0, (R5)
 	CMP   $16, R3
-	BLT   moved489
+	BLT   moved490
 	FMOVQ F0, (R5)
 
-moved489:
+moved490:
 	ADD   R4, R5, R5
 	FMOVD F1, (R5)
 	CMP   $16, R3
-	BLT   moved490
+	BLT   moved491
 	FMOVQ F1, (R5)
 
-moved490:
-	B done481
+moved491:
+	B done482
 
-skip482:
+skip483:
 	CMP $1, R3
-	BNE skip491
+	BNE skip492
 
 	// scaled squared difference, 2 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip492
+	BEQ   skip493
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip492:
+skip493:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -7823,26 +7942,27 @@ skip492:
 	LSL     $3, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+136(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $3, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop493:
-	VLD1R (R9), [V4.D2]
+loop494:
+	VLD1R (R10), [V4.D2]
 	FMOVQ 0(R6), F5
-	ADD   $16, R6, R11
-	FMOVD (R11), F6
+	ADD   $16, R6, R12
+	FMOVD (R12), F6
 	CMP   $16, R3
-	BLT   moved494
-	FMOVQ (R11), F6
+	BLT   moved495
+	FMOVQ (R12), F6
 
-moved494:
+moved495:
 	VLD1R (R5), [V7.D2]
 	WORD  $0x4ee7d4a8 // fsub v8.2d, v5.2d, v7.2d
 	WORD  $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
@@ -7850,8 +7970,8 @@ moved494:
 	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
 	WORD  $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
 	WORD  $0x4e67cce1 // fmla v1.2d, v7.2d, v7.2d
-	ADD   R4, R5, R11
-	VLD1R (R11), [V7.D2]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V7.D2]
 	WORD  $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
 	WORD  $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
 	WORD  $0x4e65cca2 // fmla v2.2d, v5.2d, v5.2d
@@ -7860,28 +7980,30 @@ moved494:
 	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop493
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $8, R10, R10
+	CMP   R11, R10
+	BNE   loop494
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip495
+	BEQ   skip496
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V4.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ 0(R5), F5
 	ADD   $16, R5, R6
 	FMOVD (R6), F6
 	CMP   $16, R3
-	BLT   moved496
+	BLT   moved497
 	FMOVQ (R6), F6
 
-moved496:
+moved497:
 	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
 	ADD   R4, R5, R5
@@ -7889,66 +8011,66 @@ moved496:
 	ADD   $16, R5, R4
 	FMOVD (R4), F6
 	CMP   $16, R3
-	BLT   moved497
+	BLT   moved498
 	FMOVQ (R4), F6
 
-moved497:
+moved498:
 	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
 	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
 
-skip495:
+skip496:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ F0, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F1, (R2)
 	CMP   $16, R3
-	BLT   moved498
+	BLT   moved499
 	FMOVQ F1, (R2)
 
-moved498:
+moved499:
 	ADD   R4, R5, R5
 	FMOVQ F2, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved499
+	BLT   moved500
 	FMOVQ F3, (R2)
 
-moved499:
-	B done481
+moved500:
+	B done482
 
-skip491:
+skip492:
 	CMP $2, R3
-	BNE skip500
+	BNE skip501
 
 	// scaled squared difference, 2 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip501
+	BEQ   skip502
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip501:
+skip502:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -7960,10 +8082,11 @@ skip501:
 	LSL     $3, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+136(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $3, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -7972,16 +8095,16 @@ skip501:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop502:
-	VLD1R (R9), [V6.D2]
+loop503:
+	VLD1R (R10), [V6.D2]
 	FLDPQ 0(R6), (F7, F8)
-	ADD   $32, R6, R11
-	FMOVD (R11), F9
+	ADD   $32, R6, R12
+	FMOVD (R12), F9
 	CMP   $16, R3
-	BLT   moved503
-	FMOVQ (R11), F9
+	BLT   moved504
+	FMOVQ (R12), F9
 
-moved503:
+moved504:
 	VLD1R (R5), [V10.D2]
 	WORD  $0x4eead4eb // fsub v11.2d, v7.2d, v10.2d
 	WORD  $0x6e66dd6b // fmul v11.2d, v11.2d, v6.2d
@@ -7992,8 +8115,8 @@ moved503:
 	WORD  $0x4eead52a // fsub v10.2d, v9.2d, v10.2d
 	WORD  $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
 	WORD  $0x4e6acd42 // fmla v2.2d, v10.2d, v10.2d
-	ADD   R4, R5, R11
-	VLD1R (R11), [V10.D2]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V10.D2]
 	WORD  $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
 	WORD  $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
 	WORD  $0x4e67cce3 // fmla v3.2d, v7.2d, v7.2d
@@ -8005,28 +8128,30 @@ moved503:
 	WORD  $0x4e66ccc5 // fmla v5.2d, v6.2d, v6.2d
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop502
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $8, R10, R10
+	CMP   R11, R10
+	BNE   loop503
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip504
+	BEQ   skip505
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V6.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FLDPQ 0(R5), (F7, F8)
 	ADD   $32, R5, R6
 	FMOVD (R6), F9
 	CMP   $16, R3
-	BLT   moved505
+	BLT   moved506
 	FMOVQ (R6), F9
 
-moved505:
+moved506:
 	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
 	WORD  $0x4e66cd01 // fmla v1.2d, v8.2d, v6.2d
 	WORD  $0x4e66cd22 // fmla v2.2d, v9.2d, v6.2d
@@ -8035,64 +8160,64 @@ moved505:
 	ADD   $32, R5, R4
 	FMOVD (R4), F9
 	CMP   $16, R3
-	BLT   moved506
+	BLT   moved507
 	FMOVQ (R4), F9
 
-moved506:
+moved507:
 	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
 	WORD $0x4e66cd04 // fmla v4.2d, v8.2d, v6.2d
 	WORD $0x4e66cd25 // fmla v5.2d, v9.2d, v6.2d
 
-skip504:
+skip505:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F2, (R2)
 	CMP   $16, R3
-	BLT   moved507
+	BLT   moved508
 	FMOVQ F2, (R2)
 
-moved507:
+moved508:
 	ADD   R4, R5, R5
 	FSTPQ (F3, F4), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F5, (R2)
 	CMP   $16, R3
-	BLT   moved508
+	BLT   moved509
 	FMOVQ F5, (R2)
 
-moved508:
-	B done481
+moved509:
+	B done482
 
-skip500:
+skip501:
 	// scaled squared difference, 2 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip509
+	BEQ   skip510
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip509:
+skip510:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -8104,10 +8229,11 @@ skip509:
 	LSL     $3, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+136(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $3, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -8118,17 +8244,17 @@ skip509:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop510:
-	VLD1R (R9), [V8.D2]
+loop511:
+	VLD1R (R10), [V8.D2]
 	FLDPQ 0(R6), (F9, F10)
 	FMOVQ 32(R6), F11
-	ADD   $48, R6, R11
-	FMOVD (R11), F12
+	ADD   $48, R6, R12
+	FMOVD (R12), F12
 	CMP   $16, R3
-	BLT   moved511
-	FMOVQ (R11), F12
+	BLT   moved512
+	FMOVQ (R12), F12
 
-moved511:
+moved512:
 	VLD1R (R5), [V13.D2]
 	WORD  $0x4eedd52e // fsub v14.2d, v9.2d, v13.2d
 	WORD  $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
@@ -8142,8 +8268,8 @@ moved511:
 	WORD  $0x4eedd58d // fsub v13.2d, v12.2d, v13.2d
 	WORD  $0x6e68ddad // fmul v13.2d, v13.2d, v8.2d
 	WORD  $0x4e6dcda3 // fmla v3.2d, v13.2d, v13.2d
-	ADD   R4, R5, R11
-	VLD1R (R11), [V13.D2]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V13.D2]
 	WORD  $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
 	WORD  $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
 	WORD  $0x4e69cd24 // fmla v4.2d, v9.2d, v9.2d
@@ -8158,18 +8284,20 @@ moved511:
 	WORD  $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop510
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $8, R10, R10
+	CMP   R11, R10
+	BNE   loop511
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip512
+	BEQ   skip513
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V8.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FLDPQ 0(R5), (F9, F10)
@@ -8177,10 +8305,10 @@ moved511:
 	ADD   $48, R5, R6
 	FMOVD (R6), F12
 	CMP   $16, R3
-	BLT   moved513
+	BLT   moved514
 	FMOVQ (R6), F12
 
-moved513:
+moved514:
 	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
 	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
@@ -8191,20 +8319,20 @@ moved513:
 	ADD   $48, R5, R4
 	FMOVD (R4), F12
 	CMP   $16, R3
-	BLT   moved514
+	BLT   moved515
 	FMOVQ (R4), F12
 
-moved514:
+moved515:
 	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
 	WORD $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
 	WORD $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
 	WORD $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
 
-skip512:
+skip513:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
@@ -8212,69 +8340,69 @@ skip512:
 	ADD   $48, R5, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved515
+	BLT   moved516
 	FMOVQ F3, (R2)
 
-moved515:
+moved516:
 	ADD   R4, R5, R5
 	FSTPQ (F4, F5), 0(R5)
 	FMOVQ F6, 32(R5)
 	ADD   $48, R5, R2
 	FMOVD F7, (R2)
 	CMP   $16, R3
-	BLT   moved516
+	BLT   moved517
 	FMOVQ F7, (R2)
 
-moved516:
-done481:
-skip480:
-	ADD $2, R0, R0
-	CMP R1, R0
-	BLE loop474
+moved517:
+done482:
+skip481:
+	ADD $2, R1, R1
+	B   loop474
 
-skip473:
-	MOVD m+24(FP), R1
-	SUB  $1, R1, R1
-	CMP  R1, R0
-	BGT  skip517
-
+skip475:
 loop518:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  $64, R3, R3
+	ADD  $1, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip519
+	MOVD $0, R2
 
 loop520:
-	// scaled squared difference, 1 rows of 4 registers
-	MOVBU fetches+123(FP), R4
-	CMP   $0, R4
-	BEQ   skip521
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R3
+	BGT  skip521
 
-skip521:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
+	// scaled squared difference, 1 rows of 4 registers
+	MOVBU fetches+146(FP), R3
+	CMP   $0, R3
+	BEQ   skip522
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip522:
+	MOVD    aStride+56(FP), R3
+	LSL     $3, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R3
+	ADD     R3, R4, R3
+	LSR     $6, R2, R4
+	MOVD    b+72(FP), R5
+	MOVD    bPanel+88(FP), R6
 	LSL     $3, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
+	MUL     R6, R4, R4
+	ADD     R4, R5, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $3, R5, R5
+	MOVD    bStride+80(FP), R6
+	LSL     $3, R6, R6
+	MOVD    pace+136(FP), R7
 	MOVD    weights+96(FP), R8
 	MOVD    k+40(FP), R9
 	LSL     $3, R9, R9
@@ -8285,11 +8413,11 @@ skip521:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop522:
+loop523:
 	VLD1R (R8), [V4.D2]
-	FLDPQ 0(R5), (F5, F6)
-	FLDPQ 32(R5), (F7, F8)
-	VLD1R (R4), [V9.D2]
+	FLDPQ 0(R4), (F5, F6)
+	FLDPQ 32(R4), (F7, F8)
+	VLD1R (R3), [V9.D2]
 	WORD  $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
 	WORD  $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
 	WORD  $0x4e65cca0 // fmla v0.2d, v5.2d, v5.2d
@@ -8302,76 +8430,77 @@ loop522:
 	WORD  $0x4ee9d505 // fsub v5.2d, v8.2d, v9.2d
 	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
 	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
+	ADD   R5, R3, R3
 	ADD   R6, R4, R4
-	ADD   R7, R5, R5
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R7, R0, R0
 	ADD   $8, R8, R8
 	CMP   R9, R8
-	BNE   loop522
-	MOVBU accumulates+122(FP), R4
-	CMP   $0, R4
-	BEQ   skip523
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V4.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F5, F6)
-	FLDPQ 32(R4), (F7, F8)
+	BNE   loop523
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip524
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V4.D2]
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	FLDPQ 0(R3), (F5, F6)
+	FLDPQ 32(R3), (F7, F8)
 	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
 	WORD  $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
 	WORD  $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
 
-skip523:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
+skip524:
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop520
+	B     loop520
 
-skip519:
+skip521:
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	CMP  R3, R2
-	BGE  skip524
+	BGE  skip525
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip526
+	BNE  skip527
 
 	// scaled squared difference, 1 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip527
+	BEQ   skip528
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip527:
+skip528:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -8383,89 +8512,92 @@ skip527:
 	LSL     $3, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $3, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+136(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $3, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop528:
-	VLD1R (R8), [V1.D2]
+loop529:
+	VLD1R (R9), [V1.D2]
 	FMOVD (R5), F2
 	CMP   $16, R3
-	BLT   moved529
+	BLT   moved530
 	FMOVQ (R5), F2
 
-moved529:
+moved530:
 	VLD1R (R4), [V3.D2]
 	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
 	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
 	WORD  $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $8, R8, R8
-	CMP   R9, R8
-	BNE   loop528
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BNE   loop529
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip530
+	BEQ   skip531
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V1.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVD (R4), F2
 	CMP   $16, R3
-	BLT   moved531
+	BLT   moved532
 	FMOVQ (R4), F2
 
-moved531:
+moved532:
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 
-skip530:
+skip531:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVD F0, (R4)
 	CMP   $16, R3
-	BLT   moved532
+	BLT   moved533
 	FMOVQ F0, (R4)
 
-moved532:
-	B done525
+moved533:
+	B done526
 
-skip526:
+skip527:
 	CMP $1, R3
-	BNE skip533
+	BNE skip534
 
 	// scaled squared difference, 1 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip534
+	BEQ   skip535
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip534:
+skip535:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -8477,24 +8609,25 @@ skip534:
 	LSL     $3, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $3, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+136(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $3, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop535:
-	VLD1R (R8), [V2.D2]
+loop536:
+	VLD1R (R9), [V2.D2]
 	FMOVQ 0(R5), F3
-	ADD   $16, R5, R10
-	FMOVD (R10), F4
+	ADD   $16, R5, R11
+	FMOVD (R11), F4
 	CMP   $16, R3
-	BLT   moved536
-	FMOVQ (R10), F4
+	BLT   moved537
+	FMOVQ (R11), F4
 
-moved536:
+moved537:
 	VLD1R (R4), [V5.D2]
 	WORD  $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
 	WORD  $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
@@ -8504,73 +8637,75 @@ moved536:
 	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $8, R8, R8
-	CMP   R9, R8
-	BNE   loop535
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BNE   loop536
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip537
+	BEQ   skip538
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V2.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVQ 0(R4), F3
 	ADD   $16, R4, R4
 	FMOVD (R4), F4
 	CMP   $16, R3
-	BLT   moved538
+	BLT   moved539
 	FMOVQ (R4), F4
 
-moved538:
+moved539:
 	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
 	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
 
-skip537:
+skip538:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVQ F0, 0(R4)
 	ADD   $16, R4, R2
 	FMOVD F1, (R2)
 	CMP   $16, R3
-	BLT   moved539
+	BLT   moved540
 	FMOVQ F1, (R2)
 
-moved539:
-	B done525
+moved540:
+	B done526
 
-skip533:
+skip534:
 	CMP $2, R3
-	BNE skip540
+	BNE skip541
 
 	// scaled squared difference, 1 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip541
+	BEQ   skip542
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip541:
+skip542:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -8582,25 +8717,26 @@ skip541:
 	LSL     $3, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $3, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+136(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $3, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop542:
-	VLD1R (R8), [V3.D2]
+loop543:
+	VLD1R (R9), [V3.D2]
 	FLDPQ 0(R5), (F4, F5)
-	ADD   $32, R5, R10
-	FMOVD (R10), F6
+	ADD   $32, R5, R11
+	FMOVD (R11), F6
 	CMP   $16, R3
-	BLT   moved543
-	FMOVQ (R10), F6
+	BLT   moved544
+	FMOVQ (R11), F6
 
-moved543:
+moved544:
 	VLD1R (R4), [V7.D2]
 	WORD  $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
 	WORD  $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
@@ -8613,71 +8749,73 @@ moved543:
 	WORD  $0x4e63cc62 // fmla v2.2d, v3.2d, v3.2d
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $8, R8, R8
-	CMP   R9, R8
-	BNE   loop542
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BNE   loop543
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip544
+	BEQ   skip545
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V3.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FLDPQ 0(R4), (F4, F5)
 	ADD   $32, R4, R4
 	FMOVD (R4), F6
 	CMP   $16, R3
-	BLT   moved545
+	BLT   moved546
 	FMOVQ (R4), F6
 
-moved545:
+moved546:
 	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
 	WORD $0x4e63cca1 // fmla v1.2d, v5.2d, v3.2d
 	WORD $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
 
-skip544:
+skip545:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FSTPQ (F0, F1), 0(R4)
 	ADD   $32, R4, R2
 	FMOVD F2, (R2)
 	CMP   $16, R3
-	BLT   moved546
+	BLT   moved547
 	FMOVQ F2, (R2)
 
-moved546:
-	B done525
+moved547:
+	B done526
 
-skip540:
+skip541:
 	// scaled squared difference, 1 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip547
+	BEQ   skip548
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip547:
+skip548:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -8689,27 +8827,28 @@ skip547:
 	LSL     $3, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $3, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+136(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $3, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop548:
-	VLD1R (R8), [V4.D2]
+loop549:
+	VLD1R (R9), [V4.D2]
 	FLDPQ 0(R5), (F5, F6)
 	FMOVQ 32(R5), F7
-	ADD   $48, R5, R10
-	FMOVD (R10), F8
+	ADD   $48, R5, R11
+	FMOVD (R11), F8
 	CMP   $16, R3
-	BLT   moved549
-	FMOVQ (R10), F8
+	BLT   moved550
+	FMOVQ (R11), F8
 
-moved549:
+moved550:
 	VLD1R (R4), [V9.D2]
 	WORD  $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
 	WORD  $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
@@ -8725,18 +8864,20 @@ moved549:
 	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $8, R8, R8
-	CMP   R9, R8
-	BNE   loop548
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BNE   loop549
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip550
+	BEQ   skip551
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V4.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FLDPQ 0(R4), (F5, F6)
@@ -8744,20 +8885,20 @@ moved549:
 	ADD   $48, R4, R4
 	FMOVD (R4), F8
 	CMP   $16, R3
-	BLT   moved551
+	BLT   moved552
 	FMOVQ (R4), F8
 
-moved551:
+moved552:
 	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
 	WORD $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
 	WORD $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
 
-skip550:
+skip551:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FSTPQ (F0, F1), 0(R4)
@@ -8765,77 +8906,78 @@ skip550:
 	ADD   $48, R4, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved552
+	BLT   moved553
 	FMOVQ F3, (R2)
 
-moved552:
-done525:
-skip524:
-	ADD $1, R0, R0
-	CMP R1, R0
-	BLE loop518
+moved553:
+done526:
+skip525:
+	ADD $1, R1, R1
+	B   loop518
 
-skip517:
-	B done1
+skip519:
+	B done2
 
-skip396:
-	MOVD $0, R0
-	MOVD m+24(FP), R1
-	SUB  $6, R1, R1
-	CMP  R1, R0
-	BGT  skip553
+skip397:
+	MOVD $0, R1
 
 loop554:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  $64, R3, R3
+	ADD  $6, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip555
+	MOVD $0, R2
 
 loop556:
-	// absolute difference, 6 rows of 4 registers
-	MOVBU fetches+123(FP), R4
-	CMP   $0, R4
-	BEQ   skip557
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R3
+	BGT  skip557
 
-skip557:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
-	LSL     $3, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
+	// absolute difference, 6 rows of 4 registers
+	MOVBU fetches+146(FP), R3
+	CMP   $0, R3
+	BEQ   skip558
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+
+skip558:
+	MOVD    aStride+56(FP), R3
+	LSL     $3, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R5
+	ADD     R5, R4, R4
+	ADD     R3, R4, R5
+	ADD     R3, R5, R5
+	ADD     R3, R5, R6
+	ADD     R3, R6, R6
+	LSR     $6, R2, R7
+	MOVD    b+72(FP), R8
+	MOVD    bPanel+88(FP), R9
 	LSL     $3, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $3, R10, R10
+	MUL     R9, R7, R7
+	ADD     R7, R8, R7
+	MOVD    aStep+64(FP), R8
+	LSL     $3, R8, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $3, R9, R9
+	MOVD    pace+136(FP), R10
 	MOVD    weights+96(FP), R11
 	MOVD    k+40(FP), R12
 	LSL     $3, R12, R12
@@ -8866,11 +9008,11 @@ skip557:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop558:
+loop559:
 	VLD1R (R11), [V24.D2]
-	FLDPQ 0(R8), (F25, F26)
-	FLDPQ 32(R8), (F27, F28)
-	VLD1R (R5), [V29.D2]
+	FLDPQ 0(R7), (F25, F26)
+	FLDPQ 32(R7), (F27, F28)
+	VLD1R (R4), [V29.D2]
 	WORD  $0x6efdd73e // fabd v30.2d, v25.2d, v29.2d
 	WORD  $0x4e78cfc0 // fmla v0.2d, v30.2d, v24.2d
 	WORD  $0x6efdd75e // fabd v30.2d, v26.2d, v29.2d
@@ -8879,7 +9021,7 @@ loop558:
 	WORD  $0x4e78cfc2 // fmla v2.2d, v30.2d, v24.2d
 	WORD  $0x6efdd79d // fabd v29.2d, v28.2d, v29.2d
 	WORD  $0x4e78cfa3 // fmla v3.2d, v29.2d, v24.2d
-	ADD   R4, R5, R13
+	ADD   R3, R4, R13
 	VLD1R (R13), [V29.D2]
 	WORD  $0x6efdd73e // fabd v30.2d, v25.2d, v29.2d
 	WORD  $0x4e78cfc4 // fmla v4.2d, v30.2d, v24.2d
@@ -8889,7 +9031,7 @@ loop558:
 	WORD  $0x4e78cfc6 // fmla v6.2d, v30.2d, v24.2d
 	WORD  $0x6efdd79d // fabd v29.2d, v28.2d, v29.2d
 	WORD  $0x4e78cfa7 // fmla v7.2d, v29.2d, v24.2d
-	VLD1R (R6), [V29.D2]
+	VLD1R (R5), [V29.D2]
 	WORD  $0x6efdd73e // fabd v30.2d, v25.2d, v29.2d
 	WORD  $0x4e78cfc8 // fmla v8.2d, v30.2d, v24.2d
 	WORD  $0x6efdd75e // fabd v30.2d, v26.2d, v29.2d
@@ -8898,7 +9040,7 @@ loop558:
 	WORD  $0x4e78cfca // fmla v10.2d, v30.2d, v24.2d
 	WORD  $0x6efdd79d // fabd v29.2d, v28.2d, v29.2d
 	WORD  $0x4e78cfab // fmla v11.2d, v29.2d, v24.2d
-	ADD   R4, R6, R13
+	ADD   R3, R5, R13
 	VLD1R (R13), [V29.D2]
 	WORD  $0x6efdd73e // fabd v30.2d, v25.2d, v29.2d
 	WORD  $0x4e78cfcc // fmla v12.2d, v30.2d, v24.2d
@@ -8908,7 +9050,7 @@ loop558:
 	WORD  $0x4e78cfce // fmla v14.2d, v30.2d, v24.2d
 	WORD  $0x6efdd79d // fabd v29.2d, v28.2d, v29.2d
 	WORD  $0x4e78cfaf // fmla v15.2d, v29.2d, v24.2d
-	VLD1R (R7), [V29.D2]
+	VLD1R (R6), [V29.D2]
 	WORD  $0x6efdd73e // fabd v30.2d, v25.2d, v29.2d
 	WORD  $0x4e78cfd0 // fmla v16.2d, v30.2d, v24.2d
 	WORD  $0x6efdd75e // fabd v30.2d, v26.2d, v29.2d
@@ -8917,7 +9059,7 @@ loop558:
 	WORD  $0x4e78cfd2 // fmla v18.2d, v30.2d, v24.2d
 	WORD  $0x6efdd79d // fabd v29.2d, v28.2d, v29.2d
 	WORD  $0x4e78cfb3 // fmla v19.2d, v29.2d, v24.2d
-	ADD   R4, R7, R13
+	ADD   R3, R6, R13
 	VLD1R (R13), [V29.D2]
 	WORD  $0x6efdd739 // fabd v25.2d, v25.2d, v29.2d
 	WORD  $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
@@ -8927,119 +9069,120 @@ loop558:
 	WORD  $0x4e78cf36 // fmla v22.2d, v25.2d, v24.2d
 	WORD  $0x6efdd799 // fabd v25.2d, v28.2d, v29.2d
 	WORD  $0x4e78cf37 // fmla v23.2d, v25.2d, v24.2d
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
+	ADD   R8, R4, R4
+	ADD   R8, R5, R5
+	ADD   R8, R6, R6
 	ADD   R9, R7, R7
-	ADD   R10, R8, R8
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
 	ADD   $8, R11, R11
 	CMP   R12, R11
-	BNE   loop558
-	MOVBU accumulates+122(FP), R4
-	CMP   $0, R4
-	BEQ   skip559
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V24.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	BNE   loop559
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip560
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V24.D2]
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf83 // fmla v3.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf87 // fmla v7.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf8b // fmla v11.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf8f // fmla v15.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf93 // fmla v19.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
 
-skip559:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FSTPQ (F6, F7), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F8, F9), 0(R5)
-	FSTPQ (F10, F11), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	FSTPQ (F14, F15), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F16, F17), 0(R5)
-	FSTPQ (F18, F19), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F20, F21), 0(R5)
-	FSTPQ (F22, F23), 32(R5)
+skip560:
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F2, F3), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F4, F5), 0(R4)
+	FSTPQ (F6, F7), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F8, F9), 0(R4)
+	FSTPQ (F10, F11), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F12, F13), 0(R4)
+	FSTPQ (F14, F15), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F16, F17), 0(R4)
+	FSTPQ (F18, F19), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F20, F21), 0(R4)
+	FSTPQ (F22, F23), 32(R4)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop556
+	B     loop556
 
-skip555:
+skip557:
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	CMP  R3, R2
-	BGE  skip560
+	BGE  skip561
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip562
+	BNE  skip563
 
 	// absolute difference, 6 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip563
+	BEQ   skip564
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -9054,11 +9197,11 @@ skip555:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip563:
+skip564:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -9074,10 +9217,11 @@ skip563:
 	LSL     $3, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $3, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+136(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $3, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -9086,68 +9230,62 @@ skip563:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop564:
-	VLD1R (R11), [V6.D2]
+loop565:
+	VLD1R (R12), [V6.D2]
 	FMOVD (R8), F7
 	CMP   $16, R3
-	BLT   moved565
+	BLT   moved566
 	FMOVQ (R8), F7
 
-moved565:
+moved566:
 	VLD1R (R5), [V8.D2]
 	WORD  $0x6ee8d4e8 // fabd v8.2d, v7.2d, v8.2d
 	WORD  $0x4e66cd00 // fmla v0.2d, v8.2d, v6.2d
-	ADD   R4, R5, R13
-	VLD1R (R13), [V8.D2]
+	ADD   R4, R5, R14
+	VLD1R (R14), [V8.D2]
 	WORD  $0x6ee8d4e8 // fabd v8.2d, v7.2d, v8.2d
 	WORD  $0x4e66cd01 // fmla v1.2d, v8.2d, v6.2d
 	VLD1R (R6), [V8.D2]
 	WORD  $0x6ee8d4e8 // fabd v8.2d, v7.2d, v8.2d
 	WORD  $0x4e66cd02 // fmla v2.2d, v8.2d, v6.2d
-	ADD   R4, R6, R13
-	VLD1R (R13), [V8.D2]
+	ADD   R4, R6, R14
+	VLD1R (R14), [V8.D2]
 	WORD  $0x6ee8d4e8 // fabd v8.2d, v7.2d, v8.2d
 	WORD  $0x4e66cd03 // fmla v3.2d, v8.2d, v6.2d
 	VLD1R (R7), [V8.D2]
 	WORD  $0x6ee8d4e8 // fabd v8.2d, v7.2d, v8.2d
 	WORD  $0x4e66cd04 // fmla v4.2d, v8.2d, v6.2d
-	ADD   R4, R7, R13
-	VLD1R (R13), [V8.D2]
+	ADD   R4, R7, R14
+	VLD1R (R14), [V8.D2]
 	WORD  $0x6ee8d4e7 // fabd v7.2d, v7.2d, v8.2d
 	WORD  $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 	ADD   R9, R5, R5
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop564
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $8, R12, R12
+	CMP   R13, R12
+	BNE   loop565
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip566
+	BEQ   skip567
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V6.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
-	BLT   moved567
-	FMOVQ (R5), F7
-
-moved567:
-	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
 	FMOVD (R5), F7
 	CMP   $16, R3
 	BLT   moved568
 	FMOVQ (R5), F7
 
 moved568:
-	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
 	ADD   R4, R5, R5
 	FMOVD (R5), F7
 	CMP   $16, R3
@@ -9155,7 +9293,7 @@ moved568:
 	FMOVQ (R5), F7
 
 moved569:
-	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
 	ADD   R4, R5, R5
 	FMOVD (R5), F7
 	CMP   $16, R3
@@ -9163,7 +9301,7 @@ moved569:
 	FMOVQ (R5), F7
 
 moved570:
-	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
 	ADD   R4, R5, R5
 	FMOVD (R5), F7
 	CMP   $16, R3
@@ -9171,7 +9309,7 @@ moved570:
 	FMOVQ (R5), F7
 
 moved571:
-	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
 	ADD   R4, R5, R5
 	FMOVD (R5), F7
 	CMP   $16, R3
@@ -9179,74 +9317,82 @@ moved571:
 	FMOVQ (R5), F7
 
 moved572:
+	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	ADD   R4, R5, R5
+	FMOVD (R5), F7
+	CMP   $16, R3
+	BLT   moved573
+	FMOVQ (R5), F7
+
+moved573:
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 
-skip566:
+skip567:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVD F0, (R5)
 	CMP   $16, R3
-	BLT   moved573
-	FMOVQ F0, (R5)
-
-moved573:
-	ADD   R4, R5, R5
-	FMOVD F1, (R5)
-	CMP   $16, R3
 	BLT   moved574
-	FMOVQ F1, (R5)
+	FMOVQ F0, (R5)
 
 moved574:
 	ADD   R4, R5, R5
-	FMOVD F2, (R5)
+	FMOVD F1, (R5)
 	CMP   $16, R3
 	BLT   moved575
-	FMOVQ F2, (R5)
+	FMOVQ F1, (R5)
 
 moved575:
 	ADD   R4, R5, R5
-	FMOVD F3, (R5)
+	FMOVD F2, (R5)
 	CMP   $16, R3
 	BLT   moved576
-	FMOVQ F3, (R5)
+	FMOVQ F2, (R5)
 
 moved576:
 	ADD   R4, R5, R5
-	FMOVD F4, (R5)
+	FMOVD F3, (R5)
 	CMP   $16, R3
 	BLT   moved577
-	FMOVQ F4, (R5)
+	FMOVQ F3, (R5)
 
 moved577:
 	ADD   R4, R5, R5
-	FMOVD F5, (R5)
+	FMOVD F4, (R5)
 	CMP   $16, R3
 	BLT   moved578
-	FMOVQ F5, (R5)
+	FMOVQ F4, (R5)
 
 moved578:
-	B done561
+	ADD   R4, R5, R5
+	FMOVD F5, (R5)
+	CMP   $16, R3
+	BLT   moved579
+	FMOVQ F5, (R5)
 
-skip562:
+moved579:
+	B done562
+
+skip563:
 	CMP $1, R3
-	BNE skip579
+	BNE skip580
 
 	// absolute difference, 6 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip580
+	BEQ   skip581
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -9261,11 +9407,11 @@ skip562:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip580:
+skip581:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -9281,10 +9427,11 @@ skip580:
 	LSL     $3, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $3, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+136(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $3, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -9299,23 +9446,23 @@ skip580:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop581:
-	VLD1R (R11), [V12.D2]
+loop582:
+	VLD1R (R12), [V12.D2]
 	FMOVQ 0(R8), F13
-	ADD   $16, R8, R13
-	FMOVD (R13), F14
+	ADD   $16, R8, R14
+	FMOVD (R14), F14
 	CMP   $16, R3
-	BLT   moved582
-	FMOVQ (R13), F14
+	BLT   moved583
+	FMOVQ (R14), F14
 
-moved582:
+moved583:
 	VLD1R (R5), [V15.D2]
 	WORD  $0x6eefd5b0 // fabd v16.2d, v13.2d, v15.2d
 	WORD  $0x4e6cce00 // fmla v0.2d, v16.2d, v12.2d
 	WORD  $0x6eefd5cf // fabd v15.2d, v14.2d, v15.2d
 	WORD  $0x4e6ccde1 // fmla v1.2d, v15.2d, v12.2d
-	ADD   R4, R5, R13
-	VLD1R (R13), [V15.D2]
+	ADD   R4, R5, R14
+	VLD1R (R14), [V15.D2]
 	WORD  $0x6eefd5b0 // fabd v16.2d, v13.2d, v15.2d
 	WORD  $0x4e6cce02 // fmla v2.2d, v16.2d, v12.2d
 	WORD  $0x6eefd5cf // fabd v15.2d, v14.2d, v15.2d
@@ -9325,8 +9472,8 @@ moved582:
 	WORD  $0x4e6cce04 // fmla v4.2d, v16.2d, v12.2d
 	WORD  $0x6eefd5cf // fabd v15.2d, v14.2d, v15.2d
 	WORD  $0x4e6ccde5 // fmla v5.2d, v15.2d, v12.2d
-	ADD   R4, R6, R13
-	VLD1R (R13), [V15.D2]
+	ADD   R4, R6, R14
+	VLD1R (R14), [V15.D2]
 	WORD  $0x6eefd5b0 // fabd v16.2d, v13.2d, v15.2d
 	WORD  $0x4e6cce06 // fmla v6.2d, v16.2d, v12.2d
 	WORD  $0x6eefd5cf // fabd v15.2d, v14.2d, v15.2d
@@ -9336,8 +9483,8 @@ moved582:
 	WORD  $0x4e6cce08 // fmla v8.2d, v16.2d, v12.2d
 	WORD  $0x6eefd5cf // fabd v15.2d, v14.2d, v15.2d
 	WORD  $0x4e6ccde9 // fmla v9.2d, v15.2d, v12.2d
-	ADD   R4, R7, R13
-	VLD1R (R13), [V15.D2]
+	ADD   R4, R7, R14
+	VLD1R (R14), [V15.D2]
 	WORD  $0x6eefd5ad // fabd v13.2d, v13.2d, v15.2d
 	WORD  $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
 	WORD  $0x6eefd5cd // fabd v13.2d, v14.2d, v15.2d
@@ -9346,31 +9493,22 @@ moved582:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop581
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $8, R12, R12
+	CMP   R13, R12
+	BNE   loop582
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip583
+	BEQ   skip584
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V12.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
-	BLT   moved584
-	FMOVQ (R6), F14
-
-moved584:
-	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
 	FMOVD (R6), F14
@@ -9379,8 +9517,8 @@ moved584:
 	FMOVQ (R6), F14
 
 moved585:
-	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -9390,8 +9528,8 @@ moved585:
 	FMOVQ (R6), F14
 
 moved586:
-	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -9401,8 +9539,8 @@ moved586:
 	FMOVQ (R6), F14
 
 moved587:
-	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -9412,6 +9550,17 @@ moved587:
 	FMOVQ (R6), F14
 
 moved588:
+	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
+	ADD   R4, R5, R5
+	FMOVQ 0(R5), F13
+	ADD   $16, R5, R6
+	FMOVD (R6), F14
+	CMP   $16, R3
+	BLT   moved589
+	FMOVQ (R6), F14
+
+moved589:
 	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
 	WORD  $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
 	ADD   R4, R5, R5
@@ -9419,91 +9568,91 @@ moved588:
 	ADD   $16, R5, R4
 	FMOVD (R4), F14
 	CMP   $16, R3
-	BLT   moved589
+	BLT   moved590
 	FMOVQ (R4), F14
 
-moved589:
+moved590:
 	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
 	WORD $0x4e6ccdcb // fmla v11.2d, v14.2d, v12.2d
 
-skip583:
+skip584:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ F0, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F1, (R2)
 	CMP   $16, R3
-	BLT   moved590
+	BLT   moved591
 	FMOVQ F1, (R2)
 
-moved590:
+moved591:
 	ADD   R4, R5, R5
 	FMOVQ F2, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved591
+	BLT   moved592
 	FMOVQ F3, (R2)
 
-moved591:
+moved592:
 	ADD   R4, R5, R5
 	FMOVQ F4, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F5, (R2)
 	CMP   $16, R3
-	BLT   moved592
+	BLT   moved593
 	FMOVQ F5, (R2)
 
-moved592:
+moved593:
 	ADD   R4, R5, R5
 	FMOVQ F6, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F7, (R2)
 	CMP   $16, R3
-	BLT   moved593
+	BLT   moved594
 	FMOVQ F7, (R2)
 
-moved593:
+moved594:
 	ADD   R4, R5, R5
 	FMOVQ F8, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F9, (R2)
 	CMP   $16, R3
-	BLT   moved594
+	BLT   moved595
 	FMOVQ F9, (R2)
 
-moved594:
+moved595:
 	ADD   R4, R5, R5
 	FMOVQ F10, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F11, (R2)
 	CMP   $16, R3
-	BLT   moved595
+	BLT   moved596
 	FMOVQ F11, (R2)
 
-moved595:
-	B done561
+moved596:
+	B done562
 
-skip579:
+skip580:
 	CMP $2, R3
-	BNE skip596
+	BNE skip597
 
 	// absolute difference, 6 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip597
+	BEQ   skip598
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -9518,11 +9667,11 @@ skip579:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip597:
+skip598:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -9538,10 +9687,11 @@ skip597:
 	LSL     $3, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $3, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+136(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $3, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -9562,16 +9712,16 @@ skip597:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop598:
-	VLD1R (R11), [V18.D2]
+loop599:
+	VLD1R (R12), [V18.D2]
 	FLDPQ 0(R8), (F19, F20)
-	ADD   $32, R8, R13
-	FMOVD (R13), F21
+	ADD   $32, R8, R14
+	FMOVD (R14), F21
 	CMP   $16, R3
-	BLT   moved599
-	FMOVQ (R13), F21
+	BLT   moved600
+	FMOVQ (R14), F21
 
-moved599:
+moved600:
 	VLD1R (R5), [V22.D2]
 	WORD  $0x6ef6d677 // fabd v23.2d, v19.2d, v22.2d
 	WORD  $0x4e72cee0 // fmla v0.2d, v23.2d, v18.2d
@@ -9579,8 +9729,8 @@ moved599:
 	WORD  $0x4e72cee1 // fmla v1.2d, v23.2d, v18.2d
 	WORD  $0x6ef6d6b6 // fabd v22.2d, v21.2d, v22.2d
 	WORD  $0x4e72cec2 // fmla v2.2d, v22.2d, v18.2d
-	ADD   R4, R5, R13
-	VLD1R (R13), [V22.D2]
+	ADD   R4, R5, R14
+	VLD1R (R14), [V22.D2]
 	WORD  $0x6ef6d677 // fabd v23.2d, v19.2d, v22.2d
 	WORD  $0x4e72cee3 // fmla v3.2d, v23.2d, v18.2d
 	WORD  $0x6ef6d697 // fabd v23.2d, v20.2d, v22.2d
@@ -9594,8 +9744,8 @@ moved599:
 	WORD  $0x4e72cee7 // fmla v7.2d, v23.2d, v18.2d
 	WORD  $0x6ef6d6b6 // fabd v22.2d, v21.2d, v22.2d
 	WORD  $0x4e72cec8 // fmla v8.2d, v22.2d, v18.2d
-	ADD   R4, R6, R13
-	VLD1R (R13), [V22.D2]
+	ADD   R4, R6, R14
+	VLD1R (R14), [V22.D2]
 	WORD  $0x6ef6d677 // fabd v23.2d, v19.2d, v22.2d
 	WORD  $0x4e72cee9 // fmla v9.2d, v23.2d, v18.2d
 	WORD  $0x6ef6d697 // fabd v23.2d, v20.2d, v22.2d
@@ -9609,8 +9759,8 @@ moved599:
 	WORD  $0x4e72ceed // fmla v13.2d, v23.2d, v18.2d
 	WORD  $0x6ef6d6b6 // fabd v22.2d, v21.2d, v22.2d
 	WORD  $0x4e72cece // fmla v14.2d, v22.2d, v18.2d
-	ADD   R4, R7, R13
-	VLD1R (R13), [V22.D2]
+	ADD   R4, R7, R14
+	VLD1R (R14), [V22.D2]
 	WORD  $0x6ef6d673 // fabd v19.2d, v19.2d, v22.2d
 	WORD  $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
 	WORD  $0x6ef6d693 // fabd v19.2d, v20.2d, v22.2d
@@ -9621,32 +9771,22 @@ moved599:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop598
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $8, R12, R12
+	CMP   R13, R12
+	BNE   loop599
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip600
+	BEQ   skip601
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V18.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved601
-	FMOVQ (R6), F21
-
-moved601:
-	WORD  $0x4e72ce60 // fmla v0.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce81 // fmla v1.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea2 // fmla v2.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
 	FMOVD (R6), F21
@@ -9655,9 +9795,9 @@ moved601:
 	FMOVQ (R6), F21
 
 moved602:
-	WORD  $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce84 // fmla v4.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea5 // fmla v5.2d, v21.2d, v18.2d
+	WORD  $0x4e72ce60 // fmla v0.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce81 // fmla v1.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea2 // fmla v2.2d, v21.2d, v18.2d
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -9667,9 +9807,9 @@ moved602:
 	FMOVQ (R6), F21
 
 moved603:
-	WORD  $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce87 // fmla v7.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea8 // fmla v8.2d, v21.2d, v18.2d
+	WORD  $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce84 // fmla v4.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea5 // fmla v5.2d, v21.2d, v18.2d
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -9679,9 +9819,9 @@ moved603:
 	FMOVQ (R6), F21
 
 moved604:
-	WORD  $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce8a // fmla v10.2d, v20.2d, v18.2d
-	WORD  $0x4e72ceab // fmla v11.2d, v21.2d, v18.2d
+	WORD  $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce87 // fmla v7.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea8 // fmla v8.2d, v21.2d, v18.2d
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -9691,6 +9831,18 @@ moved604:
 	FMOVQ (R6), F21
 
 moved605:
+	WORD  $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce8a // fmla v10.2d, v20.2d, v18.2d
+	WORD  $0x4e72ceab // fmla v11.2d, v21.2d, v18.2d
+	ADD   R4, R5, R5
+	FLDPQ 0(R5), (F19, F20)
+	ADD   $32, R5, R6
+	FMOVD (R6), F21
+	CMP   $16, R3
+	BLT   moved606
+	FMOVQ (R6), F21
+
+moved606:
 	WORD  $0x4e72ce6c // fmla v12.2d, v19.2d, v18.2d
 	WORD  $0x4e72ce8d // fmla v13.2d, v20.2d, v18.2d
 	WORD  $0x4e72ceae // fmla v14.2d, v21.2d, v18.2d
@@ -9699,89 +9851,89 @@ moved605:
 	ADD   $32, R5, R4
 	FMOVD (R4), F21
 	CMP   $16, R3
-	BLT   moved606
+	BLT   moved607
 	FMOVQ (R4), F21
 
-moved606:
+moved607:
 	WORD $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
 	WORD $0x4e72ce90 // fmla v16.2d, v20.2d, v18.2d
 	WORD $0x4e72ceb1 // fmla v17.2d, v21.2d, v18.2d
 
-skip600:
+skip601:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F2, (R2)
 	CMP   $16, R3
-	BLT   moved607
+	BLT   moved608
 	FMOVQ F2, (R2)
 
-moved607:
+moved608:
 	ADD   R4, R5, R5
 	FSTPQ (F3, F4), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F5, (R2)
 	CMP   $16, R3
-	BLT   moved608
+	BLT   moved609
 	FMOVQ F5, (R2)
 
-moved608:
+moved609:
 	ADD   R4, R5, R5
 	FSTPQ (F6, F7), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F8, (R2)
 	CMP   $16, R3
-	BLT   moved609
+	BLT   moved610
 	FMOVQ F8, (R2)
 
-moved609:
+moved610:
 	ADD   R4, R5, R5
 	FSTPQ (F9, F10), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F11, (R2)
 	CMP   $16, R3
-	BLT   moved610
+	BLT   moved611
 	FMOVQ F11, (R2)
 
-moved610:
+moved611:
 	ADD   R4, R5, R5
 	FSTPQ (F12, F13), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F14, (R2)
 	CMP   $16, R3
-	BLT   moved611
+	BLT   moved612
 	FMOVQ F14, (R2)
 
-moved611:
+moved612:
 	ADD   R4, R5, R5
 	FSTPQ (F15, F16), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F17, (R2)
 	CMP   $16, R3
-	BLT   moved612
+	BLT   moved613
 	FMOVQ F17, (R2)
 
-moved612:
-	B done561
+moved613:
+	B done562
 
-skip596:
+skip597:
 	// absolute difference, 3 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip613
+	BEQ   skip614
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -9790,11 +9942,11 @@ skip596:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip613:
+skip614:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -9808,10 +9960,11 @@ skip613:
 	LSL     $3, R8, R8
 	MOVD    bStride+80(FP), R9
 	LSL     $3, R9, R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $3, R11, R11
-	ADD     R10, R11, R11
+	MOVD    pace+136(FP), R10
+	MOVD    weights+96(FP), R11
+	MOVD    k+40(FP), R12
+	LSL     $3, R12, R12
+	ADD     R11, R12, R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -9826,17 +9979,17 @@ skip613:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop614:
-	VLD1R (R10), [V12.D2]
+loop615:
+	VLD1R (R11), [V12.D2]
 	FLDPQ 0(R7), (F13, F14)
 	FMOVQ 32(R7), F15
-	ADD   $48, R7, R12
-	FMOVD (R12), F16
+	ADD   $48, R7, R13
+	FMOVD (R13), F16
 	CMP   $16, R3
-	BLT   moved615
-	FMOVQ (R12), F16
+	BLT   moved616
+	FMOVQ (R13), F16
 
-moved615:
+moved616:
 	VLD1R (R5), [V17.D2]
 	WORD  $0x6ef1d5b2 // fabd v18.2d, v13.2d, v17.2d
 	WORD  $0x4e6cce40 // fmla v0.2d, v18.2d, v12.2d
@@ -9846,8 +9999,8 @@ moved615:
 	WORD  $0x4e6cce42 // fmla v2.2d, v18.2d, v12.2d
 	WORD  $0x6ef1d611 // fabd v17.2d, v16.2d, v17.2d
 	WORD  $0x4e6cce23 // fmla v3.2d, v17.2d, v12.2d
-	ADD   R4, R5, R12
-	VLD1R (R12), [V17.D2]
+	ADD   R4, R5, R13
+	VLD1R (R13), [V17.D2]
 	WORD  $0x6ef1d5b2 // fabd v18.2d, v13.2d, v17.2d
 	WORD  $0x4e6cce44 // fmla v4.2d, v18.2d, v12.2d
 	WORD  $0x6ef1d5d2 // fabd v18.2d, v14.2d, v17.2d
@@ -9868,18 +10021,20 @@ moved615:
 	ADD   R8, R5, R5
 	ADD   R8, R6, R6
 	ADD   R9, R7, R7
-	ADD   $8, R10, R10
-	CMP   R11, R10
-	BNE   loop614
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	ADD   $8, R11, R11
+	CMP   R12, R11
+	BNE   loop615
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip616
+	BEQ   skip617
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V12.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FLDPQ 0(R5), (F13, F14)
@@ -9887,10 +10042,10 @@ moved615:
 	ADD   $48, R5, R6
 	FMOVD (R6), F16
 	CMP   $16, R3
-	BLT   moved617
+	BLT   moved618
 	FMOVQ (R6), F16
 
-moved617:
+moved618:
 	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
 	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
 	WORD  $0x4e6ccde2 // fmla v2.2d, v15.2d, v12.2d
@@ -9901,10 +10056,10 @@ moved617:
 	ADD   $48, R5, R6
 	FMOVD (R6), F16
 	CMP   $16, R3
-	BLT   moved618
+	BLT   moved619
 	FMOVQ (R6), F16
 
-moved618:
+moved619:
 	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
 	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
 	WORD  $0x4e6ccde6 // fmla v6.2d, v15.2d, v12.2d
@@ -9915,20 +10070,20 @@ moved618:
 	ADD   $48, R5, R4
 	FMOVD (R4), F16
 	CMP   $16, R3
-	BLT   moved619
+	BLT   moved620
 	FMOVQ (R4), F16
 
-moved619:
+moved620:
 	WORD $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
 	WORD $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
 	WORD $0x4e6ccdea // fmla v10.2d, v15.2d, v12.2d
 	WORD $0x4e6cce0b // fmla v11.2d, v16.2d, v12.2d
 
-skip616:
+skip617:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
@@ -9936,39 +10091,39 @@ skip616:
 	ADD   $48, R5, R6
 	FMOVD F3, (R6)
 	CMP   $16, R3
-	BLT   moved620
+	BLT   moved621
 	FMOVQ F3, (R6)
 
-moved620:
+moved621:
 	ADD   R4, R5, R5
 	FSTPQ (F4, F5), 0(R5)
 	FMOVQ F6, 32(R5)
 	ADD   $48, R5, R6
 	FMOVD F7, (R6)
 	CMP   $16, R3
-	BLT   moved621
+	BLT   moved622
 	FMOVQ F7, (R6)
 
-moved621:
+moved622:
 	ADD   R4, R5, R5
 	FSTPQ (F8, F9), 0(R5)
 	FMOVQ F10, 32(R5)
 	ADD   $48, R5, R4
 	FMOVD F11, (R4)
 	CMP   $16, R3
-	BLT   moved622
+	BLT   moved623
 	FMOVQ F11, (R4)
 
-moved622:
+moved623:
 	// absolute difference, 3 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip623
-	ADD   $3, R0, R4
+	BEQ   skip624
+	ADD   $3, R1, R4
 	MOVD  cStride+16(FP), R5
 	LSL   $3, R5, R5
 	MOVD  c+8(FP), R6
@@ -9981,8 +10136,8 @@ moved622:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip623:
-	ADD     $3, R0, R4
+skip624:
+	ADD     $3, R1, R4
 	MOVD    aStride+56(FP), R5
 	LSL     $3, R5, R5
 	MOVD    a+48(FP), R6
@@ -10000,10 +10155,11 @@ skip623:
 	LSL     $3, R8, R8
 	MOVD    bStride+80(FP), R9
 	LSL     $3, R9, R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $3, R11, R11
-	ADD     R10, R11, R11
+	MOVD    pace+136(FP), R10
+	MOVD    weights+96(FP), R11
+	MOVD    k+40(FP), R12
+	LSL     $3, R12, R12
+	ADD     R11, R12, R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -10018,17 +10174,17 @@ skip623:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop624:
-	VLD1R (R10), [V12.D2]
+loop625:
+	VLD1R (R11), [V12.D2]
 	FLDPQ 0(R7), (F13, F14)
 	FMOVQ 32(R7), F15
-	ADD   $48, R7, R12
-	FMOVD (R12), F16
+	ADD   $48, R7, R13
+	FMOVD (R13), F16
 	CMP   $16, R3
-	BLT   moved625
-	FMOVQ (R12), F16
+	BLT   moved626
+	FMOVQ (R13), F16
 
-moved625:
+moved626:
 	VLD1R (R4), [V17.D2]
 	WORD  $0x6ef1d5b2 // fabd v18.2d, v13.2d, v17.2d
 	WORD  $0x4e6cce40 // fmla v0.2d, v18.2d, v12.2d
@@ -10038,8 +10194,8 @@ moved625:
 	WORD  $0x4e6cce42 // fmla v2.2d, v18.2d, v12.2d
 	WORD  $0x6ef1d611 // fabd v17.2d, v16.2d, v17.2d
 	WORD  $0x4e6cce23 // fmla v3.2d, v17.2d, v12.2d
-	ADD   R5, R4, R12
-	VLD1R (R12), [V17.D2]
+	ADD   R5, R4, R13
+	VLD1R (R13), [V17.D2]
 	WORD  $0x6ef1d5b2 // fabd v18.2d, v13.2d, v17.2d
 	WORD  $0x4e6cce44 // fmla v4.2d, v18.2d, v12.2d
 	WORD  $0x6ef1d5d2 // fabd v18.2d, v14.2d, v17.2d
@@ -10060,15 +10216,17 @@ moved625:
 	ADD   R8, R4, R4
 	ADD   R8, R6, R6
 	ADD   R9, R7, R7
-	ADD   $8, R10, R10
-	CMP   R11, R10
-	BNE   loop624
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	ADD   $8, R11, R11
+	CMP   R12, R11
+	BNE   loop625
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip626
+	BEQ   skip627
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V12.D2]
-	ADD   $3, R0, R4
+	ADD   $3, R1, R4
 	MOVD  cStride+16(FP), R5
 	LSL   $3, R5, R5
 	MOVD  c+8(FP), R6
@@ -10080,10 +10238,10 @@ moved625:
 	ADD   $48, R4, R6
 	FMOVD (R6), F16
 	CMP   $16, R3
-	BLT   moved627
+	BLT   moved628
 	FMOVQ (R6), F16
 
-moved627:
+moved628:
 	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
 	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
 	WORD  $0x4e6ccde2 // fmla v2.2d, v15.2d, v12.2d
@@ -10094,10 +10252,10 @@ moved627:
 	ADD   $48, R4, R6
 	FMOVD (R6), F16
 	CMP   $16, R3
-	BLT   moved628
+	BLT   moved629
 	FMOVQ (R6), F16
 
-moved628:
+moved629:
 	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
 	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
 	WORD  $0x4e6ccde6 // fmla v6.2d, v15.2d, v12.2d
@@ -10108,17 +10266,17 @@ moved628:
 	ADD   $48, R4, R4
 	FMOVD (R4), F16
 	CMP   $16, R3
-	BLT   moved629
+	BLT   moved630
 	FMOVQ (R4), F16
 
-moved629:
+moved630:
 	WORD $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
 	WORD $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
 	WORD $0x4e6ccdea // fmla v10.2d, v15.2d, v12.2d
 	WORD $0x4e6cce0b // fmla v11.2d, v16.2d, v12.2d
 
-skip626:
-	ADD   $3, R0, R4
+skip627:
+	ADD   $3, R1, R4
 	MOVD  cStride+16(FP), R5
 	LSL   $3, R5, R5
 	MOVD  c+8(FP), R6
@@ -10130,81 +10288,81 @@ skip626:
 	ADD   $48, R4, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved630
+	BLT   moved631
 	FMOVQ F3, (R2)
 
-moved630:
+moved631:
 	ADD   R5, R4, R4
 	FSTPQ (F4, F5), 0(R4)
 	FMOVQ F6, 32(R4)
 	ADD   $48, R4, R2
 	FMOVD F7, (R2)
 	CMP   $16, R3
-	BLT   moved631
+	BLT   moved632
 	FMOVQ F7, (R2)
 
-moved631:
+moved632:
 	ADD   R5, R4, R4
 	FSTPQ (F8, F9), 0(R4)
 	FMOVQ F10, 32(R4)
 	ADD   $48, R4, R2
 	FMOVD F11, (R2)
 	CMP   $16, R3
-	BLT   moved632
+	BLT   moved633
 	FMOVQ F11, (R2)
 
-moved632:
-done561:
-skip560:
-	ADD $6, R0, R0
-	CMP R1, R0
-	BLE loop554
+moved633:
+done562:
+skip561:
+	ADD $6, R1, R1
+	B   loop554
 
-skip553:
-	MOVD m+24(FP), R1
-	SUB  $2, R1, R1
-	CMP  R1, R0
-	BGT  skip633
-
+skip555:
 loop634:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  $64, R3, R3
+	ADD  $2, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip635
+	MOVD $0, R2
 
 loop636:
-	// absolute difference, 2 rows of 4 registers
-	MOVBU fetches+123(FP), R4
-	CMP   $0, R4
-	BEQ   skip637
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R3
+	BGT  skip637
 
-skip637:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $3, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
+	// absolute difference, 2 rows of 4 registers
+	MOVBU fetches+146(FP), R3
+	CMP   $0, R3
+	BEQ   skip638
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+
+skip638:
+	MOVD    aStride+56(FP), R3
+	LSL     $3, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R5
+	ADD     R5, R4, R4
+	LSR     $6, R2, R5
+	MOVD    b+72(FP), R6
+	MOVD    bPanel+88(FP), R7
 	LSL     $3, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
+	MUL     R7, R5, R5
+	ADD     R5, R6, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $3, R6, R6
+	MOVD    bStride+80(FP), R7
+	LSL     $3, R7, R7
+	MOVD    pace+136(FP), R8
 	MOVD    weights+96(FP), R9
 	MOVD    k+40(FP), R10
 	LSL     $3, R10, R10
@@ -10219,11 +10377,11 @@ skip637:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop638:
+loop639:
 	VLD1R (R9), [V8.D2]
-	FLDPQ 0(R6), (F9, F10)
-	FLDPQ 32(R6), (F11, F12)
-	VLD1R (R5), [V13.D2]
+	FLDPQ 0(R5), (F9, F10)
+	FLDPQ 32(R5), (F11, F12)
+	VLD1R (R4), [V13.D2]
 	WORD  $0x6eedd52e // fabd v14.2d, v9.2d, v13.2d
 	WORD  $0x4e68cdc0 // fmla v0.2d, v14.2d, v8.2d
 	WORD  $0x6eedd54e // fabd v14.2d, v10.2d, v13.2d
@@ -10232,7 +10390,7 @@ loop638:
 	WORD  $0x4e68cdc2 // fmla v2.2d, v14.2d, v8.2d
 	WORD  $0x6eedd58d // fabd v13.2d, v12.2d, v13.2d
 	WORD  $0x4e68cda3 // fmla v3.2d, v13.2d, v8.2d
-	ADD   R4, R5, R11
+	ADD   R3, R4, R11
 	VLD1R (R11), [V13.D2]
 	WORD  $0x6eedd529 // fabd v9.2d, v9.2d, v13.2d
 	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
@@ -10242,88 +10400,89 @@ loop638:
 	WORD  $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
 	WORD  $0x6eedd589 // fabd v9.2d, v12.2d, v13.2d
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   R8, R6, R6
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BNE   loop638
-	MOVBU accumulates+122(FP), R4
-	CMP   $0, R4
-	BEQ   skip639
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V8.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FLDPQ 32(R5), (F11, F12)
+	BNE   loop639
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip640
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V8.D2]
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FLDPQ 0(R4), (F9, F10)
+	FLDPQ 32(R4), (F11, F12)
 	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
 	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
 	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FLDPQ 32(R5), (F11, F12)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F9, F10)
+	FLDPQ 32(R4), (F11, F12)
 	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
 	WORD  $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
 	WORD  $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
 
-skip639:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FSTPQ (F6, F7), 32(R5)
+skip640:
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F2, F3), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F4, F5), 0(R4)
+	FSTPQ (F6, F7), 32(R4)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop636
+	B     loop636
 
-skip635:
+skip637:
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	CMP  R3, R2
-	BGE  skip640
+	BGE  skip641
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip642
+	BNE  skip643
 
 	// absolute difference, 2 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip643
+	BEQ   skip644
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip643:
+skip644:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -10335,110 +10494,113 @@ skip643:
 	LSL     $3, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+136(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $3, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop644:
-	VLD1R (R9), [V2.D2]
+loop645:
+	VLD1R (R10), [V2.D2]
 	FMOVD (R6), F3
 	CMP   $16, R3
-	BLT   moved645
+	BLT   moved646
 	FMOVQ (R6), F3
 
-moved645:
+moved646:
 	VLD1R (R5), [V4.D2]
 	WORD  $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
 	WORD  $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
-	ADD   R4, R5, R11
-	VLD1R (R11), [V4.D2]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V4.D2]
 	WORD  $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
 	WORD  $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop644
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $8, R10, R10
+	CMP   R11, R10
+	BNE   loop645
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip646
+	BEQ   skip647
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V2.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVD (R5), F3
-	CMP   $16, R3
-	BLT   moved647
-	FMOVQ (R5), F3
-
-moved647:
-	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
-	ADD   R4, R5, R5
 	FMOVD (R5), F3
 	CMP   $16, R3
 	BLT   moved648
 	FMOVQ (R5), F3
 
 moved648:
+	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	ADD   R4, R5, R5
+	FMOVD (R5), F3
+	CMP   $16, R3
+	BLT   moved649
+	FMOVQ (R5), F3
+
+moved649:
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 
-skip646:
+skip647:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVD F0, (R5)
 	CMP   $16, R3
-	BLT   moved649
+	BLT   moved650
 	FMOVQ F0, (R5)
 
-moved649:
+moved650:
 	ADD   R4, R5, R5
 	FMOVD F1, (R5)
 	CMP   $16, R3
-	BLT   moved650
+	BLT   moved651
 	FMOVQ F1, (R5)
 
-moved650:
-	B done641
+moved651:
+	B done642
 
-skip642:
+skip643:
 	CMP $1, R3
-	BNE skip651
+	BNE skip652
 
 	// absolute difference, 2 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip652
+	BEQ   skip653
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip652:
+skip653:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -10450,61 +10612,64 @@ skip652:
 	LSL     $3, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+136(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $3, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop653:
-	VLD1R (R9), [V4.D2]
+loop654:
+	VLD1R (R10), [V4.D2]
 	FMOVQ 0(R6), F5
-	ADD   $16, R6, R11
-	FMOVD (R11), F6
+	ADD   $16, R6, R12
+	FMOVD (R12), F6
 	CMP   $16, R3
-	BLT   moved654
-	FMOVQ (R11), F6
+	BLT   moved655
+	FMOVQ (R12), F6
 
-moved654:
+moved655:
 	VLD1R (R5), [V7.D2]
 	WORD  $0x6ee7d4a8 // fabd v8.2d, v5.2d, v7.2d
 	WORD  $0x4e64cd00 // fmla v0.2d, v8.2d, v4.2d
 	WORD  $0x6ee7d4c7 // fabd v7.2d, v6.2d, v7.2d
 	WORD  $0x4e64cce1 // fmla v1.2d, v7.2d, v4.2d
-	ADD   R4, R5, R11
-	VLD1R (R11), [V7.D2]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V7.D2]
 	WORD  $0x6ee7d4a5 // fabd v5.2d, v5.2d, v7.2d
 	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
 	WORD  $0x6ee7d4c5 // fabd v5.2d, v6.2d, v7.2d
 	WORD  $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop653
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $8, R10, R10
+	CMP   R11, R10
+	BNE   loop654
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip655
+	BEQ   skip656
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V4.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ 0(R5), F5
 	ADD   $16, R5, R6
 	FMOVD (R6), F6
 	CMP   $16, R3
-	BLT   moved656
+	BLT   moved657
 	FMOVQ (R6), F6
 
-moved656:
+moved657:
 	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
 	ADD   R4, R5, R5
@@ -10512,66 +10677,66 @@ moved656:
 	ADD   $16, R5, R4
 	FMOVD (R4), F6
 	CMP   $16, R3
-	BLT   moved657
+	BLT   moved658
 	FMOVQ (R4), F6
 
-moved657:
+moved658:
 	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
 	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
 
-skip655:
+skip656:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ F0, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F1, (R2)
 	CMP   $16, R3
-	BLT   moved658
+	BLT   moved659
 	FMOVQ F1, (R2)
 
-moved658:
+moved659:
 	ADD   R4, R5, R5
 	FMOVQ F2, 0(R5)
 	ADD   $16, R5, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved659
+	BLT   moved660
 	FMOVQ F3, (R2)
 
-moved659:
-	B done641
+moved660:
+	B done642
 
-skip651:
+skip652:
 	CMP $2, R3
-	BNE skip660
+	BNE skip661
 
 	// absolute difference, 2 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip661
+	BEQ   skip662
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip661:
+skip662:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -10583,10 +10748,11 @@ skip661:
 	LSL     $3, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+136(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $3, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -10595,16 +10761,16 @@ skip661:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop662:
-	VLD1R (R9), [V6.D2]
+loop663:
+	VLD1R (R10), [V6.D2]
 	FLDPQ 0(R6), (F7, F8)
-	ADD   $32, R6, R11
-	FMOVD (R11), F9
+	ADD   $32, R6, R12
+	FMOVD (R12), F9
 	CMP   $16, R3
-	BLT   moved663
-	FMOVQ (R11), F9
+	BLT   moved664
+	FMOVQ (R12), F9
 
-moved663:
+moved664:
 	VLD1R (R5), [V10.D2]
 	WORD  $0x6eead4eb // fabd v11.2d, v7.2d, v10.2d
 	WORD  $0x4e66cd60 // fmla v0.2d, v11.2d, v6.2d
@@ -10612,8 +10778,8 @@ moved663:
 	WORD  $0x4e66cd61 // fmla v1.2d, v11.2d, v6.2d
 	WORD  $0x6eead52a // fabd v10.2d, v9.2d, v10.2d
 	WORD  $0x4e66cd42 // fmla v2.2d, v10.2d, v6.2d
-	ADD   R4, R5, R11
-	VLD1R (R11), [V10.D2]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V10.D2]
 	WORD  $0x6eead4e7 // fabd v7.2d, v7.2d, v10.2d
 	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
 	WORD  $0x6eead507 // fabd v7.2d, v8.2d, v10.2d
@@ -10622,28 +10788,30 @@ moved663:
 	WORD  $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop662
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $8, R10, R10
+	CMP   R11, R10
+	BNE   loop663
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip664
+	BEQ   skip665
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V6.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FLDPQ 0(R5), (F7, F8)
 	ADD   $32, R5, R6
 	FMOVD (R6), F9
 	CMP   $16, R3
-	BLT   moved665
+	BLT   moved666
 	FMOVQ (R6), F9
 
-moved665:
+moved666:
 	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
 	WORD  $0x4e66cd01 // fmla v1.2d, v8.2d, v6.2d
 	WORD  $0x4e66cd22 // fmla v2.2d, v9.2d, v6.2d
@@ -10652,64 +10820,64 @@ moved665:
 	ADD   $32, R5, R4
 	FMOVD (R4), F9
 	CMP   $16, R3
-	BLT   moved666
+	BLT   moved667
 	FMOVQ (R4), F9
 
-moved666:
+moved667:
 	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
 	WORD $0x4e66cd04 // fmla v4.2d, v8.2d, v6.2d
 	WORD $0x4e66cd25 // fmla v5.2d, v9.2d, v6.2d
 
-skip664:
+skip665:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F2, (R2)
 	CMP   $16, R3
-	BLT   moved667
+	BLT   moved668
 	FMOVQ F2, (R2)
 
-moved667:
+moved668:
 	ADD   R4, R5, R5
 	FSTPQ (F3, F4), 0(R5)
 	ADD   $32, R5, R2
 	FMOVD F5, (R2)
 	CMP   $16, R3
-	BLT   moved668
+	BLT   moved669
 	FMOVQ F5, (R2)
 
-moved668:
-	B done641
+moved669:
+	B done642
 
-skip660:
+skip661:
 	// absolute difference, 2 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip669
+	BEQ   skip670
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip669:
+skip670:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -10721,10 +10889,11 @@ skip669:
 	LSL     $3, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+136(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $3, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -10735,17 +10904,17 @@ skip669:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop670:
-	VLD1R (R9), [V8.D2]
+loop671:
+	VLD1R (R10), [V8.D2]
 	FLDPQ 0(R6), (F9, F10)
 	FMOVQ 32(R6), F11
-	ADD   $48, R6, R11
-	FMOVD (R11), F12
+	ADD   $48, R6, R12
+	FMOVD (R12), F12
 	CMP   $16, R3
-	BLT   moved671
-	FMOVQ (R11), F12
+	BLT   moved672
+	FMOVQ (R12), F12
 
-moved671:
+moved672:
 	VLD1R (R5), [V13.D2]
 	WORD  $0x6eedd52e // fabd v14.2d, v9.2d, v13.2d
 	WORD  $0x4e68cdc0 // fmla v0.2d, v14.2d, v8.2d
@@ -10755,8 +10924,8 @@ moved671:
 	WORD  $0x4e68cdc2 // fmla v2.2d, v14.2d, v8.2d
 	WORD  $0x6eedd58d // fabd v13.2d, v12.2d, v13.2d
 	WORD  $0x4e68cda3 // fmla v3.2d, v13.2d, v8.2d
-	ADD   R4, R5, R11
-	VLD1R (R11), [V13.D2]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V13.D2]
 	WORD  $0x6eedd529 // fabd v9.2d, v9.2d, v13.2d
 	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
 	WORD  $0x6eedd549 // fabd v9.2d, v10.2d, v13.2d
@@ -10767,18 +10936,20 @@ moved671:
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop670
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $8, R10, R10
+	CMP   R11, R10
+	BNE   loop671
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip672
+	BEQ   skip673
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V8.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FLDPQ 0(R5), (F9, F10)
@@ -10786,10 +10957,10 @@ moved671:
 	ADD   $48, R5, R6
 	FMOVD (R6), F12
 	CMP   $16, R3
-	BLT   moved673
+	BLT   moved674
 	FMOVQ (R6), F12
 
-moved673:
+moved674:
 	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
 	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
@@ -10800,20 +10971,20 @@ moved673:
 	ADD   $48, R5, R4
 	FMOVD (R4), F12
 	CMP   $16, R3
-	BLT   moved674
+	BLT   moved675
 	FMOVQ (R4), F12
 
-moved674:
+moved675:
 	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
 	WORD $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
 	WORD $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
 	WORD $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
 
-skip672:
+skip673:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
@@ -10821,69 +10992,69 @@ skip672:
 	ADD   $48, R5, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved675
+	BLT   moved676
 	FMOVQ F3, (R2)
 
-moved675:
+moved676:
 	ADD   R4, R5, R5
 	FSTPQ (F4, F5), 0(R5)
 	FMOVQ F6, 32(R5)
 	ADD   $48, R5, R2
 	FMOVD F7, (R2)
 	CMP   $16, R3
-	BLT   moved676
+	BLT   moved677
 	FMOVQ F7, (R2)
 
-moved676:
-done641:
-skip640:
-	ADD $2, R0, R0
-	CMP R1, R0
-	BLE loop634
+moved677:
+done642:
+skip641:
+	ADD $2, R1, R1
+	B   loop634
 
-skip633:
-	MOVD m+24(FP), R1
-	SUB  $1, R1, R1
-	CMP  R1, R0
-	BGT  skip677
-
+skip635:
 loop678:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  $64, R3, R3
+	ADD  $1, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip679
+	MOVD $0, R2
 
 loop680:
-	// absolute difference, 1 rows of 4 registers
-	MOVBU fetches+123(FP), R4
-	CMP   $0, R4
-	BEQ   skip681
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R3
+	BGT  skip681
 
-skip681:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
+	// absolute difference, 1 rows of 4 registers
+	MOVBU fetches+146(FP), R3
+	CMP   $0, R3
+	BEQ   skip682
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip682:
+	MOVD    aStride+56(FP), R3
+	LSL     $3, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R3
+	ADD     R3, R4, R3
+	LSR     $6, R2, R4
+	MOVD    b+72(FP), R5
+	MOVD    bPanel+88(FP), R6
 	LSL     $3, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
+	MUL     R6, R4, R4
+	ADD     R4, R5, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $3, R5, R5
+	MOVD    bStride+80(FP), R6
+	LSL     $3, R6, R6
+	MOVD    pace+136(FP), R7
 	MOVD    weights+96(FP), R8
 	MOVD    k+40(FP), R9
 	LSL     $3, R9, R9
@@ -10894,11 +11065,11 @@ skip681:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop682:
+loop683:
 	VLD1R (R8), [V4.D2]
-	FLDPQ 0(R5), (F5, F6)
-	FLDPQ 32(R5), (F7, F8)
-	VLD1R (R4), [V9.D2]
+	FLDPQ 0(R4), (F5, F6)
+	FLDPQ 32(R4), (F7, F8)
+	VLD1R (R3), [V9.D2]
 	WORD  $0x6ee9d4a5 // fabd v5.2d, v5.2d, v9.2d
 	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD  $0x6ee9d4c5 // fabd v5.2d, v6.2d, v9.2d
@@ -10907,76 +11078,77 @@ loop682:
 	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
 	WORD  $0x6ee9d505 // fabd v5.2d, v8.2d, v9.2d
 	WORD  $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	ADD   R5, R3, R3
 	ADD   R6, R4, R4
-	ADD   R7, R5, R5
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R7, R0, R0
 	ADD   $8, R8, R8
 	CMP   R9, R8
-	BNE   loop682
-	MOVBU accumulates+122(FP), R4
-	CMP   $0, R4
-	BEQ   skip683
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V4.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F5, F6)
-	FLDPQ 32(R4), (F7, F8)
+	BNE   loop683
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip684
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V4.D2]
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	FLDPQ 0(R3), (F5, F6)
+	FLDPQ 32(R3), (F7, F8)
 	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
 	WORD  $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
 	WORD  $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
 
-skip683:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
+skip684:
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop680
+	B     loop680
 
-skip679:
+skip681:
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	CMP  R3, R2
-	BGE  skip684
+	BGE  skip685
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip686
+	BNE  skip687
 
 	// absolute difference, 1 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip687
+	BEQ   skip688
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip687:
+skip688:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -10988,88 +11160,91 @@ skip687:
 	LSL     $3, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $3, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+136(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $3, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop688:
-	VLD1R (R8), [V1.D2]
+loop689:
+	VLD1R (R9), [V1.D2]
 	FMOVD (R5), F2
 	CMP   $16, R3
-	BLT   moved689
+	BLT   moved690
 	FMOVQ (R5), F2
 
-moved689:
+moved690:
 	VLD1R (R4), [V3.D2]
 	WORD  $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
 	WORD  $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $8, R8, R8
-	CMP   R9, R8
-	BNE   loop688
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BNE   loop689
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip690
+	BEQ   skip691
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V1.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVD (R4), F2
 	CMP   $16, R3
-	BLT   moved691
+	BLT   moved692
 	FMOVQ (R4), F2
 
-moved691:
+moved692:
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 
-skip690:
+skip691:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVD F0, (R4)
 	CMP   $16, R3
-	BLT   moved692
+	BLT   moved693
 	FMOVQ F0, (R4)
 
-moved692:
-	B done685
+moved693:
+	B done686
 
-skip686:
+skip687:
 	CMP $1, R3
-	BNE skip693
+	BNE skip694
 
 	// absolute difference, 1 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip694
+	BEQ   skip695
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip694:
+skip695:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -11081,24 +11256,25 @@ skip694:
 	LSL     $3, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $3, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+136(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $3, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop695:
-	VLD1R (R8), [V2.D2]
+loop696:
+	VLD1R (R9), [V2.D2]
 	FMOVQ 0(R5), F3
-	ADD   $16, R5, R10
-	FMOVD (R10), F4
+	ADD   $16, R5, R11
+	FMOVD (R11), F4
 	CMP   $16, R3
-	BLT   moved696
-	FMOVQ (R10), F4
+	BLT   moved697
+	FMOVQ (R11), F4
 
-moved696:
+moved697:
 	VLD1R (R4), [V5.D2]
 	WORD  $0x6ee5d463 // fabd v3.2d, v3.2d, v5.2d
 	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
@@ -11106,73 +11282,75 @@ moved696:
 	WORD  $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $8, R8, R8
-	CMP   R9, R8
-	BNE   loop695
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BNE   loop696
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip697
+	BEQ   skip698
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V2.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVQ 0(R4), F3
 	ADD   $16, R4, R4
 	FMOVD (R4), F4
 	CMP   $16, R3
-	BLT   moved698
+	BLT   moved699
 	FMOVQ (R4), F4
 
-moved698:
+moved699:
 	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
 	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
 
-skip697:
+skip698:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVQ F0, 0(R4)
 	ADD   $16, R4, R2
 	FMOVD F1, (R2)
 	CMP   $16, R3
-	BLT   moved699
+	BLT   moved700
 	FMOVQ F1, (R2)
 
-moved699:
-	B done685
+moved700:
+	B done686
 
-skip693:
+skip694:
 	CMP $2, R3
-	BNE skip700
+	BNE skip701
 
 	// absolute difference, 1 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip701
+	BEQ   skip702
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip701:
+skip702:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -11184,25 +11362,26 @@ skip701:
 	LSL     $3, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $3, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+136(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $3, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop702:
-	VLD1R (R8), [V3.D2]
+loop703:
+	VLD1R (R9), [V3.D2]
 	FLDPQ 0(R5), (F4, F5)
-	ADD   $32, R5, R10
-	FMOVD (R10), F6
+	ADD   $32, R5, R11
+	FMOVD (R11), F6
 	CMP   $16, R3
-	BLT   moved703
-	FMOVQ (R10), F6
+	BLT   moved704
+	FMOVQ (R11), F6
 
-moved703:
+moved704:
 	VLD1R (R4), [V7.D2]
 	WORD  $0x6ee7d484 // fabd v4.2d, v4.2d, v7.2d
 	WORD  $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
@@ -11212,71 +11391,73 @@ moved703:
 	WORD  $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $8, R8, R8
-	CMP   R9, R8
-	BNE   loop702
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BNE   loop703
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip704
+	BEQ   skip705
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V3.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FLDPQ 0(R4), (F4, F5)
 	ADD   $32, R4, R4
 	FMOVD (R4), F6
 	CMP   $16, R3
-	BLT   moved705
+	BLT   moved706
 	FMOVQ (R4), F6
 
-moved705:
+moved706:
 	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
 	WORD $0x4e63cca1 // fmla v1.2d, v5.2d, v3.2d
 	WORD $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
 
-skip704:
+skip705:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FSTPQ (F0, F1), 0(R4)
 	ADD   $32, R4, R2
 	FMOVD F2, (R2)
 	CMP   $16, R3
-	BLT   moved706
+	BLT   moved707
 	FMOVQ F2, (R2)
 
-moved706:
-	B done685
+moved707:
+	B done686
 
-skip700:
+skip701:
 	// absolute difference, 1 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $3, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+123(FP), R4
+	MOVBU fetches+146(FP), R4
 	CMP   $0, R4
-	BEQ   skip707
+	BEQ   skip708
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip707:
+skip708:
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -11288,27 +11469,28 @@ skip707:
 	LSL     $3, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $3, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+136(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $3, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop708:
-	VLD1R (R8), [V4.D2]
+loop709:
+	VLD1R (R9), [V4.D2]
 	FLDPQ 0(R5), (F5, F6)
 	FMOVQ 32(R5), F7
-	ADD   $48, R5, R10
-	FMOVD (R10), F8
+	ADD   $48, R5, R11
+	FMOVD (R11), F8
 	CMP   $16, R3
-	BLT   moved709
-	FMOVQ (R10), F8
+	BLT   moved710
+	FMOVQ (R11), F8
 
-moved709:
+moved710:
 	VLD1R (R4), [V9.D2]
 	WORD  $0x6ee9d4a5 // fabd v5.2d, v5.2d, v9.2d
 	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
@@ -11320,18 +11502,20 @@ moved709:
 	WORD  $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $8, R8, R8
-	CMP   R9, R8
-	BNE   loop708
-	MOVBU accumulates+122(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BNE   loop709
+	MOVBU accumulates+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip710
+	BEQ   skip711
 	MOVD  $beta+112(FP), R4
 	VLD1R (R4), [V4.D2]
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FLDPQ 0(R4), (F5, F6)
@@ -11339,20 +11523,20 @@ moved709:
 	ADD   $48, R4, R4
 	FMOVD (R4), F8
 	CMP   $16, R3
-	BLT   moved711
+	BLT   moved712
 	FMOVQ (R4), F8
 
-moved711:
+moved712:
 	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
 	WORD $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
 	WORD $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
 
-skip710:
+skip711:
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FSTPQ (F0, F1), 0(R4)
@@ -11360,83 +11544,91 @@ skip710:
 	ADD   $48, R4, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved712
+	BLT   moved713
 	FMOVQ F3, (R2)
 
-moved712:
-done685:
-skip684:
-	ADD $1, R0, R0
-	CMP R1, R0
-	BLE loop678
+moved713:
+done686:
+skip685:
+	ADD $1, R1, R1
+	B   loop678
 
-skip677:
-done1:
+skip679:
+done2:
 	RET
 
-// func tileNEONF32(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float32, beta float32, stream bool, scales bool, accumulates bool, fetches bool)
-TEXT ·tileNEONF32(SB), NOSPLIT, $0-116
+// func tileNEONF32(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float32, beta float32, stream bool, ahead *byte, pace int, scales bool, accumulates bool, fetches bool)
+TEXT ·tileNEONF32(SB), NOSPLIT, $0-139
 	MOVD $constants<>(SB), R26
-	MOVD term+0(FP), R0
-	CMP  $0, R0
-	BNE  skip2
-	MOVD $0, R0
-	MOVD m+24(FP), R1
-	SUB  $6, R1, R1
-	CMP  R1, R0
-	BGT  skip3
+	MOVD ahead+120(FP), R0
+	MOVD pace+128(FP), R1
+	CMP  $0, R1
+	BNE  skip1
+	MOVD b+72(FP), R0
+
+skip1:
+	MOVD term+0(FP), R1
+	CMP  $0, R1
+	BNE  skip3
+	MOVD $0, R1
 
 loop4:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  $64, R3, R3
+	ADD  $6, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip5
+	MOVD $0, R2
 
 loop6:
-	// product, 6 rows of 4 registers
-	MOVBU fetches+115(FP), R4
-	CMP   $0, R4
-	BEQ   skip7
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R3
+	BGT  skip7
 
-skip7:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
-	LSL     $2, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
+	// product, 6 rows of 4 registers
+	MOVBU fetches+138(FP), R3
+	CMP   $0, R3
+	BEQ   skip8
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+
+skip8:
+	MOVD    aStride+56(FP), R3
+	LSL     $2, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R5
+	ADD     R5, R4, R4
+	ADD     R3, R4, R5
+	ADD     R3, R5, R5
+	ADD     R3, R5, R6
+	ADD     R3, R6, R6
+	LSR     $6, R2, R7
+	MOVD    b+72(FP), R8
+	MOVD    bPanel+88(FP), R9
 	LSL     $2, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $2, R10, R10
+	MUL     R9, R7, R7
+	ADD     R7, R8, R7
+	MOVD    aStep+64(FP), R8
+	LSL     $2, R8, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $2, R9, R9
+	MOVD    pace+128(FP), R10
 	MOVD    weights+96(FP), R11
 	MOVD    k+40(FP), R12
 	LSL     $2, R12, R12
@@ -11467,51 +11659,53 @@ skip7:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop8:
-	FLDPQ 0(R8), (F24, F25)
-	FLDPQ 32(R8), (F26, F27)
-	FMOVS 0(R5), F28
+loop9:
+	FLDPQ 0(R7), (F24, F25)
+	FLDPQ 32(R7), (F26, F27)
+	FMOVS 0(R4), F28
 	WORD  $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
-	FMOVS (R5)(R4), F28
+	FMOVS (R4)(R3), F28
 	WORD  $0x4f9c1304 // fmla v4.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1325 // fmla v5.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c1346 // fmla v6.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c1367 // fmla v7.4s, v27.4s, v28.s[0]
-	FMOVS 0(R6), F28
+	FMOVS 0(R5), F28
 	WORD  $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c134a // fmla v10.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c136b // fmla v11.4s, v27.4s, v28.s[0]
-	FMOVS (R6)(R4), F28
+	FMOVS (R5)(R3), F28
 	WORD  $0x4f9c130c // fmla v12.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c132d // fmla v13.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c134e // fmla v14.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c136f // fmla v15.4s, v27.4s, v28.s[0]
-	FMOVS 0(R7), F28
+	FMOVS 0(R6), F28
 	WORD  $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c1352 // fmla v18.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c1373 // fmla v19.4s, v27.4s, v28.s[0]
-	FMOVS (R7)(R4), F28
+	FMOVS (R6)(R3), F28
 	WORD  $0x4f9c1314 // fmla v20.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1335 // fmla v21.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c1356 // fmla v22.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c1377 // fmla v23.4s, v27.4s, v28.s[0]
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
+	ADD   R8, R4, R4
+	ADD   R8, R5, R5
+	ADD   R8, R6, R6
 	ADD   R9, R7, R7
-	ADD   R10, R8, R8
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
 	ADD   $4, R11, R11
 	CMP   R12, R11
-	BNE   loop8
-	MOVBU scales+113(FP), R4
-	CMP   $0, R4
-	BEQ   skip9
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V24.S4]
+	BNE   loop9
+	MOVBU scales+136(FP), R3
+	CMP   $0, R3
+	BEQ   skip10
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V24.S4]
 	WORD  $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
 	WORD  $0x6e38dc21 // fmul v1.4s, v1.4s, v24.4s
 	WORD  $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
@@ -11537,113 +11731,112 @@ loop8:
 	WORD  $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
 	WORD  $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
 
-skip9:
-	MOVBU accumulates+114(FP), R4
-	CMP   $0, R4
-	BEQ   skip10
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V24.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+skip10:
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip11
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V24.S4]
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf41 // fmla v1.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf62 // fmla v2.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf83 // fmla v3.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf45 // fmla v5.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf66 // fmla v6.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf87 // fmla v7.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf49 // fmla v9.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6a // fmla v10.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf8b // fmla v11.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf4d // fmla v13.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6e // fmla v14.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf8f // fmla v15.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf51 // fmla v17.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf72 // fmla v18.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf93 // fmla v19.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf34 // fmla v20.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf55 // fmla v21.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf76 // fmla v22.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf97 // fmla v23.4s, v28.4s, v24.4s
 
-skip10:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FSTPQ (F6, F7), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F8, F9), 0(R5)
-	FSTPQ (F10, F11), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	FSTPQ (F14, F15), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F16, F17), 0(R5)
-	FSTPQ (F18, F19), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F20, F21), 0(R5)
-	FSTPQ (F22, F23), 32(R5)
+skip11:
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F2, F3), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F4, F5), 0(R4)
+	FSTPQ (F6, F7), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F8, F9), 0(R4)
+	FSTPQ (F10, F11), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F12, F13), 0(R4)
+	FSTPQ (F14, F15), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F16, F17), 0(R4)
+	FSTPQ (F18, F19), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F20, F21), 0(R4)
+	FSTPQ (F22, F23), 32(R4)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop6
+	B     loop6
 
-skip5:
+skip7:
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGE  skip11
+	BGE  skip12
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip13
+	BNE  skip14
 
 	// product, 6 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip14
+	BEQ   skip15
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -11658,11 +11851,11 @@ skip5:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip14:
+skip15:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -11678,10 +11871,11 @@ skip14:
 	LSL     $2, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $2, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+128(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $2, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -11690,20 +11884,20 @@ skip14:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop15:
+loop16:
 	FMOVS (R8), F6
 	CMP   $8, R3
-	BLT   moved16
+	BLT   moved17
 	FMOVD (R8), F6
 	CMP   $12, R3
-	BLT   moved16
-	ADD   $8, R8, R13
-	VLD1  (R13), V6.S[2]
+	BLT   moved17
+	ADD   $8, R8, R14
+	VLD1  (R14), V6.S[2]
 	CMP   $16, R3
-	BLT   moved16
+	BLT   moved17
 	FMOVQ (R8), F6
 
-moved16:
+moved17:
 	FMOVS 0(R5), F7
 	WORD  $0x4f8710c0 // fmla v0.4s, v6.4s, v7.s[0]
 	FMOVS (R5)(R4), F7
@@ -11720,12 +11914,14 @@ moved16:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop15
-	MOVBU scales+113(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $4, R12, R12
+	CMP   R13, R12
+	BNE   loop16
+	MOVBU scales+136(FP), R4
 	CMP   $0, R4
-	BEQ   skip17
+	BEQ   skip18
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V6.S4]
 	WORD  $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
@@ -11735,33 +11931,18 @@ moved16:
 	WORD  $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD  $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 
-skip17:
-	MOVBU accumulates+114(FP), R4
+skip18:
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip18
+	BEQ   skip19
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V6.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
-	BLT   moved19
-	FMOVD (R5), F7
-	CMP   $12, R3
-	BLT   moved19
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
-	BLT   moved19
-	FMOVQ (R5), F7
-
-moved19:
-	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
 	FMOVS (R5), F7
 	CMP   $8, R3
 	BLT   moved20
@@ -11775,7 +11956,7 @@ moved19:
 	FMOVQ (R5), F7
 
 moved20:
-	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	ADD   R4, R5, R5
 	FMOVS (R5), F7
 	CMP   $8, R3
@@ -11790,7 +11971,7 @@ moved20:
 	FMOVQ (R5), F7
 
 moved21:
-	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
 	ADD   R4, R5, R5
 	FMOVS (R5), F7
 	CMP   $8, R3
@@ -11805,7 +11986,7 @@ moved21:
 	FMOVQ (R5), F7
 
 moved22:
-	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
 	ADD   R4, R5, R5
 	FMOVS (R5), F7
 	CMP   $8, R3
@@ -11820,7 +12001,7 @@ moved22:
 	FMOVQ (R5), F7
 
 moved23:
-	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	ADD   R4, R5, R5
 	FMOVS (R5), F7
 	CMP   $8, R3
@@ -11828,123 +12009,138 @@ moved23:
 	FMOVD (R5), F7
 	CMP   $12, R3
 	BLT   moved24
-	ADD   $8, R5, R4
-	VLD1  (R4), V7.S[2]
+	ADD   $8, R5, R6
+	VLD1  (R6), V7.S[2]
 	CMP   $16, R3
 	BLT   moved24
 	FMOVQ (R5), F7
 
 moved24:
+	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	ADD   R4, R5, R5
+	FMOVS (R5), F7
+	CMP   $8, R3
+	BLT   moved25
+	FMOVD (R5), F7
+	CMP   $12, R3
+	BLT   moved25
+	ADD   $8, R5, R4
+	VLD1  (R4), V7.S[2]
+	CMP   $16, R3
+	BLT   moved25
+	FMOVQ (R5), F7
+
+moved25:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 
-skip18:
+skip19:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVS F0, (R5)
 	CMP   $8, R3
-	BLT   moved25
+	BLT   moved26
 	FMOVD F0, (R5)
 	CMP   $12, R3
-	BLT   moved25
+	BLT   moved26
 	ADD   $8, R5, R2
 	VST1  V0.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved25
+	BLT   moved26
 	FMOVQ F0, (R5)
-
-moved25:
-	ADD   R4, R5, R5
-	FMOVS F1, (R5)
-	CMP   $8, R3
-	BLT   moved26
-	FMOVD F1, (R5)
-	CMP   $12, R3
-	BLT   moved26
-	ADD   $8, R5, R2
-	VST1  V1.S[2], (R2)
-	CMP   $16, R3
-	BLT   moved26
-	FMOVQ F1, (R5)
 
 moved26:
 	ADD   R4, R5, R5
-	FMOVS F2, (R5)
+	FMOVS F1, (R5)
 	CMP   $8, R3
 	BLT   moved27
-	FMOVD F2, (R5)
+	FMOVD F1, (R5)
 	CMP   $12, R3
 	BLT   moved27
 	ADD   $8, R5, R2
-	VST1  V2.S[2], (R2)
+	VST1  V1.S[2], (R2)
 	CMP   $16, R3
 	BLT   moved27
-	FMOVQ F2, (R5)
+	FMOVQ F1, (R5)
 
 moved27:
 	ADD   R4, R5, R5
-	FMOVS F3, (R5)
+	FMOVS F2, (R5)
 	CMP   $8, R3
 	BLT   moved28
-	FMOVD F3, (R5)
+	FMOVD F2, (R5)
 	CMP   $12, R3
 	BLT   moved28
 	ADD   $8, R5, R2
-	VST1  V3.S[2], (R2)
+	VST1  V2.S[2], (R2)
 	CMP   $16, R3
 	BLT   moved28
-	FMOVQ F3, (R5)
+	FMOVQ F2, (R5)
 
 moved28:
 	ADD   R4, R5, R5
-	FMOVS F4, (R5)
+	FMOVS F3, (R5)
 	CMP   $8, R3
 	BLT   moved29
-	FMOVD F4, (R5)
+	FMOVD F3, (R5)
 	CMP   $12, R3
 	BLT   moved29
 	ADD   $8, R5, R2
-	VST1  V4.S[2], (R2)
+	VST1  V3.S[2], (R2)
 	CMP   $16, R3
 	BLT   moved29
-	FMOVQ F4, (R5)
+	FMOVQ F3, (R5)
 
 moved29:
 	ADD   R4, R5, R5
-	FMOVS F5, (R5)
+	FMOVS F4, (R5)
 	CMP   $8, R3
 	BLT   moved30
-	FMOVD F5, (R5)
+	FMOVD F4, (R5)
 	CMP   $12, R3
 	BLT   moved30
 	ADD   $8, R5, R2
-	VST1  V5.S[2], (R2)
+	VST1  V4.S[2], (R2)
 	CMP   $16, R3
 	BLT   moved30
-	FMOVQ F5, (R5)
+	FMOVQ F4, (R5)
 
 moved30:
-	B done12
+	ADD   R4, R5, R5
+	FMOVS F5, (R5)
+	CMP   $8, R3
+	BLT   moved31
+	FMOVD F5, (R5)
+	CMP   $12, R3
+	BLT   moved31
+	ADD   $8, R5, R2
+	VST1  V5.S[2], (R2)
+	CMP   $16, R3
+	BLT   moved31
+	FMOVQ F5, (R5)
 
-skip13:
+moved31:
+	B done13
+
+skip14:
 	CMP $1, R3
-	BNE skip31
+	BNE skip32
 
 	// product, 6 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip32
+	BEQ   skip33
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -11959,11 +12155,11 @@ skip13:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip32:
+skip33:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -11979,10 +12175,11 @@ skip32:
 	LSL     $2, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $2, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+128(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $2, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -11997,22 +12194,22 @@ skip32:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop33:
+loop34:
 	FMOVQ 0(R8), F12
-	ADD   $16, R8, R13
-	FMOVS (R13), F13
+	ADD   $16, R8, R14
+	FMOVS (R14), F13
 	CMP   $8, R3
-	BLT   moved34
-	FMOVD (R13), F13
+	BLT   moved35
+	FMOVD (R14), F13
 	CMP   $12, R3
-	BLT   moved34
-	ADD   $8, R13, R14
-	VLD1  (R14), V13.S[2]
+	BLT   moved35
+	ADD   $8, R14, R15
+	VLD1  (R15), V13.S[2]
 	CMP   $16, R3
-	BLT   moved34
-	FMOVQ (R13), F13
+	BLT   moved35
+	FMOVQ (R14), F13
 
-moved34:
+moved35:
 	FMOVS 0(R5), F14
 	WORD  $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
 	WORD  $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
@@ -12035,12 +12232,14 @@ moved34:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop33
-	MOVBU scales+113(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $4, R12, R12
+	CMP   R13, R12
+	BNE   loop34
+	MOVBU scales+136(FP), R4
 	CMP   $0, R4
-	BEQ   skip35
+	BEQ   skip36
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V12.S4]
 	WORD  $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
@@ -12056,36 +12255,18 @@ moved34:
 	WORD  $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD  $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 
-skip35:
-	MOVBU accumulates+114(FP), R4
+skip36:
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip36
+	BEQ   skip37
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V12.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
-	BLT   moved37
-	FMOVD (R6), F14
-	CMP   $12, R3
-	BLT   moved37
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
-	BLT   moved37
-	FMOVQ (R6), F14
-
-moved37:
-	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
 	FMOVS (R6), F14
@@ -12101,8 +12282,8 @@ moved37:
 	FMOVQ (R6), F14
 
 moved38:
-	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc3 // fmla v3.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -12119,8 +12300,8 @@ moved38:
 	FMOVQ (R6), F14
 
 moved39:
-	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc3 // fmla v3.4s, v14.4s, v12.4s
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -12137,8 +12318,8 @@ moved39:
 	FMOVQ (R6), F14
 
 moved40:
-	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -12155,6 +12336,24 @@ moved40:
 	FMOVQ (R6), F14
 
 moved41:
+	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
+	ADD   R4, R5, R5
+	FMOVQ 0(R5), F13
+	ADD   $16, R5, R6
+	FMOVS (R6), F14
+	CMP   $8, R3
+	BLT   moved42
+	FMOVD (R6), F14
+	CMP   $12, R3
+	BLT   moved42
+	ADD   $8, R6, R7
+	VLD1  (R7), V14.S[2]
+	CMP   $16, R3
+	BLT   moved42
+	FMOVQ (R6), F14
+
+moved42:
 	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
 	ADD   R4, R5, R5
@@ -12162,140 +12361,140 @@ moved41:
 	ADD   $16, R5, R4
 	FMOVS (R4), F14
 	CMP   $8, R3
-	BLT   moved42
+	BLT   moved43
 	FMOVD (R4), F14
 	CMP   $12, R3
-	BLT   moved42
+	BLT   moved43
 	ADD   $8, R4, R5
 	VLD1  (R5), V14.S[2]
 	CMP   $16, R3
-	BLT   moved42
+	BLT   moved43
 	FMOVQ (R4), F14
 
-moved42:
+moved43:
 	WORD $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
 	WORD $0x4e2ccdcb // fmla v11.4s, v14.4s, v12.4s
 
-skip36:
+skip37:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ F0, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F1, (R2)
 	CMP   $8, R3
-	BLT   moved43
+	BLT   moved44
 	FMOVD F1, (R2)
 	CMP   $12, R3
-	BLT   moved43
+	BLT   moved44
 	ADD   $8, R2, R6
 	VST1  V1.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved43
+	BLT   moved44
 	FMOVQ F1, (R2)
 
-moved43:
+moved44:
 	ADD   R4, R5, R5
 	FMOVQ F2, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved44
+	BLT   moved45
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved44
+	BLT   moved45
 	ADD   $8, R2, R6
 	VST1  V3.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved44
+	BLT   moved45
 	FMOVQ F3, (R2)
 
-moved44:
+moved45:
 	ADD   R4, R5, R5
 	FMOVQ F4, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F5, (R2)
 	CMP   $8, R3
-	BLT   moved45
+	BLT   moved46
 	FMOVD F5, (R2)
 	CMP   $12, R3
-	BLT   moved45
+	BLT   moved46
 	ADD   $8, R2, R6
 	VST1  V5.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved45
+	BLT   moved46
 	FMOVQ F5, (R2)
 
-moved45:
+moved46:
 	ADD   R4, R5, R5
 	FMOVQ F6, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F7, (R2)
 	CMP   $8, R3
-	BLT   moved46
+	BLT   moved47
 	FMOVD F7, (R2)
 	CMP   $12, R3
-	BLT   moved46
+	BLT   moved47
 	ADD   $8, R2, R6
 	VST1  V7.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved46
+	BLT   moved47
 	FMOVQ F7, (R2)
 
-moved46:
+moved47:
 	ADD   R4, R5, R5
 	FMOVQ F8, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F9, (R2)
 	CMP   $8, R3
-	BLT   moved47
+	BLT   moved48
 	FMOVD F9, (R2)
 	CMP   $12, R3
-	BLT   moved47
+	BLT   moved48
 	ADD   $8, R2, R6
 	VST1  V9.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved47
+	BLT   moved48
 	FMOVQ F9, (R2)
 
-moved47:
+moved48:
 	ADD   R4, R5, R5
 	FMOVQ F10, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F11, (R2)
 	CMP   $8, R3
-	BLT   moved48
+	BLT   moved49
 	FMOVD F11, (R2)
 	CMP   $12, R3
-	BLT   moved48
+	BLT   moved49
 	ADD   $8, R2, R4
 	VST1  V11.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved48
+	BLT   moved49
 	FMOVQ F11, (R2)
 
-moved48:
-	B done12
+moved49:
+	B done13
 
-skip31:
+skip32:
 	CMP $2, R3
-	BNE skip49
+	BNE skip50
 
 	// product, 6 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip50
+	BEQ   skip51
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -12310,11 +12509,11 @@ skip31:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip50:
+skip51:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -12330,10 +12529,11 @@ skip50:
 	LSL     $2, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $2, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+128(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $2, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -12354,22 +12554,22 @@ skip50:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop51:
+loop52:
 	FLDPQ 0(R8), (F18, F19)
-	ADD   $32, R8, R13
-	FMOVS (R13), F20
+	ADD   $32, R8, R14
+	FMOVS (R14), F20
 	CMP   $8, R3
-	BLT   moved52
-	FMOVD (R13), F20
+	BLT   moved53
+	FMOVD (R14), F20
 	CMP   $12, R3
-	BLT   moved52
-	ADD   $8, R13, R14
-	VLD1  (R14), V20.S[2]
+	BLT   moved53
+	ADD   $8, R14, R15
+	VLD1  (R15), V20.S[2]
 	CMP   $16, R3
-	BLT   moved52
-	FMOVQ (R13), F20
+	BLT   moved53
+	FMOVQ (R14), F20
 
-moved52:
+moved53:
 	FMOVS 0(R5), F21
 	WORD  $0x4f951240 // fmla v0.4s, v18.4s, v21.s[0]
 	WORD  $0x4f951261 // fmla v1.4s, v19.4s, v21.s[0]
@@ -12398,12 +12598,14 @@ moved52:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop51
-	MOVBU scales+113(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $4, R12, R12
+	CMP   R13, R12
+	BNE   loop52
+	MOVBU scales+136(FP), R4
 	CMP   $0, R4
-	BEQ   skip53
+	BEQ   skip54
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V18.S4]
 	WORD  $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
@@ -12425,37 +12627,18 @@ moved52:
 	WORD  $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
 	WORD  $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
 
-skip53:
-	MOVBU accumulates+114(FP), R4
+skip54:
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip54
+	BEQ   skip55
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V18.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved55
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved55
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved55
-	FMOVQ (R6), F21
-
-moved55:
-	WORD  $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce81 // fmla v1.4s, v20.4s, v18.4s
-	WORD  $0x4e32cea2 // fmla v2.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
 	FMOVS (R6), F21
@@ -12471,9 +12654,9 @@ moved55:
 	FMOVQ (R6), F21
 
 moved56:
-	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce84 // fmla v4.4s, v20.4s, v18.4s
-	WORD  $0x4e32cea5 // fmla v5.4s, v21.4s, v18.4s
+	WORD  $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce81 // fmla v1.4s, v20.4s, v18.4s
+	WORD  $0x4e32cea2 // fmla v2.4s, v21.4s, v18.4s
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -12490,9 +12673,9 @@ moved56:
 	FMOVQ (R6), F21
 
 moved57:
-	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce87 // fmla v7.4s, v20.4s, v18.4s
-	WORD  $0x4e32cea8 // fmla v8.4s, v21.4s, v18.4s
+	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce84 // fmla v4.4s, v20.4s, v18.4s
+	WORD  $0x4e32cea5 // fmla v5.4s, v21.4s, v18.4s
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -12509,9 +12692,9 @@ moved57:
 	FMOVQ (R6), F21
 
 moved58:
-	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
-	WORD  $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
+	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce87 // fmla v7.4s, v20.4s, v18.4s
+	WORD  $0x4e32cea8 // fmla v8.4s, v21.4s, v18.4s
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -12528,6 +12711,25 @@ moved58:
 	FMOVQ (R6), F21
 
 moved59:
+	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
+	WORD  $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
+	ADD   R4, R5, R5
+	FLDPQ 0(R5), (F19, F20)
+	ADD   $32, R5, R6
+	FMOVS (R6), F21
+	CMP   $8, R3
+	BLT   moved60
+	FMOVD (R6), F21
+	CMP   $12, R3
+	BLT   moved60
+	ADD   $8, R6, R7
+	VLD1  (R7), V21.S[2]
+	CMP   $16, R3
+	BLT   moved60
+	FMOVQ (R6), F21
+
+moved60:
 	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce8d // fmla v13.4s, v20.4s, v18.4s
 	WORD  $0x4e32ceae // fmla v14.4s, v21.4s, v18.4s
@@ -12536,138 +12738,138 @@ moved59:
 	ADD   $32, R5, R4
 	FMOVS (R4), F21
 	CMP   $8, R3
-	BLT   moved60
+	BLT   moved61
 	FMOVD (R4), F21
 	CMP   $12, R3
-	BLT   moved60
+	BLT   moved61
 	ADD   $8, R4, R5
 	VLD1  (R5), V21.S[2]
 	CMP   $16, R3
-	BLT   moved60
+	BLT   moved61
 	FMOVQ (R4), F21
 
-moved60:
+moved61:
 	WORD $0x4e32ce6f // fmla v15.4s, v19.4s, v18.4s
 	WORD $0x4e32ce90 // fmla v16.4s, v20.4s, v18.4s
 	WORD $0x4e32ceb1 // fmla v17.4s, v21.4s, v18.4s
 
-skip54:
+skip55:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F2, (R2)
 	CMP   $8, R3
-	BLT   moved61
+	BLT   moved62
 	FMOVD F2, (R2)
 	CMP   $12, R3
-	BLT   moved61
+	BLT   moved62
 	ADD   $8, R2, R6
 	VST1  V2.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved61
+	BLT   moved62
 	FMOVQ F2, (R2)
 
-moved61:
+moved62:
 	ADD   R4, R5, R5
 	FSTPQ (F3, F4), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F5, (R2)
 	CMP   $8, R3
-	BLT   moved62
+	BLT   moved63
 	FMOVD F5, (R2)
 	CMP   $12, R3
-	BLT   moved62
+	BLT   moved63
 	ADD   $8, R2, R6
 	VST1  V5.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved62
+	BLT   moved63
 	FMOVQ F5, (R2)
 
-moved62:
+moved63:
 	ADD   R4, R5, R5
 	FSTPQ (F6, F7), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F8, (R2)
 	CMP   $8, R3
-	BLT   moved63
+	BLT   moved64
 	FMOVD F8, (R2)
 	CMP   $12, R3
-	BLT   moved63
+	BLT   moved64
 	ADD   $8, R2, R6
 	VST1  V8.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved63
+	BLT   moved64
 	FMOVQ F8, (R2)
 
-moved63:
+moved64:
 	ADD   R4, R5, R5
 	FSTPQ (F9, F10), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F11, (R2)
 	CMP   $8, R3
-	BLT   moved64
+	BLT   moved65
 	FMOVD F11, (R2)
 	CMP   $12, R3
-	BLT   moved64
+	BLT   moved65
 	ADD   $8, R2, R6
 	VST1  V11.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved64
+	BLT   moved65
 	FMOVQ F11, (R2)
 
-moved64:
+moved65:
 	ADD   R4, R5, R5
 	FSTPQ (F12, F13), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F14, (R2)
 	CMP   $8, R3
-	BLT   moved65
+	BLT   moved66
 	FMOVD F14, (R2)
 	CMP   $12, R3
-	BLT   moved65
+	BLT   moved66
 	ADD   $8, R2, R6
 	VST1  V14.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved65
+	BLT   moved66
 	FMOVQ F14, (R2)
 
-moved65:
+moved66:
 	ADD   R4, R5, R5
 	FSTPQ (F15, F16), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F17, (R2)
 	CMP   $8, R3
-	BLT   moved66
+	BLT   moved67
 	FMOVD F17, (R2)
 	CMP   $12, R3
-	BLT   moved66
+	BLT   moved67
 	ADD   $8, R2, R4
 	VST1  V17.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved66
+	BLT   moved67
 	FMOVQ F17, (R2)
 
-moved66:
-	B done12
+moved67:
+	B done13
 
-skip49:
+skip50:
 	// product, 6 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip67
+	BEQ   skip68
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -12682,11 +12884,11 @@ skip49:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip67:
+skip68:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -12702,10 +12904,11 @@ skip67:
 	LSL     $2, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $2, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+128(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $2, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -12732,23 +12935,23 @@ skip67:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop68:
+loop69:
 	FLDPQ 0(R8), (F24, F25)
 	FMOVQ 32(R8), F26
-	ADD   $48, R8, R13
-	FMOVS (R13), F27
+	ADD   $48, R8, R14
+	FMOVS (R14), F27
 	CMP   $8, R3
-	BLT   moved69
-	FMOVD (R13), F27
+	BLT   moved70
+	FMOVD (R14), F27
 	CMP   $12, R3
-	BLT   moved69
-	ADD   $8, R13, R14
-	VLD1  (R14), V27.S[2]
+	BLT   moved70
+	ADD   $8, R14, R15
+	VLD1  (R15), V27.S[2]
 	CMP   $16, R3
-	BLT   moved69
-	FMOVQ (R13), F27
+	BLT   moved70
+	FMOVQ (R14), F27
 
-moved69:
+moved70:
 	FMOVS 0(R5), F28
 	WORD  $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
@@ -12783,12 +12986,14 @@ moved69:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop68
-	MOVBU scales+113(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $4, R12, R12
+	CMP   R13, R12
+	BNE   loop69
+	MOVBU scales+136(FP), R4
 	CMP   $0, R4
-	BEQ   skip70
+	BEQ   skip71
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V24.S4]
 	WORD  $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
@@ -12816,39 +13021,18 @@ moved69:
 	WORD  $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
 	WORD  $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
 
-skip70:
-	MOVBU accumulates+114(FP), R4
+skip71:
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip71
+	BEQ   skip72
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V24.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVS (R6), F28
-	CMP   $8, R3
-	BLT   moved72
-	FMOVD (R6), F28
-	CMP   $12, R3
-	BLT   moved72
-	ADD   $8, R6, R7
-	VLD1  (R7), V28.S[2]
-	CMP   $16, R3
-	BLT   moved72
-	FMOVQ (R6), F28
-
-moved72:
-	WORD  $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
-	WORD  $0x4e38cf41 // fmla v1.4s, v26.4s, v24.4s
-	WORD  $0x4e38cf62 // fmla v2.4s, v27.4s, v24.4s
-	WORD  $0x4e38cf83 // fmla v3.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F25, F26)
 	FMOVQ 32(R5), F27
 	ADD   $48, R5, R6
@@ -12865,10 +13049,10 @@ moved72:
 	FMOVQ (R6), F28
 
 moved73:
-	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
-	WORD  $0x4e38cf45 // fmla v5.4s, v26.4s, v24.4s
-	WORD  $0x4e38cf66 // fmla v6.4s, v27.4s, v24.4s
-	WORD  $0x4e38cf87 // fmla v7.4s, v28.4s, v24.4s
+	WORD  $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf41 // fmla v1.4s, v26.4s, v24.4s
+	WORD  $0x4e38cf62 // fmla v2.4s, v27.4s, v24.4s
+	WORD  $0x4e38cf83 // fmla v3.4s, v28.4s, v24.4s
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F25, F26)
 	FMOVQ 32(R5), F27
@@ -12886,10 +13070,10 @@ moved73:
 	FMOVQ (R6), F28
 
 moved74:
-	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
-	WORD  $0x4e38cf49 // fmla v9.4s, v26.4s, v24.4s
-	WORD  $0x4e38cf6a // fmla v10.4s, v27.4s, v24.4s
-	WORD  $0x4e38cf8b // fmla v11.4s, v28.4s, v24.4s
+	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf45 // fmla v5.4s, v26.4s, v24.4s
+	WORD  $0x4e38cf66 // fmla v6.4s, v27.4s, v24.4s
+	WORD  $0x4e38cf87 // fmla v7.4s, v28.4s, v24.4s
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F25, F26)
 	FMOVQ 32(R5), F27
@@ -12907,10 +13091,10 @@ moved74:
 	FMOVQ (R6), F28
 
 moved75:
-	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
-	WORD  $0x4e38cf4d // fmla v13.4s, v26.4s, v24.4s
-	WORD  $0x4e38cf6e // fmla v14.4s, v27.4s, v24.4s
-	WORD  $0x4e38cf8f // fmla v15.4s, v28.4s, v24.4s
+	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf49 // fmla v9.4s, v26.4s, v24.4s
+	WORD  $0x4e38cf6a // fmla v10.4s, v27.4s, v24.4s
+	WORD  $0x4e38cf8b // fmla v11.4s, v28.4s, v24.4s
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F25, F26)
 	FMOVQ 32(R5), F27
@@ -12928,6 +13112,27 @@ moved75:
 	FMOVQ (R6), F28
 
 moved76:
+	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf4d // fmla v13.4s, v26.4s, v24.4s
+	WORD  $0x4e38cf6e // fmla v14.4s, v27.4s, v24.4s
+	WORD  $0x4e38cf8f // fmla v15.4s, v28.4s, v24.4s
+	ADD   R4, R5, R5
+	FLDPQ 0(R5), (F25, F26)
+	FMOVQ 32(R5), F27
+	ADD   $48, R5, R6
+	FMOVS (R6), F28
+	CMP   $8, R3
+	BLT   moved77
+	FMOVD (R6), F28
+	CMP   $12, R3
+	BLT   moved77
+	ADD   $8, R6, R7
+	VLD1  (R7), V28.S[2]
+	CMP   $16, R3
+	BLT   moved77
+	FMOVQ (R6), F28
+
+moved77:
 	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf51 // fmla v17.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf72 // fmla v18.4s, v27.4s, v24.4s
@@ -12938,27 +13143,27 @@ moved76:
 	ADD   $48, R5, R4
 	FMOVS (R4), F28
 	CMP   $8, R3
-	BLT   moved77
+	BLT   moved78
 	FMOVD (R4), F28
 	CMP   $12, R3
-	BLT   moved77
+	BLT   moved78
 	ADD   $8, R4, R5
 	VLD1  (R5), V28.S[2]
 	CMP   $16, R3
-	BLT   moved77
+	BLT   moved78
 	FMOVQ (R4), F28
 
-moved77:
+moved78:
 	WORD $0x4e38cf34 // fmla v20.4s, v25.4s, v24.4s
 	WORD $0x4e38cf55 // fmla v21.4s, v26.4s, v24.4s
 	WORD $0x4e38cf76 // fmla v22.4s, v27.4s, v24.4s
 	WORD $0x4e38cf97 // fmla v23.4s, v28.4s, v24.4s
 
-skip71:
+skip72:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
@@ -12966,159 +13171,159 @@ skip71:
 	ADD   $48, R5, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved78
+	BLT   moved79
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved78
+	BLT   moved79
 	ADD   $8, R2, R6
 	VST1  V3.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved78
+	BLT   moved79
 	FMOVQ F3, (R2)
 
-moved78:
+moved79:
 	ADD   R4, R5, R5
 	FSTPQ (F4, F5), 0(R5)
 	FMOVQ F6, 32(R5)
 	ADD   $48, R5, R2
 	FMOVS F7, (R2)
 	CMP   $8, R3
-	BLT   moved79
+	BLT   moved80
 	FMOVD F7, (R2)
 	CMP   $12, R3
-	BLT   moved79
+	BLT   moved80
 	ADD   $8, R2, R6
 	VST1  V7.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved79
+	BLT   moved80
 	FMOVQ F7, (R2)
 
-moved79:
+moved80:
 	ADD   R4, R5, R5
 	FSTPQ (F8, F9), 0(R5)
 	FMOVQ F10, 32(R5)
 	ADD   $48, R5, R2
 	FMOVS F11, (R2)
 	CMP   $8, R3
-	BLT   moved80
+	BLT   moved81
 	FMOVD F11, (R2)
 	CMP   $12, R3
-	BLT   moved80
+	BLT   moved81
 	ADD   $8, R2, R6
 	VST1  V11.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved80
+	BLT   moved81
 	FMOVQ F11, (R2)
 
-moved80:
+moved81:
 	ADD   R4, R5, R5
 	FSTPQ (F12, F13), 0(R5)
 	FMOVQ F14, 32(R5)
 	ADD   $48, R5, R2
 	FMOVS F15, (R2)
 	CMP   $8, R3
-	BLT   moved81
+	BLT   moved82
 	FMOVD F15, (R2)
 	CMP   $12, R3
-	BLT   moved81
+	BLT   moved82
 	ADD   $8, R2, R6
 	VST1  V15.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved81
+	BLT   moved82
 	FMOVQ F15, (R2)
 
-moved81:
+moved82:
 	ADD   R4, R5, R5
 	FSTPQ (F16, F17), 0(R5)
 	FMOVQ F18, 32(R5)
 	ADD   $48, R5, R2
 	FMOVS F19, (R2)
 	CMP   $8, R3
-	BLT   moved82
+	BLT   moved83
 	FMOVD F19, (R2)
 	CMP   $12, R3
-	BLT   moved82
+	BLT   moved83
 	ADD   $8, R2, R6
 	VST1  V19.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved82
+	BLT   moved83
 	FMOVQ F19, (R2)
 
-moved82:
+moved83:
 	ADD   R4, R5, R5
 	FSTPQ (F20, F21), 0(R5)
 	FMOVQ F22, 32(R5)
 	ADD   $48, R5, R2
 	FMOVS F23, (R2)
 	CMP   $8, R3
-	BLT   moved83
+	BLT   moved84
 	FMOVD F23, (R2)
 	CMP   $12, R3
-	BLT   moved83
+	BLT   moved84
 	ADD   $8, R2, R4
 	VST1  V23.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved83
+	BLT   moved84
 	FMOVQ F23, (R2)
 
-moved83:
-done12:
-skip11:
-	ADD $6, R0, R0
-	CMP R1, R0
-	BLE loop4
+moved84:
+done13:
+skip12:
+	ADD $6, R1, R1
+	B   loop4
 
-skip3:
-	MOVD m+24(FP), R1
-	SUB  $4, R1, R1
-	CMP  R1, R0
-	BGT  skip84
-
+skip5:
 loop85:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  $64, R3, R3
+	ADD  $4, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip86
+	MOVD $0, R2
 
 loop87:
-	// product, 4 rows of 4 registers
-	MOVBU fetches+115(FP), R4
-	CMP   $0, R4
-	BEQ   skip88
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R3
+	BGT  skip88
 
-skip88:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	LSR     $6, R2, R7
-	MOVD    b+72(FP), R8
-	MOVD    bPanel+88(FP), R9
-	LSL     $2, R9, R9
-	MUL     R9, R7, R7
-	ADD     R7, R8, R7
-	MOVD    aStep+64(FP), R8
+	// product, 4 rows of 4 registers
+	MOVBU fetches+138(FP), R3
+	CMP   $0, R3
+	BEQ   skip89
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+
+skip89:
+	MOVD    aStride+56(FP), R3
+	LSL     $2, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R5
+	ADD     R5, R4, R4
+	ADD     R3, R4, R5
+	ADD     R3, R5, R5
+	LSR     $6, R2, R6
+	MOVD    b+72(FP), R7
+	MOVD    bPanel+88(FP), R8
 	LSL     $2, R8, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $2, R9, R9
+	MUL     R8, R6, R6
+	ADD     R6, R7, R6
+	MOVD    aStep+64(FP), R7
+	LSL     $2, R7, R7
+	MOVD    bStride+80(FP), R8
+	LSL     $2, R8, R8
+	MOVD    pace+128(FP), R9
 	MOVD    weights+96(FP), R10
 	MOVD    k+40(FP), R11
 	LSL     $2, R11, R11
@@ -13141,40 +13346,42 @@ skip88:
 	WORD    $0x6f00e40f // movi v15.2d, #0x0
 	PCALIGN $16
 
-loop89:
-	FLDPQ 0(R7), (F16, F17)
-	FLDPQ 32(R7), (F18, F19)
-	FMOVS 0(R5), F20
+loop90:
+	FLDPQ 0(R6), (F16, F17)
+	FLDPQ 32(R6), (F18, F19)
+	FMOVS 0(R4), F20
 	WORD  $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
 	WORD  $0x4f941221 // fmla v1.4s, v17.4s, v20.s[0]
 	WORD  $0x4f941242 // fmla v2.4s, v18.4s, v20.s[0]
 	WORD  $0x4f941263 // fmla v3.4s, v19.4s, v20.s[0]
-	FMOVS (R5)(R4), F20
+	FMOVS (R4)(R3), F20
 	WORD  $0x4f941204 // fmla v4.4s, v16.4s, v20.s[0]
 	WORD  $0x4f941225 // fmla v5.4s, v17.4s, v20.s[0]
 	WORD  $0x4f941246 // fmla v6.4s, v18.4s, v20.s[0]
 	WORD  $0x4f941267 // fmla v7.4s, v19.4s, v20.s[0]
-	FMOVS 0(R6), F20
+	FMOVS 0(R5), F20
 	WORD  $0x4f941208 // fmla v8.4s, v16.4s, v20.s[0]
 	WORD  $0x4f941229 // fmla v9.4s, v17.4s, v20.s[0]
 	WORD  $0x4f94124a // fmla v10.4s, v18.4s, v20.s[0]
 	WORD  $0x4f94126b // fmla v11.4s, v19.4s, v20.s[0]
-	FMOVS (R6)(R4), F20
+	FMOVS (R5)(R3), F20
 	WORD  $0x4f94120c // fmla v12.4s, v16.4s, v20.s[0]
 	WORD  $0x4f94122d // fmla v13.4s, v17.4s, v20.s[0]
 	WORD  $0x4f94124e // fmla v14.4s, v18.4s, v20.s[0]
 	WORD  $0x4f94126f // fmla v15.4s, v19.4s, v20.s[0]
-	ADD   R8, R5, R5
+	ADD   R7, R4, R4
+	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   R9, R7, R7
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
 	ADD   $4, R10, R10
 	CMP   R11, R10
-	BNE   loop89
-	MOVBU scales+113(FP), R4
-	CMP   $0, R4
-	BEQ   skip90
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V16.S4]
+	BNE   loop90
+	MOVBU scales+136(FP), R3
+	CMP   $0, R3
+	BEQ   skip91
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V16.S4]
 	WORD  $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
 	WORD  $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
 	WORD  $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
@@ -13192,93 +13399,92 @@ loop89:
 	WORD  $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
 	WORD  $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
 
-skip90:
-	MOVBU accumulates+114(FP), R4
-	CMP   $0, R4
-	BEQ   skip91
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V16.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F17, F18)
-	FLDPQ 32(R5), (F19, F20)
+skip91:
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip92
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V16.S4]
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FLDPQ 0(R4), (F17, F18)
+	FLDPQ 32(R4), (F19, F20)
 	WORD  $0x4e30ce20 // fmla v0.4s, v17.4s, v16.4s
 	WORD  $0x4e30ce41 // fmla v1.4s, v18.4s, v16.4s
 	WORD  $0x4e30ce62 // fmla v2.4s, v19.4s, v16.4s
 	WORD  $0x4e30ce83 // fmla v3.4s, v20.4s, v16.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F17, F18)
-	FLDPQ 32(R5), (F19, F20)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F17, F18)
+	FLDPQ 32(R4), (F19, F20)
 	WORD  $0x4e30ce24 // fmla v4.4s, v17.4s, v16.4s
 	WORD  $0x4e30ce45 // fmla v5.4s, v18.4s, v16.4s
 	WORD  $0x4e30ce66 // fmla v6.4s, v19.4s, v16.4s
 	WORD  $0x4e30ce87 // fmla v7.4s, v20.4s, v16.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F17, F18)
-	FLDPQ 32(R5), (F19, F20)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F17, F18)
+	FLDPQ 32(R4), (F19, F20)
 	WORD  $0x4e30ce28 // fmla v8.4s, v17.4s, v16.4s
 	WORD  $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD  $0x4e30ce6a // fmla v10.4s, v19.4s, v16.4s
 	WORD  $0x4e30ce8b // fmla v11.4s, v20.4s, v16.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F17, F18)
-	FLDPQ 32(R5), (F19, F20)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F17, F18)
+	FLDPQ 32(R4), (F19, F20)
 	WORD  $0x4e30ce2c // fmla v12.4s, v17.4s, v16.4s
 	WORD  $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD  $0x4e30ce6e // fmla v14.4s, v19.4s, v16.4s
 	WORD  $0x4e30ce8f // fmla v15.4s, v20.4s, v16.4s
 
-skip91:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FSTPQ (F6, F7), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F8, F9), 0(R5)
-	FSTPQ (F10, F11), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	FSTPQ (F14, F15), 32(R5)
+skip92:
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F2, F3), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F4, F5), 0(R4)
+	FSTPQ (F6, F7), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F8, F9), 0(R4)
+	FSTPQ (F10, F11), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F12, F13), 0(R4)
+	FSTPQ (F14, F15), 32(R4)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop87
+	B     loop87
 
-skip86:
+skip88:
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGE  skip92
+	BGE  skip93
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip94
+	BNE  skip95
 
 	// product, 4 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip95
+	BEQ   skip96
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -13289,11 +13495,11 @@ skip86:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip95:
+skip96:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -13307,30 +13513,31 @@ skip95:
 	LSL     $2, R8, R8
 	MOVD    bStride+80(FP), R9
 	LSL     $2, R9, R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $2, R11, R11
-	ADD     R10, R11, R11
+	MOVD    pace+128(FP), R10
+	MOVD    weights+96(FP), R11
+	MOVD    k+40(FP), R12
+	LSL     $2, R12, R12
+	ADD     R11, R12, R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop96:
+loop97:
 	FMOVS (R7), F4
 	CMP   $8, R3
-	BLT   moved97
+	BLT   moved98
 	FMOVD (R7), F4
 	CMP   $12, R3
-	BLT   moved97
-	ADD   $8, R7, R12
-	VLD1  (R12), V4.S[2]
+	BLT   moved98
+	ADD   $8, R7, R13
+	VLD1  (R13), V4.S[2]
 	CMP   $16, R3
-	BLT   moved97
+	BLT   moved98
 	FMOVQ (R7), F4
 
-moved97:
+moved98:
 	FMOVS 0(R5), F5
 	WORD  $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
 	FMOVS (R5)(R4), F5
@@ -13342,12 +13549,14 @@ moved97:
 	ADD   R8, R5, R5
 	ADD   R8, R6, R6
 	ADD   R9, R7, R7
-	ADD   $4, R10, R10
-	CMP   R11, R10
-	BNE   loop96
-	MOVBU scales+113(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	ADD   $4, R11, R11
+	CMP   R12, R11
+	BNE   loop97
+	MOVBU scales+136(FP), R4
 	CMP   $0, R4
-	BEQ   skip98
+	BEQ   skip99
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V4.S4]
 	WORD  $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
@@ -13355,33 +13564,18 @@ moved97:
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 
-skip98:
-	MOVBU accumulates+114(FP), R4
+skip99:
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip99
+	BEQ   skip100
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V4.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVS (R5), F5
-	CMP   $8, R3
-	BLT   moved100
-	FMOVD (R5), F5
-	CMP   $12, R3
-	BLT   moved100
-	ADD   $8, R5, R6
-	VLD1  (R6), V5.S[2]
-	CMP   $16, R3
-	BLT   moved100
-	FMOVQ (R5), F5
-
-moved100:
-	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
-	ADD   R4, R5, R5
 	FMOVS (R5), F5
 	CMP   $8, R3
 	BLT   moved101
@@ -13395,7 +13589,7 @@ moved100:
 	FMOVQ (R5), F5
 
 moved101:
-	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	ADD   R4, R5, R5
 	FMOVS (R5), F5
 	CMP   $8, R3
@@ -13410,7 +13604,7 @@ moved101:
 	FMOVQ (R5), F5
 
 moved102:
-	WORD  $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
 	ADD   R4, R5, R5
 	FMOVS (R5), F5
 	CMP   $8, R3
@@ -13418,95 +13612,110 @@ moved102:
 	FMOVD (R5), F5
 	CMP   $12, R3
 	BLT   moved103
-	ADD   $8, R5, R4
-	VLD1  (R4), V5.S[2]
+	ADD   $8, R5, R6
+	VLD1  (R6), V5.S[2]
 	CMP   $16, R3
 	BLT   moved103
 	FMOVQ (R5), F5
 
 moved103:
+	WORD  $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	ADD   R4, R5, R5
+	FMOVS (R5), F5
+	CMP   $8, R3
+	BLT   moved104
+	FMOVD (R5), F5
+	CMP   $12, R3
+	BLT   moved104
+	ADD   $8, R5, R4
+	VLD1  (R4), V5.S[2]
+	CMP   $16, R3
+	BLT   moved104
+	FMOVQ (R5), F5
+
+moved104:
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip99:
+skip100:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVS F0, (R5)
 	CMP   $8, R3
-	BLT   moved104
+	BLT   moved105
 	FMOVD F0, (R5)
 	CMP   $12, R3
-	BLT   moved104
+	BLT   moved105
 	ADD   $8, R5, R2
 	VST1  V0.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved104
+	BLT   moved105
 	FMOVQ F0, (R5)
-
-moved104:
-	ADD   R4, R5, R5
-	FMOVS F1, (R5)
-	CMP   $8, R3
-	BLT   moved105
-	FMOVD F1, (R5)
-	CMP   $12, R3
-	BLT   moved105
-	ADD   $8, R5, R2
-	VST1  V1.S[2], (R2)
-	CMP   $16, R3
-	BLT   moved105
-	FMOVQ F1, (R5)
 
 moved105:
 	ADD   R4, R5, R5
-	FMOVS F2, (R5)
+	FMOVS F1, (R5)
 	CMP   $8, R3
 	BLT   moved106
-	FMOVD F2, (R5)
+	FMOVD F1, (R5)
 	CMP   $12, R3
 	BLT   moved106
 	ADD   $8, R5, R2
-	VST1  V2.S[2], (R2)
+	VST1  V1.S[2], (R2)
 	CMP   $16, R3
 	BLT   moved106
-	FMOVQ F2, (R5)
+	FMOVQ F1, (R5)
 
 moved106:
 	ADD   R4, R5, R5
-	FMOVS F3, (R5)
+	FMOVS F2, (R5)
 	CMP   $8, R3
 	BLT   moved107
-	FMOVD F3, (R5)
+	FMOVD F2, (R5)
 	CMP   $12, R3
 	BLT   moved107
 	ADD   $8, R5, R2
-	VST1  V3.S[2], (R2)
+	VST1  V2.S[2], (R2)
 	CMP   $16, R3
 	BLT   moved107
-	FMOVQ F3, (R5)
+	FMOVQ F2, (R5)
 
 moved107:
-	B done93
+	ADD   R4, R5, R5
+	FMOVS F3, (R5)
+	CMP   $8, R3
+	BLT   moved108
+	FMOVD F3, (R5)
+	CMP   $12, R3
+	BLT   moved108
+	ADD   $8, R5, R2
+	VST1  V3.S[2], (R2)
+	CMP   $16, R3
+	BLT   moved108
+	FMOVQ F3, (R5)
 
-skip94:
+moved108:
+	B done94
+
+skip95:
 	CMP $1, R3
-	BNE skip108
+	BNE skip109
 
 	// product, 4 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip109
+	BEQ   skip110
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -13517,11 +13726,11 @@ skip94:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip109:
+skip110:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -13535,10 +13744,11 @@ skip109:
 	LSL     $2, R8, R8
 	MOVD    bStride+80(FP), R9
 	LSL     $2, R9, R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $2, R11, R11
-	ADD     R10, R11, R11
+	MOVD    pace+128(FP), R10
+	MOVD    weights+96(FP), R11
+	MOVD    k+40(FP), R12
+	LSL     $2, R12, R12
+	ADD     R11, R12, R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -13549,22 +13759,22 @@ skip109:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop110:
+loop111:
 	FMOVQ 0(R7), F8
-	ADD   $16, R7, R12
-	FMOVS (R12), F9
+	ADD   $16, R7, R13
+	FMOVS (R13), F9
 	CMP   $8, R3
-	BLT   moved111
-	FMOVD (R12), F9
+	BLT   moved112
+	FMOVD (R13), F9
 	CMP   $12, R3
-	BLT   moved111
-	ADD   $8, R12, R13
-	VLD1  (R13), V9.S[2]
+	BLT   moved112
+	ADD   $8, R13, R14
+	VLD1  (R14), V9.S[2]
 	CMP   $16, R3
-	BLT   moved111
-	FMOVQ (R12), F9
+	BLT   moved112
+	FMOVQ (R13), F9
 
-moved111:
+moved112:
 	FMOVS 0(R5), F10
 	WORD  $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD  $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
@@ -13580,12 +13790,14 @@ moved111:
 	ADD   R8, R5, R5
 	ADD   R8, R6, R6
 	ADD   R9, R7, R7
-	ADD   $4, R10, R10
-	CMP   R11, R10
-	BNE   loop110
-	MOVBU scales+113(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	ADD   $4, R11, R11
+	CMP   R12, R11
+	BNE   loop111
+	MOVBU scales+136(FP), R4
 	CMP   $0, R4
-	BEQ   skip112
+	BEQ   skip113
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V8.S4]
 	WORD  $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
@@ -13597,36 +13809,18 @@ moved111:
 	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 
-skip112:
-	MOVBU accumulates+114(FP), R4
+skip113:
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip113
+	BEQ   skip114
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V8.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVQ 0(R5), F9
-	ADD   $16, R5, R6
-	FMOVS (R6), F10
-	CMP   $8, R3
-	BLT   moved114
-	FMOVD (R6), F10
-	CMP   $12, R3
-	BLT   moved114
-	ADD   $8, R6, R7
-	VLD1  (R7), V10.S[2]
-	CMP   $16, R3
-	BLT   moved114
-	FMOVQ (R6), F10
-
-moved114:
-	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
-	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
-	ADD   R4, R5, R5
 	FMOVQ 0(R5), F9
 	ADD   $16, R5, R6
 	FMOVS (R6), F10
@@ -13642,8 +13836,8 @@ moved114:
 	FMOVQ (R6), F10
 
 moved115:
-	WORD  $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
-	WORD  $0x4e28cd43 // fmla v3.4s, v10.4s, v8.4s
+	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
+	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F9
 	ADD   $16, R5, R6
@@ -13660,6 +13854,24 @@ moved115:
 	FMOVQ (R6), F10
 
 moved116:
+	WORD  $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
+	WORD  $0x4e28cd43 // fmla v3.4s, v10.4s, v8.4s
+	ADD   R4, R5, R5
+	FMOVQ 0(R5), F9
+	ADD   $16, R5, R6
+	FMOVS (R6), F10
+	CMP   $8, R3
+	BLT   moved117
+	FMOVD (R6), F10
+	CMP   $12, R3
+	BLT   moved117
+	ADD   $8, R6, R7
+	VLD1  (R7), V10.S[2]
+	CMP   $16, R3
+	BLT   moved117
+	FMOVQ (R6), F10
+
+moved117:
 	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
 	ADD   R4, R5, R5
@@ -13667,108 +13879,108 @@ moved116:
 	ADD   $16, R5, R4
 	FMOVS (R4), F10
 	CMP   $8, R3
-	BLT   moved117
+	BLT   moved118
 	FMOVD (R4), F10
 	CMP   $12, R3
-	BLT   moved117
+	BLT   moved118
 	ADD   $8, R4, R5
 	VLD1  (R5), V10.S[2]
 	CMP   $16, R3
-	BLT   moved117
+	BLT   moved118
 	FMOVQ (R4), F10
 
-moved117:
+moved118:
 	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
 	WORD $0x4e28cd47 // fmla v7.4s, v10.4s, v8.4s
 
-skip113:
+skip114:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ F0, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F1, (R2)
 	CMP   $8, R3
-	BLT   moved118
+	BLT   moved119
 	FMOVD F1, (R2)
 	CMP   $12, R3
-	BLT   moved118
+	BLT   moved119
 	ADD   $8, R2, R6
 	VST1  V1.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved118
+	BLT   moved119
 	FMOVQ F1, (R2)
 
-moved118:
+moved119:
 	ADD   R4, R5, R5
 	FMOVQ F2, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved119
+	BLT   moved120
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved119
+	BLT   moved120
 	ADD   $8, R2, R6
 	VST1  V3.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved119
+	BLT   moved120
 	FMOVQ F3, (R2)
 
-moved119:
+moved120:
 	ADD   R4, R5, R5
 	FMOVQ F4, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F5, (R2)
 	CMP   $8, R3
-	BLT   moved120
+	BLT   moved121
 	FMOVD F5, (R2)
 	CMP   $12, R3
-	BLT   moved120
+	BLT   moved121
 	ADD   $8, R2, R6
 	VST1  V5.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved120
+	BLT   moved121
 	FMOVQ F5, (R2)
 
-moved120:
+moved121:
 	ADD   R4, R5, R5
 	FMOVQ F6, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F7, (R2)
 	CMP   $8, R3
-	BLT   moved121
+	BLT   moved122
 	FMOVD F7, (R2)
 	CMP   $12, R3
-	BLT   moved121
+	BLT   moved122
 	ADD   $8, R2, R4
 	VST1  V7.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved121
+	BLT   moved122
 	FMOVQ F7, (R2)
 
-moved121:
-	B done93
+moved122:
+	B done94
 
-skip108:
+skip109:
 	CMP $2, R3
-	BNE skip122
+	BNE skip123
 
 	// product, 4 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip123
+	BEQ   skip124
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -13779,11 +13991,11 @@ skip108:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip123:
+skip124:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -13797,10 +14009,11 @@ skip123:
 	LSL     $2, R8, R8
 	MOVD    bStride+80(FP), R9
 	LSL     $2, R9, R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $2, R11, R11
-	ADD     R10, R11, R11
+	MOVD    pace+128(FP), R10
+	MOVD    weights+96(FP), R11
+	MOVD    k+40(FP), R12
+	LSL     $2, R12, R12
+	ADD     R11, R12, R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -13815,22 +14028,22 @@ skip123:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop124:
+loop125:
 	FLDPQ 0(R7), (F12, F13)
-	ADD   $32, R7, R12
-	FMOVS (R12), F14
+	ADD   $32, R7, R13
+	FMOVS (R13), F14
 	CMP   $8, R3
-	BLT   moved125
-	FMOVD (R12), F14
+	BLT   moved126
+	FMOVD (R13), F14
 	CMP   $12, R3
-	BLT   moved125
-	ADD   $8, R12, R13
-	VLD1  (R13), V14.S[2]
+	BLT   moved126
+	ADD   $8, R13, R14
+	VLD1  (R14), V14.S[2]
 	CMP   $16, R3
-	BLT   moved125
-	FMOVQ (R12), F14
+	BLT   moved126
+	FMOVQ (R13), F14
 
-moved125:
+moved126:
 	FMOVS 0(R5), F15
 	WORD  $0x4f8f1180 // fmla v0.4s, v12.4s, v15.s[0]
 	WORD  $0x4f8f11a1 // fmla v1.4s, v13.4s, v15.s[0]
@@ -13850,12 +14063,14 @@ moved125:
 	ADD   R8, R5, R5
 	ADD   R8, R6, R6
 	ADD   R9, R7, R7
-	ADD   $4, R10, R10
-	CMP   R11, R10
-	BNE   loop124
-	MOVBU scales+113(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	ADD   $4, R11, R11
+	CMP   R12, R11
+	BNE   loop125
+	MOVBU scales+136(FP), R4
 	CMP   $0, R4
-	BEQ   skip126
+	BEQ   skip127
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V12.S4]
 	WORD  $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
@@ -13871,37 +14086,18 @@ moved125:
 	WORD  $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD  $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 
-skip126:
-	MOVBU accumulates+114(FP), R4
+skip127:
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip127
+	BEQ   skip128
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V12.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F13, F14)
-	ADD   $32, R5, R6
-	FMOVS (R6), F15
-	CMP   $8, R3
-	BLT   moved128
-	FMOVD (R6), F15
-	CMP   $12, R3
-	BLT   moved128
-	ADD   $8, R6, R7
-	VLD1  (R7), V15.S[2]
-	CMP   $16, R3
-	BLT   moved128
-	FMOVQ (R6), F15
-
-moved128:
-	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
-	WORD  $0x4e2ccde2 // fmla v2.4s, v15.4s, v12.4s
-	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F13, F14)
 	ADD   $32, R5, R6
 	FMOVS (R6), F15
@@ -13917,9 +14113,9 @@ moved128:
 	FMOVQ (R6), F15
 
 moved129:
-	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc4 // fmla v4.4s, v14.4s, v12.4s
-	WORD  $0x4e2ccde5 // fmla v5.4s, v15.4s, v12.4s
+	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccde2 // fmla v2.4s, v15.4s, v12.4s
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F13, F14)
 	ADD   $32, R5, R6
@@ -13936,6 +14132,25 @@ moved129:
 	FMOVQ (R6), F15
 
 moved130:
+	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc4 // fmla v4.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccde5 // fmla v5.4s, v15.4s, v12.4s
+	ADD   R4, R5, R5
+	FLDPQ 0(R5), (F13, F14)
+	ADD   $32, R5, R6
+	FMOVS (R6), F15
+	CMP   $8, R3
+	BLT   moved131
+	FMOVD (R6), F15
+	CMP   $12, R3
+	BLT   moved131
+	ADD   $8, R6, R7
+	VLD1  (R7), V15.S[2]
+	CMP   $16, R3
+	BLT   moved131
+	FMOVQ (R6), F15
+
+moved131:
 	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
 	WORD  $0x4e2ccde8 // fmla v8.4s, v15.4s, v12.4s
@@ -13944,106 +14159,106 @@ moved130:
 	ADD   $32, R5, R4
 	FMOVS (R4), F15
 	CMP   $8, R3
-	BLT   moved131
+	BLT   moved132
 	FMOVD (R4), F15
 	CMP   $12, R3
-	BLT   moved131
+	BLT   moved132
 	ADD   $8, R4, R5
 	VLD1  (R5), V15.S[2]
 	CMP   $16, R3
-	BLT   moved131
+	BLT   moved132
 	FMOVQ (R4), F15
 
-moved131:
+moved132:
 	WORD $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
 	WORD $0x4e2ccdca // fmla v10.4s, v14.4s, v12.4s
 	WORD $0x4e2ccdeb // fmla v11.4s, v15.4s, v12.4s
 
-skip127:
+skip128:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F2, (R2)
 	CMP   $8, R3
-	BLT   moved132
+	BLT   moved133
 	FMOVD F2, (R2)
 	CMP   $12, R3
-	BLT   moved132
+	BLT   moved133
 	ADD   $8, R2, R6
 	VST1  V2.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved132
+	BLT   moved133
 	FMOVQ F2, (R2)
 
-moved132:
+moved133:
 	ADD   R4, R5, R5
 	FSTPQ (F3, F4), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F5, (R2)
 	CMP   $8, R3
-	BLT   moved133
+	BLT   moved134
 	FMOVD F5, (R2)
 	CMP   $12, R3
-	BLT   moved133
+	BLT   moved134
 	ADD   $8, R2, R6
 	VST1  V5.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved133
+	BLT   moved134
 	FMOVQ F5, (R2)
 
-moved133:
+moved134:
 	ADD   R4, R5, R5
 	FSTPQ (F6, F7), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F8, (R2)
 	CMP   $8, R3
-	BLT   moved134
+	BLT   moved135
 	FMOVD F8, (R2)
 	CMP   $12, R3
-	BLT   moved134
+	BLT   moved135
 	ADD   $8, R2, R6
 	VST1  V8.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved134
+	BLT   moved135
 	FMOVQ F8, (R2)
 
-moved134:
+moved135:
 	ADD   R4, R5, R5
 	FSTPQ (F9, F10), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F11, (R2)
 	CMP   $8, R3
-	BLT   moved135
+	BLT   moved136
 	FMOVD F11, (R2)
 	CMP   $12, R3
-	BLT   moved135
+	BLT   moved136
 	ADD   $8, R2, R4
 	VST1  V11.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved135
+	BLT   moved136
 	FMOVQ F11, (R2)
 
-moved135:
-	B done93
+moved136:
+	B done94
 
-skip122:
+skip123:
 	// product, 4 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip136
+	BEQ   skip137
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -14054,11 +14269,11 @@ skip122:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip136:
+skip137:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -14072,10 +14287,11 @@ skip136:
 	LSL     $2, R8, R8
 	MOVD    bStride+80(FP), R9
 	LSL     $2, R9, R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $2, R11, R11
-	ADD     R10, R11, R11
+	MOVD    pace+128(FP), R10
+	MOVD    weights+96(FP), R11
+	MOVD    k+40(FP), R12
+	LSL     $2, R12, R12
+	ADD     R11, R12, R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -14094,23 +14310,23 @@ skip136:
 	WORD    $0x6f00e40f // movi v15.2d, #0x0
 	PCALIGN $16
 
-loop137:
+loop138:
 	FLDPQ 0(R7), (F16, F17)
 	FMOVQ 32(R7), F18
-	ADD   $48, R7, R12
-	FMOVS (R12), F19
+	ADD   $48, R7, R13
+	FMOVS (R13), F19
 	CMP   $8, R3
-	BLT   moved138
-	FMOVD (R12), F19
+	BLT   moved139
+	FMOVD (R13), F19
 	CMP   $12, R3
-	BLT   moved138
-	ADD   $8, R12, R13
-	VLD1  (R13), V19.S[2]
+	BLT   moved139
+	ADD   $8, R13, R14
+	VLD1  (R14), V19.S[2]
 	CMP   $16, R3
-	BLT   moved138
-	FMOVQ (R12), F19
+	BLT   moved139
+	FMOVQ (R13), F19
 
-moved138:
+moved139:
 	FMOVS 0(R5), F20
 	WORD  $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
 	WORD  $0x4f941221 // fmla v1.4s, v17.4s, v20.s[0]
@@ -14134,12 +14350,14 @@ moved138:
 	ADD   R8, R5, R5
 	ADD   R8, R6, R6
 	ADD   R9, R7, R7
-	ADD   $4, R10, R10
-	CMP   R11, R10
-	BNE   loop137
-	MOVBU scales+113(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	ADD   $4, R11, R11
+	CMP   R12, R11
+	BNE   loop138
+	MOVBU scales+136(FP), R4
 	CMP   $0, R4
-	BEQ   skip139
+	BEQ   skip140
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V16.S4]
 	WORD  $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
@@ -14159,39 +14377,18 @@ moved138:
 	WORD  $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
 	WORD  $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
 
-skip139:
-	MOVBU accumulates+114(FP), R4
+skip140:
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip140
+	BEQ   skip141
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V16.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F17, F18)
-	FMOVQ 32(R5), F19
-	ADD   $48, R5, R6
-	FMOVS (R6), F20
-	CMP   $8, R3
-	BLT   moved141
-	FMOVD (R6), F20
-	CMP   $12, R3
-	BLT   moved141
-	ADD   $8, R6, R7
-	VLD1  (R7), V20.S[2]
-	CMP   $16, R3
-	BLT   moved141
-	FMOVQ (R6), F20
-
-moved141:
-	WORD  $0x4e30ce20 // fmla v0.4s, v17.4s, v16.4s
-	WORD  $0x4e30ce41 // fmla v1.4s, v18.4s, v16.4s
-	WORD  $0x4e30ce62 // fmla v2.4s, v19.4s, v16.4s
-	WORD  $0x4e30ce83 // fmla v3.4s, v20.4s, v16.4s
-	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F17, F18)
 	FMOVQ 32(R5), F19
 	ADD   $48, R5, R6
@@ -14208,10 +14405,10 @@ moved141:
 	FMOVQ (R6), F20
 
 moved142:
-	WORD  $0x4e30ce24 // fmla v4.4s, v17.4s, v16.4s
-	WORD  $0x4e30ce45 // fmla v5.4s, v18.4s, v16.4s
-	WORD  $0x4e30ce66 // fmla v6.4s, v19.4s, v16.4s
-	WORD  $0x4e30ce87 // fmla v7.4s, v20.4s, v16.4s
+	WORD  $0x4e30ce20 // fmla v0.4s, v17.4s, v16.4s
+	WORD  $0x4e30ce41 // fmla v1.4s, v18.4s, v16.4s
+	WORD  $0x4e30ce62 // fmla v2.4s, v19.4s, v16.4s
+	WORD  $0x4e30ce83 // fmla v3.4s, v20.4s, v16.4s
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F17, F18)
 	FMOVQ 32(R5), F19
@@ -14229,6 +14426,27 @@ moved142:
 	FMOVQ (R6), F20
 
 moved143:
+	WORD  $0x4e30ce24 // fmla v4.4s, v17.4s, v16.4s
+	WORD  $0x4e30ce45 // fmla v5.4s, v18.4s, v16.4s
+	WORD  $0x4e30ce66 // fmla v6.4s, v19.4s, v16.4s
+	WORD  $0x4e30ce87 // fmla v7.4s, v20.4s, v16.4s
+	ADD   R4, R5, R5
+	FLDPQ 0(R5), (F17, F18)
+	FMOVQ 32(R5), F19
+	ADD   $48, R5, R6
+	FMOVS (R6), F20
+	CMP   $8, R3
+	BLT   moved144
+	FMOVD (R6), F20
+	CMP   $12, R3
+	BLT   moved144
+	ADD   $8, R6, R7
+	VLD1  (R7), V20.S[2]
+	CMP   $16, R3
+	BLT   moved144
+	FMOVQ (R6), F20
+
+moved144:
 	WORD  $0x4e30ce28 // fmla v8.4s, v17.4s, v16.4s
 	WORD  $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD  $0x4e30ce6a // fmla v10.4s, v19.4s, v16.4s
@@ -14239,27 +14457,27 @@ moved143:
 	ADD   $48, R5, R4
 	FMOVS (R4), F20
 	CMP   $8, R3
-	BLT   moved144
+	BLT   moved145
 	FMOVD (R4), F20
 	CMP   $12, R3
-	BLT   moved144
+	BLT   moved145
 	ADD   $8, R4, R5
 	VLD1  (R5), V20.S[2]
 	CMP   $16, R3
-	BLT   moved144
+	BLT   moved145
 	FMOVQ (R4), F20
 
-moved144:
+moved145:
 	WORD $0x4e30ce2c // fmla v12.4s, v17.4s, v16.4s
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e30ce6e // fmla v14.4s, v19.4s, v16.4s
 	WORD $0x4e30ce8f // fmla v15.4s, v20.4s, v16.4s
 
-skip140:
+skip141:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
@@ -14267,119 +14485,119 @@ skip140:
 	ADD   $48, R5, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved145
+	BLT   moved146
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved145
+	BLT   moved146
 	ADD   $8, R2, R6
 	VST1  V3.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved145
+	BLT   moved146
 	FMOVQ F3, (R2)
 
-moved145:
+moved146:
 	ADD   R4, R5, R5
 	FSTPQ (F4, F5), 0(R5)
 	FMOVQ F6, 32(R5)
 	ADD   $48, R5, R2
 	FMOVS F7, (R2)
 	CMP   $8, R3
-	BLT   moved146
+	BLT   moved147
 	FMOVD F7, (R2)
 	CMP   $12, R3
-	BLT   moved146
+	BLT   moved147
 	ADD   $8, R2, R6
 	VST1  V7.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved146
+	BLT   moved147
 	FMOVQ F7, (R2)
 
-moved146:
+moved147:
 	ADD   R4, R5, R5
 	FSTPQ (F8, F9), 0(R5)
 	FMOVQ F10, 32(R5)
 	ADD   $48, R5, R2
 	FMOVS F11, (R2)
 	CMP   $8, R3
-	BLT   moved147
+	BLT   moved148
 	FMOVD F11, (R2)
 	CMP   $12, R3
-	BLT   moved147
+	BLT   moved148
 	ADD   $8, R2, R6
 	VST1  V11.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved147
+	BLT   moved148
 	FMOVQ F11, (R2)
 
-moved147:
+moved148:
 	ADD   R4, R5, R5
 	FSTPQ (F12, F13), 0(R5)
 	FMOVQ F14, 32(R5)
 	ADD   $48, R5, R2
 	FMOVS F15, (R2)
 	CMP   $8, R3
-	BLT   moved148
+	BLT   moved149
 	FMOVD F15, (R2)
 	CMP   $12, R3
-	BLT   moved148
+	BLT   moved149
 	ADD   $8, R2, R4
 	VST1  V15.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved148
+	BLT   moved149
 	FMOVQ F15, (R2)
 
-moved148:
-done93:
-skip92:
-	ADD $4, R0, R0
-	CMP R1, R0
-	BLE loop85
+moved149:
+done94:
+skip93:
+	ADD $4, R1, R1
+	B   loop85
 
-skip84:
-	MOVD m+24(FP), R1
-	SUB  $2, R1, R1
-	CMP  R1, R0
-	BGT  skip149
-
+skip86:
 loop150:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  $64, R3, R3
+	ADD  $2, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip151
+	MOVD $0, R2
 
 loop152:
-	// product, 2 rows of 4 registers
-	MOVBU fetches+115(FP), R4
-	CMP   $0, R4
-	BEQ   skip153
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R3
+	BGT  skip153
 
-skip153:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $2, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
+	// product, 2 rows of 4 registers
+	MOVBU fetches+138(FP), R3
+	CMP   $0, R3
+	BEQ   skip154
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+
+skip154:
+	MOVD    aStride+56(FP), R3
+	LSL     $2, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R5
+	ADD     R5, R4, R4
+	LSR     $6, R2, R5
+	MOVD    b+72(FP), R6
+	MOVD    bPanel+88(FP), R7
 	LSL     $2, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $2, R8, R8
+	MUL     R7, R5, R5
+	ADD     R5, R6, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $2, R6, R6
+	MOVD    bStride+80(FP), R7
+	LSL     $2, R7, R7
+	MOVD    pace+128(FP), R8
 	MOVD    weights+96(FP), R9
 	MOVD    k+40(FP), R10
 	LSL     $2, R10, R10
@@ -14394,29 +14612,31 @@ skip153:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop154:
-	FLDPQ 0(R6), (F8, F9)
-	FLDPQ 32(R6), (F10, F11)
-	FMOVS 0(R5), F12
+loop155:
+	FLDPQ 0(R5), (F8, F9)
+	FLDPQ 32(R5), (F10, F11)
+	FMOVS 0(R4), F12
 	WORD  $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
 	WORD  $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
 	WORD  $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
 	WORD  $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
-	FMOVS (R5)(R4), F12
+	FMOVS (R4)(R3), F12
 	WORD  $0x4f8c1104 // fmla v4.4s, v8.4s, v12.s[0]
 	WORD  $0x4f8c1125 // fmla v5.4s, v9.4s, v12.s[0]
 	WORD  $0x4f8c1146 // fmla v6.4s, v10.4s, v12.s[0]
 	WORD  $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
+	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   R8, R6, R6
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BNE   loop154
-	MOVBU scales+113(FP), R4
-	CMP   $0, R4
-	BEQ   skip155
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V8.S4]
+	BNE   loop155
+	MOVBU scales+136(FP), R3
+	CMP   $0, R3
+	BEQ   skip156
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V8.S4]
 	WORD  $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD  $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
 	WORD  $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
@@ -14426,84 +14646,83 @@ loop154:
 	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 
-skip155:
-	MOVBU accumulates+114(FP), R4
-	CMP   $0, R4
-	BEQ   skip156
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V8.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FLDPQ 32(R5), (F11, F12)
+skip156:
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip157
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V8.S4]
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FLDPQ 0(R4), (F9, F10)
+	FLDPQ 32(R4), (F11, F12)
 	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
 	WORD  $0x4e28cd83 // fmla v3.4s, v12.4s, v8.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FLDPQ 32(R5), (F11, F12)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F9, F10)
+	FLDPQ 32(R4), (F11, F12)
 	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
 	WORD  $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
 
-skip156:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FSTPQ (F6, F7), 32(R5)
+skip157:
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F2, F3), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F4, F5), 0(R4)
+	FSTPQ (F6, F7), 32(R4)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop152
+	B     loop152
 
-skip151:
+skip153:
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGE  skip157
+	BGE  skip158
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip159
+	BNE  skip160
 
 	// product, 2 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip160
+	BEQ   skip161
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip160:
+skip161:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -14515,150 +14734,153 @@ skip160:
 	LSL     $2, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+128(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $2, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop161:
+loop162:
 	FMOVS (R6), F2
 	CMP   $8, R3
-	BLT   moved162
+	BLT   moved163
 	FMOVD (R6), F2
 	CMP   $12, R3
-	BLT   moved162
-	ADD   $8, R6, R11
-	VLD1  (R11), V2.S[2]
+	BLT   moved163
+	ADD   $8, R6, R12
+	VLD1  (R12), V2.S[2]
 	CMP   $16, R3
-	BLT   moved162
+	BLT   moved163
 	FMOVQ (R6), F2
 
-moved162:
+moved163:
 	FMOVS 0(R5), F3
 	WORD  $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
 	FMOVS (R5)(R4), F3
 	WORD  $0x4f831041 // fmla v1.4s, v2.4s, v3.s[0]
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop161
-	MOVBU scales+113(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $4, R10, R10
+	CMP   R11, R10
+	BNE   loop162
+	MOVBU scales+136(FP), R4
 	CMP   $0, R4
-	BEQ   skip163
+	BEQ   skip164
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V2.S4]
 	WORD  $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD  $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 
-skip163:
-	MOVBU accumulates+114(FP), R4
+skip164:
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip164
+	BEQ   skip165
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V2.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVS (R5), F3
 	CMP   $8, R3
-	BLT   moved165
+	BLT   moved166
 	FMOVD (R5), F3
 	CMP   $12, R3
-	BLT   moved165
+	BLT   moved166
 	ADD   $8, R5, R6
 	VLD1  (R6), V3.S[2]
-	CMP   $16, R3
-	BLT   moved165
-	FMOVQ (R5), F3
-
-moved165:
-	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F3
-	CMP   $8, R3
-	BLT   moved166
-	FMOVD (R5), F3
-	CMP   $12, R3
-	BLT   moved166
-	ADD   $8, R5, R4
-	VLD1  (R4), V3.S[2]
 	CMP   $16, R3
 	BLT   moved166
 	FMOVQ (R5), F3
 
 moved166:
+	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	ADD   R4, R5, R5
+	FMOVS (R5), F3
+	CMP   $8, R3
+	BLT   moved167
+	FMOVD (R5), F3
+	CMP   $12, R3
+	BLT   moved167
+	ADD   $8, R5, R4
+	VLD1  (R4), V3.S[2]
+	CMP   $16, R3
+	BLT   moved167
+	FMOVQ (R5), F3
+
+moved167:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 
-skip164:
+skip165:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVS F0, (R5)
 	CMP   $8, R3
-	BLT   moved167
+	BLT   moved168
 	FMOVD F0, (R5)
 	CMP   $12, R3
-	BLT   moved167
+	BLT   moved168
 	ADD   $8, R5, R2
 	VST1  V0.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved167
+	BLT   moved168
 	FMOVQ F0, (R5)
 
-moved167:
+moved168:
 	ADD   R4, R5, R5
 	FMOVS F1, (R5)
 	CMP   $8, R3
-	BLT   moved168
+	BLT   moved169
 	FMOVD F1, (R5)
 	CMP   $12, R3
-	BLT   moved168
+	BLT   moved169
 	ADD   $8, R5, R2
 	VST1  V1.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved168
+	BLT   moved169
 	FMOVQ F1, (R5)
 
-moved168:
-	B done158
+moved169:
+	B done159
 
-skip159:
+skip160:
 	CMP $1, R3
-	BNE skip169
+	BNE skip170
 
 	// product, 2 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip170
+	BEQ   skip171
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip170:
+skip171:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -14670,32 +14892,33 @@ skip170:
 	LSL     $2, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+128(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $2, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop171:
+loop172:
 	FMOVQ 0(R6), F4
-	ADD   $16, R6, R11
-	FMOVS (R11), F5
+	ADD   $16, R6, R12
+	FMOVS (R12), F5
 	CMP   $8, R3
-	BLT   moved172
-	FMOVD (R11), F5
+	BLT   moved173
+	FMOVD (R12), F5
 	CMP   $12, R3
-	BLT   moved172
-	ADD   $8, R11, R12
-	VLD1  (R12), V5.S[2]
+	BLT   moved173
+	ADD   $8, R12, R13
+	VLD1  (R13), V5.S[2]
 	CMP   $16, R3
-	BLT   moved172
-	FMOVQ (R11), F5
+	BLT   moved173
+	FMOVQ (R12), F5
 
-moved172:
+moved173:
 	FMOVS 0(R5), F6
 	WORD  $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD  $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
@@ -14704,12 +14927,14 @@ moved172:
 	WORD  $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop171
-	MOVBU scales+113(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $4, R10, R10
+	CMP   R11, R10
+	BNE   loop172
+	MOVBU scales+136(FP), R4
 	CMP   $0, R4
-	BEQ   skip173
+	BEQ   skip174
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V4.S4]
 	WORD  $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
@@ -14717,33 +14942,33 @@ moved172:
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 
-skip173:
-	MOVBU accumulates+114(FP), R4
+skip174:
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip174
+	BEQ   skip175
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V4.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ 0(R5), F5
 	ADD   $16, R5, R6
 	FMOVS (R6), F6
 	CMP   $8, R3
-	BLT   moved175
+	BLT   moved176
 	FMOVD (R6), F6
 	CMP   $12, R3
-	BLT   moved175
+	BLT   moved176
 	ADD   $8, R6, R7
 	VLD1  (R7), V6.S[2]
 	CMP   $16, R3
-	BLT   moved175
+	BLT   moved176
 	FMOVQ (R6), F6
 
-moved175:
+moved176:
 	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	ADD   R4, R5, R5
@@ -14751,87 +14976,87 @@ moved175:
 	ADD   $16, R5, R4
 	FMOVS (R4), F6
 	CMP   $8, R3
-	BLT   moved176
+	BLT   moved177
 	FMOVD (R4), F6
 	CMP   $12, R3
-	BLT   moved176
+	BLT   moved177
 	ADD   $8, R4, R5
 	VLD1  (R5), V6.S[2]
 	CMP   $16, R3
-	BLT   moved176
+	BLT   moved177
 	FMOVQ (R4), F6
 
-moved176:
+moved177:
 	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
 	WORD $0x4e24ccc3 // fmla v3.4s, v6.4s, v4.4s
 
-skip174:
+skip175:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ F0, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F1, (R2)
 	CMP   $8, R3
-	BLT   moved177
+	BLT   moved178
 	FMOVD F1, (R2)
 	CMP   $12, R3
-	BLT   moved177
+	BLT   moved178
 	ADD   $8, R2, R6
 	VST1  V1.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved177
+	BLT   moved178
 	FMOVQ F1, (R2)
 
-moved177:
+moved178:
 	ADD   R4, R5, R5
 	FMOVQ F2, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved178
+	BLT   moved179
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved178
+	BLT   moved179
 	ADD   $8, R2, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved178
+	BLT   moved179
 	FMOVQ F3, (R2)
 
-moved178:
-	B done158
+moved179:
+	B done159
 
-skip169:
+skip170:
 	CMP $2, R3
-	BNE skip179
+	BNE skip180
 
 	// product, 2 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip180
+	BEQ   skip181
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip180:
+skip181:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -14843,10 +15068,11 @@ skip180:
 	LSL     $2, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+128(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $2, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -14855,22 +15081,22 @@ skip180:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop181:
+loop182:
 	FLDPQ 0(R6), (F6, F7)
-	ADD   $32, R6, R11
-	FMOVS (R11), F8
+	ADD   $32, R6, R12
+	FMOVS (R12), F8
 	CMP   $8, R3
-	BLT   moved182
-	FMOVD (R11), F8
+	BLT   moved183
+	FMOVD (R12), F8
 	CMP   $12, R3
-	BLT   moved182
-	ADD   $8, R11, R12
-	VLD1  (R12), V8.S[2]
+	BLT   moved183
+	ADD   $8, R12, R13
+	VLD1  (R13), V8.S[2]
 	CMP   $16, R3
-	BLT   moved182
-	FMOVQ (R11), F8
+	BLT   moved183
+	FMOVQ (R12), F8
 
-moved182:
+moved183:
 	FMOVS 0(R5), F9
 	WORD  $0x4f8910c0 // fmla v0.4s, v6.4s, v9.s[0]
 	WORD  $0x4f8910e1 // fmla v1.4s, v7.4s, v9.s[0]
@@ -14881,12 +15107,14 @@ moved182:
 	WORD  $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop181
-	MOVBU scales+113(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $4, R10, R10
+	CMP   R11, R10
+	BNE   loop182
+	MOVBU scales+136(FP), R4
 	CMP   $0, R4
-	BEQ   skip183
+	BEQ   skip184
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V6.S4]
 	WORD  $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
@@ -14896,33 +15124,33 @@ moved182:
 	WORD  $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD  $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 
-skip183:
-	MOVBU accumulates+114(FP), R4
+skip184:
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip184
+	BEQ   skip185
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V6.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FLDPQ 0(R5), (F7, F8)
 	ADD   $32, R5, R6
 	FMOVS (R6), F9
 	CMP   $8, R3
-	BLT   moved185
+	BLT   moved186
 	FMOVD (R6), F9
 	CMP   $12, R3
-	BLT   moved185
+	BLT   moved186
 	ADD   $8, R6, R7
 	VLD1  (R7), V9.S[2]
 	CMP   $16, R3
-	BLT   moved185
+	BLT   moved186
 	FMOVQ (R6), F9
 
-moved185:
+moved186:
 	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	WORD  $0x4e26cd01 // fmla v1.4s, v8.4s, v6.4s
 	WORD  $0x4e26cd22 // fmla v2.4s, v9.4s, v6.4s
@@ -14931,85 +15159,85 @@ moved185:
 	ADD   $32, R5, R4
 	FMOVS (R4), F9
 	CMP   $8, R3
-	BLT   moved186
+	BLT   moved187
 	FMOVD (R4), F9
 	CMP   $12, R3
-	BLT   moved186
+	BLT   moved187
 	ADD   $8, R4, R5
 	VLD1  (R5), V9.S[2]
 	CMP   $16, R3
-	BLT   moved186
+	BLT   moved187
 	FMOVQ (R4), F9
 
-moved186:
+moved187:
 	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	WORD $0x4e26cd04 // fmla v4.4s, v8.4s, v6.4s
 	WORD $0x4e26cd25 // fmla v5.4s, v9.4s, v6.4s
 
-skip184:
+skip185:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F2, (R2)
 	CMP   $8, R3
-	BLT   moved187
+	BLT   moved188
 	FMOVD F2, (R2)
 	CMP   $12, R3
-	BLT   moved187
+	BLT   moved188
 	ADD   $8, R2, R6
 	VST1  V2.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved187
+	BLT   moved188
 	FMOVQ F2, (R2)
 
-moved187:
+moved188:
 	ADD   R4, R5, R5
 	FSTPQ (F3, F4), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F5, (R2)
 	CMP   $8, R3
-	BLT   moved188
+	BLT   moved189
 	FMOVD F5, (R2)
 	CMP   $12, R3
-	BLT   moved188
+	BLT   moved189
 	ADD   $8, R2, R4
 	VST1  V5.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved188
+	BLT   moved189
 	FMOVQ F5, (R2)
 
-moved188:
-	B done158
+moved189:
+	B done159
 
-skip179:
+skip180:
 	// product, 2 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip189
+	BEQ   skip190
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip189:
+skip190:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -15021,10 +15249,11 @@ skip189:
 	LSL     $2, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+128(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $2, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -15035,23 +15264,23 @@ skip189:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop190:
+loop191:
 	FLDPQ 0(R6), (F8, F9)
 	FMOVQ 32(R6), F10
-	ADD   $48, R6, R11
-	FMOVS (R11), F11
+	ADD   $48, R6, R12
+	FMOVS (R12), F11
 	CMP   $8, R3
-	BLT   moved191
-	FMOVD (R11), F11
+	BLT   moved192
+	FMOVD (R12), F11
 	CMP   $12, R3
-	BLT   moved191
-	ADD   $8, R11, R12
-	VLD1  (R12), V11.S[2]
+	BLT   moved192
+	ADD   $8, R12, R13
+	VLD1  (R13), V11.S[2]
 	CMP   $16, R3
-	BLT   moved191
-	FMOVQ (R11), F11
+	BLT   moved192
+	FMOVQ (R12), F11
 
-moved191:
+moved192:
 	FMOVS 0(R5), F12
 	WORD  $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
 	WORD  $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
@@ -15064,12 +15293,14 @@ moved191:
 	WORD  $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop190
-	MOVBU scales+113(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $4, R10, R10
+	CMP   R11, R10
+	BNE   loop191
+	MOVBU scales+136(FP), R4
 	CMP   $0, R4
-	BEQ   skip192
+	BEQ   skip193
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V8.S4]
 	WORD  $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
@@ -15081,16 +15312,16 @@ moved191:
 	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 
-skip192:
-	MOVBU accumulates+114(FP), R4
+skip193:
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip193
+	BEQ   skip194
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V8.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FLDPQ 0(R5), (F9, F10)
@@ -15098,17 +15329,17 @@ skip192:
 	ADD   $48, R5, R6
 	FMOVS (R6), F12
 	CMP   $8, R3
-	BLT   moved194
+	BLT   moved195
 	FMOVD (R6), F12
 	CMP   $12, R3
-	BLT   moved194
+	BLT   moved195
 	ADD   $8, R6, R7
 	VLD1  (R7), V12.S[2]
 	CMP   $16, R3
-	BLT   moved194
+	BLT   moved195
 	FMOVQ (R6), F12
 
-moved194:
+moved195:
 	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
@@ -15119,27 +15350,27 @@ moved194:
 	ADD   $48, R5, R4
 	FMOVS (R4), F12
 	CMP   $8, R3
-	BLT   moved195
+	BLT   moved196
 	FMOVD (R4), F12
 	CMP   $12, R3
-	BLT   moved195
+	BLT   moved196
 	ADD   $8, R4, R5
 	VLD1  (R5), V12.S[2]
 	CMP   $16, R3
-	BLT   moved195
+	BLT   moved196
 	FMOVQ (R4), F12
 
-moved195:
+moved196:
 	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
 	WORD $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
 	WORD $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
 
-skip193:
+skip194:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
@@ -15147,83 +15378,83 @@ skip193:
 	ADD   $48, R5, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved196
+	BLT   moved197
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved196
+	BLT   moved197
 	ADD   $8, R2, R6
 	VST1  V3.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved196
+	BLT   moved197
 	FMOVQ F3, (R2)
 
-moved196:
+moved197:
 	ADD   R4, R5, R5
 	FSTPQ (F4, F5), 0(R5)
 	FMOVQ F6, 32(R5)
 	ADD   $48, R5, R2
 	FMOVS F7, (R2)
 	CMP   $8, R3
-	BLT   moved197
+	BLT   moved198
 	FMOVD F7, (R2)
 	CMP   $12, R3
-	BLT   moved197
+	BLT   moved198
 	ADD   $8, R2, R4
 	VST1  V7.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved197
+	BLT   moved198
 	FMOVQ F7, (R2)
 
-moved197:
-done158:
-skip157:
-	ADD $2, R0, R0
-	CMP R1, R0
-	BLE loop150
+moved198:
+done159:
+skip158:
+	ADD $2, R1, R1
+	B   loop150
 
-skip149:
-	MOVD m+24(FP), R1
-	SUB  $1, R1, R1
-	CMP  R1, R0
-	BGT  skip198
-
+skip151:
 loop199:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  $64, R3, R3
+	ADD  $1, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip200
+	MOVD $0, R2
 
 loop201:
-	// product, 1 rows of 4 registers
-	MOVBU fetches+115(FP), R4
-	CMP   $0, R4
-	BEQ   skip202
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R3
+	BGT  skip202
 
-skip202:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
+	// product, 1 rows of 4 registers
+	MOVBU fetches+138(FP), R3
+	CMP   $0, R3
+	BEQ   skip203
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip203:
+	MOVD    aStride+56(FP), R3
+	LSL     $2, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R3
+	ADD     R3, R4, R3
+	LSR     $6, R2, R4
+	MOVD    b+72(FP), R5
+	MOVD    bPanel+88(FP), R6
 	LSL     $2, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $2, R7, R7
+	MUL     R6, R4, R4
+	ADD     R4, R5, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $2, R5, R5
+	MOVD    bStride+80(FP), R6
+	LSL     $2, R6, R6
+	MOVD    pace+128(FP), R7
 	MOVD    weights+96(FP), R8
 	MOVD    k+40(FP), R9
 	LSL     $2, R9, R9
@@ -15234,95 +15465,96 @@ skip202:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop203:
-	FLDPQ 0(R5), (F4, F5)
-	FLDPQ 32(R5), (F6, F7)
-	FMOVS 0(R4), F8
+loop204:
+	FLDPQ 0(R4), (F4, F5)
+	FLDPQ 32(R4), (F6, F7)
+	FMOVS 0(R3), F8
 	WORD  $0x4f881080 // fmla v0.4s, v4.4s, v8.s[0]
 	WORD  $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
 	WORD  $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
 	WORD  $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
+	ADD   R5, R3, R3
 	ADD   R6, R4, R4
-	ADD   R7, R5, R5
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R7, R0, R0
 	ADD   $4, R8, R8
 	CMP   R9, R8
-	BNE   loop203
-	MOVBU scales+113(FP), R4
-	CMP   $0, R4
-	BEQ   skip204
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V4.S4]
+	BNE   loop204
+	MOVBU scales+136(FP), R3
+	CMP   $0, R3
+	BEQ   skip205
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V4.S4]
 	WORD  $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 
-skip204:
-	MOVBU accumulates+114(FP), R4
-	CMP   $0, R4
-	BEQ   skip205
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V4.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F5, F6)
-	FLDPQ 32(R4), (F7, F8)
+skip205:
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip206
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V4.S4]
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	FLDPQ 0(R3), (F5, F6)
+	FLDPQ 32(R3), (F7, F8)
 	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	WORD  $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	WORD  $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 
-skip205:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
+skip206:
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop201
+	B     loop201
 
-skip200:
+skip202:
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGE  skip206
+	BGE  skip207
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip208
+	BNE  skip209
 
 	// product, 1 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip209
+	BEQ   skip210
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip209:
+skip210:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -15334,115 +15566,118 @@ skip209:
 	LSL     $2, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $2, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+128(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $2, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop210:
+loop211:
 	FMOVS (R5), F1
 	CMP   $8, R3
-	BLT   moved211
+	BLT   moved212
 	FMOVD (R5), F1
 	CMP   $12, R3
-	BLT   moved211
-	ADD   $8, R5, R10
-	VLD1  (R10), V1.S[2]
+	BLT   moved212
+	ADD   $8, R5, R11
+	VLD1  (R11), V1.S[2]
 	CMP   $16, R3
-	BLT   moved211
+	BLT   moved212
 	FMOVQ (R5), F1
 
-moved211:
+moved212:
 	FMOVS 0(R4), F2
 	WORD  $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $4, R8, R8
-	CMP   R9, R8
-	BNE   loop210
-	MOVBU scales+113(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BNE   loop211
+	MOVBU scales+136(FP), R4
 	CMP   $0, R4
-	BEQ   skip212
+	BEQ   skip213
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V1.S4]
 	WORD  $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 
-skip212:
-	MOVBU accumulates+114(FP), R4
+skip213:
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip213
+	BEQ   skip214
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V1.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVS (R4), F2
 	CMP   $8, R3
-	BLT   moved214
+	BLT   moved215
 	FMOVD (R4), F2
 	CMP   $12, R3
-	BLT   moved214
+	BLT   moved215
 	ADD   $8, R4, R5
 	VLD1  (R5), V2.S[2]
 	CMP   $16, R3
-	BLT   moved214
+	BLT   moved215
 	FMOVQ (R4), F2
 
-moved214:
+moved215:
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 
-skip213:
+skip214:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVS F0, (R4)
 	CMP   $8, R3
-	BLT   moved215
+	BLT   moved216
 	FMOVD F0, (R4)
 	CMP   $12, R3
-	BLT   moved215
+	BLT   moved216
 	ADD   $8, R4, R2
 	VST1  V0.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved215
+	BLT   moved216
 	FMOVQ F0, (R4)
 
-moved215:
-	B done207
+moved216:
+	B done208
 
-skip208:
+skip209:
 	CMP $1, R3
-	BNE skip216
+	BNE skip217
 
 	// product, 1 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip217
+	BEQ   skip218
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip217:
+skip218:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -15454,125 +15689,128 @@ skip217:
 	LSL     $2, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $2, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+128(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $2, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop218:
+loop219:
 	FMOVQ 0(R5), F2
-	ADD   $16, R5, R10
-	FMOVS (R10), F3
+	ADD   $16, R5, R11
+	FMOVS (R11), F3
 	CMP   $8, R3
-	BLT   moved219
-	FMOVD (R10), F3
+	BLT   moved220
+	FMOVD (R11), F3
 	CMP   $12, R3
-	BLT   moved219
-	ADD   $8, R10, R11
-	VLD1  (R11), V3.S[2]
+	BLT   moved220
+	ADD   $8, R11, R12
+	VLD1  (R12), V3.S[2]
 	CMP   $16, R3
-	BLT   moved219
-	FMOVQ (R10), F3
+	BLT   moved220
+	FMOVQ (R11), F3
 
-moved219:
+moved220:
 	FMOVS 0(R4), F4
 	WORD  $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
 	WORD  $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $4, R8, R8
-	CMP   R9, R8
-	BNE   loop218
-	MOVBU scales+113(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BNE   loop219
+	MOVBU scales+136(FP), R4
 	CMP   $0, R4
-	BEQ   skip220
+	BEQ   skip221
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V2.S4]
 	WORD  $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD  $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 
-skip220:
-	MOVBU accumulates+114(FP), R4
+skip221:
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip221
+	BEQ   skip222
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V2.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVQ 0(R4), F3
 	ADD   $16, R4, R4
 	FMOVS (R4), F4
 	CMP   $8, R3
-	BLT   moved222
+	BLT   moved223
 	FMOVD (R4), F4
 	CMP   $12, R3
-	BLT   moved222
+	BLT   moved223
 	ADD   $8, R4, R5
 	VLD1  (R5), V4.S[2]
 	CMP   $16, R3
-	BLT   moved222
+	BLT   moved223
 	FMOVQ (R4), F4
 
-moved222:
+moved223:
 	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	WORD $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
 
-skip221:
+skip222:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVQ F0, 0(R4)
 	ADD   $16, R4, R2
 	FMOVS F1, (R2)
 	CMP   $8, R3
-	BLT   moved223
+	BLT   moved224
 	FMOVD F1, (R2)
 	CMP   $12, R3
-	BLT   moved223
+	BLT   moved224
 	ADD   $8, R2, R4
 	VST1  V1.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved223
+	BLT   moved224
 	FMOVQ F1, (R2)
 
-moved223:
-	B done207
+moved224:
+	B done208
 
-skip216:
+skip217:
 	CMP $2, R3
-	BNE skip224
+	BNE skip225
 
 	// product, 1 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip225
+	BEQ   skip226
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip225:
+skip226:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -15584,126 +15822,129 @@ skip225:
 	LSL     $2, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $2, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+128(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $2, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop226:
+loop227:
 	FLDPQ 0(R5), (F3, F4)
-	ADD   $32, R5, R10
-	FMOVS (R10), F5
+	ADD   $32, R5, R11
+	FMOVS (R11), F5
 	CMP   $8, R3
-	BLT   moved227
-	FMOVD (R10), F5
+	BLT   moved228
+	FMOVD (R11), F5
 	CMP   $12, R3
-	BLT   moved227
-	ADD   $8, R10, R11
-	VLD1  (R11), V5.S[2]
+	BLT   moved228
+	ADD   $8, R11, R12
+	VLD1  (R12), V5.S[2]
 	CMP   $16, R3
-	BLT   moved227
-	FMOVQ (R10), F5
+	BLT   moved228
+	FMOVQ (R11), F5
 
-moved227:
+moved228:
 	FMOVS 0(R4), F6
 	WORD  $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
 	WORD  $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
 	WORD  $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $4, R8, R8
-	CMP   R9, R8
-	BNE   loop226
-	MOVBU scales+113(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BNE   loop227
+	MOVBU scales+136(FP), R4
 	CMP   $0, R4
-	BEQ   skip228
+	BEQ   skip229
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V3.S4]
 	WORD  $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD  $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD  $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
 
-skip228:
-	MOVBU accumulates+114(FP), R4
+skip229:
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip229
+	BEQ   skip230
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V3.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FLDPQ 0(R4), (F4, F5)
 	ADD   $32, R4, R4
 	FMOVS (R4), F6
 	CMP   $8, R3
-	BLT   moved230
+	BLT   moved231
 	FMOVD (R4), F6
 	CMP   $12, R3
-	BLT   moved230
+	BLT   moved231
 	ADD   $8, R4, R5
 	VLD1  (R5), V6.S[2]
 	CMP   $16, R3
-	BLT   moved230
+	BLT   moved231
 	FMOVQ (R4), F6
 
-moved230:
+moved231:
 	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
 	WORD $0x4e23cca1 // fmla v1.4s, v5.4s, v3.4s
 	WORD $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
 
-skip229:
+skip230:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FSTPQ (F0, F1), 0(R4)
 	ADD   $32, R4, R2
 	FMOVS F2, (R2)
 	CMP   $8, R3
-	BLT   moved231
+	BLT   moved232
 	FMOVD F2, (R2)
 	CMP   $12, R3
-	BLT   moved231
+	BLT   moved232
 	ADD   $8, R2, R4
 	VST1  V2.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved231
+	BLT   moved232
 	FMOVQ F2, (R2)
 
-moved231:
-	B done207
+moved232:
+	B done208
 
-skip224:
+skip225:
 	// product, 1 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip232
+	BEQ   skip233
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip232:
+skip233:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -15715,33 +15956,34 @@ skip232:
 	LSL     $2, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $2, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+128(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $2, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop233:
+loop234:
 	FLDPQ 0(R5), (F4, F5)
 	FMOVQ 32(R5), F6
-	ADD   $48, R5, R10
-	FMOVS (R10), F7
+	ADD   $48, R5, R11
+	FMOVS (R11), F7
 	CMP   $8, R3
-	BLT   moved234
-	FMOVD (R10), F7
+	BLT   moved235
+	FMOVD (R11), F7
 	CMP   $12, R3
-	BLT   moved234
-	ADD   $8, R10, R11
-	VLD1  (R11), V7.S[2]
+	BLT   moved235
+	ADD   $8, R11, R12
+	VLD1  (R12), V7.S[2]
 	CMP   $16, R3
-	BLT   moved234
-	FMOVQ (R10), F7
+	BLT   moved235
+	FMOVQ (R11), F7
 
-moved234:
+moved235:
 	FMOVS 0(R4), F8
 	WORD  $0x4f881080 // fmla v0.4s, v4.4s, v8.s[0]
 	WORD  $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
@@ -15749,12 +15991,14 @@ moved234:
 	WORD  $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $4, R8, R8
-	CMP   R9, R8
-	BNE   loop233
-	MOVBU scales+113(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BNE   loop234
+	MOVBU scales+136(FP), R4
 	CMP   $0, R4
-	BEQ   skip235
+	BEQ   skip236
 	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V4.S4]
 	WORD  $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
@@ -15762,16 +16006,16 @@ moved234:
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 
-skip235:
-	MOVBU accumulates+114(FP), R4
+skip236:
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip236
+	BEQ   skip237
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V4.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FLDPQ 0(R4), (F5, F6)
@@ -15779,27 +16023,27 @@ skip235:
 	ADD   $48, R4, R4
 	FMOVS (R4), F8
 	CMP   $8, R3
-	BLT   moved237
+	BLT   moved238
 	FMOVD (R4), F8
 	CMP   $12, R3
-	BLT   moved237
+	BLT   moved238
 	ADD   $8, R4, R5
 	VLD1  (R5), V8.S[2]
 	CMP   $16, R3
-	BLT   moved237
+	BLT   moved238
 	FMOVQ (R4), F8
 
-moved237:
+moved238:
 	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	WORD $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	WORD $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 
-skip236:
+skip237:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FSTPQ (F0, F1), 0(R4)
@@ -15807,86 +16051,87 @@ skip236:
 	ADD   $48, R4, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved238
+	BLT   moved239
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved238
+	BLT   moved239
 	ADD   $8, R2, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved238
+	BLT   moved239
 	FMOVQ F3, (R2)
 
-moved238:
-done207:
-skip206:
-	ADD $1, R0, R0
-	CMP R1, R0
-	BLE loop199
+moved239:
+done208:
+skip207:
+	ADD $1, R1, R1
+	B   loop199
 
-skip198:
-	B done1
+skip200:
+	B done2
 
-skip2:
-	CMP  $1, R0
-	BNE  skip239
-	MOVD $0, R0
-	MOVD m+24(FP), R1
-	SUB  $6, R1, R1
-	CMP  R1, R0
-	BGT  skip240
+skip3:
+	CMP  $1, R1
+	BNE  skip240
+	MOVD $0, R1
 
 loop241:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  $64, R3, R3
+	ADD  $6, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip242
+	MOVD $0, R2
 
 loop243:
-	// squared difference, 6 rows of 4 registers
-	MOVBU fetches+115(FP), R4
-	CMP   $0, R4
-	BEQ   skip244
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R3
+	BGT  skip244
 
-skip244:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
-	LSL     $2, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
+	// squared difference, 6 rows of 4 registers
+	MOVBU fetches+138(FP), R3
+	CMP   $0, R3
+	BEQ   skip245
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+
+skip245:
+	MOVD    aStride+56(FP), R3
+	LSL     $2, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R5
+	ADD     R5, R4, R4
+	ADD     R3, R4, R5
+	ADD     R3, R5, R5
+	ADD     R3, R5, R6
+	ADD     R3, R6, R6
+	LSR     $6, R2, R7
+	MOVD    b+72(FP), R8
+	MOVD    bPanel+88(FP), R9
 	LSL     $2, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $2, R10, R10
+	MUL     R9, R7, R7
+	ADD     R7, R8, R7
+	MOVD    aStep+64(FP), R8
+	LSL     $2, R8, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $2, R9, R9
+	MOVD    pace+128(FP), R10
 	MOVD    weights+96(FP), R11
 	MOVD    k+40(FP), R12
 	LSL     $2, R12, R12
@@ -15917,10 +16162,10 @@ skip244:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop245:
-	FLDPQ 0(R8), (F24, F25)
-	FLDPQ 32(R8), (F26, F27)
-	VLD1R (R5), [V28.S4]
+loop246:
+	FLDPQ 0(R7), (F24, F25)
+	FLDPQ 32(R7), (F26, F27)
+	VLD1R (R4), [V28.S4]
 	WORD  $0x4ebcd71d // fsub v29.4s, v24.4s, v28.4s
 	WORD  $0x4e3dcfa0 // fmla v0.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd73d // fsub v29.4s, v25.4s, v28.4s
@@ -15929,7 +16174,7 @@ loop245:
 	WORD  $0x4e3dcfa2 // fmla v2.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
 	WORD  $0x4e3ccf83 // fmla v3.4s, v28.4s, v28.4s
-	ADD   R4, R5, R13
+	ADD   R3, R4, R13
 	VLD1R (R13), [V28.S4]
 	WORD  $0x4ebcd71d // fsub v29.4s, v24.4s, v28.4s
 	WORD  $0x4e3dcfa4 // fmla v4.4s, v29.4s, v29.4s
@@ -15939,7 +16184,7 @@ loop245:
 	WORD  $0x4e3dcfa6 // fmla v6.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
 	WORD  $0x4e3ccf87 // fmla v7.4s, v28.4s, v28.4s
-	VLD1R (R6), [V28.S4]
+	VLD1R (R5), [V28.S4]
 	WORD  $0x4ebcd71d // fsub v29.4s, v24.4s, v28.4s
 	WORD  $0x4e3dcfa8 // fmla v8.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd73d // fsub v29.4s, v25.4s, v28.4s
@@ -15948,7 +16193,7 @@ loop245:
 	WORD  $0x4e3dcfaa // fmla v10.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
 	WORD  $0x4e3ccf8b // fmla v11.4s, v28.4s, v28.4s
-	ADD   R4, R6, R13
+	ADD   R3, R5, R13
 	VLD1R (R13), [V28.S4]
 	WORD  $0x4ebcd71d // fsub v29.4s, v24.4s, v28.4s
 	WORD  $0x4e3dcfac // fmla v12.4s, v29.4s, v29.4s
@@ -15958,7 +16203,7 @@ loop245:
 	WORD  $0x4e3dcfae // fmla v14.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
 	WORD  $0x4e3ccf8f // fmla v15.4s, v28.4s, v28.4s
-	VLD1R (R7), [V28.S4]
+	VLD1R (R6), [V28.S4]
 	WORD  $0x4ebcd71d // fsub v29.4s, v24.4s, v28.4s
 	WORD  $0x4e3dcfb0 // fmla v16.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd73d // fsub v29.4s, v25.4s, v28.4s
@@ -15967,7 +16212,7 @@ loop245:
 	WORD  $0x4e3dcfb2 // fmla v18.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
 	WORD  $0x4e3ccf93 // fmla v19.4s, v28.4s, v28.4s
-	ADD   R4, R7, R13
+	ADD   R3, R6, R13
 	VLD1R (R13), [V28.S4]
 	WORD  $0x4ebcd718 // fsub v24.4s, v24.4s, v28.4s
 	WORD  $0x4e38cf14 // fmla v20.4s, v24.4s, v24.4s
@@ -15977,119 +16222,120 @@ loop245:
 	WORD  $0x4e38cf16 // fmla v22.4s, v24.4s, v24.4s
 	WORD  $0x4ebcd778 // fsub v24.4s, v27.4s, v28.4s
 	WORD  $0x4e38cf17 // fmla v23.4s, v24.4s, v24.4s
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
+	ADD   R8, R4, R4
+	ADD   R8, R5, R5
+	ADD   R8, R6, R6
 	ADD   R9, R7, R7
-	ADD   R10, R8, R8
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
 	ADD   $4, R11, R11
 	CMP   R12, R11
-	BNE   loop245
-	MOVBU accumulates+114(FP), R4
-	CMP   $0, R4
-	BEQ   skip246
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V24.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	BNE   loop246
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip247
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V24.S4]
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf41 // fmla v1.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf62 // fmla v2.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf83 // fmla v3.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf45 // fmla v5.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf66 // fmla v6.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf87 // fmla v7.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf49 // fmla v9.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6a // fmla v10.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf8b // fmla v11.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf4d // fmla v13.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6e // fmla v14.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf8f // fmla v15.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf51 // fmla v17.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf72 // fmla v18.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf93 // fmla v19.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf34 // fmla v20.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf55 // fmla v21.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf76 // fmla v22.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf97 // fmla v23.4s, v28.4s, v24.4s
 
-skip246:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FSTPQ (F6, F7), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F8, F9), 0(R5)
-	FSTPQ (F10, F11), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	FSTPQ (F14, F15), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F16, F17), 0(R5)
-	FSTPQ (F18, F19), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F20, F21), 0(R5)
-	FSTPQ (F22, F23), 32(R5)
+skip247:
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F2, F3), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F4, F5), 0(R4)
+	FSTPQ (F6, F7), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F8, F9), 0(R4)
+	FSTPQ (F10, F11), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F12, F13), 0(R4)
+	FSTPQ (F14, F15), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F16, F17), 0(R4)
+	FSTPQ (F18, F19), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F20, F21), 0(R4)
+	FSTPQ (F22, F23), 32(R4)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop243
+	B     loop243
 
-skip242:
+skip244:
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGE  skip247
+	BGE  skip248
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip249
+	BNE  skip250
 
 	// squared difference, 6 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip250
+	BEQ   skip251
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -16104,11 +16350,11 @@ skip242:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip250:
+skip251:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -16124,10 +16370,11 @@ skip250:
 	LSL     $2, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $2, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+128(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $2, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -16136,74 +16383,61 @@ skip250:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop251:
+loop252:
 	FMOVS (R8), F6
 	CMP   $8, R3
-	BLT   moved252
+	BLT   moved253
 	FMOVD (R8), F6
 	CMP   $12, R3
-	BLT   moved252
-	ADD   $8, R8, R13
-	VLD1  (R13), V6.S[2]
+	BLT   moved253
+	ADD   $8, R8, R14
+	VLD1  (R14), V6.S[2]
 	CMP   $16, R3
-	BLT   moved252
+	BLT   moved253
 	FMOVQ (R8), F6
 
-moved252:
+moved253:
 	VLD1R (R5), [V7.S4]
 	WORD  $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
 	WORD  $0x4e27cce0 // fmla v0.4s, v7.4s, v7.4s
-	ADD   R4, R5, R13
-	VLD1R (R13), [V7.S4]
+	ADD   R4, R5, R14
+	VLD1R (R14), [V7.S4]
 	WORD  $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
 	WORD  $0x4e27cce1 // fmla v1.4s, v7.4s, v7.4s
 	VLD1R (R6), [V7.S4]
 	WORD  $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
 	WORD  $0x4e27cce2 // fmla v2.4s, v7.4s, v7.4s
-	ADD   R4, R6, R13
-	VLD1R (R13), [V7.S4]
+	ADD   R4, R6, R14
+	VLD1R (R14), [V7.S4]
 	WORD  $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
 	WORD  $0x4e27cce3 // fmla v3.4s, v7.4s, v7.4s
 	VLD1R (R7), [V7.S4]
 	WORD  $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
 	WORD  $0x4e27cce4 // fmla v4.4s, v7.4s, v7.4s
-	ADD   R4, R7, R13
-	VLD1R (R13), [V7.S4]
+	ADD   R4, R7, R14
+	VLD1R (R14), [V7.S4]
 	WORD  $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
 	WORD  $0x4e26ccc5 // fmla v5.4s, v6.4s, v6.4s
 	ADD   R9, R5, R5
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop251
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $4, R12, R12
+	CMP   R13, R12
+	BNE   loop252
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip253
+	BEQ   skip254
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V6.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
-	BLT   moved254
-	FMOVD (R5), F7
-	CMP   $12, R3
-	BLT   moved254
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
-	BLT   moved254
-	FMOVQ (R5), F7
-
-moved254:
-	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
 	FMOVS (R5), F7
 	CMP   $8, R3
 	BLT   moved255
@@ -16217,7 +16451,7 @@ moved254:
 	FMOVQ (R5), F7
 
 moved255:
-	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	ADD   R4, R5, R5
 	FMOVS (R5), F7
 	CMP   $8, R3
@@ -16232,7 +16466,7 @@ moved255:
 	FMOVQ (R5), F7
 
 moved256:
-	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
 	ADD   R4, R5, R5
 	FMOVS (R5), F7
 	CMP   $8, R3
@@ -16247,7 +16481,7 @@ moved256:
 	FMOVQ (R5), F7
 
 moved257:
-	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
 	ADD   R4, R5, R5
 	FMOVS (R5), F7
 	CMP   $8, R3
@@ -16262,7 +16496,7 @@ moved257:
 	FMOVQ (R5), F7
 
 moved258:
-	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	ADD   R4, R5, R5
 	FMOVS (R5), F7
 	CMP   $8, R3
@@ -16270,123 +16504,138 @@ moved258:
 	FMOVD (R5), F7
 	CMP   $12, R3
 	BLT   moved259
-	ADD   $8, R5, R4
-	VLD1  (R4), V7.S[2]
+	ADD   $8, R5, R6
+	VLD1  (R6), V7.S[2]
 	CMP   $16, R3
 	BLT   moved259
 	FMOVQ (R5), F7
 
 moved259:
+	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	ADD   R4, R5, R5
+	FMOVS (R5), F7
+	CMP   $8, R3
+	BLT   moved260
+	FMOVD (R5), F7
+	CMP   $12, R3
+	BLT   moved260
+	ADD   $8, R5, R4
+	VLD1  (R4), V7.S[2]
+	CMP   $16, R3
+	BLT   moved260
+	FMOVQ (R5), F7
+
+moved260:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 
-skip253:
+skip254:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVS F0, (R5)
 	CMP   $8, R3
-	BLT   moved260
+	BLT   moved261
 	FMOVD F0, (R5)
 	CMP   $12, R3
-	BLT   moved260
+	BLT   moved261
 	ADD   $8, R5, R2
 	VST1  V0.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved260
+	BLT   moved261
 	FMOVQ F0, (R5)
-
-moved260:
-	ADD   R4, R5, R5
-	FMOVS F1, (R5)
-	CMP   $8, R3
-	BLT   moved261
-	FMOVD F1, (R5)
-	CMP   $12, R3
-	BLT   moved261
-	ADD   $8, R5, R2
-	VST1  V1.S[2], (R2)
-	CMP   $16, R3
-	BLT   moved261
-	FMOVQ F1, (R5)
 
 moved261:
 	ADD   R4, R5, R5
-	FMOVS F2, (R5)
+	FMOVS F1, (R5)
 	CMP   $8, R3
 	BLT   moved262
-	FMOVD F2, (R5)
+	FMOVD F1, (R5)
 	CMP   $12, R3
 	BLT   moved262
 	ADD   $8, R5, R2
-	VST1  V2.S[2], (R2)
+	VST1  V1.S[2], (R2)
 	CMP   $16, R3
 	BLT   moved262
-	FMOVQ F2, (R5)
+	FMOVQ F1, (R5)
 
 moved262:
 	ADD   R4, R5, R5
-	FMOVS F3, (R5)
+	FMOVS F2, (R5)
 	CMP   $8, R3
 	BLT   moved263
-	FMOVD F3, (R5)
+	FMOVD F2, (R5)
 	CMP   $12, R3
 	BLT   moved263
 	ADD   $8, R5, R2
-	VST1  V3.S[2], (R2)
+	VST1  V2.S[2], (R2)
 	CMP   $16, R3
 	BLT   moved263
-	FMOVQ F3, (R5)
+	FMOVQ F2, (R5)
 
 moved263:
 	ADD   R4, R5, R5
-	FMOVS F4, (R5)
+	FMOVS F3, (R5)
 	CMP   $8, R3
 	BLT   moved264
-	FMOVD F4, (R5)
+	FMOVD F3, (R5)
 	CMP   $12, R3
 	BLT   moved264
 	ADD   $8, R5, R2
-	VST1  V4.S[2], (R2)
+	VST1  V3.S[2], (R2)
 	CMP   $16, R3
 	BLT   moved264
-	FMOVQ F4, (R5)
+	FMOVQ F3, (R5)
 
 moved264:
 	ADD   R4, R5, R5
-	FMOVS F5, (R5)
+	FMOVS F4, (R5)
 	CMP   $8, R3
 	BLT   moved265
-	FMOVD F5, (R5)
+	FMOVD F4, (R5)
 	CMP   $12, R3
 	BLT   moved265
 	ADD   $8, R5, R2
-	VST1  V5.S[2], (R2)
+	VST1  V4.S[2], (R2)
 	CMP   $16, R3
 	BLT   moved265
-	FMOVQ F5, (R5)
+	FMOVQ F4, (R5)
 
 moved265:
-	B done248
+	ADD   R4, R5, R5
+	FMOVS F5, (R5)
+	CMP   $8, R3
+	BLT   moved266
+	FMOVD F5, (R5)
+	CMP   $12, R3
+	BLT   moved266
+	ADD   $8, R5, R2
+	VST1  V5.S[2], (R2)
+	CMP   $16, R3
+	BLT   moved266
+	FMOVQ F5, (R5)
 
-skip249:
+moved266:
+	B done249
+
+skip250:
 	CMP $1, R3
-	BNE skip266
+	BNE skip267
 
 	// squared difference, 6 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip267
+	BEQ   skip268
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -16401,11 +16650,11 @@ skip249:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip267:
+skip268:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -16421,10 +16670,11 @@ skip267:
 	LSL     $2, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $2, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+128(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $2, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -16439,29 +16689,29 @@ skip267:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop268:
+loop269:
 	FMOVQ 0(R8), F12
-	ADD   $16, R8, R13
-	FMOVS (R13), F13
+	ADD   $16, R8, R14
+	FMOVS (R14), F13
 	CMP   $8, R3
-	BLT   moved269
-	FMOVD (R13), F13
+	BLT   moved270
+	FMOVD (R14), F13
 	CMP   $12, R3
-	BLT   moved269
-	ADD   $8, R13, R14
-	VLD1  (R14), V13.S[2]
+	BLT   moved270
+	ADD   $8, R14, R15
+	VLD1  (R15), V13.S[2]
 	CMP   $16, R3
-	BLT   moved269
-	FMOVQ (R13), F13
+	BLT   moved270
+	FMOVQ (R14), F13
 
-moved269:
+moved270:
 	VLD1R (R5), [V14.S4]
 	WORD  $0x4eaed58f // fsub v15.4s, v12.4s, v14.4s
 	WORD  $0x4e2fcde0 // fmla v0.4s, v15.4s, v15.4s
 	WORD  $0x4eaed5ae // fsub v14.4s, v13.4s, v14.4s
 	WORD  $0x4e2ecdc1 // fmla v1.4s, v14.4s, v14.4s
-	ADD   R4, R5, R13
-	VLD1R (R13), [V14.S4]
+	ADD   R4, R5, R14
+	VLD1R (R14), [V14.S4]
 	WORD  $0x4eaed58f // fsub v15.4s, v12.4s, v14.4s
 	WORD  $0x4e2fcde2 // fmla v2.4s, v15.4s, v15.4s
 	WORD  $0x4eaed5ae // fsub v14.4s, v13.4s, v14.4s
@@ -16471,8 +16721,8 @@ moved269:
 	WORD  $0x4e2fcde4 // fmla v4.4s, v15.4s, v15.4s
 	WORD  $0x4eaed5ae // fsub v14.4s, v13.4s, v14.4s
 	WORD  $0x4e2ecdc5 // fmla v5.4s, v14.4s, v14.4s
-	ADD   R4, R6, R13
-	VLD1R (R13), [V14.S4]
+	ADD   R4, R6, R14
+	VLD1R (R14), [V14.S4]
 	WORD  $0x4eaed58f // fsub v15.4s, v12.4s, v14.4s
 	WORD  $0x4e2fcde6 // fmla v6.4s, v15.4s, v15.4s
 	WORD  $0x4eaed5ae // fsub v14.4s, v13.4s, v14.4s
@@ -16482,8 +16732,8 @@ moved269:
 	WORD  $0x4e2fcde8 // fmla v8.4s, v15.4s, v15.4s
 	WORD  $0x4eaed5ae // fsub v14.4s, v13.4s, v14.4s
 	WORD  $0x4e2ecdc9 // fmla v9.4s, v14.4s, v14.4s
-	ADD   R4, R7, R13
-	VLD1R (R13), [V14.S4]
+	ADD   R4, R7, R14
+	VLD1R (R14), [V14.S4]
 	WORD  $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
 	WORD  $0x4e2ccd8a // fmla v10.4s, v12.4s, v12.4s
 	WORD  $0x4eaed5ac // fsub v12.4s, v13.4s, v14.4s
@@ -16492,38 +16742,22 @@ moved269:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop268
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $4, R12, R12
+	CMP   R13, R12
+	BNE   loop269
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip270
+	BEQ   skip271
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V12.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
-	BLT   moved271
-	FMOVD (R6), F14
-	CMP   $12, R3
-	BLT   moved271
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
-	BLT   moved271
-	FMOVQ (R6), F14
-
-moved271:
-	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
 	FMOVS (R6), F14
@@ -16539,8 +16773,8 @@ moved271:
 	FMOVQ (R6), F14
 
 moved272:
-	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc3 // fmla v3.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -16557,8 +16791,8 @@ moved272:
 	FMOVQ (R6), F14
 
 moved273:
-	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc3 // fmla v3.4s, v14.4s, v12.4s
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -16575,8 +16809,8 @@ moved273:
 	FMOVQ (R6), F14
 
 moved274:
-	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -16593,6 +16827,24 @@ moved274:
 	FMOVQ (R6), F14
 
 moved275:
+	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
+	ADD   R4, R5, R5
+	FMOVQ 0(R5), F13
+	ADD   $16, R5, R6
+	FMOVS (R6), F14
+	CMP   $8, R3
+	BLT   moved276
+	FMOVD (R6), F14
+	CMP   $12, R3
+	BLT   moved276
+	ADD   $8, R6, R7
+	VLD1  (R7), V14.S[2]
+	CMP   $16, R3
+	BLT   moved276
+	FMOVQ (R6), F14
+
+moved276:
 	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
 	ADD   R4, R5, R5
@@ -16600,140 +16852,140 @@ moved275:
 	ADD   $16, R5, R4
 	FMOVS (R4), F14
 	CMP   $8, R3
-	BLT   moved276
+	BLT   moved277
 	FMOVD (R4), F14
 	CMP   $12, R3
-	BLT   moved276
+	BLT   moved277
 	ADD   $8, R4, R5
 	VLD1  (R5), V14.S[2]
 	CMP   $16, R3
-	BLT   moved276
+	BLT   moved277
 	FMOVQ (R4), F14
 
-moved276:
+moved277:
 	WORD $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
 	WORD $0x4e2ccdcb // fmla v11.4s, v14.4s, v12.4s
 
-skip270:
+skip271:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ F0, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F1, (R2)
 	CMP   $8, R3
-	BLT   moved277
+	BLT   moved278
 	FMOVD F1, (R2)
 	CMP   $12, R3
-	BLT   moved277
+	BLT   moved278
 	ADD   $8, R2, R6
 	VST1  V1.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved277
+	BLT   moved278
 	FMOVQ F1, (R2)
 
-moved277:
+moved278:
 	ADD   R4, R5, R5
 	FMOVQ F2, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved278
+	BLT   moved279
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved278
+	BLT   moved279
 	ADD   $8, R2, R6
 	VST1  V3.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved278
+	BLT   moved279
 	FMOVQ F3, (R2)
 
-moved278:
+moved279:
 	ADD   R4, R5, R5
 	FMOVQ F4, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F5, (R2)
 	CMP   $8, R3
-	BLT   moved279
+	BLT   moved280
 	FMOVD F5, (R2)
 	CMP   $12, R3
-	BLT   moved279
+	BLT   moved280
 	ADD   $8, R2, R6
 	VST1  V5.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved279
+	BLT   moved280
 	FMOVQ F5, (R2)
 
-moved279:
+moved280:
 	ADD   R4, R5, R5
 	FMOVQ F6, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F7, (R2)
 	CMP   $8, R3
-	BLT   moved280
+	BLT   moved281
 	FMOVD F7, (R2)
 	CMP   $12, R3
-	BLT   moved280
+	BLT   moved281
 	ADD   $8, R2, R6
 	VST1  V7.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved280
+	BLT   moved281
 	FMOVQ F7, (R2)
 
-moved280:
+moved281:
 	ADD   R4, R5, R5
 	FMOVQ F8, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F9, (R2)
 	CMP   $8, R3
-	BLT   moved281
+	BLT   moved282
 	FMOVD F9, (R2)
 	CMP   $12, R3
-	BLT   moved281
+	BLT   moved282
 	ADD   $8, R2, R6
 	VST1  V9.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved281
+	BLT   moved282
 	FMOVQ F9, (R2)
 
-moved281:
+moved282:
 	ADD   R4, R5, R5
 	FMOVQ F10, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F11, (R2)
 	CMP   $8, R3
-	BLT   moved282
+	BLT   moved283
 	FMOVD F11, (R2)
 	CMP   $12, R3
-	BLT   moved282
+	BLT   moved283
 	ADD   $8, R2, R4
 	VST1  V11.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved282
+	BLT   moved283
 	FMOVQ F11, (R2)
 
-moved282:
-	B done248
+moved283:
+	B done249
 
-skip266:
+skip267:
 	CMP $2, R3
-	BNE skip283
+	BNE skip284
 
 	// squared difference, 6 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip284
+	BEQ   skip285
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -16748,11 +17000,11 @@ skip266:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip284:
+skip285:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -16768,10 +17020,11 @@ skip284:
 	LSL     $2, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $2, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+128(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $2, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -16792,22 +17045,22 @@ skip284:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop285:
+loop286:
 	FLDPQ 0(R8), (F18, F19)
-	ADD   $32, R8, R13
-	FMOVS (R13), F20
+	ADD   $32, R8, R14
+	FMOVS (R14), F20
 	CMP   $8, R3
-	BLT   moved286
-	FMOVD (R13), F20
+	BLT   moved287
+	FMOVD (R14), F20
 	CMP   $12, R3
-	BLT   moved286
-	ADD   $8, R13, R14
-	VLD1  (R14), V20.S[2]
+	BLT   moved287
+	ADD   $8, R14, R15
+	VLD1  (R15), V20.S[2]
 	CMP   $16, R3
-	BLT   moved286
-	FMOVQ (R13), F20
+	BLT   moved287
+	FMOVQ (R14), F20
 
-moved286:
+moved287:
 	VLD1R (R5), [V21.S4]
 	WORD  $0x4eb5d656 // fsub v22.4s, v18.4s, v21.4s
 	WORD  $0x4e36cec0 // fmla v0.4s, v22.4s, v22.4s
@@ -16815,8 +17068,8 @@ moved286:
 	WORD  $0x4e36cec1 // fmla v1.4s, v22.4s, v22.4s
 	WORD  $0x4eb5d695 // fsub v21.4s, v20.4s, v21.4s
 	WORD  $0x4e35cea2 // fmla v2.4s, v21.4s, v21.4s
-	ADD   R4, R5, R13
-	VLD1R (R13), [V21.S4]
+	ADD   R4, R5, R14
+	VLD1R (R14), [V21.S4]
 	WORD  $0x4eb5d656 // fsub v22.4s, v18.4s, v21.4s
 	WORD  $0x4e36cec3 // fmla v3.4s, v22.4s, v22.4s
 	WORD  $0x4eb5d676 // fsub v22.4s, v19.4s, v21.4s
@@ -16830,8 +17083,8 @@ moved286:
 	WORD  $0x4e36cec7 // fmla v7.4s, v22.4s, v22.4s
 	WORD  $0x4eb5d695 // fsub v21.4s, v20.4s, v21.4s
 	WORD  $0x4e35cea8 // fmla v8.4s, v21.4s, v21.4s
-	ADD   R4, R6, R13
-	VLD1R (R13), [V21.S4]
+	ADD   R4, R6, R14
+	VLD1R (R14), [V21.S4]
 	WORD  $0x4eb5d656 // fsub v22.4s, v18.4s, v21.4s
 	WORD  $0x4e36cec9 // fmla v9.4s, v22.4s, v22.4s
 	WORD  $0x4eb5d676 // fsub v22.4s, v19.4s, v21.4s
@@ -16845,8 +17098,8 @@ moved286:
 	WORD  $0x4e36cecd // fmla v13.4s, v22.4s, v22.4s
 	WORD  $0x4eb5d695 // fsub v21.4s, v20.4s, v21.4s
 	WORD  $0x4e35ceae // fmla v14.4s, v21.4s, v21.4s
-	ADD   R4, R7, R13
-	VLD1R (R13), [V21.S4]
+	ADD   R4, R7, R14
+	VLD1R (R14), [V21.S4]
 	WORD  $0x4eb5d652 // fsub v18.4s, v18.4s, v21.4s
 	WORD  $0x4e32ce4f // fmla v15.4s, v18.4s, v18.4s
 	WORD  $0x4eb5d672 // fsub v18.4s, v19.4s, v21.4s
@@ -16857,39 +17110,22 @@ moved286:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop285
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $4, R12, R12
+	CMP   R13, R12
+	BNE   loop286
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip287
+	BEQ   skip288
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V18.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved288
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved288
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved288
-	FMOVQ (R6), F21
-
-moved288:
-	WORD  $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce81 // fmla v1.4s, v20.4s, v18.4s
-	WORD  $0x4e32cea2 // fmla v2.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
 	FMOVS (R6), F21
@@ -16905,9 +17141,9 @@ moved288:
 	FMOVQ (R6), F21
 
 moved289:
-	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce84 // fmla v4.4s, v20.4s, v18.4s
-	WORD  $0x4e32cea5 // fmla v5.4s, v21.4s, v18.4s
+	WORD  $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce81 // fmla v1.4s, v20.4s, v18.4s
+	WORD  $0x4e32cea2 // fmla v2.4s, v21.4s, v18.4s
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -16924,9 +17160,9 @@ moved289:
 	FMOVQ (R6), F21
 
 moved290:
-	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce87 // fmla v7.4s, v20.4s, v18.4s
-	WORD  $0x4e32cea8 // fmla v8.4s, v21.4s, v18.4s
+	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce84 // fmla v4.4s, v20.4s, v18.4s
+	WORD  $0x4e32cea5 // fmla v5.4s, v21.4s, v18.4s
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -16943,9 +17179,9 @@ moved290:
 	FMOVQ (R6), F21
 
 moved291:
-	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
-	WORD  $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
+	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce87 // fmla v7.4s, v20.4s, v18.4s
+	WORD  $0x4e32cea8 // fmla v8.4s, v21.4s, v18.4s
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -16962,6 +17198,25 @@ moved291:
 	FMOVQ (R6), F21
 
 moved292:
+	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
+	WORD  $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
+	ADD   R4, R5, R5
+	FLDPQ 0(R5), (F19, F20)
+	ADD   $32, R5, R6
+	FMOVS (R6), F21
+	CMP   $8, R3
+	BLT   moved293
+	FMOVD (R6), F21
+	CMP   $12, R3
+	BLT   moved293
+	ADD   $8, R6, R7
+	VLD1  (R7), V21.S[2]
+	CMP   $16, R3
+	BLT   moved293
+	FMOVQ (R6), F21
+
+moved293:
 	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce8d // fmla v13.4s, v20.4s, v18.4s
 	WORD  $0x4e32ceae // fmla v14.4s, v21.4s, v18.4s
@@ -16970,138 +17225,138 @@ moved292:
 	ADD   $32, R5, R4
 	FMOVS (R4), F21
 	CMP   $8, R3
-	BLT   moved293
+	BLT   moved294
 	FMOVD (R4), F21
 	CMP   $12, R3
-	BLT   moved293
+	BLT   moved294
 	ADD   $8, R4, R5
 	VLD1  (R5), V21.S[2]
 	CMP   $16, R3
-	BLT   moved293
+	BLT   moved294
 	FMOVQ (R4), F21
 
-moved293:
+moved294:
 	WORD $0x4e32ce6f // fmla v15.4s, v19.4s, v18.4s
 	WORD $0x4e32ce90 // fmla v16.4s, v20.4s, v18.4s
 	WORD $0x4e32ceb1 // fmla v17.4s, v21.4s, v18.4s
 
-skip287:
+skip288:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F2, (R2)
 	CMP   $8, R3
-	BLT   moved294
+	BLT   moved295
 	FMOVD F2, (R2)
 	CMP   $12, R3
-	BLT   moved294
+	BLT   moved295
 	ADD   $8, R2, R6
 	VST1  V2.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved294
+	BLT   moved295
 	FMOVQ F2, (R2)
 
-moved294:
+moved295:
 	ADD   R4, R5, R5
 	FSTPQ (F3, F4), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F5, (R2)
 	CMP   $8, R3
-	BLT   moved295
+	BLT   moved296
 	FMOVD F5, (R2)
 	CMP   $12, R3
-	BLT   moved295
+	BLT   moved296
 	ADD   $8, R2, R6
 	VST1  V5.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved295
+	BLT   moved296
 	FMOVQ F5, (R2)
 
-moved295:
+moved296:
 	ADD   R4, R5, R5
 	FSTPQ (F6, F7), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F8, (R2)
 	CMP   $8, R3
-	BLT   moved296
+	BLT   moved297
 	FMOVD F8, (R2)
 	CMP   $12, R3
-	BLT   moved296
+	BLT   moved297
 	ADD   $8, R2, R6
 	VST1  V8.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved296
+	BLT   moved297
 	FMOVQ F8, (R2)
 
-moved296:
+moved297:
 	ADD   R4, R5, R5
 	FSTPQ (F9, F10), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F11, (R2)
 	CMP   $8, R3
-	BLT   moved297
+	BLT   moved298
 	FMOVD F11, (R2)
 	CMP   $12, R3
-	BLT   moved297
+	BLT   moved298
 	ADD   $8, R2, R6
 	VST1  V11.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved297
+	BLT   moved298
 	FMOVQ F11, (R2)
 
-moved297:
+moved298:
 	ADD   R4, R5, R5
 	FSTPQ (F12, F13), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F14, (R2)
 	CMP   $8, R3
-	BLT   moved298
+	BLT   moved299
 	FMOVD F14, (R2)
 	CMP   $12, R3
-	BLT   moved298
+	BLT   moved299
 	ADD   $8, R2, R6
 	VST1  V14.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved298
+	BLT   moved299
 	FMOVQ F14, (R2)
 
-moved298:
+moved299:
 	ADD   R4, R5, R5
 	FSTPQ (F15, F16), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F17, (R2)
 	CMP   $8, R3
-	BLT   moved299
+	BLT   moved300
 	FMOVD F17, (R2)
 	CMP   $12, R3
-	BLT   moved299
+	BLT   moved300
 	ADD   $8, R2, R4
 	VST1  V17.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved299
+	BLT   moved300
 	FMOVQ F17, (R2)
 
-moved299:
-	B done248
+moved300:
+	B done249
 
-skip283:
+skip284:
 	// squared difference, 6 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip300
+	BEQ   skip301
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -17116,11 +17371,11 @@ skip283:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip300:
+skip301:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -17136,10 +17391,11 @@ skip300:
 	LSL     $2, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $2, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+128(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $2, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -17166,23 +17422,23 @@ skip300:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop301:
+loop302:
 	FLDPQ 0(R8), (F24, F25)
 	FMOVQ 32(R8), F26
-	ADD   $48, R8, R13
-	FMOVS (R13), F27
+	ADD   $48, R8, R14
+	FMOVS (R14), F27
 	CMP   $8, R3
-	BLT   moved302
-	FMOVD (R13), F27
+	BLT   moved303
+	FMOVD (R14), F27
 	CMP   $12, R3
-	BLT   moved302
-	ADD   $8, R13, R14
-	VLD1  (R14), V27.S[2]
+	BLT   moved303
+	ADD   $8, R14, R15
+	VLD1  (R15), V27.S[2]
 	CMP   $16, R3
-	BLT   moved302
-	FMOVQ (R13), F27
+	BLT   moved303
+	FMOVQ (R14), F27
 
-moved302:
+moved303:
 	VLD1R (R5), [V28.S4]
 	WORD  $0x4ebcd71d // fsub v29.4s, v24.4s, v28.4s
 	WORD  $0x4e3dcfa0 // fmla v0.4s, v29.4s, v29.4s
@@ -17192,8 +17448,8 @@ moved302:
 	WORD  $0x4e3dcfa2 // fmla v2.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
 	WORD  $0x4e3ccf83 // fmla v3.4s, v28.4s, v28.4s
-	ADD   R4, R5, R13
-	VLD1R (R13), [V28.S4]
+	ADD   R4, R5, R14
+	VLD1R (R14), [V28.S4]
 	WORD  $0x4ebcd71d // fsub v29.4s, v24.4s, v28.4s
 	WORD  $0x4e3dcfa4 // fmla v4.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd73d // fsub v29.4s, v25.4s, v28.4s
@@ -17211,8 +17467,8 @@ moved302:
 	WORD  $0x4e3dcfaa // fmla v10.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
 	WORD  $0x4e3ccf8b // fmla v11.4s, v28.4s, v28.4s
-	ADD   R4, R6, R13
-	VLD1R (R13), [V28.S4]
+	ADD   R4, R6, R14
+	VLD1R (R14), [V28.S4]
 	WORD  $0x4ebcd71d // fsub v29.4s, v24.4s, v28.4s
 	WORD  $0x4e3dcfac // fmla v12.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd73d // fsub v29.4s, v25.4s, v28.4s
@@ -17230,8 +17486,8 @@ moved302:
 	WORD  $0x4e3dcfb2 // fmla v18.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
 	WORD  $0x4e3ccf93 // fmla v19.4s, v28.4s, v28.4s
-	ADD   R4, R7, R13
-	VLD1R (R13), [V28.S4]
+	ADD   R4, R7, R14
+	VLD1R (R14), [V28.S4]
 	WORD  $0x4ebcd718 // fsub v24.4s, v24.4s, v28.4s
 	WORD  $0x4e38cf14 // fmla v20.4s, v24.4s, v24.4s
 	WORD  $0x4ebcd738 // fsub v24.4s, v25.4s, v28.4s
@@ -17244,41 +17500,22 @@ moved302:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop301
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $4, R12, R12
+	CMP   R13, R12
+	BNE   loop302
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip303
+	BEQ   skip304
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V24.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVS (R6), F28
-	CMP   $8, R3
-	BLT   moved304
-	FMOVD (R6), F28
-	CMP   $12, R3
-	BLT   moved304
-	ADD   $8, R6, R7
-	VLD1  (R7), V28.S[2]
-	CMP   $16, R3
-	BLT   moved304
-	FMOVQ (R6), F28
-
-moved304:
-	WORD  $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
-	WORD  $0x4e38cf41 // fmla v1.4s, v26.4s, v24.4s
-	WORD  $0x4e38cf62 // fmla v2.4s, v27.4s, v24.4s
-	WORD  $0x4e38cf83 // fmla v3.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F25, F26)
 	FMOVQ 32(R5), F27
 	ADD   $48, R5, R6
@@ -17295,10 +17532,10 @@ moved304:
 	FMOVQ (R6), F28
 
 moved305:
-	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
-	WORD  $0x4e38cf45 // fmla v5.4s, v26.4s, v24.4s
-	WORD  $0x4e38cf66 // fmla v6.4s, v27.4s, v24.4s
-	WORD  $0x4e38cf87 // fmla v7.4s, v28.4s, v24.4s
+	WORD  $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf41 // fmla v1.4s, v26.4s, v24.4s
+	WORD  $0x4e38cf62 // fmla v2.4s, v27.4s, v24.4s
+	WORD  $0x4e38cf83 // fmla v3.4s, v28.4s, v24.4s
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F25, F26)
 	FMOVQ 32(R5), F27
@@ -17316,10 +17553,10 @@ moved305:
 	FMOVQ (R6), F28
 
 moved306:
-	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
-	WORD  $0x4e38cf49 // fmla v9.4s, v26.4s, v24.4s
-	WORD  $0x4e38cf6a // fmla v10.4s, v27.4s, v24.4s
-	WORD  $0x4e38cf8b // fmla v11.4s, v28.4s, v24.4s
+	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf45 // fmla v5.4s, v26.4s, v24.4s
+	WORD  $0x4e38cf66 // fmla v6.4s, v27.4s, v24.4s
+	WORD  $0x4e38cf87 // fmla v7.4s, v28.4s, v24.4s
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F25, F26)
 	FMOVQ 32(R5), F27
@@ -17337,10 +17574,10 @@ moved306:
 	FMOVQ (R6), F28
 
 moved307:
-	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
-	WORD  $0x4e38cf4d // fmla v13.4s, v26.4s, v24.4s
-	WORD  $0x4e38cf6e // fmla v14.4s, v27.4s, v24.4s
-	WORD  $0x4e38cf8f // fmla v15.4s, v28.4s, v24.4s
+	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf49 // fmla v9.4s, v26.4s, v24.4s
+	WORD  $0x4e38cf6a // fmla v10.4s, v27.4s, v24.4s
+	WORD  $0x4e38cf8b // fmla v11.4s, v28.4s, v24.4s
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F25, F26)
 	FMOVQ 32(R5), F27
@@ -17358,6 +17595,27 @@ moved307:
 	FMOVQ (R6), F28
 
 moved308:
+	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf4d // fmla v13.4s, v26.4s, v24.4s
+	WORD  $0x4e38cf6e // fmla v14.4s, v27.4s, v24.4s
+	WORD  $0x4e38cf8f // fmla v15.4s, v28.4s, v24.4s
+	ADD   R4, R5, R5
+	FLDPQ 0(R5), (F25, F26)
+	FMOVQ 32(R5), F27
+	ADD   $48, R5, R6
+	FMOVS (R6), F28
+	CMP   $8, R3
+	BLT   moved309
+	FMOVD (R6), F28
+	CMP   $12, R3
+	BLT   moved309
+	ADD   $8, R6, R7
+	VLD1  (R7), V28.S[2]
+	CMP   $16, R3
+	BLT   moved309
+	FMOVQ (R6), F28
+
+moved309:
 	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf51 // fmla v17.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf72 // fmla v18.4s, v27.4s, v24.4s
@@ -17368,27 +17626,27 @@ moved308:
 	ADD   $48, R5, R4
 	FMOVS (R4), F28
 	CMP   $8, R3
-	BLT   moved309
+	BLT   moved310
 	FMOVD (R4), F28
 	CMP   $12, R3
-	BLT   moved309
+	BLT   moved310
 	ADD   $8, R4, R5
 	VLD1  (R5), V28.S[2]
 	CMP   $16, R3
-	BLT   moved309
+	BLT   moved310
 	FMOVQ (R4), F28
 
-moved309:
+moved310:
 	WORD $0x4e38cf34 // fmla v20.4s, v25.4s, v24.4s
 	WORD $0x4e38cf55 // fmla v21.4s, v26.4s, v24.4s
 	WORD $0x4e38cf76 // fmla v22.4s, v27.4s, v24.4s
 	WORD $0x4e38cf97 // fmla v23.4s, v28.4s, v24.4s
 
-skip303:
+skip304:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
@@ -17396,153 +17654,153 @@ skip303:
 	ADD   $48, R5, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved310
+	BLT   moved311
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved310
+	BLT   moved311
 	ADD   $8, R2, R6
 	VST1  V3.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved310
+	BLT   moved311
 	FMOVQ F3, (R2)
 
-moved310:
+moved311:
 	ADD   R4, R5, R5
 	FSTPQ (F4, F5), 0(R5)
 	FMOVQ F6, 32(R5)
 	ADD   $48, R5, R2
 	FMOVS F7, (R2)
 	CMP   $8, R3
-	BLT   moved311
+	BLT   moved312
 	FMOVD F7, (R2)
 	CMP   $12, R3
-	BLT   moved311
+	BLT   moved312
 	ADD   $8, R2, R6
 	VST1  V7.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved311
+	BLT   moved312
 	FMOVQ F7, (R2)
 
-moved311:
+moved312:
 	ADD   R4, R5, R5
 	FSTPQ (F8, F9), 0(R5)
 	FMOVQ F10, 32(R5)
 	ADD   $48, R5, R2
 	FMOVS F11, (R2)
 	CMP   $8, R3
-	BLT   moved312
+	BLT   moved313
 	FMOVD F11, (R2)
 	CMP   $12, R3
-	BLT   moved312
+	BLT   moved313
 	ADD   $8, R2, R6
 	VST1  V11.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved312
+	BLT   moved313
 	FMOVQ F11, (R2)
 
-moved312:
+moved313:
 	ADD   R4, R5, R5
 	FSTPQ (F12, F13), 0(R5)
 	FMOVQ F14, 32(R5)
 	ADD   $48, R5, R2
 	FMOVS F15, (R2)
 	CMP   $8, R3
-	BLT   moved313
+	BLT   moved314
 	FMOVD F15, (R2)
 	CMP   $12, R3
-	BLT   moved313
+	BLT   moved314
 	ADD   $8, R2, R6
 	VST1  V15.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved313
+	BLT   moved314
 	FMOVQ F15, (R2)
 
-moved313:
+moved314:
 	ADD   R4, R5, R5
 	FSTPQ (F16, F17), 0(R5)
 	FMOVQ F18, 32(R5)
 	ADD   $48, R5, R2
 	FMOVS F19, (R2)
 	CMP   $8, R3
-	BLT   moved314
+	BLT   moved315
 	FMOVD F19, (R2)
 	CMP   $12, R3
-	BLT   moved314
+	BLT   moved315
 	ADD   $8, R2, R6
 	VST1  V19.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved314
+	BLT   moved315
 	FMOVQ F19, (R2)
 
-moved314:
+moved315:
 	ADD   R4, R5, R5
 	FSTPQ (F20, F21), 0(R5)
 	FMOVQ F22, 32(R5)
 	ADD   $48, R5, R2
 	FMOVS F23, (R2)
 	CMP   $8, R3
-	BLT   moved315
+	BLT   moved316
 	FMOVD F23, (R2)
 	CMP   $12, R3
-	BLT   moved315
+	BLT   moved316
 	ADD   $8, R2, R4
 	VST1  V23.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved315
+	BLT   moved316
 	FMOVQ F23, (R2)
 
-moved315:
-done248:
-skip247:
-	ADD $6, R0, R0
-	CMP R1, R0
-	BLE loop241
+moved316:
+done249:
+skip248:
+	ADD $6, R1, R1
+	B   loop241
 
-skip240:
-	MOVD m+24(FP), R1
-	SUB  $2, R1, R1
-	CMP  R1, R0
-	BGT  skip316
-
+skip242:
 loop317:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  $64, R3, R3
+	ADD  $2, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip318
+	MOVD $0, R2
 
 loop319:
-	// squared difference, 2 rows of 4 registers
-	MOVBU fetches+115(FP), R4
-	CMP   $0, R4
-	BEQ   skip320
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R3
+	BGT  skip320
 
-skip320:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $2, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
+	// squared difference, 2 rows of 4 registers
+	MOVBU fetches+138(FP), R3
+	CMP   $0, R3
+	BEQ   skip321
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+
+skip321:
+	MOVD    aStride+56(FP), R3
+	LSL     $2, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R5
+	ADD     R5, R4, R4
+	LSR     $6, R2, R5
+	MOVD    b+72(FP), R6
+	MOVD    bPanel+88(FP), R7
 	LSL     $2, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $2, R8, R8
+	MUL     R7, R5, R5
+	ADD     R5, R6, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $2, R6, R6
+	MOVD    bStride+80(FP), R7
+	LSL     $2, R7, R7
+	MOVD    pace+128(FP), R8
 	MOVD    weights+96(FP), R9
 	MOVD    k+40(FP), R10
 	LSL     $2, R10, R10
@@ -17557,10 +17815,10 @@ skip320:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop321:
-	FLDPQ 0(R6), (F8, F9)
-	FLDPQ 32(R6), (F10, F11)
-	VLD1R (R5), [V12.S4]
+loop322:
+	FLDPQ 0(R5), (F8, F9)
+	FLDPQ 32(R5), (F10, F11)
+	VLD1R (R4), [V12.S4]
 	WORD  $0x4eacd50d // fsub v13.4s, v8.4s, v12.4s
 	WORD  $0x4e2dcda0 // fmla v0.4s, v13.4s, v13.4s
 	WORD  $0x4eacd52d // fsub v13.4s, v9.4s, v12.4s
@@ -17569,7 +17827,7 @@ loop321:
 	WORD  $0x4e2dcda2 // fmla v2.4s, v13.4s, v13.4s
 	WORD  $0x4eacd56c // fsub v12.4s, v11.4s, v12.4s
 	WORD  $0x4e2ccd83 // fmla v3.4s, v12.4s, v12.4s
-	ADD   R4, R5, R11
+	ADD   R3, R4, R11
 	VLD1R (R11), [V12.S4]
 	WORD  $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
 	WORD  $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
@@ -17579,88 +17837,89 @@ loop321:
 	WORD  $0x4e28cd06 // fmla v6.4s, v8.4s, v8.4s
 	WORD  $0x4eacd568 // fsub v8.4s, v11.4s, v12.4s
 	WORD  $0x4e28cd07 // fmla v7.4s, v8.4s, v8.4s
+	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   R8, R6, R6
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BNE   loop321
-	MOVBU accumulates+114(FP), R4
-	CMP   $0, R4
-	BEQ   skip322
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V8.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FLDPQ 32(R5), (F11, F12)
+	BNE   loop322
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip323
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V8.S4]
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FLDPQ 0(R4), (F9, F10)
+	FLDPQ 32(R4), (F11, F12)
 	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
 	WORD  $0x4e28cd83 // fmla v3.4s, v12.4s, v8.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FLDPQ 32(R5), (F11, F12)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F9, F10)
+	FLDPQ 32(R4), (F11, F12)
 	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
 	WORD  $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
 
-skip322:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FSTPQ (F6, F7), 32(R5)
+skip323:
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F2, F3), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F4, F5), 0(R4)
+	FSTPQ (F6, F7), 32(R4)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop319
+	B     loop319
 
-skip318:
+skip320:
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGE  skip323
+	BGE  skip324
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip325
+	BNE  skip326
 
 	// squared difference, 2 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip326
+	BEQ   skip327
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip326:
+skip327:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -17672,144 +17931,147 @@ skip326:
 	LSL     $2, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+128(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $2, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop327:
+loop328:
 	FMOVS (R6), F2
 	CMP   $8, R3
-	BLT   moved328
+	BLT   moved329
 	FMOVD (R6), F2
 	CMP   $12, R3
-	BLT   moved328
-	ADD   $8, R6, R11
-	VLD1  (R11), V2.S[2]
+	BLT   moved329
+	ADD   $8, R6, R12
+	VLD1  (R12), V2.S[2]
 	CMP   $16, R3
-	BLT   moved328
+	BLT   moved329
 	FMOVQ (R6), F2
 
-moved328:
+moved329:
 	VLD1R (R5), [V3.S4]
 	WORD  $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
 	WORD  $0x4e23cc60 // fmla v0.4s, v3.4s, v3.4s
-	ADD   R4, R5, R11
-	VLD1R (R11), [V3.S4]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V3.S4]
 	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	WORD  $0x4e22cc41 // fmla v1.4s, v2.4s, v2.4s
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop327
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $4, R10, R10
+	CMP   R11, R10
+	BNE   loop328
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip329
+	BEQ   skip330
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V2.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVS (R5), F3
 	CMP   $8, R3
-	BLT   moved330
+	BLT   moved331
 	FMOVD (R5), F3
 	CMP   $12, R3
-	BLT   moved330
+	BLT   moved331
 	ADD   $8, R5, R6
 	VLD1  (R6), V3.S[2]
-	CMP   $16, R3
-	BLT   moved330
-	FMOVQ (R5), F3
-
-moved330:
-	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F3
-	CMP   $8, R3
-	BLT   moved331
-	FMOVD (R5), F3
-	CMP   $12, R3
-	BLT   moved331
-	ADD   $8, R5, R4
-	VLD1  (R4), V3.S[2]
 	CMP   $16, R3
 	BLT   moved331
 	FMOVQ (R5), F3
 
 moved331:
+	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	ADD   R4, R5, R5
+	FMOVS (R5), F3
+	CMP   $8, R3
+	BLT   moved332
+	FMOVD (R5), F3
+	CMP   $12, R3
+	BLT   moved332
+	ADD   $8, R5, R4
+	VLD1  (R4), V3.S[2]
+	CMP   $16, R3
+	BLT   moved332
+	FMOVQ (R5), F3
+
+moved332:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 
-skip329:
+skip330:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVS F0, (R5)
 	CMP   $8, R3
-	BLT   moved332
+	BLT   moved333
 	FMOVD F0, (R5)
 	CMP   $12, R3
-	BLT   moved332
+	BLT   moved333
 	ADD   $8, R5, R2
 	VST1  V0.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved332
+	BLT   moved333
 	FMOVQ F0, (R5)
 
-moved332:
+moved333:
 	ADD   R4, R5, R5
 	FMOVS F1, (R5)
 	CMP   $8, R3
-	BLT   moved333
+	BLT   moved334
 	FMOVD F1, (R5)
 	CMP   $12, R3
-	BLT   moved333
+	BLT   moved334
 	ADD   $8, R5, R2
 	VST1  V1.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved333
+	BLT   moved334
 	FMOVQ F1, (R5)
 
-moved333:
-	B done324
+moved334:
+	B done325
 
-skip325:
+skip326:
 	CMP $1, R3
-	BNE skip334
+	BNE skip335
 
 	// squared difference, 2 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip335
+	BEQ   skip336
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip335:
+skip336:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -17821,74 +18083,77 @@ skip335:
 	LSL     $2, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+128(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $2, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop336:
+loop337:
 	FMOVQ 0(R6), F4
-	ADD   $16, R6, R11
-	FMOVS (R11), F5
+	ADD   $16, R6, R12
+	FMOVS (R12), F5
 	CMP   $8, R3
-	BLT   moved337
-	FMOVD (R11), F5
+	BLT   moved338
+	FMOVD (R12), F5
 	CMP   $12, R3
-	BLT   moved337
-	ADD   $8, R11, R12
-	VLD1  (R12), V5.S[2]
+	BLT   moved338
+	ADD   $8, R12, R13
+	VLD1  (R13), V5.S[2]
 	CMP   $16, R3
-	BLT   moved337
-	FMOVQ (R11), F5
+	BLT   moved338
+	FMOVQ (R12), F5
 
-moved337:
+moved338:
 	VLD1R (R5), [V6.S4]
 	WORD  $0x4ea6d487 // fsub v7.4s, v4.4s, v6.4s
 	WORD  $0x4e27cce0 // fmla v0.4s, v7.4s, v7.4s
 	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
 	WORD  $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
-	ADD   R4, R5, R11
-	VLD1R (R11), [V6.S4]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V6.S4]
 	WORD  $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
 	WORD  $0x4e24cc82 // fmla v2.4s, v4.4s, v4.4s
 	WORD  $0x4ea6d4a4 // fsub v4.4s, v5.4s, v6.4s
 	WORD  $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop336
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $4, R10, R10
+	CMP   R11, R10
+	BNE   loop337
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip338
+	BEQ   skip339
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V4.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ 0(R5), F5
 	ADD   $16, R5, R6
 	FMOVS (R6), F6
 	CMP   $8, R3
-	BLT   moved339
+	BLT   moved340
 	FMOVD (R6), F6
 	CMP   $12, R3
-	BLT   moved339
+	BLT   moved340
 	ADD   $8, R6, R7
 	VLD1  (R7), V6.S[2]
 	CMP   $16, R3
-	BLT   moved339
+	BLT   moved340
 	FMOVQ (R6), F6
 
-moved339:
+moved340:
 	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	ADD   R4, R5, R5
@@ -17896,87 +18161,87 @@ moved339:
 	ADD   $16, R5, R4
 	FMOVS (R4), F6
 	CMP   $8, R3
-	BLT   moved340
+	BLT   moved341
 	FMOVD (R4), F6
 	CMP   $12, R3
-	BLT   moved340
+	BLT   moved341
 	ADD   $8, R4, R5
 	VLD1  (R5), V6.S[2]
 	CMP   $16, R3
-	BLT   moved340
+	BLT   moved341
 	FMOVQ (R4), F6
 
-moved340:
+moved341:
 	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
 	WORD $0x4e24ccc3 // fmla v3.4s, v6.4s, v4.4s
 
-skip338:
+skip339:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ F0, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F1, (R2)
 	CMP   $8, R3
-	BLT   moved341
+	BLT   moved342
 	FMOVD F1, (R2)
 	CMP   $12, R3
-	BLT   moved341
+	BLT   moved342
 	ADD   $8, R2, R6
 	VST1  V1.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved341
+	BLT   moved342
 	FMOVQ F1, (R2)
 
-moved341:
+moved342:
 	ADD   R4, R5, R5
 	FMOVQ F2, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved342
+	BLT   moved343
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved342
+	BLT   moved343
 	ADD   $8, R2, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved342
+	BLT   moved343
 	FMOVQ F3, (R2)
 
-moved342:
-	B done324
+moved343:
+	B done325
 
-skip334:
+skip335:
 	CMP $2, R3
-	BNE skip343
+	BNE skip344
 
 	// squared difference, 2 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip344
+	BEQ   skip345
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip344:
+skip345:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -17988,10 +18253,11 @@ skip344:
 	LSL     $2, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+128(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $2, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -18000,22 +18266,22 @@ skip344:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop345:
+loop346:
 	FLDPQ 0(R6), (F6, F7)
-	ADD   $32, R6, R11
-	FMOVS (R11), F8
+	ADD   $32, R6, R12
+	FMOVS (R12), F8
 	CMP   $8, R3
-	BLT   moved346
-	FMOVD (R11), F8
+	BLT   moved347
+	FMOVD (R12), F8
 	CMP   $12, R3
-	BLT   moved346
-	ADD   $8, R11, R12
-	VLD1  (R12), V8.S[2]
+	BLT   moved347
+	ADD   $8, R12, R13
+	VLD1  (R13), V8.S[2]
 	CMP   $16, R3
-	BLT   moved346
-	FMOVQ (R11), F8
+	BLT   moved347
+	FMOVQ (R12), F8
 
-moved346:
+moved347:
 	VLD1R (R5), [V9.S4]
 	WORD  $0x4ea9d4ca // fsub v10.4s, v6.4s, v9.4s
 	WORD  $0x4e2acd40 // fmla v0.4s, v10.4s, v10.4s
@@ -18023,8 +18289,8 @@ moved346:
 	WORD  $0x4e2acd41 // fmla v1.4s, v10.4s, v10.4s
 	WORD  $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
 	WORD  $0x4e29cd22 // fmla v2.4s, v9.4s, v9.4s
-	ADD   R4, R5, R11
-	VLD1R (R11), [V9.S4]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V9.S4]
 	WORD  $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
 	WORD  $0x4e26ccc3 // fmla v3.4s, v6.4s, v6.4s
 	WORD  $0x4ea9d4e6 // fsub v6.4s, v7.4s, v9.4s
@@ -18033,35 +18299,37 @@ moved346:
 	WORD  $0x4e26ccc5 // fmla v5.4s, v6.4s, v6.4s
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop345
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $4, R10, R10
+	CMP   R11, R10
+	BNE   loop346
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip347
+	BEQ   skip348
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V6.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FLDPQ 0(R5), (F7, F8)
 	ADD   $32, R5, R6
 	FMOVS (R6), F9
 	CMP   $8, R3
-	BLT   moved348
+	BLT   moved349
 	FMOVD (R6), F9
 	CMP   $12, R3
-	BLT   moved348
+	BLT   moved349
 	ADD   $8, R6, R7
 	VLD1  (R7), V9.S[2]
 	CMP   $16, R3
-	BLT   moved348
+	BLT   moved349
 	FMOVQ (R6), F9
 
-moved348:
+moved349:
 	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	WORD  $0x4e26cd01 // fmla v1.4s, v8.4s, v6.4s
 	WORD  $0x4e26cd22 // fmla v2.4s, v9.4s, v6.4s
@@ -18070,85 +18338,85 @@ moved348:
 	ADD   $32, R5, R4
 	FMOVS (R4), F9
 	CMP   $8, R3
-	BLT   moved349
+	BLT   moved350
 	FMOVD (R4), F9
 	CMP   $12, R3
-	BLT   moved349
+	BLT   moved350
 	ADD   $8, R4, R5
 	VLD1  (R5), V9.S[2]
 	CMP   $16, R3
-	BLT   moved349
+	BLT   moved350
 	FMOVQ (R4), F9
 
-moved349:
+moved350:
 	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	WORD $0x4e26cd04 // fmla v4.4s, v8.4s, v6.4s
 	WORD $0x4e26cd25 // fmla v5.4s, v9.4s, v6.4s
 
-skip347:
+skip348:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F2, (R2)
 	CMP   $8, R3
-	BLT   moved350
+	BLT   moved351
 	FMOVD F2, (R2)
 	CMP   $12, R3
-	BLT   moved350
+	BLT   moved351
 	ADD   $8, R2, R6
 	VST1  V2.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved350
+	BLT   moved351
 	FMOVQ F2, (R2)
 
-moved350:
+moved351:
 	ADD   R4, R5, R5
 	FSTPQ (F3, F4), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F5, (R2)
 	CMP   $8, R3
-	BLT   moved351
+	BLT   moved352
 	FMOVD F5, (R2)
 	CMP   $12, R3
-	BLT   moved351
+	BLT   moved352
 	ADD   $8, R2, R4
 	VST1  V5.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved351
+	BLT   moved352
 	FMOVQ F5, (R2)
 
-moved351:
-	B done324
+moved352:
+	B done325
 
-skip343:
+skip344:
 	// squared difference, 2 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip352
+	BEQ   skip353
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip352:
+skip353:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -18160,10 +18428,11 @@ skip352:
 	LSL     $2, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+128(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $2, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -18174,23 +18443,23 @@ skip352:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop353:
+loop354:
 	FLDPQ 0(R6), (F8, F9)
 	FMOVQ 32(R6), F10
-	ADD   $48, R6, R11
-	FMOVS (R11), F11
+	ADD   $48, R6, R12
+	FMOVS (R12), F11
 	CMP   $8, R3
-	BLT   moved354
-	FMOVD (R11), F11
+	BLT   moved355
+	FMOVD (R12), F11
 	CMP   $12, R3
-	BLT   moved354
-	ADD   $8, R11, R12
-	VLD1  (R12), V11.S[2]
+	BLT   moved355
+	ADD   $8, R12, R13
+	VLD1  (R13), V11.S[2]
 	CMP   $16, R3
-	BLT   moved354
-	FMOVQ (R11), F11
+	BLT   moved355
+	FMOVQ (R12), F11
 
-moved354:
+moved355:
 	VLD1R (R5), [V12.S4]
 	WORD  $0x4eacd50d // fsub v13.4s, v8.4s, v12.4s
 	WORD  $0x4e2dcda0 // fmla v0.4s, v13.4s, v13.4s
@@ -18200,8 +18469,8 @@ moved354:
 	WORD  $0x4e2dcda2 // fmla v2.4s, v13.4s, v13.4s
 	WORD  $0x4eacd56c // fsub v12.4s, v11.4s, v12.4s
 	WORD  $0x4e2ccd83 // fmla v3.4s, v12.4s, v12.4s
-	ADD   R4, R5, R11
-	VLD1R (R11), [V12.S4]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V12.S4]
 	WORD  $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
 	WORD  $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
 	WORD  $0x4eacd528 // fsub v8.4s, v9.4s, v12.4s
@@ -18212,18 +18481,20 @@ moved354:
 	WORD  $0x4e28cd07 // fmla v7.4s, v8.4s, v8.4s
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop353
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $4, R10, R10
+	CMP   R11, R10
+	BNE   loop354
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip355
+	BEQ   skip356
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V8.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FLDPQ 0(R5), (F9, F10)
@@ -18231,17 +18502,17 @@ moved354:
 	ADD   $48, R5, R6
 	FMOVS (R6), F12
 	CMP   $8, R3
-	BLT   moved356
+	BLT   moved357
 	FMOVD (R6), F12
 	CMP   $12, R3
-	BLT   moved356
+	BLT   moved357
 	ADD   $8, R6, R7
 	VLD1  (R7), V12.S[2]
 	CMP   $16, R3
-	BLT   moved356
+	BLT   moved357
 	FMOVQ (R6), F12
 
-moved356:
+moved357:
 	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
@@ -18252,27 +18523,27 @@ moved356:
 	ADD   $48, R5, R4
 	FMOVS (R4), F12
 	CMP   $8, R3
-	BLT   moved357
+	BLT   moved358
 	FMOVD (R4), F12
 	CMP   $12, R3
-	BLT   moved357
+	BLT   moved358
 	ADD   $8, R4, R5
 	VLD1  (R5), V12.S[2]
 	CMP   $16, R3
-	BLT   moved357
+	BLT   moved358
 	FMOVQ (R4), F12
 
-moved357:
+moved358:
 	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
 	WORD $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
 	WORD $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
 
-skip355:
+skip356:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
@@ -18280,83 +18551,83 @@ skip355:
 	ADD   $48, R5, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved358
+	BLT   moved359
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved358
+	BLT   moved359
 	ADD   $8, R2, R6
 	VST1  V3.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved358
+	BLT   moved359
 	FMOVQ F3, (R2)
 
-moved358:
+moved359:
 	ADD   R4, R5, R5
 	FSTPQ (F4, F5), 0(R5)
 	FMOVQ F6, 32(R5)
 	ADD   $48, R5, R2
 	FMOVS F7, (R2)
 	CMP   $8, R3
-	BLT   moved359
+	BLT   moved360
 	FMOVD F7, (R2)
 	CMP   $12, R3
-	BLT   moved359
+	BLT   moved360
 	ADD   $8, R2, R4
 	VST1  V7.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved359
+	BLT   moved360
 	FMOVQ F7, (R2)
 
-moved359:
-done324:
-skip323:
-	ADD $2, R0, R0
-	CMP R1, R0
-	BLE loop317
+moved360:
+done325:
+skip324:
+	ADD $2, R1, R1
+	B   loop317
 
-skip316:
-	MOVD m+24(FP), R1
-	SUB  $1, R1, R1
-	CMP  R1, R0
-	BGT  skip360
-
+skip318:
 loop361:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  $64, R3, R3
+	ADD  $1, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip362
+	MOVD $0, R2
 
 loop363:
-	// squared difference, 1 rows of 4 registers
-	MOVBU fetches+115(FP), R4
-	CMP   $0, R4
-	BEQ   skip364
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R3
+	BGT  skip364
 
-skip364:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
+	// squared difference, 1 rows of 4 registers
+	MOVBU fetches+138(FP), R3
+	CMP   $0, R3
+	BEQ   skip365
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip365:
+	MOVD    aStride+56(FP), R3
+	LSL     $2, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R3
+	ADD     R3, R4, R3
+	LSR     $6, R2, R4
+	MOVD    b+72(FP), R5
+	MOVD    bPanel+88(FP), R6
 	LSL     $2, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $2, R7, R7
+	MUL     R6, R4, R4
+	ADD     R4, R5, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $2, R5, R5
+	MOVD    bStride+80(FP), R6
+	LSL     $2, R6, R6
+	MOVD    pace+128(FP), R7
 	MOVD    weights+96(FP), R8
 	MOVD    k+40(FP), R9
 	LSL     $2, R9, R9
@@ -18367,10 +18638,10 @@ skip364:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop365:
-	FLDPQ 0(R5), (F4, F5)
-	FLDPQ 32(R5), (F6, F7)
-	VLD1R (R4), [V8.S4]
+loop366:
+	FLDPQ 0(R4), (F4, F5)
+	FLDPQ 32(R4), (F6, F7)
+	VLD1R (R3), [V8.S4]
 	WORD  $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
 	WORD  $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
 	WORD  $0x4ea8d4a4 // fsub v4.4s, v5.4s, v8.4s
@@ -18379,76 +18650,77 @@ loop365:
 	WORD  $0x4e24cc82 // fmla v2.4s, v4.4s, v4.4s
 	WORD  $0x4ea8d4e4 // fsub v4.4s, v7.4s, v8.4s
 	WORD  $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	ADD   R5, R3, R3
 	ADD   R6, R4, R4
-	ADD   R7, R5, R5
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R7, R0, R0
 	ADD   $4, R8, R8
 	CMP   R9, R8
-	BNE   loop365
-	MOVBU accumulates+114(FP), R4
-	CMP   $0, R4
-	BEQ   skip366
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V4.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F5, F6)
-	FLDPQ 32(R4), (F7, F8)
+	BNE   loop366
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip367
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V4.S4]
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	FLDPQ 0(R3), (F5, F6)
+	FLDPQ 32(R3), (F7, F8)
 	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	WORD  $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	WORD  $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 
-skip366:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
+skip367:
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop363
+	B     loop363
 
-skip362:
+skip364:
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGE  skip367
+	BGE  skip368
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip369
+	BNE  skip370
 
 	// squared difference, 1 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip370
+	BEQ   skip371
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip370:
+skip371:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -18460,108 +18732,111 @@ skip370:
 	LSL     $2, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $2, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+128(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $2, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop371:
+loop372:
 	FMOVS (R5), F1
 	CMP   $8, R3
-	BLT   moved372
+	BLT   moved373
 	FMOVD (R5), F1
 	CMP   $12, R3
-	BLT   moved372
-	ADD   $8, R5, R10
-	VLD1  (R10), V1.S[2]
+	BLT   moved373
+	ADD   $8, R5, R11
+	VLD1  (R11), V1.S[2]
 	CMP   $16, R3
-	BLT   moved372
+	BLT   moved373
 	FMOVQ (R5), F1
 
-moved372:
+moved373:
 	VLD1R (R4), [V2.S4]
 	WORD  $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	WORD  $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $4, R8, R8
-	CMP   R9, R8
-	BNE   loop371
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BNE   loop372
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip373
+	BEQ   skip374
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V1.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVS (R4), F2
 	CMP   $8, R3
-	BLT   moved374
+	BLT   moved375
 	FMOVD (R4), F2
 	CMP   $12, R3
-	BLT   moved374
+	BLT   moved375
 	ADD   $8, R4, R5
 	VLD1  (R5), V2.S[2]
 	CMP   $16, R3
-	BLT   moved374
+	BLT   moved375
 	FMOVQ (R4), F2
 
-moved374:
+moved375:
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 
-skip373:
+skip374:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVS F0, (R4)
 	CMP   $8, R3
-	BLT   moved375
+	BLT   moved376
 	FMOVD F0, (R4)
 	CMP   $12, R3
-	BLT   moved375
+	BLT   moved376
 	ADD   $8, R4, R2
 	VST1  V0.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved375
+	BLT   moved376
 	FMOVQ F0, (R4)
 
-moved375:
-	B done368
+moved376:
+	B done369
 
-skip369:
+skip370:
 	CMP $1, R3
-	BNE skip376
+	BNE skip377
 
 	// squared difference, 1 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip377
+	BEQ   skip378
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip377:
+skip378:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -18573,30 +18848,31 @@ skip377:
 	LSL     $2, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $2, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+128(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $2, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop378:
+loop379:
 	FMOVQ 0(R5), F2
-	ADD   $16, R5, R10
-	FMOVS (R10), F3
+	ADD   $16, R5, R11
+	FMOVS (R11), F3
 	CMP   $8, R3
-	BLT   moved379
-	FMOVD (R10), F3
+	BLT   moved380
+	FMOVD (R11), F3
 	CMP   $12, R3
-	BLT   moved379
-	ADD   $8, R10, R11
-	VLD1  (R11), V3.S[2]
+	BLT   moved380
+	ADD   $8, R11, R12
+	VLD1  (R12), V3.S[2]
 	CMP   $16, R3
-	BLT   moved379
-	FMOVQ (R10), F3
+	BLT   moved380
+	FMOVQ (R11), F3
 
-moved379:
+moved380:
 	VLD1R (R4), [V4.S4]
 	WORD  $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD  $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
@@ -18604,87 +18880,89 @@ moved379:
 	WORD  $0x4e22cc41 // fmla v1.4s, v2.4s, v2.4s
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $4, R8, R8
-	CMP   R9, R8
-	BNE   loop378
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BNE   loop379
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip380
+	BEQ   skip381
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V2.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVQ 0(R4), F3
 	ADD   $16, R4, R4
 	FMOVS (R4), F4
 	CMP   $8, R3
-	BLT   moved381
+	BLT   moved382
 	FMOVD (R4), F4
 	CMP   $12, R3
-	BLT   moved381
+	BLT   moved382
 	ADD   $8, R4, R5
 	VLD1  (R5), V4.S[2]
 	CMP   $16, R3
-	BLT   moved381
+	BLT   moved382
 	FMOVQ (R4), F4
 
-moved381:
+moved382:
 	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	WORD $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
 
-skip380:
+skip381:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVQ F0, 0(R4)
 	ADD   $16, R4, R2
 	FMOVS F1, (R2)
 	CMP   $8, R3
-	BLT   moved382
+	BLT   moved383
 	FMOVD F1, (R2)
 	CMP   $12, R3
-	BLT   moved382
+	BLT   moved383
 	ADD   $8, R2, R4
 	VST1  V1.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved382
+	BLT   moved383
 	FMOVQ F1, (R2)
 
-moved382:
-	B done368
+moved383:
+	B done369
 
-skip376:
+skip377:
 	CMP $2, R3
-	BNE skip383
+	BNE skip384
 
 	// squared difference, 1 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip384
+	BEQ   skip385
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip384:
+skip385:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -18696,31 +18974,32 @@ skip384:
 	LSL     $2, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $2, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+128(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $2, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop385:
+loop386:
 	FLDPQ 0(R5), (F3, F4)
-	ADD   $32, R5, R10
-	FMOVS (R10), F5
+	ADD   $32, R5, R11
+	FMOVS (R11), F5
 	CMP   $8, R3
-	BLT   moved386
-	FMOVD (R10), F5
+	BLT   moved387
+	FMOVD (R11), F5
 	CMP   $12, R3
-	BLT   moved386
-	ADD   $8, R10, R11
-	VLD1  (R11), V5.S[2]
+	BLT   moved387
+	ADD   $8, R11, R12
+	VLD1  (R12), V5.S[2]
 	CMP   $16, R3
-	BLT   moved386
-	FMOVQ (R10), F5
+	BLT   moved387
+	FMOVQ (R11), F5
 
-moved386:
+moved387:
 	VLD1R (R4), [V6.S4]
 	WORD  $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
 	WORD  $0x4e23cc60 // fmla v0.4s, v3.4s, v3.4s
@@ -18730,85 +19009,87 @@ moved386:
 	WORD  $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $4, R8, R8
-	CMP   R9, R8
-	BNE   loop385
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BNE   loop386
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip387
+	BEQ   skip388
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V3.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FLDPQ 0(R4), (F4, F5)
 	ADD   $32, R4, R4
 	FMOVS (R4), F6
 	CMP   $8, R3
-	BLT   moved388
+	BLT   moved389
 	FMOVD (R4), F6
 	CMP   $12, R3
-	BLT   moved388
+	BLT   moved389
 	ADD   $8, R4, R5
 	VLD1  (R5), V6.S[2]
 	CMP   $16, R3
-	BLT   moved388
+	BLT   moved389
 	FMOVQ (R4), F6
 
-moved388:
+moved389:
 	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
 	WORD $0x4e23cca1 // fmla v1.4s, v5.4s, v3.4s
 	WORD $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
 
-skip387:
+skip388:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FSTPQ (F0, F1), 0(R4)
 	ADD   $32, R4, R2
 	FMOVS F2, (R2)
 	CMP   $8, R3
-	BLT   moved389
+	BLT   moved390
 	FMOVD F2, (R2)
 	CMP   $12, R3
-	BLT   moved389
+	BLT   moved390
 	ADD   $8, R2, R4
 	VST1  V2.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved389
+	BLT   moved390
 	FMOVQ F2, (R2)
 
-moved389:
-	B done368
+moved390:
+	B done369
 
-skip383:
+skip384:
 	// squared difference, 1 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip390
+	BEQ   skip391
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip390:
+skip391:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -18820,33 +19101,34 @@ skip390:
 	LSL     $2, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $2, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+128(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $2, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop391:
+loop392:
 	FLDPQ 0(R5), (F4, F5)
 	FMOVQ 32(R5), F6
-	ADD   $48, R5, R10
-	FMOVS (R10), F7
+	ADD   $48, R5, R11
+	FMOVS (R11), F7
 	CMP   $8, R3
-	BLT   moved392
-	FMOVD (R10), F7
+	BLT   moved393
+	FMOVD (R11), F7
 	CMP   $12, R3
-	BLT   moved392
-	ADD   $8, R10, R11
-	VLD1  (R11), V7.S[2]
+	BLT   moved393
+	ADD   $8, R11, R12
+	VLD1  (R12), V7.S[2]
 	CMP   $16, R3
-	BLT   moved392
-	FMOVQ (R10), F7
+	BLT   moved393
+	FMOVQ (R11), F7
 
-moved392:
+moved393:
 	VLD1R (R4), [V8.S4]
 	WORD  $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
 	WORD  $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
@@ -18858,18 +19140,20 @@ moved392:
 	WORD  $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $4, R8, R8
-	CMP   R9, R8
-	BNE   loop391
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BNE   loop392
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip393
+	BEQ   skip394
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V4.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FLDPQ 0(R4), (F5, F6)
@@ -18877,27 +19161,27 @@ moved392:
 	ADD   $48, R4, R4
 	FMOVS (R4), F8
 	CMP   $8, R3
-	BLT   moved394
+	BLT   moved395
 	FMOVD (R4), F8
 	CMP   $12, R3
-	BLT   moved394
+	BLT   moved395
 	ADD   $8, R4, R5
 	VLD1  (R5), V8.S[2]
 	CMP   $16, R3
-	BLT   moved394
+	BLT   moved395
 	FMOVQ (R4), F8
 
-moved394:
+moved395:
 	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	WORD $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	WORD $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 
-skip393:
+skip394:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FSTPQ (F0, F1), 0(R4)
@@ -18905,86 +19189,87 @@ skip393:
 	ADD   $48, R4, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved395
+	BLT   moved396
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved395
+	BLT   moved396
 	ADD   $8, R2, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved395
+	BLT   moved396
 	FMOVQ F3, (R2)
 
-moved395:
-done368:
-skip367:
-	ADD $1, R0, R0
-	CMP R1, R0
-	BLE loop361
+moved396:
+done369:
+skip368:
+	ADD $1, R1, R1
+	B   loop361
 
-skip360:
-	B done1
+skip362:
+	B done2
 
-skip239:
-	CMP  $2, R0
-	BNE  skip396
-	MOVD $0, R0
-	MOVD m+24(FP), R1
-	SUB  $6, R1, R1
-	CMP  R1, R0
-	BGT  skip397
+skip240:
+	CMP  $2, R1
+	BNE  skip397
+	MOVD $0, R1
 
 loop398:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  $64, R3, R3
+	ADD  $6, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip399
+	MOVD $0, R2
 
 loop400:
-	// scaled squared difference, 6 rows of 4 registers
-	MOVBU fetches+115(FP), R4
-	CMP   $0, R4
-	BEQ   skip401
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R3
+	BGT  skip401
 
-skip401:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
-	LSL     $2, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
+	// scaled squared difference, 6 rows of 4 registers
+	MOVBU fetches+138(FP), R3
+	CMP   $0, R3
+	BEQ   skip402
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+
+skip402:
+	MOVD    aStride+56(FP), R3
+	LSL     $2, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R5
+	ADD     R5, R4, R4
+	ADD     R3, R4, R5
+	ADD     R3, R5, R5
+	ADD     R3, R5, R6
+	ADD     R3, R6, R6
+	LSR     $6, R2, R7
+	MOVD    b+72(FP), R8
+	MOVD    bPanel+88(FP), R9
 	LSL     $2, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $2, R10, R10
+	MUL     R9, R7, R7
+	ADD     R7, R8, R7
+	MOVD    aStep+64(FP), R8
+	LSL     $2, R8, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $2, R9, R9
+	MOVD    pace+128(FP), R10
 	MOVD    weights+96(FP), R11
 	MOVD    k+40(FP), R12
 	LSL     $2, R12, R12
@@ -19015,11 +19300,11 @@ skip401:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop402:
+loop403:
 	VLD1R (R11), [V24.S4]
-	FLDPQ 0(R8), (F25, F26)
-	FLDPQ 32(R8), (F27, F28)
-	VLD1R (R5), [V29.S4]
+	FLDPQ 0(R7), (F25, F26)
+	FLDPQ 32(R7), (F27, F28)
+	VLD1R (R4), [V29.S4]
 	WORD  $0x4ebdd73e // fsub v30.4s, v25.4s, v29.4s
 	WORD  $0x6e38dfde // fmul v30.4s, v30.4s, v24.4s
 	WORD  $0x4e3ecfc0 // fmla v0.4s, v30.4s, v30.4s
@@ -19032,7 +19317,7 @@ loop402:
 	WORD  $0x4ebdd79d // fsub v29.4s, v28.4s, v29.4s
 	WORD  $0x6e38dfbd // fmul v29.4s, v29.4s, v24.4s
 	WORD  $0x4e3dcfa3 // fmla v3.4s, v29.4s, v29.4s
-	ADD   R4, R5, R13
+	ADD   R3, R4, R13
 	VLD1R (R13), [V29.S4]
 	WORD  $0x4ebdd73e // fsub v30.4s, v25.4s, v29.4s
 	WORD  $0x6e38dfde // fmul v30.4s, v30.4s, v24.4s
@@ -19046,7 +19331,7 @@ loop402:
 	WORD  $0x4ebdd79d // fsub v29.4s, v28.4s, v29.4s
 	WORD  $0x6e38dfbd // fmul v29.4s, v29.4s, v24.4s
 	WORD  $0x4e3dcfa7 // fmla v7.4s, v29.4s, v29.4s
-	VLD1R (R6), [V29.S4]
+	VLD1R (R5), [V29.S4]
 	WORD  $0x4ebdd73e // fsub v30.4s, v25.4s, v29.4s
 	WORD  $0x6e38dfde // fmul v30.4s, v30.4s, v24.4s
 	WORD  $0x4e3ecfc8 // fmla v8.4s, v30.4s, v30.4s
@@ -19059,7 +19344,7 @@ loop402:
 	WORD  $0x4ebdd79d // fsub v29.4s, v28.4s, v29.4s
 	WORD  $0x6e38dfbd // fmul v29.4s, v29.4s, v24.4s
 	WORD  $0x4e3dcfab // fmla v11.4s, v29.4s, v29.4s
-	ADD   R4, R6, R13
+	ADD   R3, R5, R13
 	VLD1R (R13), [V29.S4]
 	WORD  $0x4ebdd73e // fsub v30.4s, v25.4s, v29.4s
 	WORD  $0x6e38dfde // fmul v30.4s, v30.4s, v24.4s
@@ -19073,7 +19358,7 @@ loop402:
 	WORD  $0x4ebdd79d // fsub v29.4s, v28.4s, v29.4s
 	WORD  $0x6e38dfbd // fmul v29.4s, v29.4s, v24.4s
 	WORD  $0x4e3dcfaf // fmla v15.4s, v29.4s, v29.4s
-	VLD1R (R7), [V29.S4]
+	VLD1R (R6), [V29.S4]
 	WORD  $0x4ebdd73e // fsub v30.4s, v25.4s, v29.4s
 	WORD  $0x6e38dfde // fmul v30.4s, v30.4s, v24.4s
 	WORD  $0x4e3ecfd0 // fmla v16.4s, v30.4s, v30.4s
@@ -19086,7 +19371,7 @@ loop402:
 	WORD  $0x4ebdd79d // fsub v29.4s, v28.4s, v29.4s
 	WORD  $0x6e38dfbd // fmul v29.4s, v29.4s, v24.4s
 	WORD  $0x4e3dcfb3 // fmla v19.4s, v29.4s, v29.4s
-	ADD   R4, R7, R13
+	ADD   R3, R6, R13
 	VLD1R (R13), [V29.S4]
 	WORD  $0x4ebdd739 // fsub v25.4s, v25.4s, v29.4s
 	WORD  $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
@@ -19100,119 +19385,120 @@ loop402:
 	WORD  $0x4ebdd799 // fsub v25.4s, v28.4s, v29.4s
 	WORD  $0x6e38df38 // fmul v24.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf17 // fmla v23.4s, v24.4s, v24.4s
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
+	ADD   R8, R4, R4
+	ADD   R8, R5, R5
+	ADD   R8, R6, R6
 	ADD   R9, R7, R7
-	ADD   R10, R8, R8
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
 	ADD   $4, R11, R11
 	CMP   R12, R11
-	BNE   loop402
-	MOVBU accumulates+114(FP), R4
-	CMP   $0, R4
-	BEQ   skip403
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V24.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	BNE   loop403
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip404
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V24.S4]
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf41 // fmla v1.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf62 // fmla v2.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf83 // fmla v3.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf45 // fmla v5.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf66 // fmla v6.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf87 // fmla v7.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf49 // fmla v9.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6a // fmla v10.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf8b // fmla v11.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf4d // fmla v13.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6e // fmla v14.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf8f // fmla v15.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf51 // fmla v17.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf72 // fmla v18.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf93 // fmla v19.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf34 // fmla v20.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf55 // fmla v21.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf76 // fmla v22.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf97 // fmla v23.4s, v28.4s, v24.4s
 
-skip403:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FSTPQ (F6, F7), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F8, F9), 0(R5)
-	FSTPQ (F10, F11), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	FSTPQ (F14, F15), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F16, F17), 0(R5)
-	FSTPQ (F18, F19), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F20, F21), 0(R5)
-	FSTPQ (F22, F23), 32(R5)
+skip404:
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F2, F3), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F4, F5), 0(R4)
+	FSTPQ (F6, F7), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F8, F9), 0(R4)
+	FSTPQ (F10, F11), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F12, F13), 0(R4)
+	FSTPQ (F14, F15), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F16, F17), 0(R4)
+	FSTPQ (F18, F19), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F20, F21), 0(R4)
+	FSTPQ (F22, F23), 32(R4)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop400
+	B     loop400
 
-skip399:
+skip401:
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGE  skip404
+	BGE  skip405
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip406
+	BNE  skip407
 
 	// scaled squared difference, 6 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip407
+	BEQ   skip408
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -19227,11 +19513,11 @@ skip399:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip407:
+skip408:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -19247,10 +19533,11 @@ skip407:
 	LSL     $2, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $2, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+128(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $2, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -19259,27 +19546,27 @@ skip407:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop408:
-	VLD1R (R11), [V6.S4]
+loop409:
+	VLD1R (R12), [V6.S4]
 	FMOVS (R8), F7
 	CMP   $8, R3
-	BLT   moved409
+	BLT   moved410
 	FMOVD (R8), F7
 	CMP   $12, R3
-	BLT   moved409
-	ADD   $8, R8, R13
-	VLD1  (R13), V7.S[2]
+	BLT   moved410
+	ADD   $8, R8, R14
+	VLD1  (R14), V7.S[2]
 	CMP   $16, R3
-	BLT   moved409
+	BLT   moved410
 	FMOVQ (R8), F7
 
-moved409:
+moved410:
 	VLD1R (R5), [V8.S4]
 	WORD  $0x4ea8d4e8 // fsub v8.4s, v7.4s, v8.4s
 	WORD  $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
 	WORD  $0x4e28cd00 // fmla v0.4s, v8.4s, v8.4s
-	ADD   R4, R5, R13
-	VLD1R (R13), [V8.S4]
+	ADD   R4, R5, R14
+	VLD1R (R14), [V8.S4]
 	WORD  $0x4ea8d4e8 // fsub v8.4s, v7.4s, v8.4s
 	WORD  $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
 	WORD  $0x4e28cd01 // fmla v1.4s, v8.4s, v8.4s
@@ -19287,8 +19574,8 @@ moved409:
 	WORD  $0x4ea8d4e8 // fsub v8.4s, v7.4s, v8.4s
 	WORD  $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
 	WORD  $0x4e28cd02 // fmla v2.4s, v8.4s, v8.4s
-	ADD   R4, R6, R13
-	VLD1R (R13), [V8.S4]
+	ADD   R4, R6, R14
+	VLD1R (R14), [V8.S4]
 	WORD  $0x4ea8d4e8 // fsub v8.4s, v7.4s, v8.4s
 	WORD  $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
 	WORD  $0x4e28cd03 // fmla v3.4s, v8.4s, v8.4s
@@ -19296,8 +19583,8 @@ moved409:
 	WORD  $0x4ea8d4e8 // fsub v8.4s, v7.4s, v8.4s
 	WORD  $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
 	WORD  $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
-	ADD   R4, R7, R13
-	VLD1R (R13), [V8.S4]
+	ADD   R4, R7, R14
+	VLD1R (R14), [V8.S4]
 	WORD  $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
 	WORD  $0x6e26dce6 // fmul v6.4s, v7.4s, v6.4s
 	WORD  $0x4e26ccc5 // fmla v5.4s, v6.4s, v6.4s
@@ -19305,35 +19592,22 @@ moved409:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop408
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $4, R12, R12
+	CMP   R13, R12
+	BNE   loop409
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip410
+	BEQ   skip411
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V6.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
-	BLT   moved411
-	FMOVD (R5), F7
-	CMP   $12, R3
-	BLT   moved411
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
-	BLT   moved411
-	FMOVQ (R5), F7
-
-moved411:
-	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
 	FMOVS (R5), F7
 	CMP   $8, R3
 	BLT   moved412
@@ -19347,7 +19621,7 @@ moved411:
 	FMOVQ (R5), F7
 
 moved412:
-	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	ADD   R4, R5, R5
 	FMOVS (R5), F7
 	CMP   $8, R3
@@ -19362,7 +19636,7 @@ moved412:
 	FMOVQ (R5), F7
 
 moved413:
-	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
 	ADD   R4, R5, R5
 	FMOVS (R5), F7
 	CMP   $8, R3
@@ -19377,7 +19651,7 @@ moved413:
 	FMOVQ (R5), F7
 
 moved414:
-	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
 	ADD   R4, R5, R5
 	FMOVS (R5), F7
 	CMP   $8, R3
@@ -19392,7 +19666,7 @@ moved414:
 	FMOVQ (R5), F7
 
 moved415:
-	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	ADD   R4, R5, R5
 	FMOVS (R5), F7
 	CMP   $8, R3
@@ -19400,123 +19674,138 @@ moved415:
 	FMOVD (R5), F7
 	CMP   $12, R3
 	BLT   moved416
-	ADD   $8, R5, R4
-	VLD1  (R4), V7.S[2]
+	ADD   $8, R5, R6
+	VLD1  (R6), V7.S[2]
 	CMP   $16, R3
 	BLT   moved416
 	FMOVQ (R5), F7
 
 moved416:
+	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	ADD   R4, R5, R5
+	FMOVS (R5), F7
+	CMP   $8, R3
+	BLT   moved417
+	FMOVD (R5), F7
+	CMP   $12, R3
+	BLT   moved417
+	ADD   $8, R5, R4
+	VLD1  (R4), V7.S[2]
+	CMP   $16, R3
+	BLT   moved417
+	FMOVQ (R5), F7
+
+moved417:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 
-skip410:
+skip411:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVS F0, (R5)
 	CMP   $8, R3
-	BLT   moved417
+	BLT   moved418
 	FMOVD F0, (R5)
 	CMP   $12, R3
-	BLT   moved417
+	BLT   moved418
 	ADD   $8, R5, R2
 	VST1  V0.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved417
+	BLT   moved418
 	FMOVQ F0, (R5)
-
-moved417:
-	ADD   R4, R5, R5
-	FMOVS F1, (R5)
-	CMP   $8, R3
-	BLT   moved418
-	FMOVD F1, (R5)
-	CMP   $12, R3
-	BLT   moved418
-	ADD   $8, R5, R2
-	VST1  V1.S[2], (R2)
-	CMP   $16, R3
-	BLT   moved418
-	FMOVQ F1, (R5)
 
 moved418:
 	ADD   R4, R5, R5
-	FMOVS F2, (R5)
+	FMOVS F1, (R5)
 	CMP   $8, R3
 	BLT   moved419
-	FMOVD F2, (R5)
+	FMOVD F1, (R5)
 	CMP   $12, R3
 	BLT   moved419
 	ADD   $8, R5, R2
-	VST1  V2.S[2], (R2)
+	VST1  V1.S[2], (R2)
 	CMP   $16, R3
 	BLT   moved419
-	FMOVQ F2, (R5)
+	FMOVQ F1, (R5)
 
 moved419:
 	ADD   R4, R5, R5
-	FMOVS F3, (R5)
+	FMOVS F2, (R5)
 	CMP   $8, R3
 	BLT   moved420
-	FMOVD F3, (R5)
+	FMOVD F2, (R5)
 	CMP   $12, R3
 	BLT   moved420
 	ADD   $8, R5, R2
-	VST1  V3.S[2], (R2)
+	VST1  V2.S[2], (R2)
 	CMP   $16, R3
 	BLT   moved420
-	FMOVQ F3, (R5)
+	FMOVQ F2, (R5)
 
 moved420:
 	ADD   R4, R5, R5
-	FMOVS F4, (R5)
+	FMOVS F3, (R5)
 	CMP   $8, R3
 	BLT   moved421
-	FMOVD F4, (R5)
+	FMOVD F3, (R5)
 	CMP   $12, R3
 	BLT   moved421
 	ADD   $8, R5, R2
-	VST1  V4.S[2], (R2)
+	VST1  V3.S[2], (R2)
 	CMP   $16, R3
 	BLT   moved421
-	FMOVQ F4, (R5)
+	FMOVQ F3, (R5)
 
 moved421:
 	ADD   R4, R5, R5
-	FMOVS F5, (R5)
+	FMOVS F4, (R5)
 	CMP   $8, R3
 	BLT   moved422
-	FMOVD F5, (R5)
+	FMOVD F4, (R5)
 	CMP   $12, R3
 	BLT   moved422
 	ADD   $8, R5, R2
-	VST1  V5.S[2], (R2)
+	VST1  V4.S[2], (R2)
 	CMP   $16, R3
 	BLT   moved422
-	FMOVQ F5, (R5)
+	FMOVQ F4, (R5)
 
 moved422:
-	B done405
+	ADD   R4, R5, R5
+	FMOVS F5, (R5)
+	CMP   $8, R3
+	BLT   moved423
+	FMOVD F5, (R5)
+	CMP   $12, R3
+	BLT   moved423
+	ADD   $8, R5, R2
+	VST1  V5.S[2], (R2)
+	CMP   $16, R3
+	BLT   moved423
+	FMOVQ F5, (R5)
 
-skip406:
+moved423:
+	B done406
+
+skip407:
 	CMP $1, R3
-	BNE skip423
+	BNE skip424
 
 	// scaled squared difference, 6 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip424
+	BEQ   skip425
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -19531,11 +19820,11 @@ skip406:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip424:
+skip425:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -19551,10 +19840,11 @@ skip424:
 	LSL     $2, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $2, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+128(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $2, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -19569,23 +19859,23 @@ skip424:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop425:
-	VLD1R (R11), [V12.S4]
+loop426:
+	VLD1R (R12), [V12.S4]
 	FMOVQ 0(R8), F13
-	ADD   $16, R8, R13
-	FMOVS (R13), F14
+	ADD   $16, R8, R14
+	FMOVS (R14), F14
 	CMP   $8, R3
-	BLT   moved426
-	FMOVD (R13), F14
+	BLT   moved427
+	FMOVD (R14), F14
 	CMP   $12, R3
-	BLT   moved426
-	ADD   $8, R13, R14
-	VLD1  (R14), V14.S[2]
+	BLT   moved427
+	ADD   $8, R14, R15
+	VLD1  (R15), V14.S[2]
 	CMP   $16, R3
-	BLT   moved426
-	FMOVQ (R13), F14
+	BLT   moved427
+	FMOVQ (R14), F14
 
-moved426:
+moved427:
 	VLD1R (R5), [V15.S4]
 	WORD  $0x4eafd5b0 // fsub v16.4s, v13.4s, v15.4s
 	WORD  $0x6e2cde10 // fmul v16.4s, v16.4s, v12.4s
@@ -19593,8 +19883,8 @@ moved426:
 	WORD  $0x4eafd5cf // fsub v15.4s, v14.4s, v15.4s
 	WORD  $0x6e2cddef // fmul v15.4s, v15.4s, v12.4s
 	WORD  $0x4e2fcde1 // fmla v1.4s, v15.4s, v15.4s
-	ADD   R4, R5, R13
-	VLD1R (R13), [V15.S4]
+	ADD   R4, R5, R14
+	VLD1R (R14), [V15.S4]
 	WORD  $0x4eafd5b0 // fsub v16.4s, v13.4s, v15.4s
 	WORD  $0x6e2cde10 // fmul v16.4s, v16.4s, v12.4s
 	WORD  $0x4e30ce02 // fmla v2.4s, v16.4s, v16.4s
@@ -19608,8 +19898,8 @@ moved426:
 	WORD  $0x4eafd5cf // fsub v15.4s, v14.4s, v15.4s
 	WORD  $0x6e2cddef // fmul v15.4s, v15.4s, v12.4s
 	WORD  $0x4e2fcde5 // fmla v5.4s, v15.4s, v15.4s
-	ADD   R4, R6, R13
-	VLD1R (R13), [V15.S4]
+	ADD   R4, R6, R14
+	VLD1R (R14), [V15.S4]
 	WORD  $0x4eafd5b0 // fsub v16.4s, v13.4s, v15.4s
 	WORD  $0x6e2cde10 // fmul v16.4s, v16.4s, v12.4s
 	WORD  $0x4e30ce06 // fmla v6.4s, v16.4s, v16.4s
@@ -19623,8 +19913,8 @@ moved426:
 	WORD  $0x4eafd5cf // fsub v15.4s, v14.4s, v15.4s
 	WORD  $0x6e2cddef // fmul v15.4s, v15.4s, v12.4s
 	WORD  $0x4e2fcde9 // fmla v9.4s, v15.4s, v15.4s
-	ADD   R4, R7, R13
-	VLD1R (R13), [V15.S4]
+	ADD   R4, R7, R14
+	VLD1R (R14), [V15.S4]
 	WORD  $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
 	WORD  $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
 	WORD  $0x4e2dcdaa // fmla v10.4s, v13.4s, v13.4s
@@ -19635,38 +19925,22 @@ moved426:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop425
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $4, R12, R12
+	CMP   R13, R12
+	BNE   loop426
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip427
+	BEQ   skip428
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V12.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
-	BLT   moved428
-	FMOVD (R6), F14
-	CMP   $12, R3
-	BLT   moved428
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
-	BLT   moved428
-	FMOVQ (R6), F14
-
-moved428:
-	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
 	FMOVS (R6), F14
@@ -19682,8 +19956,8 @@ moved428:
 	FMOVQ (R6), F14
 
 moved429:
-	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc3 // fmla v3.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -19700,8 +19974,8 @@ moved429:
 	FMOVQ (R6), F14
 
 moved430:
-	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc3 // fmla v3.4s, v14.4s, v12.4s
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -19718,8 +19992,8 @@ moved430:
 	FMOVQ (R6), F14
 
 moved431:
-	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -19736,6 +20010,24 @@ moved431:
 	FMOVQ (R6), F14
 
 moved432:
+	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
+	ADD   R4, R5, R5
+	FMOVQ 0(R5), F13
+	ADD   $16, R5, R6
+	FMOVS (R6), F14
+	CMP   $8, R3
+	BLT   moved433
+	FMOVD (R6), F14
+	CMP   $12, R3
+	BLT   moved433
+	ADD   $8, R6, R7
+	VLD1  (R7), V14.S[2]
+	CMP   $16, R3
+	BLT   moved433
+	FMOVQ (R6), F14
+
+moved433:
 	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
 	ADD   R4, R5, R5
@@ -19743,140 +20035,140 @@ moved432:
 	ADD   $16, R5, R4
 	FMOVS (R4), F14
 	CMP   $8, R3
-	BLT   moved433
+	BLT   moved434
 	FMOVD (R4), F14
 	CMP   $12, R3
-	BLT   moved433
+	BLT   moved434
 	ADD   $8, R4, R5
 	VLD1  (R5), V14.S[2]
 	CMP   $16, R3
-	BLT   moved433
+	BLT   moved434
 	FMOVQ (R4), F14
 
-moved433:
+moved434:
 	WORD $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
 	WORD $0x4e2ccdcb // fmla v11.4s, v14.4s, v12.4s
 
-skip427:
+skip428:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ F0, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F1, (R2)
 	CMP   $8, R3
-	BLT   moved434
+	BLT   moved435
 	FMOVD F1, (R2)
 	CMP   $12, R3
-	BLT   moved434
+	BLT   moved435
 	ADD   $8, R2, R6
 	VST1  V1.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved434
+	BLT   moved435
 	FMOVQ F1, (R2)
 
-moved434:
+moved435:
 	ADD   R4, R5, R5
 	FMOVQ F2, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved435
+	BLT   moved436
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved435
+	BLT   moved436
 	ADD   $8, R2, R6
 	VST1  V3.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved435
+	BLT   moved436
 	FMOVQ F3, (R2)
 
-moved435:
+moved436:
 	ADD   R4, R5, R5
 	FMOVQ F4, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F5, (R2)
 	CMP   $8, R3
-	BLT   moved436
+	BLT   moved437
 	FMOVD F5, (R2)
 	CMP   $12, R3
-	BLT   moved436
+	BLT   moved437
 	ADD   $8, R2, R6
 	VST1  V5.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved436
+	BLT   moved437
 	FMOVQ F5, (R2)
 
-moved436:
+moved437:
 	ADD   R4, R5, R5
 	FMOVQ F6, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F7, (R2)
 	CMP   $8, R3
-	BLT   moved437
+	BLT   moved438
 	FMOVD F7, (R2)
 	CMP   $12, R3
-	BLT   moved437
+	BLT   moved438
 	ADD   $8, R2, R6
 	VST1  V7.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved437
+	BLT   moved438
 	FMOVQ F7, (R2)
 
-moved437:
+moved438:
 	ADD   R4, R5, R5
 	FMOVQ F8, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F9, (R2)
 	CMP   $8, R3
-	BLT   moved438
+	BLT   moved439
 	FMOVD F9, (R2)
 	CMP   $12, R3
-	BLT   moved438
+	BLT   moved439
 	ADD   $8, R2, R6
 	VST1  V9.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved438
+	BLT   moved439
 	FMOVQ F9, (R2)
 
-moved438:
+moved439:
 	ADD   R4, R5, R5
 	FMOVQ F10, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F11, (R2)
 	CMP   $8, R3
-	BLT   moved439
+	BLT   moved440
 	FMOVD F11, (R2)
 	CMP   $12, R3
-	BLT   moved439
+	BLT   moved440
 	ADD   $8, R2, R4
 	VST1  V11.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved439
+	BLT   moved440
 	FMOVQ F11, (R2)
 
-moved439:
-	B done405
+moved440:
+	B done406
 
-skip423:
+skip424:
 	CMP $2, R3
-	BNE skip440
+	BNE skip441
 
 	// scaled squared difference, 6 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip441
+	BEQ   skip442
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -19891,11 +20183,11 @@ skip423:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip441:
+skip442:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -19911,10 +20203,11 @@ skip441:
 	LSL     $2, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $2, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+128(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $2, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -19935,23 +20228,23 @@ skip441:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop442:
-	VLD1R (R11), [V18.S4]
+loop443:
+	VLD1R (R12), [V18.S4]
 	FLDPQ 0(R8), (F19, F20)
-	ADD   $32, R8, R13
-	FMOVS (R13), F21
+	ADD   $32, R8, R14
+	FMOVS (R14), F21
 	CMP   $8, R3
-	BLT   moved443
-	FMOVD (R13), F21
+	BLT   moved444
+	FMOVD (R14), F21
 	CMP   $12, R3
-	BLT   moved443
-	ADD   $8, R13, R14
-	VLD1  (R14), V21.S[2]
+	BLT   moved444
+	ADD   $8, R14, R15
+	VLD1  (R15), V21.S[2]
 	CMP   $16, R3
-	BLT   moved443
-	FMOVQ (R13), F21
+	BLT   moved444
+	FMOVQ (R14), F21
 
-moved443:
+moved444:
 	VLD1R (R5), [V22.S4]
 	WORD  $0x4eb6d677 // fsub v23.4s, v19.4s, v22.4s
 	WORD  $0x6e32def7 // fmul v23.4s, v23.4s, v18.4s
@@ -19962,8 +20255,8 @@ moved443:
 	WORD  $0x4eb6d6b6 // fsub v22.4s, v21.4s, v22.4s
 	WORD  $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
 	WORD  $0x4e36cec2 // fmla v2.4s, v22.4s, v22.4s
-	ADD   R4, R5, R13
-	VLD1R (R13), [V22.S4]
+	ADD   R4, R5, R14
+	VLD1R (R14), [V22.S4]
 	WORD  $0x4eb6d677 // fsub v23.4s, v19.4s, v22.4s
 	WORD  $0x6e32def7 // fmul v23.4s, v23.4s, v18.4s
 	WORD  $0x4e37cee3 // fmla v3.4s, v23.4s, v23.4s
@@ -19983,8 +20276,8 @@ moved443:
 	WORD  $0x4eb6d6b6 // fsub v22.4s, v21.4s, v22.4s
 	WORD  $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
 	WORD  $0x4e36cec8 // fmla v8.4s, v22.4s, v22.4s
-	ADD   R4, R6, R13
-	VLD1R (R13), [V22.S4]
+	ADD   R4, R6, R14
+	VLD1R (R14), [V22.S4]
 	WORD  $0x4eb6d677 // fsub v23.4s, v19.4s, v22.4s
 	WORD  $0x6e32def7 // fmul v23.4s, v23.4s, v18.4s
 	WORD  $0x4e37cee9 // fmla v9.4s, v23.4s, v23.4s
@@ -20004,8 +20297,8 @@ moved443:
 	WORD  $0x4eb6d6b6 // fsub v22.4s, v21.4s, v22.4s
 	WORD  $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
 	WORD  $0x4e36cece // fmla v14.4s, v22.4s, v22.4s
-	ADD   R4, R7, R13
-	VLD1R (R13), [V22.S4]
+	ADD   R4, R7, R14
+	VLD1R (R14), [V22.S4]
 	WORD  $0x4eb6d673 // fsub v19.4s, v19.4s, v22.4s
 	WORD  $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
 	WORD  $0x4e33ce6f // fmla v15.4s, v19.4s, v19.4s
@@ -20019,39 +20312,22 @@ moved443:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop442
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $4, R12, R12
+	CMP   R13, R12
+	BNE   loop443
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip444
+	BEQ   skip445
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V18.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved445
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved445
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved445
-	FMOVQ (R6), F21
-
-moved445:
-	WORD  $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce81 // fmla v1.4s, v20.4s, v18.4s
-	WORD  $0x4e32cea2 // fmla v2.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
 	FMOVS (R6), F21
@@ -20067,9 +20343,9 @@ moved445:
 	FMOVQ (R6), F21
 
 moved446:
-	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce84 // fmla v4.4s, v20.4s, v18.4s
-	WORD  $0x4e32cea5 // fmla v5.4s, v21.4s, v18.4s
+	WORD  $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce81 // fmla v1.4s, v20.4s, v18.4s
+	WORD  $0x4e32cea2 // fmla v2.4s, v21.4s, v18.4s
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -20086,9 +20362,9 @@ moved446:
 	FMOVQ (R6), F21
 
 moved447:
-	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce87 // fmla v7.4s, v20.4s, v18.4s
-	WORD  $0x4e32cea8 // fmla v8.4s, v21.4s, v18.4s
+	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce84 // fmla v4.4s, v20.4s, v18.4s
+	WORD  $0x4e32cea5 // fmla v5.4s, v21.4s, v18.4s
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -20105,9 +20381,9 @@ moved447:
 	FMOVQ (R6), F21
 
 moved448:
-	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
-	WORD  $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
+	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce87 // fmla v7.4s, v20.4s, v18.4s
+	WORD  $0x4e32cea8 // fmla v8.4s, v21.4s, v18.4s
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -20124,6 +20400,25 @@ moved448:
 	FMOVQ (R6), F21
 
 moved449:
+	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
+	WORD  $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
+	ADD   R4, R5, R5
+	FLDPQ 0(R5), (F19, F20)
+	ADD   $32, R5, R6
+	FMOVS (R6), F21
+	CMP   $8, R3
+	BLT   moved450
+	FMOVD (R6), F21
+	CMP   $12, R3
+	BLT   moved450
+	ADD   $8, R6, R7
+	VLD1  (R7), V21.S[2]
+	CMP   $16, R3
+	BLT   moved450
+	FMOVQ (R6), F21
+
+moved450:
 	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce8d // fmla v13.4s, v20.4s, v18.4s
 	WORD  $0x4e32ceae // fmla v14.4s, v21.4s, v18.4s
@@ -20132,138 +20427,138 @@ moved449:
 	ADD   $32, R5, R4
 	FMOVS (R4), F21
 	CMP   $8, R3
-	BLT   moved450
+	BLT   moved451
 	FMOVD (R4), F21
 	CMP   $12, R3
-	BLT   moved450
+	BLT   moved451
 	ADD   $8, R4, R5
 	VLD1  (R5), V21.S[2]
 	CMP   $16, R3
-	BLT   moved450
+	BLT   moved451
 	FMOVQ (R4), F21
 
-moved450:
+moved451:
 	WORD $0x4e32ce6f // fmla v15.4s, v19.4s, v18.4s
 	WORD $0x4e32ce90 // fmla v16.4s, v20.4s, v18.4s
 	WORD $0x4e32ceb1 // fmla v17.4s, v21.4s, v18.4s
 
-skip444:
+skip445:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F2, (R2)
 	CMP   $8, R3
-	BLT   moved451
+	BLT   moved452
 	FMOVD F2, (R2)
 	CMP   $12, R3
-	BLT   moved451
+	BLT   moved452
 	ADD   $8, R2, R6
 	VST1  V2.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved451
+	BLT   moved452
 	FMOVQ F2, (R2)
 
-moved451:
+moved452:
 	ADD   R4, R5, R5
 	FSTPQ (F3, F4), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F5, (R2)
 	CMP   $8, R3
-	BLT   moved452
+	BLT   moved453
 	FMOVD F5, (R2)
 	CMP   $12, R3
-	BLT   moved452
+	BLT   moved453
 	ADD   $8, R2, R6
 	VST1  V5.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved452
+	BLT   moved453
 	FMOVQ F5, (R2)
 
-moved452:
+moved453:
 	ADD   R4, R5, R5
 	FSTPQ (F6, F7), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F8, (R2)
 	CMP   $8, R3
-	BLT   moved453
+	BLT   moved454
 	FMOVD F8, (R2)
 	CMP   $12, R3
-	BLT   moved453
+	BLT   moved454
 	ADD   $8, R2, R6
 	VST1  V8.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved453
+	BLT   moved454
 	FMOVQ F8, (R2)
 
-moved453:
+moved454:
 	ADD   R4, R5, R5
 	FSTPQ (F9, F10), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F11, (R2)
 	CMP   $8, R3
-	BLT   moved454
+	BLT   moved455
 	FMOVD F11, (R2)
 	CMP   $12, R3
-	BLT   moved454
+	BLT   moved455
 	ADD   $8, R2, R6
 	VST1  V11.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved454
+	BLT   moved455
 	FMOVQ F11, (R2)
 
-moved454:
+moved455:
 	ADD   R4, R5, R5
 	FSTPQ (F12, F13), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F14, (R2)
 	CMP   $8, R3
-	BLT   moved455
+	BLT   moved456
 	FMOVD F14, (R2)
 	CMP   $12, R3
-	BLT   moved455
+	BLT   moved456
 	ADD   $8, R2, R6
 	VST1  V14.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved455
+	BLT   moved456
 	FMOVQ F14, (R2)
 
-moved455:
+moved456:
 	ADD   R4, R5, R5
 	FSTPQ (F15, F16), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F17, (R2)
 	CMP   $8, R3
-	BLT   moved456
+	BLT   moved457
 	FMOVD F17, (R2)
 	CMP   $12, R3
-	BLT   moved456
+	BLT   moved457
 	ADD   $8, R2, R4
 	VST1  V17.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved456
+	BLT   moved457
 	FMOVQ F17, (R2)
 
-moved456:
-	B done405
+moved457:
+	B done406
 
-skip440:
+skip441:
 	// scaled squared difference, 6 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip457
+	BEQ   skip458
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -20278,11 +20573,11 @@ skip440:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip457:
+skip458:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -20298,10 +20593,11 @@ skip457:
 	LSL     $2, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $2, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+128(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $2, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -20328,24 +20624,24 @@ skip457:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop458:
-	VLD1R (R11), [V24.S4]
+loop459:
+	VLD1R (R12), [V24.S4]
 	FLDPQ 0(R8), (F25, F26)
 	FMOVQ 32(R8), F27
-	ADD   $48, R8, R13
-	FMOVS (R13), F28
+	ADD   $48, R8, R14
+	FMOVS (R14), F28
 	CMP   $8, R3
-	BLT   moved459
-	FMOVD (R13), F28
+	BLT   moved460
+	FMOVD (R14), F28
 	CMP   $12, R3
-	BLT   moved459
-	ADD   $8, R13, R14
-	VLD1  (R14), V28.S[2]
+	BLT   moved460
+	ADD   $8, R14, R15
+	VLD1  (R15), V28.S[2]
 	CMP   $16, R3
-	BLT   moved459
-	FMOVQ (R13), F28
+	BLT   moved460
+	FMOVQ (R14), F28
 
-moved459:
+moved460:
 	VLD1R (R5), [V29.S4]
 	WORD  $0x4ebdd73e // fsub v30.4s, v25.4s, v29.4s
 	WORD  $0x6e38dfde // fmul v30.4s, v30.4s, v24.4s
@@ -20359,8 +20655,8 @@ moved459:
 	WORD  $0x4ebdd79d // fsub v29.4s, v28.4s, v29.4s
 	WORD  $0x6e38dfbd // fmul v29.4s, v29.4s, v24.4s
 	WORD  $0x4e3dcfa3 // fmla v3.4s, v29.4s, v29.4s
-	ADD   R4, R5, R13
-	VLD1R (R13), [V29.S4]
+	ADD   R4, R5, R14
+	VLD1R (R14), [V29.S4]
 	WORD  $0x4ebdd73e // fsub v30.4s, v25.4s, v29.4s
 	WORD  $0x6e38dfde // fmul v30.4s, v30.4s, v24.4s
 	WORD  $0x4e3ecfc4 // fmla v4.4s, v30.4s, v30.4s
@@ -20386,8 +20682,8 @@ moved459:
 	WORD  $0x4ebdd79d // fsub v29.4s, v28.4s, v29.4s
 	WORD  $0x6e38dfbd // fmul v29.4s, v29.4s, v24.4s
 	WORD  $0x4e3dcfab // fmla v11.4s, v29.4s, v29.4s
-	ADD   R4, R6, R13
-	VLD1R (R13), [V29.S4]
+	ADD   R4, R6, R14
+	VLD1R (R14), [V29.S4]
 	WORD  $0x4ebdd73e // fsub v30.4s, v25.4s, v29.4s
 	WORD  $0x6e38dfde // fmul v30.4s, v30.4s, v24.4s
 	WORD  $0x4e3ecfcc // fmla v12.4s, v30.4s, v30.4s
@@ -20413,8 +20709,8 @@ moved459:
 	WORD  $0x4ebdd79d // fsub v29.4s, v28.4s, v29.4s
 	WORD  $0x6e38dfbd // fmul v29.4s, v29.4s, v24.4s
 	WORD  $0x4e3dcfb3 // fmla v19.4s, v29.4s, v29.4s
-	ADD   R4, R7, R13
-	VLD1R (R13), [V29.S4]
+	ADD   R4, R7, R14
+	VLD1R (R14), [V29.S4]
 	WORD  $0x4ebdd739 // fsub v25.4s, v25.4s, v29.4s
 	WORD  $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
 	WORD  $0x4e39cf34 // fmla v20.4s, v25.4s, v25.4s
@@ -20431,41 +20727,22 @@ moved459:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop458
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $4, R12, R12
+	CMP   R13, R12
+	BNE   loop459
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip460
+	BEQ   skip461
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V24.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVS (R6), F28
-	CMP   $8, R3
-	BLT   moved461
-	FMOVD (R6), F28
-	CMP   $12, R3
-	BLT   moved461
-	ADD   $8, R6, R7
-	VLD1  (R7), V28.S[2]
-	CMP   $16, R3
-	BLT   moved461
-	FMOVQ (R6), F28
-
-moved461:
-	WORD  $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
-	WORD  $0x4e38cf41 // fmla v1.4s, v26.4s, v24.4s
-	WORD  $0x4e38cf62 // fmla v2.4s, v27.4s, v24.4s
-	WORD  $0x4e38cf83 // fmla v3.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F25, F26)
 	FMOVQ 32(R5), F27
 	ADD   $48, R5, R6
@@ -20482,10 +20759,10 @@ moved461:
 	FMOVQ (R6), F28
 
 moved462:
-	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
-	WORD  $0x4e38cf45 // fmla v5.4s, v26.4s, v24.4s
-	WORD  $0x4e38cf66 // fmla v6.4s, v27.4s, v24.4s
-	WORD  $0x4e38cf87 // fmla v7.4s, v28.4s, v24.4s
+	WORD  $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf41 // fmla v1.4s, v26.4s, v24.4s
+	WORD  $0x4e38cf62 // fmla v2.4s, v27.4s, v24.4s
+	WORD  $0x4e38cf83 // fmla v3.4s, v28.4s, v24.4s
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F25, F26)
 	FMOVQ 32(R5), F27
@@ -20503,10 +20780,10 @@ moved462:
 	FMOVQ (R6), F28
 
 moved463:
-	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
-	WORD  $0x4e38cf49 // fmla v9.4s, v26.4s, v24.4s
-	WORD  $0x4e38cf6a // fmla v10.4s, v27.4s, v24.4s
-	WORD  $0x4e38cf8b // fmla v11.4s, v28.4s, v24.4s
+	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf45 // fmla v5.4s, v26.4s, v24.4s
+	WORD  $0x4e38cf66 // fmla v6.4s, v27.4s, v24.4s
+	WORD  $0x4e38cf87 // fmla v7.4s, v28.4s, v24.4s
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F25, F26)
 	FMOVQ 32(R5), F27
@@ -20524,10 +20801,10 @@ moved463:
 	FMOVQ (R6), F28
 
 moved464:
-	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
-	WORD  $0x4e38cf4d // fmla v13.4s, v26.4s, v24.4s
-	WORD  $0x4e38cf6e // fmla v14.4s, v27.4s, v24.4s
-	WORD  $0x4e38cf8f // fmla v15.4s, v28.4s, v24.4s
+	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf49 // fmla v9.4s, v26.4s, v24.4s
+	WORD  $0x4e38cf6a // fmla v10.4s, v27.4s, v24.4s
+	WORD  $0x4e38cf8b // fmla v11.4s, v28.4s, v24.4s
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F25, F26)
 	FMOVQ 32(R5), F27
@@ -20545,6 +20822,27 @@ moved464:
 	FMOVQ (R6), F28
 
 moved465:
+	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf4d // fmla v13.4s, v26.4s, v24.4s
+	WORD  $0x4e38cf6e // fmla v14.4s, v27.4s, v24.4s
+	WORD  $0x4e38cf8f // fmla v15.4s, v28.4s, v24.4s
+	ADD   R4, R5, R5
+	FLDPQ 0(R5), (F25, F26)
+	FMOVQ 32(R5), F27
+	ADD   $48, R5, R6
+	FMOVS (R6), F28
+	CMP   $8, R3
+	BLT   moved466
+	FMOVD (R6), F28
+	CMP   $12, R3
+	BLT   moved466
+	ADD   $8, R6, R7
+	VLD1  (R7), V28.S[2]
+	CMP   $16, R3
+	BLT   moved466
+	FMOVQ (R6), F28
+
+moved466:
 	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf51 // fmla v17.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf72 // fmla v18.4s, v27.4s, v24.4s
@@ -20555,27 +20853,27 @@ moved465:
 	ADD   $48, R5, R4
 	FMOVS (R4), F28
 	CMP   $8, R3
-	BLT   moved466
+	BLT   moved467
 	FMOVD (R4), F28
 	CMP   $12, R3
-	BLT   moved466
+	BLT   moved467
 	ADD   $8, R4, R5
 	VLD1  (R5), V28.S[2]
 	CMP   $16, R3
-	BLT   moved466
+	BLT   moved467
 	FMOVQ (R4), F28
 
-moved466:
+moved467:
 	WORD $0x4e38cf34 // fmla v20.4s, v25.4s, v24.4s
 	WORD $0x4e38cf55 // fmla v21.4s, v26.4s, v24.4s
 	WORD $0x4e38cf76 // fmla v22.4s, v27.4s, v24.4s
 	WORD $0x4e38cf97 // fmla v23.4s, v28.4s, v24.4s
 
-skip460:
+skip461:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
@@ -20583,153 +20881,153 @@ skip460:
 	ADD   $48, R5, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved467
+	BLT   moved468
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved467
+	BLT   moved468
 	ADD   $8, R2, R6
 	VST1  V3.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved467
+	BLT   moved468
 	FMOVQ F3, (R2)
 
-moved467:
+moved468:
 	ADD   R4, R5, R5
 	FSTPQ (F4, F5), 0(R5)
 	FMOVQ F6, 32(R5)
 	ADD   $48, R5, R2
 	FMOVS F7, (R2)
 	CMP   $8, R3
-	BLT   moved468
+	BLT   moved469
 	FMOVD F7, (R2)
 	CMP   $12, R3
-	BLT   moved468
+	BLT   moved469
 	ADD   $8, R2, R6
 	VST1  V7.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved468
+	BLT   moved469
 	FMOVQ F7, (R2)
 
-moved468:
+moved469:
 	ADD   R4, R5, R5
 	FSTPQ (F8, F9), 0(R5)
 	FMOVQ F10, 32(R5)
 	ADD   $48, R5, R2
 	FMOVS F11, (R2)
 	CMP   $8, R3
-	BLT   moved469
+	BLT   moved470
 	FMOVD F11, (R2)
 	CMP   $12, R3
-	BLT   moved469
+	BLT   moved470
 	ADD   $8, R2, R6
 	VST1  V11.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved469
+	BLT   moved470
 	FMOVQ F11, (R2)
 
-moved469:
+moved470:
 	ADD   R4, R5, R5
 	FSTPQ (F12, F13), 0(R5)
 	FMOVQ F14, 32(R5)
 	ADD   $48, R5, R2
 	FMOVS F15, (R2)
 	CMP   $8, R3
-	BLT   moved470
+	BLT   moved471
 	FMOVD F15, (R2)
 	CMP   $12, R3
-	BLT   moved470
+	BLT   moved471
 	ADD   $8, R2, R6
 	VST1  V15.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved470
+	BLT   moved471
 	FMOVQ F15, (R2)
 
-moved470:
+moved471:
 	ADD   R4, R5, R5
 	FSTPQ (F16, F17), 0(R5)
 	FMOVQ F18, 32(R5)
 	ADD   $48, R5, R2
 	FMOVS F19, (R2)
 	CMP   $8, R3
-	BLT   moved471
+	BLT   moved472
 	FMOVD F19, (R2)
 	CMP   $12, R3
-	BLT   moved471
+	BLT   moved472
 	ADD   $8, R2, R6
 	VST1  V19.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved471
+	BLT   moved472
 	FMOVQ F19, (R2)
 
-moved471:
+moved472:
 	ADD   R4, R5, R5
 	FSTPQ (F20, F21), 0(R5)
 	FMOVQ F22, 32(R5)
 	ADD   $48, R5, R2
 	FMOVS F23, (R2)
 	CMP   $8, R3
-	BLT   moved472
+	BLT   moved473
 	FMOVD F23, (R2)
 	CMP   $12, R3
-	BLT   moved472
+	BLT   moved473
 	ADD   $8, R2, R4
 	VST1  V23.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved472
+	BLT   moved473
 	FMOVQ F23, (R2)
 
-moved472:
-done405:
-skip404:
-	ADD $6, R0, R0
-	CMP R1, R0
-	BLE loop398
+moved473:
+done406:
+skip405:
+	ADD $6, R1, R1
+	B   loop398
 
-skip397:
-	MOVD m+24(FP), R1
-	SUB  $2, R1, R1
-	CMP  R1, R0
-	BGT  skip473
-
+skip399:
 loop474:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  $64, R3, R3
+	ADD  $2, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip475
+	MOVD $0, R2
 
 loop476:
-	// scaled squared difference, 2 rows of 4 registers
-	MOVBU fetches+115(FP), R4
-	CMP   $0, R4
-	BEQ   skip477
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R3
+	BGT  skip477
 
-skip477:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $2, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
+	// scaled squared difference, 2 rows of 4 registers
+	MOVBU fetches+138(FP), R3
+	CMP   $0, R3
+	BEQ   skip478
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+
+skip478:
+	MOVD    aStride+56(FP), R3
+	LSL     $2, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R5
+	ADD     R5, R4, R4
+	LSR     $6, R2, R5
+	MOVD    b+72(FP), R6
+	MOVD    bPanel+88(FP), R7
 	LSL     $2, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $2, R8, R8
+	MUL     R7, R5, R5
+	ADD     R5, R6, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $2, R6, R6
+	MOVD    bStride+80(FP), R7
+	LSL     $2, R7, R7
+	MOVD    pace+128(FP), R8
 	MOVD    weights+96(FP), R9
 	MOVD    k+40(FP), R10
 	LSL     $2, R10, R10
@@ -20744,11 +21042,11 @@ skip477:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop478:
+loop479:
 	VLD1R (R9), [V8.S4]
-	FLDPQ 0(R6), (F9, F10)
-	FLDPQ 32(R6), (F11, F12)
-	VLD1R (R5), [V13.S4]
+	FLDPQ 0(R5), (F9, F10)
+	FLDPQ 32(R5), (F11, F12)
+	VLD1R (R4), [V13.S4]
 	WORD  $0x4eadd52e // fsub v14.4s, v9.4s, v13.4s
 	WORD  $0x6e28ddce // fmul v14.4s, v14.4s, v8.4s
 	WORD  $0x4e2ecdc0 // fmla v0.4s, v14.4s, v14.4s
@@ -20761,7 +21059,7 @@ loop478:
 	WORD  $0x4eadd58d // fsub v13.4s, v12.4s, v13.4s
 	WORD  $0x6e28ddad // fmul v13.4s, v13.4s, v8.4s
 	WORD  $0x4e2dcda3 // fmla v3.4s, v13.4s, v13.4s
-	ADD   R4, R5, R11
+	ADD   R3, R4, R11
 	VLD1R (R11), [V13.S4]
 	WORD  $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
 	WORD  $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
@@ -20775,88 +21073,89 @@ loop478:
 	WORD  $0x4eadd589 // fsub v9.4s, v12.4s, v13.4s
 	WORD  $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd07 // fmla v7.4s, v8.4s, v8.4s
+	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   R8, R6, R6
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BNE   loop478
-	MOVBU accumulates+114(FP), R4
-	CMP   $0, R4
-	BEQ   skip479
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V8.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FLDPQ 32(R5), (F11, F12)
+	BNE   loop479
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip480
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V8.S4]
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FLDPQ 0(R4), (F9, F10)
+	FLDPQ 32(R4), (F11, F12)
 	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
 	WORD  $0x4e28cd83 // fmla v3.4s, v12.4s, v8.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FLDPQ 32(R5), (F11, F12)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F9, F10)
+	FLDPQ 32(R4), (F11, F12)
 	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
 	WORD  $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
 
-skip479:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FSTPQ (F6, F7), 32(R5)
+skip480:
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F2, F3), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F4, F5), 0(R4)
+	FSTPQ (F6, F7), 32(R4)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop476
+	B     loop476
 
-skip475:
+skip477:
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGE  skip480
+	BGE  skip481
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip482
+	BNE  skip483
 
 	// scaled squared difference, 2 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip483
+	BEQ   skip484
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip483:
+skip484:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -20868,147 +21167,150 @@ skip483:
 	LSL     $2, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+128(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $2, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop484:
-	VLD1R (R9), [V2.S4]
+loop485:
+	VLD1R (R10), [V2.S4]
 	FMOVS (R6), F3
 	CMP   $8, R3
-	BLT   moved485
+	BLT   moved486
 	FMOVD (R6), F3
 	CMP   $12, R3
-	BLT   moved485
-	ADD   $8, R6, R11
-	VLD1  (R11), V3.S[2]
+	BLT   moved486
+	ADD   $8, R6, R12
+	VLD1  (R12), V3.S[2]
 	CMP   $16, R3
-	BLT   moved485
+	BLT   moved486
 	FMOVQ (R6), F3
 
-moved485:
+moved486:
 	VLD1R (R5), [V4.S4]
 	WORD  $0x4ea4d464 // fsub v4.4s, v3.4s, v4.4s
 	WORD  $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
 	WORD  $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
-	ADD   R4, R5, R11
-	VLD1R (R11), [V4.S4]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V4.S4]
 	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
 	WORD  $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
 	WORD  $0x4e22cc41 // fmla v1.4s, v2.4s, v2.4s
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop484
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $4, R10, R10
+	CMP   R11, R10
+	BNE   loop485
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip486
+	BEQ   skip487
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V2.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVS (R5), F3
 	CMP   $8, R3
-	BLT   moved487
+	BLT   moved488
 	FMOVD (R5), F3
 	CMP   $12, R3
-	BLT   moved487
+	BLT   moved488
 	ADD   $8, R5, R6
 	VLD1  (R6), V3.S[2]
-	CMP   $16, R3
-	BLT   moved487
-	FMOVQ (R5), F3
-
-moved487:
-	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F3
-	CMP   $8, R3
-	BLT   moved488
-	FMOVD (R5), F3
-	CMP   $12, R3
-	BLT   moved488
-	ADD   $8, R5, R4
-	VLD1  (R4), V3.S[2]
 	CMP   $16, R3
 	BLT   moved488
 	FMOVQ (R5), F3
 
 moved488:
+	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	ADD   R4, R5, R5
+	FMOVS (R5), F3
+	CMP   $8, R3
+	BLT   moved489
+	FMOVD (R5), F3
+	CMP   $12, R3
+	BLT   moved489
+	ADD   $8, R5, R4
+	VLD1  (R4), V3.S[2]
+	CMP   $16, R3
+	BLT   moved489
+	FMOVQ (R5), F3
+
+moved489:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 
-skip486:
+skip487:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVS F0, (R5)
 	CMP   $8, R3
-	BLT   moved489
+	BLT   moved490
 	FMOVD F0, (R5)
 	CMP   $12, R3
-	BLT   moved489
+	BLT   moved490
 	ADD   $8, R5, R2
 	VST1  V0.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved489
+	BLT   moved490
 	FMOVQ F0, (R5)
 
-moved489:
+moved490:
 	ADD   R4, R5, R5
 	FMOVS F1, (R5)
 	CMP   $8, R3
-	BLT   moved490
+	BLT   moved491
 	FMOVD F1, (R5)
 	CMP   $12, R3
-	BLT   moved490
+	BLT   moved491
 	ADD   $8, R5, R2
 	VST1  V1.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved490
+	BLT   moved491
 	FMOVQ F1, (R5)
 
-moved490:
-	B done481
+moved491:
+	B done482
 
-skip482:
+skip483:
 	CMP $1, R3
-	BNE skip491
+	BNE skip492
 
 	// scaled squared difference, 2 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip492
+	BEQ   skip493
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip492:
+skip493:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -21020,33 +21322,34 @@ skip492:
 	LSL     $2, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+128(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $2, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop493:
-	VLD1R (R9), [V4.S4]
+loop494:
+	VLD1R (R10), [V4.S4]
 	FMOVQ 0(R6), F5
-	ADD   $16, R6, R11
-	FMOVS (R11), F6
+	ADD   $16, R6, R12
+	FMOVS (R12), F6
 	CMP   $8, R3
-	BLT   moved494
-	FMOVD (R11), F6
+	BLT   moved495
+	FMOVD (R12), F6
 	CMP   $12, R3
-	BLT   moved494
-	ADD   $8, R11, R12
-	VLD1  (R12), V6.S[2]
+	BLT   moved495
+	ADD   $8, R12, R13
+	VLD1  (R13), V6.S[2]
 	CMP   $16, R3
-	BLT   moved494
-	FMOVQ (R11), F6
+	BLT   moved495
+	FMOVQ (R12), F6
 
-moved494:
+moved495:
 	VLD1R (R5), [V7.S4]
 	WORD  $0x4ea7d4a8 // fsub v8.4s, v5.4s, v7.4s
 	WORD  $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
@@ -21054,8 +21357,8 @@ moved494:
 	WORD  $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
 	WORD  $0x6e24dce7 // fmul v7.4s, v7.4s, v4.4s
 	WORD  $0x4e27cce1 // fmla v1.4s, v7.4s, v7.4s
-	ADD   R4, R5, R11
-	VLD1R (R11), [V7.S4]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V7.S4]
 	WORD  $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
 	WORD  $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
 	WORD  $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
@@ -21064,35 +21367,37 @@ moved494:
 	WORD  $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop493
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $4, R10, R10
+	CMP   R11, R10
+	BNE   loop494
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip495
+	BEQ   skip496
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V4.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ 0(R5), F5
 	ADD   $16, R5, R6
 	FMOVS (R6), F6
 	CMP   $8, R3
-	BLT   moved496
+	BLT   moved497
 	FMOVD (R6), F6
 	CMP   $12, R3
-	BLT   moved496
+	BLT   moved497
 	ADD   $8, R6, R7
 	VLD1  (R7), V6.S[2]
 	CMP   $16, R3
-	BLT   moved496
+	BLT   moved497
 	FMOVQ (R6), F6
 
-moved496:
+moved497:
 	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	ADD   R4, R5, R5
@@ -21100,87 +21405,87 @@ moved496:
 	ADD   $16, R5, R4
 	FMOVS (R4), F6
 	CMP   $8, R3
-	BLT   moved497
+	BLT   moved498
 	FMOVD (R4), F6
 	CMP   $12, R3
-	BLT   moved497
+	BLT   moved498
 	ADD   $8, R4, R5
 	VLD1  (R5), V6.S[2]
 	CMP   $16, R3
-	BLT   moved497
+	BLT   moved498
 	FMOVQ (R4), F6
 
-moved497:
+moved498:
 	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
 	WORD $0x4e24ccc3 // fmla v3.4s, v6.4s, v4.4s
 
-skip495:
+skip496:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ F0, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F1, (R2)
 	CMP   $8, R3
-	BLT   moved498
+	BLT   moved499
 	FMOVD F1, (R2)
 	CMP   $12, R3
-	BLT   moved498
+	BLT   moved499
 	ADD   $8, R2, R6
 	VST1  V1.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved498
+	BLT   moved499
 	FMOVQ F1, (R2)
 
-moved498:
+moved499:
 	ADD   R4, R5, R5
 	FMOVQ F2, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved499
+	BLT   moved500
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved499
+	BLT   moved500
 	ADD   $8, R2, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved499
+	BLT   moved500
 	FMOVQ F3, (R2)
 
-moved499:
-	B done481
+moved500:
+	B done482
 
-skip491:
+skip492:
 	CMP $2, R3
-	BNE skip500
+	BNE skip501
 
 	// scaled squared difference, 2 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip501
+	BEQ   skip502
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip501:
+skip502:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -21192,10 +21497,11 @@ skip501:
 	LSL     $2, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+128(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $2, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -21204,23 +21510,23 @@ skip501:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop502:
-	VLD1R (R9), [V6.S4]
+loop503:
+	VLD1R (R10), [V6.S4]
 	FLDPQ 0(R6), (F7, F8)
-	ADD   $32, R6, R11
-	FMOVS (R11), F9
+	ADD   $32, R6, R12
+	FMOVS (R12), F9
 	CMP   $8, R3
-	BLT   moved503
-	FMOVD (R11), F9
+	BLT   moved504
+	FMOVD (R12), F9
 	CMP   $12, R3
-	BLT   moved503
-	ADD   $8, R11, R12
-	VLD1  (R12), V9.S[2]
+	BLT   moved504
+	ADD   $8, R12, R13
+	VLD1  (R13), V9.S[2]
 	CMP   $16, R3
-	BLT   moved503
-	FMOVQ (R11), F9
+	BLT   moved504
+	FMOVQ (R12), F9
 
-moved503:
+moved504:
 	VLD1R (R5), [V10.S4]
 	WORD  $0x4eaad4eb // fsub v11.4s, v7.4s, v10.4s
 	WORD  $0x6e26dd6b // fmul v11.4s, v11.4s, v6.4s
@@ -21231,8 +21537,8 @@ moved503:
 	WORD  $0x4eaad52a // fsub v10.4s, v9.4s, v10.4s
 	WORD  $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
 	WORD  $0x4e2acd42 // fmla v2.4s, v10.4s, v10.4s
-	ADD   R4, R5, R11
-	VLD1R (R11), [V10.S4]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V10.S4]
 	WORD  $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
 	WORD  $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
 	WORD  $0x4e27cce3 // fmla v3.4s, v7.4s, v7.4s
@@ -21244,35 +21550,37 @@ moved503:
 	WORD  $0x4e26ccc5 // fmla v5.4s, v6.4s, v6.4s
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop502
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $4, R10, R10
+	CMP   R11, R10
+	BNE   loop503
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip504
+	BEQ   skip505
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V6.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FLDPQ 0(R5), (F7, F8)
 	ADD   $32, R5, R6
 	FMOVS (R6), F9
 	CMP   $8, R3
-	BLT   moved505
+	BLT   moved506
 	FMOVD (R6), F9
 	CMP   $12, R3
-	BLT   moved505
+	BLT   moved506
 	ADD   $8, R6, R7
 	VLD1  (R7), V9.S[2]
 	CMP   $16, R3
-	BLT   moved505
+	BLT   moved506
 	FMOVQ (R6), F9
 
-moved505:
+moved506:
 	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	WORD  $0x4e26cd01 // fmla v1.4s, v8.4s, v6.4s
 	WORD  $0x4e26cd22 // fmla v2.4s, v9.4s, v6.4s
@@ -21281,85 +21589,85 @@ moved505:
 	ADD   $32, R5, R4
 	FMOVS (R4), F9
 	CMP   $8, R3
-	BLT   moved506
+	BLT   moved507
 	FMOVD (R4), F9
 	CMP   $12, R3
-	BLT   moved506
+	BLT   moved507
 	ADD   $8, R4, R5
 	VLD1  (R5), V9.S[2]
 	CMP   $16, R3
-	BLT   moved506
+	BLT   moved507
 	FMOVQ (R4), F9
 
-moved506:
+moved507:
 	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	WORD $0x4e26cd04 // fmla v4.4s, v8.4s, v6.4s
 	WORD $0x4e26cd25 // fmla v5.4s, v9.4s, v6.4s
 
-skip504:
+skip505:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F2, (R2)
 	CMP   $8, R3
-	BLT   moved507
+	BLT   moved508
 	FMOVD F2, (R2)
 	CMP   $12, R3
-	BLT   moved507
+	BLT   moved508
 	ADD   $8, R2, R6
 	VST1  V2.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved507
+	BLT   moved508
 	FMOVQ F2, (R2)
 
-moved507:
+moved508:
 	ADD   R4, R5, R5
 	FSTPQ (F3, F4), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F5, (R2)
 	CMP   $8, R3
-	BLT   moved508
+	BLT   moved509
 	FMOVD F5, (R2)
 	CMP   $12, R3
-	BLT   moved508
+	BLT   moved509
 	ADD   $8, R2, R4
 	VST1  V5.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved508
+	BLT   moved509
 	FMOVQ F5, (R2)
 
-moved508:
-	B done481
+moved509:
+	B done482
 
-skip500:
+skip501:
 	// scaled squared difference, 2 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip509
+	BEQ   skip510
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip509:
+skip510:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -21371,10 +21679,11 @@ skip509:
 	LSL     $2, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+128(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $2, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -21385,24 +21694,24 @@ skip509:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop510:
-	VLD1R (R9), [V8.S4]
+loop511:
+	VLD1R (R10), [V8.S4]
 	FLDPQ 0(R6), (F9, F10)
 	FMOVQ 32(R6), F11
-	ADD   $48, R6, R11
-	FMOVS (R11), F12
+	ADD   $48, R6, R12
+	FMOVS (R12), F12
 	CMP   $8, R3
-	BLT   moved511
-	FMOVD (R11), F12
+	BLT   moved512
+	FMOVD (R12), F12
 	CMP   $12, R3
-	BLT   moved511
-	ADD   $8, R11, R12
-	VLD1  (R12), V12.S[2]
+	BLT   moved512
+	ADD   $8, R12, R13
+	VLD1  (R13), V12.S[2]
 	CMP   $16, R3
-	BLT   moved511
-	FMOVQ (R11), F12
+	BLT   moved512
+	FMOVQ (R12), F12
 
-moved511:
+moved512:
 	VLD1R (R5), [V13.S4]
 	WORD  $0x4eadd52e // fsub v14.4s, v9.4s, v13.4s
 	WORD  $0x6e28ddce // fmul v14.4s, v14.4s, v8.4s
@@ -21416,8 +21725,8 @@ moved511:
 	WORD  $0x4eadd58d // fsub v13.4s, v12.4s, v13.4s
 	WORD  $0x6e28ddad // fmul v13.4s, v13.4s, v8.4s
 	WORD  $0x4e2dcda3 // fmla v3.4s, v13.4s, v13.4s
-	ADD   R4, R5, R11
-	VLD1R (R11), [V13.S4]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V13.S4]
 	WORD  $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
 	WORD  $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
 	WORD  $0x4e29cd24 // fmla v4.4s, v9.4s, v9.4s
@@ -21432,18 +21741,20 @@ moved511:
 	WORD  $0x4e28cd07 // fmla v7.4s, v8.4s, v8.4s
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop510
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $4, R10, R10
+	CMP   R11, R10
+	BNE   loop511
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip512
+	BEQ   skip513
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V8.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FLDPQ 0(R5), (F9, F10)
@@ -21451,17 +21762,17 @@ moved511:
 	ADD   $48, R5, R6
 	FMOVS (R6), F12
 	CMP   $8, R3
-	BLT   moved513
+	BLT   moved514
 	FMOVD (R6), F12
 	CMP   $12, R3
-	BLT   moved513
+	BLT   moved514
 	ADD   $8, R6, R7
 	VLD1  (R7), V12.S[2]
 	CMP   $16, R3
-	BLT   moved513
+	BLT   moved514
 	FMOVQ (R6), F12
 
-moved513:
+moved514:
 	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
@@ -21472,27 +21783,27 @@ moved513:
 	ADD   $48, R5, R4
 	FMOVS (R4), F12
 	CMP   $8, R3
-	BLT   moved514
+	BLT   moved515
 	FMOVD (R4), F12
 	CMP   $12, R3
-	BLT   moved514
+	BLT   moved515
 	ADD   $8, R4, R5
 	VLD1  (R5), V12.S[2]
 	CMP   $16, R3
-	BLT   moved514
+	BLT   moved515
 	FMOVQ (R4), F12
 
-moved514:
+moved515:
 	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
 	WORD $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
 	WORD $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
 
-skip512:
+skip513:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
@@ -21500,83 +21811,83 @@ skip512:
 	ADD   $48, R5, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved515
+	BLT   moved516
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved515
+	BLT   moved516
 	ADD   $8, R2, R6
 	VST1  V3.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved515
+	BLT   moved516
 	FMOVQ F3, (R2)
 
-moved515:
+moved516:
 	ADD   R4, R5, R5
 	FSTPQ (F4, F5), 0(R5)
 	FMOVQ F6, 32(R5)
 	ADD   $48, R5, R2
 	FMOVS F7, (R2)
 	CMP   $8, R3
-	BLT   moved516
+	BLT   moved517
 	FMOVD F7, (R2)
 	CMP   $12, R3
-	BLT   moved516
+	BLT   moved517
 	ADD   $8, R2, R4
 	VST1  V7.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved516
+	BLT   moved517
 	FMOVQ F7, (R2)
 
-moved516:
-done481:
-skip480:
-	ADD $2, R0, R0
-	CMP R1, R0
-	BLE loop474
+moved517:
+done482:
+skip481:
+	ADD $2, R1, R1
+	B   loop474
 
-skip473:
-	MOVD m+24(FP), R1
-	SUB  $1, R1, R1
-	CMP  R1, R0
-	BGT  skip517
-
+skip475:
 loop518:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  $64, R3, R3
+	ADD  $1, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip519
+	MOVD $0, R2
 
 loop520:
-	// scaled squared difference, 1 rows of 4 registers
-	MOVBU fetches+115(FP), R4
-	CMP   $0, R4
-	BEQ   skip521
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R3
+	BGT  skip521
 
-skip521:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
+	// scaled squared difference, 1 rows of 4 registers
+	MOVBU fetches+138(FP), R3
+	CMP   $0, R3
+	BEQ   skip522
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip522:
+	MOVD    aStride+56(FP), R3
+	LSL     $2, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R3
+	ADD     R3, R4, R3
+	LSR     $6, R2, R4
+	MOVD    b+72(FP), R5
+	MOVD    bPanel+88(FP), R6
 	LSL     $2, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $2, R7, R7
+	MUL     R6, R4, R4
+	ADD     R4, R5, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $2, R5, R5
+	MOVD    bStride+80(FP), R6
+	LSL     $2, R6, R6
+	MOVD    pace+128(FP), R7
 	MOVD    weights+96(FP), R8
 	MOVD    k+40(FP), R9
 	LSL     $2, R9, R9
@@ -21587,11 +21898,11 @@ skip521:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop522:
+loop523:
 	VLD1R (R8), [V4.S4]
-	FLDPQ 0(R5), (F5, F6)
-	FLDPQ 32(R5), (F7, F8)
-	VLD1R (R4), [V9.S4]
+	FLDPQ 0(R4), (F5, F6)
+	FLDPQ 32(R4), (F7, F8)
+	VLD1R (R3), [V9.S4]
 	WORD  $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
 	WORD  $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
 	WORD  $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
@@ -21604,76 +21915,77 @@ loop522:
 	WORD  $0x4ea9d505 // fsub v5.4s, v8.4s, v9.4s
 	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
 	WORD  $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	ADD   R5, R3, R3
 	ADD   R6, R4, R4
-	ADD   R7, R5, R5
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R7, R0, R0
 	ADD   $4, R8, R8
 	CMP   R9, R8
-	BNE   loop522
-	MOVBU accumulates+114(FP), R4
-	CMP   $0, R4
-	BEQ   skip523
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V4.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F5, F6)
-	FLDPQ 32(R4), (F7, F8)
+	BNE   loop523
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip524
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V4.S4]
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	FLDPQ 0(R3), (F5, F6)
+	FLDPQ 32(R3), (F7, F8)
 	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	WORD  $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	WORD  $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 
-skip523:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
+skip524:
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop520
+	B     loop520
 
-skip519:
+skip521:
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGE  skip524
+	BGE  skip525
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip526
+	BNE  skip527
 
 	// scaled squared difference, 1 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip527
+	BEQ   skip528
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip527:
+skip528:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -21685,110 +21997,113 @@ skip527:
 	LSL     $2, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $2, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+128(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $2, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop528:
-	VLD1R (R8), [V1.S4]
+loop529:
+	VLD1R (R9), [V1.S4]
 	FMOVS (R5), F2
 	CMP   $8, R3
-	BLT   moved529
+	BLT   moved530
 	FMOVD (R5), F2
 	CMP   $12, R3
-	BLT   moved529
-	ADD   $8, R5, R10
-	VLD1  (R10), V2.S[2]
+	BLT   moved530
+	ADD   $8, R5, R11
+	VLD1  (R11), V2.S[2]
 	CMP   $16, R3
-	BLT   moved529
+	BLT   moved530
 	FMOVQ (R5), F2
 
-moved529:
+moved530:
 	VLD1R (R4), [V3.S4]
 	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	WORD  $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
 	WORD  $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $4, R8, R8
-	CMP   R9, R8
-	BNE   loop528
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BNE   loop529
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip530
+	BEQ   skip531
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V1.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVS (R4), F2
 	CMP   $8, R3
-	BLT   moved531
+	BLT   moved532
 	FMOVD (R4), F2
 	CMP   $12, R3
-	BLT   moved531
+	BLT   moved532
 	ADD   $8, R4, R5
 	VLD1  (R5), V2.S[2]
 	CMP   $16, R3
-	BLT   moved531
+	BLT   moved532
 	FMOVQ (R4), F2
 
-moved531:
+moved532:
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 
-skip530:
+skip531:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVS F0, (R4)
 	CMP   $8, R3
-	BLT   moved532
+	BLT   moved533
 	FMOVD F0, (R4)
 	CMP   $12, R3
-	BLT   moved532
+	BLT   moved533
 	ADD   $8, R4, R2
 	VST1  V0.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved532
+	BLT   moved533
 	FMOVQ F0, (R4)
 
-moved532:
-	B done525
+moved533:
+	B done526
 
-skip526:
+skip527:
 	CMP $1, R3
-	BNE skip533
+	BNE skip534
 
 	// scaled squared difference, 1 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip534
+	BEQ   skip535
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip534:
+skip535:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -21800,31 +22115,32 @@ skip534:
 	LSL     $2, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $2, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+128(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $2, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop535:
-	VLD1R (R8), [V2.S4]
+loop536:
+	VLD1R (R9), [V2.S4]
 	FMOVQ 0(R5), F3
-	ADD   $16, R5, R10
-	FMOVS (R10), F4
+	ADD   $16, R5, R11
+	FMOVS (R11), F4
 	CMP   $8, R3
-	BLT   moved536
-	FMOVD (R10), F4
+	BLT   moved537
+	FMOVD (R11), F4
 	CMP   $12, R3
-	BLT   moved536
-	ADD   $8, R10, R11
-	VLD1  (R11), V4.S[2]
+	BLT   moved537
+	ADD   $8, R11, R12
+	VLD1  (R12), V4.S[2]
 	CMP   $16, R3
-	BLT   moved536
-	FMOVQ (R10), F4
+	BLT   moved537
+	FMOVQ (R11), F4
 
-moved536:
+moved537:
 	VLD1R (R4), [V5.S4]
 	WORD  $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
 	WORD  $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
@@ -21834,87 +22150,89 @@ moved536:
 	WORD  $0x4e22cc41 // fmla v1.4s, v2.4s, v2.4s
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $4, R8, R8
-	CMP   R9, R8
-	BNE   loop535
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BNE   loop536
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip537
+	BEQ   skip538
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V2.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVQ 0(R4), F3
 	ADD   $16, R4, R4
 	FMOVS (R4), F4
 	CMP   $8, R3
-	BLT   moved538
+	BLT   moved539
 	FMOVD (R4), F4
 	CMP   $12, R3
-	BLT   moved538
+	BLT   moved539
 	ADD   $8, R4, R5
 	VLD1  (R5), V4.S[2]
 	CMP   $16, R3
-	BLT   moved538
+	BLT   moved539
 	FMOVQ (R4), F4
 
-moved538:
+moved539:
 	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	WORD $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
 
-skip537:
+skip538:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVQ F0, 0(R4)
 	ADD   $16, R4, R2
 	FMOVS F1, (R2)
 	CMP   $8, R3
-	BLT   moved539
+	BLT   moved540
 	FMOVD F1, (R2)
 	CMP   $12, R3
-	BLT   moved539
+	BLT   moved540
 	ADD   $8, R2, R4
 	VST1  V1.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved539
+	BLT   moved540
 	FMOVQ F1, (R2)
 
-moved539:
-	B done525
+moved540:
+	B done526
 
-skip533:
+skip534:
 	CMP $2, R3
-	BNE skip540
+	BNE skip541
 
 	// scaled squared difference, 1 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip541
+	BEQ   skip542
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip541:
+skip542:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -21926,32 +22244,33 @@ skip541:
 	LSL     $2, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $2, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+128(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $2, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop542:
-	VLD1R (R8), [V3.S4]
+loop543:
+	VLD1R (R9), [V3.S4]
 	FLDPQ 0(R5), (F4, F5)
-	ADD   $32, R5, R10
-	FMOVS (R10), F6
+	ADD   $32, R5, R11
+	FMOVS (R11), F6
 	CMP   $8, R3
-	BLT   moved543
-	FMOVD (R10), F6
+	BLT   moved544
+	FMOVD (R11), F6
 	CMP   $12, R3
-	BLT   moved543
-	ADD   $8, R10, R11
-	VLD1  (R11), V6.S[2]
+	BLT   moved544
+	ADD   $8, R11, R12
+	VLD1  (R12), V6.S[2]
 	CMP   $16, R3
-	BLT   moved543
-	FMOVQ (R10), F6
+	BLT   moved544
+	FMOVQ (R11), F6
 
-moved543:
+moved544:
 	VLD1R (R4), [V7.S4]
 	WORD  $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
 	WORD  $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
@@ -21964,85 +22283,87 @@ moved543:
 	WORD  $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $4, R8, R8
-	CMP   R9, R8
-	BNE   loop542
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BNE   loop543
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip544
+	BEQ   skip545
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V3.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FLDPQ 0(R4), (F4, F5)
 	ADD   $32, R4, R4
 	FMOVS (R4), F6
 	CMP   $8, R3
-	BLT   moved545
+	BLT   moved546
 	FMOVD (R4), F6
 	CMP   $12, R3
-	BLT   moved545
+	BLT   moved546
 	ADD   $8, R4, R5
 	VLD1  (R5), V6.S[2]
 	CMP   $16, R3
-	BLT   moved545
+	BLT   moved546
 	FMOVQ (R4), F6
 
-moved545:
+moved546:
 	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
 	WORD $0x4e23cca1 // fmla v1.4s, v5.4s, v3.4s
 	WORD $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
 
-skip544:
+skip545:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FSTPQ (F0, F1), 0(R4)
 	ADD   $32, R4, R2
 	FMOVS F2, (R2)
 	CMP   $8, R3
-	BLT   moved546
+	BLT   moved547
 	FMOVD F2, (R2)
 	CMP   $12, R3
-	BLT   moved546
+	BLT   moved547
 	ADD   $8, R2, R4
 	VST1  V2.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved546
+	BLT   moved547
 	FMOVQ F2, (R2)
 
-moved546:
-	B done525
+moved547:
+	B done526
 
-skip540:
+skip541:
 	// scaled squared difference, 1 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip547
+	BEQ   skip548
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip547:
+skip548:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -22054,34 +22375,35 @@ skip547:
 	LSL     $2, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $2, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+128(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $2, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop548:
-	VLD1R (R8), [V4.S4]
+loop549:
+	VLD1R (R9), [V4.S4]
 	FLDPQ 0(R5), (F5, F6)
 	FMOVQ 32(R5), F7
-	ADD   $48, R5, R10
-	FMOVS (R10), F8
+	ADD   $48, R5, R11
+	FMOVS (R11), F8
 	CMP   $8, R3
-	BLT   moved549
-	FMOVD (R10), F8
+	BLT   moved550
+	FMOVD (R11), F8
 	CMP   $12, R3
-	BLT   moved549
-	ADD   $8, R10, R11
-	VLD1  (R11), V8.S[2]
+	BLT   moved550
+	ADD   $8, R11, R12
+	VLD1  (R12), V8.S[2]
 	CMP   $16, R3
-	BLT   moved549
-	FMOVQ (R10), F8
+	BLT   moved550
+	FMOVQ (R11), F8
 
-moved549:
+moved550:
 	VLD1R (R4), [V9.S4]
 	WORD  $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
 	WORD  $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
@@ -22097,18 +22419,20 @@ moved549:
 	WORD  $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $4, R8, R8
-	CMP   R9, R8
-	BNE   loop548
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BNE   loop549
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip550
+	BEQ   skip551
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V4.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FLDPQ 0(R4), (F5, F6)
@@ -22116,27 +22440,27 @@ moved549:
 	ADD   $48, R4, R4
 	FMOVS (R4), F8
 	CMP   $8, R3
-	BLT   moved551
+	BLT   moved552
 	FMOVD (R4), F8
 	CMP   $12, R3
-	BLT   moved551
+	BLT   moved552
 	ADD   $8, R4, R5
 	VLD1  (R5), V8.S[2]
 	CMP   $16, R3
-	BLT   moved551
+	BLT   moved552
 	FMOVQ (R4), F8
 
-moved551:
+moved552:
 	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	WORD $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	WORD $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 
-skip550:
+skip551:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FSTPQ (F0, F1), 0(R4)
@@ -22144,84 +22468,85 @@ skip550:
 	ADD   $48, R4, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved552
+	BLT   moved553
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved552
+	BLT   moved553
 	ADD   $8, R2, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved552
+	BLT   moved553
 	FMOVQ F3, (R2)
 
-moved552:
-done525:
-skip524:
-	ADD $1, R0, R0
-	CMP R1, R0
-	BLE loop518
+moved553:
+done526:
+skip525:
+	ADD $1, R1, R1
+	B   loop518
 
-skip517:
-	B done1
+skip519:
+	B done2
 
-skip396:
-	MOVD $0, R0
-	MOVD m+24(FP), R1
-	SUB  $6, R1, R1
-	CMP  R1, R0
-	BGT  skip553
+skip397:
+	MOVD $0, R1
 
 loop554:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  $64, R3, R3
+	ADD  $6, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip555
+	MOVD $0, R2
 
 loop556:
-	// absolute difference, 6 rows of 4 registers
-	MOVBU fetches+115(FP), R4
-	CMP   $0, R4
-	BEQ   skip557
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R3
+	BGT  skip557
 
-skip557:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
-	LSL     $2, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
+	// absolute difference, 6 rows of 4 registers
+	MOVBU fetches+138(FP), R3
+	CMP   $0, R3
+	BEQ   skip558
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+
+skip558:
+	MOVD    aStride+56(FP), R3
+	LSL     $2, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R5
+	ADD     R5, R4, R4
+	ADD     R3, R4, R5
+	ADD     R3, R5, R5
+	ADD     R3, R5, R6
+	ADD     R3, R6, R6
+	LSR     $6, R2, R7
+	MOVD    b+72(FP), R8
+	MOVD    bPanel+88(FP), R9
 	LSL     $2, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $2, R10, R10
+	MUL     R9, R7, R7
+	ADD     R7, R8, R7
+	MOVD    aStep+64(FP), R8
+	LSL     $2, R8, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $2, R9, R9
+	MOVD    pace+128(FP), R10
 	MOVD    weights+96(FP), R11
 	MOVD    k+40(FP), R12
 	LSL     $2, R12, R12
@@ -22252,11 +22577,11 @@ skip557:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop558:
+loop559:
 	VLD1R (R11), [V24.S4]
-	FLDPQ 0(R8), (F25, F26)
-	FLDPQ 32(R8), (F27, F28)
-	VLD1R (R5), [V29.S4]
+	FLDPQ 0(R7), (F25, F26)
+	FLDPQ 32(R7), (F27, F28)
+	VLD1R (R4), [V29.S4]
 	WORD  $0x6ebdd73e // fabd v30.4s, v25.4s, v29.4s
 	WORD  $0x4e38cfc0 // fmla v0.4s, v30.4s, v24.4s
 	WORD  $0x6ebdd75e // fabd v30.4s, v26.4s, v29.4s
@@ -22265,7 +22590,7 @@ loop558:
 	WORD  $0x4e38cfc2 // fmla v2.4s, v30.4s, v24.4s
 	WORD  $0x6ebdd79d // fabd v29.4s, v28.4s, v29.4s
 	WORD  $0x4e38cfa3 // fmla v3.4s, v29.4s, v24.4s
-	ADD   R4, R5, R13
+	ADD   R3, R4, R13
 	VLD1R (R13), [V29.S4]
 	WORD  $0x6ebdd73e // fabd v30.4s, v25.4s, v29.4s
 	WORD  $0x4e38cfc4 // fmla v4.4s, v30.4s, v24.4s
@@ -22275,7 +22600,7 @@ loop558:
 	WORD  $0x4e38cfc6 // fmla v6.4s, v30.4s, v24.4s
 	WORD  $0x6ebdd79d // fabd v29.4s, v28.4s, v29.4s
 	WORD  $0x4e38cfa7 // fmla v7.4s, v29.4s, v24.4s
-	VLD1R (R6), [V29.S4]
+	VLD1R (R5), [V29.S4]
 	WORD  $0x6ebdd73e // fabd v30.4s, v25.4s, v29.4s
 	WORD  $0x4e38cfc8 // fmla v8.4s, v30.4s, v24.4s
 	WORD  $0x6ebdd75e // fabd v30.4s, v26.4s, v29.4s
@@ -22284,7 +22609,7 @@ loop558:
 	WORD  $0x4e38cfca // fmla v10.4s, v30.4s, v24.4s
 	WORD  $0x6ebdd79d // fabd v29.4s, v28.4s, v29.4s
 	WORD  $0x4e38cfab // fmla v11.4s, v29.4s, v24.4s
-	ADD   R4, R6, R13
+	ADD   R3, R5, R13
 	VLD1R (R13), [V29.S4]
 	WORD  $0x6ebdd73e // fabd v30.4s, v25.4s, v29.4s
 	WORD  $0x4e38cfcc // fmla v12.4s, v30.4s, v24.4s
@@ -22294,7 +22619,7 @@ loop558:
 	WORD  $0x4e38cfce // fmla v14.4s, v30.4s, v24.4s
 	WORD  $0x6ebdd79d // fabd v29.4s, v28.4s, v29.4s
 	WORD  $0x4e38cfaf // fmla v15.4s, v29.4s, v24.4s
-	VLD1R (R7), [V29.S4]
+	VLD1R (R6), [V29.S4]
 	WORD  $0x6ebdd73e // fabd v30.4s, v25.4s, v29.4s
 	WORD  $0x4e38cfd0 // fmla v16.4s, v30.4s, v24.4s
 	WORD  $0x6ebdd75e // fabd v30.4s, v26.4s, v29.4s
@@ -22303,7 +22628,7 @@ loop558:
 	WORD  $0x4e38cfd2 // fmla v18.4s, v30.4s, v24.4s
 	WORD  $0x6ebdd79d // fabd v29.4s, v28.4s, v29.4s
 	WORD  $0x4e38cfb3 // fmla v19.4s, v29.4s, v24.4s
-	ADD   R4, R7, R13
+	ADD   R3, R6, R13
 	VLD1R (R13), [V29.S4]
 	WORD  $0x6ebdd739 // fabd v25.4s, v25.4s, v29.4s
 	WORD  $0x4e38cf34 // fmla v20.4s, v25.4s, v24.4s
@@ -22313,119 +22638,120 @@ loop558:
 	WORD  $0x4e38cf36 // fmla v22.4s, v25.4s, v24.4s
 	WORD  $0x6ebdd799 // fabd v25.4s, v28.4s, v29.4s
 	WORD  $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
+	ADD   R8, R4, R4
+	ADD   R8, R5, R5
+	ADD   R8, R6, R6
 	ADD   R9, R7, R7
-	ADD   R10, R8, R8
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
 	ADD   $4, R11, R11
 	CMP   R12, R11
-	BNE   loop558
-	MOVBU accumulates+114(FP), R4
-	CMP   $0, R4
-	BEQ   skip559
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V24.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	BNE   loop559
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip560
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V24.S4]
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf41 // fmla v1.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf62 // fmla v2.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf83 // fmla v3.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf45 // fmla v5.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf66 // fmla v6.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf87 // fmla v7.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf49 // fmla v9.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6a // fmla v10.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf8b // fmla v11.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf4d // fmla v13.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6e // fmla v14.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf8f // fmla v15.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf51 // fmla v17.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf72 // fmla v18.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf93 // fmla v19.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FLDPQ 32(R5), (F27, F28)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F25, F26)
+	FLDPQ 32(R4), (F27, F28)
 	WORD  $0x4e38cf34 // fmla v20.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf55 // fmla v21.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf76 // fmla v22.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf97 // fmla v23.4s, v28.4s, v24.4s
 
-skip559:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FSTPQ (F6, F7), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F8, F9), 0(R5)
-	FSTPQ (F10, F11), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	FSTPQ (F14, F15), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F16, F17), 0(R5)
-	FSTPQ (F18, F19), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F20, F21), 0(R5)
-	FSTPQ (F22, F23), 32(R5)
+skip560:
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F2, F3), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F4, F5), 0(R4)
+	FSTPQ (F6, F7), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F8, F9), 0(R4)
+	FSTPQ (F10, F11), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F12, F13), 0(R4)
+	FSTPQ (F14, F15), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F16, F17), 0(R4)
+	FSTPQ (F18, F19), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F20, F21), 0(R4)
+	FSTPQ (F22, F23), 32(R4)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop556
+	B     loop556
 
-skip555:
+skip557:
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGE  skip560
+	BGE  skip561
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip562
+	BNE  skip563
 
 	// absolute difference, 6 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip563
+	BEQ   skip564
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -22440,11 +22766,11 @@ skip555:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip563:
+skip564:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -22460,10 +22786,11 @@ skip563:
 	LSL     $2, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $2, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+128(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $2, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -22472,75 +22799,62 @@ skip563:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop564:
-	VLD1R (R11), [V6.S4]
+loop565:
+	VLD1R (R12), [V6.S4]
 	FMOVS (R8), F7
 	CMP   $8, R3
-	BLT   moved565
+	BLT   moved566
 	FMOVD (R8), F7
 	CMP   $12, R3
-	BLT   moved565
-	ADD   $8, R8, R13
-	VLD1  (R13), V7.S[2]
+	BLT   moved566
+	ADD   $8, R8, R14
+	VLD1  (R14), V7.S[2]
 	CMP   $16, R3
-	BLT   moved565
+	BLT   moved566
 	FMOVQ (R8), F7
 
-moved565:
+moved566:
 	VLD1R (R5), [V8.S4]
 	WORD  $0x6ea8d4e8 // fabd v8.4s, v7.4s, v8.4s
 	WORD  $0x4e26cd00 // fmla v0.4s, v8.4s, v6.4s
-	ADD   R4, R5, R13
-	VLD1R (R13), [V8.S4]
+	ADD   R4, R5, R14
+	VLD1R (R14), [V8.S4]
 	WORD  $0x6ea8d4e8 // fabd v8.4s, v7.4s, v8.4s
 	WORD  $0x4e26cd01 // fmla v1.4s, v8.4s, v6.4s
 	VLD1R (R6), [V8.S4]
 	WORD  $0x6ea8d4e8 // fabd v8.4s, v7.4s, v8.4s
 	WORD  $0x4e26cd02 // fmla v2.4s, v8.4s, v6.4s
-	ADD   R4, R6, R13
-	VLD1R (R13), [V8.S4]
+	ADD   R4, R6, R14
+	VLD1R (R14), [V8.S4]
 	WORD  $0x6ea8d4e8 // fabd v8.4s, v7.4s, v8.4s
 	WORD  $0x4e26cd03 // fmla v3.4s, v8.4s, v6.4s
 	VLD1R (R7), [V8.S4]
 	WORD  $0x6ea8d4e8 // fabd v8.4s, v7.4s, v8.4s
 	WORD  $0x4e26cd04 // fmla v4.4s, v8.4s, v6.4s
-	ADD   R4, R7, R13
-	VLD1R (R13), [V8.S4]
+	ADD   R4, R7, R14
+	VLD1R (R14), [V8.S4]
 	WORD  $0x6ea8d4e7 // fabd v7.4s, v7.4s, v8.4s
 	WORD  $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 	ADD   R9, R5, R5
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop564
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $4, R12, R12
+	CMP   R13, R12
+	BNE   loop565
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip566
+	BEQ   skip567
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V6.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
-	BLT   moved567
-	FMOVD (R5), F7
-	CMP   $12, R3
-	BLT   moved567
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
-	BLT   moved567
-	FMOVQ (R5), F7
-
-moved567:
-	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
 	FMOVS (R5), F7
 	CMP   $8, R3
 	BLT   moved568
@@ -22554,7 +22868,7 @@ moved567:
 	FMOVQ (R5), F7
 
 moved568:
-	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	ADD   R4, R5, R5
 	FMOVS (R5), F7
 	CMP   $8, R3
@@ -22569,7 +22883,7 @@ moved568:
 	FMOVQ (R5), F7
 
 moved569:
-	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
 	ADD   R4, R5, R5
 	FMOVS (R5), F7
 	CMP   $8, R3
@@ -22584,7 +22898,7 @@ moved569:
 	FMOVQ (R5), F7
 
 moved570:
-	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
 	ADD   R4, R5, R5
 	FMOVS (R5), F7
 	CMP   $8, R3
@@ -22599,7 +22913,7 @@ moved570:
 	FMOVQ (R5), F7
 
 moved571:
-	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	ADD   R4, R5, R5
 	FMOVS (R5), F7
 	CMP   $8, R3
@@ -22607,123 +22921,138 @@ moved571:
 	FMOVD (R5), F7
 	CMP   $12, R3
 	BLT   moved572
-	ADD   $8, R5, R4
-	VLD1  (R4), V7.S[2]
+	ADD   $8, R5, R6
+	VLD1  (R6), V7.S[2]
 	CMP   $16, R3
 	BLT   moved572
 	FMOVQ (R5), F7
 
 moved572:
+	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	ADD   R4, R5, R5
+	FMOVS (R5), F7
+	CMP   $8, R3
+	BLT   moved573
+	FMOVD (R5), F7
+	CMP   $12, R3
+	BLT   moved573
+	ADD   $8, R5, R4
+	VLD1  (R4), V7.S[2]
+	CMP   $16, R3
+	BLT   moved573
+	FMOVQ (R5), F7
+
+moved573:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 
-skip566:
+skip567:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVS F0, (R5)
 	CMP   $8, R3
-	BLT   moved573
+	BLT   moved574
 	FMOVD F0, (R5)
 	CMP   $12, R3
-	BLT   moved573
+	BLT   moved574
 	ADD   $8, R5, R2
 	VST1  V0.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved573
+	BLT   moved574
 	FMOVQ F0, (R5)
-
-moved573:
-	ADD   R4, R5, R5
-	FMOVS F1, (R5)
-	CMP   $8, R3
-	BLT   moved574
-	FMOVD F1, (R5)
-	CMP   $12, R3
-	BLT   moved574
-	ADD   $8, R5, R2
-	VST1  V1.S[2], (R2)
-	CMP   $16, R3
-	BLT   moved574
-	FMOVQ F1, (R5)
 
 moved574:
 	ADD   R4, R5, R5
-	FMOVS F2, (R5)
+	FMOVS F1, (R5)
 	CMP   $8, R3
 	BLT   moved575
-	FMOVD F2, (R5)
+	FMOVD F1, (R5)
 	CMP   $12, R3
 	BLT   moved575
 	ADD   $8, R5, R2
-	VST1  V2.S[2], (R2)
+	VST1  V1.S[2], (R2)
 	CMP   $16, R3
 	BLT   moved575
-	FMOVQ F2, (R5)
+	FMOVQ F1, (R5)
 
 moved575:
 	ADD   R4, R5, R5
-	FMOVS F3, (R5)
+	FMOVS F2, (R5)
 	CMP   $8, R3
 	BLT   moved576
-	FMOVD F3, (R5)
+	FMOVD F2, (R5)
 	CMP   $12, R3
 	BLT   moved576
 	ADD   $8, R5, R2
-	VST1  V3.S[2], (R2)
+	VST1  V2.S[2], (R2)
 	CMP   $16, R3
 	BLT   moved576
-	FMOVQ F3, (R5)
+	FMOVQ F2, (R5)
 
 moved576:
 	ADD   R4, R5, R5
-	FMOVS F4, (R5)
+	FMOVS F3, (R5)
 	CMP   $8, R3
 	BLT   moved577
-	FMOVD F4, (R5)
+	FMOVD F3, (R5)
 	CMP   $12, R3
 	BLT   moved577
 	ADD   $8, R5, R2
-	VST1  V4.S[2], (R2)
+	VST1  V3.S[2], (R2)
 	CMP   $16, R3
 	BLT   moved577
-	FMOVQ F4, (R5)
+	FMOVQ F3, (R5)
 
 moved577:
 	ADD   R4, R5, R5
-	FMOVS F5, (R5)
+	FMOVS F4, (R5)
 	CMP   $8, R3
 	BLT   moved578
-	FMOVD F5, (R5)
+	FMOVD F4, (R5)
 	CMP   $12, R3
 	BLT   moved578
 	ADD   $8, R5, R2
-	VST1  V5.S[2], (R2)
+	VST1  V4.S[2], (R2)
 	CMP   $16, R3
 	BLT   moved578
-	FMOVQ F5, (R5)
+	FMOVQ F4, (R5)
 
 moved578:
-	B done561
+	ADD   R4, R5, R5
+	FMOVS F5, (R5)
+	CMP   $8, R3
+	BLT   moved579
+	FMOVD F5, (R5)
+	CMP   $12, R3
+	BLT   moved579
+	ADD   $8, R5, R2
+	VST1  V5.S[2], (R2)
+	CMP   $16, R3
+	BLT   moved579
+	FMOVQ F5, (R5)
 
-skip562:
+moved579:
+	B done562
+
+skip563:
 	CMP $1, R3
-	BNE skip579
+	BNE skip580
 
 	// absolute difference, 6 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip580
+	BEQ   skip581
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -22738,11 +23067,11 @@ skip562:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip580:
+skip581:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -22758,10 +23087,11 @@ skip580:
 	LSL     $2, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $2, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+128(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $2, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -22776,30 +23106,30 @@ skip580:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop581:
-	VLD1R (R11), [V12.S4]
+loop582:
+	VLD1R (R12), [V12.S4]
 	FMOVQ 0(R8), F13
-	ADD   $16, R8, R13
-	FMOVS (R13), F14
+	ADD   $16, R8, R14
+	FMOVS (R14), F14
 	CMP   $8, R3
-	BLT   moved582
-	FMOVD (R13), F14
+	BLT   moved583
+	FMOVD (R14), F14
 	CMP   $12, R3
-	BLT   moved582
-	ADD   $8, R13, R14
-	VLD1  (R14), V14.S[2]
+	BLT   moved583
+	ADD   $8, R14, R15
+	VLD1  (R15), V14.S[2]
 	CMP   $16, R3
-	BLT   moved582
-	FMOVQ (R13), F14
+	BLT   moved583
+	FMOVQ (R14), F14
 
-moved582:
+moved583:
 	VLD1R (R5), [V15.S4]
 	WORD  $0x6eafd5b0 // fabd v16.4s, v13.4s, v15.4s
 	WORD  $0x4e2cce00 // fmla v0.4s, v16.4s, v12.4s
 	WORD  $0x6eafd5cf // fabd v15.4s, v14.4s, v15.4s
 	WORD  $0x4e2ccde1 // fmla v1.4s, v15.4s, v12.4s
-	ADD   R4, R5, R13
-	VLD1R (R13), [V15.S4]
+	ADD   R4, R5, R14
+	VLD1R (R14), [V15.S4]
 	WORD  $0x6eafd5b0 // fabd v16.4s, v13.4s, v15.4s
 	WORD  $0x4e2cce02 // fmla v2.4s, v16.4s, v12.4s
 	WORD  $0x6eafd5cf // fabd v15.4s, v14.4s, v15.4s
@@ -22809,8 +23139,8 @@ moved582:
 	WORD  $0x4e2cce04 // fmla v4.4s, v16.4s, v12.4s
 	WORD  $0x6eafd5cf // fabd v15.4s, v14.4s, v15.4s
 	WORD  $0x4e2ccde5 // fmla v5.4s, v15.4s, v12.4s
-	ADD   R4, R6, R13
-	VLD1R (R13), [V15.S4]
+	ADD   R4, R6, R14
+	VLD1R (R14), [V15.S4]
 	WORD  $0x6eafd5b0 // fabd v16.4s, v13.4s, v15.4s
 	WORD  $0x4e2cce06 // fmla v6.4s, v16.4s, v12.4s
 	WORD  $0x6eafd5cf // fabd v15.4s, v14.4s, v15.4s
@@ -22820,8 +23150,8 @@ moved582:
 	WORD  $0x4e2cce08 // fmla v8.4s, v16.4s, v12.4s
 	WORD  $0x6eafd5cf // fabd v15.4s, v14.4s, v15.4s
 	WORD  $0x4e2ccde9 // fmla v9.4s, v15.4s, v12.4s
-	ADD   R4, R7, R13
-	VLD1R (R13), [V15.S4]
+	ADD   R4, R7, R14
+	VLD1R (R14), [V15.S4]
 	WORD  $0x6eafd5ad // fabd v13.4s, v13.4s, v15.4s
 	WORD  $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
 	WORD  $0x6eafd5cd // fabd v13.4s, v14.4s, v15.4s
@@ -22830,38 +23160,22 @@ moved582:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop581
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $4, R12, R12
+	CMP   R13, R12
+	BNE   loop582
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip583
+	BEQ   skip584
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V12.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
-	BLT   moved584
-	FMOVD (R6), F14
-	CMP   $12, R3
-	BLT   moved584
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
-	BLT   moved584
-	FMOVQ (R6), F14
-
-moved584:
-	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
 	FMOVS (R6), F14
@@ -22877,8 +23191,8 @@ moved584:
 	FMOVQ (R6), F14
 
 moved585:
-	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc3 // fmla v3.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -22895,8 +23209,8 @@ moved585:
 	FMOVQ (R6), F14
 
 moved586:
-	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc3 // fmla v3.4s, v14.4s, v12.4s
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -22913,8 +23227,8 @@ moved586:
 	FMOVQ (R6), F14
 
 moved587:
-	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
 	ADD   R4, R5, R5
 	FMOVQ 0(R5), F13
 	ADD   $16, R5, R6
@@ -22931,6 +23245,24 @@ moved587:
 	FMOVQ (R6), F14
 
 moved588:
+	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
+	ADD   R4, R5, R5
+	FMOVQ 0(R5), F13
+	ADD   $16, R5, R6
+	FMOVS (R6), F14
+	CMP   $8, R3
+	BLT   moved589
+	FMOVD (R6), F14
+	CMP   $12, R3
+	BLT   moved589
+	ADD   $8, R6, R7
+	VLD1  (R7), V14.S[2]
+	CMP   $16, R3
+	BLT   moved589
+	FMOVQ (R6), F14
+
+moved589:
 	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
 	ADD   R4, R5, R5
@@ -22938,140 +23270,140 @@ moved588:
 	ADD   $16, R5, R4
 	FMOVS (R4), F14
 	CMP   $8, R3
-	BLT   moved589
+	BLT   moved590
 	FMOVD (R4), F14
 	CMP   $12, R3
-	BLT   moved589
+	BLT   moved590
 	ADD   $8, R4, R5
 	VLD1  (R5), V14.S[2]
 	CMP   $16, R3
-	BLT   moved589
+	BLT   moved590
 	FMOVQ (R4), F14
 
-moved589:
+moved590:
 	WORD $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
 	WORD $0x4e2ccdcb // fmla v11.4s, v14.4s, v12.4s
 
-skip583:
+skip584:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ F0, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F1, (R2)
 	CMP   $8, R3
-	BLT   moved590
+	BLT   moved591
 	FMOVD F1, (R2)
 	CMP   $12, R3
-	BLT   moved590
+	BLT   moved591
 	ADD   $8, R2, R6
 	VST1  V1.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved590
+	BLT   moved591
 	FMOVQ F1, (R2)
 
-moved590:
+moved591:
 	ADD   R4, R5, R5
 	FMOVQ F2, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved591
+	BLT   moved592
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved591
+	BLT   moved592
 	ADD   $8, R2, R6
 	VST1  V3.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved591
+	BLT   moved592
 	FMOVQ F3, (R2)
 
-moved591:
+moved592:
 	ADD   R4, R5, R5
 	FMOVQ F4, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F5, (R2)
 	CMP   $8, R3
-	BLT   moved592
+	BLT   moved593
 	FMOVD F5, (R2)
 	CMP   $12, R3
-	BLT   moved592
+	BLT   moved593
 	ADD   $8, R2, R6
 	VST1  V5.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved592
+	BLT   moved593
 	FMOVQ F5, (R2)
 
-moved592:
+moved593:
 	ADD   R4, R5, R5
 	FMOVQ F6, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F7, (R2)
 	CMP   $8, R3
-	BLT   moved593
+	BLT   moved594
 	FMOVD F7, (R2)
 	CMP   $12, R3
-	BLT   moved593
+	BLT   moved594
 	ADD   $8, R2, R6
 	VST1  V7.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved593
+	BLT   moved594
 	FMOVQ F7, (R2)
 
-moved593:
+moved594:
 	ADD   R4, R5, R5
 	FMOVQ F8, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F9, (R2)
 	CMP   $8, R3
-	BLT   moved594
+	BLT   moved595
 	FMOVD F9, (R2)
 	CMP   $12, R3
-	BLT   moved594
+	BLT   moved595
 	ADD   $8, R2, R6
 	VST1  V9.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved594
+	BLT   moved595
 	FMOVQ F9, (R2)
 
-moved594:
+moved595:
 	ADD   R4, R5, R5
 	FMOVQ F10, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F11, (R2)
 	CMP   $8, R3
-	BLT   moved595
+	BLT   moved596
 	FMOVD F11, (R2)
 	CMP   $12, R3
-	BLT   moved595
+	BLT   moved596
 	ADD   $8, R2, R4
 	VST1  V11.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved595
+	BLT   moved596
 	FMOVQ F11, (R2)
 
-moved595:
-	B done561
+moved596:
+	B done562
 
-skip579:
+skip580:
 	CMP $2, R3
-	BNE skip596
+	BNE skip597
 
 	// absolute difference, 6 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip597
+	BEQ   skip598
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -23086,11 +23418,11 @@ skip579:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip597:
+skip598:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -23106,10 +23438,11 @@ skip597:
 	LSL     $2, R9, R9
 	MOVD    bStride+80(FP), R10
 	LSL     $2, R10, R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+128(FP), R11
+	MOVD    weights+96(FP), R12
+	MOVD    k+40(FP), R13
+	LSL     $2, R13, R13
+	ADD     R12, R13, R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -23130,23 +23463,23 @@ skip597:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop598:
-	VLD1R (R11), [V18.S4]
+loop599:
+	VLD1R (R12), [V18.S4]
 	FLDPQ 0(R8), (F19, F20)
-	ADD   $32, R8, R13
-	FMOVS (R13), F21
+	ADD   $32, R8, R14
+	FMOVS (R14), F21
 	CMP   $8, R3
-	BLT   moved599
-	FMOVD (R13), F21
+	BLT   moved600
+	FMOVD (R14), F21
 	CMP   $12, R3
-	BLT   moved599
-	ADD   $8, R13, R14
-	VLD1  (R14), V21.S[2]
+	BLT   moved600
+	ADD   $8, R14, R15
+	VLD1  (R15), V21.S[2]
 	CMP   $16, R3
-	BLT   moved599
-	FMOVQ (R13), F21
+	BLT   moved600
+	FMOVQ (R14), F21
 
-moved599:
+moved600:
 	VLD1R (R5), [V22.S4]
 	WORD  $0x6eb6d677 // fabd v23.4s, v19.4s, v22.4s
 	WORD  $0x4e32cee0 // fmla v0.4s, v23.4s, v18.4s
@@ -23154,8 +23487,8 @@ moved599:
 	WORD  $0x4e32cee1 // fmla v1.4s, v23.4s, v18.4s
 	WORD  $0x6eb6d6b6 // fabd v22.4s, v21.4s, v22.4s
 	WORD  $0x4e32cec2 // fmla v2.4s, v22.4s, v18.4s
-	ADD   R4, R5, R13
-	VLD1R (R13), [V22.S4]
+	ADD   R4, R5, R14
+	VLD1R (R14), [V22.S4]
 	WORD  $0x6eb6d677 // fabd v23.4s, v19.4s, v22.4s
 	WORD  $0x4e32cee3 // fmla v3.4s, v23.4s, v18.4s
 	WORD  $0x6eb6d697 // fabd v23.4s, v20.4s, v22.4s
@@ -23169,8 +23502,8 @@ moved599:
 	WORD  $0x4e32cee7 // fmla v7.4s, v23.4s, v18.4s
 	WORD  $0x6eb6d6b6 // fabd v22.4s, v21.4s, v22.4s
 	WORD  $0x4e32cec8 // fmla v8.4s, v22.4s, v18.4s
-	ADD   R4, R6, R13
-	VLD1R (R13), [V22.S4]
+	ADD   R4, R6, R14
+	VLD1R (R14), [V22.S4]
 	WORD  $0x6eb6d677 // fabd v23.4s, v19.4s, v22.4s
 	WORD  $0x4e32cee9 // fmla v9.4s, v23.4s, v18.4s
 	WORD  $0x6eb6d697 // fabd v23.4s, v20.4s, v22.4s
@@ -23184,8 +23517,8 @@ moved599:
 	WORD  $0x4e32ceed // fmla v13.4s, v23.4s, v18.4s
 	WORD  $0x6eb6d6b6 // fabd v22.4s, v21.4s, v22.4s
 	WORD  $0x4e32cece // fmla v14.4s, v22.4s, v18.4s
-	ADD   R4, R7, R13
-	VLD1R (R13), [V22.S4]
+	ADD   R4, R7, R14
+	VLD1R (R14), [V22.S4]
 	WORD  $0x6eb6d673 // fabd v19.4s, v19.4s, v22.4s
 	WORD  $0x4e32ce6f // fmla v15.4s, v19.4s, v18.4s
 	WORD  $0x6eb6d693 // fabd v19.4s, v20.4s, v22.4s
@@ -23196,39 +23529,22 @@ moved599:
 	ADD   R9, R6, R6
 	ADD   R9, R7, R7
 	ADD   R10, R8, R8
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop598
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	ADD   $4, R12, R12
+	CMP   R13, R12
+	BNE   loop599
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip600
+	BEQ   skip601
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V18.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved601
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved601
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved601
-	FMOVQ (R6), F21
-
-moved601:
-	WORD  $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce81 // fmla v1.4s, v20.4s, v18.4s
-	WORD  $0x4e32cea2 // fmla v2.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
 	FMOVS (R6), F21
@@ -23244,9 +23560,9 @@ moved601:
 	FMOVQ (R6), F21
 
 moved602:
-	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce84 // fmla v4.4s, v20.4s, v18.4s
-	WORD  $0x4e32cea5 // fmla v5.4s, v21.4s, v18.4s
+	WORD  $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce81 // fmla v1.4s, v20.4s, v18.4s
+	WORD  $0x4e32cea2 // fmla v2.4s, v21.4s, v18.4s
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -23263,9 +23579,9 @@ moved602:
 	FMOVQ (R6), F21
 
 moved603:
-	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce87 // fmla v7.4s, v20.4s, v18.4s
-	WORD  $0x4e32cea8 // fmla v8.4s, v21.4s, v18.4s
+	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce84 // fmla v4.4s, v20.4s, v18.4s
+	WORD  $0x4e32cea5 // fmla v5.4s, v21.4s, v18.4s
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -23282,9 +23598,9 @@ moved603:
 	FMOVQ (R6), F21
 
 moved604:
-	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
-	WORD  $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
+	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce87 // fmla v7.4s, v20.4s, v18.4s
+	WORD  $0x4e32cea8 // fmla v8.4s, v21.4s, v18.4s
 	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F19, F20)
 	ADD   $32, R5, R6
@@ -23301,6 +23617,25 @@ moved604:
 	FMOVQ (R6), F21
 
 moved605:
+	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
+	WORD  $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
+	ADD   R4, R5, R5
+	FLDPQ 0(R5), (F19, F20)
+	ADD   $32, R5, R6
+	FMOVS (R6), F21
+	CMP   $8, R3
+	BLT   moved606
+	FMOVD (R6), F21
+	CMP   $12, R3
+	BLT   moved606
+	ADD   $8, R6, R7
+	VLD1  (R7), V21.S[2]
+	CMP   $16, R3
+	BLT   moved606
+	FMOVQ (R6), F21
+
+moved606:
 	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce8d // fmla v13.4s, v20.4s, v18.4s
 	WORD  $0x4e32ceae // fmla v14.4s, v21.4s, v18.4s
@@ -23309,138 +23644,138 @@ moved605:
 	ADD   $32, R5, R4
 	FMOVS (R4), F21
 	CMP   $8, R3
-	BLT   moved606
+	BLT   moved607
 	FMOVD (R4), F21
 	CMP   $12, R3
-	BLT   moved606
+	BLT   moved607
 	ADD   $8, R4, R5
 	VLD1  (R5), V21.S[2]
 	CMP   $16, R3
-	BLT   moved606
+	BLT   moved607
 	FMOVQ (R4), F21
 
-moved606:
+moved607:
 	WORD $0x4e32ce6f // fmla v15.4s, v19.4s, v18.4s
 	WORD $0x4e32ce90 // fmla v16.4s, v20.4s, v18.4s
 	WORD $0x4e32ceb1 // fmla v17.4s, v21.4s, v18.4s
 
-skip600:
+skip601:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F2, (R2)
 	CMP   $8, R3
-	BLT   moved607
+	BLT   moved608
 	FMOVD F2, (R2)
 	CMP   $12, R3
-	BLT   moved607
+	BLT   moved608
 	ADD   $8, R2, R6
 	VST1  V2.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved607
+	BLT   moved608
 	FMOVQ F2, (R2)
 
-moved607:
+moved608:
 	ADD   R4, R5, R5
 	FSTPQ (F3, F4), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F5, (R2)
 	CMP   $8, R3
-	BLT   moved608
+	BLT   moved609
 	FMOVD F5, (R2)
 	CMP   $12, R3
-	BLT   moved608
+	BLT   moved609
 	ADD   $8, R2, R6
 	VST1  V5.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved608
+	BLT   moved609
 	FMOVQ F5, (R2)
 
-moved608:
+moved609:
 	ADD   R4, R5, R5
 	FSTPQ (F6, F7), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F8, (R2)
 	CMP   $8, R3
-	BLT   moved609
+	BLT   moved610
 	FMOVD F8, (R2)
 	CMP   $12, R3
-	BLT   moved609
+	BLT   moved610
 	ADD   $8, R2, R6
 	VST1  V8.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved609
+	BLT   moved610
 	FMOVQ F8, (R2)
 
-moved609:
+moved610:
 	ADD   R4, R5, R5
 	FSTPQ (F9, F10), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F11, (R2)
 	CMP   $8, R3
-	BLT   moved610
+	BLT   moved611
 	FMOVD F11, (R2)
 	CMP   $12, R3
-	BLT   moved610
+	BLT   moved611
 	ADD   $8, R2, R6
 	VST1  V11.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved610
+	BLT   moved611
 	FMOVQ F11, (R2)
 
-moved610:
+moved611:
 	ADD   R4, R5, R5
 	FSTPQ (F12, F13), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F14, (R2)
 	CMP   $8, R3
-	BLT   moved611
+	BLT   moved612
 	FMOVD F14, (R2)
 	CMP   $12, R3
-	BLT   moved611
+	BLT   moved612
 	ADD   $8, R2, R6
 	VST1  V14.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved611
+	BLT   moved612
 	FMOVQ F14, (R2)
 
-moved611:
+moved612:
 	ADD   R4, R5, R5
 	FSTPQ (F15, F16), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F17, (R2)
 	CMP   $8, R3
-	BLT   moved612
+	BLT   moved613
 	FMOVD F17, (R2)
 	CMP   $12, R3
-	BLT   moved612
+	BLT   moved613
 	ADD   $8, R2, R4
 	VST1  V17.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved612
+	BLT   moved613
 	FMOVQ F17, (R2)
 
-moved612:
-	B done561
+moved613:
+	B done562
 
-skip596:
+skip597:
 	// absolute difference, 3 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip613
+	BEQ   skip614
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
@@ -23449,11 +23784,11 @@ skip596:
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip613:
+skip614:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	ADD     R4, R5, R6
 	ADD     R4, R6, R6
@@ -23467,10 +23802,11 @@ skip613:
 	LSL     $2, R8, R8
 	MOVD    bStride+80(FP), R9
 	LSL     $2, R9, R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $2, R11, R11
-	ADD     R10, R11, R11
+	MOVD    pace+128(FP), R10
+	MOVD    weights+96(FP), R11
+	MOVD    k+40(FP), R12
+	LSL     $2, R12, R12
+	ADD     R11, R12, R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -23485,24 +23821,24 @@ skip613:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop614:
-	VLD1R (R10), [V12.S4]
+loop615:
+	VLD1R (R11), [V12.S4]
 	FLDPQ 0(R7), (F13, F14)
 	FMOVQ 32(R7), F15
-	ADD   $48, R7, R12
-	FMOVS (R12), F16
+	ADD   $48, R7, R13
+	FMOVS (R13), F16
 	CMP   $8, R3
-	BLT   moved615
-	FMOVD (R12), F16
+	BLT   moved616
+	FMOVD (R13), F16
 	CMP   $12, R3
-	BLT   moved615
-	ADD   $8, R12, R13
-	VLD1  (R13), V16.S[2]
+	BLT   moved616
+	ADD   $8, R13, R14
+	VLD1  (R14), V16.S[2]
 	CMP   $16, R3
-	BLT   moved615
-	FMOVQ (R12), F16
+	BLT   moved616
+	FMOVQ (R13), F16
 
-moved615:
+moved616:
 	VLD1R (R5), [V17.S4]
 	WORD  $0x6eb1d5b2 // fabd v18.4s, v13.4s, v17.4s
 	WORD  $0x4e2cce40 // fmla v0.4s, v18.4s, v12.4s
@@ -23512,8 +23848,8 @@ moved615:
 	WORD  $0x4e2cce42 // fmla v2.4s, v18.4s, v12.4s
 	WORD  $0x6eb1d611 // fabd v17.4s, v16.4s, v17.4s
 	WORD  $0x4e2cce23 // fmla v3.4s, v17.4s, v12.4s
-	ADD   R4, R5, R12
-	VLD1R (R12), [V17.S4]
+	ADD   R4, R5, R13
+	VLD1R (R13), [V17.S4]
 	WORD  $0x6eb1d5b2 // fabd v18.4s, v13.4s, v17.4s
 	WORD  $0x4e2cce44 // fmla v4.4s, v18.4s, v12.4s
 	WORD  $0x6eb1d5d2 // fabd v18.4s, v14.4s, v17.4s
@@ -23534,41 +23870,22 @@ moved615:
 	ADD   R8, R5, R5
 	ADD   R8, R6, R6
 	ADD   R9, R7, R7
-	ADD   $4, R10, R10
-	CMP   R11, R10
-	BNE   loop614
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	ADD   $4, R11, R11
+	CMP   R12, R11
+	BNE   loop615
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip616
+	BEQ   skip617
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V12.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F13, F14)
-	FMOVQ 32(R5), F15
-	ADD   $48, R5, R6
-	FMOVS (R6), F16
-	CMP   $8, R3
-	BLT   moved617
-	FMOVD (R6), F16
-	CMP   $12, R3
-	BLT   moved617
-	ADD   $8, R6, R7
-	VLD1  (R7), V16.S[2]
-	CMP   $16, R3
-	BLT   moved617
-	FMOVQ (R6), F16
-
-moved617:
-	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
-	WORD  $0x4e2ccde2 // fmla v2.4s, v15.4s, v12.4s
-	WORD  $0x4e2cce03 // fmla v3.4s, v16.4s, v12.4s
-	ADD   R4, R5, R5
 	FLDPQ 0(R5), (F13, F14)
 	FMOVQ 32(R5), F15
 	ADD   $48, R5, R6
@@ -23585,6 +23902,27 @@ moved617:
 	FMOVQ (R6), F16
 
 moved618:
+	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccde2 // fmla v2.4s, v15.4s, v12.4s
+	WORD  $0x4e2cce03 // fmla v3.4s, v16.4s, v12.4s
+	ADD   R4, R5, R5
+	FLDPQ 0(R5), (F13, F14)
+	FMOVQ 32(R5), F15
+	ADD   $48, R5, R6
+	FMOVS (R6), F16
+	CMP   $8, R3
+	BLT   moved619
+	FMOVD (R6), F16
+	CMP   $12, R3
+	BLT   moved619
+	ADD   $8, R6, R7
+	VLD1  (R7), V16.S[2]
+	CMP   $16, R3
+	BLT   moved619
+	FMOVQ (R6), F16
+
+moved619:
 	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
 	WORD  $0x4e2ccde6 // fmla v6.4s, v15.4s, v12.4s
@@ -23595,27 +23933,27 @@ moved618:
 	ADD   $48, R5, R4
 	FMOVS (R4), F16
 	CMP   $8, R3
-	BLT   moved619
+	BLT   moved620
 	FMOVD (R4), F16
 	CMP   $12, R3
-	BLT   moved619
+	BLT   moved620
 	ADD   $8, R4, R5
 	VLD1  (R5), V16.S[2]
 	CMP   $16, R3
-	BLT   moved619
+	BLT   moved620
 	FMOVQ (R4), F16
 
-moved619:
+moved620:
 	WORD $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
 	WORD $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
 	WORD $0x4e2ccdea // fmla v10.4s, v15.4s, v12.4s
 	WORD $0x4e2cce0b // fmla v11.4s, v16.4s, v12.4s
 
-skip616:
+skip617:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
@@ -23623,60 +23961,60 @@ skip616:
 	ADD   $48, R5, R6
 	FMOVS F3, (R6)
 	CMP   $8, R3
-	BLT   moved620
+	BLT   moved621
 	FMOVD F3, (R6)
 	CMP   $12, R3
-	BLT   moved620
+	BLT   moved621
 	ADD   $8, R6, R7
 	VST1  V3.S[2], (R7)
 	CMP   $16, R3
-	BLT   moved620
+	BLT   moved621
 	FMOVQ F3, (R6)
 
-moved620:
+moved621:
 	ADD   R4, R5, R5
 	FSTPQ (F4, F5), 0(R5)
 	FMOVQ F6, 32(R5)
 	ADD   $48, R5, R6
 	FMOVS F7, (R6)
 	CMP   $8, R3
-	BLT   moved621
+	BLT   moved622
 	FMOVD F7, (R6)
 	CMP   $12, R3
-	BLT   moved621
+	BLT   moved622
 	ADD   $8, R6, R7
 	VST1  V7.S[2], (R7)
 	CMP   $16, R3
-	BLT   moved621
+	BLT   moved622
 	FMOVQ F7, (R6)
 
-moved621:
+moved622:
 	ADD   R4, R5, R5
 	FSTPQ (F8, F9), 0(R5)
 	FMOVQ F10, 32(R5)
 	ADD   $48, R5, R4
 	FMOVS F11, (R4)
 	CMP   $8, R3
-	BLT   moved622
+	BLT   moved623
 	FMOVD F11, (R4)
 	CMP   $12, R3
-	BLT   moved622
+	BLT   moved623
 	ADD   $8, R4, R5
 	VST1  V11.S[2], (R5)
 	CMP   $16, R3
-	BLT   moved622
+	BLT   moved623
 	FMOVQ F11, (R4)
 
-moved622:
+moved623:
 	// absolute difference, 3 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip623
-	ADD   $3, R0, R4
+	BEQ   skip624
+	ADD   $3, R1, R4
 	MOVD  cStride+16(FP), R5
 	LSL   $2, R5, R5
 	MOVD  c+8(FP), R6
@@ -23689,8 +24027,8 @@ moved622:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip623:
-	ADD     $3, R0, R4
+skip624:
+	ADD     $3, R1, R4
 	MOVD    aStride+56(FP), R5
 	LSL     $2, R5, R5
 	MOVD    a+48(FP), R6
@@ -23708,10 +24046,11 @@ skip623:
 	LSL     $2, R8, R8
 	MOVD    bStride+80(FP), R9
 	LSL     $2, R9, R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $2, R11, R11
-	ADD     R10, R11, R11
+	MOVD    pace+128(FP), R10
+	MOVD    weights+96(FP), R11
+	MOVD    k+40(FP), R12
+	LSL     $2, R12, R12
+	ADD     R11, R12, R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -23726,24 +24065,24 @@ skip623:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop624:
-	VLD1R (R10), [V12.S4]
+loop625:
+	VLD1R (R11), [V12.S4]
 	FLDPQ 0(R7), (F13, F14)
 	FMOVQ 32(R7), F15
-	ADD   $48, R7, R12
-	FMOVS (R12), F16
+	ADD   $48, R7, R13
+	FMOVS (R13), F16
 	CMP   $8, R3
-	BLT   moved625
-	FMOVD (R12), F16
+	BLT   moved626
+	FMOVD (R13), F16
 	CMP   $12, R3
-	BLT   moved625
-	ADD   $8, R12, R13
-	VLD1  (R13), V16.S[2]
+	BLT   moved626
+	ADD   $8, R13, R14
+	VLD1  (R14), V16.S[2]
 	CMP   $16, R3
-	BLT   moved625
-	FMOVQ (R12), F16
+	BLT   moved626
+	FMOVQ (R13), F16
 
-moved625:
+moved626:
 	VLD1R (R4), [V17.S4]
 	WORD  $0x6eb1d5b2 // fabd v18.4s, v13.4s, v17.4s
 	WORD  $0x4e2cce40 // fmla v0.4s, v18.4s, v12.4s
@@ -23753,8 +24092,8 @@ moved625:
 	WORD  $0x4e2cce42 // fmla v2.4s, v18.4s, v12.4s
 	WORD  $0x6eb1d611 // fabd v17.4s, v16.4s, v17.4s
 	WORD  $0x4e2cce23 // fmla v3.4s, v17.4s, v12.4s
-	ADD   R5, R4, R12
-	VLD1R (R12), [V17.S4]
+	ADD   R5, R4, R13
+	VLD1R (R13), [V17.S4]
 	WORD  $0x6eb1d5b2 // fabd v18.4s, v13.4s, v17.4s
 	WORD  $0x4e2cce44 // fmla v4.4s, v18.4s, v12.4s
 	WORD  $0x6eb1d5d2 // fabd v18.4s, v14.4s, v17.4s
@@ -23775,42 +24114,23 @@ moved625:
 	ADD   R8, R4, R4
 	ADD   R8, R6, R6
 	ADD   R9, R7, R7
-	ADD   $4, R10, R10
-	CMP   R11, R10
-	BNE   loop624
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	ADD   $4, R11, R11
+	CMP   R12, R11
+	BNE   loop625
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip626
+	BEQ   skip627
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V12.S4]
-	ADD   $3, R0, R4
+	ADD   $3, R1, R4
 	MOVD  cStride+16(FP), R5
 	LSL   $2, R5, R5
 	MOVD  c+8(FP), R6
 	MUL   R5, R4, R4
 	ADD   R4, R6, R4
 	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F13, F14)
-	FMOVQ 32(R4), F15
-	ADD   $48, R4, R6
-	FMOVS (R6), F16
-	CMP   $8, R3
-	BLT   moved627
-	FMOVD (R6), F16
-	CMP   $12, R3
-	BLT   moved627
-	ADD   $8, R6, R7
-	VLD1  (R7), V16.S[2]
-	CMP   $16, R3
-	BLT   moved627
-	FMOVQ (R6), F16
-
-moved627:
-	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
-	WORD  $0x4e2ccde2 // fmla v2.4s, v15.4s, v12.4s
-	WORD  $0x4e2cce03 // fmla v3.4s, v16.4s, v12.4s
-	ADD   R5, R4, R4
 	FLDPQ 0(R4), (F13, F14)
 	FMOVQ 32(R4), F15
 	ADD   $48, R4, R6
@@ -23827,6 +24147,27 @@ moved627:
 	FMOVQ (R6), F16
 
 moved628:
+	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccde2 // fmla v2.4s, v15.4s, v12.4s
+	WORD  $0x4e2cce03 // fmla v3.4s, v16.4s, v12.4s
+	ADD   R5, R4, R4
+	FLDPQ 0(R4), (F13, F14)
+	FMOVQ 32(R4), F15
+	ADD   $48, R4, R6
+	FMOVS (R6), F16
+	CMP   $8, R3
+	BLT   moved629
+	FMOVD (R6), F16
+	CMP   $12, R3
+	BLT   moved629
+	ADD   $8, R6, R7
+	VLD1  (R7), V16.S[2]
+	CMP   $16, R3
+	BLT   moved629
+	FMOVQ (R6), F16
+
+moved629:
 	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
 	WORD  $0x4e2ccde6 // fmla v6.4s, v15.4s, v12.4s
@@ -23837,24 +24178,24 @@ moved628:
 	ADD   $48, R4, R4
 	FMOVS (R4), F16
 	CMP   $8, R3
-	BLT   moved629
+	BLT   moved630
 	FMOVD (R4), F16
 	CMP   $12, R3
-	BLT   moved629
+	BLT   moved630
 	ADD   $8, R4, R5
 	VLD1  (R5), V16.S[2]
 	CMP   $16, R3
-	BLT   moved629
+	BLT   moved630
 	FMOVQ (R4), F16
 
-moved629:
+moved630:
 	WORD $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
 	WORD $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
 	WORD $0x4e2ccdea // fmla v10.4s, v15.4s, v12.4s
 	WORD $0x4e2cce0b // fmla v11.4s, v16.4s, v12.4s
 
-skip626:
-	ADD   $3, R0, R4
+skip627:
+	ADD   $3, R1, R4
 	MOVD  cStride+16(FP), R5
 	LSL   $2, R5, R5
 	MOVD  c+8(FP), R6
@@ -23866,102 +24207,102 @@ skip626:
 	ADD   $48, R4, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved630
+	BLT   moved631
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved630
+	BLT   moved631
 	ADD   $8, R2, R6
 	VST1  V3.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved630
+	BLT   moved631
 	FMOVQ F3, (R2)
 
-moved630:
+moved631:
 	ADD   R5, R4, R4
 	FSTPQ (F4, F5), 0(R4)
 	FMOVQ F6, 32(R4)
 	ADD   $48, R4, R2
 	FMOVS F7, (R2)
 	CMP   $8, R3
-	BLT   moved631
+	BLT   moved632
 	FMOVD F7, (R2)
 	CMP   $12, R3
-	BLT   moved631
+	BLT   moved632
 	ADD   $8, R2, R6
 	VST1  V7.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved631
+	BLT   moved632
 	FMOVQ F7, (R2)
 
-moved631:
+moved632:
 	ADD   R5, R4, R4
 	FSTPQ (F8, F9), 0(R4)
 	FMOVQ F10, 32(R4)
 	ADD   $48, R4, R2
 	FMOVS F11, (R2)
 	CMP   $8, R3
-	BLT   moved632
+	BLT   moved633
 	FMOVD F11, (R2)
 	CMP   $12, R3
-	BLT   moved632
+	BLT   moved633
 	ADD   $8, R2, R4
 	VST1  V11.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved632
+	BLT   moved633
 	FMOVQ F11, (R2)
 
-moved632:
-done561:
-skip560:
-	ADD $6, R0, R0
-	CMP R1, R0
-	BLE loop554
+moved633:
+done562:
+skip561:
+	ADD $6, R1, R1
+	B   loop554
 
-skip553:
-	MOVD m+24(FP), R1
-	SUB  $2, R1, R1
-	CMP  R1, R0
-	BGT  skip633
-
+skip555:
 loop634:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  $64, R3, R3
+	ADD  $2, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip635
+	MOVD $0, R2
 
 loop636:
-	// absolute difference, 2 rows of 4 registers
-	MOVBU fetches+115(FP), R4
-	CMP   $0, R4
-	BEQ   skip637
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R3
+	BGT  skip637
 
-skip637:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $2, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
+	// absolute difference, 2 rows of 4 registers
+	MOVBU fetches+138(FP), R3
+	CMP   $0, R3
+	BEQ   skip638
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R3, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+
+skip638:
+	MOVD    aStride+56(FP), R3
+	LSL     $2, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R5
+	ADD     R5, R4, R4
+	LSR     $6, R2, R5
+	MOVD    b+72(FP), R6
+	MOVD    bPanel+88(FP), R7
 	LSL     $2, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $2, R8, R8
+	MUL     R7, R5, R5
+	ADD     R5, R6, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $2, R6, R6
+	MOVD    bStride+80(FP), R7
+	LSL     $2, R7, R7
+	MOVD    pace+128(FP), R8
 	MOVD    weights+96(FP), R9
 	MOVD    k+40(FP), R10
 	LSL     $2, R10, R10
@@ -23976,11 +24317,11 @@ skip637:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop638:
+loop639:
 	VLD1R (R9), [V8.S4]
-	FLDPQ 0(R6), (F9, F10)
-	FLDPQ 32(R6), (F11, F12)
-	VLD1R (R5), [V13.S4]
+	FLDPQ 0(R5), (F9, F10)
+	FLDPQ 32(R5), (F11, F12)
+	VLD1R (R4), [V13.S4]
 	WORD  $0x6eadd52e // fabd v14.4s, v9.4s, v13.4s
 	WORD  $0x4e28cdc0 // fmla v0.4s, v14.4s, v8.4s
 	WORD  $0x6eadd54e // fabd v14.4s, v10.4s, v13.4s
@@ -23989,7 +24330,7 @@ loop638:
 	WORD  $0x4e28cdc2 // fmla v2.4s, v14.4s, v8.4s
 	WORD  $0x6eadd58d // fabd v13.4s, v12.4s, v13.4s
 	WORD  $0x4e28cda3 // fmla v3.4s, v13.4s, v8.4s
-	ADD   R4, R5, R11
+	ADD   R3, R4, R11
 	VLD1R (R11), [V13.S4]
 	WORD  $0x6eadd529 // fabd v9.4s, v9.4s, v13.4s
 	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
@@ -23999,88 +24340,89 @@ loop638:
 	WORD  $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
 	WORD  $0x6eadd589 // fabd v9.4s, v12.4s, v13.4s
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
+	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   R8, R6, R6
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BNE   loop638
-	MOVBU accumulates+114(FP), R4
-	CMP   $0, R4
-	BEQ   skip639
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V8.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FLDPQ 32(R5), (F11, F12)
+	BNE   loop639
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip640
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V8.S4]
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FLDPQ 0(R4), (F9, F10)
+	FLDPQ 32(R4), (F11, F12)
 	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
 	WORD  $0x4e28cd83 // fmla v3.4s, v12.4s, v8.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FLDPQ 32(R5), (F11, F12)
+	ADD   R3, R4, R4
+	FLDPQ 0(R4), (F9, F10)
+	FLDPQ 32(R4), (F11, F12)
 	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
 	WORD  $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
 
-skip639:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FSTPQ (F6, F7), 32(R5)
+skip640:
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R5
+	ADD   R5, R4, R4
+	ADD   R2, R4, R4
+	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F2, F3), 32(R4)
+	ADD   R3, R4, R4
+	FSTPQ (F4, F5), 0(R4)
+	FSTPQ (F6, F7), 32(R4)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop636
+	B     loop636
 
-skip635:
+skip637:
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGE  skip640
+	BGE  skip641
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip642
+	BNE  skip643
 
 	// absolute difference, 2 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip643
+	BEQ   skip644
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip643:
+skip644:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -24092,145 +24434,148 @@ skip643:
 	LSL     $2, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+128(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $2, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop644:
-	VLD1R (R9), [V2.S4]
+loop645:
+	VLD1R (R10), [V2.S4]
 	FMOVS (R6), F3
 	CMP   $8, R3
-	BLT   moved645
+	BLT   moved646
 	FMOVD (R6), F3
 	CMP   $12, R3
-	BLT   moved645
-	ADD   $8, R6, R11
-	VLD1  (R11), V3.S[2]
+	BLT   moved646
+	ADD   $8, R6, R12
+	VLD1  (R12), V3.S[2]
 	CMP   $16, R3
-	BLT   moved645
+	BLT   moved646
 	FMOVQ (R6), F3
 
-moved645:
+moved646:
 	VLD1R (R5), [V4.S4]
 	WORD  $0x6ea4d464 // fabd v4.4s, v3.4s, v4.4s
 	WORD  $0x4e22cc80 // fmla v0.4s, v4.4s, v2.4s
-	ADD   R4, R5, R11
-	VLD1R (R11), [V4.S4]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V4.S4]
 	WORD  $0x6ea4d463 // fabd v3.4s, v3.4s, v4.4s
 	WORD  $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop644
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $4, R10, R10
+	CMP   R11, R10
+	BNE   loop645
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip646
+	BEQ   skip647
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V2.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVS (R5), F3
 	CMP   $8, R3
-	BLT   moved647
+	BLT   moved648
 	FMOVD (R5), F3
 	CMP   $12, R3
-	BLT   moved647
+	BLT   moved648
 	ADD   $8, R5, R6
 	VLD1  (R6), V3.S[2]
-	CMP   $16, R3
-	BLT   moved647
-	FMOVQ (R5), F3
-
-moved647:
-	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F3
-	CMP   $8, R3
-	BLT   moved648
-	FMOVD (R5), F3
-	CMP   $12, R3
-	BLT   moved648
-	ADD   $8, R5, R4
-	VLD1  (R4), V3.S[2]
 	CMP   $16, R3
 	BLT   moved648
 	FMOVQ (R5), F3
 
 moved648:
+	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	ADD   R4, R5, R5
+	FMOVS (R5), F3
+	CMP   $8, R3
+	BLT   moved649
+	FMOVD (R5), F3
+	CMP   $12, R3
+	BLT   moved649
+	ADD   $8, R5, R4
+	VLD1  (R4), V3.S[2]
+	CMP   $16, R3
+	BLT   moved649
+	FMOVQ (R5), F3
+
+moved649:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 
-skip646:
+skip647:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVS F0, (R5)
 	CMP   $8, R3
-	BLT   moved649
+	BLT   moved650
 	FMOVD F0, (R5)
 	CMP   $12, R3
-	BLT   moved649
+	BLT   moved650
 	ADD   $8, R5, R2
 	VST1  V0.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved649
+	BLT   moved650
 	FMOVQ F0, (R5)
 
-moved649:
+moved650:
 	ADD   R4, R5, R5
 	FMOVS F1, (R5)
 	CMP   $8, R3
-	BLT   moved650
+	BLT   moved651
 	FMOVD F1, (R5)
 	CMP   $12, R3
-	BLT   moved650
+	BLT   moved651
 	ADD   $8, R5, R2
 	VST1  V1.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved650
+	BLT   moved651
 	FMOVQ F1, (R5)
 
-moved650:
-	B done641
+moved651:
+	B done642
 
-skip642:
+skip643:
 	CMP $1, R3
-	BNE skip651
+	BNE skip652
 
 	// absolute difference, 2 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip652
+	BEQ   skip653
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip652:
+skip653:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -24242,75 +24587,78 @@ skip652:
 	LSL     $2, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+128(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $2, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop653:
-	VLD1R (R9), [V4.S4]
+loop654:
+	VLD1R (R10), [V4.S4]
 	FMOVQ 0(R6), F5
-	ADD   $16, R6, R11
-	FMOVS (R11), F6
+	ADD   $16, R6, R12
+	FMOVS (R12), F6
 	CMP   $8, R3
-	BLT   moved654
-	FMOVD (R11), F6
+	BLT   moved655
+	FMOVD (R12), F6
 	CMP   $12, R3
-	BLT   moved654
-	ADD   $8, R11, R12
-	VLD1  (R12), V6.S[2]
+	BLT   moved655
+	ADD   $8, R12, R13
+	VLD1  (R13), V6.S[2]
 	CMP   $16, R3
-	BLT   moved654
-	FMOVQ (R11), F6
+	BLT   moved655
+	FMOVQ (R12), F6
 
-moved654:
+moved655:
 	VLD1R (R5), [V7.S4]
 	WORD  $0x6ea7d4a8 // fabd v8.4s, v5.4s, v7.4s
 	WORD  $0x4e24cd00 // fmla v0.4s, v8.4s, v4.4s
 	WORD  $0x6ea7d4c7 // fabd v7.4s, v6.4s, v7.4s
 	WORD  $0x4e24cce1 // fmla v1.4s, v7.4s, v4.4s
-	ADD   R4, R5, R11
-	VLD1R (R11), [V7.S4]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V7.S4]
 	WORD  $0x6ea7d4a5 // fabd v5.4s, v5.4s, v7.4s
 	WORD  $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
 	WORD  $0x6ea7d4c5 // fabd v5.4s, v6.4s, v7.4s
 	WORD  $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop653
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $4, R10, R10
+	CMP   R11, R10
+	BNE   loop654
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip655
+	BEQ   skip656
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V4.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ 0(R5), F5
 	ADD   $16, R5, R6
 	FMOVS (R6), F6
 	CMP   $8, R3
-	BLT   moved656
+	BLT   moved657
 	FMOVD (R6), F6
 	CMP   $12, R3
-	BLT   moved656
+	BLT   moved657
 	ADD   $8, R6, R7
 	VLD1  (R7), V6.S[2]
 	CMP   $16, R3
-	BLT   moved656
+	BLT   moved657
 	FMOVQ (R6), F6
 
-moved656:
+moved657:
 	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	ADD   R4, R5, R5
@@ -24318,87 +24666,87 @@ moved656:
 	ADD   $16, R5, R4
 	FMOVS (R4), F6
 	CMP   $8, R3
-	BLT   moved657
+	BLT   moved658
 	FMOVD (R4), F6
 	CMP   $12, R3
-	BLT   moved657
+	BLT   moved658
 	ADD   $8, R4, R5
 	VLD1  (R5), V6.S[2]
 	CMP   $16, R3
-	BLT   moved657
+	BLT   moved658
 	FMOVQ (R4), F6
 
-moved657:
+moved658:
 	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
 	WORD $0x4e24ccc3 // fmla v3.4s, v6.4s, v4.4s
 
-skip655:
+skip656:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FMOVQ F0, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F1, (R2)
 	CMP   $8, R3
-	BLT   moved658
+	BLT   moved659
 	FMOVD F1, (R2)
 	CMP   $12, R3
-	BLT   moved658
+	BLT   moved659
 	ADD   $8, R2, R6
 	VST1  V1.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved658
+	BLT   moved659
 	FMOVQ F1, (R2)
 
-moved658:
+moved659:
 	ADD   R4, R5, R5
 	FMOVQ F2, 0(R5)
 	ADD   $16, R5, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved659
+	BLT   moved660
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved659
+	BLT   moved660
 	ADD   $8, R2, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved659
+	BLT   moved660
 	FMOVQ F3, (R2)
 
-moved659:
-	B done641
+moved660:
+	B done642
 
-skip651:
+skip652:
 	CMP $2, R3
-	BNE skip660
+	BNE skip661
 
 	// absolute difference, 2 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip661
+	BEQ   skip662
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip661:
+skip662:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -24410,10 +24758,11 @@ skip661:
 	LSL     $2, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+128(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $2, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -24422,23 +24771,23 @@ skip661:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop662:
-	VLD1R (R9), [V6.S4]
+loop663:
+	VLD1R (R10), [V6.S4]
 	FLDPQ 0(R6), (F7, F8)
-	ADD   $32, R6, R11
-	FMOVS (R11), F9
+	ADD   $32, R6, R12
+	FMOVS (R12), F9
 	CMP   $8, R3
-	BLT   moved663
-	FMOVD (R11), F9
+	BLT   moved664
+	FMOVD (R12), F9
 	CMP   $12, R3
-	BLT   moved663
-	ADD   $8, R11, R12
-	VLD1  (R12), V9.S[2]
+	BLT   moved664
+	ADD   $8, R12, R13
+	VLD1  (R13), V9.S[2]
 	CMP   $16, R3
-	BLT   moved663
-	FMOVQ (R11), F9
+	BLT   moved664
+	FMOVQ (R12), F9
 
-moved663:
+moved664:
 	VLD1R (R5), [V10.S4]
 	WORD  $0x6eaad4eb // fabd v11.4s, v7.4s, v10.4s
 	WORD  $0x4e26cd60 // fmla v0.4s, v11.4s, v6.4s
@@ -24446,8 +24795,8 @@ moved663:
 	WORD  $0x4e26cd61 // fmla v1.4s, v11.4s, v6.4s
 	WORD  $0x6eaad52a // fabd v10.4s, v9.4s, v10.4s
 	WORD  $0x4e26cd42 // fmla v2.4s, v10.4s, v6.4s
-	ADD   R4, R5, R11
-	VLD1R (R11), [V10.S4]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V10.S4]
 	WORD  $0x6eaad4e7 // fabd v7.4s, v7.4s, v10.4s
 	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	WORD  $0x6eaad507 // fabd v7.4s, v8.4s, v10.4s
@@ -24456,35 +24805,37 @@ moved663:
 	WORD  $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop662
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $4, R10, R10
+	CMP   R11, R10
+	BNE   loop663
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip664
+	BEQ   skip665
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V6.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FLDPQ 0(R5), (F7, F8)
 	ADD   $32, R5, R6
 	FMOVS (R6), F9
 	CMP   $8, R3
-	BLT   moved665
+	BLT   moved666
 	FMOVD (R6), F9
 	CMP   $12, R3
-	BLT   moved665
+	BLT   moved666
 	ADD   $8, R6, R7
 	VLD1  (R7), V9.S[2]
 	CMP   $16, R3
-	BLT   moved665
+	BLT   moved666
 	FMOVQ (R6), F9
 
-moved665:
+moved666:
 	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	WORD  $0x4e26cd01 // fmla v1.4s, v8.4s, v6.4s
 	WORD  $0x4e26cd22 // fmla v2.4s, v9.4s, v6.4s
@@ -24493,85 +24844,85 @@ moved665:
 	ADD   $32, R5, R4
 	FMOVS (R4), F9
 	CMP   $8, R3
-	BLT   moved666
+	BLT   moved667
 	FMOVD (R4), F9
 	CMP   $12, R3
-	BLT   moved666
+	BLT   moved667
 	ADD   $8, R4, R5
 	VLD1  (R5), V9.S[2]
 	CMP   $16, R3
-	BLT   moved666
+	BLT   moved667
 	FMOVQ (R4), F9
 
-moved666:
+moved667:
 	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	WORD $0x4e26cd04 // fmla v4.4s, v8.4s, v6.4s
 	WORD $0x4e26cd25 // fmla v5.4s, v9.4s, v6.4s
 
-skip664:
+skip665:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F2, (R2)
 	CMP   $8, R3
-	BLT   moved667
+	BLT   moved668
 	FMOVD F2, (R2)
 	CMP   $12, R3
-	BLT   moved667
+	BLT   moved668
 	ADD   $8, R2, R6
 	VST1  V2.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved667
+	BLT   moved668
 	FMOVQ F2, (R2)
 
-moved667:
+moved668:
 	ADD   R4, R5, R5
 	FSTPQ (F3, F4), 0(R5)
 	ADD   $32, R5, R2
 	FMOVS F5, (R2)
 	CMP   $8, R3
-	BLT   moved668
+	BLT   moved669
 	FMOVD F5, (R2)
 	CMP   $12, R3
-	BLT   moved668
+	BLT   moved669
 	ADD   $8, R2, R4
 	VST1  V5.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved668
+	BLT   moved669
 	FMOVQ F5, (R2)
 
-moved668:
-	B done641
+moved669:
+	B done642
 
-skip660:
+skip661:
 	// absolute difference, 2 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip669
+	BEQ   skip670
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 	ADD   R4, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip669:
+skip670:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R6
+	MUL     R4, R1, R6
 	ADD     R6, R5, R5
 	LSR     $6, R2, R6
 	MOVD    b+72(FP), R7
@@ -24583,10 +24934,11 @@ skip669:
 	LSL     $2, R7, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    pace+128(FP), R9
+	MOVD    weights+96(FP), R10
+	MOVD    k+40(FP), R11
+	LSL     $2, R11, R11
+	ADD     R10, R11, R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -24597,24 +24949,24 @@ skip669:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop670:
-	VLD1R (R9), [V8.S4]
+loop671:
+	VLD1R (R10), [V8.S4]
 	FLDPQ 0(R6), (F9, F10)
 	FMOVQ 32(R6), F11
-	ADD   $48, R6, R11
-	FMOVS (R11), F12
+	ADD   $48, R6, R12
+	FMOVS (R12), F12
 	CMP   $8, R3
-	BLT   moved671
-	FMOVD (R11), F12
+	BLT   moved672
+	FMOVD (R12), F12
 	CMP   $12, R3
-	BLT   moved671
-	ADD   $8, R11, R12
-	VLD1  (R12), V12.S[2]
+	BLT   moved672
+	ADD   $8, R12, R13
+	VLD1  (R13), V12.S[2]
 	CMP   $16, R3
-	BLT   moved671
-	FMOVQ (R11), F12
+	BLT   moved672
+	FMOVQ (R12), F12
 
-moved671:
+moved672:
 	VLD1R (R5), [V13.S4]
 	WORD  $0x6eadd52e // fabd v14.4s, v9.4s, v13.4s
 	WORD  $0x4e28cdc0 // fmla v0.4s, v14.4s, v8.4s
@@ -24624,8 +24976,8 @@ moved671:
 	WORD  $0x4e28cdc2 // fmla v2.4s, v14.4s, v8.4s
 	WORD  $0x6eadd58d // fabd v13.4s, v12.4s, v13.4s
 	WORD  $0x4e28cda3 // fmla v3.4s, v13.4s, v8.4s
-	ADD   R4, R5, R11
-	VLD1R (R11), [V13.S4]
+	ADD   R4, R5, R12
+	VLD1R (R12), [V13.S4]
 	WORD  $0x6eadd529 // fabd v9.4s, v9.4s, v13.4s
 	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD  $0x6eadd549 // fabd v9.4s, v10.4s, v13.4s
@@ -24636,18 +24988,20 @@ moved671:
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	ADD   R7, R5, R5
 	ADD   R8, R6, R6
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop670
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	ADD   $4, R10, R10
+	CMP   R11, R10
+	BNE   loop671
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip672
+	BEQ   skip673
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V8.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FLDPQ 0(R5), (F9, F10)
@@ -24655,17 +25009,17 @@ moved671:
 	ADD   $48, R5, R6
 	FMOVS (R6), F12
 	CMP   $8, R3
-	BLT   moved673
+	BLT   moved674
 	FMOVD (R6), F12
 	CMP   $12, R3
-	BLT   moved673
+	BLT   moved674
 	ADD   $8, R6, R7
 	VLD1  (R7), V12.S[2]
 	CMP   $16, R3
-	BLT   moved673
+	BLT   moved674
 	FMOVQ (R6), F12
 
-moved673:
+moved674:
 	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
@@ -24676,27 +25030,27 @@ moved673:
 	ADD   $48, R5, R4
 	FMOVS (R4), F12
 	CMP   $8, R3
-	BLT   moved674
+	BLT   moved675
 	FMOVD (R4), F12
 	CMP   $12, R3
-	BLT   moved674
+	BLT   moved675
 	ADD   $8, R4, R5
 	VLD1  (R5), V12.S[2]
 	CMP   $16, R3
-	BLT   moved674
+	BLT   moved675
 	FMOVQ (R4), F12
 
-moved674:
+moved675:
 	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
 	WORD $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
 	WORD $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
 
-skip672:
+skip673:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R6
+	MUL   R4, R1, R6
 	ADD   R6, R5, R5
 	ADD   R2, R5, R5
 	FSTPQ (F0, F1), 0(R5)
@@ -24704,83 +25058,83 @@ skip672:
 	ADD   $48, R5, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved675
+	BLT   moved676
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved675
+	BLT   moved676
 	ADD   $8, R2, R6
 	VST1  V3.S[2], (R6)
 	CMP   $16, R3
-	BLT   moved675
+	BLT   moved676
 	FMOVQ F3, (R2)
 
-moved675:
+moved676:
 	ADD   R4, R5, R5
 	FSTPQ (F4, F5), 0(R5)
 	FMOVQ F6, 32(R5)
 	ADD   $48, R5, R2
 	FMOVS F7, (R2)
 	CMP   $8, R3
-	BLT   moved676
+	BLT   moved677
 	FMOVD F7, (R2)
 	CMP   $12, R3
-	BLT   moved676
+	BLT   moved677
 	ADD   $8, R2, R4
 	VST1  V7.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved676
+	BLT   moved677
 	FMOVQ F7, (R2)
 
-moved676:
-done641:
-skip640:
-	ADD $2, R0, R0
-	CMP R1, R0
-	BLE loop634
+moved677:
+done642:
+skip641:
+	ADD $2, R1, R1
+	B   loop634
 
-skip633:
-	MOVD m+24(FP), R1
-	SUB  $1, R1, R1
-	CMP  R1, R0
-	BGT  skip677
-
+skip635:
 loop678:
-	MOVD $0, R2
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  $64, R3, R3
+	ADD  $1, R1, R2
+	MOVD m+24(FP), R3
 	CMP  R3, R2
 	BGT  skip679
+	MOVD $0, R2
 
 loop680:
-	// absolute difference, 1 rows of 4 registers
-	MOVBU fetches+115(FP), R4
-	CMP   $0, R4
-	BEQ   skip681
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	ADD  $64, R2, R3
+	MOVD n+32(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R3
+	BGT  skip681
 
-skip681:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
+	// absolute difference, 1 rows of 4 registers
+	MOVBU fetches+138(FP), R3
+	CMP   $0, R3
+	BEQ   skip682
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip682:
+	MOVD    aStride+56(FP), R3
+	LSL     $2, R3, R3
+	MOVD    a+48(FP), R4
+	MUL     R3, R1, R3
+	ADD     R3, R4, R3
+	LSR     $6, R2, R4
+	MOVD    b+72(FP), R5
+	MOVD    bPanel+88(FP), R6
 	LSL     $2, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $2, R7, R7
+	MUL     R6, R4, R4
+	ADD     R4, R5, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $2, R5, R5
+	MOVD    bStride+80(FP), R6
+	LSL     $2, R6, R6
+	MOVD    pace+128(FP), R7
 	MOVD    weights+96(FP), R8
 	MOVD    k+40(FP), R9
 	LSL     $2, R9, R9
@@ -24791,11 +25145,11 @@ skip681:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop682:
+loop683:
 	VLD1R (R8), [V4.S4]
-	FLDPQ 0(R5), (F5, F6)
-	FLDPQ 32(R5), (F7, F8)
-	VLD1R (R4), [V9.S4]
+	FLDPQ 0(R4), (F5, F6)
+	FLDPQ 32(R4), (F7, F8)
+	VLD1R (R3), [V9.S4]
 	WORD  $0x6ea9d4a5 // fabd v5.4s, v5.4s, v9.4s
 	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD  $0x6ea9d4c5 // fabd v5.4s, v6.4s, v9.4s
@@ -24804,76 +25158,77 @@ loop682:
 	WORD  $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
 	WORD  $0x6ea9d505 // fabd v5.4s, v8.4s, v9.4s
 	WORD  $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	ADD   R5, R3, R3
 	ADD   R6, R4, R4
-	ADD   R7, R5, R5
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R7, R0, R0
 	ADD   $4, R8, R8
 	CMP   R9, R8
-	BNE   loop682
-	MOVBU accumulates+114(FP), R4
-	CMP   $0, R4
-	BEQ   skip683
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V4.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F5, F6)
-	FLDPQ 32(R4), (F7, F8)
+	BNE   loop683
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip684
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V4.S4]
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	FLDPQ 0(R3), (F5, F6)
+	FLDPQ 32(R3), (F7, F8)
 	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	WORD  $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	WORD  $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 
-skip683:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
+skip684:
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R1, R3
+	ADD   R3, R4, R3
+	ADD   R2, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
 	ADD   $64, R2, R2
-	CMP   R3, R2
-	BLE   loop680
+	B     loop680
 
-skip679:
+skip681:
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGE  skip684
+	BGE  skip685
 	MOVD n+32(FP), R3
 	LSL  $2, R3, R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip686
+	BNE  skip687
 
 	// absolute difference, 1 rows of 1 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip687
+	BEQ   skip688
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip687:
+skip688:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -24885,109 +25240,112 @@ skip687:
 	LSL     $2, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $2, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+128(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $2, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop688:
-	VLD1R (R8), [V1.S4]
+loop689:
+	VLD1R (R9), [V1.S4]
 	FMOVS (R5), F2
 	CMP   $8, R3
-	BLT   moved689
+	BLT   moved690
 	FMOVD (R5), F2
 	CMP   $12, R3
-	BLT   moved689
-	ADD   $8, R5, R10
-	VLD1  (R10), V2.S[2]
+	BLT   moved690
+	ADD   $8, R5, R11
+	VLD1  (R11), V2.S[2]
 	CMP   $16, R3
-	BLT   moved689
+	BLT   moved690
 	FMOVQ (R5), F2
 
-moved689:
+moved690:
 	VLD1R (R4), [V3.S4]
 	WORD  $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
 	WORD  $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $4, R8, R8
-	CMP   R9, R8
-	BNE   loop688
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BNE   loop689
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip690
+	BEQ   skip691
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V1.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVS (R4), F2
 	CMP   $8, R3
-	BLT   moved691
+	BLT   moved692
 	FMOVD (R4), F2
 	CMP   $12, R3
-	BLT   moved691
+	BLT   moved692
 	ADD   $8, R4, R5
 	VLD1  (R5), V2.S[2]
 	CMP   $16, R3
-	BLT   moved691
+	BLT   moved692
 	FMOVQ (R4), F2
 
-moved691:
+moved692:
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 
-skip690:
+skip691:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVS F0, (R4)
 	CMP   $8, R3
-	BLT   moved692
+	BLT   moved693
 	FMOVD F0, (R4)
 	CMP   $12, R3
-	BLT   moved692
+	BLT   moved693
 	ADD   $8, R4, R2
 	VST1  V0.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved692
+	BLT   moved693
 	FMOVQ F0, (R4)
 
-moved692:
-	B done685
+moved693:
+	B done686
 
-skip686:
+skip687:
 	CMP $1, R3
-	BNE skip693
+	BNE skip694
 
 	// absolute difference, 1 rows of 2 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip694
+	BEQ   skip695
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip694:
+skip695:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -24999,31 +25357,32 @@ skip694:
 	LSL     $2, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $2, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+128(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $2, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop695:
-	VLD1R (R8), [V2.S4]
+loop696:
+	VLD1R (R9), [V2.S4]
 	FMOVQ 0(R5), F3
-	ADD   $16, R5, R10
-	FMOVS (R10), F4
+	ADD   $16, R5, R11
+	FMOVS (R11), F4
 	CMP   $8, R3
-	BLT   moved696
-	FMOVD (R10), F4
+	BLT   moved697
+	FMOVD (R11), F4
 	CMP   $12, R3
-	BLT   moved696
-	ADD   $8, R10, R11
-	VLD1  (R11), V4.S[2]
+	BLT   moved697
+	ADD   $8, R11, R12
+	VLD1  (R12), V4.S[2]
 	CMP   $16, R3
-	BLT   moved696
-	FMOVQ (R10), F4
+	BLT   moved697
+	FMOVQ (R11), F4
 
-moved696:
+moved697:
 	VLD1R (R4), [V5.S4]
 	WORD  $0x6ea5d463 // fabd v3.4s, v3.4s, v5.4s
 	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
@@ -25031,87 +25390,89 @@ moved696:
 	WORD  $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $4, R8, R8
-	CMP   R9, R8
-	BNE   loop695
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BNE   loop696
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip697
+	BEQ   skip698
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V2.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVQ 0(R4), F3
 	ADD   $16, R4, R4
 	FMOVS (R4), F4
 	CMP   $8, R3
-	BLT   moved698
+	BLT   moved699
 	FMOVD (R4), F4
 	CMP   $12, R3
-	BLT   moved698
+	BLT   moved699
 	ADD   $8, R4, R5
 	VLD1  (R5), V4.S[2]
 	CMP   $16, R3
-	BLT   moved698
+	BLT   moved699
 	FMOVQ (R4), F4
 
-moved698:
+moved699:
 	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	WORD $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
 
-skip697:
+skip698:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FMOVQ F0, 0(R4)
 	ADD   $16, R4, R2
 	FMOVS F1, (R2)
 	CMP   $8, R3
-	BLT   moved699
+	BLT   moved700
 	FMOVD F1, (R2)
 	CMP   $12, R3
-	BLT   moved699
+	BLT   moved700
 	ADD   $8, R2, R4
 	VST1  V1.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved699
+	BLT   moved700
 	FMOVQ F1, (R2)
 
-moved699:
-	B done685
+moved700:
+	B done686
 
-skip693:
+skip694:
 	CMP $2, R3
-	BNE skip700
+	BNE skip701
 
 	// absolute difference, 1 rows of 3 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip701
+	BEQ   skip702
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip701:
+skip702:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -25123,32 +25484,33 @@ skip701:
 	LSL     $2, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $2, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+128(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $2, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop702:
-	VLD1R (R8), [V3.S4]
+loop703:
+	VLD1R (R9), [V3.S4]
 	FLDPQ 0(R5), (F4, F5)
-	ADD   $32, R5, R10
-	FMOVS (R10), F6
+	ADD   $32, R5, R11
+	FMOVS (R11), F6
 	CMP   $8, R3
-	BLT   moved703
-	FMOVD (R10), F6
+	BLT   moved704
+	FMOVD (R11), F6
 	CMP   $12, R3
-	BLT   moved703
-	ADD   $8, R10, R11
-	VLD1  (R11), V6.S[2]
+	BLT   moved704
+	ADD   $8, R11, R12
+	VLD1  (R12), V6.S[2]
 	CMP   $16, R3
-	BLT   moved703
-	FMOVQ (R10), F6
+	BLT   moved704
+	FMOVQ (R11), F6
 
-moved703:
+moved704:
 	VLD1R (R4), [V7.S4]
 	WORD  $0x6ea7d484 // fabd v4.4s, v4.4s, v7.4s
 	WORD  $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
@@ -25158,85 +25520,87 @@ moved703:
 	WORD  $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $4, R8, R8
-	CMP   R9, R8
-	BNE   loop702
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BNE   loop703
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip704
+	BEQ   skip705
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V3.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FLDPQ 0(R4), (F4, F5)
 	ADD   $32, R4, R4
 	FMOVS (R4), F6
 	CMP   $8, R3
-	BLT   moved705
+	BLT   moved706
 	FMOVD (R4), F6
 	CMP   $12, R3
-	BLT   moved705
+	BLT   moved706
 	ADD   $8, R4, R5
 	VLD1  (R5), V6.S[2]
 	CMP   $16, R3
-	BLT   moved705
+	BLT   moved706
 	FMOVQ (R4), F6
 
-moved705:
+moved706:
 	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
 	WORD $0x4e23cca1 // fmla v1.4s, v5.4s, v3.4s
 	WORD $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
 
-skip704:
+skip705:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FSTPQ (F0, F1), 0(R4)
 	ADD   $32, R4, R2
 	FMOVS F2, (R2)
 	CMP   $8, R3
-	BLT   moved706
+	BLT   moved707
 	FMOVD F2, (R2)
 	CMP   $12, R3
-	BLT   moved706
+	BLT   moved707
 	ADD   $8, R2, R4
 	VST1  V2.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved706
+	BLT   moved707
 	FMOVQ F2, (R2)
 
-moved706:
-	B done685
+moved707:
+	B done686
 
-skip700:
+skip701:
 	// absolute difference, 1 rows of 4 registers
 	MOVD  n+32(FP), R3
 	LSL   $2, R3, R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+115(FP), R4
+	MOVBU fetches+138(FP), R4
 	CMP   $0, R4
-	BEQ   skip707
+	BEQ   skip708
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip707:
+skip708:
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R0, R4
+	MUL     R4, R1, R4
 	ADD     R4, R5, R4
 	LSR     $6, R2, R5
 	MOVD    b+72(FP), R6
@@ -25248,34 +25612,35 @@ skip707:
 	LSL     $2, R6, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $2, R9, R9
-	ADD     R8, R9, R9
+	MOVD    pace+128(FP), R8
+	MOVD    weights+96(FP), R9
+	MOVD    k+40(FP), R10
+	LSL     $2, R10, R10
+	ADD     R9, R10, R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop708:
-	VLD1R (R8), [V4.S4]
+loop709:
+	VLD1R (R9), [V4.S4]
 	FLDPQ 0(R5), (F5, F6)
 	FMOVQ 32(R5), F7
-	ADD   $48, R5, R10
-	FMOVS (R10), F8
+	ADD   $48, R5, R11
+	FMOVS (R11), F8
 	CMP   $8, R3
-	BLT   moved709
-	FMOVD (R10), F8
+	BLT   moved710
+	FMOVD (R11), F8
 	CMP   $12, R3
-	BLT   moved709
-	ADD   $8, R10, R11
-	VLD1  (R11), V8.S[2]
+	BLT   moved710
+	ADD   $8, R11, R12
+	VLD1  (R12), V8.S[2]
 	CMP   $16, R3
-	BLT   moved709
-	FMOVQ (R10), F8
+	BLT   moved710
+	FMOVQ (R11), F8
 
-moved709:
+moved710:
 	VLD1R (R4), [V9.S4]
 	WORD  $0x6ea9d4a5 // fabd v5.4s, v5.4s, v9.4s
 	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
@@ -25287,18 +25652,20 @@ moved709:
 	WORD  $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 	ADD   R6, R4, R4
 	ADD   R7, R5, R5
-	ADD   $4, R8, R8
-	CMP   R9, R8
-	BNE   loop708
-	MOVBU accumulates+114(FP), R4
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BNE   loop709
+	MOVBU accumulates+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip710
+	BEQ   skip711
 	MOVD  $beta+108(FP), R4
 	VLD1R (R4), [V4.S4]
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FLDPQ 0(R4), (F5, F6)
@@ -25306,27 +25673,27 @@ moved709:
 	ADD   $48, R4, R4
 	FMOVS (R4), F8
 	CMP   $8, R3
-	BLT   moved711
+	BLT   moved712
 	FMOVD (R4), F8
 	CMP   $12, R3
-	BLT   moved711
+	BLT   moved712
 	ADD   $8, R4, R5
 	VLD1  (R5), V8.S[2]
 	CMP   $16, R3
-	BLT   moved711
+	BLT   moved712
 	FMOVQ (R4), F8
 
-moved711:
+moved712:
 	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	WORD $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	WORD $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 
-skip710:
+skip711:
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R0, R4
+	MUL   R4, R1, R4
 	ADD   R4, R5, R4
 	ADD   R2, R4, R4
 	FSTPQ (F0, F1), 0(R4)
@@ -25334,25 +25701,24 @@ skip710:
 	ADD   $48, R4, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved712
+	BLT   moved713
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved712
+	BLT   moved713
 	ADD   $8, R2, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved712
+	BLT   moved713
 	FMOVQ F3, (R2)
 
-moved712:
-done685:
-skip684:
-	ADD $1, R0, R0
-	CMP R1, R0
-	BLE loop678
+moved713:
+done686:
+skip685:
+	ADD $1, R1, R1
+	B   loop678
 
-skip677:
-done1:
+skip679:
+done2:
 	RET
 
 // func scanNEONF64(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)

@@ -9,8 +9,8 @@ import "github.com/simdkern/simdkern/purego"
 // Tile is [purego.Tile] on the best instruction set.
 //
 //go:noinline
-func Tile[T Float](term Term, c Strided[T], m int, n int, k int, a Strided[T], aStep int, b Strided[T], bPanel int, weights []T, alpha T, beta T, stream bool) {
-	purego.Tile[T](term, c, m, n, k, a, aStep, b, bPanel, weights, alpha, beta, stream)
+func Tile[T Float](term Term, c Strided[T], m int, n int, k int, a Strided[T], aStep int, b Strided[T], bPanel int, weights []T, alpha T, beta T, stream bool, ahead []T) {
+	purego.Tile[T](term, c, m, n, k, a, aStep, b, bPanel, weights, alpha, beta, stream, ahead)
 }
 
 // Scan is [purego.Scan] on the best instruction set.

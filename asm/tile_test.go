@@ -54,7 +54,7 @@ func testTile[T asm.Float](t *testing.T) {
 					}
 				}
 			}
-			asm.Tile(term, c, m, n, k, x, step, y, panel, weights, alpha, beta, asm.Aligned(c))
+			asm.Tile(term, c, m, n, k, x, step, y, panel, weights, alpha, beta, asm.Aligned(c), nil)
 			b.equal(fmt.Sprint("Tile term ", term), m, n, c.Data, want.Data)
 		})
 	}
@@ -93,7 +93,7 @@ func testEqualPairs[T asm.Float](t *testing.T) {
 	}
 	for _, term := range terms {
 		tiled, scanned := make([]T, m*n), make([]T, n)
-		asm.Tile(term, asm.Strided[T]{Data: tiled, Stride: n}, m, n, k, asm.Strided[T]{Data: x}, 1, columns, width, weights, 1, 0, false)
+		asm.Tile(term, asm.Strided[T]{Data: tiled, Stride: n}, m, n, k, asm.Strided[T]{Data: x}, 1, columns, width, weights, 1, 0, false, nil)
 		asm.Scan(term, scanned, x, asm.Strided[T]{Data: y}, weights)
 		for _, got := range [][]T{tiled, scanned} {
 			if !oracle.SameBits(got[1:], got[:len(got)-1]) {
@@ -128,7 +128,7 @@ func TestShortSlicesPanic(t *testing.T) {
 			"Dot":  func() { asm.Dot(long.Data, short.Data) },
 			"Copy": func() { asm.Copy(short, long, 2, 3, false) },
 			"Tile": func() {
-				asm.Tile(asm.Product, long, 2, 3, 2, long, 1, short, asm.ShapeOf[float64]().Panel, nil, 1, 0, false)
+				asm.Tile(asm.Product, long, 2, 3, 2, long, 1, short, asm.ShapeOf[float64]().Panel, nil, 1, 0, false, nil)
 			},
 		} {
 			func() {

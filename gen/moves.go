@@ -51,6 +51,7 @@ func transpose(f *simd.Func) {
 			}
 		}
 		f.While(left.AtLeast(simd.Imm(simd.QuadBytes)), func() {
+			prefetchNextBand(f, from, srcStride, left)
 			quad(nil)
 			f.Advance(from, simd.Imm(simd.QuadBytes))
 			f.Advance(left, simd.Imm(-simd.QuadBytes))
@@ -62,4 +63,21 @@ func transpose(f *simd.Func) {
 		f.Advance(top, simd.Imm(f.VectorBytes))
 	})
 	f.If(top.Less(m), func() { band(true) })
+}
+
+// prefetchNextBand asks for a share of the next band's rows at each quad, so
+// that a cache line's worth of quads covers them all. The hardware does not
+// follow so many short streams.
+func prefetchNextBand(f *simd.Func, from, stride, left simd.Int) {
+	const turns = simd.CacheLine / simd.QuadBytes
+	share := f.Lanes() / turns
+	if share == 0 {
+		return
+	}
+	turn := f.Masked(f.Shifted(left, -simd.Log2(simd.QuadBytes)), simd.Imm(turns-1))
+	row := f.Plus(f.Times(f.Shifted(f.Plus(turn, simd.Imm(turns)), simd.Log2(share)), stride), from)
+	for range share {
+		f.Prefetch(simd.At(row))
+		f.Advance(row, stride)
+	}
 }

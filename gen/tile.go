@@ -38,13 +38,14 @@ func shapesFile() []byte {
 // all else is read from the frame, to leave room for the inner loop.
 type tiler struct {
 	*simd.Func
-	m, n, k, aStep, bPanel       simd.Arg
+	m, n, k, aStep, bPanel, pace simd.Arg
 	alpha, beta, stream          simd.Arg
 	scales, accumulates, fetches simd.Arg
 	a, b, c, weights             simd.Array
 
 	term     term
 	row, col simd.Int // col is in bytes
+	ahead    simd.Int // the next address to prefetch
 }
 
 func tile(f *simd.Func) {
@@ -57,8 +58,14 @@ func tile(f *simd.Func) {
 	t.bPanel = f.Size("bPanel")
 	t.weights = f.Slice("weights", "weightCount(term, k)")
 	t.alpha, t.beta, t.stream = f.Scalar("alpha"), f.Scalar("beta"), f.Flag("stream")
+	ahead := f.Slice("ahead", "0")
+	t.pace = f.DerivedInt("pace", fmt.Sprintf("pace(ahead, m, n, k, %d, %d)", tileRows, panelWidth(f.Variant)))
 	t.scales, t.accumulates = f.Derived("scales", "alpha != 1"), f.Derived("accumulates", "beta != 0")
 	t.fetches = f.Derived("fetches", "k >= 16 && !stream")
+
+	// With nothing to fetch, any address that is in the cache will do.
+	t.ahead = ahead.Start()
+	f.If(t.pace.Load().Equal(simd.Imm(0)), func() { f.SetInt(t.ahead, t.b.Start()) })
 
 	f.Switch(which.Load(), len(terms), func(i int) {
 		t.term, t.row = terms[i], f.Int(simd.Imm(0))
@@ -78,9 +85,9 @@ func (t *tiler) isProduct() bool { return t.term.name == product.name }
 func (t *tiler) strips(height int) {
 	full := tileRegisters(t.Variant)
 	panelBytes := simd.Imm(full * t.VectorBytes)
-	t.While(t.row.AtMost(t.Minus(t.m.Load(), simd.Imm(height))), func() {
+	t.Repeat(func() simd.Cond { return t.Plus(t.row, simd.Imm(height)).AtMost(t.m.Load()) }, func() {
 		t.col = t.Int(simd.Imm(0))
-		t.While(t.col.AtMost(t.Minus(t.n.Bytes(), panelBytes)), func() {
+		t.Repeat(func() simd.Cond { return t.Plus(t.col, panelBytes).AtMost(t.n.Bytes()) }, func() {
 			t.fit(0, height, full, false)
 			t.Advance(t.col, panelBytes)
 		})
@@ -149,7 +156,7 @@ func (t *tiler) accumulate(top, height, width int, last *simd.Part) []simd.Vec {
 	}
 	panel := t.Shifted(t.col, -simd.Log2(tileRegisters(t.Variant)*t.VectorBytes))
 	b := t.Plus(t.b.Start(), t.Times(panel, t.bPanel.Bytes()))
-	aStep, bStride := t.aStep.Bytes(), t.b.Stride()
+	aStep, bStride, pace := t.aStep.Bytes(), t.b.Stride(), t.pace.Load()
 
 	// The address of the weight counts the steps too.
 	step := t.weights.Start()
@@ -184,6 +191,8 @@ func (t *tiler) accumulate(top, height, width int, last *simd.Part) []simd.Vec {
 			t.Advance(rows, aStep)
 		}
 		t.Advance(b, bStride)
+		t.Prefetch(simd.At(t.ahead))
+		t.Advance(t.ahead, pace)
 		t.Advance(step, simd.Imm(t.ElemBytes()))
 	})
 	return sums

@@ -127,7 +127,7 @@ func (p *Pairs[T]) validRank(ctx context.Context, dst *Neighbors[T], k int) erro
 			return err
 		}
 	}
-	if err := p.pairs.Apart("dst.Index", reused(dst.Index, n*k)); err != nil {
+	if err := p.pairs.IndexApart("dst.Index", reused(dst.Index, n*k)); err != nil {
 		return err
 	}
 	return p.pairs.Apart("dst.Value", reused(dst.Value, n*k))
@@ -167,8 +167,8 @@ func (p *Pairs[T]) validMatch(ctx context.Context, dst *Matches[T], bound T) err
 	start, index := reused(dst.Start, p.pairs.X.N+1), reused(dst.Index, cap(dst.Index))
 	return errors.Join(
 		check.Apart("dst.Start", start, "dst.Index", index),
-		p.pairs.Apart("dst.Start", start),
-		p.pairs.Apart("dst.Index", index),
+		p.pairs.IndexApart("dst.Start", start),
+		p.pairs.IndexApart("dst.Index", index),
 		p.pairs.Apart("dst.Value", reused(dst.Value, cap(dst.Value))),
 	)
 }

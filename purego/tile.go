@@ -28,9 +28,10 @@ const (
 // The columns of b come in panels of the back end's width, bPanel elements
 // apart; if bPanel is that width, b is an ordinary matrix. Alpha is 1 unless
 // the term is Product. If beta is 0, c is not read. To stream, each row of c
-// starts a cache line. c overlaps nothing else.
+// starts a cache line. c overlaps nothing else. The last argument is memory that
+// the caller reads next, which the assembly prefetches while it computes.
 func Tile[T Float](term Term, c Strided[T], m, n, k int, a Strided[T], aStep int, b Strided[T], bPanel int,
-	weights []T, alpha, beta T, _ bool,
+	weights []T, alpha, beta T, _ bool, _ []T,
 ) {
 	for i := 0; i < m; i += TileRows {
 		top, bottom := a.Data[i*a.Stride:], a.Data[min(i+1, m-1)*a.Stride:]

@@ -171,6 +171,16 @@ func (f *Func) While(c Cond, body func()) {
 	f.If(c, func() { f.DoWhile(c, body) })
 }
 
+// Repeat is While for a condition that is worked out each time, and so holds no register meanwhile.
+func (f *Func) Repeat(c func() Cond, body func()) {
+	loop := f.newLabel("loop")
+	f.place(loop)
+	f.If(c(), func() {
+		body()
+		f.isa.jump(loop)
+	})
+}
+
 // DoWhile runs body, and again as long as c holds.
 func (f *Func) DoWhile(c Cond, body func()) {
 	loop := f.newLabel("loop")

@@ -85,10 +85,11 @@ func (f *Func) Flag(name string) Arg {
 // Derived declares a flag that the Go function works out from its parameters.
 func (f *Func) Derived(name, condition string) Arg { return f.arg(name, "bool", 1, condition) }
 
+// DerivedInt is Derived for an int.
+func (f *Func) DerivedInt(name, value string) Arg { return f.arg(name, "int", 8, value) }
+
 // Len declares the length of a slice parameter.
-func (f *Func) Len(a Array) Arg {
-	return f.arg(a.base.name+"Len", "int", 8, "len("+a.base.name+")")
-}
+func (f *Func) Len(a Array) Arg { return f.DerivedInt(a.base.name+"Len", "len("+a.base.name+")") }
 
 // Scalar declares a number.
 func (f *Func) Scalar(name string) Arg {

@@ -131,7 +131,7 @@ func (p *Product[T]) tile(c asm.Strided[T], m, first, end int, a Operand[T], b P
 		c, b = c.From(0, first), b.panel(first)
 	}
 	view, step := a.Steps()
-	asm.Tile(asm.Product, c, m, end-first, p.K, view, step, b.Strided, b.Step, nil, p.Alpha, p.Beta, false)
+	asm.Tile(asm.Product, c, m, end-first, p.K, view, step, b.Strided, b.Step, nil, p.Alpha, p.Beta, false, nil)
 }
 
 // scan adds one chunk, a few columns at a time so that every row of A finds them in the cache.
@@ -156,7 +156,7 @@ func (p *Product[T]) scan(ctx context.Context, arena *scratch.Arena) error {
 				continue
 			}
 			asm.Scan(asm.Product, sums[:n], x, y, nil)
-			asm.Tile(asm.Product, c, 1, n, 1, one, 1, asm.Strided[T]{Data: sums}, shape.Panel, nil, p.Alpha, p.Beta, false)
+			asm.Tile(asm.Product, c, 1, n, 1, one, 1, asm.Strided[T]{Data: sums}, shape.Panel, nil, p.Alpha, p.Beta, false, nil)
 		}
 	}
 	return nil

@@ -107,7 +107,7 @@ func (c *cholesky[T]) factorRow(top, i int) {
 	}
 	row := c.a.From(i, i+1)
 	if i > top {
-		asm.Tile(asm.Product, row, 1, n, i-top, c.a.From(top, i), c.a.Stride, c.a.From(top, i+1), asm.ShapeOf[T]().Panel, nil, -1, 1, false)
+		asm.Tile(asm.Product, row, 1, n, i-top, c.a.From(top, i), c.a.Stride, c.a.From(top, i+1), asm.ShapeOf[T]().Panel, nil, -1, 1, false, nil)
 	}
 	asm.Triangle(row, 1, n, c.a.From(i, i), 1, true, false, true)
 	diagonal := c.diagonal[i+1:]

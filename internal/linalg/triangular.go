@@ -154,7 +154,7 @@ func (s *sweep[T]) rows(x asm.Strided[T], n int) {
 		}
 		if k > 0 {
 			a, _ := s.a.From(row, first).Steps()
-			asm.Tile(asm.Product, c, m, n, k, a, step, x.From(first, 0), shape.Panel, nil, sign, 1, false)
+			asm.Tile(asm.Product, c, m, n, k, a, step, x.From(first, 0), shape.Panel, nil, sign, 1, false, nil)
 		}
 		if s.solve {
 			asm.Triangle(c, m, n, diagonal, step, upper, s.a.Unit, true)

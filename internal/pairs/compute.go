@@ -39,7 +39,7 @@ func (s *sweep[T]) panels(wide side[T], points, features span) gemm.Panels[T] {
 // result itself: whichever stage comes last writes it, and streams if asked.
 func (s *sweep[T]) compute(b block[T], stream bool) {
 	if m := &s.measures[0]; s.Formula.Bare() {
-		oneWrite := !s.scanned && !m.usesNorms() && m.x.P <= gemm.Chunk && asm.Aligned(b.Strided)
+		oneWrite := !s.scanned && !m.usesNorms() && m.x.P <= gemm.Chunk && asm.Aligned(b.Strided) && b.wide.len() >= s.shape.Panel
 		if !stream || oneWrite {
 			s.measure(0, b, stream)
 			return
@@ -51,7 +51,16 @@ func (s *sweep[T]) compute(b block[T], stream bool) {
 	if len(s.buffers) > 1 && s.stopped() {
 		return
 	}
-	formula.Apply(&s.Formula, b.Strided, s.buffers, b.tall.len(), b.wide.len(), stream, s.arena)
+	rows, cols := flatten(b.Strided, s.buffers[0], b.tall.len(), b.wide.len())
+	formula.Apply(&s.Formula, b.Strided, s.buffers, rows, cols, stream, s.arena)
+}
+
+// flatten makes one row of a shape that has no gaps in either matrix, so that short rows fill the registers.
+func flatten[T asm.Float](a, b asm.Strided[T], m, n int) (rows, cols int) {
+	if a.Stride == n && b.Stride == n {
+		return 1, m * n
+	}
+	return m, n
 }
 
 // measure fills a block with one of the measures.
@@ -95,7 +104,7 @@ func (s *sweep[T]) tiles(m *measure[T], kept gemm.Panels[T], b block[T], feature
 		return
 	}
 	tall, wide := s.sides(m)
-	term, beta := m.term, T(0)
+	term, beta, ahead := m.term, T(0), s.ahead(tall, wide, b.region)
 	if m.expanded {
 		term = asm.Product
 	}
@@ -109,11 +118,25 @@ func (s *sweep[T]) tiles(m *measure[T], kept gemm.Panels[T], b block[T], feature
 		}
 		points := tall.rows(b.tall, slab, s.arena)
 		for l := 0; l < slab.len(); l, beta = l+gemm.Chunk, 1 {
-			asm.Tile(term, b.Strided, rows, cols, min(gemm.Chunk, slab.len()-l), points.From(0, l), 1,
-				panels.Strided.From(l, 0), panels.Step, m.weights[min(start+l, len(m.weights)):], 1, beta, stream)
+			depth := min(gemm.Chunk, slab.len()-l)
+			share := len(ahead) / (features.end - start - l) * depth
+			asm.Tile(term, b.Strided, rows, cols, depth, points.From(0, l), 1, panels.Strided.From(l, 0), panels.Step,
+				m.weights[min(start+l, len(m.weights)):], 1, beta, stream, ahead[:share])
+			ahead = ahead[share:]
 		}
 		s.arena.Release(mark)
 	}
+}
+
+// ahead returns the memory that is worth prefetching while a region is
+// computed: a share of the next stripe if the tall side is short enough to stay
+// in the cache, and otherwise the next block's rows.
+func (s *sweep[T]) ahead(tall, wide side[T], r region) []T {
+	if tall.N > 2*s.cols {
+		return tall.memory(span{r.tall.end, r.tall.end + r.tall.len()})
+	}
+	share := func(rows int) int { return s.stripe.end + rows*s.cols/tall.N }
+	return wide.memory(span{share(r.tall.start), share(r.tall.end)})
 }
 
 // callEach fills a block from a user's function.

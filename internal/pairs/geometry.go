@@ -42,14 +42,15 @@ type needs struct {
 }
 
 const (
-	blockBytes = 24 << 10 // of values, which leave room in the first-level cache for the points
-	runBytes   = 4 << 10  // of a block's row: enough to write memory at full speed
-	stateBytes = 2 << 20  // of a sink, for a band
-	slabDepth  = 1024     // features that are packed at once
-	deepRows   = 192      // of a block that must pack for itself
-	scanRows   = 4        // points on the tall side, up to which packing costs more than it saves
-	mergeLimit = 1 << 18  // numbers in the results of all parts
-	manyCores  = 64       // what an ordered sink is cut for
+	blockBytes    = 36 << 10 // of values, which about fill the first-level cache
+	runBytes      = 4 << 10  // of a block's row: enough to write memory at full speed
+	shortRowBytes = 1 << 10  // below this, a row's ends cost as much as its middle
+	stateBytes    = 2 << 20  // of a sink, for a band
+	slabDepth     = 1024     // features that are packed at once
+	deepRows      = 192      // of a block that must pack for itself
+	scanRows      = 4        // points on the tall side, up to which packing costs more than it saves
+	mergeLimit    = 1 << 18  // numbers in the results of all parts
+	manyCores     = 64       // what an ordered sink is cut for
 )
 
 // arrange settles the geometry.
@@ -60,7 +61,9 @@ func (p *plan[T]) arrange(need needs) {
 
 	switch {
 	case !need.reduces:
-		p.flipped = k < n && k < 2*p.shape.Lanes
+		// Packing X and transposing the result pay only where Y would leave most lanes idle.
+		narrow := k <= 2 || k <= scanRows && depth >= 2*p.shape.Lanes || k < p.shape.Lanes && !first.x.contiguous()
+		p.flipped = narrow && k < n
 	case need.lineBytes > stateBytes/p.shape.Panel:
 	case first.y.prepared():
 		p.flipped = k < n
@@ -116,19 +119,20 @@ func (p *plan[T]) sizeBlocks(need needs, size, tall, wide, depth int) {
 
 // cut halves the tasks until there are enough, by the cheapest cuts first.
 func (p *plan[T]) cut(need needs, cycles float64) {
-	workers := float64(p.workers)
-	if need.ordered {
-		workers = min(cycles/pool.Grain, manyCores)
-	}
 	// More tasks than workers even out their speeds, and the emptiness under a triangle.
+	workers := float64(p.workers)
 	wanted := min(8*workers, max(2*workers, cycles/(16*pool.Grain)))
+	if need.ordered {
+		workers = cycles / pool.Grain
+		wanted = min(max(workers/32, min(workers, 8)), 4*manyCores)
+	}
 	if need.triangle {
 		wanted *= 4
 	}
 	p.xSize, p.ySize, p.xTasks, p.parts = max(p.X.N, 1), max(p.Y.N, 1), min(p.X.N, 1), 1
 	tall, wide, narrow := &p.xSize, &p.ySize, p.cols
 	if p.flipped {
-		tall, wide, narrow = wide, tall, min(p.cols, 4*p.shape.Panel)
+		tall, wide, narrow = wide, tall, min(p.cols, 2*p.shape.Panel)
 	}
 	halve := func(size *int, least, unit int) {
 		for workers >= 2 && p.tasks() > 0 && float64(p.tasks()) < wanted && *size > max(least+least/2, unit) {

@@ -1,6 +1,9 @@
 package pairs
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 // An entry is a value, as a key whose order is the ranking, and its column.
 type entry struct {
@@ -19,8 +22,8 @@ func keyOf(v float64) uint64 {
 	if math.IsNaN(v) {
 		return nanKey
 	}
-	bits := math.Float64bits(v + 0)
-	return bits ^ (uint64(int64(bits)>>63) | signBit)
+	pattern := math.Float64bits(v + 0)
+	return pattern ^ (uint64(int64(pattern)>>63) | signBit)
 }
 
 // valueOf undoes keyOf. A vacancy is NaN too.
@@ -28,27 +31,23 @@ func valueOf(key uint64) float64 {
 	return math.Float64frombits(key ^ (uint64(int64(^key)>>63) | signBit))
 }
 
-func (e entry) after(other entry) bool {
-	return e.Key > other.Key || e.Key == other.Key && e.Index > other.Index
+// after returns 1 if e ranks after other, and 0 if not, with no branch to mispredict.
+func (e entry) after(other entry) int {
+	_, borrow := bits.Sub64(uint64(other.Index), uint64(e.Index), 0)
+	_, borrow = bits.Sub64(other.Key, e.Key, borrow)
+	return int(borrow)
 }
 
 // A heap holds the best entries so far, with the worst of them first.
 type heap []entry
 
-// offer keeps e if it beats the worst. Equal keys must come in the order of their columns.
-func (h heap) offer(e entry) {
-	if e.Key < h[0].Key {
-		h.replaceWorst(e)
-	}
-}
-
 func (h heap) replaceWorst(e entry) {
 	at := 0
 	for child := 1; child < len(h); child = 2*at + 1 {
-		if child+1 < len(h) && h[child+1].after(h[child]) {
-			child++
+		if child+1 < len(h) {
+			child += h[child+1].after(h[child])
 		}
-		if !h[child].after(e) {
+		if h[child].after(e) == 0 {
 			break
 		}
 		h[at], at = h[child], child

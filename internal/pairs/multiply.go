@@ -205,9 +205,9 @@ func (a *accumulator[T]) add(b block[T], v check.Matrix[T]) {
 		depth, rows := min(gemm.Chunk, y.len()-l), v.Strided().From(y.start+l, 0)
 		if a.flipped {
 			transposed := asm.Strided[T]{Data: rows.Data, Stride: 1}
-			asm.Tile(asm.Product, out, v.Cols, x.len(), depth, transposed, v.Stride, b.From(l, 0), panel, nil, 1, 1, false)
+			asm.Tile(asm.Product, out, v.Cols, x.len(), depth, transposed, v.Stride, b.From(l, 0), panel, nil, 1, 1, false, nil)
 		} else {
-			asm.Tile(asm.Product, out, x.len(), v.Cols, depth, b.From(0, l), 1, rows, panel, nil, 1, 1, false)
+			asm.Tile(asm.Product, out, x.len(), v.Cols, depth, b.From(0, l), 1, rows, panel, nil, 1, 1, false, nil)
 		}
 	}
 }

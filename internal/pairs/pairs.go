@@ -72,6 +72,14 @@ func (p *Pairs[T]) Apart(name string, out check.Region) error {
 	return nil
 }
 
+// IndexApart returns an error if an output overlaps an index that selects points.
+func (p *Pairs[T]) IndexApart(name string, out check.Region) error {
+	if p.X.indexOverlaps(out) || p.Y.indexOverlaps(out) {
+		return fmt.Errorf("%s overlaps the index of a Select", name)
+	}
+	return nil
+}
+
 // Candidates returns how many entries a reduction sees in each row.
 func (p *Pairs[T]) Candidates() int {
 	if p.OffDiagonal {

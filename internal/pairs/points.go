@@ -98,27 +98,36 @@ func (p *Points[T]) Valid(name string) error {
 			}
 		}
 	}
-	if p.layout == inSlices {
-		for i := range p.N {
-			if i = p.stored(i); len(p.slices[i]) != p.P {
-				return fmt.Errorf("%s is ragged: row %d has length %d, but row 0 has %d", name, i, len(p.slices[i]), p.P)
-			}
+	for i, row := range p.scatteredRows {
+		if len(row) != p.P {
+			return fmt.Errorf("%s is ragged: row %d has length %d, but row 0 has %d", name, i, len(row), p.P)
 		}
 	}
 	return nil
 }
 
-func (p *Points[T]) overlaps(out check.Region) bool {
+// scatteredRows yields the slices that hold the points, if they are in slices, and their places.
+func (p *Points[T]) scatteredRows(yield func(int, []T) bool) {
+	for i := 0; p.layout == inSlices && i < p.N; i++ {
+		if at := p.stored(i); !yield(at, p.slices[at]) {
+			return
+		}
+	}
+}
+
+func (p *Points[T]) indexOverlaps(out check.Region) bool {
 	for s := &p.selection; s != nil; s = s.earlier {
 		if out.Overlaps(check.Span(s.index)) {
 			return true
 		}
 	}
-	if p.layout == inSlices {
-		for i := range p.N {
-			if out.Overlaps(check.Span(p.slices[p.stored(i)])) {
-				return true
-			}
+	return false
+}
+
+func (p *Points[T]) overlaps(out check.Region) bool {
+	for _, row := range p.scatteredRows {
+		if out.Overlaps(check.Span(row)) {
+			return true
 		}
 	}
 	return out.Overlaps(p.matrix.Region())
@@ -197,7 +206,13 @@ func (s span) piece(start, size int) span { return span{start, start + min(size,
 func (p *Points[T]) view(points, features span, arena *scratch.Arena) gemm.Operand[T] {
 	n, k := points.len(), features.len()
 	switch {
-	case p.selected || p.layout == inSlices:
+	case p.layout == inSlices:
+		rows := scratch.Matrix[T](arena, n, k)
+		for i := range n {
+			copy(rows.Data[i*rows.Stride:], p.slices[p.stored(points.start+i)][features.start:features.end])
+		}
+		return gemm.Operand[T]{Strided: rows}
+	case p.selected:
 		rows := scratch.Matrix[T](arena, n, k)
 		for i := range n {
 			p.copyFeatures(rows.Row(i, k), points.start+i, features.start)
@@ -212,6 +227,18 @@ func (p *Points[T]) view(points, features span, arena *scratch.Arena) gemm.Opera
 		return gemm.Operand[T]{Strided: cols, Transposed: true}
 	}
 	return gemm.Operand[T]{Strided: p.matrix.Strided(), Transposed: p.layout == byCols}.From(points.start, features.start)
+}
+
+// memory returns the one stretch that holds some points and little else, if there is one.
+func (p *Points[T]) memory(points span) []T {
+	switch {
+	case p.selected || points.end > p.N || points.len() <= 0:
+	case p.layout == inPanels:
+		return p.packed.Data[points.start*p.P : points.end*p.P]
+	case p.layout == byRows && p.matrix.Stride <= 2*p.P:
+		return p.matrix.Data[points.start*p.matrix.Stride : (points.end-1)*p.matrix.Stride+p.P]
+	}
+	return nil
 }
 
 // rows is view in row-major order.

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/pool"
 	"github.com/simdkern/simdkern/internal/scratch"
 )
 
@@ -21,11 +22,12 @@ func (pairs *Pairs[T]) Rank(ctx context.Context, index []int, value []T, k int, 
 	if err != nil {
 		return err
 	}
-	// Each part starts again from empty heaps, so it must be long enough for them to settle.
-	const settled = 256
+	// Each part starts from empty heaps. Beyond what the workers need, it must be long enough to pay for filling them.
+	const entryCycles = 1 << 14
+	worthwhile := min(float64(p.Y.N)*p.cycles()*float64(asm.SizeOf[T]())/64/entryCycles/float64(k), mergeLimit)
 	p.arrange(needs{
 		reduces: true, rows: lineRows, cycles: 2, lineBytes: k * int(unsafe.Sizeof(entry{})),
-		maxParts: max(min(p.partsFor(k), p.Y.N/settled/k), 1),
+		maxParts: max(min(p.partsFor(k), p.Y.N/k/64, max(int(worthwhile), pool.WorkersFor(float64(p.X.N)*float64(p.Y.N)*p.cycles()))), 1),
 	})
 	sink := rank[T]{index: index, value: value, k: k, sign: sign}
 	if p.parts == 1 {
@@ -39,7 +41,7 @@ func (pairs *Pairs[T]) Rank(ctx context.Context, index []int, value []T, k int, 
 		best := sink.partial(0, i)
 		for part := 1; part < p.parts; part++ {
 			for _, e := range sink.partial(part, i) {
-				if best[0].after(e) {
+				if best[0].after(e) == 1 {
 					best.replaceWorst(e)
 				}
 			}
@@ -79,16 +81,12 @@ func (r rank[T]) consume(s *sweep[T]) error {
 	scratch.Fill(heaps, entry{Key: vacantKey})
 	bounds := scratch.Filled(s.arena, s.x.len(), T(math.NaN()))
 	for b := range s.blocks {
+		// A piece as long as all before it has about k entries that pass the bounds.
 		x, y := s.lines(b)
-		first, hits := x.start-s.x.start, s.hitsFor(b)
-		for _, hit := range hits[:asm.Below(s.axis(), b.Strided, b.tall.len(), b.wide.len(), r.sign, bounds[first:], hits)] {
-			for lanes := hit.Lanes; lanes != 0; lanes &= lanes - 1 {
-				col := hit.Col + bits.TrailingZeros64(lanes)
-				i, j := s.pairAt(hit.Row, col)
-				best := heaps[(first+i)*r.k:][:r.k]
-				best.offer(entry{keyOf(float64(r.sign * *b.At(hit.Row, col))), y.start + j})
-				bounds[first+i] = T(valueOf(best[0].Key))
-			}
+		for start := y.start; start < y.end; {
+			piece := y.piece(start, max(start-s.y.start, r.k, s.shape.Lanes))
+			r.admit(s, s.within(b, x, piece), heaps[(x.start-s.x.start)*r.k:], bounds[x.start-s.x.start:])
+			start = piece.end
 		}
 	}
 	if r.partials == nil {
@@ -97,6 +95,24 @@ func (r rank[T]) consume(s *sweep[T]) error {
 		}
 	}
 	return nil
+}
+
+// admit puts a block's entries in the heaps of their lines, and keeps each bound at its heap's worst.
+func (r *rank[T]) admit(s *sweep[T], b block[T], heaps heap, bounds []T) {
+	mark, hits := s.arena.Mark(), s.hitsFor(b)
+	_, y := s.lines(b)
+	for _, hit := range hits[:asm.Below(s.axis(), b.Strided, b.tall.len(), b.wide.len(), r.sign, bounds, hits)] {
+		row := b.Data[hit.Row*b.Stride:]
+		for lanes := hit.Lanes; lanes != 0; lanes &= lanes - 1 {
+			col := hit.Col + bits.TrailingZeros64(lanes)
+			i, j := s.pairAt(hit.Row, col)
+			if key, best := keyOf(float64(r.sign*row[col])), heaps[i*r.k:][:r.k]; key < best[0].Key {
+				best.replaceWorst(entry{key, y.start + j})
+				bounds[i] = T(valueOf(best[0].Key))
+			}
+		}
+	}
+	s.arena.Release(mark)
 }
 
 // exactPlaces is how far a float32 lane can count.

@@ -5,7 +5,6 @@ import (
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/formula"
-	"github.com/simdkern/simdkern/internal/scratch"
 )
 
 const (
@@ -27,6 +26,9 @@ func (pairs *Pairs[T]) Store(ctx context.Context, dst asm.Strided[T]) error {
 		return err
 	}
 	sink := store[T]{dst: dst, stream: float64(p.X.N)*float64(p.Y.N) >= float64(streamBytes/asm.SizeOf[T]())}
+	if p.Y.N*asm.SizeOf[T]() < shortRowBytes && dst.Stride != p.Y.N {
+		sink.stream = false // only whole cache lines gain from it
+	}
 	sink.mirror = p.Gram && !p.Upper && (p.hasCallback() || p.cycles() >= mirrorCycles && p.X.N > 2*mirrorRows)
 	p.Upper, p.OffDiagonal = p.Upper || sink.mirror, false
 	need := needs{cycles: 2}
@@ -67,18 +69,25 @@ func (st store[T]) consume(s *sweep[T]) error {
 		if !s.flipped {
 			asm.Copy(st.dst.From(b.tall.start, b.wide.start), b.Strided, m, n, st.stream)
 		}
-		switch {
-		case st.mirror && st.stream && m > 1:
-			asm.Copy(st.dst.From(b.wide.start, b.tall.start), b.transposed(s.arena), n, m, true)
-		case st.mirror || s.flipped:
-			asm.Transpose(st.dst.From(b.wide.start, b.tall.start), b.Strided, m, n)
+		if !st.mirror && !s.flipped {
+			continue
+		}
+		if to := st.dst.From(b.wide.start, b.tall.start); st.stream && m > 1 || s.flipped && m == 1 {
+			from := s.transposed(b)
+			rows, cols := flatten(to, from, n, m)
+			asm.Copy(to, from, rows, cols, st.stream)
+		} else {
+			asm.Transpose(to, b.Strided, m, n)
 		}
 	}
 	return nil
 }
 
-func (b block[T]) transposed(arena *scratch.Arena) asm.Strided[T] {
-	out := scratch.Matrix[T](arena, b.wide.len(), b.tall.len())
+func (s *sweep[T]) transposed(b block[T]) asm.Strided[T] {
+	if b.tall.len() == 1 {
+		return asm.Strided[T]{Data: b.Data, Stride: 1}
+	}
+	out := s.newBlock(b.wide.len(), b.tall.len())
 	asm.Transpose(out, b.Strided, b.tall.len(), b.wide.len())
 	return out
 }

@@ -57,6 +57,19 @@ type block[T asm.Float] struct {
 	asm.Strided[T]
 }
 
+// part returns the values of a region within the block.
+func (b block[T]) part(r region) block[T] {
+	return block[T]{r, b.From(r.tall.start-b.tall.start, r.wide.start-b.wide.start)}
+}
+
+// within is part for some points of X and some of Y.
+func (s *sweep[T]) within(b block[T], x, y span) block[T] {
+	if s.flipped {
+		x, y = y, x
+	}
+	return b.part(region{x, y})
+}
+
 // lines returns the block's points of X and of Y.
 func (s *sweep[T]) lines(b block[T]) (x, y span) {
 	if s.flipped {
@@ -74,7 +87,7 @@ func (s *sweep[T]) regions(yield func(region) bool) {
 	}
 	s.stripes, s.buffers = resized(s.stripes, len(s.measures)), resized(s.buffers, len(s.measures))
 	for i := range s.buffers {
-		s.buffers[i] = scratch.Matrix[T](s.arena, min(s.rows, tall.len()), min(s.cols, wide.len()))
+		s.buffers[i] = s.newBlock(min(s.rows, tall.len()), min(s.cols, wide.len()))
 	}
 	mark := s.arena.Mark()
 	defer s.arena.Release(mark)
@@ -128,7 +141,7 @@ func (s *sweep[T]) aroundDiagonal(b block[T], diagonal span, yield func(block[T]
 		if tall.len() <= 0 || wide.len() <= 0 || below && s.Upper {
 			return true
 		}
-		return yield(block[T]{region{tall, wide}, b.From(tall.start-b.tall.start, wide.start-b.wide.start)})
+		return yield(b.part(region{tall, wide}))
 	}
 	ok := piece(span{b.tall.start, diagonal.start}, b.wide, false) && piece(diagonal, span{b.wide.start, diagonal.start}, true)
 	for i := diagonal.start; ok && i < diagonal.end; i++ {
@@ -139,6 +152,14 @@ func (s *sweep[T]) aroundDiagonal(b block[T], diagonal span, yield func(block[T]
 		ok = piece(span{i, i + 1}, span{diagonal.start, i}, true) && piece(span{i, i + 1}, right, false)
 	}
 	return ok && piece(diagonal, span{diagonal.end, b.wide.end}, false) && piece(span{diagonal.end, b.tall.end}, b.wide, true)
+}
+
+// newBlock returns room for values. Short rows have no padding, so that a map can take them as one.
+func (s *sweep[T]) newBlock(rows, cols int) asm.Strided[T] {
+	if cols*asm.SizeOf[T]() < shortRowBytes {
+		return asm.Strided[T]{Data: scratch.Take[T](s.arena, rows*cols), Stride: cols}
+	}
+	return scratch.Matrix[T](s.arena, rows, cols)
 }
 
 // hitsFor returns room for the hits in a block.

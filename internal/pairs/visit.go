@@ -40,7 +40,7 @@ func (v visit[T]) consume(s *sweep[T]) error {
 		x, y := s.lines(b)
 		values := b.Strided
 		if s.flipped {
-			values = b.transposed(s.arena)
+			values = s.transposed(b)
 		}
 		end := (x.len()-1)*values.Stride + y.len()
 		err := v.Visit(x.start, y.start, check.Matrix[T]{Rows: x.len(), Cols: y.len(), Data: values.Data[:end:end], Stride: values.Stride})
