@@ -65,3 +65,33 @@ func largestAbsAVX2F64(x *byte, xLen int) float64
 
 //go:noescape
 func largestAbsAVX2F32(x *byte, xLen int) float32
+
+// Swap is [purego.Swap] on the best instruction set.
+//
+//go:noinline
+func Swap[T Float](x []T, y []T) {
+	switch {
+	case is[T](avx512, 64):
+		swapAVX512F64(span(x, len(x)), span(y, len(x)), len(x))
+	case is[T](avx512, 32):
+		swapAVX512F32(span(x, len(x)), span(y, len(x)), len(x))
+	case is[T](avx2, 64):
+		swapAVX2F64(span(x, len(x)), span(y, len(x)), len(x))
+	case is[T](avx2, 32):
+		swapAVX2F32(span(x, len(x)), span(y, len(x)), len(x))
+	default:
+		purego.Swap[T](x, y)
+	}
+}
+
+//go:noescape
+func swapAVX512F64(x *byte, y *byte, xLen int)
+
+//go:noescape
+func swapAVX512F32(x *byte, y *byte, xLen int)
+
+//go:noescape
+func swapAVX2F64(x *byte, y *byte, xLen int)
+
+//go:noescape
+func swapAVX2F32(x *byte, y *byte, xLen int)

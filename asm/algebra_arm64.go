@@ -45,3 +45,23 @@ func largestAbsNEONF64(x *byte, xLen int) float64
 
 //go:noescape
 func largestAbsNEONF32(x *byte, xLen int) float32
+
+// Swap is [purego.Swap] on the best instruction set.
+//
+//go:noinline
+func Swap[T Float](x []T, y []T) {
+	switch {
+	case is[T](neon, 64):
+		swapNEONF64(span(x, len(x)), span(y, len(x)), len(x))
+	case is[T](neon, 32):
+		swapNEONF32(span(x, len(x)), span(y, len(x)), len(x))
+	default:
+		purego.Swap[T](x, y)
+	}
+}
+
+//go:noescape
+func swapNEONF64(x *byte, y *byte, xLen int)
+
+//go:noescape
+func swapNEONF32(x *byte, y *byte, xLen int)

@@ -2539,6 +2539,134 @@ skip5:
 	VZEROUPPER
 	RET
 
+// func swapAVX2F64(x *byte, y *byte, xLen int)
+TEXT ·swapAVX2F64(SB), NOSPLIT, $0-24
+	MOVQ x+0(FP), AX
+	MOVQ y+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ xLen+16(FP), BX
+	SHLQ $0x03, BX
+	MOVQ BX, SI
+	SUBQ $+128, SI
+	CMPQ DX, SI
+	JGT  skip1
+
+loop2:
+	VMOVUPS (AX)(DX*1), Y0
+	VMOVUPS 32(AX)(DX*1), Y1
+	VMOVUPS 64(AX)(DX*1), Y2
+	VMOVUPS 96(AX)(DX*1), Y3
+	VMOVUPS (CX)(DX*1), Y4
+	VMOVUPS 32(CX)(DX*1), Y5
+	VMOVUPS 64(CX)(DX*1), Y6
+	VMOVUPS 96(CX)(DX*1), Y7
+	VMOVUPS Y4, (AX)(DX*1)
+	VMOVUPS Y5, 32(AX)(DX*1)
+	VMOVUPS Y6, 64(AX)(DX*1)
+	VMOVUPS Y7, 96(AX)(DX*1)
+	VMOVUPS Y0, (CX)(DX*1)
+	VMOVUPS Y1, 32(CX)(DX*1)
+	VMOVUPS Y2, 64(CX)(DX*1)
+	VMOVUPS Y3, 96(CX)(DX*1)
+	ADDQ    $+128, DX
+	CMPQ    DX, SI
+	JLE     loop2
+
+skip1:
+	MOVQ BX, SI
+	SUBQ $+32, SI
+	CMPQ DX, SI
+	JGT  skip3
+
+loop4:
+	VMOVUPS (AX)(DX*1), Y0
+	VMOVUPS (CX)(DX*1), Y1
+	VMOVUPS Y1, (AX)(DX*1)
+	VMOVUPS Y0, (CX)(DX*1)
+	ADDQ    $+32, DX
+	CMPQ    DX, SI
+	JLE     loop4
+
+skip3:
+	CMPQ       DX, BX
+	JGE        skip5
+	SUBQ       DX, BX
+	LEAQ       constants<>+32(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	VMASKMOVPD (AX)(DX*1), Y0, Y1
+	VMASKMOVPD (CX)(DX*1), Y0, Y2
+	VMASKMOVPD Y2, Y0, (AX)(DX*1)
+	VMASKMOVPD Y1, Y0, (CX)(DX*1)
+
+skip5:
+	VZEROUPPER
+	RET
+
+// func swapAVX2F32(x *byte, y *byte, xLen int)
+TEXT ·swapAVX2F32(SB), NOSPLIT, $0-24
+	MOVQ x+0(FP), AX
+	MOVQ y+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ xLen+16(FP), BX
+	SHLQ $0x02, BX
+	MOVQ BX, SI
+	SUBQ $+128, SI
+	CMPQ DX, SI
+	JGT  skip1
+
+loop2:
+	VMOVUPS (AX)(DX*1), Y0
+	VMOVUPS 32(AX)(DX*1), Y1
+	VMOVUPS 64(AX)(DX*1), Y2
+	VMOVUPS 96(AX)(DX*1), Y3
+	VMOVUPS (CX)(DX*1), Y4
+	VMOVUPS 32(CX)(DX*1), Y5
+	VMOVUPS 64(CX)(DX*1), Y6
+	VMOVUPS 96(CX)(DX*1), Y7
+	VMOVUPS Y4, (AX)(DX*1)
+	VMOVUPS Y5, 32(AX)(DX*1)
+	VMOVUPS Y6, 64(AX)(DX*1)
+	VMOVUPS Y7, 96(AX)(DX*1)
+	VMOVUPS Y0, (CX)(DX*1)
+	VMOVUPS Y1, 32(CX)(DX*1)
+	VMOVUPS Y2, 64(CX)(DX*1)
+	VMOVUPS Y3, 96(CX)(DX*1)
+	ADDQ    $+128, DX
+	CMPQ    DX, SI
+	JLE     loop2
+
+skip1:
+	MOVQ BX, SI
+	SUBQ $+32, SI
+	CMPQ DX, SI
+	JGT  skip3
+
+loop4:
+	VMOVUPS (AX)(DX*1), Y0
+	VMOVUPS (CX)(DX*1), Y1
+	VMOVUPS Y1, (AX)(DX*1)
+	VMOVUPS Y0, (CX)(DX*1)
+	ADDQ    $+32, DX
+	CMPQ    DX, SI
+	JLE     loop4
+
+skip3:
+	CMPQ       DX, BX
+	JGE        skip5
+	SUBQ       DX, BX
+	LEAQ       constants<>+96(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	VMASKMOVPS (AX)(DX*1), Y0, Y1
+	VMASKMOVPS (CX)(DX*1), Y0, Y2
+	VMASKMOVPS Y2, Y0, (AX)(DX*1)
+	VMASKMOVPS Y1, Y0, (CX)(DX*1)
+
+skip5:
+	VZEROUPPER
+	RET
+
 DATA constants<>+0(SB)/8, $0xffffffffffffffff
 DATA constants<>+8(SB)/8, $0xffffffffffffffff
 DATA constants<>+16(SB)/8, $0xffffffffffffffff

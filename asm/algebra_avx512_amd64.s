@@ -2555,6 +2555,136 @@ skip5:
 	VZEROUPPER
 	RET
 
+// func swapAVX512F64(x *byte, y *byte, xLen int)
+TEXT ·swapAVX512F64(SB), NOSPLIT, $0-24
+	MOVQ x+0(FP), AX
+	MOVQ y+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ xLen+16(FP), BX
+	SHLQ $0x03, BX
+	MOVQ BX, SI
+	SUBQ $+256, SI
+	CMPQ DX, SI
+	JGT  skip1
+
+loop2:
+	VMOVUPS (AX)(DX*1), Z0
+	VMOVUPS 64(AX)(DX*1), Z1
+	VMOVUPS 128(AX)(DX*1), Z2
+	VMOVUPS 192(AX)(DX*1), Z3
+	VMOVUPS (CX)(DX*1), Z4
+	VMOVUPS 64(CX)(DX*1), Z5
+	VMOVUPS 128(CX)(DX*1), Z6
+	VMOVUPS 192(CX)(DX*1), Z7
+	VMOVUPS Z4, (AX)(DX*1)
+	VMOVUPS Z5, 64(AX)(DX*1)
+	VMOVUPS Z6, 128(AX)(DX*1)
+	VMOVUPS Z7, 192(AX)(DX*1)
+	VMOVUPS Z0, (CX)(DX*1)
+	VMOVUPS Z1, 64(CX)(DX*1)
+	VMOVUPS Z2, 128(CX)(DX*1)
+	VMOVUPS Z3, 192(CX)(DX*1)
+	ADDQ    $+256, DX
+	CMPQ    DX, SI
+	JLE     loop2
+
+skip1:
+	MOVQ BX, SI
+	SUBQ $+64, SI
+	CMPQ DX, SI
+	JGT  skip3
+
+loop4:
+	VMOVUPS (AX)(DX*1), Z0
+	VMOVUPS (CX)(DX*1), Z1
+	VMOVUPS Z1, (AX)(DX*1)
+	VMOVUPS Z0, (CX)(DX*1)
+	ADDQ    $+64, DX
+	CMPQ    DX, SI
+	JLE     loop4
+
+skip3:
+	CMPQ      DX, BX
+	JGE       skip5
+	SUBQ      DX, BX
+	SHRQ      $0x03, BX
+	MOVQ      $-1, SI
+	BZHIQ     BX, SI, SI
+	KMOVW     SI, K1
+	VMOVUPD.Z (AX)(DX*1), K1, Z0
+	VMOVUPD.Z (CX)(DX*1), K1, Z1
+	VMOVUPD   Z1, K1, (AX)(DX*1)
+	VMOVUPD   Z0, K1, (CX)(DX*1)
+
+skip5:
+	VZEROUPPER
+	RET
+
+// func swapAVX512F32(x *byte, y *byte, xLen int)
+TEXT ·swapAVX512F32(SB), NOSPLIT, $0-24
+	MOVQ x+0(FP), AX
+	MOVQ y+8(FP), CX
+	MOVQ $+0, DX
+	MOVQ xLen+16(FP), BX
+	SHLQ $0x02, BX
+	MOVQ BX, SI
+	SUBQ $+256, SI
+	CMPQ DX, SI
+	JGT  skip1
+
+loop2:
+	VMOVUPS (AX)(DX*1), Z0
+	VMOVUPS 64(AX)(DX*1), Z1
+	VMOVUPS 128(AX)(DX*1), Z2
+	VMOVUPS 192(AX)(DX*1), Z3
+	VMOVUPS (CX)(DX*1), Z4
+	VMOVUPS 64(CX)(DX*1), Z5
+	VMOVUPS 128(CX)(DX*1), Z6
+	VMOVUPS 192(CX)(DX*1), Z7
+	VMOVUPS Z4, (AX)(DX*1)
+	VMOVUPS Z5, 64(AX)(DX*1)
+	VMOVUPS Z6, 128(AX)(DX*1)
+	VMOVUPS Z7, 192(AX)(DX*1)
+	VMOVUPS Z0, (CX)(DX*1)
+	VMOVUPS Z1, 64(CX)(DX*1)
+	VMOVUPS Z2, 128(CX)(DX*1)
+	VMOVUPS Z3, 192(CX)(DX*1)
+	ADDQ    $+256, DX
+	CMPQ    DX, SI
+	JLE     loop2
+
+skip1:
+	MOVQ BX, SI
+	SUBQ $+64, SI
+	CMPQ DX, SI
+	JGT  skip3
+
+loop4:
+	VMOVUPS (AX)(DX*1), Z0
+	VMOVUPS (CX)(DX*1), Z1
+	VMOVUPS Z1, (AX)(DX*1)
+	VMOVUPS Z0, (CX)(DX*1)
+	ADDQ    $+64, DX
+	CMPQ    DX, SI
+	JLE     loop4
+
+skip3:
+	CMPQ      DX, BX
+	JGE       skip5
+	SUBQ      DX, BX
+	SHRQ      $0x02, BX
+	MOVQ      $-1, SI
+	BZHIQ     BX, SI, SI
+	KMOVW     SI, K1
+	VMOVUPS.Z (AX)(DX*1), K1, Z0
+	VMOVUPS.Z (CX)(DX*1), K1, Z1
+	VMOVUPS   Z1, K1, (AX)(DX*1)
+	VMOVUPS   Z0, K1, (CX)(DX*1)
+
+skip5:
+	VZEROUPPER
+	RET
+
 DATA constants<>+0(SB)/8, $0x7fffffffffffffff
 DATA constants<>+8(SB)/4, $0x7fffffff
 GLOBL constants<>(SB), RODATA|NOPTR, $64

@@ -2564,6 +2564,198 @@ skip5:
 	FMOVS F0, 0(R0)
 	RET
 
+// func swapNEONF64(x *byte, y *byte, xLen int)
+TEXT ·swapNEONF64(SB), NOSPLIT, $0-24
+	MOVD $constants<>(SB), R26
+	MOVD x+0(FP), R0
+	MOVD y+8(FP), R1
+	MOVD $0, R2
+	MOVD xLen+16(FP), R3
+	LSL  $3, R3, R3
+	SUB  $64, R3, R4
+	CMP  R4, R2
+	BGT  skip1
+
+loop2:
+	ADD   R2, R0, R5
+	FLDPQ 0(R5), (F0, F1)
+	FLDPQ 32(R5), (F2, F3)
+	ADD   R2, R1, R5
+	FLDPQ 0(R5), (F4, F5)
+	FLDPQ 32(R5), (F6, F7)
+	ADD   R2, R0, R5
+	FSTPQ (F4, F5), 0(R5)
+	FSTPQ (F6, F7), 32(R5)
+	ADD   R2, R1, R5
+	FSTPQ (F0, F1), 0(R5)
+	FSTPQ (F2, F3), 32(R5)
+	ADD   $64, R2, R2
+	CMP   R4, R2
+	BLE   loop2
+
+skip1:
+	SUB $16, R3, R4
+	CMP R4, R2
+	BGT skip3
+
+loop4:
+	ADD   R2, R0, R5
+	FMOVQ 0(R5), F0
+	ADD   R2, R1, R5
+	FMOVQ 0(R5), F1
+	ADD   R2, R0, R5
+	FMOVQ F1, 0(R5)
+	ADD   R2, R1, R5
+	FMOVQ F0, 0(R5)
+	ADD   $16, R2, R2
+	CMP   R4, R2
+	BLE   loop4
+
+skip3:
+	CMP   R3, R2
+	BGE   skip5
+	SUB   R2, R3, R3
+	ADD   R2, R0, R4
+	FMOVD (R4), F0
+	CMP   $16, R3
+	BLT   moved6
+	FMOVQ (R4), F0
+
+moved6:
+	ADD   R2, R1, R4
+	FMOVD (R4), F1
+	CMP   $16, R3
+	BLT   moved7
+	FMOVQ (R4), F1
+
+moved7:
+	ADD   R2, R0, R0
+	FMOVD F1, (R0)
+	CMP   $16, R3
+	BLT   moved8
+	FMOVQ F1, (R0)
+
+moved8:
+	ADD   R2, R1, R0
+	FMOVD F0, (R0)
+	CMP   $16, R3
+	BLT   moved9
+	FMOVQ F0, (R0)
+
+moved9:
+skip5:
+	RET
+
+// func swapNEONF32(x *byte, y *byte, xLen int)
+TEXT ·swapNEONF32(SB), NOSPLIT, $0-24
+	MOVD $constants<>(SB), R26
+	MOVD x+0(FP), R0
+	MOVD y+8(FP), R1
+	MOVD $0, R2
+	MOVD xLen+16(FP), R3
+	LSL  $2, R3, R3
+	SUB  $64, R3, R4
+	CMP  R4, R2
+	BGT  skip1
+
+loop2:
+	ADD   R2, R0, R5
+	FLDPQ 0(R5), (F0, F1)
+	FLDPQ 32(R5), (F2, F3)
+	ADD   R2, R1, R5
+	FLDPQ 0(R5), (F4, F5)
+	FLDPQ 32(R5), (F6, F7)
+	ADD   R2, R0, R5
+	FSTPQ (F4, F5), 0(R5)
+	FSTPQ (F6, F7), 32(R5)
+	ADD   R2, R1, R5
+	FSTPQ (F0, F1), 0(R5)
+	FSTPQ (F2, F3), 32(R5)
+	ADD   $64, R2, R2
+	CMP   R4, R2
+	BLE   loop2
+
+skip1:
+	SUB $16, R3, R4
+	CMP R4, R2
+	BGT skip3
+
+loop4:
+	ADD   R2, R0, R5
+	FMOVQ 0(R5), F0
+	ADD   R2, R1, R5
+	FMOVQ 0(R5), F1
+	ADD   R2, R0, R5
+	FMOVQ F1, 0(R5)
+	ADD   R2, R1, R5
+	FMOVQ F0, 0(R5)
+	ADD   $16, R2, R2
+	CMP   R4, R2
+	BLE   loop4
+
+skip3:
+	CMP   R3, R2
+	BGE   skip5
+	SUB   R2, R3, R3
+	ADD   R2, R0, R4
+	FMOVS (R4), F0
+	CMP   $8, R3
+	BLT   moved6
+	FMOVD (R4), F0
+	CMP   $12, R3
+	BLT   moved6
+	ADD   $8, R4, R5
+	VLD1  (R5), V0.S[2]
+	CMP   $16, R3
+	BLT   moved6
+	FMOVQ (R4), F0
+
+moved6:
+	ADD   R2, R1, R4
+	FMOVS (R4), F1
+	CMP   $8, R3
+	BLT   moved7
+	FMOVD (R4), F1
+	CMP   $12, R3
+	BLT   moved7
+	ADD   $8, R4, R5
+	VLD1  (R5), V1.S[2]
+	CMP   $16, R3
+	BLT   moved7
+	FMOVQ (R4), F1
+
+moved7:
+	ADD   R2, R0, R0
+	FMOVS F1, (R0)
+	CMP   $8, R3
+	BLT   moved8
+	FMOVD F1, (R0)
+	CMP   $12, R3
+	BLT   moved8
+	ADD   $8, R0, R4
+	VST1  V1.S[2], (R4)
+	CMP   $16, R3
+	BLT   moved8
+	FMOVQ F1, (R0)
+
+moved8:
+	ADD   R2, R1, R0
+	FMOVS F0, (R0)
+	CMP   $8, R3
+	BLT   moved9
+	FMOVD F0, (R0)
+	CMP   $12, R3
+	BLT   moved9
+	ADD   $8, R0, R1
+	VST1  V0.S[2], (R1)
+	CMP   $16, R3
+	BLT   moved9
+	FMOVQ F0, (R0)
+
+moved9:
+skip5:
+	RET
+
 DATA constants<>+0(SB)/8, $0x7fffffffffffffff
 DATA constants<>+8(SB)/8, $0x7fffffffffffffff
 DATA constants<>+16(SB)/4, $0x7fffffff

@@ -19,3 +19,10 @@ func Triangle[T Float](x Strided[T], m int, n int, t Strided[T], tStep int, uppe
 func LargestAbs[T Float](x []T) T {
 	return T(purego.LargestAbs[T](x))
 }
+
+// Swap is [purego.Swap] on the best instruction set.
+//
+//go:noinline
+func Swap[T Float](x []T, y []T) {
+	purego.Swap[T](x, y)
+}

@@ -2,6 +2,7 @@ package asm_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/simdkern/simdkern/asm"
@@ -55,5 +56,17 @@ func testLargestAbs[T asm.Float](t *testing.T) {
 			x[b.rng.IntN(n)], want = T(9-18*b.rng.IntN(2)), 9
 		}
 		b.equal("LargestAbs", 1, n, []T{asm.LargestAbs(x)}, []T{want})
+	})
+}
+
+func TestSwap(t *testing.T) { backends.Both(t, testSwap[float64], testSwap[float32]) }
+
+func testSwap[T asm.Float](t *testing.T) {
+	b := newBench[T](t)
+	b.shapes([]int{1}, func(_, n int) {
+		x, y := b.slice(n), b.slice(n)
+		want := slices.Concat(y, x)
+		asm.Swap(x, y)
+		b.equal("Swap", 1, n, slices.Concat(x, y), want)
 	})
 }

@@ -5,7 +5,17 @@ import "github.com/simdkern/simdkern/gen/simd"
 var algebraRoutines = simd.Group{Name: "algebra", Routines: []simd.Routine{
 	{Name: "Triangle", Body: triangle},
 	{Name: "LargestAbs", Body: largestAbs},
+	{Name: "Swap", Body: swap},
 }}
+
+func swap(f *simd.Func) {
+	x, y := f.Slice("x", "len(x)").Pin(), f.Slice("y", "len(x)").Pin()
+	f.ForEach(f.Len(x), func(at simd.Lanes) {
+		u, v := at.Load(x), at.Load(y)
+		at.Store(x, v)
+		at.Store(y, u)
+	})
+}
 
 func largestAbs(f *simd.Func) {
 	x, largest := f.Slice("x", "len(x)").Pin(), f.Zeros(f.Unroll)

@@ -22,7 +22,7 @@ import (
 func takeAll(t *testing.T) {
 	saved := least
 	t.Cleanup(func() { least = saved })
-	least = thresholds{1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}
+	least = thresholds{1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}
 }
 
 // A call collects random valid arguments for a routine.
@@ -123,11 +123,12 @@ func routines[T asm.Float]() []routine[T] {
 		}
 	}
 	return []routine[T]{
-		{"dot", dot[T], nil, func(c *call[T]) { c.add(c.n * c.k); c.run(); c.run() }},
+		{"dot", dot[T], nil, func(c *call[T]) { c.add(c.n * c.k); c.vector(c.n * c.k); c.vector(c.n * c.k) }},
 		{"nrm2", nrm2[T], nil, func(c *call[T]) { c.add(c.n * c.k); c.run() }},
 		{"amax", iamax[T], nil, func(c *call[T]) { c.add(c.n * c.k); c.run() }},
 		{"axpy", axpy[T], nil, func(c *call[T]) { c.add(c.n * c.k); c.alpha(); c.run(); c.run() }},
 		{"scal", scal[T], nil, func(c *call[T]) { c.add(c.n * c.k); c.alpha(); c.run() }},
+		{"swap", swap[T], nil, func(c *call[T]) { c.add(c.n * c.k); c.run(); c.run() }},
 		{"gemv", gemv[T], nil, func(c *call[T]) {
 			outs, ins := c.trans(c.m, c.n)
 			c.add(c.m, c.n)

@@ -54,11 +54,19 @@ func (impl BLAS) Sscal(n int, alpha float32, x []float32, incX int) {
 	}
 }
 
+// Sswap exchanges x and y.
+func (impl BLAS) Sswap(n int, x []float32, incX int, y []float32, incY int) {
+	if !reaches(n, least.run) || !swap(n, x, incX, y, incY) {
+		impl.Implementation.Sswap(n, x, incX, y, incY)
+	}
+}
+
 // Sgemv sets y to alpha·op(A)·x + beta·y.
 func (impl BLAS) Sgemv(tA blas.Transpose, m, n int, alpha float32,
 	a []float32, lda int, x []float32, incX int, beta float32, y []float32, incY int,
 ) {
-	if !rectanglePays(m, n) || !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
+	if !rectanglePays(m, n) || incY != 1 && min(m, n) < least.stridedSide ||
+		!gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
 		impl.Implementation.Sgemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
 	}
 }

@@ -52,11 +52,19 @@ func (impl BLAS) Dscal(n int, alpha float64, x []float64, incX int) {
 	}
 }
 
+// Dswap exchanges x and y.
+func (impl BLAS) Dswap(n int, x []float64, incX int, y []float64, incY int) {
+	if !reaches(n, least.run) || !swap(n, x, incX, y, incY) {
+		impl.Implementation.Dswap(n, x, incX, y, incY)
+	}
+}
+
 // Dgemv sets y to alpha·op(A)·x + beta·y.
 func (impl BLAS) Dgemv(tA blas.Transpose, m, n int, alpha float64,
 	a []float64, lda int, x []float64, incX int, beta float64, y []float64, incY int,
 ) {
-	if !rectanglePays(m, n) || !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
+	if !rectanglePays(m, n) || incY != 1 && min(m, n) < least.stridedSide ||
+		!gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
 		impl.Implementation.Dgemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
 	}
 }

@@ -29,6 +29,7 @@ func TestGonumSuite(t *testing.T) {
 		testblas.IdamaxTest(t, b)
 		testblas.DaxpyTest(t, b)
 		testblas.DscalTest(t, b)
+		testblas.DswapTest(t, b)
 		testblas.DgemvTest(t, b)
 		testblas.DsymvTest(t, b)
 		testblas.DtrsvTest(t, b)

@@ -14,12 +14,30 @@ func isRun[T asm.Float](n int, x []T, inc int) bool { return inc == 1 && n <= le
 
 func dot[T asm.Float](n int, x []T, incX int, y []T, incY int) (T, bool) {
 	switch {
-	case !isRun(n, x, incX) || !isRun(n, y, incY):
+	case !holds(n, 1, x, incX) || !holds(n, 1, y, incY):
 		return 0, false
+	case incX != 1 || incY != 1:
+		return stridedDot(n, x, incX, y, incY), true
 	case n <= vector.Chunk:
 		return asm.Dot(x[:n], y), true
 	}
 	return T(vector.Run(vector.Dot, 0, x[:n], y[:n])), true
+}
+
+// stridedDot is where LAPACK's condition estimates spend their time.
+func stridedDot[T asm.Float](n int, x []T, incX int, y []T, incY int) T {
+	var s0, s1, s2, s3 float64
+	i, j := 0, 0
+	for ; n >= 4; n, i, j = n-4, i+4*incX, j+4*incY {
+		s0 += float64(x[i] * y[j])
+		s1 += float64(x[i+incX] * y[j+incY])
+		s2 += float64(x[i+2*incX] * y[j+2*incY])
+		s3 += float64(x[i+3*incX] * y[j+3*incY])
+	}
+	for ; n > 0; n, i, j = n-1, i+incX, j+incY {
+		s0 += float64(x[i] * y[j])
+	}
+	return T((s0 + s1) + (s2 + s3))
 }
 
 func axpy[T asm.Float](n int, alpha T, x []T, incX int, y []T, incY int) bool {
@@ -39,6 +57,16 @@ func scal[T asm.Float](n int, alpha T, x []T, incX int) bool {
 		return false
 	}
 	vector.Run(vector.Scale, alpha, x[:n], x[:n])
+	return true
+}
+
+func swap[T asm.Float](n int, x []T, incX int, y []T, incY int) bool {
+	if !isRun(n, x, incX) || !isRun(n, y, incY) || check.Staggered(x[:n], y) {
+		return false
+	}
+	for at := 0; at < n; at += vector.Chunk {
+		asm.Swap(x[at:min(at+vector.Chunk, n)], y[at:])
+	}
 	return true
 }
 

@@ -6,13 +6,14 @@ import "github.com/simdkern/simdkern/internal/cpu"
 type thresholds struct {
 	run, scaling      int // length of a vector
 	side, area        int // of a general matrix that meets vectors
+	stridedSide       int // its side, if the result must be gathered and scattered
 	symmetric, square int // order of a half-stored matrix that meets vectors
 	outputs, volume   int // of a product
 	depth, face, thin int // a half-stored matrix's partner's sides and area, or else its own order
 }
 
 var least = thresholds{
-	run: 96, scaling: 256, side: 32, area: 48 * 48, symmetric: 96, square: 192,
+	run: 96, scaling: 256, side: 16, stridedSide: 32, area: 48 * 48, symmetric: 96, square: 192,
 	outputs: 8, volume: 8 * 8 * 8, depth: 12, face: 16 * 16, thin: 768,
 }
 

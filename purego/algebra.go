@@ -10,6 +10,13 @@ func LargestAbs[T Float](x []T) (largest T) {
 	return largest
 }
 
+// Swap exchanges x with the start of y.
+func Swap[T Float](x, y []T) {
+	for i, v := range y[:len(x)] {
+		x[i], y[i] = v, x[i]
+	}
+}
+
 // Triangle multiplies the m×n matrix x from the left by a triangle of t or, to
 // solve, by its inverse. Entry (i, l) is t[i][l·tStep]. The other triangle is
 // not read, and neither is a unit diagonal.

@@ -93,9 +93,7 @@ func (c *cholesky[T]) swap(top, i, j int) {
 		entry := c.a.At(l, j)
 		x[l], *entry = *entry, x[l]
 	}
-	for l := j + 1; l < len(x); l++ {
-		x[l], y[l] = y[l], x[l]
-	}
+	asm.Swap(x[j+1:], y[j+1:])
 }
 
 // factorRow turns row i into U's, given the block's earlier rows from top on.

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/simdkern/simdkern/asm"
@@ -193,7 +194,7 @@ func testPivotedCholesky[T asm.Float](t *testing.T) {
 	}
 }
 
-// operations returns each, on an n×n triangle and a copy of b.
+// operations returns a lines×n matrix b, and each operation as it writes to b.
 func operations[T asm.Float](lines, n int) (b asm.Strided[T], each map[string]func(context.Context) error) {
 	a, order := gram[T](n, 2*n), make([]int, n)
 	u := Triangular[T]{Operand: gemm.Operand[T]{Strided: a}, Half: gemm.Upper}
@@ -201,6 +202,7 @@ func operations[T asm.Float](lines, n int) (b asm.Strided[T], each map[string]fu
 	x, wide := gemm.Operand[T]{Strided: clone(b), Transposed: true}, asm.Strided[T]{Data: b.Data, Stride: lines}
 	return b, map[string]func(context.Context) error{
 		"Syrk":      func(ctx context.Context) error { return Syrk(ctx, gemm.Lower, n, lines, 1, x, 0, b) },
+		"Symm":      func(ctx context.Context) error { return Symm(ctx, Right, gemm.Upper, lines, n, 1, a, x.Strided, 0, b) },
 		"TrmmRight": func(ctx context.Context) error { return Trmm(ctx, Right, lines, n, 1, u, b) },
 		"TrsmRight": func(ctx context.Context) error { return Trsm(ctx, Right, lines, n, 1, u, b) },
 		"TrsmLeft":  func(ctx context.Context) error { return Trsm(ctx, Left, n, lines, 1, u, wide) },
@@ -242,9 +244,11 @@ func benchmarkOperations[T asm.Float](b *testing.B) {
 	for name, run := range each {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				b.StopTimer()
-				copy(out.Data, before)
-				b.StartTimer()
+				if strings.HasPrefix(name, "Tr") { // these work in place
+					b.StopTimer()
+					copy(out.Data, before)
+					b.StartTimer()
+				}
 				_ = run(b.Context())
 			}
 		})
