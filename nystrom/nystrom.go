@@ -1,0 +1,105 @@
+// Package nystrom approximates the n×n Gram matrix K of a kernel from s of its
+// points, the landmarks:
+//
+//	K ≈ CᵀWC
+//
+// C is the s×n matrix of the kernel between the landmarks and the points, and W
+// is the pseudo-inverse of the landmarks' own Gram matrix. [Factor.Features]
+// turns the approximation into explicit coordinates, so that a linear model can
+// stand in for a kernel machine at a cost that is linear in n.
+//
+// The conventions are those of package kern. Here, a point that is not finite
+// is an error too, since one such landmark would spoil every result.
+package nystrom
+
+import (
+	"context"
+	"slices"
+
+	"github.com/simdkern/simdkern/kern"
+)
+
+// A Factor is a Nyström approximation. It keeps its own copy of the points, so
+// the caller may change them afterwards, and it stores nothing of size n×s: each
+// method computes what it returns. It is immutable and safe to share.
+type Factor[T kern.Float] struct {
+	kernel       kern.Kernel
+	x, landmarks kern.Matrix[T]
+	sample       []int
+	inverse      inverse
+
+	// A point's features are its kernel values against the active landmarks,
+	// divided by the transform if the inverse is triangular, or else multiplied by it.
+	active    kern.Points[T]
+	transform kern.Matrix[T]
+}
+
+// New approximates the Gram matrix of x, with some of its own points as the landmarks.
+func New[T kern.Float](ctx context.Context, k kern.Kernel, x kern.Points[T], o Options) (*Factor[T], error) {
+	f, err := fromSample(ctx, k, x, o)
+	return f, named("nystrom.New", err)
+}
+
+// FromLandmarks is [New] with any points as the landmarks, such as the centres from k-means.
+func FromLandmarks[T kern.Float](ctx context.Context, k kern.Kernel, x, landmarks kern.Points[T]) (*Factor[T], error) {
+	f, err := fromLandmarks(ctx, k, x, landmarks)
+	return f, named("nystrom.FromLandmarks", err)
+}
+
+func fromSample[T kern.Float](ctx context.Context, k kern.Kernel, x kern.Points[T], o Options) (*Factor[T], error) {
+	points, err := keep(ctx, k, "x", x)
+	if err != nil {
+		return nil, err
+	}
+	sample, err := choose(ctx, k, points, o)
+	if err != nil {
+		return nil, err
+	}
+	landmarks, err := copied(ctx, kern.Select(points, sample))
+	if err != nil {
+		return nil, err
+	}
+	return fit(ctx, k, points, landmarks, sample)
+}
+
+func fromLandmarks[T kern.Float](ctx context.Context, k kern.Kernel, x, landmarks kern.Points[T]) (*Factor[T], error) {
+	points, err := keep(ctx, k, "x", x)
+	if err != nil {
+		return nil, err
+	}
+	marks, err := keep(ctx, k, "landmarks", landmarks)
+	if err != nil {
+		return nil, err
+	}
+	if marks.Rows == 0 && marks.Cols == 0 {
+		marks.Cols = points.Cols // an empty list cannot state its own
+	}
+	if err := sameFeatures("x", points, points.Rows, marks); err != nil {
+		return nil, err
+	}
+	return fit(ctx, k, points, marks, nil)
+}
+
+func fit[T kern.Float](ctx context.Context, k kern.Kernel, x, landmarks kern.Matrix[T], sample []int) (*Factor[T], error) {
+	inv, err := invert(ctx, k, landmarks)
+	if err != nil {
+		return nil, err
+	}
+	active, transform := kern.Points[T](landmarks), inv.basis
+	if inv.triangular() {
+		active, transform = kern.Select(active, inv.order[:inv.rank]), inv.upper.Slice(0, inv.rank, 0, inv.rank)
+	}
+	f := &Factor[T]{kernel: k, x: x, landmarks: landmarks, sample: sample, inverse: inv, active: kern.Pack(active)}
+	if f.transform, err = converted[T](ctx, transform); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// Sample returns the landmarks' places in x, in the order of the rows of W and
+// C. It is nil after [FromLandmarks].
+func (f *Factor[T]) Sample() []int { return slices.Clone(f.sample) }
+
+// Rank returns the rank of W, which is the number of features. Landmarks that
+// repeat, or that the others explain to within rounding, do not add to it.
+func (f *Factor[T]) Rank() int { return f.inverse.rank }
