@@ -152,6 +152,8 @@ func (p *plan[T]) cut(need needs, cycles float64) {
 	halve(wide, narrow, p.shape.Panel)
 	halve(tall, deepRows/2, p.rows)
 	halve(wide, 0, p.shape.Panel)
+	// Short tasks spend much of their time packing, so they come only before an idle worker.
+	wanted = min(wanted, workers)
 	halve(tall, 0, p.shape.Rows)
 
 	switch p.band = p.xSize; {

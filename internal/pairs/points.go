@@ -2,6 +2,7 @@ package pairs
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/check"
@@ -98,21 +99,23 @@ func (p *Points[T]) Valid(name string) error {
 			}
 		}
 	}
-	for i, row := range p.scatteredRows {
-		if len(row) != p.P {
-			return fmt.Errorf("%s is ragged: row %d has length %d, but row 0 has %d", name, i, len(row), p.P)
-		}
+	if i := p.findSlice(func(row []T) bool { return len(row) != p.P }); i >= 0 {
+		return fmt.Errorf("%s is ragged: row %d has length %d, but row 0 has %d", name, i, len(p.slices[i]), p.P)
 	}
 	return nil
 }
 
-// scatteredRows yields the slices that hold the points, if they are in slices, and their places.
-func (p *Points[T]) scatteredRows(yield func(int, []T) bool) {
-	for i := 0; p.layout == inSlices && i < p.N; i++ {
-		if at := p.stored(i); !yield(at, p.slices[at]) {
-			return
+// findSlice returns the first of the slices that hold the points for which bad is true, or −1.
+func (p *Points[T]) findSlice(bad func([]T) bool) int {
+	if !p.selected {
+		return slices.IndexFunc(p.slices, bad)
+	}
+	for i := 0; p.slices != nil && i < p.N; i++ {
+		if at := p.stored(i); bad(p.slices[at]) {
+			return at
 		}
 	}
+	return -1
 }
 
 func (p *Points[T]) indexOverlaps(out check.Region) bool {
@@ -125,12 +128,7 @@ func (p *Points[T]) indexOverlaps(out check.Region) bool {
 }
 
 func (p *Points[T]) overlaps(out check.Region) bool {
-	for _, row := range p.scatteredRows {
-		if out.Overlaps(check.Span(row)) {
-			return true
-		}
-	}
-	return out.Overlaps(p.matrix.Region())
+	return out.Overlaps(p.matrix.Region()) || p.findSlice(func(row []T) bool { return check.Touches(out, row) }) >= 0
 }
 
 // contiguous reports whether each point's features lie side by side.

@@ -27,7 +27,7 @@ func (pairs *Pairs[T]) Rank(ctx context.Context, index []int, value []T, k int, 
 	worthwhile := min(float64(p.Y.N)*p.cycles()*float64(asm.SizeOf[T]())/64/entryCycles/float64(k), mergeLimit)
 	p.arrange(needs{
 		reduces: true, rows: lineRows, cycles: 2, lineBytes: k * int(unsafe.Sizeof(entry{})),
-		maxParts: max(min(p.partsFor(k), p.Y.N/k/64, max(int(worthwhile), pool.WorkersFor(float64(p.X.N)*float64(p.Y.N)*p.cycles()))), 1),
+		maxParts: max(min(p.partsFor(k), p.Y.N/k/64, max(int(worthwhile), 2*pool.WorkersFor(float64(p.X.N)*float64(p.Y.N)*p.cycles()))), 1),
 	})
 	sink := rank[T]{index: index, value: value, k: k, sign: sign}
 	if p.parts == 1 {
