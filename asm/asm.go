@@ -94,6 +94,14 @@ func area[T Float](m Strided[T], rows, cols int) *byte {
 	return (*byte)(unsafe.Pointer(unsafe.SliceData(m.Data)))
 }
 
+// rowCount returns m, after checking that the first m rows hold n elements each.
+func rowCount[T Float](rows [][]T, m, n int) int {
+	for _, row := range rows[:m] {
+		_ = row[n:]
+	}
+	return m
+}
+
 // panelsExtent is how far a row of n columns reaches when it is cut into panels.
 func panelsExtent(n, width, step int) int { return (n-1)/width*step + (n-1)%width + 1 }
 

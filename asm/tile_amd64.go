@@ -65,3 +65,33 @@ func scanAVX2F64(term int, out *byte, x *byte, y *byte, yStride int, weights *by
 
 //go:noescape
 func scanAVX2F32(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
+
+// ScanSlices is [purego.ScanSlices] on the best instruction set.
+//
+//go:noinline
+func ScanSlices[T Float](term Term, out []T, x []T, y [][]T, weights []T) {
+	switch {
+	case is[T](avx512, 64):
+		scanSlicesAVX512F64(int(term), span(out, len(out)), span(x, len(x)), span(y, rowCount(y, len(out), len(x))), span(weights, weightCount(term, len(x))), len(x), len(out))
+	case is[T](avx512, 32):
+		scanSlicesAVX512F32(int(term), span(out, len(out)), span(x, len(x)), span(y, rowCount(y, len(out), len(x))), span(weights, weightCount(term, len(x))), len(x), len(out))
+	case is[T](avx2, 64):
+		scanSlicesAVX2F64(int(term), span(out, len(out)), span(x, len(x)), span(y, rowCount(y, len(out), len(x))), span(weights, weightCount(term, len(x))), len(x), len(out))
+	case is[T](avx2, 32):
+		scanSlicesAVX2F32(int(term), span(out, len(out)), span(x, len(x)), span(y, rowCount(y, len(out), len(x))), span(weights, weightCount(term, len(x))), len(x), len(out))
+	default:
+		purego.ScanSlices[T](term, out, x, y, weights)
+	}
+}
+
+//go:noescape
+func scanSlicesAVX512F64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
+
+//go:noescape
+func scanSlicesAVX512F32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
+
+//go:noescape
+func scanSlicesAVX2F64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
+
+//go:noescape
+func scanSlicesAVX2F32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)

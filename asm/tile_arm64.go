@@ -45,3 +45,23 @@ func scanNEONF64(term int, out *byte, x *byte, y *byte, yStride int, weights *by
 
 //go:noescape
 func scanNEONF32(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
+
+// ScanSlices is [purego.ScanSlices] on the best instruction set.
+//
+//go:noinline
+func ScanSlices[T Float](term Term, out []T, x []T, y [][]T, weights []T) {
+	switch {
+	case is[T](neon, 64):
+		scanSlicesNEONF64(int(term), span(out, len(out)), span(x, len(x)), span(y, rowCount(y, len(out), len(x))), span(weights, weightCount(term, len(x))), len(x), len(out))
+	case is[T](neon, 32):
+		scanSlicesNEONF32(int(term), span(out, len(out)), span(x, len(x)), span(y, rowCount(y, len(out), len(x))), span(weights, weightCount(term, len(x))), len(x), len(out))
+	default:
+		purego.ScanSlices[T](term, out, x, y, weights)
+	}
+}
+
+//go:noescape
+func scanSlicesNEONF64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
+
+//go:noescape
+func scanSlicesNEONF32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)

@@ -12169,10 +12169,10 @@ done2:
 // func scanAVX2F64(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
 TEXT ·scanAVX2F64(SB), NOSPLIT, $0-64
 	MOVQ x+16(FP), AX
-	MOVQ weights+40(FP), CX
-	MOVQ y+24(FP), DX
-	MOVQ yStride+32(FP), BX
-	SHLQ $0x03, BX
+	MOVQ y+24(FP), CX
+	MOVQ yStride+32(FP), DX
+	SHLQ $0x03, DX
+	MOVQ weights+40(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ outLen+56(FP), DI
 	SHLQ $0x03, DI
@@ -12181,20 +12181,20 @@ TEXT ·scanAVX2F64(SB), NOSPLIT, $0-64
 	MOVQ term+0(FP), DI
 	CMPQ DI, $+0
 	JNE  skip2
-	MOVQ R8, CX
-	SUBQ $+32, CX
-	CMPQ SI, CX
+	MOVQ R8, BX
+	SUBQ $+32, BX
+	CMPQ SI, BX
 	JGT  skip3
 
 loop4:
-	MOVQ   DX, DI
-	ADDQ   BX, DX
-	MOVQ   DX, R9
-	ADDQ   BX, DX
-	MOVQ   DX, R10
-	ADDQ   BX, DX
-	MOVQ   DX, R11
-	ADDQ   BX, DX
+	MOVQ   CX, DI
+	ADDQ   DX, CX
+	MOVQ   CX, R9
+	ADDQ   DX, CX
+	MOVQ   CX, R10
+	ADDQ   DX, CX
+	MOVQ   CX, R11
+	ADDQ   DX, CX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -12250,7 +12250,7 @@ skip7:
 	VADDPD     Y0, Y2, Y0
 	VMOVUPS    Y0, (SI)
 	ADDQ       $+32, SI
-	CMPQ       SI, CX
+	CMPQ       SI, BX
 	JLE        loop4
 
 skip3:
@@ -12258,8 +12258,8 @@ skip3:
 	JGE  skip8
 
 loop9:
-	MOVQ   DX, CX
-	ADDQ   BX, DX
+	MOVQ   CX, BX
+	ADDQ   DX, CX
 	VXORPS Y0, Y0, Y0
 	MOVQ   $+0, DI
 	MOVQ   xLen+48(FP), R9
@@ -12271,7 +12271,7 @@ loop9:
 
 loop11:
 	VMOVUPS     (AX)(DI*1), Y1
-	VMOVUPS     (CX)(DI*1), Y2
+	VMOVUPS     (BX)(DI*1), Y2
 	VFMADD231PD Y2, Y1, Y0
 	ADDQ        $+32, DI
 	CMPQ        DI, R10
@@ -12285,7 +12285,7 @@ skip10:
 	SUBQ        R9, R10
 	VMOVUPS     (R10), Y1
 	VMASKMOVPD  (AX)(DI*1), Y1, Y2
-	VMASKMOVPD  (CX)(DI*1), Y1, Y1
+	VMASKMOVPD  (BX)(DI*1), Y1, Y1
 	VFMADD231PD Y1, Y2, Y0
 
 skip12:
@@ -12306,20 +12306,20 @@ skip8:
 skip2:
 	CMPQ DI, $+1
 	JNE  skip13
-	MOVQ R8, CX
-	SUBQ $+32, CX
-	CMPQ SI, CX
+	MOVQ R8, BX
+	SUBQ $+32, BX
+	CMPQ SI, BX
 	JGT  skip14
 
 loop15:
-	MOVQ   DX, DI
-	ADDQ   BX, DX
-	MOVQ   DX, R9
-	ADDQ   BX, DX
-	MOVQ   DX, R10
-	ADDQ   BX, DX
-	MOVQ   DX, R11
-	ADDQ   BX, DX
+	MOVQ   CX, DI
+	ADDQ   DX, CX
+	MOVQ   CX, R9
+	ADDQ   DX, CX
+	MOVQ   CX, R10
+	ADDQ   DX, CX
+	MOVQ   CX, R11
+	ADDQ   DX, CX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -12383,7 +12383,7 @@ skip18:
 	VADDPD     Y0, Y2, Y0
 	VMOVUPS    Y0, (SI)
 	ADDQ       $+32, SI
-	CMPQ       SI, CX
+	CMPQ       SI, BX
 	JLE        loop15
 
 skip14:
@@ -12391,8 +12391,8 @@ skip14:
 	JGE  skip19
 
 loop20:
-	MOVQ   DX, CX
-	ADDQ   BX, DX
+	MOVQ   CX, BX
+	ADDQ   DX, CX
 	VXORPS Y0, Y0, Y0
 	MOVQ   $+0, DI
 	MOVQ   xLen+48(FP), R9
@@ -12404,7 +12404,7 @@ loop20:
 
 loop22:
 	VMOVUPS     (AX)(DI*1), Y1
-	VMOVUPS     (CX)(DI*1), Y2
+	VMOVUPS     (BX)(DI*1), Y2
 	VSUBPD      Y2, Y1, Y1
 	VFMADD231PD Y1, Y1, Y0
 	ADDQ        $+32, DI
@@ -12419,7 +12419,7 @@ skip21:
 	SUBQ        R9, R10
 	VMOVUPS     (R10), Y1
 	VMASKMOVPD  (AX)(DI*1), Y1, Y2
-	VMASKMOVPD  (CX)(DI*1), Y1, Y1
+	VMASKMOVPD  (BX)(DI*1), Y1, Y1
 	VSUBPD      Y1, Y2, Y1
 	VFMADD231PD Y1, Y1, Y0
 
@@ -12447,14 +12447,14 @@ skip13:
 	JGT  skip25
 
 loop26:
-	MOVQ   DX, R9
-	ADDQ   BX, DX
-	MOVQ   DX, R10
-	ADDQ   BX, DX
-	MOVQ   DX, R11
-	ADDQ   BX, DX
-	MOVQ   DX, R12
-	ADDQ   BX, DX
+	MOVQ   CX, R9
+	ADDQ   DX, CX
+	MOVQ   CX, R10
+	ADDQ   DX, CX
+	MOVQ   CX, R11
+	ADDQ   DX, CX
+	MOVQ   CX, R12
+	ADDQ   DX, CX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -12468,7 +12468,7 @@ loop26:
 	JGT    skip27
 
 loop28:
-	VMOVUPS     (CX)(R13*1), Y4
+	VMOVUPS     (BX)(R13*1), Y4
 	VMOVUPS     (AX)(R13*1), Y5
 	VMOVUPS     (R9)(R13*1), Y6
 	VSUBPD      Y6, Y5, Y6
@@ -12497,7 +12497,7 @@ skip27:
 	LEAQ        constants<>+32(SB), R15
 	SUBQ        R14, R15
 	VMOVUPS     (R15), Y4
-	VMASKMOVPD  (CX)(R13*1), Y4, Y5
+	VMASKMOVPD  (BX)(R13*1), Y4, Y5
 	VMASKMOVPD  (AX)(R13*1), Y4, Y6
 	VMASKMOVPD  (R9)(R13*1), Y4, Y7
 	VSUBPD      Y7, Y6, Y7
@@ -12536,8 +12536,8 @@ skip25:
 	JGE  skip30
 
 loop31:
-	MOVQ   DX, DI
-	ADDQ   BX, DX
+	MOVQ   CX, DI
+	ADDQ   DX, CX
 	VXORPS Y0, Y0, Y0
 	MOVQ   $+0, R9
 	MOVQ   xLen+48(FP), R10
@@ -12548,7 +12548,7 @@ loop31:
 	JGT    skip32
 
 loop33:
-	VMOVUPS     (CX)(R9*1), Y1
+	VMOVUPS     (BX)(R9*1), Y1
 	VMOVUPS     (AX)(R9*1), Y2
 	VMOVUPS     (DI)(R9*1), Y3
 	VSUBPD      Y3, Y2, Y2
@@ -12565,7 +12565,7 @@ skip32:
 	LEAQ        constants<>+32(SB), R11
 	SUBQ        R10, R11
 	VMOVUPS     (R11), Y1
-	VMASKMOVPD  (CX)(R9*1), Y1, Y2
+	VMASKMOVPD  (BX)(R9*1), Y1, Y2
 	VMASKMOVPD  (AX)(R9*1), Y1, Y3
 	VMASKMOVPD  (DI)(R9*1), Y1, Y1
 	VSUBPD      Y1, Y3, Y1
@@ -12594,14 +12594,14 @@ skip24:
 	JGT  skip35
 
 loop36:
-	MOVQ   DX, R9
-	ADDQ   BX, DX
-	MOVQ   DX, R10
-	ADDQ   BX, DX
-	MOVQ   DX, R11
-	ADDQ   BX, DX
-	MOVQ   DX, R12
-	ADDQ   BX, DX
+	MOVQ   CX, R9
+	ADDQ   DX, CX
+	MOVQ   CX, R10
+	ADDQ   DX, CX
+	MOVQ   CX, R11
+	ADDQ   DX, CX
+	MOVQ   CX, R12
+	ADDQ   DX, CX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -12615,7 +12615,7 @@ loop36:
 	JGT    skip37
 
 loop38:
-	VMOVUPS      (CX)(R13*1), Y4
+	VMOVUPS      (BX)(R13*1), Y4
 	VMOVUPS      (AX)(R13*1), Y5
 	VMOVUPS      (R9)(R13*1), Y6
 	VSUBPD       Y6, Y5, Y6
@@ -12648,7 +12648,7 @@ skip37:
 	LEAQ         constants<>+32(SB), R15
 	SUBQ         R14, R15
 	VMOVUPS      (R15), Y4
-	VMASKMOVPD   (CX)(R13*1), Y4, Y5
+	VMASKMOVPD   (BX)(R13*1), Y4, Y5
 	VMASKMOVPD   (AX)(R13*1), Y4, Y6
 	VMASKMOVPD   (R9)(R13*1), Y4, Y7
 	VSUBPD       Y7, Y6, Y7
@@ -12691,8 +12691,8 @@ skip35:
 	JGE  skip40
 
 loop41:
-	MOVQ   DX, DI
-	ADDQ   BX, DX
+	MOVQ   CX, DI
+	ADDQ   DX, CX
 	VXORPS Y0, Y0, Y0
 	MOVQ   $+0, R9
 	MOVQ   xLen+48(FP), R10
@@ -12703,7 +12703,7 @@ loop41:
 	JGT    skip42
 
 loop43:
-	VMOVUPS      (CX)(R9*1), Y1
+	VMOVUPS      (BX)(R9*1), Y1
 	VMOVUPS      (AX)(R9*1), Y2
 	VMOVUPS      (DI)(R9*1), Y3
 	VSUBPD       Y3, Y2, Y2
@@ -12721,7 +12721,7 @@ skip42:
 	LEAQ         constants<>+32(SB), R11
 	SUBQ         R10, R11
 	VMOVUPS      (R11), Y1
-	VMASKMOVPD   (CX)(R9*1), Y1, Y2
+	VMASKMOVPD   (BX)(R9*1), Y1, Y2
 	VMASKMOVPD   (AX)(R9*1), Y1, Y3
 	VMASKMOVPD   (DI)(R9*1), Y1, Y1
 	VSUBPD       Y1, Y3, Y1
@@ -12749,10 +12749,10 @@ done1:
 // func scanAVX2F32(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
 TEXT ·scanAVX2F32(SB), NOSPLIT, $0-64
 	MOVQ x+16(FP), AX
-	MOVQ weights+40(FP), CX
-	MOVQ y+24(FP), DX
-	MOVQ yStride+32(FP), BX
-	SHLQ $0x02, BX
+	MOVQ y+24(FP), CX
+	MOVQ yStride+32(FP), DX
+	SHLQ $0x02, DX
+	MOVQ weights+40(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ outLen+56(FP), DI
 	SHLQ $0x02, DI
@@ -12761,20 +12761,20 @@ TEXT ·scanAVX2F32(SB), NOSPLIT, $0-64
 	MOVQ term+0(FP), DI
 	CMPQ DI, $+0
 	JNE  skip2
-	MOVQ R8, CX
-	SUBQ $+32, CX
-	CMPQ SI, CX
+	MOVQ R8, BX
+	SUBQ $+32, BX
+	CMPQ SI, BX
 	JGT  skip3
 
 loop4:
-	MOVQ   DX, DI
-	ADDQ   BX, DX
-	MOVQ   DX, R9
-	ADDQ   BX, DX
-	MOVQ   DX, R10
-	ADDQ   BX, DX
-	MOVQ   DX, R11
-	ADDQ   BX, DX
+	MOVQ   CX, DI
+	ADDQ   DX, CX
+	MOVQ   CX, R9
+	ADDQ   DX, CX
+	MOVQ   CX, R10
+	ADDQ   DX, CX
+	MOVQ   CX, R11
+	ADDQ   DX, CX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -12828,14 +12828,14 @@ skip7:
 	VSHUFPS $0x88, Y1, Y0, Y2
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y2, Y0
-	MOVQ    DX, DI
-	ADDQ    BX, DX
-	MOVQ    DX, R9
-	ADDQ    BX, DX
-	MOVQ    DX, R10
-	ADDQ    BX, DX
-	MOVQ    DX, R11
-	ADDQ    BX, DX
+	MOVQ    CX, DI
+	ADDQ    DX, CX
+	MOVQ    CX, R9
+	ADDQ    DX, CX
+	MOVQ    CX, R10
+	ADDQ    DX, CX
+	MOVQ    CX, R11
+	ADDQ    DX, CX
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -12894,7 +12894,7 @@ skip10:
 	VADDPS     Y0, Y2, Y0
 	VMOVUPS    Y0, (SI)
 	ADDQ       $+32, SI
-	CMPQ       SI, CX
+	CMPQ       SI, BX
 	JLE        loop4
 
 skip3:
@@ -12902,8 +12902,8 @@ skip3:
 	JGE  skip11
 
 loop12:
-	MOVQ   DX, CX
-	ADDQ   BX, DX
+	MOVQ   CX, BX
+	ADDQ   DX, CX
 	VXORPS Y0, Y0, Y0
 	MOVQ   $+0, DI
 	MOVQ   xLen+48(FP), R9
@@ -12915,7 +12915,7 @@ loop12:
 
 loop14:
 	VMOVUPS     (AX)(DI*1), Y1
-	VMOVUPS     (CX)(DI*1), Y2
+	VMOVUPS     (BX)(DI*1), Y2
 	VFMADD231PS Y2, Y1, Y0
 	ADDQ        $+32, DI
 	CMPQ        DI, R10
@@ -12929,7 +12929,7 @@ skip13:
 	SUBQ        R9, R10
 	VMOVUPS     (R10), Y1
 	VMASKMOVPS  (AX)(DI*1), Y1, Y2
-	VMASKMOVPS  (CX)(DI*1), Y1, Y1
+	VMASKMOVPS  (BX)(DI*1), Y1, Y1
 	VFMADD231PS Y1, Y2, Y0
 
 skip15:
@@ -12953,20 +12953,20 @@ skip11:
 skip2:
 	CMPQ DI, $+1
 	JNE  skip16
-	MOVQ R8, CX
-	SUBQ $+32, CX
-	CMPQ SI, CX
+	MOVQ R8, BX
+	SUBQ $+32, BX
+	CMPQ SI, BX
 	JGT  skip17
 
 loop18:
-	MOVQ   DX, DI
-	ADDQ   BX, DX
-	MOVQ   DX, R9
-	ADDQ   BX, DX
-	MOVQ   DX, R10
-	ADDQ   BX, DX
-	MOVQ   DX, R11
-	ADDQ   BX, DX
+	MOVQ   CX, DI
+	ADDQ   DX, CX
+	MOVQ   CX, R9
+	ADDQ   DX, CX
+	MOVQ   CX, R10
+	ADDQ   DX, CX
+	MOVQ   CX, R11
+	ADDQ   DX, CX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -13028,14 +13028,14 @@ skip21:
 	VSHUFPS $0x88, Y1, Y0, Y2
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y2, Y0
-	MOVQ    DX, DI
-	ADDQ    BX, DX
-	MOVQ    DX, R9
-	ADDQ    BX, DX
-	MOVQ    DX, R10
-	ADDQ    BX, DX
-	MOVQ    DX, R11
-	ADDQ    BX, DX
+	MOVQ    CX, DI
+	ADDQ    DX, CX
+	MOVQ    CX, R9
+	ADDQ    DX, CX
+	MOVQ    CX, R10
+	ADDQ    DX, CX
+	MOVQ    CX, R11
+	ADDQ    DX, CX
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -13102,7 +13102,7 @@ skip24:
 	VADDPS     Y0, Y2, Y0
 	VMOVUPS    Y0, (SI)
 	ADDQ       $+32, SI
-	CMPQ       SI, CX
+	CMPQ       SI, BX
 	JLE        loop18
 
 skip17:
@@ -13110,8 +13110,8 @@ skip17:
 	JGE  skip25
 
 loop26:
-	MOVQ   DX, CX
-	ADDQ   BX, DX
+	MOVQ   CX, BX
+	ADDQ   DX, CX
 	VXORPS Y0, Y0, Y0
 	MOVQ   $+0, DI
 	MOVQ   xLen+48(FP), R9
@@ -13123,7 +13123,7 @@ loop26:
 
 loop28:
 	VMOVUPS     (AX)(DI*1), Y1
-	VMOVUPS     (CX)(DI*1), Y2
+	VMOVUPS     (BX)(DI*1), Y2
 	VSUBPS      Y2, Y1, Y1
 	VFMADD231PS Y1, Y1, Y0
 	ADDQ        $+32, DI
@@ -13138,7 +13138,7 @@ skip27:
 	SUBQ        R9, R10
 	VMOVUPS     (R10), Y1
 	VMASKMOVPS  (AX)(DI*1), Y1, Y2
-	VMASKMOVPS  (CX)(DI*1), Y1, Y1
+	VMASKMOVPS  (BX)(DI*1), Y1, Y1
 	VSUBPS      Y1, Y2, Y1
 	VFMADD231PS Y1, Y1, Y0
 
@@ -13169,14 +13169,14 @@ skip16:
 	JGT  skip31
 
 loop32:
-	MOVQ   DX, R9
-	ADDQ   BX, DX
-	MOVQ   DX, R10
-	ADDQ   BX, DX
-	MOVQ   DX, R11
-	ADDQ   BX, DX
-	MOVQ   DX, R12
-	ADDQ   BX, DX
+	MOVQ   CX, R9
+	ADDQ   DX, CX
+	MOVQ   CX, R10
+	ADDQ   DX, CX
+	MOVQ   CX, R11
+	ADDQ   DX, CX
+	MOVQ   CX, R12
+	ADDQ   DX, CX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -13190,7 +13190,7 @@ loop32:
 	JGT    skip33
 
 loop34:
-	VMOVUPS     (CX)(R13*1), Y4
+	VMOVUPS     (BX)(R13*1), Y4
 	VMOVUPS     (AX)(R13*1), Y5
 	VMOVUPS     (R9)(R13*1), Y6
 	VSUBPS      Y6, Y5, Y6
@@ -13219,7 +13219,7 @@ skip33:
 	LEAQ        constants<>+160(SB), R15
 	SUBQ        R14, R15
 	VMOVUPS     (R15), Y4
-	VMASKMOVPS  (CX)(R13*1), Y4, Y5
+	VMASKMOVPS  (BX)(R13*1), Y4, Y5
 	VMASKMOVPS  (AX)(R13*1), Y4, Y6
 	VMASKMOVPS  (R9)(R13*1), Y4, Y7
 	VSUBPS      Y7, Y6, Y7
@@ -13248,14 +13248,14 @@ skip35:
 	VSHUFPS $0x88, Y1, Y0, Y2
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y2, Y0
-	MOVQ    DX, R9
-	ADDQ    BX, DX
-	MOVQ    DX, R10
-	ADDQ    BX, DX
-	MOVQ    DX, R11
-	ADDQ    BX, DX
-	MOVQ    DX, R12
-	ADDQ    BX, DX
+	MOVQ    CX, R9
+	ADDQ    DX, CX
+	MOVQ    CX, R10
+	ADDQ    DX, CX
+	MOVQ    CX, R11
+	ADDQ    DX, CX
+	MOVQ    CX, R12
+	ADDQ    DX, CX
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -13269,7 +13269,7 @@ skip35:
 	JGT     skip36
 
 loop37:
-	VMOVUPS     (CX)(R13*1), Y5
+	VMOVUPS     (BX)(R13*1), Y5
 	VMOVUPS     (AX)(R13*1), Y6
 	VMOVUPS     (R9)(R13*1), Y7
 	VSUBPS      Y7, Y6, Y7
@@ -13298,7 +13298,7 @@ skip36:
 	LEAQ        constants<>+160(SB), R15
 	SUBQ        R14, R15
 	VMOVUPS     (R15), Y5
-	VMASKMOVPS  (CX)(R13*1), Y5, Y6
+	VMASKMOVPS  (BX)(R13*1), Y5, Y6
 	VMASKMOVPS  (AX)(R13*1), Y5, Y7
 	VMASKMOVPS  (R9)(R13*1), Y5, Y8
 	VSUBPS      Y8, Y7, Y8
@@ -13340,8 +13340,8 @@ skip31:
 	JGE  skip39
 
 loop40:
-	MOVQ   DX, DI
-	ADDQ   BX, DX
+	MOVQ   CX, DI
+	ADDQ   DX, CX
 	VXORPS Y0, Y0, Y0
 	MOVQ   $+0, R9
 	MOVQ   xLen+48(FP), R10
@@ -13352,7 +13352,7 @@ loop40:
 	JGT    skip41
 
 loop42:
-	VMOVUPS     (CX)(R9*1), Y1
+	VMOVUPS     (BX)(R9*1), Y1
 	VMOVUPS     (AX)(R9*1), Y2
 	VMOVUPS     (DI)(R9*1), Y3
 	VSUBPS      Y3, Y2, Y2
@@ -13369,7 +13369,7 @@ skip41:
 	LEAQ        constants<>+160(SB), R11
 	SUBQ        R10, R11
 	VMOVUPS     (R11), Y1
-	VMASKMOVPS  (CX)(R9*1), Y1, Y2
+	VMASKMOVPS  (BX)(R9*1), Y1, Y2
 	VMASKMOVPS  (AX)(R9*1), Y1, Y3
 	VMASKMOVPS  (DI)(R9*1), Y1, Y1
 	VSUBPS      Y1, Y3, Y1
@@ -13401,14 +13401,14 @@ skip30:
 	JGT  skip44
 
 loop45:
-	MOVQ   DX, R9
-	ADDQ   BX, DX
-	MOVQ   DX, R10
-	ADDQ   BX, DX
-	MOVQ   DX, R11
-	ADDQ   BX, DX
-	MOVQ   DX, R12
-	ADDQ   BX, DX
+	MOVQ   CX, R9
+	ADDQ   DX, CX
+	MOVQ   CX, R10
+	ADDQ   DX, CX
+	MOVQ   CX, R11
+	ADDQ   DX, CX
+	MOVQ   CX, R12
+	ADDQ   DX, CX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -13422,7 +13422,7 @@ loop45:
 	JGT    skip46
 
 loop47:
-	VMOVUPS      (CX)(R13*1), Y4
+	VMOVUPS      (BX)(R13*1), Y4
 	VMOVUPS      (AX)(R13*1), Y5
 	VMOVUPS      (R9)(R13*1), Y6
 	VSUBPS       Y6, Y5, Y6
@@ -13455,7 +13455,7 @@ skip46:
 	LEAQ         constants<>+160(SB), R15
 	SUBQ         R14, R15
 	VMOVUPS      (R15), Y4
-	VMASKMOVPS   (CX)(R13*1), Y4, Y5
+	VMASKMOVPS   (BX)(R13*1), Y4, Y5
 	VMASKMOVPS   (AX)(R13*1), Y4, Y6
 	VMASKMOVPS   (R9)(R13*1), Y4, Y7
 	VSUBPS       Y7, Y6, Y7
@@ -13488,14 +13488,14 @@ skip48:
 	VSHUFPS $0x88, Y1, Y0, Y2
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y2, Y0
-	MOVQ    DX, R9
-	ADDQ    BX, DX
-	MOVQ    DX, R10
-	ADDQ    BX, DX
-	MOVQ    DX, R11
-	ADDQ    BX, DX
-	MOVQ    DX, R12
-	ADDQ    BX, DX
+	MOVQ    CX, R9
+	ADDQ    DX, CX
+	MOVQ    CX, R10
+	ADDQ    DX, CX
+	MOVQ    CX, R11
+	ADDQ    DX, CX
+	MOVQ    CX, R12
+	ADDQ    DX, CX
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -13509,7 +13509,7 @@ skip48:
 	JGT     skip49
 
 loop50:
-	VMOVUPS      (CX)(R13*1), Y5
+	VMOVUPS      (BX)(R13*1), Y5
 	VMOVUPS      (AX)(R13*1), Y6
 	VMOVUPS      (R9)(R13*1), Y7
 	VSUBPS       Y7, Y6, Y7
@@ -13542,7 +13542,7 @@ skip49:
 	LEAQ         constants<>+160(SB), R15
 	SUBQ         R14, R15
 	VMOVUPS      (R15), Y5
-	VMASKMOVPS   (CX)(R13*1), Y5, Y6
+	VMASKMOVPS   (BX)(R13*1), Y5, Y6
 	VMASKMOVPS   (AX)(R13*1), Y5, Y7
 	VMASKMOVPS   (R9)(R13*1), Y5, Y8
 	VSUBPS       Y8, Y7, Y8
@@ -13588,8 +13588,8 @@ skip44:
 	JGE  skip52
 
 loop53:
-	MOVQ   DX, DI
-	ADDQ   BX, DX
+	MOVQ   CX, DI
+	ADDQ   DX, CX
 	VXORPS Y0, Y0, Y0
 	MOVQ   $+0, R9
 	MOVQ   xLen+48(FP), R10
@@ -13600,7 +13600,7 @@ loop53:
 	JGT    skip54
 
 loop55:
-	VMOVUPS      (CX)(R9*1), Y1
+	VMOVUPS      (BX)(R9*1), Y1
 	VMOVUPS      (AX)(R9*1), Y2
 	VMOVUPS      (DI)(R9*1), Y3
 	VSUBPS       Y3, Y2, Y2
@@ -13618,7 +13618,7 @@ skip54:
 	LEAQ         constants<>+160(SB), R11
 	SUBQ         R10, R11
 	VMOVUPS      (R11), Y1
-	VMASKMOVPS   (CX)(R9*1), Y1, Y2
+	VMASKMOVPS   (BX)(R9*1), Y1, Y2
 	VMASKMOVPS   (AX)(R9*1), Y1, Y3
 	VMASKMOVPS   (DI)(R9*1), Y1, Y1
 	VSUBPS       Y1, Y3, Y1
@@ -13639,6 +13639,1482 @@ skip56:
 	VMOVSS     X0, (SI)
 	ADDQ       $+4, SI
 	CMPQ       SI, R8
+	JLT        loop53
+
+skip52:
+done1:
+	VZEROUPPER
+	RET
+
+// func scanSlicesAVX2F64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
+TEXT ·scanSlicesAVX2F64(SB), NOSPLIT, $0-56
+	MOVQ x+16(FP), AX
+	MOVQ y+24(FP), CX
+	MOVQ weights+32(FP), DX
+	MOVQ out+8(FP), BX
+	MOVQ outLen+48(FP), SI
+	SHLQ $0x03, SI
+	MOVQ BX, DI
+	ADDQ SI, DI
+	MOVQ term+0(FP), SI
+	CMPQ SI, $+0
+	JNE  skip2
+	MOVQ DI, DX
+	SUBQ $+32, DX
+	CMPQ BX, DX
+	JGT  skip3
+
+loop4:
+	MOVQ   (CX), SI
+	ADDQ   $+24, CX
+	MOVQ   (CX), R8
+	ADDQ   $+24, CX
+	MOVQ   (CX), R9
+	ADDQ   $+24, CX
+	MOVQ   (CX), R10
+	ADDQ   $+24, CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   $+0, R11
+	MOVQ   xLen+40(FP), R12
+	SHLQ   $0x03, R12
+	MOVQ   R12, R13
+	SUBQ   $+32, R13
+	CMPQ   R11, R13
+	JGT    skip5
+
+loop6:
+	VMOVUPS     (AX)(R11*1), Y4
+	VMOVUPS     (SI)(R11*1), Y5
+	VFMADD231PD Y5, Y4, Y0
+	VMOVUPS     (R8)(R11*1), Y5
+	VFMADD231PD Y5, Y4, Y1
+	VMOVUPS     (R9)(R11*1), Y5
+	VFMADD231PD Y5, Y4, Y2
+	VMOVUPS     (R10)(R11*1), Y5
+	VFMADD231PD Y5, Y4, Y3
+	ADDQ        $+32, R11
+	CMPQ        R11, R13
+	JLE         loop6
+
+skip5:
+	CMPQ        R11, R12
+	JGE         skip7
+	SUBQ        R11, R12
+	LEAQ        constants<>+32(SB), R13
+	SUBQ        R12, R13
+	VMOVUPS     (R13), Y4
+	VMASKMOVPD  (AX)(R11*1), Y4, Y5
+	VMASKMOVPD  (SI)(R11*1), Y4, Y6
+	VFMADD231PD Y6, Y5, Y0
+	VMASKMOVPD  (R8)(R11*1), Y4, Y6
+	VFMADD231PD Y6, Y5, Y1
+	VMASKMOVPD  (R9)(R11*1), Y4, Y6
+	VFMADD231PD Y6, Y5, Y2
+	VMASKMOVPD  (R10)(R11*1), Y4, Y4
+	VFMADD231PD Y4, Y5, Y3
+
+skip7:
+	VUNPCKLPD  Y1, Y0, Y4
+	VUNPCKHPD  Y1, Y0, Y0
+	VADDPD     Y0, Y4, Y0
+	VUNPCKLPD  Y3, Y2, Y1
+	VUNPCKHPD  Y3, Y2, Y2
+	VADDPD     Y2, Y1, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPD     Y0, Y2, Y0
+	VMOVUPS    Y0, (BX)
+	ADDQ       $+32, BX
+	CMPQ       BX, DX
+	JLE        loop4
+
+skip3:
+	CMPQ BX, DI
+	JGE  skip8
+
+loop9:
+	MOVQ   (CX), DX
+	ADDQ   $+24, CX
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, SI
+	MOVQ   xLen+40(FP), R8
+	SHLQ   $0x03, R8
+	MOVQ   R8, R9
+	SUBQ   $+32, R9
+	CMPQ   SI, R9
+	JGT    skip10
+
+loop11:
+	VMOVUPS     (AX)(SI*1), Y1
+	VMOVUPS     (DX)(SI*1), Y2
+	VFMADD231PD Y2, Y1, Y0
+	ADDQ        $+32, SI
+	CMPQ        SI, R9
+	JLE         loop11
+
+skip10:
+	CMPQ        SI, R8
+	JGE         skip12
+	SUBQ        SI, R8
+	LEAQ        constants<>+32(SB), R9
+	SUBQ        R8, R9
+	VMOVUPS     (R9), Y1
+	VMASKMOVPD  (AX)(SI*1), Y1, Y2
+	VMASKMOVPD  (DX)(SI*1), Y1, Y1
+	VFMADD231PD Y1, Y2, Y0
+
+skip12:
+	VUNPCKLPD  Y0, Y0, Y1
+	VUNPCKHPD  Y0, Y0, Y0
+	VADDPD     Y0, Y1, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VADDPD     Y0, Y1, Y0
+	VMOVSD     X0, (BX)
+	ADDQ       $+8, BX
+	CMPQ       BX, DI
+	JLT        loop9
+
+skip8:
+	JMP done1
+
+skip2:
+	CMPQ SI, $+1
+	JNE  skip13
+	MOVQ DI, DX
+	SUBQ $+32, DX
+	CMPQ BX, DX
+	JGT  skip14
+
+loop15:
+	MOVQ   (CX), SI
+	ADDQ   $+24, CX
+	MOVQ   (CX), R8
+	ADDQ   $+24, CX
+	MOVQ   (CX), R9
+	ADDQ   $+24, CX
+	MOVQ   (CX), R10
+	ADDQ   $+24, CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   $+0, R11
+	MOVQ   xLen+40(FP), R12
+	SHLQ   $0x03, R12
+	MOVQ   R12, R13
+	SUBQ   $+32, R13
+	CMPQ   R11, R13
+	JGT    skip16
+
+loop17:
+	VMOVUPS     (AX)(R11*1), Y4
+	VMOVUPS     (SI)(R11*1), Y5
+	VSUBPD      Y5, Y4, Y5
+	VFMADD231PD Y5, Y5, Y0
+	VMOVUPS     (R8)(R11*1), Y5
+	VSUBPD      Y5, Y4, Y5
+	VFMADD231PD Y5, Y5, Y1
+	VMOVUPS     (R9)(R11*1), Y5
+	VSUBPD      Y5, Y4, Y5
+	VFMADD231PD Y5, Y5, Y2
+	VMOVUPS     (R10)(R11*1), Y5
+	VSUBPD      Y5, Y4, Y4
+	VFMADD231PD Y4, Y4, Y3
+	ADDQ        $+32, R11
+	CMPQ        R11, R13
+	JLE         loop17
+
+skip16:
+	CMPQ        R11, R12
+	JGE         skip18
+	SUBQ        R11, R12
+	LEAQ        constants<>+32(SB), R13
+	SUBQ        R12, R13
+	VMOVUPS     (R13), Y4
+	VMASKMOVPD  (AX)(R11*1), Y4, Y5
+	VMASKMOVPD  (SI)(R11*1), Y4, Y6
+	VSUBPD      Y6, Y5, Y6
+	VFMADD231PD Y6, Y6, Y0
+	VMASKMOVPD  (R8)(R11*1), Y4, Y6
+	VSUBPD      Y6, Y5, Y6
+	VFMADD231PD Y6, Y6, Y1
+	VMASKMOVPD  (R9)(R11*1), Y4, Y6
+	VSUBPD      Y6, Y5, Y6
+	VFMADD231PD Y6, Y6, Y2
+	VMASKMOVPD  (R10)(R11*1), Y4, Y4
+	VSUBPD      Y4, Y5, Y4
+	VFMADD231PD Y4, Y4, Y3
+
+skip18:
+	VUNPCKLPD  Y1, Y0, Y4
+	VUNPCKHPD  Y1, Y0, Y0
+	VADDPD     Y0, Y4, Y0
+	VUNPCKLPD  Y3, Y2, Y1
+	VUNPCKHPD  Y3, Y2, Y2
+	VADDPD     Y2, Y1, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPD     Y0, Y2, Y0
+	VMOVUPS    Y0, (BX)
+	ADDQ       $+32, BX
+	CMPQ       BX, DX
+	JLE        loop15
+
+skip14:
+	CMPQ BX, DI
+	JGE  skip19
+
+loop20:
+	MOVQ   (CX), DX
+	ADDQ   $+24, CX
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, SI
+	MOVQ   xLen+40(FP), R8
+	SHLQ   $0x03, R8
+	MOVQ   R8, R9
+	SUBQ   $+32, R9
+	CMPQ   SI, R9
+	JGT    skip21
+
+loop22:
+	VMOVUPS     (AX)(SI*1), Y1
+	VMOVUPS     (DX)(SI*1), Y2
+	VSUBPD      Y2, Y1, Y1
+	VFMADD231PD Y1, Y1, Y0
+	ADDQ        $+32, SI
+	CMPQ        SI, R9
+	JLE         loop22
+
+skip21:
+	CMPQ        SI, R8
+	JGE         skip23
+	SUBQ        SI, R8
+	LEAQ        constants<>+32(SB), R9
+	SUBQ        R8, R9
+	VMOVUPS     (R9), Y1
+	VMASKMOVPD  (AX)(SI*1), Y1, Y2
+	VMASKMOVPD  (DX)(SI*1), Y1, Y1
+	VSUBPD      Y1, Y2, Y1
+	VFMADD231PD Y1, Y1, Y0
+
+skip23:
+	VUNPCKLPD  Y0, Y0, Y1
+	VUNPCKHPD  Y0, Y0, Y0
+	VADDPD     Y0, Y1, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VADDPD     Y0, Y1, Y0
+	VMOVSD     X0, (BX)
+	ADDQ       $+8, BX
+	CMPQ       BX, DI
+	JLT        loop20
+
+skip19:
+	JMP done1
+
+skip13:
+	CMPQ SI, $+2
+	JNE  skip24
+	MOVQ DI, SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JGT  skip25
+
+loop26:
+	MOVQ   (CX), R8
+	ADDQ   $+24, CX
+	MOVQ   (CX), R9
+	ADDQ   $+24, CX
+	MOVQ   (CX), R10
+	ADDQ   $+24, CX
+	MOVQ   (CX), R11
+	ADDQ   $+24, CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   $+0, R12
+	MOVQ   xLen+40(FP), R13
+	SHLQ   $0x03, R13
+	MOVQ   R13, R14
+	SUBQ   $+32, R14
+	CMPQ   R12, R14
+	JGT    skip27
+
+loop28:
+	VMOVUPS     (DX)(R12*1), Y4
+	VMOVUPS     (AX)(R12*1), Y5
+	VMOVUPS     (R8)(R12*1), Y6
+	VSUBPD      Y6, Y5, Y6
+	VMULPD      Y4, Y6, Y6
+	VFMADD231PD Y6, Y6, Y0
+	VMOVUPS     (R9)(R12*1), Y6
+	VSUBPD      Y6, Y5, Y6
+	VMULPD      Y4, Y6, Y6
+	VFMADD231PD Y6, Y6, Y1
+	VMOVUPS     (R10)(R12*1), Y6
+	VSUBPD      Y6, Y5, Y6
+	VMULPD      Y4, Y6, Y6
+	VFMADD231PD Y6, Y6, Y2
+	VMOVUPS     (R11)(R12*1), Y6
+	VSUBPD      Y6, Y5, Y5
+	VMULPD      Y4, Y5, Y4
+	VFMADD231PD Y4, Y4, Y3
+	ADDQ        $+32, R12
+	CMPQ        R12, R14
+	JLE         loop28
+
+skip27:
+	CMPQ        R12, R13
+	JGE         skip29
+	SUBQ        R12, R13
+	LEAQ        constants<>+32(SB), R14
+	SUBQ        R13, R14
+	VMOVUPS     (R14), Y4
+	VMASKMOVPD  (DX)(R12*1), Y4, Y5
+	VMASKMOVPD  (AX)(R12*1), Y4, Y6
+	VMASKMOVPD  (R8)(R12*1), Y4, Y7
+	VSUBPD      Y7, Y6, Y7
+	VMULPD      Y5, Y7, Y7
+	VFMADD231PD Y7, Y7, Y0
+	VMASKMOVPD  (R9)(R12*1), Y4, Y7
+	VSUBPD      Y7, Y6, Y7
+	VMULPD      Y5, Y7, Y7
+	VFMADD231PD Y7, Y7, Y1
+	VMASKMOVPD  (R10)(R12*1), Y4, Y7
+	VSUBPD      Y7, Y6, Y7
+	VMULPD      Y5, Y7, Y7
+	VFMADD231PD Y7, Y7, Y2
+	VMASKMOVPD  (R11)(R12*1), Y4, Y4
+	VSUBPD      Y4, Y6, Y4
+	VMULPD      Y5, Y4, Y4
+	VFMADD231PD Y4, Y4, Y3
+
+skip29:
+	VUNPCKLPD  Y1, Y0, Y4
+	VUNPCKHPD  Y1, Y0, Y0
+	VADDPD     Y0, Y4, Y0
+	VUNPCKLPD  Y3, Y2, Y1
+	VUNPCKHPD  Y3, Y2, Y2
+	VADDPD     Y2, Y1, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPD     Y0, Y2, Y0
+	VMOVUPS    Y0, (BX)
+	ADDQ       $+32, BX
+	CMPQ       BX, SI
+	JLE        loop26
+
+skip25:
+	CMPQ BX, DI
+	JGE  skip30
+
+loop31:
+	MOVQ   (CX), SI
+	ADDQ   $+24, CX
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, R8
+	MOVQ   xLen+40(FP), R9
+	SHLQ   $0x03, R9
+	MOVQ   R9, R10
+	SUBQ   $+32, R10
+	CMPQ   R8, R10
+	JGT    skip32
+
+loop33:
+	VMOVUPS     (DX)(R8*1), Y1
+	VMOVUPS     (AX)(R8*1), Y2
+	VMOVUPS     (SI)(R8*1), Y3
+	VSUBPD      Y3, Y2, Y2
+	VMULPD      Y1, Y2, Y1
+	VFMADD231PD Y1, Y1, Y0
+	ADDQ        $+32, R8
+	CMPQ        R8, R10
+	JLE         loop33
+
+skip32:
+	CMPQ        R8, R9
+	JGE         skip34
+	SUBQ        R8, R9
+	LEAQ        constants<>+32(SB), R10
+	SUBQ        R9, R10
+	VMOVUPS     (R10), Y1
+	VMASKMOVPD  (DX)(R8*1), Y1, Y2
+	VMASKMOVPD  (AX)(R8*1), Y1, Y3
+	VMASKMOVPD  (SI)(R8*1), Y1, Y1
+	VSUBPD      Y1, Y3, Y1
+	VMULPD      Y2, Y1, Y1
+	VFMADD231PD Y1, Y1, Y0
+
+skip34:
+	VUNPCKLPD  Y0, Y0, Y1
+	VUNPCKHPD  Y0, Y0, Y0
+	VADDPD     Y0, Y1, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VADDPD     Y0, Y1, Y0
+	VMOVSD     X0, (BX)
+	ADDQ       $+8, BX
+	CMPQ       BX, DI
+	JLT        loop31
+
+skip30:
+	JMP done1
+
+skip24:
+	MOVQ DI, SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JGT  skip35
+
+loop36:
+	MOVQ   (CX), R8
+	ADDQ   $+24, CX
+	MOVQ   (CX), R9
+	ADDQ   $+24, CX
+	MOVQ   (CX), R10
+	ADDQ   $+24, CX
+	MOVQ   (CX), R11
+	ADDQ   $+24, CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   $+0, R12
+	MOVQ   xLen+40(FP), R13
+	SHLQ   $0x03, R13
+	MOVQ   R13, R14
+	SUBQ   $+32, R14
+	CMPQ   R12, R14
+	JGT    skip37
+
+loop38:
+	VMOVUPS      (DX)(R12*1), Y4
+	VMOVUPS      (AX)(R12*1), Y5
+	VMOVUPS      (R8)(R12*1), Y6
+	VSUBPD       Y6, Y5, Y6
+	VBROADCASTSD constants<>+64(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VFMADD231PD  Y4, Y6, Y0
+	VMOVUPS      (R9)(R12*1), Y6
+	VSUBPD       Y6, Y5, Y6
+	VBROADCASTSD constants<>+64(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VFMADD231PD  Y4, Y6, Y1
+	VMOVUPS      (R10)(R12*1), Y6
+	VSUBPD       Y6, Y5, Y6
+	VBROADCASTSD constants<>+64(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VFMADD231PD  Y4, Y6, Y2
+	VMOVUPS      (R11)(R12*1), Y6
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+64(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VFMADD231PD  Y4, Y5, Y3
+	ADDQ         $+32, R12
+	CMPQ         R12, R14
+	JLE          loop38
+
+skip37:
+	CMPQ         R12, R13
+	JGE          skip39
+	SUBQ         R12, R13
+	LEAQ         constants<>+32(SB), R14
+	SUBQ         R13, R14
+	VMOVUPS      (R14), Y4
+	VMASKMOVPD   (DX)(R12*1), Y4, Y5
+	VMASKMOVPD   (AX)(R12*1), Y4, Y6
+	VMASKMOVPD   (R8)(R12*1), Y4, Y7
+	VSUBPD       Y7, Y6, Y7
+	VBROADCASTSD constants<>+64(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VFMADD231PD  Y5, Y7, Y0
+	VMASKMOVPD   (R9)(R12*1), Y4, Y7
+	VSUBPD       Y7, Y6, Y7
+	VBROADCASTSD constants<>+64(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VFMADD231PD  Y5, Y7, Y1
+	VMASKMOVPD   (R10)(R12*1), Y4, Y7
+	VSUBPD       Y7, Y6, Y7
+	VBROADCASTSD constants<>+64(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VFMADD231PD  Y5, Y7, Y2
+	VMASKMOVPD   (R11)(R12*1), Y4, Y4
+	VSUBPD       Y4, Y6, Y4
+	VBROADCASTSD constants<>+64(SB), Y6
+	VANDPD       Y6, Y4, Y4
+	VFMADD231PD  Y5, Y4, Y3
+
+skip39:
+	VUNPCKLPD  Y1, Y0, Y4
+	VUNPCKHPD  Y1, Y0, Y0
+	VADDPD     Y0, Y4, Y0
+	VUNPCKLPD  Y3, Y2, Y1
+	VUNPCKHPD  Y3, Y2, Y2
+	VADDPD     Y2, Y1, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPD     Y0, Y2, Y0
+	VMOVUPS    Y0, (BX)
+	ADDQ       $+32, BX
+	CMPQ       BX, SI
+	JLE        loop36
+
+skip35:
+	CMPQ BX, DI
+	JGE  skip40
+
+loop41:
+	MOVQ   (CX), SI
+	ADDQ   $+24, CX
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, R8
+	MOVQ   xLen+40(FP), R9
+	SHLQ   $0x03, R9
+	MOVQ   R9, R10
+	SUBQ   $+32, R10
+	CMPQ   R8, R10
+	JGT    skip42
+
+loop43:
+	VMOVUPS      (DX)(R8*1), Y1
+	VMOVUPS      (AX)(R8*1), Y2
+	VMOVUPS      (SI)(R8*1), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+64(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VFMADD231PD  Y1, Y2, Y0
+	ADDQ         $+32, R8
+	CMPQ         R8, R10
+	JLE          loop43
+
+skip42:
+	CMPQ         R8, R9
+	JGE          skip44
+	SUBQ         R8, R9
+	LEAQ         constants<>+32(SB), R10
+	SUBQ         R9, R10
+	VMOVUPS      (R10), Y1
+	VMASKMOVPD   (DX)(R8*1), Y1, Y2
+	VMASKMOVPD   (AX)(R8*1), Y1, Y3
+	VMASKMOVPD   (SI)(R8*1), Y1, Y1
+	VSUBPD       Y1, Y3, Y1
+	VBROADCASTSD constants<>+64(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VFMADD231PD  Y2, Y1, Y0
+
+skip44:
+	VUNPCKLPD  Y0, Y0, Y1
+	VUNPCKHPD  Y0, Y0, Y0
+	VADDPD     Y0, Y1, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VADDPD     Y0, Y1, Y0
+	VMOVSD     X0, (BX)
+	ADDQ       $+8, BX
+	CMPQ       BX, DI
+	JLT        loop41
+
+skip40:
+done1:
+	VZEROUPPER
+	RET
+
+// func scanSlicesAVX2F32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
+TEXT ·scanSlicesAVX2F32(SB), NOSPLIT, $0-56
+	MOVQ x+16(FP), AX
+	MOVQ y+24(FP), CX
+	MOVQ weights+32(FP), DX
+	MOVQ out+8(FP), BX
+	MOVQ outLen+48(FP), SI
+	SHLQ $0x02, SI
+	MOVQ BX, DI
+	ADDQ SI, DI
+	MOVQ term+0(FP), SI
+	CMPQ SI, $+0
+	JNE  skip2
+	MOVQ DI, DX
+	SUBQ $+32, DX
+	CMPQ BX, DX
+	JGT  skip3
+
+loop4:
+	MOVQ   (CX), SI
+	ADDQ   $+24, CX
+	MOVQ   (CX), R8
+	ADDQ   $+24, CX
+	MOVQ   (CX), R9
+	ADDQ   $+24, CX
+	MOVQ   (CX), R10
+	ADDQ   $+24, CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   $+0, R11
+	MOVQ   xLen+40(FP), R12
+	SHLQ   $0x02, R12
+	MOVQ   R12, R13
+	SUBQ   $+32, R13
+	CMPQ   R11, R13
+	JGT    skip5
+
+loop6:
+	VMOVUPS     (AX)(R11*1), Y4
+	VMOVUPS     (SI)(R11*1), Y5
+	VFMADD231PS Y5, Y4, Y0
+	VMOVUPS     (R8)(R11*1), Y5
+	VFMADD231PS Y5, Y4, Y1
+	VMOVUPS     (R9)(R11*1), Y5
+	VFMADD231PS Y5, Y4, Y2
+	VMOVUPS     (R10)(R11*1), Y5
+	VFMADD231PS Y5, Y4, Y3
+	ADDQ        $+32, R11
+	CMPQ        R11, R13
+	JLE         loop6
+
+skip5:
+	CMPQ        R11, R12
+	JGE         skip7
+	SUBQ        R11, R12
+	LEAQ        constants<>+160(SB), R13
+	SUBQ        R12, R13
+	VMOVUPS     (R13), Y4
+	VMASKMOVPS  (AX)(R11*1), Y4, Y5
+	VMASKMOVPS  (SI)(R11*1), Y4, Y6
+	VFMADD231PS Y6, Y5, Y0
+	VMASKMOVPS  (R8)(R11*1), Y4, Y6
+	VFMADD231PS Y6, Y5, Y1
+	VMASKMOVPS  (R9)(R11*1), Y4, Y6
+	VFMADD231PS Y6, Y5, Y2
+	VMASKMOVPS  (R10)(R11*1), Y4, Y4
+	VFMADD231PS Y4, Y5, Y3
+
+skip7:
+	VSHUFPS $0x88, Y1, Y0, Y4
+	VSHUFPS $0xdd, Y1, Y0, Y0
+	VADDPS  Y0, Y4, Y0
+	VSHUFPS $0x88, Y3, Y2, Y1
+	VSHUFPS $0xdd, Y3, Y2, Y2
+	VADDPS  Y2, Y1, Y1
+	VSHUFPS $0x88, Y1, Y0, Y2
+	VSHUFPS $0xdd, Y1, Y0, Y0
+	VADDPS  Y0, Y2, Y0
+	MOVQ    (CX), SI
+	ADDQ    $+24, CX
+	MOVQ    (CX), R8
+	ADDQ    $+24, CX
+	MOVQ    (CX), R9
+	ADDQ    $+24, CX
+	MOVQ    (CX), R10
+	ADDQ    $+24, CX
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    $+0, R11
+	MOVQ    xLen+40(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    R12, R13
+	SUBQ    $+32, R13
+	CMPQ    R11, R13
+	JGT     skip8
+
+loop9:
+	VMOVUPS     (AX)(R11*1), Y5
+	VMOVUPS     (SI)(R11*1), Y6
+	VFMADD231PS Y6, Y5, Y1
+	VMOVUPS     (R8)(R11*1), Y6
+	VFMADD231PS Y6, Y5, Y2
+	VMOVUPS     (R9)(R11*1), Y6
+	VFMADD231PS Y6, Y5, Y3
+	VMOVUPS     (R10)(R11*1), Y6
+	VFMADD231PS Y6, Y5, Y4
+	ADDQ        $+32, R11
+	CMPQ        R11, R13
+	JLE         loop9
+
+skip8:
+	CMPQ        R11, R12
+	JGE         skip10
+	SUBQ        R11, R12
+	LEAQ        constants<>+160(SB), R13
+	SUBQ        R12, R13
+	VMOVUPS     (R13), Y5
+	VMASKMOVPS  (AX)(R11*1), Y5, Y6
+	VMASKMOVPS  (SI)(R11*1), Y5, Y7
+	VFMADD231PS Y7, Y6, Y1
+	VMASKMOVPS  (R8)(R11*1), Y5, Y7
+	VFMADD231PS Y7, Y6, Y2
+	VMASKMOVPS  (R9)(R11*1), Y5, Y7
+	VFMADD231PS Y7, Y6, Y3
+	VMASKMOVPS  (R10)(R11*1), Y5, Y5
+	VFMADD231PS Y5, Y6, Y4
+
+skip10:
+	VSHUFPS    $0x88, Y2, Y1, Y5
+	VSHUFPS    $0xdd, Y2, Y1, Y1
+	VADDPS     Y1, Y5, Y1
+	VSHUFPS    $0x88, Y4, Y3, Y2
+	VSHUFPS    $0xdd, Y4, Y3, Y3
+	VADDPS     Y3, Y2, Y2
+	VSHUFPS    $0x88, Y2, Y1, Y3
+	VSHUFPS    $0xdd, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPS     Y0, Y2, Y0
+	VMOVUPS    Y0, (BX)
+	ADDQ       $+32, BX
+	CMPQ       BX, DX
+	JLE        loop4
+
+skip3:
+	CMPQ BX, DI
+	JGE  skip11
+
+loop12:
+	MOVQ   (CX), DX
+	ADDQ   $+24, CX
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, SI
+	MOVQ   xLen+40(FP), R8
+	SHLQ   $0x02, R8
+	MOVQ   R8, R9
+	SUBQ   $+32, R9
+	CMPQ   SI, R9
+	JGT    skip13
+
+loop14:
+	VMOVUPS     (AX)(SI*1), Y1
+	VMOVUPS     (DX)(SI*1), Y2
+	VFMADD231PS Y2, Y1, Y0
+	ADDQ        $+32, SI
+	CMPQ        SI, R9
+	JLE         loop14
+
+skip13:
+	CMPQ        SI, R8
+	JGE         skip15
+	SUBQ        SI, R8
+	LEAQ        constants<>+160(SB), R9
+	SUBQ        R8, R9
+	VMOVUPS     (R9), Y1
+	VMASKMOVPS  (AX)(SI*1), Y1, Y2
+	VMASKMOVPS  (DX)(SI*1), Y1, Y1
+	VFMADD231PS Y1, Y2, Y0
+
+skip15:
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VMOVSS     X0, (BX)
+	ADDQ       $+4, BX
+	CMPQ       BX, DI
+	JLT        loop12
+
+skip11:
+	JMP done1
+
+skip2:
+	CMPQ SI, $+1
+	JNE  skip16
+	MOVQ DI, DX
+	SUBQ $+32, DX
+	CMPQ BX, DX
+	JGT  skip17
+
+loop18:
+	MOVQ   (CX), SI
+	ADDQ   $+24, CX
+	MOVQ   (CX), R8
+	ADDQ   $+24, CX
+	MOVQ   (CX), R9
+	ADDQ   $+24, CX
+	MOVQ   (CX), R10
+	ADDQ   $+24, CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   $+0, R11
+	MOVQ   xLen+40(FP), R12
+	SHLQ   $0x02, R12
+	MOVQ   R12, R13
+	SUBQ   $+32, R13
+	CMPQ   R11, R13
+	JGT    skip19
+
+loop20:
+	VMOVUPS     (AX)(R11*1), Y4
+	VMOVUPS     (SI)(R11*1), Y5
+	VSUBPS      Y5, Y4, Y5
+	VFMADD231PS Y5, Y5, Y0
+	VMOVUPS     (R8)(R11*1), Y5
+	VSUBPS      Y5, Y4, Y5
+	VFMADD231PS Y5, Y5, Y1
+	VMOVUPS     (R9)(R11*1), Y5
+	VSUBPS      Y5, Y4, Y5
+	VFMADD231PS Y5, Y5, Y2
+	VMOVUPS     (R10)(R11*1), Y5
+	VSUBPS      Y5, Y4, Y4
+	VFMADD231PS Y4, Y4, Y3
+	ADDQ        $+32, R11
+	CMPQ        R11, R13
+	JLE         loop20
+
+skip19:
+	CMPQ        R11, R12
+	JGE         skip21
+	SUBQ        R11, R12
+	LEAQ        constants<>+160(SB), R13
+	SUBQ        R12, R13
+	VMOVUPS     (R13), Y4
+	VMASKMOVPS  (AX)(R11*1), Y4, Y5
+	VMASKMOVPS  (SI)(R11*1), Y4, Y6
+	VSUBPS      Y6, Y5, Y6
+	VFMADD231PS Y6, Y6, Y0
+	VMASKMOVPS  (R8)(R11*1), Y4, Y6
+	VSUBPS      Y6, Y5, Y6
+	VFMADD231PS Y6, Y6, Y1
+	VMASKMOVPS  (R9)(R11*1), Y4, Y6
+	VSUBPS      Y6, Y5, Y6
+	VFMADD231PS Y6, Y6, Y2
+	VMASKMOVPS  (R10)(R11*1), Y4, Y4
+	VSUBPS      Y4, Y5, Y4
+	VFMADD231PS Y4, Y4, Y3
+
+skip21:
+	VSHUFPS $0x88, Y1, Y0, Y4
+	VSHUFPS $0xdd, Y1, Y0, Y0
+	VADDPS  Y0, Y4, Y0
+	VSHUFPS $0x88, Y3, Y2, Y1
+	VSHUFPS $0xdd, Y3, Y2, Y2
+	VADDPS  Y2, Y1, Y1
+	VSHUFPS $0x88, Y1, Y0, Y2
+	VSHUFPS $0xdd, Y1, Y0, Y0
+	VADDPS  Y0, Y2, Y0
+	MOVQ    (CX), SI
+	ADDQ    $+24, CX
+	MOVQ    (CX), R8
+	ADDQ    $+24, CX
+	MOVQ    (CX), R9
+	ADDQ    $+24, CX
+	MOVQ    (CX), R10
+	ADDQ    $+24, CX
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    $+0, R11
+	MOVQ    xLen+40(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    R12, R13
+	SUBQ    $+32, R13
+	CMPQ    R11, R13
+	JGT     skip22
+
+loop23:
+	VMOVUPS     (AX)(R11*1), Y5
+	VMOVUPS     (SI)(R11*1), Y6
+	VSUBPS      Y6, Y5, Y6
+	VFMADD231PS Y6, Y6, Y1
+	VMOVUPS     (R8)(R11*1), Y6
+	VSUBPS      Y6, Y5, Y6
+	VFMADD231PS Y6, Y6, Y2
+	VMOVUPS     (R9)(R11*1), Y6
+	VSUBPS      Y6, Y5, Y6
+	VFMADD231PS Y6, Y6, Y3
+	VMOVUPS     (R10)(R11*1), Y6
+	VSUBPS      Y6, Y5, Y5
+	VFMADD231PS Y5, Y5, Y4
+	ADDQ        $+32, R11
+	CMPQ        R11, R13
+	JLE         loop23
+
+skip22:
+	CMPQ        R11, R12
+	JGE         skip24
+	SUBQ        R11, R12
+	LEAQ        constants<>+160(SB), R13
+	SUBQ        R12, R13
+	VMOVUPS     (R13), Y5
+	VMASKMOVPS  (AX)(R11*1), Y5, Y6
+	VMASKMOVPS  (SI)(R11*1), Y5, Y7
+	VSUBPS      Y7, Y6, Y7
+	VFMADD231PS Y7, Y7, Y1
+	VMASKMOVPS  (R8)(R11*1), Y5, Y7
+	VSUBPS      Y7, Y6, Y7
+	VFMADD231PS Y7, Y7, Y2
+	VMASKMOVPS  (R9)(R11*1), Y5, Y7
+	VSUBPS      Y7, Y6, Y7
+	VFMADD231PS Y7, Y7, Y3
+	VMASKMOVPS  (R10)(R11*1), Y5, Y5
+	VSUBPS      Y5, Y6, Y5
+	VFMADD231PS Y5, Y5, Y4
+
+skip24:
+	VSHUFPS    $0x88, Y2, Y1, Y5
+	VSHUFPS    $0xdd, Y2, Y1, Y1
+	VADDPS     Y1, Y5, Y1
+	VSHUFPS    $0x88, Y4, Y3, Y2
+	VSHUFPS    $0xdd, Y4, Y3, Y3
+	VADDPS     Y3, Y2, Y2
+	VSHUFPS    $0x88, Y2, Y1, Y3
+	VSHUFPS    $0xdd, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPS     Y0, Y2, Y0
+	VMOVUPS    Y0, (BX)
+	ADDQ       $+32, BX
+	CMPQ       BX, DX
+	JLE        loop18
+
+skip17:
+	CMPQ BX, DI
+	JGE  skip25
+
+loop26:
+	MOVQ   (CX), DX
+	ADDQ   $+24, CX
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, SI
+	MOVQ   xLen+40(FP), R8
+	SHLQ   $0x02, R8
+	MOVQ   R8, R9
+	SUBQ   $+32, R9
+	CMPQ   SI, R9
+	JGT    skip27
+
+loop28:
+	VMOVUPS     (AX)(SI*1), Y1
+	VMOVUPS     (DX)(SI*1), Y2
+	VSUBPS      Y2, Y1, Y1
+	VFMADD231PS Y1, Y1, Y0
+	ADDQ        $+32, SI
+	CMPQ        SI, R9
+	JLE         loop28
+
+skip27:
+	CMPQ        SI, R8
+	JGE         skip29
+	SUBQ        SI, R8
+	LEAQ        constants<>+160(SB), R9
+	SUBQ        R8, R9
+	VMOVUPS     (R9), Y1
+	VMASKMOVPS  (AX)(SI*1), Y1, Y2
+	VMASKMOVPS  (DX)(SI*1), Y1, Y1
+	VSUBPS      Y1, Y2, Y1
+	VFMADD231PS Y1, Y1, Y0
+
+skip29:
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VMOVSS     X0, (BX)
+	ADDQ       $+4, BX
+	CMPQ       BX, DI
+	JLT        loop26
+
+skip25:
+	JMP done1
+
+skip16:
+	CMPQ SI, $+2
+	JNE  skip30
+	MOVQ DI, SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JGT  skip31
+
+loop32:
+	MOVQ   (CX), R8
+	ADDQ   $+24, CX
+	MOVQ   (CX), R9
+	ADDQ   $+24, CX
+	MOVQ   (CX), R10
+	ADDQ   $+24, CX
+	MOVQ   (CX), R11
+	ADDQ   $+24, CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   $+0, R12
+	MOVQ   xLen+40(FP), R13
+	SHLQ   $0x02, R13
+	MOVQ   R13, R14
+	SUBQ   $+32, R14
+	CMPQ   R12, R14
+	JGT    skip33
+
+loop34:
+	VMOVUPS     (DX)(R12*1), Y4
+	VMOVUPS     (AX)(R12*1), Y5
+	VMOVUPS     (R8)(R12*1), Y6
+	VSUBPS      Y6, Y5, Y6
+	VMULPS      Y4, Y6, Y6
+	VFMADD231PS Y6, Y6, Y0
+	VMOVUPS     (R9)(R12*1), Y6
+	VSUBPS      Y6, Y5, Y6
+	VMULPS      Y4, Y6, Y6
+	VFMADD231PS Y6, Y6, Y1
+	VMOVUPS     (R10)(R12*1), Y6
+	VSUBPS      Y6, Y5, Y6
+	VMULPS      Y4, Y6, Y6
+	VFMADD231PS Y6, Y6, Y2
+	VMOVUPS     (R11)(R12*1), Y6
+	VSUBPS      Y6, Y5, Y5
+	VMULPS      Y4, Y5, Y4
+	VFMADD231PS Y4, Y4, Y3
+	ADDQ        $+32, R12
+	CMPQ        R12, R14
+	JLE         loop34
+
+skip33:
+	CMPQ        R12, R13
+	JGE         skip35
+	SUBQ        R12, R13
+	LEAQ        constants<>+160(SB), R14
+	SUBQ        R13, R14
+	VMOVUPS     (R14), Y4
+	VMASKMOVPS  (DX)(R12*1), Y4, Y5
+	VMASKMOVPS  (AX)(R12*1), Y4, Y6
+	VMASKMOVPS  (R8)(R12*1), Y4, Y7
+	VSUBPS      Y7, Y6, Y7
+	VMULPS      Y5, Y7, Y7
+	VFMADD231PS Y7, Y7, Y0
+	VMASKMOVPS  (R9)(R12*1), Y4, Y7
+	VSUBPS      Y7, Y6, Y7
+	VMULPS      Y5, Y7, Y7
+	VFMADD231PS Y7, Y7, Y1
+	VMASKMOVPS  (R10)(R12*1), Y4, Y7
+	VSUBPS      Y7, Y6, Y7
+	VMULPS      Y5, Y7, Y7
+	VFMADD231PS Y7, Y7, Y2
+	VMASKMOVPS  (R11)(R12*1), Y4, Y4
+	VSUBPS      Y4, Y6, Y4
+	VMULPS      Y5, Y4, Y4
+	VFMADD231PS Y4, Y4, Y3
+
+skip35:
+	VSHUFPS $0x88, Y1, Y0, Y4
+	VSHUFPS $0xdd, Y1, Y0, Y0
+	VADDPS  Y0, Y4, Y0
+	VSHUFPS $0x88, Y3, Y2, Y1
+	VSHUFPS $0xdd, Y3, Y2, Y2
+	VADDPS  Y2, Y1, Y1
+	VSHUFPS $0x88, Y1, Y0, Y2
+	VSHUFPS $0xdd, Y1, Y0, Y0
+	VADDPS  Y0, Y2, Y0
+	MOVQ    (CX), R8
+	ADDQ    $+24, CX
+	MOVQ    (CX), R9
+	ADDQ    $+24, CX
+	MOVQ    (CX), R10
+	ADDQ    $+24, CX
+	MOVQ    (CX), R11
+	ADDQ    $+24, CX
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    $+0, R12
+	MOVQ    xLen+40(FP), R13
+	SHLQ    $0x02, R13
+	MOVQ    R13, R14
+	SUBQ    $+32, R14
+	CMPQ    R12, R14
+	JGT     skip36
+
+loop37:
+	VMOVUPS     (DX)(R12*1), Y5
+	VMOVUPS     (AX)(R12*1), Y6
+	VMOVUPS     (R8)(R12*1), Y7
+	VSUBPS      Y7, Y6, Y7
+	VMULPS      Y5, Y7, Y7
+	VFMADD231PS Y7, Y7, Y1
+	VMOVUPS     (R9)(R12*1), Y7
+	VSUBPS      Y7, Y6, Y7
+	VMULPS      Y5, Y7, Y7
+	VFMADD231PS Y7, Y7, Y2
+	VMOVUPS     (R10)(R12*1), Y7
+	VSUBPS      Y7, Y6, Y7
+	VMULPS      Y5, Y7, Y7
+	VFMADD231PS Y7, Y7, Y3
+	VMOVUPS     (R11)(R12*1), Y7
+	VSUBPS      Y7, Y6, Y6
+	VMULPS      Y5, Y6, Y5
+	VFMADD231PS Y5, Y5, Y4
+	ADDQ        $+32, R12
+	CMPQ        R12, R14
+	JLE         loop37
+
+skip36:
+	CMPQ        R12, R13
+	JGE         skip38
+	SUBQ        R12, R13
+	LEAQ        constants<>+160(SB), R14
+	SUBQ        R13, R14
+	VMOVUPS     (R14), Y5
+	VMASKMOVPS  (DX)(R12*1), Y5, Y6
+	VMASKMOVPS  (AX)(R12*1), Y5, Y7
+	VMASKMOVPS  (R8)(R12*1), Y5, Y8
+	VSUBPS      Y8, Y7, Y8
+	VMULPS      Y6, Y8, Y8
+	VFMADD231PS Y8, Y8, Y1
+	VMASKMOVPS  (R9)(R12*1), Y5, Y8
+	VSUBPS      Y8, Y7, Y8
+	VMULPS      Y6, Y8, Y8
+	VFMADD231PS Y8, Y8, Y2
+	VMASKMOVPS  (R10)(R12*1), Y5, Y8
+	VSUBPS      Y8, Y7, Y8
+	VMULPS      Y6, Y8, Y8
+	VFMADD231PS Y8, Y8, Y3
+	VMASKMOVPS  (R11)(R12*1), Y5, Y5
+	VSUBPS      Y5, Y7, Y5
+	VMULPS      Y6, Y5, Y5
+	VFMADD231PS Y5, Y5, Y4
+
+skip38:
+	VSHUFPS    $0x88, Y2, Y1, Y5
+	VSHUFPS    $0xdd, Y2, Y1, Y1
+	VADDPS     Y1, Y5, Y1
+	VSHUFPS    $0x88, Y4, Y3, Y2
+	VSHUFPS    $0xdd, Y4, Y3, Y3
+	VADDPS     Y3, Y2, Y2
+	VSHUFPS    $0x88, Y2, Y1, Y3
+	VSHUFPS    $0xdd, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPS     Y0, Y2, Y0
+	VMOVUPS    Y0, (BX)
+	ADDQ       $+32, BX
+	CMPQ       BX, SI
+	JLE        loop32
+
+skip31:
+	CMPQ BX, DI
+	JGE  skip39
+
+loop40:
+	MOVQ   (CX), SI
+	ADDQ   $+24, CX
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, R8
+	MOVQ   xLen+40(FP), R9
+	SHLQ   $0x02, R9
+	MOVQ   R9, R10
+	SUBQ   $+32, R10
+	CMPQ   R8, R10
+	JGT    skip41
+
+loop42:
+	VMOVUPS     (DX)(R8*1), Y1
+	VMOVUPS     (AX)(R8*1), Y2
+	VMOVUPS     (SI)(R8*1), Y3
+	VSUBPS      Y3, Y2, Y2
+	VMULPS      Y1, Y2, Y1
+	VFMADD231PS Y1, Y1, Y0
+	ADDQ        $+32, R8
+	CMPQ        R8, R10
+	JLE         loop42
+
+skip41:
+	CMPQ        R8, R9
+	JGE         skip43
+	SUBQ        R8, R9
+	LEAQ        constants<>+160(SB), R10
+	SUBQ        R9, R10
+	VMOVUPS     (R10), Y1
+	VMASKMOVPS  (DX)(R8*1), Y1, Y2
+	VMASKMOVPS  (AX)(R8*1), Y1, Y3
+	VMASKMOVPS  (SI)(R8*1), Y1, Y1
+	VSUBPS      Y1, Y3, Y1
+	VMULPS      Y2, Y1, Y1
+	VFMADD231PS Y1, Y1, Y0
+
+skip43:
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VMOVSS     X0, (BX)
+	ADDQ       $+4, BX
+	CMPQ       BX, DI
+	JLT        loop40
+
+skip39:
+	JMP done1
+
+skip30:
+	MOVQ DI, SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JGT  skip44
+
+loop45:
+	MOVQ   (CX), R8
+	ADDQ   $+24, CX
+	MOVQ   (CX), R9
+	ADDQ   $+24, CX
+	MOVQ   (CX), R10
+	ADDQ   $+24, CX
+	MOVQ   (CX), R11
+	ADDQ   $+24, CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   $+0, R12
+	MOVQ   xLen+40(FP), R13
+	SHLQ   $0x02, R13
+	MOVQ   R13, R14
+	SUBQ   $+32, R14
+	CMPQ   R12, R14
+	JGT    skip46
+
+loop47:
+	VMOVUPS      (DX)(R12*1), Y4
+	VMOVUPS      (AX)(R12*1), Y5
+	VMOVUPS      (R8)(R12*1), Y6
+	VSUBPS       Y6, Y5, Y6
+	VBROADCASTSS constants<>+192(SB), Y7
+	VANDPS       Y7, Y6, Y6
+	VFMADD231PS  Y4, Y6, Y0
+	VMOVUPS      (R9)(R12*1), Y6
+	VSUBPS       Y6, Y5, Y6
+	VBROADCASTSS constants<>+192(SB), Y7
+	VANDPS       Y7, Y6, Y6
+	VFMADD231PS  Y4, Y6, Y1
+	VMOVUPS      (R10)(R12*1), Y6
+	VSUBPS       Y6, Y5, Y6
+	VBROADCASTSS constants<>+192(SB), Y7
+	VANDPS       Y7, Y6, Y6
+	VFMADD231PS  Y4, Y6, Y2
+	VMOVUPS      (R11)(R12*1), Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS constants<>+192(SB), Y6
+	VANDPS       Y6, Y5, Y5
+	VFMADD231PS  Y4, Y5, Y3
+	ADDQ         $+32, R12
+	CMPQ         R12, R14
+	JLE          loop47
+
+skip46:
+	CMPQ         R12, R13
+	JGE          skip48
+	SUBQ         R12, R13
+	LEAQ         constants<>+160(SB), R14
+	SUBQ         R13, R14
+	VMOVUPS      (R14), Y4
+	VMASKMOVPS   (DX)(R12*1), Y4, Y5
+	VMASKMOVPS   (AX)(R12*1), Y4, Y6
+	VMASKMOVPS   (R8)(R12*1), Y4, Y7
+	VSUBPS       Y7, Y6, Y7
+	VBROADCASTSS constants<>+192(SB), Y8
+	VANDPS       Y8, Y7, Y7
+	VFMADD231PS  Y5, Y7, Y0
+	VMASKMOVPS   (R9)(R12*1), Y4, Y7
+	VSUBPS       Y7, Y6, Y7
+	VBROADCASTSS constants<>+192(SB), Y8
+	VANDPS       Y8, Y7, Y7
+	VFMADD231PS  Y5, Y7, Y1
+	VMASKMOVPS   (R10)(R12*1), Y4, Y7
+	VSUBPS       Y7, Y6, Y7
+	VBROADCASTSS constants<>+192(SB), Y8
+	VANDPS       Y8, Y7, Y7
+	VFMADD231PS  Y5, Y7, Y2
+	VMASKMOVPS   (R11)(R12*1), Y4, Y4
+	VSUBPS       Y4, Y6, Y4
+	VBROADCASTSS constants<>+192(SB), Y6
+	VANDPS       Y6, Y4, Y4
+	VFMADD231PS  Y5, Y4, Y3
+
+skip48:
+	VSHUFPS $0x88, Y1, Y0, Y4
+	VSHUFPS $0xdd, Y1, Y0, Y0
+	VADDPS  Y0, Y4, Y0
+	VSHUFPS $0x88, Y3, Y2, Y1
+	VSHUFPS $0xdd, Y3, Y2, Y2
+	VADDPS  Y2, Y1, Y1
+	VSHUFPS $0x88, Y1, Y0, Y2
+	VSHUFPS $0xdd, Y1, Y0, Y0
+	VADDPS  Y0, Y2, Y0
+	MOVQ    (CX), R8
+	ADDQ    $+24, CX
+	MOVQ    (CX), R9
+	ADDQ    $+24, CX
+	MOVQ    (CX), R10
+	ADDQ    $+24, CX
+	MOVQ    (CX), R11
+	ADDQ    $+24, CX
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    $+0, R12
+	MOVQ    xLen+40(FP), R13
+	SHLQ    $0x02, R13
+	MOVQ    R13, R14
+	SUBQ    $+32, R14
+	CMPQ    R12, R14
+	JGT     skip49
+
+loop50:
+	VMOVUPS      (DX)(R12*1), Y5
+	VMOVUPS      (AX)(R12*1), Y6
+	VMOVUPS      (R8)(R12*1), Y7
+	VSUBPS       Y7, Y6, Y7
+	VBROADCASTSS constants<>+192(SB), Y8
+	VANDPS       Y8, Y7, Y7
+	VFMADD231PS  Y5, Y7, Y1
+	VMOVUPS      (R9)(R12*1), Y7
+	VSUBPS       Y7, Y6, Y7
+	VBROADCASTSS constants<>+192(SB), Y8
+	VANDPS       Y8, Y7, Y7
+	VFMADD231PS  Y5, Y7, Y2
+	VMOVUPS      (R10)(R12*1), Y7
+	VSUBPS       Y7, Y6, Y7
+	VBROADCASTSS constants<>+192(SB), Y8
+	VANDPS       Y8, Y7, Y7
+	VFMADD231PS  Y5, Y7, Y3
+	VMOVUPS      (R11)(R12*1), Y7
+	VSUBPS       Y7, Y6, Y6
+	VBROADCASTSS constants<>+192(SB), Y7
+	VANDPS       Y7, Y6, Y6
+	VFMADD231PS  Y5, Y6, Y4
+	ADDQ         $+32, R12
+	CMPQ         R12, R14
+	JLE          loop50
+
+skip49:
+	CMPQ         R12, R13
+	JGE          skip51
+	SUBQ         R12, R13
+	LEAQ         constants<>+160(SB), R14
+	SUBQ         R13, R14
+	VMOVUPS      (R14), Y5
+	VMASKMOVPS   (DX)(R12*1), Y5, Y6
+	VMASKMOVPS   (AX)(R12*1), Y5, Y7
+	VMASKMOVPS   (R8)(R12*1), Y5, Y8
+	VSUBPS       Y8, Y7, Y8
+	VBROADCASTSS constants<>+192(SB), Y9
+	VANDPS       Y9, Y8, Y8
+	VFMADD231PS  Y6, Y8, Y1
+	VMASKMOVPS   (R9)(R12*1), Y5, Y8
+	VSUBPS       Y8, Y7, Y8
+	VBROADCASTSS constants<>+192(SB), Y9
+	VANDPS       Y9, Y8, Y8
+	VFMADD231PS  Y6, Y8, Y2
+	VMASKMOVPS   (R10)(R12*1), Y5, Y8
+	VSUBPS       Y8, Y7, Y8
+	VBROADCASTSS constants<>+192(SB), Y9
+	VANDPS       Y9, Y8, Y8
+	VFMADD231PS  Y6, Y8, Y3
+	VMASKMOVPS   (R11)(R12*1), Y5, Y5
+	VSUBPS       Y5, Y7, Y5
+	VBROADCASTSS constants<>+192(SB), Y7
+	VANDPS       Y7, Y5, Y5
+	VFMADD231PS  Y6, Y5, Y4
+
+skip51:
+	VSHUFPS    $0x88, Y2, Y1, Y5
+	VSHUFPS    $0xdd, Y2, Y1, Y1
+	VADDPS     Y1, Y5, Y1
+	VSHUFPS    $0x88, Y4, Y3, Y2
+	VSHUFPS    $0xdd, Y4, Y3, Y3
+	VADDPS     Y3, Y2, Y2
+	VSHUFPS    $0x88, Y2, Y1, Y3
+	VSHUFPS    $0xdd, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPS     Y0, Y2, Y0
+	VMOVUPS    Y0, (BX)
+	ADDQ       $+32, BX
+	CMPQ       BX, SI
+	JLE        loop45
+
+skip44:
+	CMPQ BX, DI
+	JGE  skip52
+
+loop53:
+	MOVQ   (CX), SI
+	ADDQ   $+24, CX
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, R8
+	MOVQ   xLen+40(FP), R9
+	SHLQ   $0x02, R9
+	MOVQ   R9, R10
+	SUBQ   $+32, R10
+	CMPQ   R8, R10
+	JGT    skip54
+
+loop55:
+	VMOVUPS      (DX)(R8*1), Y1
+	VMOVUPS      (AX)(R8*1), Y2
+	VMOVUPS      (SI)(R8*1), Y3
+	VSUBPS       Y3, Y2, Y2
+	VBROADCASTSS constants<>+192(SB), Y3
+	VANDPS       Y3, Y2, Y2
+	VFMADD231PS  Y1, Y2, Y0
+	ADDQ         $+32, R8
+	CMPQ         R8, R10
+	JLE          loop55
+
+skip54:
+	CMPQ         R8, R9
+	JGE          skip56
+	SUBQ         R8, R9
+	LEAQ         constants<>+160(SB), R10
+	SUBQ         R9, R10
+	VMOVUPS      (R10), Y1
+	VMASKMOVPS   (DX)(R8*1), Y1, Y2
+	VMASKMOVPS   (AX)(R8*1), Y1, Y3
+	VMASKMOVPS   (SI)(R8*1), Y1, Y1
+	VSUBPS       Y1, Y3, Y1
+	VBROADCASTSS constants<>+192(SB), Y3
+	VANDPS       Y3, Y1, Y1
+	VFMADD231PS  Y2, Y1, Y0
+
+skip56:
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VMOVSS     X0, (BX)
+	ADDQ       $+4, BX
+	CMPQ       BX, DI
 	JLT        loop53
 
 skip52:

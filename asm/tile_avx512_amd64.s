@@ -22521,10 +22521,10 @@ done2:
 // func scanAVX512F64(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
 TEXT ·scanAVX512F64(SB), NOSPLIT, $0-64
 	MOVQ x+16(FP), AX
-	MOVQ weights+40(FP), CX
-	MOVQ y+24(FP), DX
-	MOVQ yStride+32(FP), BX
-	SHLQ $0x03, BX
+	MOVQ y+24(FP), CX
+	MOVQ yStride+32(FP), DX
+	SHLQ $0x03, DX
+	MOVQ weights+40(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ outLen+56(FP), DI
 	SHLQ $0x03, DI
@@ -22533,20 +22533,20 @@ TEXT ·scanAVX512F64(SB), NOSPLIT, $0-64
 	MOVQ term+0(FP), DI
 	CMPQ DI, $+0
 	JNE  skip2
-	MOVQ R8, CX
-	SUBQ $+64, CX
-	CMPQ SI, CX
+	MOVQ R8, BX
+	SUBQ $+64, BX
+	CMPQ SI, BX
 	JGT  skip3
 
 loop4:
-	MOVQ   DX, DI
-	ADDQ   BX, DX
-	MOVQ   DX, R9
-	ADDQ   BX, DX
-	MOVQ   DX, R10
-	ADDQ   BX, DX
-	MOVQ   DX, R11
-	ADDQ   BX, DX
+	MOVQ   CX, DI
+	ADDQ   DX, CX
+	MOVQ   CX, R9
+	ADDQ   DX, CX
+	MOVQ   CX, R10
+	ADDQ   DX, CX
+	MOVQ   CX, R11
+	ADDQ   DX, CX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -22601,14 +22601,14 @@ skip7:
 	VSHUFF32X4 $0x88, Z1, Z0, Z2
 	VSHUFF32X4 $0xdd, Z1, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	MOVQ       DX, DI
-	ADDQ       BX, DX
-	MOVQ       DX, R9
-	ADDQ       BX, DX
-	MOVQ       DX, R10
-	ADDQ       BX, DX
-	MOVQ       DX, R11
-	ADDQ       BX, DX
+	MOVQ       CX, DI
+	ADDQ       DX, CX
+	MOVQ       CX, R9
+	ADDQ       DX, CX
+	MOVQ       CX, R10
+	ADDQ       DX, CX
+	MOVQ       CX, R11
+	ADDQ       DX, CX
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
@@ -22668,7 +22668,7 @@ skip10:
 	VADDPD     Z0, Z2, Z0
 	VMOVUPS    Z0, (SI)
 	ADDQ       $+64, SI
-	CMPQ       SI, CX
+	CMPQ       SI, BX
 	JLE        loop4
 
 skip3:
@@ -22676,8 +22676,8 @@ skip3:
 	JGE  skip11
 
 loop12:
-	MOVQ   DX, CX
-	ADDQ   BX, DX
+	MOVQ   CX, BX
+	ADDQ   DX, CX
 	VXORPS Z0, Z0, Z0
 	MOVQ   $+0, DI
 	MOVQ   xLen+48(FP), R9
@@ -22689,7 +22689,7 @@ loop12:
 
 loop14:
 	VMOVUPS     (AX)(DI*1), Z1
-	VMOVUPS     (CX)(DI*1), Z2
+	VMOVUPS     (BX)(DI*1), Z2
 	VFMADD231PD Z2, Z1, Z0
 	ADDQ        $+64, DI
 	CMPQ        DI, R10
@@ -22704,7 +22704,7 @@ skip13:
 	BZHIQ       R9, R10, R10
 	KMOVW       R10, K1
 	VMOVUPD.Z   (AX)(DI*1), K1, Z1
-	VMOVUPD.Z   (CX)(DI*1), K1, Z2
+	VMOVUPD.Z   (BX)(DI*1), K1, Z2
 	VFMADD231PD Z2, Z1, Z0
 
 skip15:
@@ -22728,20 +22728,20 @@ skip11:
 skip2:
 	CMPQ DI, $+1
 	JNE  skip16
-	MOVQ R8, CX
-	SUBQ $+64, CX
-	CMPQ SI, CX
+	MOVQ R8, BX
+	SUBQ $+64, BX
+	CMPQ SI, BX
 	JGT  skip17
 
 loop18:
-	MOVQ   DX, DI
-	ADDQ   BX, DX
-	MOVQ   DX, R9
-	ADDQ   BX, DX
-	MOVQ   DX, R10
-	ADDQ   BX, DX
-	MOVQ   DX, R11
-	ADDQ   BX, DX
+	MOVQ   CX, DI
+	ADDQ   DX, CX
+	MOVQ   CX, R9
+	ADDQ   DX, CX
+	MOVQ   CX, R10
+	ADDQ   DX, CX
+	MOVQ   CX, R11
+	ADDQ   DX, CX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -22804,14 +22804,14 @@ skip21:
 	VSHUFF32X4 $0x88, Z1, Z0, Z2
 	VSHUFF32X4 $0xdd, Z1, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	MOVQ       DX, DI
-	ADDQ       BX, DX
-	MOVQ       DX, R9
-	ADDQ       BX, DX
-	MOVQ       DX, R10
-	ADDQ       BX, DX
-	MOVQ       DX, R11
-	ADDQ       BX, DX
+	MOVQ       CX, DI
+	ADDQ       DX, CX
+	MOVQ       CX, R9
+	ADDQ       DX, CX
+	MOVQ       CX, R10
+	ADDQ       DX, CX
+	MOVQ       CX, R11
+	ADDQ       DX, CX
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
@@ -22879,7 +22879,7 @@ skip24:
 	VADDPD     Z0, Z2, Z0
 	VMOVUPS    Z0, (SI)
 	ADDQ       $+64, SI
-	CMPQ       SI, CX
+	CMPQ       SI, BX
 	JLE        loop18
 
 skip17:
@@ -22887,8 +22887,8 @@ skip17:
 	JGE  skip25
 
 loop26:
-	MOVQ   DX, CX
-	ADDQ   BX, DX
+	MOVQ   CX, BX
+	ADDQ   DX, CX
 	VXORPS Z0, Z0, Z0
 	MOVQ   $+0, DI
 	MOVQ   xLen+48(FP), R9
@@ -22900,7 +22900,7 @@ loop26:
 
 loop28:
 	VMOVUPS     (AX)(DI*1), Z1
-	VMOVUPS     (CX)(DI*1), Z2
+	VMOVUPS     (BX)(DI*1), Z2
 	VSUBPD      Z2, Z1, Z1
 	VFMADD231PD Z1, Z1, Z0
 	ADDQ        $+64, DI
@@ -22916,7 +22916,7 @@ skip27:
 	BZHIQ       R9, R10, R10
 	KMOVW       R10, K1
 	VMOVUPD.Z   (AX)(DI*1), K1, Z1
-	VMOVUPD.Z   (CX)(DI*1), K1, Z2
+	VMOVUPD.Z   (BX)(DI*1), K1, Z2
 	VSUBPD      Z2, Z1, Z1
 	VFMADD231PD Z1, Z1, Z0
 
@@ -22947,14 +22947,14 @@ skip16:
 	JGT  skip31
 
 loop32:
-	MOVQ   DX, R9
-	ADDQ   BX, DX
-	MOVQ   DX, R10
-	ADDQ   BX, DX
-	MOVQ   DX, R11
-	ADDQ   BX, DX
-	MOVQ   DX, R12
-	ADDQ   BX, DX
+	MOVQ   CX, R9
+	ADDQ   DX, CX
+	MOVQ   CX, R10
+	ADDQ   DX, CX
+	MOVQ   CX, R11
+	ADDQ   DX, CX
+	MOVQ   CX, R12
+	ADDQ   DX, CX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -22968,7 +22968,7 @@ loop32:
 	JGT    skip33
 
 loop34:
-	VMOVUPS     (CX)(R13*1), Z4
+	VMOVUPS     (BX)(R13*1), Z4
 	VMOVUPS     (AX)(R13*1), Z5
 	VMOVUPS     (R9)(R13*1), Z6
 	VSUBPD      Z6, Z5, Z6
@@ -22998,7 +22998,7 @@ skip33:
 	MOVQ        $-1, R15
 	BZHIQ       R14, R15, R15
 	KMOVW       R15, K1
-	VMOVUPD.Z   (CX)(R13*1), K1, Z4
+	VMOVUPD.Z   (BX)(R13*1), K1, Z4
 	VMOVUPD.Z   (AX)(R13*1), K1, Z5
 	VMOVUPD.Z   (R9)(R13*1), K1, Z6
 	VSUBPD      Z6, Z5, Z6
@@ -23027,14 +23027,14 @@ skip35:
 	VSHUFF32X4 $0x88, Z1, Z0, Z2
 	VSHUFF32X4 $0xdd, Z1, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	MOVQ       DX, R9
-	ADDQ       BX, DX
-	MOVQ       DX, R10
-	ADDQ       BX, DX
-	MOVQ       DX, R11
-	ADDQ       BX, DX
-	MOVQ       DX, R12
-	ADDQ       BX, DX
+	MOVQ       CX, R9
+	ADDQ       DX, CX
+	MOVQ       CX, R10
+	ADDQ       DX, CX
+	MOVQ       CX, R11
+	ADDQ       DX, CX
+	MOVQ       CX, R12
+	ADDQ       DX, CX
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
@@ -23048,7 +23048,7 @@ skip35:
 	JGT        skip36
 
 loop37:
-	VMOVUPS     (CX)(R13*1), Z5
+	VMOVUPS     (BX)(R13*1), Z5
 	VMOVUPS     (AX)(R13*1), Z6
 	VMOVUPS     (R9)(R13*1), Z7
 	VSUBPD      Z7, Z6, Z7
@@ -23078,7 +23078,7 @@ skip36:
 	MOVQ        $-1, R15
 	BZHIQ       R14, R15, R15
 	KMOVW       R15, K1
-	VMOVUPD.Z   (CX)(R13*1), K1, Z5
+	VMOVUPD.Z   (BX)(R13*1), K1, Z5
 	VMOVUPD.Z   (AX)(R13*1), K1, Z6
 	VMOVUPD.Z   (R9)(R13*1), K1, Z7
 	VSUBPD      Z7, Z6, Z7
@@ -23120,8 +23120,8 @@ skip31:
 	JGE  skip39
 
 loop40:
-	MOVQ   DX, DI
-	ADDQ   BX, DX
+	MOVQ   CX, DI
+	ADDQ   DX, CX
 	VXORPS Z0, Z0, Z0
 	MOVQ   $+0, R9
 	MOVQ   xLen+48(FP), R10
@@ -23132,7 +23132,7 @@ loop40:
 	JGT    skip41
 
 loop42:
-	VMOVUPS     (CX)(R9*1), Z1
+	VMOVUPS     (BX)(R9*1), Z1
 	VMOVUPS     (AX)(R9*1), Z2
 	VMOVUPS     (DI)(R9*1), Z3
 	VSUBPD      Z3, Z2, Z2
@@ -23150,7 +23150,7 @@ skip41:
 	MOVQ        $-1, R11
 	BZHIQ       R10, R11, R11
 	KMOVW       R11, K1
-	VMOVUPD.Z   (CX)(R9*1), K1, Z1
+	VMOVUPD.Z   (BX)(R9*1), K1, Z1
 	VMOVUPD.Z   (AX)(R9*1), K1, Z2
 	VMOVUPD.Z   (DI)(R9*1), K1, Z3
 	VSUBPD      Z3, Z2, Z2
@@ -23182,14 +23182,14 @@ skip30:
 	JGT  skip44
 
 loop45:
-	MOVQ   DX, R9
-	ADDQ   BX, DX
-	MOVQ   DX, R10
-	ADDQ   BX, DX
-	MOVQ   DX, R11
-	ADDQ   BX, DX
-	MOVQ   DX, R12
-	ADDQ   BX, DX
+	MOVQ   CX, R9
+	ADDQ   DX, CX
+	MOVQ   CX, R10
+	ADDQ   DX, CX
+	MOVQ   CX, R11
+	ADDQ   DX, CX
+	MOVQ   CX, R12
+	ADDQ   DX, CX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -23203,7 +23203,7 @@ loop45:
 	JGT    skip46
 
 loop47:
-	VMOVUPS      (CX)(R13*1), Z4
+	VMOVUPS      (BX)(R13*1), Z4
 	VMOVUPS      (AX)(R13*1), Z5
 	VMOVUPS      (R9)(R13*1), Z6
 	VSUBPD       Z6, Z5, Z6
@@ -23237,7 +23237,7 @@ skip46:
 	MOVQ         $-1, R15
 	BZHIQ        R14, R15, R15
 	KMOVW        R15, K1
-	VMOVUPD.Z    (CX)(R13*1), K1, Z4
+	VMOVUPD.Z    (BX)(R13*1), K1, Z4
 	VMOVUPD.Z    (AX)(R13*1), K1, Z5
 	VMOVUPD.Z    (R9)(R13*1), K1, Z6
 	VSUBPD       Z6, Z5, Z6
@@ -23270,14 +23270,14 @@ skip48:
 	VSHUFF32X4 $0x88, Z1, Z0, Z2
 	VSHUFF32X4 $0xdd, Z1, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	MOVQ       DX, R9
-	ADDQ       BX, DX
-	MOVQ       DX, R10
-	ADDQ       BX, DX
-	MOVQ       DX, R11
-	ADDQ       BX, DX
-	MOVQ       DX, R12
-	ADDQ       BX, DX
+	MOVQ       CX, R9
+	ADDQ       DX, CX
+	MOVQ       CX, R10
+	ADDQ       DX, CX
+	MOVQ       CX, R11
+	ADDQ       DX, CX
+	MOVQ       CX, R12
+	ADDQ       DX, CX
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
@@ -23291,7 +23291,7 @@ skip48:
 	JGT        skip49
 
 loop50:
-	VMOVUPS      (CX)(R13*1), Z5
+	VMOVUPS      (BX)(R13*1), Z5
 	VMOVUPS      (AX)(R13*1), Z6
 	VMOVUPS      (R9)(R13*1), Z7
 	VSUBPD       Z7, Z6, Z7
@@ -23325,7 +23325,7 @@ skip49:
 	MOVQ         $-1, R15
 	BZHIQ        R14, R15, R15
 	KMOVW        R15, K1
-	VMOVUPD.Z    (CX)(R13*1), K1, Z5
+	VMOVUPD.Z    (BX)(R13*1), K1, Z5
 	VMOVUPD.Z    (AX)(R13*1), K1, Z6
 	VMOVUPD.Z    (R9)(R13*1), K1, Z7
 	VSUBPD       Z7, Z6, Z7
@@ -23371,8 +23371,8 @@ skip44:
 	JGE  skip52
 
 loop53:
-	MOVQ   DX, DI
-	ADDQ   BX, DX
+	MOVQ   CX, DI
+	ADDQ   DX, CX
 	VXORPS Z0, Z0, Z0
 	MOVQ   $+0, R9
 	MOVQ   xLen+48(FP), R10
@@ -23383,7 +23383,7 @@ loop53:
 	JGT    skip54
 
 loop55:
-	VMOVUPS      (CX)(R9*1), Z1
+	VMOVUPS      (BX)(R9*1), Z1
 	VMOVUPS      (AX)(R9*1), Z2
 	VMOVUPS      (DI)(R9*1), Z3
 	VSUBPD       Z3, Z2, Z2
@@ -23402,7 +23402,7 @@ skip54:
 	MOVQ         $-1, R11
 	BZHIQ        R10, R11, R11
 	KMOVW        R11, K1
-	VMOVUPD.Z    (CX)(R9*1), K1, Z1
+	VMOVUPD.Z    (BX)(R9*1), K1, Z1
 	VMOVUPD.Z    (AX)(R9*1), K1, Z2
 	VMOVUPD.Z    (DI)(R9*1), K1, Z3
 	VSUBPD       Z3, Z2, Z2
@@ -23433,10 +23433,10 @@ done1:
 // func scanAVX512F32(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
 TEXT ·scanAVX512F32(SB), NOSPLIT, $0-64
 	MOVQ x+16(FP), AX
-	MOVQ weights+40(FP), CX
-	MOVQ y+24(FP), DX
-	MOVQ yStride+32(FP), BX
-	SHLQ $0x02, BX
+	MOVQ y+24(FP), CX
+	MOVQ yStride+32(FP), DX
+	SHLQ $0x02, DX
+	MOVQ weights+40(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ outLen+56(FP), DI
 	SHLQ $0x02, DI
@@ -23445,20 +23445,20 @@ TEXT ·scanAVX512F32(SB), NOSPLIT, $0-64
 	MOVQ term+0(FP), DI
 	CMPQ DI, $+0
 	JNE  skip2
-	MOVQ R8, CX
-	SUBQ $+64, CX
-	CMPQ SI, CX
+	MOVQ R8, BX
+	SUBQ $+64, BX
+	CMPQ SI, BX
 	JGT  skip3
 
 loop4:
-	MOVQ   DX, DI
-	ADDQ   BX, DX
-	MOVQ   DX, R9
-	ADDQ   BX, DX
-	MOVQ   DX, R10
-	ADDQ   BX, DX
-	MOVQ   DX, R11
-	ADDQ   BX, DX
+	MOVQ   CX, DI
+	ADDQ   DX, CX
+	MOVQ   CX, R9
+	ADDQ   DX, CX
+	MOVQ   CX, R10
+	ADDQ   DX, CX
+	MOVQ   CX, R11
+	ADDQ   DX, CX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -23513,14 +23513,14 @@ skip7:
 	VSHUFPS $0x88, Z1, Z0, Z2
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z2, Z0
-	MOVQ    DX, DI
-	ADDQ    BX, DX
-	MOVQ    DX, R9
-	ADDQ    BX, DX
-	MOVQ    DX, R10
-	ADDQ    BX, DX
-	MOVQ    DX, R11
-	ADDQ    BX, DX
+	MOVQ    CX, DI
+	ADDQ    DX, CX
+	MOVQ    CX, R9
+	ADDQ    DX, CX
+	MOVQ    CX, R10
+	ADDQ    DX, CX
+	MOVQ    CX, R11
+	ADDQ    DX, CX
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
@@ -23575,14 +23575,14 @@ skip10:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    DX, DI
-	ADDQ    BX, DX
-	MOVQ    DX, R9
-	ADDQ    BX, DX
-	MOVQ    DX, R10
-	ADDQ    BX, DX
-	MOVQ    DX, R11
-	ADDQ    BX, DX
+	MOVQ    CX, DI
+	ADDQ    DX, CX
+	MOVQ    CX, R9
+	ADDQ    DX, CX
+	MOVQ    CX, R10
+	ADDQ    DX, CX
+	MOVQ    CX, R11
+	ADDQ    DX, CX
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
@@ -23637,14 +23637,14 @@ skip13:
 	VSHUFPS $0x88, Z3, Z2, Z4
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z4, Z2
-	MOVQ    DX, DI
-	ADDQ    BX, DX
-	MOVQ    DX, R9
-	ADDQ    BX, DX
-	MOVQ    DX, R10
-	ADDQ    BX, DX
-	MOVQ    DX, R11
-	ADDQ    BX, DX
+	MOVQ    CX, DI
+	ADDQ    DX, CX
+	MOVQ    CX, R9
+	ADDQ    DX, CX
+	MOVQ    CX, R10
+	ADDQ    DX, CX
+	MOVQ    CX, R11
+	ADDQ    DX, CX
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
@@ -23710,7 +23710,7 @@ skip16:
 	VADDPS     Z0, Z2, Z0
 	VMOVUPS    Z0, (SI)
 	ADDQ       $+64, SI
-	CMPQ       SI, CX
+	CMPQ       SI, BX
 	JLE        loop4
 
 skip3:
@@ -23718,8 +23718,8 @@ skip3:
 	JGE  skip17
 
 loop18:
-	MOVQ   DX, CX
-	ADDQ   BX, DX
+	MOVQ   CX, BX
+	ADDQ   DX, CX
 	VXORPS Z0, Z0, Z0
 	MOVQ   $+0, DI
 	MOVQ   xLen+48(FP), R9
@@ -23731,7 +23731,7 @@ loop18:
 
 loop20:
 	VMOVUPS     (AX)(DI*1), Z1
-	VMOVUPS     (CX)(DI*1), Z2
+	VMOVUPS     (BX)(DI*1), Z2
 	VFMADD231PS Z2, Z1, Z0
 	ADDQ        $+64, DI
 	CMPQ        DI, R10
@@ -23746,7 +23746,7 @@ skip19:
 	BZHIQ       R9, R10, R10
 	KMOVW       R10, K1
 	VMOVUPS.Z   (AX)(DI*1), K1, Z1
-	VMOVUPS.Z   (CX)(DI*1), K1, Z2
+	VMOVUPS.Z   (BX)(DI*1), K1, Z2
 	VFMADD231PS Z2, Z1, Z0
 
 skip21:
@@ -23773,20 +23773,20 @@ skip17:
 skip2:
 	CMPQ DI, $+1
 	JNE  skip22
-	MOVQ R8, CX
-	SUBQ $+64, CX
-	CMPQ SI, CX
+	MOVQ R8, BX
+	SUBQ $+64, BX
+	CMPQ SI, BX
 	JGT  skip23
 
 loop24:
-	MOVQ   DX, DI
-	ADDQ   BX, DX
-	MOVQ   DX, R9
-	ADDQ   BX, DX
-	MOVQ   DX, R10
-	ADDQ   BX, DX
-	MOVQ   DX, R11
-	ADDQ   BX, DX
+	MOVQ   CX, DI
+	ADDQ   DX, CX
+	MOVQ   CX, R9
+	ADDQ   DX, CX
+	MOVQ   CX, R10
+	ADDQ   DX, CX
+	MOVQ   CX, R11
+	ADDQ   DX, CX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -23849,14 +23849,14 @@ skip27:
 	VSHUFPS $0x88, Z1, Z0, Z2
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z2, Z0
-	MOVQ    DX, DI
-	ADDQ    BX, DX
-	MOVQ    DX, R9
-	ADDQ    BX, DX
-	MOVQ    DX, R10
-	ADDQ    BX, DX
-	MOVQ    DX, R11
-	ADDQ    BX, DX
+	MOVQ    CX, DI
+	ADDQ    DX, CX
+	MOVQ    CX, R9
+	ADDQ    DX, CX
+	MOVQ    CX, R10
+	ADDQ    DX, CX
+	MOVQ    CX, R11
+	ADDQ    DX, CX
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
@@ -23919,14 +23919,14 @@ skip30:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    DX, DI
-	ADDQ    BX, DX
-	MOVQ    DX, R9
-	ADDQ    BX, DX
-	MOVQ    DX, R10
-	ADDQ    BX, DX
-	MOVQ    DX, R11
-	ADDQ    BX, DX
+	MOVQ    CX, DI
+	ADDQ    DX, CX
+	MOVQ    CX, R9
+	ADDQ    DX, CX
+	MOVQ    CX, R10
+	ADDQ    DX, CX
+	MOVQ    CX, R11
+	ADDQ    DX, CX
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
@@ -23989,14 +23989,14 @@ skip33:
 	VSHUFPS $0x88, Z3, Z2, Z4
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z4, Z2
-	MOVQ    DX, DI
-	ADDQ    BX, DX
-	MOVQ    DX, R9
-	ADDQ    BX, DX
-	MOVQ    DX, R10
-	ADDQ    BX, DX
-	MOVQ    DX, R11
-	ADDQ    BX, DX
+	MOVQ    CX, DI
+	ADDQ    DX, CX
+	MOVQ    CX, R9
+	ADDQ    DX, CX
+	MOVQ    CX, R10
+	ADDQ    DX, CX
+	MOVQ    CX, R11
+	ADDQ    DX, CX
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
@@ -24070,7 +24070,7 @@ skip36:
 	VADDPS     Z0, Z2, Z0
 	VMOVUPS    Z0, (SI)
 	ADDQ       $+64, SI
-	CMPQ       SI, CX
+	CMPQ       SI, BX
 	JLE        loop24
 
 skip23:
@@ -24078,8 +24078,8 @@ skip23:
 	JGE  skip37
 
 loop38:
-	MOVQ   DX, CX
-	ADDQ   BX, DX
+	MOVQ   CX, BX
+	ADDQ   DX, CX
 	VXORPS Z0, Z0, Z0
 	MOVQ   $+0, DI
 	MOVQ   xLen+48(FP), R9
@@ -24091,7 +24091,7 @@ loop38:
 
 loop40:
 	VMOVUPS     (AX)(DI*1), Z1
-	VMOVUPS     (CX)(DI*1), Z2
+	VMOVUPS     (BX)(DI*1), Z2
 	VSUBPS      Z2, Z1, Z1
 	VFMADD231PS Z1, Z1, Z0
 	ADDQ        $+64, DI
@@ -24107,7 +24107,7 @@ skip39:
 	BZHIQ       R9, R10, R10
 	KMOVW       R10, K1
 	VMOVUPS.Z   (AX)(DI*1), K1, Z1
-	VMOVUPS.Z   (CX)(DI*1), K1, Z2
+	VMOVUPS.Z   (BX)(DI*1), K1, Z2
 	VSUBPS      Z2, Z1, Z1
 	VFMADD231PS Z1, Z1, Z0
 
@@ -24141,14 +24141,14 @@ skip22:
 	JGT  skip43
 
 loop44:
-	MOVQ   DX, R9
-	ADDQ   BX, DX
-	MOVQ   DX, R10
-	ADDQ   BX, DX
-	MOVQ   DX, R11
-	ADDQ   BX, DX
-	MOVQ   DX, R12
-	ADDQ   BX, DX
+	MOVQ   CX, R9
+	ADDQ   DX, CX
+	MOVQ   CX, R10
+	ADDQ   DX, CX
+	MOVQ   CX, R11
+	ADDQ   DX, CX
+	MOVQ   CX, R12
+	ADDQ   DX, CX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -24162,7 +24162,7 @@ loop44:
 	JGT    skip45
 
 loop46:
-	VMOVUPS     (CX)(R13*1), Z4
+	VMOVUPS     (BX)(R13*1), Z4
 	VMOVUPS     (AX)(R13*1), Z5
 	VMOVUPS     (R9)(R13*1), Z6
 	VSUBPS      Z6, Z5, Z6
@@ -24192,7 +24192,7 @@ skip45:
 	MOVQ        $-1, R15
 	BZHIQ       R14, R15, R15
 	KMOVW       R15, K1
-	VMOVUPS.Z   (CX)(R13*1), K1, Z4
+	VMOVUPS.Z   (BX)(R13*1), K1, Z4
 	VMOVUPS.Z   (AX)(R13*1), K1, Z5
 	VMOVUPS.Z   (R9)(R13*1), K1, Z6
 	VSUBPS      Z6, Z5, Z6
@@ -24221,14 +24221,14 @@ skip47:
 	VSHUFPS $0x88, Z1, Z0, Z2
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z2, Z0
-	MOVQ    DX, R9
-	ADDQ    BX, DX
-	MOVQ    DX, R10
-	ADDQ    BX, DX
-	MOVQ    DX, R11
-	ADDQ    BX, DX
-	MOVQ    DX, R12
-	ADDQ    BX, DX
+	MOVQ    CX, R9
+	ADDQ    DX, CX
+	MOVQ    CX, R10
+	ADDQ    DX, CX
+	MOVQ    CX, R11
+	ADDQ    DX, CX
+	MOVQ    CX, R12
+	ADDQ    DX, CX
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
@@ -24242,7 +24242,7 @@ skip47:
 	JGT     skip48
 
 loop49:
-	VMOVUPS     (CX)(R13*1), Z5
+	VMOVUPS     (BX)(R13*1), Z5
 	VMOVUPS     (AX)(R13*1), Z6
 	VMOVUPS     (R9)(R13*1), Z7
 	VSUBPS      Z7, Z6, Z7
@@ -24272,7 +24272,7 @@ skip48:
 	MOVQ        $-1, R15
 	BZHIQ       R14, R15, R15
 	KMOVW       R15, K1
-	VMOVUPS.Z   (CX)(R13*1), K1, Z5
+	VMOVUPS.Z   (BX)(R13*1), K1, Z5
 	VMOVUPS.Z   (AX)(R13*1), K1, Z6
 	VMOVUPS.Z   (R9)(R13*1), K1, Z7
 	VSUBPS      Z7, Z6, Z7
@@ -24301,14 +24301,14 @@ skip50:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    DX, R9
-	ADDQ    BX, DX
-	MOVQ    DX, R10
-	ADDQ    BX, DX
-	MOVQ    DX, R11
-	ADDQ    BX, DX
-	MOVQ    DX, R12
-	ADDQ    BX, DX
+	MOVQ    CX, R9
+	ADDQ    DX, CX
+	MOVQ    CX, R10
+	ADDQ    DX, CX
+	MOVQ    CX, R11
+	ADDQ    DX, CX
+	MOVQ    CX, R12
+	ADDQ    DX, CX
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
@@ -24322,7 +24322,7 @@ skip50:
 	JGT     skip51
 
 loop52:
-	VMOVUPS     (CX)(R13*1), Z6
+	VMOVUPS     (BX)(R13*1), Z6
 	VMOVUPS     (AX)(R13*1), Z7
 	VMOVUPS     (R9)(R13*1), Z8
 	VSUBPS      Z8, Z7, Z8
@@ -24352,7 +24352,7 @@ skip51:
 	MOVQ        $-1, R15
 	BZHIQ       R14, R15, R15
 	KMOVW       R15, K1
-	VMOVUPS.Z   (CX)(R13*1), K1, Z6
+	VMOVUPS.Z   (BX)(R13*1), K1, Z6
 	VMOVUPS.Z   (AX)(R13*1), K1, Z7
 	VMOVUPS.Z   (R9)(R13*1), K1, Z8
 	VSUBPS      Z8, Z7, Z8
@@ -24381,14 +24381,14 @@ skip53:
 	VSHUFPS $0x88, Z3, Z2, Z4
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z4, Z2
-	MOVQ    DX, R9
-	ADDQ    BX, DX
-	MOVQ    DX, R10
-	ADDQ    BX, DX
-	MOVQ    DX, R11
-	ADDQ    BX, DX
-	MOVQ    DX, R12
-	ADDQ    BX, DX
+	MOVQ    CX, R9
+	ADDQ    DX, CX
+	MOVQ    CX, R10
+	ADDQ    DX, CX
+	MOVQ    CX, R11
+	ADDQ    DX, CX
+	MOVQ    CX, R12
+	ADDQ    DX, CX
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
@@ -24402,7 +24402,7 @@ skip53:
 	JGT     skip54
 
 loop55:
-	VMOVUPS     (CX)(R13*1), Z7
+	VMOVUPS     (BX)(R13*1), Z7
 	VMOVUPS     (AX)(R13*1), Z8
 	VMOVUPS     (R9)(R13*1), Z9
 	VSUBPS      Z9, Z8, Z9
@@ -24432,7 +24432,7 @@ skip54:
 	MOVQ        $-1, R15
 	BZHIQ       R14, R15, R15
 	KMOVW       R15, K1
-	VMOVUPS.Z   (CX)(R13*1), K1, Z7
+	VMOVUPS.Z   (BX)(R13*1), K1, Z7
 	VMOVUPS.Z   (AX)(R13*1), K1, Z8
 	VMOVUPS.Z   (R9)(R13*1), K1, Z9
 	VSUBPS      Z9, Z8, Z9
@@ -24480,8 +24480,8 @@ skip43:
 	JGE  skip57
 
 loop58:
-	MOVQ   DX, DI
-	ADDQ   BX, DX
+	MOVQ   CX, DI
+	ADDQ   DX, CX
 	VXORPS Z0, Z0, Z0
 	MOVQ   $+0, R9
 	MOVQ   xLen+48(FP), R10
@@ -24492,7 +24492,7 @@ loop58:
 	JGT    skip59
 
 loop60:
-	VMOVUPS     (CX)(R9*1), Z1
+	VMOVUPS     (BX)(R9*1), Z1
 	VMOVUPS     (AX)(R9*1), Z2
 	VMOVUPS     (DI)(R9*1), Z3
 	VSUBPS      Z3, Z2, Z2
@@ -24510,7 +24510,7 @@ skip59:
 	MOVQ        $-1, R11
 	BZHIQ       R10, R11, R11
 	KMOVW       R11, K1
-	VMOVUPS.Z   (CX)(R9*1), K1, Z1
+	VMOVUPS.Z   (BX)(R9*1), K1, Z1
 	VMOVUPS.Z   (AX)(R9*1), K1, Z2
 	VMOVUPS.Z   (DI)(R9*1), K1, Z3
 	VSUBPS      Z3, Z2, Z2
@@ -24545,14 +24545,14 @@ skip42:
 	JGT  skip62
 
 loop63:
-	MOVQ   DX, R9
-	ADDQ   BX, DX
-	MOVQ   DX, R10
-	ADDQ   BX, DX
-	MOVQ   DX, R11
-	ADDQ   BX, DX
-	MOVQ   DX, R12
-	ADDQ   BX, DX
+	MOVQ   CX, R9
+	ADDQ   DX, CX
+	MOVQ   CX, R10
+	ADDQ   DX, CX
+	MOVQ   CX, R11
+	ADDQ   DX, CX
+	MOVQ   CX, R12
+	ADDQ   DX, CX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -24566,7 +24566,7 @@ loop63:
 	JGT    skip64
 
 loop65:
-	VMOVUPS      (CX)(R13*1), Z4
+	VMOVUPS      (BX)(R13*1), Z4
 	VMOVUPS      (AX)(R13*1), Z5
 	VMOVUPS      (R9)(R13*1), Z6
 	VSUBPS       Z6, Z5, Z6
@@ -24600,7 +24600,7 @@ skip64:
 	MOVQ         $-1, R15
 	BZHIQ        R14, R15, R15
 	KMOVW        R15, K1
-	VMOVUPS.Z    (CX)(R13*1), K1, Z4
+	VMOVUPS.Z    (BX)(R13*1), K1, Z4
 	VMOVUPS.Z    (AX)(R13*1), K1, Z5
 	VMOVUPS.Z    (R9)(R13*1), K1, Z6
 	VSUBPS       Z6, Z5, Z6
@@ -24633,14 +24633,14 @@ skip66:
 	VSHUFPS $0x88, Z1, Z0, Z2
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z2, Z0
-	MOVQ    DX, R9
-	ADDQ    BX, DX
-	MOVQ    DX, R10
-	ADDQ    BX, DX
-	MOVQ    DX, R11
-	ADDQ    BX, DX
-	MOVQ    DX, R12
-	ADDQ    BX, DX
+	MOVQ    CX, R9
+	ADDQ    DX, CX
+	MOVQ    CX, R10
+	ADDQ    DX, CX
+	MOVQ    CX, R11
+	ADDQ    DX, CX
+	MOVQ    CX, R12
+	ADDQ    DX, CX
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
@@ -24654,7 +24654,7 @@ skip66:
 	JGT     skip67
 
 loop68:
-	VMOVUPS      (CX)(R13*1), Z5
+	VMOVUPS      (BX)(R13*1), Z5
 	VMOVUPS      (AX)(R13*1), Z6
 	VMOVUPS      (R9)(R13*1), Z7
 	VSUBPS       Z7, Z6, Z7
@@ -24688,7 +24688,7 @@ skip67:
 	MOVQ         $-1, R15
 	BZHIQ        R14, R15, R15
 	KMOVW        R15, K1
-	VMOVUPS.Z    (CX)(R13*1), K1, Z5
+	VMOVUPS.Z    (BX)(R13*1), K1, Z5
 	VMOVUPS.Z    (AX)(R13*1), K1, Z6
 	VMOVUPS.Z    (R9)(R13*1), K1, Z7
 	VSUBPS       Z7, Z6, Z7
@@ -24721,14 +24721,14 @@ skip69:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    DX, R9
-	ADDQ    BX, DX
-	MOVQ    DX, R10
-	ADDQ    BX, DX
-	MOVQ    DX, R11
-	ADDQ    BX, DX
-	MOVQ    DX, R12
-	ADDQ    BX, DX
+	MOVQ    CX, R9
+	ADDQ    DX, CX
+	MOVQ    CX, R10
+	ADDQ    DX, CX
+	MOVQ    CX, R11
+	ADDQ    DX, CX
+	MOVQ    CX, R12
+	ADDQ    DX, CX
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
@@ -24742,7 +24742,7 @@ skip69:
 	JGT     skip70
 
 loop71:
-	VMOVUPS      (CX)(R13*1), Z6
+	VMOVUPS      (BX)(R13*1), Z6
 	VMOVUPS      (AX)(R13*1), Z7
 	VMOVUPS      (R9)(R13*1), Z8
 	VSUBPS       Z8, Z7, Z8
@@ -24776,7 +24776,7 @@ skip70:
 	MOVQ         $-1, R15
 	BZHIQ        R14, R15, R15
 	KMOVW        R15, K1
-	VMOVUPS.Z    (CX)(R13*1), K1, Z6
+	VMOVUPS.Z    (BX)(R13*1), K1, Z6
 	VMOVUPS.Z    (AX)(R13*1), K1, Z7
 	VMOVUPS.Z    (R9)(R13*1), K1, Z8
 	VSUBPS       Z8, Z7, Z8
@@ -24809,14 +24809,14 @@ skip72:
 	VSHUFPS $0x88, Z3, Z2, Z4
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z4, Z2
-	MOVQ    DX, R9
-	ADDQ    BX, DX
-	MOVQ    DX, R10
-	ADDQ    BX, DX
-	MOVQ    DX, R11
-	ADDQ    BX, DX
-	MOVQ    DX, R12
-	ADDQ    BX, DX
+	MOVQ    CX, R9
+	ADDQ    DX, CX
+	MOVQ    CX, R10
+	ADDQ    DX, CX
+	MOVQ    CX, R11
+	ADDQ    DX, CX
+	MOVQ    CX, R12
+	ADDQ    DX, CX
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
@@ -24830,7 +24830,7 @@ skip72:
 	JGT     skip73
 
 loop74:
-	VMOVUPS      (CX)(R13*1), Z7
+	VMOVUPS      (BX)(R13*1), Z7
 	VMOVUPS      (AX)(R13*1), Z8
 	VMOVUPS      (R9)(R13*1), Z9
 	VSUBPS       Z9, Z8, Z9
@@ -24864,7 +24864,7 @@ skip73:
 	MOVQ         $-1, R15
 	BZHIQ        R14, R15, R15
 	KMOVW        R15, K1
-	VMOVUPS.Z    (CX)(R13*1), K1, Z7
+	VMOVUPS.Z    (BX)(R13*1), K1, Z7
 	VMOVUPS.Z    (AX)(R13*1), K1, Z8
 	VMOVUPS.Z    (R9)(R13*1), K1, Z9
 	VSUBPS       Z9, Z8, Z9
@@ -24916,8 +24916,8 @@ skip62:
 	JGE  skip76
 
 loop77:
-	MOVQ   DX, DI
-	ADDQ   BX, DX
+	MOVQ   CX, DI
+	ADDQ   DX, CX
 	VXORPS Z0, Z0, Z0
 	MOVQ   $+0, R9
 	MOVQ   xLen+48(FP), R10
@@ -24928,7 +24928,7 @@ loop77:
 	JGT    skip78
 
 loop79:
-	VMOVUPS      (CX)(R9*1), Z1
+	VMOVUPS      (BX)(R9*1), Z1
 	VMOVUPS      (AX)(R9*1), Z2
 	VMOVUPS      (DI)(R9*1), Z3
 	VSUBPS       Z3, Z2, Z2
@@ -24947,7 +24947,7 @@ skip78:
 	MOVQ         $-1, R11
 	BZHIQ        R10, R11, R11
 	KMOVW        R11, K1
-	VMOVUPS.Z    (CX)(R9*1), K1, Z1
+	VMOVUPS.Z    (BX)(R9*1), K1, Z1
 	VMOVUPS.Z    (AX)(R9*1), K1, Z2
 	VMOVUPS.Z    (DI)(R9*1), K1, Z3
 	VSUBPS       Z3, Z2, Z2
@@ -24971,6 +24971,2462 @@ skip80:
 	VMOVSS     X0, (SI)
 	ADDQ       $+4, SI
 	CMPQ       SI, R8
+	JLT        loop77
+
+skip76:
+done1:
+	VZEROUPPER
+	RET
+
+// func scanSlicesAVX512F64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
+TEXT ·scanSlicesAVX512F64(SB), NOSPLIT, $0-56
+	MOVQ x+16(FP), AX
+	MOVQ y+24(FP), CX
+	MOVQ weights+32(FP), DX
+	MOVQ out+8(FP), BX
+	MOVQ outLen+48(FP), SI
+	SHLQ $0x03, SI
+	MOVQ BX, DI
+	ADDQ SI, DI
+	MOVQ term+0(FP), SI
+	CMPQ SI, $+0
+	JNE  skip2
+	MOVQ DI, DX
+	SUBQ $+64, DX
+	CMPQ BX, DX
+	JGT  skip3
+
+loop4:
+	MOVQ   (CX), SI
+	ADDQ   $+24, CX
+	MOVQ   (CX), R8
+	ADDQ   $+24, CX
+	MOVQ   (CX), R9
+	ADDQ   $+24, CX
+	MOVQ   (CX), R10
+	ADDQ   $+24, CX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   $+0, R11
+	MOVQ   xLen+40(FP), R12
+	SHLQ   $0x03, R12
+	MOVQ   R12, R13
+	SUBQ   $+64, R13
+	CMPQ   R11, R13
+	JGT    skip5
+
+loop6:
+	VMOVUPS     (AX)(R11*1), Z4
+	VMOVUPS     (SI)(R11*1), Z5
+	VFMADD231PD Z5, Z4, Z0
+	VMOVUPS     (R8)(R11*1), Z5
+	VFMADD231PD Z5, Z4, Z1
+	VMOVUPS     (R9)(R11*1), Z5
+	VFMADD231PD Z5, Z4, Z2
+	VMOVUPS     (R10)(R11*1), Z5
+	VFMADD231PD Z5, Z4, Z3
+	ADDQ        $+64, R11
+	CMPQ        R11, R13
+	JLE         loop6
+
+skip5:
+	CMPQ        R11, R12
+	JGE         skip7
+	SUBQ        R11, R12
+	SHRQ        $0x03, R12
+	MOVQ        $-1, R13
+	BZHIQ       R12, R13, R13
+	KMOVW       R13, K1
+	VMOVUPD.Z   (AX)(R11*1), K1, Z4
+	VMOVUPD.Z   (SI)(R11*1), K1, Z5
+	VFMADD231PD Z5, Z4, Z0
+	VMOVUPD.Z   (R8)(R11*1), K1, Z5
+	VFMADD231PD Z5, Z4, Z1
+	VMOVUPD.Z   (R9)(R11*1), K1, Z5
+	VFMADD231PD Z5, Z4, Z2
+	VMOVUPD.Z   (R10)(R11*1), K1, Z5
+	VFMADD231PD Z5, Z4, Z3
+
+skip7:
+	VUNPCKLPD  Z1, Z0, Z4
+	VUNPCKHPD  Z1, Z0, Z0
+	VADDPD     Z0, Z4, Z0
+	VUNPCKLPD  Z3, Z2, Z1
+	VUNPCKHPD  Z3, Z2, Z2
+	VADDPD     Z2, Z1, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPD     Z0, Z2, Z0
+	MOVQ       (CX), SI
+	ADDQ       $+24, CX
+	MOVQ       (CX), R8
+	ADDQ       $+24, CX
+	MOVQ       (CX), R9
+	ADDQ       $+24, CX
+	MOVQ       (CX), R10
+	ADDQ       $+24, CX
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	MOVQ       $+0, R11
+	MOVQ       xLen+40(FP), R12
+	SHLQ       $0x03, R12
+	MOVQ       R12, R13
+	SUBQ       $+64, R13
+	CMPQ       R11, R13
+	JGT        skip8
+
+loop9:
+	VMOVUPS     (AX)(R11*1), Z5
+	VMOVUPS     (SI)(R11*1), Z6
+	VFMADD231PD Z6, Z5, Z1
+	VMOVUPS     (R8)(R11*1), Z6
+	VFMADD231PD Z6, Z5, Z2
+	VMOVUPS     (R9)(R11*1), Z6
+	VFMADD231PD Z6, Z5, Z3
+	VMOVUPS     (R10)(R11*1), Z6
+	VFMADD231PD Z6, Z5, Z4
+	ADDQ        $+64, R11
+	CMPQ        R11, R13
+	JLE         loop9
+
+skip8:
+	CMPQ        R11, R12
+	JGE         skip10
+	SUBQ        R11, R12
+	SHRQ        $0x03, R12
+	MOVQ        $-1, R13
+	BZHIQ       R12, R13, R13
+	KMOVW       R13, K1
+	VMOVUPD.Z   (AX)(R11*1), K1, Z5
+	VMOVUPD.Z   (SI)(R11*1), K1, Z6
+	VFMADD231PD Z6, Z5, Z1
+	VMOVUPD.Z   (R8)(R11*1), K1, Z6
+	VFMADD231PD Z6, Z5, Z2
+	VMOVUPD.Z   (R9)(R11*1), K1, Z6
+	VFMADD231PD Z6, Z5, Z3
+	VMOVUPD.Z   (R10)(R11*1), K1, Z6
+	VFMADD231PD Z6, Z5, Z4
+
+skip10:
+	VUNPCKLPD  Z2, Z1, Z5
+	VUNPCKHPD  Z2, Z1, Z1
+	VADDPD     Z1, Z5, Z1
+	VUNPCKLPD  Z4, Z3, Z2
+	VUNPCKHPD  Z4, Z3, Z3
+	VADDPD     Z3, Z2, Z2
+	VSHUFF32X4 $0x88, Z2, Z1, Z3
+	VSHUFF32X4 $0xdd, Z2, Z1, Z1
+	VADDPD     Z1, Z3, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPD     Z0, Z2, Z0
+	VMOVUPS    Z0, (BX)
+	ADDQ       $+64, BX
+	CMPQ       BX, DX
+	JLE        loop4
+
+skip3:
+	CMPQ BX, DI
+	JGE  skip11
+
+loop12:
+	MOVQ   (CX), DX
+	ADDQ   $+24, CX
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, SI
+	MOVQ   xLen+40(FP), R8
+	SHLQ   $0x03, R8
+	MOVQ   R8, R9
+	SUBQ   $+64, R9
+	CMPQ   SI, R9
+	JGT    skip13
+
+loop14:
+	VMOVUPS     (AX)(SI*1), Z1
+	VMOVUPS     (DX)(SI*1), Z2
+	VFMADD231PD Z2, Z1, Z0
+	ADDQ        $+64, SI
+	CMPQ        SI, R9
+	JLE         loop14
+
+skip13:
+	CMPQ        SI, R8
+	JGE         skip15
+	SUBQ        SI, R8
+	SHRQ        $0x03, R8
+	MOVQ        $-1, R9
+	BZHIQ       R8, R9, R9
+	KMOVW       R9, K1
+	VMOVUPD.Z   (AX)(SI*1), K1, Z1
+	VMOVUPD.Z   (DX)(SI*1), K1, Z2
+	VFMADD231PD Z2, Z1, Z0
+
+skip15:
+	VUNPCKLPD  Z0, Z0, Z1
+	VUNPCKHPD  Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VMOVSD     X0, (BX)
+	ADDQ       $+8, BX
+	CMPQ       BX, DI
+	JLT        loop12
+
+skip11:
+	JMP done1
+
+skip2:
+	CMPQ SI, $+1
+	JNE  skip16
+	MOVQ DI, DX
+	SUBQ $+64, DX
+	CMPQ BX, DX
+	JGT  skip17
+
+loop18:
+	MOVQ   (CX), SI
+	ADDQ   $+24, CX
+	MOVQ   (CX), R8
+	ADDQ   $+24, CX
+	MOVQ   (CX), R9
+	ADDQ   $+24, CX
+	MOVQ   (CX), R10
+	ADDQ   $+24, CX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   $+0, R11
+	MOVQ   xLen+40(FP), R12
+	SHLQ   $0x03, R12
+	MOVQ   R12, R13
+	SUBQ   $+64, R13
+	CMPQ   R11, R13
+	JGT    skip19
+
+loop20:
+	VMOVUPS     (AX)(R11*1), Z4
+	VMOVUPS     (SI)(R11*1), Z5
+	VSUBPD      Z5, Z4, Z5
+	VFMADD231PD Z5, Z5, Z0
+	VMOVUPS     (R8)(R11*1), Z5
+	VSUBPD      Z5, Z4, Z5
+	VFMADD231PD Z5, Z5, Z1
+	VMOVUPS     (R9)(R11*1), Z5
+	VSUBPD      Z5, Z4, Z5
+	VFMADD231PD Z5, Z5, Z2
+	VMOVUPS     (R10)(R11*1), Z5
+	VSUBPD      Z5, Z4, Z4
+	VFMADD231PD Z4, Z4, Z3
+	ADDQ        $+64, R11
+	CMPQ        R11, R13
+	JLE         loop20
+
+skip19:
+	CMPQ        R11, R12
+	JGE         skip21
+	SUBQ        R11, R12
+	SHRQ        $0x03, R12
+	MOVQ        $-1, R13
+	BZHIQ       R12, R13, R13
+	KMOVW       R13, K1
+	VMOVUPD.Z   (AX)(R11*1), K1, Z4
+	VMOVUPD.Z   (SI)(R11*1), K1, Z5
+	VSUBPD      Z5, Z4, Z5
+	VFMADD231PD Z5, Z5, Z0
+	VMOVUPD.Z   (R8)(R11*1), K1, Z5
+	VSUBPD      Z5, Z4, Z5
+	VFMADD231PD Z5, Z5, Z1
+	VMOVUPD.Z   (R9)(R11*1), K1, Z5
+	VSUBPD      Z5, Z4, Z5
+	VFMADD231PD Z5, Z5, Z2
+	VMOVUPD.Z   (R10)(R11*1), K1, Z5
+	VSUBPD      Z5, Z4, Z4
+	VFMADD231PD Z4, Z4, Z3
+
+skip21:
+	VUNPCKLPD  Z1, Z0, Z4
+	VUNPCKHPD  Z1, Z0, Z0
+	VADDPD     Z0, Z4, Z0
+	VUNPCKLPD  Z3, Z2, Z1
+	VUNPCKHPD  Z3, Z2, Z2
+	VADDPD     Z2, Z1, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPD     Z0, Z2, Z0
+	MOVQ       (CX), SI
+	ADDQ       $+24, CX
+	MOVQ       (CX), R8
+	ADDQ       $+24, CX
+	MOVQ       (CX), R9
+	ADDQ       $+24, CX
+	MOVQ       (CX), R10
+	ADDQ       $+24, CX
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	MOVQ       $+0, R11
+	MOVQ       xLen+40(FP), R12
+	SHLQ       $0x03, R12
+	MOVQ       R12, R13
+	SUBQ       $+64, R13
+	CMPQ       R11, R13
+	JGT        skip22
+
+loop23:
+	VMOVUPS     (AX)(R11*1), Z5
+	VMOVUPS     (SI)(R11*1), Z6
+	VSUBPD      Z6, Z5, Z6
+	VFMADD231PD Z6, Z6, Z1
+	VMOVUPS     (R8)(R11*1), Z6
+	VSUBPD      Z6, Z5, Z6
+	VFMADD231PD Z6, Z6, Z2
+	VMOVUPS     (R9)(R11*1), Z6
+	VSUBPD      Z6, Z5, Z6
+	VFMADD231PD Z6, Z6, Z3
+	VMOVUPS     (R10)(R11*1), Z6
+	VSUBPD      Z6, Z5, Z5
+	VFMADD231PD Z5, Z5, Z4
+	ADDQ        $+64, R11
+	CMPQ        R11, R13
+	JLE         loop23
+
+skip22:
+	CMPQ        R11, R12
+	JGE         skip24
+	SUBQ        R11, R12
+	SHRQ        $0x03, R12
+	MOVQ        $-1, R13
+	BZHIQ       R12, R13, R13
+	KMOVW       R13, K1
+	VMOVUPD.Z   (AX)(R11*1), K1, Z5
+	VMOVUPD.Z   (SI)(R11*1), K1, Z6
+	VSUBPD      Z6, Z5, Z6
+	VFMADD231PD Z6, Z6, Z1
+	VMOVUPD.Z   (R8)(R11*1), K1, Z6
+	VSUBPD      Z6, Z5, Z6
+	VFMADD231PD Z6, Z6, Z2
+	VMOVUPD.Z   (R9)(R11*1), K1, Z6
+	VSUBPD      Z6, Z5, Z6
+	VFMADD231PD Z6, Z6, Z3
+	VMOVUPD.Z   (R10)(R11*1), K1, Z6
+	VSUBPD      Z6, Z5, Z5
+	VFMADD231PD Z5, Z5, Z4
+
+skip24:
+	VUNPCKLPD  Z2, Z1, Z5
+	VUNPCKHPD  Z2, Z1, Z1
+	VADDPD     Z1, Z5, Z1
+	VUNPCKLPD  Z4, Z3, Z2
+	VUNPCKHPD  Z4, Z3, Z3
+	VADDPD     Z3, Z2, Z2
+	VSHUFF32X4 $0x88, Z2, Z1, Z3
+	VSHUFF32X4 $0xdd, Z2, Z1, Z1
+	VADDPD     Z1, Z3, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPD     Z0, Z2, Z0
+	VMOVUPS    Z0, (BX)
+	ADDQ       $+64, BX
+	CMPQ       BX, DX
+	JLE        loop18
+
+skip17:
+	CMPQ BX, DI
+	JGE  skip25
+
+loop26:
+	MOVQ   (CX), DX
+	ADDQ   $+24, CX
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, SI
+	MOVQ   xLen+40(FP), R8
+	SHLQ   $0x03, R8
+	MOVQ   R8, R9
+	SUBQ   $+64, R9
+	CMPQ   SI, R9
+	JGT    skip27
+
+loop28:
+	VMOVUPS     (AX)(SI*1), Z1
+	VMOVUPS     (DX)(SI*1), Z2
+	VSUBPD      Z2, Z1, Z1
+	VFMADD231PD Z1, Z1, Z0
+	ADDQ        $+64, SI
+	CMPQ        SI, R9
+	JLE         loop28
+
+skip27:
+	CMPQ        SI, R8
+	JGE         skip29
+	SUBQ        SI, R8
+	SHRQ        $0x03, R8
+	MOVQ        $-1, R9
+	BZHIQ       R8, R9, R9
+	KMOVW       R9, K1
+	VMOVUPD.Z   (AX)(SI*1), K1, Z1
+	VMOVUPD.Z   (DX)(SI*1), K1, Z2
+	VSUBPD      Z2, Z1, Z1
+	VFMADD231PD Z1, Z1, Z0
+
+skip29:
+	VUNPCKLPD  Z0, Z0, Z1
+	VUNPCKHPD  Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VMOVSD     X0, (BX)
+	ADDQ       $+8, BX
+	CMPQ       BX, DI
+	JLT        loop26
+
+skip25:
+	JMP done1
+
+skip16:
+	CMPQ SI, $+2
+	JNE  skip30
+	MOVQ DI, SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JGT  skip31
+
+loop32:
+	MOVQ   (CX), R8
+	ADDQ   $+24, CX
+	MOVQ   (CX), R9
+	ADDQ   $+24, CX
+	MOVQ   (CX), R10
+	ADDQ   $+24, CX
+	MOVQ   (CX), R11
+	ADDQ   $+24, CX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   $+0, R12
+	MOVQ   xLen+40(FP), R13
+	SHLQ   $0x03, R13
+	MOVQ   R13, R14
+	SUBQ   $+64, R14
+	CMPQ   R12, R14
+	JGT    skip33
+
+loop34:
+	VMOVUPS     (DX)(R12*1), Z4
+	VMOVUPS     (AX)(R12*1), Z5
+	VMOVUPS     (R8)(R12*1), Z6
+	VSUBPD      Z6, Z5, Z6
+	VMULPD      Z4, Z6, Z6
+	VFMADD231PD Z6, Z6, Z0
+	VMOVUPS     (R9)(R12*1), Z6
+	VSUBPD      Z6, Z5, Z6
+	VMULPD      Z4, Z6, Z6
+	VFMADD231PD Z6, Z6, Z1
+	VMOVUPS     (R10)(R12*1), Z6
+	VSUBPD      Z6, Z5, Z6
+	VMULPD      Z4, Z6, Z6
+	VFMADD231PD Z6, Z6, Z2
+	VMOVUPS     (R11)(R12*1), Z6
+	VSUBPD      Z6, Z5, Z5
+	VMULPD      Z4, Z5, Z4
+	VFMADD231PD Z4, Z4, Z3
+	ADDQ        $+64, R12
+	CMPQ        R12, R14
+	JLE         loop34
+
+skip33:
+	CMPQ        R12, R13
+	JGE         skip35
+	SUBQ        R12, R13
+	SHRQ        $0x03, R13
+	MOVQ        $-1, R14
+	BZHIQ       R13, R14, R14
+	KMOVW       R14, K1
+	VMOVUPD.Z   (DX)(R12*1), K1, Z4
+	VMOVUPD.Z   (AX)(R12*1), K1, Z5
+	VMOVUPD.Z   (R8)(R12*1), K1, Z6
+	VSUBPD      Z6, Z5, Z6
+	VMULPD      Z4, Z6, Z6
+	VFMADD231PD Z6, Z6, Z0
+	VMOVUPD.Z   (R9)(R12*1), K1, Z6
+	VSUBPD      Z6, Z5, Z6
+	VMULPD      Z4, Z6, Z6
+	VFMADD231PD Z6, Z6, Z1
+	VMOVUPD.Z   (R10)(R12*1), K1, Z6
+	VSUBPD      Z6, Z5, Z6
+	VMULPD      Z4, Z6, Z6
+	VFMADD231PD Z6, Z6, Z2
+	VMOVUPD.Z   (R11)(R12*1), K1, Z6
+	VSUBPD      Z6, Z5, Z5
+	VMULPD      Z4, Z5, Z4
+	VFMADD231PD Z4, Z4, Z3
+
+skip35:
+	VUNPCKLPD  Z1, Z0, Z4
+	VUNPCKHPD  Z1, Z0, Z0
+	VADDPD     Z0, Z4, Z0
+	VUNPCKLPD  Z3, Z2, Z1
+	VUNPCKHPD  Z3, Z2, Z2
+	VADDPD     Z2, Z1, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPD     Z0, Z2, Z0
+	MOVQ       (CX), R8
+	ADDQ       $+24, CX
+	MOVQ       (CX), R9
+	ADDQ       $+24, CX
+	MOVQ       (CX), R10
+	ADDQ       $+24, CX
+	MOVQ       (CX), R11
+	ADDQ       $+24, CX
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	MOVQ       $+0, R12
+	MOVQ       xLen+40(FP), R13
+	SHLQ       $0x03, R13
+	MOVQ       R13, R14
+	SUBQ       $+64, R14
+	CMPQ       R12, R14
+	JGT        skip36
+
+loop37:
+	VMOVUPS     (DX)(R12*1), Z5
+	VMOVUPS     (AX)(R12*1), Z6
+	VMOVUPS     (R8)(R12*1), Z7
+	VSUBPD      Z7, Z6, Z7
+	VMULPD      Z5, Z7, Z7
+	VFMADD231PD Z7, Z7, Z1
+	VMOVUPS     (R9)(R12*1), Z7
+	VSUBPD      Z7, Z6, Z7
+	VMULPD      Z5, Z7, Z7
+	VFMADD231PD Z7, Z7, Z2
+	VMOVUPS     (R10)(R12*1), Z7
+	VSUBPD      Z7, Z6, Z7
+	VMULPD      Z5, Z7, Z7
+	VFMADD231PD Z7, Z7, Z3
+	VMOVUPS     (R11)(R12*1), Z7
+	VSUBPD      Z7, Z6, Z6
+	VMULPD      Z5, Z6, Z5
+	VFMADD231PD Z5, Z5, Z4
+	ADDQ        $+64, R12
+	CMPQ        R12, R14
+	JLE         loop37
+
+skip36:
+	CMPQ        R12, R13
+	JGE         skip38
+	SUBQ        R12, R13
+	SHRQ        $0x03, R13
+	MOVQ        $-1, R14
+	BZHIQ       R13, R14, R14
+	KMOVW       R14, K1
+	VMOVUPD.Z   (DX)(R12*1), K1, Z5
+	VMOVUPD.Z   (AX)(R12*1), K1, Z6
+	VMOVUPD.Z   (R8)(R12*1), K1, Z7
+	VSUBPD      Z7, Z6, Z7
+	VMULPD      Z5, Z7, Z7
+	VFMADD231PD Z7, Z7, Z1
+	VMOVUPD.Z   (R9)(R12*1), K1, Z7
+	VSUBPD      Z7, Z6, Z7
+	VMULPD      Z5, Z7, Z7
+	VFMADD231PD Z7, Z7, Z2
+	VMOVUPD.Z   (R10)(R12*1), K1, Z7
+	VSUBPD      Z7, Z6, Z7
+	VMULPD      Z5, Z7, Z7
+	VFMADD231PD Z7, Z7, Z3
+	VMOVUPD.Z   (R11)(R12*1), K1, Z7
+	VSUBPD      Z7, Z6, Z6
+	VMULPD      Z5, Z6, Z5
+	VFMADD231PD Z5, Z5, Z4
+
+skip38:
+	VUNPCKLPD  Z2, Z1, Z5
+	VUNPCKHPD  Z2, Z1, Z1
+	VADDPD     Z1, Z5, Z1
+	VUNPCKLPD  Z4, Z3, Z2
+	VUNPCKHPD  Z4, Z3, Z3
+	VADDPD     Z3, Z2, Z2
+	VSHUFF32X4 $0x88, Z2, Z1, Z3
+	VSHUFF32X4 $0xdd, Z2, Z1, Z1
+	VADDPD     Z1, Z3, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPD     Z0, Z2, Z0
+	VMOVUPS    Z0, (BX)
+	ADDQ       $+64, BX
+	CMPQ       BX, SI
+	JLE        loop32
+
+skip31:
+	CMPQ BX, DI
+	JGE  skip39
+
+loop40:
+	MOVQ   (CX), SI
+	ADDQ   $+24, CX
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, R8
+	MOVQ   xLen+40(FP), R9
+	SHLQ   $0x03, R9
+	MOVQ   R9, R10
+	SUBQ   $+64, R10
+	CMPQ   R8, R10
+	JGT    skip41
+
+loop42:
+	VMOVUPS     (DX)(R8*1), Z1
+	VMOVUPS     (AX)(R8*1), Z2
+	VMOVUPS     (SI)(R8*1), Z3
+	VSUBPD      Z3, Z2, Z2
+	VMULPD      Z1, Z2, Z1
+	VFMADD231PD Z1, Z1, Z0
+	ADDQ        $+64, R8
+	CMPQ        R8, R10
+	JLE         loop42
+
+skip41:
+	CMPQ        R8, R9
+	JGE         skip43
+	SUBQ        R8, R9
+	SHRQ        $0x03, R9
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVW       R10, K1
+	VMOVUPD.Z   (DX)(R8*1), K1, Z1
+	VMOVUPD.Z   (AX)(R8*1), K1, Z2
+	VMOVUPD.Z   (SI)(R8*1), K1, Z3
+	VSUBPD      Z3, Z2, Z2
+	VMULPD      Z1, Z2, Z1
+	VFMADD231PD Z1, Z1, Z0
+
+skip43:
+	VUNPCKLPD  Z0, Z0, Z1
+	VUNPCKHPD  Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VMOVSD     X0, (BX)
+	ADDQ       $+8, BX
+	CMPQ       BX, DI
+	JLT        loop40
+
+skip39:
+	JMP done1
+
+skip30:
+	MOVQ DI, SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JGT  skip44
+
+loop45:
+	MOVQ   (CX), R8
+	ADDQ   $+24, CX
+	MOVQ   (CX), R9
+	ADDQ   $+24, CX
+	MOVQ   (CX), R10
+	ADDQ   $+24, CX
+	MOVQ   (CX), R11
+	ADDQ   $+24, CX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   $+0, R12
+	MOVQ   xLen+40(FP), R13
+	SHLQ   $0x03, R13
+	MOVQ   R13, R14
+	SUBQ   $+64, R14
+	CMPQ   R12, R14
+	JGT    skip46
+
+loop47:
+	VMOVUPS      (DX)(R12*1), Z4
+	VMOVUPS      (AX)(R12*1), Z5
+	VMOVUPS      (R8)(R12*1), Z6
+	VSUBPD       Z6, Z5, Z6
+	VBROADCASTSD constants<>+0(SB), Z7
+	VANDPD       Z7, Z6, Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VMOVUPS      (R9)(R12*1), Z6
+	VSUBPD       Z6, Z5, Z6
+	VBROADCASTSD constants<>+0(SB), Z7
+	VANDPD       Z7, Z6, Z6
+	VFMADD231PD  Z4, Z6, Z1
+	VMOVUPS      (R10)(R12*1), Z6
+	VSUBPD       Z6, Z5, Z6
+	VBROADCASTSD constants<>+0(SB), Z7
+	VANDPD       Z7, Z6, Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPS      (R11)(R12*1), Z6
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD constants<>+0(SB), Z6
+	VANDPD       Z6, Z5, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	ADDQ         $+64, R12
+	CMPQ         R12, R14
+	JLE          loop47
+
+skip46:
+	CMPQ         R12, R13
+	JGE          skip48
+	SUBQ         R12, R13
+	SHRQ         $0x03, R13
+	MOVQ         $-1, R14
+	BZHIQ        R13, R14, R14
+	KMOVW        R14, K1
+	VMOVUPD.Z    (DX)(R12*1), K1, Z4
+	VMOVUPD.Z    (AX)(R12*1), K1, Z5
+	VMOVUPD.Z    (R8)(R12*1), K1, Z6
+	VSUBPD       Z6, Z5, Z6
+	VBROADCASTSD constants<>+0(SB), Z7
+	VANDPD       Z7, Z6, Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VMOVUPD.Z    (R9)(R12*1), K1, Z6
+	VSUBPD       Z6, Z5, Z6
+	VBROADCASTSD constants<>+0(SB), Z7
+	VANDPD       Z7, Z6, Z6
+	VFMADD231PD  Z4, Z6, Z1
+	VMOVUPD.Z    (R10)(R12*1), K1, Z6
+	VSUBPD       Z6, Z5, Z6
+	VBROADCASTSD constants<>+0(SB), Z7
+	VANDPD       Z7, Z6, Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPD.Z    (R11)(R12*1), K1, Z6
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD constants<>+0(SB), Z6
+	VANDPD       Z6, Z5, Z5
+	VFMADD231PD  Z4, Z5, Z3
+
+skip48:
+	VUNPCKLPD  Z1, Z0, Z4
+	VUNPCKHPD  Z1, Z0, Z0
+	VADDPD     Z0, Z4, Z0
+	VUNPCKLPD  Z3, Z2, Z1
+	VUNPCKHPD  Z3, Z2, Z2
+	VADDPD     Z2, Z1, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPD     Z0, Z2, Z0
+	MOVQ       (CX), R8
+	ADDQ       $+24, CX
+	MOVQ       (CX), R9
+	ADDQ       $+24, CX
+	MOVQ       (CX), R10
+	ADDQ       $+24, CX
+	MOVQ       (CX), R11
+	ADDQ       $+24, CX
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	MOVQ       $+0, R12
+	MOVQ       xLen+40(FP), R13
+	SHLQ       $0x03, R13
+	MOVQ       R13, R14
+	SUBQ       $+64, R14
+	CMPQ       R12, R14
+	JGT        skip49
+
+loop50:
+	VMOVUPS      (DX)(R12*1), Z5
+	VMOVUPS      (AX)(R12*1), Z6
+	VMOVUPS      (R8)(R12*1), Z7
+	VSUBPD       Z7, Z6, Z7
+	VBROADCASTSD constants<>+0(SB), Z8
+	VANDPD       Z8, Z7, Z7
+	VFMADD231PD  Z5, Z7, Z1
+	VMOVUPS      (R9)(R12*1), Z7
+	VSUBPD       Z7, Z6, Z7
+	VBROADCASTSD constants<>+0(SB), Z8
+	VANDPD       Z8, Z7, Z7
+	VFMADD231PD  Z5, Z7, Z2
+	VMOVUPS      (R10)(R12*1), Z7
+	VSUBPD       Z7, Z6, Z7
+	VBROADCASTSD constants<>+0(SB), Z8
+	VANDPD       Z8, Z7, Z7
+	VFMADD231PD  Z5, Z7, Z3
+	VMOVUPS      (R11)(R12*1), Z7
+	VSUBPD       Z7, Z6, Z6
+	VBROADCASTSD constants<>+0(SB), Z7
+	VANDPD       Z7, Z6, Z6
+	VFMADD231PD  Z5, Z6, Z4
+	ADDQ         $+64, R12
+	CMPQ         R12, R14
+	JLE          loop50
+
+skip49:
+	CMPQ         R12, R13
+	JGE          skip51
+	SUBQ         R12, R13
+	SHRQ         $0x03, R13
+	MOVQ         $-1, R14
+	BZHIQ        R13, R14, R14
+	KMOVW        R14, K1
+	VMOVUPD.Z    (DX)(R12*1), K1, Z5
+	VMOVUPD.Z    (AX)(R12*1), K1, Z6
+	VMOVUPD.Z    (R8)(R12*1), K1, Z7
+	VSUBPD       Z7, Z6, Z7
+	VBROADCASTSD constants<>+0(SB), Z8
+	VANDPD       Z8, Z7, Z7
+	VFMADD231PD  Z5, Z7, Z1
+	VMOVUPD.Z    (R9)(R12*1), K1, Z7
+	VSUBPD       Z7, Z6, Z7
+	VBROADCASTSD constants<>+0(SB), Z8
+	VANDPD       Z8, Z7, Z7
+	VFMADD231PD  Z5, Z7, Z2
+	VMOVUPD.Z    (R10)(R12*1), K1, Z7
+	VSUBPD       Z7, Z6, Z7
+	VBROADCASTSD constants<>+0(SB), Z8
+	VANDPD       Z8, Z7, Z7
+	VFMADD231PD  Z5, Z7, Z3
+	VMOVUPD.Z    (R11)(R12*1), K1, Z7
+	VSUBPD       Z7, Z6, Z6
+	VBROADCASTSD constants<>+0(SB), Z7
+	VANDPD       Z7, Z6, Z6
+	VFMADD231PD  Z5, Z6, Z4
+
+skip51:
+	VUNPCKLPD  Z2, Z1, Z5
+	VUNPCKHPD  Z2, Z1, Z1
+	VADDPD     Z1, Z5, Z1
+	VUNPCKLPD  Z4, Z3, Z2
+	VUNPCKHPD  Z4, Z3, Z3
+	VADDPD     Z3, Z2, Z2
+	VSHUFF32X4 $0x88, Z2, Z1, Z3
+	VSHUFF32X4 $0xdd, Z2, Z1, Z1
+	VADDPD     Z1, Z3, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPD     Z0, Z2, Z0
+	VMOVUPS    Z0, (BX)
+	ADDQ       $+64, BX
+	CMPQ       BX, SI
+	JLE        loop45
+
+skip44:
+	CMPQ BX, DI
+	JGE  skip52
+
+loop53:
+	MOVQ   (CX), SI
+	ADDQ   $+24, CX
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, R8
+	MOVQ   xLen+40(FP), R9
+	SHLQ   $0x03, R9
+	MOVQ   R9, R10
+	SUBQ   $+64, R10
+	CMPQ   R8, R10
+	JGT    skip54
+
+loop55:
+	VMOVUPS      (DX)(R8*1), Z1
+	VMOVUPS      (AX)(R8*1), Z2
+	VMOVUPS      (SI)(R8*1), Z3
+	VSUBPD       Z3, Z2, Z2
+	VBROADCASTSD constants<>+0(SB), Z3
+	VANDPD       Z3, Z2, Z2
+	VFMADD231PD  Z1, Z2, Z0
+	ADDQ         $+64, R8
+	CMPQ         R8, R10
+	JLE          loop55
+
+skip54:
+	CMPQ         R8, R9
+	JGE          skip56
+	SUBQ         R8, R9
+	SHRQ         $0x03, R9
+	MOVQ         $-1, R10
+	BZHIQ        R9, R10, R10
+	KMOVW        R10, K1
+	VMOVUPD.Z    (DX)(R8*1), K1, Z1
+	VMOVUPD.Z    (AX)(R8*1), K1, Z2
+	VMOVUPD.Z    (SI)(R8*1), K1, Z3
+	VSUBPD       Z3, Z2, Z2
+	VBROADCASTSD constants<>+0(SB), Z3
+	VANDPD       Z3, Z2, Z2
+	VFMADD231PD  Z1, Z2, Z0
+
+skip56:
+	VUNPCKLPD  Z0, Z0, Z1
+	VUNPCKHPD  Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VMOVSD     X0, (BX)
+	ADDQ       $+8, BX
+	CMPQ       BX, DI
+	JLT        loop53
+
+skip52:
+done1:
+	VZEROUPPER
+	RET
+
+// func scanSlicesAVX512F32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
+TEXT ·scanSlicesAVX512F32(SB), NOSPLIT, $0-56
+	MOVQ x+16(FP), AX
+	MOVQ y+24(FP), CX
+	MOVQ weights+32(FP), DX
+	MOVQ out+8(FP), BX
+	MOVQ outLen+48(FP), SI
+	SHLQ $0x02, SI
+	MOVQ BX, DI
+	ADDQ SI, DI
+	MOVQ term+0(FP), SI
+	CMPQ SI, $+0
+	JNE  skip2
+	MOVQ DI, DX
+	SUBQ $+64, DX
+	CMPQ BX, DX
+	JGT  skip3
+
+loop4:
+	MOVQ   (CX), SI
+	ADDQ   $+24, CX
+	MOVQ   (CX), R8
+	ADDQ   $+24, CX
+	MOVQ   (CX), R9
+	ADDQ   $+24, CX
+	MOVQ   (CX), R10
+	ADDQ   $+24, CX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   $+0, R11
+	MOVQ   xLen+40(FP), R12
+	SHLQ   $0x02, R12
+	MOVQ   R12, R13
+	SUBQ   $+64, R13
+	CMPQ   R11, R13
+	JGT    skip5
+
+loop6:
+	VMOVUPS     (AX)(R11*1), Z4
+	VMOVUPS     (SI)(R11*1), Z5
+	VFMADD231PS Z5, Z4, Z0
+	VMOVUPS     (R8)(R11*1), Z5
+	VFMADD231PS Z5, Z4, Z1
+	VMOVUPS     (R9)(R11*1), Z5
+	VFMADD231PS Z5, Z4, Z2
+	VMOVUPS     (R10)(R11*1), Z5
+	VFMADD231PS Z5, Z4, Z3
+	ADDQ        $+64, R11
+	CMPQ        R11, R13
+	JLE         loop6
+
+skip5:
+	CMPQ        R11, R12
+	JGE         skip7
+	SUBQ        R11, R12
+	SHRQ        $0x02, R12
+	MOVQ        $-1, R13
+	BZHIQ       R12, R13, R13
+	KMOVW       R13, K1
+	VMOVUPS.Z   (AX)(R11*1), K1, Z4
+	VMOVUPS.Z   (SI)(R11*1), K1, Z5
+	VFMADD231PS Z5, Z4, Z0
+	VMOVUPS.Z   (R8)(R11*1), K1, Z5
+	VFMADD231PS Z5, Z4, Z1
+	VMOVUPS.Z   (R9)(R11*1), K1, Z5
+	VFMADD231PS Z5, Z4, Z2
+	VMOVUPS.Z   (R10)(R11*1), K1, Z5
+	VFMADD231PS Z5, Z4, Z3
+
+skip7:
+	VSHUFPS $0x88, Z1, Z0, Z4
+	VSHUFPS $0xdd, Z1, Z0, Z0
+	VADDPS  Z0, Z4, Z0
+	VSHUFPS $0x88, Z3, Z2, Z1
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z1, Z1
+	VSHUFPS $0x88, Z1, Z0, Z2
+	VSHUFPS $0xdd, Z1, Z0, Z0
+	VADDPS  Z0, Z2, Z0
+	MOVQ    (CX), SI
+	ADDQ    $+24, CX
+	MOVQ    (CX), R8
+	ADDQ    $+24, CX
+	MOVQ    (CX), R9
+	ADDQ    $+24, CX
+	MOVQ    (CX), R10
+	ADDQ    $+24, CX
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	MOVQ    $+0, R11
+	MOVQ    xLen+40(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    R12, R13
+	SUBQ    $+64, R13
+	CMPQ    R11, R13
+	JGT     skip8
+
+loop9:
+	VMOVUPS     (AX)(R11*1), Z5
+	VMOVUPS     (SI)(R11*1), Z6
+	VFMADD231PS Z6, Z5, Z1
+	VMOVUPS     (R8)(R11*1), Z6
+	VFMADD231PS Z6, Z5, Z2
+	VMOVUPS     (R9)(R11*1), Z6
+	VFMADD231PS Z6, Z5, Z3
+	VMOVUPS     (R10)(R11*1), Z6
+	VFMADD231PS Z6, Z5, Z4
+	ADDQ        $+64, R11
+	CMPQ        R11, R13
+	JLE         loop9
+
+skip8:
+	CMPQ        R11, R12
+	JGE         skip10
+	SUBQ        R11, R12
+	SHRQ        $0x02, R12
+	MOVQ        $-1, R13
+	BZHIQ       R12, R13, R13
+	KMOVW       R13, K1
+	VMOVUPS.Z   (AX)(R11*1), K1, Z5
+	VMOVUPS.Z   (SI)(R11*1), K1, Z6
+	VFMADD231PS Z6, Z5, Z1
+	VMOVUPS.Z   (R8)(R11*1), K1, Z6
+	VFMADD231PS Z6, Z5, Z2
+	VMOVUPS.Z   (R9)(R11*1), K1, Z6
+	VFMADD231PS Z6, Z5, Z3
+	VMOVUPS.Z   (R10)(R11*1), K1, Z6
+	VFMADD231PS Z6, Z5, Z4
+
+skip10:
+	VSHUFPS $0x88, Z2, Z1, Z5
+	VSHUFPS $0xdd, Z2, Z1, Z1
+	VADDPS  Z1, Z5, Z1
+	VSHUFPS $0x88, Z4, Z3, Z2
+	VSHUFPS $0xdd, Z4, Z3, Z3
+	VADDPS  Z3, Z2, Z2
+	VSHUFPS $0x88, Z2, Z1, Z3
+	VSHUFPS $0xdd, Z2, Z1, Z1
+	VADDPS  Z1, Z3, Z1
+	MOVQ    (CX), SI
+	ADDQ    $+24, CX
+	MOVQ    (CX), R8
+	ADDQ    $+24, CX
+	MOVQ    (CX), R9
+	ADDQ    $+24, CX
+	MOVQ    (CX), R10
+	ADDQ    $+24, CX
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	MOVQ    $+0, R11
+	MOVQ    xLen+40(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    R12, R13
+	SUBQ    $+64, R13
+	CMPQ    R11, R13
+	JGT     skip11
+
+loop12:
+	VMOVUPS     (AX)(R11*1), Z6
+	VMOVUPS     (SI)(R11*1), Z7
+	VFMADD231PS Z7, Z6, Z2
+	VMOVUPS     (R8)(R11*1), Z7
+	VFMADD231PS Z7, Z6, Z3
+	VMOVUPS     (R9)(R11*1), Z7
+	VFMADD231PS Z7, Z6, Z4
+	VMOVUPS     (R10)(R11*1), Z7
+	VFMADD231PS Z7, Z6, Z5
+	ADDQ        $+64, R11
+	CMPQ        R11, R13
+	JLE         loop12
+
+skip11:
+	CMPQ        R11, R12
+	JGE         skip13
+	SUBQ        R11, R12
+	SHRQ        $0x02, R12
+	MOVQ        $-1, R13
+	BZHIQ       R12, R13, R13
+	KMOVW       R13, K1
+	VMOVUPS.Z   (AX)(R11*1), K1, Z6
+	VMOVUPS.Z   (SI)(R11*1), K1, Z7
+	VFMADD231PS Z7, Z6, Z2
+	VMOVUPS.Z   (R8)(R11*1), K1, Z7
+	VFMADD231PS Z7, Z6, Z3
+	VMOVUPS.Z   (R9)(R11*1), K1, Z7
+	VFMADD231PS Z7, Z6, Z4
+	VMOVUPS.Z   (R10)(R11*1), K1, Z7
+	VFMADD231PS Z7, Z6, Z5
+
+skip13:
+	VSHUFPS $0x88, Z3, Z2, Z6
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z6, Z2
+	VSHUFPS $0x88, Z5, Z4, Z3
+	VSHUFPS $0xdd, Z5, Z4, Z4
+	VADDPS  Z4, Z3, Z3
+	VSHUFPS $0x88, Z3, Z2, Z4
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z4, Z2
+	MOVQ    (CX), SI
+	ADDQ    $+24, CX
+	MOVQ    (CX), R8
+	ADDQ    $+24, CX
+	MOVQ    (CX), R9
+	ADDQ    $+24, CX
+	MOVQ    (CX), R10
+	ADDQ    $+24, CX
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	MOVQ    $+0, R11
+	MOVQ    xLen+40(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    R12, R13
+	SUBQ    $+64, R13
+	CMPQ    R11, R13
+	JGT     skip14
+
+loop15:
+	VMOVUPS     (AX)(R11*1), Z7
+	VMOVUPS     (SI)(R11*1), Z8
+	VFMADD231PS Z8, Z7, Z3
+	VMOVUPS     (R8)(R11*1), Z8
+	VFMADD231PS Z8, Z7, Z4
+	VMOVUPS     (R9)(R11*1), Z8
+	VFMADD231PS Z8, Z7, Z5
+	VMOVUPS     (R10)(R11*1), Z8
+	VFMADD231PS Z8, Z7, Z6
+	ADDQ        $+64, R11
+	CMPQ        R11, R13
+	JLE         loop15
+
+skip14:
+	CMPQ        R11, R12
+	JGE         skip16
+	SUBQ        R11, R12
+	SHRQ        $0x02, R12
+	MOVQ        $-1, R13
+	BZHIQ       R12, R13, R13
+	KMOVW       R13, K1
+	VMOVUPS.Z   (AX)(R11*1), K1, Z7
+	VMOVUPS.Z   (SI)(R11*1), K1, Z8
+	VFMADD231PS Z8, Z7, Z3
+	VMOVUPS.Z   (R8)(R11*1), K1, Z8
+	VFMADD231PS Z8, Z7, Z4
+	VMOVUPS.Z   (R9)(R11*1), K1, Z8
+	VFMADD231PS Z8, Z7, Z5
+	VMOVUPS.Z   (R10)(R11*1), K1, Z8
+	VFMADD231PS Z8, Z7, Z6
+
+skip16:
+	VSHUFPS    $0x88, Z4, Z3, Z7
+	VSHUFPS    $0xdd, Z4, Z3, Z3
+	VADDPS     Z3, Z7, Z3
+	VSHUFPS    $0x88, Z6, Z5, Z4
+	VSHUFPS    $0xdd, Z6, Z5, Z5
+	VADDPS     Z5, Z4, Z4
+	VSHUFPS    $0x88, Z4, Z3, Z5
+	VSHUFPS    $0xdd, Z4, Z3, Z3
+	VADDPS     Z3, Z5, Z3
+	VSHUFF32X4 $0x88, Z1, Z0, Z4
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z4, Z0
+	VSHUFF32X4 $0x88, Z3, Z2, Z1
+	VSHUFF32X4 $0xdd, Z3, Z2, Z2
+	VADDPS     Z2, Z1, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VMOVUPS    Z0, (BX)
+	ADDQ       $+64, BX
+	CMPQ       BX, DX
+	JLE        loop4
+
+skip3:
+	CMPQ BX, DI
+	JGE  skip17
+
+loop18:
+	MOVQ   (CX), DX
+	ADDQ   $+24, CX
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, SI
+	MOVQ   xLen+40(FP), R8
+	SHLQ   $0x02, R8
+	MOVQ   R8, R9
+	SUBQ   $+64, R9
+	CMPQ   SI, R9
+	JGT    skip19
+
+loop20:
+	VMOVUPS     (AX)(SI*1), Z1
+	VMOVUPS     (DX)(SI*1), Z2
+	VFMADD231PS Z2, Z1, Z0
+	ADDQ        $+64, SI
+	CMPQ        SI, R9
+	JLE         loop20
+
+skip19:
+	CMPQ        SI, R8
+	JGE         skip21
+	SUBQ        SI, R8
+	SHRQ        $0x02, R8
+	MOVQ        $-1, R9
+	BZHIQ       R8, R9, R9
+	KMOVW       R9, K1
+	VMOVUPS.Z   (AX)(SI*1), K1, Z1
+	VMOVUPS.Z   (DX)(SI*1), K1, Z2
+	VFMADD231PS Z2, Z1, Z0
+
+skip21:
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VMOVSS     X0, (BX)
+	ADDQ       $+4, BX
+	CMPQ       BX, DI
+	JLT        loop18
+
+skip17:
+	JMP done1
+
+skip2:
+	CMPQ SI, $+1
+	JNE  skip22
+	MOVQ DI, DX
+	SUBQ $+64, DX
+	CMPQ BX, DX
+	JGT  skip23
+
+loop24:
+	MOVQ   (CX), SI
+	ADDQ   $+24, CX
+	MOVQ   (CX), R8
+	ADDQ   $+24, CX
+	MOVQ   (CX), R9
+	ADDQ   $+24, CX
+	MOVQ   (CX), R10
+	ADDQ   $+24, CX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   $+0, R11
+	MOVQ   xLen+40(FP), R12
+	SHLQ   $0x02, R12
+	MOVQ   R12, R13
+	SUBQ   $+64, R13
+	CMPQ   R11, R13
+	JGT    skip25
+
+loop26:
+	VMOVUPS     (AX)(R11*1), Z4
+	VMOVUPS     (SI)(R11*1), Z5
+	VSUBPS      Z5, Z4, Z5
+	VFMADD231PS Z5, Z5, Z0
+	VMOVUPS     (R8)(R11*1), Z5
+	VSUBPS      Z5, Z4, Z5
+	VFMADD231PS Z5, Z5, Z1
+	VMOVUPS     (R9)(R11*1), Z5
+	VSUBPS      Z5, Z4, Z5
+	VFMADD231PS Z5, Z5, Z2
+	VMOVUPS     (R10)(R11*1), Z5
+	VSUBPS      Z5, Z4, Z4
+	VFMADD231PS Z4, Z4, Z3
+	ADDQ        $+64, R11
+	CMPQ        R11, R13
+	JLE         loop26
+
+skip25:
+	CMPQ        R11, R12
+	JGE         skip27
+	SUBQ        R11, R12
+	SHRQ        $0x02, R12
+	MOVQ        $-1, R13
+	BZHIQ       R12, R13, R13
+	KMOVW       R13, K1
+	VMOVUPS.Z   (AX)(R11*1), K1, Z4
+	VMOVUPS.Z   (SI)(R11*1), K1, Z5
+	VSUBPS      Z5, Z4, Z5
+	VFMADD231PS Z5, Z5, Z0
+	VMOVUPS.Z   (R8)(R11*1), K1, Z5
+	VSUBPS      Z5, Z4, Z5
+	VFMADD231PS Z5, Z5, Z1
+	VMOVUPS.Z   (R9)(R11*1), K1, Z5
+	VSUBPS      Z5, Z4, Z5
+	VFMADD231PS Z5, Z5, Z2
+	VMOVUPS.Z   (R10)(R11*1), K1, Z5
+	VSUBPS      Z5, Z4, Z4
+	VFMADD231PS Z4, Z4, Z3
+
+skip27:
+	VSHUFPS $0x88, Z1, Z0, Z4
+	VSHUFPS $0xdd, Z1, Z0, Z0
+	VADDPS  Z0, Z4, Z0
+	VSHUFPS $0x88, Z3, Z2, Z1
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z1, Z1
+	VSHUFPS $0x88, Z1, Z0, Z2
+	VSHUFPS $0xdd, Z1, Z0, Z0
+	VADDPS  Z0, Z2, Z0
+	MOVQ    (CX), SI
+	ADDQ    $+24, CX
+	MOVQ    (CX), R8
+	ADDQ    $+24, CX
+	MOVQ    (CX), R9
+	ADDQ    $+24, CX
+	MOVQ    (CX), R10
+	ADDQ    $+24, CX
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	MOVQ    $+0, R11
+	MOVQ    xLen+40(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    R12, R13
+	SUBQ    $+64, R13
+	CMPQ    R11, R13
+	JGT     skip28
+
+loop29:
+	VMOVUPS     (AX)(R11*1), Z5
+	VMOVUPS     (SI)(R11*1), Z6
+	VSUBPS      Z6, Z5, Z6
+	VFMADD231PS Z6, Z6, Z1
+	VMOVUPS     (R8)(R11*1), Z6
+	VSUBPS      Z6, Z5, Z6
+	VFMADD231PS Z6, Z6, Z2
+	VMOVUPS     (R9)(R11*1), Z6
+	VSUBPS      Z6, Z5, Z6
+	VFMADD231PS Z6, Z6, Z3
+	VMOVUPS     (R10)(R11*1), Z6
+	VSUBPS      Z6, Z5, Z5
+	VFMADD231PS Z5, Z5, Z4
+	ADDQ        $+64, R11
+	CMPQ        R11, R13
+	JLE         loop29
+
+skip28:
+	CMPQ        R11, R12
+	JGE         skip30
+	SUBQ        R11, R12
+	SHRQ        $0x02, R12
+	MOVQ        $-1, R13
+	BZHIQ       R12, R13, R13
+	KMOVW       R13, K1
+	VMOVUPS.Z   (AX)(R11*1), K1, Z5
+	VMOVUPS.Z   (SI)(R11*1), K1, Z6
+	VSUBPS      Z6, Z5, Z6
+	VFMADD231PS Z6, Z6, Z1
+	VMOVUPS.Z   (R8)(R11*1), K1, Z6
+	VSUBPS      Z6, Z5, Z6
+	VFMADD231PS Z6, Z6, Z2
+	VMOVUPS.Z   (R9)(R11*1), K1, Z6
+	VSUBPS      Z6, Z5, Z6
+	VFMADD231PS Z6, Z6, Z3
+	VMOVUPS.Z   (R10)(R11*1), K1, Z6
+	VSUBPS      Z6, Z5, Z5
+	VFMADD231PS Z5, Z5, Z4
+
+skip30:
+	VSHUFPS $0x88, Z2, Z1, Z5
+	VSHUFPS $0xdd, Z2, Z1, Z1
+	VADDPS  Z1, Z5, Z1
+	VSHUFPS $0x88, Z4, Z3, Z2
+	VSHUFPS $0xdd, Z4, Z3, Z3
+	VADDPS  Z3, Z2, Z2
+	VSHUFPS $0x88, Z2, Z1, Z3
+	VSHUFPS $0xdd, Z2, Z1, Z1
+	VADDPS  Z1, Z3, Z1
+	MOVQ    (CX), SI
+	ADDQ    $+24, CX
+	MOVQ    (CX), R8
+	ADDQ    $+24, CX
+	MOVQ    (CX), R9
+	ADDQ    $+24, CX
+	MOVQ    (CX), R10
+	ADDQ    $+24, CX
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	MOVQ    $+0, R11
+	MOVQ    xLen+40(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    R12, R13
+	SUBQ    $+64, R13
+	CMPQ    R11, R13
+	JGT     skip31
+
+loop32:
+	VMOVUPS     (AX)(R11*1), Z6
+	VMOVUPS     (SI)(R11*1), Z7
+	VSUBPS      Z7, Z6, Z7
+	VFMADD231PS Z7, Z7, Z2
+	VMOVUPS     (R8)(R11*1), Z7
+	VSUBPS      Z7, Z6, Z7
+	VFMADD231PS Z7, Z7, Z3
+	VMOVUPS     (R9)(R11*1), Z7
+	VSUBPS      Z7, Z6, Z7
+	VFMADD231PS Z7, Z7, Z4
+	VMOVUPS     (R10)(R11*1), Z7
+	VSUBPS      Z7, Z6, Z6
+	VFMADD231PS Z6, Z6, Z5
+	ADDQ        $+64, R11
+	CMPQ        R11, R13
+	JLE         loop32
+
+skip31:
+	CMPQ        R11, R12
+	JGE         skip33
+	SUBQ        R11, R12
+	SHRQ        $0x02, R12
+	MOVQ        $-1, R13
+	BZHIQ       R12, R13, R13
+	KMOVW       R13, K1
+	VMOVUPS.Z   (AX)(R11*1), K1, Z6
+	VMOVUPS.Z   (SI)(R11*1), K1, Z7
+	VSUBPS      Z7, Z6, Z7
+	VFMADD231PS Z7, Z7, Z2
+	VMOVUPS.Z   (R8)(R11*1), K1, Z7
+	VSUBPS      Z7, Z6, Z7
+	VFMADD231PS Z7, Z7, Z3
+	VMOVUPS.Z   (R9)(R11*1), K1, Z7
+	VSUBPS      Z7, Z6, Z7
+	VFMADD231PS Z7, Z7, Z4
+	VMOVUPS.Z   (R10)(R11*1), K1, Z7
+	VSUBPS      Z7, Z6, Z6
+	VFMADD231PS Z6, Z6, Z5
+
+skip33:
+	VSHUFPS $0x88, Z3, Z2, Z6
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z6, Z2
+	VSHUFPS $0x88, Z5, Z4, Z3
+	VSHUFPS $0xdd, Z5, Z4, Z4
+	VADDPS  Z4, Z3, Z3
+	VSHUFPS $0x88, Z3, Z2, Z4
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z4, Z2
+	MOVQ    (CX), SI
+	ADDQ    $+24, CX
+	MOVQ    (CX), R8
+	ADDQ    $+24, CX
+	MOVQ    (CX), R9
+	ADDQ    $+24, CX
+	MOVQ    (CX), R10
+	ADDQ    $+24, CX
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	MOVQ    $+0, R11
+	MOVQ    xLen+40(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    R12, R13
+	SUBQ    $+64, R13
+	CMPQ    R11, R13
+	JGT     skip34
+
+loop35:
+	VMOVUPS     (AX)(R11*1), Z7
+	VMOVUPS     (SI)(R11*1), Z8
+	VSUBPS      Z8, Z7, Z8
+	VFMADD231PS Z8, Z8, Z3
+	VMOVUPS     (R8)(R11*1), Z8
+	VSUBPS      Z8, Z7, Z8
+	VFMADD231PS Z8, Z8, Z4
+	VMOVUPS     (R9)(R11*1), Z8
+	VSUBPS      Z8, Z7, Z8
+	VFMADD231PS Z8, Z8, Z5
+	VMOVUPS     (R10)(R11*1), Z8
+	VSUBPS      Z8, Z7, Z7
+	VFMADD231PS Z7, Z7, Z6
+	ADDQ        $+64, R11
+	CMPQ        R11, R13
+	JLE         loop35
+
+skip34:
+	CMPQ        R11, R12
+	JGE         skip36
+	SUBQ        R11, R12
+	SHRQ        $0x02, R12
+	MOVQ        $-1, R13
+	BZHIQ       R12, R13, R13
+	KMOVW       R13, K1
+	VMOVUPS.Z   (AX)(R11*1), K1, Z7
+	VMOVUPS.Z   (SI)(R11*1), K1, Z8
+	VSUBPS      Z8, Z7, Z8
+	VFMADD231PS Z8, Z8, Z3
+	VMOVUPS.Z   (R8)(R11*1), K1, Z8
+	VSUBPS      Z8, Z7, Z8
+	VFMADD231PS Z8, Z8, Z4
+	VMOVUPS.Z   (R9)(R11*1), K1, Z8
+	VSUBPS      Z8, Z7, Z8
+	VFMADD231PS Z8, Z8, Z5
+	VMOVUPS.Z   (R10)(R11*1), K1, Z8
+	VSUBPS      Z8, Z7, Z7
+	VFMADD231PS Z7, Z7, Z6
+
+skip36:
+	VSHUFPS    $0x88, Z4, Z3, Z7
+	VSHUFPS    $0xdd, Z4, Z3, Z3
+	VADDPS     Z3, Z7, Z3
+	VSHUFPS    $0x88, Z6, Z5, Z4
+	VSHUFPS    $0xdd, Z6, Z5, Z5
+	VADDPS     Z5, Z4, Z4
+	VSHUFPS    $0x88, Z4, Z3, Z5
+	VSHUFPS    $0xdd, Z4, Z3, Z3
+	VADDPS     Z3, Z5, Z3
+	VSHUFF32X4 $0x88, Z1, Z0, Z4
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z4, Z0
+	VSHUFF32X4 $0x88, Z3, Z2, Z1
+	VSHUFF32X4 $0xdd, Z3, Z2, Z2
+	VADDPS     Z2, Z1, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VMOVUPS    Z0, (BX)
+	ADDQ       $+64, BX
+	CMPQ       BX, DX
+	JLE        loop24
+
+skip23:
+	CMPQ BX, DI
+	JGE  skip37
+
+loop38:
+	MOVQ   (CX), DX
+	ADDQ   $+24, CX
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, SI
+	MOVQ   xLen+40(FP), R8
+	SHLQ   $0x02, R8
+	MOVQ   R8, R9
+	SUBQ   $+64, R9
+	CMPQ   SI, R9
+	JGT    skip39
+
+loop40:
+	VMOVUPS     (AX)(SI*1), Z1
+	VMOVUPS     (DX)(SI*1), Z2
+	VSUBPS      Z2, Z1, Z1
+	VFMADD231PS Z1, Z1, Z0
+	ADDQ        $+64, SI
+	CMPQ        SI, R9
+	JLE         loop40
+
+skip39:
+	CMPQ        SI, R8
+	JGE         skip41
+	SUBQ        SI, R8
+	SHRQ        $0x02, R8
+	MOVQ        $-1, R9
+	BZHIQ       R8, R9, R9
+	KMOVW       R9, K1
+	VMOVUPS.Z   (AX)(SI*1), K1, Z1
+	VMOVUPS.Z   (DX)(SI*1), K1, Z2
+	VSUBPS      Z2, Z1, Z1
+	VFMADD231PS Z1, Z1, Z0
+
+skip41:
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VMOVSS     X0, (BX)
+	ADDQ       $+4, BX
+	CMPQ       BX, DI
+	JLT        loop38
+
+skip37:
+	JMP done1
+
+skip22:
+	CMPQ SI, $+2
+	JNE  skip42
+	MOVQ DI, SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JGT  skip43
+
+loop44:
+	MOVQ   (CX), R8
+	ADDQ   $+24, CX
+	MOVQ   (CX), R9
+	ADDQ   $+24, CX
+	MOVQ   (CX), R10
+	ADDQ   $+24, CX
+	MOVQ   (CX), R11
+	ADDQ   $+24, CX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   $+0, R12
+	MOVQ   xLen+40(FP), R13
+	SHLQ   $0x02, R13
+	MOVQ   R13, R14
+	SUBQ   $+64, R14
+	CMPQ   R12, R14
+	JGT    skip45
+
+loop46:
+	VMOVUPS     (DX)(R12*1), Z4
+	VMOVUPS     (AX)(R12*1), Z5
+	VMOVUPS     (R8)(R12*1), Z6
+	VSUBPS      Z6, Z5, Z6
+	VMULPS      Z4, Z6, Z6
+	VFMADD231PS Z6, Z6, Z0
+	VMOVUPS     (R9)(R12*1), Z6
+	VSUBPS      Z6, Z5, Z6
+	VMULPS      Z4, Z6, Z6
+	VFMADD231PS Z6, Z6, Z1
+	VMOVUPS     (R10)(R12*1), Z6
+	VSUBPS      Z6, Z5, Z6
+	VMULPS      Z4, Z6, Z6
+	VFMADD231PS Z6, Z6, Z2
+	VMOVUPS     (R11)(R12*1), Z6
+	VSUBPS      Z6, Z5, Z5
+	VMULPS      Z4, Z5, Z4
+	VFMADD231PS Z4, Z4, Z3
+	ADDQ        $+64, R12
+	CMPQ        R12, R14
+	JLE         loop46
+
+skip45:
+	CMPQ        R12, R13
+	JGE         skip47
+	SUBQ        R12, R13
+	SHRQ        $0x02, R13
+	MOVQ        $-1, R14
+	BZHIQ       R13, R14, R14
+	KMOVW       R14, K1
+	VMOVUPS.Z   (DX)(R12*1), K1, Z4
+	VMOVUPS.Z   (AX)(R12*1), K1, Z5
+	VMOVUPS.Z   (R8)(R12*1), K1, Z6
+	VSUBPS      Z6, Z5, Z6
+	VMULPS      Z4, Z6, Z6
+	VFMADD231PS Z6, Z6, Z0
+	VMOVUPS.Z   (R9)(R12*1), K1, Z6
+	VSUBPS      Z6, Z5, Z6
+	VMULPS      Z4, Z6, Z6
+	VFMADD231PS Z6, Z6, Z1
+	VMOVUPS.Z   (R10)(R12*1), K1, Z6
+	VSUBPS      Z6, Z5, Z6
+	VMULPS      Z4, Z6, Z6
+	VFMADD231PS Z6, Z6, Z2
+	VMOVUPS.Z   (R11)(R12*1), K1, Z6
+	VSUBPS      Z6, Z5, Z5
+	VMULPS      Z4, Z5, Z4
+	VFMADD231PS Z4, Z4, Z3
+
+skip47:
+	VSHUFPS $0x88, Z1, Z0, Z4
+	VSHUFPS $0xdd, Z1, Z0, Z0
+	VADDPS  Z0, Z4, Z0
+	VSHUFPS $0x88, Z3, Z2, Z1
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z1, Z1
+	VSHUFPS $0x88, Z1, Z0, Z2
+	VSHUFPS $0xdd, Z1, Z0, Z0
+	VADDPS  Z0, Z2, Z0
+	MOVQ    (CX), R8
+	ADDQ    $+24, CX
+	MOVQ    (CX), R9
+	ADDQ    $+24, CX
+	MOVQ    (CX), R10
+	ADDQ    $+24, CX
+	MOVQ    (CX), R11
+	ADDQ    $+24, CX
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	MOVQ    $+0, R12
+	MOVQ    xLen+40(FP), R13
+	SHLQ    $0x02, R13
+	MOVQ    R13, R14
+	SUBQ    $+64, R14
+	CMPQ    R12, R14
+	JGT     skip48
+
+loop49:
+	VMOVUPS     (DX)(R12*1), Z5
+	VMOVUPS     (AX)(R12*1), Z6
+	VMOVUPS     (R8)(R12*1), Z7
+	VSUBPS      Z7, Z6, Z7
+	VMULPS      Z5, Z7, Z7
+	VFMADD231PS Z7, Z7, Z1
+	VMOVUPS     (R9)(R12*1), Z7
+	VSUBPS      Z7, Z6, Z7
+	VMULPS      Z5, Z7, Z7
+	VFMADD231PS Z7, Z7, Z2
+	VMOVUPS     (R10)(R12*1), Z7
+	VSUBPS      Z7, Z6, Z7
+	VMULPS      Z5, Z7, Z7
+	VFMADD231PS Z7, Z7, Z3
+	VMOVUPS     (R11)(R12*1), Z7
+	VSUBPS      Z7, Z6, Z6
+	VMULPS      Z5, Z6, Z5
+	VFMADD231PS Z5, Z5, Z4
+	ADDQ        $+64, R12
+	CMPQ        R12, R14
+	JLE         loop49
+
+skip48:
+	CMPQ        R12, R13
+	JGE         skip50
+	SUBQ        R12, R13
+	SHRQ        $0x02, R13
+	MOVQ        $-1, R14
+	BZHIQ       R13, R14, R14
+	KMOVW       R14, K1
+	VMOVUPS.Z   (DX)(R12*1), K1, Z5
+	VMOVUPS.Z   (AX)(R12*1), K1, Z6
+	VMOVUPS.Z   (R8)(R12*1), K1, Z7
+	VSUBPS      Z7, Z6, Z7
+	VMULPS      Z5, Z7, Z7
+	VFMADD231PS Z7, Z7, Z1
+	VMOVUPS.Z   (R9)(R12*1), K1, Z7
+	VSUBPS      Z7, Z6, Z7
+	VMULPS      Z5, Z7, Z7
+	VFMADD231PS Z7, Z7, Z2
+	VMOVUPS.Z   (R10)(R12*1), K1, Z7
+	VSUBPS      Z7, Z6, Z7
+	VMULPS      Z5, Z7, Z7
+	VFMADD231PS Z7, Z7, Z3
+	VMOVUPS.Z   (R11)(R12*1), K1, Z7
+	VSUBPS      Z7, Z6, Z6
+	VMULPS      Z5, Z6, Z5
+	VFMADD231PS Z5, Z5, Z4
+
+skip50:
+	VSHUFPS $0x88, Z2, Z1, Z5
+	VSHUFPS $0xdd, Z2, Z1, Z1
+	VADDPS  Z1, Z5, Z1
+	VSHUFPS $0x88, Z4, Z3, Z2
+	VSHUFPS $0xdd, Z4, Z3, Z3
+	VADDPS  Z3, Z2, Z2
+	VSHUFPS $0x88, Z2, Z1, Z3
+	VSHUFPS $0xdd, Z2, Z1, Z1
+	VADDPS  Z1, Z3, Z1
+	MOVQ    (CX), R8
+	ADDQ    $+24, CX
+	MOVQ    (CX), R9
+	ADDQ    $+24, CX
+	MOVQ    (CX), R10
+	ADDQ    $+24, CX
+	MOVQ    (CX), R11
+	ADDQ    $+24, CX
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	MOVQ    $+0, R12
+	MOVQ    xLen+40(FP), R13
+	SHLQ    $0x02, R13
+	MOVQ    R13, R14
+	SUBQ    $+64, R14
+	CMPQ    R12, R14
+	JGT     skip51
+
+loop52:
+	VMOVUPS     (DX)(R12*1), Z6
+	VMOVUPS     (AX)(R12*1), Z7
+	VMOVUPS     (R8)(R12*1), Z8
+	VSUBPS      Z8, Z7, Z8
+	VMULPS      Z6, Z8, Z8
+	VFMADD231PS Z8, Z8, Z2
+	VMOVUPS     (R9)(R12*1), Z8
+	VSUBPS      Z8, Z7, Z8
+	VMULPS      Z6, Z8, Z8
+	VFMADD231PS Z8, Z8, Z3
+	VMOVUPS     (R10)(R12*1), Z8
+	VSUBPS      Z8, Z7, Z8
+	VMULPS      Z6, Z8, Z8
+	VFMADD231PS Z8, Z8, Z4
+	VMOVUPS     (R11)(R12*1), Z8
+	VSUBPS      Z8, Z7, Z7
+	VMULPS      Z6, Z7, Z6
+	VFMADD231PS Z6, Z6, Z5
+	ADDQ        $+64, R12
+	CMPQ        R12, R14
+	JLE         loop52
+
+skip51:
+	CMPQ        R12, R13
+	JGE         skip53
+	SUBQ        R12, R13
+	SHRQ        $0x02, R13
+	MOVQ        $-1, R14
+	BZHIQ       R13, R14, R14
+	KMOVW       R14, K1
+	VMOVUPS.Z   (DX)(R12*1), K1, Z6
+	VMOVUPS.Z   (AX)(R12*1), K1, Z7
+	VMOVUPS.Z   (R8)(R12*1), K1, Z8
+	VSUBPS      Z8, Z7, Z8
+	VMULPS      Z6, Z8, Z8
+	VFMADD231PS Z8, Z8, Z2
+	VMOVUPS.Z   (R9)(R12*1), K1, Z8
+	VSUBPS      Z8, Z7, Z8
+	VMULPS      Z6, Z8, Z8
+	VFMADD231PS Z8, Z8, Z3
+	VMOVUPS.Z   (R10)(R12*1), K1, Z8
+	VSUBPS      Z8, Z7, Z8
+	VMULPS      Z6, Z8, Z8
+	VFMADD231PS Z8, Z8, Z4
+	VMOVUPS.Z   (R11)(R12*1), K1, Z8
+	VSUBPS      Z8, Z7, Z7
+	VMULPS      Z6, Z7, Z6
+	VFMADD231PS Z6, Z6, Z5
+
+skip53:
+	VSHUFPS $0x88, Z3, Z2, Z6
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z6, Z2
+	VSHUFPS $0x88, Z5, Z4, Z3
+	VSHUFPS $0xdd, Z5, Z4, Z4
+	VADDPS  Z4, Z3, Z3
+	VSHUFPS $0x88, Z3, Z2, Z4
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z4, Z2
+	MOVQ    (CX), R8
+	ADDQ    $+24, CX
+	MOVQ    (CX), R9
+	ADDQ    $+24, CX
+	MOVQ    (CX), R10
+	ADDQ    $+24, CX
+	MOVQ    (CX), R11
+	ADDQ    $+24, CX
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	MOVQ    $+0, R12
+	MOVQ    xLen+40(FP), R13
+	SHLQ    $0x02, R13
+	MOVQ    R13, R14
+	SUBQ    $+64, R14
+	CMPQ    R12, R14
+	JGT     skip54
+
+loop55:
+	VMOVUPS     (DX)(R12*1), Z7
+	VMOVUPS     (AX)(R12*1), Z8
+	VMOVUPS     (R8)(R12*1), Z9
+	VSUBPS      Z9, Z8, Z9
+	VMULPS      Z7, Z9, Z9
+	VFMADD231PS Z9, Z9, Z3
+	VMOVUPS     (R9)(R12*1), Z9
+	VSUBPS      Z9, Z8, Z9
+	VMULPS      Z7, Z9, Z9
+	VFMADD231PS Z9, Z9, Z4
+	VMOVUPS     (R10)(R12*1), Z9
+	VSUBPS      Z9, Z8, Z9
+	VMULPS      Z7, Z9, Z9
+	VFMADD231PS Z9, Z9, Z5
+	VMOVUPS     (R11)(R12*1), Z9
+	VSUBPS      Z9, Z8, Z8
+	VMULPS      Z7, Z8, Z7
+	VFMADD231PS Z7, Z7, Z6
+	ADDQ        $+64, R12
+	CMPQ        R12, R14
+	JLE         loop55
+
+skip54:
+	CMPQ        R12, R13
+	JGE         skip56
+	SUBQ        R12, R13
+	SHRQ        $0x02, R13
+	MOVQ        $-1, R14
+	BZHIQ       R13, R14, R14
+	KMOVW       R14, K1
+	VMOVUPS.Z   (DX)(R12*1), K1, Z7
+	VMOVUPS.Z   (AX)(R12*1), K1, Z8
+	VMOVUPS.Z   (R8)(R12*1), K1, Z9
+	VSUBPS      Z9, Z8, Z9
+	VMULPS      Z7, Z9, Z9
+	VFMADD231PS Z9, Z9, Z3
+	VMOVUPS.Z   (R9)(R12*1), K1, Z9
+	VSUBPS      Z9, Z8, Z9
+	VMULPS      Z7, Z9, Z9
+	VFMADD231PS Z9, Z9, Z4
+	VMOVUPS.Z   (R10)(R12*1), K1, Z9
+	VSUBPS      Z9, Z8, Z9
+	VMULPS      Z7, Z9, Z9
+	VFMADD231PS Z9, Z9, Z5
+	VMOVUPS.Z   (R11)(R12*1), K1, Z9
+	VSUBPS      Z9, Z8, Z8
+	VMULPS      Z7, Z8, Z7
+	VFMADD231PS Z7, Z7, Z6
+
+skip56:
+	VSHUFPS    $0x88, Z4, Z3, Z7
+	VSHUFPS    $0xdd, Z4, Z3, Z3
+	VADDPS     Z3, Z7, Z3
+	VSHUFPS    $0x88, Z6, Z5, Z4
+	VSHUFPS    $0xdd, Z6, Z5, Z5
+	VADDPS     Z5, Z4, Z4
+	VSHUFPS    $0x88, Z4, Z3, Z5
+	VSHUFPS    $0xdd, Z4, Z3, Z3
+	VADDPS     Z3, Z5, Z3
+	VSHUFF32X4 $0x88, Z1, Z0, Z4
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z4, Z0
+	VSHUFF32X4 $0x88, Z3, Z2, Z1
+	VSHUFF32X4 $0xdd, Z3, Z2, Z2
+	VADDPS     Z2, Z1, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VMOVUPS    Z0, (BX)
+	ADDQ       $+64, BX
+	CMPQ       BX, SI
+	JLE        loop44
+
+skip43:
+	CMPQ BX, DI
+	JGE  skip57
+
+loop58:
+	MOVQ   (CX), SI
+	ADDQ   $+24, CX
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, R8
+	MOVQ   xLen+40(FP), R9
+	SHLQ   $0x02, R9
+	MOVQ   R9, R10
+	SUBQ   $+64, R10
+	CMPQ   R8, R10
+	JGT    skip59
+
+loop60:
+	VMOVUPS     (DX)(R8*1), Z1
+	VMOVUPS     (AX)(R8*1), Z2
+	VMOVUPS     (SI)(R8*1), Z3
+	VSUBPS      Z3, Z2, Z2
+	VMULPS      Z1, Z2, Z1
+	VFMADD231PS Z1, Z1, Z0
+	ADDQ        $+64, R8
+	CMPQ        R8, R10
+	JLE         loop60
+
+skip59:
+	CMPQ        R8, R9
+	JGE         skip61
+	SUBQ        R8, R9
+	SHRQ        $0x02, R9
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVW       R10, K1
+	VMOVUPS.Z   (DX)(R8*1), K1, Z1
+	VMOVUPS.Z   (AX)(R8*1), K1, Z2
+	VMOVUPS.Z   (SI)(R8*1), K1, Z3
+	VSUBPS      Z3, Z2, Z2
+	VMULPS      Z1, Z2, Z1
+	VFMADD231PS Z1, Z1, Z0
+
+skip61:
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VMOVSS     X0, (BX)
+	ADDQ       $+4, BX
+	CMPQ       BX, DI
+	JLT        loop58
+
+skip57:
+	JMP done1
+
+skip42:
+	MOVQ DI, SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JGT  skip62
+
+loop63:
+	MOVQ   (CX), R8
+	ADDQ   $+24, CX
+	MOVQ   (CX), R9
+	ADDQ   $+24, CX
+	MOVQ   (CX), R10
+	ADDQ   $+24, CX
+	MOVQ   (CX), R11
+	ADDQ   $+24, CX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   $+0, R12
+	MOVQ   xLen+40(FP), R13
+	SHLQ   $0x02, R13
+	MOVQ   R13, R14
+	SUBQ   $+64, R14
+	CMPQ   R12, R14
+	JGT    skip64
+
+loop65:
+	VMOVUPS      (DX)(R12*1), Z4
+	VMOVUPS      (AX)(R12*1), Z5
+	VMOVUPS      (R8)(R12*1), Z6
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS constants<>+8(SB), Z7
+	VANDPS       Z7, Z6, Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VMOVUPS      (R9)(R12*1), Z6
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS constants<>+8(SB), Z7
+	VANDPS       Z7, Z6, Z6
+	VFMADD231PS  Z4, Z6, Z1
+	VMOVUPS      (R10)(R12*1), Z6
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS constants<>+8(SB), Z7
+	VANDPS       Z7, Z6, Z6
+	VFMADD231PS  Z4, Z6, Z2
+	VMOVUPS      (R11)(R12*1), Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS constants<>+8(SB), Z6
+	VANDPS       Z6, Z5, Z5
+	VFMADD231PS  Z4, Z5, Z3
+	ADDQ         $+64, R12
+	CMPQ         R12, R14
+	JLE          loop65
+
+skip64:
+	CMPQ         R12, R13
+	JGE          skip66
+	SUBQ         R12, R13
+	SHRQ         $0x02, R13
+	MOVQ         $-1, R14
+	BZHIQ        R13, R14, R14
+	KMOVW        R14, K1
+	VMOVUPS.Z    (DX)(R12*1), K1, Z4
+	VMOVUPS.Z    (AX)(R12*1), K1, Z5
+	VMOVUPS.Z    (R8)(R12*1), K1, Z6
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS constants<>+8(SB), Z7
+	VANDPS       Z7, Z6, Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VMOVUPS.Z    (R9)(R12*1), K1, Z6
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS constants<>+8(SB), Z7
+	VANDPS       Z7, Z6, Z6
+	VFMADD231PS  Z4, Z6, Z1
+	VMOVUPS.Z    (R10)(R12*1), K1, Z6
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS constants<>+8(SB), Z7
+	VANDPS       Z7, Z6, Z6
+	VFMADD231PS  Z4, Z6, Z2
+	VMOVUPS.Z    (R11)(R12*1), K1, Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS constants<>+8(SB), Z6
+	VANDPS       Z6, Z5, Z5
+	VFMADD231PS  Z4, Z5, Z3
+
+skip66:
+	VSHUFPS $0x88, Z1, Z0, Z4
+	VSHUFPS $0xdd, Z1, Z0, Z0
+	VADDPS  Z0, Z4, Z0
+	VSHUFPS $0x88, Z3, Z2, Z1
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z1, Z1
+	VSHUFPS $0x88, Z1, Z0, Z2
+	VSHUFPS $0xdd, Z1, Z0, Z0
+	VADDPS  Z0, Z2, Z0
+	MOVQ    (CX), R8
+	ADDQ    $+24, CX
+	MOVQ    (CX), R9
+	ADDQ    $+24, CX
+	MOVQ    (CX), R10
+	ADDQ    $+24, CX
+	MOVQ    (CX), R11
+	ADDQ    $+24, CX
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	MOVQ    $+0, R12
+	MOVQ    xLen+40(FP), R13
+	SHLQ    $0x02, R13
+	MOVQ    R13, R14
+	SUBQ    $+64, R14
+	CMPQ    R12, R14
+	JGT     skip67
+
+loop68:
+	VMOVUPS      (DX)(R12*1), Z5
+	VMOVUPS      (AX)(R12*1), Z6
+	VMOVUPS      (R8)(R12*1), Z7
+	VSUBPS       Z7, Z6, Z7
+	VBROADCASTSS constants<>+8(SB), Z8
+	VANDPS       Z8, Z7, Z7
+	VFMADD231PS  Z5, Z7, Z1
+	VMOVUPS      (R9)(R12*1), Z7
+	VSUBPS       Z7, Z6, Z7
+	VBROADCASTSS constants<>+8(SB), Z8
+	VANDPS       Z8, Z7, Z7
+	VFMADD231PS  Z5, Z7, Z2
+	VMOVUPS      (R10)(R12*1), Z7
+	VSUBPS       Z7, Z6, Z7
+	VBROADCASTSS constants<>+8(SB), Z8
+	VANDPS       Z8, Z7, Z7
+	VFMADD231PS  Z5, Z7, Z3
+	VMOVUPS      (R11)(R12*1), Z7
+	VSUBPS       Z7, Z6, Z6
+	VBROADCASTSS constants<>+8(SB), Z7
+	VANDPS       Z7, Z6, Z6
+	VFMADD231PS  Z5, Z6, Z4
+	ADDQ         $+64, R12
+	CMPQ         R12, R14
+	JLE          loop68
+
+skip67:
+	CMPQ         R12, R13
+	JGE          skip69
+	SUBQ         R12, R13
+	SHRQ         $0x02, R13
+	MOVQ         $-1, R14
+	BZHIQ        R13, R14, R14
+	KMOVW        R14, K1
+	VMOVUPS.Z    (DX)(R12*1), K1, Z5
+	VMOVUPS.Z    (AX)(R12*1), K1, Z6
+	VMOVUPS.Z    (R8)(R12*1), K1, Z7
+	VSUBPS       Z7, Z6, Z7
+	VBROADCASTSS constants<>+8(SB), Z8
+	VANDPS       Z8, Z7, Z7
+	VFMADD231PS  Z5, Z7, Z1
+	VMOVUPS.Z    (R9)(R12*1), K1, Z7
+	VSUBPS       Z7, Z6, Z7
+	VBROADCASTSS constants<>+8(SB), Z8
+	VANDPS       Z8, Z7, Z7
+	VFMADD231PS  Z5, Z7, Z2
+	VMOVUPS.Z    (R10)(R12*1), K1, Z7
+	VSUBPS       Z7, Z6, Z7
+	VBROADCASTSS constants<>+8(SB), Z8
+	VANDPS       Z8, Z7, Z7
+	VFMADD231PS  Z5, Z7, Z3
+	VMOVUPS.Z    (R11)(R12*1), K1, Z7
+	VSUBPS       Z7, Z6, Z6
+	VBROADCASTSS constants<>+8(SB), Z7
+	VANDPS       Z7, Z6, Z6
+	VFMADD231PS  Z5, Z6, Z4
+
+skip69:
+	VSHUFPS $0x88, Z2, Z1, Z5
+	VSHUFPS $0xdd, Z2, Z1, Z1
+	VADDPS  Z1, Z5, Z1
+	VSHUFPS $0x88, Z4, Z3, Z2
+	VSHUFPS $0xdd, Z4, Z3, Z3
+	VADDPS  Z3, Z2, Z2
+	VSHUFPS $0x88, Z2, Z1, Z3
+	VSHUFPS $0xdd, Z2, Z1, Z1
+	VADDPS  Z1, Z3, Z1
+	MOVQ    (CX), R8
+	ADDQ    $+24, CX
+	MOVQ    (CX), R9
+	ADDQ    $+24, CX
+	MOVQ    (CX), R10
+	ADDQ    $+24, CX
+	MOVQ    (CX), R11
+	ADDQ    $+24, CX
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	MOVQ    $+0, R12
+	MOVQ    xLen+40(FP), R13
+	SHLQ    $0x02, R13
+	MOVQ    R13, R14
+	SUBQ    $+64, R14
+	CMPQ    R12, R14
+	JGT     skip70
+
+loop71:
+	VMOVUPS      (DX)(R12*1), Z6
+	VMOVUPS      (AX)(R12*1), Z7
+	VMOVUPS      (R8)(R12*1), Z8
+	VSUBPS       Z8, Z7, Z8
+	VBROADCASTSS constants<>+8(SB), Z9
+	VANDPS       Z9, Z8, Z8
+	VFMADD231PS  Z6, Z8, Z2
+	VMOVUPS      (R9)(R12*1), Z8
+	VSUBPS       Z8, Z7, Z8
+	VBROADCASTSS constants<>+8(SB), Z9
+	VANDPS       Z9, Z8, Z8
+	VFMADD231PS  Z6, Z8, Z3
+	VMOVUPS      (R10)(R12*1), Z8
+	VSUBPS       Z8, Z7, Z8
+	VBROADCASTSS constants<>+8(SB), Z9
+	VANDPS       Z9, Z8, Z8
+	VFMADD231PS  Z6, Z8, Z4
+	VMOVUPS      (R11)(R12*1), Z8
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS constants<>+8(SB), Z8
+	VANDPS       Z8, Z7, Z7
+	VFMADD231PS  Z6, Z7, Z5
+	ADDQ         $+64, R12
+	CMPQ         R12, R14
+	JLE          loop71
+
+skip70:
+	CMPQ         R12, R13
+	JGE          skip72
+	SUBQ         R12, R13
+	SHRQ         $0x02, R13
+	MOVQ         $-1, R14
+	BZHIQ        R13, R14, R14
+	KMOVW        R14, K1
+	VMOVUPS.Z    (DX)(R12*1), K1, Z6
+	VMOVUPS.Z    (AX)(R12*1), K1, Z7
+	VMOVUPS.Z    (R8)(R12*1), K1, Z8
+	VSUBPS       Z8, Z7, Z8
+	VBROADCASTSS constants<>+8(SB), Z9
+	VANDPS       Z9, Z8, Z8
+	VFMADD231PS  Z6, Z8, Z2
+	VMOVUPS.Z    (R9)(R12*1), K1, Z8
+	VSUBPS       Z8, Z7, Z8
+	VBROADCASTSS constants<>+8(SB), Z9
+	VANDPS       Z9, Z8, Z8
+	VFMADD231PS  Z6, Z8, Z3
+	VMOVUPS.Z    (R10)(R12*1), K1, Z8
+	VSUBPS       Z8, Z7, Z8
+	VBROADCASTSS constants<>+8(SB), Z9
+	VANDPS       Z9, Z8, Z8
+	VFMADD231PS  Z6, Z8, Z4
+	VMOVUPS.Z    (R11)(R12*1), K1, Z8
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS constants<>+8(SB), Z8
+	VANDPS       Z8, Z7, Z7
+	VFMADD231PS  Z6, Z7, Z5
+
+skip72:
+	VSHUFPS $0x88, Z3, Z2, Z6
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z6, Z2
+	VSHUFPS $0x88, Z5, Z4, Z3
+	VSHUFPS $0xdd, Z5, Z4, Z4
+	VADDPS  Z4, Z3, Z3
+	VSHUFPS $0x88, Z3, Z2, Z4
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z4, Z2
+	MOVQ    (CX), R8
+	ADDQ    $+24, CX
+	MOVQ    (CX), R9
+	ADDQ    $+24, CX
+	MOVQ    (CX), R10
+	ADDQ    $+24, CX
+	MOVQ    (CX), R11
+	ADDQ    $+24, CX
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	MOVQ    $+0, R12
+	MOVQ    xLen+40(FP), R13
+	SHLQ    $0x02, R13
+	MOVQ    R13, R14
+	SUBQ    $+64, R14
+	CMPQ    R12, R14
+	JGT     skip73
+
+loop74:
+	VMOVUPS      (DX)(R12*1), Z7
+	VMOVUPS      (AX)(R12*1), Z8
+	VMOVUPS      (R8)(R12*1), Z9
+	VSUBPS       Z9, Z8, Z9
+	VBROADCASTSS constants<>+8(SB), Z10
+	VANDPS       Z10, Z9, Z9
+	VFMADD231PS  Z7, Z9, Z3
+	VMOVUPS      (R9)(R12*1), Z9
+	VSUBPS       Z9, Z8, Z9
+	VBROADCASTSS constants<>+8(SB), Z10
+	VANDPS       Z10, Z9, Z9
+	VFMADD231PS  Z7, Z9, Z4
+	VMOVUPS      (R10)(R12*1), Z9
+	VSUBPS       Z9, Z8, Z9
+	VBROADCASTSS constants<>+8(SB), Z10
+	VANDPS       Z10, Z9, Z9
+	VFMADD231PS  Z7, Z9, Z5
+	VMOVUPS      (R11)(R12*1), Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS constants<>+8(SB), Z9
+	VANDPS       Z9, Z8, Z8
+	VFMADD231PS  Z7, Z8, Z6
+	ADDQ         $+64, R12
+	CMPQ         R12, R14
+	JLE          loop74
+
+skip73:
+	CMPQ         R12, R13
+	JGE          skip75
+	SUBQ         R12, R13
+	SHRQ         $0x02, R13
+	MOVQ         $-1, R14
+	BZHIQ        R13, R14, R14
+	KMOVW        R14, K1
+	VMOVUPS.Z    (DX)(R12*1), K1, Z7
+	VMOVUPS.Z    (AX)(R12*1), K1, Z8
+	VMOVUPS.Z    (R8)(R12*1), K1, Z9
+	VSUBPS       Z9, Z8, Z9
+	VBROADCASTSS constants<>+8(SB), Z10
+	VANDPS       Z10, Z9, Z9
+	VFMADD231PS  Z7, Z9, Z3
+	VMOVUPS.Z    (R9)(R12*1), K1, Z9
+	VSUBPS       Z9, Z8, Z9
+	VBROADCASTSS constants<>+8(SB), Z10
+	VANDPS       Z10, Z9, Z9
+	VFMADD231PS  Z7, Z9, Z4
+	VMOVUPS.Z    (R10)(R12*1), K1, Z9
+	VSUBPS       Z9, Z8, Z9
+	VBROADCASTSS constants<>+8(SB), Z10
+	VANDPS       Z10, Z9, Z9
+	VFMADD231PS  Z7, Z9, Z5
+	VMOVUPS.Z    (R11)(R12*1), K1, Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS constants<>+8(SB), Z9
+	VANDPS       Z9, Z8, Z8
+	VFMADD231PS  Z7, Z8, Z6
+
+skip75:
+	VSHUFPS    $0x88, Z4, Z3, Z7
+	VSHUFPS    $0xdd, Z4, Z3, Z3
+	VADDPS     Z3, Z7, Z3
+	VSHUFPS    $0x88, Z6, Z5, Z4
+	VSHUFPS    $0xdd, Z6, Z5, Z5
+	VADDPS     Z5, Z4, Z4
+	VSHUFPS    $0x88, Z4, Z3, Z5
+	VSHUFPS    $0xdd, Z4, Z3, Z3
+	VADDPS     Z3, Z5, Z3
+	VSHUFF32X4 $0x88, Z1, Z0, Z4
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z4, Z0
+	VSHUFF32X4 $0x88, Z3, Z2, Z1
+	VSHUFF32X4 $0xdd, Z3, Z2, Z2
+	VADDPS     Z2, Z1, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VMOVUPS    Z0, (BX)
+	ADDQ       $+64, BX
+	CMPQ       BX, SI
+	JLE        loop63
+
+skip62:
+	CMPQ BX, DI
+	JGE  skip76
+
+loop77:
+	MOVQ   (CX), SI
+	ADDQ   $+24, CX
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, R8
+	MOVQ   xLen+40(FP), R9
+	SHLQ   $0x02, R9
+	MOVQ   R9, R10
+	SUBQ   $+64, R10
+	CMPQ   R8, R10
+	JGT    skip78
+
+loop79:
+	VMOVUPS      (DX)(R8*1), Z1
+	VMOVUPS      (AX)(R8*1), Z2
+	VMOVUPS      (SI)(R8*1), Z3
+	VSUBPS       Z3, Z2, Z2
+	VBROADCASTSS constants<>+8(SB), Z3
+	VANDPS       Z3, Z2, Z2
+	VFMADD231PS  Z1, Z2, Z0
+	ADDQ         $+64, R8
+	CMPQ         R8, R10
+	JLE          loop79
+
+skip78:
+	CMPQ         R8, R9
+	JGE          skip80
+	SUBQ         R8, R9
+	SHRQ         $0x02, R9
+	MOVQ         $-1, R10
+	BZHIQ        R9, R10, R10
+	KMOVW        R10, K1
+	VMOVUPS.Z    (DX)(R8*1), K1, Z1
+	VMOVUPS.Z    (AX)(R8*1), K1, Z2
+	VMOVUPS.Z    (SI)(R8*1), K1, Z3
+	VSUBPS       Z3, Z2, Z2
+	VBROADCASTSS constants<>+8(SB), Z3
+	VANDPS       Z3, Z2, Z2
+	VFMADD231PS  Z1, Z2, Z0
+
+skip80:
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VMOVSS     X0, (BX)
+	ADDQ       $+4, BX
+	CMPQ       BX, DI
 	JLT        loop77
 
 skip76:

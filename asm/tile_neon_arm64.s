@@ -25725,10 +25725,10 @@ done2:
 TEXT ·scanNEONF64(SB), NOSPLIT, $0-64
 	MOVD $constants<>(SB), R26
 	MOVD x+16(FP), R0
-	MOVD weights+40(FP), R1
-	MOVD y+24(FP), R2
-	MOVD yStride+32(FP), R3
-	LSL  $3, R3, R3
+	MOVD y+24(FP), R1
+	MOVD yStride+32(FP), R2
+	LSL  $3, R2, R2
+	MOVD weights+40(FP), R3
 	MOVD out+8(FP), R4
 	MOVD outLen+56(FP), R5
 	LSL  $3, R5, R5
@@ -25736,15 +25736,15 @@ TEXT ·scanNEONF64(SB), NOSPLIT, $0-64
 	MOVD term+0(FP), R6
 	CMP  $0, R6
 	BNE  skip2
-	SUB  $16, R5, R1
-	CMP  R1, R4
+	SUB  $16, R5, R3
+	CMP  R3, R4
 	BGT  skip3
 
 loop4:
-	MOVD R2, R6
-	ADD  R3, R2, R2
-	MOVD R2, R7
-	ADD  R3, R2, R2
+	MOVD R1, R6
+	ADD  R2, R1, R1
+	MOVD R1, R7
+	ADD  R2, R1, R1
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD $0, R8
@@ -25801,7 +25801,7 @@ skip7:
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
 	FMOVQ F0, 0(R4)
 	ADD   $16, R4, R4
-	CMP   R1, R4
+	CMP   R3, R4
 	BLE   loop4
 
 skip3:
@@ -25809,8 +25809,8 @@ skip3:
 	BGE skip11
 
 loop12:
-	MOVD R2, R1
-	ADD  R3, R2, R2
+	MOVD R1, R3
+	ADD  R2, R1, R1
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	MOVD $0, R6
 	MOVD xLen+48(FP), R7
@@ -25822,7 +25822,7 @@ loop12:
 loop14:
 	ADD   R6, R0, R9
 	FMOVQ 0(R9), F1
-	ADD   R6, R1, R9
+	ADD   R6, R3, R9
 	FMOVQ 0(R9), F2
 	WORD  $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	ADD   $16, R6, R6
@@ -25840,11 +25840,11 @@ skip13:
 	FMOVQ (R8), F1
 
 moved16:
-	ADD   R6, R1, R1
-	FMOVD (R1), F2
+	ADD   R6, R3, R3
+	FMOVD (R3), F2
 	CMP   $16, R7
 	BLT   moved17
-	FMOVQ (R1), F2
+	FMOVQ (R3), F2
 
 moved17:
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
@@ -25864,15 +25864,15 @@ skip11:
 skip2:
 	CMP $1, R6
 	BNE skip18
-	SUB $16, R5, R1
-	CMP R1, R4
+	SUB $16, R5, R3
+	CMP R3, R4
 	BGT skip19
 
 loop20:
-	MOVD R2, R6
-	ADD  R3, R2, R2
-	MOVD R2, R7
-	ADD  R3, R2, R2
+	MOVD R1, R6
+	ADD  R2, R1, R1
+	MOVD R1, R7
+	ADD  R2, R1, R1
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD $0, R8
@@ -25933,7 +25933,7 @@ skip23:
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
 	FMOVQ F0, 0(R4)
 	ADD   $16, R4, R4
-	CMP   R1, R4
+	CMP   R3, R4
 	BLE   loop20
 
 skip19:
@@ -25941,8 +25941,8 @@ skip19:
 	BGE skip27
 
 loop28:
-	MOVD R2, R1
-	ADD  R3, R2, R2
+	MOVD R1, R3
+	ADD  R2, R1, R1
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	MOVD $0, R6
 	MOVD xLen+48(FP), R7
@@ -25954,7 +25954,7 @@ loop28:
 loop30:
 	ADD   R6, R0, R9
 	FMOVQ 0(R9), F1
-	ADD   R6, R1, R9
+	ADD   R6, R3, R9
 	FMOVQ 0(R9), F2
 	WORD  $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
 	WORD  $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
@@ -25973,11 +25973,11 @@ skip29:
 	FMOVQ (R8), F1
 
 moved32:
-	ADD   R6, R1, R1
-	FMOVD (R1), F2
+	ADD   R6, R3, R3
+	FMOVD (R3), F2
 	CMP   $16, R7
 	BLT   moved33
-	FMOVQ (R1), F2
+	FMOVQ (R3), F2
 
 moved33:
 	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
@@ -26003,10 +26003,10 @@ skip18:
 	BGT skip35
 
 loop36:
-	MOVD R2, R7
-	ADD  R3, R2, R2
-	MOVD R2, R8
-	ADD  R3, R2, R2
+	MOVD R1, R7
+	ADD  R2, R1, R1
+	MOVD R1, R8
+	ADD  R2, R1, R1
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD $0, R9
@@ -26017,7 +26017,7 @@ loop36:
 	BGT  skip37
 
 loop38:
-	ADD   R9, R1, R12
+	ADD   R9, R3, R12
 	FMOVQ 0(R12), F2
 	ADD   R9, R0, R12
 	FMOVQ 0(R12), F3
@@ -26039,7 +26039,7 @@ skip37:
 	CMP   R10, R9
 	BGE   skip39
 	SUB   R9, R10, R10
-	ADD   R9, R1, R11
+	ADD   R9, R3, R11
 	FMOVD (R11), F2
 	CMP   $16, R10
 	BLT   moved40
@@ -26088,8 +26088,8 @@ skip35:
 	BGE skip44
 
 loop45:
-	MOVD R2, R6
-	ADD  R3, R2, R2
+	MOVD R1, R6
+	ADD  R2, R1, R1
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	MOVD $0, R7
 	MOVD xLen+48(FP), R8
@@ -26099,7 +26099,7 @@ loop45:
 	BGT  skip46
 
 loop47:
-	ADD   R7, R1, R10
+	ADD   R7, R3, R10
 	FMOVQ 0(R10), F1
 	ADD   R7, R0, R10
 	FMOVQ 0(R10), F2
@@ -26116,7 +26116,7 @@ skip46:
 	CMP   R8, R7
 	BGE   skip48
 	SUB   R7, R8, R8
-	ADD   R7, R1, R9
+	ADD   R7, R3, R9
 	FMOVD (R9), F1
 	CMP   $16, R8
 	BLT   moved49
@@ -26159,10 +26159,10 @@ skip34:
 	BGT skip52
 
 loop53:
-	MOVD R2, R7
-	ADD  R3, R2, R2
-	MOVD R2, R8
-	ADD  R3, R2, R2
+	MOVD R1, R7
+	ADD  R2, R1, R1
+	MOVD R1, R8
+	ADD  R2, R1, R1
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD $0, R9
@@ -26173,7 +26173,7 @@ loop53:
 	BGT  skip54
 
 loop55:
-	ADD   R9, R1, R12
+	ADD   R9, R3, R12
 	FMOVQ 0(R12), F2
 	ADD   R9, R0, R12
 	FMOVQ 0(R12), F3
@@ -26193,7 +26193,7 @@ skip54:
 	CMP   R10, R9
 	BGE   skip56
 	SUB   R9, R10, R10
-	ADD   R9, R1, R11
+	ADD   R9, R3, R11
 	FMOVD (R11), F2
 	CMP   $16, R10
 	BLT   moved57
@@ -26240,8 +26240,8 @@ skip52:
 	BGE skip61
 
 loop62:
-	MOVD R2, R6
-	ADD  R3, R2, R2
+	MOVD R1, R6
+	ADD  R2, R1, R1
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	MOVD $0, R7
 	MOVD xLen+48(FP), R8
@@ -26251,7 +26251,7 @@ loop62:
 	BGT  skip63
 
 loop64:
-	ADD   R7, R1, R10
+	ADD   R7, R3, R10
 	FMOVQ 0(R10), F1
 	ADD   R7, R0, R10
 	FMOVQ 0(R10), F2
@@ -26267,7 +26267,7 @@ skip63:
 	CMP   R8, R7
 	BGE   skip65
 	SUB   R7, R8, R8
-	ADD   R7, R1, R9
+	ADD   R7, R3, R9
 	FMOVD (R9), F1
 	CMP   $16, R8
 	BLT   moved66
@@ -26308,10 +26308,10 @@ done1:
 TEXT ·scanNEONF32(SB), NOSPLIT, $0-64
 	MOVD $constants<>(SB), R26
 	MOVD x+16(FP), R0
-	MOVD weights+40(FP), R1
-	MOVD y+24(FP), R2
-	MOVD yStride+32(FP), R3
-	LSL  $2, R3, R3
+	MOVD y+24(FP), R1
+	MOVD yStride+32(FP), R2
+	LSL  $2, R2, R2
+	MOVD weights+40(FP), R3
 	MOVD out+8(FP), R4
 	MOVD outLen+56(FP), R5
 	LSL  $2, R5, R5
@@ -26319,19 +26319,19 @@ TEXT ·scanNEONF32(SB), NOSPLIT, $0-64
 	MOVD term+0(FP), R6
 	CMP  $0, R6
 	BNE  skip2
-	SUB  $16, R5, R1
-	CMP  R1, R4
+	SUB  $16, R5, R3
+	CMP  R3, R4
 	BGT  skip3
 
 loop4:
-	MOVD R2, R6
-	ADD  R3, R2, R2
-	MOVD R2, R7
-	ADD  R3, R2, R2
-	MOVD R2, R8
-	ADD  R3, R2, R2
-	MOVD R2, R9
-	ADD  R3, R2, R2
+	MOVD R1, R6
+	ADD  R2, R1, R1
+	MOVD R1, R7
+	ADD  R2, R1, R1
+	MOVD R1, R8
+	ADD  R2, R1, R1
+	MOVD R1, R9
+	ADD  R2, R1, R1
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -26453,7 +26453,7 @@ skip7:
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	FMOVQ F0, 0(R4)
 	ADD   $16, R4, R4
-	CMP   R1, R4
+	CMP   R3, R4
 	BLE   loop4
 
 skip3:
@@ -26461,8 +26461,8 @@ skip3:
 	BGE skip13
 
 loop14:
-	MOVD R2, R1
-	ADD  R3, R2, R2
+	MOVD R1, R3
+	ADD  R2, R1, R1
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	MOVD $0, R6
 	MOVD xLen+48(FP), R7
@@ -26474,7 +26474,7 @@ loop14:
 loop16:
 	ADD   R6, R0, R9
 	FMOVQ 0(R9), F1
-	ADD   R6, R1, R9
+	ADD   R6, R3, R9
 	FMOVQ 0(R9), F2
 	WORD  $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	ADD   $16, R6, R6
@@ -26499,18 +26499,18 @@ skip15:
 	FMOVQ (R8), F1
 
 moved18:
-	ADD   R6, R1, R1
-	FMOVS (R1), F2
+	ADD   R6, R3, R3
+	FMOVS (R3), F2
 	CMP   $8, R7
 	BLT   moved19
-	FMOVD (R1), F2
+	FMOVD (R3), F2
 	CMP   $12, R7
 	BLT   moved19
-	ADD   $8, R1, R6
+	ADD   $8, R3, R6
 	VLD1  (R6), V2.S[2]
 	CMP   $16, R7
 	BLT   moved19
-	FMOVQ (R1), F2
+	FMOVQ (R3), F2
 
 moved19:
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
@@ -26533,19 +26533,19 @@ skip13:
 skip2:
 	CMP $1, R6
 	BNE skip20
-	SUB $16, R5, R1
-	CMP R1, R4
+	SUB $16, R5, R3
+	CMP R3, R4
 	BGT skip21
 
 loop22:
-	MOVD R2, R6
-	ADD  R3, R2, R2
-	MOVD R2, R7
-	ADD  R3, R2, R2
-	MOVD R2, R8
-	ADD  R3, R2, R2
-	MOVD R2, R9
-	ADD  R3, R2, R2
+	MOVD R1, R6
+	ADD  R2, R1, R1
+	MOVD R1, R7
+	ADD  R2, R1, R1
+	MOVD R1, R8
+	ADD  R2, R1, R1
+	MOVD R1, R9
+	ADD  R2, R1, R1
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -26675,7 +26675,7 @@ skip25:
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	FMOVQ F0, 0(R4)
 	ADD   $16, R4, R4
-	CMP   R1, R4
+	CMP   R3, R4
 	BLE   loop22
 
 skip21:
@@ -26683,8 +26683,8 @@ skip21:
 	BGE skip31
 
 loop32:
-	MOVD R2, R1
-	ADD  R3, R2, R2
+	MOVD R1, R3
+	ADD  R2, R1, R1
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	MOVD $0, R6
 	MOVD xLen+48(FP), R7
@@ -26696,7 +26696,7 @@ loop32:
 loop34:
 	ADD   R6, R0, R9
 	FMOVQ 0(R9), F1
-	ADD   R6, R1, R9
+	ADD   R6, R3, R9
 	FMOVQ 0(R9), F2
 	WORD  $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	WORD  $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
@@ -26722,18 +26722,18 @@ skip33:
 	FMOVQ (R8), F1
 
 moved36:
-	ADD   R6, R1, R1
-	FMOVS (R1), F2
+	ADD   R6, R3, R3
+	FMOVS (R3), F2
 	CMP   $8, R7
 	BLT   moved37
-	FMOVD (R1), F2
+	FMOVD (R3), F2
 	CMP   $12, R7
 	BLT   moved37
-	ADD   $8, R1, R6
+	ADD   $8, R3, R6
 	VLD1  (R6), V2.S[2]
 	CMP   $16, R7
 	BLT   moved37
-	FMOVQ (R1), F2
+	FMOVQ (R3), F2
 
 moved37:
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
@@ -26762,14 +26762,14 @@ skip20:
 	BGT skip39
 
 loop40:
-	MOVD R2, R7
-	ADD  R3, R2, R2
-	MOVD R2, R8
-	ADD  R3, R2, R2
-	MOVD R2, R9
-	ADD  R3, R2, R2
-	MOVD R2, R10
-	ADD  R3, R2, R2
+	MOVD R1, R7
+	ADD  R2, R1, R1
+	MOVD R1, R8
+	ADD  R2, R1, R1
+	MOVD R1, R9
+	ADD  R2, R1, R1
+	MOVD R1, R10
+	ADD  R2, R1, R1
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -26782,7 +26782,7 @@ loop40:
 	BGT  skip41
 
 loop42:
-	ADD   R11, R1, R14
+	ADD   R11, R3, R14
 	FMOVQ 0(R14), F4
 	ADD   R11, R0, R14
 	FMOVQ 0(R14), F5
@@ -26814,7 +26814,7 @@ skip41:
 	CMP   R12, R11
 	BGE   skip43
 	SUB   R11, R12, R12
-	ADD   R11, R1, R13
+	ADD   R11, R3, R13
 	FMOVS (R13), F4
 	CMP   $8, R12
 	BLT   moved44
@@ -26931,8 +26931,8 @@ skip39:
 	BGE skip50
 
 loop51:
-	MOVD R2, R6
-	ADD  R3, R2, R2
+	MOVD R1, R6
+	ADD  R2, R1, R1
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	MOVD $0, R7
 	MOVD xLen+48(FP), R8
@@ -26942,7 +26942,7 @@ loop51:
 	BGT  skip52
 
 loop53:
-	ADD   R7, R1, R10
+	ADD   R7, R3, R10
 	FMOVQ 0(R10), F1
 	ADD   R7, R0, R10
 	FMOVQ 0(R10), F2
@@ -26959,7 +26959,7 @@ skip52:
 	CMP   R8, R7
 	BGE   skip54
 	SUB   R7, R8, R8
-	ADD   R7, R1, R9
+	ADD   R7, R3, R9
 	FMOVS (R9), F1
 	CMP   $8, R8
 	BLT   moved55
@@ -27026,14 +27026,14 @@ skip38:
 	BGT skip58
 
 loop59:
-	MOVD R2, R7
-	ADD  R3, R2, R2
-	MOVD R2, R8
-	ADD  R3, R2, R2
-	MOVD R2, R9
-	ADD  R3, R2, R2
-	MOVD R2, R10
-	ADD  R3, R2, R2
+	MOVD R1, R7
+	ADD  R2, R1, R1
+	MOVD R1, R8
+	ADD  R2, R1, R1
+	MOVD R1, R9
+	ADD  R2, R1, R1
+	MOVD R1, R10
+	ADD  R2, R1, R1
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -27046,7 +27046,7 @@ loop59:
 	BGT  skip60
 
 loop61:
-	ADD   R11, R1, R14
+	ADD   R11, R3, R14
 	FMOVQ 0(R14), F4
 	ADD   R11, R0, R14
 	FMOVQ 0(R14), F5
@@ -27074,7 +27074,7 @@ skip60:
 	CMP   R12, R11
 	BGE   skip62
 	SUB   R11, R12, R12
-	ADD   R11, R1, R13
+	ADD   R11, R3, R13
 	FMOVS (R13), F4
 	CMP   $8, R12
 	BLT   moved63
@@ -27187,8 +27187,8 @@ skip58:
 	BGE skip69
 
 loop70:
-	MOVD R2, R6
-	ADD  R3, R2, R2
+	MOVD R1, R6
+	ADD  R2, R1, R1
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	MOVD $0, R7
 	MOVD xLen+48(FP), R8
@@ -27198,7 +27198,7 @@ loop70:
 	BGT  skip71
 
 loop72:
-	ADD   R7, R1, R10
+	ADD   R7, R3, R10
 	FMOVQ 0(R10), F1
 	ADD   R7, R0, R10
 	FMOVQ 0(R10), F2
@@ -27214,7 +27214,7 @@ skip71:
 	CMP   R8, R7
 	BGE   skip73
 	SUB   R7, R8, R8
-	ADD   R7, R1, R9
+	ADD   R7, R3, R9
 	FMOVS (R9), F1
 	CMP   $8, R8
 	BLT   moved74
@@ -27269,6 +27269,1556 @@ skip73:
 	FMOVS F0, 0(R4)
 	ADD   $4, R4, R4
 	CMP   R5, R4
+	BLT   loop70
+
+skip69:
+done1:
+	RET
+
+// func scanSlicesNEONF64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
+TEXT ·scanSlicesNEONF64(SB), NOSPLIT, $0-56
+	MOVD $constants<>(SB), R26
+	MOVD x+16(FP), R0
+	MOVD y+24(FP), R1
+	MOVD weights+32(FP), R2
+	MOVD out+8(FP), R3
+	MOVD outLen+48(FP), R4
+	LSL  $3, R4, R4
+	ADD  R4, R3, R4
+	MOVD term+0(FP), R5
+	CMP  $0, R5
+	BNE  skip2
+	SUB  $16, R4, R2
+	CMP  R2, R3
+	BGT  skip3
+
+loop4:
+	MOVD 0(R1), R5
+	ADD  $24, R1, R1
+	MOVD 0(R1), R6
+	ADD  $24, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD $0, R7
+	MOVD xLen+40(FP), R8
+	LSL  $3, R8, R8
+	SUB  $16, R8, R9
+	CMP  R9, R7
+	BGT  skip5
+
+loop6:
+	ADD   R7, R0, R10
+	FMOVQ 0(R10), F2
+	ADD   R7, R5, R10
+	FMOVQ 0(R10), F3
+	WORD  $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	ADD   R7, R6, R10
+	FMOVQ 0(R10), F3
+	WORD  $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
+	ADD   $16, R7, R7
+	CMP   R9, R7
+	BLE   loop6
+
+skip5:
+	CMP   R8, R7
+	BGE   skip7
+	SUB   R7, R8, R8
+	ADD   R7, R0, R9
+	FMOVD (R9), F2
+	CMP   $16, R8
+	BLT   moved8
+	FMOVQ (R9), F2
+
+moved8:
+	ADD   R7, R5, R5
+	FMOVD (R5), F3
+	CMP   $16, R8
+	BLT   moved9
+	FMOVQ (R5), F3
+
+moved9:
+	WORD  $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	ADD   R7, R6, R5
+	FMOVD (R5), F3
+	CMP   $16, R8
+	BLT   moved10
+	FMOVQ (R5), F3
+
+moved10:
+	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
+
+skip7:
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R3
+	CMP   R2, R3
+	BLE   loop4
+
+skip3:
+	CMP R4, R3
+	BGE skip11
+
+loop12:
+	MOVD 0(R1), R2
+	ADD  $24, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R5
+	MOVD xLen+40(FP), R6
+	LSL  $3, R6, R6
+	SUB  $16, R6, R7
+	CMP  R7, R5
+	BGT  skip13
+
+loop14:
+	ADD   R5, R0, R8
+	FMOVQ 0(R8), F1
+	ADD   R5, R2, R8
+	FMOVQ 0(R8), F2
+	WORD  $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
+	ADD   $16, R5, R5
+	CMP   R7, R5
+	BLE   loop14
+
+skip13:
+	CMP   R6, R5
+	BGE   skip15
+	SUB   R5, R6, R6
+	ADD   R5, R0, R7
+	FMOVD (R7), F1
+	CMP   $16, R6
+	BLT   moved16
+	FMOVQ (R7), F1
+
+moved16:
+	ADD   R5, R2, R2
+	FMOVD (R2), F2
+	CMP   $16, R6
+	BLT   moved17
+	FMOVQ (R2), F2
+
+moved17:
+	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
+
+skip15:
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	FMOVD F0, 0(R3)
+	ADD   $8, R3, R3
+	CMP   R4, R3
+	BLT   loop12
+
+skip11:
+	B done1
+
+skip2:
+	CMP $1, R5
+	BNE skip18
+	SUB $16, R4, R2
+	CMP R2, R3
+	BGT skip19
+
+loop20:
+	MOVD 0(R1), R5
+	ADD  $24, R1, R1
+	MOVD 0(R1), R6
+	ADD  $24, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD $0, R7
+	MOVD xLen+40(FP), R8
+	LSL  $3, R8, R8
+	SUB  $16, R8, R9
+	CMP  R9, R7
+	BGT  skip21
+
+loop22:
+	ADD   R7, R0, R10
+	FMOVQ 0(R10), F2
+	ADD   R7, R5, R10
+	FMOVQ 0(R10), F3
+	WORD  $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
+	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
+	ADD   R7, R6, R10
+	FMOVQ 0(R10), F3
+	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+	ADD   $16, R7, R7
+	CMP   R9, R7
+	BLE   loop22
+
+skip21:
+	CMP   R8, R7
+	BGE   skip23
+	SUB   R7, R8, R8
+	ADD   R7, R0, R9
+	FMOVD (R9), F2
+	CMP   $16, R8
+	BLT   moved24
+	FMOVQ (R9), F2
+
+moved24:
+	ADD   R7, R5, R5
+	FMOVD (R5), F3
+	CMP   $16, R8
+	BLT   moved25
+	FMOVQ (R5), F3
+
+moved25:
+	WORD  $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
+	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
+	ADD   R7, R6, R5
+	FMOVD (R5), F3
+	CMP   $16, R8
+	BLT   moved26
+	FMOVQ (R5), F3
+
+moved26:
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+
+skip23:
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R3
+	CMP   R2, R3
+	BLE   loop20
+
+skip19:
+	CMP R4, R3
+	BGE skip27
+
+loop28:
+	MOVD 0(R1), R2
+	ADD  $24, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R5
+	MOVD xLen+40(FP), R6
+	LSL  $3, R6, R6
+	SUB  $16, R6, R7
+	CMP  R7, R5
+	BGT  skip29
+
+loop30:
+	ADD   R5, R0, R8
+	FMOVQ 0(R8), F1
+	ADD   R5, R2, R8
+	FMOVQ 0(R8), F2
+	WORD  $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD  $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+	ADD   $16, R5, R5
+	CMP   R7, R5
+	BLE   loop30
+
+skip29:
+	CMP   R6, R5
+	BGE   skip31
+	SUB   R5, R6, R6
+	ADD   R5, R0, R7
+	FMOVD (R7), F1
+	CMP   $16, R6
+	BLT   moved32
+	FMOVQ (R7), F1
+
+moved32:
+	ADD   R5, R2, R2
+	FMOVD (R2), F2
+	CMP   $16, R6
+	BLT   moved33
+	FMOVQ (R2), F2
+
+moved33:
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+
+skip31:
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	FMOVD F0, 0(R3)
+	ADD   $8, R3, R3
+	CMP   R4, R3
+	BLT   loop28
+
+skip27:
+	B done1
+
+skip18:
+	CMP $2, R5
+	BNE skip34
+	SUB $16, R4, R5
+	CMP R5, R3
+	BGT skip35
+
+loop36:
+	MOVD 0(R1), R6
+	ADD  $24, R1, R1
+	MOVD 0(R1), R7
+	ADD  $24, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD $0, R8
+	MOVD xLen+40(FP), R9
+	LSL  $3, R9, R9
+	SUB  $16, R9, R10
+	CMP  R10, R8
+	BGT  skip37
+
+loop38:
+	ADD   R8, R2, R11
+	FMOVQ 0(R11), F2
+	ADD   R8, R0, R11
+	FMOVQ 0(R11), F3
+	ADD   R8, R6, R11
+	FMOVQ 0(R11), F4
+	WORD  $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
+	WORD  $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
+	ADD   R8, R7, R11
+	FMOVQ 0(R11), F4
+	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
+	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+	ADD   $16, R8, R8
+	CMP   R10, R8
+	BLE   loop38
+
+skip37:
+	CMP   R9, R8
+	BGE   skip39
+	SUB   R8, R9, R9
+	ADD   R8, R2, R10
+	FMOVD (R10), F2
+	CMP   $16, R9
+	BLT   moved40
+	FMOVQ (R10), F2
+
+moved40:
+	ADD   R8, R0, R10
+	FMOVD (R10), F3
+	CMP   $16, R9
+	BLT   moved41
+	FMOVQ (R10), F3
+
+moved41:
+	ADD   R8, R6, R6
+	FMOVD (R6), F4
+	CMP   $16, R9
+	BLT   moved42
+	FMOVQ (R6), F4
+
+moved42:
+	WORD  $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
+	WORD  $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
+	ADD   R8, R7, R6
+	FMOVD (R6), F4
+	CMP   $16, R9
+	BLT   moved43
+	FMOVQ (R6), F4
+
+moved43:
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
+	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+
+skip39:
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R3
+	CMP   R5, R3
+	BLE   loop36
+
+skip35:
+	CMP R4, R3
+	BGE skip44
+
+loop45:
+	MOVD 0(R1), R5
+	ADD  $24, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R6
+	MOVD xLen+40(FP), R7
+	LSL  $3, R7, R7
+	SUB  $16, R7, R8
+	CMP  R8, R6
+	BGT  skip46
+
+loop47:
+	ADD   R6, R2, R9
+	FMOVQ 0(R9), F1
+	ADD   R6, R0, R9
+	FMOVQ 0(R9), F2
+	ADD   R6, R5, R9
+	FMOVQ 0(R9), F3
+	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
+	WORD  $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+	ADD   $16, R6, R6
+	CMP   R8, R6
+	BLE   loop47
+
+skip46:
+	CMP   R7, R6
+	BGE   skip48
+	SUB   R6, R7, R7
+	ADD   R6, R2, R8
+	FMOVD (R8), F1
+	CMP   $16, R7
+	BLT   moved49
+	FMOVQ (R8), F1
+
+moved49:
+	ADD   R6, R0, R8
+	FMOVD (R8), F2
+	CMP   $16, R7
+	BLT   moved50
+	FMOVQ (R8), F2
+
+moved50:
+	ADD   R6, R5, R5
+	FMOVD (R5), F3
+	CMP   $16, R7
+	BLT   moved51
+	FMOVQ (R5), F3
+
+moved51:
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
+	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+
+skip48:
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	FMOVD F0, 0(R3)
+	ADD   $8, R3, R3
+	CMP   R4, R3
+	BLT   loop45
+
+skip44:
+	B done1
+
+skip34:
+	SUB $16, R4, R5
+	CMP R5, R3
+	BGT skip52
+
+loop53:
+	MOVD 0(R1), R6
+	ADD  $24, R1, R1
+	MOVD 0(R1), R7
+	ADD  $24, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD $0, R8
+	MOVD xLen+40(FP), R9
+	LSL  $3, R9, R9
+	SUB  $16, R9, R10
+	CMP  R10, R8
+	BGT  skip54
+
+loop55:
+	ADD   R8, R2, R11
+	FMOVQ 0(R11), F2
+	ADD   R8, R0, R11
+	FMOVQ 0(R11), F3
+	ADD   R8, R6, R11
+	FMOVQ 0(R11), F4
+	WORD  $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
+	WORD  $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
+	ADD   R8, R7, R11
+	FMOVQ 0(R11), F4
+	WORD  $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
+	WORD  $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+	ADD   $16, R8, R8
+	CMP   R10, R8
+	BLE   loop55
+
+skip54:
+	CMP   R9, R8
+	BGE   skip56
+	SUB   R8, R9, R9
+	ADD   R8, R2, R10
+	FMOVD (R10), F2
+	CMP   $16, R9
+	BLT   moved57
+	FMOVQ (R10), F2
+
+moved57:
+	ADD   R8, R0, R10
+	FMOVD (R10), F3
+	CMP   $16, R9
+	BLT   moved58
+	FMOVQ (R10), F3
+
+moved58:
+	ADD   R8, R6, R6
+	FMOVD (R6), F4
+	CMP   $16, R9
+	BLT   moved59
+	FMOVQ (R6), F4
+
+moved59:
+	WORD  $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
+	WORD  $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
+	ADD   R8, R7, R6
+	FMOVD (R6), F4
+	CMP   $16, R9
+	BLT   moved60
+	FMOVQ (R6), F4
+
+moved60:
+	WORD $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
+	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+
+skip56:
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R3
+	CMP   R5, R3
+	BLE   loop53
+
+skip52:
+	CMP R4, R3
+	BGE skip61
+
+loop62:
+	MOVD 0(R1), R5
+	ADD  $24, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R6
+	MOVD xLen+40(FP), R7
+	LSL  $3, R7, R7
+	SUB  $16, R7, R8
+	CMP  R8, R6
+	BGT  skip63
+
+loop64:
+	ADD   R6, R2, R9
+	FMOVQ 0(R9), F1
+	ADD   R6, R0, R9
+	FMOVQ 0(R9), F2
+	ADD   R6, R5, R9
+	FMOVQ 0(R9), F3
+	WORD  $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
+	WORD  $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+	ADD   $16, R6, R6
+	CMP   R8, R6
+	BLE   loop64
+
+skip63:
+	CMP   R7, R6
+	BGE   skip65
+	SUB   R6, R7, R7
+	ADD   R6, R2, R8
+	FMOVD (R8), F1
+	CMP   $16, R7
+	BLT   moved66
+	FMOVQ (R8), F1
+
+moved66:
+	ADD   R6, R0, R8
+	FMOVD (R8), F2
+	CMP   $16, R7
+	BLT   moved67
+	FMOVQ (R8), F2
+
+moved67:
+	ADD   R6, R5, R5
+	FMOVD (R5), F3
+	CMP   $16, R7
+	BLT   moved68
+	FMOVQ (R5), F3
+
+moved68:
+	WORD $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+
+skip65:
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	FMOVD F0, 0(R3)
+	ADD   $8, R3, R3
+	CMP   R4, R3
+	BLT   loop62
+
+skip61:
+done1:
+	RET
+
+// func scanSlicesNEONF32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
+TEXT ·scanSlicesNEONF32(SB), NOSPLIT, $0-56
+	MOVD $constants<>(SB), R26
+	MOVD x+16(FP), R0
+	MOVD y+24(FP), R1
+	MOVD weights+32(FP), R2
+	MOVD out+8(FP), R3
+	MOVD outLen+48(FP), R4
+	LSL  $2, R4, R4
+	ADD  R4, R3, R4
+	MOVD term+0(FP), R5
+	CMP  $0, R5
+	BNE  skip2
+	SUB  $16, R4, R2
+	CMP  R2, R3
+	BGT  skip3
+
+loop4:
+	MOVD 0(R1), R5
+	ADD  $24, R1, R1
+	MOVD 0(R1), R6
+	ADD  $24, R1, R1
+	MOVD 0(R1), R7
+	ADD  $24, R1, R1
+	MOVD 0(R1), R8
+	ADD  $24, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD $0, R9
+	MOVD xLen+40(FP), R10
+	LSL  $2, R10, R10
+	SUB  $16, R10, R11
+	CMP  R11, R9
+	BGT  skip5
+
+loop6:
+	ADD   R9, R0, R12
+	FMOVQ 0(R12), F4
+	ADD   R9, R5, R12
+	FMOVQ 0(R12), F5
+	WORD  $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+	ADD   R9, R6, R12
+	FMOVQ 0(R12), F5
+	WORD  $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	ADD   R9, R7, R12
+	FMOVQ 0(R12), F5
+	WORD  $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
+	ADD   R9, R8, R12
+	FMOVQ 0(R12), F5
+	WORD  $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
+	ADD   $16, R9, R9
+	CMP   R11, R9
+	BLE   loop6
+
+skip5:
+	CMP   R10, R9
+	BGE   skip7
+	SUB   R9, R10, R10
+	ADD   R9, R0, R11
+	FMOVS (R11), F4
+	CMP   $8, R10
+	BLT   moved8
+	FMOVD (R11), F4
+	CMP   $12, R10
+	BLT   moved8
+	ADD   $8, R11, R12
+	VLD1  (R12), V4.S[2]
+	CMP   $16, R10
+	BLT   moved8
+	FMOVQ (R11), F4
+
+moved8:
+	ADD   R9, R5, R5
+	FMOVS (R5), F5
+	CMP   $8, R10
+	BLT   moved9
+	FMOVD (R5), F5
+	CMP   $12, R10
+	BLT   moved9
+	ADD   $8, R5, R11
+	VLD1  (R11), V5.S[2]
+	CMP   $16, R10
+	BLT   moved9
+	FMOVQ (R5), F5
+
+moved9:
+	WORD  $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+	ADD   R9, R6, R5
+	FMOVS (R5), F5
+	CMP   $8, R10
+	BLT   moved10
+	FMOVD (R5), F5
+	CMP   $12, R10
+	BLT   moved10
+	ADD   $8, R5, R6
+	VLD1  (R6), V5.S[2]
+	CMP   $16, R10
+	BLT   moved10
+	FMOVQ (R5), F5
+
+moved10:
+	WORD  $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	ADD   R9, R7, R5
+	FMOVS (R5), F5
+	CMP   $8, R10
+	BLT   moved11
+	FMOVD (R5), F5
+	CMP   $12, R10
+	BLT   moved11
+	ADD   $8, R5, R6
+	VLD1  (R6), V5.S[2]
+	CMP   $16, R10
+	BLT   moved11
+	FMOVQ (R5), F5
+
+moved11:
+	WORD  $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
+	ADD   R9, R8, R5
+	FMOVS (R5), F5
+	CMP   $8, R10
+	BLT   moved12
+	FMOVD (R5), F5
+	CMP   $12, R10
+	BLT   moved12
+	ADD   $8, R5, R6
+	VLD1  (R6), V5.S[2]
+	CMP   $16, R10
+	BLT   moved12
+	FMOVQ (R5), F5
+
+moved12:
+	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
+
+skip7:
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R3
+	CMP   R2, R3
+	BLE   loop4
+
+skip3:
+	CMP R4, R3
+	BGE skip13
+
+loop14:
+	MOVD 0(R1), R2
+	ADD  $24, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R5
+	MOVD xLen+40(FP), R6
+	LSL  $2, R6, R6
+	SUB  $16, R6, R7
+	CMP  R7, R5
+	BGT  skip15
+
+loop16:
+	ADD   R5, R0, R8
+	FMOVQ 0(R8), F1
+	ADD   R5, R2, R8
+	FMOVQ 0(R8), F2
+	WORD  $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	ADD   $16, R5, R5
+	CMP   R7, R5
+	BLE   loop16
+
+skip15:
+	CMP   R6, R5
+	BGE   skip17
+	SUB   R5, R6, R6
+	ADD   R5, R0, R7
+	FMOVS (R7), F1
+	CMP   $8, R6
+	BLT   moved18
+	FMOVD (R7), F1
+	CMP   $12, R6
+	BLT   moved18
+	ADD   $8, R7, R8
+	VLD1  (R8), V1.S[2]
+	CMP   $16, R6
+	BLT   moved18
+	FMOVQ (R7), F1
+
+moved18:
+	ADD   R5, R2, R2
+	FMOVS (R2), F2
+	CMP   $8, R6
+	BLT   moved19
+	FMOVD (R2), F2
+	CMP   $12, R6
+	BLT   moved19
+	ADD   $8, R2, R5
+	VLD1  (R5), V2.S[2]
+	CMP   $16, R6
+	BLT   moved19
+	FMOVQ (R2), F2
+
+moved19:
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+
+skip17:
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	FMOVS F0, 0(R3)
+	ADD   $4, R3, R3
+	CMP   R4, R3
+	BLT   loop14
+
+skip13:
+	B done1
+
+skip2:
+	CMP $1, R5
+	BNE skip20
+	SUB $16, R4, R2
+	CMP R2, R3
+	BGT skip21
+
+loop22:
+	MOVD 0(R1), R5
+	ADD  $24, R1, R1
+	MOVD 0(R1), R6
+	ADD  $24, R1, R1
+	MOVD 0(R1), R7
+	ADD  $24, R1, R1
+	MOVD 0(R1), R8
+	ADD  $24, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD $0, R9
+	MOVD xLen+40(FP), R10
+	LSL  $2, R10, R10
+	SUB  $16, R10, R11
+	CMP  R11, R9
+	BGT  skip23
+
+loop24:
+	ADD   R9, R0, R12
+	FMOVQ 0(R12), F4
+	ADD   R9, R5, R12
+	FMOVQ 0(R12), F5
+	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD  $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
+	ADD   R9, R6, R12
+	FMOVQ 0(R12), F5
+	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD  $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
+	ADD   R9, R7, R12
+	FMOVQ 0(R12), F5
+	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD  $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
+	ADD   R9, R8, R12
+	FMOVQ 0(R12), F5
+	WORD  $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD  $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	ADD   $16, R9, R9
+	CMP   R11, R9
+	BLE   loop24
+
+skip23:
+	CMP   R10, R9
+	BGE   skip25
+	SUB   R9, R10, R10
+	ADD   R9, R0, R11
+	FMOVS (R11), F4
+	CMP   $8, R10
+	BLT   moved26
+	FMOVD (R11), F4
+	CMP   $12, R10
+	BLT   moved26
+	ADD   $8, R11, R12
+	VLD1  (R12), V4.S[2]
+	CMP   $16, R10
+	BLT   moved26
+	FMOVQ (R11), F4
+
+moved26:
+	ADD   R9, R5, R5
+	FMOVS (R5), F5
+	CMP   $8, R10
+	BLT   moved27
+	FMOVD (R5), F5
+	CMP   $12, R10
+	BLT   moved27
+	ADD   $8, R5, R11
+	VLD1  (R11), V5.S[2]
+	CMP   $16, R10
+	BLT   moved27
+	FMOVQ (R5), F5
+
+moved27:
+	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD  $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
+	ADD   R9, R6, R5
+	FMOVS (R5), F5
+	CMP   $8, R10
+	BLT   moved28
+	FMOVD (R5), F5
+	CMP   $12, R10
+	BLT   moved28
+	ADD   $8, R5, R6
+	VLD1  (R6), V5.S[2]
+	CMP   $16, R10
+	BLT   moved28
+	FMOVQ (R5), F5
+
+moved28:
+	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD  $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
+	ADD   R9, R7, R5
+	FMOVS (R5), F5
+	CMP   $8, R10
+	BLT   moved29
+	FMOVD (R5), F5
+	CMP   $12, R10
+	BLT   moved29
+	ADD   $8, R5, R6
+	VLD1  (R6), V5.S[2]
+	CMP   $16, R10
+	BLT   moved29
+	FMOVQ (R5), F5
+
+moved29:
+	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD  $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
+	ADD   R9, R8, R5
+	FMOVS (R5), F5
+	CMP   $8, R10
+	BLT   moved30
+	FMOVD (R5), F5
+	CMP   $12, R10
+	BLT   moved30
+	ADD   $8, R5, R6
+	VLD1  (R6), V5.S[2]
+	CMP   $16, R10
+	BLT   moved30
+	FMOVQ (R5), F5
+
+moved30:
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+
+skip25:
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R3
+	CMP   R2, R3
+	BLE   loop22
+
+skip21:
+	CMP R4, R3
+	BGE skip31
+
+loop32:
+	MOVD 0(R1), R2
+	ADD  $24, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R5
+	MOVD xLen+40(FP), R6
+	LSL  $2, R6, R6
+	SUB  $16, R6, R7
+	CMP  R7, R5
+	BGT  skip33
+
+loop34:
+	ADD   R5, R0, R8
+	FMOVQ 0(R8), F1
+	ADD   R5, R2, R8
+	FMOVQ 0(R8), F2
+	WORD  $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD  $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+	ADD   $16, R5, R5
+	CMP   R7, R5
+	BLE   loop34
+
+skip33:
+	CMP   R6, R5
+	BGE   skip35
+	SUB   R5, R6, R6
+	ADD   R5, R0, R7
+	FMOVS (R7), F1
+	CMP   $8, R6
+	BLT   moved36
+	FMOVD (R7), F1
+	CMP   $12, R6
+	BLT   moved36
+	ADD   $8, R7, R8
+	VLD1  (R8), V1.S[2]
+	CMP   $16, R6
+	BLT   moved36
+	FMOVQ (R7), F1
+
+moved36:
+	ADD   R5, R2, R2
+	FMOVS (R2), F2
+	CMP   $8, R6
+	BLT   moved37
+	FMOVD (R2), F2
+	CMP   $12, R6
+	BLT   moved37
+	ADD   $8, R2, R5
+	VLD1  (R5), V2.S[2]
+	CMP   $16, R6
+	BLT   moved37
+	FMOVQ (R2), F2
+
+moved37:
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+
+skip35:
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	FMOVS F0, 0(R3)
+	ADD   $4, R3, R3
+	CMP   R4, R3
+	BLT   loop32
+
+skip31:
+	B done1
+
+skip20:
+	CMP $2, R5
+	BNE skip38
+	SUB $16, R4, R5
+	CMP R5, R3
+	BGT skip39
+
+loop40:
+	MOVD 0(R1), R6
+	ADD  $24, R1, R1
+	MOVD 0(R1), R7
+	ADD  $24, R1, R1
+	MOVD 0(R1), R8
+	ADD  $24, R1, R1
+	MOVD 0(R1), R9
+	ADD  $24, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD $0, R10
+	MOVD xLen+40(FP), R11
+	LSL  $2, R11, R11
+	SUB  $16, R11, R12
+	CMP  R12, R10
+	BGT  skip41
+
+loop42:
+	ADD   R10, R2, R13
+	FMOVQ 0(R13), F4
+	ADD   R10, R0, R13
+	FMOVQ 0(R13), F5
+	ADD   R10, R6, R13
+	FMOVQ 0(R13), F6
+	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD  $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
+	ADD   R10, R7, R13
+	FMOVQ 0(R13), F6
+	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD  $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
+	ADD   R10, R8, R13
+	FMOVQ 0(R13), F6
+	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD  $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
+	ADD   R10, R9, R13
+	FMOVQ 0(R13), F6
+	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	WORD  $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	ADD   $16, R10, R10
+	CMP   R12, R10
+	BLE   loop42
+
+skip41:
+	CMP   R11, R10
+	BGE   skip43
+	SUB   R10, R11, R11
+	ADD   R10, R2, R12
+	FMOVS (R12), F4
+	CMP   $8, R11
+	BLT   moved44
+	FMOVD (R12), F4
+	CMP   $12, R11
+	BLT   moved44
+	ADD   $8, R12, R13
+	VLD1  (R13), V4.S[2]
+	CMP   $16, R11
+	BLT   moved44
+	FMOVQ (R12), F4
+
+moved44:
+	ADD   R10, R0, R12
+	FMOVS (R12), F5
+	CMP   $8, R11
+	BLT   moved45
+	FMOVD (R12), F5
+	CMP   $12, R11
+	BLT   moved45
+	ADD   $8, R12, R13
+	VLD1  (R13), V5.S[2]
+	CMP   $16, R11
+	BLT   moved45
+	FMOVQ (R12), F5
+
+moved45:
+	ADD   R10, R6, R6
+	FMOVS (R6), F6
+	CMP   $8, R11
+	BLT   moved46
+	FMOVD (R6), F6
+	CMP   $12, R11
+	BLT   moved46
+	ADD   $8, R6, R12
+	VLD1  (R12), V6.S[2]
+	CMP   $16, R11
+	BLT   moved46
+	FMOVQ (R6), F6
+
+moved46:
+	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD  $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
+	ADD   R10, R7, R6
+	FMOVS (R6), F6
+	CMP   $8, R11
+	BLT   moved47
+	FMOVD (R6), F6
+	CMP   $12, R11
+	BLT   moved47
+	ADD   $8, R6, R7
+	VLD1  (R7), V6.S[2]
+	CMP   $16, R11
+	BLT   moved47
+	FMOVQ (R6), F6
+
+moved47:
+	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD  $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
+	ADD   R10, R8, R6
+	FMOVS (R6), F6
+	CMP   $8, R11
+	BLT   moved48
+	FMOVD (R6), F6
+	CMP   $12, R11
+	BLT   moved48
+	ADD   $8, R6, R7
+	VLD1  (R7), V6.S[2]
+	CMP   $16, R11
+	BLT   moved48
+	FMOVQ (R6), F6
+
+moved48:
+	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD  $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
+	ADD   R10, R9, R6
+	FMOVS (R6), F6
+	CMP   $8, R11
+	BLT   moved49
+	FMOVD (R6), F6
+	CMP   $12, R11
+	BLT   moved49
+	ADD   $8, R6, R7
+	VLD1  (R7), V6.S[2]
+	CMP   $16, R11
+	BLT   moved49
+	FMOVQ (R6), F6
+
+moved49:
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+
+skip43:
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R3
+	CMP   R5, R3
+	BLE   loop40
+
+skip39:
+	CMP R4, R3
+	BGE skip50
+
+loop51:
+	MOVD 0(R1), R5
+	ADD  $24, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R6
+	MOVD xLen+40(FP), R7
+	LSL  $2, R7, R7
+	SUB  $16, R7, R8
+	CMP  R8, R6
+	BGT  skip52
+
+loop53:
+	ADD   R6, R2, R9
+	FMOVQ 0(R9), F1
+	ADD   R6, R0, R9
+	FMOVQ 0(R9), F2
+	ADD   R6, R5, R9
+	FMOVQ 0(R9), F3
+	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD  $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
+	WORD  $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+	ADD   $16, R6, R6
+	CMP   R8, R6
+	BLE   loop53
+
+skip52:
+	CMP   R7, R6
+	BGE   skip54
+	SUB   R6, R7, R7
+	ADD   R6, R2, R8
+	FMOVS (R8), F1
+	CMP   $8, R7
+	BLT   moved55
+	FMOVD (R8), F1
+	CMP   $12, R7
+	BLT   moved55
+	ADD   $8, R8, R9
+	VLD1  (R9), V1.S[2]
+	CMP   $16, R7
+	BLT   moved55
+	FMOVQ (R8), F1
+
+moved55:
+	ADD   R6, R0, R8
+	FMOVS (R8), F2
+	CMP   $8, R7
+	BLT   moved56
+	FMOVD (R8), F2
+	CMP   $12, R7
+	BLT   moved56
+	ADD   $8, R8, R9
+	VLD1  (R9), V2.S[2]
+	CMP   $16, R7
+	BLT   moved56
+	FMOVQ (R8), F2
+
+moved56:
+	ADD   R6, R5, R5
+	FMOVS (R5), F3
+	CMP   $8, R7
+	BLT   moved57
+	FMOVD (R5), F3
+	CMP   $12, R7
+	BLT   moved57
+	ADD   $8, R5, R6
+	VLD1  (R6), V3.S[2]
+	CMP   $16, R7
+	BLT   moved57
+	FMOVQ (R5), F3
+
+moved57:
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
+	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+
+skip54:
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	FMOVS F0, 0(R3)
+	ADD   $4, R3, R3
+	CMP   R4, R3
+	BLT   loop51
+
+skip50:
+	B done1
+
+skip38:
+	SUB $16, R4, R5
+	CMP R5, R3
+	BGT skip58
+
+loop59:
+	MOVD 0(R1), R6
+	ADD  $24, R1, R1
+	MOVD 0(R1), R7
+	ADD  $24, R1, R1
+	MOVD 0(R1), R8
+	ADD  $24, R1, R1
+	MOVD 0(R1), R9
+	ADD  $24, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD $0, R10
+	MOVD xLen+40(FP), R11
+	LSL  $2, R11, R11
+	SUB  $16, R11, R12
+	CMP  R12, R10
+	BGT  skip60
+
+loop61:
+	ADD   R10, R2, R13
+	FMOVQ 0(R13), F4
+	ADD   R10, R0, R13
+	FMOVQ 0(R13), F5
+	ADD   R10, R6, R13
+	FMOVQ 0(R13), F6
+	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD  $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
+	ADD   R10, R7, R13
+	FMOVQ 0(R13), F6
+	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
+	ADD   R10, R8, R13
+	FMOVQ 0(R13), F6
+	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD  $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
+	ADD   R10, R9, R13
+	FMOVQ 0(R13), F6
+	WORD  $0x6ea6d4a5 // fabd v5.4s, v5.4s, v6.4s
+	WORD  $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	ADD   $16, R10, R10
+	CMP   R12, R10
+	BLE   loop61
+
+skip60:
+	CMP   R11, R10
+	BGE   skip62
+	SUB   R10, R11, R11
+	ADD   R10, R2, R12
+	FMOVS (R12), F4
+	CMP   $8, R11
+	BLT   moved63
+	FMOVD (R12), F4
+	CMP   $12, R11
+	BLT   moved63
+	ADD   $8, R12, R13
+	VLD1  (R13), V4.S[2]
+	CMP   $16, R11
+	BLT   moved63
+	FMOVQ (R12), F4
+
+moved63:
+	ADD   R10, R0, R12
+	FMOVS (R12), F5
+	CMP   $8, R11
+	BLT   moved64
+	FMOVD (R12), F5
+	CMP   $12, R11
+	BLT   moved64
+	ADD   $8, R12, R13
+	VLD1  (R13), V5.S[2]
+	CMP   $16, R11
+	BLT   moved64
+	FMOVQ (R12), F5
+
+moved64:
+	ADD   R10, R6, R6
+	FMOVS (R6), F6
+	CMP   $8, R11
+	BLT   moved65
+	FMOVD (R6), F6
+	CMP   $12, R11
+	BLT   moved65
+	ADD   $8, R6, R12
+	VLD1  (R12), V6.S[2]
+	CMP   $16, R11
+	BLT   moved65
+	FMOVQ (R6), F6
+
+moved65:
+	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD  $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
+	ADD   R10, R7, R6
+	FMOVS (R6), F6
+	CMP   $8, R11
+	BLT   moved66
+	FMOVD (R6), F6
+	CMP   $12, R11
+	BLT   moved66
+	ADD   $8, R6, R7
+	VLD1  (R7), V6.S[2]
+	CMP   $16, R11
+	BLT   moved66
+	FMOVQ (R6), F6
+
+moved66:
+	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
+	ADD   R10, R8, R6
+	FMOVS (R6), F6
+	CMP   $8, R11
+	BLT   moved67
+	FMOVD (R6), F6
+	CMP   $12, R11
+	BLT   moved67
+	ADD   $8, R6, R7
+	VLD1  (R7), V6.S[2]
+	CMP   $16, R11
+	BLT   moved67
+	FMOVQ (R6), F6
+
+moved67:
+	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD  $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
+	ADD   R10, R9, R6
+	FMOVS (R6), F6
+	CMP   $8, R11
+	BLT   moved68
+	FMOVD (R6), F6
+	CMP   $12, R11
+	BLT   moved68
+	ADD   $8, R6, R7
+	VLD1  (R7), V6.S[2]
+	CMP   $16, R11
+	BLT   moved68
+	FMOVQ (R6), F6
+
+moved68:
+	WORD $0x6ea6d4a5 // fabd v5.4s, v5.4s, v6.4s
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+
+skip62:
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R3
+	CMP   R5, R3
+	BLE   loop59
+
+skip58:
+	CMP R4, R3
+	BGE skip69
+
+loop70:
+	MOVD 0(R1), R5
+	ADD  $24, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R6
+	MOVD xLen+40(FP), R7
+	LSL  $2, R7, R7
+	SUB  $16, R7, R8
+	CMP  R8, R6
+	BGT  skip71
+
+loop72:
+	ADD   R6, R2, R9
+	FMOVQ 0(R9), F1
+	ADD   R6, R0, R9
+	FMOVQ 0(R9), F2
+	ADD   R6, R5, R9
+	FMOVQ 0(R9), F3
+	WORD  $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
+	WORD  $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+	ADD   $16, R6, R6
+	CMP   R8, R6
+	BLE   loop72
+
+skip71:
+	CMP   R7, R6
+	BGE   skip73
+	SUB   R6, R7, R7
+	ADD   R6, R2, R8
+	FMOVS (R8), F1
+	CMP   $8, R7
+	BLT   moved74
+	FMOVD (R8), F1
+	CMP   $12, R7
+	BLT   moved74
+	ADD   $8, R8, R9
+	VLD1  (R9), V1.S[2]
+	CMP   $16, R7
+	BLT   moved74
+	FMOVQ (R8), F1
+
+moved74:
+	ADD   R6, R0, R8
+	FMOVS (R8), F2
+	CMP   $8, R7
+	BLT   moved75
+	FMOVD (R8), F2
+	CMP   $12, R7
+	BLT   moved75
+	ADD   $8, R8, R9
+	VLD1  (R9), V2.S[2]
+	CMP   $16, R7
+	BLT   moved75
+	FMOVQ (R8), F2
+
+moved75:
+	ADD   R6, R5, R5
+	FMOVS (R5), F3
+	CMP   $8, R7
+	BLT   moved76
+	FMOVD (R5), F3
+	CMP   $12, R7
+	BLT   moved76
+	ADD   $8, R5, R6
+	VLD1  (R6), V3.S[2]
+	CMP   $16, R7
+	BLT   moved76
+	FMOVQ (R5), F3
+
+moved76:
+	WORD $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
+	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+
+skip73:
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	FMOVS F0, 0(R3)
+	ADD   $4, R3, R3
+	CMP   R4, R3
 	BLT   loop70
 
 skip69:

@@ -19,3 +19,10 @@ func Tile[T Float](term Term, c Strided[T], m int, n int, k int, a Strided[T], a
 func Scan[T Float](term Term, out []T, x []T, y Strided[T], weights []T) {
 	purego.Scan[T](term, out, x, y, weights)
 }
+
+// ScanSlices is [purego.ScanSlices] on the best instruction set.
+//
+//go:noinline
+func ScanSlices[T Float](term Term, out []T, x []T, y [][]T, weights []T) {
+	purego.ScanSlices[T](term, out, x, y, weights)
+}

@@ -3,6 +3,7 @@ package asm_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/simdkern/simdkern/asm"
@@ -74,6 +75,14 @@ func testScan[T asm.Float](t *testing.T) {
 			}
 			asm.Scan(term, out, x, y, weights)
 			b.equal(fmt.Sprint("Scan term ", term), m, k, out, want)
+
+			rows := make([][]T, m)
+			for j := range rows {
+				rows[j] = y.Row(m-1-j, k)
+			}
+			asm.ScanSlices(term, out, x, rows, weights)
+			slices.Reverse(out)
+			b.equal(fmt.Sprint("ScanSlices term ", term), m, k, out, want)
 		})
 	}
 }

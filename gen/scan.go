@@ -2,24 +2,45 @@ package main
 
 import "github.com/simdkern/simdkern/gen/simd"
 
-// scanner emits Scan, which runs along the features and so needs no packing.
+// scanner emits Scan and ScanSlices, which run along the features and so need no packing.
 type scanner struct {
 	*simd.Func
 	term       term
 	x, weights simd.Array
 	k          simd.Arg
-	y, stride  simd.Int // the next row, and the bytes between rows
+	nextRow    func() simd.Int
 }
 
 // scanRows is how many rows share each load of x.
 const scanRows = 4
 
 func scan(f *simd.Func) {
+	scanOver(f, func() func() simd.Int {
+		y := f.Matrix("y", "len(out)", "len(x)")
+		next, stride := y.Start(), y.Stride()
+		return func() simd.Int {
+			defer f.Advance(next, stride)
+			return f.Int(next)
+		}
+	})
+}
+
+func scanSlices(f *simd.Func) {
+	const sliceBytes = 24
+	scanOver(f, func() func() simd.Int {
+		next := f.SliceOf("[]T", "y", "rowCount(y, len(out), len(x))").Start()
+		return func() simd.Int {
+			defer f.Advance(next, simd.Imm(sliceBytes))
+			return f.LoadInt(simd.At(next))
+		}
+	})
+}
+
+// scanOver takes a function that declares y and returns how to find each row in turn.
+func scanOver(f *simd.Func, declareRows func() func() simd.Int) {
 	which, out := f.Enum("term", "Term"), f.Slice("out", "len(out)")
-	s := scanner{Func: f, x: f.Slice("x", "len(x)").Pin()}
-	y := f.Matrix("y", "len(out)", "len(x)")
-	s.weights = f.Slice("weights", "weightCount(term, len(x))").Pin()
-	s.k, s.y, s.stride = f.Len(s.x), y.Start(), y.Stride()
+	s := scanner{Func: f, x: f.Slice("x", "len(x)").Pin(), nextRow: declareRows()}
+	s.weights, s.k = f.Slice("weights", "weightCount(term, len(x))").Pin(), f.Len(s.x)
 	next := out.Start()
 	end := f.Plus(next, f.Len(out).Bytes())
 
@@ -45,8 +66,7 @@ func scan(f *simd.Func) {
 func (s *scanner) rows(n int) simd.Vec {
 	rows := make([]simd.Int, n)
 	for i := range rows {
-		rows[i] = s.Int(s.y)
-		s.Advance(s.y, s.stride)
+		rows[i] = s.nextRow()
 	}
 	sums := s.Zeros(n)
 	s.ForEachBy(1, s.k, func(at simd.Lanes) {

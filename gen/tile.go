@@ -11,6 +11,7 @@ import (
 var tileRoutines = simd.Group{Name: "tile", Routines: []simd.Routine{
 	{Name: "Tile", Body: tile},
 	{Name: "Scan", Body: scan},
+	{Name: "ScanSlices", Body: scanSlices},
 }}
 
 // A tile's sums fill three quarters of the registers.

@@ -143,3 +143,10 @@ func Scan[T Float](term Term, out, x []T, y Strided[T], weights []T) {
 		}
 	}
 }
+
+// ScanSlices is [Scan] for rows that lie anywhere.
+func ScanSlices[T Float](term Term, out, x []T, y [][]T, weights []T) {
+	for j := range out {
+		Scan(term, out[j:j+1], x, Vector(y[j][:len(x):len(y[j])]), weights)
+	}
+}

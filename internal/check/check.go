@@ -119,11 +119,11 @@ func (r Region) Overlaps(other Region) bool {
 	return r.end() > uintptr(other.start) && other.end() > uintptr(r.start) && r.sharesRow(other)
 }
 
-// Touches is Overlaps for a slice, and quick enough to ask of a million.
-func Touches[E asm.Float](r Region, s []E) bool {
-	start := uintptr(unsafe.Pointer(unsafe.SliceData(s)))
-	return start < r.end() && start+uintptr(len(s))*unsafe.Sizeof(s[0]) > uintptr(r.start) && r.Overlaps(Span(s))
-}
+// Bounds returns the addresses between which the region lies.
+func (r Region) Bounds() (low, high uintptr) { return uintptr(r.start), r.end() }
+
+// Address returns where a slice starts, to compare with Bounds.
+func Address[T asm.Float](s []T) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(s))) }
 
 func (r Region) sharesRow(other Region) bool {
 	if r.rows > other.rows {

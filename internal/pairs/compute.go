@@ -16,7 +16,7 @@ func (s *sweep[T]) packStripes() {
 		if wide.P == 0 || m.Base == formula.Custom {
 			continue
 		}
-		if !s.scanned && (wide.P <= slabDepth || wide.prepared()) {
+		if !s.scanned && !s.inPlace && (wide.P <= s.slab || wide.prepared()) {
 			to.panels = s.panels(wide, s.stripe, span{0, wide.P})
 		}
 		if m.usesNorms() {
@@ -30,6 +30,9 @@ func (s *sweep[T]) panels(wide side[T], points, features span) gemm.Panels[T] {
 	if wide.prepared() {
 		return wide.packed.From(features.start, points.start)
 	}
+	if s.inPlace && wide.layout == byCols && wide.factors == nil {
+		return gemm.Panels[T]{Strided: wide.view(points, features, s.arena).Strided, Step: s.shape.Panel}
+	}
 	panels := gemm.NewPanels(scratch.Take[T](s.arena, gemm.PanelsSize[T](features.len(), points.len())), features.len())
 	wide.pack(panels, points, features, s.arena)
 	return panels
@@ -39,7 +42,7 @@ func (s *sweep[T]) panels(wide side[T], points, features span) gemm.Panels[T] {
 // result itself: whichever stage comes last writes it, and streams if asked.
 func (s *sweep[T]) compute(b block[T], stream bool) {
 	if m := &s.measures[0]; s.Formula.Bare() {
-		oneWrite := !s.scanned && !m.usesNorms() && m.x.P <= gemm.Chunk && asm.Aligned(b.Strided) && b.wide.len() >= s.shape.Panel
+		oneWrite := !s.scanned && !m.usesNorms() && m.x.P <= s.chunk && asm.Aligned(b.Strided) && b.wide.len() >= s.shape.Panel
 		if !stream || oneWrite {
 			s.measure(0, b, stream)
 			return
@@ -93,8 +96,8 @@ func (s *sweep[T]) measure(which int, b block[T], stream bool) {
 func (s *sweep[T]) tiles(m *measure[T], kept gemm.Panels[T], b block[T], features span, stream bool) {
 	rows, cols := b.tall.len(), b.wide.len()
 	mark := s.arena.Mark()
-	if features.len() > gemm.Chain*gemm.Chunk {
-		half, rest := features.start+scratch.RoundUp(features.len()/2, slabDepth), scratch.Matrix[T](s.arena, rows, cols)
+	if features.len() > gemm.Chain*s.chunk {
+		half, rest := features.start+scratch.RoundUp(features.len()/2, s.slab), scratch.Matrix[T](s.arena, rows, cols)
 		s.tiles(m, kept, b, span{features.start, half}, false)
 		if !s.stopped() {
 			s.tiles(m, kept, block[T]{b.region, rest}, span{half, features.end}, false)
@@ -108,8 +111,8 @@ func (s *sweep[T]) tiles(m *measure[T], kept gemm.Panels[T], b block[T], feature
 	if m.expanded {
 		term = asm.Product
 	}
-	for start := features.start; start < features.end; start += slabDepth {
-		slab := features.piece(start, slabDepth)
+	for start := features.start; start < features.end; start += s.slab {
+		slab := features.piece(start, s.slab)
 		var panels gemm.Panels[T]
 		if kept.Data != nil {
 			panels = kept.From(start, b.wide.start-s.stripe.start)
@@ -117,8 +120,8 @@ func (s *sweep[T]) tiles(m *measure[T], kept gemm.Panels[T], b block[T], feature
 			panels = s.panels(wide, b.wide, slab)
 		}
 		points := tall.rows(b.tall, slab, s.arena)
-		for l := 0; l < slab.len(); l, beta = l+gemm.Chunk, 1 {
-			depth := min(gemm.Chunk, slab.len()-l)
+		for l := 0; l < slab.len(); l, beta = l+s.chunk, 1 {
+			depth := min(s.chunk, slab.len()-l)
 			share := len(ahead) / (features.end - start - l) * depth
 			asm.Tile(term, b.Strided, rows, cols, depth, points.From(0, l), 1, panels.Strided.From(l, 0), panels.Step,
 				m.weights[min(start+l, len(m.weights)):], 1, beta, stream, ahead[:share])

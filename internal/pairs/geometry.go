@@ -9,10 +9,12 @@ import (
 
 // geometry is how a call is cut up: into tasks, those into bands, and those into blocks.
 type geometry struct {
-	shape      asm.Shape
-	flipped    bool // X is the wide side, so a point's entries lie down a column
-	scanned    bool // the tall side is too short to pay for packing
-	rows, cols int  // of a block
+	shape       asm.Shape
+	flipped     bool // X is the wide side, so a point's entries lie down a column
+	scanned     bool // the tall side is too short to pay for packing
+	inPlace     bool // likewise, and the wide side's points are columns already
+	rows, cols  int  // of a block
+	slab, chunk int  // features that are packed at once, and summed at once
 
 	workers       int
 	xSize, ySize  int // of a task
@@ -47,6 +49,7 @@ const (
 	shortRowBytes = 1 << 10  // below this, a row's ends cost as much as its middle
 	stateBytes    = 2 << 20  // of a sink, for a band
 	slabDepth     = 1024     // features that are packed at once
+	streams       = 16       // rows of memory that the hardware can prefetch at once
 	deepRows      = 192      // of a block that must pack for itself
 	scanRows      = 4        // points on the tall side, up to which packing costs more than it saves
 	mergeLimit    = 1 << 18  // numbers in the results of all parts
@@ -75,6 +78,11 @@ func (p *plan[T]) arrange(need needs) {
 		tall, wide = wide, tall
 	}
 	p.scanned = tall.N <= scanRows && wide.contiguous() && (depth >= p.shape.Lanes || wide.N < p.shape.Lanes)
+	p.inPlace = tall.N <= 2*p.shape.Rows && wide.layout == byCols && !wide.selected
+	p.slab, p.chunk = slabDepth, gemm.Chunk
+	if p.inPlace {
+		p.slab, p.chunk = streams, streams
+	}
 	p.sizeBlocks(need, size, tall.N, wide.N, depth)
 
 	values := float64(n) * float64(k)
@@ -89,7 +97,7 @@ func (p *plan[T]) arrange(need needs) {
 
 func (p *plan[T]) sizeBlocks(need needs, size, tall, wide, depth int) {
 	packedBytes := gemm.PackedBytes
-	if tall <= 8*p.shape.Rows && !(p.scanned && tall == 1) {
+	if tall <= 8*p.shape.Rows && !p.inPlace && (!p.scanned || tall > 1) {
 		packedBytes = blockBytes // so few rows reuse the wide side that it had better not leave the first-level cache
 	}
 	p.rows = max(need.rows, p.shape.Rows)
@@ -111,7 +119,7 @@ func (p *plan[T]) sizeBlocks(need needs, size, tall, wide, depth int) {
 	if p.scanned {
 		unit = p.shape.Lanes
 	}
-	cols = min(cols, packedBytes/size/min(depth, slabDepth)/len(p.measures))
+	cols = min(cols, packedBytes/size/min(depth, p.slab)/len(p.measures))
 	p.cols = scratch.EvenSize(wide, cols, unit)
 	p.rows = max(p.rows, blockBytes/size/p.cols/p.shape.Rows*p.shape.Rows)
 	p.rows = max(min(p.rows, tall), 1)

@@ -2,7 +2,6 @@ package pairs
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/check"
@@ -99,23 +98,20 @@ func (p *Points[T]) Valid(name string) error {
 			}
 		}
 	}
-	if i := p.findSlice(func(row []T) bool { return len(row) != p.P }); i >= 0 {
-		return fmt.Errorf("%s is ragged: row %d has length %d, but row 0 has %d", name, i, len(p.slices[i]), p.P)
+	for i, n := 0, p.sliceCount(); i < n; i++ {
+		if at := p.stored(i); len(p.slices[at]) != p.P {
+			return fmt.Errorf("%s is ragged: row %d has length %d, but row 0 has %d", name, at, len(p.slices[at]), p.P)
+		}
 	}
 	return nil
 }
 
-// findSlice returns the first of the slices that hold the points for which bad is true, or −1.
-func (p *Points[T]) findSlice(bad func([]T) bool) int {
-	if !p.selected {
-		return slices.IndexFunc(p.slices, bad)
+// sliceCount returns how many of the points have a slice of their own.
+func (p *Points[T]) sliceCount() int {
+	if p.layout == inSlices {
+		return p.N
 	}
-	for i := 0; p.slices != nil && i < p.N; i++ {
-		if at := p.stored(i); bad(p.slices[at]) {
-			return at
-		}
-	}
-	return -1
+	return 0
 }
 
 func (p *Points[T]) indexOverlaps(out check.Region) bool {
@@ -128,11 +124,22 @@ func (p *Points[T]) indexOverlaps(out check.Region) bool {
 }
 
 func (p *Points[T]) overlaps(out check.Region) bool {
-	return out.Overlaps(p.matrix.Region()) || p.findSlice(func(row []T) bool { return check.Touches(out, row) }) >= 0
+	low, high := out.Bounds()
+	bytes := uintptr(p.P * asm.SizeOf[T]())
+	for i, n := 0, p.sliceCount(); i < n; i++ {
+		row := p.slices[p.stored(i)]
+		if start := check.Address(row); start < high && start+bytes > low && out.Overlaps(check.Span(row)) {
+			return true
+		}
+	}
+	return out.Overlaps(p.matrix.Region())
 }
 
 // contiguous reports whether each point's features lie side by side.
 func (p *Points[T]) contiguous() bool { return p.layout == byRows || p.layout == inSlices }
+
+// scattered reports whether the points lie at uneven distances.
+func (p *Points[T]) scattered() bool { return p.selected || p.layout == inSlices }
 
 // features returns point i from feature l on, and the distance between its features.
 func (p *Points[T]) features(i, l int) (data []T, step int) {

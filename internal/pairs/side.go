@@ -35,7 +35,7 @@ func (s side[T]) point(i int, arena *scratch.Arena) []T {
 // pack fills panels with some features of some points.
 func (s side[T]) pack(to gemm.Panels[T], points, features span, arena *scratch.Arena) {
 	size := points.len()
-	if s.selected || s.layout == inSlices || s.factors != nil {
+	if s.scattered() || s.factors != nil {
 		size = to.Stride // what is gathered for one panel is still in the cache when it is packed
 	}
 	for start := points.start; start < points.end; start += size {
@@ -66,10 +66,13 @@ func (s side[T]) norms(out []T, points span, arena *scratch.Arena) {
 
 // scan sets out to the sums of a term over x and each of some points.
 func (s side[T]) scan(term asm.Term, out, x []T, points span, weights []T, arena *scratch.Arena) {
-	pointBytes := s.P * asm.SizeOf[T]()
-	size := max(gemm.PackedBytes/pointBytes, 1)
-	if scattered := s.selected || s.layout == inSlices; scattered && pointBytes >= 8*asm.CacheLine {
-		size = 1 // long points are read where they lie
+	size := max(gemm.PackedBytes/asm.SizeOf[T]()/s.P, 1)
+	if s.scattered() && s.contiguous() && s.factors == nil {
+		if s.P <= scanDepth[T]() {
+			s.scanScattered(term, out, x, points, weights)
+			return
+		}
+		size = 1
 	}
 	for start := points.start; start < points.end; start += size {
 		mark, piece := arena.Mark(), points.piece(start, size)
@@ -84,9 +87,28 @@ func (s side[T]) scan(term asm.Term, out, x []T, points span, weights []T, arena
 	}
 }
 
+// scanScattered reads each point where it lies.
+func (s side[T]) scanScattered(term asm.Term, out, x []T, points span, weights []T) {
+	if !s.selected {
+		asm.ScanSlices(term, out[:points.len()], x, s.slices[points.start:], weights)
+		return
+	}
+	var rows [32][]T
+	for start := points.start; start < points.end; start += len(rows) {
+		n := min(len(rows), points.end-start)
+		for i := range n {
+			rows[i], _ = s.features(start+i, 0)
+		}
+		asm.ScanSlices(term, out[start-points.start:][:n], x, rows[:n], weights)
+	}
+}
+
+// scanDepth is how many features a scan sums before each register holds a chunk.
+func scanDepth[T asm.Float]() int { return gemm.Chunk * asm.ShapeOf[T]().Lanes }
+
 // scanByHalves is asm.Scan with no register summing more than a chunk.
 func scanByHalves[T asm.Float](term asm.Term, out, x []T, y asm.Strided[T], weights []T, arena *scratch.Arena) {
-	depth := gemm.Chunk * asm.ShapeOf[T]().Lanes
+	depth := scanDepth[T]()
 	if len(x) <= depth {
 		asm.Scan(term, out, x, y, weights)
 		return
