@@ -156,6 +156,36 @@ func peakExpTailAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks 
 //go:noescape
 func peakExpTailAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
+// LogSums is [purego.LogSums] on the best instruction set.
+//
+//go:noinline
+func LogSums[T Float](peaks []T, ties []T, tails []T) {
+	switch {
+	case is[T](avx512, 64):
+		logSumsAVX512F64(span(peaks, len(peaks)), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
+	case is[T](avx512, 32):
+		logSumsAVX512F32(span(peaks, len(peaks)), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
+	case is[T](avx2, 64):
+		logSumsAVX2F64(span(peaks, len(peaks)), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
+	case is[T](avx2, 32):
+		logSumsAVX2F32(span(peaks, len(peaks)), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
+	default:
+		purego.LogSums[T](peaks, ties, tails)
+	}
+}
+
+//go:noescape
+func logSumsAVX512F64(peaks *byte, ties *byte, tails *byte, peaksLen int)
+
+//go:noescape
+func logSumsAVX512F32(peaks *byte, ties *byte, tails *byte, peaksLen int)
+
+//go:noescape
+func logSumsAVX2F64(peaks *byte, ties *byte, tails *byte, peaksLen int)
+
+//go:noescape
+func logSumsAVX2F32(peaks *byte, ties *byte, tails *byte, peaksLen int)
+
 // DivideLines is [purego.DivideLines] on the best instruction set.
 //
 //go:noinline

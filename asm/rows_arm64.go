@@ -106,6 +106,26 @@ func peakExpTailNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks 
 //go:noescape
 func peakExpTailNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
+// LogSums is [purego.LogSums] on the best instruction set.
+//
+//go:noinline
+func LogSums[T Float](peaks []T, ties []T, tails []T) {
+	switch {
+	case is[T](neon, 64):
+		logSumsNEONF64(span(peaks, len(peaks)), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
+	case is[T](neon, 32):
+		logSumsNEONF32(span(peaks, len(peaks)), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
+	default:
+		purego.LogSums[T](peaks, ties, tails)
+	}
+}
+
+//go:noescape
+func logSumsNEONF64(peaks *byte, ties *byte, tails *byte, peaksLen int)
+
+//go:noescape
+func logSumsNEONF32(peaks *byte, ties *byte, tails *byte, peaksLen int)
+
 // DivideLines is [purego.DivideLines] on the best instruction set.
 //
 //go:noinline

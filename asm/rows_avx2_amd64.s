@@ -4170,6 +4170,846 @@ skip45:
 	VZEROUPPER
 	RET
 
+// func logSumsAVX2F64(peaks *byte, ties *byte, tails *byte, peaksLen int)
+TEXT ·logSumsAVX2F64(SB), NOSPLIT, $0-32
+	MOVQ $+0, AX
+	MOVQ peaksLen+24(FP), CX
+	SHLQ $0x03, CX
+	MOVQ CX, DX
+	SUBQ $+64, DX
+	CMPQ AX, DX
+	JGT  skip1
+
+loop2:
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      (BX)(AX*1), Y0
+	VMOVUPS      32(BX)(AX*1), Y1
+	VBROADCASTSD constants<>+256(SB), Y2
+	VSUBPD       Y2, Y0, Y0
+	VSUBPD       Y2, Y1, Y1
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      (BX)(AX*1), Y2
+	VMOVUPS      32(BX)(AX*1), Y3
+	VADDPD       Y2, Y0, Y0
+	VADDPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+256(SB), Y2
+	VADDPD       Y2, Y0, Y3
+	VADDPD       Y2, Y1, Y2
+	VBROADCASTSD constants<>+256(SB), Y4
+	VSUBPD       Y4, Y3, Y5
+	VSUBPD       Y4, Y2, Y4
+	VSUBPD       Y5, Y0, Y5
+	VSUBPD       Y4, Y1, Y4
+	VDIVPD       Y3, Y5, Y5
+	VDIVPD       Y2, Y4, Y4
+	VCMPPD       $0x00, Y5, Y5, Y6
+	VCMPPD       $0x00, Y4, Y4, Y7
+	VANDPD       Y5, Y6, Y5
+	VANDPD       Y4, Y7, Y4
+	VBROADCASTSD constants<>+728(SB), Y6
+	VPADDQ       Y6, Y3, Y7
+	VPADDQ       Y6, Y2, Y6
+	VPSRLQ       $0x34, Y7, Y8
+	VPSRLQ       $0x34, Y6, Y9
+	VBROADCASTSD constants<>+736(SB), Y10
+	VORPD        Y10, Y8, Y8
+	VORPD        Y10, Y9, Y9
+	VBROADCASTSD constants<>+744(SB), Y10
+	VSUBPD       Y10, Y8, Y8
+	VSUBPD       Y10, Y9, Y9
+	VBROADCASTSD constants<>+752(SB), Y10
+	VANDPD       Y10, Y7, Y7
+	VANDPD       Y10, Y6, Y6
+	VBROADCASTSD constants<>+760(SB), Y10
+	VPADDQ       Y10, Y7, Y7
+	VPADDQ       Y10, Y6, Y6
+	VBROADCASTSD constants<>+256(SB), Y10
+	VSUBPD       Y10, Y7, Y7
+	VSUBPD       Y10, Y6, Y6
+	VBROADCASTSD constants<>+768(SB), Y10
+	VMAXPD       Y3, Y10, Y11
+	VMAXPD       Y2, Y10, Y10
+	VBROADCASTSD constants<>+776(SB), Y12
+	VMINPD       Y11, Y12, Y11
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x04, Y11, Y3, Y11
+	VCMPPD       $0x04, Y10, Y2, Y10
+	VORPD        Y10, Y11, Y10
+	VMOVMSKPD    Y10, BX
+	CMPQ         BX, $+0
+	JEQ          skip3
+	VBROADCASTSD constants<>+768(SB), Y6
+	VCMPPD       $0x11, Y6, Y3, Y6
+	VBROADCASTSD constants<>+736(SB), Y7
+	VMULPD       Y7, Y3, Y7
+	VBLENDVPD    Y6, Y7, Y3, Y7
+	VBROADCASTSD constants<>+728(SB), Y8
+	VPADDQ       Y8, Y7, Y7
+	VPSRLQ       $0x34, Y7, Y8
+	VBROADCASTSD constants<>+736(SB), Y9
+	VORPD        Y9, Y8, Y8
+	VBROADCASTSD constants<>+744(SB), Y9
+	VSUBPD       Y9, Y8, Y8
+	VBROADCASTSD constants<>+752(SB), Y9
+	VANDPD       Y9, Y7, Y7
+	VBROADCASTSD constants<>+760(SB), Y9
+	VPADDQ       Y9, Y7, Y7
+	VBROADCASTSD constants<>+256(SB), Y9
+	VSUBPD       Y9, Y7, Y7
+	VBROADCASTSD constants<>+784(SB), Y9
+	VANDPD       Y9, Y6, Y6
+	VSUBPD       Y6, Y8, Y6
+	VBROADCASTSD constants<>+0(SB), Y8
+	VCMPPD       $0x00, Y8, Y3, Y8
+	VBLENDVPD    Y8, Y3, Y6, Y6
+	VBROADCASTSD constants<>+520(SB), Y8
+	VCMPPD       $0x00, Y8, Y3, Y8
+	VBROADCASTSD constants<>+536(SB), Y9
+	VBLENDVPD    Y8, Y9, Y6, Y6
+	VBROADCASTSD constants<>+520(SB), Y8
+	VCMPPD       $0x19, Y8, Y3, Y3
+	VBROADCASTSD constants<>+792(SB), Y8
+	VBLENDVPD    Y3, Y8, Y6, Y8
+	VBROADCASTSD constants<>+768(SB), Y3
+	VCMPPD       $0x11, Y3, Y2, Y3
+	VBROADCASTSD constants<>+736(SB), Y6
+	VMULPD       Y6, Y2, Y6
+	VBLENDVPD    Y3, Y6, Y2, Y6
+	VBROADCASTSD constants<>+728(SB), Y9
+	VPADDQ       Y9, Y6, Y6
+	VPSRLQ       $0x34, Y6, Y9
+	VBROADCASTSD constants<>+736(SB), Y10
+	VORPD        Y10, Y9, Y9
+	VBROADCASTSD constants<>+744(SB), Y10
+	VSUBPD       Y10, Y9, Y9
+	VBROADCASTSD constants<>+752(SB), Y10
+	VANDPD       Y10, Y6, Y6
+	VBROADCASTSD constants<>+760(SB), Y10
+	VPADDQ       Y10, Y6, Y6
+	VBROADCASTSD constants<>+256(SB), Y10
+	VSUBPD       Y10, Y6, Y6
+	VBROADCASTSD constants<>+784(SB), Y10
+	VANDPD       Y10, Y3, Y3
+	VSUBPD       Y3, Y9, Y3
+	VBROADCASTSD constants<>+0(SB), Y9
+	VCMPPD       $0x00, Y9, Y2, Y9
+	VBLENDVPD    Y9, Y2, Y3, Y3
+	VBROADCASTSD constants<>+520(SB), Y9
+	VCMPPD       $0x00, Y9, Y2, Y9
+	VBROADCASTSD constants<>+536(SB), Y10
+	VBLENDVPD    Y9, Y10, Y3, Y3
+	VBROADCASTSD constants<>+520(SB), Y9
+	VCMPPD       $0x19, Y9, Y2, Y2
+	VBROADCASTSD constants<>+792(SB), Y9
+	VBLENDVPD    Y2, Y9, Y3, Y9
+
+skip3:
+	VBROADCASTSD constants<>+800(SB), Y2
+	VFMADD231PD  Y2, Y8, Y5
+	VFMADD231PD  Y2, Y9, Y4
+	VBROADCASTSD constants<>+808(SB), Y2
+	VADDPD       Y2, Y7, Y3
+	VADDPD       Y2, Y6, Y2
+	VDIVPD       Y3, Y7, Y3
+	VDIVPD       Y2, Y6, Y2
+	VMULPD       Y3, Y3, Y10
+	VMULPD       Y2, Y2, Y11
+	VBROADCASTSD constants<>+816(SB), Y12
+	VBROADCASTSD constants<>+824(SB), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PD  Y10, Y12, Y14
+	VFMADD231PD  Y11, Y12, Y13
+	VBROADCASTSD constants<>+832(SB), Y12
+	VFMADD213PD  Y12, Y10, Y14
+	VFMADD231PD  Y11, Y13, Y12
+	VBROADCASTSD constants<>+840(SB), Y13
+	VFMADD213PD  Y13, Y10, Y14
+	VFMADD231PD  Y11, Y12, Y13
+	VBROADCASTSD constants<>+848(SB), Y12
+	VFMADD213PD  Y12, Y10, Y14
+	VFMADD231PD  Y11, Y13, Y12
+	VBROADCASTSD constants<>+856(SB), Y13
+	VFMADD213PD  Y13, Y10, Y14
+	VFMADD231PD  Y11, Y12, Y13
+	VBROADCASTSD constants<>+864(SB), Y12
+	VFMADD213PD  Y12, Y10, Y14
+	VFMADD231PD  Y11, Y13, Y12
+	VFNMADD213PD Y7, Y14, Y10
+	VFNMADD213PD Y6, Y12, Y11
+	VBROADCASTSD constants<>+872(SB), Y12
+	VFNMADD231PD Y10, Y3, Y5
+	VFNMADD231PD Y11, Y2, Y4
+	VADDPD       Y5, Y7, Y2
+	VADDPD       Y4, Y6, Y3
+	VFMADD231PD  Y12, Y8, Y2
+	VFMADD231PD  Y12, Y9, Y3
+	VBROADCASTSD constants<>+880(SB), Y4
+	VANDPD       Y4, Y0, Y0
+	VANDPD       Y4, Y1, Y1
+	VORPD        Y0, Y2, Y0
+	VORPD        Y1, Y3, Y1
+	MOVQ         peaks+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Y2
+	VMOVUPS      32(BX)(AX*1), Y3
+	VADDPD       Y0, Y2, Y4
+	VADDPD       Y1, Y3, Y5
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      Y4, (BX)(AX*1)
+	VMOVUPS      Y5, 32(BX)(AX*1)
+	VSUBPD       Y2, Y2, Y2
+	VSUBPD       Y3, Y3, Y3
+	VADDPD       Y0, Y2, Y0
+	VADDPD       Y1, Y3, Y1
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      Y0, (BX)(AX*1)
+	VMOVUPS      Y1, 32(BX)(AX*1)
+	ADDQ         $+64, AX
+	CMPQ         AX, DX
+	JLE          loop2
+
+skip1:
+	MOVQ CX, DX
+	SUBQ $+32, DX
+	CMPQ AX, DX
+	JGT  skip4
+
+loop5:
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      (BX)(AX*1), Y0
+	VBROADCASTSD constants<>+256(SB), Y1
+	VSUBPD       Y1, Y0, Y0
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      (BX)(AX*1), Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+256(SB), Y1
+	VADDPD       Y1, Y0, Y1
+	VBROADCASTSD constants<>+256(SB), Y2
+	VSUBPD       Y2, Y1, Y2
+	VSUBPD       Y2, Y0, Y2
+	VDIVPD       Y1, Y2, Y2
+	VCMPPD       $0x00, Y2, Y2, Y3
+	VANDPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+728(SB), Y3
+	VPADDQ       Y3, Y1, Y3
+	VPSRLQ       $0x34, Y3, Y4
+	VBROADCASTSD constants<>+736(SB), Y5
+	VORPD        Y5, Y4, Y4
+	VBROADCASTSD constants<>+744(SB), Y5
+	VSUBPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+752(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+760(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VBROADCASTSD constants<>+256(SB), Y5
+	VSUBPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+768(SB), Y5
+	VMAXPD       Y1, Y5, Y5
+	VBROADCASTSD constants<>+776(SB), Y6
+	VMINPD       Y5, Y6, Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VMOVMSKPD    Y5, BX
+	CMPQ         BX, $+0
+	JEQ          skip6
+	VBROADCASTSD constants<>+768(SB), Y3
+	VCMPPD       $0x11, Y3, Y1, Y3
+	VBROADCASTSD constants<>+736(SB), Y4
+	VMULPD       Y4, Y1, Y4
+	VBLENDVPD    Y3, Y4, Y1, Y4
+	VBROADCASTSD constants<>+728(SB), Y5
+	VPADDQ       Y5, Y4, Y4
+	VPSRLQ       $0x34, Y4, Y5
+	VBROADCASTSD constants<>+736(SB), Y6
+	VORPD        Y6, Y5, Y5
+	VBROADCASTSD constants<>+744(SB), Y6
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+752(SB), Y6
+	VANDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+760(SB), Y6
+	VPADDQ       Y6, Y4, Y4
+	VBROADCASTSD constants<>+256(SB), Y6
+	VSUBPD       Y6, Y4, Y6
+	VBROADCASTSD constants<>+784(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VSUBPD       Y3, Y5, Y3
+	VBROADCASTSD constants<>+0(SB), Y4
+	VCMPPD       $0x00, Y4, Y1, Y4
+	VBLENDVPD    Y4, Y1, Y3, Y3
+	VBROADCASTSD constants<>+520(SB), Y4
+	VCMPPD       $0x00, Y4, Y1, Y4
+	VBROADCASTSD constants<>+536(SB), Y5
+	VBLENDVPD    Y4, Y5, Y3, Y3
+	VBROADCASTSD constants<>+520(SB), Y4
+	VCMPPD       $0x19, Y4, Y1, Y1
+	VBROADCASTSD constants<>+792(SB), Y4
+	VBLENDVPD    Y1, Y4, Y3, Y4
+	VMOVAPS      Y6, Y3
+
+skip6:
+	VBROADCASTSD constants<>+800(SB), Y1
+	VFMADD231PD  Y1, Y4, Y2
+	VBROADCASTSD constants<>+808(SB), Y1
+	VADDPD       Y1, Y3, Y1
+	VDIVPD       Y1, Y3, Y1
+	VMULPD       Y1, Y1, Y5
+	VBROADCASTSD constants<>+816(SB), Y6
+	VBROADCASTSD constants<>+824(SB), Y7
+	VFMADD231PD  Y5, Y6, Y7
+	VBROADCASTSD constants<>+832(SB), Y6
+	VFMADD231PD  Y5, Y7, Y6
+	VBROADCASTSD constants<>+840(SB), Y7
+	VFMADD231PD  Y5, Y6, Y7
+	VBROADCASTSD constants<>+848(SB), Y6
+	VFMADD231PD  Y5, Y7, Y6
+	VBROADCASTSD constants<>+856(SB), Y7
+	VFMADD231PD  Y5, Y6, Y7
+	VBROADCASTSD constants<>+864(SB), Y6
+	VFMADD231PD  Y5, Y7, Y6
+	VFNMADD213PD Y3, Y6, Y5
+	VBROADCASTSD constants<>+872(SB), Y6
+	VFNMADD231PD Y5, Y1, Y2
+	VADDPD       Y2, Y3, Y1
+	VFMADD231PD  Y6, Y4, Y1
+	VBROADCASTSD constants<>+880(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VORPD        Y0, Y1, Y0
+	MOVQ         peaks+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Y1
+	VADDPD       Y0, Y1, Y2
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      Y2, (BX)(AX*1)
+	VSUBPD       Y1, Y1, Y1
+	VADDPD       Y0, Y1, Y0
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      Y0, (BX)(AX*1)
+	ADDQ         $+32, AX
+	CMPQ         AX, DX
+	JLE          loop5
+
+skip4:
+	CMPQ         AX, CX
+	JGE          skip7
+	SUBQ         AX, CX
+	LEAQ         constants<>+224(SB), DX
+	SUBQ         CX, DX
+	VMOVUPS      (DX), Y0
+	MOVQ         ties+8(FP), CX
+	VMASKMOVPD   (CX)(AX*1), Y0, Y1
+	VBROADCASTSD constants<>+256(SB), Y2
+	VSUBPD       Y2, Y1, Y1
+	MOVQ         tails+16(FP), CX
+	VMASKMOVPD   (CX)(AX*1), Y0, Y2
+	VADDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+256(SB), Y2
+	VADDPD       Y2, Y1, Y2
+	VBROADCASTSD constants<>+256(SB), Y3
+	VSUBPD       Y3, Y2, Y3
+	VSUBPD       Y3, Y1, Y3
+	VDIVPD       Y2, Y3, Y3
+	VCMPPD       $0x00, Y3, Y3, Y4
+	VANDPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+728(SB), Y4
+	VPADDQ       Y4, Y2, Y4
+	VPSRLQ       $0x34, Y4, Y5
+	VBROADCASTSD constants<>+736(SB), Y6
+	VORPD        Y6, Y5, Y5
+	VBROADCASTSD constants<>+744(SB), Y6
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+752(SB), Y6
+	VANDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+760(SB), Y6
+	VPADDQ       Y6, Y4, Y4
+	VBROADCASTSD constants<>+256(SB), Y6
+	VSUBPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+768(SB), Y6
+	VMAXPD       Y2, Y6, Y6
+	VBROADCASTSD constants<>+776(SB), Y7
+	VMINPD       Y6, Y7, Y6
+	VCMPPD       $0x04, Y6, Y2, Y6
+	VMOVMSKPD    Y6, CX
+	CMPQ         CX, $+0
+	JEQ          skip8
+	VBROADCASTSD constants<>+768(SB), Y4
+	VCMPPD       $0x11, Y4, Y2, Y4
+	VBROADCASTSD constants<>+736(SB), Y5
+	VMULPD       Y5, Y2, Y5
+	VBLENDVPD    Y4, Y5, Y2, Y5
+	VBROADCASTSD constants<>+728(SB), Y6
+	VPADDQ       Y6, Y5, Y5
+	VPSRLQ       $0x34, Y5, Y6
+	VBROADCASTSD constants<>+736(SB), Y7
+	VORPD        Y7, Y6, Y6
+	VBROADCASTSD constants<>+744(SB), Y7
+	VSUBPD       Y7, Y6, Y6
+	VBROADCASTSD constants<>+752(SB), Y7
+	VANDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+760(SB), Y7
+	VPADDQ       Y7, Y5, Y5
+	VBROADCASTSD constants<>+256(SB), Y7
+	VSUBPD       Y7, Y5, Y7
+	VBROADCASTSD constants<>+784(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VSUBPD       Y4, Y6, Y4
+	VBROADCASTSD constants<>+0(SB), Y5
+	VCMPPD       $0x00, Y5, Y2, Y5
+	VBLENDVPD    Y5, Y2, Y4, Y4
+	VBROADCASTSD constants<>+520(SB), Y5
+	VCMPPD       $0x00, Y5, Y2, Y5
+	VBROADCASTSD constants<>+536(SB), Y6
+	VBLENDVPD    Y5, Y6, Y4, Y4
+	VBROADCASTSD constants<>+520(SB), Y5
+	VCMPPD       $0x19, Y5, Y2, Y2
+	VBROADCASTSD constants<>+792(SB), Y5
+	VBLENDVPD    Y2, Y5, Y4, Y5
+	VMOVAPS      Y7, Y4
+
+skip8:
+	VBROADCASTSD constants<>+800(SB), Y2
+	VFMADD231PD  Y2, Y5, Y3
+	VBROADCASTSD constants<>+808(SB), Y2
+	VADDPD       Y2, Y4, Y2
+	VDIVPD       Y2, Y4, Y2
+	VMULPD       Y2, Y2, Y6
+	VBROADCASTSD constants<>+816(SB), Y7
+	VBROADCASTSD constants<>+824(SB), Y8
+	VFMADD231PD  Y6, Y7, Y8
+	VBROADCASTSD constants<>+832(SB), Y7
+	VFMADD231PD  Y6, Y8, Y7
+	VBROADCASTSD constants<>+840(SB), Y8
+	VFMADD231PD  Y6, Y7, Y8
+	VBROADCASTSD constants<>+848(SB), Y7
+	VFMADD231PD  Y6, Y8, Y7
+	VBROADCASTSD constants<>+856(SB), Y8
+	VFMADD231PD  Y6, Y7, Y8
+	VBROADCASTSD constants<>+864(SB), Y7
+	VFMADD231PD  Y6, Y8, Y7
+	VFNMADD213PD Y4, Y7, Y6
+	VBROADCASTSD constants<>+872(SB), Y7
+	VFNMADD231PD Y6, Y2, Y3
+	VADDPD       Y3, Y4, Y2
+	VFMADD231PD  Y7, Y5, Y2
+	VBROADCASTSD constants<>+880(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VORPD        Y1, Y2, Y1
+	MOVQ         peaks+0(FP), CX
+	VMASKMOVPD   (CX)(AX*1), Y0, Y2
+	VADDPD       Y1, Y2, Y3
+	MOVQ         ties+8(FP), CX
+	VMASKMOVPD   Y3, Y0, (CX)(AX*1)
+	VSUBPD       Y2, Y2, Y2
+	VADDPD       Y1, Y2, Y1
+	MOVQ         tails+16(FP), CX
+	VMASKMOVPD   Y1, Y0, (CX)(AX*1)
+
+skip7:
+	VZEROUPPER
+	RET
+
+// func logSumsAVX2F32(peaks *byte, ties *byte, tails *byte, peaksLen int)
+TEXT ·logSumsAVX2F32(SB), NOSPLIT, $0-32
+	MOVQ $+0, AX
+	MOVQ peaksLen+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ CX, DX
+	SUBQ $+64, DX
+	CMPQ AX, DX
+	JGT  skip1
+
+loop2:
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      (BX)(AX*1), Y0
+	VMOVUPS      32(BX)(AX*1), Y1
+	VBROADCASTSS constants<>+512(SB), Y2
+	VSUBPS       Y2, Y0, Y0
+	VSUBPS       Y2, Y1, Y1
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      (BX)(AX*1), Y2
+	VMOVUPS      32(BX)(AX*1), Y3
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y3, Y1, Y1
+	VBROADCASTSS constants<>+512(SB), Y2
+	VADDPS       Y2, Y0, Y3
+	VADDPS       Y2, Y1, Y2
+	VBROADCASTSS constants<>+512(SB), Y4
+	VSUBPS       Y4, Y3, Y5
+	VSUBPS       Y4, Y2, Y4
+	VSUBPS       Y5, Y0, Y5
+	VSUBPS       Y4, Y1, Y4
+	VDIVPS       Y3, Y5, Y5
+	VDIVPS       Y2, Y4, Y4
+	VCMPPS       $0x00, Y5, Y5, Y6
+	VCMPPS       $0x00, Y4, Y4, Y7
+	VANDPS       Y5, Y6, Y5
+	VANDPS       Y4, Y7, Y4
+	VBROADCASTSS constants<>+888(SB), Y6
+	VPADDD       Y6, Y3, Y7
+	VPADDD       Y6, Y2, Y6
+	VPSRLD       $0x17, Y7, Y8
+	VPSRLD       $0x17, Y6, Y9
+	VBROADCASTSS constants<>+892(SB), Y10
+	VORPS        Y10, Y8, Y8
+	VORPS        Y10, Y9, Y9
+	VBROADCASTSS constants<>+896(SB), Y10
+	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y10, Y9, Y9
+	VBROADCASTSS constants<>+900(SB), Y10
+	VANDPS       Y10, Y7, Y7
+	VANDPS       Y10, Y6, Y6
+	VBROADCASTSS constants<>+904(SB), Y10
+	VPADDD       Y10, Y7, Y7
+	VPADDD       Y10, Y6, Y6
+	VBROADCASTSS constants<>+512(SB), Y10
+	VSUBPS       Y10, Y7, Y7
+	VSUBPS       Y10, Y6, Y6
+	VBROADCASTSS constants<>+908(SB), Y10
+	VMAXPS       Y3, Y10, Y11
+	VMAXPS       Y2, Y10, Y10
+	VBROADCASTSS constants<>+912(SB), Y12
+	VMINPS       Y11, Y12, Y11
+	VMINPS       Y10, Y12, Y10
+	VCMPPS       $0x04, Y11, Y3, Y11
+	VCMPPS       $0x04, Y10, Y2, Y10
+	VORPS        Y10, Y11, Y10
+	VMOVMSKPS    Y10, BX
+	CMPQ         BX, $+0
+	JEQ          skip3
+	VBROADCASTSS constants<>+908(SB), Y6
+	VCMPPS       $0x11, Y6, Y3, Y6
+	VBROADCASTSS constants<>+892(SB), Y7
+	VMULPS       Y7, Y3, Y7
+	VBLENDVPS    Y6, Y7, Y3, Y7
+	VBROADCASTSS constants<>+888(SB), Y8
+	VPADDD       Y8, Y7, Y7
+	VPSRLD       $0x17, Y7, Y8
+	VBROADCASTSS constants<>+892(SB), Y9
+	VORPS        Y9, Y8, Y8
+	VBROADCASTSS constants<>+896(SB), Y9
+	VSUBPS       Y9, Y8, Y8
+	VBROADCASTSS constants<>+900(SB), Y9
+	VANDPS       Y9, Y7, Y7
+	VBROADCASTSS constants<>+904(SB), Y9
+	VPADDD       Y9, Y7, Y7
+	VBROADCASTSS constants<>+512(SB), Y9
+	VSUBPS       Y9, Y7, Y7
+	VBROADCASTSS constants<>+916(SB), Y9
+	VANDPS       Y9, Y6, Y6
+	VSUBPS       Y6, Y8, Y6
+	VBROADCASTSS constants<>+272(SB), Y8
+	VCMPPS       $0x00, Y8, Y3, Y8
+	VBLENDVPS    Y8, Y3, Y6, Y6
+	VBROADCASTSS constants<>+528(SB), Y8
+	VCMPPS       $0x00, Y8, Y3, Y8
+	VBROADCASTSS constants<>+544(SB), Y9
+	VBLENDVPS    Y8, Y9, Y6, Y6
+	VBROADCASTSS constants<>+528(SB), Y8
+	VCMPPS       $0x19, Y8, Y3, Y3
+	VBROADCASTSS constants<>+920(SB), Y8
+	VBLENDVPS    Y3, Y8, Y6, Y8
+	VBROADCASTSS constants<>+908(SB), Y3
+	VCMPPS       $0x11, Y3, Y2, Y3
+	VBROADCASTSS constants<>+892(SB), Y6
+	VMULPS       Y6, Y2, Y6
+	VBLENDVPS    Y3, Y6, Y2, Y6
+	VBROADCASTSS constants<>+888(SB), Y9
+	VPADDD       Y9, Y6, Y6
+	VPSRLD       $0x17, Y6, Y9
+	VBROADCASTSS constants<>+892(SB), Y10
+	VORPS        Y10, Y9, Y9
+	VBROADCASTSS constants<>+896(SB), Y10
+	VSUBPS       Y10, Y9, Y9
+	VBROADCASTSS constants<>+900(SB), Y10
+	VANDPS       Y10, Y6, Y6
+	VBROADCASTSS constants<>+904(SB), Y10
+	VPADDD       Y10, Y6, Y6
+	VBROADCASTSS constants<>+512(SB), Y10
+	VSUBPS       Y10, Y6, Y6
+	VBROADCASTSS constants<>+916(SB), Y10
+	VANDPS       Y10, Y3, Y3
+	VSUBPS       Y3, Y9, Y3
+	VBROADCASTSS constants<>+272(SB), Y9
+	VCMPPS       $0x00, Y9, Y2, Y9
+	VBLENDVPS    Y9, Y2, Y3, Y3
+	VBROADCASTSS constants<>+528(SB), Y9
+	VCMPPS       $0x00, Y9, Y2, Y9
+	VBROADCASTSS constants<>+544(SB), Y10
+	VBLENDVPS    Y9, Y10, Y3, Y3
+	VBROADCASTSS constants<>+528(SB), Y9
+	VCMPPS       $0x19, Y9, Y2, Y2
+	VBROADCASTSS constants<>+920(SB), Y9
+	VBLENDVPS    Y2, Y9, Y3, Y9
+
+skip3:
+	VBROADCASTSS constants<>+924(SB), Y2
+	VFMADD231PS  Y2, Y8, Y5
+	VFMADD231PS  Y2, Y9, Y4
+	VBROADCASTSS constants<>+928(SB), Y2
+	VADDPS       Y2, Y7, Y3
+	VADDPS       Y2, Y6, Y2
+	VDIVPS       Y3, Y7, Y3
+	VDIVPS       Y2, Y6, Y2
+	VMULPS       Y3, Y3, Y10
+	VMULPS       Y2, Y2, Y11
+	VBROADCASTSS constants<>+932(SB), Y12
+	VBROADCASTSS constants<>+936(SB), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y10, Y12, Y14
+	VFMADD231PS  Y11, Y12, Y13
+	VBROADCASTSS constants<>+940(SB), Y12
+	VFMADD213PS  Y12, Y10, Y14
+	VFMADD231PS  Y11, Y13, Y12
+	VFNMADD213PS Y7, Y14, Y10
+	VFNMADD213PS Y6, Y12, Y11
+	VBROADCASTSS constants<>+944(SB), Y12
+	VFNMADD231PS Y10, Y3, Y5
+	VFNMADD231PS Y11, Y2, Y4
+	VADDPS       Y5, Y7, Y2
+	VADDPS       Y4, Y6, Y3
+	VFMADD231PS  Y12, Y8, Y2
+	VFMADD231PS  Y12, Y9, Y3
+	VBROADCASTSS constants<>+948(SB), Y4
+	VANDPS       Y4, Y0, Y0
+	VANDPS       Y4, Y1, Y1
+	VORPS        Y0, Y2, Y0
+	VORPS        Y1, Y3, Y1
+	MOVQ         peaks+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Y2
+	VMOVUPS      32(BX)(AX*1), Y3
+	VADDPS       Y0, Y2, Y4
+	VADDPS       Y1, Y3, Y5
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      Y4, (BX)(AX*1)
+	VMOVUPS      Y5, 32(BX)(AX*1)
+	VSUBPS       Y2, Y2, Y2
+	VSUBPS       Y3, Y3, Y3
+	VADDPS       Y0, Y2, Y0
+	VADDPS       Y1, Y3, Y1
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      Y0, (BX)(AX*1)
+	VMOVUPS      Y1, 32(BX)(AX*1)
+	ADDQ         $+64, AX
+	CMPQ         AX, DX
+	JLE          loop2
+
+skip1:
+	MOVQ CX, DX
+	SUBQ $+32, DX
+	CMPQ AX, DX
+	JGT  skip4
+
+loop5:
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      (BX)(AX*1), Y0
+	VBROADCASTSS constants<>+512(SB), Y1
+	VSUBPS       Y1, Y0, Y0
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      (BX)(AX*1), Y1
+	VADDPS       Y1, Y0, Y0
+	VBROADCASTSS constants<>+512(SB), Y1
+	VADDPS       Y1, Y0, Y1
+	VBROADCASTSS constants<>+512(SB), Y2
+	VSUBPS       Y2, Y1, Y2
+	VSUBPS       Y2, Y0, Y2
+	VDIVPS       Y1, Y2, Y2
+	VCMPPS       $0x00, Y2, Y2, Y3
+	VANDPS       Y2, Y3, Y2
+	VBROADCASTSS constants<>+888(SB), Y3
+	VPADDD       Y3, Y1, Y3
+	VPSRLD       $0x17, Y3, Y4
+	VBROADCASTSS constants<>+892(SB), Y5
+	VORPS        Y5, Y4, Y4
+	VBROADCASTSS constants<>+896(SB), Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS constants<>+900(SB), Y5
+	VANDPS       Y5, Y3, Y3
+	VBROADCASTSS constants<>+904(SB), Y5
+	VPADDD       Y5, Y3, Y3
+	VBROADCASTSS constants<>+512(SB), Y5
+	VSUBPS       Y5, Y3, Y3
+	VBROADCASTSS constants<>+908(SB), Y5
+	VMAXPS       Y1, Y5, Y5
+	VBROADCASTSS constants<>+912(SB), Y6
+	VMINPS       Y5, Y6, Y5
+	VCMPPS       $0x04, Y5, Y1, Y5
+	VMOVMSKPS    Y5, BX
+	CMPQ         BX, $+0
+	JEQ          skip6
+	VBROADCASTSS constants<>+908(SB), Y3
+	VCMPPS       $0x11, Y3, Y1, Y3
+	VBROADCASTSS constants<>+892(SB), Y4
+	VMULPS       Y4, Y1, Y4
+	VBLENDVPS    Y3, Y4, Y1, Y4
+	VBROADCASTSS constants<>+888(SB), Y5
+	VPADDD       Y5, Y4, Y4
+	VPSRLD       $0x17, Y4, Y5
+	VBROADCASTSS constants<>+892(SB), Y6
+	VORPS        Y6, Y5, Y5
+	VBROADCASTSS constants<>+896(SB), Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS constants<>+900(SB), Y6
+	VANDPS       Y6, Y4, Y4
+	VBROADCASTSS constants<>+904(SB), Y6
+	VPADDD       Y6, Y4, Y4
+	VBROADCASTSS constants<>+512(SB), Y6
+	VSUBPS       Y6, Y4, Y6
+	VBROADCASTSS constants<>+916(SB), Y4
+	VANDPS       Y4, Y3, Y3
+	VSUBPS       Y3, Y5, Y3
+	VBROADCASTSS constants<>+272(SB), Y4
+	VCMPPS       $0x00, Y4, Y1, Y4
+	VBLENDVPS    Y4, Y1, Y3, Y3
+	VBROADCASTSS constants<>+528(SB), Y4
+	VCMPPS       $0x00, Y4, Y1, Y4
+	VBROADCASTSS constants<>+544(SB), Y5
+	VBLENDVPS    Y4, Y5, Y3, Y3
+	VBROADCASTSS constants<>+528(SB), Y4
+	VCMPPS       $0x19, Y4, Y1, Y1
+	VBROADCASTSS constants<>+920(SB), Y4
+	VBLENDVPS    Y1, Y4, Y3, Y4
+	VMOVAPS      Y6, Y3
+
+skip6:
+	VBROADCASTSS constants<>+924(SB), Y1
+	VFMADD231PS  Y1, Y4, Y2
+	VBROADCASTSS constants<>+928(SB), Y1
+	VADDPS       Y1, Y3, Y1
+	VDIVPS       Y1, Y3, Y1
+	VMULPS       Y1, Y1, Y5
+	VBROADCASTSS constants<>+932(SB), Y6
+	VBROADCASTSS constants<>+936(SB), Y7
+	VFMADD231PS  Y5, Y6, Y7
+	VBROADCASTSS constants<>+940(SB), Y6
+	VFMADD231PS  Y5, Y7, Y6
+	VFNMADD213PS Y3, Y6, Y5
+	VBROADCASTSS constants<>+944(SB), Y6
+	VFNMADD231PS Y5, Y1, Y2
+	VADDPS       Y2, Y3, Y1
+	VFMADD231PS  Y6, Y4, Y1
+	VBROADCASTSS constants<>+948(SB), Y2
+	VANDPS       Y2, Y0, Y0
+	VORPS        Y0, Y1, Y0
+	MOVQ         peaks+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Y1
+	VADDPS       Y0, Y1, Y2
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      Y2, (BX)(AX*1)
+	VSUBPS       Y1, Y1, Y1
+	VADDPS       Y0, Y1, Y0
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      Y0, (BX)(AX*1)
+	ADDQ         $+32, AX
+	CMPQ         AX, DX
+	JLE          loop5
+
+skip4:
+	CMPQ         AX, CX
+	JGE          skip7
+	SUBQ         AX, CX
+	LEAQ         constants<>+480(SB), DX
+	SUBQ         CX, DX
+	VMOVUPS      (DX), Y0
+	MOVQ         ties+8(FP), CX
+	VMASKMOVPS   (CX)(AX*1), Y0, Y1
+	VBROADCASTSS constants<>+512(SB), Y2
+	VSUBPS       Y2, Y1, Y1
+	MOVQ         tails+16(FP), CX
+	VMASKMOVPS   (CX)(AX*1), Y0, Y2
+	VADDPS       Y2, Y1, Y1
+	VBROADCASTSS constants<>+512(SB), Y2
+	VADDPS       Y2, Y1, Y2
+	VBROADCASTSS constants<>+512(SB), Y3
+	VSUBPS       Y3, Y2, Y3
+	VSUBPS       Y3, Y1, Y3
+	VDIVPS       Y2, Y3, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VANDPS       Y3, Y4, Y3
+	VBROADCASTSS constants<>+888(SB), Y4
+	VPADDD       Y4, Y2, Y4
+	VPSRLD       $0x17, Y4, Y5
+	VBROADCASTSS constants<>+892(SB), Y6
+	VORPS        Y6, Y5, Y5
+	VBROADCASTSS constants<>+896(SB), Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS constants<>+900(SB), Y6
+	VANDPS       Y6, Y4, Y4
+	VBROADCASTSS constants<>+904(SB), Y6
+	VPADDD       Y6, Y4, Y4
+	VBROADCASTSS constants<>+512(SB), Y6
+	VSUBPS       Y6, Y4, Y4
+	VBROADCASTSS constants<>+908(SB), Y6
+	VMAXPS       Y2, Y6, Y6
+	VBROADCASTSS constants<>+912(SB), Y7
+	VMINPS       Y6, Y7, Y6
+	VCMPPS       $0x04, Y6, Y2, Y6
+	VMOVMSKPS    Y6, CX
+	CMPQ         CX, $+0
+	JEQ          skip8
+	VBROADCASTSS constants<>+908(SB), Y4
+	VCMPPS       $0x11, Y4, Y2, Y4
+	VBROADCASTSS constants<>+892(SB), Y5
+	VMULPS       Y5, Y2, Y5
+	VBLENDVPS    Y4, Y5, Y2, Y5
+	VBROADCASTSS constants<>+888(SB), Y6
+	VPADDD       Y6, Y5, Y5
+	VPSRLD       $0x17, Y5, Y6
+	VBROADCASTSS constants<>+892(SB), Y7
+	VORPS        Y7, Y6, Y6
+	VBROADCASTSS constants<>+896(SB), Y7
+	VSUBPS       Y7, Y6, Y6
+	VBROADCASTSS constants<>+900(SB), Y7
+	VANDPS       Y7, Y5, Y5
+	VBROADCASTSS constants<>+904(SB), Y7
+	VPADDD       Y7, Y5, Y5
+	VBROADCASTSS constants<>+512(SB), Y7
+	VSUBPS       Y7, Y5, Y7
+	VBROADCASTSS constants<>+916(SB), Y5
+	VANDPS       Y5, Y4, Y4
+	VSUBPS       Y4, Y6, Y4
+	VBROADCASTSS constants<>+272(SB), Y5
+	VCMPPS       $0x00, Y5, Y2, Y5
+	VBLENDVPS    Y5, Y2, Y4, Y4
+	VBROADCASTSS constants<>+528(SB), Y5
+	VCMPPS       $0x00, Y5, Y2, Y5
+	VBROADCASTSS constants<>+544(SB), Y6
+	VBLENDVPS    Y5, Y6, Y4, Y4
+	VBROADCASTSS constants<>+528(SB), Y5
+	VCMPPS       $0x19, Y5, Y2, Y2
+	VBROADCASTSS constants<>+920(SB), Y5
+	VBLENDVPS    Y2, Y5, Y4, Y5
+	VMOVAPS      Y7, Y4
+
+skip8:
+	VBROADCASTSS constants<>+924(SB), Y2
+	VFMADD231PS  Y2, Y5, Y3
+	VBROADCASTSS constants<>+928(SB), Y2
+	VADDPS       Y2, Y4, Y2
+	VDIVPS       Y2, Y4, Y2
+	VMULPS       Y2, Y2, Y6
+	VBROADCASTSS constants<>+932(SB), Y7
+	VBROADCASTSS constants<>+936(SB), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VBROADCASTSS constants<>+940(SB), Y7
+	VFMADD231PS  Y6, Y8, Y7
+	VFNMADD213PS Y4, Y7, Y6
+	VBROADCASTSS constants<>+944(SB), Y7
+	VFNMADD231PS Y6, Y2, Y3
+	VADDPS       Y3, Y4, Y2
+	VFMADD231PS  Y7, Y5, Y2
+	VBROADCASTSS constants<>+948(SB), Y3
+	VANDPS       Y3, Y1, Y1
+	VORPS        Y1, Y2, Y1
+	MOVQ         peaks+0(FP), CX
+	VMASKMOVPS   (CX)(AX*1), Y0, Y2
+	VADDPS       Y1, Y2, Y3
+	MOVQ         ties+8(FP), CX
+	VMASKMOVPS   Y3, Y0, (CX)(AX*1)
+	VSUBPS       Y2, Y2, Y2
+	VADDPS       Y1, Y2, Y1
+	MOVQ         tails+16(FP), CX
+	VMASKMOVPS   Y1, Y0, (CX)(AX*1)
+
+skip7:
+	VZEROUPPER
+	RET
+
 // func divideLinesAVX2F64(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 TEXT ·divideLinesAVX2F64(SB), NOSPLIT, $0-104
 	MOVQ to+80(FP), AX
@@ -7527,4 +8367,40 @@ DATA constants<>+708(SB)/4, $0x3c0905b1
 DATA constants<>+712(SB)/4, $0x3d2aaa8d
 DATA constants<>+716(SB)/4, $0x3e2aaa6f
 DATA constants<>+720(SB)/4, $0x3f000000
-GLOBL constants<>(SB), RODATA|NOPTR, $724
+DATA constants<>+728(SB)/8, $0x00095f619980c433
+DATA constants<>+736(SB)/8, $0x4330000000000000
+DATA constants<>+744(SB)/8, $0x43300000000003ff
+DATA constants<>+752(SB)/8, $0x000fffffffffffff
+DATA constants<>+760(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+768(SB)/8, $0x0010000000000000
+DATA constants<>+776(SB)/8, $0x7fefffffffffffff
+DATA constants<>+784(SB)/8, $0x404a000000000000
+DATA constants<>+792(SB)/8, $0xffffffffffffffff
+DATA constants<>+800(SB)/8, $0x3d2ef35793c76730
+DATA constants<>+808(SB)/8, $0x4000000000000000
+DATA constants<>+816(SB)/8, $0x3fc2b584aaec1bad
+DATA constants<>+824(SB)/8, $0x3fc39fe60658ce8b
+DATA constants<>+832(SB)/8, $0x3fc7462b4ab29429
+DATA constants<>+840(SB)/8, $0x3fcc71c62e58030f
+DATA constants<>+848(SB)/8, $0x3fd2492492df1489
+DATA constants<>+856(SB)/8, $0x3fd99999999952e2
+DATA constants<>+864(SB)/8, $0x3fe5555555555558
+DATA constants<>+872(SB)/8, $0x3fe62e42fefa3800
+DATA constants<>+880(SB)/8, $0x8000000000000000
+DATA constants<>+888(SB)/4, $0x004afb0d
+DATA constants<>+892(SB)/4, $0x4b000000
+DATA constants<>+896(SB)/4, $0x4b00007f
+DATA constants<>+900(SB)/4, $0x007fffff
+DATA constants<>+904(SB)/4, $0x3f3504f3
+DATA constants<>+908(SB)/4, $0x00800000
+DATA constants<>+912(SB)/4, $0x7f7fffff
+DATA constants<>+916(SB)/4, $0x41b80000
+DATA constants<>+920(SB)/4, $0xffffffff
+DATA constants<>+924(SB)/4, $0x35bfbe8e
+DATA constants<>+928(SB)/4, $0x40000000
+DATA constants<>+932(SB)/4, $0x3e977308
+DATA constants<>+936(SB)/4, $0x3eccbe18
+DATA constants<>+940(SB)/4, $0x3f2aaaae
+DATA constants<>+944(SB)/4, $0x3f317200
+DATA constants<>+948(SB)/4, $0x80000000
+GLOBL constants<>(SB), RODATA|NOPTR, $952

@@ -4174,6 +4174,1142 @@ skip45:
 	VZEROUPPER
 	RET
 
+// func logSumsAVX512F64(peaks *byte, ties *byte, tails *byte, peaksLen int)
+TEXT ·logSumsAVX512F64(SB), NOSPLIT, $0-32
+	MOVQ $+0, AX
+	MOVQ peaksLen+24(FP), CX
+	SHLQ $0x03, CX
+	MOVQ CX, DX
+	SUBQ $+256, DX
+	CMPQ AX, DX
+	JGT  skip1
+
+loop2:
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      (BX)(AX*1), Z0
+	VMOVUPS      64(BX)(AX*1), Z1
+	VMOVUPS      128(BX)(AX*1), Z2
+	VMOVUPS      192(BX)(AX*1), Z3
+	VBROADCASTSD constants<>+336(SB), Z4
+	VSUBPD       Z4, Z0, Z0
+	VSUBPD       Z4, Z1, Z1
+	VSUBPD       Z4, Z2, Z2
+	VSUBPD       Z4, Z3, Z3
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      (BX)(AX*1), Z4
+	VMOVUPS      64(BX)(AX*1), Z5
+	VMOVUPS      128(BX)(AX*1), Z6
+	VMOVUPS      192(BX)(AX*1), Z7
+	VADDPD       Z4, Z0, Z0
+	VADDPD       Z5, Z1, Z1
+	VADDPD       Z6, Z2, Z2
+	VADDPD       Z7, Z3, Z3
+	VBROADCASTSD constants<>+336(SB), Z4
+	VADDPD       Z4, Z0, Z5
+	VADDPD       Z4, Z1, Z6
+	VADDPD       Z4, Z2, Z7
+	VADDPD       Z4, Z3, Z4
+	VBROADCASTSD constants<>+336(SB), Z8
+	VSUBPD       Z8, Z5, Z9
+	VSUBPD       Z8, Z6, Z10
+	VSUBPD       Z8, Z7, Z11
+	VSUBPD       Z8, Z4, Z8
+	VSUBPD       Z9, Z0, Z9
+	VSUBPD       Z10, Z1, Z10
+	VSUBPD       Z11, Z2, Z11
+	VSUBPD       Z8, Z3, Z8
+	VDIVPD       Z5, Z9, Z9
+	VDIVPD       Z6, Z10, Z10
+	VDIVPD       Z7, Z11, Z11
+	VDIVPD       Z4, Z8, Z8
+	VCMPPD       $0x00, Z9, Z9, K1
+	VCMPPD       $0x00, Z10, Z10, K2
+	VCMPPD       $0x00, Z11, Z11, K3
+	VCMPPD       $0x00, Z8, Z8, K4
+	VMOVUPD.Z    Z9, K1, Z9
+	VMOVUPD.Z    Z10, K2, Z10
+	VMOVUPD.Z    Z11, K3, Z11
+	VMOVUPD.Z    Z8, K4, Z8
+	VBROADCASTSD constants<>+1032(SB), Z12
+	VPADDQ       Z12, Z5, Z13
+	VPADDQ       Z12, Z6, Z14
+	VPADDQ       Z12, Z7, Z15
+	VPADDQ       Z12, Z4, Z12
+	VPSRLQ       $0x34, Z13, Z16
+	VPSRLQ       $0x34, Z14, Z17
+	VPSRLQ       $0x34, Z15, Z18
+	VPSRLQ       $0x34, Z12, Z19
+	VBROADCASTSD constants<>+1040(SB), Z20
+	VORPD        Z20, Z16, Z16
+	VORPD        Z20, Z17, Z17
+	VORPD        Z20, Z18, Z18
+	VORPD        Z20, Z19, Z19
+	VBROADCASTSD constants<>+1048(SB), Z20
+	VSUBPD       Z20, Z16, Z16
+	VSUBPD       Z20, Z17, Z17
+	VSUBPD       Z20, Z18, Z18
+	VSUBPD       Z20, Z19, Z19
+	VBROADCASTSD constants<>+1056(SB), Z20
+	VANDPD       Z20, Z13, Z13
+	VANDPD       Z20, Z14, Z14
+	VANDPD       Z20, Z15, Z15
+	VANDPD       Z20, Z12, Z12
+	VBROADCASTSD constants<>+1064(SB), Z20
+	VPADDQ       Z20, Z13, Z13
+	VPADDQ       Z20, Z14, Z14
+	VPADDQ       Z20, Z15, Z15
+	VPADDQ       Z20, Z12, Z12
+	VBROADCASTSD constants<>+336(SB), Z20
+	VSUBPD       Z20, Z13, Z13
+	VSUBPD       Z20, Z14, Z14
+	VSUBPD       Z20, Z15, Z15
+	VSUBPD       Z20, Z12, Z12
+	VBROADCASTSD constants<>+1072(SB), Z20
+	VMAXPD       Z5, Z20, Z21
+	VMAXPD       Z6, Z20, Z22
+	VMAXPD       Z7, Z20, Z23
+	VMAXPD       Z4, Z20, Z20
+	VBROADCASTSD constants<>+1080(SB), Z24
+	VMINPD       Z21, Z24, Z21
+	VMINPD       Z22, Z24, Z22
+	VMINPD       Z23, Z24, Z23
+	VMINPD       Z20, Z24, Z20
+	VCMPPD       $0x04, Z21, Z5, K1
+	VCMPPD       $0x04, Z22, Z6, K2
+	VCMPPD       $0x04, Z23, Z7, K3
+	VCMPPD       $0x04, Z20, Z4, K4
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KORW         K4, K1, K1
+	KMOVW        K1, BX
+	CMPQ         BX, $+0
+	JEQ          skip3
+	VBROADCASTSD constants<>+1072(SB), Z12
+	VCMPPD       $0x11, Z12, Z5, K1
+	VBROADCASTSD constants<>+1040(SB), Z12
+	VMULPD       Z12, Z5, Z12
+	VBLENDMPD    Z12, Z5, K1, Z12
+	VBROADCASTSD constants<>+1032(SB), Z13
+	VPADDQ       Z13, Z12, Z12
+	VPSRLQ       $0x34, Z12, Z13
+	VBROADCASTSD constants<>+1040(SB), Z14
+	VORPD        Z14, Z13, Z13
+	VBROADCASTSD constants<>+1048(SB), Z14
+	VSUBPD       Z14, Z13, Z13
+	VBROADCASTSD constants<>+1056(SB), Z14
+	VANDPD       Z14, Z12, Z12
+	VBROADCASTSD constants<>+1064(SB), Z14
+	VPADDQ       Z14, Z12, Z12
+	VBROADCASTSD constants<>+336(SB), Z14
+	VSUBPD       Z14, Z12, Z12
+	VBROADCASTSD constants<>+1088(SB), Z14
+	VMOVUPD.Z    Z14, K1, Z14
+	VSUBPD       Z14, Z13, Z13
+	VBROADCASTSD constants<>+0(SB), Z14
+	VCMPPD       $0x00, Z14, Z5, K1
+	VBLENDMPD    Z5, Z13, K1, Z13
+	VBROADCASTSD constants<>+656(SB), Z14
+	VCMPPD       $0x00, Z14, Z5, K1
+	VBROADCASTSD constants<>+672(SB), Z14
+	VBLENDMPD    Z14, Z13, K1, Z13
+	VBROADCASTSD constants<>+656(SB), Z14
+	VCMPPD       $0x19, Z14, Z5, K1
+	VBROADCASTSD constants<>+1096(SB), Z5
+	VBLENDMPD    Z5, Z13, K1, Z16
+	VMOVAPS      Z12, Z13
+	VBROADCASTSD constants<>+1072(SB), Z5
+	VCMPPD       $0x11, Z5, Z6, K1
+	VBROADCASTSD constants<>+1040(SB), Z5
+	VMULPD       Z5, Z6, Z5
+	VBLENDMPD    Z5, Z6, K1, Z5
+	VBROADCASTSD constants<>+1032(SB), Z12
+	VPADDQ       Z12, Z5, Z5
+	VPSRLQ       $0x34, Z5, Z12
+	VBROADCASTSD constants<>+1040(SB), Z14
+	VORPD        Z14, Z12, Z12
+	VBROADCASTSD constants<>+1048(SB), Z14
+	VSUBPD       Z14, Z12, Z12
+	VBROADCASTSD constants<>+1056(SB), Z14
+	VANDPD       Z14, Z5, Z5
+	VBROADCASTSD constants<>+1064(SB), Z14
+	VPADDQ       Z14, Z5, Z5
+	VBROADCASTSD constants<>+336(SB), Z14
+	VSUBPD       Z14, Z5, Z14
+	VBROADCASTSD constants<>+1088(SB), Z5
+	VMOVUPD.Z    Z5, K1, Z5
+	VSUBPD       Z5, Z12, Z5
+	VBROADCASTSD constants<>+0(SB), Z12
+	VCMPPD       $0x00, Z12, Z6, K1
+	VBLENDMPD    Z6, Z5, K1, Z5
+	VBROADCASTSD constants<>+656(SB), Z12
+	VCMPPD       $0x00, Z12, Z6, K1
+	VBROADCASTSD constants<>+672(SB), Z12
+	VBLENDMPD    Z12, Z5, K1, Z5
+	VBROADCASTSD constants<>+656(SB), Z12
+	VCMPPD       $0x19, Z12, Z6, K1
+	VBROADCASTSD constants<>+1096(SB), Z6
+	VBLENDMPD    Z6, Z5, K1, Z17
+	VBROADCASTSD constants<>+1072(SB), Z5
+	VCMPPD       $0x11, Z5, Z7, K1
+	VBROADCASTSD constants<>+1040(SB), Z5
+	VMULPD       Z5, Z7, Z5
+	VBLENDMPD    Z5, Z7, K1, Z5
+	VBROADCASTSD constants<>+1032(SB), Z6
+	VPADDQ       Z6, Z5, Z5
+	VPSRLQ       $0x34, Z5, Z6
+	VBROADCASTSD constants<>+1040(SB), Z12
+	VORPD        Z12, Z6, Z6
+	VBROADCASTSD constants<>+1048(SB), Z12
+	VSUBPD       Z12, Z6, Z6
+	VBROADCASTSD constants<>+1056(SB), Z12
+	VANDPD       Z12, Z5, Z5
+	VBROADCASTSD constants<>+1064(SB), Z12
+	VPADDQ       Z12, Z5, Z5
+	VBROADCASTSD constants<>+336(SB), Z12
+	VSUBPD       Z12, Z5, Z15
+	VBROADCASTSD constants<>+1088(SB), Z5
+	VMOVUPD.Z    Z5, K1, Z5
+	VSUBPD       Z5, Z6, Z5
+	VBROADCASTSD constants<>+0(SB), Z6
+	VCMPPD       $0x00, Z6, Z7, K1
+	VBLENDMPD    Z7, Z5, K1, Z5
+	VBROADCASTSD constants<>+656(SB), Z6
+	VCMPPD       $0x00, Z6, Z7, K1
+	VBROADCASTSD constants<>+672(SB), Z6
+	VBLENDMPD    Z6, Z5, K1, Z5
+	VBROADCASTSD constants<>+656(SB), Z6
+	VCMPPD       $0x19, Z6, Z7, K1
+	VBROADCASTSD constants<>+1096(SB), Z6
+	VBLENDMPD    Z6, Z5, K1, Z18
+	VBROADCASTSD constants<>+1072(SB), Z5
+	VCMPPD       $0x11, Z5, Z4, K1
+	VBROADCASTSD constants<>+1040(SB), Z5
+	VMULPD       Z5, Z4, Z5
+	VBLENDMPD    Z5, Z4, K1, Z5
+	VBROADCASTSD constants<>+1032(SB), Z6
+	VPADDQ       Z6, Z5, Z5
+	VPSRLQ       $0x34, Z5, Z6
+	VBROADCASTSD constants<>+1040(SB), Z7
+	VORPD        Z7, Z6, Z6
+	VBROADCASTSD constants<>+1048(SB), Z7
+	VSUBPD       Z7, Z6, Z6
+	VBROADCASTSD constants<>+1056(SB), Z7
+	VANDPD       Z7, Z5, Z5
+	VBROADCASTSD constants<>+1064(SB), Z7
+	VPADDQ       Z7, Z5, Z5
+	VBROADCASTSD constants<>+336(SB), Z7
+	VSUBPD       Z7, Z5, Z12
+	VBROADCASTSD constants<>+1088(SB), Z5
+	VMOVUPD.Z    Z5, K1, Z5
+	VSUBPD       Z5, Z6, Z5
+	VBROADCASTSD constants<>+0(SB), Z6
+	VCMPPD       $0x00, Z6, Z4, K1
+	VBLENDMPD    Z4, Z5, K1, Z5
+	VBROADCASTSD constants<>+656(SB), Z6
+	VCMPPD       $0x00, Z6, Z4, K1
+	VBROADCASTSD constants<>+672(SB), Z6
+	VBLENDMPD    Z6, Z5, K1, Z5
+	VBROADCASTSD constants<>+656(SB), Z6
+	VCMPPD       $0x19, Z6, Z4, K1
+	VBROADCASTSD constants<>+1096(SB), Z4
+	VBLENDMPD    Z4, Z5, K1, Z19
+
+skip3:
+	VBROADCASTSD constants<>+1104(SB), Z4
+	VFMADD231PD  Z4, Z16, Z9
+	VFMADD231PD  Z4, Z17, Z10
+	VFMADD231PD  Z4, Z18, Z11
+	VFMADD231PD  Z4, Z19, Z8
+	VBROADCASTSD constants<>+1112(SB), Z4
+	VADDPD       Z4, Z13, Z5
+	VADDPD       Z4, Z14, Z6
+	VADDPD       Z4, Z15, Z7
+	VADDPD       Z4, Z12, Z4
+	VDIVPD       Z5, Z13, Z5
+	VDIVPD       Z6, Z14, Z6
+	VDIVPD       Z7, Z15, Z7
+	VDIVPD       Z4, Z12, Z4
+	VMULPD       Z5, Z5, Z20
+	VMULPD       Z6, Z6, Z21
+	VMULPD       Z7, Z7, Z22
+	VMULPD       Z4, Z4, Z23
+	VBROADCASTSD constants<>+1120(SB), Z24
+	VBROADCASTSD constants<>+1128(SB), Z25
+	VMOVAPS      Z25, Z26
+	VFMADD231PD  Z20, Z24, Z26
+	VMOVAPS      Z25, Z27
+	VFMADD231PD  Z21, Z24, Z27
+	VMOVAPS      Z25, Z28
+	VFMADD231PD  Z22, Z24, Z28
+	VFMADD231PD  Z23, Z24, Z25
+	VBROADCASTSD constants<>+1136(SB), Z24
+	VFMADD213PD  Z24, Z20, Z26
+	VFMADD213PD  Z24, Z21, Z27
+	VFMADD213PD  Z24, Z22, Z28
+	VFMADD231PD  Z23, Z25, Z24
+	VBROADCASTSD constants<>+1144(SB), Z25
+	VFMADD213PD  Z25, Z20, Z26
+	VFMADD213PD  Z25, Z21, Z27
+	VFMADD213PD  Z25, Z22, Z28
+	VFMADD231PD  Z23, Z24, Z25
+	VBROADCASTSD constants<>+1152(SB), Z24
+	VFMADD213PD  Z24, Z20, Z26
+	VFMADD213PD  Z24, Z21, Z27
+	VFMADD213PD  Z24, Z22, Z28
+	VFMADD231PD  Z23, Z25, Z24
+	VBROADCASTSD constants<>+1160(SB), Z25
+	VFMADD213PD  Z25, Z20, Z26
+	VFMADD213PD  Z25, Z21, Z27
+	VFMADD213PD  Z25, Z22, Z28
+	VFMADD231PD  Z23, Z24, Z25
+	VBROADCASTSD constants<>+1168(SB), Z24
+	VFMADD213PD  Z24, Z20, Z26
+	VFMADD213PD  Z24, Z21, Z27
+	VFMADD213PD  Z24, Z22, Z28
+	VFMADD231PD  Z23, Z25, Z24
+	VFNMADD213PD Z13, Z26, Z20
+	VFNMADD213PD Z14, Z27, Z21
+	VFNMADD213PD Z15, Z28, Z22
+	VFNMADD213PD Z12, Z24, Z23
+	VBROADCASTSD constants<>+1176(SB), Z24
+	VFNMADD231PD Z20, Z5, Z9
+	VFNMADD231PD Z21, Z6, Z10
+	VFNMADD231PD Z22, Z7, Z11
+	VFNMADD231PD Z23, Z4, Z8
+	VADDPD       Z9, Z13, Z4
+	VADDPD       Z10, Z14, Z5
+	VADDPD       Z11, Z15, Z6
+	VADDPD       Z8, Z12, Z7
+	VFMADD231PD  Z24, Z16, Z4
+	VFMADD231PD  Z24, Z17, Z5
+	VFMADD231PD  Z24, Z18, Z6
+	VFMADD231PD  Z24, Z19, Z7
+	VBROADCASTSD constants<>+1184(SB), Z8
+	VANDPD       Z8, Z0, Z0
+	VANDPD       Z8, Z1, Z1
+	VANDPD       Z8, Z2, Z2
+	VANDPD       Z8, Z3, Z3
+	VORPD        Z0, Z4, Z0
+	VORPD        Z1, Z5, Z1
+	VORPD        Z2, Z6, Z2
+	VORPD        Z3, Z7, Z3
+	MOVQ         peaks+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Z4
+	VMOVUPS      64(BX)(AX*1), Z5
+	VMOVUPS      128(BX)(AX*1), Z6
+	VMOVUPS      192(BX)(AX*1), Z7
+	VADDPD       Z0, Z4, Z8
+	VADDPD       Z1, Z5, Z9
+	VADDPD       Z2, Z6, Z10
+	VADDPD       Z3, Z7, Z11
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      Z8, (BX)(AX*1)
+	VMOVUPS      Z9, 64(BX)(AX*1)
+	VMOVUPS      Z10, 128(BX)(AX*1)
+	VMOVUPS      Z11, 192(BX)(AX*1)
+	VSUBPD       Z4, Z4, Z4
+	VSUBPD       Z5, Z5, Z5
+	VSUBPD       Z6, Z6, Z6
+	VSUBPD       Z7, Z7, Z7
+	VADDPD       Z0, Z4, Z0
+	VADDPD       Z1, Z5, Z1
+	VADDPD       Z2, Z6, Z2
+	VADDPD       Z3, Z7, Z3
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      Z0, (BX)(AX*1)
+	VMOVUPS      Z1, 64(BX)(AX*1)
+	VMOVUPS      Z2, 128(BX)(AX*1)
+	VMOVUPS      Z3, 192(BX)(AX*1)
+	ADDQ         $+256, AX
+	CMPQ         AX, DX
+	JLE          loop2
+
+skip1:
+	MOVQ CX, DX
+	SUBQ $+64, DX
+	CMPQ AX, DX
+	JGT  skip4
+
+loop5:
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      (BX)(AX*1), Z0
+	VBROADCASTSD constants<>+336(SB), Z1
+	VSUBPD       Z1, Z0, Z0
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      (BX)(AX*1), Z1
+	VADDPD       Z1, Z0, Z0
+	VBROADCASTSD constants<>+336(SB), Z1
+	VADDPD       Z1, Z0, Z1
+	VBROADCASTSD constants<>+336(SB), Z2
+	VSUBPD       Z2, Z1, Z2
+	VSUBPD       Z2, Z0, Z2
+	VDIVPD       Z1, Z2, Z2
+	VCMPPD       $0x00, Z2, Z2, K1
+	VMOVUPD.Z    Z2, K1, Z2
+	VBROADCASTSD constants<>+1032(SB), Z3
+	VPADDQ       Z3, Z1, Z3
+	VPSRLQ       $0x34, Z3, Z4
+	VBROADCASTSD constants<>+1040(SB), Z5
+	VORPD        Z5, Z4, Z4
+	VBROADCASTSD constants<>+1048(SB), Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD constants<>+1056(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+1064(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VBROADCASTSD constants<>+336(SB), Z5
+	VSUBPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+1072(SB), Z5
+	VMAXPD       Z1, Z5, Z5
+	VBROADCASTSD constants<>+1080(SB), Z6
+	VMINPD       Z5, Z6, Z5
+	VCMPPD       $0x04, Z5, Z1, K1
+	KMOVW        K1, BX
+	CMPQ         BX, $+0
+	JEQ          skip6
+	VBROADCASTSD constants<>+1072(SB), Z3
+	VCMPPD       $0x11, Z3, Z1, K1
+	VBROADCASTSD constants<>+1040(SB), Z3
+	VMULPD       Z3, Z1, Z3
+	VBLENDMPD    Z3, Z1, K1, Z3
+	VBROADCASTSD constants<>+1032(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VPSRLQ       $0x34, Z3, Z4
+	VBROADCASTSD constants<>+1040(SB), Z5
+	VORPD        Z5, Z4, Z4
+	VBROADCASTSD constants<>+1048(SB), Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD constants<>+1056(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+1064(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VBROADCASTSD constants<>+336(SB), Z5
+	VSUBPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+1088(SB), Z5
+	VMOVUPD.Z    Z5, K1, Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD constants<>+0(SB), Z5
+	VCMPPD       $0x00, Z5, Z1, K1
+	VBLENDMPD    Z1, Z4, K1, Z4
+	VBROADCASTSD constants<>+656(SB), Z5
+	VCMPPD       $0x00, Z5, Z1, K1
+	VBROADCASTSD constants<>+672(SB), Z5
+	VBLENDMPD    Z5, Z4, K1, Z4
+	VBROADCASTSD constants<>+656(SB), Z5
+	VCMPPD       $0x19, Z5, Z1, K1
+	VBROADCASTSD constants<>+1096(SB), Z1
+	VBLENDMPD    Z1, Z4, K1, Z4
+
+skip6:
+	VBROADCASTSD constants<>+1104(SB), Z1
+	VFMADD231PD  Z1, Z4, Z2
+	VBROADCASTSD constants<>+1112(SB), Z1
+	VADDPD       Z1, Z3, Z1
+	VDIVPD       Z1, Z3, Z1
+	VMULPD       Z1, Z1, Z5
+	VBROADCASTSD constants<>+1120(SB), Z6
+	VBROADCASTSD constants<>+1128(SB), Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VBROADCASTSD constants<>+1136(SB), Z6
+	VFMADD231PD  Z5, Z7, Z6
+	VBROADCASTSD constants<>+1144(SB), Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VBROADCASTSD constants<>+1152(SB), Z6
+	VFMADD231PD  Z5, Z7, Z6
+	VBROADCASTSD constants<>+1160(SB), Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VBROADCASTSD constants<>+1168(SB), Z6
+	VFMADD231PD  Z5, Z7, Z6
+	VFNMADD213PD Z3, Z6, Z5
+	VBROADCASTSD constants<>+1176(SB), Z6
+	VFNMADD231PD Z5, Z1, Z2
+	VADDPD       Z2, Z3, Z1
+	VFMADD231PD  Z6, Z4, Z1
+	VBROADCASTSD constants<>+1184(SB), Z2
+	VANDPD       Z2, Z0, Z0
+	VORPD        Z0, Z1, Z0
+	MOVQ         peaks+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Z1
+	VADDPD       Z0, Z1, Z2
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      Z2, (BX)(AX*1)
+	VSUBPD       Z1, Z1, Z1
+	VADDPD       Z0, Z1, Z0
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      Z0, (BX)(AX*1)
+	ADDQ         $+64, AX
+	CMPQ         AX, DX
+	JLE          loop5
+
+skip4:
+	CMPQ         AX, CX
+	JGE          skip7
+	SUBQ         AX, CX
+	SHRQ         $0x03, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         ties+8(FP), CX
+	VMOVUPD.Z    (CX)(AX*1), K1, Z0
+	VBROADCASTSD constants<>+336(SB), Z1
+	VSUBPD       Z1, Z0, Z0
+	MOVQ         tails+16(FP), CX
+	VMOVUPD.Z    (CX)(AX*1), K1, Z1
+	VADDPD       Z1, Z0, Z0
+	VBROADCASTSD constants<>+336(SB), Z1
+	VADDPD       Z1, Z0, Z1
+	VBROADCASTSD constants<>+336(SB), Z2
+	VSUBPD       Z2, Z1, Z2
+	VSUBPD       Z2, Z0, Z2
+	VDIVPD       Z1, Z2, Z2
+	VCMPPD       $0x00, Z2, Z2, K2
+	VMOVUPD.Z    Z2, K2, Z2
+	VBROADCASTSD constants<>+1032(SB), Z3
+	VPADDQ       Z3, Z1, Z3
+	VPSRLQ       $0x34, Z3, Z4
+	VBROADCASTSD constants<>+1040(SB), Z5
+	VORPD        Z5, Z4, Z4
+	VBROADCASTSD constants<>+1048(SB), Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD constants<>+1056(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+1064(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VBROADCASTSD constants<>+336(SB), Z5
+	VSUBPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+1072(SB), Z5
+	VMAXPD       Z1, Z5, Z5
+	VBROADCASTSD constants<>+1080(SB), Z6
+	VMINPD       Z5, Z6, Z5
+	VCMPPD       $0x04, Z5, Z1, K2
+	KMOVW        K2, CX
+	CMPQ         CX, $+0
+	JEQ          skip8
+	VBROADCASTSD constants<>+1072(SB), Z3
+	VCMPPD       $0x11, Z3, Z1, K2
+	VBROADCASTSD constants<>+1040(SB), Z3
+	VMULPD       Z3, Z1, Z3
+	VBLENDMPD    Z3, Z1, K2, Z3
+	VBROADCASTSD constants<>+1032(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VPSRLQ       $0x34, Z3, Z4
+	VBROADCASTSD constants<>+1040(SB), Z5
+	VORPD        Z5, Z4, Z4
+	VBROADCASTSD constants<>+1048(SB), Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD constants<>+1056(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+1064(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VBROADCASTSD constants<>+336(SB), Z5
+	VSUBPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+1088(SB), Z5
+	VMOVUPD.Z    Z5, K2, Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD constants<>+0(SB), Z5
+	VCMPPD       $0x00, Z5, Z1, K2
+	VBLENDMPD    Z1, Z4, K2, Z4
+	VBROADCASTSD constants<>+656(SB), Z5
+	VCMPPD       $0x00, Z5, Z1, K2
+	VBROADCASTSD constants<>+672(SB), Z5
+	VBLENDMPD    Z5, Z4, K2, Z4
+	VBROADCASTSD constants<>+656(SB), Z5
+	VCMPPD       $0x19, Z5, Z1, K2
+	VBROADCASTSD constants<>+1096(SB), Z1
+	VBLENDMPD    Z1, Z4, K2, Z4
+
+skip8:
+	VBROADCASTSD constants<>+1104(SB), Z1
+	VFMADD231PD  Z1, Z4, Z2
+	VBROADCASTSD constants<>+1112(SB), Z1
+	VADDPD       Z1, Z3, Z1
+	VDIVPD       Z1, Z3, Z1
+	VMULPD       Z1, Z1, Z5
+	VBROADCASTSD constants<>+1120(SB), Z6
+	VBROADCASTSD constants<>+1128(SB), Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VBROADCASTSD constants<>+1136(SB), Z6
+	VFMADD231PD  Z5, Z7, Z6
+	VBROADCASTSD constants<>+1144(SB), Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VBROADCASTSD constants<>+1152(SB), Z6
+	VFMADD231PD  Z5, Z7, Z6
+	VBROADCASTSD constants<>+1160(SB), Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VBROADCASTSD constants<>+1168(SB), Z6
+	VFMADD231PD  Z5, Z7, Z6
+	VFNMADD213PD Z3, Z6, Z5
+	VBROADCASTSD constants<>+1176(SB), Z6
+	VFNMADD231PD Z5, Z1, Z2
+	VADDPD       Z2, Z3, Z1
+	VFMADD231PD  Z6, Z4, Z1
+	VBROADCASTSD constants<>+1184(SB), Z2
+	VANDPD       Z2, Z0, Z0
+	VORPD        Z0, Z1, Z0
+	MOVQ         peaks+0(FP), CX
+	VMOVUPD.Z    (CX)(AX*1), K1, Z1
+	VADDPD       Z0, Z1, Z2
+	MOVQ         ties+8(FP), CX
+	VMOVUPD      Z2, K1, (CX)(AX*1)
+	VSUBPD       Z1, Z1, Z1
+	VADDPD       Z0, Z1, Z0
+	MOVQ         tails+16(FP), CX
+	VMOVUPD      Z0, K1, (CX)(AX*1)
+
+skip7:
+	VZEROUPPER
+	RET
+
+// func logSumsAVX512F32(peaks *byte, ties *byte, tails *byte, peaksLen int)
+TEXT ·logSumsAVX512F32(SB), NOSPLIT, $0-32
+	MOVQ $+0, AX
+	MOVQ peaksLen+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ CX, DX
+	SUBQ $+256, DX
+	CMPQ AX, DX
+	JGT  skip1
+
+loop2:
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      (BX)(AX*1), Z0
+	VMOVUPS      64(BX)(AX*1), Z1
+	VMOVUPS      128(BX)(AX*1), Z2
+	VMOVUPS      192(BX)(AX*1), Z3
+	VBROADCASTSS constants<>+648(SB), Z4
+	VSUBPS       Z4, Z0, Z0
+	VSUBPS       Z4, Z1, Z1
+	VSUBPS       Z4, Z2, Z2
+	VSUBPS       Z4, Z3, Z3
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      (BX)(AX*1), Z4
+	VMOVUPS      64(BX)(AX*1), Z5
+	VMOVUPS      128(BX)(AX*1), Z6
+	VMOVUPS      192(BX)(AX*1), Z7
+	VADDPS       Z4, Z0, Z0
+	VADDPS       Z5, Z1, Z1
+	VADDPS       Z6, Z2, Z2
+	VADDPS       Z7, Z3, Z3
+	VBROADCASTSS constants<>+648(SB), Z4
+	VADDPS       Z4, Z0, Z5
+	VADDPS       Z4, Z1, Z6
+	VADDPS       Z4, Z2, Z7
+	VADDPS       Z4, Z3, Z4
+	VBROADCASTSS constants<>+648(SB), Z8
+	VSUBPS       Z8, Z5, Z9
+	VSUBPS       Z8, Z6, Z10
+	VSUBPS       Z8, Z7, Z11
+	VSUBPS       Z8, Z4, Z8
+	VSUBPS       Z9, Z0, Z9
+	VSUBPS       Z10, Z1, Z10
+	VSUBPS       Z11, Z2, Z11
+	VSUBPS       Z8, Z3, Z8
+	VDIVPS       Z5, Z9, Z9
+	VDIVPS       Z6, Z10, Z10
+	VDIVPS       Z7, Z11, Z11
+	VDIVPS       Z4, Z8, Z8
+	VCMPPS       $0x00, Z9, Z9, K1
+	VCMPPS       $0x00, Z10, Z10, K2
+	VCMPPS       $0x00, Z11, Z11, K3
+	VCMPPS       $0x00, Z8, Z8, K4
+	VMOVUPS.Z    Z9, K1, Z9
+	VMOVUPS.Z    Z10, K2, Z10
+	VMOVUPS.Z    Z11, K3, Z11
+	VMOVUPS.Z    Z8, K4, Z8
+	VBROADCASTSS constants<>+1192(SB), Z12
+	VPADDD       Z12, Z5, Z13
+	VPADDD       Z12, Z6, Z14
+	VPADDD       Z12, Z7, Z15
+	VPADDD       Z12, Z4, Z12
+	VPSRLD       $0x17, Z13, Z16
+	VPSRLD       $0x17, Z14, Z17
+	VPSRLD       $0x17, Z15, Z18
+	VPSRLD       $0x17, Z12, Z19
+	VBROADCASTSS constants<>+1196(SB), Z20
+	VORPS        Z20, Z16, Z16
+	VORPS        Z20, Z17, Z17
+	VORPS        Z20, Z18, Z18
+	VORPS        Z20, Z19, Z19
+	VBROADCASTSS constants<>+1200(SB), Z20
+	VSUBPS       Z20, Z16, Z16
+	VSUBPS       Z20, Z17, Z17
+	VSUBPS       Z20, Z18, Z18
+	VSUBPS       Z20, Z19, Z19
+	VBROADCASTSS constants<>+1204(SB), Z20
+	VANDPS       Z20, Z13, Z13
+	VANDPS       Z20, Z14, Z14
+	VANDPS       Z20, Z15, Z15
+	VANDPS       Z20, Z12, Z12
+	VBROADCASTSS constants<>+1208(SB), Z20
+	VPADDD       Z20, Z13, Z13
+	VPADDD       Z20, Z14, Z14
+	VPADDD       Z20, Z15, Z15
+	VPADDD       Z20, Z12, Z12
+	VBROADCASTSS constants<>+648(SB), Z20
+	VSUBPS       Z20, Z13, Z13
+	VSUBPS       Z20, Z14, Z14
+	VSUBPS       Z20, Z15, Z15
+	VSUBPS       Z20, Z12, Z12
+	VBROADCASTSS constants<>+1212(SB), Z20
+	VMAXPS       Z5, Z20, Z21
+	VMAXPS       Z6, Z20, Z22
+	VMAXPS       Z7, Z20, Z23
+	VMAXPS       Z4, Z20, Z20
+	VBROADCASTSS constants<>+1216(SB), Z24
+	VMINPS       Z21, Z24, Z21
+	VMINPS       Z22, Z24, Z22
+	VMINPS       Z23, Z24, Z23
+	VMINPS       Z20, Z24, Z20
+	VCMPPS       $0x04, Z21, Z5, K1
+	VCMPPS       $0x04, Z22, Z6, K2
+	VCMPPS       $0x04, Z23, Z7, K3
+	VCMPPS       $0x04, Z20, Z4, K4
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KORW         K4, K1, K1
+	KMOVW        K1, BX
+	CMPQ         BX, $+0
+	JEQ          skip3
+	VBROADCASTSS constants<>+1212(SB), Z12
+	VCMPPS       $0x11, Z12, Z5, K1
+	VBROADCASTSS constants<>+1196(SB), Z12
+	VMULPS       Z12, Z5, Z12
+	VBLENDMPS    Z12, Z5, K1, Z12
+	VBROADCASTSS constants<>+1192(SB), Z13
+	VPADDD       Z13, Z12, Z12
+	VPSRLD       $0x17, Z12, Z13
+	VBROADCASTSS constants<>+1196(SB), Z14
+	VORPS        Z14, Z13, Z13
+	VBROADCASTSS constants<>+1200(SB), Z14
+	VSUBPS       Z14, Z13, Z13
+	VBROADCASTSS constants<>+1204(SB), Z14
+	VANDPS       Z14, Z12, Z12
+	VBROADCASTSS constants<>+1208(SB), Z14
+	VPADDD       Z14, Z12, Z12
+	VBROADCASTSS constants<>+648(SB), Z14
+	VSUBPS       Z14, Z12, Z12
+	VBROADCASTSS constants<>+1220(SB), Z14
+	VMOVUPS.Z    Z14, K1, Z14
+	VSUBPS       Z14, Z13, Z13
+	VBROADCASTSS constants<>+352(SB), Z14
+	VCMPPS       $0x00, Z14, Z5, K1
+	VBLENDMPS    Z5, Z13, K1, Z13
+	VBROADCASTSS constants<>+664(SB), Z14
+	VCMPPS       $0x00, Z14, Z5, K1
+	VBROADCASTSS constants<>+680(SB), Z14
+	VBLENDMPS    Z14, Z13, K1, Z13
+	VBROADCASTSS constants<>+664(SB), Z14
+	VCMPPS       $0x19, Z14, Z5, K1
+	VBROADCASTSS constants<>+1224(SB), Z5
+	VBLENDMPS    Z5, Z13, K1, Z16
+	VMOVAPS      Z12, Z13
+	VBROADCASTSS constants<>+1212(SB), Z5
+	VCMPPS       $0x11, Z5, Z6, K1
+	VBROADCASTSS constants<>+1196(SB), Z5
+	VMULPS       Z5, Z6, Z5
+	VBLENDMPS    Z5, Z6, K1, Z5
+	VBROADCASTSS constants<>+1192(SB), Z12
+	VPADDD       Z12, Z5, Z5
+	VPSRLD       $0x17, Z5, Z12
+	VBROADCASTSS constants<>+1196(SB), Z14
+	VORPS        Z14, Z12, Z12
+	VBROADCASTSS constants<>+1200(SB), Z14
+	VSUBPS       Z14, Z12, Z12
+	VBROADCASTSS constants<>+1204(SB), Z14
+	VANDPS       Z14, Z5, Z5
+	VBROADCASTSS constants<>+1208(SB), Z14
+	VPADDD       Z14, Z5, Z5
+	VBROADCASTSS constants<>+648(SB), Z14
+	VSUBPS       Z14, Z5, Z14
+	VBROADCASTSS constants<>+1220(SB), Z5
+	VMOVUPS.Z    Z5, K1, Z5
+	VSUBPS       Z5, Z12, Z5
+	VBROADCASTSS constants<>+352(SB), Z12
+	VCMPPS       $0x00, Z12, Z6, K1
+	VBLENDMPS    Z6, Z5, K1, Z5
+	VBROADCASTSS constants<>+664(SB), Z12
+	VCMPPS       $0x00, Z12, Z6, K1
+	VBROADCASTSS constants<>+680(SB), Z12
+	VBLENDMPS    Z12, Z5, K1, Z5
+	VBROADCASTSS constants<>+664(SB), Z12
+	VCMPPS       $0x19, Z12, Z6, K1
+	VBROADCASTSS constants<>+1224(SB), Z6
+	VBLENDMPS    Z6, Z5, K1, Z17
+	VBROADCASTSS constants<>+1212(SB), Z5
+	VCMPPS       $0x11, Z5, Z7, K1
+	VBROADCASTSS constants<>+1196(SB), Z5
+	VMULPS       Z5, Z7, Z5
+	VBLENDMPS    Z5, Z7, K1, Z5
+	VBROADCASTSS constants<>+1192(SB), Z6
+	VPADDD       Z6, Z5, Z5
+	VPSRLD       $0x17, Z5, Z6
+	VBROADCASTSS constants<>+1196(SB), Z12
+	VORPS        Z12, Z6, Z6
+	VBROADCASTSS constants<>+1200(SB), Z12
+	VSUBPS       Z12, Z6, Z6
+	VBROADCASTSS constants<>+1204(SB), Z12
+	VANDPS       Z12, Z5, Z5
+	VBROADCASTSS constants<>+1208(SB), Z12
+	VPADDD       Z12, Z5, Z5
+	VBROADCASTSS constants<>+648(SB), Z12
+	VSUBPS       Z12, Z5, Z15
+	VBROADCASTSS constants<>+1220(SB), Z5
+	VMOVUPS.Z    Z5, K1, Z5
+	VSUBPS       Z5, Z6, Z5
+	VBROADCASTSS constants<>+352(SB), Z6
+	VCMPPS       $0x00, Z6, Z7, K1
+	VBLENDMPS    Z7, Z5, K1, Z5
+	VBROADCASTSS constants<>+664(SB), Z6
+	VCMPPS       $0x00, Z6, Z7, K1
+	VBROADCASTSS constants<>+680(SB), Z6
+	VBLENDMPS    Z6, Z5, K1, Z5
+	VBROADCASTSS constants<>+664(SB), Z6
+	VCMPPS       $0x19, Z6, Z7, K1
+	VBROADCASTSS constants<>+1224(SB), Z6
+	VBLENDMPS    Z6, Z5, K1, Z18
+	VBROADCASTSS constants<>+1212(SB), Z5
+	VCMPPS       $0x11, Z5, Z4, K1
+	VBROADCASTSS constants<>+1196(SB), Z5
+	VMULPS       Z5, Z4, Z5
+	VBLENDMPS    Z5, Z4, K1, Z5
+	VBROADCASTSS constants<>+1192(SB), Z6
+	VPADDD       Z6, Z5, Z5
+	VPSRLD       $0x17, Z5, Z6
+	VBROADCASTSS constants<>+1196(SB), Z7
+	VORPS        Z7, Z6, Z6
+	VBROADCASTSS constants<>+1200(SB), Z7
+	VSUBPS       Z7, Z6, Z6
+	VBROADCASTSS constants<>+1204(SB), Z7
+	VANDPS       Z7, Z5, Z5
+	VBROADCASTSS constants<>+1208(SB), Z7
+	VPADDD       Z7, Z5, Z5
+	VBROADCASTSS constants<>+648(SB), Z7
+	VSUBPS       Z7, Z5, Z12
+	VBROADCASTSS constants<>+1220(SB), Z5
+	VMOVUPS.Z    Z5, K1, Z5
+	VSUBPS       Z5, Z6, Z5
+	VBROADCASTSS constants<>+352(SB), Z6
+	VCMPPS       $0x00, Z6, Z4, K1
+	VBLENDMPS    Z4, Z5, K1, Z5
+	VBROADCASTSS constants<>+664(SB), Z6
+	VCMPPS       $0x00, Z6, Z4, K1
+	VBROADCASTSS constants<>+680(SB), Z6
+	VBLENDMPS    Z6, Z5, K1, Z5
+	VBROADCASTSS constants<>+664(SB), Z6
+	VCMPPS       $0x19, Z6, Z4, K1
+	VBROADCASTSS constants<>+1224(SB), Z4
+	VBLENDMPS    Z4, Z5, K1, Z19
+
+skip3:
+	VBROADCASTSS constants<>+1228(SB), Z4
+	VFMADD231PS  Z4, Z16, Z9
+	VFMADD231PS  Z4, Z17, Z10
+	VFMADD231PS  Z4, Z18, Z11
+	VFMADD231PS  Z4, Z19, Z8
+	VBROADCASTSS constants<>+1232(SB), Z4
+	VADDPS       Z4, Z13, Z5
+	VADDPS       Z4, Z14, Z6
+	VADDPS       Z4, Z15, Z7
+	VADDPS       Z4, Z12, Z4
+	VDIVPS       Z5, Z13, Z5
+	VDIVPS       Z6, Z14, Z6
+	VDIVPS       Z7, Z15, Z7
+	VDIVPS       Z4, Z12, Z4
+	VMULPS       Z5, Z5, Z20
+	VMULPS       Z6, Z6, Z21
+	VMULPS       Z7, Z7, Z22
+	VMULPS       Z4, Z4, Z23
+	VBROADCASTSS constants<>+1236(SB), Z24
+	VBROADCASTSS constants<>+1240(SB), Z25
+	VMOVAPS      Z25, Z26
+	VFMADD231PS  Z20, Z24, Z26
+	VMOVAPS      Z25, Z27
+	VFMADD231PS  Z21, Z24, Z27
+	VMOVAPS      Z25, Z28
+	VFMADD231PS  Z22, Z24, Z28
+	VFMADD231PS  Z23, Z24, Z25
+	VBROADCASTSS constants<>+1244(SB), Z24
+	VFMADD213PS  Z24, Z20, Z26
+	VFMADD213PS  Z24, Z21, Z27
+	VFMADD213PS  Z24, Z22, Z28
+	VFMADD231PS  Z23, Z25, Z24
+	VFNMADD213PS Z13, Z26, Z20
+	VFNMADD213PS Z14, Z27, Z21
+	VFNMADD213PS Z15, Z28, Z22
+	VFNMADD213PS Z12, Z24, Z23
+	VBROADCASTSS constants<>+1248(SB), Z24
+	VFNMADD231PS Z20, Z5, Z9
+	VFNMADD231PS Z21, Z6, Z10
+	VFNMADD231PS Z22, Z7, Z11
+	VFNMADD231PS Z23, Z4, Z8
+	VADDPS       Z9, Z13, Z4
+	VADDPS       Z10, Z14, Z5
+	VADDPS       Z11, Z15, Z6
+	VADDPS       Z8, Z12, Z7
+	VFMADD231PS  Z24, Z16, Z4
+	VFMADD231PS  Z24, Z17, Z5
+	VFMADD231PS  Z24, Z18, Z6
+	VFMADD231PS  Z24, Z19, Z7
+	VBROADCASTSS constants<>+1252(SB), Z8
+	VANDPS       Z8, Z0, Z0
+	VANDPS       Z8, Z1, Z1
+	VANDPS       Z8, Z2, Z2
+	VANDPS       Z8, Z3, Z3
+	VORPS        Z0, Z4, Z0
+	VORPS        Z1, Z5, Z1
+	VORPS        Z2, Z6, Z2
+	VORPS        Z3, Z7, Z3
+	MOVQ         peaks+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Z4
+	VMOVUPS      64(BX)(AX*1), Z5
+	VMOVUPS      128(BX)(AX*1), Z6
+	VMOVUPS      192(BX)(AX*1), Z7
+	VADDPS       Z0, Z4, Z8
+	VADDPS       Z1, Z5, Z9
+	VADDPS       Z2, Z6, Z10
+	VADDPS       Z3, Z7, Z11
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      Z8, (BX)(AX*1)
+	VMOVUPS      Z9, 64(BX)(AX*1)
+	VMOVUPS      Z10, 128(BX)(AX*1)
+	VMOVUPS      Z11, 192(BX)(AX*1)
+	VSUBPS       Z4, Z4, Z4
+	VSUBPS       Z5, Z5, Z5
+	VSUBPS       Z6, Z6, Z6
+	VSUBPS       Z7, Z7, Z7
+	VADDPS       Z0, Z4, Z0
+	VADDPS       Z1, Z5, Z1
+	VADDPS       Z2, Z6, Z2
+	VADDPS       Z3, Z7, Z3
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      Z0, (BX)(AX*1)
+	VMOVUPS      Z1, 64(BX)(AX*1)
+	VMOVUPS      Z2, 128(BX)(AX*1)
+	VMOVUPS      Z3, 192(BX)(AX*1)
+	ADDQ         $+256, AX
+	CMPQ         AX, DX
+	JLE          loop2
+
+skip1:
+	MOVQ CX, DX
+	SUBQ $+64, DX
+	CMPQ AX, DX
+	JGT  skip4
+
+loop5:
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      (BX)(AX*1), Z0
+	VBROADCASTSS constants<>+648(SB), Z1
+	VSUBPS       Z1, Z0, Z0
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      (BX)(AX*1), Z1
+	VADDPS       Z1, Z0, Z0
+	VBROADCASTSS constants<>+648(SB), Z1
+	VADDPS       Z1, Z0, Z1
+	VBROADCASTSS constants<>+648(SB), Z2
+	VSUBPS       Z2, Z1, Z2
+	VSUBPS       Z2, Z0, Z2
+	VDIVPS       Z1, Z2, Z2
+	VCMPPS       $0x00, Z2, Z2, K1
+	VMOVUPS.Z    Z2, K1, Z2
+	VBROADCASTSS constants<>+1192(SB), Z3
+	VPADDD       Z3, Z1, Z3
+	VPSRLD       $0x17, Z3, Z4
+	VBROADCASTSS constants<>+1196(SB), Z5
+	VORPS        Z5, Z4, Z4
+	VBROADCASTSS constants<>+1200(SB), Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS constants<>+1204(SB), Z5
+	VANDPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+1208(SB), Z5
+	VPADDD       Z5, Z3, Z3
+	VBROADCASTSS constants<>+648(SB), Z5
+	VSUBPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+1212(SB), Z5
+	VMAXPS       Z1, Z5, Z5
+	VBROADCASTSS constants<>+1216(SB), Z6
+	VMINPS       Z5, Z6, Z5
+	VCMPPS       $0x04, Z5, Z1, K1
+	KMOVW        K1, BX
+	CMPQ         BX, $+0
+	JEQ          skip6
+	VBROADCASTSS constants<>+1212(SB), Z3
+	VCMPPS       $0x11, Z3, Z1, K1
+	VBROADCASTSS constants<>+1196(SB), Z3
+	VMULPS       Z3, Z1, Z3
+	VBLENDMPS    Z3, Z1, K1, Z3
+	VBROADCASTSS constants<>+1192(SB), Z4
+	VPADDD       Z4, Z3, Z3
+	VPSRLD       $0x17, Z3, Z4
+	VBROADCASTSS constants<>+1196(SB), Z5
+	VORPS        Z5, Z4, Z4
+	VBROADCASTSS constants<>+1200(SB), Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS constants<>+1204(SB), Z5
+	VANDPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+1208(SB), Z5
+	VPADDD       Z5, Z3, Z3
+	VBROADCASTSS constants<>+648(SB), Z5
+	VSUBPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+1220(SB), Z5
+	VMOVUPS.Z    Z5, K1, Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS constants<>+352(SB), Z5
+	VCMPPS       $0x00, Z5, Z1, K1
+	VBLENDMPS    Z1, Z4, K1, Z4
+	VBROADCASTSS constants<>+664(SB), Z5
+	VCMPPS       $0x00, Z5, Z1, K1
+	VBROADCASTSS constants<>+680(SB), Z5
+	VBLENDMPS    Z5, Z4, K1, Z4
+	VBROADCASTSS constants<>+664(SB), Z5
+	VCMPPS       $0x19, Z5, Z1, K1
+	VBROADCASTSS constants<>+1224(SB), Z1
+	VBLENDMPS    Z1, Z4, K1, Z4
+
+skip6:
+	VBROADCASTSS constants<>+1228(SB), Z1
+	VFMADD231PS  Z1, Z4, Z2
+	VBROADCASTSS constants<>+1232(SB), Z1
+	VADDPS       Z1, Z3, Z1
+	VDIVPS       Z1, Z3, Z1
+	VMULPS       Z1, Z1, Z5
+	VBROADCASTSS constants<>+1236(SB), Z6
+	VBROADCASTSS constants<>+1240(SB), Z7
+	VFMADD231PS  Z5, Z6, Z7
+	VBROADCASTSS constants<>+1244(SB), Z6
+	VFMADD231PS  Z5, Z7, Z6
+	VFNMADD213PS Z3, Z6, Z5
+	VBROADCASTSS constants<>+1248(SB), Z6
+	VFNMADD231PS Z5, Z1, Z2
+	VADDPS       Z2, Z3, Z1
+	VFMADD231PS  Z6, Z4, Z1
+	VBROADCASTSS constants<>+1252(SB), Z2
+	VANDPS       Z2, Z0, Z0
+	VORPS        Z0, Z1, Z0
+	MOVQ         peaks+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Z1
+	VADDPS       Z0, Z1, Z2
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      Z2, (BX)(AX*1)
+	VSUBPS       Z1, Z1, Z1
+	VADDPS       Z0, Z1, Z0
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      Z0, (BX)(AX*1)
+	ADDQ         $+64, AX
+	CMPQ         AX, DX
+	JLE          loop5
+
+skip4:
+	CMPQ         AX, CX
+	JGE          skip7
+	SUBQ         AX, CX
+	SHRQ         $0x02, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         ties+8(FP), CX
+	VMOVUPS.Z    (CX)(AX*1), K1, Z0
+	VBROADCASTSS constants<>+648(SB), Z1
+	VSUBPS       Z1, Z0, Z0
+	MOVQ         tails+16(FP), CX
+	VMOVUPS.Z    (CX)(AX*1), K1, Z1
+	VADDPS       Z1, Z0, Z0
+	VBROADCASTSS constants<>+648(SB), Z1
+	VADDPS       Z1, Z0, Z1
+	VBROADCASTSS constants<>+648(SB), Z2
+	VSUBPS       Z2, Z1, Z2
+	VSUBPS       Z2, Z0, Z2
+	VDIVPS       Z1, Z2, Z2
+	VCMPPS       $0x00, Z2, Z2, K2
+	VMOVUPS.Z    Z2, K2, Z2
+	VBROADCASTSS constants<>+1192(SB), Z3
+	VPADDD       Z3, Z1, Z3
+	VPSRLD       $0x17, Z3, Z4
+	VBROADCASTSS constants<>+1196(SB), Z5
+	VORPS        Z5, Z4, Z4
+	VBROADCASTSS constants<>+1200(SB), Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS constants<>+1204(SB), Z5
+	VANDPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+1208(SB), Z5
+	VPADDD       Z5, Z3, Z3
+	VBROADCASTSS constants<>+648(SB), Z5
+	VSUBPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+1212(SB), Z5
+	VMAXPS       Z1, Z5, Z5
+	VBROADCASTSS constants<>+1216(SB), Z6
+	VMINPS       Z5, Z6, Z5
+	VCMPPS       $0x04, Z5, Z1, K2
+	KMOVW        K2, CX
+	CMPQ         CX, $+0
+	JEQ          skip8
+	VBROADCASTSS constants<>+1212(SB), Z3
+	VCMPPS       $0x11, Z3, Z1, K2
+	VBROADCASTSS constants<>+1196(SB), Z3
+	VMULPS       Z3, Z1, Z3
+	VBLENDMPS    Z3, Z1, K2, Z3
+	VBROADCASTSS constants<>+1192(SB), Z4
+	VPADDD       Z4, Z3, Z3
+	VPSRLD       $0x17, Z3, Z4
+	VBROADCASTSS constants<>+1196(SB), Z5
+	VORPS        Z5, Z4, Z4
+	VBROADCASTSS constants<>+1200(SB), Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS constants<>+1204(SB), Z5
+	VANDPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+1208(SB), Z5
+	VPADDD       Z5, Z3, Z3
+	VBROADCASTSS constants<>+648(SB), Z5
+	VSUBPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+1220(SB), Z5
+	VMOVUPS.Z    Z5, K2, Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS constants<>+352(SB), Z5
+	VCMPPS       $0x00, Z5, Z1, K2
+	VBLENDMPS    Z1, Z4, K2, Z4
+	VBROADCASTSS constants<>+664(SB), Z5
+	VCMPPS       $0x00, Z5, Z1, K2
+	VBROADCASTSS constants<>+680(SB), Z5
+	VBLENDMPS    Z5, Z4, K2, Z4
+	VBROADCASTSS constants<>+664(SB), Z5
+	VCMPPS       $0x19, Z5, Z1, K2
+	VBROADCASTSS constants<>+1224(SB), Z1
+	VBLENDMPS    Z1, Z4, K2, Z4
+
+skip8:
+	VBROADCASTSS constants<>+1228(SB), Z1
+	VFMADD231PS  Z1, Z4, Z2
+	VBROADCASTSS constants<>+1232(SB), Z1
+	VADDPS       Z1, Z3, Z1
+	VDIVPS       Z1, Z3, Z1
+	VMULPS       Z1, Z1, Z5
+	VBROADCASTSS constants<>+1236(SB), Z6
+	VBROADCASTSS constants<>+1240(SB), Z7
+	VFMADD231PS  Z5, Z6, Z7
+	VBROADCASTSS constants<>+1244(SB), Z6
+	VFMADD231PS  Z5, Z7, Z6
+	VFNMADD213PS Z3, Z6, Z5
+	VBROADCASTSS constants<>+1248(SB), Z6
+	VFNMADD231PS Z5, Z1, Z2
+	VADDPS       Z2, Z3, Z1
+	VFMADD231PS  Z6, Z4, Z1
+	VBROADCASTSS constants<>+1252(SB), Z2
+	VANDPS       Z2, Z0, Z0
+	VORPS        Z0, Z1, Z0
+	MOVQ         peaks+0(FP), CX
+	VMOVUPS.Z    (CX)(AX*1), K1, Z1
+	VADDPS       Z0, Z1, Z2
+	MOVQ         ties+8(FP), CX
+	VMOVUPS      Z2, K1, (CX)(AX*1)
+	VSUBPS       Z1, Z1, Z1
+	VADDPS       Z0, Z1, Z0
+	MOVQ         tails+16(FP), CX
+	VMOVUPS      Z0, K1, (CX)(AX*1)
+
+skip7:
+	VZEROUPPER
+	RET
+
 // func divideLinesAVX512F64(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 TEXT ·divideLinesAVX512F64(SB), NOSPLIT, $0-104
 	MOVQ to+80(FP), AX
@@ -7627,4 +8763,40 @@ DATA constants<>+1016(SB)/4, $0x3feac0c7
 DATA constants<>+1020(SB)/4, $0x3ff5257d
 DATA constants<>+1024(SB)/4, $0x3e2aab2e
 DATA constants<>+1028(SB)/4, $0x3f0000a4
-GLOBL constants<>(SB), RODATA|NOPTR, $1032
+DATA constants<>+1032(SB)/8, $0x00095f619980c433
+DATA constants<>+1040(SB)/8, $0x4330000000000000
+DATA constants<>+1048(SB)/8, $0x43300000000003ff
+DATA constants<>+1056(SB)/8, $0x000fffffffffffff
+DATA constants<>+1064(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+1072(SB)/8, $0x0010000000000000
+DATA constants<>+1080(SB)/8, $0x7fefffffffffffff
+DATA constants<>+1088(SB)/8, $0x404a000000000000
+DATA constants<>+1096(SB)/8, $0xffffffffffffffff
+DATA constants<>+1104(SB)/8, $0x3d2ef35793c76730
+DATA constants<>+1112(SB)/8, $0x4000000000000000
+DATA constants<>+1120(SB)/8, $0x3fc2b584aaec1bad
+DATA constants<>+1128(SB)/8, $0x3fc39fe60658ce8b
+DATA constants<>+1136(SB)/8, $0x3fc7462b4ab29429
+DATA constants<>+1144(SB)/8, $0x3fcc71c62e58030f
+DATA constants<>+1152(SB)/8, $0x3fd2492492df1489
+DATA constants<>+1160(SB)/8, $0x3fd99999999952e2
+DATA constants<>+1168(SB)/8, $0x3fe5555555555558
+DATA constants<>+1176(SB)/8, $0x3fe62e42fefa3800
+DATA constants<>+1184(SB)/8, $0x8000000000000000
+DATA constants<>+1192(SB)/4, $0x004afb0d
+DATA constants<>+1196(SB)/4, $0x4b000000
+DATA constants<>+1200(SB)/4, $0x4b00007f
+DATA constants<>+1204(SB)/4, $0x007fffff
+DATA constants<>+1208(SB)/4, $0x3f3504f3
+DATA constants<>+1212(SB)/4, $0x00800000
+DATA constants<>+1216(SB)/4, $0x7f7fffff
+DATA constants<>+1220(SB)/4, $0x41b80000
+DATA constants<>+1224(SB)/4, $0xffffffff
+DATA constants<>+1228(SB)/4, $0x35bfbe8e
+DATA constants<>+1232(SB)/4, $0x40000000
+DATA constants<>+1236(SB)/4, $0x3e977308
+DATA constants<>+1240(SB)/4, $0x3eccbe18
+DATA constants<>+1244(SB)/4, $0x3f2aaaae
+DATA constants<>+1248(SB)/4, $0x3f317200
+DATA constants<>+1252(SB)/4, $0x80000000
+GLOBL constants<>(SB), RODATA|NOPTR, $1256

@@ -5391,6 +5391,1323 @@ loop51:
 skip50:
 	RET
 
+// func logSumsNEONF64(peaks *byte, ties *byte, tails *byte, peaksLen int)
+TEXT ·logSumsNEONF64(SB), NOSPLIT, $0-32
+	MOVD $constants<>(SB), R26
+	MOVD $0, R0
+	MOVD peaksLen+24(FP), R1
+	LSL  $3, R1, R1
+	SUB  $64, R1, R2
+	CMP  R2, R0
+	BGT  skip1
+
+loop2:
+	MOVD  ties+8(FP), R3
+	ADD   R0, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	FLDPQ 32(R3), (F2, F3)
+	FMOVQ 128(R26), F4
+	WORD  $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	WORD  $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	WORD  $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	MOVD  tails+16(FP), R3
+	ADD   R0, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	WORD  $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD  $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD  $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD  $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	FMOVQ 128(R26), F4
+	WORD  $0x4e64d405 // fadd v5.2d, v0.2d, v4.2d
+	WORD  $0x4e64d426 // fadd v6.2d, v1.2d, v4.2d
+	WORD  $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
+	WORD  $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
+	FMOVQ 128(R26), F8
+	WORD  $0x4ee8d4a9 // fsub v9.2d, v5.2d, v8.2d
+	WORD  $0x4ee8d4ca // fsub v10.2d, v6.2d, v8.2d
+	WORD  $0x4ee8d4eb // fsub v11.2d, v7.2d, v8.2d
+	WORD  $0x4ee8d488 // fsub v8.2d, v4.2d, v8.2d
+	WORD  $0x4ee9d409 // fsub v9.2d, v0.2d, v9.2d
+	WORD  $0x4eead42a // fsub v10.2d, v1.2d, v10.2d
+	WORD  $0x4eebd44b // fsub v11.2d, v2.2d, v11.2d
+	WORD  $0x4ee8d468 // fsub v8.2d, v3.2d, v8.2d
+	WORD  $0x6e65fd29 // fdiv v9.2d, v9.2d, v5.2d
+	WORD  $0x6e66fd4a // fdiv v10.2d, v10.2d, v6.2d
+	WORD  $0x6e67fd6b // fdiv v11.2d, v11.2d, v7.2d
+	WORD  $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
+	WORD  $0x4e69e52c // fcmeq v12.2d, v9.2d, v9.2d
+	WORD  $0x4e6ae54d // fcmeq v13.2d, v10.2d, v10.2d
+	WORD  $0x4e6be56e // fcmeq v14.2d, v11.2d, v11.2d
+	WORD  $0x4e68e50f // fcmeq v15.2d, v8.2d, v8.2d
+	WORD  $0x4e291d89 // and v9.16b, v12.16b, v9.16b
+	WORD  $0x4e2a1daa // and v10.16b, v13.16b, v10.16b
+	WORD  $0x4e2b1dcb // and v11.16b, v14.16b, v11.16b
+	WORD  $0x4e281de8 // and v8.16b, v15.16b, v8.16b
+	FMOVQ 784(R26), F12
+	WORD  $0x4eec84ad // add v13.2d, v5.2d, v12.2d
+	WORD  $0x4eec84ce // add v14.2d, v6.2d, v12.2d
+	WORD  $0x4eec84ef // add v15.2d, v7.2d, v12.2d
+	WORD  $0x4eec848c // add v12.2d, v4.2d, v12.2d
+	WORD  $0x6f4c05b0 // ushr v16.2d, v13.2d, #52
+	WORD  $0x6f4c05d1 // ushr v17.2d, v14.2d, #52
+	WORD  $0x6f4c05f2 // ushr v18.2d, v15.2d, #52
+	WORD  $0x6f4c0593 // ushr v19.2d, v12.2d, #52
+	FMOVQ 800(R26), F20
+	WORD  $0x4eb41e10 // orr v16.16b, v16.16b, v20.16b
+	WORD  $0x4eb41e31 // orr v17.16b, v17.16b, v20.16b
+	WORD  $0x4eb41e52 // orr v18.16b, v18.16b, v20.16b
+	WORD  $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
+	FMOVQ 816(R26), F20
+	WORD  $0x4ef4d610 // fsub v16.2d, v16.2d, v20.2d
+	WORD  $0x4ef4d631 // fsub v17.2d, v17.2d, v20.2d
+	WORD  $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
+	WORD  $0x4ef4d673 // fsub v19.2d, v19.2d, v20.2d
+	FMOVQ 832(R26), F20
+	WORD  $0x4e341dad // and v13.16b, v13.16b, v20.16b
+	WORD  $0x4e341dce // and v14.16b, v14.16b, v20.16b
+	WORD  $0x4e341def // and v15.16b, v15.16b, v20.16b
+	WORD  $0x4e341d8c // and v12.16b, v12.16b, v20.16b
+	FMOVQ 848(R26), F20
+	WORD  $0x4ef485ad // add v13.2d, v13.2d, v20.2d
+	WORD  $0x4ef485ce // add v14.2d, v14.2d, v20.2d
+	WORD  $0x4ef485ef // add v15.2d, v15.2d, v20.2d
+	WORD  $0x4ef4858c // add v12.2d, v12.2d, v20.2d
+	FMOVQ 128(R26), F20
+	WORD  $0x4ef4d5ad // fsub v13.2d, v13.2d, v20.2d
+	WORD  $0x4ef4d5ce // fsub v14.2d, v14.2d, v20.2d
+	WORD  $0x4ef4d5ef // fsub v15.2d, v15.2d, v20.2d
+	WORD  $0x4ef4d58c // fsub v12.2d, v12.2d, v20.2d
+	FMOVQ 864(R26), F20
+	WORD  $0x4e65f695 // fmax v21.2d, v20.2d, v5.2d
+	WORD  $0x4e66f696 // fmax v22.2d, v20.2d, v6.2d
+	WORD  $0x4e67f697 // fmax v23.2d, v20.2d, v7.2d
+	WORD  $0x4e64f694 // fmax v20.2d, v20.2d, v4.2d
+	FMOVQ 880(R26), F24
+	WORD  $0x4ef5f715 // fmin v21.2d, v24.2d, v21.2d
+	WORD  $0x4ef6f716 // fmin v22.2d, v24.2d, v22.2d
+	WORD  $0x4ef7f717 // fmin v23.2d, v24.2d, v23.2d
+	WORD  $0x4ef4f714 // fmin v20.2d, v24.2d, v20.2d
+	WORD  $0x4e75e4b5 // fcmeq v21.2d, v5.2d, v21.2d
+	WORD  $0x6e205ab5 // mvn v21.16b, v21.16b
+	WORD  $0x4e76e4d6 // fcmeq v22.2d, v6.2d, v22.2d
+	WORD  $0x6e205ad6 // mvn v22.16b, v22.16b
+	WORD  $0x4e77e4f7 // fcmeq v23.2d, v7.2d, v23.2d
+	WORD  $0x6e205af7 // mvn v23.16b, v23.16b
+	WORD  $0x4e74e494 // fcmeq v20.2d, v4.2d, v20.2d
+	WORD  $0x6e205a94 // mvn v20.16b, v20.16b
+	WORD  $0x4eb61eb5 // orr v21.16b, v21.16b, v22.16b
+	WORD  $0x4eb71eb5 // orr v21.16b, v21.16b, v23.16b
+	WORD  $0x4eb41eb4 // orr v20.16b, v21.16b, v20.16b
+	FMOVQ 896(R26), F21
+	WORD  $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	VADDV V20.S4, V20
+	VMOV  V20.S[0], R3
+	CMP   $0, R3
+	BEQ   skip3
+	FMOVQ 864(R26), F12
+	WORD  $0x6ee5e58c // fcmgt v12.2d, v12.2d, v5.2d
+	FMOVQ 800(R26), F13
+	WORD  $0x6e6ddcad // fmul v13.2d, v5.2d, v13.2d
+	VMOV  V12.B16, V14.B16
+	WORD  $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
+	FMOVQ 784(R26), F13
+	WORD  $0x4eed85cd // add v13.2d, v14.2d, v13.2d
+	WORD  $0x6f4c05ae // ushr v14.2d, v13.2d, #52
+	FMOVQ 800(R26), F15
+	WORD  $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
+	FMOVQ 816(R26), F15
+	WORD  $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
+	FMOVQ 832(R26), F15
+	WORD  $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	FMOVQ 848(R26), F15
+	WORD  $0x4eef85ad // add v13.2d, v13.2d, v15.2d
+	FMOVQ 128(R26), F15
+	WORD  $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
+	FMOVQ 912(R26), F15
+	WORD  $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
+	WORD  $0x4eecd5cc // fsub v12.2d, v14.2d, v12.2d
+	FMOVQ 0(R26), F14
+	WORD  $0x4e6ee4ae // fcmeq v14.2d, v5.2d, v14.2d
+	WORD  $0x6e6c1cae // bsl v14.16b, v5.16b, v12.16b
+	FMOVQ 288(R26), F12
+	WORD  $0x4e6ce4ac // fcmeq v12.2d, v5.2d, v12.2d
+	FMOVQ 320(R26), F15
+	WORD  $0x6e6e1dec // bsl v12.16b, v15.16b, v14.16b
+	FMOVQ 288(R26), F14
+	WORD  $0x6e6ee4a5 // fcmge v5.2d, v5.2d, v14.2d
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	FMOVQ 928(R26), F14
+	WORD  $0x6e6c1dc5 // bsl v5.16b, v14.16b, v12.16b
+	VMOV  V5.B16, V16.B16
+	FMOVQ 864(R26), F5
+	WORD  $0x6ee6e4a5 // fcmgt v5.2d, v5.2d, v6.2d
+	FMOVQ 800(R26), F12
+	WORD  $0x6e6cdccc // fmul v12.2d, v6.2d, v12.2d
+	VMOV  V5.B16, V14.B16
+	WORD  $0x6e661d8e // bsl v14.16b, v12.16b, v6.16b
+	FMOVQ 784(R26), F12
+	WORD  $0x4eec85cc // add v12.2d, v14.2d, v12.2d
+	WORD  $0x6f4c058e // ushr v14.2d, v12.2d, #52
+	FMOVQ 800(R26), F15
+	WORD  $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
+	FMOVQ 816(R26), F15
+	WORD  $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
+	FMOVQ 832(R26), F15
+	WORD  $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
+	FMOVQ 848(R26), F15
+	WORD  $0x4eef858c // add v12.2d, v12.2d, v15.2d
+	FMOVQ 128(R26), F15
+	WORD  $0x4eefd58c // fsub v12.2d, v12.2d, v15.2d
+	FMOVQ 912(R26), F15
+	WORD  $0x4e2f1ca5 // and v5.16b, v5.16b, v15.16b
+	WORD  $0x4ee5d5c5 // fsub v5.2d, v14.2d, v5.2d
+	FMOVQ 0(R26), F14
+	WORD  $0x4e6ee4ce // fcmeq v14.2d, v6.2d, v14.2d
+	WORD  $0x6e651cce // bsl v14.16b, v6.16b, v5.16b
+	FMOVQ 288(R26), F5
+	WORD  $0x4e65e4c5 // fcmeq v5.2d, v6.2d, v5.2d
+	FMOVQ 320(R26), F15
+	WORD  $0x6e6e1de5 // bsl v5.16b, v15.16b, v14.16b
+	FMOVQ 288(R26), F14
+	WORD  $0x6e6ee4c6 // fcmge v6.2d, v6.2d, v14.2d
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	FMOVQ 928(R26), F14
+	WORD  $0x6e651dc6 // bsl v6.16b, v14.16b, v5.16b
+	VMOV  V6.B16, V17.B16
+	VMOV  V12.B16, V14.B16
+	FMOVQ 864(R26), F5
+	WORD  $0x6ee7e4a5 // fcmgt v5.2d, v5.2d, v7.2d
+	FMOVQ 800(R26), F6
+	WORD  $0x6e66dce6 // fmul v6.2d, v7.2d, v6.2d
+	VMOV  V5.B16, V12.B16
+	WORD  $0x6e671ccc // bsl v12.16b, v6.16b, v7.16b
+	FMOVQ 784(R26), F6
+	WORD  $0x4ee68586 // add v6.2d, v12.2d, v6.2d
+	WORD  $0x6f4c04cc // ushr v12.2d, v6.2d, #52
+	FMOVQ 800(R26), F15
+	WORD  $0x4eaf1d8c // orr v12.16b, v12.16b, v15.16b
+	FMOVQ 816(R26), F15
+	WORD  $0x4eefd58c // fsub v12.2d, v12.2d, v15.2d
+	FMOVQ 832(R26), F15
+	WORD  $0x4e2f1cc6 // and v6.16b, v6.16b, v15.16b
+	FMOVQ 848(R26), F15
+	WORD  $0x4eef84c6 // add v6.2d, v6.2d, v15.2d
+	FMOVQ 128(R26), F15
+	WORD  $0x4eefd4cf // fsub v15.2d, v6.2d, v15.2d
+	FMOVQ 912(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD  $0x4ee5d585 // fsub v5.2d, v12.2d, v5.2d
+	FMOVQ 0(R26), F6
+	WORD  $0x4e66e4e6 // fcmeq v6.2d, v7.2d, v6.2d
+	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
+	FMOVQ 288(R26), F5
+	WORD  $0x4e65e4e5 // fcmeq v5.2d, v7.2d, v5.2d
+	FMOVQ 320(R26), F12
+	WORD  $0x6e661d85 // bsl v5.16b, v12.16b, v6.16b
+	FMOVQ 288(R26), F6
+	WORD  $0x6e66e4e6 // fcmge v6.2d, v7.2d, v6.2d
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	FMOVQ 928(R26), F7
+	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
+	VMOV  V6.B16, V18.B16
+	FMOVQ 864(R26), F5
+	WORD  $0x6ee4e4a5 // fcmgt v5.2d, v5.2d, v4.2d
+	FMOVQ 800(R26), F6
+	WORD  $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
+	VMOV  V5.B16, V7.B16
+	WORD  $0x6e641cc7 // bsl v7.16b, v6.16b, v4.16b
+	FMOVQ 784(R26), F6
+	WORD  $0x4ee684e6 // add v6.2d, v7.2d, v6.2d
+	WORD  $0x6f4c04c7 // ushr v7.2d, v6.2d, #52
+	FMOVQ 800(R26), F12
+	WORD  $0x4eac1ce7 // orr v7.16b, v7.16b, v12.16b
+	FMOVQ 816(R26), F12
+	WORD  $0x4eecd4e7 // fsub v7.2d, v7.2d, v12.2d
+	FMOVQ 832(R26), F12
+	WORD  $0x4e2c1cc6 // and v6.16b, v6.16b, v12.16b
+	FMOVQ 848(R26), F12
+	WORD  $0x4eec84c6 // add v6.2d, v6.2d, v12.2d
+	FMOVQ 128(R26), F12
+	WORD  $0x4eecd4cc // fsub v12.2d, v6.2d, v12.2d
+	FMOVQ 912(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
+	FMOVQ 0(R26), F6
+	WORD  $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
+	WORD  $0x6e651c86 // bsl v6.16b, v4.16b, v5.16b
+	FMOVQ 288(R26), F5
+	WORD  $0x4e65e485 // fcmeq v5.2d, v4.2d, v5.2d
+	FMOVQ 320(R26), F7
+	WORD  $0x6e661ce5 // bsl v5.16b, v7.16b, v6.16b
+	FMOVQ 288(R26), F6
+	WORD  $0x6e66e484 // fcmge v4.2d, v4.2d, v6.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 928(R26), F6
+	WORD  $0x6e651cc4 // bsl v4.16b, v6.16b, v5.16b
+	VMOV  V4.B16, V19.B16
+
+skip3:
+	FMOVQ 944(R26), F4
+	WORD  $0x4e64ce09 // fmla v9.2d, v16.2d, v4.2d
+	WORD  $0x4e64ce2a // fmla v10.2d, v17.2d, v4.2d
+	WORD  $0x4e64ce4b // fmla v11.2d, v18.2d, v4.2d
+	WORD  $0x4e64ce68 // fmla v8.2d, v19.2d, v4.2d
+	FMOVQ 96(R26), F4
+	WORD  $0x4e64d5a5 // fadd v5.2d, v13.2d, v4.2d
+	WORD  $0x4e64d5c6 // fadd v6.2d, v14.2d, v4.2d
+	WORD  $0x4e64d5e7 // fadd v7.2d, v15.2d, v4.2d
+	WORD  $0x4e64d584 // fadd v4.2d, v12.2d, v4.2d
+	WORD  $0x6e65fda5 // fdiv v5.2d, v13.2d, v5.2d
+	WORD  $0x6e66fdc6 // fdiv v6.2d, v14.2d, v6.2d
+	WORD  $0x6e67fde7 // fdiv v7.2d, v15.2d, v7.2d
+	WORD  $0x6e64fd84 // fdiv v4.2d, v12.2d, v4.2d
+	WORD  $0x6e65dcb4 // fmul v20.2d, v5.2d, v5.2d
+	WORD  $0x6e66dcd5 // fmul v21.2d, v6.2d, v6.2d
+	WORD  $0x6e67dcf6 // fmul v22.2d, v7.2d, v7.2d
+	WORD  $0x6e64dc97 // fmul v23.2d, v4.2d, v4.2d
+	FMOVQ 960(R26), F24
+	FMOVQ 976(R26), F25
+	VMOV  V25.B16, V26.B16
+	WORD  $0x4e74cf1a // fmla v26.2d, v24.2d, v20.2d
+	VMOV  V25.B16, V27.B16
+	WORD  $0x4e75cf1b // fmla v27.2d, v24.2d, v21.2d
+	VMOV  V25.B16, V28.B16
+	WORD  $0x4e76cf1c // fmla v28.2d, v24.2d, v22.2d
+	WORD  $0x4e77cf19 // fmla v25.2d, v24.2d, v23.2d
+	FMOVQ 992(R26), F24
+	VMOV  V24.B16, V29.B16
+	WORD  $0x4e74cf5d // fmla v29.2d, v26.2d, v20.2d
+	VMOV  V24.B16, V26.B16
+	WORD  $0x4e75cf7a // fmla v26.2d, v27.2d, v21.2d
+	VMOV  V24.B16, V27.B16
+	WORD  $0x4e76cf9b // fmla v27.2d, v28.2d, v22.2d
+	WORD  $0x4e77cf38 // fmla v24.2d, v25.2d, v23.2d
+	FMOVQ 1008(R26), F25
+	VMOV  V25.B16, V28.B16
+	WORD  $0x4e74cfbc // fmla v28.2d, v29.2d, v20.2d
+	VMOV  V25.B16, V29.B16
+	WORD  $0x4e75cf5d // fmla v29.2d, v26.2d, v21.2d
+	VMOV  V25.B16, V26.B16
+	WORD  $0x4e76cf7a // fmla v26.2d, v27.2d, v22.2d
+	WORD  $0x4e77cf19 // fmla v25.2d, v24.2d, v23.2d
+	FMOVQ 1024(R26), F24
+	VMOV  V24.B16, V27.B16
+	WORD  $0x4e74cf9b // fmla v27.2d, v28.2d, v20.2d
+	VMOV  V24.B16, V28.B16
+	WORD  $0x4e75cfbc // fmla v28.2d, v29.2d, v21.2d
+	VMOV  V24.B16, V29.B16
+	WORD  $0x4e76cf5d // fmla v29.2d, v26.2d, v22.2d
+	WORD  $0x4e77cf38 // fmla v24.2d, v25.2d, v23.2d
+	FMOVQ 1040(R26), F25
+	VMOV  V25.B16, V26.B16
+	WORD  $0x4e74cf7a // fmla v26.2d, v27.2d, v20.2d
+	VMOV  V25.B16, V27.B16
+	WORD  $0x4e75cf9b // fmla v27.2d, v28.2d, v21.2d
+	VMOV  V25.B16, V28.B16
+	WORD  $0x4e76cfbc // fmla v28.2d, v29.2d, v22.2d
+	WORD  $0x4e77cf19 // fmla v25.2d, v24.2d, v23.2d
+	FMOVQ 1056(R26), F24
+	VMOV  V24.B16, V29.B16
+	WORD  $0x4e74cf5d // fmla v29.2d, v26.2d, v20.2d
+	VMOV  V24.B16, V26.B16
+	WORD  $0x4e75cf7a // fmla v26.2d, v27.2d, v21.2d
+	VMOV  V24.B16, V27.B16
+	WORD  $0x4e76cf9b // fmla v27.2d, v28.2d, v22.2d
+	WORD  $0x4e77cf38 // fmla v24.2d, v25.2d, v23.2d
+	VMOV  V13.B16, V25.B16
+	WORD  $0x4efdce99 // fmls v25.2d, v20.2d, v29.2d
+	VMOV  V14.B16, V20.B16
+	WORD  $0x4efaceb4 // fmls v20.2d, v21.2d, v26.2d
+	VMOV  V15.B16, V21.B16
+	WORD  $0x4efbced5 // fmls v21.2d, v22.2d, v27.2d
+	VMOV  V12.B16, V22.B16
+	WORD  $0x4ef8cef6 // fmls v22.2d, v23.2d, v24.2d
+	FMOVQ 1072(R26), F23
+	WORD  $0x4ef9cca9 // fmls v9.2d, v5.2d, v25.2d
+	WORD  $0x4ef4ccca // fmls v10.2d, v6.2d, v20.2d
+	WORD  $0x4ef5cceb // fmls v11.2d, v7.2d, v21.2d
+	WORD  $0x4ef6cc88 // fmls v8.2d, v4.2d, v22.2d
+	WORD  $0x4e69d5a4 // fadd v4.2d, v13.2d, v9.2d
+	WORD  $0x4e6ad5c5 // fadd v5.2d, v14.2d, v10.2d
+	WORD  $0x4e6bd5e6 // fadd v6.2d, v15.2d, v11.2d
+	WORD  $0x4e68d587 // fadd v7.2d, v12.2d, v8.2d
+	WORD  $0x4e77ce04 // fmla v4.2d, v16.2d, v23.2d
+	WORD  $0x4e77ce25 // fmla v5.2d, v17.2d, v23.2d
+	WORD  $0x4e77ce46 // fmla v6.2d, v18.2d, v23.2d
+	WORD  $0x4e77ce67 // fmla v7.2d, v19.2d, v23.2d
+	FMOVQ 1088(R26), F8
+	WORD  $0x4e281c00 // and v0.16b, v0.16b, v8.16b
+	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD  $0x4e281c42 // and v2.16b, v2.16b, v8.16b
+	WORD  $0x4e281c63 // and v3.16b, v3.16b, v8.16b
+	WORD  $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
+	WORD  $0x4ea11ca1 // orr v1.16b, v5.16b, v1.16b
+	WORD  $0x4ea21cc2 // orr v2.16b, v6.16b, v2.16b
+	WORD  $0x4ea31ce3 // orr v3.16b, v7.16b, v3.16b
+	MOVD  peaks+0(FP), R3
+	ADD   R0, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	WORD  $0x4e60d488 // fadd v8.2d, v4.2d, v0.2d
+	WORD  $0x4e61d4a9 // fadd v9.2d, v5.2d, v1.2d
+	WORD  $0x4e62d4ca // fadd v10.2d, v6.2d, v2.2d
+	WORD  $0x4e63d4eb // fadd v11.2d, v7.2d, v3.2d
+	MOVD  ties+8(FP), R3
+	ADD   R0, R3, R3
+	FSTPQ (F8, F9), 0(R3)
+	FSTPQ (F10, F11), 32(R3)
+	WORD  $0x4ee4d484 // fsub v4.2d, v4.2d, v4.2d
+	WORD  $0x4ee5d4a5 // fsub v5.2d, v5.2d, v5.2d
+	WORD  $0x4ee6d4c6 // fsub v6.2d, v6.2d, v6.2d
+	WORD  $0x4ee7d4e7 // fsub v7.2d, v7.2d, v7.2d
+	WORD  $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
+	WORD  $0x4e61d4a1 // fadd v1.2d, v5.2d, v1.2d
+	WORD  $0x4e62d4c2 // fadd v2.2d, v6.2d, v2.2d
+	WORD  $0x4e63d4e3 // fadd v3.2d, v7.2d, v3.2d
+	MOVD  tails+16(FP), R3
+	ADD   R0, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
+	ADD   $64, R0, R0
+	CMP   R2, R0
+	BLE   loop2
+
+skip1:
+	SUB $16, R1, R2
+	CMP R2, R0
+	BGT skip4
+
+loop5:
+	MOVD  ties+8(FP), R3
+	ADD   R0, R3, R3
+	FMOVQ 0(R3), F0
+	FMOVQ 128(R26), F1
+	WORD  $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	MOVD  tails+16(FP), R3
+	ADD   R0, R3, R3
+	FMOVQ 0(R3), F1
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVQ 128(R26), F1
+	WORD  $0x4e61d401 // fadd v1.2d, v0.2d, v1.2d
+	FMOVQ 128(R26), F2
+	WORD  $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
+	WORD  $0x4ee2d402 // fsub v2.2d, v0.2d, v2.2d
+	WORD  $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
+	WORD  $0x4e62e443 // fcmeq v3.2d, v2.2d, v2.2d
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 784(R26), F3
+	WORD  $0x4ee38423 // add v3.2d, v1.2d, v3.2d
+	WORD  $0x6f4c0464 // ushr v4.2d, v3.2d, #52
+	FMOVQ 800(R26), F5
+	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
+	FMOVQ 816(R26), F5
+	WORD  $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	FMOVQ 832(R26), F5
+	WORD  $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	FMOVQ 848(R26), F5
+	WORD  $0x4ee58463 // add v3.2d, v3.2d, v5.2d
+	FMOVQ 128(R26), F5
+	WORD  $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	FMOVQ 864(R26), F5
+	WORD  $0x4e61f4a5 // fmax v5.2d, v5.2d, v1.2d
+	FMOVQ 880(R26), F6
+	WORD  $0x4ee5f4c5 // fmin v5.2d, v6.2d, v5.2d
+	WORD  $0x4e65e425 // fcmeq v5.2d, v1.2d, v5.2d
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	FMOVQ 896(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	VADDV V5.S4, V5
+	VMOV  V5.S[0], R3
+	CMP   $0, R3
+	BEQ   skip6
+	FMOVQ 864(R26), F3
+	WORD  $0x6ee1e463 // fcmgt v3.2d, v3.2d, v1.2d
+	FMOVQ 800(R26), F4
+	WORD  $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	VMOV  V3.B16, V5.B16
+	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
+	FMOVQ 784(R26), F4
+	WORD  $0x4ee484a4 // add v4.2d, v5.2d, v4.2d
+	WORD  $0x6f4c0485 // ushr v5.2d, v4.2d, #52
+	FMOVQ 800(R26), F6
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	FMOVQ 816(R26), F6
+	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	FMOVQ 832(R26), F6
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 848(R26), F6
+	WORD  $0x4ee68484 // add v4.2d, v4.2d, v6.2d
+	FMOVQ 128(R26), F6
+	WORD  $0x4ee6d486 // fsub v6.2d, v4.2d, v6.2d
+	FMOVQ 912(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
+	FMOVQ 0(R26), F4
+	WORD  $0x4e64e424 // fcmeq v4.2d, v1.2d, v4.2d
+	WORD  $0x6e631c24 // bsl v4.16b, v1.16b, v3.16b
+	FMOVQ 288(R26), F3
+	WORD  $0x4e63e423 // fcmeq v3.2d, v1.2d, v3.2d
+	FMOVQ 320(R26), F5
+	WORD  $0x6e641ca3 // bsl v3.16b, v5.16b, v4.16b
+	FMOVQ 288(R26), F4
+	WORD  $0x6e64e421 // fcmge v1.2d, v1.2d, v4.2d
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	FMOVQ 928(R26), F4
+	WORD  $0x6e631c81 // bsl v1.16b, v4.16b, v3.16b
+	VMOV  V1.B16, V4.B16
+	VMOV  V6.B16, V3.B16
+
+skip6:
+	FMOVQ 944(R26), F1
+	WORD  $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	FMOVQ 96(R26), F1
+	WORD  $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
+	WORD  $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
+	WORD  $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	FMOVQ 960(R26), F6
+	FMOVQ 976(R26), F7
+	WORD  $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
+	FMOVQ 992(R26), F6
+	WORD  $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
+	FMOVQ 1008(R26), F7
+	WORD  $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
+	FMOVQ 1024(R26), F6
+	WORD  $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
+	FMOVQ 1040(R26), F7
+	WORD  $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
+	FMOVQ 1056(R26), F6
+	WORD  $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
+	VMOV  V3.B16, V7.B16
+	WORD  $0x4ee6cca7 // fmls v7.2d, v5.2d, v6.2d
+	FMOVQ 1072(R26), F5
+	WORD  $0x4ee7cc22 // fmls v2.2d, v1.2d, v7.2d
+	WORD  $0x4e62d461 // fadd v1.2d, v3.2d, v2.2d
+	WORD  $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
+	FMOVQ 1088(R26), F2
+	WORD  $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD  $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
+	MOVD  peaks+0(FP), R3
+	ADD   R0, R3, R3
+	FMOVQ 0(R3), F1
+	WORD  $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
+	MOVD  ties+8(FP), R3
+	ADD   R0, R3, R3
+	FMOVQ F2, 0(R3)
+	WORD  $0x4ee1d421 // fsub v1.2d, v1.2d, v1.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	MOVD  tails+16(FP), R3
+	ADD   R0, R3, R3
+	FMOVQ F0, 0(R3)
+	ADD   $16, R0, R0
+	CMP   R2, R0
+	BLE   loop5
+
+skip4:
+	CMP   R1, R0
+	BGE   skip7
+	SUB   R0, R1, R1
+	MOVD  ties+8(FP), R2
+	ADD   R0, R2, R2
+	FMOVD (R2), F0
+	CMP   $16, R1
+	BLT   moved8
+	FMOVQ (R2), F0
+
+moved8:
+	FMOVQ 128(R26), F1
+	WORD  $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	MOVD  tails+16(FP), R2
+	ADD   R0, R2, R2
+	FMOVD (R2), F1
+	CMP   $16, R1
+	BLT   moved9
+	FMOVQ (R2), F1
+
+moved9:
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVQ 128(R26), F1
+	WORD  $0x4e61d401 // fadd v1.2d, v0.2d, v1.2d
+	FMOVQ 128(R26), F2
+	WORD  $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
+	WORD  $0x4ee2d402 // fsub v2.2d, v0.2d, v2.2d
+	WORD  $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
+	WORD  $0x4e62e443 // fcmeq v3.2d, v2.2d, v2.2d
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 784(R26), F3
+	WORD  $0x4ee38423 // add v3.2d, v1.2d, v3.2d
+	WORD  $0x6f4c0464 // ushr v4.2d, v3.2d, #52
+	FMOVQ 800(R26), F5
+	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
+	FMOVQ 816(R26), F5
+	WORD  $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	FMOVQ 832(R26), F5
+	WORD  $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	FMOVQ 848(R26), F5
+	WORD  $0x4ee58463 // add v3.2d, v3.2d, v5.2d
+	FMOVQ 128(R26), F5
+	WORD  $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	FMOVQ 864(R26), F5
+	WORD  $0x4e61f4a5 // fmax v5.2d, v5.2d, v1.2d
+	FMOVQ 880(R26), F6
+	WORD  $0x4ee5f4c5 // fmin v5.2d, v6.2d, v5.2d
+	WORD  $0x4e65e425 // fcmeq v5.2d, v1.2d, v5.2d
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	FMOVQ 896(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	VADDV V5.S4, V5
+	VMOV  V5.S[0], R2
+	CMP   $0, R2
+	BEQ   skip10
+	FMOVQ 864(R26), F3
+	WORD  $0x6ee1e463 // fcmgt v3.2d, v3.2d, v1.2d
+	FMOVQ 800(R26), F4
+	WORD  $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	VMOV  V3.B16, V5.B16
+	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
+	FMOVQ 784(R26), F4
+	WORD  $0x4ee484a4 // add v4.2d, v5.2d, v4.2d
+	WORD  $0x6f4c0485 // ushr v5.2d, v4.2d, #52
+	FMOVQ 800(R26), F6
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	FMOVQ 816(R26), F6
+	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	FMOVQ 832(R26), F6
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 848(R26), F6
+	WORD  $0x4ee68484 // add v4.2d, v4.2d, v6.2d
+	FMOVQ 128(R26), F6
+	WORD  $0x4ee6d486 // fsub v6.2d, v4.2d, v6.2d
+	FMOVQ 912(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
+	FMOVQ 0(R26), F4
+	WORD  $0x4e64e424 // fcmeq v4.2d, v1.2d, v4.2d
+	WORD  $0x6e631c24 // bsl v4.16b, v1.16b, v3.16b
+	FMOVQ 288(R26), F3
+	WORD  $0x4e63e423 // fcmeq v3.2d, v1.2d, v3.2d
+	FMOVQ 320(R26), F5
+	WORD  $0x6e641ca3 // bsl v3.16b, v5.16b, v4.16b
+	FMOVQ 288(R26), F4
+	WORD  $0x6e64e421 // fcmge v1.2d, v1.2d, v4.2d
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	FMOVQ 928(R26), F4
+	WORD  $0x6e631c81 // bsl v1.16b, v4.16b, v3.16b
+	VMOV  V1.B16, V4.B16
+	VMOV  V6.B16, V3.B16
+
+skip10:
+	FMOVQ 944(R26), F1
+	WORD  $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	FMOVQ 96(R26), F1
+	WORD  $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
+	WORD  $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
+	WORD  $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	FMOVQ 960(R26), F6
+	FMOVQ 976(R26), F7
+	WORD  $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
+	FMOVQ 992(R26), F6
+	WORD  $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
+	FMOVQ 1008(R26), F7
+	WORD  $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
+	FMOVQ 1024(R26), F6
+	WORD  $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
+	FMOVQ 1040(R26), F7
+	WORD  $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
+	FMOVQ 1056(R26), F6
+	WORD  $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
+	VMOV  V3.B16, V7.B16
+	WORD  $0x4ee6cca7 // fmls v7.2d, v5.2d, v6.2d
+	FMOVQ 1072(R26), F5
+	WORD  $0x4ee7cc22 // fmls v2.2d, v1.2d, v7.2d
+	WORD  $0x4e62d461 // fadd v1.2d, v3.2d, v2.2d
+	WORD  $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
+	FMOVQ 1088(R26), F2
+	WORD  $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD  $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
+	MOVD  peaks+0(FP), R2
+	ADD   R0, R2, R2
+	FMOVD (R2), F1
+	CMP   $16, R1
+	BLT   moved11
+	FMOVQ (R2), F1
+
+moved11:
+	WORD  $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
+	MOVD  ties+8(FP), R2
+	ADD   R0, R2, R2
+	FMOVD F2, (R2)
+	CMP   $16, R1
+	BLT   moved12
+	FMOVQ F2, (R2)
+
+moved12:
+	WORD  $0x4ee1d421 // fsub v1.2d, v1.2d, v1.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	MOVD  tails+16(FP), R2
+	ADD   R0, R2, R0
+	FMOVD F0, (R0)
+	CMP   $16, R1
+	BLT   moved13
+	FMOVQ F0, (R0)
+
+moved13:
+skip7:
+	RET
+
+// func logSumsNEONF32(peaks *byte, ties *byte, tails *byte, peaksLen int)
+TEXT ·logSumsNEONF32(SB), NOSPLIT, $0-32
+	MOVD $constants<>(SB), R26
+	MOVD $0, R0
+	MOVD peaksLen+24(FP), R1
+	LSL  $2, R1, R1
+	SUB  $64, R1, R2
+	CMP  R2, R0
+	BGT  skip1
+
+loop2:
+	MOVD  ties+8(FP), R3
+	ADD   R0, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	FLDPQ 32(R3), (F2, F3)
+	FMOVQ 272(R26), F4
+	WORD  $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD  $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD  $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	MOVD  tails+16(FP), R3
+	ADD   R0, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	WORD  $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD  $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD  $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD  $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	FMOVQ 272(R26), F4
+	WORD  $0x4e24d405 // fadd v5.4s, v0.4s, v4.4s
+	WORD  $0x4e24d426 // fadd v6.4s, v1.4s, v4.4s
+	WORD  $0x4e24d447 // fadd v7.4s, v2.4s, v4.4s
+	WORD  $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
+	FMOVQ 272(R26), F8
+	WORD  $0x4ea8d4a9 // fsub v9.4s, v5.4s, v8.4s
+	WORD  $0x4ea8d4ca // fsub v10.4s, v6.4s, v8.4s
+	WORD  $0x4ea8d4eb // fsub v11.4s, v7.4s, v8.4s
+	WORD  $0x4ea8d488 // fsub v8.4s, v4.4s, v8.4s
+	WORD  $0x4ea9d409 // fsub v9.4s, v0.4s, v9.4s
+	WORD  $0x4eaad42a // fsub v10.4s, v1.4s, v10.4s
+	WORD  $0x4eabd44b // fsub v11.4s, v2.4s, v11.4s
+	WORD  $0x4ea8d468 // fsub v8.4s, v3.4s, v8.4s
+	WORD  $0x6e25fd29 // fdiv v9.4s, v9.4s, v5.4s
+	WORD  $0x6e26fd4a // fdiv v10.4s, v10.4s, v6.4s
+	WORD  $0x6e27fd6b // fdiv v11.4s, v11.4s, v7.4s
+	WORD  $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
+	WORD  $0x4e29e52c // fcmeq v12.4s, v9.4s, v9.4s
+	WORD  $0x4e2ae54d // fcmeq v13.4s, v10.4s, v10.4s
+	WORD  $0x4e2be56e // fcmeq v14.4s, v11.4s, v11.4s
+	WORD  $0x4e28e50f // fcmeq v15.4s, v8.4s, v8.4s
+	WORD  $0x4e291d89 // and v9.16b, v12.16b, v9.16b
+	WORD  $0x4e2a1daa // and v10.16b, v13.16b, v10.16b
+	WORD  $0x4e2b1dcb // and v11.16b, v14.16b, v11.16b
+	WORD  $0x4e281de8 // and v8.16b, v15.16b, v8.16b
+	FMOVQ 1104(R26), F12
+	WORD  $0x4eac84ad // add v13.4s, v5.4s, v12.4s
+	WORD  $0x4eac84ce // add v14.4s, v6.4s, v12.4s
+	WORD  $0x4eac84ef // add v15.4s, v7.4s, v12.4s
+	WORD  $0x4eac848c // add v12.4s, v4.4s, v12.4s
+	WORD  $0x6f2905b0 // ushr v16.4s, v13.4s, #23
+	WORD  $0x6f2905d1 // ushr v17.4s, v14.4s, #23
+	WORD  $0x6f2905f2 // ushr v18.4s, v15.4s, #23
+	WORD  $0x6f290593 // ushr v19.4s, v12.4s, #23
+	FMOVQ 1120(R26), F20
+	WORD  $0x4eb41e10 // orr v16.16b, v16.16b, v20.16b
+	WORD  $0x4eb41e31 // orr v17.16b, v17.16b, v20.16b
+	WORD  $0x4eb41e52 // orr v18.16b, v18.16b, v20.16b
+	WORD  $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
+	FMOVQ 1136(R26), F20
+	WORD  $0x4eb4d610 // fsub v16.4s, v16.4s, v20.4s
+	WORD  $0x4eb4d631 // fsub v17.4s, v17.4s, v20.4s
+	WORD  $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
+	WORD  $0x4eb4d673 // fsub v19.4s, v19.4s, v20.4s
+	FMOVQ 1152(R26), F20
+	WORD  $0x4e341dad // and v13.16b, v13.16b, v20.16b
+	WORD  $0x4e341dce // and v14.16b, v14.16b, v20.16b
+	WORD  $0x4e341def // and v15.16b, v15.16b, v20.16b
+	WORD  $0x4e341d8c // and v12.16b, v12.16b, v20.16b
+	FMOVQ 1168(R26), F20
+	WORD  $0x4eb485ad // add v13.4s, v13.4s, v20.4s
+	WORD  $0x4eb485ce // add v14.4s, v14.4s, v20.4s
+	WORD  $0x4eb485ef // add v15.4s, v15.4s, v20.4s
+	WORD  $0x4eb4858c // add v12.4s, v12.4s, v20.4s
+	FMOVQ 272(R26), F20
+	WORD  $0x4eb4d5ad // fsub v13.4s, v13.4s, v20.4s
+	WORD  $0x4eb4d5ce // fsub v14.4s, v14.4s, v20.4s
+	WORD  $0x4eb4d5ef // fsub v15.4s, v15.4s, v20.4s
+	WORD  $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
+	FMOVQ 1184(R26), F20
+	WORD  $0x4e25f695 // fmax v21.4s, v20.4s, v5.4s
+	WORD  $0x4e26f696 // fmax v22.4s, v20.4s, v6.4s
+	WORD  $0x4e27f697 // fmax v23.4s, v20.4s, v7.4s
+	WORD  $0x4e24f694 // fmax v20.4s, v20.4s, v4.4s
+	FMOVQ 1200(R26), F24
+	WORD  $0x4eb5f715 // fmin v21.4s, v24.4s, v21.4s
+	WORD  $0x4eb6f716 // fmin v22.4s, v24.4s, v22.4s
+	WORD  $0x4eb7f717 // fmin v23.4s, v24.4s, v23.4s
+	WORD  $0x4eb4f714 // fmin v20.4s, v24.4s, v20.4s
+	WORD  $0x4e35e4b5 // fcmeq v21.4s, v5.4s, v21.4s
+	WORD  $0x6e205ab5 // mvn v21.16b, v21.16b
+	WORD  $0x4e36e4d6 // fcmeq v22.4s, v6.4s, v22.4s
+	WORD  $0x6e205ad6 // mvn v22.16b, v22.16b
+	WORD  $0x4e37e4f7 // fcmeq v23.4s, v7.4s, v23.4s
+	WORD  $0x6e205af7 // mvn v23.16b, v23.16b
+	WORD  $0x4e34e494 // fcmeq v20.4s, v4.4s, v20.4s
+	WORD  $0x6e205a94 // mvn v20.16b, v20.16b
+	WORD  $0x4eb61eb5 // orr v21.16b, v21.16b, v22.16b
+	WORD  $0x4eb71eb5 // orr v21.16b, v21.16b, v23.16b
+	WORD  $0x4eb41eb4 // orr v20.16b, v21.16b, v20.16b
+	FMOVQ 1216(R26), F21
+	WORD  $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	VADDV V20.S4, V20
+	VMOV  V20.S[0], R3
+	CMP   $0, R3
+	BEQ   skip3
+	FMOVQ 1184(R26), F12
+	WORD  $0x6ea5e58c // fcmgt v12.4s, v12.4s, v5.4s
+	FMOVQ 1120(R26), F13
+	WORD  $0x6e2ddcad // fmul v13.4s, v5.4s, v13.4s
+	VMOV  V12.B16, V14.B16
+	WORD  $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
+	FMOVQ 1104(R26), F13
+	WORD  $0x4ead85cd // add v13.4s, v14.4s, v13.4s
+	WORD  $0x6f2905ae // ushr v14.4s, v13.4s, #23
+	FMOVQ 1120(R26), F15
+	WORD  $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
+	FMOVQ 1136(R26), F15
+	WORD  $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
+	FMOVQ 1152(R26), F15
+	WORD  $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	FMOVQ 1168(R26), F15
+	WORD  $0x4eaf85ad // add v13.4s, v13.4s, v15.4s
+	FMOVQ 272(R26), F15
+	WORD  $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
+	FMOVQ 1232(R26), F15
+	WORD  $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
+	WORD  $0x4eacd5cc // fsub v12.4s, v14.4s, v12.4s
+	FMOVQ 144(R26), F14
+	WORD  $0x4e2ee4ae // fcmeq v14.4s, v5.4s, v14.4s
+	WORD  $0x6e6c1cae // bsl v14.16b, v5.16b, v12.16b
+	FMOVQ 304(R26), F12
+	WORD  $0x4e2ce4ac // fcmeq v12.4s, v5.4s, v12.4s
+	FMOVQ 336(R26), F15
+	WORD  $0x6e6e1dec // bsl v12.16b, v15.16b, v14.16b
+	FMOVQ 304(R26), F14
+	WORD  $0x6e2ee4a5 // fcmge v5.4s, v5.4s, v14.4s
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	FMOVQ 1248(R26), F14
+	WORD  $0x6e6c1dc5 // bsl v5.16b, v14.16b, v12.16b
+	VMOV  V5.B16, V16.B16
+	FMOVQ 1184(R26), F5
+	WORD  $0x6ea6e4a5 // fcmgt v5.4s, v5.4s, v6.4s
+	FMOVQ 1120(R26), F12
+	WORD  $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
+	VMOV  V5.B16, V14.B16
+	WORD  $0x6e661d8e // bsl v14.16b, v12.16b, v6.16b
+	FMOVQ 1104(R26), F12
+	WORD  $0x4eac85cc // add v12.4s, v14.4s, v12.4s
+	WORD  $0x6f29058e // ushr v14.4s, v12.4s, #23
+	FMOVQ 1120(R26), F15
+	WORD  $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
+	FMOVQ 1136(R26), F15
+	WORD  $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
+	FMOVQ 1152(R26), F15
+	WORD  $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
+	FMOVQ 1168(R26), F15
+	WORD  $0x4eaf858c // add v12.4s, v12.4s, v15.4s
+	FMOVQ 272(R26), F15
+	WORD  $0x4eafd58c // fsub v12.4s, v12.4s, v15.4s
+	FMOVQ 1232(R26), F15
+	WORD  $0x4e2f1ca5 // and v5.16b, v5.16b, v15.16b
+	WORD  $0x4ea5d5c5 // fsub v5.4s, v14.4s, v5.4s
+	FMOVQ 144(R26), F14
+	WORD  $0x4e2ee4ce // fcmeq v14.4s, v6.4s, v14.4s
+	WORD  $0x6e651cce // bsl v14.16b, v6.16b, v5.16b
+	FMOVQ 304(R26), F5
+	WORD  $0x4e25e4c5 // fcmeq v5.4s, v6.4s, v5.4s
+	FMOVQ 336(R26), F15
+	WORD  $0x6e6e1de5 // bsl v5.16b, v15.16b, v14.16b
+	FMOVQ 304(R26), F14
+	WORD  $0x6e2ee4c6 // fcmge v6.4s, v6.4s, v14.4s
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	FMOVQ 1248(R26), F14
+	WORD  $0x6e651dc6 // bsl v6.16b, v14.16b, v5.16b
+	VMOV  V6.B16, V17.B16
+	VMOV  V12.B16, V14.B16
+	FMOVQ 1184(R26), F5
+	WORD  $0x6ea7e4a5 // fcmgt v5.4s, v5.4s, v7.4s
+	FMOVQ 1120(R26), F6
+	WORD  $0x6e26dce6 // fmul v6.4s, v7.4s, v6.4s
+	VMOV  V5.B16, V12.B16
+	WORD  $0x6e671ccc // bsl v12.16b, v6.16b, v7.16b
+	FMOVQ 1104(R26), F6
+	WORD  $0x4ea68586 // add v6.4s, v12.4s, v6.4s
+	WORD  $0x6f2904cc // ushr v12.4s, v6.4s, #23
+	FMOVQ 1120(R26), F15
+	WORD  $0x4eaf1d8c // orr v12.16b, v12.16b, v15.16b
+	FMOVQ 1136(R26), F15
+	WORD  $0x4eafd58c // fsub v12.4s, v12.4s, v15.4s
+	FMOVQ 1152(R26), F15
+	WORD  $0x4e2f1cc6 // and v6.16b, v6.16b, v15.16b
+	FMOVQ 1168(R26), F15
+	WORD  $0x4eaf84c6 // add v6.4s, v6.4s, v15.4s
+	FMOVQ 272(R26), F15
+	WORD  $0x4eafd4cf // fsub v15.4s, v6.4s, v15.4s
+	FMOVQ 1232(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD  $0x4ea5d585 // fsub v5.4s, v12.4s, v5.4s
+	FMOVQ 144(R26), F6
+	WORD  $0x4e26e4e6 // fcmeq v6.4s, v7.4s, v6.4s
+	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
+	FMOVQ 304(R26), F5
+	WORD  $0x4e25e4e5 // fcmeq v5.4s, v7.4s, v5.4s
+	FMOVQ 336(R26), F12
+	WORD  $0x6e661d85 // bsl v5.16b, v12.16b, v6.16b
+	FMOVQ 304(R26), F6
+	WORD  $0x6e26e4e6 // fcmge v6.4s, v7.4s, v6.4s
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	FMOVQ 1248(R26), F7
+	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
+	VMOV  V6.B16, V18.B16
+	FMOVQ 1184(R26), F5
+	WORD  $0x6ea4e4a5 // fcmgt v5.4s, v5.4s, v4.4s
+	FMOVQ 1120(R26), F6
+	WORD  $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	VMOV  V5.B16, V7.B16
+	WORD  $0x6e641cc7 // bsl v7.16b, v6.16b, v4.16b
+	FMOVQ 1104(R26), F6
+	WORD  $0x4ea684e6 // add v6.4s, v7.4s, v6.4s
+	WORD  $0x6f2904c7 // ushr v7.4s, v6.4s, #23
+	FMOVQ 1120(R26), F12
+	WORD  $0x4eac1ce7 // orr v7.16b, v7.16b, v12.16b
+	FMOVQ 1136(R26), F12
+	WORD  $0x4eacd4e7 // fsub v7.4s, v7.4s, v12.4s
+	FMOVQ 1152(R26), F12
+	WORD  $0x4e2c1cc6 // and v6.16b, v6.16b, v12.16b
+	FMOVQ 1168(R26), F12
+	WORD  $0x4eac84c6 // add v6.4s, v6.4s, v12.4s
+	FMOVQ 272(R26), F12
+	WORD  $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
+	FMOVQ 1232(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD  $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
+	FMOVQ 144(R26), F6
+	WORD  $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
+	WORD  $0x6e651c86 // bsl v6.16b, v4.16b, v5.16b
+	FMOVQ 304(R26), F5
+	WORD  $0x4e25e485 // fcmeq v5.4s, v4.4s, v5.4s
+	FMOVQ 336(R26), F7
+	WORD  $0x6e661ce5 // bsl v5.16b, v7.16b, v6.16b
+	FMOVQ 304(R26), F6
+	WORD  $0x6e26e484 // fcmge v4.4s, v4.4s, v6.4s
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 1248(R26), F6
+	WORD  $0x6e651cc4 // bsl v4.16b, v6.16b, v5.16b
+	VMOV  V4.B16, V19.B16
+
+skip3:
+	FMOVQ 1264(R26), F4
+	WORD  $0x4e24ce09 // fmla v9.4s, v16.4s, v4.4s
+	WORD  $0x4e24ce2a // fmla v10.4s, v17.4s, v4.4s
+	WORD  $0x4e24ce4b // fmla v11.4s, v18.4s, v4.4s
+	WORD  $0x4e24ce68 // fmla v8.4s, v19.4s, v4.4s
+	FMOVQ 1280(R26), F4
+	WORD  $0x4e24d5a5 // fadd v5.4s, v13.4s, v4.4s
+	WORD  $0x4e24d5c6 // fadd v6.4s, v14.4s, v4.4s
+	WORD  $0x4e24d5e7 // fadd v7.4s, v15.4s, v4.4s
+	WORD  $0x4e24d584 // fadd v4.4s, v12.4s, v4.4s
+	WORD  $0x6e25fda5 // fdiv v5.4s, v13.4s, v5.4s
+	WORD  $0x6e26fdc6 // fdiv v6.4s, v14.4s, v6.4s
+	WORD  $0x6e27fde7 // fdiv v7.4s, v15.4s, v7.4s
+	WORD  $0x6e24fd84 // fdiv v4.4s, v12.4s, v4.4s
+	WORD  $0x6e25dcb4 // fmul v20.4s, v5.4s, v5.4s
+	WORD  $0x6e26dcd5 // fmul v21.4s, v6.4s, v6.4s
+	WORD  $0x6e27dcf6 // fmul v22.4s, v7.4s, v7.4s
+	WORD  $0x6e24dc97 // fmul v23.4s, v4.4s, v4.4s
+	FMOVQ 1296(R26), F24
+	FMOVQ 1312(R26), F25
+	VMOV  V25.B16, V26.B16
+	WORD  $0x4e34cf1a // fmla v26.4s, v24.4s, v20.4s
+	VMOV  V25.B16, V27.B16
+	WORD  $0x4e35cf1b // fmla v27.4s, v24.4s, v21.4s
+	VMOV  V25.B16, V28.B16
+	WORD  $0x4e36cf1c // fmla v28.4s, v24.4s, v22.4s
+	WORD  $0x4e37cf19 // fmla v25.4s, v24.4s, v23.4s
+	FMOVQ 1328(R26), F24
+	VMOV  V24.B16, V29.B16
+	WORD  $0x4e34cf5d // fmla v29.4s, v26.4s, v20.4s
+	VMOV  V24.B16, V26.B16
+	WORD  $0x4e35cf7a // fmla v26.4s, v27.4s, v21.4s
+	VMOV  V24.B16, V27.B16
+	WORD  $0x4e36cf9b // fmla v27.4s, v28.4s, v22.4s
+	WORD  $0x4e37cf38 // fmla v24.4s, v25.4s, v23.4s
+	VMOV  V13.B16, V25.B16
+	WORD  $0x4ebdce99 // fmls v25.4s, v20.4s, v29.4s
+	VMOV  V14.B16, V20.B16
+	WORD  $0x4ebaceb4 // fmls v20.4s, v21.4s, v26.4s
+	VMOV  V15.B16, V21.B16
+	WORD  $0x4ebbced5 // fmls v21.4s, v22.4s, v27.4s
+	VMOV  V12.B16, V22.B16
+	WORD  $0x4eb8cef6 // fmls v22.4s, v23.4s, v24.4s
+	FMOVQ 1344(R26), F23
+	WORD  $0x4eb9cca9 // fmls v9.4s, v5.4s, v25.4s
+	WORD  $0x4eb4ccca // fmls v10.4s, v6.4s, v20.4s
+	WORD  $0x4eb5cceb // fmls v11.4s, v7.4s, v21.4s
+	WORD  $0x4eb6cc88 // fmls v8.4s, v4.4s, v22.4s
+	WORD  $0x4e29d5a4 // fadd v4.4s, v13.4s, v9.4s
+	WORD  $0x4e2ad5c5 // fadd v5.4s, v14.4s, v10.4s
+	WORD  $0x4e2bd5e6 // fadd v6.4s, v15.4s, v11.4s
+	WORD  $0x4e28d587 // fadd v7.4s, v12.4s, v8.4s
+	WORD  $0x4e37ce04 // fmla v4.4s, v16.4s, v23.4s
+	WORD  $0x4e37ce25 // fmla v5.4s, v17.4s, v23.4s
+	WORD  $0x4e37ce46 // fmla v6.4s, v18.4s, v23.4s
+	WORD  $0x4e37ce67 // fmla v7.4s, v19.4s, v23.4s
+	FMOVQ 1360(R26), F8
+	WORD  $0x4e281c00 // and v0.16b, v0.16b, v8.16b
+	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD  $0x4e281c42 // and v2.16b, v2.16b, v8.16b
+	WORD  $0x4e281c63 // and v3.16b, v3.16b, v8.16b
+	WORD  $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
+	WORD  $0x4ea11ca1 // orr v1.16b, v5.16b, v1.16b
+	WORD  $0x4ea21cc2 // orr v2.16b, v6.16b, v2.16b
+	WORD  $0x4ea31ce3 // orr v3.16b, v7.16b, v3.16b
+	MOVD  peaks+0(FP), R3
+	ADD   R0, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	WORD  $0x4e20d488 // fadd v8.4s, v4.4s, v0.4s
+	WORD  $0x4e21d4a9 // fadd v9.4s, v5.4s, v1.4s
+	WORD  $0x4e22d4ca // fadd v10.4s, v6.4s, v2.4s
+	WORD  $0x4e23d4eb // fadd v11.4s, v7.4s, v3.4s
+	MOVD  ties+8(FP), R3
+	ADD   R0, R3, R3
+	FSTPQ (F8, F9), 0(R3)
+	FSTPQ (F10, F11), 32(R3)
+	WORD  $0x4ea4d484 // fsub v4.4s, v4.4s, v4.4s
+	WORD  $0x4ea5d4a5 // fsub v5.4s, v5.4s, v5.4s
+	WORD  $0x4ea6d4c6 // fsub v6.4s, v6.4s, v6.4s
+	WORD  $0x4ea7d4e7 // fsub v7.4s, v7.4s, v7.4s
+	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD  $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
+	WORD  $0x4e22d4c2 // fadd v2.4s, v6.4s, v2.4s
+	WORD  $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
+	MOVD  tails+16(FP), R3
+	ADD   R0, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
+	ADD   $64, R0, R0
+	CMP   R2, R0
+	BLE   loop2
+
+skip1:
+	SUB $16, R1, R2
+	CMP R2, R0
+	BGT skip4
+
+loop5:
+	MOVD  ties+8(FP), R3
+	ADD   R0, R3, R3
+	FMOVQ 0(R3), F0
+	FMOVQ 272(R26), F1
+	WORD  $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	MOVD  tails+16(FP), R3
+	ADD   R0, R3, R3
+	FMOVQ 0(R3), F1
+	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	FMOVQ 272(R26), F1
+	WORD  $0x4e21d401 // fadd v1.4s, v0.4s, v1.4s
+	FMOVQ 272(R26), F2
+	WORD  $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD  $0x4ea2d402 // fsub v2.4s, v0.4s, v2.4s
+	WORD  $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
+	WORD  $0x4e22e443 // fcmeq v3.4s, v2.4s, v2.4s
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 1104(R26), F3
+	WORD  $0x4ea38423 // add v3.4s, v1.4s, v3.4s
+	WORD  $0x6f290464 // ushr v4.4s, v3.4s, #23
+	FMOVQ 1120(R26), F5
+	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
+	FMOVQ 1136(R26), F5
+	WORD  $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ 1152(R26), F5
+	WORD  $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	FMOVQ 1168(R26), F5
+	WORD  $0x4ea58463 // add v3.4s, v3.4s, v5.4s
+	FMOVQ 272(R26), F5
+	WORD  $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	FMOVQ 1184(R26), F5
+	WORD  $0x4e21f4a5 // fmax v5.4s, v5.4s, v1.4s
+	FMOVQ 1200(R26), F6
+	WORD  $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
+	WORD  $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	FMOVQ 1216(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	VADDV V5.S4, V5
+	VMOV  V5.S[0], R3
+	CMP   $0, R3
+	BEQ   skip6
+	FMOVQ 1184(R26), F3
+	WORD  $0x6ea1e463 // fcmgt v3.4s, v3.4s, v1.4s
+	FMOVQ 1120(R26), F4
+	WORD  $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	VMOV  V3.B16, V5.B16
+	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
+	FMOVQ 1104(R26), F4
+	WORD  $0x4ea484a4 // add v4.4s, v5.4s, v4.4s
+	WORD  $0x6f290485 // ushr v5.4s, v4.4s, #23
+	FMOVQ 1120(R26), F6
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	FMOVQ 1136(R26), F6
+	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	FMOVQ 1152(R26), F6
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 1168(R26), F6
+	WORD  $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	FMOVQ 272(R26), F6
+	WORD  $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
+	FMOVQ 1232(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
+	FMOVQ 144(R26), F4
+	WORD  $0x4e24e424 // fcmeq v4.4s, v1.4s, v4.4s
+	WORD  $0x6e631c24 // bsl v4.16b, v1.16b, v3.16b
+	FMOVQ 304(R26), F3
+	WORD  $0x4e23e423 // fcmeq v3.4s, v1.4s, v3.4s
+	FMOVQ 336(R26), F5
+	WORD  $0x6e641ca3 // bsl v3.16b, v5.16b, v4.16b
+	FMOVQ 304(R26), F4
+	WORD  $0x6e24e421 // fcmge v1.4s, v1.4s, v4.4s
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	FMOVQ 1248(R26), F4
+	WORD  $0x6e631c81 // bsl v1.16b, v4.16b, v3.16b
+	VMOV  V1.B16, V4.B16
+	VMOV  V6.B16, V3.B16
+
+skip6:
+	FMOVQ 1264(R26), F1
+	WORD  $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	FMOVQ 1280(R26), F1
+	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	WORD  $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
+	WORD  $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	FMOVQ 1296(R26), F6
+	FMOVQ 1312(R26), F7
+	WORD  $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	FMOVQ 1328(R26), F6
+	WORD  $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
+	VMOV  V3.B16, V7.B16
+	WORD  $0x4ea6cca7 // fmls v7.4s, v5.4s, v6.4s
+	FMOVQ 1344(R26), F5
+	WORD  $0x4ea7cc22 // fmls v2.4s, v1.4s, v7.4s
+	WORD  $0x4e22d461 // fadd v1.4s, v3.4s, v2.4s
+	WORD  $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	FMOVQ 1360(R26), F2
+	WORD  $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD  $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
+	MOVD  peaks+0(FP), R3
+	ADD   R0, R3, R3
+	FMOVQ 0(R3), F1
+	WORD  $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
+	MOVD  ties+8(FP), R3
+	ADD   R0, R3, R3
+	FMOVQ F2, 0(R3)
+	WORD  $0x4ea1d421 // fsub v1.4s, v1.4s, v1.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	MOVD  tails+16(FP), R3
+	ADD   R0, R3, R3
+	FMOVQ F0, 0(R3)
+	ADD   $16, R0, R0
+	CMP   R2, R0
+	BLE   loop5
+
+skip4:
+	CMP   R1, R0
+	BGE   skip7
+	SUB   R0, R1, R1
+	MOVD  ties+8(FP), R2
+	ADD   R0, R2, R2
+	FMOVS (R2), F0
+	CMP   $8, R1
+	BLT   moved8
+	FMOVD (R2), F0
+	CMP   $12, R1
+	BLT   moved8
+	ADD   $8, R2, R3
+	VLD1  (R3), V0.S[2]
+	CMP   $16, R1
+	BLT   moved8
+	FMOVQ (R2), F0
+
+moved8:
+	FMOVQ 272(R26), F1
+	WORD  $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	MOVD  tails+16(FP), R2
+	ADD   R0, R2, R2
+	FMOVS (R2), F1
+	CMP   $8, R1
+	BLT   moved9
+	FMOVD (R2), F1
+	CMP   $12, R1
+	BLT   moved9
+	ADD   $8, R2, R3
+	VLD1  (R3), V1.S[2]
+	CMP   $16, R1
+	BLT   moved9
+	FMOVQ (R2), F1
+
+moved9:
+	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	FMOVQ 272(R26), F1
+	WORD  $0x4e21d401 // fadd v1.4s, v0.4s, v1.4s
+	FMOVQ 272(R26), F2
+	WORD  $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD  $0x4ea2d402 // fsub v2.4s, v0.4s, v2.4s
+	WORD  $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
+	WORD  $0x4e22e443 // fcmeq v3.4s, v2.4s, v2.4s
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 1104(R26), F3
+	WORD  $0x4ea38423 // add v3.4s, v1.4s, v3.4s
+	WORD  $0x6f290464 // ushr v4.4s, v3.4s, #23
+	FMOVQ 1120(R26), F5
+	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
+	FMOVQ 1136(R26), F5
+	WORD  $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ 1152(R26), F5
+	WORD  $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	FMOVQ 1168(R26), F5
+	WORD  $0x4ea58463 // add v3.4s, v3.4s, v5.4s
+	FMOVQ 272(R26), F5
+	WORD  $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	FMOVQ 1184(R26), F5
+	WORD  $0x4e21f4a5 // fmax v5.4s, v5.4s, v1.4s
+	FMOVQ 1200(R26), F6
+	WORD  $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
+	WORD  $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	FMOVQ 1216(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	VADDV V5.S4, V5
+	VMOV  V5.S[0], R2
+	CMP   $0, R2
+	BEQ   skip10
+	FMOVQ 1184(R26), F3
+	WORD  $0x6ea1e463 // fcmgt v3.4s, v3.4s, v1.4s
+	FMOVQ 1120(R26), F4
+	WORD  $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	VMOV  V3.B16, V5.B16
+	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
+	FMOVQ 1104(R26), F4
+	WORD  $0x4ea484a4 // add v4.4s, v5.4s, v4.4s
+	WORD  $0x6f290485 // ushr v5.4s, v4.4s, #23
+	FMOVQ 1120(R26), F6
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	FMOVQ 1136(R26), F6
+	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	FMOVQ 1152(R26), F6
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 1168(R26), F6
+	WORD  $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	FMOVQ 272(R26), F6
+	WORD  $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
+	FMOVQ 1232(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
+	FMOVQ 144(R26), F4
+	WORD  $0x4e24e424 // fcmeq v4.4s, v1.4s, v4.4s
+	WORD  $0x6e631c24 // bsl v4.16b, v1.16b, v3.16b
+	FMOVQ 304(R26), F3
+	WORD  $0x4e23e423 // fcmeq v3.4s, v1.4s, v3.4s
+	FMOVQ 336(R26), F5
+	WORD  $0x6e641ca3 // bsl v3.16b, v5.16b, v4.16b
+	FMOVQ 304(R26), F4
+	WORD  $0x6e24e421 // fcmge v1.4s, v1.4s, v4.4s
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	FMOVQ 1248(R26), F4
+	WORD  $0x6e631c81 // bsl v1.16b, v4.16b, v3.16b
+	VMOV  V1.B16, V4.B16
+	VMOV  V6.B16, V3.B16
+
+skip10:
+	FMOVQ 1264(R26), F1
+	WORD  $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	FMOVQ 1280(R26), F1
+	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	WORD  $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
+	WORD  $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	FMOVQ 1296(R26), F6
+	FMOVQ 1312(R26), F7
+	WORD  $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	FMOVQ 1328(R26), F6
+	WORD  $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
+	VMOV  V3.B16, V7.B16
+	WORD  $0x4ea6cca7 // fmls v7.4s, v5.4s, v6.4s
+	FMOVQ 1344(R26), F5
+	WORD  $0x4ea7cc22 // fmls v2.4s, v1.4s, v7.4s
+	WORD  $0x4e22d461 // fadd v1.4s, v3.4s, v2.4s
+	WORD  $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	FMOVQ 1360(R26), F2
+	WORD  $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD  $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
+	MOVD  peaks+0(FP), R2
+	ADD   R0, R2, R2
+	FMOVS (R2), F1
+	CMP   $8, R1
+	BLT   moved11
+	FMOVD (R2), F1
+	CMP   $12, R1
+	BLT   moved11
+	ADD   $8, R2, R3
+	VLD1  (R3), V1.S[2]
+	CMP   $16, R1
+	BLT   moved11
+	FMOVQ (R2), F1
+
+moved11:
+	WORD  $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
+	MOVD  ties+8(FP), R2
+	ADD   R0, R2, R2
+	FMOVS F2, (R2)
+	CMP   $8, R1
+	BLT   moved12
+	FMOVD F2, (R2)
+	CMP   $12, R1
+	BLT   moved12
+	ADD   $8, R2, R3
+	VST1  V2.S[2], (R3)
+	CMP   $16, R1
+	BLT   moved12
+	FMOVQ F2, (R2)
+
+moved12:
+	WORD  $0x4ea1d421 // fsub v1.4s, v1.4s, v1.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	MOVD  tails+16(FP), R2
+	ADD   R0, R2, R0
+	FMOVS F0, (R0)
+	CMP   $8, R1
+	BLT   moved13
+	FMOVD F0, (R0)
+	CMP   $12, R1
+	BLT   moved13
+	ADD   $8, R0, R2
+	VST1  V0.S[2], (R2)
+	CMP   $16, R1
+	BLT   moved13
+	FMOVQ F0, (R0)
+
+moved13:
+skip7:
+	RET
+
 // func divideLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 TEXT ·divideLinesNEONF64(SB), NOSPLIT, $0-104
 	MOVD $constants<>(SB), R26
@@ -9036,4 +10353,112 @@ DATA constants<>+768(SB)/4, $0x3f000000
 DATA constants<>+772(SB)/4, $0x3f000000
 DATA constants<>+776(SB)/4, $0x3f000000
 DATA constants<>+780(SB)/4, $0x3f000000
-GLOBL constants<>(SB), RODATA|NOPTR, $784
+DATA constants<>+784(SB)/8, $0x00095f619980c433
+DATA constants<>+792(SB)/8, $0x00095f619980c433
+DATA constants<>+800(SB)/8, $0x4330000000000000
+DATA constants<>+808(SB)/8, $0x4330000000000000
+DATA constants<>+816(SB)/8, $0x43300000000003ff
+DATA constants<>+824(SB)/8, $0x43300000000003ff
+DATA constants<>+832(SB)/8, $0x000fffffffffffff
+DATA constants<>+840(SB)/8, $0x000fffffffffffff
+DATA constants<>+848(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+856(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+864(SB)/8, $0x0010000000000000
+DATA constants<>+872(SB)/8, $0x0010000000000000
+DATA constants<>+880(SB)/8, $0x7fefffffffffffff
+DATA constants<>+888(SB)/8, $0x7fefffffffffffff
+DATA constants<>+896(SB)/8, $0x0000000000000001
+DATA constants<>+904(SB)/8, $0x0000000000000002
+DATA constants<>+912(SB)/8, $0x404a000000000000
+DATA constants<>+920(SB)/8, $0x404a000000000000
+DATA constants<>+928(SB)/8, $0xffffffffffffffff
+DATA constants<>+936(SB)/8, $0xffffffffffffffff
+DATA constants<>+944(SB)/8, $0x3d2ef35793c76730
+DATA constants<>+952(SB)/8, $0x3d2ef35793c76730
+DATA constants<>+960(SB)/8, $0x3fc2b584aaec1bad
+DATA constants<>+968(SB)/8, $0x3fc2b584aaec1bad
+DATA constants<>+976(SB)/8, $0x3fc39fe60658ce8b
+DATA constants<>+984(SB)/8, $0x3fc39fe60658ce8b
+DATA constants<>+992(SB)/8, $0x3fc7462b4ab29429
+DATA constants<>+1000(SB)/8, $0x3fc7462b4ab29429
+DATA constants<>+1008(SB)/8, $0x3fcc71c62e58030f
+DATA constants<>+1016(SB)/8, $0x3fcc71c62e58030f
+DATA constants<>+1024(SB)/8, $0x3fd2492492df1489
+DATA constants<>+1032(SB)/8, $0x3fd2492492df1489
+DATA constants<>+1040(SB)/8, $0x3fd99999999952e2
+DATA constants<>+1048(SB)/8, $0x3fd99999999952e2
+DATA constants<>+1056(SB)/8, $0x3fe5555555555558
+DATA constants<>+1064(SB)/8, $0x3fe5555555555558
+DATA constants<>+1072(SB)/8, $0x3fe62e42fefa3800
+DATA constants<>+1080(SB)/8, $0x3fe62e42fefa3800
+DATA constants<>+1088(SB)/8, $0x8000000000000000
+DATA constants<>+1096(SB)/8, $0x8000000000000000
+DATA constants<>+1104(SB)/4, $0x004afb0d
+DATA constants<>+1108(SB)/4, $0x004afb0d
+DATA constants<>+1112(SB)/4, $0x004afb0d
+DATA constants<>+1116(SB)/4, $0x004afb0d
+DATA constants<>+1120(SB)/4, $0x4b000000
+DATA constants<>+1124(SB)/4, $0x4b000000
+DATA constants<>+1128(SB)/4, $0x4b000000
+DATA constants<>+1132(SB)/4, $0x4b000000
+DATA constants<>+1136(SB)/4, $0x4b00007f
+DATA constants<>+1140(SB)/4, $0x4b00007f
+DATA constants<>+1144(SB)/4, $0x4b00007f
+DATA constants<>+1148(SB)/4, $0x4b00007f
+DATA constants<>+1152(SB)/4, $0x007fffff
+DATA constants<>+1156(SB)/4, $0x007fffff
+DATA constants<>+1160(SB)/4, $0x007fffff
+DATA constants<>+1164(SB)/4, $0x007fffff
+DATA constants<>+1168(SB)/4, $0x3f3504f3
+DATA constants<>+1172(SB)/4, $0x3f3504f3
+DATA constants<>+1176(SB)/4, $0x3f3504f3
+DATA constants<>+1180(SB)/4, $0x3f3504f3
+DATA constants<>+1184(SB)/4, $0x00800000
+DATA constants<>+1188(SB)/4, $0x00800000
+DATA constants<>+1192(SB)/4, $0x00800000
+DATA constants<>+1196(SB)/4, $0x00800000
+DATA constants<>+1200(SB)/4, $0x7f7fffff
+DATA constants<>+1204(SB)/4, $0x7f7fffff
+DATA constants<>+1208(SB)/4, $0x7f7fffff
+DATA constants<>+1212(SB)/4, $0x7f7fffff
+DATA constants<>+1216(SB)/4, $0x00000001
+DATA constants<>+1220(SB)/4, $0x00000002
+DATA constants<>+1224(SB)/4, $0x00000004
+DATA constants<>+1228(SB)/4, $0x00000008
+DATA constants<>+1232(SB)/4, $0x41b80000
+DATA constants<>+1236(SB)/4, $0x41b80000
+DATA constants<>+1240(SB)/4, $0x41b80000
+DATA constants<>+1244(SB)/4, $0x41b80000
+DATA constants<>+1248(SB)/4, $0xffffffff
+DATA constants<>+1252(SB)/4, $0xffffffff
+DATA constants<>+1256(SB)/4, $0xffffffff
+DATA constants<>+1260(SB)/4, $0xffffffff
+DATA constants<>+1264(SB)/4, $0x35bfbe8e
+DATA constants<>+1268(SB)/4, $0x35bfbe8e
+DATA constants<>+1272(SB)/4, $0x35bfbe8e
+DATA constants<>+1276(SB)/4, $0x35bfbe8e
+DATA constants<>+1280(SB)/4, $0x40000000
+DATA constants<>+1284(SB)/4, $0x40000000
+DATA constants<>+1288(SB)/4, $0x40000000
+DATA constants<>+1292(SB)/4, $0x40000000
+DATA constants<>+1296(SB)/4, $0x3e977308
+DATA constants<>+1300(SB)/4, $0x3e977308
+DATA constants<>+1304(SB)/4, $0x3e977308
+DATA constants<>+1308(SB)/4, $0x3e977308
+DATA constants<>+1312(SB)/4, $0x3eccbe18
+DATA constants<>+1316(SB)/4, $0x3eccbe18
+DATA constants<>+1320(SB)/4, $0x3eccbe18
+DATA constants<>+1324(SB)/4, $0x3eccbe18
+DATA constants<>+1328(SB)/4, $0x3f2aaaae
+DATA constants<>+1332(SB)/4, $0x3f2aaaae
+DATA constants<>+1336(SB)/4, $0x3f2aaaae
+DATA constants<>+1340(SB)/4, $0x3f2aaaae
+DATA constants<>+1344(SB)/4, $0x3f317200
+DATA constants<>+1348(SB)/4, $0x3f317200
+DATA constants<>+1352(SB)/4, $0x3f317200
+DATA constants<>+1356(SB)/4, $0x3f317200
+DATA constants<>+1360(SB)/4, $0x80000000
+DATA constants<>+1364(SB)/4, $0x80000000
+DATA constants<>+1368(SB)/4, $0x80000000
+DATA constants<>+1372(SB)/4, $0x80000000
+GLOBL constants<>(SB), RODATA|NOPTR, $1376

@@ -41,6 +41,13 @@ func PeakExpTail[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, ti
 	purego.PeakExpTail[T](axis, src, m, n, peaks, ties, tails, errand)
 }
 
+// LogSums is [purego.LogSums] on the best instruction set.
+//
+//go:noinline
+func LogSums[T Float](peaks []T, ties []T, tails []T) {
+	purego.LogSums[T](peaks, ties, tails)
+}
+
 // DivideLines is [purego.DivideLines] on the best instruction set.
 //
 //go:noinline

@@ -95,3 +95,33 @@ func axpyAVX2F64(alpha float64, x *byte, y *byte, xLen int)
 
 //go:noescape
 func axpyAVX2F32(alpha float32, x *byte, y *byte, xLen int)
+
+// Scale is [purego.Scale] on the best instruction set.
+//
+//go:noinline
+func Scale[T Float](alpha T, x []T, y []T) {
+	switch {
+	case is[T](avx512, 64):
+		scaleAVX512F64(float64(alpha), span(x, len(x)), span(y, len(x)), len(x))
+	case is[T](avx512, 32):
+		scaleAVX512F32(float32(alpha), span(x, len(x)), span(y, len(x)), len(x))
+	case is[T](avx2, 64):
+		scaleAVX2F64(float64(alpha), span(x, len(x)), span(y, len(x)), len(x))
+	case is[T](avx2, 32):
+		scaleAVX2F32(float32(alpha), span(x, len(x)), span(y, len(x)), len(x))
+	default:
+		purego.Scale[T](alpha, x, y)
+	}
+}
+
+//go:noescape
+func scaleAVX512F64(alpha float64, x *byte, y *byte, xLen int)
+
+//go:noescape
+func scaleAVX512F32(alpha float32, x *byte, y *byte, xLen int)
+
+//go:noescape
+func scaleAVX2F64(alpha float64, x *byte, y *byte, xLen int)
+
+//go:noescape
+func scaleAVX2F32(alpha float32, x *byte, y *byte, xLen int)

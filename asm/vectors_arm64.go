@@ -65,3 +65,23 @@ func axpyNEONF64(alpha float64, x *byte, y *byte, xLen int)
 
 //go:noescape
 func axpyNEONF32(alpha float32, x *byte, y *byte, xLen int)
+
+// Scale is [purego.Scale] on the best instruction set.
+//
+//go:noinline
+func Scale[T Float](alpha T, x []T, y []T) {
+	switch {
+	case is[T](neon, 64):
+		scaleNEONF64(float64(alpha), span(x, len(x)), span(y, len(x)), len(x))
+	case is[T](neon, 32):
+		scaleNEONF32(float32(alpha), span(x, len(x)), span(y, len(x)), len(x))
+	default:
+		purego.Scale[T](alpha, x, y)
+	}
+}
+
+//go:noescape
+func scaleNEONF64(alpha float64, x *byte, y *byte, xLen int)
+
+//go:noescape
+func scaleNEONF32(alpha float32, x *byte, y *byte, xLen int)

@@ -6,8 +6,33 @@
 
 // func dotAVX2F64(x *byte, y *byte, xLen int) float64
 TEXT ·dotAVX2F64(SB), NOSPLIT, $0-32
-	MOVQ   x+0(FP), AX
-	MOVQ   y+8(FP), CX
+	MOVQ        x+0(FP), AX
+	MOVQ        y+8(FP), CX
+	MOVQ        xLen+16(FP), DX
+	SHLQ        $0x03, DX
+	MOVQ        DX, BX
+	SUBQ        $+1, BX
+	ANDQ        $-32, BX
+	CMPQ        BX, $+0
+	JNE         skip1
+	LEAQ        constants<>+32(SB), BX
+	SUBQ        DX, BX
+	VMOVUPS     (BX), Y0
+	VXORPS      Y1, Y1, Y1
+	VMASKMOVPD  (AX), Y0, Y2
+	VMASKMOVPD  (CX), Y0, Y0
+	VFMADD231PD Y0, Y2, Y1
+	VUNPCKLPD   Y1, Y1, Y0
+	VUNPCKHPD   Y1, Y1, Y1
+	VADDPD      Y1, Y0, Y0
+	VPERM2F128  $0x20, Y0, Y0, Y1
+	VPERM2F128  $0x31, Y0, Y0, Y0
+	VADDPD      Y0, Y1, Y0
+	VMOVSD      X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+skip1:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -18,9 +43,9 @@ TEXT ·dotAVX2F64(SB), NOSPLIT, $0-32
 	MOVQ   BX, SI
 	SUBQ   $+128, SI
 	CMPQ   DX, SI
-	JGT    skip1
+	JGT    skip2
 
-loop2:
+loop3:
 	VMOVUPS     (AX)(DX*1), Y4
 	VMOVUPS     32(AX)(DX*1), Y5
 	VMOVUPS     64(AX)(DX*1), Y6
@@ -35,25 +60,25 @@ loop2:
 	VFMADD231PD Y11, Y7, Y3
 	ADDQ        $+128, DX
 	CMPQ        DX, SI
-	JLE         loop2
+	JLE         loop3
 
-skip1:
+skip2:
 	MOVQ BX, SI
 	SUBQ $+32, SI
 	CMPQ DX, SI
-	JGT  skip3
+	JGT  skip4
 
-loop4:
+loop5:
 	VMOVUPS     (AX)(DX*1), Y4
 	VMOVUPS     (CX)(DX*1), Y5
 	VFMADD231PD Y5, Y4, Y0
 	ADDQ        $+32, DX
 	CMPQ        DX, SI
-	JLE         loop4
+	JLE         loop5
 
-skip3:
+skip4:
 	CMPQ        DX, BX
-	JGE         skip5
+	JGE         skip6
 	SUBQ        DX, BX
 	LEAQ        constants<>+32(SB), SI
 	SUBQ        BX, SI
@@ -62,7 +87,7 @@ skip3:
 	VMASKMOVPD  (CX)(DX*1), Y4, Y4
 	VFMADD231PD Y4, Y5, Y0
 
-skip5:
+skip6:
 	VADDPD     Y2, Y0, Y0
 	VADDPD     Y3, Y1, Y1
 	VADDPD     Y1, Y0, Y0
@@ -78,8 +103,36 @@ skip5:
 
 // func dotAVX2F32(x *byte, y *byte, xLen int) float32
 TEXT ·dotAVX2F32(SB), NOSPLIT, $0-28
-	MOVQ   x+0(FP), AX
-	MOVQ   y+8(FP), CX
+	MOVQ        x+0(FP), AX
+	MOVQ        y+8(FP), CX
+	MOVQ        xLen+16(FP), DX
+	SHLQ        $0x02, DX
+	MOVQ        DX, BX
+	SUBQ        $+1, BX
+	ANDQ        $-32, BX
+	CMPQ        BX, $+0
+	JNE         skip1
+	LEAQ        constants<>+96(SB), BX
+	SUBQ        DX, BX
+	VMOVUPS     (BX), Y0
+	VXORPS      Y1, Y1, Y1
+	VMASKMOVPS  (AX), Y0, Y2
+	VMASKMOVPS  (CX), Y0, Y0
+	VFMADD231PS Y0, Y2, Y1
+	VSHUFPS     $0x88, Y1, Y1, Y0
+	VSHUFPS     $0xdd, Y1, Y1, Y1
+	VADDPS      Y1, Y0, Y0
+	VSHUFPS     $0x88, Y0, Y0, Y1
+	VSHUFPS     $0xdd, Y0, Y0, Y0
+	VADDPS      Y0, Y1, Y0
+	VPERM2F128  $0x20, Y0, Y0, Y1
+	VPERM2F128  $0x31, Y0, Y0, Y0
+	VADDPS      Y0, Y1, Y0
+	VMOVSS      X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+skip1:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -90,9 +143,9 @@ TEXT ·dotAVX2F32(SB), NOSPLIT, $0-28
 	MOVQ   BX, SI
 	SUBQ   $+128, SI
 	CMPQ   DX, SI
-	JGT    skip1
+	JGT    skip2
 
-loop2:
+loop3:
 	VMOVUPS     (AX)(DX*1), Y4
 	VMOVUPS     32(AX)(DX*1), Y5
 	VMOVUPS     64(AX)(DX*1), Y6
@@ -107,25 +160,25 @@ loop2:
 	VFMADD231PS Y11, Y7, Y3
 	ADDQ        $+128, DX
 	CMPQ        DX, SI
-	JLE         loop2
+	JLE         loop3
 
-skip1:
+skip2:
 	MOVQ BX, SI
 	SUBQ $+32, SI
 	CMPQ DX, SI
-	JGT  skip3
+	JGT  skip4
 
-loop4:
+loop5:
 	VMOVUPS     (AX)(DX*1), Y4
 	VMOVUPS     (CX)(DX*1), Y5
 	VFMADD231PS Y5, Y4, Y0
 	ADDQ        $+32, DX
 	CMPQ        DX, SI
-	JLE         loop4
+	JLE         loop5
 
-skip3:
+skip4:
 	CMPQ        DX, BX
-	JGE         skip5
+	JGE         skip6
 	SUBQ        DX, BX
 	LEAQ        constants<>+96(SB), SI
 	SUBQ        BX, SI
@@ -134,7 +187,7 @@ skip3:
 	VMASKMOVPS  (CX)(DX*1), Y4, Y4
 	VFMADD231PS Y4, Y5, Y0
 
-skip5:
+skip6:
 	VADDPS     Y2, Y0, Y0
 	VADDPS     Y3, Y1, Y1
 	VADDPS     Y1, Y0, Y0
@@ -153,8 +206,34 @@ skip5:
 
 // func sqDistAVX2F64(x *byte, y *byte, xLen int) float64
 TEXT ·sqDistAVX2F64(SB), NOSPLIT, $0-32
-	MOVQ   x+0(FP), AX
-	MOVQ   y+8(FP), CX
+	MOVQ        x+0(FP), AX
+	MOVQ        y+8(FP), CX
+	MOVQ        xLen+16(FP), DX
+	SHLQ        $0x03, DX
+	MOVQ        DX, BX
+	SUBQ        $+1, BX
+	ANDQ        $-32, BX
+	CMPQ        BX, $+0
+	JNE         skip1
+	LEAQ        constants<>+32(SB), BX
+	SUBQ        DX, BX
+	VMOVUPS     (BX), Y0
+	VXORPS      Y1, Y1, Y1
+	VMASKMOVPD  (AX), Y0, Y2
+	VMASKMOVPD  (CX), Y0, Y0
+	VSUBPD      Y0, Y2, Y0
+	VFMADD231PD Y0, Y0, Y1
+	VUNPCKLPD   Y1, Y1, Y0
+	VUNPCKHPD   Y1, Y1, Y1
+	VADDPD      Y1, Y0, Y0
+	VPERM2F128  $0x20, Y0, Y0, Y1
+	VPERM2F128  $0x31, Y0, Y0, Y0
+	VADDPD      Y0, Y1, Y0
+	VMOVSD      X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+skip1:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -165,9 +244,9 @@ TEXT ·sqDistAVX2F64(SB), NOSPLIT, $0-32
 	MOVQ   BX, SI
 	SUBQ   $+128, SI
 	CMPQ   DX, SI
-	JGT    skip1
+	JGT    skip2
 
-loop2:
+loop3:
 	VMOVUPS     (AX)(DX*1), Y4
 	VMOVUPS     32(AX)(DX*1), Y5
 	VMOVUPS     64(AX)(DX*1), Y6
@@ -186,26 +265,26 @@ loop2:
 	VFMADD231PD Y7, Y7, Y3
 	ADDQ        $+128, DX
 	CMPQ        DX, SI
-	JLE         loop2
+	JLE         loop3
 
-skip1:
+skip2:
 	MOVQ BX, SI
 	SUBQ $+32, SI
 	CMPQ DX, SI
-	JGT  skip3
+	JGT  skip4
 
-loop4:
+loop5:
 	VMOVUPS     (AX)(DX*1), Y4
 	VMOVUPS     (CX)(DX*1), Y5
 	VSUBPD      Y5, Y4, Y4
 	VFMADD231PD Y4, Y4, Y0
 	ADDQ        $+32, DX
 	CMPQ        DX, SI
-	JLE         loop4
+	JLE         loop5
 
-skip3:
+skip4:
 	CMPQ        DX, BX
-	JGE         skip5
+	JGE         skip6
 	SUBQ        DX, BX
 	LEAQ        constants<>+32(SB), SI
 	SUBQ        BX, SI
@@ -215,7 +294,7 @@ skip3:
 	VSUBPD      Y4, Y5, Y4
 	VFMADD231PD Y4, Y4, Y0
 
-skip5:
+skip6:
 	VADDPD     Y2, Y0, Y0
 	VADDPD     Y3, Y1, Y1
 	VADDPD     Y1, Y0, Y0
@@ -231,8 +310,37 @@ skip5:
 
 // func sqDistAVX2F32(x *byte, y *byte, xLen int) float32
 TEXT ·sqDistAVX2F32(SB), NOSPLIT, $0-28
-	MOVQ   x+0(FP), AX
-	MOVQ   y+8(FP), CX
+	MOVQ        x+0(FP), AX
+	MOVQ        y+8(FP), CX
+	MOVQ        xLen+16(FP), DX
+	SHLQ        $0x02, DX
+	MOVQ        DX, BX
+	SUBQ        $+1, BX
+	ANDQ        $-32, BX
+	CMPQ        BX, $+0
+	JNE         skip1
+	LEAQ        constants<>+96(SB), BX
+	SUBQ        DX, BX
+	VMOVUPS     (BX), Y0
+	VXORPS      Y1, Y1, Y1
+	VMASKMOVPS  (AX), Y0, Y2
+	VMASKMOVPS  (CX), Y0, Y0
+	VSUBPS      Y0, Y2, Y0
+	VFMADD231PS Y0, Y0, Y1
+	VSHUFPS     $0x88, Y1, Y1, Y0
+	VSHUFPS     $0xdd, Y1, Y1, Y1
+	VADDPS      Y1, Y0, Y0
+	VSHUFPS     $0x88, Y0, Y0, Y1
+	VSHUFPS     $0xdd, Y0, Y0, Y0
+	VADDPS      Y0, Y1, Y0
+	VPERM2F128  $0x20, Y0, Y0, Y1
+	VPERM2F128  $0x31, Y0, Y0, Y0
+	VADDPS      Y0, Y1, Y0
+	VMOVSS      X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+skip1:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -243,9 +351,9 @@ TEXT ·sqDistAVX2F32(SB), NOSPLIT, $0-28
 	MOVQ   BX, SI
 	SUBQ   $+128, SI
 	CMPQ   DX, SI
-	JGT    skip1
+	JGT    skip2
 
-loop2:
+loop3:
 	VMOVUPS     (AX)(DX*1), Y4
 	VMOVUPS     32(AX)(DX*1), Y5
 	VMOVUPS     64(AX)(DX*1), Y6
@@ -264,26 +372,26 @@ loop2:
 	VFMADD231PS Y7, Y7, Y3
 	ADDQ        $+128, DX
 	CMPQ        DX, SI
-	JLE         loop2
+	JLE         loop3
 
-skip1:
+skip2:
 	MOVQ BX, SI
 	SUBQ $+32, SI
 	CMPQ DX, SI
-	JGT  skip3
+	JGT  skip4
 
-loop4:
+loop5:
 	VMOVUPS     (AX)(DX*1), Y4
 	VMOVUPS     (CX)(DX*1), Y5
 	VSUBPS      Y5, Y4, Y4
 	VFMADD231PS Y4, Y4, Y0
 	ADDQ        $+32, DX
 	CMPQ        DX, SI
-	JLE         loop4
+	JLE         loop5
 
-skip3:
+skip4:
 	CMPQ        DX, BX
-	JGE         skip5
+	JGE         skip6
 	SUBQ        DX, BX
 	LEAQ        constants<>+96(SB), SI
 	SUBQ        BX, SI
@@ -293,7 +401,7 @@ skip3:
 	VSUBPS      Y4, Y5, Y4
 	VFMADD231PS Y4, Y4, Y0
 
-skip5:
+skip6:
 	VADDPS     Y2, Y0, Y0
 	VADDPS     Y3, Y1, Y1
 	VADDPS     Y1, Y0, Y0
@@ -360,18 +468,33 @@ loop4:
 	JLE         loop4
 
 skip3:
-	CMPQ        DX, BX
-	JGE         skip5
-	SUBQ        DX, BX
-	LEAQ        constants<>+32(SB), SI
-	SUBQ        BX, SI
-	VMOVUPS     (SI), Y1
-	VMASKMOVPD  (AX)(DX*1), Y1, Y2
-	VMASKMOVPD  (CX)(DX*1), Y1, Y3
-	VFMADD231PD Y2, Y0, Y3
-	VMASKMOVPD  Y3, Y1, (CX)(DX*1)
+	CMPQ DX, BX
+	JNE  skip5
+	VZEROUPPER
+	RET
 
 skip5:
+	MOVQ        BX, SI
+	ANDQ        $+16, SI
+	CMPQ        SI, $+0
+	JEQ         skip6
+	VMOVUPS     (AX)(DX*1), X1
+	VMOVUPS     (CX)(DX*1), X2
+	VFMADD231PD Y1, Y0, Y2
+	VMOVUPS     X2, (CX)(DX*1)
+	ADDQ        $+16, DX
+
+skip6:
+	ANDQ        $+8, BX
+	CMPQ        BX, $+0
+	JEQ         skip7
+	VMOVSD      (AX)(DX*1), X1
+	VMOVSD      (CX)(DX*1), X2
+	VFMADD231PD Y1, Y0, Y2
+	VMOVSD      X2, (CX)(DX*1)
+	ADDQ        $+8, DX
+
+skip7:
 	VZEROUPPER
 	RET
 
@@ -425,18 +548,200 @@ loop4:
 	JLE         loop4
 
 skip3:
-	CMPQ        DX, BX
-	JGE         skip5
-	SUBQ        DX, BX
-	LEAQ        constants<>+96(SB), SI
-	SUBQ        BX, SI
-	VMOVUPS     (SI), Y1
-	VMASKMOVPS  (AX)(DX*1), Y1, Y2
-	VMASKMOVPS  (CX)(DX*1), Y1, Y3
-	VFMADD231PS Y2, Y0, Y3
-	VMASKMOVPS  Y3, Y1, (CX)(DX*1)
+	CMPQ DX, BX
+	JNE  skip5
+	VZEROUPPER
+	RET
 
 skip5:
+	MOVQ        BX, SI
+	ANDQ        $+16, SI
+	CMPQ        SI, $+0
+	JEQ         skip6
+	VMOVUPS     (AX)(DX*1), X1
+	VMOVUPS     (CX)(DX*1), X2
+	VFMADD231PS Y1, Y0, Y2
+	VMOVUPS     X2, (CX)(DX*1)
+	ADDQ        $+16, DX
+
+skip6:
+	MOVQ        BX, SI
+	ANDQ        $+8, SI
+	CMPQ        SI, $+0
+	JEQ         skip7
+	VMOVSD      (AX)(DX*1), X1
+	VMOVSD      (CX)(DX*1), X2
+	VFMADD231PS Y1, Y0, Y2
+	VMOVSD      X2, (CX)(DX*1)
+	ADDQ        $+8, DX
+
+skip7:
+	ANDQ        $+4, BX
+	CMPQ        BX, $+0
+	JEQ         skip8
+	VMOVSS      (AX)(DX*1), X1
+	VMOVSS      (CX)(DX*1), X2
+	VFMADD231PS Y1, Y0, Y2
+	VMOVSS      X2, (CX)(DX*1)
+	ADDQ        $+4, DX
+
+skip8:
+	VZEROUPPER
+	RET
+
+// func scaleAVX2F64(alpha float64, x *byte, y *byte, xLen int)
+TEXT ·scaleAVX2F64(SB), NOSPLIT, $0-32
+	VBROADCASTSD alpha+0(FP), Y0
+	MOVQ         x+8(FP), AX
+	MOVQ         y+16(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         xLen+24(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         BX, SI
+	SUBQ         $+128, SI
+	CMPQ         DX, SI
+	JGT          skip1
+
+loop2:
+	VMOVUPS (AX)(DX*1), Y1
+	VMOVUPS 32(AX)(DX*1), Y2
+	VMOVUPS 64(AX)(DX*1), Y3
+	VMOVUPS 96(AX)(DX*1), Y4
+	VMULPD  Y1, Y0, Y1
+	VMULPD  Y2, Y0, Y2
+	VMULPD  Y3, Y0, Y3
+	VMULPD  Y4, Y0, Y4
+	VMOVUPS Y1, (CX)(DX*1)
+	VMOVUPS Y2, 32(CX)(DX*1)
+	VMOVUPS Y3, 64(CX)(DX*1)
+	VMOVUPS Y4, 96(CX)(DX*1)
+	ADDQ    $+128, DX
+	CMPQ    DX, SI
+	JLE     loop2
+
+skip1:
+	MOVQ BX, SI
+	SUBQ $+32, SI
+	CMPQ DX, SI
+	JGT  skip3
+
+loop4:
+	VMOVUPS (AX)(DX*1), Y1
+	VMULPD  Y1, Y0, Y1
+	VMOVUPS Y1, (CX)(DX*1)
+	ADDQ    $+32, DX
+	CMPQ    DX, SI
+	JLE     loop4
+
+skip3:
+	CMPQ DX, BX
+	JNE  skip5
+	VZEROUPPER
+	RET
+
+skip5:
+	MOVQ    BX, SI
+	ANDQ    $+16, SI
+	CMPQ    SI, $+0
+	JEQ     skip6
+	VMOVUPS (AX)(DX*1), X1
+	VMULPD  Y1, Y0, Y1
+	VMOVUPS X1, (CX)(DX*1)
+	ADDQ    $+16, DX
+
+skip6:
+	ANDQ   $+8, BX
+	CMPQ   BX, $+0
+	JEQ    skip7
+	VMOVSD (AX)(DX*1), X1
+	VMULPD Y1, Y0, Y0
+	VMOVSD X0, (CX)(DX*1)
+	ADDQ   $+8, DX
+
+skip7:
+	VZEROUPPER
+	RET
+
+// func scaleAVX2F32(alpha float32, x *byte, y *byte, xLen int)
+TEXT ·scaleAVX2F32(SB), NOSPLIT, $0-32
+	VBROADCASTSS alpha+0(FP), Y0
+	MOVQ         x+8(FP), AX
+	MOVQ         y+16(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         xLen+24(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         BX, SI
+	SUBQ         $+128, SI
+	CMPQ         DX, SI
+	JGT          skip1
+
+loop2:
+	VMOVUPS (AX)(DX*1), Y1
+	VMOVUPS 32(AX)(DX*1), Y2
+	VMOVUPS 64(AX)(DX*1), Y3
+	VMOVUPS 96(AX)(DX*1), Y4
+	VMULPS  Y1, Y0, Y1
+	VMULPS  Y2, Y0, Y2
+	VMULPS  Y3, Y0, Y3
+	VMULPS  Y4, Y0, Y4
+	VMOVUPS Y1, (CX)(DX*1)
+	VMOVUPS Y2, 32(CX)(DX*1)
+	VMOVUPS Y3, 64(CX)(DX*1)
+	VMOVUPS Y4, 96(CX)(DX*1)
+	ADDQ    $+128, DX
+	CMPQ    DX, SI
+	JLE     loop2
+
+skip1:
+	MOVQ BX, SI
+	SUBQ $+32, SI
+	CMPQ DX, SI
+	JGT  skip3
+
+loop4:
+	VMOVUPS (AX)(DX*1), Y1
+	VMULPS  Y1, Y0, Y1
+	VMOVUPS Y1, (CX)(DX*1)
+	ADDQ    $+32, DX
+	CMPQ    DX, SI
+	JLE     loop4
+
+skip3:
+	CMPQ DX, BX
+	JNE  skip5
+	VZEROUPPER
+	RET
+
+skip5:
+	MOVQ    BX, SI
+	ANDQ    $+16, SI
+	CMPQ    SI, $+0
+	JEQ     skip6
+	VMOVUPS (AX)(DX*1), X1
+	VMULPS  Y1, Y0, Y1
+	VMOVUPS X1, (CX)(DX*1)
+	ADDQ    $+16, DX
+
+skip6:
+	MOVQ   BX, SI
+	ANDQ   $+8, SI
+	CMPQ   SI, $+0
+	JEQ    skip7
+	VMOVSD (AX)(DX*1), X1
+	VMULPS Y1, Y0, Y1
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $+8, DX
+
+skip7:
+	ANDQ   $+4, BX
+	CMPQ   BX, $+0
+	JEQ    skip8
+	VMOVSS (AX)(DX*1), X1
+	VMULPS Y1, Y0, Y0
+	VMOVSS X0, (CX)(DX*1)
+	ADDQ   $+4, DX
+
+skip8:
 	VZEROUPPER
 	RET
 

@@ -6,8 +6,37 @@
 
 // func dotAVX512F64(x *byte, y *byte, xLen int) float64
 TEXT ·dotAVX512F64(SB), NOSPLIT, $0-32
-	MOVQ   x+0(FP), AX
-	MOVQ   y+8(FP), CX
+	MOVQ        x+0(FP), AX
+	MOVQ        y+8(FP), CX
+	MOVQ        xLen+16(FP), DX
+	SHLQ        $0x03, DX
+	MOVQ        DX, BX
+	SUBQ        $+1, BX
+	ANDQ        $-64, BX
+	CMPQ        BX, $+0
+	JNE         skip1
+	SHRQ        $0x03, DX
+	MOVQ        $-1, BX
+	BZHIQ       DX, BX, BX
+	KMOVW       BX, K1
+	VXORPS      Z0, Z0, Z0
+	VMOVUPD.Z   (AX), K1, Z1
+	VMOVUPD.Z   (CX), K1, Z2
+	VFMADD231PD Z2, Z1, Z0
+	VUNPCKLPD   Z0, Z0, Z1
+	VUNPCKHPD   Z0, Z0, Z0
+	VADDPD      Z0, Z1, Z0
+	VSHUFF32X4  $0x88, Z0, Z0, Z1
+	VSHUFF32X4  $0xdd, Z0, Z0, Z0
+	VADDPD      Z0, Z1, Z0
+	VSHUFF32X4  $0x88, Z0, Z0, Z1
+	VSHUFF32X4  $0xdd, Z0, Z0, Z0
+	VADDPD      Z0, Z1, Z0
+	VMOVSD      X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+skip1:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -18,9 +47,9 @@ TEXT ·dotAVX512F64(SB), NOSPLIT, $0-32
 	MOVQ   BX, SI
 	SUBQ   $+256, SI
 	CMPQ   DX, SI
-	JGT    skip1
+	JGT    skip2
 
-loop2:
+loop3:
 	VMOVUPS     (AX)(DX*1), Z4
 	VMOVUPS     64(AX)(DX*1), Z5
 	VMOVUPS     128(AX)(DX*1), Z6
@@ -35,25 +64,25 @@ loop2:
 	VFMADD231PD Z11, Z7, Z3
 	ADDQ        $+256, DX
 	CMPQ        DX, SI
-	JLE         loop2
+	JLE         loop3
 
-skip1:
+skip2:
 	MOVQ BX, SI
 	SUBQ $+64, SI
 	CMPQ DX, SI
-	JGT  skip3
+	JGT  skip4
 
-loop4:
+loop5:
 	VMOVUPS     (AX)(DX*1), Z4
 	VMOVUPS     (CX)(DX*1), Z5
 	VFMADD231PD Z5, Z4, Z0
 	ADDQ        $+64, DX
 	CMPQ        DX, SI
-	JLE         loop4
+	JLE         loop5
 
-skip3:
+skip4:
 	CMPQ        DX, BX
-	JGE         skip5
+	JGE         skip6
 	SUBQ        DX, BX
 	SHRQ        $0x03, BX
 	MOVQ        $-1, SI
@@ -63,7 +92,7 @@ skip3:
 	VMOVUPD.Z   (CX)(DX*1), K1, Z5
 	VFMADD231PD Z5, Z4, Z0
 
-skip5:
+skip6:
 	VADDPD     Z2, Z0, Z0
 	VADDPD     Z3, Z1, Z1
 	VADDPD     Z1, Z0, Z0
@@ -82,8 +111,40 @@ skip5:
 
 // func dotAVX512F32(x *byte, y *byte, xLen int) float32
 TEXT ·dotAVX512F32(SB), NOSPLIT, $0-28
-	MOVQ   x+0(FP), AX
-	MOVQ   y+8(FP), CX
+	MOVQ        x+0(FP), AX
+	MOVQ        y+8(FP), CX
+	MOVQ        xLen+16(FP), DX
+	SHLQ        $0x02, DX
+	MOVQ        DX, BX
+	SUBQ        $+1, BX
+	ANDQ        $-64, BX
+	CMPQ        BX, $+0
+	JNE         skip1
+	SHRQ        $0x02, DX
+	MOVQ        $-1, BX
+	BZHIQ       DX, BX, BX
+	KMOVW       BX, K1
+	VXORPS      Z0, Z0, Z0
+	VMOVUPS.Z   (AX), K1, Z1
+	VMOVUPS.Z   (CX), K1, Z2
+	VFMADD231PS Z2, Z1, Z0
+	VSHUFPS     $0x88, Z0, Z0, Z1
+	VSHUFPS     $0xdd, Z0, Z0, Z0
+	VADDPS      Z0, Z1, Z0
+	VSHUFPS     $0x88, Z0, Z0, Z1
+	VSHUFPS     $0xdd, Z0, Z0, Z0
+	VADDPS      Z0, Z1, Z0
+	VSHUFF32X4  $0x88, Z0, Z0, Z1
+	VSHUFF32X4  $0xdd, Z0, Z0, Z0
+	VADDPS      Z0, Z1, Z0
+	VSHUFF32X4  $0x88, Z0, Z0, Z1
+	VSHUFF32X4  $0xdd, Z0, Z0, Z0
+	VADDPS      Z0, Z1, Z0
+	VMOVSS      X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+skip1:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -94,9 +155,9 @@ TEXT ·dotAVX512F32(SB), NOSPLIT, $0-28
 	MOVQ   BX, SI
 	SUBQ   $+256, SI
 	CMPQ   DX, SI
-	JGT    skip1
+	JGT    skip2
 
-loop2:
+loop3:
 	VMOVUPS     (AX)(DX*1), Z4
 	VMOVUPS     64(AX)(DX*1), Z5
 	VMOVUPS     128(AX)(DX*1), Z6
@@ -111,25 +172,25 @@ loop2:
 	VFMADD231PS Z11, Z7, Z3
 	ADDQ        $+256, DX
 	CMPQ        DX, SI
-	JLE         loop2
+	JLE         loop3
 
-skip1:
+skip2:
 	MOVQ BX, SI
 	SUBQ $+64, SI
 	CMPQ DX, SI
-	JGT  skip3
+	JGT  skip4
 
-loop4:
+loop5:
 	VMOVUPS     (AX)(DX*1), Z4
 	VMOVUPS     (CX)(DX*1), Z5
 	VFMADD231PS Z5, Z4, Z0
 	ADDQ        $+64, DX
 	CMPQ        DX, SI
-	JLE         loop4
+	JLE         loop5
 
-skip3:
+skip4:
 	CMPQ        DX, BX
-	JGE         skip5
+	JGE         skip6
 	SUBQ        DX, BX
 	SHRQ        $0x02, BX
 	MOVQ        $-1, SI
@@ -139,7 +200,7 @@ skip3:
 	VMOVUPS.Z   (CX)(DX*1), K1, Z5
 	VFMADD231PS Z5, Z4, Z0
 
-skip5:
+skip6:
 	VADDPS     Z2, Z0, Z0
 	VADDPS     Z3, Z1, Z1
 	VADDPS     Z1, Z0, Z0
@@ -161,8 +222,38 @@ skip5:
 
 // func sqDistAVX512F64(x *byte, y *byte, xLen int) float64
 TEXT ·sqDistAVX512F64(SB), NOSPLIT, $0-32
-	MOVQ   x+0(FP), AX
-	MOVQ   y+8(FP), CX
+	MOVQ        x+0(FP), AX
+	MOVQ        y+8(FP), CX
+	MOVQ        xLen+16(FP), DX
+	SHLQ        $0x03, DX
+	MOVQ        DX, BX
+	SUBQ        $+1, BX
+	ANDQ        $-64, BX
+	CMPQ        BX, $+0
+	JNE         skip1
+	SHRQ        $0x03, DX
+	MOVQ        $-1, BX
+	BZHIQ       DX, BX, BX
+	KMOVW       BX, K1
+	VXORPS      Z0, Z0, Z0
+	VMOVUPD.Z   (AX), K1, Z1
+	VMOVUPD.Z   (CX), K1, Z2
+	VSUBPD      Z2, Z1, Z1
+	VFMADD231PD Z1, Z1, Z0
+	VUNPCKLPD   Z0, Z0, Z1
+	VUNPCKHPD   Z0, Z0, Z0
+	VADDPD      Z0, Z1, Z0
+	VSHUFF32X4  $0x88, Z0, Z0, Z1
+	VSHUFF32X4  $0xdd, Z0, Z0, Z0
+	VADDPD      Z0, Z1, Z0
+	VSHUFF32X4  $0x88, Z0, Z0, Z1
+	VSHUFF32X4  $0xdd, Z0, Z0, Z0
+	VADDPD      Z0, Z1, Z0
+	VMOVSD      X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+skip1:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -173,9 +264,9 @@ TEXT ·sqDistAVX512F64(SB), NOSPLIT, $0-32
 	MOVQ   BX, SI
 	SUBQ   $+256, SI
 	CMPQ   DX, SI
-	JGT    skip1
+	JGT    skip2
 
-loop2:
+loop3:
 	VMOVUPS     (AX)(DX*1), Z4
 	VMOVUPS     64(AX)(DX*1), Z5
 	VMOVUPS     128(AX)(DX*1), Z6
@@ -194,26 +285,26 @@ loop2:
 	VFMADD231PD Z7, Z7, Z3
 	ADDQ        $+256, DX
 	CMPQ        DX, SI
-	JLE         loop2
+	JLE         loop3
 
-skip1:
+skip2:
 	MOVQ BX, SI
 	SUBQ $+64, SI
 	CMPQ DX, SI
-	JGT  skip3
+	JGT  skip4
 
-loop4:
+loop5:
 	VMOVUPS     (AX)(DX*1), Z4
 	VMOVUPS     (CX)(DX*1), Z5
 	VSUBPD      Z5, Z4, Z4
 	VFMADD231PD Z4, Z4, Z0
 	ADDQ        $+64, DX
 	CMPQ        DX, SI
-	JLE         loop4
+	JLE         loop5
 
-skip3:
+skip4:
 	CMPQ        DX, BX
-	JGE         skip5
+	JGE         skip6
 	SUBQ        DX, BX
 	SHRQ        $0x03, BX
 	MOVQ        $-1, SI
@@ -224,7 +315,7 @@ skip3:
 	VSUBPD      Z5, Z4, Z4
 	VFMADD231PD Z4, Z4, Z0
 
-skip5:
+skip6:
 	VADDPD     Z2, Z0, Z0
 	VADDPD     Z3, Z1, Z1
 	VADDPD     Z1, Z0, Z0
@@ -243,8 +334,41 @@ skip5:
 
 // func sqDistAVX512F32(x *byte, y *byte, xLen int) float32
 TEXT ·sqDistAVX512F32(SB), NOSPLIT, $0-28
-	MOVQ   x+0(FP), AX
-	MOVQ   y+8(FP), CX
+	MOVQ        x+0(FP), AX
+	MOVQ        y+8(FP), CX
+	MOVQ        xLen+16(FP), DX
+	SHLQ        $0x02, DX
+	MOVQ        DX, BX
+	SUBQ        $+1, BX
+	ANDQ        $-64, BX
+	CMPQ        BX, $+0
+	JNE         skip1
+	SHRQ        $0x02, DX
+	MOVQ        $-1, BX
+	BZHIQ       DX, BX, BX
+	KMOVW       BX, K1
+	VXORPS      Z0, Z0, Z0
+	VMOVUPS.Z   (AX), K1, Z1
+	VMOVUPS.Z   (CX), K1, Z2
+	VSUBPS      Z2, Z1, Z1
+	VFMADD231PS Z1, Z1, Z0
+	VSHUFPS     $0x88, Z0, Z0, Z1
+	VSHUFPS     $0xdd, Z0, Z0, Z0
+	VADDPS      Z0, Z1, Z0
+	VSHUFPS     $0x88, Z0, Z0, Z1
+	VSHUFPS     $0xdd, Z0, Z0, Z0
+	VADDPS      Z0, Z1, Z0
+	VSHUFF32X4  $0x88, Z0, Z0, Z1
+	VSHUFF32X4  $0xdd, Z0, Z0, Z0
+	VADDPS      Z0, Z1, Z0
+	VSHUFF32X4  $0x88, Z0, Z0, Z1
+	VSHUFF32X4  $0xdd, Z0, Z0, Z0
+	VADDPS      Z0, Z1, Z0
+	VMOVSS      X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+skip1:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -255,9 +379,9 @@ TEXT ·sqDistAVX512F32(SB), NOSPLIT, $0-28
 	MOVQ   BX, SI
 	SUBQ   $+256, SI
 	CMPQ   DX, SI
-	JGT    skip1
+	JGT    skip2
 
-loop2:
+loop3:
 	VMOVUPS     (AX)(DX*1), Z4
 	VMOVUPS     64(AX)(DX*1), Z5
 	VMOVUPS     128(AX)(DX*1), Z6
@@ -276,26 +400,26 @@ loop2:
 	VFMADD231PS Z7, Z7, Z3
 	ADDQ        $+256, DX
 	CMPQ        DX, SI
-	JLE         loop2
+	JLE         loop3
 
-skip1:
+skip2:
 	MOVQ BX, SI
 	SUBQ $+64, SI
 	CMPQ DX, SI
-	JGT  skip3
+	JGT  skip4
 
-loop4:
+loop5:
 	VMOVUPS     (AX)(DX*1), Z4
 	VMOVUPS     (CX)(DX*1), Z5
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 	ADDQ        $+64, DX
 	CMPQ        DX, SI
-	JLE         loop4
+	JLE         loop5
 
-skip3:
+skip4:
 	CMPQ        DX, BX
-	JGE         skip5
+	JGE         skip6
 	SUBQ        DX, BX
 	SHRQ        $0x02, BX
 	MOVQ        $-1, SI
@@ -306,7 +430,7 @@ skip3:
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z0
 
-skip5:
+skip6:
 	VADDPS     Z2, Z0, Z0
 	VADDPS     Z3, Z1, Z1
 	VADDPS     Z1, Z0, Z0
@@ -376,19 +500,44 @@ loop4:
 	JLE         loop4
 
 skip3:
-	CMPQ        DX, BX
-	JGE         skip5
-	SUBQ        DX, BX
-	SHRQ        $0x03, BX
-	MOVQ        $-1, SI
-	BZHIQ       BX, SI, SI
-	KMOVW       SI, K1
-	VMOVUPD.Z   (AX)(DX*1), K1, Z1
-	VMOVUPD.Z   (CX)(DX*1), K1, Z2
-	VFMADD231PD Z1, Z0, Z2
-	VMOVUPD     Z2, K1, (CX)(DX*1)
+	CMPQ DX, BX
+	JNE  skip5
+	VZEROUPPER
+	RET
 
 skip5:
+	MOVQ        BX, SI
+	ANDQ        $+32, SI
+	CMPQ        SI, $+0
+	JEQ         skip6
+	VMOVUPS     (AX)(DX*1), Y1
+	VMOVUPS     (CX)(DX*1), Y2
+	VFMADD231PD Z1, Z0, Z2
+	VMOVUPS     Y2, (CX)(DX*1)
+	ADDQ        $+32, DX
+
+skip6:
+	MOVQ        BX, SI
+	ANDQ        $+16, SI
+	CMPQ        SI, $+0
+	JEQ         skip7
+	VMOVUPS     (AX)(DX*1), X1
+	VMOVUPS     (CX)(DX*1), X2
+	VFMADD231PD Z1, Z0, Z2
+	VMOVUPS     X2, (CX)(DX*1)
+	ADDQ        $+16, DX
+
+skip7:
+	ANDQ        $+8, BX
+	CMPQ        BX, $+0
+	JEQ         skip8
+	VMOVSD      (AX)(DX*1), X1
+	VMOVSD      (CX)(DX*1), X2
+	VFMADD231PD Z1, Z0, Z2
+	VMOVSD      X2, (CX)(DX*1)
+	ADDQ        $+8, DX
+
+skip8:
 	VZEROUPPER
 	RET
 
@@ -442,19 +591,231 @@ loop4:
 	JLE         loop4
 
 skip3:
-	CMPQ        DX, BX
-	JGE         skip5
-	SUBQ        DX, BX
-	SHRQ        $0x02, BX
-	MOVQ        $-1, SI
-	BZHIQ       BX, SI, SI
-	KMOVW       SI, K1
-	VMOVUPS.Z   (AX)(DX*1), K1, Z1
-	VMOVUPS.Z   (CX)(DX*1), K1, Z2
-	VFMADD231PS Z1, Z0, Z2
-	VMOVUPS     Z2, K1, (CX)(DX*1)
+	CMPQ DX, BX
+	JNE  skip5
+	VZEROUPPER
+	RET
 
 skip5:
+	MOVQ        BX, SI
+	ANDQ        $+32, SI
+	CMPQ        SI, $+0
+	JEQ         skip6
+	VMOVUPS     (AX)(DX*1), Y1
+	VMOVUPS     (CX)(DX*1), Y2
+	VFMADD231PS Z1, Z0, Z2
+	VMOVUPS     Y2, (CX)(DX*1)
+	ADDQ        $+32, DX
+
+skip6:
+	MOVQ        BX, SI
+	ANDQ        $+16, SI
+	CMPQ        SI, $+0
+	JEQ         skip7
+	VMOVUPS     (AX)(DX*1), X1
+	VMOVUPS     (CX)(DX*1), X2
+	VFMADD231PS Z1, Z0, Z2
+	VMOVUPS     X2, (CX)(DX*1)
+	ADDQ        $+16, DX
+
+skip7:
+	MOVQ        BX, SI
+	ANDQ        $+8, SI
+	CMPQ        SI, $+0
+	JEQ         skip8
+	VMOVSD      (AX)(DX*1), X1
+	VMOVSD      (CX)(DX*1), X2
+	VFMADD231PS Z1, Z0, Z2
+	VMOVSD      X2, (CX)(DX*1)
+	ADDQ        $+8, DX
+
+skip8:
+	ANDQ        $+4, BX
+	CMPQ        BX, $+0
+	JEQ         skip9
+	VMOVSS      (AX)(DX*1), X1
+	VMOVSS      (CX)(DX*1), X2
+	VFMADD231PS Z1, Z0, Z2
+	VMOVSS      X2, (CX)(DX*1)
+	ADDQ        $+4, DX
+
+skip9:
+	VZEROUPPER
+	RET
+
+// func scaleAVX512F64(alpha float64, x *byte, y *byte, xLen int)
+TEXT ·scaleAVX512F64(SB), NOSPLIT, $0-32
+	VBROADCASTSD alpha+0(FP), Z0
+	MOVQ         x+8(FP), AX
+	MOVQ         y+16(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         xLen+24(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         BX, SI
+	SUBQ         $+256, SI
+	CMPQ         DX, SI
+	JGT          skip1
+
+loop2:
+	VMOVUPS (AX)(DX*1), Z1
+	VMOVUPS 64(AX)(DX*1), Z2
+	VMOVUPS 128(AX)(DX*1), Z3
+	VMOVUPS 192(AX)(DX*1), Z4
+	VMULPD  Z1, Z0, Z1
+	VMULPD  Z2, Z0, Z2
+	VMULPD  Z3, Z0, Z3
+	VMULPD  Z4, Z0, Z4
+	VMOVUPS Z1, (CX)(DX*1)
+	VMOVUPS Z2, 64(CX)(DX*1)
+	VMOVUPS Z3, 128(CX)(DX*1)
+	VMOVUPS Z4, 192(CX)(DX*1)
+	ADDQ    $+256, DX
+	CMPQ    DX, SI
+	JLE     loop2
+
+skip1:
+	MOVQ BX, SI
+	SUBQ $+64, SI
+	CMPQ DX, SI
+	JGT  skip3
+
+loop4:
+	VMOVUPS (AX)(DX*1), Z1
+	VMULPD  Z1, Z0, Z1
+	VMOVUPS Z1, (CX)(DX*1)
+	ADDQ    $+64, DX
+	CMPQ    DX, SI
+	JLE     loop4
+
+skip3:
+	CMPQ DX, BX
+	JNE  skip5
+	VZEROUPPER
+	RET
+
+skip5:
+	MOVQ    BX, SI
+	ANDQ    $+32, SI
+	CMPQ    SI, $+0
+	JEQ     skip6
+	VMOVUPS (AX)(DX*1), Y1
+	VMULPD  Z1, Z0, Z1
+	VMOVUPS Y1, (CX)(DX*1)
+	ADDQ    $+32, DX
+
+skip6:
+	MOVQ    BX, SI
+	ANDQ    $+16, SI
+	CMPQ    SI, $+0
+	JEQ     skip7
+	VMOVUPS (AX)(DX*1), X1
+	VMULPD  Z1, Z0, Z1
+	VMOVUPS X1, (CX)(DX*1)
+	ADDQ    $+16, DX
+
+skip7:
+	ANDQ   $+8, BX
+	CMPQ   BX, $+0
+	JEQ    skip8
+	VMOVSD (AX)(DX*1), X1
+	VMULPD Z1, Z0, Z0
+	VMOVSD X0, (CX)(DX*1)
+	ADDQ   $+8, DX
+
+skip8:
+	VZEROUPPER
+	RET
+
+// func scaleAVX512F32(alpha float32, x *byte, y *byte, xLen int)
+TEXT ·scaleAVX512F32(SB), NOSPLIT, $0-32
+	VBROADCASTSS alpha+0(FP), Z0
+	MOVQ         x+8(FP), AX
+	MOVQ         y+16(FP), CX
+	MOVQ         $+0, DX
+	MOVQ         xLen+24(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         BX, SI
+	SUBQ         $+256, SI
+	CMPQ         DX, SI
+	JGT          skip1
+
+loop2:
+	VMOVUPS (AX)(DX*1), Z1
+	VMOVUPS 64(AX)(DX*1), Z2
+	VMOVUPS 128(AX)(DX*1), Z3
+	VMOVUPS 192(AX)(DX*1), Z4
+	VMULPS  Z1, Z0, Z1
+	VMULPS  Z2, Z0, Z2
+	VMULPS  Z3, Z0, Z3
+	VMULPS  Z4, Z0, Z4
+	VMOVUPS Z1, (CX)(DX*1)
+	VMOVUPS Z2, 64(CX)(DX*1)
+	VMOVUPS Z3, 128(CX)(DX*1)
+	VMOVUPS Z4, 192(CX)(DX*1)
+	ADDQ    $+256, DX
+	CMPQ    DX, SI
+	JLE     loop2
+
+skip1:
+	MOVQ BX, SI
+	SUBQ $+64, SI
+	CMPQ DX, SI
+	JGT  skip3
+
+loop4:
+	VMOVUPS (AX)(DX*1), Z1
+	VMULPS  Z1, Z0, Z1
+	VMOVUPS Z1, (CX)(DX*1)
+	ADDQ    $+64, DX
+	CMPQ    DX, SI
+	JLE     loop4
+
+skip3:
+	CMPQ DX, BX
+	JNE  skip5
+	VZEROUPPER
+	RET
+
+skip5:
+	MOVQ    BX, SI
+	ANDQ    $+32, SI
+	CMPQ    SI, $+0
+	JEQ     skip6
+	VMOVUPS (AX)(DX*1), Y1
+	VMULPS  Z1, Z0, Z1
+	VMOVUPS Y1, (CX)(DX*1)
+	ADDQ    $+32, DX
+
+skip6:
+	MOVQ    BX, SI
+	ANDQ    $+16, SI
+	CMPQ    SI, $+0
+	JEQ     skip7
+	VMOVUPS (AX)(DX*1), X1
+	VMULPS  Z1, Z0, Z1
+	VMOVUPS X1, (CX)(DX*1)
+	ADDQ    $+16, DX
+
+skip7:
+	MOVQ   BX, SI
+	ANDQ   $+8, SI
+	CMPQ   SI, $+0
+	JEQ    skip8
+	VMOVSD (AX)(DX*1), X1
+	VMULPS Z1, Z0, Z1
+	VMOVSD X1, (CX)(DX*1)
+	ADDQ   $+8, DX
+
+skip8:
+	ANDQ   $+4, BX
+	CMPQ   BX, $+0
+	JEQ    skip9
+	VMOVSS (AX)(DX*1), X1
+	VMULPS Z1, Z0, Z0
+	VMOVSS X0, (CX)(DX*1)
+	ADDQ   $+4, DX
+
+skip9:
 	VZEROUPPER
 	RET
 

@@ -6,9 +6,37 @@
 
 // func dotNEONF64(x *byte, y *byte, xLen int) float64
 TEXT ·dotNEONF64(SB), NOSPLIT, $0-32
-	MOVD $constants<>(SB), R26
-	MOVD x+0(FP), R0
-	MOVD y+8(FP), R1
+	MOVD  $constants<>(SB), R26
+	MOVD  x+0(FP), R0
+	MOVD  y+8(FP), R1
+	MOVD  xLen+16(FP), R2
+	LSL   $3, R2, R2
+	SUB   $1, R2, R3
+	AND   $-16, R3, R3
+	CMP   $0, R3
+	BNE   skip1
+	WORD  $0x6f00e400 // movi v0.2d, #0x0
+	FMOVD (R0), F1
+	CMP   $16, R2
+	BLT   moved2
+	FMOVQ (R0), F1
+
+moved2:
+	FMOVD (R1), F2
+	CMP   $16, R2
+	BLT   moved3
+	FMOVQ (R1), F2
+
+moved3:
+	WORD  $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	MOVD  $ret+24(FP), R0
+	FMOVD F0, 0(R0)
+	RET
+
+skip1:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -18,9 +46,9 @@ TEXT ·dotNEONF64(SB), NOSPLIT, $0-32
 	LSL  $3, R3, R3
 	SUB  $64, R3, R4
 	CMP  R4, R2
-	BGT  skip1
+	BGT  skip4
 
-loop2:
+loop5:
 	ADD   R2, R0, R5
 	FLDPQ 0(R5), (F4, F5)
 	FLDPQ 32(R5), (F6, F7)
@@ -33,14 +61,14 @@ loop2:
 	WORD  $0x4e6bcce3 // fmla v3.2d, v7.2d, v11.2d
 	ADD   $64, R2, R2
 	CMP   R4, R2
-	BLE   loop2
+	BLE   loop5
 
-skip1:
+skip4:
 	SUB $16, R3, R4
 	CMP R4, R2
-	BGT skip3
+	BGT skip6
 
-loop4:
+loop7:
 	ADD   R2, R0, R5
 	FMOVQ 0(R5), F4
 	ADD   R2, R1, R5
@@ -48,29 +76,29 @@ loop4:
 	WORD  $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
 	ADD   $16, R2, R2
 	CMP   R4, R2
-	BLE   loop4
+	BLE   loop7
 
-skip3:
+skip6:
 	CMP   R3, R2
-	BGE   skip5
+	BGE   skip8
 	SUB   R2, R3, R3
 	ADD   R2, R0, R0
 	FMOVD (R0), F4
 	CMP   $16, R3
-	BLT   moved6
+	BLT   moved9
 	FMOVQ (R0), F4
 
-moved6:
+moved9:
 	ADD   R2, R1, R0
 	FMOVD (R0), F5
 	CMP   $16, R3
-	BLT   moved7
+	BLT   moved10
 	FMOVQ (R0), F5
 
-moved7:
+moved10:
 	WORD $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
 
-skip5:
+skip8:
 	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD  $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
@@ -83,9 +111,54 @@ skip5:
 
 // func dotNEONF32(x *byte, y *byte, xLen int) float32
 TEXT ·dotNEONF32(SB), NOSPLIT, $0-28
-	MOVD $constants<>(SB), R26
-	MOVD x+0(FP), R0
-	MOVD y+8(FP), R1
+	MOVD  $constants<>(SB), R26
+	MOVD  x+0(FP), R0
+	MOVD  y+8(FP), R1
+	MOVD  xLen+16(FP), R2
+	LSL   $2, R2, R2
+	SUB   $1, R2, R3
+	AND   $-16, R3, R3
+	CMP   $0, R3
+	BNE   skip1
+	WORD  $0x6f00e400 // movi v0.2d, #0x0
+	FMOVS (R0), F1
+	CMP   $8, R2
+	BLT   moved2
+	FMOVD (R0), F1
+	CMP   $12, R2
+	BLT   moved2
+	ADD   $8, R0, R3
+	VLD1  (R3), V1.S[2]
+	CMP   $16, R2
+	BLT   moved2
+	FMOVQ (R0), F1
+
+moved2:
+	FMOVS (R1), F2
+	CMP   $8, R2
+	BLT   moved3
+	FMOVD (R1), F2
+	CMP   $12, R2
+	BLT   moved3
+	ADD   $8, R1, R0
+	VLD1  (R0), V2.S[2]
+	CMP   $16, R2
+	BLT   moved3
+	FMOVQ (R1), F2
+
+moved3:
+	WORD  $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	MOVD  $ret+24(FP), R0
+	FMOVS F0, 0(R0)
+	RET
+
+skip1:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -95,9 +168,9 @@ TEXT ·dotNEONF32(SB), NOSPLIT, $0-28
 	LSL  $2, R3, R3
 	SUB  $64, R3, R4
 	CMP  R4, R2
-	BGT  skip1
+	BGT  skip4
 
-loop2:
+loop5:
 	ADD   R2, R0, R5
 	FLDPQ 0(R5), (F4, F5)
 	FLDPQ 32(R5), (F6, F7)
@@ -110,14 +183,14 @@ loop2:
 	WORD  $0x4e2bcce3 // fmla v3.4s, v7.4s, v11.4s
 	ADD   $64, R2, R2
 	CMP   R4, R2
-	BLE   loop2
+	BLE   loop5
 
-skip1:
+skip4:
 	SUB $16, R3, R4
 	CMP R4, R2
-	BGT skip3
+	BGT skip6
 
-loop4:
+loop7:
 	ADD   R2, R0, R5
 	FMOVQ 0(R5), F4
 	ADD   R2, R1, R5
@@ -125,43 +198,43 @@ loop4:
 	WORD  $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
 	ADD   $16, R2, R2
 	CMP   R4, R2
-	BLE   loop4
+	BLE   loop7
 
-skip3:
+skip6:
 	CMP   R3, R2
-	BGE   skip5
+	BGE   skip8
 	SUB   R2, R3, R3
 	ADD   R2, R0, R0
 	FMOVS (R0), F4
 	CMP   $8, R3
-	BLT   moved6
+	BLT   moved9
 	FMOVD (R0), F4
 	CMP   $12, R3
-	BLT   moved6
+	BLT   moved9
 	ADD   $8, R0, R4
 	VLD1  (R4), V4.S[2]
 	CMP   $16, R3
-	BLT   moved6
+	BLT   moved9
 	FMOVQ (R0), F4
 
-moved6:
+moved9:
 	ADD   R2, R1, R0
 	FMOVS (R0), F5
 	CMP   $8, R3
-	BLT   moved7
+	BLT   moved10
 	FMOVD (R0), F5
 	CMP   $12, R3
-	BLT   moved7
+	BLT   moved10
 	ADD   $8, R0, R1
 	VLD1  (R1), V5.S[2]
 	CMP   $16, R3
-	BLT   moved7
+	BLT   moved10
 	FMOVQ (R0), F5
 
-moved7:
+moved10:
 	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
 
-skip5:
+skip8:
 	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD  $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -177,9 +250,38 @@ skip5:
 
 // func sqDistNEONF64(x *byte, y *byte, xLen int) float64
 TEXT ·sqDistNEONF64(SB), NOSPLIT, $0-32
-	MOVD $constants<>(SB), R26
-	MOVD x+0(FP), R0
-	MOVD y+8(FP), R1
+	MOVD  $constants<>(SB), R26
+	MOVD  x+0(FP), R0
+	MOVD  y+8(FP), R1
+	MOVD  xLen+16(FP), R2
+	LSL   $3, R2, R2
+	SUB   $1, R2, R3
+	AND   $-16, R3, R3
+	CMP   $0, R3
+	BNE   skip1
+	WORD  $0x6f00e400 // movi v0.2d, #0x0
+	FMOVD (R0), F1
+	CMP   $16, R2
+	BLT   moved2
+	FMOVQ (R0), F1
+
+moved2:
+	FMOVD (R1), F2
+	CMP   $16, R2
+	BLT   moved3
+	FMOVQ (R1), F2
+
+moved3:
+	WORD  $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD  $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	MOVD  $ret+24(FP), R0
+	FMOVD F0, 0(R0)
+	RET
+
+skip1:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -189,9 +291,9 @@ TEXT ·sqDistNEONF64(SB), NOSPLIT, $0-32
 	LSL  $3, R3, R3
 	SUB  $64, R3, R4
 	CMP  R4, R2
-	BGT  skip1
+	BGT  skip4
 
-loop2:
+loop5:
 	ADD   R2, R0, R5
 	FLDPQ 0(R5), (F4, F5)
 	FLDPQ 32(R5), (F6, F7)
@@ -208,14 +310,14 @@ loop2:
 	WORD  $0x4e67cce3 // fmla v3.2d, v7.2d, v7.2d
 	ADD   $64, R2, R2
 	CMP   R4, R2
-	BLE   loop2
+	BLE   loop5
 
-skip1:
+skip4:
 	SUB $16, R3, R4
 	CMP R4, R2
-	BGT skip3
+	BGT skip6
 
-loop4:
+loop7:
 	ADD   R2, R0, R5
 	FMOVQ 0(R5), F4
 	ADD   R2, R1, R5
@@ -224,30 +326,30 @@ loop4:
 	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
 	ADD   $16, R2, R2
 	CMP   R4, R2
-	BLE   loop4
+	BLE   loop7
 
-skip3:
+skip6:
 	CMP   R3, R2
-	BGE   skip5
+	BGE   skip8
 	SUB   R2, R3, R3
 	ADD   R2, R0, R0
 	FMOVD (R0), F4
 	CMP   $16, R3
-	BLT   moved6
+	BLT   moved9
 	FMOVQ (R0), F4
 
-moved6:
+moved9:
 	ADD   R2, R1, R0
 	FMOVD (R0), F5
 	CMP   $16, R3
-	BLT   moved7
+	BLT   moved10
 	FMOVQ (R0), F5
 
-moved7:
+moved10:
 	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
 	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
 
-skip5:
+skip8:
 	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD  $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
@@ -260,9 +362,55 @@ skip5:
 
 // func sqDistNEONF32(x *byte, y *byte, xLen int) float32
 TEXT ·sqDistNEONF32(SB), NOSPLIT, $0-28
-	MOVD $constants<>(SB), R26
-	MOVD x+0(FP), R0
-	MOVD y+8(FP), R1
+	MOVD  $constants<>(SB), R26
+	MOVD  x+0(FP), R0
+	MOVD  y+8(FP), R1
+	MOVD  xLen+16(FP), R2
+	LSL   $2, R2, R2
+	SUB   $1, R2, R3
+	AND   $-16, R3, R3
+	CMP   $0, R3
+	BNE   skip1
+	WORD  $0x6f00e400 // movi v0.2d, #0x0
+	FMOVS (R0), F1
+	CMP   $8, R2
+	BLT   moved2
+	FMOVD (R0), F1
+	CMP   $12, R2
+	BLT   moved2
+	ADD   $8, R0, R3
+	VLD1  (R3), V1.S[2]
+	CMP   $16, R2
+	BLT   moved2
+	FMOVQ (R0), F1
+
+moved2:
+	FMOVS (R1), F2
+	CMP   $8, R2
+	BLT   moved3
+	FMOVD (R1), F2
+	CMP   $12, R2
+	BLT   moved3
+	ADD   $8, R1, R0
+	VLD1  (R0), V2.S[2]
+	CMP   $16, R2
+	BLT   moved3
+	FMOVQ (R1), F2
+
+moved3:
+	WORD  $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD  $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	MOVD  $ret+24(FP), R0
+	FMOVS F0, 0(R0)
+	RET
+
+skip1:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -272,9 +420,9 @@ TEXT ·sqDistNEONF32(SB), NOSPLIT, $0-28
 	LSL  $2, R3, R3
 	SUB  $64, R3, R4
 	CMP  R4, R2
-	BGT  skip1
+	BGT  skip4
 
-loop2:
+loop5:
 	ADD   R2, R0, R5
 	FLDPQ 0(R5), (F4, F5)
 	FLDPQ 32(R5), (F6, F7)
@@ -291,14 +439,14 @@ loop2:
 	WORD  $0x4e27cce3 // fmla v3.4s, v7.4s, v7.4s
 	ADD   $64, R2, R2
 	CMP   R4, R2
-	BLE   loop2
+	BLE   loop5
 
-skip1:
+skip4:
 	SUB $16, R3, R4
 	CMP R4, R2
-	BGT skip3
+	BGT skip6
 
-loop4:
+loop7:
 	ADD   R2, R0, R5
 	FMOVQ 0(R5), F4
 	ADD   R2, R1, R5
@@ -307,44 +455,44 @@ loop4:
 	WORD  $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
 	ADD   $16, R2, R2
 	CMP   R4, R2
-	BLE   loop4
+	BLE   loop7
 
-skip3:
+skip6:
 	CMP   R3, R2
-	BGE   skip5
+	BGE   skip8
 	SUB   R2, R3, R3
 	ADD   R2, R0, R0
 	FMOVS (R0), F4
 	CMP   $8, R3
-	BLT   moved6
+	BLT   moved9
 	FMOVD (R0), F4
 	CMP   $12, R3
-	BLT   moved6
+	BLT   moved9
 	ADD   $8, R0, R4
 	VLD1  (R4), V4.S[2]
 	CMP   $16, R3
-	BLT   moved6
+	BLT   moved9
 	FMOVQ (R0), F4
 
-moved6:
+moved9:
 	ADD   R2, R1, R0
 	FMOVS (R0), F5
 	CMP   $8, R3
-	BLT   moved7
+	BLT   moved10
 	FMOVD (R0), F5
 	CMP   $12, R3
-	BLT   moved7
+	BLT   moved10
 	ADD   $8, R0, R1
 	VLD1  (R1), V5.S[2]
 	CMP   $16, R3
-	BLT   moved7
+	BLT   moved10
 	FMOVQ (R0), F5
 
-moved7:
+moved10:
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
 
-skip5:
+skip8:
 	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD  $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -408,32 +556,21 @@ loop4:
 	BLE   loop4
 
 skip3:
-	CMP   R3, R2
-	BGE   skip5
-	SUB   R2, R3, R3
-	ADD   R2, R0, R0
-	FMOVD (R0), F1
-	CMP   $16, R3
-	BLT   moved6
-	FMOVQ (R0), F1
+	CMP R3, R2
+	BNE skip5
+	RET
 
-moved6:
-	ADD   R2, R1, R0
-	FMOVD (R0), F2
-	CMP   $16, R3
-	BLT   moved7
-	FMOVQ (R0), F2
-
-moved7:
-	WORD  $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	ADD   R2, R1, R0
-	FMOVD F2, (R0)
-	CMP   $16, R3
-	BLT   moved8
-	FMOVQ F2, (R0)
-
-moved8:
 skip5:
+	AND   $8, R3, R3
+	CMP   $0, R3
+	BEQ   skip6
+	FMOVD (R0)(R2), F1
+	FMOVD (R1)(R2), F2
+	WORD  $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	FMOVD F2, (R1)(R2)
+	ADD   $8, R2, R2
+
+skip6:
 	RET
 
 // func axpyNEONF32(alpha float32, x *byte, y *byte, xLen int)
@@ -486,53 +623,162 @@ loop4:
 	BLE   loop4
 
 skip3:
-	CMP   R3, R2
-	BGE   skip5
-	SUB   R2, R3, R3
-	ADD   R2, R0, R0
-	FMOVS (R0), F1
-	CMP   $8, R3
-	BLT   moved6
-	FMOVD (R0), F1
-	CMP   $12, R3
-	BLT   moved6
-	ADD   $8, R0, R4
-	VLD1  (R4), V1.S[2]
-	CMP   $16, R3
-	BLT   moved6
-	FMOVQ (R0), F1
+	CMP R3, R2
+	BNE skip5
+	RET
 
-moved6:
-	ADD   R2, R1, R0
-	FMOVS (R0), F2
-	CMP   $8, R3
-	BLT   moved7
-	FMOVD (R0), F2
-	CMP   $12, R3
-	BLT   moved7
-	ADD   $8, R0, R4
-	VLD1  (R4), V2.S[2]
-	CMP   $16, R3
-	BLT   moved7
-	FMOVQ (R0), F2
-
-moved7:
-	WORD  $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
-	ADD   R2, R1, R0
-	FMOVS F2, (R0)
-	CMP   $8, R3
-	BLT   moved8
-	FMOVD F2, (R0)
-	CMP   $12, R3
-	BLT   moved8
-	ADD   $8, R0, R1
-	VST1  V2.S[2], (R1)
-	CMP   $16, R3
-	BLT   moved8
-	FMOVQ F2, (R0)
-
-moved8:
 skip5:
+	AND   $8, R3, R4
+	CMP   $0, R4
+	BEQ   skip6
+	FMOVD (R0)(R2), F1
+	FMOVD (R1)(R2), F2
+	WORD  $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	FMOVD F2, (R1)(R2)
+	ADD   $8, R2, R2
+
+skip6:
+	AND   $4, R3, R3
+	CMP   $0, R3
+	BEQ   skip7
+	FMOVS (R0)(R2), F1
+	FMOVS (R1)(R2), F2
+	WORD  $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	FMOVS F2, (R1)(R2)
+	ADD   $4, R2, R2
+
+skip7:
+	RET
+
+// func scaleNEONF64(alpha float64, x *byte, y *byte, xLen int)
+TEXT ·scaleNEONF64(SB), NOSPLIT, $0-32
+	MOVD  $constants<>(SB), R26
+	MOVD  $alpha+0(FP), R0
+	VLD1R (R0), [V0.D2]
+	MOVD  x+8(FP), R0
+	MOVD  y+16(FP), R1
+	MOVD  $0, R2
+	MOVD  xLen+24(FP), R3
+	LSL   $3, R3, R3
+	SUB   $64, R3, R4
+	CMP   R4, R2
+	BGT   skip1
+
+loop2:
+	ADD   R2, R0, R5
+	FLDPQ 0(R5), (F1, F2)
+	FLDPQ 32(R5), (F3, F4)
+	WORD  $0x6e61dc01 // fmul v1.2d, v0.2d, v1.2d
+	WORD  $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
+	WORD  $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	WORD  $0x6e64dc04 // fmul v4.2d, v0.2d, v4.2d
+	ADD   R2, R1, R5
+	FSTPQ (F1, F2), 0(R5)
+	FSTPQ (F3, F4), 32(R5)
+	ADD   $64, R2, R2
+	CMP   R4, R2
+	BLE   loop2
+
+skip1:
+	SUB $16, R3, R4
+	CMP R4, R2
+	BGT skip3
+
+loop4:
+	ADD   R2, R0, R5
+	FMOVQ 0(R5), F1
+	WORD  $0x6e61dc01 // fmul v1.2d, v0.2d, v1.2d
+	ADD   R2, R1, R5
+	FMOVQ F1, 0(R5)
+	ADD   $16, R2, R2
+	CMP   R4, R2
+	BLE   loop4
+
+skip3:
+	CMP R3, R2
+	BNE skip5
+	RET
+
+skip5:
+	AND   $8, R3, R3
+	CMP   $0, R3
+	BEQ   skip6
+	FMOVD (R0)(R2), F1
+	WORD  $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD F0, (R1)(R2)
+	ADD   $8, R2, R2
+
+skip6:
+	RET
+
+// func scaleNEONF32(alpha float32, x *byte, y *byte, xLen int)
+TEXT ·scaleNEONF32(SB), NOSPLIT, $0-32
+	MOVD  $constants<>(SB), R26
+	MOVD  $alpha+0(FP), R0
+	VLD1R (R0), [V0.S4]
+	MOVD  x+8(FP), R0
+	MOVD  y+16(FP), R1
+	MOVD  $0, R2
+	MOVD  xLen+24(FP), R3
+	LSL   $2, R3, R3
+	SUB   $64, R3, R4
+	CMP   R4, R2
+	BGT   skip1
+
+loop2:
+	ADD   R2, R0, R5
+	FLDPQ 0(R5), (F1, F2)
+	FLDPQ 32(R5), (F3, F4)
+	WORD  $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
+	WORD  $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
+	WORD  $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD  $0x6e24dc04 // fmul v4.4s, v0.4s, v4.4s
+	ADD   R2, R1, R5
+	FSTPQ (F1, F2), 0(R5)
+	FSTPQ (F3, F4), 32(R5)
+	ADD   $64, R2, R2
+	CMP   R4, R2
+	BLE   loop2
+
+skip1:
+	SUB $16, R3, R4
+	CMP R4, R2
+	BGT skip3
+
+loop4:
+	ADD   R2, R0, R5
+	FMOVQ 0(R5), F1
+	WORD  $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
+	ADD   R2, R1, R5
+	FMOVQ F1, 0(R5)
+	ADD   $16, R2, R2
+	CMP   R4, R2
+	BLE   loop4
+
+skip3:
+	CMP R3, R2
+	BNE skip5
+	RET
+
+skip5:
+	AND   $8, R3, R4
+	CMP   $0, R4
+	BEQ   skip6
+	FMOVD (R0)(R2), F1
+	WORD  $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
+	FMOVD F1, (R1)(R2)
+	ADD   $8, R2, R2
+
+skip6:
+	AND   $4, R3, R3
+	CMP   $0, R3
+	BEQ   skip7
+	FMOVS (R0)(R2), F1
+	WORD  $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	FMOVS F0, (R1)(R2)
+	ADD   $4, R2, R2
+
+skip7:
 	RET
 
 GLOBL constants<>(SB), RODATA|NOPTR, $64

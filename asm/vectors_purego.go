@@ -26,3 +26,10 @@ func SqDist[T Float](x []T, y []T) T {
 func Axpy[T Float](alpha T, x []T, y []T) {
 	purego.Axpy[T](alpha, x, y)
 }
+
+// Scale is [purego.Scale] on the best instruction set.
+//
+//go:noinline
+func Scale[T Float](alpha T, x []T, y []T) {
+	purego.Scale[T](alpha, x, y)
+}

@@ -3,26 +3,15 @@
 package f32
 
 import (
-	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/check"
 	"github.com/simdkern/simdkern/internal/vector"
 )
 
 // Dot returns Σ x[i]·y[i].
-func Dot(x, y []float32) float32 {
-	if len(x) == len(y) && len(x) <= vector.Chunk {
-		return asm.Dot(x, y)
-	}
-	return measure("f32.Dot", vector.Dot, x, y)
-}
+func Dot(x, y []float32) float32 { return measure(x, y, shortDot, longDot) }
 
 // SqDist returns the squared Euclidean distance Σ (x[i]−y[i])².
-func SqDist(x, y []float32) float32 {
-	if len(x) == len(y) && len(x) <= vector.Chunk {
-		return asm.SqDist(x, y)
-	}
-	return measure("f32.SqDist", vector.SqDist, x, y)
-}
+func SqDist(x, y []float32) float32 { return measure(x, y, shortSqDist, longSqDist) }
 
 // Dist returns the Euclidean distance ‖x−y‖₂. Nothing overflows or underflows on the way.
 func Dist(x, y []float32) float32 {
@@ -41,14 +30,7 @@ func Cosine(x, y []float32) float32 {
 }
 
 // Axpy adds alpha·x to y, which may be x.
-func Axpy(alpha float32, x, y []float32) {
-	if len(x) == len(y) && len(x) <= vector.Chunk && !check.Staggered(x, y) {
-		asm.Axpy(alpha, x, y)
-		return
-	}
-	mustFit("f32.Axpy", "y", y, x)
-	vector.Run(vector.Axpy, alpha, x, y)
-}
+func Axpy(alpha float32, x, y []float32) { update(alpha, x, y, isShortAxpy, shortAxpy, longAxpy) }
 
 // Scale multiplies x by alpha.
 func Scale(alpha float32, x []float32) { vector.Run(vector.Scale, alpha, x, x) }
@@ -64,11 +46,6 @@ func Log(dst, x []float32) { apply("f32.Log", vector.Log, dst, x) }
 
 // Tanh sets dst[i] to tanh(x[i]), within 3 ULP and with the special cases of [math.Tanh].
 func Tanh(dst, x []float32) { apply("f32.Tanh", vector.Tanh, dst, x) }
-
-func measure(function string, op vector.Op, x, y []float32) float32 {
-	mustMatch(function, x, y)
-	return float32(vector.Run(op, 0, x, y)) //nolint:unconvert // rounds in the other precision
-}
 
 func apply(function string, op vector.Op, dst, x []float32) {
 	mustFit(function, "dst", dst, x)

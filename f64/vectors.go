@@ -1,26 +1,15 @@
 package f64
 
 import (
-	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/check"
 	"github.com/simdkern/simdkern/internal/vector"
 )
 
 // Dot returns Σ x[i]·y[i].
-func Dot(x, y []float64) float64 {
-	if len(x) == len(y) && len(x) <= vector.Chunk {
-		return asm.Dot(x, y)
-	}
-	return measure("f64.Dot", vector.Dot, x, y)
-}
+func Dot(x, y []float64) float64 { return measure(x, y, shortDot, longDot) }
 
 // SqDist returns the squared Euclidean distance Σ (x[i]−y[i])².
-func SqDist(x, y []float64) float64 {
-	if len(x) == len(y) && len(x) <= vector.Chunk {
-		return asm.SqDist(x, y)
-	}
-	return measure("f64.SqDist", vector.SqDist, x, y)
-}
+func SqDist(x, y []float64) float64 { return measure(x, y, shortSqDist, longSqDist) }
 
 // Dist returns the Euclidean distance ‖x−y‖₂. Nothing overflows or underflows on the way.
 func Dist(x, y []float64) float64 {
@@ -39,14 +28,7 @@ func Cosine(x, y []float64) float64 {
 }
 
 // Axpy adds alpha·x to y, which may be x.
-func Axpy(alpha float64, x, y []float64) {
-	if len(x) == len(y) && len(x) <= vector.Chunk && !check.Staggered(x, y) {
-		asm.Axpy(alpha, x, y)
-		return
-	}
-	mustFit("f64.Axpy", "y", y, x)
-	vector.Run(vector.Axpy, alpha, x, y)
-}
+func Axpy(alpha float64, x, y []float64) { update(alpha, x, y, isShortAxpy, shortAxpy, longAxpy) }
 
 // Scale multiplies x by alpha.
 func Scale(alpha float64, x []float64) { vector.Run(vector.Scale, alpha, x, x) }
@@ -62,11 +44,6 @@ func Log(dst, x []float64) { apply("f64.Log", vector.Log, dst, x) }
 
 // Tanh sets dst[i] to tanh(x[i]), within 3 ULP and with the special cases of [math.Tanh].
 func Tanh(dst, x []float64) { apply("f64.Tanh", vector.Tanh, dst, x) }
-
-func measure(function string, op vector.Op, x, y []float64) float64 {
-	mustMatch(function, x, y)
-	return float64(vector.Run(op, 0, x, y)) //nolint:unconvert // rounds in the other precision
-}
 
 func apply(function string, op vector.Op, dst, x []float64) {
 	mustFit(function, "dst", dst, x)

@@ -56,6 +56,15 @@ func PeakExpTail[T Float](axis Axis, src Strided[T], m, n int, peaks, ties, tail
 	ExpTail(axis, src, m, n, peaks, ties, tails)
 }
 
+// LogSums finishes what [ExpTail] began. It replaces ties by each line's
+// log-sum-exp, and tails by its excess over the peak: NaN if that is infinite.
+func LogSums[T Float](peaks, ties, tails []T) {
+	for i, peak := range peaks {
+		excess := T(math.Log1p(float64(ties[i] - 1 + tails[i])))
+		ties[i], tails[i] = peak+excess, 0*peak+excess
+	}
+}
+
 // DivideLines sets dst to each line times the reciprocal of its divisor.
 func DivideLines[T Float](axis Axis, src Strided[T], m, n int, divisors []T, dst Strided[T], errand *Errand[T]) {
 	errand.run()

@@ -52,3 +52,11 @@ func Axpy[T Float](alpha T, x, y []T) {
 		y[i] += alpha * v
 	}
 }
+
+// Scale sets y to alpha·x.
+func Scale[T Float](alpha T, x, y []T) {
+	y = y[:len(x)]
+	for i, v := range x {
+		y[i] = alpha * v
+	}
+}

@@ -155,6 +155,8 @@ type isa interface {
 	partMask(p *Part) register
 	loadPart(at Addr, p *Part) register
 	storePart(at Addr, v register, p *Part)
+	loadPiece(at Addr, bytes int) register
+	storePiece(at Addr, v register, bytes int)
 }
 
 type register = reg.Register

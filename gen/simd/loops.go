@@ -1,5 +1,7 @@
 package simd
 
+import "slices"
+
 // Lanes is the stretch of a row that a loop body works on: a bundle of
 // registers, one register, or a part of one at the end. All three run the
 // same arithmetic, so a number's result does not depend on where it sits.
@@ -74,23 +76,50 @@ func (f *Func) ForEachBy(width int, n Arg, body func(at Lanes)) {
 	f.sweep(Lanes{f: f, Offset: f.Int(Imm(0)), Width: width}, n.Bytes(), body)
 }
 
+// ForEachInPieces is ForEach without masks: the end of the row goes in half
+// a register, a quarter, and so on. A load can take its value straight from an
+// earlier store only if neither is masked, so this suits short updates in
+// place. It comes last in a routine.
+func (f *Func) ForEachInPieces(n Arg, body func(at Lanes)) {
+	at, end := Lanes{f: f, Offset: f.Int(Imm(0)), Width: f.Unroll}, n.Bytes()
+	f.sweepWhole(at, end, body)
+	f.If(at.Offset.Equal(end), f.Leave)
+	at.Width = 1
+	for bytes := f.VectorBytes / 2; bytes >= f.ElemBytes(); bytes /= 2 {
+		f.If(f.Masked(end, Imm(bytes)).NotEqual(Imm(0)), func() {
+			at.part = &Part{bytes: bytes}
+			body(at)
+			f.Advance(at.Offset, Imm(bytes))
+		})
+	}
+}
+
 // sweep runs body from at.Offset to end.
 func (f *Func) sweep(at Lanes, end Int, body func(at Lanes)) {
-	loop := func() {
+	f.sweepWhole(at, end, body)
+	f.If(at.Offset.Less(end), func() {
+		at.Width, at.part = 1, f.Part(f.Minus(end, at.Offset))
+		body(at)
+	})
+}
+
+// sweepWhole is sweep as far as whole registers reach.
+func (f *Func) sweepWhole(at Lanes, end Int, body func(at Lanes)) {
+	for _, at.Width = range slices.Compact([]int{at.Width, 1}) {
 		step := Imm(at.Width * f.VectorBytes)
 		f.While(at.Offset.AtMost(f.Minus(end, step)), func() {
 			body(at)
 			f.Advance(at.Offset, step)
 		})
 	}
-	if at.Width > 1 {
-		loop()
-		at.Width = 1
-	}
-	loop()
-	f.If(at.Offset.Less(end), func() {
-		at.part = f.Part(f.Minus(end, at.Offset))
-		body(at)
+}
+
+// IfShort runs body once and leaves the routine, if a row has from one number to a register of them.
+func (f *Func) IfShort(n Arg, body func(at Lanes)) {
+	bytes := n.Bytes()
+	f.If(f.Masked(f.Minus(bytes, Imm(1)), Imm(-f.VectorBytes)).Equal(Imm(0)), func() {
+		body(Lanes{f: f, Width: 1, part: f.Part(bytes)})
+		f.Leave()
 	})
 }
 

@@ -36,10 +36,13 @@ func (f *Func) Local(bytes int) Addr {
 }
 
 // A Part selects the leading lanes of a register. Memory beyond them is not touched.
-type Part struct{ r register }
+type Part struct {
+	r     register
+	bytes int // instead of r: a power of two, which needs no mask
+}
 
 // Part selects from one lane up to a whole register.
-func (f *Func) Part(bytes Int) *Part { return &Part{f.isa.part(bytes)} }
+func (f *Func) Part(bytes Int) *Part { return &Part{r: f.isa.part(bytes)} }
 
 // Load reads width registers. If last is not nil it applies to the last of
 // them, whose other lanes become 0.
@@ -47,11 +50,18 @@ func (f *Func) Load(at Addr, width int, last *Part) Vec {
 	if last == nil {
 		return f.isa.load(at, width)
 	}
+	if last.r == nil {
+		return Vec{f.isa.loadPiece(at, last.bytes)}
+	}
 	return append(f.isa.load(at, width-1), f.isa.loadPart(at.Plus((width-1)*f.VectorBytes), last))
 }
 
 // Store writes v. If last is not nil it applies to the last register.
 func (f *Func) Store(at Addr, v Vec, last *Part) {
+	if last != nil && last.r == nil {
+		f.isa.storePiece(at, v[0], last.bytes)
+		return
+	}
 	if last != nil {
 		whole := len(v) - 1
 		defer f.isa.storePart(at.Plus(whole*f.VectorBytes), v[whole], last)

@@ -238,6 +238,18 @@ func (n *neon) prefetch(at Addr) {
 
 func (n *neon) fence() {}
 
+var pieceMoves = map[int]string{4: "FMOVS", 8: "FMOVD"}
+
+func (n *neon) loadPiece(at Addr, bytes int) register {
+	dst := n.newVector()
+	n.access(pieceMoves[bytes]+" @, F>0", dst, at)
+	return dst
+}
+
+func (n *neon) storePiece(at Addr, v register, bytes int) {
+	n.access(pieceMoves[bytes]+" F<0, @", v, at)
+}
+
 // NEON has no masked moves, so a part is its size in bytes, and its moves branch.
 func (n *neon) part(bytes Int) register { return n.Int(bytes).r }
 

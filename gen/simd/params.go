@@ -142,13 +142,19 @@ func (f *Func) matrix(name, base, stride string) Array {
 }
 
 func (f *Func) declareResult(goType string, size int) Arg {
+	if f.result != nil {
+		return *f.result
+	}
 	f.frame = (f.frame + 7) / 8 * 8
 	a := f.slot("ret", goType, size)
 	f.result = &a
 	return a
 }
 
-// Return makes the first lane of v the result. It comes last in a routine.
+// Leave returns from the routine before its end.
+func (f *Func) Leave() { f.isa.end() }
+
+// Return makes the first lane of v the result. It comes last in a routine, or before [Func.Leave].
 func (f *Func) Return(v Vec) {
 	f.isa.storeFirst(f.isa.argAddr(f.declareResult(f.floatType(), f.ElemBytes())), v[0])
 }

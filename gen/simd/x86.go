@@ -305,6 +305,31 @@ func (x *x86) storeFirst(at Addr, v register) {
 	x.do(x.pick(inst.VMOVSD, inst.VMOVSS)(low(v), x.mem(at)))
 }
 
+// piece returns the move of so many bytes, and the view of v that it takes.
+func piece(v register, bytes int) (form, register) {
+	switch bytes {
+	case 4:
+		return inst.VMOVSS, low(v)
+	case 8:
+		return inst.VMOVSD, low(v)
+	case QuadBytes:
+		return inst.VMOVUPS, low(v)
+	}
+	return inst.VMOVUPS, v.(reg.Vec).AsY()
+}
+
+func (x *x86) loadPiece(at Addr, bytes int) register {
+	dst := x.newVector()
+	move, view := piece(dst, bytes)
+	x.do(move(x.mem(at), view))
+	return dst
+}
+
+func (x *x86) storePiece(at Addr, v register, bytes int) {
+	move, view := piece(v, bytes)
+	x.do(move(view, x.mem(at)))
+}
+
 // fillQuad is loadQuad, given how the level loads a part and inserts a quad.
 func (x *x86) fillQuad(dst register, quad int, at Addr, part *Part, loadPart func(dst register), insert form) {
 	var src op = x.mem(at)

@@ -12,6 +12,9 @@ import (
 	"unsafe"
 )
 
+// Wide names float64 for tests whose source is translated to the other precision.
+type Wide = float64
+
 // Float is either precision.
 type Float interface{ float32 | float64 }
 

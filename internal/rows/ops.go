@@ -71,9 +71,7 @@ func (b *block[T]) reduce(op Op) []T {
 	case Marked:
 		return b.markedMeans()
 	case LogSumExp:
-		peaks := b.gather(peak)
-		logs := b.logSums(peaks)
-		asm.Axpy(1, peaks, logs)
+		logs, _ := b.logSums(b.gather(peak))
 		return logs
 	}
 	return b.extremes(op.sign())
@@ -93,9 +91,8 @@ func (b *block[T]) rewrite(op Op) {
 		b.write(divide, p.out[0], nil)
 	case LogSoftmax:
 		peaks := b.gather(peak)
-		logs := b.logSums(peaks)
-		asm.Axpy(0, peaks, logs) // an infinite peak spoils its whole line, as in Softmax
-		b.write(shift, peaks, logs)
+		_, excess := b.logSums(peaks)
+		b.write(shift, peaks, excess)
 	case Center:
 		highs, lows := b.means()
 		b.write(center, highs, lows)
@@ -117,16 +114,12 @@ func (b *block[T]) extremes(sign int) []T {
 	return p.out[0]
 }
 
-// logSums returns log Σ exp(x − peak) for each line. One of the terms is 1,
-// and leaving it to Log1p keeps the digits of the others when they are small.
-func (b *block[T]) logSums(peaks []T) []T {
-	p := pass[T]{routine: expTail, in: [2][]T{peaks}, out: [3][]T{b.perLine(), b.perLine()}}
-	b.run(&p)
-	logs, tails, n := asm.Strided[T]{Data: p.out[0]}, p.out[1], len(peaks)
-	asm.Affine(logs, logs, 1, n, 1, -1, false)
-	asm.Axpy(1, tails, logs.Data)
-	asm.Log1p(logs, logs, 1, n, 1, false)
-	return logs.Data
+// logSums returns each line's log-sum-exp, and its excess over the peak.
+func (b *block[T]) logSums(peaks []T) (logs, excess []T) {
+	ties, tails := b.perLine(), b.perLine()
+	b.run(&pass[T]{routine: expTail, in: [2][]T{peaks}, out: [3][]T{ties, tails}})
+	asm.LogSums(peaks, ties, tails)
+	return ties, tails
 }
 
 func (b *block[T]) markedMeans() []T {

@@ -49,23 +49,26 @@ type plan[T asm.Float] struct {
 	chunkWorkers int // that share each pass over a long row
 }
 
-// Run does the job.
-func (j *Job[T]) Run() { j.runOn(pool.WorkersFor(j.cycles())) }
-
-func (j *Job[T]) cycles() float64 {
-	return j.Op.cost() * float64(j.Rows) * float64(j.Cols+1) * float64(asm.SizeOf[T]()) / asm.CacheLine
+// cycles estimates the work of op on a matrix.
+func cycles[T asm.Float](op Op, rows, cols int) float64 {
+	return op.cost() * float64(rows) * float64(cols+1) * float64(asm.SizeOf[T]()) / asm.CacheLine
 }
 
-func (j *Job[T]) runOn(workers int) {
+// passesPerRow is about how often workers that share a row must meet.
+const passesPerRow = 2
+
+// Run does the job.
+func (j *Job[T]) Run() {
 	if j.Rows == 0 || j.Cols == 0 && j.Op.rewrites() {
 		return
 	}
+	workers := pool.WorkersFor(cycles[T](j.Op, j.Rows, j.Cols))
 	p := plan[T]{Job: *j, blockRows: 1, rounds: 1, workers: workers, chunkWorkers: 1}
 	if j.Cols == 0 { // the data may be missing
 		p.Src.Stride, p.Mask.Stride = 0, 0
 	}
 	if j.Cols > vector.Chunk && j.Rows < 4*workers && j.Rows%workers != 0 {
-		if sharing := min(workers, pool.WorkersFor(j.cycles()/float64(2*j.Rows))); sharing > j.Rows || sharing == workers {
+		if sharing := min(workers, pool.WorkersFor(cycles[T](j.Op, 1, j.Cols)/passesPerRow)); sharing > j.Rows || sharing == workers {
 			p.chunkWorkers, p.workers = sharing, 1
 		}
 	}

@@ -24,11 +24,12 @@ func Dist[T asm.Float](x, y []T) T {
 func Cosine[T asm.Float](x, y []T) T {
 	xx, xScale := squares(Dot, scaledDot, x, x)
 	yy, yScale := squares(Dot, scaledDot, y, y)
-	product := job[T]{op: Dot, alpha: xScale, beta: yScale, x: x, y: y}
-	if xScale != 1 || yScale != 1 {
-		product.op = scaledDot
+	var xy float64
+	if xScale == 1 && yScale == 1 {
+		xy = float64(Run(Dot, 0, x, y))
+	} else {
+		xy = (&job[T]{op: scaledDot, alpha: xScale, beta: yScale, x: x, y: y}).run()
 	}
-	xy := product.run()
 	if xx == 0 || yy == 0 {
 		return T(xy) // 0, unless the other vector is not finite
 	}
@@ -47,16 +48,15 @@ func squares[T asm.Float](plain, scaled Op, x, y []T) (sum float64, scale T) {
 	if asm.SizeOf[T]() == 8 {
 		step = 0x1p600
 	}
-	switch sum = Run(plain, 0, x, y); {
+	switch sum = float64(Run(plain, 0, x, y)); {
 	case sum*step < 1:
 		scale = T(step)
-	case math.IsInf(float64(T(sum)), 1):
+	case math.IsInf(sum, 1):
 		scale = T(1 / step)
 	default:
 		return sum, 1
 	}
-	again := job[T]{op: scaled, alpha: scale, beta: scale, x: x, y: y}
-	return again.run(), scale
+	return (&job[T]{op: scaled, alpha: scale, beta: scale, x: x, y: y}).run(), scale
 }
 
 func (j *job[T]) scaledChunk(x, y []T) T {
@@ -66,11 +66,11 @@ func (j *job[T]) scaledChunk(x, y []T) T {
 	if j.op == scaledSqDist {
 		copy(a, x)
 		asm.Axpy(-1, y, a)
-		scale(a, j.alpha, a)
+		asm.Scale(j.alpha, a, a)
 		return asm.Dot(a, a)
 	}
 	b := scratch.Take[T](arena, len(y))
-	scale(a, j.alpha, x)
-	scale(b, j.beta, y)
+	asm.Scale(j.alpha, x, a)
+	asm.Scale(j.beta, y, b)
 	return asm.Dot(a, b)
 }

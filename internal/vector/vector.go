@@ -43,33 +43,39 @@ func (op Op) cost() float64 {
 	if op >= Sqrt {
 		return 10
 	}
-	return 2
+	return 4
 }
 
 // Run does op, and returns its sum if it has one. Neither x nor y escapes.
-func Run[T asm.Float](op Op, alpha T, x, y []T) float64 {
-	j := job[T]{op: op, alpha: alpha, x: x, y: y}
-	return j.run()
+func Run[T asm.Float](op Op, alpha T, x, y []T) T {
+	if len(x) <= Chunk {
+		return runChunk(op, alpha, x, y)
+	}
+	var j job[T]
+	j.op, j.alpha, j.x, j.y = op, alpha, x, y
+	return T(j.run())
 }
 
 type job[T asm.Float] struct {
 	op          Op
 	alpha, beta T
 	x, y        []T
-	sums        []float64 // of each task
+	sums        []float64 // of each task, when workers share them
 }
 
-func (j *job[T]) run() float64 {
-	if len(j.x) <= Chunk {
-		return float64(j.chunk(j.x, j.y))
-	}
+func (j *job[T]) run() (total float64) {
 	tasks := scratch.CeilDiv(len(j.x), taskSize)
 	workers := Workers(j.op.cost()*float64(len(j.x)*asm.SizeOf[T]()/asm.CacheLine), j.x)
+	if workers == 1 {
+		for task := range tasks {
+			total += j.sum(task)
+		}
+		return total
+	}
 	arena := scratch.Get()
 	defer arena.Free()
 	shared := job[T]{j.op, j.alpha, j.beta, Untracked(j.x), Untracked(j.y), scratch.Take[float64](arena, tasks)}
 	_ = pool.Run(context.Background(), workers, tasks, shared)
-	total := 0.0
 	for _, sum := range shared.sums {
 		total += sum
 	}
@@ -78,29 +84,37 @@ func (j *job[T]) run() float64 {
 
 // Do implements [pool.Job].
 func (j job[T]) Do(task int) error {
-	x, y, sum := j.x[task*taskSize:], j.y[task*taskSize:], 0.0
-	for x = x[:min(len(x), taskSize)]; len(x) > 0; {
-		n := min(len(x), Chunk)
-		sum += float64(j.chunk(x[:n], y[:n]))
-		x, y = x[n:], y[n:]
-	}
-	j.sums[task] = sum
+	j.sums[task] = j.sum(task)
 	return nil
 }
 
-func (j *job[T]) chunk(x, y []T) T {
+func (j *job[T]) sum(task int) (sum float64) {
+	x, y := j.x[task*taskSize:], j.y[task*taskSize:]
+	for x = x[:min(len(x), taskSize)]; len(x) > 0; {
+		n := min(len(x), Chunk)
+		if j.op >= scaledDot {
+			sum += float64(j.scaledChunk(x[:n], y[:n]))
+		} else {
+			sum += float64(runChunk(j.op, j.alpha, x[:n], y[:n]))
+		}
+		x, y = x[n:], y[n:]
+	}
+	return sum
+}
+
+func runChunk[T asm.Float](op Op, alpha T, x, y []T) T {
 	src, dst, n := asm.Vector(x), asm.Vector(y), len(x)
-	switch j.op {
+	switch op {
 	case Dot:
 		return asm.Dot(x, y)
 	case SqDist:
 		return asm.SqDist(x, y)
 	case Axpy:
-		asm.Axpy(j.alpha, x, y)
+		asm.Axpy(alpha, x, y)
 	case Scale:
-		scale(y, j.alpha, x)
+		asm.Scale(alpha, x, y)
 	case Shift:
-		asm.Affine(dst, src, 1, n, 1, j.alpha, false)
+		asm.Affine(dst, src, 1, n, 1, alpha, false)
 	case Sqrt:
 		asm.Sqrt(dst, src, 1, n, false)
 	case Exp:
@@ -109,14 +123,8 @@ func (j *job[T]) chunk(x, y []T) T {
 		asm.Log(dst, src, 1, n, false)
 	case Tanh:
 		asm.Tanh(dst, src, 1, n, 1, negativeZero[T](), false)
-	default:
-		return j.scaledChunk(x, y)
 	}
 	return 0
-}
-
-func scale[T asm.Float](dst []T, alpha T, x []T) {
-	asm.Affine(asm.Vector(dst), asm.Vector(x), 1, len(x), alpha, negativeZero[T](), false)
 }
 
 // negativeZero is the offset that changes nothing, not even the sign of a zero.

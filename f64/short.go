@@ -1,0 +1,48 @@
+package f64
+
+import (
+	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/check"
+	"github.com/simdkern/simdkern/internal/vector"
+)
+
+// On a few numbers, each level of calls costs as much as the arithmetic. The
+// compiler inlines no function that makes two calls, unless it calls its own
+// parameters. So Dot, SqDist and Axpy pass their two ways to measure or update,
+// and a short call goes from the user's code straight to the routine.
+
+func measure(x, y []float64, short, long func(x, y []float64) float64) float64 {
+	if len(x) == len(y) && len(x) <= vector.Chunk {
+		return short(x, y)
+	}
+	return long(x, y)
+}
+
+func shortDot(x, y []float64) float64    { return asm.Dot(x, y) }
+func shortSqDist(x, y []float64) float64 { return asm.SqDist(x, y) }
+func longDot(x, y []float64) float64     { return longSum("f64.Dot", vector.Dot, x, y) }
+func longSqDist(x, y []float64) float64  { return longSum("f64.SqDist", vector.SqDist, x, y) }
+
+func longSum(function string, op vector.Op, x, y []float64) float64 {
+	mustMatch(function, x, y)
+	return vector.Run(op, 0, x, y)
+}
+
+func update(alpha float64, x, y []float64, isShort func(x, y []float64) bool, short, long func(alpha float64, x, y []float64)) {
+	if isShort(x, y) {
+		short(alpha, x, y)
+	} else {
+		long(alpha, x, y)
+	}
+}
+
+func isShortAxpy(x, y []float64) bool {
+	return len(x) == len(y) && len(x) <= vector.Chunk && !check.Staggered(x, y)
+}
+
+func shortAxpy(alpha float64, x, y []float64) { asm.Axpy(alpha, x, y) }
+
+func longAxpy(alpha float64, x, y []float64) {
+	mustFit("f64.Axpy", "y", y, x)
+	vector.Run(vector.Axpy, alpha, x, y)
+}
