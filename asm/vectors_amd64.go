@@ -24,6 +24,42 @@ func Dot[T Float](x []T, y []T) T {
 	}
 }
 
+// DotFloat64 is [purego.Dot] on the best instruction set.
+//
+//go:noinline
+func DotFloat64(x []float64, y []float64) float64 {
+	switch {
+	case is[float64](avx512, 64):
+		return float64(dotAVX512F64(span(x, len(x)), span(y, len(x)), len(x)))
+	case is[float64](avx512, 32):
+		return float64(dotAVX512F32(span(x, len(x)), span(y, len(x)), len(x)))
+	case is[float64](avx2, 64):
+		return float64(dotAVX2F64(span(x, len(x)), span(y, len(x)), len(x)))
+	case is[float64](avx2, 32):
+		return float64(dotAVX2F32(span(x, len(x)), span(y, len(x)), len(x)))
+	default:
+		return float64(purego.Dot[float64](x, y))
+	}
+}
+
+// DotFloat32 is [purego.Dot] on the best instruction set.
+//
+//go:noinline
+func DotFloat32(x []float32, y []float32) float32 {
+	switch {
+	case is[float32](avx512, 64):
+		return float32(dotAVX512F64(span(x, len(x)), span(y, len(x)), len(x)))
+	case is[float32](avx512, 32):
+		return float32(dotAVX512F32(span(x, len(x)), span(y, len(x)), len(x)))
+	case is[float32](avx2, 64):
+		return float32(dotAVX2F64(span(x, len(x)), span(y, len(x)), len(x)))
+	case is[float32](avx2, 32):
+		return float32(dotAVX2F32(span(x, len(x)), span(y, len(x)), len(x)))
+	default:
+		return float32(purego.Dot[float32](x, y))
+	}
+}
+
 //go:noescape
 func dotAVX512F64(x *byte, y *byte, xLen int) float64
 
@@ -54,6 +90,42 @@ func SqDist[T Float](x []T, y []T) T {
 	}
 }
 
+// SqDistFloat64 is [purego.SqDist] on the best instruction set.
+//
+//go:noinline
+func SqDistFloat64(x []float64, y []float64) float64 {
+	switch {
+	case is[float64](avx512, 64):
+		return float64(sqDistAVX512F64(span(x, len(x)), span(y, len(x)), len(x)))
+	case is[float64](avx512, 32):
+		return float64(sqDistAVX512F32(span(x, len(x)), span(y, len(x)), len(x)))
+	case is[float64](avx2, 64):
+		return float64(sqDistAVX2F64(span(x, len(x)), span(y, len(x)), len(x)))
+	case is[float64](avx2, 32):
+		return float64(sqDistAVX2F32(span(x, len(x)), span(y, len(x)), len(x)))
+	default:
+		return float64(purego.SqDist[float64](x, y))
+	}
+}
+
+// SqDistFloat32 is [purego.SqDist] on the best instruction set.
+//
+//go:noinline
+func SqDistFloat32(x []float32, y []float32) float32 {
+	switch {
+	case is[float32](avx512, 64):
+		return float32(sqDistAVX512F64(span(x, len(x)), span(y, len(x)), len(x)))
+	case is[float32](avx512, 32):
+		return float32(sqDistAVX512F32(span(x, len(x)), span(y, len(x)), len(x)))
+	case is[float32](avx2, 64):
+		return float32(sqDistAVX2F64(span(x, len(x)), span(y, len(x)), len(x)))
+	case is[float32](avx2, 32):
+		return float32(sqDistAVX2F32(span(x, len(x)), span(y, len(x)), len(x)))
+	default:
+		return float32(purego.SqDist[float32](x, y))
+	}
+}
+
 //go:noescape
 func sqDistAVX512F64(x *byte, y *byte, xLen int) float64
 
@@ -81,6 +153,42 @@ func Axpy[T Float](alpha T, x []T, y []T) {
 		axpyAVX2F32(float32(alpha), span(x, len(x)), span(y, len(x)), len(x))
 	default:
 		purego.Axpy[T](alpha, x, y)
+	}
+}
+
+// AxpyFloat64 is [purego.Axpy] on the best instruction set.
+//
+//go:noinline
+func AxpyFloat64(alpha float64, x []float64, y []float64) {
+	switch {
+	case is[float64](avx512, 64):
+		axpyAVX512F64(float64(alpha), span(x, len(x)), span(y, len(x)), len(x))
+	case is[float64](avx512, 32):
+		axpyAVX512F32(float32(alpha), span(x, len(x)), span(y, len(x)), len(x))
+	case is[float64](avx2, 64):
+		axpyAVX2F64(float64(alpha), span(x, len(x)), span(y, len(x)), len(x))
+	case is[float64](avx2, 32):
+		axpyAVX2F32(float32(alpha), span(x, len(x)), span(y, len(x)), len(x))
+	default:
+		purego.Axpy[float64](alpha, x, y)
+	}
+}
+
+// AxpyFloat32 is [purego.Axpy] on the best instruction set.
+//
+//go:noinline
+func AxpyFloat32(alpha float32, x []float32, y []float32) {
+	switch {
+	case is[float32](avx512, 64):
+		axpyAVX512F64(float64(alpha), span(x, len(x)), span(y, len(x)), len(x))
+	case is[float32](avx512, 32):
+		axpyAVX512F32(float32(alpha), span(x, len(x)), span(y, len(x)), len(x))
+	case is[float32](avx2, 64):
+		axpyAVX2F64(float64(alpha), span(x, len(x)), span(y, len(x)), len(x))
+	case is[float32](avx2, 32):
+		axpyAVX2F32(float32(alpha), span(x, len(x)), span(y, len(x)), len(x))
+	default:
+		purego.Axpy[float32](alpha, x, y)
 	}
 }
 

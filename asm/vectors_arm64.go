@@ -20,6 +20,34 @@ func Dot[T Float](x []T, y []T) T {
 	}
 }
 
+// DotFloat64 is [purego.Dot] on the best instruction set.
+//
+//go:noinline
+func DotFloat64(x []float64, y []float64) float64 {
+	switch {
+	case is[float64](neon, 64):
+		return float64(dotNEONF64(span(x, len(x)), span(y, len(x)), len(x)))
+	case is[float64](neon, 32):
+		return float64(dotNEONF32(span(x, len(x)), span(y, len(x)), len(x)))
+	default:
+		return float64(purego.Dot[float64](x, y))
+	}
+}
+
+// DotFloat32 is [purego.Dot] on the best instruction set.
+//
+//go:noinline
+func DotFloat32(x []float32, y []float32) float32 {
+	switch {
+	case is[float32](neon, 64):
+		return float32(dotNEONF64(span(x, len(x)), span(y, len(x)), len(x)))
+	case is[float32](neon, 32):
+		return float32(dotNEONF32(span(x, len(x)), span(y, len(x)), len(x)))
+	default:
+		return float32(purego.Dot[float32](x, y))
+	}
+}
+
 //go:noescape
 func dotNEONF64(x *byte, y *byte, xLen int) float64
 
@@ -40,6 +68,34 @@ func SqDist[T Float](x []T, y []T) T {
 	}
 }
 
+// SqDistFloat64 is [purego.SqDist] on the best instruction set.
+//
+//go:noinline
+func SqDistFloat64(x []float64, y []float64) float64 {
+	switch {
+	case is[float64](neon, 64):
+		return float64(sqDistNEONF64(span(x, len(x)), span(y, len(x)), len(x)))
+	case is[float64](neon, 32):
+		return float64(sqDistNEONF32(span(x, len(x)), span(y, len(x)), len(x)))
+	default:
+		return float64(purego.SqDist[float64](x, y))
+	}
+}
+
+// SqDistFloat32 is [purego.SqDist] on the best instruction set.
+//
+//go:noinline
+func SqDistFloat32(x []float32, y []float32) float32 {
+	switch {
+	case is[float32](neon, 64):
+		return float32(sqDistNEONF64(span(x, len(x)), span(y, len(x)), len(x)))
+	case is[float32](neon, 32):
+		return float32(sqDistNEONF32(span(x, len(x)), span(y, len(x)), len(x)))
+	default:
+		return float32(purego.SqDist[float32](x, y))
+	}
+}
+
 //go:noescape
 func sqDistNEONF64(x *byte, y *byte, xLen int) float64
 
@@ -57,6 +113,34 @@ func Axpy[T Float](alpha T, x []T, y []T) {
 		axpyNEONF32(float32(alpha), span(x, len(x)), span(y, len(x)), len(x))
 	default:
 		purego.Axpy[T](alpha, x, y)
+	}
+}
+
+// AxpyFloat64 is [purego.Axpy] on the best instruction set.
+//
+//go:noinline
+func AxpyFloat64(alpha float64, x []float64, y []float64) {
+	switch {
+	case is[float64](neon, 64):
+		axpyNEONF64(float64(alpha), span(x, len(x)), span(y, len(x)), len(x))
+	case is[float64](neon, 32):
+		axpyNEONF32(float32(alpha), span(x, len(x)), span(y, len(x)), len(x))
+	default:
+		purego.Axpy[float64](alpha, x, y)
+	}
+}
+
+// AxpyFloat32 is [purego.Axpy] on the best instruction set.
+//
+//go:noinline
+func AxpyFloat32(alpha float32, x []float32, y []float32) {
+	switch {
+	case is[float32](neon, 64):
+		axpyNEONF64(float64(alpha), span(x, len(x)), span(y, len(x)), len(x))
+	case is[float32](neon, 32):
+		axpyNEONF32(float32(alpha), span(x, len(x)), span(y, len(x)), len(x))
+	default:
+		purego.Axpy[float32](alpha, x, y)
 	}
 }
 

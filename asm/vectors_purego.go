@@ -13,6 +13,20 @@ func Dot[T Float](x []T, y []T) T {
 	return T(purego.Dot[T](x, y))
 }
 
+// DotFloat64 is [purego.Dot] on the best instruction set.
+//
+//go:noinline
+func DotFloat64(x []float64, y []float64) float64 {
+	return float64(purego.Dot[float64](x, y))
+}
+
+// DotFloat32 is [purego.Dot] on the best instruction set.
+//
+//go:noinline
+func DotFloat32(x []float32, y []float32) float32 {
+	return float32(purego.Dot[float32](x, y))
+}
+
 // SqDist is [purego.SqDist] on the best instruction set.
 //
 //go:noinline
@@ -20,11 +34,39 @@ func SqDist[T Float](x []T, y []T) T {
 	return T(purego.SqDist[T](x, y))
 }
 
+// SqDistFloat64 is [purego.SqDist] on the best instruction set.
+//
+//go:noinline
+func SqDistFloat64(x []float64, y []float64) float64 {
+	return float64(purego.SqDist[float64](x, y))
+}
+
+// SqDistFloat32 is [purego.SqDist] on the best instruction set.
+//
+//go:noinline
+func SqDistFloat32(x []float32, y []float32) float32 {
+	return float32(purego.SqDist[float32](x, y))
+}
+
 // Axpy is [purego.Axpy] on the best instruction set.
 //
 //go:noinline
 func Axpy[T Float](alpha T, x []T, y []T) {
 	purego.Axpy[T](alpha, x, y)
+}
+
+// AxpyFloat64 is [purego.Axpy] on the best instruction set.
+//
+//go:noinline
+func AxpyFloat64(alpha float64, x []float64, y []float64) {
+	purego.Axpy[float64](alpha, x, y)
+}
+
+// AxpyFloat32 is [purego.Axpy] on the best instruction set.
+//
+//go:noinline
+func AxpyFloat32(alpha float32, x []float32, y []float32) {
+	purego.Axpy[float32](alpha, x, y)
 }
 
 // Scale is [purego.Scale] on the best instruction set.

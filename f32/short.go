@@ -3,7 +3,6 @@
 package f32
 
 import (
-	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/check"
 	"github.com/simdkern/simdkern/internal/vector"
 )
@@ -12,6 +11,9 @@ import (
 // compiler inlines no function that makes two calls, unless it calls its own
 // parameters. So Dot, SqDist and Axpy pass their two ways to measure or update,
 // and a short call goes from the user's code straight to the routine.
+//
+// Every other function that is small enough to inline and calls a generic one
+// is marked go:noinline: inlined in another package, it would let its slices escape.
 
 func measure(x, y []float32, short, long func(x, y []float32) float32) float32 {
 	if len(x) == len(y) && len(x) <= vector.Chunk {
@@ -20,10 +22,8 @@ func measure(x, y []float32, short, long func(x, y []float32) float32) float32 {
 	return long(x, y)
 }
 
-func shortDot(x, y []float32) float32    { return asm.Dot(x, y) }
-func shortSqDist(x, y []float32) float32 { return asm.SqDist(x, y) }
-func longDot(x, y []float32) float32     { return longSum("f32.Dot", vector.Dot, x, y) }
-func longSqDist(x, y []float32) float32  { return longSum("f32.SqDist", vector.SqDist, x, y) }
+func longDot(x, y []float32) float32    { return longSum("f32.Dot", vector.Dot, x, y) }
+func longSqDist(x, y []float32) float32 { return longSum("f32.SqDist", vector.SqDist, x, y) }
 
 func longSum(function string, op vector.Op, x, y []float32) float32 {
 	mustMatch(function, x, y)
@@ -41,8 +41,6 @@ func update(alpha float32, x, y []float32, isShort func(x, y []float32) bool, sh
 func isShortAxpy(x, y []float32) bool {
 	return len(x) == len(y) && len(x) <= vector.Chunk && !check.Staggered(x, y)
 }
-
-func shortAxpy(alpha float32, x, y []float32) { asm.Axpy(alpha, x, y) }
 
 func longAxpy(alpha float32, x, y []float32) {
 	mustFit("f32.Axpy", "y", y, x)

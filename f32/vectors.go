@@ -3,15 +3,16 @@
 package f32
 
 import (
+	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/check"
 	"github.com/simdkern/simdkern/internal/vector"
 )
 
 // Dot returns Σ x[i]·y[i].
-func Dot(x, y []float32) float32 { return measure(x, y, shortDot, longDot) }
+func Dot(x, y []float32) float32 { return measure(x, y, asm.DotFloat32, longDot) }
 
 // SqDist returns the squared Euclidean distance Σ (x[i]−y[i])².
-func SqDist(x, y []float32) float32 { return measure(x, y, shortSqDist, longSqDist) }
+func SqDist(x, y []float32) float32 { return measure(x, y, asm.SqDistFloat32, longSqDist) }
 
 // Dist returns the Euclidean distance ‖x−y‖₂. Nothing overflows or underflows on the way.
 func Dist(x, y []float32) float32 {
@@ -20,6 +21,8 @@ func Dist(x, y []float32) float32 {
 }
 
 // Norm returns the Euclidean norm ‖x‖₂. Nothing overflows or underflows on the way.
+//
+//go:noinline
 func Norm(x []float32) float32 { return vector.Norm(x) }
 
 // Cosine returns the cosine similarity x·y/‖x‖‖y‖, which lies in [−1, 1] and is
@@ -30,9 +33,11 @@ func Cosine(x, y []float32) float32 {
 }
 
 // Axpy adds alpha·x to y, which may be x.
-func Axpy(alpha float32, x, y []float32) { update(alpha, x, y, isShortAxpy, shortAxpy, longAxpy) }
+func Axpy(alpha float32, x, y []float32) { update(alpha, x, y, isShortAxpy, asm.AxpyFloat32, longAxpy) }
 
 // Scale multiplies x by alpha.
+//
+//go:noinline
 func Scale(alpha float32, x []float32) { vector.Run(vector.Scale, alpha, x, x) }
 
 // Sqrt sets dst[i] to √x[i], correctly rounded.

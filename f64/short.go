@@ -1,7 +1,6 @@
 package f64
 
 import (
-	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/check"
 	"github.com/simdkern/simdkern/internal/vector"
 )
@@ -10,6 +9,9 @@ import (
 // compiler inlines no function that makes two calls, unless it calls its own
 // parameters. So Dot, SqDist and Axpy pass their two ways to measure or update,
 // and a short call goes from the user's code straight to the routine.
+//
+// Every other function that is small enough to inline and calls a generic one
+// is marked go:noinline: inlined in another package, it would let its slices escape.
 
 func measure(x, y []float64, short, long func(x, y []float64) float64) float64 {
 	if len(x) == len(y) && len(x) <= vector.Chunk {
@@ -18,10 +20,8 @@ func measure(x, y []float64, short, long func(x, y []float64) float64) float64 {
 	return long(x, y)
 }
 
-func shortDot(x, y []float64) float64    { return asm.Dot(x, y) }
-func shortSqDist(x, y []float64) float64 { return asm.SqDist(x, y) }
-func longDot(x, y []float64) float64     { return longSum("f64.Dot", vector.Dot, x, y) }
-func longSqDist(x, y []float64) float64  { return longSum("f64.SqDist", vector.SqDist, x, y) }
+func longDot(x, y []float64) float64    { return longSum("f64.Dot", vector.Dot, x, y) }
+func longSqDist(x, y []float64) float64 { return longSum("f64.SqDist", vector.SqDist, x, y) }
 
 func longSum(function string, op vector.Op, x, y []float64) float64 {
 	mustMatch(function, x, y)
@@ -39,8 +39,6 @@ func update(alpha float64, x, y []float64, isShort func(x, y []float64) bool, sh
 func isShortAxpy(x, y []float64) bool {
 	return len(x) == len(y) && len(x) <= vector.Chunk && !check.Staggered(x, y)
 }
-
-func shortAxpy(alpha float64, x, y []float64) { asm.Axpy(alpha, x, y) }
 
 func longAxpy(alpha float64, x, y []float64) {
 	mustFit("f64.Axpy", "y", y, x)

@@ -1,15 +1,16 @@
 package f64
 
 import (
+	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/check"
 	"github.com/simdkern/simdkern/internal/vector"
 )
 
 // Dot returns Σ x[i]·y[i].
-func Dot(x, y []float64) float64 { return measure(x, y, shortDot, longDot) }
+func Dot(x, y []float64) float64 { return measure(x, y, asm.DotFloat64, longDot) }
 
 // SqDist returns the squared Euclidean distance Σ (x[i]−y[i])².
-func SqDist(x, y []float64) float64 { return measure(x, y, shortSqDist, longSqDist) }
+func SqDist(x, y []float64) float64 { return measure(x, y, asm.SqDistFloat64, longSqDist) }
 
 // Dist returns the Euclidean distance ‖x−y‖₂. Nothing overflows or underflows on the way.
 func Dist(x, y []float64) float64 {
@@ -18,6 +19,8 @@ func Dist(x, y []float64) float64 {
 }
 
 // Norm returns the Euclidean norm ‖x‖₂. Nothing overflows or underflows on the way.
+//
+//go:noinline
 func Norm(x []float64) float64 { return vector.Norm(x) }
 
 // Cosine returns the cosine similarity x·y/‖x‖‖y‖, which lies in [−1, 1] and is
@@ -28,9 +31,11 @@ func Cosine(x, y []float64) float64 {
 }
 
 // Axpy adds alpha·x to y, which may be x.
-func Axpy(alpha float64, x, y []float64) { update(alpha, x, y, isShortAxpy, shortAxpy, longAxpy) }
+func Axpy(alpha float64, x, y []float64) { update(alpha, x, y, isShortAxpy, asm.AxpyFloat64, longAxpy) }
 
 // Scale multiplies x by alpha.
+//
+//go:noinline
 func Scale(alpha float64, x []float64) { vector.Run(vector.Scale, alpha, x, x) }
 
 // Sqrt sets dst[i] to √x[i], correctly rounded.

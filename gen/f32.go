@@ -8,7 +8,7 @@ import (
 	"github.com/simdkern/simdkern/gen/simd"
 )
 
-var toFloat32 = strings.NewReplacer("float64", "float32", "f64", "f32", "Dgem", "Sgem")
+var toFloat32 = strings.NewReplacer("float64", "float32", "Float64", "Float32", "f64", "f32", "Dgem", "Sgem")
 
 // addF32 derives package f32, tests included, from the source of package f64.
 func addF32(files map[string][]byte) error {

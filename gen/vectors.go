@@ -3,9 +3,9 @@ package main
 import "github.com/simdkern/simdkern/gen/simd"
 
 var vectorRoutines = simd.Group{Name: "vectors", Routines: []simd.Routine{
-	{Name: "Dot", Body: measurePair(product)},
-	{Name: "SqDist", Body: measurePair(squaredDifference)},
-	{Name: "Axpy", Body: axpy},
+	{Name: "Dot", Body: measurePair(product), Plain: true},
+	{Name: "SqDist", Body: measurePair(squaredDifference), Plain: true},
+	{Name: "Axpy", Body: axpy, Plain: true},
 	{Name: "Scale", Body: scaleVector},
 }}
 

@@ -17,6 +17,9 @@ import (
 type Routine struct {
 	Name string
 	Body func(*Func)
+	// Plain adds a function for each precision that is not generic. The compiler
+	// lets arguments escape into a generic one that it meets only by inlining.
+	Plain bool
 }
 
 // A Group is the routines that share their files.

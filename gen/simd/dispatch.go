@@ -3,6 +3,7 @@ package simd
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -41,26 +42,36 @@ func (g Group) dispatch(constraint string, funcs map[string][]*Func, assembly bo
 		}
 		fallback := fmt.Sprintf(call, fmt.Sprintf("purego.%s[T](%s)", r.Name, strings.Join(names, ", ")))
 
-		// Assembly cannot be preempted, but the entry of a function that is not inlined can.
-		fmt.Fprintf(&w, "\n// %[1]s is [purego.%[1]s] on the best instruction set.\n//\n//go:noinline\n", r.Name)
-		fmt.Fprintf(&w, "func %s[T Float](%s) %s {\n", r.Name, strings.Join(params, ", "), result)
-		if !assembly {
-			fmt.Fprintf(&w, "%s}\n", fallback)
-			continue
-		}
-		w.WriteString("switch {\n")
+		var cases string
 		for _, f := range variants {
 			var values []string
 			for _, a := range f.args {
 				values = append(values, a.value)
 			}
-			fmt.Fprintf(&w, "case is[T](%s, %d):\n", strings.ToLower(f.Name), f.Bits)
-			fmt.Fprintf(&w, call, r.symbol(f.Variant)+"("+strings.Join(values, ", ")+")")
+			cases += fmt.Sprintf("case is[T](%s, %d):\n", strings.ToLower(f.Name), f.Bits)
+			cases += fmt.Sprintf(call, r.symbol(f.Variant)+"("+strings.Join(values, ", ")+")")
 		}
-		fmt.Fprintf(&w, "default:\n%s}\n}\n", fallback)
-		for _, f := range variants {
-			fmt.Fprintf(&w, "\n//go:noescape\nfunc %s%s\n", r.symbol(f.Variant), f.stub())
+		body := fallback
+		if assembly {
+			body = fmt.Sprintf("switch {\n%sdefault:\n%s}\n", cases, fallback)
+		}
+		function := fmt.Sprintf("(%s) %s {\n%s}\n", strings.Join(params, ", "), result, body)
+
+		// Assembly cannot be preempted, but the entry of a function that is not inlined can.
+		const head = "\n// %[1]s is [purego.%[2]s] on the best instruction set.\n//\n//go:noinline\nfunc %[1]s"
+		fmt.Fprintf(&w, head+"[T Float]%[3]s", r.Name, r.Name, function)
+		if r.Plain {
+			for _, bits := range []string{"64", "32"} {
+				fmt.Fprintf(&w, head+"%[3]s", r.Name+"Float"+bits, r.Name, typeParameter.ReplaceAllString(function, "float"+bits))
+			}
+		}
+		if assembly {
+			for _, f := range variants {
+				fmt.Fprintf(&w, "\n//go:noescape\nfunc %s%s\n", r.symbol(f.Variant), f.stub())
+			}
 		}
 	}
 	return w.Bytes()
 }
+
+var typeParameter = regexp.MustCompile(`\bT\b`)
