@@ -1,6 +1,7 @@
 package gonumx
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -233,7 +234,7 @@ func (r routine[T]) compare(t *testing.T, c *call[T]) outcome[T] {
 	}
 	tolerance := 8 * oracle.Eps[T]() * float64(c.m+c.n+c.k)
 	for i, w := range want.numbers {
-		if g := got.numbers[i]; g != w && (g == g || w == w) && !(math.Abs(float64(g-w)) <= tolerance*(1+math.Abs(float64(w)))) {
+		if g := got.numbers[i]; cmp.Compare(g, w) != 0 && !(math.Abs(float64(g-w)) <= tolerance*(1+math.Abs(float64(w)))) {
 			t.Fatalf("%s%v: number %d is %v, want %v", r.name, c, i, g, w)
 		}
 	}
@@ -327,7 +328,7 @@ func testExtremes[T asm.Float](t *testing.T) {
 			}
 			args := []any{n, x, 1}
 			got, want := invoke[T](r.method(BLAS{}), args).numbers[n], invoke[T](r.method(gonum.Implementation{}), args).numbers[n]
-			if got != want && (got == got || want == want) && !(math.Abs(float64(got/want)-1) < 1e-4) {
+			if cmp.Compare(got, want) != 0 && !(math.Abs(float64(got/want)-1) < 1e-4) {
 				t.Fatalf("%s of %v is %v, want %v", r.name, slices.Compact(x), got, want)
 			}
 		}

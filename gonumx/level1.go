@@ -1,6 +1,7 @@
 package gonumx
 
 import (
+	"math"
 	"slices"
 
 	"github.com/simdkern/simdkern/asm"
@@ -79,7 +80,7 @@ func nrm2[T asm.Float](n int, x []T, incX int) (T, bool) {
 
 // iamax passes over NaN, as gonum does unless the first number is one.
 func iamax[T asm.Float](n int, x []T, incX int) (int, bool) {
-	if !isRun(n, x, incX) || x[0] != x[0] {
+	if !isRun(n, x, incX) || math.IsNaN(float64(x[0])) {
 		return 0, false
 	}
 	first, largest := 0, T(0)

@@ -51,7 +51,7 @@ func chooseForm[T asm.Float](p *Product[T], shape asm.Shape) form {
 	depth := scratch.EvenSize(p.K, Chunk, 1)
 	far := func(o Operand[T]) bool { return depth > 1 && isFar[T](o.Stride, depth) }
 	streamsB := !p.B.Transposed && far(p.B) && p.M <= stripRows
-	if streamsB || p.A.Transposed && far(p.A) && p.N <= shape.Panel && p.M > stripRows {
+	if streamsB && p.N > shape.Panel || p.A.Transposed && far(p.A) && p.N <= shape.Panel && p.M > stripRows {
 		depth = scratch.EvenSize(p.K, streams, 1)
 	}
 	if streamsB || !p.B.Transposed && !far(p.B) {

@@ -119,7 +119,7 @@ const (
 	maxParts      = 64
 	partialsLimit = 1 << 19 // entries
 	taskBytes     = 2 << 20 // of C, which bounds the temporaries of a long sum
-	ampleTask     = 1 << 17 // entries of C, enough to repay the packing of a task
+	ampleTask     = 1 << 15 // entries of C, enough to repay the packing of a task
 )
 
 func newJob[T asm.Float](ctx context.Context, p *Product[T], f form) job[T] {
