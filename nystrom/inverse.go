@@ -50,7 +50,7 @@ func invert[T kern.Float](ctx context.Context, k kern.Kernel, landmarks kern.Mat
 	if k.IsMercer() || rank == s {
 		return inv, nil
 	}
-	if _, _, found := exceeds(a.Slice(rank, s, rank, s), tolerance); !found {
+	if _, _, found := exceeds(ctx, a.Slice(rank, s, rank, s), tolerance); !found {
 		// A is semi-definite. But only a Mercer kernel promises that the pivots
 		// speak for the other landmarks at every point, so all must stay active.
 		basis, err := inv.dense(ctx)
@@ -75,15 +75,15 @@ func gram[T kern.Float](ctx context.Context, k kern.Kernel, landmarks kern.Matri
 	if err := kern.Gram(k, points).Upper().MatrixInto(ctx, a); err != nil {
 		return a, err
 	}
-	if i, j, found := exceeds(a, precisionOf[T]().largest); found {
+	if i, j, found := exceeds(ctx, a, precisionOf[T]().largest); found {
 		return a, fmt.Errorf("%v is not finite on landmarks %d and %d: it is %v", k, i, j, T(a.At(i, j)))
 	}
-	return a, nil
+	return a, ctx.Err()
 }
 
-// exceeds finds an entry of an upper triangle that is NaN or beyond ±bound.
-func exceeds(a kern.Matrix[float64], bound float64) (i, j int, found bool) {
-	for i := range a.Rows {
+// exceeds finds an entry of an upper triangle that is NaN or beyond ±bound. It gives up when ctx ends.
+func exceeds(ctx context.Context, a kern.Matrix[float64], bound float64) (i, j int, found bool) {
+	for i := 0; i < a.Rows && ctx.Err() == nil; i++ {
 		for j, v := range a.Row(i)[i:] {
 			if !(math.Abs(v) <= bound) {
 				return i, i + j, true

@@ -78,7 +78,7 @@ func fit(ctx context.Context, f *nystrom.Factor[float64], x kern.Matrix[float64]
 	}
 	var cholesky mat.Cholesky
 	if !cholesky.Factorize(zz) {
-		return nil, errors.New("ZᵀZ + λI is not positive definite")
+		return nil, errors.New("the matrix ZᵀZ + λI is not positive definite")
 	}
 	var weights mat.VecDense
 	return &weights, cholesky.SolveVecTo(&weights, mat.NewVecDense(r, zy))

@@ -56,7 +56,7 @@ func fit(k kern.Kernel, x, targets kern.Matrix[float64], lambda float64) (kern.M
 	}
 	var cholesky mat.Cholesky
 	if !cholesky.Factorize(gonumx.Sym(gram)) {
-		return kern.Matrix[float64]{}, errors.New("K + λI is not positive definite")
+		return kern.Matrix[float64]{}, errors.New("the matrix K + λI is not positive definite")
 	}
 	weights := kern.New[float64](targets.Dims())
 	return weights, cholesky.SolveTo(gonumx.Dense(weights), gonumx.Dense(targets))
