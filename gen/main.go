@@ -20,6 +20,7 @@ const root = ".."
 
 var groups = []simd.Group{
 	vectorRoutines,
+	probeRoutines,
 	tileRoutines,
 	moveRoutines,
 	mapRoutines,
