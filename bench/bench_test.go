@@ -1,0 +1,166 @@
+package main
+
+import (
+	"math"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func mustParse(tb testing.TB, name string) workload {
+	tb.Helper()
+	w, err := parse(name)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return w
+}
+
+// listed returns each workload of the tables once.
+func listed() (names []string) {
+	for _, s := range sections() {
+		for _, r := range s.rows {
+			if r.runnable() {
+				names = include(names, r.name)
+			}
+			if r.baseline {
+				names = include(names, r.against)
+			}
+		}
+	}
+	return names
+}
+
+// Benchmark times the tables' workloads. "benchstat -col /lib" sets the libraries side by side.
+func Benchmark(b *testing.B) {
+	for _, name := range listed() {
+		b.Run(name, func(b *testing.B) {
+			j := mustParse(b, name).build()
+			j.reset()
+			for _, e := range j.entries() {
+				b.Run("lib="+strings.ReplaceAll(e.name, "/", "-"), func(b *testing.B) {
+					l := e.contender.(local)
+					defer l.state.enter()()
+					for b.Loop() {
+						l.call()
+					}
+					if j.err != nil {
+						b.Fatal(j.err)
+					}
+				})
+			}
+		})
+	}
+}
+
+func small(op, precision string) workload {
+	return workload{op: op, precision: precision, sizes: []int{67, 45, 19}[:len(operations[op].family.sizes)]}
+}
+
+// TestAgreement checks every operation against the fallback, its rivals, and
+// itself in every form and storage. "go test -args -peers" adds the peers.
+func TestAgreement(t *testing.T) {
+	var py *python
+	if *withPeers {
+		var err error
+		if py, err = startPython(*interpreter); err != nil {
+			t.Fatal(err)
+		}
+		defer py.stop()
+	}
+	for name, op := range operations {
+		for precision := range op.build {
+			w := small(name, precision)
+			j := w.build()
+			entries, err := row{showsPython: true}.entries(j, py)
+			if err != nil {
+				t.Fatalf("%v: %v", w, err)
+			}
+			entries = entries[:1]
+			for _, option := range slices.Concat(layoutOptions, pointsOptions, callOptions) {
+				entries = append(entries, entry{name: option, contender: w.with(option).build().ours()})
+			}
+			if err := check(entries, j.tolerance); err != nil {
+				t.Errorf("%v: %v", w, err)
+			}
+			if got, _, _ := j.ours().once(); !slices.ContainsFunc(got, func(v float64) bool { return v != 0 }) {
+				t.Errorf("%v has no result to compare", w)
+			}
+		}
+	}
+}
+
+func TestWrongResultsAreCaught(t *testing.T) {
+	for name, spoil := range map[string]func(*job) func(){
+		"no work":     func(*job) func() { return func() {} },
+		"other input": func(j *job) func() { return func() { clear(j.inputs[1].data[:8]); j.run() } },
+	} {
+		j := small("rbf", "f64").build()
+		j.rivals = []rival{{name, spoil(j)}}
+		if check(j.entries(), j.tolerance) == nil {
+			t.Errorf("%s passed", name)
+		}
+	}
+	if difference([]float64{math.NaN()}, []float64{1}) <= 1 {
+		t.Error("NaN passed")
+	}
+}
+
+func TestNames(t *testing.T) {
+	names := listed()
+	for _, p := range probes() {
+		names = append(names, p.workload)
+	}
+	swept := map[string]bool{}
+	for _, w := range sweepCases(regexp.MustCompile(`:f64:[\d:]+purego`)) {
+		names, swept[w.op] = append(names, w.String()), true
+	}
+	if len(swept) != len(operations) {
+		t.Errorf("the sweep has %d of %d operations", len(swept), len(operations))
+	}
+	for _, name := range names {
+		if got := mustParse(t, name).String(); got != name {
+			t.Errorf("%s reads back as %s", name, got)
+		}
+	}
+	for _, bad := range []string{"", "rbf", "what:f64:1", "rbf:f16:1:1:1", "rbf:f64:1:1", "rbf:f64:0:1:1", "dot:f64:1:1", "lu:f32:9"} {
+		if _, err := parse(bad); err == nil {
+			t.Errorf("%q parsed", bad)
+		}
+	}
+}
+
+func TestVerdicts(t *testing.T) {
+	for _, c := range []struct {
+		target      target
+		peer, limit float64
+		want        string
+	}{
+		{faster(2), 2, 0, met}, {faster(2), 1.99, 1, missed},
+		{costs(1.25), 0.8, 0, met}, {costs(1.25), 0.79, 0, missed},
+		{rule, 2, 0.1, met}, {rule, 1, 0.85, met}, {rule, 1.9, 0.8, missed}, {rule, 0.99, 0.9, missed},
+		{target{}, 1, 1, ""},
+	} {
+		r := result{row: row{target: c.target}, ours: 1, against: timing{"peer", c.peer}, limit: c.limit, judged: true}
+		if got := r.verdict(); got != c.want {
+			t.Errorf("%s at %v× and %v of the limit: %q, want %q", c.target.text, c.peer, c.limit, got, c.want)
+		}
+	}
+}
+
+func TestPageHasEveryBlock(t *testing.T) {
+	text, err := os.ReadFile(page)
+	if err != nil {
+		t.Fatal(err)
+	}
+	blocks := map[string]string{"machine": "§", "behaviour": "§"}
+	for _, s := range sections() {
+		blocks[s.name] = "§"
+	}
+	got, err := rewrite(strings.ReplaceAll(string(text), "\r", ""), blocks)
+	if err != nil || strings.Count(got, "§") != len(blocks) {
+		t.Errorf("%d of %d blocks written: %v", strings.Count(got, "§"), len(blocks), err)
+	}
+}
