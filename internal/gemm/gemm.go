@@ -139,7 +139,7 @@ func newJob[T asm.Float](ctx context.Context, p *Product[T], f form) job[T] {
 	if p.Half != Whole {
 		wanted *= 2
 	}
-	for j.workers > 1 && (j.tasks() < wanted || j.tasks() < 4*wanted && j.rows*j.cols > ampleTask) {
+	for j.workers > 1 && (j.tasks() < wanted || j.tasks() < 8*j.workers && j.rows*j.cols > ampleTask) {
 		switch {
 		case j.cols > shape.Panel && 4*j.cols > j.rows && (f.method != inPlace || j.rows <= stripRows):
 			j.cols = scratch.RoundUp(j.cols/2, shape.Panel)
