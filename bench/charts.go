@@ -1,11 +1,12 @@
 package main
 
 import (
-	"fmt"
 	"image/color"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -45,7 +46,8 @@ func writeCharts(dir string, results map[string][]result) error {
 		if r.against.name == "" {
 			continue
 		}
-		b := bar{r.workload.title(), "float" + r.workload.precision[1:], r.ratio(), r.against.name}
+		peer := strings.Replace(r.against.name, "expert", "OpenBLAS + PyTorch", 1)
+		b := bar{r.workload.title(), "float" + r.workload.precision[1:], r.ratio(), peer}
 		if all = append(all, b); slices.Contains(headlines, b.group) {
 			headline = append(headline, b)
 		}
@@ -90,9 +92,9 @@ func writeChart(path, title string, bars []bar) error {
 	plotter.DefaultFont = plot.DefaultFont
 	p := plot.New()
 	p.Title.Text, p.Title.Padding = title, 8
-	p.X.Label.Text = "times as fast, on " + hardware()
+	p.X.Label.Text = "on " + hardware()
 	p.X.Label.TextStyle.Font.Size = 9
-	p.Legend.TextStyle.Font.Size = 10
+	p.Legend.TextStyle.Font.Size, p.Legend.Padding = 10, 3
 	p.NominalY(groups...)
 
 	parity, err := plotter.NewLine(plotter.XYs{{X: 1, Y: -0.6}, {X: 1, Y: float64(len(groups)) - 0.4}})
@@ -106,7 +108,7 @@ func writeChart(path, title string, bars []bar) error {
 			if at := slices.Index(groups, b.group); b.series == name {
 				lengths[at] = b.ratio
 				notes.XYs = append(notes.XYs, plotter.XY{X: max(b.ratio, 1), Y: float64(at)})
-				notes.Labels = append(notes.Labels, fmt.Sprintf("%.2f×  %s", b.ratio, b.note))
+				notes.Labels = append(notes.Labels, times(b.ratio)+"  "+b.note)
 			}
 		}
 		chart, err := plotter.NewBarChart(lengths, thickness)
@@ -127,6 +129,7 @@ func writeChart(path, title string, bars []bar) error {
 		p.Legend.Add(name, chart)
 	}
 	p.Add(parity)
+	p.X.Tick.Marker = wholeTicks(longest)
 	p.X.Min, p.X.Max = 0, 1.25*longest
 	p.Legend.Top = bars[0].ratio < longest/2 // away from the long bars
 
@@ -141,6 +144,13 @@ func writeChart(path, title string, bars []bar) error {
 		return err
 	}
 	return file.Close()
+}
+
+func wholeTicks(longest float64) (ticks plot.ConstantTicks) {
+	for at := 0; float64(at) < 1.25*longest; at += 1 + int(longest/12) {
+		ticks = append(ticks, plot.Tick{Value: float64(at), Label: strconv.Itoa(at) + "×"})
+	}
+	return ticks
 }
 
 func include(list []string, s string) []string {

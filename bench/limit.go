@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"gonum.org/v1/gonum/interp"
+
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/cpu"
 	"github.com/simdkern/simdkern/kern"
@@ -19,7 +21,7 @@ type machine struct {
 }
 
 var (
-	footprints = []int{16 << 10, 256 << 10, 1 << 20, 4 << 20, 16 << 20, 64 << 20, 512 << 20}
+	footprints = []int{16 << 10, 256 << 10, 1 << 20, 4 << 20, 16 << 20, 32 << 20, 64 << 20, 128 << 20, 512 << 20}
 
 	oneCore  = sync.OnceValue(func() machine { return measureMachine(1) })
 	allCores = sync.OnceValue(func() machine { return measureMachine(runtime.GOMAXPROCS(0)) })
@@ -42,11 +44,18 @@ func (m machine) limit(j *job) float64 {
 	if j.precision == "f32" && level != cpu.PureGo {
 		flops *= 2
 	}
-	rung := 0
-	for rung+1 < len(footprints) && float64(footprints[rung+1]) <= j.bytes {
-		rung++
+	return max(j.flops/flops, j.bytes/m.bandwidth(j.bytes))
+}
+
+// bandwidth interpolates the better of reading and writing between the footprints.
+func (m machine) bandwidth(bytes float64) float64 {
+	var sizes, rates []float64
+	for i, size := range footprints {
+		sizes, rates = append(sizes, math.Log(float64(size))), append(rates, max(m.read[i], m.write[i]))
 	}
-	return max(j.flops/flops, j.bytes/max(m.read[rung], m.write[rung]))
+	var curve interp.PiecewiseLinear
+	_ = curve.Fit(sizes, rates) // never fails
+	return curve.Predict(math.Log(bytes))
 }
 
 func measureMachine(cores int) machine {
@@ -58,7 +67,7 @@ func measureMachine(cores int) machine {
 	}
 	const width = 512
 	memory, source := kern.New[float64](footprints[len(footprints)-1]/8/width, width), kern.New[float64](1, width)
-	update(memory, func(_, _ int, _ float64) float64 { return 1 })
+	update(source, func(_, j int, _ float64) float64 { return normals[j] }) // some CPUs write zeros faster
 	for _, bytes := range footprints {
 		rows := max(bytes/8/width/cores, 1)
 		traffic := func(move func(part []float64)) float64 {
@@ -75,8 +84,8 @@ func measureMachine(cores int) machine {
 				asm.Copy(asm.Strided[float64]{Data: part, Stride: width}, asm.Strided[float64]{Data: source.Data}, rows, width, stream)
 			})
 		}
+		m.write = append(m.write, max(write(true), write(false)))
 		m.read = append(m.read, traffic(func(part []float64) { asm.Dot(part[:len(part)/2], part[len(part)/2:]) }))
-		m.write = append(m.write, max(write(false), write(true)))
 	}
 	return m
 }
@@ -98,7 +107,7 @@ func rate(cores int, budget time.Duration, work func(core int) (amount float64))
 			})
 		}
 		wg.Wait()
-		best = math.Max(best, float64(total.Load())/time.Since(start).Seconds())
+		best = max(best, float64(total.Load())/time.Since(start).Seconds())
 	}
 	return best
 }

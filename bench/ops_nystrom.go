@@ -8,13 +8,9 @@ import (
 // nystromOperations approximate the RBF kernel of n points with k landmarks, or with all n if that is fewer.
 func nystromOperations[T kern.Float]() descriptions[T] {
 	return descriptions[T]{
-		"nystrom": fitAndFeatures[T],
-		"nystromfit": func(s *stage[T]) {
-			s.fitting(nystrom.Uniform)
-		},
-		"nystrompivoted": func(s *stage[T]) {
-			s.fitting(nystrom.PivotedCholesky)
-		},
+		"nystrom":        fitAndFeatures[T],
+		"nystromfit":     func(s *stage[T]) { s.fitting(nystrom.Uniform) },
+		"nystrompivoted": func(s *stage[T]) { s.fitting(nystrom.PivotedCholesky) },
 		"nystrommulvec": func(s *stage[T]) {
 			f, v := s.fitted(), s.input(1, s.n).Data
 			s.flops *= 2

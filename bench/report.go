@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"regexp"
 	"runtime"
@@ -56,7 +57,10 @@ var resultHeader = []string{"Workload", ours, "Against", "Ratio", "Target", "Ver
 func (r result) cells() []string {
 	var against, ratio, fallback string
 	if r.against.name != "" {
-		against, ratio = r.against.String(), fmt.Sprintf("%.2f×", r.ratio())
+		against, ratio = strings.TrimPrefix(r.against.String(), r.name+":"), times(r.ratio())
+	}
+	if r.baseline && strings.HasPrefix(r.name, r.against.name+":") {
+		against = timing{"without", r.against.seconds}.String()
 	}
 	if r.fallback > 0 {
 		fallback = duration(r.fallback)
@@ -65,13 +69,8 @@ func (r result) cells() []string {
 	for _, t := range r.others {
 		others = append(others, t.String())
 	}
-	if r.baseline && !strings.HasPrefix(r.against.name, r.name) && strings.HasPrefix(r.name, r.against.name) {
-		against = timing{"without", r.against.seconds}.String()
-	} else if r.baseline {
-		against = strings.TrimPrefix(against, r.name+":")
-	}
 	return []string{r.name, duration(r.ours), against, ratio, r.target.text, r.verdict(),
-		fmt.Sprintf("%.0f%%", 100*r.share()), fallback, strings.Join(others, ", ")}
+		fmt.Sprintf("%.0f%%", math.Floor(100*r.share())), fallback, strings.Join(others, ", ")}
 }
 
 // verdict is empty if there is no target, or if those whom it is about did not run.
@@ -81,6 +80,9 @@ func (r result) verdict() string {
 	}
 	return verdict(r.target.met(r))
 }
+
+// times rounds down, so that a miss never reads as its target.
+func times(ratio float64) string { return fmt.Sprintf("%.2f×", math.Floor(100*ratio)/100) }
 
 func (t timing) String() string { return t.name + " " + duration(t.seconds) }
 
@@ -175,7 +177,7 @@ func rewrite(page string, blocks map[string]string) (string, error) {
 
 // aligned lays out a row before the widths of later ones are known.
 func aligned(cells []string) string {
-	widths := []int{39, 9, 22, 8, 21, 7, 8, 9, 0}
+	widths := []int{39, 9, 22, 8, 16, 7, 8, 9, 0}
 	var line strings.Builder
 	for i, cell := range cells {
 		fmt.Fprintf(&line, "%-*s ", widths[i], cell)

@@ -140,7 +140,7 @@ func (s *stage[T]) data(rows, cols int) kern.Matrix[T] {
 	return m
 }
 
-// points is data, stored as the options ask.
+// points stores m as the options ask.
 func (s *stage[T]) points(m kern.Matrix[T], mayPack bool) kern.Points[T] {
 	switch {
 	case s.has("bycols"):

@@ -30,7 +30,7 @@ func faster(ratio float64) target {
 }
 
 func costs(ratio float64) target {
-	return target{fmt.Sprintf("≥ %.2f× (cost ≤ %g)", 1/ratio, ratio), func(r result) bool { return r.ratio() >= 1/ratio }}
+	return target{fmt.Sprintf("%s (cost %g)", times(1/ratio), ratio), func(r result) bool { return r.ratio() >= 1/ratio }}
 }
 
 var (
