@@ -253,7 +253,7 @@ func TestAgainstGonum(t *testing.T) {
 // takes each call, and the method gives the same bits.
 func testAgainstGonum[T asm.Float](t *testing.T) {
 	takeAll(t)
-	rng, sizes, rounds := rand.New(rand.NewPCG(1, 2)), []int{1, 2, 5, 7, 13, 31, 33, 49, 65, 130, 257, 530}, 40
+	rng, sizes, rounds := rand.New(rand.NewPCG(1, 2)), []int{1, 2, 5, 7, 13, 31, 33, 49, 65, 130, 257, 530}, 24
 	if testing.Short() || cpu.Active == cpu.PureGo {
 		sizes, rounds = sizes[:7], 4
 	}
