@@ -35,7 +35,7 @@ func TestCenter(t *testing.T) { backends.Both(t, testCenter[float64], testCenter
 func testCenter[T kern.Float](t *testing.T) {
 	shapes := [][2]int{{0, 0}, {0, 3}, {3, 0}, {1, 1}, {1, 9}, {9, 1}, {19, 19}, {70, 70}, {1003, 3}, {2, 4100}}
 	if !testing.Short() {
-		shapes = append(shapes, [][2]int{{300, 130}, {9001, 10}, {9001, 5}, {1, 66_000}}...)
+		shapes = append(shapes, [][2]int{{300, 130}, {9001, 10}, {9001, 5}, {1, 66_000}, {130, 70}}...)
 	}
 	in, out := guard.New(t, 1<<20), guard.New(t, 1<<20)
 	for variant, shape := range shapes {

@@ -13,6 +13,7 @@ const (
 	stripCols = 4096 // of a task, so that its sums stay in cache
 	stepRows  = 8    // the least that a routine adds before it stores its sums
 	maxBands  = 16   // into which the rows are cut, by the shape alone
+	bandSize  = 8192 // the fewest numbers that are worth a band
 	foldCols  = 256  // that narrow contiguous rows are strung together to reach
 )
 
@@ -39,66 +40,85 @@ func ColumnOffsets[T asm.Float](offsets []T, src asm.Strided[T], rows int) {
 
 // columnMeans gives each mean as high + low. lows may be nil.
 func columnMeans[T asm.Float](highs, lows []T, src asm.Strided[T], rows int) {
-	const stretch = 16 * stripCols // bounds the scratch memory
-	if rows == 0 {
+	if rows == 0 { // the data may be missing
 		src = asm.Strided[T]{}
 	}
-	arena := scratch.Get()
-	defer arena.Free()
-	for j := 0; j < len(highs); j += stretch {
-		cols := min(len(highs)-j, stretch)
-		sums, rests := sumColumns(arena, from(src, 0, j), rows, cols)
-		asm.Divide(sums, rests, scratch.Filled(arena, cols, T(rows)))
-		copy(highs[j:], sums)
-		if lows != nil {
-			copy(lows[j:], rests)
-		}
-		arena.Release(0)
+	job := strips[T]{src: src, rows: rows, highs: highs, lows: lows, bands: min(rows/(8*stepRows), maxBands)}
+	tasks, workers := scratch.CeilDiv(len(highs), stripCols), 1
+	if tasks > max(job.bands/2, 1) {
+		job.bands, workers = 0, pool.WorkersFor(cycles[T](Mean, rows+1, len(highs)))
 	}
+	_ = pool.Run(context.Background(), workers, tasks, job)
 }
 
-func sumColumns[T asm.Float](arena *scratch.Arena, src asm.Strided[T], rows, cols int) (highs, lows []T) {
-	highs, lows = scratch.Filled[T](arena, cols, 0), scratch.Filled[T](arena, cols, 0)
-	if rows == 0 {
-		return highs, lows
-	}
-	// Narrow rows that lie end to end are read several to a row, to fill the registers.
-	fold := 1
-	if src.Stride == cols && cols < foldCols/4 && rows >= foldCols {
-		fold = foldCols / cols
-		if whole := rows / fold * fold; whole < rows {
-			asm.AddUp(asm.Columns, src.From(whole, 0), rows-whole, cols, highs, lows, src.Data)
-		}
-	}
-	s := columnSums[T]{src: asm.Strided[T]{Data: src.Data, Stride: src.Stride * fold}, rows: rows / fold, cols: cols * fold}
-	cacheLines := s.rows * scratch.CeilDiv(s.cols*asm.SizeOf[T](), asm.CacheLine)
-	s.strips = scratch.CeilDiv(s.cols, stripCols)
-	bands := max(1, min(maxBands/s.strips, s.rows/64, cacheLines/2048))
-	s.bandRows = scratch.CeilDiv(s.rows, bands)
-	bands = scratch.CeilDiv(s.rows, s.bandRows)
-	s.partials = scratch.Take[T](arena, 2*bands*s.cols)
-	clear(s.partials)
-	_ = pool.Run(context.Background(), pool.WorkersFor(4*float64(cacheLines)), bands*s.strips, s)
-	asm.AddUp(asm.Columns, asm.Strided[T]{Data: s.partials, Stride: cols}, 2*bands*fold, cols, highs, lows, s.partials)
-	return highs, lows
-}
-
-// columnSums has a task for each strip of columns in each band of rows.
-type columnSums[T asm.Float] struct {
-	src              asm.Strided[T]
-	rows, cols       int
-	strips, bandRows int
-	partials         []T // a row of highs and a row of lows for each band
+// strips has a task for each strip of columns. If there are few, the workers
+// share each strip's bands of rows instead.
+type strips[T asm.Float] struct {
+	src         asm.Strided[T]
+	rows, bands int
+	highs, lows []T
 }
 
 // Do implements [pool.Job].
-func (s columnSums[T]) Do(task int) error {
-	band, j := task/s.strips, task%s.strips*stripCols
-	cols, end := min(s.cols-j, stripCols), min(s.rows, (band+1)*s.bandRows)
-	highs, lows := s.partials[2*band*s.cols+j:], s.partials[(2*band+1)*s.cols+j:]
-	step := max(stepRows, min(blockBytes/(cols*asm.SizeOf[T]()), 128))
-	for i := band * s.bandRows; i < end; i += step {
-		asm.AddUp(asm.Columns, s.src.From(i, j), min(step, end-i), cols, highs, lows, s.src.From(min(i+step, end-1), j).Data)
+func (s strips[T]) Do(task int) error {
+	arena := scratch.Get()
+	defer arena.Free()
+	j := task * stripCols
+	cols := min(len(s.highs)-j, stripCols)
+	highs, lows := scratch.Take[T](arena, cols), scratch.Take[T](arena, cols)
+	clear(highs)
+	clear(lows)
+	if bands := min(s.bands, s.rows*cols/bandSize); bands > 0 {
+		addBands(arena, s.src.From(0, j), s.rows, bands, highs, lows)
+	} else {
+		addRows(from(s.src, 0, j), s.rows, highs, lows)
 	}
+	asm.Divide(highs, lows, scratch.Filled(arena, cols, T(s.rows)))
+	copy(s.highs[j:], highs)
+	if s.lows != nil {
+		copy(s.lows[j:], lows)
+	}
+	return nil
+}
+
+// addRows adds the rows of src to highs + lows.
+func addRows[T asm.Float](src asm.Strided[T], rows int, highs, lows []T) {
+	step := min(max(blockBytes/(len(highs)*asm.SizeOf[T]()), stepRows), 16*stepRows)
+	for i := 0; i < rows; i += step {
+		ahead := src.From(min(i+step, rows-1), 0)
+		asm.AddUp(asm.Columns, src.From(i, 0), min(step, rows-i), len(highs), highs, lows, ahead.Data)
+	}
+}
+
+// addBands is addRows on the workers.
+func addBands[T asm.Float](arena *scratch.Arena, src asm.Strided[T], rows, count int, highs, lows []T) {
+	// Narrow rows that lie end to end are read several to a row, to fill the registers.
+	cols, fold := len(highs), 1
+	if src.Stride == cols {
+		fold = max(foldCols/cols, 1)
+	}
+	job := bands[T]{src: asm.Strided[T]{Data: src.Data, Stride: src.Stride * fold}, rows: rows / fold, cols: cols * fold}
+	job.bandRows = scratch.CeilDiv(job.rows, count)
+	count = scratch.CeilDiv(job.rows, job.bandRows)
+	job.sums = scratch.Take[T](arena, 2*count*job.cols)
+	_ = pool.Run(context.Background(), pool.WorkersFor(cycles[T](Mean, rows, cols)), count, job)
+	addRows(asm.Strided[T]{Data: job.sums, Stride: cols}, 2*count*fold, highs, lows)
+	if left := rows % fold; left > 0 {
+		addRows(src.From(rows-left, 0), left, highs, lows)
+	}
+}
+
+// bands has a task for each band of rows.
+type bands[T asm.Float] struct {
+	src                  asm.Strided[T]
+	rows, cols, bandRows int
+	sums                 []T // a row of highs and a row of lows for each band
+}
+
+// Do implements [pool.Job].
+func (b bands[T]) Do(task int) error {
+	top, sums := task*b.bandRows, b.sums[2*task*b.cols:][:2*b.cols]
+	clear(sums)
+	addRows(b.src.From(top, 0), min(b.bandRows, b.rows-top), sums[:b.cols], sums[b.cols:])
 	return nil
 }

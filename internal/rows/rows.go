@@ -29,13 +29,12 @@ type Job[T asm.Float] struct {
 	Offsets        []T   // a number for each column; see [ColumnOffsets]
 }
 
-var (
-	blockBytes  = 32 << 10 // of a block's source, so that its passes meet in the first cache
-	taskBytes   = 64 << 10 // the least that is worth a task
-	streamBytes = 8 << 20  // of an output that is not worth keeping in the caches
-	stageBytes  = 512 << 10
-	shortLanes  = 3
-	useAhead    = true
+const (
+	blockBytes  = 32 << 10  // of a block, so that its passes meet in the first cache
+	taskBytes   = 64 << 10  // the least that is worth a task
+	streamBytes = 8 << 20   // of an output that is not worth keeping in the caches
+	stageBytes  = 512 << 10 // of the longest row that can wait in the second cache to be streamed
+	shortRow    = 32        // numbers, below which a row's fold costs more than transposing it
 )
 
 // A plan is how a job is cut up. The results depend only on transposed, which follows from the shape.
@@ -82,10 +81,10 @@ func (j *Job[T]) Run() {
 
 func (p *plan[T]) cut() {
 	lanes, rowBytes := asm.ShapeOf[T]().Lanes, max(p.Cols, 1)*asm.SizeOf[T]()
+	bundle := 4 * lanes // of columns that a routine takes at once
 	p.blockRows = max(blockBytes/rowBytes, 1)
-	if p.transposed = asm.Vectorised() && p.Cols > 0 && p.Cols < shortLanes*lanes && p.Rows >= lanes; p.transposed {
-		bundle := 4 * lanes
-		p.blockRows = min(max(p.blockRows/2/bundle, 1), 8) * bundle
+	if p.transposed = asm.Vectorised() && p.Cols > 0 && p.Cols < max(shortRow, bundle) && p.Rows >= lanes; p.transposed {
+		p.blockRows = max(blockBytes/((2*p.Cols+2)*asm.SizeOf[T]())/bundle, 1) * bundle // room for the copy and the sums
 	}
 	if p.workers > 1 {
 		p.rounds = max(bits.Len(uint(p.Rows/p.workers/scratch.CeilDiv(taskBytes, rowBytes))), 1)
@@ -145,7 +144,7 @@ func (p *plan[T]) doBlock(arena *scratch.Arena, out *outbox[T], top, rows int) {
 	b.errand = asm.Errand[T]{Ahead: b.src, To: out.to, From: out.from}
 	if p.Op == Lift {
 		b.errand.Ahead = b.dst
-	} else if useAhead && top+rows < p.Rows && p.Cols > 0 {
+	} else if top+rows < p.Rows && p.Cols > 0 {
 		b.errand.Ahead = p.Src.From(top+rows, 0)
 	}
 	dst := b.dst
@@ -165,7 +164,7 @@ func (p *plan[T]) doBlock(arena *scratch.Arena, out *outbox[T], top, rows int) {
 	}
 
 	if p.transposed && p.Op.rewrites() {
-		asm.Transpose(dst, b.dst, p.Cols, rows)
+		transpose(dst, b.dst, p.Cols, rows)
 	}
 	if p.stream {
 		out.post(p.Dst.Row(top, rows*p.Cols))
@@ -199,7 +198,7 @@ func (b *block[T]) transpose() {
 	turned := func(m asm.Strided[T]) asm.Strided[T] {
 		t := scratch.Matrix[T](b.arena, cols, rows)
 		if m.Data != nil {
-			asm.Transpose(t, m, rows, cols)
+			transpose(t, m, rows, cols)
 		}
 		return t
 	}
@@ -209,6 +208,15 @@ func (b *block[T]) transpose() {
 	}
 	b.dst = b.src
 	b.errand.Ahead.Stride = rows // the same stretch of memory, if the rows are contiguous
+}
+
+// transpose is asm.Transpose, but a contiguous column is a row already.
+func transpose[T asm.Float](dst, src asm.Strided[T], m, n int) {
+	if n == 1 && src.Stride == 1 || m == 1 && dst.Stride == 1 {
+		copy(dst.Data[:m*n], src.Data)
+		return
+	}
+	asm.Transpose(dst, src, m, n)
 }
 
 // from is m.From for a matrix that the job may not have.
