@@ -102,13 +102,13 @@ func divideAVX2F32(highs *byte, lows *byte, counts *byte, highsLen int)
 func CenterLines[T Float](axis Axis, src Strided[T], m int, n int, highs []T, lows []T, offsets []T, dst Strided[T], errand *Errand[T]) {
 	switch {
 	case is[T](avx512, 64):
-		centerLinesAVX512F64(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), span(offsets, axis.Lines(n, m)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
+		centerLinesAVX512F64(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), span(offsets, axis.Length(m, n)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx512, 32):
-		centerLinesAVX512F32(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), span(offsets, axis.Lines(n, m)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
+		centerLinesAVX512F32(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), span(offsets, axis.Length(m, n)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx2, 64):
-		centerLinesAVX2F64(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), span(offsets, axis.Lines(n, m)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
+		centerLinesAVX2F64(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), span(offsets, axis.Length(m, n)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx2, 32):
-		centerLinesAVX2F32(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), span(offsets, axis.Lines(n, m)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
+		centerLinesAVX2F32(int(axis), area(src, m, n), src.Stride, m, n, span(highs, axis.Lines(m, n)), span(lows, axis.Lines(m, n)), span(offsets, axis.Length(m, n)), area(dst, m, n), dst.Stride, span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	default:
 		purego.CenterLines[T](axis, src, m, n, highs, lows, offsets, dst, errand)
 	}

@@ -105,7 +105,7 @@ func divide(f *simd.Func) {
 }
 
 func centerLine(b block) func(simd.Line) stepMapper {
-	shifted, offsets := shiftLine(b), b.f.Slice("offsets", "axis.Lines(n, m)").Pin()
+	shifted, offsets := shiftLine(b), b.f.Slice("offsets", "axis.Length(m, n)").Pin()
 	return func(l simd.Line) stepMapper {
 		shift := shifted(l)
 		return func(at simd.Step, x simd.Vec) simd.Vec { return b.f.Sub(shift(at, x), at.Across(offsets)) }

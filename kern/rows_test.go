@@ -181,7 +181,7 @@ func TestStreamedRowsMatchRowsInPlace(t *testing.T) {
 	const size = 5 << 19
 	data := slices.Repeat(oracle.Normal[float32](4, 4099), size/4099+1)
 	in, out := make([]float32, len(data)), make([]float32, len(data))
-	for _, shape := range [][2]int{{10, 10}, {1001, 1001}, {1001, 1004}, {5003, 5003}} {
+	for _, shape := range [][2]int{{10, 10}, {1001, 1001}, {1001, 1004}, {5003, 5003}, {1, 1}, {4097, 4097}} {
 		cols, stride := shape[0], shape[1]
 		m := kern.Matrix[float32]{Rows: size / stride, Cols: cols, Data: in[1:], Stride: stride}
 		dst := kern.Matrix[float32]{Rows: m.Rows, Cols: cols, Data: out[1:], Stride: stride}

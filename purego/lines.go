@@ -20,10 +20,13 @@ func (a Axis) Lines(m, n int) int {
 	return n
 }
 
-// A line is a row or a column.
+// Length returns the length of each line of an m×n matrix.
+func (a Axis) Length(m, n int) int { return a.Lines(n, m) }
+
+// A line is a row or a column. At four words it stays in registers.
 type line[T Float] struct {
-	data      []T
-	len, step int
+	data []T
+	step int
 }
 
 func lineOf[T Float](axis Axis, src Strided[T], m, n, l int) line[T] {
@@ -31,9 +34,9 @@ func lineOf[T Float](axis Axis, src Strided[T], m, n, l int) line[T] {
 	case m == 0 || n == 0:
 		return line[T]{}
 	case axis == Rows:
-		return line[T]{src.Data[l*src.Stride:], n, 1}
+		return line[T]{src.Data[l*src.Stride:], 1}
 	}
-	return line[T]{src.Data[l:], m, src.Stride}
+	return line[T]{src.Data[l:], src.Stride}
 }
 
 func (l line[T]) at(i int) *T { return &l.data[i*l.step] }
@@ -43,7 +46,7 @@ func (l line[T]) at(i int) *T { return &l.data[i*l.step] }
 func Least[T Float](axis Axis, src Strided[T], m, n int, sign T, out []T) {
 	for l := range axis.Lines(m, n) {
 		x, best := lineOf(axis, src, m, n, l), T(math.Inf(1))
-		for i := range x.len {
+		for i := range axis.Length(m, n) {
 			if v := sign * *x.at(i); !(v > best) {
 				best = min(best, v)
 			}
@@ -55,12 +58,12 @@ func Least[T Float](axis Axis, src Strided[T], m, n int, sign T, out []T) {
 // Sum sets sums to each line's sum.
 func Sum[T Float](axis Axis, src Strided[T], m, n int, sums []T) {
 	for l := range axis.Lines(m, n) {
-		x := lineOf(axis, src, m, n, l)
+		x, left := lineOf(axis, src, m, n, l), axis.Length(m, n)
 		var s0, s1, s2, s3 float64
-		for ; x.step == 1 && x.len >= 4 && len(x.data) >= 4; x.data, x.len = x.data[4:], x.len-4 {
+		for ; x.step == 1 && left >= 4 && len(x.data) >= 4; x.data, left = x.data[4:], left-4 {
 			s0, s1, s2, s3 = s0+float64(x.data[0]), s1+float64(x.data[1]), s2+float64(x.data[2]), s3+float64(x.data[3])
 		}
-		for i := range x.len {
+		for i := range left {
 			s0 += float64(*x.at(i))
 		}
 		sums[l] = T((s0 + s1) + (s2 + s3))
@@ -75,7 +78,7 @@ func ExpSum[T Float](axis Axis, src Strided[T], m, n int, peaks []T, dst Strided
 		if math.IsInf(float64(peak), -1) {
 			peak = 0
 		}
-		for i := range x.len {
+		for i := range axis.Length(m, n) {
 			e := exp(*x.at(i) - peak)
 			*out.at(i) = e
 			sum = sum.plus(float64(e))
@@ -90,7 +93,7 @@ func ExpSum[T Float](axis Axis, src Strided[T], m, n int, peaks []T, dst Strided
 func ExpTail[T Float](axis Axis, src Strided[T], m, n int, peaks, ties, tails []T) {
 	for l := range axis.Lines(m, n) {
 		x, peak, tied, tail := lineOf(axis, src, m, n, l), peaks[l], 0, longSum{}
-		for i := range x.len {
+		for i := range axis.Length(m, n) {
 			if v := *x.at(i); v == peak {
 				tied++
 			} else {
@@ -106,7 +109,7 @@ func ExpTail[T Float](axis Axis, src Strided[T], m, n int, peaks, ties, tails []
 func ScaleLines[T Float](axis Axis, src Strided[T], m, n int, factors []T, dst Strided[T]) {
 	for l := range axis.Lines(m, n) {
 		x, out := lineOf(axis, src, m, n, l), lineOf(axis, dst, m, n, l)
-		for i := range x.len {
+		for i := range axis.Length(m, n) {
 			*out.at(i) = *x.at(i) * factors[l]
 		}
 	}

@@ -31,7 +31,7 @@ func ifFinite(x float64) float64 {
 func AddUp[T Float](axis Axis, src Strided[T], m, n int, highs, lows, _ []T) {
 	for l := range axis.Lines(m, n) {
 		x, sum := lineOf(axis, src, m, n, l), longSum{float64(highs[l]), float64(lows[l])}
-		for i := range x.len {
+		for i := range axis.Length(m, n) {
 			sum = sum.plus(float64(*x.at(i)))
 		}
 		highs[l], lows[l] = split[T](sum)
@@ -43,7 +43,7 @@ func AddUpMarked[T Float](axis Axis, src Strided[T], m, n int, mask Strided[T], 
 	for l := range axis.Lines(m, n) {
 		x, marks := lineOf(axis, src, m, n, l), lineOf(axis, mask, m, n, l)
 		sum, count := longSum{float64(highs[l]), float64(lows[l])}, 0
-		for i := range x.len {
+		for i := range axis.Length(m, n) {
 			if *marks.at(i) != 0 {
 				sum = sum.plus(float64(*x.at(i)))
 				count++
@@ -68,7 +68,7 @@ func CenterLines[T Float](axis Axis, src Strided[T], m, n int, highs, lows, offs
 	errand.run()
 	for l := range axis.Lines(m, n) {
 		x, out, high, low := lineOf(axis, src, m, n, l), lineOf(axis, dst, m, n, l), highs[l], lows[l]
-		for i := range x.len {
+		for i := range axis.Length(m, n) {
 			*out.at(i) = *x.at(i) - high - low - offsets[i]
 		}
 	}

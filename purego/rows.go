@@ -7,7 +7,7 @@ import "math"
 func Find[T Float](axis Axis, src Strided[T], m, n int, targets, places []T) {
 	for l := range axis.Lines(m, n) {
 		x, target, place := lineOf(axis, src, m, n, l), targets[l], T(math.Inf(1))
-		for i := range x.len {
+		for i := range axis.Length(m, n) {
 			if v := *x.at(i); v == target || math.IsNaN(float64(v)) {
 				place = T(i)
 				break
@@ -21,7 +21,7 @@ func Find[T Float](axis Axis, src Strided[T], m, n int, targets, places []T) {
 func SumSquares[T Float](axis Axis, src Strided[T], m, n int, sums []T) {
 	for l := range axis.Lines(m, n) {
 		x, sum := lineOf(axis, src, m, n, l), 0.0
-		for i := range x.len {
+		for i := range axis.Length(m, n) {
 			v := float64(*x.at(i))
 			sum += v * v
 		}
@@ -70,7 +70,7 @@ func DivideLines[T Float](axis Axis, src Strided[T], m, n int, divisors []T, dst
 	errand.run()
 	for l := range axis.Lines(m, n) {
 		x, out, factor := lineOf(axis, src, m, n, l), lineOf(axis, dst, m, n, l), 1/divisors[l]
-		for i := range x.len {
+		for i := range axis.Length(m, n) {
 			*out.at(i) = *x.at(i) * factor
 		}
 	}
@@ -81,7 +81,7 @@ func MarkLines[T Float](axis Axis, src Strided[T], m, n int, targets []T, dst St
 	errand.run()
 	for l := range axis.Lines(m, n) {
 		x, out, target := lineOf(axis, src, m, n, l), lineOf(axis, dst, m, n, l), targets[l]
-		for i := range x.len {
+		for i := range axis.Length(m, n) {
 			var mark T
 			if *x.at(i) == target {
 				mark = 1
@@ -96,7 +96,7 @@ func ShiftLines[T Float](axis Axis, src Strided[T], m, n int, highs, lows []T, d
 	errand.run()
 	for l := range axis.Lines(m, n) {
 		x, out, high, low := lineOf(axis, src, m, n, l), lineOf(axis, dst, m, n, l), highs[l], lows[l]
-		for i := range x.len {
+		for i := range axis.Length(m, n) {
 			*out.at(i) = *x.at(i) - high - low
 		}
 	}
@@ -107,7 +107,7 @@ func FillLines[T Float](axis Axis, dst Strided[T], m, n int, values []T, errand 
 	errand.run()
 	for l := range axis.Lines(m, n) {
 		out, v := lineOf(axis, dst, m, n, l), values[l]
-		for i := range out.len {
+		for i := range axis.Length(m, n) {
 			*out.at(i) = v
 		}
 	}

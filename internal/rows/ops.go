@@ -148,7 +148,7 @@ func (b *block[T]) locate(sign int, index []int) {
 	if b.length() > vector.Chunk {
 		// Only one chunk is searched, so that a place is a small number.
 		first = vector.Chunk * slices.IndexFunc(b.partials[0], func(v T) bool { return v == best[0] || math.IsNaN(float64(v)) })
-		b.lines = b.chunk(first)
+		b.setChunk(&b.lines, first)
 	}
 	asm.Find(b.axis, b.src, b.m, b.n, best, best)
 	for i, place := range best {

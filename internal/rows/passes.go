@@ -20,20 +20,21 @@ type lines[T asm.Float] struct {
 }
 
 func (l *lines[T]) count() int  { return l.axis.Lines(l.m, l.n) }
-func (l *lines[T]) length() int { return l.axis.Lines(l.n, l.m) }
+func (l *lines[T]) length() int { return l.axis.Length(l.m, l.n) }
 
-// chunk returns the part of one long row that starts at a column.
-func (l *lines[T]) chunk(j int) lines[T] {
-	part := lines[T]{axis: asm.Rows, m: 1, n: min(l.n-j, vector.Chunk)}
-	part.src, part.mask, part.dst = from(l.src, 0, j), from(l.mask, 0, j), from(l.dst, 0, j)
-	part.errand.Ahead = from(l.errand.Ahead, 0, j)
-	if to := l.errand.To; j < len(to) {
-		part.errand.To, part.errand.From = to[j:min(len(to), j+vector.Chunk)], l.errand.From[j:]
-	}
-	if l.offsets != nil {
-		part.offsets = l.offsets[j:]
-	}
-	return part
+// setChunk makes l the part of one long row that starts at a column.
+func (l *lines[T]) setChunk(row *lines[T], j int) {
+	l.axis, l.m, l.n = asm.Rows, 1, min(row.n-j, vector.Chunk)
+	l.src, l.mask, l.dst = from(row.src, 0, j), from(row.mask, 0, j), from(row.dst, 0, j)
+	l.offsets = part(row.offsets, j)
+	l.errand.Ahead = from(row.errand.Ahead, 0, j)
+	l.errand.To, l.errand.From = part(row.errand.To, j), part(row.errand.From, j)
+}
+
+// part returns as much of the chunk at j as s has.
+func part[T asm.Float](s []T, j int) []T {
+	s = s[min(j, len(s)):]
+	return s[:min(len(s), vector.Chunk)]
 }
 
 type routine int
@@ -143,7 +144,7 @@ func (b *block[T]) runInChunks(p *pass[T]) {
 }
 
 // taskChunks is the chunks of a long row in a task.
-const taskChunks = 4
+const taskChunks = 8
 
 // A longPass has outputs for each chunk of a row.
 type longPass[T asm.Float] struct {
@@ -153,6 +154,7 @@ type longPass[T asm.Float] struct {
 
 // Do implements [pool.Job].
 func (long longPass[T]) Do(task int) error {
+	var chunk lines[T]
 	p := long.pass
 	for c := task * taskChunks; c < min((task+1)*taskChunks, scratch.CeilDiv(long.row.n, vector.Chunk)); c++ {
 		for i, out := range long.out {
@@ -160,7 +162,7 @@ func (long longPass[T]) Do(task int) error {
 				p.out[i] = out[c:]
 			}
 		}
-		chunk := long.row.chunk(c * vector.Chunk)
+		chunk.setChunk(&long.row, c*vector.Chunk)
 		p.over(&chunk)
 	}
 	return nil
@@ -181,8 +183,8 @@ func (p *pass[T]) merge(partials [3][]T) {
 		return
 	case addUp, addUpMarked:
 		for i := range 2 {
-			for part := range slices.Chunk(partials[i], vector.Chunk) {
-				asm.AddUp(asm.Rows, asm.Strided[T]{Data: part}, 1, len(part), p.out[0], p.out[1], part)
+			for sums := range slices.Chunk(partials[i], vector.Chunk) {
+				asm.AddUp(asm.Rows, asm.Vector(sums), 1, len(sums), p.out[0], p.out[1], sums)
 			}
 			partials[i] = nil
 		}

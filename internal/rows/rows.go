@@ -10,7 +10,6 @@ package rows
 import (
 	"context"
 	"math/bits"
-	"unsafe"
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/pool"
@@ -18,8 +17,8 @@ import (
 	"github.com/simdkern/simdkern/internal/vector"
 )
 
-// A Job is an operation on each row of a Rows×Cols matrix. It sets the fields
-// that its [Op] names. An output may be the very memory of Src.
+// A Job is an operation on each row of a Rows×Cols matrix. It needs only the
+// fields that its [Op] names. An output may be the very memory of Src.
 type Job[T asm.Float] struct {
 	Op             Op
 	Rows, Cols     int
@@ -30,11 +29,9 @@ type Job[T asm.Float] struct {
 }
 
 const (
-	blockBytes  = 32 << 10  // of a block, so that its passes meet in the first cache
-	taskBytes   = 64 << 10  // the least that is worth a task
-	streamBytes = 8 << 20   // of an output that is not worth keeping in the caches
-	stageBytes  = 512 << 10 // of the longest row that can wait in the second cache to be streamed
-	shortRow    = 32        // numbers, below which a row's fold costs more than transposing it
+	blockBytes = 32 << 10 // of a block, so that its passes meet in the first cache
+	taskBytes  = 64 << 10 // the least that is worth a task
+	shortRow   = 32       // numbers, below which a row's fold costs more than transposing it
 )
 
 // A plan is how a job is cut up. The results depend only on transposed, which follows from the shape.
@@ -66,6 +63,7 @@ func (j *Job[T]) Run() {
 	if j.Cols == 0 { // the data may be missing
 		p.Src.Stride, p.Mask.Stride = 0, 0
 	}
+	// Too few long rows to go round are taken in turn, by all workers together.
 	if j.Cols > vector.Chunk && j.Rows < 4*workers && j.Rows%workers != 0 {
 		if sharing := min(workers, pool.WorkersFor(cycles[T](j.Op, 1, j.Cols)/passesPerRow)); sharing > j.Rows || sharing == workers {
 			p.chunkWorkers, p.workers = sharing, 1
@@ -79,6 +77,7 @@ func (j *Job[T]) Run() {
 	_ = pool.Run(context.Background(), p.workers, p.rounds*p.workers, p)
 }
 
+// cut sizes the blocks and the tasks of a job with several rows.
 func (p *plan[T]) cut() {
 	lanes, rowBytes := asm.ShapeOf[T]().Lanes, max(p.Cols, 1)*asm.SizeOf[T]()
 	bundle := 4 * lanes // of columns that a routine takes at once
@@ -89,10 +88,7 @@ func (p *plan[T]) cut() {
 	if p.workers > 1 {
 		p.rounds = max(bits.Len(uint(p.Rows/p.workers/scratch.CeilDiv(taskBytes, rowBytes))), 1)
 	}
-	p.stream = p.Op.rewrites() && asm.Vectorised() && p.chunkWorkers == 1 &&
-		p.Rows > streamBytes/rowBytes && rowBytes <= stageBytes &&
-		(p.Op == Lift || &p.Dst.Data[0] != &p.Src.Data[0]) &&
-		(p.Dst.Stride == p.Cols || rowBytes >= 32*asm.CacheLine)
+	p.stream = p.chunkWorkers == 1 && p.worthStreaming()
 	if p.stream && p.Dst.Stride != p.Cols {
 		p.blockRows = 1
 	}
@@ -169,27 +165,6 @@ func (p *plan[T]) doBlock(arena *scratch.Arena, out *outbox[T], top, rows int) {
 	if p.stream {
 		out.post(p.Dst.Row(top, rows*p.Cols))
 	}
-}
-
-// An outbox holds a block's results until the next block's errand streams them out.
-type outbox[T asm.Float] struct {
-	stage    []T
-	to, from []T
-}
-
-// post sends the stage to dst: the ragged ends now, and the whole cache lines later.
-func (o *outbox[T]) post(dst []T) {
-	line := asm.CacheLine / asm.SizeOf[T]()
-	head := min(int(-uintptr(unsafe.Pointer(&dst[0]))%asm.CacheLine)/asm.SizeOf[T](), len(dst))
-	tail := len(dst) - (len(dst)-head)%line
-	copy(dst[:head], o.stage)
-	copy(dst[tail:], o.stage[tail:])
-	o.to, o.from = dst[head:tail], o.stage[head:tail]
-}
-
-func (o *outbox[T]) flush() {
-	asm.Copy(asm.Vector(o.to), asm.Vector(o.from), 1, len(o.to), true)
-	asm.Fence[T]()
 }
 
 // transpose turns a block of rows into one of columns, in scratch memory.
