@@ -9,7 +9,7 @@ import (
 // SqDist is the squared Euclidean distance d².
 func SqDist() Kernel { return called("SqDist").power(1) }
 
-// Dist is the Euclidean distance d.
+// Dist is the Euclidean distance d. It is the root of d², so it overflows and underflows where that does.
 func Dist() Kernel { return called("Dist").power(0.5) }
 
 // Power is d^2γ. It is conditionally negative definite for γ in [0, 1].

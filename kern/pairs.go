@@ -99,8 +99,9 @@ func Eval[T Float](k Kernel, x, y []T) T {
 // Blocks calls fn with blocks of the matrix that together hold each entry once,
 // for reductions of your own. A block's first entry is at row i and column j.
 //
-// Calls run concurrently and in no fixed order. Fn may change its block, but
-// not keep it. Its first error stops the others and is returned as it is.
+// Calls run concurrently and in no fixed order, and several may hold parts of one
+// row. Fn may change its block, but not keep it. Its first error stops the others
+// and is returned as it is.
 func (p Pairs[T]) Blocks(ctx context.Context, fn func(i, j int, block Matrix[T]) error) error {
 	err := p.valid(ctx)
 	if err == nil && fn == nil {

@@ -31,7 +31,8 @@ func subset[T Float](x Points[T], index []int) pairs.Points[T] { return resolve(
 
 // Pack returns a copy of x in the layout that the vector code reads, with the
 // points' norms, so that the calls that use it pay for neither. It pays off as
-// the y of many calls. It is safe to share between goroutines.
+// the y of many calls that each have few points in x. It is safe to share between
+// goroutines, and panics with an error if x is not valid.
 func Pack[T Float](x Points[T]) Points[T] {
 	copied, err := resolve(x).Pack()
 	check.Must("kern.Pack", err)
