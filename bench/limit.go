@@ -71,7 +71,7 @@ func measureMachine(cores int) machine {
 	for _, bytes := range footprints {
 		rows := max(bytes/8/width/cores, 1)
 		traffic := func(move func(part []float64)) float64 {
-			return rate(cores, 12*time.Millisecond, func(core int) float64 {
+			return rate(cores, 20*time.Millisecond, func(core int) float64 {
 				part, passes := memory.Data[core*rows*width:][:rows*width], max(1, 256/rows)
 				for range passes {
 					move(part)
@@ -90,17 +90,17 @@ func measureMachine(cores int) machine {
 	return m
 }
 
-// rate repeats work on so many cores at once, and returns the most that they did in a second, of four tries.
+// rate repeats work on so many cores at once, and returns the most that they did in a second.
+// Tries are short, so that some escape whatever else the machine is doing.
 func rate(cores int, budget time.Duration, work func(core int) (amount float64)) (best float64) {
-	const tries = 4
-	for range tries {
+	for began := time.Now(); time.Since(began) < budget; {
 		var wg sync.WaitGroup
 		var total atomic.Int64
 		start := time.Now()
 		for core := range cores {
 			wg.Go(func() {
 				done := work(core)
-				for time.Since(start) < budget/tries {
+				for time.Since(start) < 2*time.Millisecond {
 					done += work(core)
 				}
 				total.Add(int64(done))
