@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"runtime"
 	"runtime/metrics"
+	"slices"
 	"time"
 )
 
@@ -37,12 +37,26 @@ func probes() []probe {
 		"softmax:f64:2000000:10", "center:f64:5000:5000", "trsm:f64:2000:2000",
 	}
 	for _, name := range append(uncancellable, cancellable...) {
-		all = append(all, probe{"collector", name, collectorDelay, 2e-3, duration})
+		all = append(all, probe{"collector", name, medianOfThree(collectorDelay), 2e-3, duration})
 	}
 	for _, name := range cancellable {
-		all = append(all, probe{"cancel", name, cancelDelay, 10e-3, duration})
+		all = append(all, probe{"cancel", name, medianOfThree(cancelDelay), 10e-3, duration})
 	}
 	return all
+}
+
+// medianOfThree keeps a worst case that the library causes, which recurs, and drops one that the operating system does.
+func medianOfThree(measure func(*job) (float64, error)) func(*job) (float64, error) {
+	return func(j *job) (_ float64, err error) {
+		var figures [3]float64
+		for i := range figures {
+			if figures[i], err = measure(j); err != nil {
+				return 0, err
+			}
+		}
+		slices.Sort(figures[:])
+		return figures[1], nil
+	}
 }
 
 // An extent is the time of a call, and all that it allocates when there is no scratch memory to reuse.
@@ -85,7 +99,7 @@ func collectorDelay(j *job) (float64, error) {
 	j.reset() // a page fault is not the library's delay
 	before, done := stops(), make(chan error, 1)
 	go func() {
-		_, err := j.ours().best(200 * time.Millisecond)
+		_, err := j.ours().best(70 * time.Millisecond)
 		done <- err
 	}()
 	for len(done) == 0 {
@@ -105,7 +119,7 @@ func collectorDelay(j *job) (float64, error) {
 func cancelDelay(j *job) (float64, error) {
 	j.reset()
 	whole, err := j.ours().best(0)
-	worst := math.Inf(-1)
+	worst := 0.0
 	for _, fraction := range []float64{0.01, 0.1, 0.25, 0.5} {
 		ctx, cancel := context.WithCancel(context.Background())
 		cancelled := make(chan time.Time, 1)
@@ -121,7 +135,8 @@ func cancelDelay(j *job) (float64, error) {
 			err = errors.Join(err, j.err)
 		}
 	}
-	return max(worst, 0), err
+	j.ctx, j.err = context.Background(), nil
+	return worst, err
 }
 
 var probeHeader = []string{"Workload", "Probe", "Measured", "At most", "Verdict"}

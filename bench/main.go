@@ -23,7 +23,7 @@ var (
 	budget      = flag.Duration("budget", 0, "time for each library in each round (default 50ms; in a sweep, 1ms)")
 	write       = flag.Bool("write", false, "rewrite the tables and charts in ../docs from this run")
 	sweeping    = flag.Bool("sweep", false, "time every function on many shapes, and rank them by distance from the limit")
-	top         = flag.Int("top", 40, "how many cases a sweep lists")
+	top         = flag.Int("top", 40, "how many shapes a sweep lists")
 )
 
 const page = "../docs/performance.md"
@@ -61,7 +61,7 @@ func run() error {
 	case *write && flag.NArg() > 0:
 		return errors.New("-write takes no workloads")
 	case *sweeping:
-		return sweep(filter, cmp.Or(*budget, time.Millisecond), max(*top, 0))
+		return sweep(filter, cmp.Or(*budget, time.Millisecond), *top)
 	}
 	s := suite{budget: cmp.Or(*budget, 50*time.Millisecond), blocks: map[string]string{}, results: map[string][]result{}}
 	if err := s.choose(filter, flag.Args()); err != nil {

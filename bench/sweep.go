@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"os"
 	"regexp"
 	"runtime"
@@ -13,45 +14,82 @@ import (
 )
 
 const (
-	callCost = 200e-9 // seconds that the sweep's limit allows for any call
+	// The seconds that the sweep's limit allows for any call, and for one on vectors.
+	callCost, vectorCallCost = 200e-9, 5e-9
 
 	// The sweep leaves out larger shapes, which only repeat what smaller ones show.
 	sweepFlops   = 3e8
 	sweepNumbers = 8e6
 )
 
+// A gap is a case's time beside its limit.
+type gap struct {
+	workload
+	seconds, limit float64
+}
+
+func (g gap) factor() float64 { return g.seconds / g.limit }
+
 // sweep times the cases that match, and lists them by their distance from the limit.
 func sweep(filter *regexp.Regexp, budget time.Duration, top int) error {
-	type gap struct {
-		name           string
-		seconds, limit float64
-	}
-	var gaps []gap
 	cases := sweepCases(filter)
 	if len(cases) == 0 {
 		return fmt.Errorf("no case matches %q", filter)
 	}
+	var gaps []gap
 	for i, w := range cases {
 		progress(i, len(cases), w.String())
-		j := w.build()
-		j.reset()
-		first, err := j.ours().best(0)
-		rest, _ := j.ours().best(budget)
+		g, err := measureGap(w.build(), budget)
 		if err != nil {
 			return fmt.Errorf("%v: %w", w, err)
 		}
-		gaps = append(gaps, gap{w.String(), min(first, rest), j.limit() + callCost})
+		gaps = append(gaps, g)
 	}
 	progress(len(cases), len(cases), "")
-	slices.SortFunc(gaps, func(a, b gap) int { return cmp.Compare(b.seconds/b.limit, a.seconds/a.limit) })
-	t := table{{"Time ÷ limit", "Time", "Limit", "Workload"}}
-	for _, g := range gaps[:min(top, len(gaps))] {
-		t = append(t, []string{fmt.Sprintf("%.1f", g.seconds/g.limit), duration(g.seconds), duration(g.limit), g.name})
-	}
-	t.print(os.Stdout)
-	median := gaps[len(gaps)/2]
-	fmt.Printf("\n%d cases; the median takes %.1f times its limit.\n", len(gaps), median.seconds/median.limit)
+	slices.SortFunc(gaps, func(a, b gap) int { return cmp.Compare(b.factor(), a.factor()) })
+
+	fmt.Printf("%d cases.\n", len(gaps))
+	fmt.Println("\nThe worst shapes, each with its worst case")
+	rank(gaps, func(g gap) string { return g.op + g.shape(":") }, top).print(os.Stdout)
+	fmt.Println("\nEach operation's worst case")
+	rank(gaps, func(g gap) string { return g.op }, len(gaps)).print(os.Stdout)
 	return nil
+}
+
+// measureGap times a first call and, unless that is long, two short bursts.
+func measureGap(j *job, budget time.Duration) (gap, error) {
+	g := gap{j.workload, math.Inf(1), j.limit() + callCost}
+	if j.oneCore {
+		g.limit = j.limit() + vectorCallCost
+	}
+	j.reset()
+	for _, burst := range []time.Duration{0, budget / 2, budget / 2} {
+		seconds, err := j.ours().best(burst)
+		if g.seconds = min(g.seconds, seconds); err != nil || seconds > patience*budget.Seconds() {
+			return g, err
+		}
+		if j.has("alloc") && j.bytes > 1e6 {
+			runtime.GC() // so that results reuse memory, as they do in a long-running program
+		}
+	}
+	return g, nil
+}
+
+// rank groups gaps that are sorted worst first, so that one cliff does not fill the list.
+func rank(gaps []gap, key func(gap) string, top int) table {
+	groups := map[string][]gap{}
+	for _, g := range gaps {
+		groups[key(g)] = append(groups[key(g)], g)
+	}
+	t := table{{"Time ÷ limit", "Group's median", "Time", "Limit", "Workload"}}
+	for _, g := range gaps {
+		if group := groups[key(g)]; group != nil && len(t) <= top {
+			t = append(t, []string{fmt.Sprintf("%.1f", g.factor()), fmt.Sprintf("%.1f", group[len(group)/2].factor()),
+				duration(g.seconds), duration(g.limit), g.String()})
+			delete(groups, key(g))
+		}
+	}
+	return t
 }
 
 // sweepCases lists the workloads whose names match. Each name ends in its back end.
