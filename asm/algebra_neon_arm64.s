@@ -125,37 +125,35 @@ loop13:
 	BLT  skip14
 
 loop15:
-	MOVD  x+0(FP), R4
-	MOVD  xStride+8(FP), R5
-	LSL   $3, R5, R5
-	MUL   R5, R3, R5
-	ADD   R5, R4, R4
-	ADD   R0, R4, R4
-	FMOVQ 0(R4), F0
-	MOVD  $0, R4
-	ADD   $1, R3, R4
-	MOVD  m+16(FP), R5
-	MOVD  t+32(FP), R6
-	MOVD  tStride+40(FP), R7
-	LSL   $3, R7, R7
-	MUL   R7, R3, R7
-	ADD   R7, R6, R6
-	MOVD  tStep+48(FP), R7
-	LSL   $3, R7, R7
-	MUL   R7, R4, R7
-	ADD   R7, R6, R6
-	MOVD  x+0(FP), R7
-	MOVD  xStride+8(FP), R8
-	LSL   $3, R8, R8
-	MUL   R8, R4, R8
-	ADD   R8, R7, R7
-	CMP   R5, R4
-	BGE   skip16
+	MOVD x+0(FP), R4
+	MOVD xStride+8(FP), R5
+	LSL  $3, R5, R5
+	MUL  R5, R3, R5
+	ADD  R5, R4, R4
+	WORD $0x3ce06880 // ldr q0, [x4,x0]
+	MOVD $0, R4
+	ADD  $1, R3, R4
+	MOVD m+16(FP), R5
+	MOVD t+32(FP), R6
+	MOVD tStride+40(FP), R7
+	LSL  $3, R7, R7
+	MUL  R7, R3, R7
+	ADD  R7, R6, R6
+	MOVD tStep+48(FP), R7
+	LSL  $3, R7, R7
+	MUL  R7, R4, R7
+	ADD  R7, R6, R6
+	MOVD x+0(FP), R7
+	MOVD xStride+8(FP), R8
+	LSL  $3, R8, R8
+	MUL  R8, R4, R8
+	ADD  R8, R7, R7
+	CMP  R5, R4
+	BGE  skip16
 
 loop17:
 	VLD1R (R6), [V1.D2]
-	ADD   R0, R7, R8
-	FMOVQ 0(R8), F2
+	WORD  $0x3ce068e2 // ldr q2, [x7,x0]
 	WORD  $0x4ee2cc20 // fmls v0.2d, v1.2d, v2.2d
 	MOVD  tStep+48(FP), R8
 	LSL   $3, R8, R8
@@ -409,35 +407,33 @@ loop36:
 	BGE  skip37
 
 loop38:
-	MOVD  x+0(FP), R5
-	MOVD  xStride+8(FP), R6
-	LSL   $3, R6, R6
-	MUL   R6, R3, R6
-	ADD   R6, R5, R5
-	ADD   R0, R5, R5
-	FMOVQ 0(R5), F0
-	MOVD  $0, R5
-	MOVD  t+32(FP), R6
-	MOVD  tStride+40(FP), R7
-	LSL   $3, R7, R7
-	MUL   R7, R3, R7
-	ADD   R7, R6, R6
-	MOVD  tStep+48(FP), R7
-	LSL   $3, R7, R7
-	MUL   R7, R5, R7
-	ADD   R7, R6, R6
-	MOVD  x+0(FP), R7
-	MOVD  xStride+8(FP), R8
-	LSL   $3, R8, R8
-	MUL   R8, R5, R8
-	ADD   R8, R7, R7
-	CMP   R3, R5
-	BGE   skip39
+	MOVD x+0(FP), R5
+	MOVD xStride+8(FP), R6
+	LSL  $3, R6, R6
+	MUL  R6, R3, R6
+	ADD  R6, R5, R5
+	WORD $0x3ce068a0 // ldr q0, [x5,x0]
+	MOVD $0, R5
+	MOVD t+32(FP), R6
+	MOVD tStride+40(FP), R7
+	LSL  $3, R7, R7
+	MUL  R7, R3, R7
+	ADD  R7, R6, R6
+	MOVD tStep+48(FP), R7
+	LSL  $3, R7, R7
+	MUL  R7, R5, R7
+	ADD  R7, R6, R6
+	MOVD x+0(FP), R7
+	MOVD xStride+8(FP), R8
+	LSL  $3, R8, R8
+	MUL  R8, R5, R8
+	ADD  R8, R7, R7
+	CMP  R3, R5
+	BGE  skip39
 
 loop40:
 	VLD1R (R6), [V1.D2]
-	ADD   R0, R7, R8
-	FMOVQ 0(R8), F2
+	WORD  $0x3ce068e2 // ldr q2, [x7,x0]
 	WORD  $0x4ee2cc20 // fmls v0.2d, v1.2d, v2.2d
 	MOVD  tStep+48(FP), R8
 	LSL   $3, R8, R8
@@ -699,8 +695,7 @@ loop63:
 	LSL   $3, R6, R6
 	MUL   R6, R3, R6
 	ADD   R6, R5, R5
-	ADD   R0, R5, R5
-	FMOVQ 0(R5), F0
+	WORD  $0x3ce068a0 // ldr q0, [x5,x0]
 	MOVBU unit+57(FP), R5
 	CMP   $0, R5
 	BNE   skip64
@@ -739,8 +734,7 @@ skip64:
 
 loop66:
 	VLD1R (R7), [V1.D2]
-	ADD   R0, R8, R9
-	FMOVQ 0(R9), F2
+	WORD  $0x3ce06902 // ldr q2, [x8,x0]
 	WORD  $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	MOVD  tStep+48(FP), R9
 	LSL   $3, R9, R9
@@ -984,8 +978,7 @@ loop86:
 	LSL   $3, R5, R5
 	MUL   R5, R3, R5
 	ADD   R5, R4, R4
-	ADD   R0, R4, R4
-	FMOVQ 0(R4), F0
+	WORD  $0x3ce06880 // ldr q0, [x4,x0]
 	MOVBU unit+57(FP), R4
 	CMP   $0, R4
 	BNE   skip87
@@ -1022,8 +1015,7 @@ skip87:
 
 loop89:
 	VLD1R (R5), [V1.D2]
-	ADD   R0, R6, R7
-	FMOVQ 0(R7), F2
+	WORD  $0x3ce068c2 // ldr q2, [x6,x0]
 	WORD  $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	MOVD  tStep+48(FP), R7
 	LSL   $3, R7, R7
@@ -1273,37 +1265,35 @@ loop13:
 	BLT  skip14
 
 loop15:
-	MOVD  x+0(FP), R4
-	MOVD  xStride+8(FP), R5
-	LSL   $2, R5, R5
-	MUL   R5, R3, R5
-	ADD   R5, R4, R4
-	ADD   R0, R4, R4
-	FMOVQ 0(R4), F0
-	MOVD  $0, R4
-	ADD   $1, R3, R4
-	MOVD  m+16(FP), R5
-	MOVD  t+32(FP), R6
-	MOVD  tStride+40(FP), R7
-	LSL   $2, R7, R7
-	MUL   R7, R3, R7
-	ADD   R7, R6, R6
-	MOVD  tStep+48(FP), R7
-	LSL   $2, R7, R7
-	MUL   R7, R4, R7
-	ADD   R7, R6, R6
-	MOVD  x+0(FP), R7
-	MOVD  xStride+8(FP), R8
-	LSL   $2, R8, R8
-	MUL   R8, R4, R8
-	ADD   R8, R7, R7
-	CMP   R5, R4
-	BGE   skip16
+	MOVD x+0(FP), R4
+	MOVD xStride+8(FP), R5
+	LSL  $2, R5, R5
+	MUL  R5, R3, R5
+	ADD  R5, R4, R4
+	WORD $0x3ce06880 // ldr q0, [x4,x0]
+	MOVD $0, R4
+	ADD  $1, R3, R4
+	MOVD m+16(FP), R5
+	MOVD t+32(FP), R6
+	MOVD tStride+40(FP), R7
+	LSL  $2, R7, R7
+	MUL  R7, R3, R7
+	ADD  R7, R6, R6
+	MOVD tStep+48(FP), R7
+	LSL  $2, R7, R7
+	MUL  R7, R4, R7
+	ADD  R7, R6, R6
+	MOVD x+0(FP), R7
+	MOVD xStride+8(FP), R8
+	LSL  $2, R8, R8
+	MUL  R8, R4, R8
+	ADD  R8, R7, R7
+	CMP  R5, R4
+	BGE  skip16
 
 loop17:
 	VLD1R (R6), [V1.S4]
-	ADD   R0, R7, R8
-	FMOVQ 0(R8), F2
+	WORD  $0x3ce068e2 // ldr q2, [x7,x0]
 	WORD  $0x4ea2cc20 // fmls v0.4s, v1.4s, v2.4s
 	MOVD  tStep+48(FP), R8
 	LSL   $2, R8, R8
@@ -1578,35 +1568,33 @@ loop36:
 	BGE  skip37
 
 loop38:
-	MOVD  x+0(FP), R5
-	MOVD  xStride+8(FP), R6
-	LSL   $2, R6, R6
-	MUL   R6, R3, R6
-	ADD   R6, R5, R5
-	ADD   R0, R5, R5
-	FMOVQ 0(R5), F0
-	MOVD  $0, R5
-	MOVD  t+32(FP), R6
-	MOVD  tStride+40(FP), R7
-	LSL   $2, R7, R7
-	MUL   R7, R3, R7
-	ADD   R7, R6, R6
-	MOVD  tStep+48(FP), R7
-	LSL   $2, R7, R7
-	MUL   R7, R5, R7
-	ADD   R7, R6, R6
-	MOVD  x+0(FP), R7
-	MOVD  xStride+8(FP), R8
-	LSL   $2, R8, R8
-	MUL   R8, R5, R8
-	ADD   R8, R7, R7
-	CMP   R3, R5
-	BGE   skip39
+	MOVD x+0(FP), R5
+	MOVD xStride+8(FP), R6
+	LSL  $2, R6, R6
+	MUL  R6, R3, R6
+	ADD  R6, R5, R5
+	WORD $0x3ce068a0 // ldr q0, [x5,x0]
+	MOVD $0, R5
+	MOVD t+32(FP), R6
+	MOVD tStride+40(FP), R7
+	LSL  $2, R7, R7
+	MUL  R7, R3, R7
+	ADD  R7, R6, R6
+	MOVD tStep+48(FP), R7
+	LSL  $2, R7, R7
+	MUL  R7, R5, R7
+	ADD  R7, R6, R6
+	MOVD x+0(FP), R7
+	MOVD xStride+8(FP), R8
+	LSL  $2, R8, R8
+	MUL  R8, R5, R8
+	ADD  R8, R7, R7
+	CMP  R3, R5
+	BGE  skip39
 
 loop40:
 	VLD1R (R6), [V1.S4]
-	ADD   R0, R7, R8
-	FMOVQ 0(R8), F2
+	WORD  $0x3ce068e2 // ldr q2, [x7,x0]
 	WORD  $0x4ea2cc20 // fmls v0.4s, v1.4s, v2.4s
 	MOVD  tStep+48(FP), R8
 	LSL   $2, R8, R8
@@ -1889,8 +1877,7 @@ loop63:
 	LSL   $2, R6, R6
 	MUL   R6, R3, R6
 	ADD   R6, R5, R5
-	ADD   R0, R5, R5
-	FMOVQ 0(R5), F0
+	WORD  $0x3ce068a0 // ldr q0, [x5,x0]
 	MOVBU unit+57(FP), R5
 	CMP   $0, R5
 	BNE   skip64
@@ -1929,8 +1916,7 @@ skip64:
 
 loop66:
 	VLD1R (R7), [V1.S4]
-	ADD   R0, R8, R9
-	FMOVQ 0(R9), F2
+	WORD  $0x3ce06902 // ldr q2, [x8,x0]
 	WORD  $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	MOVD  tStep+48(FP), R9
 	LSL   $2, R9, R9
@@ -2195,8 +2181,7 @@ loop86:
 	LSL   $2, R5, R5
 	MUL   R5, R3, R5
 	ADD   R5, R4, R4
-	ADD   R0, R4, R4
-	FMOVQ 0(R4), F0
+	WORD  $0x3ce06880 // ldr q0, [x4,x0]
 	MOVBU unit+57(FP), R4
 	CMP   $0, R4
 	BNE   skip87
@@ -2233,8 +2218,7 @@ skip87:
 
 loop89:
 	VLD1R (R5), [V1.S4]
-	ADD   R0, R6, R7
-	FMOVQ 0(R7), F2
+	WORD  $0x3ce068c2 // ldr q2, [x6,x0]
 	WORD  $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	MOVD  tStep+48(FP), R7
 	LSL   $2, R7, R7
@@ -2430,8 +2414,7 @@ skip1:
 	BGT skip3
 
 loop4:
-	ADD   R1, R0, R4
-	FMOVQ 0(R4), F4
+	WORD  $0x3ce16804 // ldr q4, [x0,x1]
 	FMOVQ 0(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD  $0x6ee0e485 // fcmgt v5.2d, v4.2d, v0.2d
@@ -2515,8 +2498,7 @@ skip1:
 	BGT skip3
 
 loop4:
-	ADD   R1, R0, R4
-	FMOVQ 0(R4), F4
+	WORD  $0x3ce16804 // ldr q4, [x0,x1]
 	FMOVQ 16(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD  $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
@@ -2599,10 +2581,8 @@ skip1:
 	BGT skip3
 
 loop4:
-	ADD   R2, R0, R5
-	FMOVQ 0(R5), F0
-	ADD   R2, R1, R5
-	FMOVQ 0(R5), F1
+	WORD  $0x3ce26800 // ldr q0, [x0,x2]
+	WORD  $0x3ce26821 // ldr q1, [x1,x2]
 	ADD   R2, R0, R5
 	FMOVQ F1, 0(R5)
 	ADD   R2, R1, R5
@@ -2681,10 +2661,8 @@ skip1:
 	BGT skip3
 
 loop4:
-	ADD   R2, R0, R5
-	FMOVQ 0(R5), F0
-	ADD   R2, R1, R5
-	FMOVQ 0(R5), F1
+	WORD  $0x3ce26800 // ldr q0, [x0,x2]
+	WORD  $0x3ce26821 // ldr q1, [x1,x2]
 	ADD   R2, R0, R5
 	FMOVQ F1, 0(R5)
 	ADD   R2, R1, R5

@@ -100,8 +100,7 @@ skip5:
 	BGT skip8
 
 loop9:
-	ADD   R5, R2, R8
-	FMOVQ 0(R8), F2
+	WORD  $0x3ce56842 // ldr q2, [x2,x5]
 	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
 	WORD  $0x6e61e442 // fcmge v2.2d, v2.2d, v1.2d
 	WORD  $0x6e205842 // mvn v2.16b, v2.16b
@@ -270,19 +269,17 @@ skip14:
 	BGT skip19
 
 loop20:
-	MOVD  bounds+48(FP), R2
-	ADD   R3, R2, R2
-	FMOVQ 0(R2), F1
-	MOVD  src+8(FP), R2
-	MOVD  $0, R6
-	MOVD  m+24(FP), R7
-	LSL   $3, R7, R7
-	CMP   R7, R6
-	BGE   skip21
+	MOVD bounds+48(FP), R2
+	WORD $0x3ce36841 // ldr q1, [x2,x3]
+	MOVD src+8(FP), R2
+	MOVD $0, R6
+	MOVD m+24(FP), R7
+	LSL  $3, R7, R7
+	CMP  R7, R6
+	BGE  skip21
 
 loop22:
-	ADD   R3, R2, R8
-	FMOVQ 0(R8), F2
+	WORD  $0x3ce36842 // ldr q2, [x2,x3]
 	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
 	WORD  $0x6e61e442 // fcmge v2.2d, v2.2d, v1.2d
 	WORD  $0x6e205842 // mvn v2.16b, v2.16b
@@ -480,8 +477,7 @@ skip5:
 	BGT skip8
 
 loop9:
-	ADD   R5, R2, R8
-	FMOVQ 0(R8), F2
+	WORD  $0x3ce56842 // ldr q2, [x2,x5]
 	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
 	WORD  $0x6e21e442 // fcmge v2.4s, v2.4s, v1.4s
 	WORD  $0x6e205842 // mvn v2.16b, v2.16b
@@ -657,19 +653,17 @@ skip14:
 	BGT skip19
 
 loop20:
-	MOVD  bounds+48(FP), R2
-	ADD   R3, R2, R2
-	FMOVQ 0(R2), F1
-	MOVD  src+8(FP), R2
-	MOVD  $0, R6
-	MOVD  m+24(FP), R7
-	LSL   $2, R7, R7
-	CMP   R7, R6
-	BGE   skip21
+	MOVD bounds+48(FP), R2
+	WORD $0x3ce36841 // ldr q1, [x2,x3]
+	MOVD src+8(FP), R2
+	MOVD $0, R6
+	MOVD m+24(FP), R7
+	LSL  $2, R7, R7
+	CMP  R7, R6
+	BGE  skip21
 
 loop22:
-	ADD   R3, R2, R8
-	FMOVQ 0(R8), F2
+	WORD  $0x3ce36842 // ldr q2, [x2,x3]
 	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
 	WORD  $0x6e21e442 // fcmge v2.4s, v2.4s, v1.4s
 	WORD  $0x6e205842 // mvn v2.16b, v2.16b
@@ -878,11 +872,9 @@ skip1:
 
 loop6:
 	MOVD  bests+48(FP), R3
-	ADD   R0, R3, R3
-	FMOVQ 0(R3), F1
+	WORD  $0x3ce06861 // ldr q1, [x3,x0]
 	MOVD  places+56(FP), R3
-	ADD   R0, R3, R3
-	FMOVQ 0(R3), F2
+	WORD  $0x3ce06862 // ldr q2, [x3,x0]
 	MOVD  $first+40(FP), R3
 	VLD1R (R3), [V3.D2]
 	MOVD  src+0(FP), R3
@@ -893,8 +885,7 @@ loop6:
 	BGE   skip7
 
 loop8:
-	ADD   R0, R3, R6
-	FMOVQ 0(R6), F4
+	WORD  $0x3ce06864 // ldr q4, [x3,x0]
 	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
 	WORD  $0x6ee4e425 // fcmgt v5.2d, v1.2d, v4.2d
 	WORD  $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
@@ -1088,11 +1079,9 @@ skip1:
 
 loop6:
 	MOVD  bests+40(FP), R3
-	ADD   R0, R3, R3
-	FMOVQ 0(R3), F1
+	WORD  $0x3ce06861 // ldr q1, [x3,x0]
 	MOVD  places+48(FP), R3
-	ADD   R0, R3, R3
-	FMOVQ 0(R3), F2
+	WORD  $0x3ce06862 // ldr q2, [x3,x0]
 	MOVD  $first+36(FP), R3
 	VLD1R (R3), [V3.S4]
 	MOVD  src+0(FP), R3
@@ -1103,8 +1092,7 @@ loop6:
 	BGE   skip7
 
 loop8:
-	ADD   R0, R3, R6
-	FMOVQ 0(R6), F4
+	WORD  $0x3ce06864 // ldr q4, [x3,x0]
 	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
 	WORD  $0x6ea4e425 // fcmgt v5.4s, v1.4s, v4.4s
 	WORD  $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
@@ -1369,10 +1357,8 @@ skip3:
 	BGT skip6
 
 loop7:
-	ADD   R6, R3, R9
-	FMOVQ 0(R9), F3
-	ADD   R6, R0, R9
-	FMOVQ 0(R9), F4
+	WORD  $0x3ce66863 // ldr q3, [x3,x6]
+	WORD  $0x3ce66804 // ldr q4, [x0,x6]
 	WORD  $0x4ee3d445 // fsub v5.2d, v2.2d, v3.2d
 	WORD  $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
 	WORD  $0x4e63d4a3 // fadd v3.2d, v5.2d, v3.2d
@@ -1609,10 +1595,8 @@ skip3:
 	BGT skip6
 
 loop7:
-	ADD   R6, R3, R9
-	FMOVQ 0(R9), F3
-	ADD   R6, R0, R9
-	FMOVQ 0(R9), F4
+	WORD  $0x3ce66863 // ldr q3, [x3,x6]
+	WORD  $0x3ce66804 // ldr q4, [x0,x6]
 	WORD  $0x4ea3d445 // fsub v5.4s, v2.4s, v3.4s
 	WORD  $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
 	WORD  $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
@@ -1851,10 +1835,8 @@ skip3:
 	BGT skip6
 
 loop7:
-	ADD   R6, R3, R9
-	FMOVQ 0(R9), F1
-	ADD   R6, R0, R9
-	FMOVQ 0(R9), F2
+	WORD  $0x3ce66861 // ldr q1, [x3,x6]
+	WORD  $0x3ce66802 // ldr q2, [x0,x6]
 	WORD  $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
 	WORD  $0x6e62fc21 // fdiv v1.2d, v1.2d, v2.2d
 	FMOVQ 96(R26), F2
@@ -2066,10 +2048,8 @@ skip3:
 	BGT skip6
 
 loop7:
-	ADD   R6, R3, R9
-	FMOVQ 0(R9), F1
-	ADD   R6, R0, R9
-	FMOVQ 0(R9), F2
+	WORD  $0x3ce66861 // ldr q1, [x3,x6]
+	WORD  $0x3ce66802 // ldr q2, [x0,x6]
 	WORD  $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
 	WORD  $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	FMOVQ 112(R26), F2

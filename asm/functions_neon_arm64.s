@@ -249,65 +249,66 @@ skip5:
 	WORD  $0x6e6eddd1 // fmul v17.2d, v14.2d, v14.2d
 	WORD  $0x6e6fddf2 // fmul v18.2d, v15.2d, v15.2d
 	WORD  $0x6e6cdd93 // fmul v19.2d, v12.2d, v12.2d
-	FMOVQ 256(R26), F20
-	FMOVQ 272(R26), F21
-	VMOV  V21.B16, V22.B16
-	WORD  $0x4e70ce96 // fmla v22.2d, v20.2d, v16.2d
-	VMOV  V21.B16, V23.B16
-	WORD  $0x4e71ce97 // fmla v23.2d, v20.2d, v17.2d
-	VMOV  V21.B16, V24.B16
-	WORD  $0x4e72ce98 // fmla v24.2d, v20.2d, v18.2d
-	WORD  $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
-	FMOVQ 288(R26), F20
-	VMOV  V20.B16, V25.B16
-	WORD  $0x4e70ced9 // fmla v25.2d, v22.2d, v16.2d
-	VMOV  V20.B16, V22.B16
-	WORD  $0x4e71cef6 // fmla v22.2d, v23.2d, v17.2d
-	VMOV  V20.B16, V23.B16
-	WORD  $0x4e72cf17 // fmla v23.2d, v24.2d, v18.2d
-	WORD  $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
-	FMOVQ 304(R26), F21
-	VMOV  V21.B16, V24.B16
-	WORD  $0x4e70cf38 // fmla v24.2d, v25.2d, v16.2d
-	VMOV  V21.B16, V25.B16
-	WORD  $0x4e71ced9 // fmla v25.2d, v22.2d, v17.2d
-	VMOV  V21.B16, V22.B16
-	WORD  $0x4e72cef6 // fmla v22.2d, v23.2d, v18.2d
-	WORD  $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
+	WORD  $0x6e70de14 // fmul v20.2d, v16.2d, v16.2d
+	WORD  $0x6e71de35 // fmul v21.2d, v17.2d, v17.2d
+	WORD  $0x6e72de56 // fmul v22.2d, v18.2d, v18.2d
+	WORD  $0x6e73de77 // fmul v23.2d, v19.2d, v19.2d
+	FMOVQ 256(R26), F24
+	FMOVQ 272(R26), F25
+	FMOVQ 288(R26), F26
+	VMOV  V26.B16, V27.B16
+	WORD  $0x4e70cf3b // fmla v27.2d, v25.2d, v16.2d
+	WORD  $0x4e71cf3a // fmla v26.2d, v25.2d, v17.2d
+	FMOVQ 288(R26), F28
+	VMOV  V28.B16, V29.B16
+	WORD  $0x4e72cf3d // fmla v29.2d, v25.2d, v18.2d
+	WORD  $0x4e73cf3c // fmla v28.2d, v25.2d, v19.2d
+	WORD  $0x4e74cf1b // fmla v27.2d, v24.2d, v20.2d
+	WORD  $0x4e75cf1a // fmla v26.2d, v24.2d, v21.2d
+	WORD  $0x4e76cf1d // fmla v29.2d, v24.2d, v22.2d
+	WORD  $0x4e77cf1c // fmla v28.2d, v24.2d, v23.2d
+	FMOVQ 304(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e70cf75 // fmla v21.2d, v27.2d, v16.2d
+	WORD  $0x4e71cf54 // fmla v20.2d, v26.2d, v17.2d
+	FMOVQ 304(R26), F22
+	VMOV  V22.B16, V23.B16
+	WORD  $0x4e72cfb7 // fmla v23.2d, v29.2d, v18.2d
+	WORD  $0x4e73cf96 // fmla v22.2d, v28.2d, v19.2d
+	FMOVQ 320(R26), F24
+	VMOV  V24.B16, V25.B16
+	WORD  $0x4e70ceb9 // fmla v25.2d, v21.2d, v16.2d
+	WORD  $0x4e71ce98 // fmla v24.2d, v20.2d, v17.2d
 	FMOVQ 320(R26), F20
-	VMOV  V20.B16, V23.B16
-	WORD  $0x4e70cf17 // fmla v23.2d, v24.2d, v16.2d
-	VMOV  V20.B16, V24.B16
-	WORD  $0x4e71cf38 // fmla v24.2d, v25.2d, v17.2d
-	VMOV  V20.B16, V25.B16
-	WORD  $0x4e72ced9 // fmla v25.2d, v22.2d, v18.2d
-	WORD  $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
-	FMOVQ 336(R26), F21
-	VMOV  V21.B16, V22.B16
-	WORD  $0x4e70cef6 // fmla v22.2d, v23.2d, v16.2d
-	VMOV  V21.B16, V23.B16
-	WORD  $0x4e71cf17 // fmla v23.2d, v24.2d, v17.2d
-	VMOV  V21.B16, V24.B16
-	WORD  $0x4e72cf38 // fmla v24.2d, v25.2d, v18.2d
-	WORD  $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e72cef5 // fmla v21.2d, v23.2d, v18.2d
+	WORD  $0x4e73ced4 // fmla v20.2d, v22.2d, v19.2d
+	FMOVQ 336(R26), F22
+	VMOV  V22.B16, V23.B16
+	WORD  $0x4e70cf37 // fmla v23.2d, v25.2d, v16.2d
+	WORD  $0x4e71cf16 // fmla v22.2d, v24.2d, v17.2d
+	FMOVQ 336(R26), F24
+	VMOV  V24.B16, V25.B16
+	WORD  $0x4e72ceb9 // fmla v25.2d, v21.2d, v18.2d
+	WORD  $0x4e73ce98 // fmla v24.2d, v20.2d, v19.2d
 	FMOVQ 352(R26), F20
-	VMOV  V20.B16, V25.B16
-	WORD  $0x4e70ced9 // fmla v25.2d, v22.2d, v16.2d
-	VMOV  V20.B16, V22.B16
-	WORD  $0x4e71cef6 // fmla v22.2d, v23.2d, v17.2d
-	VMOV  V20.B16, V23.B16
-	WORD  $0x4e72cf17 // fmla v23.2d, v24.2d, v18.2d
-	WORD  $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
-	VMOV  V5.B16, V21.B16
-	WORD  $0x4ef9ce15 // fmls v21.2d, v16.2d, v25.2d
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e70cef5 // fmla v21.2d, v23.2d, v16.2d
+	WORD  $0x4e71ced4 // fmla v20.2d, v22.2d, v17.2d
+	FMOVQ 352(R26), F22
+	VMOV  V22.B16, V23.B16
+	WORD  $0x4e72cf37 // fmla v23.2d, v25.2d, v18.2d
+	WORD  $0x4e73cf16 // fmla v22.2d, v24.2d, v19.2d
+	VMOV  V5.B16, V24.B16
+	WORD  $0x4ef5ce18 // fmls v24.2d, v16.2d, v21.2d
 	VMOV  V6.B16, V16.B16
-	WORD  $0x4ef6ce30 // fmls v16.2d, v17.2d, v22.2d
+	WORD  $0x4ef4ce30 // fmls v16.2d, v17.2d, v20.2d
 	VMOV  V7.B16, V17.B16
 	WORD  $0x4ef7ce51 // fmls v17.2d, v18.2d, v23.2d
 	VMOV  V4.B16, V18.B16
-	WORD  $0x4ef4ce72 // fmls v18.2d, v19.2d, v20.2d
+	WORD  $0x4ef6ce72 // fmls v18.2d, v19.2d, v22.2d
 	FMOVQ 368(R26), F19
-	WORD  $0x4ef5cda1 // fmls v1.2d, v13.2d, v21.2d
+	WORD  $0x4ef8cda1 // fmls v1.2d, v13.2d, v24.2d
 	WORD  $0x4ef0cdc2 // fmls v2.2d, v14.2d, v16.2d
 	WORD  $0x4ef1cde3 // fmls v3.2d, v15.2d, v17.2d
 	WORD  $0x4ef2cd80 // fmls v0.2d, v12.2d, v18.2d
@@ -332,8 +333,7 @@ skip3:
 	BGT skip6
 
 loop7:
-	ADD   R4, R1, R7
-	FMOVQ 0(R7), F0
+	WORD  $0x3ce46820 // ldr q0, [x1,x4]
 	FMOVQ 0(R26), F1
 	WORD  $0x4ee18401 // add v1.2d, v0.2d, v1.2d
 	WORD  $0x6f4c0422 // ushr v2.2d, v1.2d, #52
@@ -403,23 +403,24 @@ skip8:
 	WORD  $0x4e63d423 // fadd v3.2d, v1.2d, v3.2d
 	WORD  $0x6e63fc23 // fdiv v3.2d, v1.2d, v3.2d
 	WORD  $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
-	FMOVQ 256(R26), F5
-	FMOVQ 272(R26), F6
+	WORD  $0x6e64dc85 // fmul v5.2d, v4.2d, v4.2d
+	FMOVQ 256(R26), F6
+	FMOVQ 272(R26), F7
+	FMOVQ 288(R26), F8
+	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	WORD  $0x4e65ccc8 // fmla v8.2d, v6.2d, v5.2d
+	FMOVQ 304(R26), F5
+	WORD  $0x4e64cd05 // fmla v5.2d, v8.2d, v4.2d
+	FMOVQ 320(R26), F6
 	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 288(R26), F5
+	FMOVQ 336(R26), F5
 	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 304(R26), F6
+	FMOVQ 352(R26), F6
 	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 320(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 336(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 352(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	VMOV  V1.B16, V6.B16
-	WORD  $0x4ee5cc86 // fmls v6.2d, v4.2d, v5.2d
+	VMOV  V1.B16, V5.B16
+	WORD  $0x4ee6cc85 // fmls v5.2d, v4.2d, v6.2d
 	FMOVQ 368(R26), F4
-	WORD  $0x4ee6cc60 // fmls v0.2d, v3.2d, v6.2d
+	WORD  $0x4ee5cc60 // fmls v0.2d, v3.2d, v5.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
 	WORD  $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
 	ADD   R4, R0, R7
@@ -508,23 +509,24 @@ skip11:
 	WORD  $0x4e63d423 // fadd v3.2d, v1.2d, v3.2d
 	WORD  $0x6e63fc23 // fdiv v3.2d, v1.2d, v3.2d
 	WORD  $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
-	FMOVQ 256(R26), F5
-	FMOVQ 272(R26), F6
+	WORD  $0x6e64dc85 // fmul v5.2d, v4.2d, v4.2d
+	FMOVQ 256(R26), F6
+	FMOVQ 272(R26), F7
+	FMOVQ 288(R26), F8
+	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	WORD  $0x4e65ccc8 // fmla v8.2d, v6.2d, v5.2d
+	FMOVQ 304(R26), F5
+	WORD  $0x4e64cd05 // fmla v5.2d, v8.2d, v4.2d
+	FMOVQ 320(R26), F6
 	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 288(R26), F5
+	FMOVQ 336(R26), F5
 	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 304(R26), F6
+	FMOVQ 352(R26), F6
 	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 320(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 336(R26), F6
-	WORD  $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 352(R26), F5
-	WORD  $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	VMOV  V1.B16, V6.B16
-	WORD  $0x4ee5cc86 // fmls v6.2d, v4.2d, v5.2d
+	VMOV  V1.B16, V5.B16
+	WORD  $0x4ee6cc85 // fmls v5.2d, v4.2d, v6.2d
 	FMOVQ 368(R26), F4
-	WORD  $0x4ee6cc60 // fmls v0.2d, v3.2d, v6.2d
+	WORD  $0x4ee5cc60 // fmls v0.2d, v3.2d, v5.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
 	WORD  $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
 	ADD   R4, R0, R4
@@ -797,29 +799,29 @@ skip5:
 	FMOVQ 656(R26), F21
 	VMOV  V21.B16, V22.B16
 	WORD  $0x4e30ce96 // fmla v22.4s, v20.4s, v16.4s
-	VMOV  V21.B16, V23.B16
-	WORD  $0x4e31ce97 // fmla v23.4s, v20.4s, v17.4s
-	VMOV  V21.B16, V24.B16
+	WORD  $0x4e31ce95 // fmla v21.4s, v20.4s, v17.4s
+	FMOVQ 656(R26), F23
+	VMOV  V23.B16, V24.B16
 	WORD  $0x4e32ce98 // fmla v24.4s, v20.4s, v18.4s
-	WORD  $0x4e33ce95 // fmla v21.4s, v20.4s, v19.4s
+	WORD  $0x4e33ce97 // fmla v23.4s, v20.4s, v19.4s
 	FMOVQ 672(R26), F20
 	VMOV  V20.B16, V25.B16
 	WORD  $0x4e30ced9 // fmla v25.4s, v22.4s, v16.4s
-	VMOV  V20.B16, V22.B16
-	WORD  $0x4e31cef6 // fmla v22.4s, v23.4s, v17.4s
-	VMOV  V20.B16, V23.B16
-	WORD  $0x4e32cf17 // fmla v23.4s, v24.4s, v18.4s
-	WORD  $0x4e33ceb4 // fmla v20.4s, v21.4s, v19.4s
-	VMOV  V5.B16, V21.B16
-	WORD  $0x4eb9ce15 // fmls v21.4s, v16.4s, v25.4s
+	WORD  $0x4e31ceb4 // fmla v20.4s, v21.4s, v17.4s
+	FMOVQ 672(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e32cf16 // fmla v22.4s, v24.4s, v18.4s
+	WORD  $0x4e33cef5 // fmla v21.4s, v23.4s, v19.4s
+	VMOV  V5.B16, V23.B16
+	WORD  $0x4eb9ce17 // fmls v23.4s, v16.4s, v25.4s
 	VMOV  V6.B16, V16.B16
-	WORD  $0x4eb6ce30 // fmls v16.4s, v17.4s, v22.4s
+	WORD  $0x4eb4ce30 // fmls v16.4s, v17.4s, v20.4s
 	VMOV  V7.B16, V17.B16
-	WORD  $0x4eb7ce51 // fmls v17.4s, v18.4s, v23.4s
+	WORD  $0x4eb6ce51 // fmls v17.4s, v18.4s, v22.4s
 	VMOV  V4.B16, V18.B16
-	WORD  $0x4eb4ce72 // fmls v18.4s, v19.4s, v20.4s
+	WORD  $0x4eb5ce72 // fmls v18.4s, v19.4s, v21.4s
 	FMOVQ 688(R26), F19
-	WORD  $0x4eb5cda1 // fmls v1.4s, v13.4s, v21.4s
+	WORD  $0x4eb7cda1 // fmls v1.4s, v13.4s, v23.4s
 	WORD  $0x4eb0cdc2 // fmls v2.4s, v14.4s, v16.4s
 	WORD  $0x4eb1cde3 // fmls v3.4s, v15.4s, v17.4s
 	WORD  $0x4eb2cd80 // fmls v0.4s, v12.4s, v18.4s
@@ -844,8 +846,7 @@ skip3:
 	BGT skip6
 
 loop7:
-	ADD   R4, R1, R7
-	FMOVQ 0(R7), F0
+	WORD  $0x3ce46820 // ldr q0, [x1,x4]
 	FMOVQ 384(R26), F1
 	WORD  $0x4ea18401 // add v1.4s, v0.4s, v1.4s
 	WORD  $0x6f290422 // ushr v2.4s, v1.4s, #23
@@ -1075,349 +1076,274 @@ loop2:
 	MOVD $0, R4
 	MOVD n+40(FP), R5
 	LSL  $3, R5, R5
-	SUB  $64, R5, R6
+	SUB  $48, R5, R6
 	CMP  R6, R4
 	BGT  skip3
 
 loop4:
 	ADD   R4, R1, R7
 	FLDPQ 0(R7), (F1, F2)
-	FLDPQ 32(R7), (F3, F4)
+	FMOVQ 32(R7), F3
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	WORD  $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD  $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
-	WORD  $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
-	FMOVQ 80(R26), F5
-	WORD  $0x4e65d426 // fadd v6.2d, v1.2d, v5.2d
-	WORD  $0x4e65d447 // fadd v7.2d, v2.2d, v5.2d
-	WORD  $0x4e65d468 // fadd v8.2d, v3.2d, v5.2d
-	WORD  $0x4e65d485 // fadd v5.2d, v4.2d, v5.2d
-	FMOVQ 80(R26), F9
-	WORD  $0x4ee9d4ca // fsub v10.2d, v6.2d, v9.2d
-	WORD  $0x4ee9d4eb // fsub v11.2d, v7.2d, v9.2d
-	WORD  $0x4ee9d50c // fsub v12.2d, v8.2d, v9.2d
-	WORD  $0x4ee9d4a9 // fsub v9.2d, v5.2d, v9.2d
-	WORD  $0x4eead42a // fsub v10.2d, v1.2d, v10.2d
-	WORD  $0x4eebd44b // fsub v11.2d, v2.2d, v11.2d
-	WORD  $0x4eecd46c // fsub v12.2d, v3.2d, v12.2d
-	WORD  $0x4ee9d489 // fsub v9.2d, v4.2d, v9.2d
-	WORD  $0x6e66fd4a // fdiv v10.2d, v10.2d, v6.2d
-	WORD  $0x6e67fd6b // fdiv v11.2d, v11.2d, v7.2d
-	WORD  $0x6e68fd8c // fdiv v12.2d, v12.2d, v8.2d
-	WORD  $0x6e65fd29 // fdiv v9.2d, v9.2d, v5.2d
-	WORD  $0x4e6ae54d // fcmeq v13.2d, v10.2d, v10.2d
-	WORD  $0x4e6be56e // fcmeq v14.2d, v11.2d, v11.2d
-	WORD  $0x4e6ce58f // fcmeq v15.2d, v12.2d, v12.2d
-	WORD  $0x4e69e530 // fcmeq v16.2d, v9.2d, v9.2d
-	WORD  $0x4e2a1daa // and v10.16b, v13.16b, v10.16b
-	WORD  $0x4e2b1dcb // and v11.16b, v14.16b, v11.16b
-	WORD  $0x4e2c1dec // and v12.16b, v15.16b, v12.16b
-	WORD  $0x4e291e09 // and v9.16b, v16.16b, v9.16b
-	FMOVQ 0(R26), F13
-	WORD  $0x4eed84ce // add v14.2d, v6.2d, v13.2d
-	WORD  $0x4eed84ef // add v15.2d, v7.2d, v13.2d
-	WORD  $0x4eed8510 // add v16.2d, v8.2d, v13.2d
-	WORD  $0x4eed84ad // add v13.2d, v5.2d, v13.2d
-	WORD  $0x6f4c05d1 // ushr v17.2d, v14.2d, #52
-	WORD  $0x6f4c05f2 // ushr v18.2d, v15.2d, #52
-	WORD  $0x6f4c0613 // ushr v19.2d, v16.2d, #52
-	WORD  $0x6f4c05b4 // ushr v20.2d, v13.2d, #52
-	FMOVQ 16(R26), F21
-	WORD  $0x4eb51e31 // orr v17.16b, v17.16b, v21.16b
-	WORD  $0x4eb51e52 // orr v18.16b, v18.16b, v21.16b
-	WORD  $0x4eb51e73 // orr v19.16b, v19.16b, v21.16b
-	WORD  $0x4eb51e94 // orr v20.16b, v20.16b, v21.16b
-	FMOVQ 32(R26), F21
-	WORD  $0x4ef5d631 // fsub v17.2d, v17.2d, v21.2d
-	WORD  $0x4ef5d652 // fsub v18.2d, v18.2d, v21.2d
-	WORD  $0x4ef5d673 // fsub v19.2d, v19.2d, v21.2d
-	WORD  $0x4ef5d694 // fsub v20.2d, v20.2d, v21.2d
-	FMOVQ 48(R26), F21
-	WORD  $0x4e351dce // and v14.16b, v14.16b, v21.16b
-	WORD  $0x4e351def // and v15.16b, v15.16b, v21.16b
-	WORD  $0x4e351e10 // and v16.16b, v16.16b, v21.16b
-	WORD  $0x4e351dad // and v13.16b, v13.16b, v21.16b
-	FMOVQ 64(R26), F21
-	WORD  $0x4ef585ce // add v14.2d, v14.2d, v21.2d
-	WORD  $0x4ef585ef // add v15.2d, v15.2d, v21.2d
-	WORD  $0x4ef58610 // add v16.2d, v16.2d, v21.2d
-	WORD  $0x4ef585ad // add v13.2d, v13.2d, v21.2d
-	FMOVQ 80(R26), F21
-	WORD  $0x4ef5d5ce // fsub v14.2d, v14.2d, v21.2d
-	WORD  $0x4ef5d5ef // fsub v15.2d, v15.2d, v21.2d
-	WORD  $0x4ef5d610 // fsub v16.2d, v16.2d, v21.2d
-	WORD  $0x4ef5d5ad // fsub v13.2d, v13.2d, v21.2d
-	FMOVQ 96(R26), F21
-	WORD  $0x4e66f6b6 // fmax v22.2d, v21.2d, v6.2d
-	WORD  $0x4e67f6b7 // fmax v23.2d, v21.2d, v7.2d
-	WORD  $0x4e68f6b8 // fmax v24.2d, v21.2d, v8.2d
-	WORD  $0x4e65f6b5 // fmax v21.2d, v21.2d, v5.2d
-	FMOVQ 112(R26), F25
-	WORD  $0x4ef6f736 // fmin v22.2d, v25.2d, v22.2d
-	WORD  $0x4ef7f737 // fmin v23.2d, v25.2d, v23.2d
-	WORD  $0x4ef8f738 // fmin v24.2d, v25.2d, v24.2d
-	WORD  $0x4ef5f735 // fmin v21.2d, v25.2d, v21.2d
-	WORD  $0x4e76e4d6 // fcmeq v22.2d, v6.2d, v22.2d
-	WORD  $0x6e205ad6 // mvn v22.16b, v22.16b
-	WORD  $0x4e77e4f7 // fcmeq v23.2d, v7.2d, v23.2d
-	WORD  $0x6e205af7 // mvn v23.16b, v23.16b
-	WORD  $0x4e78e518 // fcmeq v24.2d, v8.2d, v24.2d
-	WORD  $0x6e205b18 // mvn v24.16b, v24.16b
-	WORD  $0x4e75e4b5 // fcmeq v21.2d, v5.2d, v21.2d
-	WORD  $0x6e205ab5 // mvn v21.16b, v21.16b
-	WORD  $0x4eb71ed6 // orr v22.16b, v22.16b, v23.16b
-	WORD  $0x4eb81ed6 // orr v22.16b, v22.16b, v24.16b
-	WORD  $0x4eb51ed5 // orr v21.16b, v22.16b, v21.16b
-	FMOVQ 128(R26), F22
-	WORD  $0x4e361eb5 // and v21.16b, v21.16b, v22.16b
-	VADDV V21.S4, V21
-	VMOV  V21.S[0], R7
-	CMP   $0, R7
-	BEQ   skip5
-	FMOVQ 96(R26), F13
-	WORD  $0x6ee6e5ad // fcmgt v13.2d, v13.2d, v6.2d
-	FMOVQ 16(R26), F14
-	WORD  $0x6e6edcce // fmul v14.2d, v6.2d, v14.2d
-	VMOV  V13.B16, V15.B16
-	WORD  $0x6e661dcf // bsl v15.16b, v14.16b, v6.16b
-	FMOVQ 0(R26), F14
-	WORD  $0x4eee85ee // add v14.2d, v15.2d, v14.2d
-	WORD  $0x6f4c05cf // ushr v15.2d, v14.2d, #52
-	FMOVQ 16(R26), F16
-	WORD  $0x4eb01def // orr v15.16b, v15.16b, v16.16b
-	FMOVQ 32(R26), F16
-	WORD  $0x4ef0d5ef // fsub v15.2d, v15.2d, v16.2d
-	FMOVQ 48(R26), F16
-	WORD  $0x4e301dce // and v14.16b, v14.16b, v16.16b
-	FMOVQ 64(R26), F16
-	WORD  $0x4ef085ce // add v14.2d, v14.2d, v16.2d
-	FMOVQ 80(R26), F16
-	WORD  $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
-	FMOVQ 144(R26), F16
-	WORD  $0x4e301dad // and v13.16b, v13.16b, v16.16b
-	WORD  $0x4eedd5ed // fsub v13.2d, v15.2d, v13.2d
-	FMOVQ 160(R26), F15
-	WORD  $0x4e6fe4cf // fcmeq v15.2d, v6.2d, v15.2d
-	WORD  $0x6e6d1ccf // bsl v15.16b, v6.16b, v13.16b
-	FMOVQ 176(R26), F13
-	WORD  $0x4e6de4cd // fcmeq v13.2d, v6.2d, v13.2d
-	FMOVQ 192(R26), F16
-	WORD  $0x6e6f1e0d // bsl v13.16b, v16.16b, v15.16b
-	FMOVQ 176(R26), F15
-	WORD  $0x6e6fe4c6 // fcmge v6.2d, v6.2d, v15.2d
-	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	FMOVQ 208(R26), F15
-	WORD  $0x6e6d1de6 // bsl v6.16b, v15.16b, v13.16b
-	VMOV  V6.B16, V17.B16
-	FMOVQ 96(R26), F6
-	WORD  $0x6ee7e4c6 // fcmgt v6.2d, v6.2d, v7.2d
-	FMOVQ 16(R26), F13
-	WORD  $0x6e6ddced // fmul v13.2d, v7.2d, v13.2d
-	VMOV  V6.B16, V15.B16
-	WORD  $0x6e671daf // bsl v15.16b, v13.16b, v7.16b
-	FMOVQ 0(R26), F13
-	WORD  $0x4eed85ed // add v13.2d, v15.2d, v13.2d
-	WORD  $0x6f4c05af // ushr v15.2d, v13.2d, #52
-	FMOVQ 16(R26), F16
-	WORD  $0x4eb01def // orr v15.16b, v15.16b, v16.16b
-	FMOVQ 32(R26), F16
-	WORD  $0x4ef0d5ef // fsub v15.2d, v15.2d, v16.2d
-	FMOVQ 48(R26), F16
-	WORD  $0x4e301dad // and v13.16b, v13.16b, v16.16b
-	FMOVQ 64(R26), F16
-	WORD  $0x4ef085ad // add v13.2d, v13.2d, v16.2d
-	FMOVQ 80(R26), F16
-	WORD  $0x4ef0d5ad // fsub v13.2d, v13.2d, v16.2d
-	FMOVQ 144(R26), F16
-	WORD  $0x4e301cc6 // and v6.16b, v6.16b, v16.16b
-	WORD  $0x4ee6d5e6 // fsub v6.2d, v15.2d, v6.2d
-	FMOVQ 160(R26), F15
-	WORD  $0x4e6fe4ef // fcmeq v15.2d, v7.2d, v15.2d
-	WORD  $0x6e661cef // bsl v15.16b, v7.16b, v6.16b
-	FMOVQ 176(R26), F6
-	WORD  $0x4e66e4e6 // fcmeq v6.2d, v7.2d, v6.2d
-	FMOVQ 192(R26), F16
-	WORD  $0x6e6f1e06 // bsl v6.16b, v16.16b, v15.16b
-	FMOVQ 176(R26), F15
-	WORD  $0x6e6fe4e7 // fcmge v7.2d, v7.2d, v15.2d
-	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
-	FMOVQ 208(R26), F15
-	WORD  $0x6e661de7 // bsl v7.16b, v15.16b, v6.16b
-	VMOV  V7.B16, V18.B16
-	VMOV  V13.B16, V15.B16
-	FMOVQ 96(R26), F6
-	WORD  $0x6ee8e4c6 // fcmgt v6.2d, v6.2d, v8.2d
-	FMOVQ 16(R26), F7
-	WORD  $0x6e67dd07 // fmul v7.2d, v8.2d, v7.2d
-	VMOV  V6.B16, V13.B16
-	WORD  $0x6e681ced // bsl v13.16b, v7.16b, v8.16b
-	FMOVQ 0(R26), F7
-	WORD  $0x4ee785a7 // add v7.2d, v13.2d, v7.2d
-	WORD  $0x6f4c04ed // ushr v13.2d, v7.2d, #52
+	FMOVQ 80(R26), F4
+	WORD  $0x4e64d425 // fadd v5.2d, v1.2d, v4.2d
+	WORD  $0x4e64d446 // fadd v6.2d, v2.2d, v4.2d
+	WORD  $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
+	FMOVQ 80(R26), F7
+	WORD  $0x4ee7d4a8 // fsub v8.2d, v5.2d, v7.2d
+	WORD  $0x4ee7d4c9 // fsub v9.2d, v6.2d, v7.2d
+	WORD  $0x4ee7d487 // fsub v7.2d, v4.2d, v7.2d
+	WORD  $0x4ee8d428 // fsub v8.2d, v1.2d, v8.2d
+	WORD  $0x4ee9d449 // fsub v9.2d, v2.2d, v9.2d
+	WORD  $0x4ee7d467 // fsub v7.2d, v3.2d, v7.2d
+	WORD  $0x6e65fd08 // fdiv v8.2d, v8.2d, v5.2d
+	WORD  $0x6e66fd29 // fdiv v9.2d, v9.2d, v6.2d
+	WORD  $0x6e64fce7 // fdiv v7.2d, v7.2d, v4.2d
+	WORD  $0x4e68e50a // fcmeq v10.2d, v8.2d, v8.2d
+	WORD  $0x4e69e52b // fcmeq v11.2d, v9.2d, v9.2d
+	WORD  $0x4e67e4ec // fcmeq v12.2d, v7.2d, v7.2d
+	WORD  $0x4e281d48 // and v8.16b, v10.16b, v8.16b
+	WORD  $0x4e291d69 // and v9.16b, v11.16b, v9.16b
+	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
+	FMOVQ 0(R26), F10
+	WORD  $0x4eea84ab // add v11.2d, v5.2d, v10.2d
+	WORD  $0x4eea84cc // add v12.2d, v6.2d, v10.2d
+	WORD  $0x4eea848a // add v10.2d, v4.2d, v10.2d
+	WORD  $0x6f4c056d // ushr v13.2d, v11.2d, #52
+	WORD  $0x6f4c058e // ushr v14.2d, v12.2d, #52
+	WORD  $0x6f4c054f // ushr v15.2d, v10.2d, #52
 	FMOVQ 16(R26), F16
 	WORD  $0x4eb01dad // orr v13.16b, v13.16b, v16.16b
+	WORD  $0x4eb01dce // orr v14.16b, v14.16b, v16.16b
+	WORD  $0x4eb01def // orr v15.16b, v15.16b, v16.16b
 	FMOVQ 32(R26), F16
 	WORD  $0x4ef0d5ad // fsub v13.2d, v13.2d, v16.2d
+	WORD  $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
+	WORD  $0x4ef0d5ef // fsub v15.2d, v15.2d, v16.2d
 	FMOVQ 48(R26), F16
-	WORD  $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
+	WORD  $0x4e301d6b // and v11.16b, v11.16b, v16.16b
+	WORD  $0x4e301d8c // and v12.16b, v12.16b, v16.16b
+	WORD  $0x4e301d4a // and v10.16b, v10.16b, v16.16b
 	FMOVQ 64(R26), F16
-	WORD  $0x4ef084e7 // add v7.2d, v7.2d, v16.2d
+	WORD  $0x4ef0856b // add v11.2d, v11.2d, v16.2d
+	WORD  $0x4ef0858c // add v12.2d, v12.2d, v16.2d
+	WORD  $0x4ef0854a // add v10.2d, v10.2d, v16.2d
 	FMOVQ 80(R26), F16
-	WORD  $0x4ef0d4f0 // fsub v16.2d, v7.2d, v16.2d
-	FMOVQ 144(R26), F7
-	WORD  $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	WORD  $0x4ee6d5a6 // fsub v6.2d, v13.2d, v6.2d
-	FMOVQ 160(R26), F7
-	WORD  $0x4e67e507 // fcmeq v7.2d, v8.2d, v7.2d
-	WORD  $0x6e661d07 // bsl v7.16b, v8.16b, v6.16b
-	FMOVQ 176(R26), F6
-	WORD  $0x4e66e506 // fcmeq v6.2d, v8.2d, v6.2d
-	FMOVQ 192(R26), F13
-	WORD  $0x6e671da6 // bsl v6.16b, v13.16b, v7.16b
-	FMOVQ 176(R26), F7
-	WORD  $0x6e67e507 // fcmge v7.2d, v8.2d, v7.2d
-	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
-	FMOVQ 208(R26), F8
-	WORD  $0x6e661d07 // bsl v7.16b, v8.16b, v6.16b
-	VMOV  V7.B16, V19.B16
-	FMOVQ 96(R26), F6
-	WORD  $0x6ee5e4c6 // fcmgt v6.2d, v6.2d, v5.2d
-	FMOVQ 16(R26), F7
-	WORD  $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
-	VMOV  V6.B16, V8.B16
-	WORD  $0x6e651ce8 // bsl v8.16b, v7.16b, v5.16b
-	FMOVQ 0(R26), F7
-	WORD  $0x4ee78507 // add v7.2d, v8.2d, v7.2d
-	WORD  $0x6f4c04e8 // ushr v8.2d, v7.2d, #52
+	WORD  $0x4ef0d56b // fsub v11.2d, v11.2d, v16.2d
+	WORD  $0x4ef0d58c // fsub v12.2d, v12.2d, v16.2d
+	WORD  $0x4ef0d54a // fsub v10.2d, v10.2d, v16.2d
+	FMOVQ 96(R26), F16
+	WORD  $0x4e65f611 // fmax v17.2d, v16.2d, v5.2d
+	WORD  $0x4e66f612 // fmax v18.2d, v16.2d, v6.2d
+	WORD  $0x4e64f610 // fmax v16.2d, v16.2d, v4.2d
+	FMOVQ 112(R26), F19
+	WORD  $0x4ef1f671 // fmin v17.2d, v19.2d, v17.2d
+	WORD  $0x4ef2f672 // fmin v18.2d, v19.2d, v18.2d
+	WORD  $0x4ef0f670 // fmin v16.2d, v19.2d, v16.2d
+	WORD  $0x4e71e4b1 // fcmeq v17.2d, v5.2d, v17.2d
+	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
+	WORD  $0x4e72e4d2 // fcmeq v18.2d, v6.2d, v18.2d
+	WORD  $0x6e205a52 // mvn v18.16b, v18.16b
+	WORD  $0x4e70e490 // fcmeq v16.2d, v4.2d, v16.2d
+	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
+	WORD  $0x4eb21e31 // orr v17.16b, v17.16b, v18.16b
+	WORD  $0x4eb01e30 // orr v16.16b, v17.16b, v16.16b
+	FMOVQ 128(R26), F17
+	WORD  $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	VADDV V16.S4, V16
+	VMOV  V16.S[0], R7
+	CMP   $0, R7
+	BEQ   skip5
+	FMOVQ 96(R26), F10
+	WORD  $0x6ee5e54a // fcmgt v10.2d, v10.2d, v5.2d
+	FMOVQ 16(R26), F11
+	WORD  $0x6e6bdcab // fmul v11.2d, v5.2d, v11.2d
+	VMOV  V10.B16, V12.B16
+	WORD  $0x6e651d6c // bsl v12.16b, v11.16b, v5.16b
+	FMOVQ 0(R26), F11
+	WORD  $0x4eeb858b // add v11.2d, v12.2d, v11.2d
+	WORD  $0x6f4c056c // ushr v12.2d, v11.2d, #52
 	FMOVQ 16(R26), F13
-	WORD  $0x4ead1d08 // orr v8.16b, v8.16b, v13.16b
+	WORD  $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
 	FMOVQ 32(R26), F13
-	WORD  $0x4eedd508 // fsub v8.2d, v8.2d, v13.2d
+	WORD  $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
 	FMOVQ 48(R26), F13
-	WORD  $0x4e2d1ce7 // and v7.16b, v7.16b, v13.16b
+	WORD  $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
 	FMOVQ 64(R26), F13
-	WORD  $0x4eed84e7 // add v7.2d, v7.2d, v13.2d
+	WORD  $0x4eed856b // add v11.2d, v11.2d, v13.2d
 	FMOVQ 80(R26), F13
-	WORD  $0x4eedd4ed // fsub v13.2d, v7.2d, v13.2d
-	FMOVQ 144(R26), F7
-	WORD  $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	WORD  $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
-	FMOVQ 160(R26), F7
-	WORD  $0x4e67e4a7 // fcmeq v7.2d, v5.2d, v7.2d
-	WORD  $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
-	FMOVQ 176(R26), F6
-	WORD  $0x4e66e4a6 // fcmeq v6.2d, v5.2d, v6.2d
-	FMOVQ 192(R26), F8
-	WORD  $0x6e671d06 // bsl v6.16b, v8.16b, v7.16b
-	FMOVQ 176(R26), F7
-	WORD  $0x6e67e4a5 // fcmge v5.2d, v5.2d, v7.2d
+	WORD  $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
+	FMOVQ 144(R26), F13
+	WORD  $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
+	WORD  $0x4eead58a // fsub v10.2d, v12.2d, v10.2d
+	FMOVQ 160(R26), F12
+	WORD  $0x4e6ce4ac // fcmeq v12.2d, v5.2d, v12.2d
+	WORD  $0x6e6a1cac // bsl v12.16b, v5.16b, v10.16b
+	FMOVQ 176(R26), F10
+	WORD  $0x4e6ae4aa // fcmeq v10.2d, v5.2d, v10.2d
+	FMOVQ 192(R26), F13
+	WORD  $0x6e6c1daa // bsl v10.16b, v13.16b, v12.16b
+	FMOVQ 176(R26), F12
+	WORD  $0x6e6ce4a5 // fcmge v5.2d, v5.2d, v12.2d
 	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	FMOVQ 208(R26), F7
-	WORD  $0x6e661ce5 // bsl v5.16b, v7.16b, v6.16b
-	VMOV  V5.B16, V20.B16
+	FMOVQ 208(R26), F12
+	WORD  $0x6e6a1d85 // bsl v5.16b, v12.16b, v10.16b
+	VMOV  V5.B16, V13.B16
+	FMOVQ 96(R26), F5
+	WORD  $0x6ee6e4a5 // fcmgt v5.2d, v5.2d, v6.2d
+	FMOVQ 16(R26), F10
+	WORD  $0x6e6adcca // fmul v10.2d, v6.2d, v10.2d
+	VMOV  V5.B16, V12.B16
+	WORD  $0x6e661d4c // bsl v12.16b, v10.16b, v6.16b
+	FMOVQ 0(R26), F10
+	WORD  $0x4eea858a // add v10.2d, v12.2d, v10.2d
+	WORD  $0x6f4c054c // ushr v12.2d, v10.2d, #52
+	FMOVQ 16(R26), F14
+	WORD  $0x4eae1d8c // orr v12.16b, v12.16b, v14.16b
+	FMOVQ 32(R26), F14
+	WORD  $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
+	FMOVQ 48(R26), F14
+	WORD  $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	FMOVQ 64(R26), F14
+	WORD  $0x4eee854a // add v10.2d, v10.2d, v14.2d
+	FMOVQ 80(R26), F14
+	WORD  $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
+	FMOVQ 144(R26), F14
+	WORD  $0x4e2e1ca5 // and v5.16b, v5.16b, v14.16b
+	WORD  $0x4ee5d585 // fsub v5.2d, v12.2d, v5.2d
+	FMOVQ 160(R26), F12
+	WORD  $0x4e6ce4cc // fcmeq v12.2d, v6.2d, v12.2d
+	WORD  $0x6e651ccc // bsl v12.16b, v6.16b, v5.16b
+	FMOVQ 176(R26), F5
+	WORD  $0x4e65e4c5 // fcmeq v5.2d, v6.2d, v5.2d
+	FMOVQ 192(R26), F14
+	WORD  $0x6e6c1dc5 // bsl v5.16b, v14.16b, v12.16b
+	FMOVQ 176(R26), F12
+	WORD  $0x6e6ce4c6 // fcmge v6.2d, v6.2d, v12.2d
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	FMOVQ 208(R26), F12
+	WORD  $0x6e651d86 // bsl v6.16b, v12.16b, v5.16b
+	VMOV  V6.B16, V14.B16
+	VMOV  V10.B16, V12.B16
+	FMOVQ 96(R26), F5
+	WORD  $0x6ee4e4a5 // fcmgt v5.2d, v5.2d, v4.2d
+	FMOVQ 16(R26), F6
+	WORD  $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
+	VMOV  V5.B16, V10.B16
+	WORD  $0x6e641cca // bsl v10.16b, v6.16b, v4.16b
+	FMOVQ 0(R26), F6
+	WORD  $0x4ee68546 // add v6.2d, v10.2d, v6.2d
+	WORD  $0x6f4c04ca // ushr v10.2d, v6.2d, #52
+	FMOVQ 16(R26), F15
+	WORD  $0x4eaf1d4a // orr v10.16b, v10.16b, v15.16b
+	FMOVQ 32(R26), F15
+	WORD  $0x4eefd54a // fsub v10.2d, v10.2d, v15.2d
+	FMOVQ 48(R26), F15
+	WORD  $0x4e2f1cc6 // and v6.16b, v6.16b, v15.16b
+	FMOVQ 64(R26), F15
+	WORD  $0x4eef84c6 // add v6.2d, v6.2d, v15.2d
+	FMOVQ 80(R26), F15
+	WORD  $0x4eefd4c6 // fsub v6.2d, v6.2d, v15.2d
+	FMOVQ 144(R26), F15
+	WORD  $0x4e2f1ca5 // and v5.16b, v5.16b, v15.16b
+	WORD  $0x4ee5d545 // fsub v5.2d, v10.2d, v5.2d
+	FMOVQ 160(R26), F10
+	WORD  $0x4e6ae48a // fcmeq v10.2d, v4.2d, v10.2d
+	WORD  $0x6e651c8a // bsl v10.16b, v4.16b, v5.16b
+	FMOVQ 176(R26), F5
+	WORD  $0x4e65e485 // fcmeq v5.2d, v4.2d, v5.2d
+	FMOVQ 192(R26), F15
+	WORD  $0x6e6a1de5 // bsl v5.16b, v15.16b, v10.16b
+	FMOVQ 176(R26), F10
+	WORD  $0x6e6ae484 // fcmge v4.2d, v4.2d, v10.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 208(R26), F10
+	WORD  $0x6e651d44 // bsl v4.16b, v10.16b, v5.16b
+	VMOV  V4.B16, V15.B16
+	VMOV  V6.B16, V10.B16
 
 skip5:
-	FMOVQ 224(R26), F5
-	WORD  $0x4e65ce2a // fmla v10.2d, v17.2d, v5.2d
-	WORD  $0x4e65ce4b // fmla v11.2d, v18.2d, v5.2d
-	WORD  $0x4e65ce6c // fmla v12.2d, v19.2d, v5.2d
-	WORD  $0x4e65ce89 // fmla v9.2d, v20.2d, v5.2d
-	FMOVQ 240(R26), F5
-	WORD  $0x4e65d5c6 // fadd v6.2d, v14.2d, v5.2d
-	WORD  $0x4e65d5e7 // fadd v7.2d, v15.2d, v5.2d
-	WORD  $0x4e65d608 // fadd v8.2d, v16.2d, v5.2d
-	WORD  $0x4e65d5a5 // fadd v5.2d, v13.2d, v5.2d
-	WORD  $0x6e66fdc6 // fdiv v6.2d, v14.2d, v6.2d
-	WORD  $0x6e67fde7 // fdiv v7.2d, v15.2d, v7.2d
-	WORD  $0x6e68fe08 // fdiv v8.2d, v16.2d, v8.2d
-	WORD  $0x6e65fda5 // fdiv v5.2d, v13.2d, v5.2d
-	WORD  $0x6e66dcd5 // fmul v21.2d, v6.2d, v6.2d
-	WORD  $0x6e67dcf6 // fmul v22.2d, v7.2d, v7.2d
-	WORD  $0x6e68dd17 // fmul v23.2d, v8.2d, v8.2d
-	WORD  $0x6e65dcb8 // fmul v24.2d, v5.2d, v5.2d
-	FMOVQ 256(R26), F25
-	FMOVQ 272(R26), F26
-	VMOV  V26.B16, V27.B16
-	WORD  $0x4e75cf3b // fmla v27.2d, v25.2d, v21.2d
-	VMOV  V26.B16, V28.B16
-	WORD  $0x4e76cf3c // fmla v28.2d, v25.2d, v22.2d
-	VMOV  V26.B16, V29.B16
-	WORD  $0x4e77cf3d // fmla v29.2d, v25.2d, v23.2d
-	WORD  $0x4e78cf3a // fmla v26.2d, v25.2d, v24.2d
-	FMOVQ 288(R26), F25
-	VMOV  V25.B16, V30.B16
-	WORD  $0x4e75cf7e // fmla v30.2d, v27.2d, v21.2d
-	VMOV  V25.B16, V27.B16
-	WORD  $0x4e76cf9b // fmla v27.2d, v28.2d, v22.2d
-	VMOV  V25.B16, V28.B16
-	WORD  $0x4e77cfbc // fmla v28.2d, v29.2d, v23.2d
-	WORD  $0x4e78cf59 // fmla v25.2d, v26.2d, v24.2d
-	FMOVQ 304(R26), F26
-	VMOV  V26.B16, V29.B16
-	WORD  $0x4e75cfdd // fmla v29.2d, v30.2d, v21.2d
-	VMOV  V26.B16, V30.B16
-	WORD  $0x4e76cf7e // fmla v30.2d, v27.2d, v22.2d
-	VMOV  V26.B16, V27.B16
-	WORD  $0x4e77cf9b // fmla v27.2d, v28.2d, v23.2d
-	WORD  $0x4e78cf3a // fmla v26.2d, v25.2d, v24.2d
-	FMOVQ 320(R26), F25
-	VMOV  V25.B16, V28.B16
-	WORD  $0x4e75cfbc // fmla v28.2d, v29.2d, v21.2d
-	VMOV  V25.B16, V29.B16
-	WORD  $0x4e76cfdd // fmla v29.2d, v30.2d, v22.2d
-	VMOV  V25.B16, V30.B16
-	WORD  $0x4e77cf7e // fmla v30.2d, v27.2d, v23.2d
-	WORD  $0x4e78cf59 // fmla v25.2d, v26.2d, v24.2d
-	FMOVQ 336(R26), F26
-	VMOV  V26.B16, V27.B16
-	WORD  $0x4e75cf9b // fmla v27.2d, v28.2d, v21.2d
-	VMOV  V26.B16, V28.B16
-	WORD  $0x4e76cfbc // fmla v28.2d, v29.2d, v22.2d
-	VMOV  V26.B16, V29.B16
-	WORD  $0x4e77cfdd // fmla v29.2d, v30.2d, v23.2d
-	WORD  $0x4e78cf3a // fmla v26.2d, v25.2d, v24.2d
-	FMOVQ 352(R26), F25
-	VMOV  V25.B16, V30.B16
-	WORD  $0x4e75cf7e // fmla v30.2d, v27.2d, v21.2d
-	VMOV  V25.B16, V27.B16
-	WORD  $0x4e76cf9b // fmla v27.2d, v28.2d, v22.2d
-	VMOV  V25.B16, V28.B16
-	WORD  $0x4e77cfbc // fmla v28.2d, v29.2d, v23.2d
-	WORD  $0x4e78cf59 // fmla v25.2d, v26.2d, v24.2d
-	VMOV  V14.B16, V26.B16
-	WORD  $0x4efeceba // fmls v26.2d, v21.2d, v30.2d
-	VMOV  V15.B16, V21.B16
-	WORD  $0x4efbced5 // fmls v21.2d, v22.2d, v27.2d
-	VMOV  V16.B16, V22.B16
-	WORD  $0x4efccef6 // fmls v22.2d, v23.2d, v28.2d
-	VMOV  V13.B16, V23.B16
-	WORD  $0x4ef9cf17 // fmls v23.2d, v24.2d, v25.2d
-	FMOVQ 368(R26), F24
-	WORD  $0x4efaccca // fmls v10.2d, v6.2d, v26.2d
-	WORD  $0x4ef5cceb // fmls v11.2d, v7.2d, v21.2d
-	WORD  $0x4ef6cd0c // fmls v12.2d, v8.2d, v22.2d
-	WORD  $0x4ef7cca9 // fmls v9.2d, v5.2d, v23.2d
-	WORD  $0x4e6ad5c5 // fadd v5.2d, v14.2d, v10.2d
-	WORD  $0x4e6bd5e6 // fadd v6.2d, v15.2d, v11.2d
-	WORD  $0x4e6cd607 // fadd v7.2d, v16.2d, v12.2d
-	WORD  $0x4e69d5a8 // fadd v8.2d, v13.2d, v9.2d
-	WORD  $0x4e78ce25 // fmla v5.2d, v17.2d, v24.2d
-	WORD  $0x4e78ce46 // fmla v6.2d, v18.2d, v24.2d
-	WORD  $0x4e78ce67 // fmla v7.2d, v19.2d, v24.2d
-	WORD  $0x4e78ce88 // fmla v8.2d, v20.2d, v24.2d
-	FMOVQ 704(R26), F9
-	WORD  $0x4e291c21 // and v1.16b, v1.16b, v9.16b
-	WORD  $0x4e291c42 // and v2.16b, v2.16b, v9.16b
-	WORD  $0x4e291c63 // and v3.16b, v3.16b, v9.16b
-	WORD  $0x4e291c84 // and v4.16b, v4.16b, v9.16b
-	WORD  $0x4ea11ca1 // orr v1.16b, v5.16b, v1.16b
-	WORD  $0x4ea21cc2 // orr v2.16b, v6.16b, v2.16b
-	WORD  $0x4ea31ce3 // orr v3.16b, v7.16b, v3.16b
-	WORD  $0x4ea41d04 // orr v4.16b, v8.16b, v4.16b
+	FMOVQ 224(R26), F4
+	WORD  $0x4e64cda8 // fmla v8.2d, v13.2d, v4.2d
+	WORD  $0x4e64cdc9 // fmla v9.2d, v14.2d, v4.2d
+	WORD  $0x4e64cde7 // fmla v7.2d, v15.2d, v4.2d
+	FMOVQ 240(R26), F4
+	WORD  $0x4e64d565 // fadd v5.2d, v11.2d, v4.2d
+	WORD  $0x4e64d586 // fadd v6.2d, v12.2d, v4.2d
+	WORD  $0x4e64d544 // fadd v4.2d, v10.2d, v4.2d
+	WORD  $0x6e65fd65 // fdiv v5.2d, v11.2d, v5.2d
+	WORD  $0x6e66fd86 // fdiv v6.2d, v12.2d, v6.2d
+	WORD  $0x6e64fd44 // fdiv v4.2d, v10.2d, v4.2d
+	WORD  $0x6e65dcb0 // fmul v16.2d, v5.2d, v5.2d
+	WORD  $0x6e66dcd1 // fmul v17.2d, v6.2d, v6.2d
+	WORD  $0x6e64dc92 // fmul v18.2d, v4.2d, v4.2d
+	WORD  $0x6e70de13 // fmul v19.2d, v16.2d, v16.2d
+	WORD  $0x6e71de34 // fmul v20.2d, v17.2d, v17.2d
+	WORD  $0x6e72de55 // fmul v21.2d, v18.2d, v18.2d
+	FMOVQ 256(R26), F22
+	FMOVQ 272(R26), F23
+	FMOVQ 288(R26), F24
+	VMOV  V24.B16, V25.B16
+	WORD  $0x4e70cef9 // fmla v25.2d, v23.2d, v16.2d
+	WORD  $0x4e71cef8 // fmla v24.2d, v23.2d, v17.2d
+	FMOVQ 288(R26), F26
+	WORD  $0x4e72cefa // fmla v26.2d, v23.2d, v18.2d
+	WORD  $0x4e73ced9 // fmla v25.2d, v22.2d, v19.2d
+	WORD  $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
+	WORD  $0x4e75ceda // fmla v26.2d, v22.2d, v21.2d
+	FMOVQ 304(R26), F19
+	VMOV  V19.B16, V20.B16
+	WORD  $0x4e70cf34 // fmla v20.2d, v25.2d, v16.2d
+	WORD  $0x4e71cf13 // fmla v19.2d, v24.2d, v17.2d
+	FMOVQ 304(R26), F21
+	WORD  $0x4e72cf55 // fmla v21.2d, v26.2d, v18.2d
+	FMOVQ 320(R26), F22
+	VMOV  V22.B16, V23.B16
+	WORD  $0x4e70ce97 // fmla v23.2d, v20.2d, v16.2d
+	WORD  $0x4e71ce76 // fmla v22.2d, v19.2d, v17.2d
+	FMOVQ 320(R26), F19
+	WORD  $0x4e72ceb3 // fmla v19.2d, v21.2d, v18.2d
+	FMOVQ 336(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e70cef5 // fmla v21.2d, v23.2d, v16.2d
+	WORD  $0x4e71ced4 // fmla v20.2d, v22.2d, v17.2d
+	FMOVQ 336(R26), F22
+	WORD  $0x4e72ce76 // fmla v22.2d, v19.2d, v18.2d
+	FMOVQ 352(R26), F19
+	VMOV  V19.B16, V23.B16
+	WORD  $0x4e70ceb7 // fmla v23.2d, v21.2d, v16.2d
+	WORD  $0x4e71ce93 // fmla v19.2d, v20.2d, v17.2d
+	FMOVQ 352(R26), F20
+	WORD  $0x4e72ced4 // fmla v20.2d, v22.2d, v18.2d
+	VMOV  V11.B16, V21.B16
+	WORD  $0x4ef7ce15 // fmls v21.2d, v16.2d, v23.2d
+	VMOV  V12.B16, V16.B16
+	WORD  $0x4ef3ce30 // fmls v16.2d, v17.2d, v19.2d
+	VMOV  V10.B16, V17.B16
+	WORD  $0x4ef4ce51 // fmls v17.2d, v18.2d, v20.2d
+	FMOVQ 368(R26), F18
+	WORD  $0x4ef5cca8 // fmls v8.2d, v5.2d, v21.2d
+	WORD  $0x4ef0ccc9 // fmls v9.2d, v6.2d, v16.2d
+	WORD  $0x4ef1cc87 // fmls v7.2d, v4.2d, v17.2d
+	WORD  $0x4e68d564 // fadd v4.2d, v11.2d, v8.2d
+	WORD  $0x4e69d585 // fadd v5.2d, v12.2d, v9.2d
+	WORD  $0x4e67d546 // fadd v6.2d, v10.2d, v7.2d
+	WORD  $0x4e72cda4 // fmla v4.2d, v13.2d, v18.2d
+	WORD  $0x4e72cdc5 // fmla v5.2d, v14.2d, v18.2d
+	WORD  $0x4e72cde6 // fmla v6.2d, v15.2d, v18.2d
+	FMOVQ 704(R26), F7
+	WORD  $0x4e271c21 // and v1.16b, v1.16b, v7.16b
+	WORD  $0x4e271c42 // and v2.16b, v2.16b, v7.16b
+	WORD  $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD  $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
+	WORD  $0x4ea21ca2 // orr v2.16b, v5.16b, v2.16b
+	WORD  $0x4ea31cc3 // orr v3.16b, v6.16b, v3.16b
 	ADD   R4, R0, R7
 	FSTPQ (F1, F2), 0(R7)
-	FSTPQ (F3, F4), 32(R7)
-	ADD   $64, R4, R4
+	FMOVQ F3, 32(R7)
+	ADD   $48, R4, R4
 	CMP   R6, R4
 	BLE   loop4
 
@@ -1427,8 +1353,7 @@ skip3:
 	BGT skip6
 
 loop7:
-	ADD   R4, R1, R7
-	FMOVQ 0(R7), F1
+	WORD  $0x3ce46821 // ldr q1, [x1,x4]
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	FMOVQ 80(R26), F2
 	WORD  $0x4e62d422 // fadd v2.2d, v1.2d, v2.2d
@@ -1507,23 +1432,24 @@ skip8:
 	WORD  $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
 	WORD  $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
 	WORD  $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
-	FMOVQ 256(R26), F7
-	FMOVQ 272(R26), F8
+	WORD  $0x6e66dcc7 // fmul v7.2d, v6.2d, v6.2d
+	FMOVQ 256(R26), F8
+	FMOVQ 272(R26), F9
+	FMOVQ 288(R26), F10
+	WORD  $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
+	WORD  $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
+	FMOVQ 304(R26), F7
+	WORD  $0x4e66cd47 // fmla v7.2d, v10.2d, v6.2d
+	FMOVQ 320(R26), F8
 	WORD  $0x4e66cce8 // fmla v8.2d, v7.2d, v6.2d
-	FMOVQ 288(R26), F7
+	FMOVQ 336(R26), F7
 	WORD  $0x4e66cd07 // fmla v7.2d, v8.2d, v6.2d
-	FMOVQ 304(R26), F8
+	FMOVQ 352(R26), F8
 	WORD  $0x4e66cce8 // fmla v8.2d, v7.2d, v6.2d
-	FMOVQ 320(R26), F7
-	WORD  $0x4e66cd07 // fmla v7.2d, v8.2d, v6.2d
-	FMOVQ 336(R26), F8
-	WORD  $0x4e66cce8 // fmla v8.2d, v7.2d, v6.2d
-	FMOVQ 352(R26), F7
-	WORD  $0x4e66cd07 // fmla v7.2d, v8.2d, v6.2d
-	VMOV  V4.B16, V8.B16
-	WORD  $0x4ee7ccc8 // fmls v8.2d, v6.2d, v7.2d
+	VMOV  V4.B16, V7.B16
+	WORD  $0x4ee8ccc7 // fmls v7.2d, v6.2d, v8.2d
 	FMOVQ 368(R26), F6
-	WORD  $0x4ee8cc43 // fmls v3.2d, v2.2d, v8.2d
+	WORD  $0x4ee7cc43 // fmls v3.2d, v2.2d, v7.2d
 	WORD  $0x4e63d482 // fadd v2.2d, v4.2d, v3.2d
 	WORD  $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
 	FMOVQ 704(R26), F3
@@ -1624,23 +1550,24 @@ skip11:
 	WORD  $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
 	WORD  $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
 	WORD  $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
-	FMOVQ 256(R26), F7
-	FMOVQ 272(R26), F8
+	WORD  $0x6e66dcc7 // fmul v7.2d, v6.2d, v6.2d
+	FMOVQ 256(R26), F8
+	FMOVQ 272(R26), F9
+	FMOVQ 288(R26), F10
+	WORD  $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
+	WORD  $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
+	FMOVQ 304(R26), F7
+	WORD  $0x4e66cd47 // fmla v7.2d, v10.2d, v6.2d
+	FMOVQ 320(R26), F8
 	WORD  $0x4e66cce8 // fmla v8.2d, v7.2d, v6.2d
-	FMOVQ 288(R26), F7
+	FMOVQ 336(R26), F7
 	WORD  $0x4e66cd07 // fmla v7.2d, v8.2d, v6.2d
-	FMOVQ 304(R26), F8
+	FMOVQ 352(R26), F8
 	WORD  $0x4e66cce8 // fmla v8.2d, v7.2d, v6.2d
-	FMOVQ 320(R26), F7
-	WORD  $0x4e66cd07 // fmla v7.2d, v8.2d, v6.2d
-	FMOVQ 336(R26), F8
-	WORD  $0x4e66cce8 // fmla v8.2d, v7.2d, v6.2d
-	FMOVQ 352(R26), F7
-	WORD  $0x4e66cd07 // fmla v7.2d, v8.2d, v6.2d
-	VMOV  V4.B16, V8.B16
-	WORD  $0x4ee7ccc8 // fmls v8.2d, v6.2d, v7.2d
+	VMOV  V4.B16, V7.B16
+	WORD  $0x4ee8ccc7 // fmls v7.2d, v6.2d, v8.2d
 	FMOVQ 368(R26), F6
-	WORD  $0x4ee8cc43 // fmls v3.2d, v2.2d, v8.2d
+	WORD  $0x4ee7cc43 // fmls v3.2d, v2.2d, v7.2d
 	WORD  $0x4e63d482 // fadd v2.2d, v4.2d, v3.2d
 	WORD  $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
 	FMOVQ 704(R26), F3
@@ -1948,29 +1875,29 @@ skip5:
 	FMOVQ 656(R26), F26
 	VMOV  V26.B16, V27.B16
 	WORD  $0x4e35cf3b // fmla v27.4s, v25.4s, v21.4s
-	VMOV  V26.B16, V28.B16
-	WORD  $0x4e36cf3c // fmla v28.4s, v25.4s, v22.4s
-	VMOV  V26.B16, V29.B16
+	WORD  $0x4e36cf3a // fmla v26.4s, v25.4s, v22.4s
+	FMOVQ 656(R26), F28
+	VMOV  V28.B16, V29.B16
 	WORD  $0x4e37cf3d // fmla v29.4s, v25.4s, v23.4s
-	WORD  $0x4e38cf3a // fmla v26.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf3c // fmla v28.4s, v25.4s, v24.4s
 	FMOVQ 672(R26), F25
 	VMOV  V25.B16, V30.B16
 	WORD  $0x4e35cf7e // fmla v30.4s, v27.4s, v21.4s
-	VMOV  V25.B16, V27.B16
-	WORD  $0x4e36cf9b // fmla v27.4s, v28.4s, v22.4s
-	VMOV  V25.B16, V28.B16
-	WORD  $0x4e37cfbc // fmla v28.4s, v29.4s, v23.4s
-	WORD  $0x4e38cf59 // fmla v25.4s, v26.4s, v24.4s
-	VMOV  V14.B16, V26.B16
-	WORD  $0x4ebeceba // fmls v26.4s, v21.4s, v30.4s
+	WORD  $0x4e36cf59 // fmla v25.4s, v26.4s, v22.4s
+	FMOVQ 672(R26), F26
+	VMOV  V26.B16, V27.B16
+	WORD  $0x4e37cfbb // fmla v27.4s, v29.4s, v23.4s
+	WORD  $0x4e38cf9a // fmla v26.4s, v28.4s, v24.4s
+	VMOV  V14.B16, V28.B16
+	WORD  $0x4ebecebc // fmls v28.4s, v21.4s, v30.4s
 	VMOV  V15.B16, V21.B16
-	WORD  $0x4ebbced5 // fmls v21.4s, v22.4s, v27.4s
+	WORD  $0x4eb9ced5 // fmls v21.4s, v22.4s, v25.4s
 	VMOV  V16.B16, V22.B16
-	WORD  $0x4ebccef6 // fmls v22.4s, v23.4s, v28.4s
+	WORD  $0x4ebbcef6 // fmls v22.4s, v23.4s, v27.4s
 	VMOV  V13.B16, V23.B16
-	WORD  $0x4eb9cf17 // fmls v23.4s, v24.4s, v25.4s
+	WORD  $0x4ebacf17 // fmls v23.4s, v24.4s, v26.4s
 	FMOVQ 688(R26), F24
-	WORD  $0x4ebaccca // fmls v10.4s, v6.4s, v26.4s
+	WORD  $0x4ebcccca // fmls v10.4s, v6.4s, v28.4s
 	WORD  $0x4eb5cceb // fmls v11.4s, v7.4s, v21.4s
 	WORD  $0x4eb6cd0c // fmls v12.4s, v8.4s, v22.4s
 	WORD  $0x4eb7cca9 // fmls v9.4s, v5.4s, v23.4s
@@ -2004,8 +1931,7 @@ skip3:
 	BGT skip6
 
 loop7:
-	ADD   R4, R1, R7
-	FMOVQ 0(R7), F1
+	WORD  $0x3ce46821 // ldr q1, [x1,x4]
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	FMOVQ 464(R26), F2
 	WORD  $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
@@ -2315,71 +2241,71 @@ loop4:
 	FMOVQ 848(R26), F20
 	VMOV  V20.B16, V21.B16
 	WORD  $0x4e67ce75 // fmla v21.2d, v19.2d, v7.2d
-	VMOV  V20.B16, V22.B16
-	WORD  $0x4e68ce76 // fmla v22.2d, v19.2d, v8.2d
-	VMOV  V20.B16, V23.B16
+	WORD  $0x4e68ce74 // fmla v20.2d, v19.2d, v8.2d
+	FMOVQ 848(R26), F22
+	VMOV  V22.B16, V23.B16
 	WORD  $0x4e69ce77 // fmla v23.2d, v19.2d, v9.2d
-	WORD  $0x4e65ce74 // fmla v20.2d, v19.2d, v5.2d
+	WORD  $0x4e65ce76 // fmla v22.2d, v19.2d, v5.2d
 	WORD  $0x4e6ace55 // fmla v21.2d, v18.2d, v10.2d
-	WORD  $0x4e6bce56 // fmla v22.2d, v18.2d, v11.2d
+	WORD  $0x4e6bce54 // fmla v20.2d, v18.2d, v11.2d
 	WORD  $0x4e70ce57 // fmla v23.2d, v18.2d, v16.2d
-	WORD  $0x4e71ce54 // fmla v20.2d, v18.2d, v17.2d
+	WORD  $0x4e71ce56 // fmla v22.2d, v18.2d, v17.2d
 	FMOVQ 864(R26), F18
 	FMOVQ 880(R26), F19
 	VMOV  V19.B16, V24.B16
 	WORD  $0x4e67ce58 // fmla v24.2d, v18.2d, v7.2d
-	VMOV  V19.B16, V25.B16
-	WORD  $0x4e68ce59 // fmla v25.2d, v18.2d, v8.2d
-	VMOV  V19.B16, V26.B16
+	WORD  $0x4e68ce53 // fmla v19.2d, v18.2d, v8.2d
+	FMOVQ 880(R26), F25
+	VMOV  V25.B16, V26.B16
 	WORD  $0x4e69ce5a // fmla v26.2d, v18.2d, v9.2d
-	WORD  $0x4e65ce53 // fmla v19.2d, v18.2d, v5.2d
+	WORD  $0x4e65ce59 // fmla v25.2d, v18.2d, v5.2d
 	WORD  $0x4e6aceb8 // fmla v24.2d, v21.2d, v10.2d
-	WORD  $0x4e6bced9 // fmla v25.2d, v22.2d, v11.2d
+	WORD  $0x4e6bce93 // fmla v19.2d, v20.2d, v11.2d
 	WORD  $0x4e70cefa // fmla v26.2d, v23.2d, v16.2d
-	WORD  $0x4e71ce93 // fmla v19.2d, v20.2d, v17.2d
+	WORD  $0x4e71ced9 // fmla v25.2d, v22.2d, v17.2d
 	FMOVQ 896(R26), F18
 	FMOVQ 912(R26), F20
 	VMOV  V20.B16, V21.B16
 	WORD  $0x4e67ce55 // fmla v21.2d, v18.2d, v7.2d
-	VMOV  V20.B16, V22.B16
-	WORD  $0x4e68ce56 // fmla v22.2d, v18.2d, v8.2d
-	VMOV  V20.B16, V23.B16
+	WORD  $0x4e68ce54 // fmla v20.2d, v18.2d, v8.2d
+	FMOVQ 912(R26), F22
+	VMOV  V22.B16, V23.B16
 	WORD  $0x4e69ce57 // fmla v23.2d, v18.2d, v9.2d
-	WORD  $0x4e65ce54 // fmla v20.2d, v18.2d, v5.2d
+	WORD  $0x4e65ce56 // fmla v22.2d, v18.2d, v5.2d
 	WORD  $0x4e6acf15 // fmla v21.2d, v24.2d, v10.2d
-	WORD  $0x4e6bcf36 // fmla v22.2d, v25.2d, v11.2d
+	WORD  $0x4e6bce74 // fmla v20.2d, v19.2d, v11.2d
 	WORD  $0x4e70cf57 // fmla v23.2d, v26.2d, v16.2d
-	WORD  $0x4e71ce74 // fmla v20.2d, v19.2d, v17.2d
+	WORD  $0x4e71cf36 // fmla v22.2d, v25.2d, v17.2d
 	FMOVQ 928(R26), F18
 	FMOVQ 944(R26), F19
 	VMOV  V19.B16, V24.B16
 	WORD  $0x4e67ce58 // fmla v24.2d, v18.2d, v7.2d
-	VMOV  V19.B16, V25.B16
-	WORD  $0x4e68ce59 // fmla v25.2d, v18.2d, v8.2d
-	VMOV  V19.B16, V26.B16
+	WORD  $0x4e68ce53 // fmla v19.2d, v18.2d, v8.2d
+	FMOVQ 944(R26), F25
+	VMOV  V25.B16, V26.B16
 	WORD  $0x4e69ce5a // fmla v26.2d, v18.2d, v9.2d
-	WORD  $0x4e65ce53 // fmla v19.2d, v18.2d, v5.2d
+	WORD  $0x4e65ce59 // fmla v25.2d, v18.2d, v5.2d
 	WORD  $0x4e6aceb8 // fmla v24.2d, v21.2d, v10.2d
-	WORD  $0x4e6bced9 // fmla v25.2d, v22.2d, v11.2d
+	WORD  $0x4e6bce93 // fmla v19.2d, v20.2d, v11.2d
 	WORD  $0x4e70cefa // fmla v26.2d, v23.2d, v16.2d
-	WORD  $0x4e71ce93 // fmla v19.2d, v20.2d, v17.2d
+	WORD  $0x4e71ced9 // fmla v25.2d, v22.2d, v17.2d
 	FMOVQ 960(R26), F18
 	FMOVQ 80(R26), F20
 	VMOV  V20.B16, V21.B16
 	WORD  $0x4e67ce55 // fmla v21.2d, v18.2d, v7.2d
-	VMOV  V20.B16, V22.B16
-	WORD  $0x4e68ce56 // fmla v22.2d, v18.2d, v8.2d
-	VMOV  V20.B16, V23.B16
+	WORD  $0x4e68ce54 // fmla v20.2d, v18.2d, v8.2d
+	FMOVQ 80(R26), F22
+	VMOV  V22.B16, V23.B16
 	WORD  $0x4e69ce57 // fmla v23.2d, v18.2d, v9.2d
-	WORD  $0x4e65ce54 // fmla v20.2d, v18.2d, v5.2d
+	WORD  $0x4e65ce56 // fmla v22.2d, v18.2d, v5.2d
 	WORD  $0x4e6acf15 // fmla v21.2d, v24.2d, v10.2d
-	WORD  $0x4e6bcf36 // fmla v22.2d, v25.2d, v11.2d
+	WORD  $0x4e6bce74 // fmla v20.2d, v19.2d, v11.2d
 	WORD  $0x4e70cf57 // fmla v23.2d, v26.2d, v16.2d
-	WORD  $0x4e71ce74 // fmla v20.2d, v19.2d, v17.2d
+	WORD  $0x4e71cf36 // fmla v22.2d, v25.2d, v17.2d
 	WORD  $0x4e75cd47 // fmla v7.2d, v10.2d, v21.2d
-	WORD  $0x4e76cd68 // fmla v8.2d, v11.2d, v22.2d
+	WORD  $0x4e74cd68 // fmla v8.2d, v11.2d, v20.2d
 	WORD  $0x4e77ce09 // fmla v9.2d, v16.2d, v23.2d
-	WORD  $0x4e74ce25 // fmla v5.2d, v17.2d, v20.2d
+	WORD  $0x4e76ce25 // fmla v5.2d, v17.2d, v22.2d
 	WORD  $0x4f74558a // shl v10.2d, v12.2d, #52
 	WORD  $0x4f7455ab // shl v11.2d, v13.2d, #52
 	WORD  $0x4f7455cc // shl v12.2d, v14.2d, #52
@@ -2429,8 +2355,7 @@ skip3:
 	BGT skip5
 
 loop6:
-	ADD   R4, R1, R7
-	FMOVQ 0(R7), F2
+	WORD  $0x3ce46822 // ldr q2, [x1,x4]
 	VMOV  V1.B16, V3.B16
 	WORD  $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	FMOVQ 736(R26), F2
@@ -2638,32 +2563,32 @@ loop4:
 	FMOVQ 1104(R26), F20
 	VMOV  V20.B16, V21.B16
 	WORD  $0x4e27ce75 // fmla v21.4s, v19.4s, v7.4s
-	VMOV  V20.B16, V22.B16
-	WORD  $0x4e28ce76 // fmla v22.4s, v19.4s, v8.4s
-	VMOV  V20.B16, V23.B16
+	WORD  $0x4e28ce74 // fmla v20.4s, v19.4s, v8.4s
+	FMOVQ 1104(R26), F22
+	VMOV  V22.B16, V23.B16
 	WORD  $0x4e29ce77 // fmla v23.4s, v19.4s, v9.4s
-	WORD  $0x4e25ce74 // fmla v20.4s, v19.4s, v5.4s
+	WORD  $0x4e25ce76 // fmla v22.4s, v19.4s, v5.4s
 	WORD  $0x4e2ace55 // fmla v21.4s, v18.4s, v10.4s
-	WORD  $0x4e2bce56 // fmla v22.4s, v18.4s, v11.4s
+	WORD  $0x4e2bce54 // fmla v20.4s, v18.4s, v11.4s
 	WORD  $0x4e30ce57 // fmla v23.4s, v18.4s, v16.4s
-	WORD  $0x4e31ce54 // fmla v20.4s, v18.4s, v17.4s
+	WORD  $0x4e31ce56 // fmla v22.4s, v18.4s, v17.4s
 	FMOVQ 1120(R26), F18
 	FMOVQ 464(R26), F19
 	VMOV  V19.B16, V24.B16
 	WORD  $0x4e27ce58 // fmla v24.4s, v18.4s, v7.4s
-	VMOV  V19.B16, V25.B16
-	WORD  $0x4e28ce59 // fmla v25.4s, v18.4s, v8.4s
-	VMOV  V19.B16, V26.B16
+	WORD  $0x4e28ce53 // fmla v19.4s, v18.4s, v8.4s
+	FMOVQ 464(R26), F25
+	VMOV  V25.B16, V26.B16
 	WORD  $0x4e29ce5a // fmla v26.4s, v18.4s, v9.4s
-	WORD  $0x4e25ce53 // fmla v19.4s, v18.4s, v5.4s
+	WORD  $0x4e25ce59 // fmla v25.4s, v18.4s, v5.4s
 	WORD  $0x4e2aceb8 // fmla v24.4s, v21.4s, v10.4s
-	WORD  $0x4e2bced9 // fmla v25.4s, v22.4s, v11.4s
+	WORD  $0x4e2bce93 // fmla v19.4s, v20.4s, v11.4s
 	WORD  $0x4e30cefa // fmla v26.4s, v23.4s, v16.4s
-	WORD  $0x4e31ce93 // fmla v19.4s, v20.4s, v17.4s
+	WORD  $0x4e31ced9 // fmla v25.4s, v22.4s, v17.4s
 	WORD  $0x4e38cd47 // fmla v7.4s, v10.4s, v24.4s
-	WORD  $0x4e39cd68 // fmla v8.4s, v11.4s, v25.4s
+	WORD  $0x4e33cd68 // fmla v8.4s, v11.4s, v19.4s
 	WORD  $0x4e3ace09 // fmla v9.4s, v16.4s, v26.4s
-	WORD  $0x4e33ce25 // fmla v5.4s, v17.4s, v19.4s
+	WORD  $0x4e39ce25 // fmla v5.4s, v17.4s, v25.4s
 	WORD  $0x4f37558a // shl v10.4s, v12.4s, #23
 	WORD  $0x4f3755ab // shl v11.4s, v13.4s, #23
 	WORD  $0x4f3755cc // shl v12.4s, v14.4s, #23
@@ -2713,8 +2638,7 @@ skip3:
 	BGT skip5
 
 loop6:
-	ADD   R4, R1, R7
-	FMOVQ 0(R7), F2
+	WORD  $0x3ce46822 // ldr q2, [x1,x4]
 	VMOV  V1.B16, V3.B16
 	WORD  $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	FMOVQ 992(R26), F2
@@ -2963,15 +2887,14 @@ skip3:
 	BGT skip14
 
 loop15:
-	ADD   R5, R2, R8
-	FMOVQ 0(R8), F2
-	VMOV  V1.B16, V3.B16
-	WORD  $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	CMP   $3, R0
-	BNE   skip17
-	WORD  $0x6e63dc62 // fmul v2.2d, v3.2d, v3.2d
-	WORD  $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
-	B     done16
+	WORD $0x3ce56842 // ldr q2, [x2,x5]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	CMP  $3, R0
+	BNE  skip17
+	WORD $0x6e63dc62 // fmul v2.2d, v3.2d, v3.2d
+	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
+	B    done16
 
 skip17:
 	CMP  $2, R0
@@ -3227,15 +3150,14 @@ skip3:
 	BGT skip14
 
 loop15:
-	ADD   R5, R2, R8
-	FMOVQ 0(R8), F2
-	VMOV  V1.B16, V3.B16
-	WORD  $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	CMP   $3, R0
-	BNE   skip17
-	WORD  $0x6e23dc62 // fmul v2.4s, v3.4s, v3.4s
-	WORD  $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
-	B     done16
+	WORD $0x3ce56842 // ldr q2, [x2,x5]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	CMP  $3, R0
+	BNE  skip17
+	WORD $0x6e23dc62 // fmul v2.4s, v3.4s, v3.4s
+	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
+	B    done16
 
 skip17:
 	CMP  $2, R0
@@ -3427,468 +3349,324 @@ loop2:
 	MOVD $0, R4
 	MOVD n+40(FP), R5
 	LSL  $3, R5, R5
-	SUB  $48, R5, R6
+	SUB  $32, R5, R6
 	CMP  R6, R4
 	BGT  skip3
 
 loop4:
 	ADD   R4, R1, R7
 	FLDPQ 0(R7), (F4, F5)
-	FMOVQ 32(R7), F7
-	VMOV  V1.B16, V8.B16
-	WORD  $0x4e60cc88 // fmla v8.2d, v4.2d, v0.2d
+	VMOV  V1.B16, V7.B16
+	WORD  $0x4e60cc87 // fmla v7.2d, v4.2d, v0.2d
 	VMOV  V1.B16, V4.B16
 	WORD  $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
-	VMOV  V1.B16, V5.B16
-	WORD  $0x4e60cce5 // fmla v5.2d, v7.2d, v0.2d
-	FMOVQ 192(R26), F7
-	WORD  $0x6ee7e509 // fcmgt v9.2d, v8.2d, v7.2d
-	WORD  $0x6ee7e48a // fcmgt v10.2d, v4.2d, v7.2d
-	WORD  $0x6ee7e4a7 // fcmgt v7.2d, v5.2d, v7.2d
-	WORD  $0x4e281d29 // and v9.16b, v9.16b, v8.16b
-	WORD  $0x4e241d4a // and v10.16b, v10.16b, v4.16b
-	WORD  $0x4e251ce7 // and v7.16b, v7.16b, v5.16b
-	FMOVQ 176(R26), F11
-	WORD  $0x6ee9e569 // fcmgt v9.2d, v11.2d, v9.2d
-	WORD  $0x6eeae56a // fcmgt v10.2d, v11.2d, v10.2d
-	WORD  $0x6ee7e567 // fcmgt v7.2d, v11.2d, v7.2d
-	WORD  $0x4e261d0b // and v11.16b, v8.16b, v6.16b
-	WORD  $0x4e261c8c // and v12.16b, v4.16b, v6.16b
-	WORD  $0x4e261cad // and v13.16b, v5.16b, v6.16b
-	WORD  $0x4e231d29 // and v9.16b, v9.16b, v3.16b
-	WORD  $0x4e231d4a // and v10.16b, v10.16b, v3.16b
-	WORD  $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
-	WORD  $0x4ea91d69 // orr v9.16b, v11.16b, v9.16b
-	WORD  $0x4eaa1d8a // orr v10.16b, v12.16b, v10.16b
-	WORD  $0x4ea71da7 // orr v7.16b, v13.16b, v7.16b
-	FMOVQ 736(R26), F11
-	WORD  $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
-	WORD  $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
-	WORD  $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
-	FMOVQ 0(R26), F11
-	WORD  $0x4eeb850c // add v12.2d, v8.2d, v11.2d
-	WORD  $0x4eeb848d // add v13.2d, v4.2d, v11.2d
-	WORD  $0x4eeb84ab // add v11.2d, v5.2d, v11.2d
-	WORD  $0x6f4c058e // ushr v14.2d, v12.2d, #52
-	WORD  $0x6f4c05af // ushr v15.2d, v13.2d, #52
-	WORD  $0x6f4c0570 // ushr v16.2d, v11.2d, #52
-	FMOVQ 16(R26), F17
-	WORD  $0x4eb11dce // orr v14.16b, v14.16b, v17.16b
-	WORD  $0x4eb11def // orr v15.16b, v15.16b, v17.16b
-	WORD  $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
-	FMOVQ 32(R26), F17
-	WORD  $0x4ef1d5ce // fsub v14.2d, v14.2d, v17.2d
-	WORD  $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
-	WORD  $0x4ef1d610 // fsub v16.2d, v16.2d, v17.2d
-	FMOVQ 48(R26), F17
-	WORD  $0x4e311d8c // and v12.16b, v12.16b, v17.16b
-	WORD  $0x4e311dad // and v13.16b, v13.16b, v17.16b
-	WORD  $0x4e311d6b // and v11.16b, v11.16b, v17.16b
-	FMOVQ 64(R26), F17
-	WORD  $0x4ef1858c // add v12.2d, v12.2d, v17.2d
-	WORD  $0x4ef185ad // add v13.2d, v13.2d, v17.2d
-	WORD  $0x4ef1856b // add v11.2d, v11.2d, v17.2d
-	FMOVQ 80(R26), F17
-	WORD  $0x4ef1d58c // fsub v12.2d, v12.2d, v17.2d
-	WORD  $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
-	WORD  $0x4ef1d56b // fsub v11.2d, v11.2d, v17.2d
-	FMOVQ 96(R26), F17
-	WORD  $0x4e68f632 // fmax v18.2d, v17.2d, v8.2d
-	WORD  $0x4e64f633 // fmax v19.2d, v17.2d, v4.2d
-	WORD  $0x4e65f631 // fmax v17.2d, v17.2d, v5.2d
-	FMOVQ 112(R26), F20
-	WORD  $0x4ef2f692 // fmin v18.2d, v20.2d, v18.2d
-	WORD  $0x4ef3f693 // fmin v19.2d, v20.2d, v19.2d
-	WORD  $0x4ef1f691 // fmin v17.2d, v20.2d, v17.2d
-	WORD  $0x4e72e512 // fcmeq v18.2d, v8.2d, v18.2d
-	WORD  $0x6e205a52 // mvn v18.16b, v18.16b
-	WORD  $0x4e73e493 // fcmeq v19.2d, v4.2d, v19.2d
-	WORD  $0x6e205a73 // mvn v19.16b, v19.16b
-	WORD  $0x4e71e4b1 // fcmeq v17.2d, v5.2d, v17.2d
-	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
-	WORD  $0x4eb31e52 // orr v18.16b, v18.16b, v19.16b
-	WORD  $0x4eb11e51 // orr v17.16b, v18.16b, v17.16b
-	FMOVQ 128(R26), F18
-	WORD  $0x4e321e31 // and v17.16b, v17.16b, v18.16b
-	VADDV V17.S4, V17
-	VMOV  V17.S[0], R7
+	FMOVQ 192(R26), F5
+	WORD  $0x6ee5e4e8 // fcmgt v8.2d, v7.2d, v5.2d
+	WORD  $0x6ee5e485 // fcmgt v5.2d, v4.2d, v5.2d
+	WORD  $0x4e271d08 // and v8.16b, v8.16b, v7.16b
+	WORD  $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
+	FMOVQ 176(R26), F9
+	WORD  $0x6ee8e528 // fcmgt v8.2d, v9.2d, v8.2d
+	WORD  $0x6ee5e525 // fcmgt v5.2d, v9.2d, v5.2d
+	WORD  $0x4e261ce9 // and v9.16b, v7.16b, v6.16b
+	WORD  $0x4e261c8a // and v10.16b, v4.16b, v6.16b
+	WORD  $0x4e231d08 // and v8.16b, v8.16b, v3.16b
+	WORD  $0x4e231ca5 // and v5.16b, v5.16b, v3.16b
+	WORD  $0x4ea81d28 // orr v8.16b, v9.16b, v8.16b
+	WORD  $0x4ea51d45 // orr v5.16b, v10.16b, v5.16b
+	FMOVQ 736(R26), F9
+	WORD  $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	WORD  $0x4e291c84 // and v4.16b, v4.16b, v9.16b
+	FMOVQ 0(R26), F9
+	WORD  $0x4ee984ea // add v10.2d, v7.2d, v9.2d
+	WORD  $0x4ee98489 // add v9.2d, v4.2d, v9.2d
+	WORD  $0x6f4c054b // ushr v11.2d, v10.2d, #52
+	WORD  $0x6f4c052c // ushr v12.2d, v9.2d, #52
+	FMOVQ 16(R26), F13
+	WORD  $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
+	WORD  $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	FMOVQ 32(R26), F13
+	WORD  $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
+	WORD  $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
+	FMOVQ 48(R26), F13
+	WORD  $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
+	WORD  $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	FMOVQ 64(R26), F13
+	WORD  $0x4eed854a // add v10.2d, v10.2d, v13.2d
+	WORD  $0x4eed8529 // add v9.2d, v9.2d, v13.2d
+	FMOVQ 80(R26), F13
+	WORD  $0x4eedd54a // fsub v10.2d, v10.2d, v13.2d
+	WORD  $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
+	FMOVQ 96(R26), F13
+	WORD  $0x4e67f5ae // fmax v14.2d, v13.2d, v7.2d
+	WORD  $0x4e64f5ad // fmax v13.2d, v13.2d, v4.2d
+	FMOVQ 112(R26), F15
+	WORD  $0x4eeef5ee // fmin v14.2d, v15.2d, v14.2d
+	WORD  $0x4eedf5ed // fmin v13.2d, v15.2d, v13.2d
+	WORD  $0x4e6ee4ee // fcmeq v14.2d, v7.2d, v14.2d
+	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
+	WORD  $0x4e6de48d // fcmeq v13.2d, v4.2d, v13.2d
+	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
+	WORD  $0x4ead1dcd // orr v13.16b, v14.16b, v13.16b
+	FMOVQ 128(R26), F14
+	WORD  $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	VADDV V13.S4, V13
+	VMOV  V13.S[0], R7
 	CMP   $0, R7
 	BEQ   skip5
-	FMOVQ 96(R26), F11
-	WORD  $0x6ee8e56b // fcmgt v11.2d, v11.2d, v8.2d
+	FMOVQ 96(R26), F9
+	WORD  $0x6ee7e529 // fcmgt v9.2d, v9.2d, v7.2d
+	FMOVQ 16(R26), F10
+	WORD  $0x6e6adcea // fmul v10.2d, v7.2d, v10.2d
+	VMOV  V9.B16, V11.B16
+	WORD  $0x6e671d4b // bsl v11.16b, v10.16b, v7.16b
+	FMOVQ 0(R26), F10
+	WORD  $0x4eea856a // add v10.2d, v11.2d, v10.2d
+	WORD  $0x6f4c054b // ushr v11.2d, v10.2d, #52
 	FMOVQ 16(R26), F12
-	WORD  $0x6e6cdd0c // fmul v12.2d, v8.2d, v12.2d
-	VMOV  V11.B16, V13.B16
-	WORD  $0x6e681d8d // bsl v13.16b, v12.16b, v8.16b
-	FMOVQ 0(R26), F12
-	WORD  $0x4eec85ac // add v12.2d, v13.2d, v12.2d
-	WORD  $0x6f4c058d // ushr v13.2d, v12.2d, #52
-	FMOVQ 16(R26), F14
-	WORD  $0x4eae1dad // orr v13.16b, v13.16b, v14.16b
-	FMOVQ 32(R26), F14
-	WORD  $0x4eeed5ad // fsub v13.2d, v13.2d, v14.2d
-	FMOVQ 48(R26), F14
-	WORD  $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	FMOVQ 64(R26), F14
-	WORD  $0x4eee858c // add v12.2d, v12.2d, v14.2d
-	FMOVQ 80(R26), F14
-	WORD  $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	FMOVQ 144(R26), F14
-	WORD  $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
-	WORD  $0x4eebd5ab // fsub v11.2d, v13.2d, v11.2d
-	FMOVQ 160(R26), F13
-	WORD  $0x4e6de50d // fcmeq v13.2d, v8.2d, v13.2d
-	WORD  $0x6e6b1d0d // bsl v13.16b, v8.16b, v11.16b
-	FMOVQ 176(R26), F11
-	WORD  $0x4e6be50b // fcmeq v11.2d, v8.2d, v11.2d
-	FMOVQ 192(R26), F14
-	WORD  $0x6e6d1dcb // bsl v11.16b, v14.16b, v13.16b
-	FMOVQ 176(R26), F13
-	WORD  $0x6e6de508 // fcmge v8.2d, v8.2d, v13.2d
-	WORD  $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 208(R26), F13
-	WORD  $0x6e6b1da8 // bsl v8.16b, v13.16b, v11.16b
-	VMOV  V8.B16, V14.B16
-	FMOVQ 96(R26), F8
-	WORD  $0x6ee4e508 // fcmgt v8.2d, v8.2d, v4.2d
-	FMOVQ 16(R26), F11
-	WORD  $0x6e6bdc8b // fmul v11.2d, v4.2d, v11.2d
-	VMOV  V8.B16, V13.B16
-	WORD  $0x6e641d6d // bsl v13.16b, v11.16b, v4.16b
-	FMOVQ 0(R26), F11
-	WORD  $0x4eeb85ab // add v11.2d, v13.2d, v11.2d
-	WORD  $0x6f4c056d // ushr v13.2d, v11.2d, #52
-	FMOVQ 16(R26), F15
-	WORD  $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
-	FMOVQ 32(R26), F15
-	WORD  $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
-	FMOVQ 48(R26), F15
-	WORD  $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
-	FMOVQ 64(R26), F15
-	WORD  $0x4eef856b // add v11.2d, v11.2d, v15.2d
-	FMOVQ 80(R26), F15
-	WORD  $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
-	FMOVQ 144(R26), F15
-	WORD  $0x4e2f1d08 // and v8.16b, v8.16b, v15.16b
-	WORD  $0x4ee8d5a8 // fsub v8.2d, v13.2d, v8.2d
-	FMOVQ 160(R26), F13
-	WORD  $0x4e6de48d // fcmeq v13.2d, v4.2d, v13.2d
-	WORD  $0x6e681c8d // bsl v13.16b, v4.16b, v8.16b
-	FMOVQ 176(R26), F8
-	WORD  $0x4e68e488 // fcmeq v8.2d, v4.2d, v8.2d
-	FMOVQ 192(R26), F15
-	WORD  $0x6e6d1de8 // bsl v8.16b, v15.16b, v13.16b
-	FMOVQ 176(R26), F13
-	WORD  $0x6e6de484 // fcmge v4.2d, v4.2d, v13.2d
-	WORD  $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 208(R26), F13
-	WORD  $0x6e681da4 // bsl v4.16b, v13.16b, v8.16b
-	VMOV  V4.B16, V15.B16
-	VMOV  V11.B16, V13.B16
-	FMOVQ 96(R26), F4
-	WORD  $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
-	FMOVQ 16(R26), F8
-	WORD  $0x6e68dca8 // fmul v8.2d, v5.2d, v8.2d
-	VMOV  V4.B16, V11.B16
-	WORD  $0x6e651d0b // bsl v11.16b, v8.16b, v5.16b
-	FMOVQ 0(R26), F8
-	WORD  $0x4ee88568 // add v8.2d, v11.2d, v8.2d
-	WORD  $0x6f4c050b // ushr v11.2d, v8.2d, #52
-	FMOVQ 16(R26), F16
-	WORD  $0x4eb01d6b // orr v11.16b, v11.16b, v16.16b
-	FMOVQ 32(R26), F16
-	WORD  $0x4ef0d56b // fsub v11.2d, v11.2d, v16.2d
-	FMOVQ 48(R26), F16
-	WORD  $0x4e301d08 // and v8.16b, v8.16b, v16.16b
-	FMOVQ 64(R26), F16
-	WORD  $0x4ef08508 // add v8.2d, v8.2d, v16.2d
-	FMOVQ 80(R26), F16
-	WORD  $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
-	FMOVQ 144(R26), F16
-	WORD  $0x4e301c84 // and v4.16b, v4.16b, v16.16b
-	WORD  $0x4ee4d564 // fsub v4.2d, v11.2d, v4.2d
+	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
+	FMOVQ 32(R26), F12
+	WORD  $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 48(R26), F12
+	WORD  $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 64(R26), F12
+	WORD  $0x4eec854a // add v10.2d, v10.2d, v12.2d
+	FMOVQ 80(R26), F12
+	WORD  $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	FMOVQ 144(R26), F12
+	WORD  $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
+	WORD  $0x4ee9d569 // fsub v9.2d, v11.2d, v9.2d
 	FMOVQ 160(R26), F11
-	WORD  $0x4e6be4ab // fcmeq v11.2d, v5.2d, v11.2d
-	WORD  $0x6e641cab // bsl v11.16b, v5.16b, v4.16b
-	FMOVQ 176(R26), F4
-	WORD  $0x4e64e4a4 // fcmeq v4.2d, v5.2d, v4.2d
-	FMOVQ 192(R26), F16
-	WORD  $0x6e6b1e04 // bsl v4.16b, v16.16b, v11.16b
+	WORD  $0x4e6be4eb // fcmeq v11.2d, v7.2d, v11.2d
+	WORD  $0x6e691ceb // bsl v11.16b, v7.16b, v9.16b
+	FMOVQ 176(R26), F9
+	WORD  $0x4e69e4e9 // fcmeq v9.2d, v7.2d, v9.2d
+	FMOVQ 192(R26), F12
+	WORD  $0x6e6b1d89 // bsl v9.16b, v12.16b, v11.16b
 	FMOVQ 176(R26), F11
-	WORD  $0x6e6be4a5 // fcmge v5.2d, v5.2d, v11.2d
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD  $0x6e6be4e7 // fcmge v7.2d, v7.2d, v11.2d
+	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
 	FMOVQ 208(R26), F11
-	WORD  $0x6e641d65 // bsl v5.16b, v11.16b, v4.16b
-	VMOV  V5.B16, V16.B16
-	VMOV  V8.B16, V11.B16
+	WORD  $0x6e691d67 // bsl v7.16b, v11.16b, v9.16b
+	VMOV  V7.B16, V11.B16
+	FMOVQ 96(R26), F7
+	WORD  $0x6ee4e4e7 // fcmgt v7.2d, v7.2d, v4.2d
+	FMOVQ 16(R26), F9
+	WORD  $0x6e69dc89 // fmul v9.2d, v4.2d, v9.2d
+	VMOV  V7.B16, V12.B16
+	WORD  $0x6e641d2c // bsl v12.16b, v9.16b, v4.16b
+	FMOVQ 0(R26), F9
+	WORD  $0x4ee98589 // add v9.2d, v12.2d, v9.2d
+	WORD  $0x6f4c052c // ushr v12.2d, v9.2d, #52
+	FMOVQ 16(R26), F13
+	WORD  $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	FMOVQ 32(R26), F13
+	WORD  $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
+	FMOVQ 48(R26), F13
+	WORD  $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	FMOVQ 64(R26), F13
+	WORD  $0x4eed8529 // add v9.2d, v9.2d, v13.2d
+	FMOVQ 80(R26), F13
+	WORD  $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
+	FMOVQ 144(R26), F13
+	WORD  $0x4e2d1ce7 // and v7.16b, v7.16b, v13.16b
+	WORD  $0x4ee7d587 // fsub v7.2d, v12.2d, v7.2d
+	FMOVQ 160(R26), F12
+	WORD  $0x4e6ce48c // fcmeq v12.2d, v4.2d, v12.2d
+	WORD  $0x6e671c8c // bsl v12.16b, v4.16b, v7.16b
+	FMOVQ 176(R26), F7
+	WORD  $0x4e67e487 // fcmeq v7.2d, v4.2d, v7.2d
+	FMOVQ 192(R26), F13
+	WORD  $0x6e6c1da7 // bsl v7.16b, v13.16b, v12.16b
+	FMOVQ 176(R26), F12
+	WORD  $0x6e6ce484 // fcmge v4.2d, v4.2d, v12.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 208(R26), F12
+	WORD  $0x6e671d84 // bsl v4.16b, v12.16b, v7.16b
+	VMOV  V4.B16, V12.B16
 
 skip5:
 	FMOVQ 240(R26), F4
-	WORD  $0x4e64d585 // fadd v5.2d, v12.2d, v4.2d
-	WORD  $0x4e64d5a8 // fadd v8.2d, v13.2d, v4.2d
-	WORD  $0x4e64d564 // fadd v4.2d, v11.2d, v4.2d
-	WORD  $0x6e65fd85 // fdiv v5.2d, v12.2d, v5.2d
-	WORD  $0x6e68fda8 // fdiv v8.2d, v13.2d, v8.2d
-	WORD  $0x6e64fd64 // fdiv v4.2d, v11.2d, v4.2d
-	WORD  $0x4e65d4b1 // fadd v17.2d, v5.2d, v5.2d
-	WORD  $0x4e68d512 // fadd v18.2d, v8.2d, v8.2d
-	WORD  $0x4e64d493 // fadd v19.2d, v4.2d, v4.2d
-	WORD  $0x6e65dcb4 // fmul v20.2d, v5.2d, v5.2d
-	WORD  $0x6e68dd15 // fmul v21.2d, v8.2d, v8.2d
-	WORD  $0x6e64dc96 // fmul v22.2d, v4.2d, v4.2d
-	WORD  $0x4ef1d597 // fsub v23.2d, v12.2d, v17.2d
-	WORD  $0x4ef2d5b8 // fsub v24.2d, v13.2d, v18.2d
-	WORD  $0x4ef3d579 // fsub v25.2d, v11.2d, v19.2d
-	WORD  $0x4eecccb7 // fmls v23.2d, v5.2d, v12.2d
-	WORD  $0x4eedcd18 // fmls v24.2d, v8.2d, v13.2d
-	WORD  $0x4eebcc99 // fmls v25.2d, v4.2d, v11.2d
-	WORD  $0x4ee5d68b // fsub v11.2d, v20.2d, v5.2d
-	WORD  $0x4ee8d6ac // fsub v12.2d, v21.2d, v8.2d
-	WORD  $0x4ee4d6cd // fsub v13.2d, v22.2d, v4.2d
-	VMOV  V23.B16, V26.B16
-	WORD  $0x4e6bcefa // fmla v26.2d, v23.2d, v11.2d
-	VMOV  V24.B16, V11.B16
-	WORD  $0x4e6ccf0b // fmla v11.2d, v24.2d, v12.2d
-	VMOV  V25.B16, V12.B16
-	WORD  $0x4e6dcf2c // fmla v12.2d, v25.2d, v13.2d
-	WORD  $0x6e74dca5 // fmul v5.2d, v5.2d, v20.2d
-	WORD  $0x6e75dd08 // fmul v8.2d, v8.2d, v21.2d
-	WORD  $0x6e76dc84 // fmul v4.2d, v4.2d, v22.2d
-	FMOVQ 1152(R26), F13
-	FMOVQ 1168(R26), F23
-	VMOV  V23.B16, V24.B16
-	WORD  $0x4e74cdb8 // fmla v24.2d, v13.2d, v20.2d
-	VMOV  V23.B16, V25.B16
-	WORD  $0x4e75cdb9 // fmla v25.2d, v13.2d, v21.2d
-	WORD  $0x4e76cdb7 // fmla v23.2d, v13.2d, v22.2d
-	FMOVQ 1184(R26), F13
-	VMOV  V13.B16, V27.B16
-	WORD  $0x4e74cf1b // fmla v27.2d, v24.2d, v20.2d
-	VMOV  V13.B16, V24.B16
-	WORD  $0x4e75cf38 // fmla v24.2d, v25.2d, v21.2d
-	WORD  $0x4e76ceed // fmla v13.2d, v23.2d, v22.2d
-	FMOVQ 1200(R26), F23
-	VMOV  V23.B16, V25.B16
-	WORD  $0x4e74cf79 // fmla v25.2d, v27.2d, v20.2d
-	VMOV  V23.B16, V27.B16
-	WORD  $0x4e75cf1b // fmla v27.2d, v24.2d, v21.2d
-	WORD  $0x4e76cdb7 // fmla v23.2d, v13.2d, v22.2d
-	FMOVQ 1216(R26), F13
-	VMOV  V13.B16, V24.B16
-	WORD  $0x4e74cf38 // fmla v24.2d, v25.2d, v20.2d
-	VMOV  V13.B16, V25.B16
-	WORD  $0x4e75cf79 // fmla v25.2d, v27.2d, v21.2d
-	WORD  $0x4e76ceed // fmla v13.2d, v23.2d, v22.2d
-	FMOVQ 1232(R26), F23
-	VMOV  V23.B16, V27.B16
-	WORD  $0x4e74cf1b // fmla v27.2d, v24.2d, v20.2d
-	VMOV  V23.B16, V24.B16
-	WORD  $0x4e75cf38 // fmla v24.2d, v25.2d, v21.2d
-	WORD  $0x4e76cdb7 // fmla v23.2d, v13.2d, v22.2d
-	FMOVQ 1248(R26), F13
-	VMOV  V13.B16, V25.B16
-	WORD  $0x4e74cf79 // fmla v25.2d, v27.2d, v20.2d
-	VMOV  V13.B16, V27.B16
-	WORD  $0x4e75cf1b // fmla v27.2d, v24.2d, v21.2d
-	WORD  $0x4e76ceed // fmla v13.2d, v23.2d, v22.2d
-	FMOVQ 1264(R26), F23
-	VMOV  V23.B16, V24.B16
-	WORD  $0x4e74cf38 // fmla v24.2d, v25.2d, v20.2d
-	VMOV  V23.B16, V20.B16
-	WORD  $0x4e75cf74 // fmla v20.2d, v27.2d, v21.2d
-	WORD  $0x4e76cdb7 // fmla v23.2d, v13.2d, v22.2d
-	WORD  $0x4e78ccba // fmla v26.2d, v5.2d, v24.2d
-	WORD  $0x4e74cd0b // fmla v11.2d, v8.2d, v20.2d
-	WORD  $0x4e77cc8c // fmla v12.2d, v4.2d, v23.2d
-	FMOVQ 224(R26), F4
-	WORD  $0x4e64cdda // fmla v26.2d, v14.2d, v4.2d
-	WORD  $0x4e64cdeb // fmla v11.2d, v15.2d, v4.2d
-	WORD  $0x4e64ce0c // fmla v12.2d, v16.2d, v4.2d
-	FMOVQ 368(R26), F4
-	WORD  $0x6e64ddc5 // fmul v5.2d, v14.2d, v4.2d
-	WORD  $0x6e64dde8 // fmul v8.2d, v15.2d, v4.2d
-	WORD  $0x6e64de04 // fmul v4.2d, v16.2d, v4.2d
-	WORD  $0x4e71d4ad // fadd v13.2d, v5.2d, v17.2d
-	WORD  $0x4e72d50e // fadd v14.2d, v8.2d, v18.2d
-	WORD  $0x4e73d48f // fadd v15.2d, v4.2d, v19.2d
-	WORD  $0x4ee5d5a5 // fsub v5.2d, v13.2d, v5.2d
-	WORD  $0x4ee8d5c8 // fsub v8.2d, v14.2d, v8.2d
-	WORD  $0x4ee4d5e4 // fsub v4.2d, v15.2d, v4.2d
-	WORD  $0x4ee5d625 // fsub v5.2d, v17.2d, v5.2d
-	WORD  $0x4ee8d648 // fsub v8.2d, v18.2d, v8.2d
-	WORD  $0x4ee4d664 // fsub v4.2d, v19.2d, v4.2d
-	WORD  $0x4e65e4b0 // fcmeq v16.2d, v5.2d, v5.2d
-	WORD  $0x4e68e511 // fcmeq v17.2d, v8.2d, v8.2d
-	WORD  $0x4e64e492 // fcmeq v18.2d, v4.2d, v4.2d
-	WORD  $0x4e251e05 // and v5.16b, v16.16b, v5.16b
-	WORD  $0x4e281e28 // and v8.16b, v17.16b, v8.16b
-	WORD  $0x4e241e44 // and v4.16b, v18.16b, v4.16b
-	WORD  $0x4e65d745 // fadd v5.2d, v26.2d, v5.2d
-	WORD  $0x4e68d568 // fadd v8.2d, v11.2d, v8.2d
-	WORD  $0x4e64d584 // fadd v4.2d, v12.2d, v4.2d
-	WORD  $0x4e65d5ab // fadd v11.2d, v13.2d, v5.2d
-	WORD  $0x4e68d5cc // fadd v12.2d, v14.2d, v8.2d
-	WORD  $0x4e64d5f0 // fadd v16.2d, v15.2d, v4.2d
-	WORD  $0x4eedd56d // fsub v13.2d, v11.2d, v13.2d
-	WORD  $0x4eeed58e // fsub v14.2d, v12.2d, v14.2d
-	WORD  $0x4eefd60f // fsub v15.2d, v16.2d, v15.2d
-	WORD  $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
-	WORD  $0x4eeed508 // fsub v8.2d, v8.2d, v14.2d
-	WORD  $0x4eefd484 // fsub v4.2d, v4.2d, v15.2d
-	WORD  $0x6e6bdc4d // fmul v13.2d, v2.2d, v11.2d
-	WORD  $0x6e6cdc4e // fmul v14.2d, v2.2d, v12.2d
-	WORD  $0x6e70dc4f // fmul v15.2d, v2.2d, v16.2d
-	VMOV  V13.B16, V17.B16
-	WORD  $0x4eebcc51 // fmls v17.2d, v2.2d, v11.2d
-	VMOV  V14.B16, V11.B16
-	WORD  $0x4eeccc4b // fmls v11.2d, v2.2d, v12.2d
-	VMOV  V15.B16, V12.B16
-	WORD  $0x4ef0cc4c // fmls v12.2d, v2.2d, v16.2d
-	WORD  $0x4ee5cc51 // fmls v17.2d, v2.2d, v5.2d
-	WORD  $0x4ee8cc4b // fmls v11.2d, v2.2d, v8.2d
-	WORD  $0x4ee4cc4c // fmls v12.2d, v2.2d, v4.2d
-	FMOVQ 736(R26), F4
-	WORD  $0x4e241da5 // and v5.16b, v13.16b, v4.16b
-	WORD  $0x4e241dc8 // and v8.16b, v14.16b, v4.16b
-	WORD  $0x4e241de4 // and v4.16b, v15.16b, v4.16b
-	FMOVQ 1280(R26), F16
-	WORD  $0x6ee5e605 // fcmgt v5.2d, v16.2d, v5.2d
-	WORD  $0x6ee8e608 // fcmgt v8.2d, v16.2d, v8.2d
-	WORD  $0x6ee4e604 // fcmgt v4.2d, v16.2d, v4.2d
-	WORD  $0x4e311ca5 // and v5.16b, v5.16b, v17.16b
-	WORD  $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
-	WORD  $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
-	FMOVQ 1296(R26), F11
-	WORD  $0x6eede56c // fcmgt v12.2d, v11.2d, v13.2d
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	WORD  $0x6eeee570 // fcmgt v16.2d, v11.2d, v14.2d
-	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
-	WORD  $0x6eefe56b // fcmgt v11.2d, v11.2d, v15.2d
-	WORD  $0x6e20596b // mvn v11.16b, v11.16b
-	FMOVQ 1312(R26), F17
-	WORD  $0x4eedf62d // fmin v13.2d, v17.2d, v13.2d
-	WORD  $0x4eeef62e // fmin v14.2d, v17.2d, v14.2d
-	WORD  $0x4eeff62f // fmin v15.2d, v17.2d, v15.2d
-	WORD  $0x4e2d1d8d // and v13.16b, v12.16b, v13.16b
-	WORD  $0x4e2e1e0e // and v14.16b, v16.16b, v14.16b
-	WORD  $0x4e2f1d6f // and v15.16b, v11.16b, v15.16b
-	FMOVQ 1328(R26), F17
-	FMOVQ 1344(R26), F18
+	WORD  $0x4e64d547 // fadd v7.2d, v10.2d, v4.2d
+	WORD  $0x4e64d524 // fadd v4.2d, v9.2d, v4.2d
+	WORD  $0x6e67fd47 // fdiv v7.2d, v10.2d, v7.2d
+	WORD  $0x6e64fd24 // fdiv v4.2d, v9.2d, v4.2d
+	WORD  $0x4e67d4ed // fadd v13.2d, v7.2d, v7.2d
+	WORD  $0x4e64d48e // fadd v14.2d, v4.2d, v4.2d
+	WORD  $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
+	WORD  $0x6e64dc90 // fmul v16.2d, v4.2d, v4.2d
+	WORD  $0x4eedd551 // fsub v17.2d, v10.2d, v13.2d
+	WORD  $0x4eeed532 // fsub v18.2d, v9.2d, v14.2d
+	WORD  $0x4eeaccf1 // fmls v17.2d, v7.2d, v10.2d
+	WORD  $0x4ee9cc92 // fmls v18.2d, v4.2d, v9.2d
+	WORD  $0x4ee7d5e9 // fsub v9.2d, v15.2d, v7.2d
+	WORD  $0x4ee4d60a // fsub v10.2d, v16.2d, v4.2d
 	VMOV  V17.B16, V19.B16
-	WORD  $0x4e72cdb3 // fmla v19.2d, v13.2d, v18.2d
-	VMOV  V17.B16, V20.B16
-	WORD  $0x4e72cdd4 // fmla v20.2d, v14.2d, v18.2d
-	VMOV  V17.B16, V21.B16
-	WORD  $0x4e72cdf5 // fmla v21.2d, v15.2d, v18.2d
-	WORD  $0x4ef1d672 // fsub v18.2d, v19.2d, v17.2d
-	WORD  $0x4ef1d696 // fsub v22.2d, v20.2d, v17.2d
-	WORD  $0x4ef1d6b1 // fsub v17.2d, v21.2d, v17.2d
-	FMOVQ 1360(R26), F23
-	FMOVQ 1376(R26), F24
-	WORD  $0x4ef8ce4d // fmls v13.2d, v18.2d, v24.2d
-	WORD  $0x4ef8cece // fmls v14.2d, v22.2d, v24.2d
-	WORD  $0x4ef8ce2f // fmls v15.2d, v17.2d, v24.2d
-	WORD  $0x4ef7ce4d // fmls v13.2d, v18.2d, v23.2d
-	WORD  $0x4ef7cece // fmls v14.2d, v22.2d, v23.2d
-	WORD  $0x4ef7ce2f // fmls v15.2d, v17.2d, v23.2d
-	WORD  $0x4ee5d5a5 // fsub v5.2d, v13.2d, v5.2d
-	WORD  $0x4ee8d5c8 // fsub v8.2d, v14.2d, v8.2d
-	WORD  $0x4ee4d5e4 // fsub v4.2d, v15.2d, v4.2d
+	WORD  $0x4e69ce33 // fmla v19.2d, v17.2d, v9.2d
+	VMOV  V18.B16, V9.B16
+	WORD  $0x4e6ace49 // fmla v9.2d, v18.2d, v10.2d
+	WORD  $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
+	WORD  $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
+	WORD  $0x6e6fddea // fmul v10.2d, v15.2d, v15.2d
+	WORD  $0x6e70de11 // fmul v17.2d, v16.2d, v16.2d
+	FMOVQ 1152(R26), F18
+	FMOVQ 1168(R26), F20
+	FMOVQ 1184(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e6fce96 // fmla v22.2d, v20.2d, v15.2d
+	WORD  $0x4e70ce95 // fmla v21.2d, v20.2d, v16.2d
+	WORD  $0x4e6ace56 // fmla v22.2d, v18.2d, v10.2d
+	WORD  $0x4e71ce55 // fmla v21.2d, v18.2d, v17.2d
+	FMOVQ 1200(R26), F18
+	FMOVQ 1216(R26), F20
+	VMOV  V20.B16, V23.B16
+	WORD  $0x4e6fce57 // fmla v23.2d, v18.2d, v15.2d
+	WORD  $0x4e70ce54 // fmla v20.2d, v18.2d, v16.2d
+	WORD  $0x4e6aced7 // fmla v23.2d, v22.2d, v10.2d
+	WORD  $0x4e71ceb4 // fmla v20.2d, v21.2d, v17.2d
+	FMOVQ 1232(R26), F10
+	VMOV  V10.B16, V17.B16
+	WORD  $0x4e6fcef1 // fmla v17.2d, v23.2d, v15.2d
+	WORD  $0x4e70ce8a // fmla v10.2d, v20.2d, v16.2d
+	FMOVQ 1248(R26), F18
+	VMOV  V18.B16, V20.B16
+	WORD  $0x4e6fce34 // fmla v20.2d, v17.2d, v15.2d
+	WORD  $0x4e70cd52 // fmla v18.2d, v10.2d, v16.2d
+	FMOVQ 1264(R26), F10
+	VMOV  V10.B16, V17.B16
+	WORD  $0x4e6fce91 // fmla v17.2d, v20.2d, v15.2d
+	WORD  $0x4e70ce4a // fmla v10.2d, v18.2d, v16.2d
+	WORD  $0x4e71ccf3 // fmla v19.2d, v7.2d, v17.2d
+	WORD  $0x4e6acc89 // fmla v9.2d, v4.2d, v10.2d
+	FMOVQ 224(R26), F4
+	WORD  $0x4e64cd73 // fmla v19.2d, v11.2d, v4.2d
+	WORD  $0x4e64cd89 // fmla v9.2d, v12.2d, v4.2d
+	FMOVQ 368(R26), F4
+	WORD  $0x6e64dd67 // fmul v7.2d, v11.2d, v4.2d
+	WORD  $0x6e64dd84 // fmul v4.2d, v12.2d, v4.2d
+	WORD  $0x4e6dd4ea // fadd v10.2d, v7.2d, v13.2d
+	WORD  $0x4e6ed48b // fadd v11.2d, v4.2d, v14.2d
+	WORD  $0x4ee7d547 // fsub v7.2d, v10.2d, v7.2d
+	WORD  $0x4ee4d564 // fsub v4.2d, v11.2d, v4.2d
+	WORD  $0x4ee7d5a7 // fsub v7.2d, v13.2d, v7.2d
+	WORD  $0x4ee4d5c4 // fsub v4.2d, v14.2d, v4.2d
+	WORD  $0x4e67e4ec // fcmeq v12.2d, v7.2d, v7.2d
+	WORD  $0x4e64e48d // fcmeq v13.2d, v4.2d, v4.2d
+	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
+	WORD  $0x4e241da4 // and v4.16b, v13.16b, v4.16b
+	WORD  $0x4e67d667 // fadd v7.2d, v19.2d, v7.2d
+	WORD  $0x4e64d524 // fadd v4.2d, v9.2d, v4.2d
+	WORD  $0x4e67d549 // fadd v9.2d, v10.2d, v7.2d
+	WORD  $0x4e64d56c // fadd v12.2d, v11.2d, v4.2d
+	WORD  $0x4eead52a // fsub v10.2d, v9.2d, v10.2d
+	WORD  $0x4eebd58b // fsub v11.2d, v12.2d, v11.2d
+	WORD  $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
+	WORD  $0x4eebd484 // fsub v4.2d, v4.2d, v11.2d
+	WORD  $0x6e69dc4a // fmul v10.2d, v2.2d, v9.2d
+	WORD  $0x6e6cdc4b // fmul v11.2d, v2.2d, v12.2d
+	VMOV  V10.B16, V13.B16
+	WORD  $0x4ee9cc4d // fmls v13.2d, v2.2d, v9.2d
+	VMOV  V11.B16, V9.B16
+	WORD  $0x4eeccc49 // fmls v9.2d, v2.2d, v12.2d
+	WORD  $0x4ee7cc4d // fmls v13.2d, v2.2d, v7.2d
+	WORD  $0x4ee4cc49 // fmls v9.2d, v2.2d, v4.2d
+	FMOVQ 736(R26), F4
+	WORD  $0x4e241d47 // and v7.16b, v10.16b, v4.16b
+	WORD  $0x4e241d64 // and v4.16b, v11.16b, v4.16b
+	FMOVQ 1280(R26), F12
+	WORD  $0x6ee7e587 // fcmgt v7.2d, v12.2d, v7.2d
+	WORD  $0x6ee4e584 // fcmgt v4.2d, v12.2d, v4.2d
+	WORD  $0x4e2d1ce7 // and v7.16b, v7.16b, v13.16b
+	WORD  $0x4e291c84 // and v4.16b, v4.16b, v9.16b
+	FMOVQ 1296(R26), F9
+	WORD  $0x6eeae52c // fcmgt v12.2d, v9.2d, v10.2d
+	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	WORD  $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	FMOVQ 1312(R26), F13
+	WORD  $0x4eeaf5aa // fmin v10.2d, v13.2d, v10.2d
+	WORD  $0x4eebf5ab // fmin v11.2d, v13.2d, v11.2d
+	WORD  $0x4e2a1d8a // and v10.16b, v12.16b, v10.16b
+	WORD  $0x4e2b1d2b // and v11.16b, v9.16b, v11.16b
+	FMOVQ 1328(R26), F13
+	FMOVQ 1344(R26), F14
+	VMOV  V13.B16, V15.B16
+	WORD  $0x4e6ecd4f // fmla v15.2d, v10.2d, v14.2d
+	VMOV  V13.B16, V16.B16
+	WORD  $0x4e6ecd70 // fmla v16.2d, v11.2d, v14.2d
+	WORD  $0x4eedd5ee // fsub v14.2d, v15.2d, v13.2d
+	WORD  $0x4eedd60d // fsub v13.2d, v16.2d, v13.2d
+	FMOVQ 1360(R26), F17
+	FMOVQ 1376(R26), F18
+	WORD  $0x4ef2cdca // fmls v10.2d, v14.2d, v18.2d
+	WORD  $0x4ef2cdab // fmls v11.2d, v13.2d, v18.2d
+	WORD  $0x4ef1cdca // fmls v10.2d, v14.2d, v17.2d
+	WORD  $0x4ef1cdab // fmls v11.2d, v13.2d, v17.2d
+	WORD  $0x4ee7d547 // fsub v7.2d, v10.2d, v7.2d
+	WORD  $0x4ee4d564 // fsub v4.2d, v11.2d, v4.2d
+	WORD  $0x6e67dcea // fmul v10.2d, v7.2d, v7.2d
+	WORD  $0x6e64dc8b // fmul v11.2d, v4.2d, v4.2d
 	FMOVQ 1392(R26), F13
 	FMOVQ 1408(R26), F14
-	VMOV  V14.B16, V15.B16
-	WORD  $0x4e65cdaf // fmla v15.2d, v13.2d, v5.2d
-	VMOV  V14.B16, V17.B16
-	WORD  $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
+	FMOVQ 1424(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e67cdd2 // fmla v18.2d, v14.2d, v7.2d
+	WORD  $0x4e64cdd1 // fmla v17.2d, v14.2d, v4.2d
+	WORD  $0x4e6acdb2 // fmla v18.2d, v13.2d, v10.2d
+	WORD  $0x4e6bcdb1 // fmla v17.2d, v13.2d, v11.2d
+	FMOVQ 1440(R26), F13
+	FMOVQ 1456(R26), F14
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e67cdb3 // fmla v19.2d, v13.2d, v7.2d
 	WORD  $0x4e64cdae // fmla v14.2d, v13.2d, v4.2d
-	FMOVQ 1424(R26), F13
-	VMOV  V13.B16, V18.B16
-	WORD  $0x4e65cdf2 // fmla v18.2d, v15.2d, v5.2d
-	VMOV  V13.B16, V15.B16
-	WORD  $0x4e68ce2f // fmla v15.2d, v17.2d, v8.2d
-	WORD  $0x4e64cdcd // fmla v13.2d, v14.2d, v4.2d
-	FMOVQ 1440(R26), F14
-	VMOV  V14.B16, V17.B16
-	WORD  $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
-	VMOV  V14.B16, V18.B16
-	WORD  $0x4e68cdf2 // fmla v18.2d, v15.2d, v8.2d
-	WORD  $0x4e64cdae // fmla v14.2d, v13.2d, v4.2d
-	FMOVQ 1456(R26), F13
-	VMOV  V13.B16, V15.B16
-	WORD  $0x4e65ce2f // fmla v15.2d, v17.2d, v5.2d
-	VMOV  V13.B16, V17.B16
-	WORD  $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
-	WORD  $0x4e64cdcd // fmla v13.2d, v14.2d, v4.2d
-	FMOVQ 1472(R26), F14
-	VMOV  V14.B16, V18.B16
-	WORD  $0x4e65cdf2 // fmla v18.2d, v15.2d, v5.2d
-	VMOV  V14.B16, V15.B16
-	WORD  $0x4e68ce2f // fmla v15.2d, v17.2d, v8.2d
-	WORD  $0x4e64cdae // fmla v14.2d, v13.2d, v4.2d
-	FMOVQ 1488(R26), F13
-	VMOV  V13.B16, V17.B16
-	WORD  $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
-	VMOV  V13.B16, V18.B16
-	WORD  $0x4e68cdf2 // fmla v18.2d, v15.2d, v8.2d
-	WORD  $0x4e64cdcd // fmla v13.2d, v14.2d, v4.2d
-	FMOVQ 1504(R26), F14
-	VMOV  V14.B16, V15.B16
-	WORD  $0x4e65ce2f // fmla v15.2d, v17.2d, v5.2d
-	VMOV  V14.B16, V17.B16
-	WORD  $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
-	WORD  $0x4e64cdae // fmla v14.2d, v13.2d, v4.2d
+	WORD  $0x4e6ace53 // fmla v19.2d, v18.2d, v10.2d
+	WORD  $0x4e6bce2e // fmla v14.2d, v17.2d, v11.2d
+	FMOVQ 1472(R26), F13
+	FMOVQ 1488(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e67cdb2 // fmla v18.2d, v13.2d, v7.2d
+	WORD  $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD  $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
+	WORD  $0x4e6bcdd1 // fmla v17.2d, v14.2d, v11.2d
+	FMOVQ 1504(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e67ce4b // fmla v11.2d, v18.2d, v7.2d
+	WORD  $0x4e64ce2a // fmla v10.2d, v17.2d, v4.2d
 	FMOVQ 1520(R26), F13
-	VMOV  V13.B16, V18.B16
-	WORD  $0x4e65cdf2 // fmla v18.2d, v15.2d, v5.2d
-	VMOV  V13.B16, V15.B16
-	WORD  $0x4e68ce2f // fmla v15.2d, v17.2d, v8.2d
-	WORD  $0x4e64cdcd // fmla v13.2d, v14.2d, v4.2d
-	FMOVQ 1536(R26), F14
-	VMOV  V14.B16, V17.B16
-	WORD  $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
-	VMOV  V14.B16, V18.B16
-	WORD  $0x4e68cdf2 // fmla v18.2d, v15.2d, v8.2d
-	WORD  $0x4e64cdae // fmla v14.2d, v13.2d, v4.2d
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e67cd6e // fmla v14.2d, v11.2d, v7.2d
+	WORD  $0x4e64cd4d // fmla v13.2d, v10.2d, v4.2d
+	FMOVQ 1536(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e67cdcb // fmla v11.2d, v14.2d, v7.2d
+	WORD  $0x4e64cdaa // fmla v10.2d, v13.2d, v4.2d
 	FMOVQ 80(R26), F13
-	VMOV  V13.B16, V15.B16
-	WORD  $0x4e65ce2f // fmla v15.2d, v17.2d, v5.2d
-	VMOV  V13.B16, V17.B16
-	WORD  $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
-	WORD  $0x4e64cdcd // fmla v13.2d, v14.2d, v4.2d
-	FMOVQ 80(R26), F14
-	VMOV  V14.B16, V18.B16
-	WORD  $0x4e65cdf2 // fmla v18.2d, v15.2d, v5.2d
-	VMOV  V14.B16, V5.B16
-	WORD  $0x4e68ce25 // fmla v5.2d, v17.2d, v8.2d
-	WORD  $0x4e64cdae // fmla v14.2d, v13.2d, v4.2d
-	WORD  $0x6f7f0664 // ushr v4.2d, v19.2d, #1
-	WORD  $0x6f7f0688 // ushr v8.2d, v20.2d, #1
-	WORD  $0x6f7f06ad // ushr v13.2d, v21.2d, #1
-	WORD  $0x6ee4866f // sub v15.2d, v19.2d, v4.2d
-	WORD  $0x6ee88691 // sub v17.2d, v20.2d, v8.2d
-	WORD  $0x6eed86b3 // sub v19.2d, v21.2d, v13.2d
-	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD  $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD  $0x4f745673 // shl v19.2d, v19.2d, #52
-	WORD  $0x6e6fde4f // fmul v15.2d, v18.2d, v15.2d
-	WORD  $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
-	WORD  $0x6e73ddce // fmul v14.2d, v14.2d, v19.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e67cd6e // fmla v14.2d, v11.2d, v7.2d
+	WORD  $0x4e64cd4d // fmla v13.2d, v10.2d, v4.2d
+	FMOVQ 80(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e67cdcb // fmla v11.2d, v14.2d, v7.2d
+	WORD  $0x4e64cdaa // fmla v10.2d, v13.2d, v4.2d
+	WORD  $0x6f7f05e4 // ushr v4.2d, v15.2d, #1
+	WORD  $0x6f7f0607 // ushr v7.2d, v16.2d, #1
+	WORD  $0x6ee485ed // sub v13.2d, v15.2d, v4.2d
+	WORD  $0x6ee7860e // sub v14.2d, v16.2d, v7.2d
 	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD  $0x6e64dde4 // fmul v4.2d, v15.2d, v4.2d
-	WORD  $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
-	WORD  $0x6e6dddc8 // fmul v8.2d, v14.2d, v13.2d
+	WORD  $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD  $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD  $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD  $0x6e64dd64 // fmul v4.2d, v11.2d, v4.2d
+	WORD  $0x6e67dd47 // fmul v7.2d, v10.2d, v7.2d
 	WORD  $0x4e241d84 // and v4.16b, v12.16b, v4.16b
-	WORD  $0x4e251e05 // and v5.16b, v16.16b, v5.16b
-	WORD  $0x4e281d68 // and v8.16b, v11.16b, v8.16b
-	WORD  $0x4ea41d24 // orr v4.16b, v9.16b, v4.16b
-	WORD  $0x4ea51d45 // orr v5.16b, v10.16b, v5.16b
-	WORD  $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
+	WORD  $0x4e271d27 // and v7.16b, v9.16b, v7.16b
+	WORD  $0x4ea41d04 // orr v4.16b, v8.16b, v4.16b
+	WORD  $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
 	ADD   R4, R0, R7
 	FSTPQ (F4, F5), 0(R7)
-	FMOVQ F7, 32(R7)
-	ADD   $48, R4, R4
+	ADD   $32, R4, R4
 	CMP   R6, R4
 	BLE   loop4
 
@@ -3898,8 +3676,7 @@ skip3:
 	BGT skip6
 
 loop7:
-	ADD   R4, R1, R7
-	FMOVQ 0(R7), F4
+	WORD  $0x3ce46824 // ldr q4, [x1,x4]
 	VMOV  V1.B16, V5.B16
 	WORD  $0x4e60cc85 // fmla v5.2d, v4.2d, v0.2d
 	FMOVQ 192(R26), F4
@@ -3986,22 +3763,23 @@ skip8:
 	VMOV  V11.B16, V12.B16
 	WORD  $0x4e67cd6c // fmla v12.2d, v11.2d, v7.2d
 	WORD  $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	FMOVQ 1152(R26), F7
-	FMOVQ 1168(R26), F11
-	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
-	FMOVQ 1184(R26), F7
-	WORD  $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
+	WORD  $0x6e6add47 // fmul v7.2d, v10.2d, v10.2d
+	FMOVQ 1152(R26), F11
+	FMOVQ 1168(R26), F13
+	FMOVQ 1184(R26), F14
+	WORD  $0x4e6acdae // fmla v14.2d, v13.2d, v10.2d
+	WORD  $0x4e67cd6e // fmla v14.2d, v11.2d, v7.2d
 	FMOVQ 1200(R26), F11
+	FMOVQ 1216(R26), F13
+	WORD  $0x4e6acd6d // fmla v13.2d, v11.2d, v10.2d
+	WORD  $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
+	FMOVQ 1232(R26), F7
+	WORD  $0x4e6acda7 // fmla v7.2d, v13.2d, v10.2d
+	FMOVQ 1248(R26), F11
 	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
-	FMOVQ 1216(R26), F7
+	FMOVQ 1264(R26), F7
 	WORD  $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
-	FMOVQ 1232(R26), F11
-	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
-	FMOVQ 1248(R26), F7
-	WORD  $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
-	FMOVQ 1264(R26), F11
-	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
-	WORD  $0x4e6bccac // fmla v12.2d, v5.2d, v11.2d
+	WORD  $0x4e67ccac // fmla v12.2d, v5.2d, v7.2d
 	FMOVQ 224(R26), F5
 	WORD  $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
 	FMOVQ 368(R26), F5
@@ -4040,33 +3818,34 @@ skip8:
 	WORD  $0x4eeccd27 // fmls v7.2d, v9.2d, v12.2d
 	WORD  $0x4eeacd27 // fmls v7.2d, v9.2d, v10.2d
 	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
-	FMOVQ 1392(R26), F7
-	FMOVQ 1408(R26), F9
-	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	FMOVQ 1424(R26), F7
-	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	WORD  $0x6e65dca7 // fmul v7.2d, v5.2d, v5.2d
+	FMOVQ 1392(R26), F9
+	FMOVQ 1408(R26), F10
+	FMOVQ 1424(R26), F12
+	WORD  $0x4e65cd4c // fmla v12.2d, v10.2d, v5.2d
+	WORD  $0x4e67cd2c // fmla v12.2d, v9.2d, v7.2d
 	FMOVQ 1440(R26), F9
-	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	FMOVQ 1456(R26), F7
-	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	FMOVQ 1456(R26), F10
+	WORD  $0x4e65cd2a // fmla v10.2d, v9.2d, v5.2d
+	WORD  $0x4e67cd8a // fmla v10.2d, v12.2d, v7.2d
 	FMOVQ 1472(R26), F9
+	FMOVQ 1488(R26), F12
+	WORD  $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
+	WORD  $0x4e67cd4c // fmla v12.2d, v10.2d, v7.2d
+	FMOVQ 1504(R26), F7
+	WORD  $0x4e65cd87 // fmla v7.2d, v12.2d, v5.2d
+	FMOVQ 1520(R26), F9
 	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	FMOVQ 1488(R26), F7
-	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	FMOVQ 1504(R26), F9
-	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	FMOVQ 1520(R26), F7
-	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	FMOVQ 1536(R26), F9
-	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	FMOVQ 80(R26), F7
+	FMOVQ 1536(R26), F7
 	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
 	FMOVQ 80(R26), F9
 	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	FMOVQ 80(R26), F7
+	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
 	WORD  $0x6f7f0565 // ushr v5.2d, v11.2d, #1
-	WORD  $0x6ee58567 // sub v7.2d, v11.2d, v5.2d
-	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD  $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	WORD  $0x6ee58569 // sub v9.2d, v11.2d, v5.2d
+	WORD  $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD  $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD  $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
 	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
@@ -4174,22 +3953,23 @@ skip11:
 	VMOV  V11.B16, V12.B16
 	WORD  $0x4e67cd6c // fmla v12.2d, v11.2d, v7.2d
 	WORD  $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	FMOVQ 1152(R26), F7
-	FMOVQ 1168(R26), F11
-	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
-	FMOVQ 1184(R26), F7
-	WORD  $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
+	WORD  $0x6e6add47 // fmul v7.2d, v10.2d, v10.2d
+	FMOVQ 1152(R26), F11
+	FMOVQ 1168(R26), F13
+	FMOVQ 1184(R26), F14
+	WORD  $0x4e6acdae // fmla v14.2d, v13.2d, v10.2d
+	WORD  $0x4e67cd6e // fmla v14.2d, v11.2d, v7.2d
 	FMOVQ 1200(R26), F11
+	FMOVQ 1216(R26), F13
+	WORD  $0x4e6acd6d // fmla v13.2d, v11.2d, v10.2d
+	WORD  $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
+	FMOVQ 1232(R26), F7
+	WORD  $0x4e6acda7 // fmla v7.2d, v13.2d, v10.2d
+	FMOVQ 1248(R26), F11
 	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
-	FMOVQ 1216(R26), F7
+	FMOVQ 1264(R26), F7
 	WORD  $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
-	FMOVQ 1232(R26), F11
-	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
-	FMOVQ 1248(R26), F7
-	WORD  $0x4e6acd67 // fmla v7.2d, v11.2d, v10.2d
-	FMOVQ 1264(R26), F11
-	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
-	WORD  $0x4e6bccac // fmla v12.2d, v5.2d, v11.2d
+	WORD  $0x4e67ccac // fmla v12.2d, v5.2d, v7.2d
 	FMOVQ 224(R26), F5
 	WORD  $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
 	FMOVQ 368(R26), F5
@@ -4228,33 +4008,34 @@ skip11:
 	WORD  $0x4eeccd27 // fmls v7.2d, v9.2d, v12.2d
 	WORD  $0x4eeacd27 // fmls v7.2d, v9.2d, v10.2d
 	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
-	FMOVQ 1392(R26), F7
-	FMOVQ 1408(R26), F9
-	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	FMOVQ 1424(R26), F7
-	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	WORD  $0x6e65dca7 // fmul v7.2d, v5.2d, v5.2d
+	FMOVQ 1392(R26), F9
+	FMOVQ 1408(R26), F10
+	FMOVQ 1424(R26), F12
+	WORD  $0x4e65cd4c // fmla v12.2d, v10.2d, v5.2d
+	WORD  $0x4e67cd2c // fmla v12.2d, v9.2d, v7.2d
 	FMOVQ 1440(R26), F9
-	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	FMOVQ 1456(R26), F7
-	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
+	FMOVQ 1456(R26), F10
+	WORD  $0x4e65cd2a // fmla v10.2d, v9.2d, v5.2d
+	WORD  $0x4e67cd8a // fmla v10.2d, v12.2d, v7.2d
 	FMOVQ 1472(R26), F9
+	FMOVQ 1488(R26), F12
+	WORD  $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
+	WORD  $0x4e67cd4c // fmla v12.2d, v10.2d, v7.2d
+	FMOVQ 1504(R26), F7
+	WORD  $0x4e65cd87 // fmla v7.2d, v12.2d, v5.2d
+	FMOVQ 1520(R26), F9
 	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	FMOVQ 1488(R26), F7
-	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	FMOVQ 1504(R26), F9
-	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	FMOVQ 1520(R26), F7
-	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
-	FMOVQ 1536(R26), F9
-	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
-	FMOVQ 80(R26), F7
+	FMOVQ 1536(R26), F7
 	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
 	FMOVQ 80(R26), F9
 	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	FMOVQ 80(R26), F7
+	WORD  $0x4e65cd27 // fmla v7.2d, v9.2d, v5.2d
 	WORD  $0x6f7f0565 // ushr v5.2d, v11.2d, #1
-	WORD  $0x6ee58567 // sub v7.2d, v11.2d, v5.2d
-	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD  $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	WORD  $0x6ee58569 // sub v9.2d, v11.2d, v5.2d
+	WORD  $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD  $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD  $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
 	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
@@ -4557,24 +4338,24 @@ skip5:
 	FMOVQ 1568(R26), F23
 	VMOV  V23.B16, V24.B16
 	WORD  $0x4e34cdb8 // fmla v24.4s, v13.4s, v20.4s
-	VMOV  V23.B16, V25.B16
-	WORD  $0x4e35cdb9 // fmla v25.4s, v13.4s, v21.4s
-	WORD  $0x4e36cdb7 // fmla v23.4s, v13.4s, v22.4s
+	WORD  $0x4e35cdb7 // fmla v23.4s, v13.4s, v21.4s
+	FMOVQ 1568(R26), F25
+	WORD  $0x4e36cdb9 // fmla v25.4s, v13.4s, v22.4s
 	FMOVQ 1584(R26), F13
 	VMOV  V13.B16, V27.B16
 	WORD  $0x4e34cf1b // fmla v27.4s, v24.4s, v20.4s
-	VMOV  V13.B16, V24.B16
-	WORD  $0x4e35cf38 // fmla v24.4s, v25.4s, v21.4s
-	WORD  $0x4e36ceed // fmla v13.4s, v23.4s, v22.4s
-	FMOVQ 1600(R26), F23
-	VMOV  V23.B16, V25.B16
+	WORD  $0x4e35ceed // fmla v13.4s, v23.4s, v21.4s
+	FMOVQ 1584(R26), F23
+	WORD  $0x4e36cf37 // fmla v23.4s, v25.4s, v22.4s
+	FMOVQ 1600(R26), F24
+	VMOV  V24.B16, V25.B16
 	WORD  $0x4e34cf79 // fmla v25.4s, v27.4s, v20.4s
-	VMOV  V23.B16, V20.B16
-	WORD  $0x4e35cf14 // fmla v20.4s, v24.4s, v21.4s
-	WORD  $0x4e36cdb7 // fmla v23.4s, v13.4s, v22.4s
+	WORD  $0x4e35cdb8 // fmla v24.4s, v13.4s, v21.4s
+	FMOVQ 1600(R26), F13
+	WORD  $0x4e36ceed // fmla v13.4s, v23.4s, v22.4s
 	WORD  $0x4e39ccba // fmla v26.4s, v5.4s, v25.4s
-	WORD  $0x4e34cd0b // fmla v11.4s, v8.4s, v20.4s
-	WORD  $0x4e37cc8c // fmla v12.4s, v4.4s, v23.4s
+	WORD  $0x4e38cd0b // fmla v11.4s, v8.4s, v24.4s
+	WORD  $0x4e2dcc8c // fmla v12.4s, v4.4s, v13.4s
 	FMOVQ 608(R26), F4
 	WORD  $0x4e24cdda // fmla v26.4s, v14.4s, v4.4s
 	WORD  $0x4e24cdeb // fmla v11.4s, v15.4s, v4.4s
@@ -4673,57 +4454,57 @@ skip5:
 	FMOVQ 1744(R26), F14
 	VMOV  V14.B16, V15.B16
 	WORD  $0x4e25cdaf // fmla v15.4s, v13.4s, v5.4s
-	VMOV  V14.B16, V17.B16
-	WORD  $0x4e28cdb1 // fmla v17.4s, v13.4s, v8.4s
-	WORD  $0x4e24cdae // fmla v14.4s, v13.4s, v4.4s
+	WORD  $0x4e28cdae // fmla v14.4s, v13.4s, v8.4s
+	FMOVQ 1744(R26), F17
+	WORD  $0x4e24cdb1 // fmla v17.4s, v13.4s, v4.4s
 	FMOVQ 1760(R26), F13
 	VMOV  V13.B16, V18.B16
 	WORD  $0x4e25cdf2 // fmla v18.4s, v15.4s, v5.4s
-	VMOV  V13.B16, V15.B16
-	WORD  $0x4e28ce2f // fmla v15.4s, v17.4s, v8.4s
-	WORD  $0x4e24cdcd // fmla v13.4s, v14.4s, v4.4s
-	FMOVQ 1776(R26), F14
-	VMOV  V14.B16, V17.B16
+	WORD  $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	FMOVQ 1760(R26), F14
+	WORD  $0x4e24ce2e // fmla v14.4s, v17.4s, v4.4s
+	FMOVQ 1776(R26), F15
+	VMOV  V15.B16, V17.B16
 	WORD  $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
-	VMOV  V14.B16, V18.B16
-	WORD  $0x4e28cdf2 // fmla v18.4s, v15.4s, v8.4s
-	WORD  $0x4e24cdae // fmla v14.4s, v13.4s, v4.4s
-	FMOVQ 1136(R26), F13
-	VMOV  V13.B16, V15.B16
-	WORD  $0x4e25ce2f // fmla v15.4s, v17.4s, v5.4s
-	VMOV  V13.B16, V17.B16
-	WORD  $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
+	WORD  $0x4e28cdaf // fmla v15.4s, v13.4s, v8.4s
+	FMOVQ 1776(R26), F13
 	WORD  $0x4e24cdcd // fmla v13.4s, v14.4s, v4.4s
-	FMOVQ 464(R26), F14
+	FMOVQ 1136(R26), F14
 	VMOV  V14.B16, V18.B16
-	WORD  $0x4e25cdf2 // fmla v18.4s, v15.4s, v5.4s
-	VMOV  V14.B16, V15.B16
-	WORD  $0x4e28ce2f // fmla v15.4s, v17.4s, v8.4s
-	WORD  $0x4e24cdae // fmla v14.4s, v13.4s, v4.4s
+	WORD  $0x4e25ce32 // fmla v18.4s, v17.4s, v5.4s
+	WORD  $0x4e28cdee // fmla v14.4s, v15.4s, v8.4s
+	FMOVQ 1136(R26), F15
+	WORD  $0x4e24cdaf // fmla v15.4s, v13.4s, v4.4s
 	FMOVQ 464(R26), F13
 	VMOV  V13.B16, V17.B16
 	WORD  $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
-	VMOV  V13.B16, V5.B16
-	WORD  $0x4e28cde5 // fmla v5.4s, v15.4s, v8.4s
-	WORD  $0x4e24cdcd // fmla v13.4s, v14.4s, v4.4s
+	WORD  $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	FMOVQ 464(R26), F14
+	WORD  $0x4e24cdee // fmla v14.4s, v15.4s, v4.4s
+	FMOVQ 464(R26), F15
+	VMOV  V15.B16, V18.B16
+	WORD  $0x4e25ce32 // fmla v18.4s, v17.4s, v5.4s
+	VMOV  V15.B16, V5.B16
+	WORD  $0x4e28cda5 // fmla v5.4s, v13.4s, v8.4s
+	WORD  $0x4e24cdcf // fmla v15.4s, v14.4s, v4.4s
 	WORD  $0x6f3f0664 // ushr v4.4s, v19.4s, #1
 	WORD  $0x6f3f0688 // ushr v8.4s, v20.4s, #1
-	WORD  $0x6f3f06ae // ushr v14.4s, v21.4s, #1
-	WORD  $0x6ea4866f // sub v15.4s, v19.4s, v4.4s
-	WORD  $0x6ea88692 // sub v18.4s, v20.4s, v8.4s
-	WORD  $0x6eae86b3 // sub v19.4s, v21.4s, v14.4s
-	WORD  $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD  $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD  $0x6f3f06ad // ushr v13.4s, v21.4s, #1
+	WORD  $0x6ea4866e // sub v14.4s, v19.4s, v4.4s
+	WORD  $0x6ea88691 // sub v17.4s, v20.4s, v8.4s
+	WORD  $0x6ead86b3 // sub v19.4s, v21.4s, v13.4s
+	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD  $0x4f375631 // shl v17.4s, v17.4s, #23
 	WORD  $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD  $0x6e2fde2f // fmul v15.4s, v17.4s, v15.4s
-	WORD  $0x6e32dca5 // fmul v5.4s, v5.4s, v18.4s
-	WORD  $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
+	WORD  $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
+	WORD  $0x6e31dca5 // fmul v5.4s, v5.4s, v17.4s
+	WORD  $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
 	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD  $0x6e24dde4 // fmul v4.4s, v15.4s, v4.4s
+	WORD  $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD  $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
 	WORD  $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
-	WORD  $0x6e2edda8 // fmul v8.4s, v13.4s, v14.4s
+	WORD  $0x6e2ddde8 // fmul v8.4s, v15.4s, v13.4s
 	WORD  $0x4e241d84 // and v4.16b, v12.16b, v4.16b
 	WORD  $0x4e251e05 // and v5.16b, v16.16b, v5.16b
 	WORD  $0x4e281d68 // and v8.16b, v11.16b, v8.16b
@@ -4743,8 +4524,7 @@ skip3:
 	BGT skip6
 
 loop7:
-	ADD   R4, R1, R7
-	FMOVQ 0(R7), F4
+	WORD  $0x3ce46824 // ldr q4, [x1,x4]
 	VMOV  V1.B16, V5.B16
 	WORD  $0x4e20cc85 // fmla v5.4s, v4.4s, v0.4s
 	FMOVQ 576(R26), F4
@@ -5192,119 +4972,114 @@ loop4:
 	WORD  $0x4ef5ce67 // fmls v7.2d, v19.2d, v21.2d
 	WORD  $0x4ef5ce88 // fmls v8.2d, v20.2d, v21.2d
 	WORD  $0x4ef5cda5 // fmls v5.2d, v13.2d, v21.2d
-	FMOVQ 1392(R26), F13
-	FMOVQ 1408(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e66cdb3 // fmla v19.2d, v13.2d, v6.2d
-	VMOV  V14.B16, V20.B16
-	WORD  $0x4e67cdb4 // fmla v20.2d, v13.2d, v7.2d
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e68cdb5 // fmla v21.2d, v13.2d, v8.2d
-	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
-	FMOVQ 1424(R26), F13
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
-	VMOV  V13.B16, V19.B16
-	WORD  $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
-	WORD  $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
-	FMOVQ 1440(R26), F14
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
-	VMOV  V14.B16, V22.B16
-	WORD  $0x4e67ce76 // fmla v22.2d, v19.2d, v7.2d
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e68ce93 // fmla v19.2d, v20.2d, v8.2d
-	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
-	FMOVQ 1456(R26), F13
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e66ceb4 // fmla v20.2d, v21.2d, v6.2d
-	VMOV  V13.B16, V21.B16
-	WORD  $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e68ce76 // fmla v22.2d, v19.2d, v8.2d
-	WORD  $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
-	FMOVQ 1472(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e66ce93 // fmla v19.2d, v20.2d, v6.2d
-	VMOV  V14.B16, V20.B16
-	WORD  $0x4e67ceb4 // fmla v20.2d, v21.2d, v7.2d
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e68ced5 // fmla v21.2d, v22.2d, v8.2d
-	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
-	FMOVQ 1488(R26), F13
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
-	VMOV  V13.B16, V19.B16
-	WORD  $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
-	WORD  $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
-	FMOVQ 1504(R26), F14
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
-	VMOV  V14.B16, V22.B16
-	WORD  $0x4e67ce76 // fmla v22.2d, v19.2d, v7.2d
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e68ce93 // fmla v19.2d, v20.2d, v8.2d
-	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
+	WORD  $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
+	WORD  $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
+	WORD  $0x6e68dd13 // fmul v19.2d, v8.2d, v8.2d
+	WORD  $0x6e65dcb4 // fmul v20.2d, v5.2d, v5.2d
+	FMOVQ 1392(R26), F21
+	FMOVQ 1408(R26), F22
+	FMOVQ 1424(R26), F23
+	VMOV  V23.B16, V24.B16
+	WORD  $0x4e66ced8 // fmla v24.2d, v22.2d, v6.2d
+	WORD  $0x4e67ced7 // fmla v23.2d, v22.2d, v7.2d
+	FMOVQ 1424(R26), F25
+	VMOV  V25.B16, V26.B16
+	WORD  $0x4e68ceda // fmla v26.2d, v22.2d, v8.2d
+	WORD  $0x4e65ced9 // fmla v25.2d, v22.2d, v5.2d
+	WORD  $0x4e6dceb8 // fmla v24.2d, v21.2d, v13.2d
+	WORD  $0x4e6eceb7 // fmla v23.2d, v21.2d, v14.2d
+	WORD  $0x4e73ceba // fmla v26.2d, v21.2d, v19.2d
+	WORD  $0x4e74ceb9 // fmla v25.2d, v21.2d, v20.2d
+	FMOVQ 1440(R26), F21
+	FMOVQ 1456(R26), F22
+	VMOV  V22.B16, V27.B16
+	WORD  $0x4e66cebb // fmla v27.2d, v21.2d, v6.2d
+	WORD  $0x4e67ceb6 // fmla v22.2d, v21.2d, v7.2d
+	FMOVQ 1456(R26), F28
+	VMOV  V28.B16, V29.B16
+	WORD  $0x4e68cebd // fmla v29.2d, v21.2d, v8.2d
+	WORD  $0x4e65cebc // fmla v28.2d, v21.2d, v5.2d
+	WORD  $0x4e6dcf1b // fmla v27.2d, v24.2d, v13.2d
+	WORD  $0x4e6ecef6 // fmla v22.2d, v23.2d, v14.2d
+	WORD  $0x4e73cf5d // fmla v29.2d, v26.2d, v19.2d
+	WORD  $0x4e74cf3c // fmla v28.2d, v25.2d, v20.2d
+	FMOVQ 1472(R26), F21
+	FMOVQ 1488(R26), F23
+	VMOV  V23.B16, V24.B16
+	WORD  $0x4e66ceb8 // fmla v24.2d, v21.2d, v6.2d
+	WORD  $0x4e67ceb7 // fmla v23.2d, v21.2d, v7.2d
+	FMOVQ 1488(R26), F25
+	VMOV  V25.B16, V26.B16
+	WORD  $0x4e68ceba // fmla v26.2d, v21.2d, v8.2d
+	WORD  $0x4e65ceb9 // fmla v25.2d, v21.2d, v5.2d
+	WORD  $0x4e6dcf78 // fmla v24.2d, v27.2d, v13.2d
+	WORD  $0x4e6eced7 // fmla v23.2d, v22.2d, v14.2d
+	WORD  $0x4e73cfba // fmla v26.2d, v29.2d, v19.2d
+	WORD  $0x4e74cf99 // fmla v25.2d, v28.2d, v20.2d
+	FMOVQ 1504(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e66cf0e // fmla v14.2d, v24.2d, v6.2d
+	WORD  $0x4e67ceed // fmla v13.2d, v23.2d, v7.2d
+	FMOVQ 1504(R26), F19
+	VMOV  V19.B16, V20.B16
+	WORD  $0x4e68cf54 // fmla v20.2d, v26.2d, v8.2d
+	WORD  $0x4e65cf33 // fmla v19.2d, v25.2d, v5.2d
+	FMOVQ 1520(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e66cdd6 // fmla v22.2d, v14.2d, v6.2d
+	WORD  $0x4e67cdb5 // fmla v21.2d, v13.2d, v7.2d
 	FMOVQ 1520(R26), F13
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e66ceb4 // fmla v20.2d, v21.2d, v6.2d
-	VMOV  V13.B16, V21.B16
-	WORD  $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e68ce76 // fmla v22.2d, v19.2d, v8.2d
-	WORD  $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
-	FMOVQ 1536(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e66ce93 // fmla v19.2d, v20.2d, v6.2d
-	VMOV  V14.B16, V20.B16
-	WORD  $0x4e67ceb4 // fmla v20.2d, v21.2d, v7.2d
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e68ced5 // fmla v21.2d, v22.2d, v8.2d
-	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e68ce8e // fmla v14.2d, v20.2d, v8.2d
+	WORD  $0x4e65ce6d // fmla v13.2d, v19.2d, v5.2d
+	FMOVQ 1536(R26), F19
+	VMOV  V19.B16, V20.B16
+	WORD  $0x4e66ced4 // fmla v20.2d, v22.2d, v6.2d
+	WORD  $0x4e67ceb3 // fmla v19.2d, v21.2d, v7.2d
+	FMOVQ 1536(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e68cdd6 // fmla v22.2d, v14.2d, v8.2d
+	WORD  $0x4e65cdb5 // fmla v21.2d, v13.2d, v5.2d
 	FMOVQ 80(R26), F13
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
-	VMOV  V13.B16, V19.B16
-	WORD  $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
-	WORD  $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
-	FMOVQ 80(R26), F14
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
-	VMOV  V14.B16, V6.B16
-	WORD  $0x4e67ce66 // fmla v6.2d, v19.2d, v7.2d
-	VMOV  V14.B16, V7.B16
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e66ce8e // fmla v14.2d, v20.2d, v6.2d
+	WORD  $0x4e67ce6d // fmla v13.2d, v19.2d, v7.2d
+	FMOVQ 80(R26), F19
+	VMOV  V19.B16, V20.B16
+	WORD  $0x4e68ced4 // fmla v20.2d, v22.2d, v8.2d
+	WORD  $0x4e65ceb3 // fmla v19.2d, v21.2d, v5.2d
+	FMOVQ 80(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e66cdd6 // fmla v22.2d, v14.2d, v6.2d
+	VMOV  V21.B16, V6.B16
+	WORD  $0x4e67cda6 // fmla v6.2d, v13.2d, v7.2d
+	VMOV  V21.B16, V7.B16
 	WORD  $0x4e68ce87 // fmla v7.2d, v20.2d, v8.2d
-	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
+	WORD  $0x4e65ce75 // fmla v21.2d, v19.2d, v5.2d
 	WORD  $0x6f7f05e5 // ushr v5.2d, v15.2d, #1
 	WORD  $0x6f7f0608 // ushr v8.2d, v16.2d, #1
 	WORD  $0x6f7f062d // ushr v13.2d, v17.2d, #1
-	WORD  $0x6f7f0653 // ushr v19.2d, v18.2d, #1
+	WORD  $0x6f7f064e // ushr v14.2d, v18.2d, #1
 	WORD  $0x6ee585ef // sub v15.2d, v15.2d, v5.2d
 	WORD  $0x6ee88610 // sub v16.2d, v16.2d, v8.2d
 	WORD  $0x6eed8631 // sub v17.2d, v17.2d, v13.2d
-	WORD  $0x6ef38652 // sub v18.2d, v18.2d, v19.2d
+	WORD  $0x6eee8652 // sub v18.2d, v18.2d, v14.2d
 	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
 	WORD  $0x4f745610 // shl v16.2d, v16.2d, #52
 	WORD  $0x4f745631 // shl v17.2d, v17.2d, #52
 	WORD  $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD  $0x6e6fdeaf // fmul v15.2d, v21.2d, v15.2d
+	WORD  $0x6e6fdecf // fmul v15.2d, v22.2d, v15.2d
 	WORD  $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
 	WORD  $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
-	WORD  $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD  $0x6e72deb0 // fmul v16.2d, v21.2d, v18.2d
 	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
 	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD  $0x4f745670 // shl v16.2d, v19.2d, #52
+	WORD  $0x4f7455ce // shl v14.2d, v14.2d, #52
 	WORD  $0x6e65dde5 // fmul v5.2d, v15.2d, v5.2d
 	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD  $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
-	WORD  $0x6e70ddc8 // fmul v8.2d, v14.2d, v16.2d
+	WORD  $0x6e6ede08 // fmul v8.2d, v16.2d, v14.2d
 	WORD  $0x4e251d45 // and v5.16b, v10.16b, v5.16b
 	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
 	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
@@ -5363,8 +5138,7 @@ skip3:
 	BGT skip7
 
 loop8:
-	ADD   R6, R3, R9
-	FMOVQ 0(R9), F1
+	WORD  $0x3ce66861 // ldr q1, [x3,x6]
 	WORD  $0x6ee1f821 // fsqrt v1.2d, v1.2d
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	FMOVQ 1792(R26), F2
@@ -5386,33 +5160,34 @@ loop8:
 	FMOVQ 1376(R26), F7
 	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
 	WORD  $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	FMOVQ 1392(R26), F4
-	FMOVQ 1408(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 1424(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
+	FMOVQ 1392(R26), F5
+	FMOVQ 1408(R26), F7
+	FMOVQ 1424(R26), F8
+	WORD  $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
 	FMOVQ 1440(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 1456(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 1456(R26), F7
+	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
+	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	FMOVQ 1472(R26), F5
+	FMOVQ 1488(R26), F8
+	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
+	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	FMOVQ 1504(R26), F4
+	WORD  $0x4e62cd04 // fmla v4.2d, v8.2d, v2.2d
+	FMOVQ 1520(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 1488(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 1504(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 1520(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 1536(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 80(R26), F4
+	FMOVQ 1536(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	FMOVQ 80(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 80(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD  $0x6f7f04c2 // ushr v2.2d, v6.2d, #1
-	WORD  $0x6ee284c4 // sub v4.2d, v6.2d, v2.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
+	WORD  $0x6ee284c5 // sub v5.2d, v6.2d, v2.2d
+	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD  $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD  $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
@@ -5474,33 +5249,34 @@ moved12:
 	FMOVQ 1376(R26), F7
 	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
 	WORD  $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	FMOVQ 1392(R26), F4
-	FMOVQ 1408(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 1424(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
+	FMOVQ 1392(R26), F5
+	FMOVQ 1408(R26), F7
+	FMOVQ 1424(R26), F8
+	WORD  $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
 	FMOVQ 1440(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 1456(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 1456(R26), F7
+	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
+	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	FMOVQ 1472(R26), F5
+	FMOVQ 1488(R26), F8
+	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
+	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	FMOVQ 1504(R26), F4
+	WORD  $0x4e62cd04 // fmla v4.2d, v8.2d, v2.2d
+	FMOVQ 1520(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 1488(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 1504(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 1520(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 1536(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 80(R26), F4
+	FMOVQ 1536(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	FMOVQ 80(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 80(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD  $0x6f7f04c2 // ushr v2.2d, v6.2d, #1
-	WORD  $0x6ee284c4 // sub v4.2d, v6.2d, v2.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
+	WORD  $0x6ee284c5 // sub v5.2d, v6.2d, v2.2d
+	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD  $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD  $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
@@ -5638,75 +5414,75 @@ loop4:
 	FMOVQ 1744(R26), F14
 	VMOV  V14.B16, V19.B16
 	WORD  $0x4e26cdb3 // fmla v19.4s, v13.4s, v6.4s
-	VMOV  V14.B16, V20.B16
-	WORD  $0x4e27cdb4 // fmla v20.4s, v13.4s, v7.4s
-	VMOV  V14.B16, V21.B16
+	WORD  $0x4e27cdae // fmla v14.4s, v13.4s, v7.4s
+	FMOVQ 1744(R26), F20
+	VMOV  V20.B16, V21.B16
 	WORD  $0x4e28cdb5 // fmla v21.4s, v13.4s, v8.4s
-	WORD  $0x4e25cdae // fmla v14.4s, v13.4s, v5.4s
+	WORD  $0x4e25cdb4 // fmla v20.4s, v13.4s, v5.4s
 	FMOVQ 1760(R26), F13
 	VMOV  V13.B16, V22.B16
 	WORD  $0x4e26ce76 // fmla v22.4s, v19.4s, v6.4s
-	VMOV  V13.B16, V19.B16
-	WORD  $0x4e27ce93 // fmla v19.4s, v20.4s, v7.4s
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e28ceb4 // fmla v20.4s, v21.4s, v8.4s
-	WORD  $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
-	FMOVQ 1776(R26), F14
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e26ced5 // fmla v21.4s, v22.4s, v6.4s
-	VMOV  V14.B16, V22.B16
-	WORD  $0x4e27ce76 // fmla v22.4s, v19.4s, v7.4s
+	WORD  $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
+	FMOVQ 1760(R26), F14
 	VMOV  V14.B16, V19.B16
-	WORD  $0x4e28ce93 // fmla v19.4s, v20.4s, v8.4s
-	WORD  $0x4e25cdae // fmla v14.4s, v13.4s, v5.4s
-	FMOVQ 1136(R26), F13
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e26ceb4 // fmla v20.4s, v21.4s, v6.4s
-	VMOV  V13.B16, V21.B16
-	WORD  $0x4e27ced5 // fmla v21.4s, v22.4s, v7.4s
+	WORD  $0x4e28ceb3 // fmla v19.4s, v21.4s, v8.4s
+	WORD  $0x4e25ce8e // fmla v14.4s, v20.4s, v5.4s
+	FMOVQ 1776(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e26ced5 // fmla v21.4s, v22.4s, v6.4s
+	WORD  $0x4e27cdb4 // fmla v20.4s, v13.4s, v7.4s
+	FMOVQ 1776(R26), F13
 	VMOV  V13.B16, V22.B16
 	WORD  $0x4e28ce76 // fmla v22.4s, v19.4s, v8.4s
 	WORD  $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
-	FMOVQ 464(R26), F14
+	FMOVQ 1136(R26), F14
 	VMOV  V14.B16, V19.B16
-	WORD  $0x4e26ce93 // fmla v19.4s, v20.4s, v6.4s
-	VMOV  V14.B16, V20.B16
-	WORD  $0x4e27ceb4 // fmla v20.4s, v21.4s, v7.4s
-	VMOV  V14.B16, V21.B16
+	WORD  $0x4e26ceb3 // fmla v19.4s, v21.4s, v6.4s
+	WORD  $0x4e27ce8e // fmla v14.4s, v20.4s, v7.4s
+	FMOVQ 1136(R26), F20
+	VMOV  V20.B16, V21.B16
 	WORD  $0x4e28ced5 // fmla v21.4s, v22.4s, v8.4s
-	WORD  $0x4e25cdae // fmla v14.4s, v13.4s, v5.4s
+	WORD  $0x4e25cdb4 // fmla v20.4s, v13.4s, v5.4s
 	FMOVQ 464(R26), F13
 	VMOV  V13.B16, V22.B16
 	WORD  $0x4e26ce76 // fmla v22.4s, v19.4s, v6.4s
-	VMOV  V13.B16, V6.B16
-	WORD  $0x4e27ce86 // fmla v6.4s, v20.4s, v7.4s
-	VMOV  V13.B16, V7.B16
-	WORD  $0x4e28cea7 // fmla v7.4s, v21.4s, v8.4s
-	WORD  $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
+	WORD  $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
+	FMOVQ 464(R26), F14
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e28ceb3 // fmla v19.4s, v21.4s, v8.4s
+	WORD  $0x4e25ce8e // fmla v14.4s, v20.4s, v5.4s
+	FMOVQ 464(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e26ced5 // fmla v21.4s, v22.4s, v6.4s
+	VMOV  V20.B16, V6.B16
+	WORD  $0x4e27cda6 // fmla v6.4s, v13.4s, v7.4s
+	VMOV  V20.B16, V7.B16
+	WORD  $0x4e28ce67 // fmla v7.4s, v19.4s, v8.4s
+	WORD  $0x4e25cdd4 // fmla v20.4s, v14.4s, v5.4s
 	WORD  $0x6f3f05e5 // ushr v5.4s, v15.4s, #1
 	WORD  $0x6f3f0608 // ushr v8.4s, v16.4s, #1
-	WORD  $0x6f3f062e // ushr v14.4s, v17.4s, #1
-	WORD  $0x6f3f0653 // ushr v19.4s, v18.4s, #1
+	WORD  $0x6f3f062d // ushr v13.4s, v17.4s, #1
+	WORD  $0x6f3f064e // ushr v14.4s, v18.4s, #1
 	WORD  $0x6ea585ef // sub v15.4s, v15.4s, v5.4s
 	WORD  $0x6ea88610 // sub v16.4s, v16.4s, v8.4s
-	WORD  $0x6eae8631 // sub v17.4s, v17.4s, v14.4s
-	WORD  $0x6eb38652 // sub v18.4s, v18.4s, v19.4s
+	WORD  $0x6ead8631 // sub v17.4s, v17.4s, v13.4s
+	WORD  $0x6eae8652 // sub v18.4s, v18.4s, v14.4s
 	WORD  $0x4f3755ef // shl v15.4s, v15.4s, #23
 	WORD  $0x4f375610 // shl v16.4s, v16.4s, #23
 	WORD  $0x4f375631 // shl v17.4s, v17.4s, #23
 	WORD  $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD  $0x6e2fdecf // fmul v15.4s, v22.4s, v15.4s
+	WORD  $0x6e2fdeaf // fmul v15.4s, v21.4s, v15.4s
 	WORD  $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
 	WORD  $0x6e31dce7 // fmul v7.4s, v7.4s, v17.4s
-	WORD  $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
+	WORD  $0x6e32de90 // fmul v16.4s, v20.4s, v18.4s
 	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
 	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD  $0x4f3755ad // shl v13.4s, v13.4s, #23
 	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD  $0x4f375670 // shl v16.4s, v19.4s, #23
 	WORD  $0x6e25dde5 // fmul v5.4s, v15.4s, v5.4s
 	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD  $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
-	WORD  $0x6e30dda8 // fmul v8.4s, v13.4s, v16.4s
+	WORD  $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
+	WORD  $0x6e2ede08 // fmul v8.4s, v16.4s, v14.4s
 	WORD  $0x4e251d45 // and v5.16b, v10.16b, v5.16b
 	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
 	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
@@ -5765,8 +5541,7 @@ skip3:
 	BGT skip7
 
 loop8:
-	ADD   R6, R3, R9
-	FMOVQ 0(R9), F1
+	WORD  $0x3ce66861 // ldr q1, [x3,x6]
 	WORD  $0x6ea1f821 // fsqrt v1.4s, v1.4s
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	FMOVQ 1824(R26), F2
@@ -6058,11 +5833,9 @@ loop4:
 	WORD  $0x4e6ace0d // fmla v13.2d, v16.2d, v10.2d
 	WORD  $0x4e6acdaf // fmla v15.2d, v13.2d, v10.2d
 	MOVD  0(R1), R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F13
+	WORD  $0x3ce9680d // ldr q13, [x0,x9]
 	MOVD  8(R1), R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F14
+	WORD  $0x3ce9680e // ldr q14, [x0,x9]
 	WORD  $0x4ece19b0 // uzp1 v16.2d, v13.2d, v14.2d
 	WORD  $0x4ece59ad // uzp2 v13.2d, v13.2d, v14.2d
 	WORD  $0x4e6acded // fmla v13.2d, v15.2d, v10.2d
@@ -6097,11 +5870,9 @@ loop4:
 	WORD  $0x4e6bcdea // fmla v10.2d, v15.2d, v11.2d
 	WORD  $0x4e6bcd4e // fmla v14.2d, v10.2d, v11.2d
 	MOVD  16(R1), R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F10
+	WORD  $0x3ce9680a // ldr q10, [x0,x9]
 	MOVD  24(R1), R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F13
+	WORD  $0x3ce9680d // ldr q13, [x0,x9]
 	WORD  $0x4ecd194f // uzp1 v15.2d, v10.2d, v13.2d
 	WORD  $0x4ecd594a // uzp2 v10.2d, v10.2d, v13.2d
 	WORD  $0x4e6bcdca // fmla v10.2d, v14.2d, v11.2d
@@ -6136,11 +5907,9 @@ loop4:
 	WORD  $0x4e6ccdca // fmla v10.2d, v14.2d, v12.2d
 	WORD  $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
 	MOVD  32(R1), R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F10
+	WORD  $0x3ce9680a // ldr q10, [x0,x9]
 	MOVD  40(R1), R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F11
+	WORD  $0x3ce9680b // ldr q11, [x0,x9]
 	WORD  $0x4ecb194e // uzp1 v14.2d, v10.2d, v11.2d
 	WORD  $0x4ecb594a // uzp2 v10.2d, v10.2d, v11.2d
 	WORD  $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
@@ -6175,11 +5944,9 @@ loop4:
 	WORD  $0x4e69cdaa // fmla v10.2d, v13.2d, v9.2d
 	WORD  $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
 	MOVD  48(R1), R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F10
+	WORD  $0x3ce9680a // ldr q10, [x0,x9]
 	MOVD  56(R1), R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F11
+	WORD  $0x3ce9680b // ldr q11, [x0,x9]
 	WORD  $0x4ecb194d // uzp1 v13.2d, v10.2d, v11.2d
 	WORD  $0x4ecb594a // uzp2 v10.2d, v10.2d, v11.2d
 	WORD  $0x4e69cd8a // fmla v10.2d, v12.2d, v9.2d
@@ -6239,119 +6006,114 @@ loop4:
 	WORD  $0x4ef5ce67 // fmls v7.2d, v19.2d, v21.2d
 	WORD  $0x4ef5ce88 // fmls v8.2d, v20.2d, v21.2d
 	WORD  $0x4ef5cda5 // fmls v5.2d, v13.2d, v21.2d
-	FMOVQ 1392(R26), F13
-	FMOVQ 1408(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e66cdb3 // fmla v19.2d, v13.2d, v6.2d
-	VMOV  V14.B16, V20.B16
-	WORD  $0x4e67cdb4 // fmla v20.2d, v13.2d, v7.2d
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e68cdb5 // fmla v21.2d, v13.2d, v8.2d
-	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
-	FMOVQ 1424(R26), F13
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
-	VMOV  V13.B16, V19.B16
-	WORD  $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
-	WORD  $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
-	FMOVQ 1440(R26), F14
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
-	VMOV  V14.B16, V22.B16
-	WORD  $0x4e67ce76 // fmla v22.2d, v19.2d, v7.2d
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e68ce93 // fmla v19.2d, v20.2d, v8.2d
-	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
-	FMOVQ 1456(R26), F13
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e66ceb4 // fmla v20.2d, v21.2d, v6.2d
-	VMOV  V13.B16, V21.B16
-	WORD  $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e68ce76 // fmla v22.2d, v19.2d, v8.2d
-	WORD  $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
-	FMOVQ 1472(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e66ce93 // fmla v19.2d, v20.2d, v6.2d
-	VMOV  V14.B16, V20.B16
-	WORD  $0x4e67ceb4 // fmla v20.2d, v21.2d, v7.2d
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e68ced5 // fmla v21.2d, v22.2d, v8.2d
-	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
-	FMOVQ 1488(R26), F13
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
-	VMOV  V13.B16, V19.B16
-	WORD  $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
-	WORD  $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
-	FMOVQ 1504(R26), F14
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
-	VMOV  V14.B16, V22.B16
-	WORD  $0x4e67ce76 // fmla v22.2d, v19.2d, v7.2d
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e68ce93 // fmla v19.2d, v20.2d, v8.2d
-	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
+	WORD  $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
+	WORD  $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
+	WORD  $0x6e68dd13 // fmul v19.2d, v8.2d, v8.2d
+	WORD  $0x6e65dcb4 // fmul v20.2d, v5.2d, v5.2d
+	FMOVQ 1392(R26), F21
+	FMOVQ 1408(R26), F22
+	FMOVQ 1424(R26), F23
+	VMOV  V23.B16, V24.B16
+	WORD  $0x4e66ced8 // fmla v24.2d, v22.2d, v6.2d
+	WORD  $0x4e67ced7 // fmla v23.2d, v22.2d, v7.2d
+	FMOVQ 1424(R26), F25
+	VMOV  V25.B16, V26.B16
+	WORD  $0x4e68ceda // fmla v26.2d, v22.2d, v8.2d
+	WORD  $0x4e65ced9 // fmla v25.2d, v22.2d, v5.2d
+	WORD  $0x4e6dceb8 // fmla v24.2d, v21.2d, v13.2d
+	WORD  $0x4e6eceb7 // fmla v23.2d, v21.2d, v14.2d
+	WORD  $0x4e73ceba // fmla v26.2d, v21.2d, v19.2d
+	WORD  $0x4e74ceb9 // fmla v25.2d, v21.2d, v20.2d
+	FMOVQ 1440(R26), F21
+	FMOVQ 1456(R26), F22
+	VMOV  V22.B16, V27.B16
+	WORD  $0x4e66cebb // fmla v27.2d, v21.2d, v6.2d
+	WORD  $0x4e67ceb6 // fmla v22.2d, v21.2d, v7.2d
+	FMOVQ 1456(R26), F28
+	VMOV  V28.B16, V29.B16
+	WORD  $0x4e68cebd // fmla v29.2d, v21.2d, v8.2d
+	WORD  $0x4e65cebc // fmla v28.2d, v21.2d, v5.2d
+	WORD  $0x4e6dcf1b // fmla v27.2d, v24.2d, v13.2d
+	WORD  $0x4e6ecef6 // fmla v22.2d, v23.2d, v14.2d
+	WORD  $0x4e73cf5d // fmla v29.2d, v26.2d, v19.2d
+	WORD  $0x4e74cf3c // fmla v28.2d, v25.2d, v20.2d
+	FMOVQ 1472(R26), F21
+	FMOVQ 1488(R26), F23
+	VMOV  V23.B16, V24.B16
+	WORD  $0x4e66ceb8 // fmla v24.2d, v21.2d, v6.2d
+	WORD  $0x4e67ceb7 // fmla v23.2d, v21.2d, v7.2d
+	FMOVQ 1488(R26), F25
+	VMOV  V25.B16, V26.B16
+	WORD  $0x4e68ceba // fmla v26.2d, v21.2d, v8.2d
+	WORD  $0x4e65ceb9 // fmla v25.2d, v21.2d, v5.2d
+	WORD  $0x4e6dcf78 // fmla v24.2d, v27.2d, v13.2d
+	WORD  $0x4e6eced7 // fmla v23.2d, v22.2d, v14.2d
+	WORD  $0x4e73cfba // fmla v26.2d, v29.2d, v19.2d
+	WORD  $0x4e74cf99 // fmla v25.2d, v28.2d, v20.2d
+	FMOVQ 1504(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e66cf0e // fmla v14.2d, v24.2d, v6.2d
+	WORD  $0x4e67ceed // fmla v13.2d, v23.2d, v7.2d
+	FMOVQ 1504(R26), F19
+	VMOV  V19.B16, V20.B16
+	WORD  $0x4e68cf54 // fmla v20.2d, v26.2d, v8.2d
+	WORD  $0x4e65cf33 // fmla v19.2d, v25.2d, v5.2d
+	FMOVQ 1520(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e66cdd6 // fmla v22.2d, v14.2d, v6.2d
+	WORD  $0x4e67cdb5 // fmla v21.2d, v13.2d, v7.2d
 	FMOVQ 1520(R26), F13
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e66ceb4 // fmla v20.2d, v21.2d, v6.2d
-	VMOV  V13.B16, V21.B16
-	WORD  $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e68ce76 // fmla v22.2d, v19.2d, v8.2d
-	WORD  $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
-	FMOVQ 1536(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e66ce93 // fmla v19.2d, v20.2d, v6.2d
-	VMOV  V14.B16, V20.B16
-	WORD  $0x4e67ceb4 // fmla v20.2d, v21.2d, v7.2d
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e68ced5 // fmla v21.2d, v22.2d, v8.2d
-	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e68ce8e // fmla v14.2d, v20.2d, v8.2d
+	WORD  $0x4e65ce6d // fmla v13.2d, v19.2d, v5.2d
+	FMOVQ 1536(R26), F19
+	VMOV  V19.B16, V20.B16
+	WORD  $0x4e66ced4 // fmla v20.2d, v22.2d, v6.2d
+	WORD  $0x4e67ceb3 // fmla v19.2d, v21.2d, v7.2d
+	FMOVQ 1536(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e68cdd6 // fmla v22.2d, v14.2d, v8.2d
+	WORD  $0x4e65cdb5 // fmla v21.2d, v13.2d, v5.2d
 	FMOVQ 80(R26), F13
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
-	VMOV  V13.B16, V19.B16
-	WORD  $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
-	WORD  $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
-	FMOVQ 80(R26), F14
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
-	VMOV  V14.B16, V6.B16
-	WORD  $0x4e67ce66 // fmla v6.2d, v19.2d, v7.2d
-	VMOV  V14.B16, V7.B16
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e66ce8e // fmla v14.2d, v20.2d, v6.2d
+	WORD  $0x4e67ce6d // fmla v13.2d, v19.2d, v7.2d
+	FMOVQ 80(R26), F19
+	VMOV  V19.B16, V20.B16
+	WORD  $0x4e68ced4 // fmla v20.2d, v22.2d, v8.2d
+	WORD  $0x4e65ceb3 // fmla v19.2d, v21.2d, v5.2d
+	FMOVQ 80(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e66cdd6 // fmla v22.2d, v14.2d, v6.2d
+	VMOV  V21.B16, V6.B16
+	WORD  $0x4e67cda6 // fmla v6.2d, v13.2d, v7.2d
+	VMOV  V21.B16, V7.B16
 	WORD  $0x4e68ce87 // fmla v7.2d, v20.2d, v8.2d
-	WORD  $0x4e65cdae // fmla v14.2d, v13.2d, v5.2d
+	WORD  $0x4e65ce75 // fmla v21.2d, v19.2d, v5.2d
 	WORD  $0x6f7f05e5 // ushr v5.2d, v15.2d, #1
 	WORD  $0x6f7f0608 // ushr v8.2d, v16.2d, #1
 	WORD  $0x6f7f062d // ushr v13.2d, v17.2d, #1
-	WORD  $0x6f7f0653 // ushr v19.2d, v18.2d, #1
+	WORD  $0x6f7f064e // ushr v14.2d, v18.2d, #1
 	WORD  $0x6ee585ef // sub v15.2d, v15.2d, v5.2d
 	WORD  $0x6ee88610 // sub v16.2d, v16.2d, v8.2d
 	WORD  $0x6eed8631 // sub v17.2d, v17.2d, v13.2d
-	WORD  $0x6ef38652 // sub v18.2d, v18.2d, v19.2d
+	WORD  $0x6eee8652 // sub v18.2d, v18.2d, v14.2d
 	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
 	WORD  $0x4f745610 // shl v16.2d, v16.2d, #52
 	WORD  $0x4f745631 // shl v17.2d, v17.2d, #52
 	WORD  $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD  $0x6e6fdeaf // fmul v15.2d, v21.2d, v15.2d
+	WORD  $0x6e6fdecf // fmul v15.2d, v22.2d, v15.2d
 	WORD  $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
 	WORD  $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
-	WORD  $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD  $0x6e72deb0 // fmul v16.2d, v21.2d, v18.2d
 	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
 	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD  $0x4f745670 // shl v16.2d, v19.2d, #52
+	WORD  $0x4f7455ce // shl v14.2d, v14.2d, #52
 	WORD  $0x6e65dde5 // fmul v5.2d, v15.2d, v5.2d
 	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD  $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
-	WORD  $0x6e70ddc8 // fmul v8.2d, v14.2d, v16.2d
+	WORD  $0x6e6ede08 // fmul v8.2d, v16.2d, v14.2d
 	WORD  $0x4e251d45 // and v5.16b, v10.16b, v5.16b
 	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
 	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
@@ -6455,23 +6217,24 @@ skip6:
 	WORD  $0x4e6cd54c // fadd v12.2d, v10.2d, v12.2d
 	WORD  $0x6e6cfd4c // fdiv v12.2d, v10.2d, v12.2d
 	WORD  $0x6e6cdd8d // fmul v13.2d, v12.2d, v12.2d
-	FMOVQ 256(R26), F14
-	FMOVQ 272(R26), F15
+	WORD  $0x6e6dddae // fmul v14.2d, v13.2d, v13.2d
+	FMOVQ 256(R26), F15
+	FMOVQ 272(R26), F16
+	FMOVQ 288(R26), F17
+	WORD  $0x4e6dce11 // fmla v17.2d, v16.2d, v13.2d
+	WORD  $0x4e6ecdf1 // fmla v17.2d, v15.2d, v14.2d
+	FMOVQ 304(R26), F14
+	WORD  $0x4e6dce2e // fmla v14.2d, v17.2d, v13.2d
+	FMOVQ 320(R26), F15
 	WORD  $0x4e6dcdcf // fmla v15.2d, v14.2d, v13.2d
-	FMOVQ 288(R26), F14
+	FMOVQ 336(R26), F14
 	WORD  $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
-	FMOVQ 304(R26), F15
+	FMOVQ 352(R26), F15
 	WORD  $0x4e6dcdcf // fmla v15.2d, v14.2d, v13.2d
-	FMOVQ 320(R26), F14
-	WORD  $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
-	FMOVQ 336(R26), F15
-	WORD  $0x4e6dcdcf // fmla v15.2d, v14.2d, v13.2d
-	FMOVQ 352(R26), F14
-	WORD  $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
-	VMOV  V10.B16, V15.B16
-	WORD  $0x4eeecdaf // fmls v15.2d, v13.2d, v14.2d
+	VMOV  V10.B16, V14.B16
+	WORD  $0x4eefcdae // fmls v14.2d, v13.2d, v15.2d
 	FMOVQ 368(R26), F13
-	WORD  $0x4eefcd81 // fmls v1.2d, v12.2d, v15.2d
+	WORD  $0x4eeecd81 // fmls v1.2d, v12.2d, v14.2d
 	WORD  $0x4e61d541 // fadd v1.2d, v10.2d, v1.2d
 	WORD  $0x4e6dcd61 // fmla v1.2d, v11.2d, v13.2d
 	MOVD  $nu+72(FP), R9
@@ -6598,23 +6361,24 @@ skip7:
 	WORD  $0x4e6bd52b // fadd v11.2d, v9.2d, v11.2d
 	WORD  $0x6e6bfd2b // fdiv v11.2d, v9.2d, v11.2d
 	WORD  $0x6e6bdd6c // fmul v12.2d, v11.2d, v11.2d
-	FMOVQ 256(R26), F13
-	FMOVQ 272(R26), F14
+	WORD  $0x6e6cdd8d // fmul v13.2d, v12.2d, v12.2d
+	FMOVQ 256(R26), F14
+	FMOVQ 272(R26), F15
+	FMOVQ 288(R26), F16
+	WORD  $0x4e6ccdf0 // fmla v16.2d, v15.2d, v12.2d
+	WORD  $0x4e6dcdd0 // fmla v16.2d, v14.2d, v13.2d
+	FMOVQ 304(R26), F13
+	WORD  $0x4e6cce0d // fmla v13.2d, v16.2d, v12.2d
+	FMOVQ 320(R26), F14
 	WORD  $0x4e6ccdae // fmla v14.2d, v13.2d, v12.2d
-	FMOVQ 288(R26), F13
+	FMOVQ 336(R26), F13
 	WORD  $0x4e6ccdcd // fmla v13.2d, v14.2d, v12.2d
-	FMOVQ 304(R26), F14
+	FMOVQ 352(R26), F14
 	WORD  $0x4e6ccdae // fmla v14.2d, v13.2d, v12.2d
-	FMOVQ 320(R26), F13
-	WORD  $0x4e6ccdcd // fmla v13.2d, v14.2d, v12.2d
-	FMOVQ 336(R26), F14
-	WORD  $0x4e6ccdae // fmla v14.2d, v13.2d, v12.2d
-	FMOVQ 352(R26), F13
-	WORD  $0x4e6ccdcd // fmla v13.2d, v14.2d, v12.2d
-	VMOV  V9.B16, V14.B16
-	WORD  $0x4eedcd8e // fmls v14.2d, v12.2d, v13.2d
+	VMOV  V9.B16, V13.B16
+	WORD  $0x4eeecd8d // fmls v13.2d, v12.2d, v14.2d
 	FMOVQ 368(R26), F12
-	WORD  $0x4eeecd62 // fmls v2.2d, v11.2d, v14.2d
+	WORD  $0x4eedcd62 // fmls v2.2d, v11.2d, v13.2d
 	WORD  $0x4e62d522 // fadd v2.2d, v9.2d, v2.2d
 	WORD  $0x4e6ccd42 // fmla v2.2d, v10.2d, v12.2d
 	MOVD  $nu+72(FP), R9
@@ -6741,23 +6505,24 @@ skip8:
 	WORD  $0x4e6ad44a // fadd v10.2d, v2.2d, v10.2d
 	WORD  $0x6e6afc4a // fdiv v10.2d, v2.2d, v10.2d
 	WORD  $0x6e6add4b // fmul v11.2d, v10.2d, v10.2d
-	FMOVQ 256(R26), F12
-	FMOVQ 272(R26), F13
+	WORD  $0x6e6bdd6c // fmul v12.2d, v11.2d, v11.2d
+	FMOVQ 256(R26), F13
+	FMOVQ 272(R26), F14
+	FMOVQ 288(R26), F15
+	WORD  $0x4e6bcdcf // fmla v15.2d, v14.2d, v11.2d
+	WORD  $0x4e6ccdaf // fmla v15.2d, v13.2d, v12.2d
+	FMOVQ 304(R26), F12
+	WORD  $0x4e6bcdec // fmla v12.2d, v15.2d, v11.2d
+	FMOVQ 320(R26), F13
 	WORD  $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 288(R26), F12
+	FMOVQ 336(R26), F12
 	WORD  $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 304(R26), F13
+	FMOVQ 352(R26), F13
 	WORD  $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 320(R26), F12
-	WORD  $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	FMOVQ 336(R26), F13
-	WORD  $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	FMOVQ 352(R26), F12
-	WORD  $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	VMOV  V2.B16, V13.B16
-	WORD  $0x4eeccd6d // fmls v13.2d, v11.2d, v12.2d
+	VMOV  V2.B16, V12.B16
+	WORD  $0x4eedcd6c // fmls v12.2d, v11.2d, v13.2d
 	FMOVQ 368(R26), F11
-	WORD  $0x4eedcd43 // fmls v3.2d, v10.2d, v13.2d
+	WORD  $0x4eeccd43 // fmls v3.2d, v10.2d, v12.2d
 	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	WORD  $0x4e6bcd22 // fmla v2.2d, v9.2d, v11.2d
 	MOVD  $nu+72(FP), R9
@@ -6883,23 +6648,24 @@ skip9:
 	WORD  $0x4e69d449 // fadd v9.2d, v2.2d, v9.2d
 	WORD  $0x6e69fc49 // fdiv v9.2d, v2.2d, v9.2d
 	WORD  $0x6e69dd2a // fmul v10.2d, v9.2d, v9.2d
-	FMOVQ 256(R26), F11
-	FMOVQ 272(R26), F12
+	WORD  $0x6e6add4b // fmul v11.2d, v10.2d, v10.2d
+	FMOVQ 256(R26), F12
+	FMOVQ 272(R26), F13
+	FMOVQ 288(R26), F14
+	WORD  $0x4e6acdae // fmla v14.2d, v13.2d, v10.2d
+	WORD  $0x4e6bcd8e // fmla v14.2d, v12.2d, v11.2d
+	FMOVQ 304(R26), F11
+	WORD  $0x4e6acdcb // fmla v11.2d, v14.2d, v10.2d
+	FMOVQ 320(R26), F12
 	WORD  $0x4e6acd6c // fmla v12.2d, v11.2d, v10.2d
-	FMOVQ 288(R26), F11
+	FMOVQ 336(R26), F11
 	WORD  $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
-	FMOVQ 304(R26), F12
+	FMOVQ 352(R26), F12
 	WORD  $0x4e6acd6c // fmla v12.2d, v11.2d, v10.2d
-	FMOVQ 320(R26), F11
-	WORD  $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
-	FMOVQ 336(R26), F12
-	WORD  $0x4e6acd6c // fmla v12.2d, v11.2d, v10.2d
-	FMOVQ 352(R26), F11
-	WORD  $0x4e6acd8b // fmla v11.2d, v12.2d, v10.2d
-	VMOV  V2.B16, V12.B16
-	WORD  $0x4eebcd4c // fmls v12.2d, v10.2d, v11.2d
+	VMOV  V2.B16, V11.B16
+	WORD  $0x4eeccd4b // fmls v11.2d, v10.2d, v12.2d
 	FMOVQ 368(R26), F10
-	WORD  $0x4eeccd24 // fmls v4.2d, v9.2d, v12.2d
+	WORD  $0x4eebcd24 // fmls v4.2d, v9.2d, v11.2d
 	WORD  $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	WORD  $0x4e6acc62 // fmla v2.2d, v3.2d, v10.2d
 	MOVD  $nu+72(FP), R9
@@ -6966,8 +6732,7 @@ skip3:
 	BGT skip10
 
 loop11:
-	ADD   R6, R3, R9
-	FMOVQ 0(R9), F1
+	WORD  $0x3ce66861 // ldr q1, [x3,x6]
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	MOVD  $low+56(FP), R9
 	VLD1R (R9), [V2.D2]
@@ -7023,11 +6788,9 @@ loop11:
 	WORD  $0x4e63cce4 // fmla v4.2d, v7.2d, v3.2d
 	WORD  $0x4e63cc86 // fmla v6.2d, v4.2d, v3.2d
 	MOVD  0(R1), R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F4
+	WORD  $0x3ce96804 // ldr q4, [x0,x9]
 	MOVD  8(R1), R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F5
+	WORD  $0x3ce96805 // ldr q5, [x0,x9]
 	WORD  $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
 	WORD  $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
 	WORD  $0x4e63ccc4 // fmla v4.2d, v6.2d, v3.2d
@@ -7051,33 +6814,34 @@ loop11:
 	FMOVQ 1376(R26), F7
 	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
 	WORD  $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	FMOVQ 1392(R26), F4
-	FMOVQ 1408(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 1424(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
+	FMOVQ 1392(R26), F5
+	FMOVQ 1408(R26), F7
+	FMOVQ 1424(R26), F8
+	WORD  $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
 	FMOVQ 1440(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 1456(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 1456(R26), F7
+	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
+	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	FMOVQ 1472(R26), F5
+	FMOVQ 1488(R26), F8
+	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
+	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	FMOVQ 1504(R26), F4
+	WORD  $0x4e62cd04 // fmla v4.2d, v8.2d, v2.2d
+	FMOVQ 1520(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 1488(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 1504(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 1520(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 1536(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 80(R26), F4
+	FMOVQ 1536(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	FMOVQ 80(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 80(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD  $0x6f7f04c2 // ushr v2.2d, v6.2d, #1
-	WORD  $0x6ee284c4 // sub v4.2d, v6.2d, v2.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
+	WORD  $0x6ee284c5 // sub v5.2d, v6.2d, v2.2d
+	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD  $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD  $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
@@ -7168,23 +6932,24 @@ skip13:
 	WORD  $0x4e66d486 // fadd v6.2d, v4.2d, v6.2d
 	WORD  $0x6e66fc86 // fdiv v6.2d, v4.2d, v6.2d
 	WORD  $0x6e66dcc7 // fmul v7.2d, v6.2d, v6.2d
-	FMOVQ 256(R26), F8
-	FMOVQ 272(R26), F9
+	WORD  $0x6e67dce8 // fmul v8.2d, v7.2d, v7.2d
+	FMOVQ 256(R26), F9
+	FMOVQ 272(R26), F10
+	FMOVQ 288(R26), F11
+	WORD  $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
+	WORD  $0x4e68cd2b // fmla v11.2d, v9.2d, v8.2d
+	FMOVQ 304(R26), F8
+	WORD  $0x4e67cd68 // fmla v8.2d, v11.2d, v7.2d
+	FMOVQ 320(R26), F9
 	WORD  $0x4e67cd09 // fmla v9.2d, v8.2d, v7.2d
-	FMOVQ 288(R26), F8
+	FMOVQ 336(R26), F8
 	WORD  $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	FMOVQ 304(R26), F9
+	FMOVQ 352(R26), F9
 	WORD  $0x4e67cd09 // fmla v9.2d, v8.2d, v7.2d
-	FMOVQ 320(R26), F8
-	WORD  $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	FMOVQ 336(R26), F9
-	WORD  $0x4e67cd09 // fmla v9.2d, v8.2d, v7.2d
-	FMOVQ 352(R26), F8
-	WORD  $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	VMOV  V4.B16, V9.B16
-	WORD  $0x4ee8cce9 // fmls v9.2d, v7.2d, v8.2d
+	VMOV  V4.B16, V8.B16
+	WORD  $0x4ee9cce8 // fmls v8.2d, v7.2d, v9.2d
 	FMOVQ 368(R26), F7
-	WORD  $0x4ee9ccc1 // fmls v1.2d, v6.2d, v9.2d
+	WORD  $0x4ee8ccc1 // fmls v1.2d, v6.2d, v8.2d
 	WORD  $0x4e61d481 // fadd v1.2d, v4.2d, v1.2d
 	WORD  $0x4e67cca1 // fmla v1.2d, v5.2d, v7.2d
 	MOVD  $nu+72(FP), R9
@@ -7310,11 +7075,9 @@ moved15:
 	WORD  $0x4e63cce4 // fmla v4.2d, v7.2d, v3.2d
 	WORD  $0x4e63cc86 // fmla v6.2d, v4.2d, v3.2d
 	MOVD  0(R1), R8
-	ADD   R8, R0, R8
-	FMOVQ 0(R8), F4
+	WORD  $0x3ce86804 // ldr q4, [x0,x8]
 	MOVD  8(R1), R8
-	ADD   R8, R0, R8
-	FMOVQ 0(R8), F5
+	WORD  $0x3ce86805 // ldr q5, [x0,x8]
 	WORD  $0x4ec51887 // uzp1 v7.2d, v4.2d, v5.2d
 	WORD  $0x4ec55884 // uzp2 v4.2d, v4.2d, v5.2d
 	WORD  $0x4e63ccc4 // fmla v4.2d, v6.2d, v3.2d
@@ -7338,33 +7101,34 @@ moved15:
 	FMOVQ 1376(R26), F7
 	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
 	WORD  $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	FMOVQ 1392(R26), F4
-	FMOVQ 1408(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 1424(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
+	FMOVQ 1392(R26), F5
+	FMOVQ 1408(R26), F7
+	FMOVQ 1424(R26), F8
+	WORD  $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
 	FMOVQ 1440(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 1456(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 1456(R26), F7
+	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
+	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	FMOVQ 1472(R26), F5
+	FMOVQ 1488(R26), F8
+	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
+	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	FMOVQ 1504(R26), F4
+	WORD  $0x4e62cd04 // fmla v4.2d, v8.2d, v2.2d
+	FMOVQ 1520(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 1488(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 1504(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 1520(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 1536(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 80(R26), F4
+	FMOVQ 1536(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	FMOVQ 80(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 80(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD  $0x6f7f04c2 // ushr v2.2d, v6.2d, #1
-	WORD  $0x6ee284c4 // sub v4.2d, v6.2d, v2.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
+	WORD  $0x6ee284c5 // sub v5.2d, v6.2d, v2.2d
+	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD  $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD  $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
@@ -7455,23 +7219,24 @@ skip17:
 	WORD  $0x4e66d486 // fadd v6.2d, v4.2d, v6.2d
 	WORD  $0x6e66fc86 // fdiv v6.2d, v4.2d, v6.2d
 	WORD  $0x6e66dcc7 // fmul v7.2d, v6.2d, v6.2d
-	FMOVQ 256(R26), F8
-	FMOVQ 272(R26), F9
+	WORD  $0x6e67dce8 // fmul v8.2d, v7.2d, v7.2d
+	FMOVQ 256(R26), F9
+	FMOVQ 272(R26), F10
+	FMOVQ 288(R26), F11
+	WORD  $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
+	WORD  $0x4e68cd2b // fmla v11.2d, v9.2d, v8.2d
+	FMOVQ 304(R26), F8
+	WORD  $0x4e67cd68 // fmla v8.2d, v11.2d, v7.2d
+	FMOVQ 320(R26), F9
 	WORD  $0x4e67cd09 // fmla v9.2d, v8.2d, v7.2d
-	FMOVQ 288(R26), F8
+	FMOVQ 336(R26), F8
 	WORD  $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	FMOVQ 304(R26), F9
+	FMOVQ 352(R26), F9
 	WORD  $0x4e67cd09 // fmla v9.2d, v8.2d, v7.2d
-	FMOVQ 320(R26), F8
-	WORD  $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	FMOVQ 336(R26), F9
-	WORD  $0x4e67cd09 // fmla v9.2d, v8.2d, v7.2d
-	FMOVQ 352(R26), F8
-	WORD  $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	VMOV  V4.B16, V9.B16
-	WORD  $0x4ee8cce9 // fmls v9.2d, v7.2d, v8.2d
+	VMOV  V4.B16, V8.B16
+	WORD  $0x4ee9cce8 // fmls v8.2d, v7.2d, v9.2d
 	FMOVQ 368(R26), F7
-	WORD  $0x4ee9ccc1 // fmls v1.2d, v6.2d, v9.2d
+	WORD  $0x4ee8ccc1 // fmls v1.2d, v6.2d, v8.2d
 	WORD  $0x4e61d481 // fadd v1.2d, v4.2d, v1.2d
 	WORD  $0x4e67cca1 // fmla v1.2d, v5.2d, v7.2d
 	MOVD  $nu+72(FP), R8
@@ -7635,20 +7400,16 @@ loop4:
 	WORD  $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
 	MOVD  0(R1), R9
 	AND   $2147483647, R9, R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F13
+	WORD  $0x3ce9680d // ldr q13, [x0,x9]
 	MOVD  0(R1), R9
 	LSR   $32, R9, R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F14
+	WORD  $0x3ce9680e // ldr q14, [x0,x9]
 	MOVD  8(R1), R9
 	AND   $2147483647, R9, R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F15
+	WORD  $0x3ce9680f // ldr q15, [x0,x9]
 	MOVD  8(R1), R9
 	LSR   $32, R9, R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F16
+	WORD  $0x3ce96810 // ldr q16, [x0,x9]
 	WORD  $0x4e8e19b1 // uzp1 v17.4s, v13.4s, v14.4s
 	WORD  $0x4e8e59ad // uzp2 v13.4s, v13.4s, v14.4s
 	WORD  $0x4e9019ee // uzp1 v14.4s, v15.4s, v16.4s
@@ -7662,20 +7423,16 @@ loop4:
 	WORD  $0x4e2ace30 // fmla v16.4s, v17.4s, v10.4s
 	MOVD  16(R1), R9
 	AND   $2147483647, R9, R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F10
+	WORD  $0x3ce9680a // ldr q10, [x0,x9]
 	MOVD  16(R1), R9
 	LSR   $32, R9, R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F13
+	WORD  $0x3ce9680d // ldr q13, [x0,x9]
 	MOVD  24(R1), R9
 	AND   $2147483647, R9, R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F14
+	WORD  $0x3ce9680e // ldr q14, [x0,x9]
 	MOVD  24(R1), R9
 	LSR   $32, R9, R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F15
+	WORD  $0x3ce9680f // ldr q15, [x0,x9]
 	WORD  $0x4e8d1951 // uzp1 v17.4s, v10.4s, v13.4s
 	WORD  $0x4e8d594a // uzp2 v10.4s, v10.4s, v13.4s
 	WORD  $0x4e8f19cd // uzp1 v13.4s, v14.4s, v15.4s
@@ -7689,20 +7446,16 @@ loop4:
 	WORD  $0x4e2bce2f // fmla v15.4s, v17.4s, v11.4s
 	MOVD  32(R1), R9
 	AND   $2147483647, R9, R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F10
+	WORD  $0x3ce9680a // ldr q10, [x0,x9]
 	MOVD  32(R1), R9
 	LSR   $32, R9, R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F11
+	WORD  $0x3ce9680b // ldr q11, [x0,x9]
 	MOVD  40(R1), R9
 	AND   $2147483647, R9, R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F13
+	WORD  $0x3ce9680d // ldr q13, [x0,x9]
 	MOVD  40(R1), R9
 	LSR   $32, R9, R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F14
+	WORD  $0x3ce9680e // ldr q14, [x0,x9]
 	WORD  $0x4e8b1951 // uzp1 v17.4s, v10.4s, v11.4s
 	WORD  $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
 	WORD  $0x4e8e19ab // uzp1 v11.4s, v13.4s, v14.4s
@@ -7716,20 +7469,16 @@ loop4:
 	WORD  $0x4e2cce2e // fmla v14.4s, v17.4s, v12.4s
 	MOVD  48(R1), R9
 	AND   $2147483647, R9, R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F10
+	WORD  $0x3ce9680a // ldr q10, [x0,x9]
 	MOVD  48(R1), R9
 	LSR   $32, R9, R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F11
+	WORD  $0x3ce9680b // ldr q11, [x0,x9]
 	MOVD  56(R1), R9
 	AND   $2147483647, R9, R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F12
+	WORD  $0x3ce9680c // ldr q12, [x0,x9]
 	MOVD  56(R1), R9
 	LSR   $32, R9, R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F13
+	WORD  $0x3ce9680d // ldr q13, [x0,x9]
 	WORD  $0x4e8b1951 // uzp1 v17.4s, v10.4s, v11.4s
 	WORD  $0x4e8b594a // uzp2 v10.4s, v10.4s, v11.4s
 	WORD  $0x4e8d198b // uzp1 v11.4s, v12.4s, v13.4s
@@ -7800,75 +7549,75 @@ loop4:
 	FMOVQ 1744(R26), F14
 	VMOV  V14.B16, V19.B16
 	WORD  $0x4e26cdb3 // fmla v19.4s, v13.4s, v6.4s
-	VMOV  V14.B16, V20.B16
-	WORD  $0x4e27cdb4 // fmla v20.4s, v13.4s, v7.4s
-	VMOV  V14.B16, V21.B16
+	WORD  $0x4e27cdae // fmla v14.4s, v13.4s, v7.4s
+	FMOVQ 1744(R26), F20
+	VMOV  V20.B16, V21.B16
 	WORD  $0x4e28cdb5 // fmla v21.4s, v13.4s, v8.4s
-	WORD  $0x4e25cdae // fmla v14.4s, v13.4s, v5.4s
+	WORD  $0x4e25cdb4 // fmla v20.4s, v13.4s, v5.4s
 	FMOVQ 1760(R26), F13
 	VMOV  V13.B16, V22.B16
 	WORD  $0x4e26ce76 // fmla v22.4s, v19.4s, v6.4s
-	VMOV  V13.B16, V19.B16
-	WORD  $0x4e27ce93 // fmla v19.4s, v20.4s, v7.4s
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e28ceb4 // fmla v20.4s, v21.4s, v8.4s
-	WORD  $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
-	FMOVQ 1776(R26), F14
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e26ced5 // fmla v21.4s, v22.4s, v6.4s
-	VMOV  V14.B16, V22.B16
-	WORD  $0x4e27ce76 // fmla v22.4s, v19.4s, v7.4s
+	WORD  $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
+	FMOVQ 1760(R26), F14
 	VMOV  V14.B16, V19.B16
-	WORD  $0x4e28ce93 // fmla v19.4s, v20.4s, v8.4s
-	WORD  $0x4e25cdae // fmla v14.4s, v13.4s, v5.4s
-	FMOVQ 1136(R26), F13
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e26ceb4 // fmla v20.4s, v21.4s, v6.4s
-	VMOV  V13.B16, V21.B16
-	WORD  $0x4e27ced5 // fmla v21.4s, v22.4s, v7.4s
+	WORD  $0x4e28ceb3 // fmla v19.4s, v21.4s, v8.4s
+	WORD  $0x4e25ce8e // fmla v14.4s, v20.4s, v5.4s
+	FMOVQ 1776(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e26ced5 // fmla v21.4s, v22.4s, v6.4s
+	WORD  $0x4e27cdb4 // fmla v20.4s, v13.4s, v7.4s
+	FMOVQ 1776(R26), F13
 	VMOV  V13.B16, V22.B16
 	WORD  $0x4e28ce76 // fmla v22.4s, v19.4s, v8.4s
 	WORD  $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
-	FMOVQ 464(R26), F14
+	FMOVQ 1136(R26), F14
 	VMOV  V14.B16, V19.B16
-	WORD  $0x4e26ce93 // fmla v19.4s, v20.4s, v6.4s
-	VMOV  V14.B16, V20.B16
-	WORD  $0x4e27ceb4 // fmla v20.4s, v21.4s, v7.4s
-	VMOV  V14.B16, V21.B16
+	WORD  $0x4e26ceb3 // fmla v19.4s, v21.4s, v6.4s
+	WORD  $0x4e27ce8e // fmla v14.4s, v20.4s, v7.4s
+	FMOVQ 1136(R26), F20
+	VMOV  V20.B16, V21.B16
 	WORD  $0x4e28ced5 // fmla v21.4s, v22.4s, v8.4s
-	WORD  $0x4e25cdae // fmla v14.4s, v13.4s, v5.4s
+	WORD  $0x4e25cdb4 // fmla v20.4s, v13.4s, v5.4s
 	FMOVQ 464(R26), F13
 	VMOV  V13.B16, V22.B16
 	WORD  $0x4e26ce76 // fmla v22.4s, v19.4s, v6.4s
-	VMOV  V13.B16, V6.B16
-	WORD  $0x4e27ce86 // fmla v6.4s, v20.4s, v7.4s
-	VMOV  V13.B16, V7.B16
-	WORD  $0x4e28cea7 // fmla v7.4s, v21.4s, v8.4s
-	WORD  $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
+	WORD  $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
+	FMOVQ 464(R26), F14
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e28ceb3 // fmla v19.4s, v21.4s, v8.4s
+	WORD  $0x4e25ce8e // fmla v14.4s, v20.4s, v5.4s
+	FMOVQ 464(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e26ced5 // fmla v21.4s, v22.4s, v6.4s
+	VMOV  V20.B16, V6.B16
+	WORD  $0x4e27cda6 // fmla v6.4s, v13.4s, v7.4s
+	VMOV  V20.B16, V7.B16
+	WORD  $0x4e28ce67 // fmla v7.4s, v19.4s, v8.4s
+	WORD  $0x4e25cdd4 // fmla v20.4s, v14.4s, v5.4s
 	WORD  $0x6f3f05e5 // ushr v5.4s, v15.4s, #1
 	WORD  $0x6f3f0608 // ushr v8.4s, v16.4s, #1
-	WORD  $0x6f3f062e // ushr v14.4s, v17.4s, #1
-	WORD  $0x6f3f0653 // ushr v19.4s, v18.4s, #1
+	WORD  $0x6f3f062d // ushr v13.4s, v17.4s, #1
+	WORD  $0x6f3f064e // ushr v14.4s, v18.4s, #1
 	WORD  $0x6ea585ef // sub v15.4s, v15.4s, v5.4s
 	WORD  $0x6ea88610 // sub v16.4s, v16.4s, v8.4s
-	WORD  $0x6eae8631 // sub v17.4s, v17.4s, v14.4s
-	WORD  $0x6eb38652 // sub v18.4s, v18.4s, v19.4s
+	WORD  $0x6ead8631 // sub v17.4s, v17.4s, v13.4s
+	WORD  $0x6eae8652 // sub v18.4s, v18.4s, v14.4s
 	WORD  $0x4f3755ef // shl v15.4s, v15.4s, #23
 	WORD  $0x4f375610 // shl v16.4s, v16.4s, #23
 	WORD  $0x4f375631 // shl v17.4s, v17.4s, #23
 	WORD  $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD  $0x6e2fdecf // fmul v15.4s, v22.4s, v15.4s
+	WORD  $0x6e2fdeaf // fmul v15.4s, v21.4s, v15.4s
 	WORD  $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
 	WORD  $0x6e31dce7 // fmul v7.4s, v7.4s, v17.4s
-	WORD  $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
+	WORD  $0x6e32de90 // fmul v16.4s, v20.4s, v18.4s
 	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
 	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD  $0x4f3755ad // shl v13.4s, v13.4s, #23
 	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD  $0x4f375670 // shl v16.4s, v19.4s, #23
 	WORD  $0x6e25dde5 // fmul v5.4s, v15.4s, v5.4s
 	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD  $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
-	WORD  $0x6e30dda8 // fmul v8.4s, v13.4s, v16.4s
+	WORD  $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
+	WORD  $0x6e2ede08 // fmul v8.4s, v16.4s, v14.4s
 	WORD  $0x4e251d45 // and v5.16b, v10.16b, v5.16b
 	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
 	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
@@ -8403,8 +8152,7 @@ skip3:
 	BGT skip10
 
 loop11:
-	ADD   R6, R3, R9
-	FMOVQ 0(R9), F1
+	WORD  $0x3ce66861 // ldr q1, [x3,x6]
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	MOVD  $low+52(FP), R9
 	VLD1R (R9), [V2.S4]
@@ -8432,20 +8180,16 @@ loop11:
 	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
 	MOVD  0(R1), R9
 	AND   $2147483647, R9, R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F4
+	WORD  $0x3ce96804 // ldr q4, [x0,x9]
 	MOVD  0(R1), R9
 	LSR   $32, R9, R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F5
+	WORD  $0x3ce96805 // ldr q5, [x0,x9]
 	MOVD  8(R1), R9
 	AND   $2147483647, R9, R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F6
+	WORD  $0x3ce96806 // ldr q6, [x0,x9]
 	MOVD  8(R1), R9
 	LSR   $32, R9, R9
-	ADD   R9, R0, R9
-	FMOVQ 0(R9), F7
+	WORD  $0x3ce96807 // ldr q7, [x0,x9]
 	WORD  $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
 	WORD  $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
 	WORD  $0x4e8718c5 // uzp1 v5.4s, v6.4s, v7.4s
@@ -8684,20 +8428,16 @@ moved15:
 	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
 	MOVD  0(R1), R8
 	AND   $2147483647, R8, R8
-	ADD   R8, R0, R8
-	FMOVQ 0(R8), F4
+	WORD  $0x3ce86804 // ldr q4, [x0,x8]
 	MOVD  0(R1), R8
 	LSR   $32, R8, R8
-	ADD   R8, R0, R8
-	FMOVQ 0(R8), F5
+	WORD  $0x3ce86805 // ldr q5, [x0,x8]
 	MOVD  8(R1), R8
 	AND   $2147483647, R8, R8
-	ADD   R8, R0, R8
-	FMOVQ 0(R8), F6
+	WORD  $0x3ce86806 // ldr q6, [x0,x8]
 	MOVD  8(R1), R8
 	LSR   $32, R8, R8
-	ADD   R8, R0, R8
-	FMOVQ 0(R8), F7
+	WORD  $0x3ce86807 // ldr q7, [x0,x8]
 	WORD  $0x4e851888 // uzp1 v8.4s, v4.4s, v5.4s
 	WORD  $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
 	WORD  $0x4e8718c5 // uzp1 v5.4s, v6.4s, v7.4s

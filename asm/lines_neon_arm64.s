@@ -55,13 +55,12 @@ skip5:
 	BGT skip7
 
 loop8:
-	ADD   R3, R0, R6
-	FMOVQ 0(R6), F5
-	WORD  $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
-	WORD  $0x4ee5f442 // fmin v2.2d, v2.2d, v5.2d
-	ADD   $16, R3, R3
-	CMP   R5, R3
-	BLE   loop8
+	WORD $0x3ce36805 // ldr q5, [x0,x3]
+	WORD $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
+	WORD $0x4ee5f442 // fmin v2.2d, v2.2d, v5.2d
+	ADD  $16, R3, R3
+	CMP  R5, R3
+	BLE  loop8
 
 skip7:
 	CMP   R4, R3
@@ -169,16 +168,15 @@ loop16:
 	BGE   skip17
 
 loop18:
-	ADD   R1, R0, R6
-	FMOVQ 0(R6), F2
-	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
-	WORD  $0x4ee2f421 // fmin v1.2d, v1.2d, v2.2d
-	MOVD  srcStride+16(FP), R6
-	LSL   $3, R6, R6
-	ADD   R6, R0, R0
-	ADD   $8, R4, R4
-	CMP   R5, R4
-	BLT   loop18
+	WORD $0x3ce16802 // ldr q2, [x0,x1]
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x4ee2f421 // fmin v1.2d, v1.2d, v2.2d
+	MOVD srcStride+16(FP), R6
+	LSL  $3, R6, R6
+	ADD  R6, R0, R0
+	ADD  $8, R4, R4
+	CMP  R5, R4
+	BLT  loop18
 
 skip17:
 	WORD  $0x6e201c21 // eor v1.16b, v1.16b, v0.16b
@@ -284,13 +282,12 @@ skip5:
 	BGT skip7
 
 loop8:
-	ADD   R3, R0, R6
-	FMOVQ 0(R6), F5
-	WORD  $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
-	WORD  $0x4ea5f442 // fmin v2.4s, v2.4s, v5.4s
-	ADD   $16, R3, R3
-	CMP   R5, R3
-	BLE   loop8
+	WORD $0x3ce36805 // ldr q5, [x0,x3]
+	WORD $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
+	WORD $0x4ea5f442 // fmin v2.4s, v2.4s, v5.4s
+	ADD  $16, R3, R3
+	CMP  R5, R3
+	BLE  loop8
 
 skip7:
 	CMP   R4, R3
@@ -408,16 +405,15 @@ loop16:
 	BGE   skip17
 
 loop18:
-	ADD   R1, R0, R6
-	FMOVQ 0(R6), F2
-	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
-	WORD  $0x4ea2f421 // fmin v1.4s, v1.4s, v2.4s
-	MOVD  srcStride+16(FP), R6
-	LSL   $2, R6, R6
-	ADD   R6, R0, R0
-	ADD   $4, R4, R4
-	CMP   R5, R4
-	BLT   loop18
+	WORD $0x3ce16802 // ldr q2, [x0,x1]
+	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD $0x4ea2f421 // fmin v1.4s, v1.4s, v2.4s
+	MOVD srcStride+16(FP), R6
+	LSL  $2, R6, R6
+	ADD  R6, R0, R0
+	ADD  $4, R4, R4
+	CMP  R5, R4
+	BLT  loop18
 
 skip17:
 	WORD  $0x6e201c21 // eor v1.16b, v1.16b, v0.16b
@@ -529,12 +525,11 @@ skip5:
 	BGT skip7
 
 loop8:
-	ADD   R3, R0, R6
-	FMOVQ 0(R6), F4
-	WORD  $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	ADD   $16, R3, R3
-	CMP   R5, R3
-	BLE   loop8
+	WORD $0x3ce36804 // ldr q4, [x0,x3]
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	ADD  $16, R3, R3
+	CMP  R5, R3
+	BLE  loop8
 
 skip7:
 	CMP   R4, R3
@@ -632,15 +627,14 @@ loop16:
 	BGE   skip17
 
 loop18:
-	ADD   R1, R0, R6
-	FMOVQ 0(R6), F1
-	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	MOVD  srcStride+16(FP), R6
-	LSL   $3, R6, R6
-	ADD   R6, R0, R0
-	ADD   $8, R4, R4
-	CMP   R5, R4
-	BLT   loop18
+	WORD $0x3ce16801 // ldr q1, [x0,x1]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVD srcStride+16(FP), R6
+	LSL  $3, R6, R6
+	ADD  R6, R0, R0
+	ADD  $8, R4, R4
+	CMP  R5, R4
+	BLT  loop18
 
 skip17:
 	MOVD  sums+40(FP), R0
@@ -735,12 +729,11 @@ skip5:
 	BGT skip7
 
 loop8:
-	ADD   R3, R0, R6
-	FMOVQ 0(R6), F4
-	WORD  $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	ADD   $16, R3, R3
-	CMP   R5, R3
-	BLE   loop8
+	WORD $0x3ce36804 // ldr q4, [x0,x3]
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	ADD  $16, R3, R3
+	CMP  R5, R3
+	BLE  loop8
 
 skip7:
 	CMP   R4, R3
@@ -848,15 +841,14 @@ loop16:
 	BGE   skip17
 
 loop18:
-	ADD   R1, R0, R6
-	FMOVQ 0(R6), F1
-	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	MOVD  srcStride+16(FP), R6
-	LSL   $2, R6, R6
-	ADD   R6, R0, R0
-	ADD   $4, R4, R4
-	CMP   R5, R4
-	BLT   loop18
+	WORD $0x3ce16801 // ldr q1, [x0,x1]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVD srcStride+16(FP), R6
+	LSL  $2, R6, R6
+	ADD  R6, R0, R0
+	ADD  $4, R4, R4
+	CMP  R5, R4
+	BLT  loop18
 
 skip17:
 	MOVD  sums+40(FP), R0
@@ -945,189 +937,145 @@ loop4:
 	FMOVQ 96(R26), F1
 	VMOV  V1.B16, V2.B16
 	VMOV  V1.B16, V3.B16
-	VMOV  V1.B16, V4.B16
 	MOVD  $0, R4
 	MOVD  n+32(FP), R5
 	LSL   $3, R5, R5
-	SUB   $64, R5, R6
+	SUB   $48, R5, R6
 	CMP   R6, R4
 	BGT   skip5
 
 loop6:
 	ADD   R4, R0, R7
-	FLDPQ 0(R7), (F5, F6)
-	FLDPQ 32(R7), (F7, F8)
+	FLDPQ 0(R7), (F4, F5)
+	FMOVQ 32(R7), F6
+	WORD  $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
 	WORD  $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
 	WORD  $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
-	WORD  $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
-	WORD  $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
-	FMOVQ 144(R26), F9
-	WORD  $0x4ee5f525 // fmin v5.2d, v9.2d, v5.2d
-	WORD  $0x4ee6f526 // fmin v6.2d, v9.2d, v6.2d
-	WORD  $0x4ee7f527 // fmin v7.2d, v9.2d, v7.2d
-	WORD  $0x4ee8f528 // fmin v8.2d, v9.2d, v8.2d
-	FMOVQ 160(R26), F9
-	WORD  $0x6ee5e52a // fcmgt v10.2d, v9.2d, v5.2d
-	WORD  $0x6e20594a // mvn v10.16b, v10.16b
-	WORD  $0x6ee6e52b // fcmgt v11.2d, v9.2d, v6.2d
-	WORD  $0x6e20596b // mvn v11.16b, v11.16b
-	WORD  $0x6ee7e52c // fcmgt v12.2d, v9.2d, v7.2d
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	WORD  $0x6ee8e529 // fcmgt v9.2d, v9.2d, v8.2d
+	FMOVQ 144(R26), F7
+	WORD  $0x4ee4f4e4 // fmin v4.2d, v7.2d, v4.2d
+	WORD  $0x4ee5f4e5 // fmin v5.2d, v7.2d, v5.2d
+	WORD  $0x4ee6f4e6 // fmin v6.2d, v7.2d, v6.2d
+	FMOVQ 160(R26), F7
+	WORD  $0x6ee4e4e8 // fcmgt v8.2d, v7.2d, v4.2d
+	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	WORD  $0x6ee5e4e9 // fcmgt v9.2d, v7.2d, v5.2d
 	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	WORD  $0x4e251d45 // and v5.16b, v10.16b, v5.16b
-	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
-	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
-	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
-	FMOVQ 176(R26), F13
-	FMOVQ 192(R26), F14
-	VMOV  V13.B16, V15.B16
-	WORD  $0x4e6eccaf // fmla v15.2d, v5.2d, v14.2d
-	VMOV  V13.B16, V16.B16
-	WORD  $0x4e6eccd0 // fmla v16.2d, v6.2d, v14.2d
-	VMOV  V13.B16, V17.B16
-	WORD  $0x4e6eccf1 // fmla v17.2d, v7.2d, v14.2d
-	VMOV  V13.B16, V18.B16
-	WORD  $0x4e6ecd12 // fmla v18.2d, v8.2d, v14.2d
-	WORD  $0x4eedd5ee // fsub v14.2d, v15.2d, v13.2d
-	WORD  $0x4eedd613 // fsub v19.2d, v16.2d, v13.2d
-	WORD  $0x4eedd634 // fsub v20.2d, v17.2d, v13.2d
-	WORD  $0x4eedd64d // fsub v13.2d, v18.2d, v13.2d
-	FMOVQ 208(R26), F21
-	FMOVQ 224(R26), F22
-	WORD  $0x4ef6cdc5 // fmls v5.2d, v14.2d, v22.2d
-	WORD  $0x4ef6ce66 // fmls v6.2d, v19.2d, v22.2d
-	WORD  $0x4ef6ce87 // fmls v7.2d, v20.2d, v22.2d
-	WORD  $0x4ef6cda8 // fmls v8.2d, v13.2d, v22.2d
-	WORD  $0x4ef5cdc5 // fmls v5.2d, v14.2d, v21.2d
-	WORD  $0x4ef5ce66 // fmls v6.2d, v19.2d, v21.2d
-	WORD  $0x4ef5ce87 // fmls v7.2d, v20.2d, v21.2d
-	WORD  $0x4ef5cda8 // fmls v8.2d, v13.2d, v21.2d
-	FMOVQ 240(R26), F13
-	FMOVQ 256(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e65cdb3 // fmla v19.2d, v13.2d, v5.2d
-	VMOV  V14.B16, V20.B16
-	WORD  $0x4e66cdb4 // fmla v20.2d, v13.2d, v6.2d
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e67cdb5 // fmla v21.2d, v13.2d, v7.2d
-	WORD  $0x4e68cdae // fmla v14.2d, v13.2d, v8.2d
-	FMOVQ 272(R26), F13
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e65ce76 // fmla v22.2d, v19.2d, v5.2d
-	VMOV  V13.B16, V19.B16
-	WORD  $0x4e66ce93 // fmla v19.2d, v20.2d, v6.2d
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e67ceb4 // fmla v20.2d, v21.2d, v7.2d
-	WORD  $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	FMOVQ 288(R26), F14
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e65ced5 // fmla v21.2d, v22.2d, v5.2d
-	VMOV  V14.B16, V22.B16
-	WORD  $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
-	WORD  $0x4e68cdae // fmla v14.2d, v13.2d, v8.2d
-	FMOVQ 304(R26), F13
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e65ceb4 // fmla v20.2d, v21.2d, v5.2d
-	VMOV  V13.B16, V21.B16
-	WORD  $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e67ce76 // fmla v22.2d, v19.2d, v7.2d
-	WORD  $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	FMOVQ 320(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e65ce93 // fmla v19.2d, v20.2d, v5.2d
-	VMOV  V14.B16, V20.B16
-	WORD  $0x4e66ceb4 // fmla v20.2d, v21.2d, v6.2d
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
-	WORD  $0x4e68cdae // fmla v14.2d, v13.2d, v8.2d
-	FMOVQ 336(R26), F13
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e65ce76 // fmla v22.2d, v19.2d, v5.2d
-	VMOV  V13.B16, V19.B16
-	WORD  $0x4e66ce93 // fmla v19.2d, v20.2d, v6.2d
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e67ceb4 // fmla v20.2d, v21.2d, v7.2d
-	WORD  $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	FMOVQ 352(R26), F14
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e65ced5 // fmla v21.2d, v22.2d, v5.2d
-	VMOV  V14.B16, V22.B16
-	WORD  $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
-	WORD  $0x4e68cdae // fmla v14.2d, v13.2d, v8.2d
-	FMOVQ 368(R26), F13
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e65ceb4 // fmla v20.2d, v21.2d, v5.2d
-	VMOV  V13.B16, V21.B16
-	WORD  $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e67ce76 // fmla v22.2d, v19.2d, v7.2d
-	WORD  $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	FMOVQ 384(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e65ce93 // fmla v19.2d, v20.2d, v5.2d
-	VMOV  V14.B16, V20.B16
-	WORD  $0x4e66ceb4 // fmla v20.2d, v21.2d, v6.2d
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
-	WORD  $0x4e68cdae // fmla v14.2d, v13.2d, v8.2d
-	FMOVQ 400(R26), F13
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e65ce76 // fmla v22.2d, v19.2d, v5.2d
-	VMOV  V13.B16, V19.B16
-	WORD  $0x4e66ce93 // fmla v19.2d, v20.2d, v6.2d
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e67ceb4 // fmla v20.2d, v21.2d, v7.2d
-	WORD  $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	FMOVQ 400(R26), F14
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e65ced5 // fmla v21.2d, v22.2d, v5.2d
-	VMOV  V14.B16, V5.B16
-	WORD  $0x4e66ce65 // fmla v5.2d, v19.2d, v6.2d
-	VMOV  V14.B16, V6.B16
-	WORD  $0x4e67ce86 // fmla v6.2d, v20.2d, v7.2d
-	WORD  $0x4e68cdae // fmla v14.2d, v13.2d, v8.2d
-	WORD  $0x6f7f05e7 // ushr v7.2d, v15.2d, #1
-	WORD  $0x6f7f0608 // ushr v8.2d, v16.2d, #1
-	WORD  $0x6f7f062d // ushr v13.2d, v17.2d, #1
-	WORD  $0x6f7f0653 // ushr v19.2d, v18.2d, #1
-	WORD  $0x6ee785ef // sub v15.2d, v15.2d, v7.2d
-	WORD  $0x6ee88610 // sub v16.2d, v16.2d, v8.2d
-	WORD  $0x6eed8631 // sub v17.2d, v17.2d, v13.2d
-	WORD  $0x6ef38652 // sub v18.2d, v18.2d, v19.2d
-	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD  $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD  $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD  $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD  $0x6e6fdeaf // fmul v15.2d, v21.2d, v15.2d
-	WORD  $0x6e70dca5 // fmul v5.2d, v5.2d, v16.2d
-	WORD  $0x6e71dcc6 // fmul v6.2d, v6.2d, v17.2d
-	WORD  $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
-	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD  $0x6ee6e4e7 // fcmgt v7.2d, v7.2d, v6.2d
+	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
+	WORD  $0x4e241d04 // and v4.16b, v8.16b, v4.16b
+	WORD  $0x4e251d25 // and v5.16b, v9.16b, v5.16b
+	WORD  $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
+	FMOVQ 176(R26), F10
+	FMOVQ 192(R26), F11
+	VMOV  V10.B16, V12.B16
+	WORD  $0x4e6bcc8c // fmla v12.2d, v4.2d, v11.2d
+	VMOV  V10.B16, V13.B16
+	WORD  $0x4e6bccad // fmla v13.2d, v5.2d, v11.2d
+	VMOV  V10.B16, V14.B16
+	WORD  $0x4e6bccce // fmla v14.2d, v6.2d, v11.2d
+	WORD  $0x4eead58b // fsub v11.2d, v12.2d, v10.2d
+	WORD  $0x4eead5af // fsub v15.2d, v13.2d, v10.2d
+	WORD  $0x4eead5ca // fsub v10.2d, v14.2d, v10.2d
+	FMOVQ 208(R26), F16
+	FMOVQ 224(R26), F17
+	WORD  $0x4ef1cd64 // fmls v4.2d, v11.2d, v17.2d
+	WORD  $0x4ef1cde5 // fmls v5.2d, v15.2d, v17.2d
+	WORD  $0x4ef1cd46 // fmls v6.2d, v10.2d, v17.2d
+	WORD  $0x4ef0cd64 // fmls v4.2d, v11.2d, v16.2d
+	WORD  $0x4ef0cde5 // fmls v5.2d, v15.2d, v16.2d
+	WORD  $0x4ef0cd46 // fmls v6.2d, v10.2d, v16.2d
+	WORD  $0x6e64dc8a // fmul v10.2d, v4.2d, v4.2d
+	WORD  $0x6e65dcab // fmul v11.2d, v5.2d, v5.2d
+	WORD  $0x6e66dccf // fmul v15.2d, v6.2d, v6.2d
+	FMOVQ 240(R26), F16
+	FMOVQ 256(R26), F17
+	FMOVQ 272(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e64ce33 // fmla v19.2d, v17.2d, v4.2d
+	WORD  $0x4e65ce32 // fmla v18.2d, v17.2d, v5.2d
+	FMOVQ 272(R26), F20
+	WORD  $0x4e66ce34 // fmla v20.2d, v17.2d, v6.2d
+	WORD  $0x4e6ace13 // fmla v19.2d, v16.2d, v10.2d
+	WORD  $0x4e6bce12 // fmla v18.2d, v16.2d, v11.2d
+	WORD  $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
+	FMOVQ 288(R26), F16
+	FMOVQ 304(R26), F17
+	VMOV  V17.B16, V21.B16
+	WORD  $0x4e64ce15 // fmla v21.2d, v16.2d, v4.2d
+	WORD  $0x4e65ce11 // fmla v17.2d, v16.2d, v5.2d
+	FMOVQ 304(R26), F22
+	WORD  $0x4e66ce16 // fmla v22.2d, v16.2d, v6.2d
+	WORD  $0x4e6ace75 // fmla v21.2d, v19.2d, v10.2d
+	WORD  $0x4e6bce51 // fmla v17.2d, v18.2d, v11.2d
+	WORD  $0x4e6fce96 // fmla v22.2d, v20.2d, v15.2d
+	FMOVQ 320(R26), F16
+	FMOVQ 336(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e64ce13 // fmla v19.2d, v16.2d, v4.2d
+	WORD  $0x4e65ce12 // fmla v18.2d, v16.2d, v5.2d
+	FMOVQ 336(R26), F20
+	WORD  $0x4e66ce14 // fmla v20.2d, v16.2d, v6.2d
+	WORD  $0x4e6aceb3 // fmla v19.2d, v21.2d, v10.2d
+	WORD  $0x4e6bce32 // fmla v18.2d, v17.2d, v11.2d
+	WORD  $0x4e6fced4 // fmla v20.2d, v22.2d, v15.2d
+	FMOVQ 352(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e64ce6b // fmla v11.2d, v19.2d, v4.2d
+	WORD  $0x4e65ce4a // fmla v10.2d, v18.2d, v5.2d
+	FMOVQ 352(R26), F15
+	WORD  $0x4e66ce8f // fmla v15.2d, v20.2d, v6.2d
+	FMOVQ 368(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e64cd71 // fmla v17.2d, v11.2d, v4.2d
+	WORD  $0x4e65cd50 // fmla v16.2d, v10.2d, v5.2d
+	FMOVQ 368(R26), F10
+	WORD  $0x4e66cdea // fmla v10.2d, v15.2d, v6.2d
+	FMOVQ 384(R26), F11
+	VMOV  V11.B16, V15.B16
+	WORD  $0x4e64ce2f // fmla v15.2d, v17.2d, v4.2d
+	WORD  $0x4e65ce0b // fmla v11.2d, v16.2d, v5.2d
+	FMOVQ 384(R26), F16
+	WORD  $0x4e66cd50 // fmla v16.2d, v10.2d, v6.2d
+	FMOVQ 400(R26), F10
+	VMOV  V10.B16, V17.B16
+	WORD  $0x4e64cdf1 // fmla v17.2d, v15.2d, v4.2d
+	WORD  $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
+	FMOVQ 400(R26), F11
+	WORD  $0x4e66ce0b // fmla v11.2d, v16.2d, v6.2d
+	FMOVQ 400(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e64ce30 // fmla v16.2d, v17.2d, v4.2d
+	VMOV  V15.B16, V4.B16
+	WORD  $0x4e65cd44 // fmla v4.2d, v10.2d, v5.2d
+	WORD  $0x4e66cd6f // fmla v15.2d, v11.2d, v6.2d
+	WORD  $0x6f7f0585 // ushr v5.2d, v12.2d, #1
+	WORD  $0x6f7f05a6 // ushr v6.2d, v13.2d, #1
+	WORD  $0x6f7f05ca // ushr v10.2d, v14.2d, #1
+	WORD  $0x6ee5858b // sub v11.2d, v12.2d, v5.2d
+	WORD  $0x6ee685ac // sub v12.2d, v13.2d, v6.2d
+	WORD  $0x6eea85cd // sub v13.2d, v14.2d, v10.2d
+	WORD  $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD  $0x4f74558c // shl v12.2d, v12.2d, #52
 	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD  $0x4f745670 // shl v16.2d, v19.2d, #52
-	WORD  $0x6e67dde7 // fmul v7.2d, v15.2d, v7.2d
-	WORD  $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
-	WORD  $0x6e6ddcc6 // fmul v6.2d, v6.2d, v13.2d
-	WORD  $0x6e70ddc8 // fmul v8.2d, v14.2d, v16.2d
-	WORD  $0x4e271d47 // and v7.16b, v10.16b, v7.16b
-	WORD  $0x4e251d65 // and v5.16b, v11.16b, v5.16b
-	WORD  $0x4e261d86 // and v6.16b, v12.16b, v6.16b
-	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
+	WORD  $0x6e6bde0b // fmul v11.2d, v16.2d, v11.2d
+	WORD  $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	WORD  $0x6e6dddec // fmul v12.2d, v15.2d, v13.2d
+	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD  $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD  $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD  $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
+	WORD  $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD  $0x6e6add86 // fmul v6.2d, v12.2d, v10.2d
+	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
+	WORD  $0x4e241d24 // and v4.16b, v9.16b, v4.16b
+	WORD  $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
 	ADD   R4, R1, R7
-	FSTPQ (F7, F5), 0(R7)
-	FSTPQ (F6, F8), 32(R7)
-	WORD  $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
-	WORD  $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
-	WORD  $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD  $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
-	ADD   $64, R4, R4
+	FSTPQ (F5, F4), 0(R7)
+	FMOVQ F6, 32(R7)
+	WORD  $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD  $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	WORD  $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	ADD   $48, R4, R4
 	CMP   R6, R4
 	BLE   loop6
 
@@ -1137,57 +1085,57 @@ skip5:
 	BGT skip7
 
 loop8:
-	ADD   R4, R0, R7
-	FMOVQ 0(R7), F5
-	WORD  $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
-	FMOVQ 144(R26), F6
-	WORD  $0x4ee5f4c5 // fmin v5.2d, v6.2d, v5.2d
-	FMOVQ 160(R26), F6
-	WORD  $0x6ee5e4c6 // fcmgt v6.2d, v6.2d, v5.2d
-	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	WORD  $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
-	FMOVQ 176(R26), F7
-	FMOVQ 192(R26), F8
-	VMOV  V7.B16, V9.B16
-	WORD  $0x4e68cca9 // fmla v9.2d, v5.2d, v8.2d
-	WORD  $0x4ee7d527 // fsub v7.2d, v9.2d, v7.2d
-	FMOVQ 208(R26), F8
-	FMOVQ 224(R26), F10
-	WORD  $0x4eeacce5 // fmls v5.2d, v7.2d, v10.2d
-	WORD  $0x4ee8cce5 // fmls v5.2d, v7.2d, v8.2d
+	WORD  $0x3ce46804 // ldr q4, [x0,x4]
+	WORD  $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	FMOVQ 144(R26), F5
+	WORD  $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
+	FMOVQ 160(R26), F5
+	WORD  $0x6ee4e4a5 // fcmgt v5.2d, v5.2d, v4.2d
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	FMOVQ 176(R26), F6
+	FMOVQ 192(R26), F7
+	VMOV  V6.B16, V8.B16
+	WORD  $0x4e67cc88 // fmla v8.2d, v4.2d, v7.2d
+	WORD  $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
+	FMOVQ 208(R26), F7
+	FMOVQ 224(R26), F9
+	WORD  $0x4ee9ccc4 // fmls v4.2d, v6.2d, v9.2d
+	WORD  $0x4ee7ccc4 // fmls v4.2d, v6.2d, v7.2d
+	WORD  $0x6e64dc86 // fmul v6.2d, v4.2d, v4.2d
 	FMOVQ 240(R26), F7
-	FMOVQ 256(R26), F8
-	WORD  $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
-	FMOVQ 272(R26), F7
-	WORD  $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	FMOVQ 288(R26), F8
-	WORD  $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
-	FMOVQ 304(R26), F7
-	WORD  $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	FMOVQ 320(R26), F8
-	WORD  $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
-	FMOVQ 336(R26), F7
-	WORD  $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	FMOVQ 352(R26), F8
-	WORD  $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
+	FMOVQ 256(R26), F9
+	FMOVQ 272(R26), F10
+	WORD  $0x4e64cd2a // fmla v10.2d, v9.2d, v4.2d
+	WORD  $0x4e66ccea // fmla v10.2d, v7.2d, v6.2d
+	FMOVQ 288(R26), F7
+	FMOVQ 304(R26), F9
+	WORD  $0x4e64cce9 // fmla v9.2d, v7.2d, v4.2d
+	WORD  $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
+	FMOVQ 320(R26), F7
+	FMOVQ 336(R26), F10
+	WORD  $0x4e64ccea // fmla v10.2d, v7.2d, v4.2d
+	WORD  $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
+	FMOVQ 352(R26), F6
+	WORD  $0x4e64cd46 // fmla v6.2d, v10.2d, v4.2d
 	FMOVQ 368(R26), F7
-	WORD  $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	FMOVQ 384(R26), F8
-	WORD  $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
+	WORD  $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
+	FMOVQ 384(R26), F6
+	WORD  $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
 	FMOVQ 400(R26), F7
-	WORD  $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	FMOVQ 400(R26), F8
-	WORD  $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
-	WORD  $0x6f7f0525 // ushr v5.2d, v9.2d, #1
-	WORD  $0x6ee58527 // sub v7.2d, v9.2d, v5.2d
+	WORD  $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
+	FMOVQ 400(R26), F6
+	WORD  $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
+	WORD  $0x6f7f0504 // ushr v4.2d, v8.2d, #1
+	WORD  $0x6ee48507 // sub v7.2d, v8.2d, v4.2d
 	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD  $0x6e67dd07 // fmul v7.2d, v8.2d, v7.2d
-	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD  $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	WORD  $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
+	WORD  $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
+	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD  $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	ADD   R4, R1, R7
-	FMOVQ F5, 0(R7)
-	WORD  $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	FMOVQ F4, 0(R7)
+	WORD  $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	ADD   $16, R4, R4
 	CMP   R6, R4
 	BLE   loop8
@@ -1197,58 +1145,59 @@ skip7:
 	BGE   skip9
 	SUB   R4, R5, R5
 	ADD   R4, R0, R6
-	FMOVD (R6), F5
+	FMOVD (R6), F4
 	CMP   $16, R5
 	BLT   moved10
-	FMOVQ (R6), F5
+	FMOVQ (R6), F4
 
 moved10:
-	WORD  $0x4ee0d4a0 // fsub v0.2d, v5.2d, v0.2d
-	FMOVQ 144(R26), F5
-	WORD  $0x4ee0f4a0 // fmin v0.2d, v5.2d, v0.2d
-	FMOVQ 160(R26), F5
-	WORD  $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	WORD  $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
-	FMOVQ 176(R26), F6
-	FMOVQ 192(R26), F7
-	VMOV  V6.B16, V8.B16
-	WORD  $0x4e67cc08 // fmla v8.2d, v0.2d, v7.2d
-	WORD  $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
-	FMOVQ 208(R26), F7
-	FMOVQ 224(R26), F9
-	WORD  $0x4ee9ccc0 // fmls v0.2d, v6.2d, v9.2d
-	WORD  $0x4ee7ccc0 // fmls v0.2d, v6.2d, v7.2d
+	WORD  $0x4ee0d480 // fsub v0.2d, v4.2d, v0.2d
+	FMOVQ 144(R26), F4
+	WORD  $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
+	FMOVQ 160(R26), F4
+	WORD  $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x4e201c80 // and v0.16b, v4.16b, v0.16b
+	FMOVQ 176(R26), F5
+	FMOVQ 192(R26), F6
+	VMOV  V5.B16, V7.B16
+	WORD  $0x4e66cc07 // fmla v7.2d, v0.2d, v6.2d
+	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
+	FMOVQ 208(R26), F6
+	FMOVQ 224(R26), F8
+	WORD  $0x4ee8cca0 // fmls v0.2d, v5.2d, v8.2d
+	WORD  $0x4ee6cca0 // fmls v0.2d, v5.2d, v6.2d
+	WORD  $0x6e60dc05 // fmul v5.2d, v0.2d, v0.2d
 	FMOVQ 240(R26), F6
-	FMOVQ 256(R26), F7
-	WORD  $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
-	FMOVQ 272(R26), F6
-	WORD  $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	FMOVQ 288(R26), F7
-	WORD  $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
-	FMOVQ 304(R26), F6
-	WORD  $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	FMOVQ 320(R26), F7
-	WORD  $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
-	FMOVQ 336(R26), F6
-	WORD  $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	FMOVQ 352(R26), F7
-	WORD  $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
+	FMOVQ 256(R26), F8
+	FMOVQ 272(R26), F9
+	WORD  $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
+	WORD  $0x4e65ccc9 // fmla v9.2d, v6.2d, v5.2d
+	FMOVQ 288(R26), F6
+	FMOVQ 304(R26), F8
+	WORD  $0x4e60ccc8 // fmla v8.2d, v6.2d, v0.2d
+	WORD  $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
+	FMOVQ 320(R26), F6
+	FMOVQ 336(R26), F9
+	WORD  $0x4e60ccc9 // fmla v9.2d, v6.2d, v0.2d
+	WORD  $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
+	FMOVQ 352(R26), F5
+	WORD  $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
 	FMOVQ 368(R26), F6
-	WORD  $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	FMOVQ 384(R26), F7
-	WORD  $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
+	WORD  $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
+	FMOVQ 384(R26), F5
+	WORD  $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
 	FMOVQ 400(R26), F6
-	WORD  $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	FMOVQ 400(R26), F7
-	WORD  $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
-	WORD  $0x6f7f0500 // ushr v0.2d, v8.2d, #1
-	WORD  $0x6ee08506 // sub v6.2d, v8.2d, v0.2d
+	WORD  $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
+	FMOVQ 400(R26), F5
+	WORD  $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
+	WORD  $0x6f7f04e0 // ushr v0.2d, v7.2d, #1
+	WORD  $0x6ee084e6 // sub v6.2d, v7.2d, v0.2d
 	WORD  $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD  $0x6e66dce6 // fmul v6.2d, v7.2d, v6.2d
+	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 	WORD  $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD  $0x6e60dcc0 // fmul v0.2d, v6.2d, v0.2d
-	WORD  $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
+	WORD  $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
+	WORD  $0x4e201c80 // and v0.16b, v4.16b, v0.16b
 	ADD   R4, R1, R4
 	FMOVD F0, (R4)
 	CMP   $16, R5
@@ -1257,16 +1206,15 @@ moved10:
 
 moved11:
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	VDUP  R5, V5.D2
-	FMOVQ 32(R26), F6
-	WORD  $0x6ee63ca5 // cmhs v5.2d, v5.2d, v6.2d
-	WORD  $0x6e621c05 // bsl v5.16b, v0.16b, v2.16b
-	VMOV  V5.B16, V2.B16
+	VDUP  R5, V4.D2
+	FMOVQ 32(R26), F5
+	WORD  $0x6ee53c84 // cmhs v4.2d, v4.2d, v5.2d
+	WORD  $0x6e621c04 // bsl v4.16b, v0.16b, v2.16b
+	VMOV  V4.B16, V2.B16
 
 skip9:
-	WORD  $0x4e64d440 // fadd v0.2d, v2.2d, v4.2d
-	WORD  $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
-	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD  $0x4e61d440 // fadd v0.2d, v2.2d, v1.2d
+	WORD  $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
@@ -1289,7 +1237,7 @@ skip2:
 	MOVD $0, R2
 	MOVD n+32(FP), R0
 	LSL  $3, R0, R3
-	SUB  $64, R3, R4
+	SUB  $48, R3, R4
 	CMP  R4, R2
 	BGT  skip12
 
@@ -1297,16 +1245,14 @@ loop13:
 	MOVD  peaks+40(FP), R0
 	ADD   R2, R0, R0
 	FLDPQ 0(R0), (F0, F1)
-	FLDPQ 32(R0), (F2, F3)
-	FMOVQ 128(R26), F4
-	WORD  $0x4e60f480 // fmax v0.2d, v4.2d, v0.2d
-	WORD  $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
-	WORD  $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
-	WORD  $0x4e63f483 // fmax v3.2d, v4.2d, v3.2d
-	FMOVQ 96(R26), F4
-	VMOV  V4.B16, V5.B16
-	VMOV  V4.B16, V6.B16
-	VMOV  V4.B16, V7.B16
+	FMOVQ 32(R0), F2
+	FMOVQ 128(R26), F3
+	WORD  $0x4e60f460 // fmax v0.2d, v3.2d, v0.2d
+	WORD  $0x4e61f461 // fmax v1.2d, v3.2d, v1.2d
+	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
+	FMOVQ 96(R26), F3
+	VMOV  V3.B16, V4.B16
+	VMOV  V3.B16, V5.B16
 	MOVD  src+8(FP), R0
 	MOVD  dst+48(FP), R1
 	MOVD  $0, R5
@@ -1317,178 +1263,135 @@ loop13:
 
 loop15:
 	ADD   R2, R0, R7
-	FLDPQ 0(R7), (F8, F9)
-	FLDPQ 32(R7), (F10, F11)
-	WORD  $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
-	WORD  $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
-	WORD  $0x4ee2d54a // fsub v10.2d, v10.2d, v2.2d
-	WORD  $0x4ee3d56b // fsub v11.2d, v11.2d, v3.2d
-	FMOVQ 144(R26), F12
-	WORD  $0x4ee8f588 // fmin v8.2d, v12.2d, v8.2d
-	WORD  $0x4ee9f589 // fmin v9.2d, v12.2d, v9.2d
-	WORD  $0x4eeaf58a // fmin v10.2d, v12.2d, v10.2d
-	WORD  $0x4eebf58b // fmin v11.2d, v12.2d, v11.2d
-	FMOVQ 160(R26), F12
-	WORD  $0x6ee8e58d // fcmgt v13.2d, v12.2d, v8.2d
-	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
-	WORD  $0x6ee9e58e // fcmgt v14.2d, v12.2d, v9.2d
-	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
-	WORD  $0x6eeae58f // fcmgt v15.2d, v12.2d, v10.2d
-	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
-	WORD  $0x6eebe58c // fcmgt v12.2d, v12.2d, v11.2d
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	WORD  $0x4e281da8 // and v8.16b, v13.16b, v8.16b
-	WORD  $0x4e291dc9 // and v9.16b, v14.16b, v9.16b
-	WORD  $0x4e2a1dea // and v10.16b, v15.16b, v10.16b
-	WORD  $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	FMOVQ 176(R26), F16
-	FMOVQ 192(R26), F17
-	VMOV  V16.B16, V18.B16
-	WORD  $0x4e71cd12 // fmla v18.2d, v8.2d, v17.2d
-	VMOV  V16.B16, V19.B16
-	WORD  $0x4e71cd33 // fmla v19.2d, v9.2d, v17.2d
-	VMOV  V16.B16, V20.B16
-	WORD  $0x4e71cd54 // fmla v20.2d, v10.2d, v17.2d
-	VMOV  V16.B16, V21.B16
-	WORD  $0x4e71cd75 // fmla v21.2d, v11.2d, v17.2d
-	WORD  $0x4ef0d651 // fsub v17.2d, v18.2d, v16.2d
-	WORD  $0x4ef0d676 // fsub v22.2d, v19.2d, v16.2d
-	WORD  $0x4ef0d697 // fsub v23.2d, v20.2d, v16.2d
-	WORD  $0x4ef0d6b0 // fsub v16.2d, v21.2d, v16.2d
-	FMOVQ 208(R26), F24
-	FMOVQ 224(R26), F25
-	WORD  $0x4ef9ce28 // fmls v8.2d, v17.2d, v25.2d
-	WORD  $0x4ef9cec9 // fmls v9.2d, v22.2d, v25.2d
-	WORD  $0x4ef9ceea // fmls v10.2d, v23.2d, v25.2d
-	WORD  $0x4ef9ce0b // fmls v11.2d, v16.2d, v25.2d
-	WORD  $0x4ef8ce28 // fmls v8.2d, v17.2d, v24.2d
-	WORD  $0x4ef8cec9 // fmls v9.2d, v22.2d, v24.2d
-	WORD  $0x4ef8ceea // fmls v10.2d, v23.2d, v24.2d
-	WORD  $0x4ef8ce0b // fmls v11.2d, v16.2d, v24.2d
-	FMOVQ 240(R26), F16
-	FMOVQ 256(R26), F17
-	VMOV  V17.B16, V22.B16
-	WORD  $0x4e68ce16 // fmla v22.2d, v16.2d, v8.2d
-	VMOV  V17.B16, V23.B16
-	WORD  $0x4e69ce17 // fmla v23.2d, v16.2d, v9.2d
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e6ace18 // fmla v24.2d, v16.2d, v10.2d
-	WORD  $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
-	FMOVQ 272(R26), F16
-	VMOV  V16.B16, V25.B16
-	WORD  $0x4e68ced9 // fmla v25.2d, v22.2d, v8.2d
-	VMOV  V16.B16, V22.B16
-	WORD  $0x4e69cef6 // fmla v22.2d, v23.2d, v9.2d
-	VMOV  V16.B16, V23.B16
-	WORD  $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	WORD  $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
-	FMOVQ 288(R26), F17
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e68cf38 // fmla v24.2d, v25.2d, v8.2d
-	VMOV  V17.B16, V25.B16
-	WORD  $0x4e69ced9 // fmla v25.2d, v22.2d, v9.2d
-	VMOV  V17.B16, V22.B16
-	WORD  $0x4e6acef6 // fmla v22.2d, v23.2d, v10.2d
-	WORD  $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
-	FMOVQ 304(R26), F16
-	VMOV  V16.B16, V23.B16
-	WORD  $0x4e68cf17 // fmla v23.2d, v24.2d, v8.2d
-	VMOV  V16.B16, V24.B16
-	WORD  $0x4e69cf38 // fmla v24.2d, v25.2d, v9.2d
-	VMOV  V16.B16, V25.B16
-	WORD  $0x4e6aced9 // fmla v25.2d, v22.2d, v10.2d
-	WORD  $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
-	FMOVQ 320(R26), F17
-	VMOV  V17.B16, V22.B16
-	WORD  $0x4e68cef6 // fmla v22.2d, v23.2d, v8.2d
-	VMOV  V17.B16, V23.B16
-	WORD  $0x4e69cf17 // fmla v23.2d, v24.2d, v9.2d
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
-	WORD  $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
-	FMOVQ 336(R26), F16
-	VMOV  V16.B16, V25.B16
-	WORD  $0x4e68ced9 // fmla v25.2d, v22.2d, v8.2d
-	VMOV  V16.B16, V22.B16
-	WORD  $0x4e69cef6 // fmla v22.2d, v23.2d, v9.2d
-	VMOV  V16.B16, V23.B16
-	WORD  $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	WORD  $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
+	FLDPQ 0(R7), (F6, F7)
+	FMOVQ 32(R7), F8
+	WORD  $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD  $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
+	WORD  $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
+	FMOVQ 144(R26), F9
+	WORD  $0x4ee6f526 // fmin v6.2d, v9.2d, v6.2d
+	WORD  $0x4ee7f527 // fmin v7.2d, v9.2d, v7.2d
+	WORD  $0x4ee8f528 // fmin v8.2d, v9.2d, v8.2d
+	FMOVQ 160(R26), F9
+	WORD  $0x6ee6e52a // fcmgt v10.2d, v9.2d, v6.2d
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x6ee7e52b // fcmgt v11.2d, v9.2d, v7.2d
+	WORD  $0x6e20596b // mvn v11.16b, v11.16b
+	WORD  $0x6ee8e529 // fcmgt v9.2d, v9.2d, v8.2d
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	WORD  $0x4e271d67 // and v7.16b, v11.16b, v7.16b
+	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
+	FMOVQ 176(R26), F12
+	FMOVQ 192(R26), F13
+	VMOV  V12.B16, V14.B16
+	WORD  $0x4e6dccce // fmla v14.2d, v6.2d, v13.2d
+	VMOV  V12.B16, V15.B16
+	WORD  $0x4e6dccef // fmla v15.2d, v7.2d, v13.2d
+	VMOV  V12.B16, V16.B16
+	WORD  $0x4e6dcd10 // fmla v16.2d, v8.2d, v13.2d
+	WORD  $0x4eecd5cd // fsub v13.2d, v14.2d, v12.2d
+	WORD  $0x4eecd5f1 // fsub v17.2d, v15.2d, v12.2d
+	WORD  $0x4eecd60c // fsub v12.2d, v16.2d, v12.2d
+	FMOVQ 208(R26), F18
+	FMOVQ 224(R26), F19
+	WORD  $0x4ef3cda6 // fmls v6.2d, v13.2d, v19.2d
+	WORD  $0x4ef3ce27 // fmls v7.2d, v17.2d, v19.2d
+	WORD  $0x4ef3cd88 // fmls v8.2d, v12.2d, v19.2d
+	WORD  $0x4ef2cda6 // fmls v6.2d, v13.2d, v18.2d
+	WORD  $0x4ef2ce27 // fmls v7.2d, v17.2d, v18.2d
+	WORD  $0x4ef2cd88 // fmls v8.2d, v12.2d, v18.2d
+	WORD  $0x6e66dccc // fmul v12.2d, v6.2d, v6.2d
+	WORD  $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
+	WORD  $0x6e68dd11 // fmul v17.2d, v8.2d, v8.2d
+	FMOVQ 240(R26), F18
+	FMOVQ 256(R26), F19
+	FMOVQ 272(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e66ce75 // fmla v21.2d, v19.2d, v6.2d
+	WORD  $0x4e67ce74 // fmla v20.2d, v19.2d, v7.2d
+	FMOVQ 272(R26), F22
+	WORD  $0x4e68ce76 // fmla v22.2d, v19.2d, v8.2d
+	WORD  $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	WORD  $0x4e6dce54 // fmla v20.2d, v18.2d, v13.2d
+	WORD  $0x4e71ce56 // fmla v22.2d, v18.2d, v17.2d
+	FMOVQ 288(R26), F18
+	FMOVQ 304(R26), F19
+	VMOV  V19.B16, V23.B16
+	WORD  $0x4e66ce57 // fmla v23.2d, v18.2d, v6.2d
+	WORD  $0x4e67ce53 // fmla v19.2d, v18.2d, v7.2d
+	FMOVQ 304(R26), F24
+	WORD  $0x4e68ce58 // fmla v24.2d, v18.2d, v8.2d
+	WORD  $0x4e6cceb7 // fmla v23.2d, v21.2d, v12.2d
+	WORD  $0x4e6dce93 // fmla v19.2d, v20.2d, v13.2d
+	WORD  $0x4e71ced8 // fmla v24.2d, v22.2d, v17.2d
+	FMOVQ 320(R26), F18
+	FMOVQ 336(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e66ce55 // fmla v21.2d, v18.2d, v6.2d
+	WORD  $0x4e67ce54 // fmla v20.2d, v18.2d, v7.2d
+	FMOVQ 336(R26), F22
+	WORD  $0x4e68ce56 // fmla v22.2d, v18.2d, v8.2d
+	WORD  $0x4e6ccef5 // fmla v21.2d, v23.2d, v12.2d
+	WORD  $0x4e6dce74 // fmla v20.2d, v19.2d, v13.2d
+	WORD  $0x4e71cf16 // fmla v22.2d, v24.2d, v17.2d
+	FMOVQ 352(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e66cead // fmla v13.2d, v21.2d, v6.2d
+	WORD  $0x4e67ce8c // fmla v12.2d, v20.2d, v7.2d
 	FMOVQ 352(R26), F17
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e68cf38 // fmla v24.2d, v25.2d, v8.2d
-	VMOV  V17.B16, V25.B16
-	WORD  $0x4e69ced9 // fmla v25.2d, v22.2d, v9.2d
-	VMOV  V17.B16, V22.B16
-	WORD  $0x4e6acef6 // fmla v22.2d, v23.2d, v10.2d
-	WORD  $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
-	FMOVQ 368(R26), F16
-	VMOV  V16.B16, V23.B16
-	WORD  $0x4e68cf17 // fmla v23.2d, v24.2d, v8.2d
-	VMOV  V16.B16, V24.B16
-	WORD  $0x4e69cf38 // fmla v24.2d, v25.2d, v9.2d
-	VMOV  V16.B16, V25.B16
-	WORD  $0x4e6aced9 // fmla v25.2d, v22.2d, v10.2d
-	WORD  $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
-	FMOVQ 384(R26), F17
-	VMOV  V17.B16, V22.B16
-	WORD  $0x4e68cef6 // fmla v22.2d, v23.2d, v8.2d
-	VMOV  V17.B16, V23.B16
-	WORD  $0x4e69cf17 // fmla v23.2d, v24.2d, v9.2d
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
-	WORD  $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
-	FMOVQ 400(R26), F16
-	VMOV  V16.B16, V25.B16
-	WORD  $0x4e68ced9 // fmla v25.2d, v22.2d, v8.2d
-	VMOV  V16.B16, V22.B16
-	WORD  $0x4e69cef6 // fmla v22.2d, v23.2d, v9.2d
-	VMOV  V16.B16, V23.B16
-	WORD  $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	WORD  $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
+	WORD  $0x4e68ced1 // fmla v17.2d, v22.2d, v8.2d
+	FMOVQ 368(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e66cdb3 // fmla v19.2d, v13.2d, v6.2d
+	WORD  $0x4e67cd92 // fmla v18.2d, v12.2d, v7.2d
+	FMOVQ 368(R26), F12
+	WORD  $0x4e68ce2c // fmla v12.2d, v17.2d, v8.2d
+	FMOVQ 384(R26), F13
+	VMOV  V13.B16, V17.B16
+	WORD  $0x4e66ce71 // fmla v17.2d, v19.2d, v6.2d
+	WORD  $0x4e67ce4d // fmla v13.2d, v18.2d, v7.2d
+	FMOVQ 384(R26), F18
+	WORD  $0x4e68cd92 // fmla v18.2d, v12.2d, v8.2d
+	FMOVQ 400(R26), F12
+	VMOV  V12.B16, V19.B16
+	WORD  $0x4e66ce33 // fmla v19.2d, v17.2d, v6.2d
+	WORD  $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
+	FMOVQ 400(R26), F13
+	WORD  $0x4e68ce4d // fmla v13.2d, v18.2d, v8.2d
 	FMOVQ 400(R26), F17
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e68cf38 // fmla v24.2d, v25.2d, v8.2d
-	VMOV  V17.B16, V8.B16
-	WORD  $0x4e69cec8 // fmla v8.2d, v22.2d, v9.2d
-	VMOV  V17.B16, V9.B16
-	WORD  $0x4e6acee9 // fmla v9.2d, v23.2d, v10.2d
-	WORD  $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
-	WORD  $0x6f7f064a // ushr v10.2d, v18.2d, #1
-	WORD  $0x6f7f066b // ushr v11.2d, v19.2d, #1
-	WORD  $0x6f7f0690 // ushr v16.2d, v20.2d, #1
-	WORD  $0x6f7f06b6 // ushr v22.2d, v21.2d, #1
-	WORD  $0x6eea8652 // sub v18.2d, v18.2d, v10.2d
-	WORD  $0x6eeb8673 // sub v19.2d, v19.2d, v11.2d
-	WORD  $0x6ef08694 // sub v20.2d, v20.2d, v16.2d
-	WORD  $0x6ef686b5 // sub v21.2d, v21.2d, v22.2d
-	WORD  $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD  $0x4f745673 // shl v19.2d, v19.2d, #52
-	WORD  $0x4f745694 // shl v20.2d, v20.2d, #52
-	WORD  $0x4f7456b5 // shl v21.2d, v21.2d, #52
-	WORD  $0x6e72df12 // fmul v18.2d, v24.2d, v18.2d
-	WORD  $0x6e73dd08 // fmul v8.2d, v8.2d, v19.2d
-	WORD  $0x6e74dd29 // fmul v9.2d, v9.2d, v20.2d
-	WORD  $0x6e75de31 // fmul v17.2d, v17.2d, v21.2d
-	WORD  $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD  $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD  $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD  $0x4f7456d3 // shl v19.2d, v22.2d, #52
-	WORD  $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
-	WORD  $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
-	WORD  $0x6e70dd29 // fmul v9.2d, v9.2d, v16.2d
-	WORD  $0x6e73de2b // fmul v11.2d, v17.2d, v19.2d
-	WORD  $0x4e2a1daa // and v10.16b, v13.16b, v10.16b
-	WORD  $0x4e281dc8 // and v8.16b, v14.16b, v8.16b
-	WORD  $0x4e291de9 // and v9.16b, v15.16b, v9.16b
-	WORD  $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e66ce72 // fmla v18.2d, v19.2d, v6.2d
+	VMOV  V17.B16, V6.B16
+	WORD  $0x4e67cd86 // fmla v6.2d, v12.2d, v7.2d
+	WORD  $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
+	WORD  $0x6f7f05c7 // ushr v7.2d, v14.2d, #1
+	WORD  $0x6f7f05e8 // ushr v8.2d, v15.2d, #1
+	WORD  $0x6f7f060c // ushr v12.2d, v16.2d, #1
+	WORD  $0x6ee785cd // sub v13.2d, v14.2d, v7.2d
+	WORD  $0x6ee885ee // sub v14.2d, v15.2d, v8.2d
+	WORD  $0x6eec860f // sub v15.2d, v16.2d, v12.2d
+	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD  $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD  $0x6e6dde4d // fmul v13.2d, v18.2d, v13.2d
+	WORD  $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	WORD  $0x6e6fde2e // fmul v14.2d, v17.2d, v15.2d
+	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD  $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD  $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
+	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD  $0x6e6cddc8 // fmul v8.2d, v14.2d, v12.2d
+	WORD  $0x4e271d47 // and v7.16b, v10.16b, v7.16b
+	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
+	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
 	ADD   R2, R1, R7
-	FSTPQ (F10, F8), 0(R7)
-	FSTPQ (F9, F11), 32(R7)
-	WORD  $0x4e6ad4a5 // fadd v5.2d, v5.2d, v10.2d
-	WORD  $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
-	WORD  $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
-	WORD  $0x4e6bd484 // fadd v4.2d, v4.2d, v11.2d
+	FSTPQ (F7, F6), 0(R7)
+	FMOVQ F8, 32(R7)
+	WORD  $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	WORD  $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
+	WORD  $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
 	MOVD  srcStride+16(FP), R7
 	LSL   $3, R7, R7
 	ADD   R7, R0, R0
@@ -1502,9 +1405,9 @@ loop15:
 skip14:
 	MOVD  sums+64(FP), R0
 	ADD   R2, R0, R0
-	FSTPQ (F5, F6), 0(R0)
-	FSTPQ (F7, F4), 32(R0)
-	ADD   $64, R2, R2
+	FSTPQ (F4, F5), 0(R0)
+	FMOVQ F3, 32(R0)
+	ADD   $48, R2, R2
 	CMP   R4, R2
 	BLE   loop13
 
@@ -1515,8 +1418,7 @@ skip12:
 
 loop17:
 	MOVD  peaks+40(FP), R0
-	ADD   R2, R0, R0
-	FMOVQ 0(R0), F0
+	WORD  $0x3ce26800 // ldr q0, [x0,x2]
 	FMOVQ 128(R26), F1
 	WORD  $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
 	FMOVQ 96(R26), F1
@@ -1529,8 +1431,7 @@ loop17:
 	BGE   skip18
 
 loop19:
-	ADD   R2, R0, R7
-	FMOVQ 0(R7), F2
+	WORD  $0x3ce26802 // ldr q2, [x0,x2]
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	FMOVQ 144(R26), F3
 	WORD  $0x4ee2f462 // fmin v2.2d, v3.2d, v2.2d
@@ -1547,33 +1448,34 @@ loop19:
 	FMOVQ 224(R26), F7
 	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
 	WORD  $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	FMOVQ 240(R26), F4
-	FMOVQ 256(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 272(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
+	FMOVQ 240(R26), F5
+	FMOVQ 256(R26), F7
+	FMOVQ 272(R26), F8
+	WORD  $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
 	FMOVQ 288(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 304(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 304(R26), F7
+	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
+	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	FMOVQ 320(R26), F5
+	FMOVQ 336(R26), F8
+	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
+	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	FMOVQ 352(R26), F4
+	WORD  $0x4e62cd04 // fmla v4.2d, v8.2d, v2.2d
+	FMOVQ 368(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 336(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 352(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 368(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 384(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 400(R26), F4
+	FMOVQ 384(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	FMOVQ 400(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 400(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD  $0x6f7f04c2 // ushr v2.2d, v6.2d, #1
-	WORD  $0x6ee284c4 // sub v4.2d, v6.2d, v2.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
+	WORD  $0x6ee284c5 // sub v5.2d, v6.2d, v2.2d
+	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD  $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD  $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
@@ -1646,33 +1548,34 @@ moved24:
 	FMOVQ 224(R26), F7
 	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
 	WORD  $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	FMOVQ 240(R26), F4
-	FMOVQ 256(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 272(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
+	FMOVQ 240(R26), F5
+	FMOVQ 256(R26), F7
+	FMOVQ 272(R26), F8
+	WORD  $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
 	FMOVQ 288(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 304(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 304(R26), F7
+	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
+	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	FMOVQ 320(R26), F5
+	FMOVQ 336(R26), F8
+	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
+	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	FMOVQ 352(R26), F4
+	WORD  $0x4e62cd04 // fmla v4.2d, v8.2d, v2.2d
+	FMOVQ 368(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 336(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 352(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 368(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 384(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 400(R26), F4
+	FMOVQ 384(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	FMOVQ 400(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 400(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD  $0x6f7f04c2 // ushr v2.2d, v6.2d, #1
-	WORD  $0x6ee284c4 // sub v4.2d, v6.2d, v2.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
+	WORD  $0x6ee284c5 // sub v5.2d, v6.2d, v2.2d
+	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD  $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD  $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
@@ -1792,75 +1695,75 @@ loop6:
 	FMOVQ 544(R26), F14
 	VMOV  V14.B16, V19.B16
 	WORD  $0x4e25cdb3 // fmla v19.4s, v13.4s, v5.4s
-	VMOV  V14.B16, V20.B16
-	WORD  $0x4e26cdb4 // fmla v20.4s, v13.4s, v6.4s
-	VMOV  V14.B16, V21.B16
+	WORD  $0x4e26cdae // fmla v14.4s, v13.4s, v6.4s
+	FMOVQ 544(R26), F20
+	VMOV  V20.B16, V21.B16
 	WORD  $0x4e27cdb5 // fmla v21.4s, v13.4s, v7.4s
-	WORD  $0x4e28cdae // fmla v14.4s, v13.4s, v8.4s
+	WORD  $0x4e28cdb4 // fmla v20.4s, v13.4s, v8.4s
 	FMOVQ 560(R26), F13
 	VMOV  V13.B16, V22.B16
 	WORD  $0x4e25ce76 // fmla v22.4s, v19.4s, v5.4s
-	VMOV  V13.B16, V19.B16
-	WORD  $0x4e26ce93 // fmla v19.4s, v20.4s, v6.4s
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e27ceb4 // fmla v20.4s, v21.4s, v7.4s
-	WORD  $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	FMOVQ 576(R26), F14
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e25ced5 // fmla v21.4s, v22.4s, v5.4s
-	VMOV  V14.B16, V22.B16
-	WORD  $0x4e26ce76 // fmla v22.4s, v19.4s, v6.4s
+	WORD  $0x4e26cdcd // fmla v13.4s, v14.4s, v6.4s
+	FMOVQ 560(R26), F14
 	VMOV  V14.B16, V19.B16
-	WORD  $0x4e27ce93 // fmla v19.4s, v20.4s, v7.4s
-	WORD  $0x4e28cdae // fmla v14.4s, v13.4s, v8.4s
-	FMOVQ 592(R26), F13
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e25ceb4 // fmla v20.4s, v21.4s, v5.4s
-	VMOV  V13.B16, V21.B16
-	WORD  $0x4e26ced5 // fmla v21.4s, v22.4s, v6.4s
+	WORD  $0x4e27ceb3 // fmla v19.4s, v21.4s, v7.4s
+	WORD  $0x4e28ce8e // fmla v14.4s, v20.4s, v8.4s
+	FMOVQ 576(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e25ced5 // fmla v21.4s, v22.4s, v5.4s
+	WORD  $0x4e26cdb4 // fmla v20.4s, v13.4s, v6.4s
+	FMOVQ 576(R26), F13
 	VMOV  V13.B16, V22.B16
 	WORD  $0x4e27ce76 // fmla v22.4s, v19.4s, v7.4s
 	WORD  $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	FMOVQ 608(R26), F14
+	FMOVQ 592(R26), F14
 	VMOV  V14.B16, V19.B16
-	WORD  $0x4e25ce93 // fmla v19.4s, v20.4s, v5.4s
-	VMOV  V14.B16, V20.B16
-	WORD  $0x4e26ceb4 // fmla v20.4s, v21.4s, v6.4s
-	VMOV  V14.B16, V21.B16
+	WORD  $0x4e25ceb3 // fmla v19.4s, v21.4s, v5.4s
+	WORD  $0x4e26ce8e // fmla v14.4s, v20.4s, v6.4s
+	FMOVQ 592(R26), F20
+	VMOV  V20.B16, V21.B16
 	WORD  $0x4e27ced5 // fmla v21.4s, v22.4s, v7.4s
-	WORD  $0x4e28cdae // fmla v14.4s, v13.4s, v8.4s
+	WORD  $0x4e28cdb4 // fmla v20.4s, v13.4s, v8.4s
 	FMOVQ 608(R26), F13
 	VMOV  V13.B16, V22.B16
 	WORD  $0x4e25ce76 // fmla v22.4s, v19.4s, v5.4s
-	VMOV  V13.B16, V5.B16
-	WORD  $0x4e26ce85 // fmla v5.4s, v20.4s, v6.4s
-	VMOV  V13.B16, V6.B16
-	WORD  $0x4e27cea6 // fmla v6.4s, v21.4s, v7.4s
-	WORD  $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD  $0x4e26cdcd // fmla v13.4s, v14.4s, v6.4s
+	FMOVQ 608(R26), F14
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e27ceb3 // fmla v19.4s, v21.4s, v7.4s
+	WORD  $0x4e28ce8e // fmla v14.4s, v20.4s, v8.4s
+	FMOVQ 608(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e25ced5 // fmla v21.4s, v22.4s, v5.4s
+	VMOV  V20.B16, V5.B16
+	WORD  $0x4e26cda5 // fmla v5.4s, v13.4s, v6.4s
+	VMOV  V20.B16, V6.B16
+	WORD  $0x4e27ce66 // fmla v6.4s, v19.4s, v7.4s
+	WORD  $0x4e28cdd4 // fmla v20.4s, v14.4s, v8.4s
 	WORD  $0x6f3f05e7 // ushr v7.4s, v15.4s, #1
 	WORD  $0x6f3f0608 // ushr v8.4s, v16.4s, #1
-	WORD  $0x6f3f062e // ushr v14.4s, v17.4s, #1
-	WORD  $0x6f3f0653 // ushr v19.4s, v18.4s, #1
+	WORD  $0x6f3f062d // ushr v13.4s, v17.4s, #1
+	WORD  $0x6f3f064e // ushr v14.4s, v18.4s, #1
 	WORD  $0x6ea785ef // sub v15.4s, v15.4s, v7.4s
 	WORD  $0x6ea88610 // sub v16.4s, v16.4s, v8.4s
-	WORD  $0x6eae8631 // sub v17.4s, v17.4s, v14.4s
-	WORD  $0x6eb38652 // sub v18.4s, v18.4s, v19.4s
+	WORD  $0x6ead8631 // sub v17.4s, v17.4s, v13.4s
+	WORD  $0x6eae8652 // sub v18.4s, v18.4s, v14.4s
 	WORD  $0x4f3755ef // shl v15.4s, v15.4s, #23
 	WORD  $0x4f375610 // shl v16.4s, v16.4s, #23
 	WORD  $0x4f375631 // shl v17.4s, v17.4s, #23
 	WORD  $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD  $0x6e2fdecf // fmul v15.4s, v22.4s, v15.4s
+	WORD  $0x6e2fdeaf // fmul v15.4s, v21.4s, v15.4s
 	WORD  $0x6e30dca5 // fmul v5.4s, v5.4s, v16.4s
 	WORD  $0x6e31dcc6 // fmul v6.4s, v6.4s, v17.4s
-	WORD  $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
+	WORD  $0x6e32de90 // fmul v16.4s, v20.4s, v18.4s
 	WORD  $0x4f3754e7 // shl v7.4s, v7.4s, #23
 	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD  $0x4f3755ad // shl v13.4s, v13.4s, #23
 	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD  $0x4f375670 // shl v16.4s, v19.4s, #23
 	WORD  $0x6e27dde7 // fmul v7.4s, v15.4s, v7.4s
 	WORD  $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
-	WORD  $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
-	WORD  $0x6e30dda8 // fmul v8.4s, v13.4s, v16.4s
+	WORD  $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
+	WORD  $0x6e2ede08 // fmul v8.4s, v16.4s, v14.4s
 	WORD  $0x4e271d47 // and v7.16b, v10.16b, v7.16b
 	WORD  $0x4e251d65 // and v5.16b, v11.16b, v5.16b
 	WORD  $0x4e261d86 // and v6.16b, v12.16b, v6.16b
@@ -1882,8 +1785,7 @@ skip5:
 	BGT skip7
 
 loop8:
-	ADD   R4, R0, R7
-	FMOVQ 0(R7), F5
+	WORD  $0x3ce46805 // ldr q5, [x0,x4]
 	WORD  $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
 	FMOVQ 432(R26), F6
 	WORD  $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
@@ -2111,75 +2013,75 @@ loop15:
 	FMOVQ 544(R26), F17
 	VMOV  V17.B16, V22.B16
 	WORD  $0x4e28ce16 // fmla v22.4s, v16.4s, v8.4s
-	VMOV  V17.B16, V23.B16
-	WORD  $0x4e29ce17 // fmla v23.4s, v16.4s, v9.4s
-	VMOV  V17.B16, V24.B16
+	WORD  $0x4e29ce11 // fmla v17.4s, v16.4s, v9.4s
+	FMOVQ 544(R26), F23
+	VMOV  V23.B16, V24.B16
 	WORD  $0x4e2ace18 // fmla v24.4s, v16.4s, v10.4s
-	WORD  $0x4e2bce11 // fmla v17.4s, v16.4s, v11.4s
+	WORD  $0x4e2bce17 // fmla v23.4s, v16.4s, v11.4s
 	FMOVQ 560(R26), F16
 	VMOV  V16.B16, V25.B16
 	WORD  $0x4e28ced9 // fmla v25.4s, v22.4s, v8.4s
-	VMOV  V16.B16, V22.B16
-	WORD  $0x4e29cef6 // fmla v22.4s, v23.4s, v9.4s
-	VMOV  V16.B16, V23.B16
-	WORD  $0x4e2acf17 // fmla v23.4s, v24.4s, v10.4s
-	WORD  $0x4e2bce30 // fmla v16.4s, v17.4s, v11.4s
-	FMOVQ 576(R26), F17
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e28cf38 // fmla v24.4s, v25.4s, v8.4s
-	VMOV  V17.B16, V25.B16
-	WORD  $0x4e29ced9 // fmla v25.4s, v22.4s, v9.4s
+	WORD  $0x4e29ce30 // fmla v16.4s, v17.4s, v9.4s
+	FMOVQ 560(R26), F17
 	VMOV  V17.B16, V22.B16
-	WORD  $0x4e2acef6 // fmla v22.4s, v23.4s, v10.4s
-	WORD  $0x4e2bce11 // fmla v17.4s, v16.4s, v11.4s
-	FMOVQ 592(R26), F16
-	VMOV  V16.B16, V23.B16
-	WORD  $0x4e28cf17 // fmla v23.4s, v24.4s, v8.4s
-	VMOV  V16.B16, V24.B16
-	WORD  $0x4e29cf38 // fmla v24.4s, v25.4s, v9.4s
+	WORD  $0x4e2acf16 // fmla v22.4s, v24.4s, v10.4s
+	WORD  $0x4e2bcef1 // fmla v17.4s, v23.4s, v11.4s
+	FMOVQ 576(R26), F23
+	VMOV  V23.B16, V24.B16
+	WORD  $0x4e28cf38 // fmla v24.4s, v25.4s, v8.4s
+	WORD  $0x4e29ce17 // fmla v23.4s, v16.4s, v9.4s
+	FMOVQ 576(R26), F16
 	VMOV  V16.B16, V25.B16
 	WORD  $0x4e2aced9 // fmla v25.4s, v22.4s, v10.4s
 	WORD  $0x4e2bce30 // fmla v16.4s, v17.4s, v11.4s
-	FMOVQ 608(R26), F17
+	FMOVQ 592(R26), F17
 	VMOV  V17.B16, V22.B16
-	WORD  $0x4e28cef6 // fmla v22.4s, v23.4s, v8.4s
-	VMOV  V17.B16, V23.B16
-	WORD  $0x4e29cf17 // fmla v23.4s, v24.4s, v9.4s
-	VMOV  V17.B16, V24.B16
+	WORD  $0x4e28cf16 // fmla v22.4s, v24.4s, v8.4s
+	WORD  $0x4e29cef1 // fmla v17.4s, v23.4s, v9.4s
+	FMOVQ 592(R26), F23
+	VMOV  V23.B16, V24.B16
 	WORD  $0x4e2acf38 // fmla v24.4s, v25.4s, v10.4s
-	WORD  $0x4e2bce11 // fmla v17.4s, v16.4s, v11.4s
+	WORD  $0x4e2bce17 // fmla v23.4s, v16.4s, v11.4s
 	FMOVQ 608(R26), F16
 	VMOV  V16.B16, V25.B16
 	WORD  $0x4e28ced9 // fmla v25.4s, v22.4s, v8.4s
-	VMOV  V16.B16, V8.B16
-	WORD  $0x4e29cee8 // fmla v8.4s, v23.4s, v9.4s
-	VMOV  V16.B16, V9.B16
-	WORD  $0x4e2acf09 // fmla v9.4s, v24.4s, v10.4s
-	WORD  $0x4e2bce30 // fmla v16.4s, v17.4s, v11.4s
+	WORD  $0x4e29ce30 // fmla v16.4s, v17.4s, v9.4s
+	FMOVQ 608(R26), F17
+	VMOV  V17.B16, V22.B16
+	WORD  $0x4e2acf16 // fmla v22.4s, v24.4s, v10.4s
+	WORD  $0x4e2bcef1 // fmla v17.4s, v23.4s, v11.4s
+	FMOVQ 608(R26), F23
+	VMOV  V23.B16, V24.B16
+	WORD  $0x4e28cf38 // fmla v24.4s, v25.4s, v8.4s
+	VMOV  V23.B16, V8.B16
+	WORD  $0x4e29ce08 // fmla v8.4s, v16.4s, v9.4s
+	VMOV  V23.B16, V9.B16
+	WORD  $0x4e2acec9 // fmla v9.4s, v22.4s, v10.4s
+	WORD  $0x4e2bce37 // fmla v23.4s, v17.4s, v11.4s
 	WORD  $0x6f3f064a // ushr v10.4s, v18.4s, #1
 	WORD  $0x6f3f066b // ushr v11.4s, v19.4s, #1
-	WORD  $0x6f3f0691 // ushr v17.4s, v20.4s, #1
-	WORD  $0x6f3f06b6 // ushr v22.4s, v21.4s, #1
+	WORD  $0x6f3f0690 // ushr v16.4s, v20.4s, #1
+	WORD  $0x6f3f06b1 // ushr v17.4s, v21.4s, #1
 	WORD  $0x6eaa8652 // sub v18.4s, v18.4s, v10.4s
 	WORD  $0x6eab8673 // sub v19.4s, v19.4s, v11.4s
-	WORD  $0x6eb18694 // sub v20.4s, v20.4s, v17.4s
-	WORD  $0x6eb686b5 // sub v21.4s, v21.4s, v22.4s
+	WORD  $0x6eb08694 // sub v20.4s, v20.4s, v16.4s
+	WORD  $0x6eb186b5 // sub v21.4s, v21.4s, v17.4s
 	WORD  $0x4f375652 // shl v18.4s, v18.4s, #23
 	WORD  $0x4f375673 // shl v19.4s, v19.4s, #23
 	WORD  $0x4f375694 // shl v20.4s, v20.4s, #23
 	WORD  $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD  $0x6e32df32 // fmul v18.4s, v25.4s, v18.4s
+	WORD  $0x6e32df12 // fmul v18.4s, v24.4s, v18.4s
 	WORD  $0x6e33dd08 // fmul v8.4s, v8.4s, v19.4s
 	WORD  $0x6e34dd29 // fmul v9.4s, v9.4s, v20.4s
-	WORD  $0x6e35de10 // fmul v16.4s, v16.4s, v21.4s
+	WORD  $0x6e35def3 // fmul v19.4s, v23.4s, v21.4s
 	WORD  $0x4f37554a // shl v10.4s, v10.4s, #23
 	WORD  $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD  $0x4f375610 // shl v16.4s, v16.4s, #23
 	WORD  $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD  $0x4f3756d3 // shl v19.4s, v22.4s, #23
 	WORD  $0x6e2ade4a // fmul v10.4s, v18.4s, v10.4s
 	WORD  $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
-	WORD  $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
-	WORD  $0x6e33de0b // fmul v11.4s, v16.4s, v19.4s
+	WORD  $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
+	WORD  $0x6e31de6b // fmul v11.4s, v19.4s, v17.4s
 	WORD  $0x4e2a1daa // and v10.16b, v13.16b, v10.16b
 	WORD  $0x4e281dc8 // and v8.16b, v14.16b, v8.16b
 	WORD  $0x4e291de9 // and v9.16b, v15.16b, v9.16b
@@ -2217,8 +2119,7 @@ skip12:
 
 loop17:
 	MOVD  peaks+40(FP), R0
-	ADD   R2, R0, R0
-	FMOVQ 0(R0), F0
+	WORD  $0x3ce26800 // ldr q0, [x0,x2]
 	FMOVQ 416(R26), F1
 	WORD  $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
 	FMOVQ 112(R26), F1
@@ -2231,8 +2132,7 @@ loop17:
 	BGE   skip18
 
 loop19:
-	ADD   R2, R0, R7
-	FMOVQ 0(R7), F2
+	WORD  $0x3ce26802 // ldr q2, [x0,x2]
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	FMOVQ 432(R26), F3
 	WORD  $0x4ea2f462 // fmin v2.4s, v3.4s, v2.4s
@@ -2437,216 +2337,165 @@ loop4:
 	FMOVQ 96(R26), F1
 	VMOV  V1.B16, V2.B16
 	VMOV  V1.B16, V3.B16
-	VMOV  V1.B16, V4.B16
-	FMOVQ 96(R26), F5
-	VMOV  V5.B16, V6.B16
-	VMOV  V5.B16, V7.B16
-	VMOV  V5.B16, V8.B16
+	FMOVQ 96(R26), F4
+	VMOV  V4.B16, V5.B16
+	VMOV  V4.B16, V6.B16
 	MOVD  $0, R3
 	MOVD  n+32(FP), R4
 	LSL   $3, R4, R4
-	SUB   $64, R4, R5
+	SUB   $48, R4, R5
 	CMP   R5, R3
 	BGT   skip5
 
 loop6:
 	ADD   R3, R0, R6
-	FLDPQ 0(R6), (F9, F10)
-	FLDPQ 32(R6), (F11, F12)
-	WORD  $0x4e60e52d // fcmeq v13.2d, v9.2d, v0.2d
-	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
-	WORD  $0x4e60e54e // fcmeq v14.2d, v10.2d, v0.2d
-	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
-	WORD  $0x4e60e56f // fcmeq v15.2d, v11.2d, v0.2d
-	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
-	WORD  $0x4e60e590 // fcmeq v16.2d, v12.2d, v0.2d
-	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
-	WORD  $0x6f00e411 // movi v17.2d, #0x0
-	FMOVQ 400(R26), F18
-	VMOV  V13.B16, V19.B16
-	WORD  $0x6e721e33 // bsl v19.16b, v17.16b, v18.16b
-	VMOV  V14.B16, V20.B16
-	WORD  $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
-	VMOV  V15.B16, V21.B16
-	WORD  $0x6e721e35 // bsl v21.16b, v17.16b, v18.16b
-	VMOV  V16.B16, V22.B16
-	WORD  $0x6e721e36 // bsl v22.16b, v17.16b, v18.16b
-	WORD  $0x4e73d442 // fadd v2.2d, v2.2d, v19.2d
-	WORD  $0x4e74d463 // fadd v3.2d, v3.2d, v20.2d
-	WORD  $0x4e75d484 // fadd v4.2d, v4.2d, v21.2d
-	WORD  $0x4e76d421 // fadd v1.2d, v1.2d, v22.2d
+	FLDPQ 0(R6), (F7, F8)
+	FMOVQ 32(R6), F9
+	WORD  $0x4e60e4ea // fcmeq v10.2d, v7.2d, v0.2d
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x4e60e50b // fcmeq v11.2d, v8.2d, v0.2d
+	WORD  $0x6e20596b // mvn v11.16b, v11.16b
+	WORD  $0x4e60e52c // fcmeq v12.2d, v9.2d, v0.2d
+	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	WORD  $0x6f00e40d // movi v13.2d, #0x0
+	FMOVQ 400(R26), F14
+	VMOV  V10.B16, V15.B16
+	WORD  $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	VMOV  V11.B16, V16.B16
+	WORD  $0x6e6e1db0 // bsl v16.16b, v13.16b, v14.16b
+	VMOV  V12.B16, V17.B16
+	WORD  $0x6e6e1db1 // bsl v17.16b, v13.16b, v14.16b
+	WORD  $0x4e6fd442 // fadd v2.2d, v2.2d, v15.2d
+	WORD  $0x4e70d463 // fadd v3.2d, v3.2d, v16.2d
+	WORD  $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
+	WORD  $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	WORD  $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
 	WORD  $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
-	WORD  $0x4ee0d54a // fsub v10.2d, v10.2d, v0.2d
-	WORD  $0x4ee0d56b // fsub v11.2d, v11.2d, v0.2d
-	WORD  $0x4ee0d58c // fsub v12.2d, v12.2d, v0.2d
-	FMOVQ 144(R26), F17
-	WORD  $0x4ee9f629 // fmin v9.2d, v17.2d, v9.2d
-	WORD  $0x4eeaf62a // fmin v10.2d, v17.2d, v10.2d
-	WORD  $0x4eebf62b // fmin v11.2d, v17.2d, v11.2d
-	WORD  $0x4eecf62c // fmin v12.2d, v17.2d, v12.2d
-	FMOVQ 160(R26), F17
-	WORD  $0x6ee9e632 // fcmgt v18.2d, v17.2d, v9.2d
-	WORD  $0x6e205a52 // mvn v18.16b, v18.16b
-	WORD  $0x6eeae633 // fcmgt v19.2d, v17.2d, v10.2d
-	WORD  $0x6e205a73 // mvn v19.16b, v19.16b
-	WORD  $0x6eebe634 // fcmgt v20.2d, v17.2d, v11.2d
-	WORD  $0x6e205a94 // mvn v20.16b, v20.16b
-	WORD  $0x6eece631 // fcmgt v17.2d, v17.2d, v12.2d
-	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
-	WORD  $0x4e321dad // and v13.16b, v13.16b, v18.16b
-	WORD  $0x4e331dce // and v14.16b, v14.16b, v19.16b
-	WORD  $0x4e341def // and v15.16b, v15.16b, v20.16b
-	WORD  $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD  $0x4e291da9 // and v9.16b, v13.16b, v9.16b
-	WORD  $0x4e2a1dca // and v10.16b, v14.16b, v10.16b
-	WORD  $0x4e2b1deb // and v11.16b, v15.16b, v11.16b
-	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
-	FMOVQ 176(R26), F17
-	FMOVQ 192(R26), F18
-	VMOV  V17.B16, V19.B16
-	WORD  $0x4e72cd33 // fmla v19.2d, v9.2d, v18.2d
-	VMOV  V17.B16, V20.B16
-	WORD  $0x4e72cd54 // fmla v20.2d, v10.2d, v18.2d
-	VMOV  V17.B16, V21.B16
-	WORD  $0x4e72cd75 // fmla v21.2d, v11.2d, v18.2d
-	VMOV  V17.B16, V22.B16
-	WORD  $0x4e72cd96 // fmla v22.2d, v12.2d, v18.2d
-	WORD  $0x4ef1d672 // fsub v18.2d, v19.2d, v17.2d
-	WORD  $0x4ef1d697 // fsub v23.2d, v20.2d, v17.2d
-	WORD  $0x4ef1d6b8 // fsub v24.2d, v21.2d, v17.2d
-	WORD  $0x4ef1d6d1 // fsub v17.2d, v22.2d, v17.2d
-	FMOVQ 208(R26), F25
-	FMOVQ 224(R26), F26
-	WORD  $0x4eface49 // fmls v9.2d, v18.2d, v26.2d
-	WORD  $0x4efaceea // fmls v10.2d, v23.2d, v26.2d
-	WORD  $0x4efacf0b // fmls v11.2d, v24.2d, v26.2d
-	WORD  $0x4eface2c // fmls v12.2d, v17.2d, v26.2d
-	WORD  $0x4ef9ce49 // fmls v9.2d, v18.2d, v25.2d
-	WORD  $0x4ef9ceea // fmls v10.2d, v23.2d, v25.2d
-	WORD  $0x4ef9cf0b // fmls v11.2d, v24.2d, v25.2d
-	WORD  $0x4ef9ce2c // fmls v12.2d, v17.2d, v25.2d
-	FMOVQ 240(R26), F17
-	FMOVQ 256(R26), F18
-	VMOV  V18.B16, V23.B16
-	WORD  $0x4e69ce37 // fmla v23.2d, v17.2d, v9.2d
-	VMOV  V18.B16, V24.B16
-	WORD  $0x4e6ace38 // fmla v24.2d, v17.2d, v10.2d
-	VMOV  V18.B16, V25.B16
-	WORD  $0x4e6bce39 // fmla v25.2d, v17.2d, v11.2d
-	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
-	FMOVQ 272(R26), F17
-	VMOV  V17.B16, V26.B16
-	WORD  $0x4e69cefa // fmla v26.2d, v23.2d, v9.2d
-	VMOV  V17.B16, V23.B16
-	WORD  $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e6bcf38 // fmla v24.2d, v25.2d, v11.2d
-	WORD  $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
-	FMOVQ 288(R26), F18
-	VMOV  V18.B16, V25.B16
-	WORD  $0x4e69cf59 // fmla v25.2d, v26.2d, v9.2d
-	VMOV  V18.B16, V26.B16
-	WORD  $0x4e6acefa // fmla v26.2d, v23.2d, v10.2d
-	VMOV  V18.B16, V23.B16
-	WORD  $0x4e6bcf17 // fmla v23.2d, v24.2d, v11.2d
-	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
-	FMOVQ 304(R26), F17
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e69cf38 // fmla v24.2d, v25.2d, v9.2d
-	VMOV  V17.B16, V25.B16
-	WORD  $0x4e6acf59 // fmla v25.2d, v26.2d, v10.2d
-	VMOV  V17.B16, V26.B16
-	WORD  $0x4e6bcefa // fmla v26.2d, v23.2d, v11.2d
-	WORD  $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
-	FMOVQ 320(R26), F18
-	VMOV  V18.B16, V23.B16
-	WORD  $0x4e69cf17 // fmla v23.2d, v24.2d, v9.2d
-	VMOV  V18.B16, V24.B16
-	WORD  $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
-	VMOV  V18.B16, V25.B16
-	WORD  $0x4e6bcf59 // fmla v25.2d, v26.2d, v11.2d
-	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
-	FMOVQ 336(R26), F17
-	VMOV  V17.B16, V26.B16
-	WORD  $0x4e69cefa // fmla v26.2d, v23.2d, v9.2d
-	VMOV  V17.B16, V23.B16
-	WORD  $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e6bcf38 // fmla v24.2d, v25.2d, v11.2d
-	WORD  $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
+	FMOVQ 144(R26), F13
+	WORD  $0x4ee7f5a7 // fmin v7.2d, v13.2d, v7.2d
+	WORD  $0x4ee8f5a8 // fmin v8.2d, v13.2d, v8.2d
+	WORD  $0x4ee9f5a9 // fmin v9.2d, v13.2d, v9.2d
+	FMOVQ 160(R26), F13
+	WORD  $0x6ee7e5ae // fcmgt v14.2d, v13.2d, v7.2d
+	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
+	WORD  $0x6ee8e5af // fcmgt v15.2d, v13.2d, v8.2d
+	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
+	WORD  $0x6ee9e5ad // fcmgt v13.2d, v13.2d, v9.2d
+	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
+	WORD  $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	WORD  $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	WORD  $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD  $0x4e271d47 // and v7.16b, v10.16b, v7.16b
+	WORD  $0x4e281d68 // and v8.16b, v11.16b, v8.16b
+	WORD  $0x4e291d89 // and v9.16b, v12.16b, v9.16b
+	FMOVQ 176(R26), F13
+	FMOVQ 192(R26), F14
+	VMOV  V13.B16, V15.B16
+	WORD  $0x4e6eccef // fmla v15.2d, v7.2d, v14.2d
+	VMOV  V13.B16, V16.B16
+	WORD  $0x4e6ecd10 // fmla v16.2d, v8.2d, v14.2d
+	VMOV  V13.B16, V17.B16
+	WORD  $0x4e6ecd31 // fmla v17.2d, v9.2d, v14.2d
+	WORD  $0x4eedd5ee // fsub v14.2d, v15.2d, v13.2d
+	WORD  $0x4eedd612 // fsub v18.2d, v16.2d, v13.2d
+	WORD  $0x4eedd62d // fsub v13.2d, v17.2d, v13.2d
+	FMOVQ 208(R26), F19
+	FMOVQ 224(R26), F20
+	WORD  $0x4ef4cdc7 // fmls v7.2d, v14.2d, v20.2d
+	WORD  $0x4ef4ce48 // fmls v8.2d, v18.2d, v20.2d
+	WORD  $0x4ef4cda9 // fmls v9.2d, v13.2d, v20.2d
+	WORD  $0x4ef3cdc7 // fmls v7.2d, v14.2d, v19.2d
+	WORD  $0x4ef3ce48 // fmls v8.2d, v18.2d, v19.2d
+	WORD  $0x4ef3cda9 // fmls v9.2d, v13.2d, v19.2d
+	WORD  $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
+	WORD  $0x6e68dd0e // fmul v14.2d, v8.2d, v8.2d
+	WORD  $0x6e69dd32 // fmul v18.2d, v9.2d, v9.2d
+	FMOVQ 240(R26), F19
+	FMOVQ 256(R26), F20
+	FMOVQ 272(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e67ce96 // fmla v22.2d, v20.2d, v7.2d
+	WORD  $0x4e68ce95 // fmla v21.2d, v20.2d, v8.2d
+	FMOVQ 272(R26), F23
+	WORD  $0x4e69ce97 // fmla v23.2d, v20.2d, v9.2d
+	WORD  $0x4e6dce76 // fmla v22.2d, v19.2d, v13.2d
+	WORD  $0x4e6ece75 // fmla v21.2d, v19.2d, v14.2d
+	WORD  $0x4e72ce77 // fmla v23.2d, v19.2d, v18.2d
+	FMOVQ 288(R26), F19
+	FMOVQ 304(R26), F20
+	VMOV  V20.B16, V24.B16
+	WORD  $0x4e67ce78 // fmla v24.2d, v19.2d, v7.2d
+	WORD  $0x4e68ce74 // fmla v20.2d, v19.2d, v8.2d
+	FMOVQ 304(R26), F25
+	WORD  $0x4e69ce79 // fmla v25.2d, v19.2d, v9.2d
+	WORD  $0x4e6dced8 // fmla v24.2d, v22.2d, v13.2d
+	WORD  $0x4e6eceb4 // fmla v20.2d, v21.2d, v14.2d
+	WORD  $0x4e72cef9 // fmla v25.2d, v23.2d, v18.2d
+	FMOVQ 320(R26), F19
+	FMOVQ 336(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e67ce76 // fmla v22.2d, v19.2d, v7.2d
+	WORD  $0x4e68ce75 // fmla v21.2d, v19.2d, v8.2d
+	FMOVQ 336(R26), F23
+	WORD  $0x4e69ce77 // fmla v23.2d, v19.2d, v9.2d
+	WORD  $0x4e6dcf16 // fmla v22.2d, v24.2d, v13.2d
+	WORD  $0x4e6ece95 // fmla v21.2d, v20.2d, v14.2d
+	WORD  $0x4e72cf37 // fmla v23.2d, v25.2d, v18.2d
+	FMOVQ 352(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e67cece // fmla v14.2d, v22.2d, v7.2d
+	WORD  $0x4e68cead // fmla v13.2d, v21.2d, v8.2d
 	FMOVQ 352(R26), F18
-	VMOV  V18.B16, V25.B16
-	WORD  $0x4e69cf59 // fmla v25.2d, v26.2d, v9.2d
-	VMOV  V18.B16, V26.B16
-	WORD  $0x4e6acefa // fmla v26.2d, v23.2d, v10.2d
-	VMOV  V18.B16, V23.B16
-	WORD  $0x4e6bcf17 // fmla v23.2d, v24.2d, v11.2d
-	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
-	FMOVQ 368(R26), F17
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e69cf38 // fmla v24.2d, v25.2d, v9.2d
-	VMOV  V17.B16, V25.B16
-	WORD  $0x4e6acf59 // fmla v25.2d, v26.2d, v10.2d
-	VMOV  V17.B16, V26.B16
-	WORD  $0x4e6bcefa // fmla v26.2d, v23.2d, v11.2d
-	WORD  $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
-	FMOVQ 384(R26), F18
-	VMOV  V18.B16, V23.B16
-	WORD  $0x4e69cf17 // fmla v23.2d, v24.2d, v9.2d
-	VMOV  V18.B16, V24.B16
-	WORD  $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
-	VMOV  V18.B16, V25.B16
-	WORD  $0x4e6bcf59 // fmla v25.2d, v26.2d, v11.2d
-	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
-	FMOVQ 400(R26), F17
-	VMOV  V17.B16, V26.B16
-	WORD  $0x4e69cefa // fmla v26.2d, v23.2d, v9.2d
-	VMOV  V17.B16, V23.B16
-	WORD  $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e6bcf38 // fmla v24.2d, v25.2d, v11.2d
-	WORD  $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
+	WORD  $0x4e69cef2 // fmla v18.2d, v23.2d, v9.2d
+	FMOVQ 368(R26), F19
+	VMOV  V19.B16, V20.B16
+	WORD  $0x4e67cdd4 // fmla v20.2d, v14.2d, v7.2d
+	WORD  $0x4e68cdb3 // fmla v19.2d, v13.2d, v8.2d
+	FMOVQ 368(R26), F13
+	WORD  $0x4e69ce4d // fmla v13.2d, v18.2d, v9.2d
+	FMOVQ 384(R26), F14
+	VMOV  V14.B16, V18.B16
+	WORD  $0x4e67ce92 // fmla v18.2d, v20.2d, v7.2d
+	WORD  $0x4e68ce6e // fmla v14.2d, v19.2d, v8.2d
+	FMOVQ 384(R26), F19
+	WORD  $0x4e69cdb3 // fmla v19.2d, v13.2d, v9.2d
+	FMOVQ 400(R26), F13
+	VMOV  V13.B16, V20.B16
+	WORD  $0x4e67ce54 // fmla v20.2d, v18.2d, v7.2d
+	WORD  $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
+	FMOVQ 400(R26), F14
+	WORD  $0x4e69ce6e // fmla v14.2d, v19.2d, v9.2d
 	FMOVQ 400(R26), F18
-	VMOV  V18.B16, V25.B16
-	WORD  $0x4e69cf59 // fmla v25.2d, v26.2d, v9.2d
-	VMOV  V18.B16, V9.B16
-	WORD  $0x4e6acee9 // fmla v9.2d, v23.2d, v10.2d
-	VMOV  V18.B16, V10.B16
-	WORD  $0x4e6bcf0a // fmla v10.2d, v24.2d, v11.2d
-	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
-	WORD  $0x6f7f066b // ushr v11.2d, v19.2d, #1
-	WORD  $0x6f7f068c // ushr v12.2d, v20.2d, #1
-	WORD  $0x6f7f06b1 // ushr v17.2d, v21.2d, #1
-	WORD  $0x6f7f06d7 // ushr v23.2d, v22.2d, #1
-	WORD  $0x6eeb8673 // sub v19.2d, v19.2d, v11.2d
-	WORD  $0x6eec8694 // sub v20.2d, v20.2d, v12.2d
-	WORD  $0x6ef186b5 // sub v21.2d, v21.2d, v17.2d
-	WORD  $0x6ef786d6 // sub v22.2d, v22.2d, v23.2d
-	WORD  $0x4f745673 // shl v19.2d, v19.2d, #52
-	WORD  $0x4f745694 // shl v20.2d, v20.2d, #52
-	WORD  $0x4f7456b5 // shl v21.2d, v21.2d, #52
-	WORD  $0x4f7456d6 // shl v22.2d, v22.2d, #52
-	WORD  $0x6e73df33 // fmul v19.2d, v25.2d, v19.2d
-	WORD  $0x6e74dd29 // fmul v9.2d, v9.2d, v20.2d
-	WORD  $0x6e75dd4a // fmul v10.2d, v10.2d, v21.2d
-	WORD  $0x6e76de52 // fmul v18.2d, v18.2d, v22.2d
-	WORD  $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD  $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD  $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD  $0x4f7456f4 // shl v20.2d, v23.2d, #52
-	WORD  $0x6e6bde6b // fmul v11.2d, v19.2d, v11.2d
-	WORD  $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
-	WORD  $0x6e71dd4a // fmul v10.2d, v10.2d, v17.2d
-	WORD  $0x6e74de4c // fmul v12.2d, v18.2d, v20.2d
-	WORD  $0x4e2b1dab // and v11.16b, v13.16b, v11.16b
-	WORD  $0x4e291dc9 // and v9.16b, v14.16b, v9.16b
-	WORD  $0x4e2a1dea // and v10.16b, v15.16b, v10.16b
-	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
-	WORD  $0x4e6bd4c6 // fadd v6.2d, v6.2d, v11.2d
-	WORD  $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
-	WORD  $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	WORD  $0x4e6cd4a5 // fadd v5.2d, v5.2d, v12.2d
-	ADD   $64, R3, R3
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
+	VMOV  V18.B16, V7.B16
+	WORD  $0x4e68cda7 // fmla v7.2d, v13.2d, v8.2d
+	WORD  $0x4e69cdd2 // fmla v18.2d, v14.2d, v9.2d
+	WORD  $0x6f7f05e8 // ushr v8.2d, v15.2d, #1
+	WORD  $0x6f7f0609 // ushr v9.2d, v16.2d, #1
+	WORD  $0x6f7f062d // ushr v13.2d, v17.2d, #1
+	WORD  $0x6ee885ee // sub v14.2d, v15.2d, v8.2d
+	WORD  $0x6ee9860f // sub v15.2d, v16.2d, v9.2d
+	WORD  $0x6eed8630 // sub v16.2d, v17.2d, v13.2d
+	WORD  $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD  $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD  $0x6e6ede6e // fmul v14.2d, v19.2d, v14.2d
+	WORD  $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
+	WORD  $0x6e70de4f // fmul v15.2d, v18.2d, v16.2d
+	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD  $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD  $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
+	WORD  $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD  $0x6e6ddde9 // fmul v9.2d, v15.2d, v13.2d
+	WORD  $0x4e281d48 // and v8.16b, v10.16b, v8.16b
+	WORD  $0x4e271d67 // and v7.16b, v11.16b, v7.16b
+	WORD  $0x4e291d89 // and v9.16b, v12.16b, v9.16b
+	WORD  $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	WORD  $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
+	WORD  $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	ADD   $48, R3, R3
 	CMP   R5, R3
 	BLE   loop6
 
@@ -2656,63 +2505,63 @@ skip5:
 	BGT skip7
 
 loop8:
-	ADD   R3, R0, R6
-	FMOVQ 0(R6), F9
-	WORD  $0x4e60e52a // fcmeq v10.2d, v9.2d, v0.2d
-	WORD  $0x6e20594a // mvn v10.16b, v10.16b
-	WORD  $0x6f00e40b // movi v11.2d, #0x0
-	FMOVQ 400(R26), F12
-	VMOV  V10.B16, V13.B16
-	WORD  $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
-	WORD  $0x4e6dd442 // fadd v2.2d, v2.2d, v13.2d
-	WORD  $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
-	FMOVQ 144(R26), F11
-	WORD  $0x4ee9f569 // fmin v9.2d, v11.2d, v9.2d
-	FMOVQ 160(R26), F11
-	WORD  $0x6ee9e56b // fcmgt v11.2d, v11.2d, v9.2d
-	WORD  $0x6e20596b // mvn v11.16b, v11.16b
-	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FMOVQ 176(R26), F11
-	FMOVQ 192(R26), F12
-	VMOV  V11.B16, V13.B16
-	WORD  $0x4e6ccd2d // fmla v13.2d, v9.2d, v12.2d
-	WORD  $0x4eebd5ab // fsub v11.2d, v13.2d, v11.2d
-	FMOVQ 208(R26), F12
-	FMOVQ 224(R26), F14
-	WORD  $0x4eeecd69 // fmls v9.2d, v11.2d, v14.2d
-	WORD  $0x4eeccd69 // fmls v9.2d, v11.2d, v12.2d
-	FMOVQ 240(R26), F11
+	WORD  $0x3ce36807 // ldr q7, [x0,x3]
+	WORD  $0x4e60e4e8 // fcmeq v8.2d, v7.2d, v0.2d
+	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	WORD  $0x6f00e409 // movi v9.2d, #0x0
+	FMOVQ 400(R26), F10
+	VMOV  V8.B16, V11.B16
+	WORD  $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD  $0x4e6bd442 // fadd v2.2d, v2.2d, v11.2d
+	WORD  $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	FMOVQ 144(R26), F9
+	WORD  $0x4ee7f527 // fmin v7.2d, v9.2d, v7.2d
+	FMOVQ 160(R26), F9
+	WORD  $0x6ee7e529 // fcmgt v9.2d, v9.2d, v7.2d
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	WORD  $0x4e291d08 // and v8.16b, v8.16b, v9.16b
+	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVQ 176(R26), F9
+	FMOVQ 192(R26), F10
+	VMOV  V9.B16, V11.B16
+	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
+	WORD  $0x4ee9d569 // fsub v9.2d, v11.2d, v9.2d
+	FMOVQ 208(R26), F10
+	FMOVQ 224(R26), F12
+	WORD  $0x4eeccd27 // fmls v7.2d, v9.2d, v12.2d
+	WORD  $0x4eeacd27 // fmls v7.2d, v9.2d, v10.2d
+	WORD  $0x6e67dce9 // fmul v9.2d, v7.2d, v7.2d
+	FMOVQ 240(R26), F10
 	FMOVQ 256(R26), F12
-	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
-	FMOVQ 272(R26), F11
-	WORD  $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
-	FMOVQ 288(R26), F12
-	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
-	FMOVQ 304(R26), F11
-	WORD  $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
-	FMOVQ 320(R26), F12
-	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
-	FMOVQ 336(R26), F11
-	WORD  $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
-	FMOVQ 352(R26), F12
-	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
-	FMOVQ 368(R26), F11
-	WORD  $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
-	FMOVQ 384(R26), F12
-	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
-	FMOVQ 400(R26), F11
-	WORD  $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
-	FMOVQ 400(R26), F12
-	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
-	WORD  $0x6f7f05a9 // ushr v9.2d, v13.2d, #1
-	WORD  $0x6ee985ab // sub v11.2d, v13.2d, v9.2d
-	WORD  $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD  $0x6e6bdd8b // fmul v11.2d, v12.2d, v11.2d
-	WORD  $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD  $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
-	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	WORD  $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
+	FMOVQ 272(R26), F13
+	WORD  $0x4e67cd8d // fmla v13.2d, v12.2d, v7.2d
+	WORD  $0x4e69cd4d // fmla v13.2d, v10.2d, v9.2d
+	FMOVQ 288(R26), F10
+	FMOVQ 304(R26), F12
+	WORD  $0x4e67cd4c // fmla v12.2d, v10.2d, v7.2d
+	WORD  $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	FMOVQ 320(R26), F10
+	FMOVQ 336(R26), F13
+	WORD  $0x4e67cd4d // fmla v13.2d, v10.2d, v7.2d
+	WORD  $0x4e69cd8d // fmla v13.2d, v12.2d, v9.2d
+	FMOVQ 352(R26), F9
+	WORD  $0x4e67cda9 // fmla v9.2d, v13.2d, v7.2d
+	FMOVQ 368(R26), F10
+	WORD  $0x4e67cd2a // fmla v10.2d, v9.2d, v7.2d
+	FMOVQ 384(R26), F9
+	WORD  $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
+	FMOVQ 400(R26), F10
+	WORD  $0x4e67cd2a // fmla v10.2d, v9.2d, v7.2d
+	FMOVQ 400(R26), F9
+	WORD  $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
+	WORD  $0x6f7f0567 // ushr v7.2d, v11.2d, #1
+	WORD  $0x6ee7856a // sub v10.2d, v11.2d, v7.2d
+	WORD  $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD  $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD  $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	WORD  $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
 	ADD   $16, R3, R3
 	CMP   R5, R3
 	BLE   loop8
@@ -2722,90 +2571,89 @@ skip7:
 	BGE   skip9
 	SUB   R3, R4, R4
 	ADD   R3, R0, R3
-	FMOVD (R3), F9
+	FMOVD (R3), F7
 	CMP   $16, R4
 	BLT   moved10
-	FMOVQ (R3), F9
+	FMOVQ (R3), F7
 
 moved10:
-	WORD  $0x4e60e52a // fcmeq v10.2d, v9.2d, v0.2d
-	WORD  $0x6e20594a // mvn v10.16b, v10.16b
-	WORD  $0x6f00e40b // movi v11.2d, #0x0
-	FMOVQ 400(R26), F12
-	VMOV  V10.B16, V13.B16
-	WORD  $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
-	WORD  $0x4e6dd44b // fadd v11.2d, v2.2d, v13.2d
-	VDUP  R4, V12.D2
-	FMOVQ 32(R26), F13
-	WORD  $0x6eed3d8c // cmhs v12.2d, v12.2d, v13.2d
-	WORD  $0x6e621d6c // bsl v12.16b, v11.16b, v2.16b
-	VMOV  V12.B16, V2.B16
-	WORD  $0x4ee0d520 // fsub v0.2d, v9.2d, v0.2d
-	FMOVQ 144(R26), F9
-	WORD  $0x4ee0f520 // fmin v0.2d, v9.2d, v0.2d
-	FMOVQ 160(R26), F9
-	WORD  $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	WORD  $0x4e201d20 // and v0.16b, v9.16b, v0.16b
-	FMOVQ 176(R26), F10
-	FMOVQ 192(R26), F11
-	VMOV  V10.B16, V12.B16
-	WORD  $0x4e6bcc0c // fmla v12.2d, v0.2d, v11.2d
-	WORD  $0x4eead58a // fsub v10.2d, v12.2d, v10.2d
-	FMOVQ 208(R26), F11
-	FMOVQ 224(R26), F13
-	WORD  $0x4eedcd40 // fmls v0.2d, v10.2d, v13.2d
-	WORD  $0x4eebcd40 // fmls v0.2d, v10.2d, v11.2d
-	FMOVQ 240(R26), F10
-	FMOVQ 256(R26), F11
-	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
-	FMOVQ 272(R26), F10
-	WORD  $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	FMOVQ 288(R26), F11
-	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
-	FMOVQ 304(R26), F10
-	WORD  $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	FMOVQ 320(R26), F11
-	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
-	FMOVQ 336(R26), F10
-	WORD  $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	FMOVQ 352(R26), F11
-	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
-	FMOVQ 368(R26), F10
-	WORD  $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	FMOVQ 384(R26), F11
-	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
+	WORD  $0x4e60e4e8 // fcmeq v8.2d, v7.2d, v0.2d
+	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	WORD  $0x6f00e409 // movi v9.2d, #0x0
 	FMOVQ 400(R26), F10
-	WORD  $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	FMOVQ 400(R26), F11
-	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
-	WORD  $0x6f7f0580 // ushr v0.2d, v12.2d, #1
-	WORD  $0x6ee0858a // sub v10.2d, v12.2d, v0.2d
-	WORD  $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD  $0x6e6add6a // fmul v10.2d, v11.2d, v10.2d
+	VMOV  V8.B16, V11.B16
+	WORD  $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD  $0x4e6bd449 // fadd v9.2d, v2.2d, v11.2d
+	VDUP  R4, V10.D2
+	FMOVQ 32(R26), F11
+	WORD  $0x6eeb3d4a // cmhs v10.2d, v10.2d, v11.2d
+	WORD  $0x6e621d2a // bsl v10.16b, v9.16b, v2.16b
+	VMOV  V10.B16, V2.B16
+	WORD  $0x4ee0d4e0 // fsub v0.2d, v7.2d, v0.2d
+	FMOVQ 144(R26), F7
+	WORD  $0x4ee0f4e0 // fmin v0.2d, v7.2d, v0.2d
+	FMOVQ 160(R26), F7
+	WORD  $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
+	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
+	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	WORD  $0x4e201ce0 // and v0.16b, v7.16b, v0.16b
+	FMOVQ 176(R26), F8
+	FMOVQ 192(R26), F9
+	VMOV  V8.B16, V10.B16
+	WORD  $0x4e69cc0a // fmla v10.2d, v0.2d, v9.2d
+	WORD  $0x4ee8d548 // fsub v8.2d, v10.2d, v8.2d
+	FMOVQ 208(R26), F9
+	FMOVQ 224(R26), F11
+	WORD  $0x4eebcd00 // fmls v0.2d, v8.2d, v11.2d
+	WORD  $0x4ee9cd00 // fmls v0.2d, v8.2d, v9.2d
+	WORD  $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
+	FMOVQ 240(R26), F9
+	FMOVQ 256(R26), F11
+	FMOVQ 272(R26), F12
+	WORD  $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
+	WORD  $0x4e68cd2c // fmla v12.2d, v9.2d, v8.2d
+	FMOVQ 288(R26), F9
+	FMOVQ 304(R26), F11
+	WORD  $0x4e60cd2b // fmla v11.2d, v9.2d, v0.2d
+	WORD  $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
+	FMOVQ 320(R26), F9
+	FMOVQ 336(R26), F12
+	WORD  $0x4e60cd2c // fmla v12.2d, v9.2d, v0.2d
+	WORD  $0x4e68cd6c // fmla v12.2d, v11.2d, v8.2d
+	FMOVQ 352(R26), F8
+	WORD  $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
+	FMOVQ 368(R26), F9
+	WORD  $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
+	FMOVQ 384(R26), F8
+	WORD  $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
+	FMOVQ 400(R26), F9
+	WORD  $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
+	FMOVQ 400(R26), F8
+	WORD  $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
+	WORD  $0x6f7f0540 // ushr v0.2d, v10.2d, #1
+	WORD  $0x6ee08549 // sub v9.2d, v10.2d, v0.2d
+	WORD  $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD  $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
 	WORD  $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD  $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
-	WORD  $0x4e201d20 // and v0.16b, v9.16b, v0.16b
-	WORD  $0x4e60d4c0 // fadd v0.2d, v6.2d, v0.2d
-	VDUP  R4, V9.D2
-	FMOVQ 32(R26), F10
-	WORD  $0x6eea3d29 // cmhs v9.2d, v9.2d, v10.2d
-	WORD  $0x6e661c09 // bsl v9.16b, v0.16b, v6.16b
-	VMOV  V9.B16, V6.B16
+	WORD  $0x6e60dd00 // fmul v0.2d, v8.2d, v0.2d
+	WORD  $0x4e201ce0 // and v0.16b, v7.16b, v0.16b
+	WORD  $0x4e60d4a0 // fadd v0.2d, v5.2d, v0.2d
+	VDUP  R4, V7.D2
+	FMOVQ 32(R26), F8
+	WORD  $0x6ee83ce7 // cmhs v7.2d, v7.2d, v8.2d
+	WORD  $0x6e651c07 // bsl v7.16b, v0.16b, v5.16b
+	VMOV  V7.B16, V5.B16
 
 skip9:
-	WORD  $0x4e64d440 // fadd v0.2d, v2.2d, v4.2d
-	WORD  $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
-	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD  $0x4e61d440 // fadd v0.2d, v2.2d, v1.2d
+	WORD  $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
 	MOVD  ties+48(FP), R3
 	FMOVD F0, (R3)(R1)
-	WORD  $0x4e68d4c0 // fadd v0.2d, v6.2d, v8.2d
-	WORD  $0x4e65d4e1 // fadd v1.2d, v7.2d, v5.2d
-	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD  $0x4e64d4a0 // fadd v0.2d, v5.2d, v4.2d
+	WORD  $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
@@ -2825,7 +2673,7 @@ skip2:
 	MOVD $0, R1
 	MOVD n+32(FP), R0
 	LSL  $3, R0, R2
-	SUB  $64, R2, R3
+	SUB  $48, R2, R3
 	CMP  R3, R1
 	BGT  skip11
 
@@ -2833,15 +2681,13 @@ loop12:
 	MOVD  peaks+40(FP), R0
 	ADD   R1, R0, R0
 	FLDPQ 0(R0), (F0, F1)
-	FLDPQ 32(R0), (F2, F3)
-	FMOVQ 96(R26), F4
-	VMOV  V4.B16, V5.B16
-	VMOV  V4.B16, V6.B16
-	VMOV  V4.B16, V7.B16
-	FMOVQ 96(R26), F8
-	VMOV  V8.B16, V9.B16
-	VMOV  V8.B16, V10.B16
-	VMOV  V8.B16, V11.B16
+	FMOVQ 32(R0), F2
+	FMOVQ 96(R26), F3
+	VMOV  V3.B16, V4.B16
+	VMOV  V3.B16, V5.B16
+	FMOVQ 96(R26), F6
+	VMOV  V6.B16, V7.B16
+	VMOV  V6.B16, V8.B16
 	MOVD  src+8(FP), R0
 	MOVD  $0, R4
 	MOVD  m+24(FP), R5
@@ -2851,201 +2697,152 @@ loop12:
 
 loop14:
 	ADD   R1, R0, R6
-	FLDPQ 0(R6), (F12, F13)
-	FLDPQ 32(R6), (F14, F15)
-	WORD  $0x4e60e590 // fcmeq v16.2d, v12.2d, v0.2d
+	FLDPQ 0(R6), (F9, F10)
+	FMOVQ 32(R6), F11
+	WORD  $0x4e60e52c // fcmeq v12.2d, v9.2d, v0.2d
+	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	WORD  $0x4e61e54d // fcmeq v13.2d, v10.2d, v1.2d
+	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
+	WORD  $0x4e62e56e // fcmeq v14.2d, v11.2d, v2.2d
+	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
+	WORD  $0x6f00e40f // movi v15.2d, #0x0
+	FMOVQ 400(R26), F16
+	VMOV  V12.B16, V17.B16
+	WORD  $0x6e701df1 // bsl v17.16b, v15.16b, v16.16b
+	VMOV  V13.B16, V18.B16
+	WORD  $0x6e701df2 // bsl v18.16b, v15.16b, v16.16b
+	VMOV  V14.B16, V19.B16
+	WORD  $0x6e701df3 // bsl v19.16b, v15.16b, v16.16b
+	WORD  $0x4e71d484 // fadd v4.2d, v4.2d, v17.2d
+	WORD  $0x4e72d4a5 // fadd v5.2d, v5.2d, v18.2d
+	WORD  $0x4e73d463 // fadd v3.2d, v3.2d, v19.2d
+	WORD  $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
+	WORD  $0x4ee1d54a // fsub v10.2d, v10.2d, v1.2d
+	WORD  $0x4ee2d56b // fsub v11.2d, v11.2d, v2.2d
+	FMOVQ 144(R26), F15
+	WORD  $0x4ee9f5e9 // fmin v9.2d, v15.2d, v9.2d
+	WORD  $0x4eeaf5ea // fmin v10.2d, v15.2d, v10.2d
+	WORD  $0x4eebf5eb // fmin v11.2d, v15.2d, v11.2d
+	FMOVQ 160(R26), F15
+	WORD  $0x6ee9e5f0 // fcmgt v16.2d, v15.2d, v9.2d
 	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
-	WORD  $0x4e61e5b1 // fcmeq v17.2d, v13.2d, v1.2d
+	WORD  $0x6eeae5f1 // fcmgt v17.2d, v15.2d, v10.2d
 	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
-	WORD  $0x4e62e5d2 // fcmeq v18.2d, v14.2d, v2.2d
-	WORD  $0x6e205a52 // mvn v18.16b, v18.16b
-	WORD  $0x4e63e5f3 // fcmeq v19.2d, v15.2d, v3.2d
-	WORD  $0x6e205a73 // mvn v19.16b, v19.16b
-	WORD  $0x6f00e414 // movi v20.2d, #0x0
-	FMOVQ 400(R26), F21
-	VMOV  V16.B16, V22.B16
-	WORD  $0x6e751e96 // bsl v22.16b, v20.16b, v21.16b
-	VMOV  V17.B16, V23.B16
-	WORD  $0x6e751e97 // bsl v23.16b, v20.16b, v21.16b
-	VMOV  V18.B16, V24.B16
-	WORD  $0x6e751e98 // bsl v24.16b, v20.16b, v21.16b
-	VMOV  V19.B16, V25.B16
-	WORD  $0x6e751e99 // bsl v25.16b, v20.16b, v21.16b
-	WORD  $0x4e76d4a5 // fadd v5.2d, v5.2d, v22.2d
-	WORD  $0x4e77d4c6 // fadd v6.2d, v6.2d, v23.2d
-	WORD  $0x4e78d4e7 // fadd v7.2d, v7.2d, v24.2d
-	WORD  $0x4e79d484 // fadd v4.2d, v4.2d, v25.2d
-	WORD  $0x4ee0d58c // fsub v12.2d, v12.2d, v0.2d
-	WORD  $0x4ee1d5ad // fsub v13.2d, v13.2d, v1.2d
-	WORD  $0x4ee2d5ce // fsub v14.2d, v14.2d, v2.2d
-	WORD  $0x4ee3d5ef // fsub v15.2d, v15.2d, v3.2d
-	FMOVQ 144(R26), F20
-	WORD  $0x4eecf68c // fmin v12.2d, v20.2d, v12.2d
-	WORD  $0x4eedf68d // fmin v13.2d, v20.2d, v13.2d
-	WORD  $0x4eeef68e // fmin v14.2d, v20.2d, v14.2d
-	WORD  $0x4eeff68f // fmin v15.2d, v20.2d, v15.2d
-	FMOVQ 160(R26), F20
-	WORD  $0x6eece695 // fcmgt v21.2d, v20.2d, v12.2d
-	WORD  $0x6e205ab5 // mvn v21.16b, v21.16b
-	WORD  $0x6eede696 // fcmgt v22.2d, v20.2d, v13.2d
-	WORD  $0x6e205ad6 // mvn v22.16b, v22.16b
-	WORD  $0x6eeee697 // fcmgt v23.2d, v20.2d, v14.2d
-	WORD  $0x6e205af7 // mvn v23.16b, v23.16b
-	WORD  $0x6eefe694 // fcmgt v20.2d, v20.2d, v15.2d
-	WORD  $0x6e205a94 // mvn v20.16b, v20.16b
-	WORD  $0x4e351e10 // and v16.16b, v16.16b, v21.16b
-	WORD  $0x4e361e31 // and v17.16b, v17.16b, v22.16b
-	WORD  $0x4e371e52 // and v18.16b, v18.16b, v23.16b
-	WORD  $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
-	WORD  $0x4e2d1e2d // and v13.16b, v17.16b, v13.16b
-	WORD  $0x4e2e1e4e // and v14.16b, v18.16b, v14.16b
-	WORD  $0x4e2f1e6f // and v15.16b, v19.16b, v15.16b
-	FMOVQ 176(R26), F20
-	FMOVQ 192(R26), F21
-	VMOV  V20.B16, V22.B16
-	WORD  $0x4e75cd96 // fmla v22.2d, v12.2d, v21.2d
-	VMOV  V20.B16, V23.B16
-	WORD  $0x4e75cdb7 // fmla v23.2d, v13.2d, v21.2d
-	VMOV  V20.B16, V24.B16
-	WORD  $0x4e75cdd8 // fmla v24.2d, v14.2d, v21.2d
-	VMOV  V20.B16, V25.B16
-	WORD  $0x4e75cdf9 // fmla v25.2d, v15.2d, v21.2d
-	WORD  $0x4ef4d6d5 // fsub v21.2d, v22.2d, v20.2d
-	WORD  $0x4ef4d6fa // fsub v26.2d, v23.2d, v20.2d
-	WORD  $0x4ef4d71b // fsub v27.2d, v24.2d, v20.2d
-	WORD  $0x4ef4d734 // fsub v20.2d, v25.2d, v20.2d
-	FMOVQ 208(R26), F28
-	FMOVQ 224(R26), F29
-	WORD  $0x4efdceac // fmls v12.2d, v21.2d, v29.2d
-	WORD  $0x4efdcf4d // fmls v13.2d, v26.2d, v29.2d
-	WORD  $0x4efdcf6e // fmls v14.2d, v27.2d, v29.2d
-	WORD  $0x4efdce8f // fmls v15.2d, v20.2d, v29.2d
-	WORD  $0x4efcceac // fmls v12.2d, v21.2d, v28.2d
-	WORD  $0x4efccf4d // fmls v13.2d, v26.2d, v28.2d
-	WORD  $0x4efccf6e // fmls v14.2d, v27.2d, v28.2d
-	WORD  $0x4efcce8f // fmls v15.2d, v20.2d, v28.2d
-	FMOVQ 240(R26), F20
-	FMOVQ 256(R26), F21
-	VMOV  V21.B16, V26.B16
-	WORD  $0x4e6cce9a // fmla v26.2d, v20.2d, v12.2d
-	VMOV  V21.B16, V27.B16
-	WORD  $0x4e6dce9b // fmla v27.2d, v20.2d, v13.2d
-	VMOV  V21.B16, V28.B16
-	WORD  $0x4e6ece9c // fmla v28.2d, v20.2d, v14.2d
-	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
-	FMOVQ 272(R26), F20
-	VMOV  V20.B16, V29.B16
-	WORD  $0x4e6ccf5d // fmla v29.2d, v26.2d, v12.2d
-	VMOV  V20.B16, V26.B16
-	WORD  $0x4e6dcf7a // fmla v26.2d, v27.2d, v13.2d
-	VMOV  V20.B16, V27.B16
-	WORD  $0x4e6ecf9b // fmla v27.2d, v28.2d, v14.2d
-	WORD  $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
+	WORD  $0x6eebe5ef // fcmgt v15.2d, v15.2d, v11.2d
+	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
+	WORD  $0x4e301d8c // and v12.16b, v12.16b, v16.16b
+	WORD  $0x4e311dad // and v13.16b, v13.16b, v17.16b
+	WORD  $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD  $0x4e291d89 // and v9.16b, v12.16b, v9.16b
+	WORD  $0x4e2a1daa // and v10.16b, v13.16b, v10.16b
+	WORD  $0x4e2b1dcb // and v11.16b, v14.16b, v11.16b
+	FMOVQ 176(R26), F15
+	FMOVQ 192(R26), F16
+	VMOV  V15.B16, V17.B16
+	WORD  $0x4e70cd31 // fmla v17.2d, v9.2d, v16.2d
+	VMOV  V15.B16, V18.B16
+	WORD  $0x4e70cd52 // fmla v18.2d, v10.2d, v16.2d
+	VMOV  V15.B16, V19.B16
+	WORD  $0x4e70cd73 // fmla v19.2d, v11.2d, v16.2d
+	WORD  $0x4eefd630 // fsub v16.2d, v17.2d, v15.2d
+	WORD  $0x4eefd654 // fsub v20.2d, v18.2d, v15.2d
+	WORD  $0x4eefd66f // fsub v15.2d, v19.2d, v15.2d
+	FMOVQ 208(R26), F21
+	FMOVQ 224(R26), F22
+	WORD  $0x4ef6ce09 // fmls v9.2d, v16.2d, v22.2d
+	WORD  $0x4ef6ce8a // fmls v10.2d, v20.2d, v22.2d
+	WORD  $0x4ef6cdeb // fmls v11.2d, v15.2d, v22.2d
+	WORD  $0x4ef5ce09 // fmls v9.2d, v16.2d, v21.2d
+	WORD  $0x4ef5ce8a // fmls v10.2d, v20.2d, v21.2d
+	WORD  $0x4ef5cdeb // fmls v11.2d, v15.2d, v21.2d
+	WORD  $0x6e69dd2f // fmul v15.2d, v9.2d, v9.2d
+	WORD  $0x6e6add50 // fmul v16.2d, v10.2d, v10.2d
+	WORD  $0x6e6bdd74 // fmul v20.2d, v11.2d, v11.2d
+	FMOVQ 240(R26), F21
+	FMOVQ 256(R26), F22
+	FMOVQ 272(R26), F23
+	VMOV  V23.B16, V24.B16
+	WORD  $0x4e69ced8 // fmla v24.2d, v22.2d, v9.2d
+	WORD  $0x4e6aced7 // fmla v23.2d, v22.2d, v10.2d
+	FMOVQ 272(R26), F25
+	WORD  $0x4e6bced9 // fmla v25.2d, v22.2d, v11.2d
+	WORD  $0x4e6fceb8 // fmla v24.2d, v21.2d, v15.2d
+	WORD  $0x4e70ceb7 // fmla v23.2d, v21.2d, v16.2d
+	WORD  $0x4e74ceb9 // fmla v25.2d, v21.2d, v20.2d
 	FMOVQ 288(R26), F21
-	VMOV  V21.B16, V28.B16
-	WORD  $0x4e6ccfbc // fmla v28.2d, v29.2d, v12.2d
-	VMOV  V21.B16, V29.B16
-	WORD  $0x4e6dcf5d // fmla v29.2d, v26.2d, v13.2d
-	VMOV  V21.B16, V26.B16
-	WORD  $0x4e6ecf7a // fmla v26.2d, v27.2d, v14.2d
-	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
-	FMOVQ 304(R26), F20
-	VMOV  V20.B16, V27.B16
-	WORD  $0x4e6ccf9b // fmla v27.2d, v28.2d, v12.2d
-	VMOV  V20.B16, V28.B16
-	WORD  $0x4e6dcfbc // fmla v28.2d, v29.2d, v13.2d
-	VMOV  V20.B16, V29.B16
-	WORD  $0x4e6ecf5d // fmla v29.2d, v26.2d, v14.2d
-	WORD  $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
+	FMOVQ 304(R26), F22
+	VMOV  V22.B16, V26.B16
+	WORD  $0x4e69ceba // fmla v26.2d, v21.2d, v9.2d
+	WORD  $0x4e6aceb6 // fmla v22.2d, v21.2d, v10.2d
+	FMOVQ 304(R26), F27
+	WORD  $0x4e6bcebb // fmla v27.2d, v21.2d, v11.2d
+	WORD  $0x4e6fcf1a // fmla v26.2d, v24.2d, v15.2d
+	WORD  $0x4e70cef6 // fmla v22.2d, v23.2d, v16.2d
+	WORD  $0x4e74cf3b // fmla v27.2d, v25.2d, v20.2d
 	FMOVQ 320(R26), F21
-	VMOV  V21.B16, V26.B16
-	WORD  $0x4e6ccf7a // fmla v26.2d, v27.2d, v12.2d
-	VMOV  V21.B16, V27.B16
-	WORD  $0x4e6dcf9b // fmla v27.2d, v28.2d, v13.2d
-	VMOV  V21.B16, V28.B16
-	WORD  $0x4e6ecfbc // fmla v28.2d, v29.2d, v14.2d
-	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
-	FMOVQ 336(R26), F20
-	VMOV  V20.B16, V29.B16
-	WORD  $0x4e6ccf5d // fmla v29.2d, v26.2d, v12.2d
-	VMOV  V20.B16, V26.B16
-	WORD  $0x4e6dcf7a // fmla v26.2d, v27.2d, v13.2d
-	VMOV  V20.B16, V27.B16
-	WORD  $0x4e6ecf9b // fmla v27.2d, v28.2d, v14.2d
-	WORD  $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
-	FMOVQ 352(R26), F21
-	VMOV  V21.B16, V28.B16
-	WORD  $0x4e6ccfbc // fmla v28.2d, v29.2d, v12.2d
-	VMOV  V21.B16, V29.B16
-	WORD  $0x4e6dcf5d // fmla v29.2d, v26.2d, v13.2d
-	VMOV  V21.B16, V26.B16
-	WORD  $0x4e6ecf7a // fmla v26.2d, v27.2d, v14.2d
-	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
-	FMOVQ 368(R26), F20
-	VMOV  V20.B16, V27.B16
-	WORD  $0x4e6ccf9b // fmla v27.2d, v28.2d, v12.2d
-	VMOV  V20.B16, V28.B16
-	WORD  $0x4e6dcfbc // fmla v28.2d, v29.2d, v13.2d
-	VMOV  V20.B16, V29.B16
-	WORD  $0x4e6ecf5d // fmla v29.2d, v26.2d, v14.2d
-	WORD  $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
+	FMOVQ 336(R26), F23
+	VMOV  V23.B16, V24.B16
+	WORD  $0x4e69ceb8 // fmla v24.2d, v21.2d, v9.2d
+	WORD  $0x4e6aceb7 // fmla v23.2d, v21.2d, v10.2d
+	FMOVQ 336(R26), F25
+	WORD  $0x4e6bceb9 // fmla v25.2d, v21.2d, v11.2d
+	WORD  $0x4e6fcf58 // fmla v24.2d, v26.2d, v15.2d
+	WORD  $0x4e70ced7 // fmla v23.2d, v22.2d, v16.2d
+	WORD  $0x4e74cf79 // fmla v25.2d, v27.2d, v20.2d
+	FMOVQ 352(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e69cf10 // fmla v16.2d, v24.2d, v9.2d
+	WORD  $0x4e6aceef // fmla v15.2d, v23.2d, v10.2d
+	FMOVQ 352(R26), F20
+	WORD  $0x4e6bcf34 // fmla v20.2d, v25.2d, v11.2d
+	FMOVQ 368(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e69ce16 // fmla v22.2d, v16.2d, v9.2d
+	WORD  $0x4e6acdf5 // fmla v21.2d, v15.2d, v10.2d
+	FMOVQ 368(R26), F15
+	WORD  $0x4e6bce8f // fmla v15.2d, v20.2d, v11.2d
+	FMOVQ 384(R26), F16
+	VMOV  V16.B16, V20.B16
+	WORD  $0x4e69ced4 // fmla v20.2d, v22.2d, v9.2d
+	WORD  $0x4e6aceb0 // fmla v16.2d, v21.2d, v10.2d
 	FMOVQ 384(R26), F21
-	VMOV  V21.B16, V26.B16
-	WORD  $0x4e6ccf7a // fmla v26.2d, v27.2d, v12.2d
-	VMOV  V21.B16, V27.B16
-	WORD  $0x4e6dcf9b // fmla v27.2d, v28.2d, v13.2d
-	VMOV  V21.B16, V28.B16
-	WORD  $0x4e6ecfbc // fmla v28.2d, v29.2d, v14.2d
-	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
+	WORD  $0x4e6bcdf5 // fmla v21.2d, v15.2d, v11.2d
+	FMOVQ 400(R26), F15
+	VMOV  V15.B16, V22.B16
+	WORD  $0x4e69ce96 // fmla v22.2d, v20.2d, v9.2d
+	WORD  $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
+	FMOVQ 400(R26), F16
+	WORD  $0x4e6bceb0 // fmla v16.2d, v21.2d, v11.2d
 	FMOVQ 400(R26), F20
-	VMOV  V20.B16, V29.B16
-	WORD  $0x4e6ccf5d // fmla v29.2d, v26.2d, v12.2d
-	VMOV  V20.B16, V26.B16
-	WORD  $0x4e6dcf7a // fmla v26.2d, v27.2d, v13.2d
-	VMOV  V20.B16, V27.B16
-	WORD  $0x4e6ecf9b // fmla v27.2d, v28.2d, v14.2d
-	WORD  $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
-	FMOVQ 400(R26), F21
-	VMOV  V21.B16, V28.B16
-	WORD  $0x4e6ccfbc // fmla v28.2d, v29.2d, v12.2d
-	VMOV  V21.B16, V12.B16
-	WORD  $0x4e6dcf4c // fmla v12.2d, v26.2d, v13.2d
-	VMOV  V21.B16, V13.B16
-	WORD  $0x4e6ecf6d // fmla v13.2d, v27.2d, v14.2d
-	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
-	WORD  $0x6f7f06ce // ushr v14.2d, v22.2d, #1
-	WORD  $0x6f7f06ef // ushr v15.2d, v23.2d, #1
-	WORD  $0x6f7f0714 // ushr v20.2d, v24.2d, #1
-	WORD  $0x6f7f073a // ushr v26.2d, v25.2d, #1
-	WORD  $0x6eee86d6 // sub v22.2d, v22.2d, v14.2d
-	WORD  $0x6eef86f7 // sub v23.2d, v23.2d, v15.2d
-	WORD  $0x6ef48718 // sub v24.2d, v24.2d, v20.2d
-	WORD  $0x6efa8739 // sub v25.2d, v25.2d, v26.2d
-	WORD  $0x4f7456d6 // shl v22.2d, v22.2d, #52
-	WORD  $0x4f7456f7 // shl v23.2d, v23.2d, #52
-	WORD  $0x4f745718 // shl v24.2d, v24.2d, #52
-	WORD  $0x4f745739 // shl v25.2d, v25.2d, #52
-	WORD  $0x6e76df96 // fmul v22.2d, v28.2d, v22.2d
-	WORD  $0x6e77dd8c // fmul v12.2d, v12.2d, v23.2d
-	WORD  $0x6e78ddad // fmul v13.2d, v13.2d, v24.2d
-	WORD  $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
-	WORD  $0x4f7455ce // shl v14.2d, v14.2d, #52
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e69ced5 // fmla v21.2d, v22.2d, v9.2d
+	VMOV  V20.B16, V9.B16
+	WORD  $0x4e6acde9 // fmla v9.2d, v15.2d, v10.2d
+	WORD  $0x4e6bce14 // fmla v20.2d, v16.2d, v11.2d
+	WORD  $0x6f7f062a // ushr v10.2d, v17.2d, #1
+	WORD  $0x6f7f064b // ushr v11.2d, v18.2d, #1
+	WORD  $0x6f7f066f // ushr v15.2d, v19.2d, #1
+	WORD  $0x6eea8630 // sub v16.2d, v17.2d, v10.2d
+	WORD  $0x6eeb8651 // sub v17.2d, v18.2d, v11.2d
+	WORD  $0x6eef8672 // sub v18.2d, v19.2d, v15.2d
+	WORD  $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD  $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD  $0x4f745652 // shl v18.2d, v18.2d, #52
+	WORD  $0x6e70deb0 // fmul v16.2d, v21.2d, v16.2d
+	WORD  $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
+	WORD  $0x6e72de91 // fmul v17.2d, v20.2d, v18.2d
+	WORD  $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD  $0x4f74556b // shl v11.2d, v11.2d, #52
 	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD  $0x4f745694 // shl v20.2d, v20.2d, #52
-	WORD  $0x4f745757 // shl v23.2d, v26.2d, #52
-	WORD  $0x6e6edece // fmul v14.2d, v22.2d, v14.2d
-	WORD  $0x6e6fdd8c // fmul v12.2d, v12.2d, v15.2d
-	WORD  $0x6e74ddad // fmul v13.2d, v13.2d, v20.2d
-	WORD  $0x6e77deaf // fmul v15.2d, v21.2d, v23.2d
-	WORD  $0x4e2e1e0e // and v14.16b, v16.16b, v14.16b
-	WORD  $0x4e2c1e2c // and v12.16b, v17.16b, v12.16b
-	WORD  $0x4e2d1e4d // and v13.16b, v18.16b, v13.16b
-	WORD  $0x4e2f1e6f // and v15.16b, v19.16b, v15.16b
-	WORD  $0x4e6ed529 // fadd v9.2d, v9.2d, v14.2d
-	WORD  $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD  $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	WORD  $0x4e6fd508 // fadd v8.2d, v8.2d, v15.2d
+	WORD  $0x6e6ade0a // fmul v10.2d, v16.2d, v10.2d
+	WORD  $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD  $0x6e6fde2b // fmul v11.2d, v17.2d, v15.2d
+	WORD  $0x4e2a1d8a // and v10.16b, v12.16b, v10.16b
+	WORD  $0x4e291da9 // and v9.16b, v13.16b, v9.16b
+	WORD  $0x4e2b1dcb // and v11.16b, v14.16b, v11.16b
+	WORD  $0x4e6ad4e7 // fadd v7.2d, v7.2d, v10.2d
+	WORD  $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	WORD  $0x4e6bd4c6 // fadd v6.2d, v6.2d, v11.2d
 	MOVD  srcStride+16(FP), R6
 	LSL   $3, R6, R6
 	ADD   R6, R0, R0
@@ -3056,13 +2853,13 @@ loop14:
 skip13:
 	MOVD  ties+48(FP), R0
 	ADD   R1, R0, R0
-	FSTPQ (F5, F6), 0(R0)
-	FSTPQ (F7, F4), 32(R0)
+	FSTPQ (F4, F5), 0(R0)
+	FMOVQ F3, 32(R0)
 	MOVD  tails+56(FP), R0
 	ADD   R1, R0, R0
-	FSTPQ (F9, F10), 0(R0)
-	FSTPQ (F11, F8), 32(R0)
-	ADD   $64, R1, R1
+	FSTPQ (F7, F8), 0(R0)
+	FMOVQ F6, 32(R0)
+	ADD   $48, R1, R1
 	CMP   R3, R1
 	BLE   loop12
 
@@ -3073,8 +2870,7 @@ skip11:
 
 loop16:
 	MOVD  peaks+40(FP), R0
-	ADD   R1, R0, R0
-	FMOVQ 0(R0), F0
+	WORD  $0x3ce16800 // ldr q0, [x0,x1]
 	FMOVQ 96(R26), F1
 	FMOVQ 96(R26), F2
 	MOVD  src+8(FP), R0
@@ -3085,8 +2881,7 @@ loop16:
 	BGE   skip17
 
 loop18:
-	ADD   R1, R0, R6
-	FMOVQ 0(R6), F3
+	WORD  $0x3ce16803 // ldr q3, [x0,x1]
 	WORD  $0x4e60e464 // fcmeq v4.2d, v3.2d, v0.2d
 	WORD  $0x6e205884 // mvn v4.16b, v4.16b
 	WORD  $0x6f00e405 // movi v5.2d, #0x0
@@ -3111,33 +2906,34 @@ loop18:
 	FMOVQ 224(R26), F8
 	WORD  $0x4ee8cca3 // fmls v3.2d, v5.2d, v8.2d
 	WORD  $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
-	FMOVQ 240(R26), F5
-	FMOVQ 256(R26), F6
-	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 272(R26), F5
-	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	WORD  $0x6e63dc65 // fmul v5.2d, v3.2d, v3.2d
+	FMOVQ 240(R26), F6
+	FMOVQ 256(R26), F8
+	FMOVQ 272(R26), F9
+	WORD  $0x4e63cd09 // fmla v9.2d, v8.2d, v3.2d
+	WORD  $0x4e65ccc9 // fmla v9.2d, v6.2d, v5.2d
 	FMOVQ 288(R26), F6
-	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 304(R26), F5
-	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	FMOVQ 304(R26), F8
+	WORD  $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
+	WORD  $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
 	FMOVQ 320(R26), F6
+	FMOVQ 336(R26), F9
+	WORD  $0x4e63ccc9 // fmla v9.2d, v6.2d, v3.2d
+	WORD  $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
+	FMOVQ 352(R26), F5
+	WORD  $0x4e63cd25 // fmla v5.2d, v9.2d, v3.2d
+	FMOVQ 368(R26), F6
 	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 336(R26), F5
-	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	FMOVQ 352(R26), F6
-	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 368(R26), F5
-	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	FMOVQ 384(R26), F6
-	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 400(R26), F5
+	FMOVQ 384(R26), F5
 	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
 	FMOVQ 400(R26), F6
 	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	FMOVQ 400(R26), F5
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
 	WORD  $0x6f7f04e3 // ushr v3.2d, v7.2d, #1
-	WORD  $0x6ee384e5 // sub v5.2d, v7.2d, v3.2d
-	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD  $0x6e65dcc5 // fmul v5.2d, v6.2d, v5.2d
+	WORD  $0x6ee384e6 // sub v6.2d, v7.2d, v3.2d
+	WORD  $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
 	WORD  $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
 	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
@@ -3214,33 +3010,34 @@ moved23:
 	FMOVQ 224(R26), F8
 	WORD  $0x4ee8cca3 // fmls v3.2d, v5.2d, v8.2d
 	WORD  $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
-	FMOVQ 240(R26), F5
-	FMOVQ 256(R26), F6
-	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 272(R26), F5
-	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	WORD  $0x6e63dc65 // fmul v5.2d, v3.2d, v3.2d
+	FMOVQ 240(R26), F6
+	FMOVQ 256(R26), F8
+	FMOVQ 272(R26), F9
+	WORD  $0x4e63cd09 // fmla v9.2d, v8.2d, v3.2d
+	WORD  $0x4e65ccc9 // fmla v9.2d, v6.2d, v5.2d
 	FMOVQ 288(R26), F6
-	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 304(R26), F5
-	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	FMOVQ 304(R26), F8
+	WORD  $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
+	WORD  $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
 	FMOVQ 320(R26), F6
+	FMOVQ 336(R26), F9
+	WORD  $0x4e63ccc9 // fmla v9.2d, v6.2d, v3.2d
+	WORD  $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
+	FMOVQ 352(R26), F5
+	WORD  $0x4e63cd25 // fmla v5.2d, v9.2d, v3.2d
+	FMOVQ 368(R26), F6
 	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 336(R26), F5
-	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	FMOVQ 352(R26), F6
-	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 368(R26), F5
-	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	FMOVQ 384(R26), F6
-	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 400(R26), F5
+	FMOVQ 384(R26), F5
 	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
 	FMOVQ 400(R26), F6
 	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	FMOVQ 400(R26), F5
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
 	WORD  $0x6f7f04e3 // ushr v3.2d, v7.2d, #1
-	WORD  $0x6ee384e5 // sub v5.2d, v7.2d, v3.2d
-	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD  $0x6e65dcc5 // fmul v5.2d, v6.2d, v5.2d
+	WORD  $0x6ee384e6 // sub v6.2d, v7.2d, v3.2d
+	WORD  $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
 	WORD  $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
 	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
@@ -3385,75 +3182,75 @@ loop6:
 	FMOVQ 544(R26), F18
 	VMOV  V18.B16, V23.B16
 	WORD  $0x4e29ce37 // fmla v23.4s, v17.4s, v9.4s
-	VMOV  V18.B16, V24.B16
-	WORD  $0x4e2ace38 // fmla v24.4s, v17.4s, v10.4s
-	VMOV  V18.B16, V25.B16
+	WORD  $0x4e2ace32 // fmla v18.4s, v17.4s, v10.4s
+	FMOVQ 544(R26), F24
+	VMOV  V24.B16, V25.B16
 	WORD  $0x4e2bce39 // fmla v25.4s, v17.4s, v11.4s
-	WORD  $0x4e2cce32 // fmla v18.4s, v17.4s, v12.4s
+	WORD  $0x4e2cce38 // fmla v24.4s, v17.4s, v12.4s
 	FMOVQ 560(R26), F17
 	VMOV  V17.B16, V26.B16
 	WORD  $0x4e29cefa // fmla v26.4s, v23.4s, v9.4s
-	VMOV  V17.B16, V23.B16
-	WORD  $0x4e2acf17 // fmla v23.4s, v24.4s, v10.4s
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e2bcf38 // fmla v24.4s, v25.4s, v11.4s
-	WORD  $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	FMOVQ 576(R26), F18
-	VMOV  V18.B16, V25.B16
-	WORD  $0x4e29cf59 // fmla v25.4s, v26.4s, v9.4s
-	VMOV  V18.B16, V26.B16
-	WORD  $0x4e2acefa // fmla v26.4s, v23.4s, v10.4s
+	WORD  $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
+	FMOVQ 560(R26), F18
 	VMOV  V18.B16, V23.B16
-	WORD  $0x4e2bcf17 // fmla v23.4s, v24.4s, v11.4s
-	WORD  $0x4e2cce32 // fmla v18.4s, v17.4s, v12.4s
-	FMOVQ 592(R26), F17
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e29cf38 // fmla v24.4s, v25.4s, v9.4s
-	VMOV  V17.B16, V25.B16
-	WORD  $0x4e2acf59 // fmla v25.4s, v26.4s, v10.4s
+	WORD  $0x4e2bcf37 // fmla v23.4s, v25.4s, v11.4s
+	WORD  $0x4e2ccf12 // fmla v18.4s, v24.4s, v12.4s
+	FMOVQ 576(R26), F24
+	VMOV  V24.B16, V25.B16
+	WORD  $0x4e29cf59 // fmla v25.4s, v26.4s, v9.4s
+	WORD  $0x4e2ace38 // fmla v24.4s, v17.4s, v10.4s
+	FMOVQ 576(R26), F17
 	VMOV  V17.B16, V26.B16
 	WORD  $0x4e2bcefa // fmla v26.4s, v23.4s, v11.4s
 	WORD  $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	FMOVQ 608(R26), F18
+	FMOVQ 592(R26), F18
 	VMOV  V18.B16, V23.B16
-	WORD  $0x4e29cf17 // fmla v23.4s, v24.4s, v9.4s
-	VMOV  V18.B16, V24.B16
-	WORD  $0x4e2acf38 // fmla v24.4s, v25.4s, v10.4s
-	VMOV  V18.B16, V25.B16
+	WORD  $0x4e29cf37 // fmla v23.4s, v25.4s, v9.4s
+	WORD  $0x4e2acf12 // fmla v18.4s, v24.4s, v10.4s
+	FMOVQ 592(R26), F24
+	VMOV  V24.B16, V25.B16
 	WORD  $0x4e2bcf59 // fmla v25.4s, v26.4s, v11.4s
-	WORD  $0x4e2cce32 // fmla v18.4s, v17.4s, v12.4s
+	WORD  $0x4e2cce38 // fmla v24.4s, v17.4s, v12.4s
 	FMOVQ 608(R26), F17
 	VMOV  V17.B16, V26.B16
 	WORD  $0x4e29cefa // fmla v26.4s, v23.4s, v9.4s
-	VMOV  V17.B16, V9.B16
-	WORD  $0x4e2acf09 // fmla v9.4s, v24.4s, v10.4s
-	VMOV  V17.B16, V10.B16
-	WORD  $0x4e2bcf2a // fmla v10.4s, v25.4s, v11.4s
-	WORD  $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD  $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
+	FMOVQ 608(R26), F18
+	VMOV  V18.B16, V23.B16
+	WORD  $0x4e2bcf37 // fmla v23.4s, v25.4s, v11.4s
+	WORD  $0x4e2ccf12 // fmla v18.4s, v24.4s, v12.4s
+	FMOVQ 608(R26), F24
+	VMOV  V24.B16, V25.B16
+	WORD  $0x4e29cf59 // fmla v25.4s, v26.4s, v9.4s
+	VMOV  V24.B16, V9.B16
+	WORD  $0x4e2ace29 // fmla v9.4s, v17.4s, v10.4s
+	VMOV  V24.B16, V10.B16
+	WORD  $0x4e2bceea // fmla v10.4s, v23.4s, v11.4s
+	WORD  $0x4e2cce58 // fmla v24.4s, v18.4s, v12.4s
 	WORD  $0x6f3f066b // ushr v11.4s, v19.4s, #1
 	WORD  $0x6f3f068c // ushr v12.4s, v20.4s, #1
-	WORD  $0x6f3f06b2 // ushr v18.4s, v21.4s, #1
-	WORD  $0x6f3f06d7 // ushr v23.4s, v22.4s, #1
+	WORD  $0x6f3f06b1 // ushr v17.4s, v21.4s, #1
+	WORD  $0x6f3f06d2 // ushr v18.4s, v22.4s, #1
 	WORD  $0x6eab8673 // sub v19.4s, v19.4s, v11.4s
 	WORD  $0x6eac8694 // sub v20.4s, v20.4s, v12.4s
-	WORD  $0x6eb286b5 // sub v21.4s, v21.4s, v18.4s
-	WORD  $0x6eb786d6 // sub v22.4s, v22.4s, v23.4s
+	WORD  $0x6eb186b5 // sub v21.4s, v21.4s, v17.4s
+	WORD  $0x6eb286d6 // sub v22.4s, v22.4s, v18.4s
 	WORD  $0x4f375673 // shl v19.4s, v19.4s, #23
 	WORD  $0x4f375694 // shl v20.4s, v20.4s, #23
 	WORD  $0x4f3756b5 // shl v21.4s, v21.4s, #23
 	WORD  $0x4f3756d6 // shl v22.4s, v22.4s, #23
-	WORD  $0x6e33df53 // fmul v19.4s, v26.4s, v19.4s
+	WORD  $0x6e33df33 // fmul v19.4s, v25.4s, v19.4s
 	WORD  $0x6e34dd29 // fmul v9.4s, v9.4s, v20.4s
 	WORD  $0x6e35dd4a // fmul v10.4s, v10.4s, v21.4s
-	WORD  $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
+	WORD  $0x6e36df14 // fmul v20.4s, v24.4s, v22.4s
 	WORD  $0x4f37556b // shl v11.4s, v11.4s, #23
 	WORD  $0x4f37558c // shl v12.4s, v12.4s, #23
+	WORD  $0x4f375631 // shl v17.4s, v17.4s, #23
 	WORD  $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD  $0x4f3756f4 // shl v20.4s, v23.4s, #23
 	WORD  $0x6e2bde6b // fmul v11.4s, v19.4s, v11.4s
 	WORD  $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
-	WORD  $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
-	WORD  $0x6e34de2c // fmul v12.4s, v17.4s, v20.4s
+	WORD  $0x6e31dd4a // fmul v10.4s, v10.4s, v17.4s
+	WORD  $0x6e32de8c // fmul v12.4s, v20.4s, v18.4s
 	WORD  $0x4e2b1dab // and v11.16b, v13.16b, v11.16b
 	WORD  $0x4e291dc9 // and v9.16b, v14.16b, v9.16b
 	WORD  $0x4e2a1dea // and v10.16b, v15.16b, v10.16b
@@ -3472,8 +3269,7 @@ skip5:
 	BGT skip7
 
 loop8:
-	ADD   R3, R0, R6
-	FMOVQ 0(R6), F9
+	WORD  $0x3ce36809 // ldr q9, [x0,x3]
 	WORD  $0x4e20e52a // fcmeq v10.4s, v9.4s, v0.4s
 	WORD  $0x6e20594a // mvn v10.16b, v10.16b
 	WORD  $0x6f00e40b // movi v11.2d, #0x0
@@ -3738,75 +3534,75 @@ loop14:
 	FMOVQ 544(R26), F21
 	VMOV  V21.B16, V26.B16
 	WORD  $0x4e2cce9a // fmla v26.4s, v20.4s, v12.4s
-	VMOV  V21.B16, V27.B16
-	WORD  $0x4e2dce9b // fmla v27.4s, v20.4s, v13.4s
-	VMOV  V21.B16, V28.B16
+	WORD  $0x4e2dce95 // fmla v21.4s, v20.4s, v13.4s
+	FMOVQ 544(R26), F27
+	VMOV  V27.B16, V28.B16
 	WORD  $0x4e2ece9c // fmla v28.4s, v20.4s, v14.4s
-	WORD  $0x4e2fce95 // fmla v21.4s, v20.4s, v15.4s
+	WORD  $0x4e2fce9b // fmla v27.4s, v20.4s, v15.4s
 	FMOVQ 560(R26), F20
 	VMOV  V20.B16, V29.B16
 	WORD  $0x4e2ccf5d // fmla v29.4s, v26.4s, v12.4s
-	VMOV  V20.B16, V26.B16
-	WORD  $0x4e2dcf7a // fmla v26.4s, v27.4s, v13.4s
-	VMOV  V20.B16, V27.B16
-	WORD  $0x4e2ecf9b // fmla v27.4s, v28.4s, v14.4s
-	WORD  $0x4e2fceb4 // fmla v20.4s, v21.4s, v15.4s
-	FMOVQ 576(R26), F21
-	VMOV  V21.B16, V28.B16
-	WORD  $0x4e2ccfbc // fmla v28.4s, v29.4s, v12.4s
-	VMOV  V21.B16, V29.B16
-	WORD  $0x4e2dcf5d // fmla v29.4s, v26.4s, v13.4s
+	WORD  $0x4e2dceb4 // fmla v20.4s, v21.4s, v13.4s
+	FMOVQ 560(R26), F21
 	VMOV  V21.B16, V26.B16
-	WORD  $0x4e2ecf7a // fmla v26.4s, v27.4s, v14.4s
-	WORD  $0x4e2fce95 // fmla v21.4s, v20.4s, v15.4s
-	FMOVQ 592(R26), F20
-	VMOV  V20.B16, V27.B16
-	WORD  $0x4e2ccf9b // fmla v27.4s, v28.4s, v12.4s
-	VMOV  V20.B16, V28.B16
-	WORD  $0x4e2dcfbc // fmla v28.4s, v29.4s, v13.4s
+	WORD  $0x4e2ecf9a // fmla v26.4s, v28.4s, v14.4s
+	WORD  $0x4e2fcf75 // fmla v21.4s, v27.4s, v15.4s
+	FMOVQ 576(R26), F27
+	VMOV  V27.B16, V28.B16
+	WORD  $0x4e2ccfbc // fmla v28.4s, v29.4s, v12.4s
+	WORD  $0x4e2dce9b // fmla v27.4s, v20.4s, v13.4s
+	FMOVQ 576(R26), F20
 	VMOV  V20.B16, V29.B16
 	WORD  $0x4e2ecf5d // fmla v29.4s, v26.4s, v14.4s
 	WORD  $0x4e2fceb4 // fmla v20.4s, v21.4s, v15.4s
-	FMOVQ 608(R26), F21
+	FMOVQ 592(R26), F21
 	VMOV  V21.B16, V26.B16
-	WORD  $0x4e2ccf7a // fmla v26.4s, v27.4s, v12.4s
-	VMOV  V21.B16, V27.B16
-	WORD  $0x4e2dcf9b // fmla v27.4s, v28.4s, v13.4s
-	VMOV  V21.B16, V28.B16
+	WORD  $0x4e2ccf9a // fmla v26.4s, v28.4s, v12.4s
+	WORD  $0x4e2dcf75 // fmla v21.4s, v27.4s, v13.4s
+	FMOVQ 592(R26), F27
+	VMOV  V27.B16, V28.B16
 	WORD  $0x4e2ecfbc // fmla v28.4s, v29.4s, v14.4s
-	WORD  $0x4e2fce95 // fmla v21.4s, v20.4s, v15.4s
+	WORD  $0x4e2fce9b // fmla v27.4s, v20.4s, v15.4s
 	FMOVQ 608(R26), F20
 	VMOV  V20.B16, V29.B16
 	WORD  $0x4e2ccf5d // fmla v29.4s, v26.4s, v12.4s
-	VMOV  V20.B16, V12.B16
-	WORD  $0x4e2dcf6c // fmla v12.4s, v27.4s, v13.4s
-	VMOV  V20.B16, V13.B16
-	WORD  $0x4e2ecf8d // fmla v13.4s, v28.4s, v14.4s
-	WORD  $0x4e2fceb4 // fmla v20.4s, v21.4s, v15.4s
+	WORD  $0x4e2dceb4 // fmla v20.4s, v21.4s, v13.4s
+	FMOVQ 608(R26), F21
+	VMOV  V21.B16, V26.B16
+	WORD  $0x4e2ecf9a // fmla v26.4s, v28.4s, v14.4s
+	WORD  $0x4e2fcf75 // fmla v21.4s, v27.4s, v15.4s
+	FMOVQ 608(R26), F27
+	VMOV  V27.B16, V28.B16
+	WORD  $0x4e2ccfbc // fmla v28.4s, v29.4s, v12.4s
+	VMOV  V27.B16, V12.B16
+	WORD  $0x4e2dce8c // fmla v12.4s, v20.4s, v13.4s
+	VMOV  V27.B16, V13.B16
+	WORD  $0x4e2ecf4d // fmla v13.4s, v26.4s, v14.4s
+	WORD  $0x4e2fcebb // fmla v27.4s, v21.4s, v15.4s
 	WORD  $0x6f3f06ce // ushr v14.4s, v22.4s, #1
 	WORD  $0x6f3f06ef // ushr v15.4s, v23.4s, #1
-	WORD  $0x6f3f0715 // ushr v21.4s, v24.4s, #1
-	WORD  $0x6f3f073a // ushr v26.4s, v25.4s, #1
+	WORD  $0x6f3f0714 // ushr v20.4s, v24.4s, #1
+	WORD  $0x6f3f0735 // ushr v21.4s, v25.4s, #1
 	WORD  $0x6eae86d6 // sub v22.4s, v22.4s, v14.4s
 	WORD  $0x6eaf86f7 // sub v23.4s, v23.4s, v15.4s
-	WORD  $0x6eb58718 // sub v24.4s, v24.4s, v21.4s
-	WORD  $0x6eba8739 // sub v25.4s, v25.4s, v26.4s
+	WORD  $0x6eb48718 // sub v24.4s, v24.4s, v20.4s
+	WORD  $0x6eb58739 // sub v25.4s, v25.4s, v21.4s
 	WORD  $0x4f3756d6 // shl v22.4s, v22.4s, #23
 	WORD  $0x4f3756f7 // shl v23.4s, v23.4s, #23
 	WORD  $0x4f375718 // shl v24.4s, v24.4s, #23
 	WORD  $0x4f375739 // shl v25.4s, v25.4s, #23
-	WORD  $0x6e36dfb6 // fmul v22.4s, v29.4s, v22.4s
+	WORD  $0x6e36df96 // fmul v22.4s, v28.4s, v22.4s
 	WORD  $0x6e37dd8c // fmul v12.4s, v12.4s, v23.4s
 	WORD  $0x6e38ddad // fmul v13.4s, v13.4s, v24.4s
-	WORD  $0x6e39de94 // fmul v20.4s, v20.4s, v25.4s
+	WORD  $0x6e39df77 // fmul v23.4s, v27.4s, v25.4s
 	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
 	WORD  $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD  $0x4f375694 // shl v20.4s, v20.4s, #23
 	WORD  $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD  $0x4f375757 // shl v23.4s, v26.4s, #23
 	WORD  $0x6e2edece // fmul v14.4s, v22.4s, v14.4s
 	WORD  $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
-	WORD  $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
-	WORD  $0x6e37de8f // fmul v15.4s, v20.4s, v23.4s
+	WORD  $0x6e34ddad // fmul v13.4s, v13.4s, v20.4s
+	WORD  $0x6e35deef // fmul v15.4s, v23.4s, v21.4s
 	WORD  $0x4e2e1e0e // and v14.16b, v16.16b, v14.16b
 	WORD  $0x4e2c1e2c // and v12.16b, v17.16b, v12.16b
 	WORD  $0x4e2d1e4d // and v13.16b, v18.16b, v13.16b
@@ -3842,8 +3638,7 @@ skip11:
 
 loop16:
 	MOVD  peaks+40(FP), R0
-	ADD   R1, R0, R0
-	FMOVQ 0(R0), F0
+	WORD  $0x3ce16800 // ldr q0, [x0,x1]
 	FMOVQ 112(R26), F1
 	FMOVQ 112(R26), F2
 	MOVD  src+8(FP), R0
@@ -3854,8 +3649,7 @@ loop16:
 	BGE   skip17
 
 loop18:
-	ADD   R1, R0, R6
-	FMOVQ 0(R6), F3
+	WORD  $0x3ce16803 // ldr q3, [x0,x1]
 	WORD  $0x4e20e464 // fcmeq v4.4s, v3.4s, v0.4s
 	WORD  $0x6e205884 // mvn v4.16b, v4.16b
 	WORD  $0x6f00e405 // movi v5.2d, #0x0
@@ -4096,8 +3890,7 @@ skip5:
 	BGT skip7
 
 loop8:
-	ADD   R4, R0, R7
-	FMOVQ 0(R7), F1
+	WORD  $0x3ce46801 // ldr q1, [x0,x4]
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	ADD   R4, R1, R7
 	FMOVQ F1, 0(R7)
@@ -4191,20 +3984,18 @@ skip12:
 	BGT skip16
 
 loop17:
-	MOVD  factors+40(FP), R0
-	ADD   R2, R0, R0
-	FMOVQ 0(R0), F0
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  $0, R5
-	MOVD  m+24(FP), R6
-	LSL   $3, R6, R6
-	CMP   R6, R5
-	BGE   skip18
+	MOVD factors+40(FP), R0
+	WORD $0x3ce26800 // ldr q0, [x0,x2]
+	MOVD src+8(FP), R0
+	MOVD dst+48(FP), R1
+	MOVD $0, R5
+	MOVD m+24(FP), R6
+	LSL  $3, R6, R6
+	CMP  R6, R5
+	BGE  skip18
 
 loop19:
-	ADD   R2, R0, R7
-	FMOVQ 0(R7), F1
+	WORD  $0x3ce26801 // ldr q1, [x0,x2]
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	ADD   R2, R1, R7
 	FMOVQ F1, 0(R7)
@@ -4321,8 +4112,7 @@ skip5:
 	BGT skip7
 
 loop8:
-	ADD   R4, R0, R7
-	FMOVQ 0(R7), F1
+	WORD  $0x3ce46801 // ldr q1, [x0,x4]
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	ADD   R4, R1, R7
 	FMOVQ F1, 0(R7)
@@ -4430,20 +4220,18 @@ skip12:
 	BGT skip16
 
 loop17:
-	MOVD  factors+40(FP), R0
-	ADD   R2, R0, R0
-	FMOVQ 0(R0), F0
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  $0, R5
-	MOVD  m+24(FP), R6
-	LSL   $2, R6, R6
-	CMP   R6, R5
-	BGE   skip18
+	MOVD factors+40(FP), R0
+	WORD $0x3ce26800 // ldr q0, [x0,x2]
+	MOVD src+8(FP), R0
+	MOVD dst+48(FP), R1
+	MOVD $0, R5
+	MOVD m+24(FP), R6
+	LSL  $2, R6, R6
+	CMP  R6, R5
+	BGE  skip18
 
 loop19:
-	ADD   R2, R0, R7
-	FMOVQ 0(R7), F1
+	WORD  $0x3ce26801 // ldr q1, [x0,x2]
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	ADD   R2, R1, R7
 	FMOVQ F1, 0(R7)

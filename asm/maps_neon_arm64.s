@@ -52,8 +52,7 @@ skip3:
 	BGT skip5
 
 loop6:
-	ADD   R4, R1, R7
-	FMOVQ 0(R7), F2
+	WORD  $0x3ce46822 // ldr q2, [x1,x4]
 	VMOV  V1.B16, V3.B16
 	WORD  $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	ADD   R4, R0, R7
@@ -144,8 +143,7 @@ skip3:
 	BGT skip5
 
 loop6:
-	ADD   R4, R1, R7
-	FMOVQ 0(R7), F2
+	WORD  $0x3ce46822 // ldr q2, [x1,x4]
 	VMOV  V1.B16, V3.B16
 	WORD  $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	ADD   R4, R0, R7
@@ -242,8 +240,7 @@ skip3:
 	BGT skip5
 
 loop6:
-	ADD   R4, R1, R7
-	FMOVQ 0(R7), F0
+	WORD  $0x3ce46820 // ldr q0, [x1,x4]
 	WORD  $0x6ee1f800 // fsqrt v0.2d, v0.2d
 	ADD   R4, R0, R7
 	FMOVQ F0, 0(R7)
@@ -324,8 +321,7 @@ skip3:
 	BGT skip5
 
 loop6:
-	ADD   R4, R1, R7
-	FMOVQ 0(R7), F0
+	WORD  $0x3ce46820 // ldr q0, [x1,x4]
 	WORD  $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	ADD   R4, R0, R7
 	FMOVQ F0, 0(R7)
@@ -451,119 +447,114 @@ loop4:
 	WORD  $0x4ef1cde2 // fmls v2.2d, v15.2d, v17.2d
 	WORD  $0x4ef1ce03 // fmls v3.2d, v16.2d, v17.2d
 	WORD  $0x4ef1cd24 // fmls v4.2d, v9.2d, v17.2d
-	FMOVQ 96(R26), F9
-	FMOVQ 112(R26), F10
-	VMOV  V10.B16, V15.B16
-	WORD  $0x4e61cd2f // fmla v15.2d, v9.2d, v1.2d
-	VMOV  V10.B16, V16.B16
-	WORD  $0x4e62cd30 // fmla v16.2d, v9.2d, v2.2d
-	VMOV  V10.B16, V17.B16
-	WORD  $0x4e63cd31 // fmla v17.2d, v9.2d, v3.2d
-	WORD  $0x4e64cd2a // fmla v10.2d, v9.2d, v4.2d
-	FMOVQ 128(R26), F9
-	VMOV  V9.B16, V18.B16
-	WORD  $0x4e61cdf2 // fmla v18.2d, v15.2d, v1.2d
-	VMOV  V9.B16, V15.B16
-	WORD  $0x4e62ce0f // fmla v15.2d, v16.2d, v2.2d
-	VMOV  V9.B16, V16.B16
-	WORD  $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
-	WORD  $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
-	FMOVQ 144(R26), F10
-	VMOV  V10.B16, V17.B16
-	WORD  $0x4e61ce51 // fmla v17.2d, v18.2d, v1.2d
-	VMOV  V10.B16, V18.B16
-	WORD  $0x4e62cdf2 // fmla v18.2d, v15.2d, v2.2d
-	VMOV  V10.B16, V15.B16
-	WORD  $0x4e63ce0f // fmla v15.2d, v16.2d, v3.2d
-	WORD  $0x4e64cd2a // fmla v10.2d, v9.2d, v4.2d
-	FMOVQ 160(R26), F9
-	VMOV  V9.B16, V16.B16
-	WORD  $0x4e61ce30 // fmla v16.2d, v17.2d, v1.2d
-	VMOV  V9.B16, V17.B16
-	WORD  $0x4e62ce51 // fmla v17.2d, v18.2d, v2.2d
-	VMOV  V9.B16, V18.B16
-	WORD  $0x4e63cdf2 // fmla v18.2d, v15.2d, v3.2d
-	WORD  $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
-	FMOVQ 176(R26), F10
-	VMOV  V10.B16, V15.B16
-	WORD  $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
-	VMOV  V10.B16, V16.B16
-	WORD  $0x4e62ce30 // fmla v16.2d, v17.2d, v2.2d
-	VMOV  V10.B16, V17.B16
-	WORD  $0x4e63ce51 // fmla v17.2d, v18.2d, v3.2d
-	WORD  $0x4e64cd2a // fmla v10.2d, v9.2d, v4.2d
-	FMOVQ 192(R26), F9
-	VMOV  V9.B16, V18.B16
-	WORD  $0x4e61cdf2 // fmla v18.2d, v15.2d, v1.2d
-	VMOV  V9.B16, V15.B16
-	WORD  $0x4e62ce0f // fmla v15.2d, v16.2d, v2.2d
-	VMOV  V9.B16, V16.B16
-	WORD  $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
-	WORD  $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
-	FMOVQ 208(R26), F10
-	VMOV  V10.B16, V17.B16
-	WORD  $0x4e61ce51 // fmla v17.2d, v18.2d, v1.2d
-	VMOV  V10.B16, V18.B16
-	WORD  $0x4e62cdf2 // fmla v18.2d, v15.2d, v2.2d
-	VMOV  V10.B16, V15.B16
-	WORD  $0x4e63ce0f // fmla v15.2d, v16.2d, v3.2d
-	WORD  $0x4e64cd2a // fmla v10.2d, v9.2d, v4.2d
+	WORD  $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
+	WORD  $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD  $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
+	WORD  $0x6e64dc90 // fmul v16.2d, v4.2d, v4.2d
+	FMOVQ 96(R26), F17
+	FMOVQ 112(R26), F18
+	FMOVQ 128(R26), F19
+	VMOV  V19.B16, V20.B16
+	WORD  $0x4e61ce54 // fmla v20.2d, v18.2d, v1.2d
+	WORD  $0x4e62ce53 // fmla v19.2d, v18.2d, v2.2d
+	FMOVQ 128(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e63ce56 // fmla v22.2d, v18.2d, v3.2d
+	WORD  $0x4e64ce55 // fmla v21.2d, v18.2d, v4.2d
+	WORD  $0x4e69ce34 // fmla v20.2d, v17.2d, v9.2d
+	WORD  $0x4e6ace33 // fmla v19.2d, v17.2d, v10.2d
+	WORD  $0x4e6fce36 // fmla v22.2d, v17.2d, v15.2d
+	WORD  $0x4e70ce35 // fmla v21.2d, v17.2d, v16.2d
+	FMOVQ 144(R26), F17
+	FMOVQ 160(R26), F18
+	VMOV  V18.B16, V23.B16
+	WORD  $0x4e61ce37 // fmla v23.2d, v17.2d, v1.2d
+	WORD  $0x4e62ce32 // fmla v18.2d, v17.2d, v2.2d
+	FMOVQ 160(R26), F24
+	VMOV  V24.B16, V25.B16
+	WORD  $0x4e63ce39 // fmla v25.2d, v17.2d, v3.2d
+	WORD  $0x4e64ce38 // fmla v24.2d, v17.2d, v4.2d
+	WORD  $0x4e69ce97 // fmla v23.2d, v20.2d, v9.2d
+	WORD  $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
+	WORD  $0x4e6fced9 // fmla v25.2d, v22.2d, v15.2d
+	WORD  $0x4e70ceb8 // fmla v24.2d, v21.2d, v16.2d
+	FMOVQ 176(R26), F17
+	FMOVQ 192(R26), F19
+	VMOV  V19.B16, V20.B16
+	WORD  $0x4e61ce34 // fmla v20.2d, v17.2d, v1.2d
+	WORD  $0x4e62ce33 // fmla v19.2d, v17.2d, v2.2d
+	FMOVQ 192(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e63ce36 // fmla v22.2d, v17.2d, v3.2d
+	WORD  $0x4e64ce35 // fmla v21.2d, v17.2d, v4.2d
+	WORD  $0x4e69cef4 // fmla v20.2d, v23.2d, v9.2d
+	WORD  $0x4e6ace53 // fmla v19.2d, v18.2d, v10.2d
+	WORD  $0x4e6fcf36 // fmla v22.2d, v25.2d, v15.2d
+	WORD  $0x4e70cf15 // fmla v21.2d, v24.2d, v16.2d
+	FMOVQ 208(R26), F9
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e61ce8a // fmla v10.2d, v20.2d, v1.2d
+	WORD  $0x4e62ce69 // fmla v9.2d, v19.2d, v2.2d
+	FMOVQ 208(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e63ced0 // fmla v16.2d, v22.2d, v3.2d
+	WORD  $0x4e64ceaf // fmla v15.2d, v21.2d, v4.2d
+	FMOVQ 224(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e61cd52 // fmla v18.2d, v10.2d, v1.2d
+	WORD  $0x4e62cd31 // fmla v17.2d, v9.2d, v2.2d
 	FMOVQ 224(R26), F9
-	VMOV  V9.B16, V16.B16
-	WORD  $0x4e61ce30 // fmla v16.2d, v17.2d, v1.2d
-	VMOV  V9.B16, V17.B16
-	WORD  $0x4e62ce51 // fmla v17.2d, v18.2d, v2.2d
-	VMOV  V9.B16, V18.B16
-	WORD  $0x4e63cdf2 // fmla v18.2d, v15.2d, v3.2d
-	WORD  $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
-	FMOVQ 240(R26), F10
-	VMOV  V10.B16, V15.B16
-	WORD  $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
-	VMOV  V10.B16, V16.B16
-	WORD  $0x4e62ce30 // fmla v16.2d, v17.2d, v2.2d
-	VMOV  V10.B16, V17.B16
-	WORD  $0x4e63ce51 // fmla v17.2d, v18.2d, v3.2d
-	WORD  $0x4e64cd2a // fmla v10.2d, v9.2d, v4.2d
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e63ce0a // fmla v10.2d, v16.2d, v3.2d
+	WORD  $0x4e64cde9 // fmla v9.2d, v15.2d, v4.2d
+	FMOVQ 240(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e61ce50 // fmla v16.2d, v18.2d, v1.2d
+	WORD  $0x4e62ce2f // fmla v15.2d, v17.2d, v2.2d
+	FMOVQ 240(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e63cd52 // fmla v18.2d, v10.2d, v3.2d
+	WORD  $0x4e64cd31 // fmla v17.2d, v9.2d, v4.2d
 	FMOVQ 256(R26), F9
-	VMOV  V9.B16, V18.B16
-	WORD  $0x4e61cdf2 // fmla v18.2d, v15.2d, v1.2d
-	VMOV  V9.B16, V15.B16
-	WORD  $0x4e62ce0f // fmla v15.2d, v16.2d, v2.2d
-	VMOV  V9.B16, V16.B16
-	WORD  $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
-	WORD  $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
-	FMOVQ 256(R26), F10
-	VMOV  V10.B16, V17.B16
-	WORD  $0x4e61ce51 // fmla v17.2d, v18.2d, v1.2d
-	VMOV  V10.B16, V1.B16
-	WORD  $0x4e62cde1 // fmla v1.2d, v15.2d, v2.2d
-	VMOV  V10.B16, V2.B16
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e61ce0a // fmla v10.2d, v16.2d, v1.2d
+	WORD  $0x4e62cde9 // fmla v9.2d, v15.2d, v2.2d
+	FMOVQ 256(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e63ce50 // fmla v16.2d, v18.2d, v3.2d
+	WORD  $0x4e64ce2f // fmla v15.2d, v17.2d, v4.2d
+	FMOVQ 256(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e61cd52 // fmla v18.2d, v10.2d, v1.2d
+	VMOV  V17.B16, V1.B16
+	WORD  $0x4e62cd21 // fmla v1.2d, v9.2d, v2.2d
+	VMOV  V17.B16, V2.B16
 	WORD  $0x4e63ce02 // fmla v2.2d, v16.2d, v3.2d
-	WORD  $0x4e64cd2a // fmla v10.2d, v9.2d, v4.2d
+	WORD  $0x4e64cdf1 // fmla v17.2d, v15.2d, v4.2d
 	WORD  $0x6f7f0563 // ushr v3.2d, v11.2d, #1
 	WORD  $0x6f7f0584 // ushr v4.2d, v12.2d, #1
 	WORD  $0x6f7f05a9 // ushr v9.2d, v13.2d, #1
-	WORD  $0x6f7f05cf // ushr v15.2d, v14.2d, #1
+	WORD  $0x6f7f05ca // ushr v10.2d, v14.2d, #1
 	WORD  $0x6ee3856b // sub v11.2d, v11.2d, v3.2d
 	WORD  $0x6ee4858c // sub v12.2d, v12.2d, v4.2d
 	WORD  $0x6ee985ad // sub v13.2d, v13.2d, v9.2d
-	WORD  $0x6eef85ce // sub v14.2d, v14.2d, v15.2d
+	WORD  $0x6eea85ce // sub v14.2d, v14.2d, v10.2d
 	WORD  $0x4f74556b // shl v11.2d, v11.2d, #52
 	WORD  $0x4f74558c // shl v12.2d, v12.2d, #52
 	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
 	WORD  $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD  $0x6e6bde2b // fmul v11.2d, v17.2d, v11.2d
+	WORD  $0x6e6bde4b // fmul v11.2d, v18.2d, v11.2d
 	WORD  $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
 	WORD  $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD  $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	WORD  $0x6e6ede2c // fmul v12.2d, v17.2d, v14.2d
 	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
 	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD  $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD  $0x4f7455ec // shl v12.2d, v15.2d, #52
+	WORD  $0x4f74554a // shl v10.2d, v10.2d, #52
 	WORD  $0x6e63dd63 // fmul v3.2d, v11.2d, v3.2d
 	WORD  $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD  $0x6e69dc42 // fmul v2.2d, v2.2d, v9.2d
-	WORD  $0x6e6cdd44 // fmul v4.2d, v10.2d, v12.2d
+	WORD  $0x6e6add84 // fmul v4.2d, v12.2d, v10.2d
 	WORD  $0x4e231cc3 // and v3.16b, v6.16b, v3.16b
 	WORD  $0x4e211ce1 // and v1.16b, v7.16b, v1.16b
 	WORD  $0x4e221d02 // and v2.16b, v8.16b, v2.16b
@@ -581,8 +572,7 @@ skip3:
 	BGT skip5
 
 loop6:
-	ADD   R4, R1, R7
-	FMOVQ 0(R7), F1
+	WORD  $0x3ce46821 // ldr q1, [x1,x4]
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	FMOVQ 0(R26), F2
 	WORD  $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
@@ -599,33 +589,34 @@ loop6:
 	FMOVQ 80(R26), F6
 	WORD  $0x4ee6cc61 // fmls v1.2d, v3.2d, v6.2d
 	WORD  $0x4ee4cc61 // fmls v1.2d, v3.2d, v4.2d
-	FMOVQ 96(R26), F3
-	FMOVQ 112(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 128(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD  $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
+	FMOVQ 96(R26), F4
+	FMOVQ 112(R26), F6
+	FMOVQ 128(R26), F7
+	WORD  $0x4e61ccc7 // fmla v7.2d, v6.2d, v1.2d
+	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
 	FMOVQ 144(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 160(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 160(R26), F6
+	WORD  $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
+	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
 	FMOVQ 176(R26), F4
+	FMOVQ 192(R26), F7
+	WORD  $0x4e61cc87 // fmla v7.2d, v4.2d, v1.2d
+	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
+	FMOVQ 208(R26), F3
+	WORD  $0x4e61cce3 // fmla v3.2d, v7.2d, v1.2d
+	FMOVQ 224(R26), F4
 	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 192(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 208(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 224(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 240(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 256(R26), F3
+	FMOVQ 240(R26), F3
 	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	FMOVQ 256(R26), F4
 	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 256(R26), F3
+	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD  $0x6f7f04a1 // ushr v1.2d, v5.2d, #1
-	WORD  $0x6ee184a3 // sub v3.2d, v5.2d, v1.2d
-	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD  $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
+	WORD  $0x6ee184a4 // sub v4.2d, v5.2d, v1.2d
+	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	WORD  $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD  $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
@@ -662,33 +653,34 @@ moved8:
 	FMOVQ 80(R26), F6
 	WORD  $0x4ee6cc61 // fmls v1.2d, v3.2d, v6.2d
 	WORD  $0x4ee4cc61 // fmls v1.2d, v3.2d, v4.2d
-	FMOVQ 96(R26), F3
-	FMOVQ 112(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 128(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD  $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
+	FMOVQ 96(R26), F4
+	FMOVQ 112(R26), F6
+	FMOVQ 128(R26), F7
+	WORD  $0x4e61ccc7 // fmla v7.2d, v6.2d, v1.2d
+	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
 	FMOVQ 144(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 160(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 160(R26), F6
+	WORD  $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
+	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
 	FMOVQ 176(R26), F4
+	FMOVQ 192(R26), F7
+	WORD  $0x4e61cc87 // fmla v7.2d, v4.2d, v1.2d
+	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
+	FMOVQ 208(R26), F3
+	WORD  $0x4e61cce3 // fmla v3.2d, v7.2d, v1.2d
+	FMOVQ 224(R26), F4
 	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 192(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 208(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 224(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 240(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 256(R26), F3
+	FMOVQ 240(R26), F3
 	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	FMOVQ 256(R26), F4
 	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 256(R26), F3
+	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD  $0x6f7f04a1 // ushr v1.2d, v5.2d, #1
-	WORD  $0x6ee184a3 // sub v3.2d, v5.2d, v1.2d
-	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD  $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
+	WORD  $0x6ee184a4 // sub v4.2d, v5.2d, v1.2d
+	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	WORD  $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD  $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
@@ -788,75 +780,75 @@ loop4:
 	FMOVQ 384(R26), F10
 	VMOV  V10.B16, V15.B16
 	WORD  $0x4e21cd2f // fmla v15.4s, v9.4s, v1.4s
-	VMOV  V10.B16, V16.B16
-	WORD  $0x4e22cd30 // fmla v16.4s, v9.4s, v2.4s
-	VMOV  V10.B16, V17.B16
+	WORD  $0x4e22cd2a // fmla v10.4s, v9.4s, v2.4s
+	FMOVQ 384(R26), F16
+	VMOV  V16.B16, V17.B16
 	WORD  $0x4e23cd31 // fmla v17.4s, v9.4s, v3.4s
-	WORD  $0x4e24cd2a // fmla v10.4s, v9.4s, v4.4s
+	WORD  $0x4e24cd30 // fmla v16.4s, v9.4s, v4.4s
 	FMOVQ 400(R26), F9
 	VMOV  V9.B16, V18.B16
 	WORD  $0x4e21cdf2 // fmla v18.4s, v15.4s, v1.4s
-	VMOV  V9.B16, V15.B16
-	WORD  $0x4e22ce0f // fmla v15.4s, v16.4s, v2.4s
-	VMOV  V9.B16, V16.B16
-	WORD  $0x4e23ce30 // fmla v16.4s, v17.4s, v3.4s
-	WORD  $0x4e24cd49 // fmla v9.4s, v10.4s, v4.4s
-	FMOVQ 416(R26), F10
-	VMOV  V10.B16, V17.B16
-	WORD  $0x4e21ce51 // fmla v17.4s, v18.4s, v1.4s
-	VMOV  V10.B16, V18.B16
-	WORD  $0x4e22cdf2 // fmla v18.4s, v15.4s, v2.4s
+	WORD  $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	FMOVQ 400(R26), F10
 	VMOV  V10.B16, V15.B16
-	WORD  $0x4e23ce0f // fmla v15.4s, v16.4s, v3.4s
-	WORD  $0x4e24cd2a // fmla v10.4s, v9.4s, v4.4s
-	FMOVQ 432(R26), F9
-	VMOV  V9.B16, V16.B16
-	WORD  $0x4e21ce30 // fmla v16.4s, v17.4s, v1.4s
-	VMOV  V9.B16, V17.B16
-	WORD  $0x4e22ce51 // fmla v17.4s, v18.4s, v2.4s
+	WORD  $0x4e23ce2f // fmla v15.4s, v17.4s, v3.4s
+	WORD  $0x4e24ce0a // fmla v10.4s, v16.4s, v4.4s
+	FMOVQ 416(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e21ce51 // fmla v17.4s, v18.4s, v1.4s
+	WORD  $0x4e22cd30 // fmla v16.4s, v9.4s, v2.4s
+	FMOVQ 416(R26), F9
 	VMOV  V9.B16, V18.B16
 	WORD  $0x4e23cdf2 // fmla v18.4s, v15.4s, v3.4s
 	WORD  $0x4e24cd49 // fmla v9.4s, v10.4s, v4.4s
-	FMOVQ 448(R26), F10
+	FMOVQ 432(R26), F10
 	VMOV  V10.B16, V15.B16
-	WORD  $0x4e21ce0f // fmla v15.4s, v16.4s, v1.4s
-	VMOV  V10.B16, V16.B16
-	WORD  $0x4e22ce30 // fmla v16.4s, v17.4s, v2.4s
-	VMOV  V10.B16, V17.B16
+	WORD  $0x4e21ce2f // fmla v15.4s, v17.4s, v1.4s
+	WORD  $0x4e22ce0a // fmla v10.4s, v16.4s, v2.4s
+	FMOVQ 432(R26), F16
+	VMOV  V16.B16, V17.B16
 	WORD  $0x4e23ce51 // fmla v17.4s, v18.4s, v3.4s
-	WORD  $0x4e24cd2a // fmla v10.4s, v9.4s, v4.4s
+	WORD  $0x4e24cd30 // fmla v16.4s, v9.4s, v4.4s
 	FMOVQ 448(R26), F9
 	VMOV  V9.B16, V18.B16
 	WORD  $0x4e21cdf2 // fmla v18.4s, v15.4s, v1.4s
-	VMOV  V9.B16, V1.B16
-	WORD  $0x4e22ce01 // fmla v1.4s, v16.4s, v2.4s
-	VMOV  V9.B16, V2.B16
-	WORD  $0x4e23ce22 // fmla v2.4s, v17.4s, v3.4s
-	WORD  $0x4e24cd49 // fmla v9.4s, v10.4s, v4.4s
+	WORD  $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	FMOVQ 448(R26), F10
+	VMOV  V10.B16, V15.B16
+	WORD  $0x4e23ce2f // fmla v15.4s, v17.4s, v3.4s
+	WORD  $0x4e24ce0a // fmla v10.4s, v16.4s, v4.4s
+	FMOVQ 448(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e21ce51 // fmla v17.4s, v18.4s, v1.4s
+	VMOV  V16.B16, V1.B16
+	WORD  $0x4e22cd21 // fmla v1.4s, v9.4s, v2.4s
+	VMOV  V16.B16, V2.B16
+	WORD  $0x4e23cde2 // fmla v2.4s, v15.4s, v3.4s
+	WORD  $0x4e24cd50 // fmla v16.4s, v10.4s, v4.4s
 	WORD  $0x6f3f0563 // ushr v3.4s, v11.4s, #1
 	WORD  $0x6f3f0584 // ushr v4.4s, v12.4s, #1
-	WORD  $0x6f3f05aa // ushr v10.4s, v13.4s, #1
-	WORD  $0x6f3f05cf // ushr v15.4s, v14.4s, #1
+	WORD  $0x6f3f05a9 // ushr v9.4s, v13.4s, #1
+	WORD  $0x6f3f05ca // ushr v10.4s, v14.4s, #1
 	WORD  $0x6ea3856b // sub v11.4s, v11.4s, v3.4s
 	WORD  $0x6ea4858c // sub v12.4s, v12.4s, v4.4s
-	WORD  $0x6eaa85ad // sub v13.4s, v13.4s, v10.4s
-	WORD  $0x6eaf85ce // sub v14.4s, v14.4s, v15.4s
+	WORD  $0x6ea985ad // sub v13.4s, v13.4s, v9.4s
+	WORD  $0x6eaa85ce // sub v14.4s, v14.4s, v10.4s
 	WORD  $0x4f37556b // shl v11.4s, v11.4s, #23
 	WORD  $0x4f37558c // shl v12.4s, v12.4s, #23
 	WORD  $0x4f3755ad // shl v13.4s, v13.4s, #23
 	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD  $0x6e2bde4b // fmul v11.4s, v18.4s, v11.4s
+	WORD  $0x6e2bde2b // fmul v11.4s, v17.4s, v11.4s
 	WORD  $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
 	WORD  $0x6e2ddc42 // fmul v2.4s, v2.4s, v13.4s
-	WORD  $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
+	WORD  $0x6e2ede0c // fmul v12.4s, v16.4s, v14.4s
 	WORD  $0x4f375463 // shl v3.4s, v3.4s, #23
 	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD  $0x4f375529 // shl v9.4s, v9.4s, #23
 	WORD  $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD  $0x4f3755ec // shl v12.4s, v15.4s, #23
 	WORD  $0x6e23dd63 // fmul v3.4s, v11.4s, v3.4s
 	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD  $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
-	WORD  $0x6e2cdd24 // fmul v4.4s, v9.4s, v12.4s
+	WORD  $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	WORD  $0x6e2add84 // fmul v4.4s, v12.4s, v10.4s
 	WORD  $0x4e231cc3 // and v3.16b, v6.16b, v3.16b
 	WORD  $0x4e211ce1 // and v1.16b, v7.16b, v1.16b
 	WORD  $0x4e221d02 // and v2.16b, v8.16b, v2.16b
@@ -874,8 +866,7 @@ skip3:
 	BGT skip5
 
 loop6:
-	ADD   R4, R1, R7
-	FMOVQ 0(R7), F1
+	WORD  $0x3ce46821 // ldr q1, [x1,x4]
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	FMOVQ 272(R26), F2
 	WORD  $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
@@ -1075,119 +1066,114 @@ loop4:
 	WORD  $0x4ef1cde2 // fmls v2.2d, v15.2d, v17.2d
 	WORD  $0x4ef1ce03 // fmls v3.2d, v16.2d, v17.2d
 	WORD  $0x4ef1cd24 // fmls v4.2d, v9.2d, v17.2d
-	FMOVQ 96(R26), F9
-	FMOVQ 112(R26), F10
-	VMOV  V10.B16, V15.B16
-	WORD  $0x4e61cd2f // fmla v15.2d, v9.2d, v1.2d
-	VMOV  V10.B16, V16.B16
-	WORD  $0x4e62cd30 // fmla v16.2d, v9.2d, v2.2d
-	VMOV  V10.B16, V17.B16
-	WORD  $0x4e63cd31 // fmla v17.2d, v9.2d, v3.2d
-	WORD  $0x4e64cd2a // fmla v10.2d, v9.2d, v4.2d
-	FMOVQ 128(R26), F9
-	VMOV  V9.B16, V18.B16
-	WORD  $0x4e61cdf2 // fmla v18.2d, v15.2d, v1.2d
-	VMOV  V9.B16, V15.B16
-	WORD  $0x4e62ce0f // fmla v15.2d, v16.2d, v2.2d
-	VMOV  V9.B16, V16.B16
-	WORD  $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
-	WORD  $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
-	FMOVQ 144(R26), F10
-	VMOV  V10.B16, V17.B16
-	WORD  $0x4e61ce51 // fmla v17.2d, v18.2d, v1.2d
-	VMOV  V10.B16, V18.B16
-	WORD  $0x4e62cdf2 // fmla v18.2d, v15.2d, v2.2d
-	VMOV  V10.B16, V15.B16
-	WORD  $0x4e63ce0f // fmla v15.2d, v16.2d, v3.2d
-	WORD  $0x4e64cd2a // fmla v10.2d, v9.2d, v4.2d
-	FMOVQ 160(R26), F9
-	VMOV  V9.B16, V16.B16
-	WORD  $0x4e61ce30 // fmla v16.2d, v17.2d, v1.2d
-	VMOV  V9.B16, V17.B16
-	WORD  $0x4e62ce51 // fmla v17.2d, v18.2d, v2.2d
-	VMOV  V9.B16, V18.B16
-	WORD  $0x4e63cdf2 // fmla v18.2d, v15.2d, v3.2d
-	WORD  $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
-	FMOVQ 176(R26), F10
-	VMOV  V10.B16, V15.B16
-	WORD  $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
-	VMOV  V10.B16, V16.B16
-	WORD  $0x4e62ce30 // fmla v16.2d, v17.2d, v2.2d
-	VMOV  V10.B16, V17.B16
-	WORD  $0x4e63ce51 // fmla v17.2d, v18.2d, v3.2d
-	WORD  $0x4e64cd2a // fmla v10.2d, v9.2d, v4.2d
-	FMOVQ 192(R26), F9
-	VMOV  V9.B16, V18.B16
-	WORD  $0x4e61cdf2 // fmla v18.2d, v15.2d, v1.2d
-	VMOV  V9.B16, V15.B16
-	WORD  $0x4e62ce0f // fmla v15.2d, v16.2d, v2.2d
-	VMOV  V9.B16, V16.B16
-	WORD  $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
-	WORD  $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
-	FMOVQ 208(R26), F10
-	VMOV  V10.B16, V17.B16
-	WORD  $0x4e61ce51 // fmla v17.2d, v18.2d, v1.2d
-	VMOV  V10.B16, V18.B16
-	WORD  $0x4e62cdf2 // fmla v18.2d, v15.2d, v2.2d
-	VMOV  V10.B16, V15.B16
-	WORD  $0x4e63ce0f // fmla v15.2d, v16.2d, v3.2d
-	WORD  $0x4e64cd2a // fmla v10.2d, v9.2d, v4.2d
+	WORD  $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
+	WORD  $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD  $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
+	WORD  $0x6e64dc90 // fmul v16.2d, v4.2d, v4.2d
+	FMOVQ 96(R26), F17
+	FMOVQ 112(R26), F18
+	FMOVQ 128(R26), F19
+	VMOV  V19.B16, V20.B16
+	WORD  $0x4e61ce54 // fmla v20.2d, v18.2d, v1.2d
+	WORD  $0x4e62ce53 // fmla v19.2d, v18.2d, v2.2d
+	FMOVQ 128(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e63ce56 // fmla v22.2d, v18.2d, v3.2d
+	WORD  $0x4e64ce55 // fmla v21.2d, v18.2d, v4.2d
+	WORD  $0x4e69ce34 // fmla v20.2d, v17.2d, v9.2d
+	WORD  $0x4e6ace33 // fmla v19.2d, v17.2d, v10.2d
+	WORD  $0x4e6fce36 // fmla v22.2d, v17.2d, v15.2d
+	WORD  $0x4e70ce35 // fmla v21.2d, v17.2d, v16.2d
+	FMOVQ 144(R26), F17
+	FMOVQ 160(R26), F18
+	VMOV  V18.B16, V23.B16
+	WORD  $0x4e61ce37 // fmla v23.2d, v17.2d, v1.2d
+	WORD  $0x4e62ce32 // fmla v18.2d, v17.2d, v2.2d
+	FMOVQ 160(R26), F24
+	VMOV  V24.B16, V25.B16
+	WORD  $0x4e63ce39 // fmla v25.2d, v17.2d, v3.2d
+	WORD  $0x4e64ce38 // fmla v24.2d, v17.2d, v4.2d
+	WORD  $0x4e69ce97 // fmla v23.2d, v20.2d, v9.2d
+	WORD  $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
+	WORD  $0x4e6fced9 // fmla v25.2d, v22.2d, v15.2d
+	WORD  $0x4e70ceb8 // fmla v24.2d, v21.2d, v16.2d
+	FMOVQ 176(R26), F17
+	FMOVQ 192(R26), F19
+	VMOV  V19.B16, V20.B16
+	WORD  $0x4e61ce34 // fmla v20.2d, v17.2d, v1.2d
+	WORD  $0x4e62ce33 // fmla v19.2d, v17.2d, v2.2d
+	FMOVQ 192(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e63ce36 // fmla v22.2d, v17.2d, v3.2d
+	WORD  $0x4e64ce35 // fmla v21.2d, v17.2d, v4.2d
+	WORD  $0x4e69cef4 // fmla v20.2d, v23.2d, v9.2d
+	WORD  $0x4e6ace53 // fmla v19.2d, v18.2d, v10.2d
+	WORD  $0x4e6fcf36 // fmla v22.2d, v25.2d, v15.2d
+	WORD  $0x4e70cf15 // fmla v21.2d, v24.2d, v16.2d
+	FMOVQ 208(R26), F9
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e61ce8a // fmla v10.2d, v20.2d, v1.2d
+	WORD  $0x4e62ce69 // fmla v9.2d, v19.2d, v2.2d
+	FMOVQ 208(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e63ced0 // fmla v16.2d, v22.2d, v3.2d
+	WORD  $0x4e64ceaf // fmla v15.2d, v21.2d, v4.2d
+	FMOVQ 224(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e61cd52 // fmla v18.2d, v10.2d, v1.2d
+	WORD  $0x4e62cd31 // fmla v17.2d, v9.2d, v2.2d
 	FMOVQ 224(R26), F9
-	VMOV  V9.B16, V16.B16
-	WORD  $0x4e61ce30 // fmla v16.2d, v17.2d, v1.2d
-	VMOV  V9.B16, V17.B16
-	WORD  $0x4e62ce51 // fmla v17.2d, v18.2d, v2.2d
-	VMOV  V9.B16, V18.B16
-	WORD  $0x4e63cdf2 // fmla v18.2d, v15.2d, v3.2d
-	WORD  $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
-	FMOVQ 240(R26), F10
-	VMOV  V10.B16, V15.B16
-	WORD  $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
-	VMOV  V10.B16, V16.B16
-	WORD  $0x4e62ce30 // fmla v16.2d, v17.2d, v2.2d
-	VMOV  V10.B16, V17.B16
-	WORD  $0x4e63ce51 // fmla v17.2d, v18.2d, v3.2d
-	WORD  $0x4e64cd2a // fmla v10.2d, v9.2d, v4.2d
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e63ce0a // fmla v10.2d, v16.2d, v3.2d
+	WORD  $0x4e64cde9 // fmla v9.2d, v15.2d, v4.2d
+	FMOVQ 240(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e61ce50 // fmla v16.2d, v18.2d, v1.2d
+	WORD  $0x4e62ce2f // fmla v15.2d, v17.2d, v2.2d
+	FMOVQ 240(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e63cd52 // fmla v18.2d, v10.2d, v3.2d
+	WORD  $0x4e64cd31 // fmla v17.2d, v9.2d, v4.2d
 	FMOVQ 256(R26), F9
-	VMOV  V9.B16, V18.B16
-	WORD  $0x4e61cdf2 // fmla v18.2d, v15.2d, v1.2d
-	VMOV  V9.B16, V15.B16
-	WORD  $0x4e62ce0f // fmla v15.2d, v16.2d, v2.2d
-	VMOV  V9.B16, V16.B16
-	WORD  $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
-	WORD  $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
-	FMOVQ 256(R26), F10
-	VMOV  V10.B16, V17.B16
-	WORD  $0x4e61ce51 // fmla v17.2d, v18.2d, v1.2d
-	VMOV  V10.B16, V1.B16
-	WORD  $0x4e62cde1 // fmla v1.2d, v15.2d, v2.2d
-	VMOV  V10.B16, V2.B16
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e61ce0a // fmla v10.2d, v16.2d, v1.2d
+	WORD  $0x4e62cde9 // fmla v9.2d, v15.2d, v2.2d
+	FMOVQ 256(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e63ce50 // fmla v16.2d, v18.2d, v3.2d
+	WORD  $0x4e64ce2f // fmla v15.2d, v17.2d, v4.2d
+	FMOVQ 256(R26), F17
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e61cd52 // fmla v18.2d, v10.2d, v1.2d
+	VMOV  V17.B16, V1.B16
+	WORD  $0x4e62cd21 // fmla v1.2d, v9.2d, v2.2d
+	VMOV  V17.B16, V2.B16
 	WORD  $0x4e63ce02 // fmla v2.2d, v16.2d, v3.2d
-	WORD  $0x4e64cd2a // fmla v10.2d, v9.2d, v4.2d
+	WORD  $0x4e64cdf1 // fmla v17.2d, v15.2d, v4.2d
 	WORD  $0x6f7f0563 // ushr v3.2d, v11.2d, #1
 	WORD  $0x6f7f0584 // ushr v4.2d, v12.2d, #1
 	WORD  $0x6f7f05a9 // ushr v9.2d, v13.2d, #1
-	WORD  $0x6f7f05cf // ushr v15.2d, v14.2d, #1
+	WORD  $0x6f7f05ca // ushr v10.2d, v14.2d, #1
 	WORD  $0x6ee3856b // sub v11.2d, v11.2d, v3.2d
 	WORD  $0x6ee4858c // sub v12.2d, v12.2d, v4.2d
 	WORD  $0x6ee985ad // sub v13.2d, v13.2d, v9.2d
-	WORD  $0x6eef85ce // sub v14.2d, v14.2d, v15.2d
+	WORD  $0x6eea85ce // sub v14.2d, v14.2d, v10.2d
 	WORD  $0x4f74556b // shl v11.2d, v11.2d, #52
 	WORD  $0x4f74558c // shl v12.2d, v12.2d, #52
 	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
 	WORD  $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD  $0x6e6bde2b // fmul v11.2d, v17.2d, v11.2d
+	WORD  $0x6e6bde4b // fmul v11.2d, v18.2d, v11.2d
 	WORD  $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
 	WORD  $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD  $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	WORD  $0x6e6ede2c // fmul v12.2d, v17.2d, v14.2d
 	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
 	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD  $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD  $0x4f7455ec // shl v12.2d, v15.2d, #52
+	WORD  $0x4f74554a // shl v10.2d, v10.2d, #52
 	WORD  $0x6e63dd63 // fmul v3.2d, v11.2d, v3.2d
 	WORD  $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD  $0x6e69dc42 // fmul v2.2d, v2.2d, v9.2d
-	WORD  $0x6e6cdd44 // fmul v4.2d, v10.2d, v12.2d
+	WORD  $0x6e6add84 // fmul v4.2d, v12.2d, v10.2d
 	WORD  $0x4e231cc3 // and v3.16b, v6.16b, v3.16b
 	WORD  $0x4e211ce1 // and v1.16b, v7.16b, v1.16b
 	WORD  $0x4e221d02 // and v2.16b, v8.16b, v2.16b
@@ -1205,8 +1191,7 @@ skip3:
 	BGT skip5
 
 loop6:
-	ADD   R4, R1, R7
-	FMOVQ 0(R7), F1
+	WORD  $0x3ce46821 // ldr q1, [x1,x4]
 	WORD  $0x6ee1f821 // fsqrt v1.2d, v1.2d
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	FMOVQ 0(R26), F2
@@ -1224,33 +1209,34 @@ loop6:
 	FMOVQ 80(R26), F6
 	WORD  $0x4ee6cc61 // fmls v1.2d, v3.2d, v6.2d
 	WORD  $0x4ee4cc61 // fmls v1.2d, v3.2d, v4.2d
-	FMOVQ 96(R26), F3
-	FMOVQ 112(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 128(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD  $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
+	FMOVQ 96(R26), F4
+	FMOVQ 112(R26), F6
+	FMOVQ 128(R26), F7
+	WORD  $0x4e61ccc7 // fmla v7.2d, v6.2d, v1.2d
+	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
 	FMOVQ 144(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 160(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 160(R26), F6
+	WORD  $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
+	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
 	FMOVQ 176(R26), F4
+	FMOVQ 192(R26), F7
+	WORD  $0x4e61cc87 // fmla v7.2d, v4.2d, v1.2d
+	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
+	FMOVQ 208(R26), F3
+	WORD  $0x4e61cce3 // fmla v3.2d, v7.2d, v1.2d
+	FMOVQ 224(R26), F4
 	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 192(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 208(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 224(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 240(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 256(R26), F3
+	FMOVQ 240(R26), F3
 	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	FMOVQ 256(R26), F4
 	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 256(R26), F3
+	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD  $0x6f7f04a1 // ushr v1.2d, v5.2d, #1
-	WORD  $0x6ee184a3 // sub v3.2d, v5.2d, v1.2d
-	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD  $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
+	WORD  $0x6ee184a4 // sub v4.2d, v5.2d, v1.2d
+	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	WORD  $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD  $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
@@ -1288,33 +1274,34 @@ moved8:
 	FMOVQ 80(R26), F6
 	WORD  $0x4ee6cc61 // fmls v1.2d, v3.2d, v6.2d
 	WORD  $0x4ee4cc61 // fmls v1.2d, v3.2d, v4.2d
-	FMOVQ 96(R26), F3
-	FMOVQ 112(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 128(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD  $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
+	FMOVQ 96(R26), F4
+	FMOVQ 112(R26), F6
+	FMOVQ 128(R26), F7
+	WORD  $0x4e61ccc7 // fmla v7.2d, v6.2d, v1.2d
+	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
 	FMOVQ 144(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 160(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 160(R26), F6
+	WORD  $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
+	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
 	FMOVQ 176(R26), F4
+	FMOVQ 192(R26), F7
+	WORD  $0x4e61cc87 // fmla v7.2d, v4.2d, v1.2d
+	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
+	FMOVQ 208(R26), F3
+	WORD  $0x4e61cce3 // fmla v3.2d, v7.2d, v1.2d
+	FMOVQ 224(R26), F4
 	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 192(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 208(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 224(R26), F3
-	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 240(R26), F4
-	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 256(R26), F3
+	FMOVQ 240(R26), F3
 	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	FMOVQ 256(R26), F4
 	WORD  $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 256(R26), F3
+	WORD  $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD  $0x6f7f04a1 // ushr v1.2d, v5.2d, #1
-	WORD  $0x6ee184a3 // sub v3.2d, v5.2d, v1.2d
-	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD  $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
+	WORD  $0x6ee184a4 // sub v4.2d, v5.2d, v1.2d
+	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	WORD  $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD  $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
@@ -1418,75 +1405,75 @@ loop4:
 	FMOVQ 384(R26), F10
 	VMOV  V10.B16, V15.B16
 	WORD  $0x4e21cd2f // fmla v15.4s, v9.4s, v1.4s
-	VMOV  V10.B16, V16.B16
-	WORD  $0x4e22cd30 // fmla v16.4s, v9.4s, v2.4s
-	VMOV  V10.B16, V17.B16
+	WORD  $0x4e22cd2a // fmla v10.4s, v9.4s, v2.4s
+	FMOVQ 384(R26), F16
+	VMOV  V16.B16, V17.B16
 	WORD  $0x4e23cd31 // fmla v17.4s, v9.4s, v3.4s
-	WORD  $0x4e24cd2a // fmla v10.4s, v9.4s, v4.4s
+	WORD  $0x4e24cd30 // fmla v16.4s, v9.4s, v4.4s
 	FMOVQ 400(R26), F9
 	VMOV  V9.B16, V18.B16
 	WORD  $0x4e21cdf2 // fmla v18.4s, v15.4s, v1.4s
-	VMOV  V9.B16, V15.B16
-	WORD  $0x4e22ce0f // fmla v15.4s, v16.4s, v2.4s
-	VMOV  V9.B16, V16.B16
-	WORD  $0x4e23ce30 // fmla v16.4s, v17.4s, v3.4s
-	WORD  $0x4e24cd49 // fmla v9.4s, v10.4s, v4.4s
-	FMOVQ 416(R26), F10
-	VMOV  V10.B16, V17.B16
-	WORD  $0x4e21ce51 // fmla v17.4s, v18.4s, v1.4s
-	VMOV  V10.B16, V18.B16
-	WORD  $0x4e22cdf2 // fmla v18.4s, v15.4s, v2.4s
+	WORD  $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	FMOVQ 400(R26), F10
 	VMOV  V10.B16, V15.B16
-	WORD  $0x4e23ce0f // fmla v15.4s, v16.4s, v3.4s
-	WORD  $0x4e24cd2a // fmla v10.4s, v9.4s, v4.4s
-	FMOVQ 432(R26), F9
-	VMOV  V9.B16, V16.B16
-	WORD  $0x4e21ce30 // fmla v16.4s, v17.4s, v1.4s
-	VMOV  V9.B16, V17.B16
-	WORD  $0x4e22ce51 // fmla v17.4s, v18.4s, v2.4s
+	WORD  $0x4e23ce2f // fmla v15.4s, v17.4s, v3.4s
+	WORD  $0x4e24ce0a // fmla v10.4s, v16.4s, v4.4s
+	FMOVQ 416(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e21ce51 // fmla v17.4s, v18.4s, v1.4s
+	WORD  $0x4e22cd30 // fmla v16.4s, v9.4s, v2.4s
+	FMOVQ 416(R26), F9
 	VMOV  V9.B16, V18.B16
 	WORD  $0x4e23cdf2 // fmla v18.4s, v15.4s, v3.4s
 	WORD  $0x4e24cd49 // fmla v9.4s, v10.4s, v4.4s
-	FMOVQ 448(R26), F10
+	FMOVQ 432(R26), F10
 	VMOV  V10.B16, V15.B16
-	WORD  $0x4e21ce0f // fmla v15.4s, v16.4s, v1.4s
-	VMOV  V10.B16, V16.B16
-	WORD  $0x4e22ce30 // fmla v16.4s, v17.4s, v2.4s
-	VMOV  V10.B16, V17.B16
+	WORD  $0x4e21ce2f // fmla v15.4s, v17.4s, v1.4s
+	WORD  $0x4e22ce0a // fmla v10.4s, v16.4s, v2.4s
+	FMOVQ 432(R26), F16
+	VMOV  V16.B16, V17.B16
 	WORD  $0x4e23ce51 // fmla v17.4s, v18.4s, v3.4s
-	WORD  $0x4e24cd2a // fmla v10.4s, v9.4s, v4.4s
+	WORD  $0x4e24cd30 // fmla v16.4s, v9.4s, v4.4s
 	FMOVQ 448(R26), F9
 	VMOV  V9.B16, V18.B16
 	WORD  $0x4e21cdf2 // fmla v18.4s, v15.4s, v1.4s
-	VMOV  V9.B16, V1.B16
-	WORD  $0x4e22ce01 // fmla v1.4s, v16.4s, v2.4s
-	VMOV  V9.B16, V2.B16
-	WORD  $0x4e23ce22 // fmla v2.4s, v17.4s, v3.4s
-	WORD  $0x4e24cd49 // fmla v9.4s, v10.4s, v4.4s
+	WORD  $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	FMOVQ 448(R26), F10
+	VMOV  V10.B16, V15.B16
+	WORD  $0x4e23ce2f // fmla v15.4s, v17.4s, v3.4s
+	WORD  $0x4e24ce0a // fmla v10.4s, v16.4s, v4.4s
+	FMOVQ 448(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e21ce51 // fmla v17.4s, v18.4s, v1.4s
+	VMOV  V16.B16, V1.B16
+	WORD  $0x4e22cd21 // fmla v1.4s, v9.4s, v2.4s
+	VMOV  V16.B16, V2.B16
+	WORD  $0x4e23cde2 // fmla v2.4s, v15.4s, v3.4s
+	WORD  $0x4e24cd50 // fmla v16.4s, v10.4s, v4.4s
 	WORD  $0x6f3f0563 // ushr v3.4s, v11.4s, #1
 	WORD  $0x6f3f0584 // ushr v4.4s, v12.4s, #1
-	WORD  $0x6f3f05aa // ushr v10.4s, v13.4s, #1
-	WORD  $0x6f3f05cf // ushr v15.4s, v14.4s, #1
+	WORD  $0x6f3f05a9 // ushr v9.4s, v13.4s, #1
+	WORD  $0x6f3f05ca // ushr v10.4s, v14.4s, #1
 	WORD  $0x6ea3856b // sub v11.4s, v11.4s, v3.4s
 	WORD  $0x6ea4858c // sub v12.4s, v12.4s, v4.4s
-	WORD  $0x6eaa85ad // sub v13.4s, v13.4s, v10.4s
-	WORD  $0x6eaf85ce // sub v14.4s, v14.4s, v15.4s
+	WORD  $0x6ea985ad // sub v13.4s, v13.4s, v9.4s
+	WORD  $0x6eaa85ce // sub v14.4s, v14.4s, v10.4s
 	WORD  $0x4f37556b // shl v11.4s, v11.4s, #23
 	WORD  $0x4f37558c // shl v12.4s, v12.4s, #23
 	WORD  $0x4f3755ad // shl v13.4s, v13.4s, #23
 	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD  $0x6e2bde4b // fmul v11.4s, v18.4s, v11.4s
+	WORD  $0x6e2bde2b // fmul v11.4s, v17.4s, v11.4s
 	WORD  $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
 	WORD  $0x6e2ddc42 // fmul v2.4s, v2.4s, v13.4s
-	WORD  $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
+	WORD  $0x6e2ede0c // fmul v12.4s, v16.4s, v14.4s
 	WORD  $0x4f375463 // shl v3.4s, v3.4s, #23
 	WORD  $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD  $0x4f375529 // shl v9.4s, v9.4s, #23
 	WORD  $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD  $0x4f3755ec // shl v12.4s, v15.4s, #23
 	WORD  $0x6e23dd63 // fmul v3.4s, v11.4s, v3.4s
 	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD  $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
-	WORD  $0x6e2cdd24 // fmul v4.4s, v9.4s, v12.4s
+	WORD  $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	WORD  $0x6e2add84 // fmul v4.4s, v12.4s, v10.4s
 	WORD  $0x4e231cc3 // and v3.16b, v6.16b, v3.16b
 	WORD  $0x4e211ce1 // and v1.16b, v7.16b, v1.16b
 	WORD  $0x4e221d02 // and v2.16b, v8.16b, v2.16b
@@ -1504,8 +1491,7 @@ skip3:
 	BGT skip5
 
 loop6:
-	ADD   R4, R1, R7
-	FMOVQ 0(R7), F1
+	WORD  $0x3ce46821 // ldr q1, [x1,x4]
 	WORD  $0x6ea1f821 // fsqrt v1.4s, v1.4s
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	FMOVQ 272(R26), F2
@@ -1676,10 +1662,8 @@ skip3:
 	BGT skip5
 
 loop6:
-	ADD   R5, R1, R8
-	FMOVQ 0(R8), F0
-	ADD   R5, R2, R8
-	FMOVQ 0(R8), F1
+	WORD  $0x3ce56820 // ldr q0, [x1,x5]
+	WORD  $0x3ce56841 // ldr q1, [x2,x5]
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	ADD   R5, R0, R8
 	FMOVQ F0, 0(R8)
@@ -1774,10 +1758,8 @@ skip3:
 	BGT skip5
 
 loop6:
-	ADD   R5, R1, R8
-	FMOVQ 0(R8), F0
-	ADD   R5, R2, R8
-	FMOVQ 0(R8), F1
+	WORD  $0x3ce56820 // ldr q0, [x1,x5]
+	WORD  $0x3ce56841 // ldr q1, [x2,x5]
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	ADD   R5, R0, R8
 	FMOVQ F0, 0(R8)
@@ -1893,10 +1875,8 @@ skip3:
 	BGT skip5
 
 loop6:
-	ADD   R5, R1, R8
-	FMOVQ 0(R8), F0
-	ADD   R5, R2, R8
-	FMOVQ 0(R8), F1
+	WORD  $0x3ce56820 // ldr q0, [x1,x5]
+	WORD  $0x3ce56841 // ldr q1, [x2,x5]
 	WORD  $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	ADD   R5, R0, R8
 	FMOVQ F0, 0(R8)
@@ -1991,10 +1971,8 @@ skip3:
 	BGT skip5
 
 loop6:
-	ADD   R5, R1, R8
-	FMOVQ 0(R8), F0
-	ADD   R5, R2, R8
-	FMOVQ 0(R8), F1
+	WORD  $0x3ce56820 // ldr q0, [x1,x5]
+	WORD  $0x3ce56841 // ldr q1, [x2,x5]
 	WORD  $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	ADD   R5, R0, R8
 	FMOVQ F0, 0(R8)

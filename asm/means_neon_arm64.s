@@ -82,21 +82,20 @@ skip5:
 	BGT skip7
 
 loop8:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   $16, R0, R0
-	ADD   R4, R1, R7
-	FMOVQ 0(R7), F8
-	WORD  $0x4e68d409 // fadd v9.2d, v0.2d, v8.2d
-	WORD  $0x4ee0d52a // fsub v10.2d, v9.2d, v0.2d
-	WORD  $0x4eead52b // fsub v11.2d, v9.2d, v10.2d
-	WORD  $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
-	WORD  $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD  $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
-	WORD  $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
-	VMOV  V9.B16, V0.B16
-	ADD   $16, R4, R4
-	CMP   R6, R4
-	BLE   loop8
+	PRFM 0(R0), PLDL1KEEP
+	ADD  $16, R0, R0
+	WORD $0x3ce46828 // ldr q8, [x1,x4]
+	WORD $0x4e68d409 // fadd v9.2d, v0.2d, v8.2d
+	WORD $0x4ee0d52a // fsub v10.2d, v9.2d, v0.2d
+	WORD $0x4eead52b // fsub v11.2d, v9.2d, v10.2d
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	VMOV V9.B16, V0.B16
+	ADD  $16, R4, R4
+	CMP  R6, R4
+	BLE  loop8
 
 skip7:
 	CMP   R5, R4
@@ -392,29 +391,27 @@ loop16:
 	BGE  skip17
 
 loop18:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   $16, R0, R0
-	ADD   R2, R1, R7
-	FMOVQ 0(R7), F2
-	WORD  $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
-	WORD  $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
-	WORD  $0x4ee4d465 // fsub v5.2d, v3.2d, v4.2d
-	WORD  $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
-	WORD  $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD  $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
-	VMOV  V3.B16, V0.B16
-	MOVD  srcStride+16(FP), R7
-	LSL   $3, R7, R7
-	ADD   R7, R1, R1
-	ADD   $8, R5, R5
-	CMP   R6, R5
-	BLT   loop18
+	PRFM 0(R0), PLDL1KEEP
+	ADD  $16, R0, R0
+	WORD $0x3ce26822 // ldr q2, [x1,x2]
+	WORD $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
+	WORD $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
+	WORD $0x4ee4d465 // fsub v5.2d, v3.2d, v4.2d
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	VMOV V3.B16, V0.B16
+	MOVD srcStride+16(FP), R7
+	LSL  $3, R7, R7
+	ADD  R7, R1, R1
+	ADD  $8, R5, R5
+	CMP  R6, R5
+	BLT  loop18
 
 skip17:
 	MOVD  highs+40(FP), R1
-	ADD   R2, R1, R1
-	FMOVQ 0(R1), F2
+	WORD  $0x3ce26822 // ldr q2, [x1,x2]
 	WORD  $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
 	WORD  $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
 	WORD  $0x4ee4d465 // fsub v5.2d, v3.2d, v4.2d
@@ -423,8 +420,7 @@ skip17:
 	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
 	MOVD  lows+48(FP), R1
-	ADD   R2, R1, R1
-	FMOVQ 0(R1), F1
+	WORD  $0x3ce26821 // ldr q1, [x1,x2]
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	FMOVQ 16(R26), F1
 	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
@@ -630,21 +626,20 @@ skip5:
 	BGT skip7
 
 loop8:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   $16, R0, R0
-	ADD   R4, R1, R7
-	FMOVQ 0(R7), F8
-	WORD  $0x4e28d409 // fadd v9.4s, v0.4s, v8.4s
-	WORD  $0x4ea0d52a // fsub v10.4s, v9.4s, v0.4s
-	WORD  $0x4eaad52b // fsub v11.4s, v9.4s, v10.4s
-	WORD  $0x4eabd400 // fsub v0.4s, v0.4s, v11.4s
-	WORD  $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD  $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
-	WORD  $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	VMOV  V9.B16, V0.B16
-	ADD   $16, R4, R4
-	CMP   R6, R4
-	BLE   loop8
+	PRFM 0(R0), PLDL1KEEP
+	ADD  $16, R0, R0
+	WORD $0x3ce46828 // ldr q8, [x1,x4]
+	WORD $0x4e28d409 // fadd v9.4s, v0.4s, v8.4s
+	WORD $0x4ea0d52a // fsub v10.4s, v9.4s, v0.4s
+	WORD $0x4eaad52b // fsub v11.4s, v9.4s, v10.4s
+	WORD $0x4eabd400 // fsub v0.4s, v0.4s, v11.4s
+	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
+	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	VMOV V9.B16, V0.B16
+	ADD  $16, R4, R4
+	CMP  R6, R4
+	BLE  loop8
 
 skip7:
 	CMP   R5, R4
@@ -960,29 +955,27 @@ loop16:
 	BGE  skip17
 
 loop18:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   $16, R0, R0
-	ADD   R2, R1, R7
-	FMOVQ 0(R7), F2
-	WORD  $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
-	WORD  $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
-	WORD  $0x4ea4d465 // fsub v5.4s, v3.4s, v4.4s
-	WORD  $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
-	WORD  $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	WORD  $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	VMOV  V3.B16, V0.B16
-	MOVD  srcStride+16(FP), R7
-	LSL   $2, R7, R7
-	ADD   R7, R1, R1
-	ADD   $4, R5, R5
-	CMP   R6, R5
-	BLT   loop18
+	PRFM 0(R0), PLDL1KEEP
+	ADD  $16, R0, R0
+	WORD $0x3ce26822 // ldr q2, [x1,x2]
+	WORD $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
+	WORD $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
+	WORD $0x4ea4d465 // fsub v5.4s, v3.4s, v4.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	VMOV V3.B16, V0.B16
+	MOVD srcStride+16(FP), R7
+	LSL  $2, R7, R7
+	ADD  R7, R1, R1
+	ADD  $4, R5, R5
+	CMP  R6, R5
+	BLT  loop18
 
 skip17:
 	MOVD  highs+40(FP), R1
-	ADD   R2, R1, R1
-	FMOVQ 0(R1), F2
+	WORD  $0x3ce26822 // ldr q2, [x1,x2]
 	WORD  $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
 	WORD  $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
 	WORD  $0x4ea4d465 // fsub v5.4s, v3.4s, v4.4s
@@ -991,8 +984,7 @@ skip17:
 	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	MOVD  lows+48(FP), R1
-	ADD   R2, R1, R1
-	FMOVQ 0(R1), F1
+	WORD  $0x3ce26821 // ldr q1, [x1,x2]
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	FMOVQ 80(R26), F1
 	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
@@ -1260,16 +1252,14 @@ skip5:
 	BGT skip7
 
 loop8:
-	ADD   R4, R1, R7
-	FMOVQ 0(R7), F12
+	WORD  $0x3ce4682c // ldr q12, [x1,x4]
 	WORD  $0x6f00e40d // movi v13.2d, #0x0
 	WORD  $0x4e6de58c // fcmeq v12.2d, v12.2d, v13.2d
 	WORD  $0x6e20598c // mvn v12.16b, v12.16b
 	FMOVQ 128(R26), F13
 	WORD  $0x4e2d1d8d // and v13.16b, v12.16b, v13.16b
 	WORD  $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
-	ADD   R4, R0, R7
-	FMOVQ 0(R7), F13
+	WORD  $0x3ce4680d // ldr q13, [x0,x4]
 	WORD  $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD  $0x4e6cd48d // fadd v13.2d, v4.2d, v12.2d
 	WORD  $0x4ee4d5ae // fsub v14.2d, v13.2d, v4.2d
@@ -1642,16 +1632,14 @@ loop17:
 	BGE   skip18
 
 loop19:
-	ADD   R2, R1, R7
-	FMOVQ 0(R7), F3
+	WORD  $0x3ce26823 // ldr q3, [x1,x2]
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
 	WORD  $0x4e64e463 // fcmeq v3.2d, v3.2d, v4.2d
 	WORD  $0x6e205863 // mvn v3.16b, v3.16b
 	FMOVQ 128(R26), F4
 	WORD  $0x4e241c64 // and v4.16b, v3.16b, v4.16b
 	WORD  $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	ADD   R2, R0, R7
-	FMOVQ 0(R7), F4
+	WORD  $0x3ce26804 // ldr q4, [x0,x2]
 	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD  $0x4e63d424 // fadd v4.2d, v1.2d, v3.2d
 	WORD  $0x4ee1d485 // fsub v5.2d, v4.2d, v1.2d
@@ -1673,8 +1661,7 @@ loop19:
 
 skip18:
 	MOVD  highs+56(FP), R0
-	ADD   R2, R0, R0
-	FMOVQ 0(R0), F3
+	WORD  $0x3ce26803 // ldr q3, [x0,x2]
 	WORD  $0x4e63d424 // fadd v4.2d, v1.2d, v3.2d
 	WORD  $0x4ee1d485 // fsub v5.2d, v4.2d, v1.2d
 	WORD  $0x4ee5d486 // fsub v6.2d, v4.2d, v5.2d
@@ -1683,8 +1670,7 @@ skip18:
 	WORD  $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD  $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 	MOVD  lows+64(FP), R0
-	ADD   R2, R0, R0
-	FMOVQ 0(R0), F2
+	WORD  $0x3ce26802 // ldr q2, [x0,x2]
 	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	FMOVQ 16(R26), F2
 	WORD  $0x4e221c22 // and v2.16b, v1.16b, v2.16b
@@ -1945,16 +1931,14 @@ skip5:
 	BGT skip7
 
 loop8:
-	ADD   R4, R1, R7
-	FMOVQ 0(R7), F12
+	WORD  $0x3ce4682c // ldr q12, [x1,x4]
 	WORD  $0x6f00e40d // movi v13.2d, #0x0
 	WORD  $0x4e2de58c // fcmeq v12.4s, v12.4s, v13.4s
 	WORD  $0x6e20598c // mvn v12.16b, v12.16b
 	FMOVQ 176(R26), F13
 	WORD  $0x4e2d1d8d // and v13.16b, v12.16b, v13.16b
 	WORD  $0x4e2dd421 // fadd v1.4s, v1.4s, v13.4s
-	ADD   R4, R0, R7
-	FMOVQ 0(R7), F13
+	WORD  $0x3ce4680d // ldr q13, [x0,x4]
 	WORD  $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD  $0x4e2cd48d // fadd v13.4s, v4.4s, v12.4s
 	WORD  $0x4ea4d5ae // fsub v14.4s, v13.4s, v4.4s
@@ -2357,16 +2341,14 @@ loop17:
 	BGE   skip18
 
 loop19:
-	ADD   R2, R1, R7
-	FMOVQ 0(R7), F3
+	WORD  $0x3ce26823 // ldr q3, [x1,x2]
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
 	WORD  $0x4e24e463 // fcmeq v3.4s, v3.4s, v4.4s
 	WORD  $0x6e205863 // mvn v3.16b, v3.16b
 	FMOVQ 176(R26), F4
 	WORD  $0x4e241c64 // and v4.16b, v3.16b, v4.16b
 	WORD  $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
-	ADD   R2, R0, R7
-	FMOVQ 0(R7), F4
+	WORD  $0x3ce26804 // ldr q4, [x0,x2]
 	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD  $0x4e23d424 // fadd v4.4s, v1.4s, v3.4s
 	WORD  $0x4ea1d485 // fsub v5.4s, v4.4s, v1.4s
@@ -2388,8 +2370,7 @@ loop19:
 
 skip18:
 	MOVD  highs+56(FP), R0
-	ADD   R2, R0, R0
-	FMOVQ 0(R0), F3
+	WORD  $0x3ce26803 // ldr q3, [x0,x2]
 	WORD  $0x4e23d424 // fadd v4.4s, v1.4s, v3.4s
 	WORD  $0x4ea1d485 // fsub v5.4s, v4.4s, v1.4s
 	WORD  $0x4ea5d486 // fsub v6.4s, v4.4s, v5.4s
@@ -2398,8 +2379,7 @@ skip18:
 	WORD  $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD  $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
 	MOVD  lows+64(FP), R0
-	ADD   R2, R0, R0
-	FMOVQ 0(R0), F2
+	WORD  $0x3ce26802 // ldr q2, [x0,x2]
 	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	FMOVQ 80(R26), F2
 	WORD  $0x4e221c22 // and v2.16b, v1.16b, v2.16b
@@ -2714,16 +2694,13 @@ skip1:
 
 loop4:
 	MOVD  highs+0(FP), R3
-	ADD   R0, R3, R3
-	FMOVQ 0(R3), F0
+	WORD  $0x3ce06860 // ldr q0, [x3,x0]
 	MOVD  counts+16(FP), R3
-	ADD   R0, R3, R3
-	FMOVQ 0(R3), F1
+	WORD  $0x3ce06861 // ldr q1, [x3,x0]
 	WORD  $0x6e61fc02 // fdiv v2.2d, v0.2d, v1.2d
 	WORD  $0x4ee1cc40 // fmls v0.2d, v2.2d, v1.2d
 	MOVD  lows+8(FP), R3
-	ADD   R0, R3, R3
-	FMOVQ 0(R3), F3
+	WORD  $0x3ce06863 // ldr q3, [x3,x0]
 	WORD  $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
 	WORD  $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
 	FMOVQ 16(R26), F1
@@ -2929,16 +2906,13 @@ skip1:
 
 loop4:
 	MOVD  highs+0(FP), R3
-	ADD   R0, R3, R3
-	FMOVQ 0(R3), F0
+	WORD  $0x3ce06860 // ldr q0, [x3,x0]
 	MOVD  counts+16(FP), R3
-	ADD   R0, R3, R3
-	FMOVQ 0(R3), F1
+	WORD  $0x3ce06861 // ldr q1, [x3,x0]
 	WORD  $0x6e21fc02 // fdiv v2.4s, v0.4s, v1.4s
 	WORD  $0x4ea1cc40 // fmls v0.4s, v2.4s, v1.4s
 	MOVD  lows+8(FP), R3
-	ADD   R0, R3, R3
-	FMOVQ 0(R3), F3
+	WORD  $0x3ce06863 // ldr q3, [x3,x0]
 	WORD  $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
 	WORD  $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	FMOVQ 80(R26), F1
@@ -3192,12 +3166,10 @@ loop16:
 
 skip15:
 done13:
-	ADD   R9, R4, R12
-	FMOVQ 0(R12), F2
+	WORD  $0x3ce96882 // ldr q2, [x4,x9]
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	ADD   R9, R0, R12
-	FMOVQ 0(R12), F3
+	WORD  $0x3ce96803 // ldr q3, [x0,x9]
 	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
 	ADD   R9, R5, R12
 	FMOVQ F2, 0(R12)
@@ -3378,20 +3350,18 @@ skip25:
 	BGT skip33
 
 loop34:
-	MOVD  highs+40(FP), R4
-	ADD   R0, R4, R4
-	FMOVQ 0(R4), F0
-	MOVD  lows+48(FP), R4
-	ADD   R0, R4, R4
-	FMOVQ 0(R4), F1
-	MOVD  src+8(FP), R4
-	MOVD  dst+64(FP), R5
-	MOVD  ahead+80(FP), R6
-	MOVD  $0, R9
-	MOVD  m+24(FP), R10
-	LSL   $3, R10, R10
-	CMP   R10, R9
-	BGE   skip35
+	MOVD highs+40(FP), R4
+	WORD $0x3ce06880 // ldr q0, [x4,x0]
+	MOVD lows+48(FP), R4
+	WORD $0x3ce06881 // ldr q1, [x4,x0]
+	MOVD src+8(FP), R4
+	MOVD dst+64(FP), R5
+	MOVD ahead+80(FP), R6
+	MOVD $0, R9
+	MOVD m+24(FP), R10
+	LSL  $3, R10, R10
+	CMP  R10, R9
+	BGE  skip35
 
 loop36:
 	ADD   R0, R6, R11
@@ -3419,8 +3389,7 @@ loop40:
 
 skip39:
 done37:
-	ADD   R0, R4, R11
-	FMOVQ 0(R11), F2
+	WORD  $0x3ce06882 // ldr q2, [x4,x0]
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
 	MOVD  offsets+56(FP), R11
@@ -3676,12 +3645,10 @@ loop16:
 
 skip15:
 done13:
-	ADD   R9, R4, R12
-	FMOVQ 0(R12), F2
+	WORD  $0x3ce96882 // ldr q2, [x4,x9]
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	ADD   R9, R0, R12
-	FMOVQ 0(R12), F3
+	WORD  $0x3ce96803 // ldr q3, [x0,x9]
 	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	ADD   R9, R5, R12
 	FMOVQ F2, 0(R12)
@@ -3883,20 +3850,18 @@ skip25:
 	BGT skip33
 
 loop34:
-	MOVD  highs+40(FP), R4
-	ADD   R0, R4, R4
-	FMOVQ 0(R4), F0
-	MOVD  lows+48(FP), R4
-	ADD   R0, R4, R4
-	FMOVQ 0(R4), F1
-	MOVD  src+8(FP), R4
-	MOVD  dst+64(FP), R5
-	MOVD  ahead+80(FP), R6
-	MOVD  $0, R9
-	MOVD  m+24(FP), R10
-	LSL   $2, R10, R10
-	CMP   R10, R9
-	BGE   skip35
+	MOVD highs+40(FP), R4
+	WORD $0x3ce06880 // ldr q0, [x4,x0]
+	MOVD lows+48(FP), R4
+	WORD $0x3ce06881 // ldr q1, [x4,x0]
+	MOVD src+8(FP), R4
+	MOVD dst+64(FP), R5
+	MOVD ahead+80(FP), R6
+	MOVD $0, R9
+	MOVD m+24(FP), R10
+	LSL  $2, R10, R10
+	CMP  R10, R9
+	BGE  skip35
 
 loop36:
 	ADD   R0, R6, R11
@@ -3924,8 +3889,7 @@ loop40:
 
 skip39:
 done37:
-	ADD   R0, R4, R11
-	FMOVQ 0(R11), F2
+	WORD  $0x3ce06882 // ldr q2, [x4,x0]
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
 	MOVD  offsets+56(FP), R11

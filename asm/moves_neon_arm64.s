@@ -40,8 +40,7 @@ skip3:
 	BGT skip5
 
 loop6:
-	ADD   R4, R1, R7
-	FMOVQ 0(R7), F0
+	WORD  $0x3ce46820 // ldr q0, [x1,x4]
 	ADD   R4, R0, R7
 	FMOVQ F0, 0(R7)
 	ADD   $16, R4, R4
@@ -116,8 +115,7 @@ skip3:
 	BGT skip5
 
 loop6:
-	ADD   R4, R1, R7
-	FMOVQ 0(R7), F0
+	WORD  $0x3ce46820 // ldr q0, [x1,x4]
 	ADD   R4, R0, R7
 	FMOVQ F0, 0(R7)
 	ADD   $16, R4, R4
@@ -200,8 +198,7 @@ loop2:
 loop4:
 	MOVD  R6, R9
 	FMOVQ 0(R9), F0
-	ADD   R2, R9, R9
-	FMOVQ 0(R9), F1
+	WORD  $0x3ce26921 // ldr q1, [x9,x2]
 	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
 	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
 	FMOVQ F2, 0(R7)
@@ -356,13 +353,11 @@ loop4:
 	ADD   R2, R9, R9
 	MOVD  R6, R9
 	FMOVQ 0(R9), F0
-	ADD   R2, R9, R10
-	FMOVQ 0(R10), F1
+	WORD  $0x3ce26921 // ldr q1, [x9,x2]
 	ADD   R2, R9, R9
 	ADD   R2, R9, R9
 	FMOVQ 0(R9), F2
-	ADD   R2, R9, R9
-	FMOVQ 0(R9), F3
+	WORD  $0x3ce26923 // ldr q3, [x9,x2]
 	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
 	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s

@@ -80,8 +80,7 @@ skip5:
 	BGT skip7
 
 loop8:
-	ADD   R3, R0, R6
-	FMOVQ 0(R6), F6
+	WORD  $0x3ce36806 // ldr q6, [x0,x3]
 	WORD  $0x4e60e4c7 // fcmeq v7.2d, v6.2d, v0.2d
 	WORD  $0x4e66e4c6 // fcmeq v6.2d, v6.2d, v6.2d
 	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
@@ -219,8 +218,7 @@ skip11:
 
 loop16:
 	MOVD  targets+40(FP), R0
-	ADD   R1, R0, R0
-	FMOVQ 0(R0), F0
+	WORD  $0x3ce16800 // ldr q0, [x0,x1]
 	FMOVQ 0(R26), F1
 	WORD  $0x6f00e402 // movi v2.2d, #0x0
 	MOVD  src+8(FP), R0
@@ -231,8 +229,7 @@ loop16:
 	BGE   skip17
 
 loop18:
-	ADD   R1, R0, R6
-	FMOVQ 0(R6), F3
+	WORD  $0x3ce16803 // ldr q3, [x0,x1]
 	WORD  $0x4e60e464 // fcmeq v4.2d, v3.2d, v0.2d
 	WORD  $0x4e63e463 // fcmeq v3.2d, v3.2d, v3.2d
 	WORD  $0x6e205863 // mvn v3.16b, v3.16b
@@ -392,8 +389,7 @@ skip5:
 	BGT skip7
 
 loop8:
-	ADD   R3, R0, R6
-	FMOVQ 0(R6), F6
+	WORD  $0x3ce36806 // ldr q6, [x0,x3]
 	WORD  $0x4e20e4c7 // fcmeq v7.4s, v6.4s, v0.4s
 	WORD  $0x4e26e4c6 // fcmeq v6.4s, v6.4s, v6.4s
 	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
@@ -541,8 +537,7 @@ skip11:
 
 loop16:
 	MOVD  targets+40(FP), R0
-	ADD   R1, R0, R0
-	FMOVQ 0(R0), F0
+	WORD  $0x3ce16800 // ldr q0, [x0,x1]
 	FMOVQ 144(R26), F1
 	WORD  $0x6f00e402 // movi v2.2d, #0x0
 	MOVD  src+8(FP), R0
@@ -553,8 +548,7 @@ loop16:
 	BGE   skip17
 
 loop18:
-	ADD   R1, R0, R6
-	FMOVQ 0(R6), F3
+	WORD  $0x3ce16803 // ldr q3, [x0,x1]
 	WORD  $0x4e20e464 // fcmeq v4.4s, v3.4s, v0.4s
 	WORD  $0x4e23e463 // fcmeq v3.4s, v3.4s, v3.4s
 	WORD  $0x6e205863 // mvn v3.16b, v3.16b
@@ -706,13 +700,12 @@ skip5:
 	BGT skip7
 
 loop8:
-	ADD   R3, R0, R6
-	FMOVQ 0(R6), F4
-	WORD  $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
-	WORD  $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	ADD   $16, R3, R3
-	CMP   R5, R3
-	BLE   loop8
+	WORD $0x3ce36804 // ldr q4, [x0,x3]
+	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	ADD  $16, R3, R3
+	CMP  R5, R3
+	BLE  loop8
 
 skip7:
 	CMP   R4, R3
@@ -815,16 +808,15 @@ loop16:
 	BGE   skip17
 
 loop18:
-	ADD   R1, R0, R6
-	FMOVQ 0(R6), F1
-	WORD  $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
-	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	MOVD  srcStride+16(FP), R6
-	LSL   $3, R6, R6
-	ADD   R6, R0, R0
-	ADD   $8, R4, R4
-	CMP   R5, R4
-	BLT   loop18
+	WORD $0x3ce16801 // ldr q1, [x0,x1]
+	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVD srcStride+16(FP), R6
+	LSL  $3, R6, R6
+	ADD  R6, R0, R0
+	ADD  $8, R4, R4
+	CMP  R5, R4
+	BLT  loop18
 
 skip17:
 	MOVD  sums+40(FP), R0
@@ -924,13 +916,12 @@ skip5:
 	BGT skip7
 
 loop8:
-	ADD   R3, R0, R6
-	FMOVQ 0(R6), F4
-	WORD  $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD  $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	ADD   $16, R3, R3
-	CMP   R5, R3
-	BLE   loop8
+	WORD $0x3ce36804 // ldr q4, [x0,x3]
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	ADD  $16, R3, R3
+	CMP  R5, R3
+	BLE  loop8
 
 skip7:
 	CMP   R4, R3
@@ -1043,16 +1034,15 @@ loop16:
 	BGE   skip17
 
 loop18:
-	ADD   R1, R0, R6
-	FMOVQ 0(R6), F1
-	WORD  $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	MOVD  srcStride+16(FP), R6
-	LSL   $2, R6, R6
-	ADD   R6, R0, R0
-	ADD   $4, R4, R4
-	CMP   R5, R4
-	BLT   loop18
+	WORD $0x3ce16801 // ldr q1, [x0,x1]
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVD srcStride+16(FP), R6
+	LSL  $2, R6, R6
+	ADD  R6, R0, R0
+	ADD  $4, R4, R4
+	CMP  R5, R4
+	BLT  loop18
 
 skip17:
 	MOVD  sums+40(FP), R0
@@ -1162,12 +1152,11 @@ skip5:
 	BGT skip7
 
 loop8:
-	ADD   R3, R0, R6
-	FMOVQ 0(R6), F4
-	WORD  $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
-	ADD   $16, R3, R3
-	CMP   R5, R3
-	BLE   loop8
+	WORD $0x3ce36804 // ldr q4, [x0,x3]
+	WORD $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
+	ADD  $16, R3, R3
+	CMP  R5, R3
+	BLE  loop8
 
 skip7:
 	CMP   R4, R3
@@ -1265,15 +1254,14 @@ loop16:
 	BGE   skip17
 
 loop18:
-	ADD   R1, R0, R6
-	FMOVQ 0(R6), F1
-	WORD  $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
-	MOVD  srcStride+16(FP), R6
-	LSL   $3, R6, R6
-	ADD   R6, R0, R0
-	ADD   $8, R4, R4
-	CMP   R5, R4
-	BLT   loop18
+	WORD $0x3ce16801 // ldr q1, [x0,x1]
+	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
+	MOVD srcStride+16(FP), R6
+	LSL  $3, R6, R6
+	ADD  R6, R0, R0
+	ADD  $8, R4, R4
+	CMP  R5, R4
+	BLT  loop18
 
 skip17:
 	MOVD  peaks+40(FP), R0
@@ -1368,12 +1356,11 @@ skip5:
 	BGT skip7
 
 loop8:
-	ADD   R3, R0, R6
-	FMOVQ 0(R6), F4
-	WORD  $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
-	ADD   $16, R3, R3
-	CMP   R5, R3
-	BLE   loop8
+	WORD $0x3ce36804 // ldr q4, [x0,x3]
+	WORD $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
+	ADD  $16, R3, R3
+	CMP  R5, R3
+	BLE  loop8
 
 skip7:
 	CMP   R4, R3
@@ -1481,15 +1468,14 @@ loop16:
 	BGE   skip17
 
 loop18:
-	ADD   R1, R0, R6
-	FMOVQ 0(R6), F1
-	WORD  $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
-	MOVD  srcStride+16(FP), R6
-	LSL   $2, R6, R6
-	ADD   R6, R0, R0
-	ADD   $4, R4, R4
-	CMP   R5, R4
-	BLT   loop18
+	WORD $0x3ce16801 // ldr q1, [x0,x1]
+	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
+	MOVD srcStride+16(FP), R6
+	LSL  $2, R6, R6
+	ADD  R6, R0, R0
+	ADD  $4, R4, R4
+	CMP  R5, R4
+	BLT  loop18
 
 skip17:
 	MOVD  peaks+40(FP), R0
@@ -1584,30 +1570,27 @@ loop4:
 	FMOVQ 288(R26), F1
 	VMOV  V1.B16, V2.B16
 	VMOV  V1.B16, V3.B16
-	VMOV  V1.B16, V4.B16
 	MOVD  $0, R8
 	MOVD  n+32(FP), R9
 	LSL   $3, R9, R9
-	SUB   $64, R9, R10
+	SUB   $48, R9, R10
 	CMP   R10, R8
 	BGT   skip5
 
 loop6:
 	ADD   R8, R5, R11
 	PRFM  0(R11), PLDL1KEEP
-	ADD   $64, R0, R11
+	ADD   $48, R0, R11
 	CMP   R2, R11
 	BGT   skip8
-	FMOVQ 0(R1), F5
-	FMOVQ F5, 0(R0)
-	FMOVQ 16(R1), F5
-	FMOVQ F5, 16(R0)
-	FMOVQ 32(R1), F5
-	FMOVQ F5, 32(R0)
-	FMOVQ 48(R1), F5
-	FMOVQ F5, 48(R0)
-	ADD   $64, R0, R0
-	ADD   $64, R1, R1
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R1), F4
+	FMOVQ F4, 16(R0)
+	FMOVQ 32(R1), F4
+	FMOVQ F4, 32(R0)
+	ADD   $48, R0, R0
+	ADD   $48, R1, R1
 	B     done7
 
 skip8:
@@ -1615,8 +1598,8 @@ skip8:
 	BGE skip9
 
 loop10:
-	FMOVQ 0(R1), F5
-	FMOVQ F5, 0(R0)
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -1625,174 +1608,132 @@ loop10:
 skip9:
 done7:
 	ADD   R8, R3, R11
-	FLDPQ 0(R11), (F5, F6)
-	FLDPQ 32(R11), (F7, F8)
+	FLDPQ 0(R11), (F4, F5)
+	FMOVQ 32(R11), F6
+	WORD  $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
 	WORD  $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
 	WORD  $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
-	WORD  $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
-	WORD  $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
-	FMOVQ 368(R26), F9
-	WORD  $0x6ee5e52a // fcmgt v10.2d, v9.2d, v5.2d
-	WORD  $0x6e20594a // mvn v10.16b, v10.16b
-	WORD  $0x6ee6e52b // fcmgt v11.2d, v9.2d, v6.2d
-	WORD  $0x6e20596b // mvn v11.16b, v11.16b
-	WORD  $0x6ee7e52c // fcmgt v12.2d, v9.2d, v7.2d
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	WORD  $0x6ee8e529 // fcmgt v9.2d, v9.2d, v8.2d
+	FMOVQ 368(R26), F7
+	WORD  $0x6ee4e4e8 // fcmgt v8.2d, v7.2d, v4.2d
+	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	WORD  $0x6ee5e4e9 // fcmgt v9.2d, v7.2d, v5.2d
 	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	WORD  $0x4e251d45 // and v5.16b, v10.16b, v5.16b
-	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
-	WORD  $0x4e271d87 // and v7.16b, v12.16b, v7.16b
-	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
-	FMOVQ 384(R26), F13
-	FMOVQ 400(R26), F14
-	VMOV  V13.B16, V15.B16
-	WORD  $0x4e6eccaf // fmla v15.2d, v5.2d, v14.2d
-	VMOV  V13.B16, V16.B16
-	WORD  $0x4e6eccd0 // fmla v16.2d, v6.2d, v14.2d
-	VMOV  V13.B16, V17.B16
-	WORD  $0x4e6eccf1 // fmla v17.2d, v7.2d, v14.2d
-	VMOV  V13.B16, V18.B16
-	WORD  $0x4e6ecd12 // fmla v18.2d, v8.2d, v14.2d
-	WORD  $0x4eedd5ee // fsub v14.2d, v15.2d, v13.2d
-	WORD  $0x4eedd613 // fsub v19.2d, v16.2d, v13.2d
-	WORD  $0x4eedd634 // fsub v20.2d, v17.2d, v13.2d
-	WORD  $0x4eedd64d // fsub v13.2d, v18.2d, v13.2d
-	FMOVQ 416(R26), F21
-	FMOVQ 432(R26), F22
-	WORD  $0x4ef6cdc5 // fmls v5.2d, v14.2d, v22.2d
-	WORD  $0x4ef6ce66 // fmls v6.2d, v19.2d, v22.2d
-	WORD  $0x4ef6ce87 // fmls v7.2d, v20.2d, v22.2d
-	WORD  $0x4ef6cda8 // fmls v8.2d, v13.2d, v22.2d
-	WORD  $0x4ef5cdc5 // fmls v5.2d, v14.2d, v21.2d
-	WORD  $0x4ef5ce66 // fmls v6.2d, v19.2d, v21.2d
-	WORD  $0x4ef5ce87 // fmls v7.2d, v20.2d, v21.2d
-	WORD  $0x4ef5cda8 // fmls v8.2d, v13.2d, v21.2d
-	FMOVQ 448(R26), F13
-	FMOVQ 464(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e65cdb3 // fmla v19.2d, v13.2d, v5.2d
-	VMOV  V14.B16, V20.B16
-	WORD  $0x4e66cdb4 // fmla v20.2d, v13.2d, v6.2d
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e67cdb5 // fmla v21.2d, v13.2d, v7.2d
-	WORD  $0x4e68cdae // fmla v14.2d, v13.2d, v8.2d
-	FMOVQ 480(R26), F13
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e65ce76 // fmla v22.2d, v19.2d, v5.2d
-	VMOV  V13.B16, V19.B16
-	WORD  $0x4e66ce93 // fmla v19.2d, v20.2d, v6.2d
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e67ceb4 // fmla v20.2d, v21.2d, v7.2d
-	WORD  $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	FMOVQ 496(R26), F14
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e65ced5 // fmla v21.2d, v22.2d, v5.2d
-	VMOV  V14.B16, V22.B16
-	WORD  $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
-	WORD  $0x4e68cdae // fmla v14.2d, v13.2d, v8.2d
-	FMOVQ 512(R26), F13
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e65ceb4 // fmla v20.2d, v21.2d, v5.2d
-	VMOV  V13.B16, V21.B16
-	WORD  $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e67ce76 // fmla v22.2d, v19.2d, v7.2d
-	WORD  $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	FMOVQ 528(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e65ce93 // fmla v19.2d, v20.2d, v5.2d
-	VMOV  V14.B16, V20.B16
-	WORD  $0x4e66ceb4 // fmla v20.2d, v21.2d, v6.2d
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
-	WORD  $0x4e68cdae // fmla v14.2d, v13.2d, v8.2d
-	FMOVQ 544(R26), F13
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e65ce76 // fmla v22.2d, v19.2d, v5.2d
-	VMOV  V13.B16, V19.B16
-	WORD  $0x4e66ce93 // fmla v19.2d, v20.2d, v6.2d
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e67ceb4 // fmla v20.2d, v21.2d, v7.2d
-	WORD  $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	FMOVQ 560(R26), F14
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e65ced5 // fmla v21.2d, v22.2d, v5.2d
-	VMOV  V14.B16, V22.B16
-	WORD  $0x4e66ce76 // fmla v22.2d, v19.2d, v6.2d
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
-	WORD  $0x4e68cdae // fmla v14.2d, v13.2d, v8.2d
-	FMOVQ 576(R26), F13
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e65ceb4 // fmla v20.2d, v21.2d, v5.2d
-	VMOV  V13.B16, V21.B16
-	WORD  $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e67ce76 // fmla v22.2d, v19.2d, v7.2d
-	WORD  $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	FMOVQ 592(R26), F14
-	VMOV  V14.B16, V19.B16
-	WORD  $0x4e65ce93 // fmla v19.2d, v20.2d, v5.2d
-	VMOV  V14.B16, V20.B16
-	WORD  $0x4e66ceb4 // fmla v20.2d, v21.2d, v6.2d
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
-	WORD  $0x4e68cdae // fmla v14.2d, v13.2d, v8.2d
-	FMOVQ 128(R26), F13
-	VMOV  V13.B16, V22.B16
-	WORD  $0x4e65ce76 // fmla v22.2d, v19.2d, v5.2d
-	VMOV  V13.B16, V19.B16
-	WORD  $0x4e66ce93 // fmla v19.2d, v20.2d, v6.2d
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e67ceb4 // fmla v20.2d, v21.2d, v7.2d
-	WORD  $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	FMOVQ 128(R26), F14
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e65ced5 // fmla v21.2d, v22.2d, v5.2d
-	VMOV  V14.B16, V5.B16
-	WORD  $0x4e66ce65 // fmla v5.2d, v19.2d, v6.2d
-	VMOV  V14.B16, V6.B16
-	WORD  $0x4e67ce86 // fmla v6.2d, v20.2d, v7.2d
-	WORD  $0x4e68cdae // fmla v14.2d, v13.2d, v8.2d
-	WORD  $0x6f7f05e7 // ushr v7.2d, v15.2d, #1
-	WORD  $0x6f7f0608 // ushr v8.2d, v16.2d, #1
-	WORD  $0x6f7f062d // ushr v13.2d, v17.2d, #1
-	WORD  $0x6f7f0653 // ushr v19.2d, v18.2d, #1
-	WORD  $0x6ee785ef // sub v15.2d, v15.2d, v7.2d
-	WORD  $0x6ee88610 // sub v16.2d, v16.2d, v8.2d
-	WORD  $0x6eed8631 // sub v17.2d, v17.2d, v13.2d
-	WORD  $0x6ef38652 // sub v18.2d, v18.2d, v19.2d
-	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD  $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD  $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD  $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD  $0x6e6fdeaf // fmul v15.2d, v21.2d, v15.2d
-	WORD  $0x6e70dca5 // fmul v5.2d, v5.2d, v16.2d
-	WORD  $0x6e71dcc6 // fmul v6.2d, v6.2d, v17.2d
-	WORD  $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
-	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD  $0x6ee6e4e7 // fcmgt v7.2d, v7.2d, v6.2d
+	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
+	WORD  $0x4e241d04 // and v4.16b, v8.16b, v4.16b
+	WORD  $0x4e251d25 // and v5.16b, v9.16b, v5.16b
+	WORD  $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
+	FMOVQ 384(R26), F10
+	FMOVQ 400(R26), F11
+	VMOV  V10.B16, V12.B16
+	WORD  $0x4e6bcc8c // fmla v12.2d, v4.2d, v11.2d
+	VMOV  V10.B16, V13.B16
+	WORD  $0x4e6bccad // fmla v13.2d, v5.2d, v11.2d
+	VMOV  V10.B16, V14.B16
+	WORD  $0x4e6bccce // fmla v14.2d, v6.2d, v11.2d
+	WORD  $0x4eead58b // fsub v11.2d, v12.2d, v10.2d
+	WORD  $0x4eead5af // fsub v15.2d, v13.2d, v10.2d
+	WORD  $0x4eead5ca // fsub v10.2d, v14.2d, v10.2d
+	FMOVQ 416(R26), F16
+	FMOVQ 432(R26), F17
+	WORD  $0x4ef1cd64 // fmls v4.2d, v11.2d, v17.2d
+	WORD  $0x4ef1cde5 // fmls v5.2d, v15.2d, v17.2d
+	WORD  $0x4ef1cd46 // fmls v6.2d, v10.2d, v17.2d
+	WORD  $0x4ef0cd64 // fmls v4.2d, v11.2d, v16.2d
+	WORD  $0x4ef0cde5 // fmls v5.2d, v15.2d, v16.2d
+	WORD  $0x4ef0cd46 // fmls v6.2d, v10.2d, v16.2d
+	WORD  $0x6e64dc8a // fmul v10.2d, v4.2d, v4.2d
+	WORD  $0x6e65dcab // fmul v11.2d, v5.2d, v5.2d
+	WORD  $0x6e66dccf // fmul v15.2d, v6.2d, v6.2d
+	FMOVQ 448(R26), F16
+	FMOVQ 464(R26), F17
+	FMOVQ 480(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e64ce33 // fmla v19.2d, v17.2d, v4.2d
+	WORD  $0x4e65ce32 // fmla v18.2d, v17.2d, v5.2d
+	FMOVQ 480(R26), F20
+	WORD  $0x4e66ce34 // fmla v20.2d, v17.2d, v6.2d
+	WORD  $0x4e6ace13 // fmla v19.2d, v16.2d, v10.2d
+	WORD  $0x4e6bce12 // fmla v18.2d, v16.2d, v11.2d
+	WORD  $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
+	FMOVQ 496(R26), F16
+	FMOVQ 512(R26), F17
+	VMOV  V17.B16, V21.B16
+	WORD  $0x4e64ce15 // fmla v21.2d, v16.2d, v4.2d
+	WORD  $0x4e65ce11 // fmla v17.2d, v16.2d, v5.2d
+	FMOVQ 512(R26), F22
+	WORD  $0x4e66ce16 // fmla v22.2d, v16.2d, v6.2d
+	WORD  $0x4e6ace75 // fmla v21.2d, v19.2d, v10.2d
+	WORD  $0x4e6bce51 // fmla v17.2d, v18.2d, v11.2d
+	WORD  $0x4e6fce96 // fmla v22.2d, v20.2d, v15.2d
+	FMOVQ 528(R26), F16
+	FMOVQ 544(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e64ce13 // fmla v19.2d, v16.2d, v4.2d
+	WORD  $0x4e65ce12 // fmla v18.2d, v16.2d, v5.2d
+	FMOVQ 544(R26), F20
+	WORD  $0x4e66ce14 // fmla v20.2d, v16.2d, v6.2d
+	WORD  $0x4e6aceb3 // fmla v19.2d, v21.2d, v10.2d
+	WORD  $0x4e6bce32 // fmla v18.2d, v17.2d, v11.2d
+	WORD  $0x4e6fced4 // fmla v20.2d, v22.2d, v15.2d
+	FMOVQ 560(R26), F10
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e64ce6b // fmla v11.2d, v19.2d, v4.2d
+	WORD  $0x4e65ce4a // fmla v10.2d, v18.2d, v5.2d
+	FMOVQ 560(R26), F15
+	WORD  $0x4e66ce8f // fmla v15.2d, v20.2d, v6.2d
+	FMOVQ 576(R26), F16
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e64cd71 // fmla v17.2d, v11.2d, v4.2d
+	WORD  $0x4e65cd50 // fmla v16.2d, v10.2d, v5.2d
+	FMOVQ 576(R26), F10
+	WORD  $0x4e66cdea // fmla v10.2d, v15.2d, v6.2d
+	FMOVQ 592(R26), F11
+	VMOV  V11.B16, V15.B16
+	WORD  $0x4e64ce2f // fmla v15.2d, v17.2d, v4.2d
+	WORD  $0x4e65ce0b // fmla v11.2d, v16.2d, v5.2d
+	FMOVQ 592(R26), F16
+	WORD  $0x4e66cd50 // fmla v16.2d, v10.2d, v6.2d
+	FMOVQ 128(R26), F10
+	VMOV  V10.B16, V17.B16
+	WORD  $0x4e64cdf1 // fmla v17.2d, v15.2d, v4.2d
+	WORD  $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
+	FMOVQ 128(R26), F11
+	WORD  $0x4e66ce0b // fmla v11.2d, v16.2d, v6.2d
+	FMOVQ 128(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e64ce30 // fmla v16.2d, v17.2d, v4.2d
+	VMOV  V15.B16, V4.B16
+	WORD  $0x4e65cd44 // fmla v4.2d, v10.2d, v5.2d
+	WORD  $0x4e66cd6f // fmla v15.2d, v11.2d, v6.2d
+	WORD  $0x6f7f0585 // ushr v5.2d, v12.2d, #1
+	WORD  $0x6f7f05a6 // ushr v6.2d, v13.2d, #1
+	WORD  $0x6f7f05ca // ushr v10.2d, v14.2d, #1
+	WORD  $0x6ee5858b // sub v11.2d, v12.2d, v5.2d
+	WORD  $0x6ee685ac // sub v12.2d, v13.2d, v6.2d
+	WORD  $0x6eea85cd // sub v13.2d, v14.2d, v10.2d
+	WORD  $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD  $0x4f74558c // shl v12.2d, v12.2d, #52
 	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD  $0x4f745670 // shl v16.2d, v19.2d, #52
-	WORD  $0x6e67dde7 // fmul v7.2d, v15.2d, v7.2d
-	WORD  $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
-	WORD  $0x6e6ddcc6 // fmul v6.2d, v6.2d, v13.2d
-	WORD  $0x6e70ddc8 // fmul v8.2d, v14.2d, v16.2d
-	WORD  $0x4e271d47 // and v7.16b, v10.16b, v7.16b
-	WORD  $0x4e251d65 // and v5.16b, v11.16b, v5.16b
-	WORD  $0x4e261d86 // and v6.16b, v12.16b, v6.16b
-	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
+	WORD  $0x6e6bde0b // fmul v11.2d, v16.2d, v11.2d
+	WORD  $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	WORD  $0x6e6dddec // fmul v12.2d, v15.2d, v13.2d
+	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD  $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD  $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD  $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
+	WORD  $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD  $0x6e6add86 // fmul v6.2d, v12.2d, v10.2d
+	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
+	WORD  $0x4e241d24 // and v4.16b, v9.16b, v4.16b
+	WORD  $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
 	ADD   R8, R4, R11
-	FSTPQ (F7, F5), 0(R11)
-	FSTPQ (F6, F8), 32(R11)
-	WORD  $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
-	WORD  $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
-	WORD  $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD  $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
-	ADD   $64, R8, R8
+	FSTPQ (F5, F4), 0(R11)
+	FMOVQ F6, 32(R11)
+	WORD  $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD  $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	WORD  $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	ADD   $48, R8, R8
 	CMP   R10, R8
 	BLE   loop6
 
@@ -1807,8 +1748,8 @@ loop12:
 	ADD   $16, R0, R11
 	CMP   R2, R11
 	BGT   skip14
-	FMOVQ 0(R1), F5
-	FMOVQ F5, 0(R0)
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	B     done13
@@ -1818,8 +1759,8 @@ skip14:
 	BGE skip15
 
 loop16:
-	FMOVQ 0(R1), F5
-	FMOVQ F5, 0(R0)
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -1827,55 +1768,55 @@ loop16:
 
 skip15:
 done13:
-	ADD   R8, R3, R11
-	FMOVQ 0(R11), F5
-	WORD  $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
-	FMOVQ 368(R26), F6
-	WORD  $0x6ee5e4c6 // fcmgt v6.2d, v6.2d, v5.2d
-	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	WORD  $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
-	FMOVQ 384(R26), F7
-	FMOVQ 400(R26), F8
-	VMOV  V7.B16, V9.B16
-	WORD  $0x4e68cca9 // fmla v9.2d, v5.2d, v8.2d
-	WORD  $0x4ee7d527 // fsub v7.2d, v9.2d, v7.2d
-	FMOVQ 416(R26), F8
-	FMOVQ 432(R26), F10
-	WORD  $0x4eeacce5 // fmls v5.2d, v7.2d, v10.2d
-	WORD  $0x4ee8cce5 // fmls v5.2d, v7.2d, v8.2d
+	WORD  $0x3ce86864 // ldr q4, [x3,x8]
+	WORD  $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	FMOVQ 368(R26), F5
+	WORD  $0x6ee4e4a5 // fcmgt v5.2d, v5.2d, v4.2d
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	FMOVQ 384(R26), F6
+	FMOVQ 400(R26), F7
+	VMOV  V6.B16, V8.B16
+	WORD  $0x4e67cc88 // fmla v8.2d, v4.2d, v7.2d
+	WORD  $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
+	FMOVQ 416(R26), F7
+	FMOVQ 432(R26), F9
+	WORD  $0x4ee9ccc4 // fmls v4.2d, v6.2d, v9.2d
+	WORD  $0x4ee7ccc4 // fmls v4.2d, v6.2d, v7.2d
+	WORD  $0x6e64dc86 // fmul v6.2d, v4.2d, v4.2d
 	FMOVQ 448(R26), F7
-	FMOVQ 464(R26), F8
-	WORD  $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
-	FMOVQ 480(R26), F7
-	WORD  $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	FMOVQ 496(R26), F8
-	WORD  $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
-	FMOVQ 512(R26), F7
-	WORD  $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	FMOVQ 528(R26), F8
-	WORD  $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
-	FMOVQ 544(R26), F7
-	WORD  $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	FMOVQ 560(R26), F8
-	WORD  $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
+	FMOVQ 464(R26), F9
+	FMOVQ 480(R26), F10
+	WORD  $0x4e64cd2a // fmla v10.2d, v9.2d, v4.2d
+	WORD  $0x4e66ccea // fmla v10.2d, v7.2d, v6.2d
+	FMOVQ 496(R26), F7
+	FMOVQ 512(R26), F9
+	WORD  $0x4e64cce9 // fmla v9.2d, v7.2d, v4.2d
+	WORD  $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
+	FMOVQ 528(R26), F7
+	FMOVQ 544(R26), F10
+	WORD  $0x4e64ccea // fmla v10.2d, v7.2d, v4.2d
+	WORD  $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
+	FMOVQ 560(R26), F6
+	WORD  $0x4e64cd46 // fmla v6.2d, v10.2d, v4.2d
 	FMOVQ 576(R26), F7
-	WORD  $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	FMOVQ 592(R26), F8
-	WORD  $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
+	WORD  $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
+	FMOVQ 592(R26), F6
+	WORD  $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
 	FMOVQ 128(R26), F7
-	WORD  $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	FMOVQ 128(R26), F8
-	WORD  $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
-	WORD  $0x6f7f0525 // ushr v5.2d, v9.2d, #1
-	WORD  $0x6ee58527 // sub v7.2d, v9.2d, v5.2d
+	WORD  $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
+	FMOVQ 128(R26), F6
+	WORD  $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
+	WORD  $0x6f7f0504 // ushr v4.2d, v8.2d, #1
+	WORD  $0x6ee48507 // sub v7.2d, v8.2d, v4.2d
 	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD  $0x6e67dd07 // fmul v7.2d, v8.2d, v7.2d
-	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD  $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	WORD  $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
+	WORD  $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
+	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD  $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	ADD   R8, R4, R11
-	FMOVQ F5, 0(R11)
-	WORD  $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	FMOVQ F4, 0(R11)
+	WORD  $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	ADD   $16, R8, R8
 	CMP   R10, R8
 	BLE   loop12
@@ -1889,8 +1830,8 @@ skip11:
 	ADD   $16, R0, R10
 	CMP   R2, R10
 	BGT   skip19
-	FMOVQ 0(R1), F5
-	FMOVQ F5, 0(R0)
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	B     done18
@@ -1900,8 +1841,8 @@ skip19:
 	BGE skip20
 
 loop21:
-	FMOVQ 0(R1), F5
-	FMOVQ F5, 0(R0)
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -1910,56 +1851,57 @@ loop21:
 skip20:
 done18:
 	ADD   R8, R3, R10
-	FMOVD (R10), F5
+	FMOVD (R10), F4
 	CMP   $16, R9
 	BLT   moved22
-	FMOVQ (R10), F5
+	FMOVQ (R10), F4
 
 moved22:
-	WORD  $0x4ee0d4a0 // fsub v0.2d, v5.2d, v0.2d
-	FMOVQ 368(R26), F5
-	WORD  $0x6ee0e4a5 // fcmgt v5.2d, v5.2d, v0.2d
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	WORD  $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
-	FMOVQ 384(R26), F6
-	FMOVQ 400(R26), F7
-	VMOV  V6.B16, V8.B16
-	WORD  $0x4e67cc08 // fmla v8.2d, v0.2d, v7.2d
-	WORD  $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
-	FMOVQ 416(R26), F7
-	FMOVQ 432(R26), F9
-	WORD  $0x4ee9ccc0 // fmls v0.2d, v6.2d, v9.2d
-	WORD  $0x4ee7ccc0 // fmls v0.2d, v6.2d, v7.2d
+	WORD  $0x4ee0d480 // fsub v0.2d, v4.2d, v0.2d
+	FMOVQ 368(R26), F4
+	WORD  $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x4e201c80 // and v0.16b, v4.16b, v0.16b
+	FMOVQ 384(R26), F5
+	FMOVQ 400(R26), F6
+	VMOV  V5.B16, V7.B16
+	WORD  $0x4e66cc07 // fmla v7.2d, v0.2d, v6.2d
+	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
+	FMOVQ 416(R26), F6
+	FMOVQ 432(R26), F8
+	WORD  $0x4ee8cca0 // fmls v0.2d, v5.2d, v8.2d
+	WORD  $0x4ee6cca0 // fmls v0.2d, v5.2d, v6.2d
+	WORD  $0x6e60dc05 // fmul v5.2d, v0.2d, v0.2d
 	FMOVQ 448(R26), F6
-	FMOVQ 464(R26), F7
-	WORD  $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
-	FMOVQ 480(R26), F6
-	WORD  $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	FMOVQ 496(R26), F7
-	WORD  $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
-	FMOVQ 512(R26), F6
-	WORD  $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	FMOVQ 528(R26), F7
-	WORD  $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
-	FMOVQ 544(R26), F6
-	WORD  $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	FMOVQ 560(R26), F7
-	WORD  $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
+	FMOVQ 464(R26), F8
+	FMOVQ 480(R26), F9
+	WORD  $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
+	WORD  $0x4e65ccc9 // fmla v9.2d, v6.2d, v5.2d
+	FMOVQ 496(R26), F6
+	FMOVQ 512(R26), F8
+	WORD  $0x4e60ccc8 // fmla v8.2d, v6.2d, v0.2d
+	WORD  $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
+	FMOVQ 528(R26), F6
+	FMOVQ 544(R26), F9
+	WORD  $0x4e60ccc9 // fmla v9.2d, v6.2d, v0.2d
+	WORD  $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
+	FMOVQ 560(R26), F5
+	WORD  $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
 	FMOVQ 576(R26), F6
-	WORD  $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	FMOVQ 592(R26), F7
-	WORD  $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
+	WORD  $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
+	FMOVQ 592(R26), F5
+	WORD  $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
 	FMOVQ 128(R26), F6
-	WORD  $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	FMOVQ 128(R26), F7
-	WORD  $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
-	WORD  $0x6f7f0500 // ushr v0.2d, v8.2d, #1
-	WORD  $0x6ee08506 // sub v6.2d, v8.2d, v0.2d
+	WORD  $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
+	FMOVQ 128(R26), F5
+	WORD  $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
+	WORD  $0x6f7f04e0 // ushr v0.2d, v7.2d, #1
+	WORD  $0x6ee084e6 // sub v6.2d, v7.2d, v0.2d
 	WORD  $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD  $0x6e66dce6 // fmul v6.2d, v7.2d, v6.2d
+	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 	WORD  $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD  $0x6e60dcc0 // fmul v0.2d, v6.2d, v0.2d
-	WORD  $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
+	WORD  $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
+	WORD  $0x4e201c80 // and v0.16b, v4.16b, v0.16b
 	ADD   R8, R4, R8
 	FMOVD F0, (R8)
 	CMP   $16, R9
@@ -1968,16 +1910,15 @@ moved22:
 
 moved23:
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	VDUP  R9, V5.D2
-	FMOVQ 112(R26), F6
-	WORD  $0x6ee63ca5 // cmhs v5.2d, v5.2d, v6.2d
-	WORD  $0x6e621c05 // bsl v5.16b, v0.16b, v2.16b
-	VMOV  V5.B16, V2.B16
+	VDUP  R9, V4.D2
+	FMOVQ 112(R26), F5
+	WORD  $0x6ee53c84 // cmhs v4.2d, v4.2d, v5.2d
+	WORD  $0x6e621c04 // bsl v4.16b, v0.16b, v2.16b
+	VMOV  V4.B16, V2.B16
 
 skip17:
-	WORD  $0x4e64d440 // fadd v0.2d, v2.2d, v4.2d
-	WORD  $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
-	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD  $0x4e61d440 // fadd v0.2d, v2.2d, v1.2d
+	WORD  $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
@@ -2003,7 +1944,7 @@ skip2:
 	MOVD $0, R6
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R7
-	SUB  $64, R7, R8
+	SUB  $48, R7, R8
 	CMP  R8, R6
 	BGT  skip24
 
@@ -2011,16 +1952,14 @@ loop25:
 	MOVD  peaks+40(FP), R3
 	ADD   R6, R3, R3
 	FLDPQ 0(R3), (F0, F1)
-	FLDPQ 32(R3), (F2, F3)
-	FMOVQ 352(R26), F4
-	WORD  $0x4e60f480 // fmax v0.2d, v4.2d, v0.2d
-	WORD  $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
-	WORD  $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
-	WORD  $0x4e63f483 // fmax v3.2d, v4.2d, v3.2d
-	FMOVQ 288(R26), F4
-	VMOV  V4.B16, V5.B16
-	VMOV  V4.B16, V6.B16
-	VMOV  V4.B16, V7.B16
+	FMOVQ 32(R3), F2
+	FMOVQ 352(R26), F3
+	WORD  $0x4e60f460 // fmax v0.2d, v3.2d, v0.2d
+	WORD  $0x4e61f461 // fmax v1.2d, v3.2d, v1.2d
+	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
+	FMOVQ 288(R26), F3
+	VMOV  V3.B16, V4.B16
+	VMOV  V3.B16, V5.B16
 	MOVD  src+8(FP), R3
 	MOVD  dst+48(FP), R4
 	MOVD  ahead+72(FP), R5
@@ -2033,19 +1972,17 @@ loop25:
 loop27:
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
-	ADD   $64, R0, R11
+	ADD   $48, R0, R11
 	CMP   R2, R11
 	BGT   skip29
-	FMOVQ 0(R1), F8
-	FMOVQ F8, 0(R0)
-	FMOVQ 16(R1), F8
-	FMOVQ F8, 16(R0)
-	FMOVQ 32(R1), F8
-	FMOVQ F8, 32(R0)
-	FMOVQ 48(R1), F8
-	FMOVQ F8, 48(R0)
-	ADD   $64, R0, R0
-	ADD   $64, R1, R1
+	FMOVQ 0(R1), F6
+	FMOVQ F6, 0(R0)
+	FMOVQ 16(R1), F6
+	FMOVQ F6, 16(R0)
+	FMOVQ 32(R1), F6
+	FMOVQ F6, 32(R0)
+	ADD   $48, R0, R0
+	ADD   $48, R1, R1
 	B     done28
 
 skip29:
@@ -2053,8 +1990,8 @@ skip29:
 	BGE skip30
 
 loop31:
-	FMOVQ 0(R1), F8
-	FMOVQ F8, 0(R0)
+	FMOVQ 0(R1), F6
+	FMOVQ F6, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -2063,173 +2000,131 @@ loop31:
 skip30:
 done28:
 	ADD   R6, R3, R11
-	FLDPQ 0(R11), (F8, F9)
-	FLDPQ 32(R11), (F10, F11)
-	WORD  $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
-	WORD  $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
-	WORD  $0x4ee2d54a // fsub v10.2d, v10.2d, v2.2d
-	WORD  $0x4ee3d56b // fsub v11.2d, v11.2d, v3.2d
-	FMOVQ 368(R26), F12
-	WORD  $0x6ee8e58d // fcmgt v13.2d, v12.2d, v8.2d
-	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
-	WORD  $0x6ee9e58e // fcmgt v14.2d, v12.2d, v9.2d
-	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
-	WORD  $0x6eeae58f // fcmgt v15.2d, v12.2d, v10.2d
-	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
-	WORD  $0x6eebe58c // fcmgt v12.2d, v12.2d, v11.2d
-	WORD  $0x6e20598c // mvn v12.16b, v12.16b
-	WORD  $0x4e281da8 // and v8.16b, v13.16b, v8.16b
-	WORD  $0x4e291dc9 // and v9.16b, v14.16b, v9.16b
-	WORD  $0x4e2a1dea // and v10.16b, v15.16b, v10.16b
-	WORD  $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	FMOVQ 384(R26), F16
-	FMOVQ 400(R26), F17
-	VMOV  V16.B16, V18.B16
-	WORD  $0x4e71cd12 // fmla v18.2d, v8.2d, v17.2d
-	VMOV  V16.B16, V19.B16
-	WORD  $0x4e71cd33 // fmla v19.2d, v9.2d, v17.2d
-	VMOV  V16.B16, V20.B16
-	WORD  $0x4e71cd54 // fmla v20.2d, v10.2d, v17.2d
-	VMOV  V16.B16, V21.B16
-	WORD  $0x4e71cd75 // fmla v21.2d, v11.2d, v17.2d
-	WORD  $0x4ef0d651 // fsub v17.2d, v18.2d, v16.2d
-	WORD  $0x4ef0d676 // fsub v22.2d, v19.2d, v16.2d
-	WORD  $0x4ef0d697 // fsub v23.2d, v20.2d, v16.2d
-	WORD  $0x4ef0d6b0 // fsub v16.2d, v21.2d, v16.2d
-	FMOVQ 416(R26), F24
-	FMOVQ 432(R26), F25
-	WORD  $0x4ef9ce28 // fmls v8.2d, v17.2d, v25.2d
-	WORD  $0x4ef9cec9 // fmls v9.2d, v22.2d, v25.2d
-	WORD  $0x4ef9ceea // fmls v10.2d, v23.2d, v25.2d
-	WORD  $0x4ef9ce0b // fmls v11.2d, v16.2d, v25.2d
-	WORD  $0x4ef8ce28 // fmls v8.2d, v17.2d, v24.2d
-	WORD  $0x4ef8cec9 // fmls v9.2d, v22.2d, v24.2d
-	WORD  $0x4ef8ceea // fmls v10.2d, v23.2d, v24.2d
-	WORD  $0x4ef8ce0b // fmls v11.2d, v16.2d, v24.2d
-	FMOVQ 448(R26), F16
-	FMOVQ 464(R26), F17
-	VMOV  V17.B16, V22.B16
-	WORD  $0x4e68ce16 // fmla v22.2d, v16.2d, v8.2d
-	VMOV  V17.B16, V23.B16
-	WORD  $0x4e69ce17 // fmla v23.2d, v16.2d, v9.2d
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e6ace18 // fmla v24.2d, v16.2d, v10.2d
-	WORD  $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
-	FMOVQ 480(R26), F16
-	VMOV  V16.B16, V25.B16
-	WORD  $0x4e68ced9 // fmla v25.2d, v22.2d, v8.2d
-	VMOV  V16.B16, V22.B16
-	WORD  $0x4e69cef6 // fmla v22.2d, v23.2d, v9.2d
-	VMOV  V16.B16, V23.B16
-	WORD  $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	WORD  $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
-	FMOVQ 496(R26), F17
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e68cf38 // fmla v24.2d, v25.2d, v8.2d
-	VMOV  V17.B16, V25.B16
-	WORD  $0x4e69ced9 // fmla v25.2d, v22.2d, v9.2d
-	VMOV  V17.B16, V22.B16
-	WORD  $0x4e6acef6 // fmla v22.2d, v23.2d, v10.2d
-	WORD  $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
-	FMOVQ 512(R26), F16
-	VMOV  V16.B16, V23.B16
-	WORD  $0x4e68cf17 // fmla v23.2d, v24.2d, v8.2d
-	VMOV  V16.B16, V24.B16
-	WORD  $0x4e69cf38 // fmla v24.2d, v25.2d, v9.2d
-	VMOV  V16.B16, V25.B16
-	WORD  $0x4e6aced9 // fmla v25.2d, v22.2d, v10.2d
-	WORD  $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
-	FMOVQ 528(R26), F17
-	VMOV  V17.B16, V22.B16
-	WORD  $0x4e68cef6 // fmla v22.2d, v23.2d, v8.2d
-	VMOV  V17.B16, V23.B16
-	WORD  $0x4e69cf17 // fmla v23.2d, v24.2d, v9.2d
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
-	WORD  $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
-	FMOVQ 544(R26), F16
-	VMOV  V16.B16, V25.B16
-	WORD  $0x4e68ced9 // fmla v25.2d, v22.2d, v8.2d
-	VMOV  V16.B16, V22.B16
-	WORD  $0x4e69cef6 // fmla v22.2d, v23.2d, v9.2d
-	VMOV  V16.B16, V23.B16
-	WORD  $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	WORD  $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
+	FLDPQ 0(R11), (F6, F7)
+	FMOVQ 32(R11), F8
+	WORD  $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD  $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
+	WORD  $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
+	FMOVQ 368(R26), F9
+	WORD  $0x6ee6e52a // fcmgt v10.2d, v9.2d, v6.2d
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x6ee7e52b // fcmgt v11.2d, v9.2d, v7.2d
+	WORD  $0x6e20596b // mvn v11.16b, v11.16b
+	WORD  $0x6ee8e529 // fcmgt v9.2d, v9.2d, v8.2d
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	WORD  $0x4e271d67 // and v7.16b, v11.16b, v7.16b
+	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
+	FMOVQ 384(R26), F12
+	FMOVQ 400(R26), F13
+	VMOV  V12.B16, V14.B16
+	WORD  $0x4e6dccce // fmla v14.2d, v6.2d, v13.2d
+	VMOV  V12.B16, V15.B16
+	WORD  $0x4e6dccef // fmla v15.2d, v7.2d, v13.2d
+	VMOV  V12.B16, V16.B16
+	WORD  $0x4e6dcd10 // fmla v16.2d, v8.2d, v13.2d
+	WORD  $0x4eecd5cd // fsub v13.2d, v14.2d, v12.2d
+	WORD  $0x4eecd5f1 // fsub v17.2d, v15.2d, v12.2d
+	WORD  $0x4eecd60c // fsub v12.2d, v16.2d, v12.2d
+	FMOVQ 416(R26), F18
+	FMOVQ 432(R26), F19
+	WORD  $0x4ef3cda6 // fmls v6.2d, v13.2d, v19.2d
+	WORD  $0x4ef3ce27 // fmls v7.2d, v17.2d, v19.2d
+	WORD  $0x4ef3cd88 // fmls v8.2d, v12.2d, v19.2d
+	WORD  $0x4ef2cda6 // fmls v6.2d, v13.2d, v18.2d
+	WORD  $0x4ef2ce27 // fmls v7.2d, v17.2d, v18.2d
+	WORD  $0x4ef2cd88 // fmls v8.2d, v12.2d, v18.2d
+	WORD  $0x6e66dccc // fmul v12.2d, v6.2d, v6.2d
+	WORD  $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
+	WORD  $0x6e68dd11 // fmul v17.2d, v8.2d, v8.2d
+	FMOVQ 448(R26), F18
+	FMOVQ 464(R26), F19
+	FMOVQ 480(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e66ce75 // fmla v21.2d, v19.2d, v6.2d
+	WORD  $0x4e67ce74 // fmla v20.2d, v19.2d, v7.2d
+	FMOVQ 480(R26), F22
+	WORD  $0x4e68ce76 // fmla v22.2d, v19.2d, v8.2d
+	WORD  $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
+	WORD  $0x4e6dce54 // fmla v20.2d, v18.2d, v13.2d
+	WORD  $0x4e71ce56 // fmla v22.2d, v18.2d, v17.2d
+	FMOVQ 496(R26), F18
+	FMOVQ 512(R26), F19
+	VMOV  V19.B16, V23.B16
+	WORD  $0x4e66ce57 // fmla v23.2d, v18.2d, v6.2d
+	WORD  $0x4e67ce53 // fmla v19.2d, v18.2d, v7.2d
+	FMOVQ 512(R26), F24
+	WORD  $0x4e68ce58 // fmla v24.2d, v18.2d, v8.2d
+	WORD  $0x4e6cceb7 // fmla v23.2d, v21.2d, v12.2d
+	WORD  $0x4e6dce93 // fmla v19.2d, v20.2d, v13.2d
+	WORD  $0x4e71ced8 // fmla v24.2d, v22.2d, v17.2d
+	FMOVQ 528(R26), F18
+	FMOVQ 544(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e66ce55 // fmla v21.2d, v18.2d, v6.2d
+	WORD  $0x4e67ce54 // fmla v20.2d, v18.2d, v7.2d
+	FMOVQ 544(R26), F22
+	WORD  $0x4e68ce56 // fmla v22.2d, v18.2d, v8.2d
+	WORD  $0x4e6ccef5 // fmla v21.2d, v23.2d, v12.2d
+	WORD  $0x4e6dce74 // fmla v20.2d, v19.2d, v13.2d
+	WORD  $0x4e71cf16 // fmla v22.2d, v24.2d, v17.2d
+	FMOVQ 560(R26), F12
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e66cead // fmla v13.2d, v21.2d, v6.2d
+	WORD  $0x4e67ce8c // fmla v12.2d, v20.2d, v7.2d
 	FMOVQ 560(R26), F17
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e68cf38 // fmla v24.2d, v25.2d, v8.2d
-	VMOV  V17.B16, V25.B16
-	WORD  $0x4e69ced9 // fmla v25.2d, v22.2d, v9.2d
-	VMOV  V17.B16, V22.B16
-	WORD  $0x4e6acef6 // fmla v22.2d, v23.2d, v10.2d
-	WORD  $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
-	FMOVQ 576(R26), F16
-	VMOV  V16.B16, V23.B16
-	WORD  $0x4e68cf17 // fmla v23.2d, v24.2d, v8.2d
-	VMOV  V16.B16, V24.B16
-	WORD  $0x4e69cf38 // fmla v24.2d, v25.2d, v9.2d
-	VMOV  V16.B16, V25.B16
-	WORD  $0x4e6aced9 // fmla v25.2d, v22.2d, v10.2d
-	WORD  $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
-	FMOVQ 592(R26), F17
-	VMOV  V17.B16, V22.B16
-	WORD  $0x4e68cef6 // fmla v22.2d, v23.2d, v8.2d
-	VMOV  V17.B16, V23.B16
-	WORD  $0x4e69cf17 // fmla v23.2d, v24.2d, v9.2d
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
-	WORD  $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
-	FMOVQ 128(R26), F16
-	VMOV  V16.B16, V25.B16
-	WORD  $0x4e68ced9 // fmla v25.2d, v22.2d, v8.2d
-	VMOV  V16.B16, V22.B16
-	WORD  $0x4e69cef6 // fmla v22.2d, v23.2d, v9.2d
-	VMOV  V16.B16, V23.B16
-	WORD  $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	WORD  $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
+	WORD  $0x4e68ced1 // fmla v17.2d, v22.2d, v8.2d
+	FMOVQ 576(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e66cdb3 // fmla v19.2d, v13.2d, v6.2d
+	WORD  $0x4e67cd92 // fmla v18.2d, v12.2d, v7.2d
+	FMOVQ 576(R26), F12
+	WORD  $0x4e68ce2c // fmla v12.2d, v17.2d, v8.2d
+	FMOVQ 592(R26), F13
+	VMOV  V13.B16, V17.B16
+	WORD  $0x4e66ce71 // fmla v17.2d, v19.2d, v6.2d
+	WORD  $0x4e67ce4d // fmla v13.2d, v18.2d, v7.2d
+	FMOVQ 592(R26), F18
+	WORD  $0x4e68cd92 // fmla v18.2d, v12.2d, v8.2d
+	FMOVQ 128(R26), F12
+	VMOV  V12.B16, V19.B16
+	WORD  $0x4e66ce33 // fmla v19.2d, v17.2d, v6.2d
+	WORD  $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
+	FMOVQ 128(R26), F13
+	WORD  $0x4e68ce4d // fmla v13.2d, v18.2d, v8.2d
 	FMOVQ 128(R26), F17
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e68cf38 // fmla v24.2d, v25.2d, v8.2d
-	VMOV  V17.B16, V8.B16
-	WORD  $0x4e69cec8 // fmla v8.2d, v22.2d, v9.2d
-	VMOV  V17.B16, V9.B16
-	WORD  $0x4e6acee9 // fmla v9.2d, v23.2d, v10.2d
-	WORD  $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
-	WORD  $0x6f7f064a // ushr v10.2d, v18.2d, #1
-	WORD  $0x6f7f066b // ushr v11.2d, v19.2d, #1
-	WORD  $0x6f7f0690 // ushr v16.2d, v20.2d, #1
-	WORD  $0x6f7f06b6 // ushr v22.2d, v21.2d, #1
-	WORD  $0x6eea8652 // sub v18.2d, v18.2d, v10.2d
-	WORD  $0x6eeb8673 // sub v19.2d, v19.2d, v11.2d
-	WORD  $0x6ef08694 // sub v20.2d, v20.2d, v16.2d
-	WORD  $0x6ef686b5 // sub v21.2d, v21.2d, v22.2d
-	WORD  $0x4f745652 // shl v18.2d, v18.2d, #52
-	WORD  $0x4f745673 // shl v19.2d, v19.2d, #52
-	WORD  $0x4f745694 // shl v20.2d, v20.2d, #52
-	WORD  $0x4f7456b5 // shl v21.2d, v21.2d, #52
-	WORD  $0x6e72df12 // fmul v18.2d, v24.2d, v18.2d
-	WORD  $0x6e73dd08 // fmul v8.2d, v8.2d, v19.2d
-	WORD  $0x6e74dd29 // fmul v9.2d, v9.2d, v20.2d
-	WORD  $0x6e75de31 // fmul v17.2d, v17.2d, v21.2d
-	WORD  $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD  $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD  $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD  $0x4f7456d3 // shl v19.2d, v22.2d, #52
-	WORD  $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
-	WORD  $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
-	WORD  $0x6e70dd29 // fmul v9.2d, v9.2d, v16.2d
-	WORD  $0x6e73de2b // fmul v11.2d, v17.2d, v19.2d
-	WORD  $0x4e2a1daa // and v10.16b, v13.16b, v10.16b
-	WORD  $0x4e281dc8 // and v8.16b, v14.16b, v8.16b
-	WORD  $0x4e291de9 // and v9.16b, v15.16b, v9.16b
-	WORD  $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e66ce72 // fmla v18.2d, v19.2d, v6.2d
+	VMOV  V17.B16, V6.B16
+	WORD  $0x4e67cd86 // fmla v6.2d, v12.2d, v7.2d
+	WORD  $0x4e68cdb1 // fmla v17.2d, v13.2d, v8.2d
+	WORD  $0x6f7f05c7 // ushr v7.2d, v14.2d, #1
+	WORD  $0x6f7f05e8 // ushr v8.2d, v15.2d, #1
+	WORD  $0x6f7f060c // ushr v12.2d, v16.2d, #1
+	WORD  $0x6ee785cd // sub v13.2d, v14.2d, v7.2d
+	WORD  $0x6ee885ee // sub v14.2d, v15.2d, v8.2d
+	WORD  $0x6eec860f // sub v15.2d, v16.2d, v12.2d
+	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD  $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD  $0x6e6dde4d // fmul v13.2d, v18.2d, v13.2d
+	WORD  $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	WORD  $0x6e6fde2e // fmul v14.2d, v17.2d, v15.2d
+	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD  $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD  $0x6e67dda7 // fmul v7.2d, v13.2d, v7.2d
+	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD  $0x6e6cddc8 // fmul v8.2d, v14.2d, v12.2d
+	WORD  $0x4e271d47 // and v7.16b, v10.16b, v7.16b
+	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
+	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
 	ADD   R6, R4, R11
-	FSTPQ (F10, F8), 0(R11)
-	FSTPQ (F9, F11), 32(R11)
-	WORD  $0x4e6ad4a5 // fadd v5.2d, v5.2d, v10.2d
-	WORD  $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
-	WORD  $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
-	WORD  $0x4e6bd484 // fadd v4.2d, v4.2d, v11.2d
+	FSTPQ (F7, F6), 0(R11)
+	FMOVQ F8, 32(R11)
+	WORD  $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	WORD  $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
+	WORD  $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
 	MOVD  srcStride+16(FP), R11
 	LSL   $3, R11, R11
 	ADD   R11, R3, R3
@@ -2246,9 +2141,9 @@ done28:
 skip26:
 	MOVD  sums+64(FP), R3
 	ADD   R6, R3, R3
-	FSTPQ (F5, F6), 0(R3)
-	FSTPQ (F7, F4), 32(R3)
-	ADD   $64, R6, R6
+	FSTPQ (F4, F5), 0(R3)
+	FMOVQ F3, 32(R3)
+	ADD   $48, R6, R6
 	CMP   R8, R6
 	BLE   loop25
 
@@ -2259,8 +2154,7 @@ skip24:
 
 loop33:
 	MOVD  peaks+40(FP), R3
-	ADD   R6, R3, R3
-	FMOVQ 0(R3), F0
+	WORD  $0x3ce66860 // ldr q0, [x3,x6]
 	FMOVQ 352(R26), F1
 	WORD  $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
 	FMOVQ 288(R26), F1
@@ -2299,8 +2193,7 @@ loop39:
 
 skip38:
 done36:
-	ADD   R6, R3, R11
-	FMOVQ 0(R11), F2
+	WORD  $0x3ce66862 // ldr q2, [x3,x6]
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	FMOVQ 368(R26), F3
 	WORD  $0x6ee2e463 // fcmgt v3.2d, v3.2d, v2.2d
@@ -2315,33 +2208,34 @@ done36:
 	FMOVQ 432(R26), F7
 	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
 	WORD  $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	FMOVQ 448(R26), F4
-	FMOVQ 464(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 480(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
+	FMOVQ 448(R26), F5
+	FMOVQ 464(R26), F7
+	FMOVQ 480(R26), F8
+	WORD  $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
 	FMOVQ 496(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 512(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 512(R26), F7
+	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
+	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	FMOVQ 528(R26), F5
+	FMOVQ 544(R26), F8
+	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
+	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	FMOVQ 560(R26), F4
+	WORD  $0x4e62cd04 // fmla v4.2d, v8.2d, v2.2d
+	FMOVQ 576(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 544(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 560(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 576(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 592(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 128(R26), F4
+	FMOVQ 592(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	FMOVQ 128(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 128(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD  $0x6f7f04c2 // ushr v2.2d, v6.2d, #1
-	WORD  $0x6ee284c4 // sub v4.2d, v6.2d, v2.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
+	WORD  $0x6ee284c5 // sub v5.2d, v6.2d, v2.2d
+	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD  $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD  $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
@@ -2441,33 +2335,34 @@ moved48:
 	FMOVQ 432(R26), F7
 	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
 	WORD  $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	FMOVQ 448(R26), F4
-	FMOVQ 464(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 480(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
+	FMOVQ 448(R26), F5
+	FMOVQ 464(R26), F7
+	FMOVQ 480(R26), F8
+	WORD  $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
+	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
 	FMOVQ 496(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 512(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 512(R26), F7
+	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
+	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	FMOVQ 528(R26), F5
+	FMOVQ 544(R26), F8
+	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
+	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	FMOVQ 560(R26), F4
+	WORD  $0x4e62cd04 // fmla v4.2d, v8.2d, v2.2d
+	FMOVQ 576(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 544(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 560(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 576(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 592(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 128(R26), F4
+	FMOVQ 592(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	FMOVQ 128(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 128(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD  $0x6f7f04c2 // ushr v2.2d, v6.2d, #1
-	WORD  $0x6ee284c4 // sub v4.2d, v6.2d, v2.2d
-	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
+	WORD  $0x6ee284c5 // sub v5.2d, v6.2d, v2.2d
+	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD  $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD  $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
@@ -2634,75 +2529,75 @@ done7:
 	FMOVQ 720(R26), F14
 	VMOV  V14.B16, V19.B16
 	WORD  $0x4e25cdb3 // fmla v19.4s, v13.4s, v5.4s
-	VMOV  V14.B16, V20.B16
-	WORD  $0x4e26cdb4 // fmla v20.4s, v13.4s, v6.4s
-	VMOV  V14.B16, V21.B16
+	WORD  $0x4e26cdae // fmla v14.4s, v13.4s, v6.4s
+	FMOVQ 720(R26), F20
+	VMOV  V20.B16, V21.B16
 	WORD  $0x4e27cdb5 // fmla v21.4s, v13.4s, v7.4s
-	WORD  $0x4e28cdae // fmla v14.4s, v13.4s, v8.4s
+	WORD  $0x4e28cdb4 // fmla v20.4s, v13.4s, v8.4s
 	FMOVQ 736(R26), F13
 	VMOV  V13.B16, V22.B16
 	WORD  $0x4e25ce76 // fmla v22.4s, v19.4s, v5.4s
-	VMOV  V13.B16, V19.B16
-	WORD  $0x4e26ce93 // fmla v19.4s, v20.4s, v6.4s
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e27ceb4 // fmla v20.4s, v21.4s, v7.4s
-	WORD  $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	FMOVQ 752(R26), F14
-	VMOV  V14.B16, V21.B16
-	WORD  $0x4e25ced5 // fmla v21.4s, v22.4s, v5.4s
-	VMOV  V14.B16, V22.B16
-	WORD  $0x4e26ce76 // fmla v22.4s, v19.4s, v6.4s
+	WORD  $0x4e26cdcd // fmla v13.4s, v14.4s, v6.4s
+	FMOVQ 736(R26), F14
 	VMOV  V14.B16, V19.B16
-	WORD  $0x4e27ce93 // fmla v19.4s, v20.4s, v7.4s
-	WORD  $0x4e28cdae // fmla v14.4s, v13.4s, v8.4s
-	FMOVQ 768(R26), F13
-	VMOV  V13.B16, V20.B16
-	WORD  $0x4e25ceb4 // fmla v20.4s, v21.4s, v5.4s
-	VMOV  V13.B16, V21.B16
-	WORD  $0x4e26ced5 // fmla v21.4s, v22.4s, v6.4s
+	WORD  $0x4e27ceb3 // fmla v19.4s, v21.4s, v7.4s
+	WORD  $0x4e28ce8e // fmla v14.4s, v20.4s, v8.4s
+	FMOVQ 752(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e25ced5 // fmla v21.4s, v22.4s, v5.4s
+	WORD  $0x4e26cdb4 // fmla v20.4s, v13.4s, v6.4s
+	FMOVQ 752(R26), F13
 	VMOV  V13.B16, V22.B16
 	WORD  $0x4e27ce76 // fmla v22.4s, v19.4s, v7.4s
 	WORD  $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
-	FMOVQ 272(R26), F14
+	FMOVQ 768(R26), F14
 	VMOV  V14.B16, V19.B16
-	WORD  $0x4e25ce93 // fmla v19.4s, v20.4s, v5.4s
-	VMOV  V14.B16, V20.B16
-	WORD  $0x4e26ceb4 // fmla v20.4s, v21.4s, v6.4s
-	VMOV  V14.B16, V21.B16
+	WORD  $0x4e25ceb3 // fmla v19.4s, v21.4s, v5.4s
+	WORD  $0x4e26ce8e // fmla v14.4s, v20.4s, v6.4s
+	FMOVQ 768(R26), F20
+	VMOV  V20.B16, V21.B16
 	WORD  $0x4e27ced5 // fmla v21.4s, v22.4s, v7.4s
-	WORD  $0x4e28cdae // fmla v14.4s, v13.4s, v8.4s
+	WORD  $0x4e28cdb4 // fmla v20.4s, v13.4s, v8.4s
 	FMOVQ 272(R26), F13
 	VMOV  V13.B16, V22.B16
 	WORD  $0x4e25ce76 // fmla v22.4s, v19.4s, v5.4s
-	VMOV  V13.B16, V5.B16
-	WORD  $0x4e26ce85 // fmla v5.4s, v20.4s, v6.4s
-	VMOV  V13.B16, V6.B16
-	WORD  $0x4e27cea6 // fmla v6.4s, v21.4s, v7.4s
-	WORD  $0x4e28cdcd // fmla v13.4s, v14.4s, v8.4s
+	WORD  $0x4e26cdcd // fmla v13.4s, v14.4s, v6.4s
+	FMOVQ 272(R26), F14
+	VMOV  V14.B16, V19.B16
+	WORD  $0x4e27ceb3 // fmla v19.4s, v21.4s, v7.4s
+	WORD  $0x4e28ce8e // fmla v14.4s, v20.4s, v8.4s
+	FMOVQ 272(R26), F20
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e25ced5 // fmla v21.4s, v22.4s, v5.4s
+	VMOV  V20.B16, V5.B16
+	WORD  $0x4e26cda5 // fmla v5.4s, v13.4s, v6.4s
+	VMOV  V20.B16, V6.B16
+	WORD  $0x4e27ce66 // fmla v6.4s, v19.4s, v7.4s
+	WORD  $0x4e28cdd4 // fmla v20.4s, v14.4s, v8.4s
 	WORD  $0x6f3f05e7 // ushr v7.4s, v15.4s, #1
 	WORD  $0x6f3f0608 // ushr v8.4s, v16.4s, #1
-	WORD  $0x6f3f062e // ushr v14.4s, v17.4s, #1
-	WORD  $0x6f3f0653 // ushr v19.4s, v18.4s, #1
+	WORD  $0x6f3f062d // ushr v13.4s, v17.4s, #1
+	WORD  $0x6f3f064e // ushr v14.4s, v18.4s, #1
 	WORD  $0x6ea785ef // sub v15.4s, v15.4s, v7.4s
 	WORD  $0x6ea88610 // sub v16.4s, v16.4s, v8.4s
-	WORD  $0x6eae8631 // sub v17.4s, v17.4s, v14.4s
-	WORD  $0x6eb38652 // sub v18.4s, v18.4s, v19.4s
+	WORD  $0x6ead8631 // sub v17.4s, v17.4s, v13.4s
+	WORD  $0x6eae8652 // sub v18.4s, v18.4s, v14.4s
 	WORD  $0x4f3755ef // shl v15.4s, v15.4s, #23
 	WORD  $0x4f375610 // shl v16.4s, v16.4s, #23
 	WORD  $0x4f375631 // shl v17.4s, v17.4s, #23
 	WORD  $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD  $0x6e2fdecf // fmul v15.4s, v22.4s, v15.4s
+	WORD  $0x6e2fdeaf // fmul v15.4s, v21.4s, v15.4s
 	WORD  $0x6e30dca5 // fmul v5.4s, v5.4s, v16.4s
 	WORD  $0x6e31dcc6 // fmul v6.4s, v6.4s, v17.4s
-	WORD  $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
+	WORD  $0x6e32de90 // fmul v16.4s, v20.4s, v18.4s
 	WORD  $0x4f3754e7 // shl v7.4s, v7.4s, #23
 	WORD  $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD  $0x4f3755ad // shl v13.4s, v13.4s, #23
 	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD  $0x4f375670 // shl v16.4s, v19.4s, #23
 	WORD  $0x6e27dde7 // fmul v7.4s, v15.4s, v7.4s
 	WORD  $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
-	WORD  $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
-	WORD  $0x6e30dda8 // fmul v8.4s, v13.4s, v16.4s
+	WORD  $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
+	WORD  $0x6e2ede08 // fmul v8.4s, v16.4s, v14.4s
 	WORD  $0x4e271d47 // and v7.16b, v10.16b, v7.16b
 	WORD  $0x4e251d65 // and v5.16b, v11.16b, v5.16b
 	WORD  $0x4e261d86 // and v6.16b, v12.16b, v6.16b
@@ -2749,8 +2644,7 @@ loop16:
 
 skip15:
 done13:
-	ADD   R8, R3, R11
-	FMOVQ 0(R11), F5
+	WORD  $0x3ce86865 // ldr q5, [x3,x8]
 	WORD  $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
 	FMOVQ 624(R26), F6
 	WORD  $0x6ea5e4c6 // fcmgt v6.4s, v6.4s, v5.4s
@@ -3029,75 +2923,75 @@ done28:
 	FMOVQ 720(R26), F17
 	VMOV  V17.B16, V22.B16
 	WORD  $0x4e28ce16 // fmla v22.4s, v16.4s, v8.4s
-	VMOV  V17.B16, V23.B16
-	WORD  $0x4e29ce17 // fmla v23.4s, v16.4s, v9.4s
-	VMOV  V17.B16, V24.B16
+	WORD  $0x4e29ce11 // fmla v17.4s, v16.4s, v9.4s
+	FMOVQ 720(R26), F23
+	VMOV  V23.B16, V24.B16
 	WORD  $0x4e2ace18 // fmla v24.4s, v16.4s, v10.4s
-	WORD  $0x4e2bce11 // fmla v17.4s, v16.4s, v11.4s
+	WORD  $0x4e2bce17 // fmla v23.4s, v16.4s, v11.4s
 	FMOVQ 736(R26), F16
 	VMOV  V16.B16, V25.B16
 	WORD  $0x4e28ced9 // fmla v25.4s, v22.4s, v8.4s
-	VMOV  V16.B16, V22.B16
-	WORD  $0x4e29cef6 // fmla v22.4s, v23.4s, v9.4s
-	VMOV  V16.B16, V23.B16
-	WORD  $0x4e2acf17 // fmla v23.4s, v24.4s, v10.4s
-	WORD  $0x4e2bce30 // fmla v16.4s, v17.4s, v11.4s
-	FMOVQ 752(R26), F17
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e28cf38 // fmla v24.4s, v25.4s, v8.4s
-	VMOV  V17.B16, V25.B16
-	WORD  $0x4e29ced9 // fmla v25.4s, v22.4s, v9.4s
+	WORD  $0x4e29ce30 // fmla v16.4s, v17.4s, v9.4s
+	FMOVQ 736(R26), F17
 	VMOV  V17.B16, V22.B16
-	WORD  $0x4e2acef6 // fmla v22.4s, v23.4s, v10.4s
-	WORD  $0x4e2bce11 // fmla v17.4s, v16.4s, v11.4s
-	FMOVQ 768(R26), F16
-	VMOV  V16.B16, V23.B16
-	WORD  $0x4e28cf17 // fmla v23.4s, v24.4s, v8.4s
-	VMOV  V16.B16, V24.B16
-	WORD  $0x4e29cf38 // fmla v24.4s, v25.4s, v9.4s
+	WORD  $0x4e2acf16 // fmla v22.4s, v24.4s, v10.4s
+	WORD  $0x4e2bcef1 // fmla v17.4s, v23.4s, v11.4s
+	FMOVQ 752(R26), F23
+	VMOV  V23.B16, V24.B16
+	WORD  $0x4e28cf38 // fmla v24.4s, v25.4s, v8.4s
+	WORD  $0x4e29ce17 // fmla v23.4s, v16.4s, v9.4s
+	FMOVQ 752(R26), F16
 	VMOV  V16.B16, V25.B16
 	WORD  $0x4e2aced9 // fmla v25.4s, v22.4s, v10.4s
 	WORD  $0x4e2bce30 // fmla v16.4s, v17.4s, v11.4s
-	FMOVQ 272(R26), F17
+	FMOVQ 768(R26), F17
 	VMOV  V17.B16, V22.B16
-	WORD  $0x4e28cef6 // fmla v22.4s, v23.4s, v8.4s
-	VMOV  V17.B16, V23.B16
-	WORD  $0x4e29cf17 // fmla v23.4s, v24.4s, v9.4s
-	VMOV  V17.B16, V24.B16
+	WORD  $0x4e28cf16 // fmla v22.4s, v24.4s, v8.4s
+	WORD  $0x4e29cef1 // fmla v17.4s, v23.4s, v9.4s
+	FMOVQ 768(R26), F23
+	VMOV  V23.B16, V24.B16
 	WORD  $0x4e2acf38 // fmla v24.4s, v25.4s, v10.4s
-	WORD  $0x4e2bce11 // fmla v17.4s, v16.4s, v11.4s
+	WORD  $0x4e2bce17 // fmla v23.4s, v16.4s, v11.4s
 	FMOVQ 272(R26), F16
 	VMOV  V16.B16, V25.B16
 	WORD  $0x4e28ced9 // fmla v25.4s, v22.4s, v8.4s
-	VMOV  V16.B16, V8.B16
-	WORD  $0x4e29cee8 // fmla v8.4s, v23.4s, v9.4s
-	VMOV  V16.B16, V9.B16
-	WORD  $0x4e2acf09 // fmla v9.4s, v24.4s, v10.4s
-	WORD  $0x4e2bce30 // fmla v16.4s, v17.4s, v11.4s
+	WORD  $0x4e29ce30 // fmla v16.4s, v17.4s, v9.4s
+	FMOVQ 272(R26), F17
+	VMOV  V17.B16, V22.B16
+	WORD  $0x4e2acf16 // fmla v22.4s, v24.4s, v10.4s
+	WORD  $0x4e2bcef1 // fmla v17.4s, v23.4s, v11.4s
+	FMOVQ 272(R26), F23
+	VMOV  V23.B16, V24.B16
+	WORD  $0x4e28cf38 // fmla v24.4s, v25.4s, v8.4s
+	VMOV  V23.B16, V8.B16
+	WORD  $0x4e29ce08 // fmla v8.4s, v16.4s, v9.4s
+	VMOV  V23.B16, V9.B16
+	WORD  $0x4e2acec9 // fmla v9.4s, v22.4s, v10.4s
+	WORD  $0x4e2bce37 // fmla v23.4s, v17.4s, v11.4s
 	WORD  $0x6f3f064a // ushr v10.4s, v18.4s, #1
 	WORD  $0x6f3f066b // ushr v11.4s, v19.4s, #1
-	WORD  $0x6f3f0691 // ushr v17.4s, v20.4s, #1
-	WORD  $0x6f3f06b6 // ushr v22.4s, v21.4s, #1
+	WORD  $0x6f3f0690 // ushr v16.4s, v20.4s, #1
+	WORD  $0x6f3f06b1 // ushr v17.4s, v21.4s, #1
 	WORD  $0x6eaa8652 // sub v18.4s, v18.4s, v10.4s
 	WORD  $0x6eab8673 // sub v19.4s, v19.4s, v11.4s
-	WORD  $0x6eb18694 // sub v20.4s, v20.4s, v17.4s
-	WORD  $0x6eb686b5 // sub v21.4s, v21.4s, v22.4s
+	WORD  $0x6eb08694 // sub v20.4s, v20.4s, v16.4s
+	WORD  $0x6eb186b5 // sub v21.4s, v21.4s, v17.4s
 	WORD  $0x4f375652 // shl v18.4s, v18.4s, #23
 	WORD  $0x4f375673 // shl v19.4s, v19.4s, #23
 	WORD  $0x4f375694 // shl v20.4s, v20.4s, #23
 	WORD  $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD  $0x6e32df32 // fmul v18.4s, v25.4s, v18.4s
+	WORD  $0x6e32df12 // fmul v18.4s, v24.4s, v18.4s
 	WORD  $0x6e33dd08 // fmul v8.4s, v8.4s, v19.4s
 	WORD  $0x6e34dd29 // fmul v9.4s, v9.4s, v20.4s
-	WORD  $0x6e35de10 // fmul v16.4s, v16.4s, v21.4s
+	WORD  $0x6e35def3 // fmul v19.4s, v23.4s, v21.4s
 	WORD  $0x4f37554a // shl v10.4s, v10.4s, #23
 	WORD  $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD  $0x4f375610 // shl v16.4s, v16.4s, #23
 	WORD  $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD  $0x4f3756d3 // shl v19.4s, v22.4s, #23
 	WORD  $0x6e2ade4a // fmul v10.4s, v18.4s, v10.4s
 	WORD  $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
-	WORD  $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
-	WORD  $0x6e33de0b // fmul v11.4s, v16.4s, v19.4s
+	WORD  $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
+	WORD  $0x6e31de6b // fmul v11.4s, v19.4s, v17.4s
 	WORD  $0x4e2a1daa // and v10.16b, v13.16b, v10.16b
 	WORD  $0x4e281dc8 // and v8.16b, v14.16b, v8.16b
 	WORD  $0x4e291de9 // and v9.16b, v15.16b, v9.16b
@@ -3138,8 +3032,7 @@ skip24:
 
 loop33:
 	MOVD  peaks+40(FP), R3
-	ADD   R6, R3, R3
-	FMOVQ 0(R3), F0
+	WORD  $0x3ce66860 // ldr q0, [x3,x6]
 	FMOVQ 608(R26), F1
 	WORD  $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
 	FMOVQ 304(R26), F1
@@ -3178,8 +3071,7 @@ loop39:
 
 skip38:
 done36:
-	ADD   R6, R3, R11
-	FMOVQ 0(R11), F2
+	WORD  $0x3ce66862 // ldr q2, [x3,x6]
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	FMOVQ 624(R26), F3
 	WORD  $0x6ea2e463 // fcmgt v3.4s, v3.4s, v2.4s
@@ -3430,34 +3322,30 @@ loop4:
 	FMOVQ 288(R26), F1
 	VMOV  V1.B16, V2.B16
 	VMOV  V1.B16, V3.B16
-	VMOV  V1.B16, V4.B16
-	FMOVQ 288(R26), F5
-	VMOV  V5.B16, V6.B16
-	VMOV  V5.B16, V7.B16
-	VMOV  V5.B16, V8.B16
+	FMOVQ 288(R26), F4
+	VMOV  V4.B16, V5.B16
+	VMOV  V4.B16, V6.B16
 	MOVD  $0, R7
 	MOVD  n+32(FP), R8
 	LSL   $3, R8, R8
-	SUB   $64, R8, R9
+	SUB   $48, R8, R9
 	CMP   R9, R7
 	BGT   skip5
 
 loop6:
 	ADD   R7, R4, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $64, R0, R10
+	ADD   $48, R0, R10
 	CMP   R2, R10
 	BGT   skip8
-	FMOVQ 0(R1), F9
-	FMOVQ F9, 0(R0)
-	FMOVQ 16(R1), F9
-	FMOVQ F9, 16(R0)
-	FMOVQ 32(R1), F9
-	FMOVQ F9, 32(R0)
-	FMOVQ 48(R1), F9
-	FMOVQ F9, 48(R0)
-	ADD   $64, R0, R0
-	ADD   $64, R1, R1
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
+	FMOVQ 16(R1), F7
+	FMOVQ F7, 16(R0)
+	FMOVQ 32(R1), F7
+	FMOVQ F7, 32(R0)
+	ADD   $48, R0, R0
+	ADD   $48, R1, R1
 	B     done7
 
 skip8:
@@ -3465,8 +3353,8 @@ skip8:
 	BGE skip9
 
 loop10:
-	FMOVQ 0(R1), F9
-	FMOVQ F9, 0(R0)
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -3475,197 +3363,149 @@ loop10:
 skip9:
 done7:
 	ADD   R7, R3, R10
-	FLDPQ 0(R10), (F9, F10)
-	FLDPQ 32(R10), (F11, F12)
-	WORD  $0x4e60e52d // fcmeq v13.2d, v9.2d, v0.2d
-	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
-	WORD  $0x4e60e54e // fcmeq v14.2d, v10.2d, v0.2d
-	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
-	WORD  $0x4e60e56f // fcmeq v15.2d, v11.2d, v0.2d
-	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
-	WORD  $0x4e60e590 // fcmeq v16.2d, v12.2d, v0.2d
-	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
-	WORD  $0x6f00e411 // movi v17.2d, #0x0
-	FMOVQ 128(R26), F18
-	VMOV  V13.B16, V19.B16
-	WORD  $0x6e721e33 // bsl v19.16b, v17.16b, v18.16b
-	VMOV  V14.B16, V20.B16
-	WORD  $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
-	VMOV  V15.B16, V21.B16
-	WORD  $0x6e721e35 // bsl v21.16b, v17.16b, v18.16b
-	VMOV  V16.B16, V22.B16
-	WORD  $0x6e721e36 // bsl v22.16b, v17.16b, v18.16b
-	WORD  $0x4e73d442 // fadd v2.2d, v2.2d, v19.2d
-	WORD  $0x4e74d463 // fadd v3.2d, v3.2d, v20.2d
-	WORD  $0x4e75d484 // fadd v4.2d, v4.2d, v21.2d
-	WORD  $0x4e76d421 // fadd v1.2d, v1.2d, v22.2d
+	FLDPQ 0(R10), (F7, F8)
+	FMOVQ 32(R10), F9
+	WORD  $0x4e60e4ea // fcmeq v10.2d, v7.2d, v0.2d
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x4e60e50b // fcmeq v11.2d, v8.2d, v0.2d
+	WORD  $0x6e20596b // mvn v11.16b, v11.16b
+	WORD  $0x4e60e52c // fcmeq v12.2d, v9.2d, v0.2d
+	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	WORD  $0x6f00e40d // movi v13.2d, #0x0
+	FMOVQ 128(R26), F14
+	VMOV  V10.B16, V15.B16
+	WORD  $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
+	VMOV  V11.B16, V16.B16
+	WORD  $0x6e6e1db0 // bsl v16.16b, v13.16b, v14.16b
+	VMOV  V12.B16, V17.B16
+	WORD  $0x6e6e1db1 // bsl v17.16b, v13.16b, v14.16b
+	WORD  $0x4e6fd442 // fadd v2.2d, v2.2d, v15.2d
+	WORD  $0x4e70d463 // fadd v3.2d, v3.2d, v16.2d
+	WORD  $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
+	WORD  $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	WORD  $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
 	WORD  $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
-	WORD  $0x4ee0d54a // fsub v10.2d, v10.2d, v0.2d
-	WORD  $0x4ee0d56b // fsub v11.2d, v11.2d, v0.2d
-	WORD  $0x4ee0d58c // fsub v12.2d, v12.2d, v0.2d
-	FMOVQ 368(R26), F17
-	WORD  $0x6ee9e632 // fcmgt v18.2d, v17.2d, v9.2d
-	WORD  $0x6e205a52 // mvn v18.16b, v18.16b
-	WORD  $0x6eeae633 // fcmgt v19.2d, v17.2d, v10.2d
-	WORD  $0x6e205a73 // mvn v19.16b, v19.16b
-	WORD  $0x6eebe634 // fcmgt v20.2d, v17.2d, v11.2d
-	WORD  $0x6e205a94 // mvn v20.16b, v20.16b
-	WORD  $0x6eece631 // fcmgt v17.2d, v17.2d, v12.2d
-	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
-	WORD  $0x4e321dad // and v13.16b, v13.16b, v18.16b
-	WORD  $0x4e331dce // and v14.16b, v14.16b, v19.16b
-	WORD  $0x4e341def // and v15.16b, v15.16b, v20.16b
-	WORD  $0x4e311e10 // and v16.16b, v16.16b, v17.16b
-	WORD  $0x4e291da9 // and v9.16b, v13.16b, v9.16b
-	WORD  $0x4e2a1dca // and v10.16b, v14.16b, v10.16b
-	WORD  $0x4e2b1deb // and v11.16b, v15.16b, v11.16b
-	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
-	FMOVQ 384(R26), F17
-	FMOVQ 400(R26), F18
-	VMOV  V17.B16, V19.B16
-	WORD  $0x4e72cd33 // fmla v19.2d, v9.2d, v18.2d
-	VMOV  V17.B16, V20.B16
-	WORD  $0x4e72cd54 // fmla v20.2d, v10.2d, v18.2d
-	VMOV  V17.B16, V21.B16
-	WORD  $0x4e72cd75 // fmla v21.2d, v11.2d, v18.2d
-	VMOV  V17.B16, V22.B16
-	WORD  $0x4e72cd96 // fmla v22.2d, v12.2d, v18.2d
-	WORD  $0x4ef1d672 // fsub v18.2d, v19.2d, v17.2d
-	WORD  $0x4ef1d697 // fsub v23.2d, v20.2d, v17.2d
-	WORD  $0x4ef1d6b8 // fsub v24.2d, v21.2d, v17.2d
-	WORD  $0x4ef1d6d1 // fsub v17.2d, v22.2d, v17.2d
-	FMOVQ 416(R26), F25
-	FMOVQ 432(R26), F26
-	WORD  $0x4eface49 // fmls v9.2d, v18.2d, v26.2d
-	WORD  $0x4efaceea // fmls v10.2d, v23.2d, v26.2d
-	WORD  $0x4efacf0b // fmls v11.2d, v24.2d, v26.2d
-	WORD  $0x4eface2c // fmls v12.2d, v17.2d, v26.2d
-	WORD  $0x4ef9ce49 // fmls v9.2d, v18.2d, v25.2d
-	WORD  $0x4ef9ceea // fmls v10.2d, v23.2d, v25.2d
-	WORD  $0x4ef9cf0b // fmls v11.2d, v24.2d, v25.2d
-	WORD  $0x4ef9ce2c // fmls v12.2d, v17.2d, v25.2d
-	FMOVQ 448(R26), F17
-	FMOVQ 464(R26), F18
-	VMOV  V18.B16, V23.B16
-	WORD  $0x4e69ce37 // fmla v23.2d, v17.2d, v9.2d
-	VMOV  V18.B16, V24.B16
-	WORD  $0x4e6ace38 // fmla v24.2d, v17.2d, v10.2d
-	VMOV  V18.B16, V25.B16
-	WORD  $0x4e6bce39 // fmla v25.2d, v17.2d, v11.2d
-	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
-	FMOVQ 480(R26), F17
-	VMOV  V17.B16, V26.B16
-	WORD  $0x4e69cefa // fmla v26.2d, v23.2d, v9.2d
-	VMOV  V17.B16, V23.B16
-	WORD  $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e6bcf38 // fmla v24.2d, v25.2d, v11.2d
-	WORD  $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
-	FMOVQ 496(R26), F18
-	VMOV  V18.B16, V25.B16
-	WORD  $0x4e69cf59 // fmla v25.2d, v26.2d, v9.2d
-	VMOV  V18.B16, V26.B16
-	WORD  $0x4e6acefa // fmla v26.2d, v23.2d, v10.2d
-	VMOV  V18.B16, V23.B16
-	WORD  $0x4e6bcf17 // fmla v23.2d, v24.2d, v11.2d
-	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
-	FMOVQ 512(R26), F17
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e69cf38 // fmla v24.2d, v25.2d, v9.2d
-	VMOV  V17.B16, V25.B16
-	WORD  $0x4e6acf59 // fmla v25.2d, v26.2d, v10.2d
-	VMOV  V17.B16, V26.B16
-	WORD  $0x4e6bcefa // fmla v26.2d, v23.2d, v11.2d
-	WORD  $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
-	FMOVQ 528(R26), F18
-	VMOV  V18.B16, V23.B16
-	WORD  $0x4e69cf17 // fmla v23.2d, v24.2d, v9.2d
-	VMOV  V18.B16, V24.B16
-	WORD  $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
-	VMOV  V18.B16, V25.B16
-	WORD  $0x4e6bcf59 // fmla v25.2d, v26.2d, v11.2d
-	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
-	FMOVQ 544(R26), F17
-	VMOV  V17.B16, V26.B16
-	WORD  $0x4e69cefa // fmla v26.2d, v23.2d, v9.2d
-	VMOV  V17.B16, V23.B16
-	WORD  $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e6bcf38 // fmla v24.2d, v25.2d, v11.2d
-	WORD  $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
+	FMOVQ 368(R26), F13
+	WORD  $0x6ee7e5ae // fcmgt v14.2d, v13.2d, v7.2d
+	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
+	WORD  $0x6ee8e5af // fcmgt v15.2d, v13.2d, v8.2d
+	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
+	WORD  $0x6ee9e5ad // fcmgt v13.2d, v13.2d, v9.2d
+	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
+	WORD  $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	WORD  $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	WORD  $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD  $0x4e271d47 // and v7.16b, v10.16b, v7.16b
+	WORD  $0x4e281d68 // and v8.16b, v11.16b, v8.16b
+	WORD  $0x4e291d89 // and v9.16b, v12.16b, v9.16b
+	FMOVQ 384(R26), F13
+	FMOVQ 400(R26), F14
+	VMOV  V13.B16, V15.B16
+	WORD  $0x4e6eccef // fmla v15.2d, v7.2d, v14.2d
+	VMOV  V13.B16, V16.B16
+	WORD  $0x4e6ecd10 // fmla v16.2d, v8.2d, v14.2d
+	VMOV  V13.B16, V17.B16
+	WORD  $0x4e6ecd31 // fmla v17.2d, v9.2d, v14.2d
+	WORD  $0x4eedd5ee // fsub v14.2d, v15.2d, v13.2d
+	WORD  $0x4eedd612 // fsub v18.2d, v16.2d, v13.2d
+	WORD  $0x4eedd62d // fsub v13.2d, v17.2d, v13.2d
+	FMOVQ 416(R26), F19
+	FMOVQ 432(R26), F20
+	WORD  $0x4ef4cdc7 // fmls v7.2d, v14.2d, v20.2d
+	WORD  $0x4ef4ce48 // fmls v8.2d, v18.2d, v20.2d
+	WORD  $0x4ef4cda9 // fmls v9.2d, v13.2d, v20.2d
+	WORD  $0x4ef3cdc7 // fmls v7.2d, v14.2d, v19.2d
+	WORD  $0x4ef3ce48 // fmls v8.2d, v18.2d, v19.2d
+	WORD  $0x4ef3cda9 // fmls v9.2d, v13.2d, v19.2d
+	WORD  $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
+	WORD  $0x6e68dd0e // fmul v14.2d, v8.2d, v8.2d
+	WORD  $0x6e69dd32 // fmul v18.2d, v9.2d, v9.2d
+	FMOVQ 448(R26), F19
+	FMOVQ 464(R26), F20
+	FMOVQ 480(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e67ce96 // fmla v22.2d, v20.2d, v7.2d
+	WORD  $0x4e68ce95 // fmla v21.2d, v20.2d, v8.2d
+	FMOVQ 480(R26), F23
+	WORD  $0x4e69ce97 // fmla v23.2d, v20.2d, v9.2d
+	WORD  $0x4e6dce76 // fmla v22.2d, v19.2d, v13.2d
+	WORD  $0x4e6ece75 // fmla v21.2d, v19.2d, v14.2d
+	WORD  $0x4e72ce77 // fmla v23.2d, v19.2d, v18.2d
+	FMOVQ 496(R26), F19
+	FMOVQ 512(R26), F20
+	VMOV  V20.B16, V24.B16
+	WORD  $0x4e67ce78 // fmla v24.2d, v19.2d, v7.2d
+	WORD  $0x4e68ce74 // fmla v20.2d, v19.2d, v8.2d
+	FMOVQ 512(R26), F25
+	WORD  $0x4e69ce79 // fmla v25.2d, v19.2d, v9.2d
+	WORD  $0x4e6dced8 // fmla v24.2d, v22.2d, v13.2d
+	WORD  $0x4e6eceb4 // fmla v20.2d, v21.2d, v14.2d
+	WORD  $0x4e72cef9 // fmla v25.2d, v23.2d, v18.2d
+	FMOVQ 528(R26), F19
+	FMOVQ 544(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e67ce76 // fmla v22.2d, v19.2d, v7.2d
+	WORD  $0x4e68ce75 // fmla v21.2d, v19.2d, v8.2d
+	FMOVQ 544(R26), F23
+	WORD  $0x4e69ce77 // fmla v23.2d, v19.2d, v9.2d
+	WORD  $0x4e6dcf16 // fmla v22.2d, v24.2d, v13.2d
+	WORD  $0x4e6ece95 // fmla v21.2d, v20.2d, v14.2d
+	WORD  $0x4e72cf37 // fmla v23.2d, v25.2d, v18.2d
+	FMOVQ 560(R26), F13
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e67cece // fmla v14.2d, v22.2d, v7.2d
+	WORD  $0x4e68cead // fmla v13.2d, v21.2d, v8.2d
 	FMOVQ 560(R26), F18
-	VMOV  V18.B16, V25.B16
-	WORD  $0x4e69cf59 // fmla v25.2d, v26.2d, v9.2d
-	VMOV  V18.B16, V26.B16
-	WORD  $0x4e6acefa // fmla v26.2d, v23.2d, v10.2d
-	VMOV  V18.B16, V23.B16
-	WORD  $0x4e6bcf17 // fmla v23.2d, v24.2d, v11.2d
-	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
-	FMOVQ 576(R26), F17
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e69cf38 // fmla v24.2d, v25.2d, v9.2d
-	VMOV  V17.B16, V25.B16
-	WORD  $0x4e6acf59 // fmla v25.2d, v26.2d, v10.2d
-	VMOV  V17.B16, V26.B16
-	WORD  $0x4e6bcefa // fmla v26.2d, v23.2d, v11.2d
-	WORD  $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
-	FMOVQ 592(R26), F18
-	VMOV  V18.B16, V23.B16
-	WORD  $0x4e69cf17 // fmla v23.2d, v24.2d, v9.2d
-	VMOV  V18.B16, V24.B16
-	WORD  $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
-	VMOV  V18.B16, V25.B16
-	WORD  $0x4e6bcf59 // fmla v25.2d, v26.2d, v11.2d
-	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
-	FMOVQ 128(R26), F17
-	VMOV  V17.B16, V26.B16
-	WORD  $0x4e69cefa // fmla v26.2d, v23.2d, v9.2d
-	VMOV  V17.B16, V23.B16
-	WORD  $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e6bcf38 // fmla v24.2d, v25.2d, v11.2d
-	WORD  $0x4e6cce51 // fmla v17.2d, v18.2d, v12.2d
+	WORD  $0x4e69cef2 // fmla v18.2d, v23.2d, v9.2d
+	FMOVQ 576(R26), F19
+	VMOV  V19.B16, V20.B16
+	WORD  $0x4e67cdd4 // fmla v20.2d, v14.2d, v7.2d
+	WORD  $0x4e68cdb3 // fmla v19.2d, v13.2d, v8.2d
+	FMOVQ 576(R26), F13
+	WORD  $0x4e69ce4d // fmla v13.2d, v18.2d, v9.2d
+	FMOVQ 592(R26), F14
+	VMOV  V14.B16, V18.B16
+	WORD  $0x4e67ce92 // fmla v18.2d, v20.2d, v7.2d
+	WORD  $0x4e68ce6e // fmla v14.2d, v19.2d, v8.2d
+	FMOVQ 592(R26), F19
+	WORD  $0x4e69cdb3 // fmla v19.2d, v13.2d, v9.2d
+	FMOVQ 128(R26), F13
+	VMOV  V13.B16, V20.B16
+	WORD  $0x4e67ce54 // fmla v20.2d, v18.2d, v7.2d
+	WORD  $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
+	FMOVQ 128(R26), F14
+	WORD  $0x4e69ce6e // fmla v14.2d, v19.2d, v9.2d
 	FMOVQ 128(R26), F18
-	VMOV  V18.B16, V25.B16
-	WORD  $0x4e69cf59 // fmla v25.2d, v26.2d, v9.2d
-	VMOV  V18.B16, V9.B16
-	WORD  $0x4e6acee9 // fmla v9.2d, v23.2d, v10.2d
-	VMOV  V18.B16, V10.B16
-	WORD  $0x4e6bcf0a // fmla v10.2d, v24.2d, v11.2d
-	WORD  $0x4e6cce32 // fmla v18.2d, v17.2d, v12.2d
-	WORD  $0x6f7f066b // ushr v11.2d, v19.2d, #1
-	WORD  $0x6f7f068c // ushr v12.2d, v20.2d, #1
-	WORD  $0x6f7f06b1 // ushr v17.2d, v21.2d, #1
-	WORD  $0x6f7f06d7 // ushr v23.2d, v22.2d, #1
-	WORD  $0x6eeb8673 // sub v19.2d, v19.2d, v11.2d
-	WORD  $0x6eec8694 // sub v20.2d, v20.2d, v12.2d
-	WORD  $0x6ef186b5 // sub v21.2d, v21.2d, v17.2d
-	WORD  $0x6ef786d6 // sub v22.2d, v22.2d, v23.2d
-	WORD  $0x4f745673 // shl v19.2d, v19.2d, #52
-	WORD  $0x4f745694 // shl v20.2d, v20.2d, #52
-	WORD  $0x4f7456b5 // shl v21.2d, v21.2d, #52
-	WORD  $0x4f7456d6 // shl v22.2d, v22.2d, #52
-	WORD  $0x6e73df33 // fmul v19.2d, v25.2d, v19.2d
-	WORD  $0x6e74dd29 // fmul v9.2d, v9.2d, v20.2d
-	WORD  $0x6e75dd4a // fmul v10.2d, v10.2d, v21.2d
-	WORD  $0x6e76de52 // fmul v18.2d, v18.2d, v22.2d
-	WORD  $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD  $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD  $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD  $0x4f7456f4 // shl v20.2d, v23.2d, #52
-	WORD  $0x6e6bde6b // fmul v11.2d, v19.2d, v11.2d
-	WORD  $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
-	WORD  $0x6e71dd4a // fmul v10.2d, v10.2d, v17.2d
-	WORD  $0x6e74de4c // fmul v12.2d, v18.2d, v20.2d
-	WORD  $0x4e2b1dab // and v11.16b, v13.16b, v11.16b
-	WORD  $0x4e291dc9 // and v9.16b, v14.16b, v9.16b
-	WORD  $0x4e2a1dea // and v10.16b, v15.16b, v10.16b
-	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
-	WORD  $0x4e6bd4c6 // fadd v6.2d, v6.2d, v11.2d
-	WORD  $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
-	WORD  $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	WORD  $0x4e6cd4a5 // fadd v5.2d, v5.2d, v12.2d
-	ADD   $64, R7, R7
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
+	VMOV  V18.B16, V7.B16
+	WORD  $0x4e68cda7 // fmla v7.2d, v13.2d, v8.2d
+	WORD  $0x4e69cdd2 // fmla v18.2d, v14.2d, v9.2d
+	WORD  $0x6f7f05e8 // ushr v8.2d, v15.2d, #1
+	WORD  $0x6f7f0609 // ushr v9.2d, v16.2d, #1
+	WORD  $0x6f7f062d // ushr v13.2d, v17.2d, #1
+	WORD  $0x6ee885ee // sub v14.2d, v15.2d, v8.2d
+	WORD  $0x6ee9860f // sub v15.2d, v16.2d, v9.2d
+	WORD  $0x6eed8630 // sub v16.2d, v17.2d, v13.2d
+	WORD  $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD  $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD  $0x6e6ede6e // fmul v14.2d, v19.2d, v14.2d
+	WORD  $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
+	WORD  $0x6e70de4f // fmul v15.2d, v18.2d, v16.2d
+	WORD  $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD  $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD  $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
+	WORD  $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD  $0x6e6ddde9 // fmul v9.2d, v15.2d, v13.2d
+	WORD  $0x4e281d48 // and v8.16b, v10.16b, v8.16b
+	WORD  $0x4e271d67 // and v7.16b, v11.16b, v7.16b
+	WORD  $0x4e291d89 // and v9.16b, v12.16b, v9.16b
+	WORD  $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	WORD  $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
+	WORD  $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	ADD   $48, R7, R7
 	CMP   R9, R7
 	BLE   loop6
 
@@ -3680,8 +3520,8 @@ loop12:
 	ADD   $16, R0, R10
 	CMP   R2, R10
 	BGT   skip14
-	FMOVQ 0(R1), F9
-	FMOVQ F9, 0(R0)
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	B     done13
@@ -3691,8 +3531,8 @@ skip14:
 	BGE skip15
 
 loop16:
-	FMOVQ 0(R1), F9
-	FMOVQ F9, 0(R0)
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -3700,61 +3540,61 @@ loop16:
 
 skip15:
 done13:
-	ADD   R7, R3, R10
-	FMOVQ 0(R10), F9
-	WORD  $0x4e60e52a // fcmeq v10.2d, v9.2d, v0.2d
-	WORD  $0x6e20594a // mvn v10.16b, v10.16b
-	WORD  $0x6f00e40b // movi v11.2d, #0x0
-	FMOVQ 128(R26), F12
-	VMOV  V10.B16, V13.B16
-	WORD  $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
-	WORD  $0x4e6dd442 // fadd v2.2d, v2.2d, v13.2d
-	WORD  $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
-	FMOVQ 368(R26), F11
-	WORD  $0x6ee9e56b // fcmgt v11.2d, v11.2d, v9.2d
-	WORD  $0x6e20596b // mvn v11.16b, v11.16b
-	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FMOVQ 384(R26), F11
-	FMOVQ 400(R26), F12
-	VMOV  V11.B16, V13.B16
-	WORD  $0x4e6ccd2d // fmla v13.2d, v9.2d, v12.2d
-	WORD  $0x4eebd5ab // fsub v11.2d, v13.2d, v11.2d
-	FMOVQ 416(R26), F12
-	FMOVQ 432(R26), F14
-	WORD  $0x4eeecd69 // fmls v9.2d, v11.2d, v14.2d
-	WORD  $0x4eeccd69 // fmls v9.2d, v11.2d, v12.2d
-	FMOVQ 448(R26), F11
+	WORD  $0x3ce76867 // ldr q7, [x3,x7]
+	WORD  $0x4e60e4e8 // fcmeq v8.2d, v7.2d, v0.2d
+	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	WORD  $0x6f00e409 // movi v9.2d, #0x0
+	FMOVQ 128(R26), F10
+	VMOV  V8.B16, V11.B16
+	WORD  $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD  $0x4e6bd442 // fadd v2.2d, v2.2d, v11.2d
+	WORD  $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	FMOVQ 368(R26), F9
+	WORD  $0x6ee7e529 // fcmgt v9.2d, v9.2d, v7.2d
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	WORD  $0x4e291d08 // and v8.16b, v8.16b, v9.16b
+	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVQ 384(R26), F9
+	FMOVQ 400(R26), F10
+	VMOV  V9.B16, V11.B16
+	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
+	WORD  $0x4ee9d569 // fsub v9.2d, v11.2d, v9.2d
+	FMOVQ 416(R26), F10
+	FMOVQ 432(R26), F12
+	WORD  $0x4eeccd27 // fmls v7.2d, v9.2d, v12.2d
+	WORD  $0x4eeacd27 // fmls v7.2d, v9.2d, v10.2d
+	WORD  $0x6e67dce9 // fmul v9.2d, v7.2d, v7.2d
+	FMOVQ 448(R26), F10
 	FMOVQ 464(R26), F12
-	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
-	FMOVQ 480(R26), F11
-	WORD  $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
-	FMOVQ 496(R26), F12
-	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
-	FMOVQ 512(R26), F11
-	WORD  $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
-	FMOVQ 528(R26), F12
-	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
-	FMOVQ 544(R26), F11
-	WORD  $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
-	FMOVQ 560(R26), F12
-	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
-	FMOVQ 576(R26), F11
-	WORD  $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
-	FMOVQ 592(R26), F12
-	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
-	FMOVQ 128(R26), F11
-	WORD  $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
-	FMOVQ 128(R26), F12
-	WORD  $0x4e69cd6c // fmla v12.2d, v11.2d, v9.2d
-	WORD  $0x6f7f05a9 // ushr v9.2d, v13.2d, #1
-	WORD  $0x6ee985ab // sub v11.2d, v13.2d, v9.2d
-	WORD  $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD  $0x6e6bdd8b // fmul v11.2d, v12.2d, v11.2d
-	WORD  $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD  $0x6e69dd69 // fmul v9.2d, v11.2d, v9.2d
-	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	WORD  $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
+	FMOVQ 480(R26), F13
+	WORD  $0x4e67cd8d // fmla v13.2d, v12.2d, v7.2d
+	WORD  $0x4e69cd4d // fmla v13.2d, v10.2d, v9.2d
+	FMOVQ 496(R26), F10
+	FMOVQ 512(R26), F12
+	WORD  $0x4e67cd4c // fmla v12.2d, v10.2d, v7.2d
+	WORD  $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	FMOVQ 528(R26), F10
+	FMOVQ 544(R26), F13
+	WORD  $0x4e67cd4d // fmla v13.2d, v10.2d, v7.2d
+	WORD  $0x4e69cd8d // fmla v13.2d, v12.2d, v9.2d
+	FMOVQ 560(R26), F9
+	WORD  $0x4e67cda9 // fmla v9.2d, v13.2d, v7.2d
+	FMOVQ 576(R26), F10
+	WORD  $0x4e67cd2a // fmla v10.2d, v9.2d, v7.2d
+	FMOVQ 592(R26), F9
+	WORD  $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
+	FMOVQ 128(R26), F10
+	WORD  $0x4e67cd2a // fmla v10.2d, v9.2d, v7.2d
+	FMOVQ 128(R26), F9
+	WORD  $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
+	WORD  $0x6f7f0567 // ushr v7.2d, v11.2d, #1
+	WORD  $0x6ee7856a // sub v10.2d, v11.2d, v7.2d
+	WORD  $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD  $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
+	WORD  $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD  $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
+	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	WORD  $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
 	ADD   $16, R7, R7
 	CMP   R9, R7
 	BLE   loop12
@@ -3768,8 +3608,8 @@ skip11:
 	ADD   $16, R0, R9
 	CMP   R2, R9
 	BGT   skip19
-	FMOVQ 0(R1), F9
-	FMOVQ F9, 0(R0)
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	B     done18
@@ -3779,8 +3619,8 @@ skip19:
 	BGE skip20
 
 loop21:
-	FMOVQ 0(R1), F9
-	FMOVQ F9, 0(R0)
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -3789,88 +3629,87 @@ loop21:
 skip20:
 done18:
 	ADD   R7, R3, R7
-	FMOVD (R7), F9
+	FMOVD (R7), F7
 	CMP   $16, R8
 	BLT   moved22
-	FMOVQ (R7), F9
+	FMOVQ (R7), F7
 
 moved22:
-	WORD  $0x4e60e52a // fcmeq v10.2d, v9.2d, v0.2d
-	WORD  $0x6e20594a // mvn v10.16b, v10.16b
-	WORD  $0x6f00e40b // movi v11.2d, #0x0
-	FMOVQ 128(R26), F12
-	VMOV  V10.B16, V13.B16
-	WORD  $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
-	WORD  $0x4e6dd44b // fadd v11.2d, v2.2d, v13.2d
-	VDUP  R8, V12.D2
-	FMOVQ 112(R26), F13
-	WORD  $0x6eed3d8c // cmhs v12.2d, v12.2d, v13.2d
-	WORD  $0x6e621d6c // bsl v12.16b, v11.16b, v2.16b
-	VMOV  V12.B16, V2.B16
-	WORD  $0x4ee0d520 // fsub v0.2d, v9.2d, v0.2d
-	FMOVQ 368(R26), F9
-	WORD  $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
-	WORD  $0x6e205929 // mvn v9.16b, v9.16b
-	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	WORD  $0x4e201d20 // and v0.16b, v9.16b, v0.16b
-	FMOVQ 384(R26), F10
-	FMOVQ 400(R26), F11
-	VMOV  V10.B16, V12.B16
-	WORD  $0x4e6bcc0c // fmla v12.2d, v0.2d, v11.2d
-	WORD  $0x4eead58a // fsub v10.2d, v12.2d, v10.2d
-	FMOVQ 416(R26), F11
-	FMOVQ 432(R26), F13
-	WORD  $0x4eedcd40 // fmls v0.2d, v10.2d, v13.2d
-	WORD  $0x4eebcd40 // fmls v0.2d, v10.2d, v11.2d
-	FMOVQ 448(R26), F10
-	FMOVQ 464(R26), F11
-	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
-	FMOVQ 480(R26), F10
-	WORD  $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	FMOVQ 496(R26), F11
-	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
-	FMOVQ 512(R26), F10
-	WORD  $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	FMOVQ 528(R26), F11
-	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
-	FMOVQ 544(R26), F10
-	WORD  $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	FMOVQ 560(R26), F11
-	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
-	FMOVQ 576(R26), F10
-	WORD  $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	FMOVQ 592(R26), F11
-	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
+	WORD  $0x4e60e4e8 // fcmeq v8.2d, v7.2d, v0.2d
+	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	WORD  $0x6f00e409 // movi v9.2d, #0x0
 	FMOVQ 128(R26), F10
-	WORD  $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	FMOVQ 128(R26), F11
-	WORD  $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
-	WORD  $0x6f7f0580 // ushr v0.2d, v12.2d, #1
-	WORD  $0x6ee0858a // sub v10.2d, v12.2d, v0.2d
-	WORD  $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD  $0x6e6add6a // fmul v10.2d, v11.2d, v10.2d
+	VMOV  V8.B16, V11.B16
+	WORD  $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD  $0x4e6bd449 // fadd v9.2d, v2.2d, v11.2d
+	VDUP  R8, V10.D2
+	FMOVQ 112(R26), F11
+	WORD  $0x6eeb3d4a // cmhs v10.2d, v10.2d, v11.2d
+	WORD  $0x6e621d2a // bsl v10.16b, v9.16b, v2.16b
+	VMOV  V10.B16, V2.B16
+	WORD  $0x4ee0d4e0 // fsub v0.2d, v7.2d, v0.2d
+	FMOVQ 368(R26), F7
+	WORD  $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
+	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
+	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	WORD  $0x4e201ce0 // and v0.16b, v7.16b, v0.16b
+	FMOVQ 384(R26), F8
+	FMOVQ 400(R26), F9
+	VMOV  V8.B16, V10.B16
+	WORD  $0x4e69cc0a // fmla v10.2d, v0.2d, v9.2d
+	WORD  $0x4ee8d548 // fsub v8.2d, v10.2d, v8.2d
+	FMOVQ 416(R26), F9
+	FMOVQ 432(R26), F11
+	WORD  $0x4eebcd00 // fmls v0.2d, v8.2d, v11.2d
+	WORD  $0x4ee9cd00 // fmls v0.2d, v8.2d, v9.2d
+	WORD  $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
+	FMOVQ 448(R26), F9
+	FMOVQ 464(R26), F11
+	FMOVQ 480(R26), F12
+	WORD  $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
+	WORD  $0x4e68cd2c // fmla v12.2d, v9.2d, v8.2d
+	FMOVQ 496(R26), F9
+	FMOVQ 512(R26), F11
+	WORD  $0x4e60cd2b // fmla v11.2d, v9.2d, v0.2d
+	WORD  $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
+	FMOVQ 528(R26), F9
+	FMOVQ 544(R26), F12
+	WORD  $0x4e60cd2c // fmla v12.2d, v9.2d, v0.2d
+	WORD  $0x4e68cd6c // fmla v12.2d, v11.2d, v8.2d
+	FMOVQ 560(R26), F8
+	WORD  $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
+	FMOVQ 576(R26), F9
+	WORD  $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
+	FMOVQ 592(R26), F8
+	WORD  $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
+	FMOVQ 128(R26), F9
+	WORD  $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
+	FMOVQ 128(R26), F8
+	WORD  $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
+	WORD  $0x6f7f0540 // ushr v0.2d, v10.2d, #1
+	WORD  $0x6ee08549 // sub v9.2d, v10.2d, v0.2d
+	WORD  $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD  $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
 	WORD  $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD  $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
-	WORD  $0x4e201d20 // and v0.16b, v9.16b, v0.16b
-	WORD  $0x4e60d4c0 // fadd v0.2d, v6.2d, v0.2d
-	VDUP  R8, V9.D2
-	FMOVQ 112(R26), F10
-	WORD  $0x6eea3d29 // cmhs v9.2d, v9.2d, v10.2d
-	WORD  $0x6e661c09 // bsl v9.16b, v0.16b, v6.16b
-	VMOV  V9.B16, V6.B16
+	WORD  $0x6e60dd00 // fmul v0.2d, v8.2d, v0.2d
+	WORD  $0x4e201ce0 // and v0.16b, v7.16b, v0.16b
+	WORD  $0x4e60d4a0 // fadd v0.2d, v5.2d, v0.2d
+	VDUP  R8, V7.D2
+	FMOVQ 112(R26), F8
+	WORD  $0x6ee83ce7 // cmhs v7.2d, v7.2d, v8.2d
+	WORD  $0x6e651c07 // bsl v7.16b, v0.16b, v5.16b
+	VMOV  V7.B16, V5.B16
 
 skip17:
-	WORD  $0x4e64d440 // fadd v0.2d, v2.2d, v4.2d
-	WORD  $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
-	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD  $0x4e61d440 // fadd v0.2d, v2.2d, v1.2d
+	WORD  $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
 	MOVD  ties+48(FP), R7
 	FMOVD F0, (R7)(R5)
-	WORD  $0x4e68d4c0 // fadd v0.2d, v6.2d, v8.2d
-	WORD  $0x4e65d4e1 // fadd v1.2d, v7.2d, v5.2d
-	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD  $0x4e64d4a0 // fadd v0.2d, v5.2d, v4.2d
+	WORD  $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
@@ -3893,7 +3732,7 @@ skip2:
 	MOVD $0, R5
 	MOVD n+32(FP), R3
 	LSL  $3, R3, R6
-	SUB  $64, R6, R7
+	SUB  $48, R6, R7
 	CMP  R7, R5
 	BGT  skip23
 
@@ -3901,15 +3740,13 @@ loop24:
 	MOVD  peaks+40(FP), R3
 	ADD   R5, R3, R3
 	FLDPQ 0(R3), (F0, F1)
-	FLDPQ 32(R3), (F2, F3)
-	FMOVQ 288(R26), F4
-	VMOV  V4.B16, V5.B16
-	VMOV  V4.B16, V6.B16
-	VMOV  V4.B16, V7.B16
-	FMOVQ 288(R26), F8
-	VMOV  V8.B16, V9.B16
-	VMOV  V8.B16, V10.B16
-	VMOV  V8.B16, V11.B16
+	FMOVQ 32(R3), F2
+	FMOVQ 288(R26), F3
+	VMOV  V3.B16, V4.B16
+	VMOV  V3.B16, V5.B16
+	FMOVQ 288(R26), F6
+	VMOV  V6.B16, V7.B16
+	VMOV  V6.B16, V8.B16
 	MOVD  src+8(FP), R3
 	MOVD  ahead+64(FP), R4
 	MOVD  $0, R8
@@ -3921,19 +3758,17 @@ loop24:
 loop26:
 	ADD   R5, R4, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $64, R0, R10
+	ADD   $48, R0, R10
 	CMP   R2, R10
 	BGT   skip28
-	FMOVQ 0(R1), F12
-	FMOVQ F12, 0(R0)
-	FMOVQ 16(R1), F12
-	FMOVQ F12, 16(R0)
-	FMOVQ 32(R1), F12
-	FMOVQ F12, 32(R0)
-	FMOVQ 48(R1), F12
-	FMOVQ F12, 48(R0)
-	ADD   $64, R0, R0
-	ADD   $64, R1, R1
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	FMOVQ 16(R1), F9
+	FMOVQ F9, 16(R0)
+	FMOVQ 32(R1), F9
+	FMOVQ F9, 32(R0)
+	ADD   $48, R0, R0
+	ADD   $48, R1, R1
 	B     done27
 
 skip28:
@@ -3941,8 +3776,8 @@ skip28:
 	BGE skip29
 
 loop30:
-	FMOVQ 0(R1), F12
-	FMOVQ F12, 0(R0)
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
@@ -3951,196 +3786,148 @@ loop30:
 skip29:
 done27:
 	ADD   R5, R3, R10
-	FLDPQ 0(R10), (F12, F13)
-	FLDPQ 32(R10), (F14, F15)
-	WORD  $0x4e60e590 // fcmeq v16.2d, v12.2d, v0.2d
+	FLDPQ 0(R10), (F9, F10)
+	FMOVQ 32(R10), F11
+	WORD  $0x4e60e52c // fcmeq v12.2d, v9.2d, v0.2d
+	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	WORD  $0x4e61e54d // fcmeq v13.2d, v10.2d, v1.2d
+	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
+	WORD  $0x4e62e56e // fcmeq v14.2d, v11.2d, v2.2d
+	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
+	WORD  $0x6f00e40f // movi v15.2d, #0x0
+	FMOVQ 128(R26), F16
+	VMOV  V12.B16, V17.B16
+	WORD  $0x6e701df1 // bsl v17.16b, v15.16b, v16.16b
+	VMOV  V13.B16, V18.B16
+	WORD  $0x6e701df2 // bsl v18.16b, v15.16b, v16.16b
+	VMOV  V14.B16, V19.B16
+	WORD  $0x6e701df3 // bsl v19.16b, v15.16b, v16.16b
+	WORD  $0x4e71d484 // fadd v4.2d, v4.2d, v17.2d
+	WORD  $0x4e72d4a5 // fadd v5.2d, v5.2d, v18.2d
+	WORD  $0x4e73d463 // fadd v3.2d, v3.2d, v19.2d
+	WORD  $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
+	WORD  $0x4ee1d54a // fsub v10.2d, v10.2d, v1.2d
+	WORD  $0x4ee2d56b // fsub v11.2d, v11.2d, v2.2d
+	FMOVQ 368(R26), F15
+	WORD  $0x6ee9e5f0 // fcmgt v16.2d, v15.2d, v9.2d
 	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
-	WORD  $0x4e61e5b1 // fcmeq v17.2d, v13.2d, v1.2d
+	WORD  $0x6eeae5f1 // fcmgt v17.2d, v15.2d, v10.2d
 	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
-	WORD  $0x4e62e5d2 // fcmeq v18.2d, v14.2d, v2.2d
-	WORD  $0x6e205a52 // mvn v18.16b, v18.16b
-	WORD  $0x4e63e5f3 // fcmeq v19.2d, v15.2d, v3.2d
-	WORD  $0x6e205a73 // mvn v19.16b, v19.16b
-	WORD  $0x6f00e414 // movi v20.2d, #0x0
-	FMOVQ 128(R26), F21
-	VMOV  V16.B16, V22.B16
-	WORD  $0x6e751e96 // bsl v22.16b, v20.16b, v21.16b
-	VMOV  V17.B16, V23.B16
-	WORD  $0x6e751e97 // bsl v23.16b, v20.16b, v21.16b
-	VMOV  V18.B16, V24.B16
-	WORD  $0x6e751e98 // bsl v24.16b, v20.16b, v21.16b
-	VMOV  V19.B16, V25.B16
-	WORD  $0x6e751e99 // bsl v25.16b, v20.16b, v21.16b
-	WORD  $0x4e76d4a5 // fadd v5.2d, v5.2d, v22.2d
-	WORD  $0x4e77d4c6 // fadd v6.2d, v6.2d, v23.2d
-	WORD  $0x4e78d4e7 // fadd v7.2d, v7.2d, v24.2d
-	WORD  $0x4e79d484 // fadd v4.2d, v4.2d, v25.2d
-	WORD  $0x4ee0d58c // fsub v12.2d, v12.2d, v0.2d
-	WORD  $0x4ee1d5ad // fsub v13.2d, v13.2d, v1.2d
-	WORD  $0x4ee2d5ce // fsub v14.2d, v14.2d, v2.2d
-	WORD  $0x4ee3d5ef // fsub v15.2d, v15.2d, v3.2d
-	FMOVQ 368(R26), F20
-	WORD  $0x6eece695 // fcmgt v21.2d, v20.2d, v12.2d
-	WORD  $0x6e205ab5 // mvn v21.16b, v21.16b
-	WORD  $0x6eede696 // fcmgt v22.2d, v20.2d, v13.2d
-	WORD  $0x6e205ad6 // mvn v22.16b, v22.16b
-	WORD  $0x6eeee697 // fcmgt v23.2d, v20.2d, v14.2d
-	WORD  $0x6e205af7 // mvn v23.16b, v23.16b
-	WORD  $0x6eefe694 // fcmgt v20.2d, v20.2d, v15.2d
-	WORD  $0x6e205a94 // mvn v20.16b, v20.16b
-	WORD  $0x4e351e10 // and v16.16b, v16.16b, v21.16b
-	WORD  $0x4e361e31 // and v17.16b, v17.16b, v22.16b
-	WORD  $0x4e371e52 // and v18.16b, v18.16b, v23.16b
-	WORD  $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
-	WORD  $0x4e2d1e2d // and v13.16b, v17.16b, v13.16b
-	WORD  $0x4e2e1e4e // and v14.16b, v18.16b, v14.16b
-	WORD  $0x4e2f1e6f // and v15.16b, v19.16b, v15.16b
-	FMOVQ 384(R26), F20
-	FMOVQ 400(R26), F21
-	VMOV  V20.B16, V22.B16
-	WORD  $0x4e75cd96 // fmla v22.2d, v12.2d, v21.2d
-	VMOV  V20.B16, V23.B16
-	WORD  $0x4e75cdb7 // fmla v23.2d, v13.2d, v21.2d
-	VMOV  V20.B16, V24.B16
-	WORD  $0x4e75cdd8 // fmla v24.2d, v14.2d, v21.2d
-	VMOV  V20.B16, V25.B16
-	WORD  $0x4e75cdf9 // fmla v25.2d, v15.2d, v21.2d
-	WORD  $0x4ef4d6d5 // fsub v21.2d, v22.2d, v20.2d
-	WORD  $0x4ef4d6fa // fsub v26.2d, v23.2d, v20.2d
-	WORD  $0x4ef4d71b // fsub v27.2d, v24.2d, v20.2d
-	WORD  $0x4ef4d734 // fsub v20.2d, v25.2d, v20.2d
-	FMOVQ 416(R26), F28
-	FMOVQ 432(R26), F29
-	WORD  $0x4efdceac // fmls v12.2d, v21.2d, v29.2d
-	WORD  $0x4efdcf4d // fmls v13.2d, v26.2d, v29.2d
-	WORD  $0x4efdcf6e // fmls v14.2d, v27.2d, v29.2d
-	WORD  $0x4efdce8f // fmls v15.2d, v20.2d, v29.2d
-	WORD  $0x4efcceac // fmls v12.2d, v21.2d, v28.2d
-	WORD  $0x4efccf4d // fmls v13.2d, v26.2d, v28.2d
-	WORD  $0x4efccf6e // fmls v14.2d, v27.2d, v28.2d
-	WORD  $0x4efcce8f // fmls v15.2d, v20.2d, v28.2d
-	FMOVQ 448(R26), F20
-	FMOVQ 464(R26), F21
-	VMOV  V21.B16, V26.B16
-	WORD  $0x4e6cce9a // fmla v26.2d, v20.2d, v12.2d
-	VMOV  V21.B16, V27.B16
-	WORD  $0x4e6dce9b // fmla v27.2d, v20.2d, v13.2d
-	VMOV  V21.B16, V28.B16
-	WORD  $0x4e6ece9c // fmla v28.2d, v20.2d, v14.2d
-	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
-	FMOVQ 480(R26), F20
-	VMOV  V20.B16, V29.B16
-	WORD  $0x4e6ccf5d // fmla v29.2d, v26.2d, v12.2d
-	VMOV  V20.B16, V26.B16
-	WORD  $0x4e6dcf7a // fmla v26.2d, v27.2d, v13.2d
-	VMOV  V20.B16, V27.B16
-	WORD  $0x4e6ecf9b // fmla v27.2d, v28.2d, v14.2d
-	WORD  $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
+	WORD  $0x6eebe5ef // fcmgt v15.2d, v15.2d, v11.2d
+	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
+	WORD  $0x4e301d8c // and v12.16b, v12.16b, v16.16b
+	WORD  $0x4e311dad // and v13.16b, v13.16b, v17.16b
+	WORD  $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD  $0x4e291d89 // and v9.16b, v12.16b, v9.16b
+	WORD  $0x4e2a1daa // and v10.16b, v13.16b, v10.16b
+	WORD  $0x4e2b1dcb // and v11.16b, v14.16b, v11.16b
+	FMOVQ 384(R26), F15
+	FMOVQ 400(R26), F16
+	VMOV  V15.B16, V17.B16
+	WORD  $0x4e70cd31 // fmla v17.2d, v9.2d, v16.2d
+	VMOV  V15.B16, V18.B16
+	WORD  $0x4e70cd52 // fmla v18.2d, v10.2d, v16.2d
+	VMOV  V15.B16, V19.B16
+	WORD  $0x4e70cd73 // fmla v19.2d, v11.2d, v16.2d
+	WORD  $0x4eefd630 // fsub v16.2d, v17.2d, v15.2d
+	WORD  $0x4eefd654 // fsub v20.2d, v18.2d, v15.2d
+	WORD  $0x4eefd66f // fsub v15.2d, v19.2d, v15.2d
+	FMOVQ 416(R26), F21
+	FMOVQ 432(R26), F22
+	WORD  $0x4ef6ce09 // fmls v9.2d, v16.2d, v22.2d
+	WORD  $0x4ef6ce8a // fmls v10.2d, v20.2d, v22.2d
+	WORD  $0x4ef6cdeb // fmls v11.2d, v15.2d, v22.2d
+	WORD  $0x4ef5ce09 // fmls v9.2d, v16.2d, v21.2d
+	WORD  $0x4ef5ce8a // fmls v10.2d, v20.2d, v21.2d
+	WORD  $0x4ef5cdeb // fmls v11.2d, v15.2d, v21.2d
+	WORD  $0x6e69dd2f // fmul v15.2d, v9.2d, v9.2d
+	WORD  $0x6e6add50 // fmul v16.2d, v10.2d, v10.2d
+	WORD  $0x6e6bdd74 // fmul v20.2d, v11.2d, v11.2d
+	FMOVQ 448(R26), F21
+	FMOVQ 464(R26), F22
+	FMOVQ 480(R26), F23
+	VMOV  V23.B16, V24.B16
+	WORD  $0x4e69ced8 // fmla v24.2d, v22.2d, v9.2d
+	WORD  $0x4e6aced7 // fmla v23.2d, v22.2d, v10.2d
+	FMOVQ 480(R26), F25
+	WORD  $0x4e6bced9 // fmla v25.2d, v22.2d, v11.2d
+	WORD  $0x4e6fceb8 // fmla v24.2d, v21.2d, v15.2d
+	WORD  $0x4e70ceb7 // fmla v23.2d, v21.2d, v16.2d
+	WORD  $0x4e74ceb9 // fmla v25.2d, v21.2d, v20.2d
 	FMOVQ 496(R26), F21
-	VMOV  V21.B16, V28.B16
-	WORD  $0x4e6ccfbc // fmla v28.2d, v29.2d, v12.2d
-	VMOV  V21.B16, V29.B16
-	WORD  $0x4e6dcf5d // fmla v29.2d, v26.2d, v13.2d
-	VMOV  V21.B16, V26.B16
-	WORD  $0x4e6ecf7a // fmla v26.2d, v27.2d, v14.2d
-	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
-	FMOVQ 512(R26), F20
-	VMOV  V20.B16, V27.B16
-	WORD  $0x4e6ccf9b // fmla v27.2d, v28.2d, v12.2d
-	VMOV  V20.B16, V28.B16
-	WORD  $0x4e6dcfbc // fmla v28.2d, v29.2d, v13.2d
-	VMOV  V20.B16, V29.B16
-	WORD  $0x4e6ecf5d // fmla v29.2d, v26.2d, v14.2d
-	WORD  $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
+	FMOVQ 512(R26), F22
+	VMOV  V22.B16, V26.B16
+	WORD  $0x4e69ceba // fmla v26.2d, v21.2d, v9.2d
+	WORD  $0x4e6aceb6 // fmla v22.2d, v21.2d, v10.2d
+	FMOVQ 512(R26), F27
+	WORD  $0x4e6bcebb // fmla v27.2d, v21.2d, v11.2d
+	WORD  $0x4e6fcf1a // fmla v26.2d, v24.2d, v15.2d
+	WORD  $0x4e70cef6 // fmla v22.2d, v23.2d, v16.2d
+	WORD  $0x4e74cf3b // fmla v27.2d, v25.2d, v20.2d
 	FMOVQ 528(R26), F21
-	VMOV  V21.B16, V26.B16
-	WORD  $0x4e6ccf7a // fmla v26.2d, v27.2d, v12.2d
-	VMOV  V21.B16, V27.B16
-	WORD  $0x4e6dcf9b // fmla v27.2d, v28.2d, v13.2d
-	VMOV  V21.B16, V28.B16
-	WORD  $0x4e6ecfbc // fmla v28.2d, v29.2d, v14.2d
-	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
-	FMOVQ 544(R26), F20
-	VMOV  V20.B16, V29.B16
-	WORD  $0x4e6ccf5d // fmla v29.2d, v26.2d, v12.2d
-	VMOV  V20.B16, V26.B16
-	WORD  $0x4e6dcf7a // fmla v26.2d, v27.2d, v13.2d
-	VMOV  V20.B16, V27.B16
-	WORD  $0x4e6ecf9b // fmla v27.2d, v28.2d, v14.2d
-	WORD  $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
-	FMOVQ 560(R26), F21
-	VMOV  V21.B16, V28.B16
-	WORD  $0x4e6ccfbc // fmla v28.2d, v29.2d, v12.2d
-	VMOV  V21.B16, V29.B16
-	WORD  $0x4e6dcf5d // fmla v29.2d, v26.2d, v13.2d
-	VMOV  V21.B16, V26.B16
-	WORD  $0x4e6ecf7a // fmla v26.2d, v27.2d, v14.2d
-	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
-	FMOVQ 576(R26), F20
-	VMOV  V20.B16, V27.B16
-	WORD  $0x4e6ccf9b // fmla v27.2d, v28.2d, v12.2d
-	VMOV  V20.B16, V28.B16
-	WORD  $0x4e6dcfbc // fmla v28.2d, v29.2d, v13.2d
-	VMOV  V20.B16, V29.B16
-	WORD  $0x4e6ecf5d // fmla v29.2d, v26.2d, v14.2d
-	WORD  $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
+	FMOVQ 544(R26), F23
+	VMOV  V23.B16, V24.B16
+	WORD  $0x4e69ceb8 // fmla v24.2d, v21.2d, v9.2d
+	WORD  $0x4e6aceb7 // fmla v23.2d, v21.2d, v10.2d
+	FMOVQ 544(R26), F25
+	WORD  $0x4e6bceb9 // fmla v25.2d, v21.2d, v11.2d
+	WORD  $0x4e6fcf58 // fmla v24.2d, v26.2d, v15.2d
+	WORD  $0x4e70ced7 // fmla v23.2d, v22.2d, v16.2d
+	WORD  $0x4e74cf79 // fmla v25.2d, v27.2d, v20.2d
+	FMOVQ 560(R26), F15
+	VMOV  V15.B16, V16.B16
+	WORD  $0x4e69cf10 // fmla v16.2d, v24.2d, v9.2d
+	WORD  $0x4e6aceef // fmla v15.2d, v23.2d, v10.2d
+	FMOVQ 560(R26), F20
+	WORD  $0x4e6bcf34 // fmla v20.2d, v25.2d, v11.2d
+	FMOVQ 576(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e69ce16 // fmla v22.2d, v16.2d, v9.2d
+	WORD  $0x4e6acdf5 // fmla v21.2d, v15.2d, v10.2d
+	FMOVQ 576(R26), F15
+	WORD  $0x4e6bce8f // fmla v15.2d, v20.2d, v11.2d
+	FMOVQ 592(R26), F16
+	VMOV  V16.B16, V20.B16
+	WORD  $0x4e69ced4 // fmla v20.2d, v22.2d, v9.2d
+	WORD  $0x4e6aceb0 // fmla v16.2d, v21.2d, v10.2d
 	FMOVQ 592(R26), F21
-	VMOV  V21.B16, V26.B16
-	WORD  $0x4e6ccf7a // fmla v26.2d, v27.2d, v12.2d
-	VMOV  V21.B16, V27.B16
-	WORD  $0x4e6dcf9b // fmla v27.2d, v28.2d, v13.2d
-	VMOV  V21.B16, V28.B16
-	WORD  $0x4e6ecfbc // fmla v28.2d, v29.2d, v14.2d
-	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
+	WORD  $0x4e6bcdf5 // fmla v21.2d, v15.2d, v11.2d
+	FMOVQ 128(R26), F15
+	VMOV  V15.B16, V22.B16
+	WORD  $0x4e69ce96 // fmla v22.2d, v20.2d, v9.2d
+	WORD  $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
+	FMOVQ 128(R26), F16
+	WORD  $0x4e6bceb0 // fmla v16.2d, v21.2d, v11.2d
 	FMOVQ 128(R26), F20
-	VMOV  V20.B16, V29.B16
-	WORD  $0x4e6ccf5d // fmla v29.2d, v26.2d, v12.2d
-	VMOV  V20.B16, V26.B16
-	WORD  $0x4e6dcf7a // fmla v26.2d, v27.2d, v13.2d
-	VMOV  V20.B16, V27.B16
-	WORD  $0x4e6ecf9b // fmla v27.2d, v28.2d, v14.2d
-	WORD  $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
-	FMOVQ 128(R26), F21
-	VMOV  V21.B16, V28.B16
-	WORD  $0x4e6ccfbc // fmla v28.2d, v29.2d, v12.2d
-	VMOV  V21.B16, V12.B16
-	WORD  $0x4e6dcf4c // fmla v12.2d, v26.2d, v13.2d
-	VMOV  V21.B16, V13.B16
-	WORD  $0x4e6ecf6d // fmla v13.2d, v27.2d, v14.2d
-	WORD  $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
-	WORD  $0x6f7f06ce // ushr v14.2d, v22.2d, #1
-	WORD  $0x6f7f06ef // ushr v15.2d, v23.2d, #1
-	WORD  $0x6f7f0714 // ushr v20.2d, v24.2d, #1
-	WORD  $0x6f7f073a // ushr v26.2d, v25.2d, #1
-	WORD  $0x6eee86d6 // sub v22.2d, v22.2d, v14.2d
-	WORD  $0x6eef86f7 // sub v23.2d, v23.2d, v15.2d
-	WORD  $0x6ef48718 // sub v24.2d, v24.2d, v20.2d
-	WORD  $0x6efa8739 // sub v25.2d, v25.2d, v26.2d
-	WORD  $0x4f7456d6 // shl v22.2d, v22.2d, #52
-	WORD  $0x4f7456f7 // shl v23.2d, v23.2d, #52
-	WORD  $0x4f745718 // shl v24.2d, v24.2d, #52
-	WORD  $0x4f745739 // shl v25.2d, v25.2d, #52
-	WORD  $0x6e76df96 // fmul v22.2d, v28.2d, v22.2d
-	WORD  $0x6e77dd8c // fmul v12.2d, v12.2d, v23.2d
-	WORD  $0x6e78ddad // fmul v13.2d, v13.2d, v24.2d
-	WORD  $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
-	WORD  $0x4f7455ce // shl v14.2d, v14.2d, #52
+	VMOV  V20.B16, V21.B16
+	WORD  $0x4e69ced5 // fmla v21.2d, v22.2d, v9.2d
+	VMOV  V20.B16, V9.B16
+	WORD  $0x4e6acde9 // fmla v9.2d, v15.2d, v10.2d
+	WORD  $0x4e6bce14 // fmla v20.2d, v16.2d, v11.2d
+	WORD  $0x6f7f062a // ushr v10.2d, v17.2d, #1
+	WORD  $0x6f7f064b // ushr v11.2d, v18.2d, #1
+	WORD  $0x6f7f066f // ushr v15.2d, v19.2d, #1
+	WORD  $0x6eea8630 // sub v16.2d, v17.2d, v10.2d
+	WORD  $0x6eeb8651 // sub v17.2d, v18.2d, v11.2d
+	WORD  $0x6eef8672 // sub v18.2d, v19.2d, v15.2d
+	WORD  $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD  $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD  $0x4f745652 // shl v18.2d, v18.2d, #52
+	WORD  $0x6e70deb0 // fmul v16.2d, v21.2d, v16.2d
+	WORD  $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
+	WORD  $0x6e72de91 // fmul v17.2d, v20.2d, v18.2d
+	WORD  $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD  $0x4f74556b // shl v11.2d, v11.2d, #52
 	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD  $0x4f745694 // shl v20.2d, v20.2d, #52
-	WORD  $0x4f745757 // shl v23.2d, v26.2d, #52
-	WORD  $0x6e6edece // fmul v14.2d, v22.2d, v14.2d
-	WORD  $0x6e6fdd8c // fmul v12.2d, v12.2d, v15.2d
-	WORD  $0x6e74ddad // fmul v13.2d, v13.2d, v20.2d
-	WORD  $0x6e77deaf // fmul v15.2d, v21.2d, v23.2d
-	WORD  $0x4e2e1e0e // and v14.16b, v16.16b, v14.16b
-	WORD  $0x4e2c1e2c // and v12.16b, v17.16b, v12.16b
-	WORD  $0x4e2d1e4d // and v13.16b, v18.16b, v13.16b
-	WORD  $0x4e2f1e6f // and v15.16b, v19.16b, v15.16b
-	WORD  $0x4e6ed529 // fadd v9.2d, v9.2d, v14.2d
-	WORD  $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD  $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	WORD  $0x4e6fd508 // fadd v8.2d, v8.2d, v15.2d
+	WORD  $0x6e6ade0a // fmul v10.2d, v16.2d, v10.2d
+	WORD  $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
+	WORD  $0x6e6fde2b // fmul v11.2d, v17.2d, v15.2d
+	WORD  $0x4e2a1d8a // and v10.16b, v12.16b, v10.16b
+	WORD  $0x4e291da9 // and v9.16b, v13.16b, v9.16b
+	WORD  $0x4e2b1dcb // and v11.16b, v14.16b, v11.16b
+	WORD  $0x4e6ad4e7 // fadd v7.2d, v7.2d, v10.2d
+	WORD  $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	WORD  $0x4e6bd4c6 // fadd v6.2d, v6.2d, v11.2d
 	MOVD  srcStride+16(FP), R10
 	LSL   $3, R10, R10
 	ADD   R10, R3, R3
@@ -4154,13 +3941,13 @@ done27:
 skip25:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
-	FSTPQ (F5, F6), 0(R3)
-	FSTPQ (F7, F4), 32(R3)
+	FSTPQ (F4, F5), 0(R3)
+	FMOVQ F3, 32(R3)
 	MOVD  tails+56(FP), R3
 	ADD   R5, R3, R3
-	FSTPQ (F9, F10), 0(R3)
-	FSTPQ (F11, F8), 32(R3)
-	ADD   $64, R5, R5
+	FSTPQ (F7, F8), 0(R3)
+	FMOVQ F6, 32(R3)
+	ADD   $48, R5, R5
 	CMP   R7, R5
 	BLE   loop24
 
@@ -4171,8 +3958,7 @@ skip23:
 
 loop32:
 	MOVD  peaks+40(FP), R3
-	ADD   R5, R3, R3
-	FMOVQ 0(R3), F0
+	WORD  $0x3ce56860 // ldr q0, [x3,x5]
 	FMOVQ 288(R26), F1
 	FMOVQ 288(R26), F2
 	MOVD  src+8(FP), R3
@@ -4209,8 +3995,7 @@ loop38:
 
 skip37:
 done35:
-	ADD   R5, R3, R10
-	FMOVQ 0(R10), F3
+	WORD  $0x3ce56863 // ldr q3, [x3,x5]
 	WORD  $0x4e60e464 // fcmeq v4.2d, v3.2d, v0.2d
 	WORD  $0x6e205884 // mvn v4.16b, v4.16b
 	WORD  $0x6f00e405 // movi v5.2d, #0x0
@@ -4233,33 +4018,34 @@ done35:
 	FMOVQ 432(R26), F8
 	WORD  $0x4ee8cca3 // fmls v3.2d, v5.2d, v8.2d
 	WORD  $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
-	FMOVQ 448(R26), F5
-	FMOVQ 464(R26), F6
-	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 480(R26), F5
-	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	WORD  $0x6e63dc65 // fmul v5.2d, v3.2d, v3.2d
+	FMOVQ 448(R26), F6
+	FMOVQ 464(R26), F8
+	FMOVQ 480(R26), F9
+	WORD  $0x4e63cd09 // fmla v9.2d, v8.2d, v3.2d
+	WORD  $0x4e65ccc9 // fmla v9.2d, v6.2d, v5.2d
 	FMOVQ 496(R26), F6
-	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 512(R26), F5
-	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	FMOVQ 512(R26), F8
+	WORD  $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
+	WORD  $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
 	FMOVQ 528(R26), F6
+	FMOVQ 544(R26), F9
+	WORD  $0x4e63ccc9 // fmla v9.2d, v6.2d, v3.2d
+	WORD  $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
+	FMOVQ 560(R26), F5
+	WORD  $0x4e63cd25 // fmla v5.2d, v9.2d, v3.2d
+	FMOVQ 576(R26), F6
 	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 544(R26), F5
-	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	FMOVQ 560(R26), F6
-	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 576(R26), F5
-	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	FMOVQ 592(R26), F6
-	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 128(R26), F5
+	FMOVQ 592(R26), F5
 	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
 	FMOVQ 128(R26), F6
 	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	FMOVQ 128(R26), F5
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
 	WORD  $0x6f7f04e3 // ushr v3.2d, v7.2d, #1
-	WORD  $0x6ee384e5 // sub v5.2d, v7.2d, v3.2d
-	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD  $0x6e65dcc5 // fmul v5.2d, v6.2d, v5.2d
+	WORD  $0x6ee384e6 // sub v6.2d, v7.2d, v3.2d
+	WORD  $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
 	WORD  $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
 	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
@@ -4363,33 +4149,34 @@ moved47:
 	FMOVQ 432(R26), F8
 	WORD  $0x4ee8cca3 // fmls v3.2d, v5.2d, v8.2d
 	WORD  $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
-	FMOVQ 448(R26), F5
-	FMOVQ 464(R26), F6
-	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 480(R26), F5
-	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	WORD  $0x6e63dc65 // fmul v5.2d, v3.2d, v3.2d
+	FMOVQ 448(R26), F6
+	FMOVQ 464(R26), F8
+	FMOVQ 480(R26), F9
+	WORD  $0x4e63cd09 // fmla v9.2d, v8.2d, v3.2d
+	WORD  $0x4e65ccc9 // fmla v9.2d, v6.2d, v5.2d
 	FMOVQ 496(R26), F6
-	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 512(R26), F5
-	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	FMOVQ 512(R26), F8
+	WORD  $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
+	WORD  $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
 	FMOVQ 528(R26), F6
+	FMOVQ 544(R26), F9
+	WORD  $0x4e63ccc9 // fmla v9.2d, v6.2d, v3.2d
+	WORD  $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
+	FMOVQ 560(R26), F5
+	WORD  $0x4e63cd25 // fmla v5.2d, v9.2d, v3.2d
+	FMOVQ 576(R26), F6
 	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 544(R26), F5
-	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	FMOVQ 560(R26), F6
-	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 576(R26), F5
-	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	FMOVQ 592(R26), F6
-	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 128(R26), F5
+	FMOVQ 592(R26), F5
 	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
 	FMOVQ 128(R26), F6
 	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	FMOVQ 128(R26), F5
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
 	WORD  $0x6f7f04e3 // ushr v3.2d, v7.2d, #1
-	WORD  $0x6ee384e5 // sub v5.2d, v7.2d, v3.2d
-	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD  $0x6e65dcc5 // fmul v5.2d, v6.2d, v5.2d
+	WORD  $0x6ee384e6 // sub v6.2d, v7.2d, v3.2d
+	WORD  $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
 	WORD  $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
 	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
@@ -4581,75 +4368,75 @@ done7:
 	FMOVQ 720(R26), F18
 	VMOV  V18.B16, V23.B16
 	WORD  $0x4e29ce37 // fmla v23.4s, v17.4s, v9.4s
-	VMOV  V18.B16, V24.B16
-	WORD  $0x4e2ace38 // fmla v24.4s, v17.4s, v10.4s
-	VMOV  V18.B16, V25.B16
+	WORD  $0x4e2ace32 // fmla v18.4s, v17.4s, v10.4s
+	FMOVQ 720(R26), F24
+	VMOV  V24.B16, V25.B16
 	WORD  $0x4e2bce39 // fmla v25.4s, v17.4s, v11.4s
-	WORD  $0x4e2cce32 // fmla v18.4s, v17.4s, v12.4s
+	WORD  $0x4e2cce38 // fmla v24.4s, v17.4s, v12.4s
 	FMOVQ 736(R26), F17
 	VMOV  V17.B16, V26.B16
 	WORD  $0x4e29cefa // fmla v26.4s, v23.4s, v9.4s
-	VMOV  V17.B16, V23.B16
-	WORD  $0x4e2acf17 // fmla v23.4s, v24.4s, v10.4s
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e2bcf38 // fmla v24.4s, v25.4s, v11.4s
-	WORD  $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	FMOVQ 752(R26), F18
-	VMOV  V18.B16, V25.B16
-	WORD  $0x4e29cf59 // fmla v25.4s, v26.4s, v9.4s
-	VMOV  V18.B16, V26.B16
-	WORD  $0x4e2acefa // fmla v26.4s, v23.4s, v10.4s
+	WORD  $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
+	FMOVQ 736(R26), F18
 	VMOV  V18.B16, V23.B16
-	WORD  $0x4e2bcf17 // fmla v23.4s, v24.4s, v11.4s
-	WORD  $0x4e2cce32 // fmla v18.4s, v17.4s, v12.4s
-	FMOVQ 768(R26), F17
-	VMOV  V17.B16, V24.B16
-	WORD  $0x4e29cf38 // fmla v24.4s, v25.4s, v9.4s
-	VMOV  V17.B16, V25.B16
-	WORD  $0x4e2acf59 // fmla v25.4s, v26.4s, v10.4s
+	WORD  $0x4e2bcf37 // fmla v23.4s, v25.4s, v11.4s
+	WORD  $0x4e2ccf12 // fmla v18.4s, v24.4s, v12.4s
+	FMOVQ 752(R26), F24
+	VMOV  V24.B16, V25.B16
+	WORD  $0x4e29cf59 // fmla v25.4s, v26.4s, v9.4s
+	WORD  $0x4e2ace38 // fmla v24.4s, v17.4s, v10.4s
+	FMOVQ 752(R26), F17
 	VMOV  V17.B16, V26.B16
 	WORD  $0x4e2bcefa // fmla v26.4s, v23.4s, v11.4s
 	WORD  $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
-	FMOVQ 272(R26), F18
+	FMOVQ 768(R26), F18
 	VMOV  V18.B16, V23.B16
-	WORD  $0x4e29cf17 // fmla v23.4s, v24.4s, v9.4s
-	VMOV  V18.B16, V24.B16
-	WORD  $0x4e2acf38 // fmla v24.4s, v25.4s, v10.4s
-	VMOV  V18.B16, V25.B16
+	WORD  $0x4e29cf37 // fmla v23.4s, v25.4s, v9.4s
+	WORD  $0x4e2acf12 // fmla v18.4s, v24.4s, v10.4s
+	FMOVQ 768(R26), F24
+	VMOV  V24.B16, V25.B16
 	WORD  $0x4e2bcf59 // fmla v25.4s, v26.4s, v11.4s
-	WORD  $0x4e2cce32 // fmla v18.4s, v17.4s, v12.4s
+	WORD  $0x4e2cce38 // fmla v24.4s, v17.4s, v12.4s
 	FMOVQ 272(R26), F17
 	VMOV  V17.B16, V26.B16
 	WORD  $0x4e29cefa // fmla v26.4s, v23.4s, v9.4s
-	VMOV  V17.B16, V9.B16
-	WORD  $0x4e2acf09 // fmla v9.4s, v24.4s, v10.4s
-	VMOV  V17.B16, V10.B16
-	WORD  $0x4e2bcf2a // fmla v10.4s, v25.4s, v11.4s
-	WORD  $0x4e2cce51 // fmla v17.4s, v18.4s, v12.4s
+	WORD  $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
+	FMOVQ 272(R26), F18
+	VMOV  V18.B16, V23.B16
+	WORD  $0x4e2bcf37 // fmla v23.4s, v25.4s, v11.4s
+	WORD  $0x4e2ccf12 // fmla v18.4s, v24.4s, v12.4s
+	FMOVQ 272(R26), F24
+	VMOV  V24.B16, V25.B16
+	WORD  $0x4e29cf59 // fmla v25.4s, v26.4s, v9.4s
+	VMOV  V24.B16, V9.B16
+	WORD  $0x4e2ace29 // fmla v9.4s, v17.4s, v10.4s
+	VMOV  V24.B16, V10.B16
+	WORD  $0x4e2bceea // fmla v10.4s, v23.4s, v11.4s
+	WORD  $0x4e2cce58 // fmla v24.4s, v18.4s, v12.4s
 	WORD  $0x6f3f066b // ushr v11.4s, v19.4s, #1
 	WORD  $0x6f3f068c // ushr v12.4s, v20.4s, #1
-	WORD  $0x6f3f06b2 // ushr v18.4s, v21.4s, #1
-	WORD  $0x6f3f06d7 // ushr v23.4s, v22.4s, #1
+	WORD  $0x6f3f06b1 // ushr v17.4s, v21.4s, #1
+	WORD  $0x6f3f06d2 // ushr v18.4s, v22.4s, #1
 	WORD  $0x6eab8673 // sub v19.4s, v19.4s, v11.4s
 	WORD  $0x6eac8694 // sub v20.4s, v20.4s, v12.4s
-	WORD  $0x6eb286b5 // sub v21.4s, v21.4s, v18.4s
-	WORD  $0x6eb786d6 // sub v22.4s, v22.4s, v23.4s
+	WORD  $0x6eb186b5 // sub v21.4s, v21.4s, v17.4s
+	WORD  $0x6eb286d6 // sub v22.4s, v22.4s, v18.4s
 	WORD  $0x4f375673 // shl v19.4s, v19.4s, #23
 	WORD  $0x4f375694 // shl v20.4s, v20.4s, #23
 	WORD  $0x4f3756b5 // shl v21.4s, v21.4s, #23
 	WORD  $0x4f3756d6 // shl v22.4s, v22.4s, #23
-	WORD  $0x6e33df53 // fmul v19.4s, v26.4s, v19.4s
+	WORD  $0x6e33df33 // fmul v19.4s, v25.4s, v19.4s
 	WORD  $0x6e34dd29 // fmul v9.4s, v9.4s, v20.4s
 	WORD  $0x6e35dd4a // fmul v10.4s, v10.4s, v21.4s
-	WORD  $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
+	WORD  $0x6e36df14 // fmul v20.4s, v24.4s, v22.4s
 	WORD  $0x4f37556b // shl v11.4s, v11.4s, #23
 	WORD  $0x4f37558c // shl v12.4s, v12.4s, #23
+	WORD  $0x4f375631 // shl v17.4s, v17.4s, #23
 	WORD  $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD  $0x4f3756f4 // shl v20.4s, v23.4s, #23
 	WORD  $0x6e2bde6b // fmul v11.4s, v19.4s, v11.4s
 	WORD  $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
-	WORD  $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
-	WORD  $0x6e34de2c // fmul v12.4s, v17.4s, v20.4s
+	WORD  $0x6e31dd4a // fmul v10.4s, v10.4s, v17.4s
+	WORD  $0x6e32de8c // fmul v12.4s, v20.4s, v18.4s
 	WORD  $0x4e2b1dab // and v11.16b, v13.16b, v11.16b
 	WORD  $0x4e291dc9 // and v9.16b, v14.16b, v9.16b
 	WORD  $0x4e2a1dea // and v10.16b, v15.16b, v10.16b
@@ -4693,8 +4480,7 @@ loop16:
 
 skip15:
 done13:
-	ADD   R7, R3, R10
-	FMOVQ 0(R10), F9
+	WORD  $0x3ce76869 // ldr q9, [x3,x7]
 	WORD  $0x4e20e52a // fcmeq v10.4s, v9.4s, v0.4s
 	WORD  $0x6e20594a // mvn v10.16b, v10.16b
 	WORD  $0x6f00e40b // movi v11.2d, #0x0
@@ -5010,75 +4796,75 @@ done27:
 	FMOVQ 720(R26), F21
 	VMOV  V21.B16, V26.B16
 	WORD  $0x4e2cce9a // fmla v26.4s, v20.4s, v12.4s
-	VMOV  V21.B16, V27.B16
-	WORD  $0x4e2dce9b // fmla v27.4s, v20.4s, v13.4s
-	VMOV  V21.B16, V28.B16
+	WORD  $0x4e2dce95 // fmla v21.4s, v20.4s, v13.4s
+	FMOVQ 720(R26), F27
+	VMOV  V27.B16, V28.B16
 	WORD  $0x4e2ece9c // fmla v28.4s, v20.4s, v14.4s
-	WORD  $0x4e2fce95 // fmla v21.4s, v20.4s, v15.4s
+	WORD  $0x4e2fce9b // fmla v27.4s, v20.4s, v15.4s
 	FMOVQ 736(R26), F20
 	VMOV  V20.B16, V29.B16
 	WORD  $0x4e2ccf5d // fmla v29.4s, v26.4s, v12.4s
-	VMOV  V20.B16, V26.B16
-	WORD  $0x4e2dcf7a // fmla v26.4s, v27.4s, v13.4s
-	VMOV  V20.B16, V27.B16
-	WORD  $0x4e2ecf9b // fmla v27.4s, v28.4s, v14.4s
-	WORD  $0x4e2fceb4 // fmla v20.4s, v21.4s, v15.4s
-	FMOVQ 752(R26), F21
-	VMOV  V21.B16, V28.B16
-	WORD  $0x4e2ccfbc // fmla v28.4s, v29.4s, v12.4s
-	VMOV  V21.B16, V29.B16
-	WORD  $0x4e2dcf5d // fmla v29.4s, v26.4s, v13.4s
+	WORD  $0x4e2dceb4 // fmla v20.4s, v21.4s, v13.4s
+	FMOVQ 736(R26), F21
 	VMOV  V21.B16, V26.B16
-	WORD  $0x4e2ecf7a // fmla v26.4s, v27.4s, v14.4s
-	WORD  $0x4e2fce95 // fmla v21.4s, v20.4s, v15.4s
-	FMOVQ 768(R26), F20
-	VMOV  V20.B16, V27.B16
-	WORD  $0x4e2ccf9b // fmla v27.4s, v28.4s, v12.4s
-	VMOV  V20.B16, V28.B16
-	WORD  $0x4e2dcfbc // fmla v28.4s, v29.4s, v13.4s
+	WORD  $0x4e2ecf9a // fmla v26.4s, v28.4s, v14.4s
+	WORD  $0x4e2fcf75 // fmla v21.4s, v27.4s, v15.4s
+	FMOVQ 752(R26), F27
+	VMOV  V27.B16, V28.B16
+	WORD  $0x4e2ccfbc // fmla v28.4s, v29.4s, v12.4s
+	WORD  $0x4e2dce9b // fmla v27.4s, v20.4s, v13.4s
+	FMOVQ 752(R26), F20
 	VMOV  V20.B16, V29.B16
 	WORD  $0x4e2ecf5d // fmla v29.4s, v26.4s, v14.4s
 	WORD  $0x4e2fceb4 // fmla v20.4s, v21.4s, v15.4s
-	FMOVQ 272(R26), F21
+	FMOVQ 768(R26), F21
 	VMOV  V21.B16, V26.B16
-	WORD  $0x4e2ccf7a // fmla v26.4s, v27.4s, v12.4s
-	VMOV  V21.B16, V27.B16
-	WORD  $0x4e2dcf9b // fmla v27.4s, v28.4s, v13.4s
-	VMOV  V21.B16, V28.B16
+	WORD  $0x4e2ccf9a // fmla v26.4s, v28.4s, v12.4s
+	WORD  $0x4e2dcf75 // fmla v21.4s, v27.4s, v13.4s
+	FMOVQ 768(R26), F27
+	VMOV  V27.B16, V28.B16
 	WORD  $0x4e2ecfbc // fmla v28.4s, v29.4s, v14.4s
-	WORD  $0x4e2fce95 // fmla v21.4s, v20.4s, v15.4s
+	WORD  $0x4e2fce9b // fmla v27.4s, v20.4s, v15.4s
 	FMOVQ 272(R26), F20
 	VMOV  V20.B16, V29.B16
 	WORD  $0x4e2ccf5d // fmla v29.4s, v26.4s, v12.4s
-	VMOV  V20.B16, V12.B16
-	WORD  $0x4e2dcf6c // fmla v12.4s, v27.4s, v13.4s
-	VMOV  V20.B16, V13.B16
-	WORD  $0x4e2ecf8d // fmla v13.4s, v28.4s, v14.4s
-	WORD  $0x4e2fceb4 // fmla v20.4s, v21.4s, v15.4s
+	WORD  $0x4e2dceb4 // fmla v20.4s, v21.4s, v13.4s
+	FMOVQ 272(R26), F21
+	VMOV  V21.B16, V26.B16
+	WORD  $0x4e2ecf9a // fmla v26.4s, v28.4s, v14.4s
+	WORD  $0x4e2fcf75 // fmla v21.4s, v27.4s, v15.4s
+	FMOVQ 272(R26), F27
+	VMOV  V27.B16, V28.B16
+	WORD  $0x4e2ccfbc // fmla v28.4s, v29.4s, v12.4s
+	VMOV  V27.B16, V12.B16
+	WORD  $0x4e2dce8c // fmla v12.4s, v20.4s, v13.4s
+	VMOV  V27.B16, V13.B16
+	WORD  $0x4e2ecf4d // fmla v13.4s, v26.4s, v14.4s
+	WORD  $0x4e2fcebb // fmla v27.4s, v21.4s, v15.4s
 	WORD  $0x6f3f06ce // ushr v14.4s, v22.4s, #1
 	WORD  $0x6f3f06ef // ushr v15.4s, v23.4s, #1
-	WORD  $0x6f3f0715 // ushr v21.4s, v24.4s, #1
-	WORD  $0x6f3f073a // ushr v26.4s, v25.4s, #1
+	WORD  $0x6f3f0714 // ushr v20.4s, v24.4s, #1
+	WORD  $0x6f3f0735 // ushr v21.4s, v25.4s, #1
 	WORD  $0x6eae86d6 // sub v22.4s, v22.4s, v14.4s
 	WORD  $0x6eaf86f7 // sub v23.4s, v23.4s, v15.4s
-	WORD  $0x6eb58718 // sub v24.4s, v24.4s, v21.4s
-	WORD  $0x6eba8739 // sub v25.4s, v25.4s, v26.4s
+	WORD  $0x6eb48718 // sub v24.4s, v24.4s, v20.4s
+	WORD  $0x6eb58739 // sub v25.4s, v25.4s, v21.4s
 	WORD  $0x4f3756d6 // shl v22.4s, v22.4s, #23
 	WORD  $0x4f3756f7 // shl v23.4s, v23.4s, #23
 	WORD  $0x4f375718 // shl v24.4s, v24.4s, #23
 	WORD  $0x4f375739 // shl v25.4s, v25.4s, #23
-	WORD  $0x6e36dfb6 // fmul v22.4s, v29.4s, v22.4s
+	WORD  $0x6e36df96 // fmul v22.4s, v28.4s, v22.4s
 	WORD  $0x6e37dd8c // fmul v12.4s, v12.4s, v23.4s
 	WORD  $0x6e38ddad // fmul v13.4s, v13.4s, v24.4s
-	WORD  $0x6e39de94 // fmul v20.4s, v20.4s, v25.4s
+	WORD  $0x6e39df77 // fmul v23.4s, v27.4s, v25.4s
 	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
 	WORD  $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD  $0x4f375694 // shl v20.4s, v20.4s, #23
 	WORD  $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD  $0x4f375757 // shl v23.4s, v26.4s, #23
 	WORD  $0x6e2edece // fmul v14.4s, v22.4s, v14.4s
 	WORD  $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
-	WORD  $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
-	WORD  $0x6e37de8f // fmul v15.4s, v20.4s, v23.4s
+	WORD  $0x6e34ddad // fmul v13.4s, v13.4s, v20.4s
+	WORD  $0x6e35deef // fmul v15.4s, v23.4s, v21.4s
 	WORD  $0x4e2e1e0e // and v14.16b, v16.16b, v14.16b
 	WORD  $0x4e2c1e2c // and v12.16b, v17.16b, v12.16b
 	WORD  $0x4e2d1e4d // and v13.16b, v18.16b, v13.16b
@@ -5117,8 +4903,7 @@ skip23:
 
 loop32:
 	MOVD  peaks+40(FP), R3
-	ADD   R5, R3, R3
-	FMOVQ 0(R3), F0
+	WORD  $0x3ce56860 // ldr q0, [x3,x5]
 	FMOVQ 304(R26), F1
 	FMOVQ 304(R26), F2
 	MOVD  src+8(FP), R3
@@ -5155,8 +4940,7 @@ loop38:
 
 skip37:
 done35:
-	ADD   R5, R3, R10
-	FMOVQ 0(R10), F3
+	WORD  $0x3ce56863 // ldr q3, [x3,x5]
 	WORD  $0x4e20e464 // fcmeq v4.4s, v3.4s, v0.4s
 	WORD  $0x6e205884 // mvn v4.16b, v4.16b
 	WORD  $0x6f00e405 // movi v5.2d, #0x0
@@ -5397,7 +5181,7 @@ TEXT ·logSumsNEONF64(SB), NOSPLIT, $0-32
 	MOVD $0, R0
 	MOVD peaksLen+24(FP), R1
 	LSL  $3, R1, R1
-	SUB  $64, R1, R2
+	SUB  $48, R1, R2
 	CMP  R2, R0
 	BGT  skip1
 
@@ -5405,372 +5189,293 @@ loop2:
 	MOVD  ties+8(FP), R3
 	ADD   R0, R3, R3
 	FLDPQ 0(R3), (F0, F1)
-	FLDPQ 32(R3), (F2, F3)
-	FMOVQ 128(R26), F4
-	WORD  $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
-	WORD  $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	WORD  $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	FMOVQ 32(R3), F2
+	FMOVQ 128(R26), F3
+	WORD  $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD  $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
 	MOVD  tails+16(FP), R3
 	ADD   R0, R3, R3
-	FLDPQ 0(R3), (F4, F5)
-	FLDPQ 32(R3), (F6, F7)
-	WORD  $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD  $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD  $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD  $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	FMOVQ 128(R26), F4
-	WORD  $0x4e64d405 // fadd v5.2d, v0.2d, v4.2d
-	WORD  $0x4e64d426 // fadd v6.2d, v1.2d, v4.2d
-	WORD  $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
-	WORD  $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
-	FMOVQ 128(R26), F8
-	WORD  $0x4ee8d4a9 // fsub v9.2d, v5.2d, v8.2d
-	WORD  $0x4ee8d4ca // fsub v10.2d, v6.2d, v8.2d
-	WORD  $0x4ee8d4eb // fsub v11.2d, v7.2d, v8.2d
-	WORD  $0x4ee8d488 // fsub v8.2d, v4.2d, v8.2d
-	WORD  $0x4ee9d409 // fsub v9.2d, v0.2d, v9.2d
-	WORD  $0x4eead42a // fsub v10.2d, v1.2d, v10.2d
-	WORD  $0x4eebd44b // fsub v11.2d, v2.2d, v11.2d
-	WORD  $0x4ee8d468 // fsub v8.2d, v3.2d, v8.2d
-	WORD  $0x6e65fd29 // fdiv v9.2d, v9.2d, v5.2d
-	WORD  $0x6e66fd4a // fdiv v10.2d, v10.2d, v6.2d
-	WORD  $0x6e67fd6b // fdiv v11.2d, v11.2d, v7.2d
-	WORD  $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	WORD  $0x4e69e52c // fcmeq v12.2d, v9.2d, v9.2d
-	WORD  $0x4e6ae54d // fcmeq v13.2d, v10.2d, v10.2d
-	WORD  $0x4e6be56e // fcmeq v14.2d, v11.2d, v11.2d
-	WORD  $0x4e68e50f // fcmeq v15.2d, v8.2d, v8.2d
-	WORD  $0x4e291d89 // and v9.16b, v12.16b, v9.16b
-	WORD  $0x4e2a1daa // and v10.16b, v13.16b, v10.16b
-	WORD  $0x4e2b1dcb // and v11.16b, v14.16b, v11.16b
-	WORD  $0x4e281de8 // and v8.16b, v15.16b, v8.16b
-	FMOVQ 784(R26), F12
-	WORD  $0x4eec84ad // add v13.2d, v5.2d, v12.2d
-	WORD  $0x4eec84ce // add v14.2d, v6.2d, v12.2d
-	WORD  $0x4eec84ef // add v15.2d, v7.2d, v12.2d
-	WORD  $0x4eec848c // add v12.2d, v4.2d, v12.2d
-	WORD  $0x6f4c05b0 // ushr v16.2d, v13.2d, #52
-	WORD  $0x6f4c05d1 // ushr v17.2d, v14.2d, #52
-	WORD  $0x6f4c05f2 // ushr v18.2d, v15.2d, #52
-	WORD  $0x6f4c0593 // ushr v19.2d, v12.2d, #52
-	FMOVQ 800(R26), F20
-	WORD  $0x4eb41e10 // orr v16.16b, v16.16b, v20.16b
-	WORD  $0x4eb41e31 // orr v17.16b, v17.16b, v20.16b
-	WORD  $0x4eb41e52 // orr v18.16b, v18.16b, v20.16b
-	WORD  $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
-	FMOVQ 816(R26), F20
-	WORD  $0x4ef4d610 // fsub v16.2d, v16.2d, v20.2d
-	WORD  $0x4ef4d631 // fsub v17.2d, v17.2d, v20.2d
-	WORD  $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
-	WORD  $0x4ef4d673 // fsub v19.2d, v19.2d, v20.2d
-	FMOVQ 832(R26), F20
-	WORD  $0x4e341dad // and v13.16b, v13.16b, v20.16b
-	WORD  $0x4e341dce // and v14.16b, v14.16b, v20.16b
-	WORD  $0x4e341def // and v15.16b, v15.16b, v20.16b
-	WORD  $0x4e341d8c // and v12.16b, v12.16b, v20.16b
-	FMOVQ 848(R26), F20
-	WORD  $0x4ef485ad // add v13.2d, v13.2d, v20.2d
-	WORD  $0x4ef485ce // add v14.2d, v14.2d, v20.2d
-	WORD  $0x4ef485ef // add v15.2d, v15.2d, v20.2d
-	WORD  $0x4ef4858c // add v12.2d, v12.2d, v20.2d
-	FMOVQ 128(R26), F20
-	WORD  $0x4ef4d5ad // fsub v13.2d, v13.2d, v20.2d
-	WORD  $0x4ef4d5ce // fsub v14.2d, v14.2d, v20.2d
-	WORD  $0x4ef4d5ef // fsub v15.2d, v15.2d, v20.2d
-	WORD  $0x4ef4d58c // fsub v12.2d, v12.2d, v20.2d
-	FMOVQ 864(R26), F20
-	WORD  $0x4e65f695 // fmax v21.2d, v20.2d, v5.2d
-	WORD  $0x4e66f696 // fmax v22.2d, v20.2d, v6.2d
-	WORD  $0x4e67f697 // fmax v23.2d, v20.2d, v7.2d
-	WORD  $0x4e64f694 // fmax v20.2d, v20.2d, v4.2d
-	FMOVQ 880(R26), F24
-	WORD  $0x4ef5f715 // fmin v21.2d, v24.2d, v21.2d
-	WORD  $0x4ef6f716 // fmin v22.2d, v24.2d, v22.2d
-	WORD  $0x4ef7f717 // fmin v23.2d, v24.2d, v23.2d
-	WORD  $0x4ef4f714 // fmin v20.2d, v24.2d, v20.2d
-	WORD  $0x4e75e4b5 // fcmeq v21.2d, v5.2d, v21.2d
-	WORD  $0x6e205ab5 // mvn v21.16b, v21.16b
-	WORD  $0x4e76e4d6 // fcmeq v22.2d, v6.2d, v22.2d
-	WORD  $0x6e205ad6 // mvn v22.16b, v22.16b
-	WORD  $0x4e77e4f7 // fcmeq v23.2d, v7.2d, v23.2d
-	WORD  $0x6e205af7 // mvn v23.16b, v23.16b
-	WORD  $0x4e74e494 // fcmeq v20.2d, v4.2d, v20.2d
-	WORD  $0x6e205a94 // mvn v20.16b, v20.16b
-	WORD  $0x4eb61eb5 // orr v21.16b, v21.16b, v22.16b
-	WORD  $0x4eb71eb5 // orr v21.16b, v21.16b, v23.16b
-	WORD  $0x4eb41eb4 // orr v20.16b, v21.16b, v20.16b
-	FMOVQ 896(R26), F21
-	WORD  $0x4e351e94 // and v20.16b, v20.16b, v21.16b
-	VADDV V20.S4, V20
-	VMOV  V20.S[0], R3
-	CMP   $0, R3
-	BEQ   skip3
-	FMOVQ 864(R26), F12
-	WORD  $0x6ee5e58c // fcmgt v12.2d, v12.2d, v5.2d
-	FMOVQ 800(R26), F13
-	WORD  $0x6e6ddcad // fmul v13.2d, v5.2d, v13.2d
-	VMOV  V12.B16, V14.B16
-	WORD  $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
-	FMOVQ 784(R26), F13
-	WORD  $0x4eed85cd // add v13.2d, v14.2d, v13.2d
-	WORD  $0x6f4c05ae // ushr v14.2d, v13.2d, #52
-	FMOVQ 800(R26), F15
-	WORD  $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
-	FMOVQ 816(R26), F15
-	WORD  $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
-	FMOVQ 832(R26), F15
-	WORD  $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
-	FMOVQ 848(R26), F15
-	WORD  $0x4eef85ad // add v13.2d, v13.2d, v15.2d
-	FMOVQ 128(R26), F15
-	WORD  $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
-	FMOVQ 912(R26), F15
-	WORD  $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
-	WORD  $0x4eecd5cc // fsub v12.2d, v14.2d, v12.2d
-	FMOVQ 0(R26), F14
-	WORD  $0x4e6ee4ae // fcmeq v14.2d, v5.2d, v14.2d
-	WORD  $0x6e6c1cae // bsl v14.16b, v5.16b, v12.16b
-	FMOVQ 288(R26), F12
-	WORD  $0x4e6ce4ac // fcmeq v12.2d, v5.2d, v12.2d
-	FMOVQ 320(R26), F15
-	WORD  $0x6e6e1dec // bsl v12.16b, v15.16b, v14.16b
-	FMOVQ 288(R26), F14
-	WORD  $0x6e6ee4a5 // fcmge v5.2d, v5.2d, v14.2d
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	FMOVQ 928(R26), F14
-	WORD  $0x6e6c1dc5 // bsl v5.16b, v14.16b, v12.16b
-	VMOV  V5.B16, V16.B16
-	FMOVQ 864(R26), F5
-	WORD  $0x6ee6e4a5 // fcmgt v5.2d, v5.2d, v6.2d
-	FMOVQ 800(R26), F12
-	WORD  $0x6e6cdccc // fmul v12.2d, v6.2d, v12.2d
-	VMOV  V5.B16, V14.B16
-	WORD  $0x6e661d8e // bsl v14.16b, v12.16b, v6.16b
-	FMOVQ 784(R26), F12
-	WORD  $0x4eec85cc // add v12.2d, v14.2d, v12.2d
-	WORD  $0x6f4c058e // ushr v14.2d, v12.2d, #52
-	FMOVQ 800(R26), F15
-	WORD  $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
-	FMOVQ 816(R26), F15
-	WORD  $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
-	FMOVQ 832(R26), F15
-	WORD  $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
-	FMOVQ 848(R26), F15
-	WORD  $0x4eef858c // add v12.2d, v12.2d, v15.2d
-	FMOVQ 128(R26), F15
-	WORD  $0x4eefd58c // fsub v12.2d, v12.2d, v15.2d
-	FMOVQ 912(R26), F15
-	WORD  $0x4e2f1ca5 // and v5.16b, v5.16b, v15.16b
-	WORD  $0x4ee5d5c5 // fsub v5.2d, v14.2d, v5.2d
-	FMOVQ 0(R26), F14
-	WORD  $0x4e6ee4ce // fcmeq v14.2d, v6.2d, v14.2d
-	WORD  $0x6e651cce // bsl v14.16b, v6.16b, v5.16b
-	FMOVQ 288(R26), F5
-	WORD  $0x4e65e4c5 // fcmeq v5.2d, v6.2d, v5.2d
-	FMOVQ 320(R26), F15
-	WORD  $0x6e6e1de5 // bsl v5.16b, v15.16b, v14.16b
-	FMOVQ 288(R26), F14
-	WORD  $0x6e6ee4c6 // fcmge v6.2d, v6.2d, v14.2d
-	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	FMOVQ 928(R26), F14
-	WORD  $0x6e651dc6 // bsl v6.16b, v14.16b, v5.16b
-	VMOV  V6.B16, V17.B16
-	VMOV  V12.B16, V14.B16
-	FMOVQ 864(R26), F5
-	WORD  $0x6ee7e4a5 // fcmgt v5.2d, v5.2d, v7.2d
-	FMOVQ 800(R26), F6
-	WORD  $0x6e66dce6 // fmul v6.2d, v7.2d, v6.2d
-	VMOV  V5.B16, V12.B16
-	WORD  $0x6e671ccc // bsl v12.16b, v6.16b, v7.16b
-	FMOVQ 784(R26), F6
-	WORD  $0x4ee68586 // add v6.2d, v12.2d, v6.2d
-	WORD  $0x6f4c04cc // ushr v12.2d, v6.2d, #52
+	FLDPQ 0(R3), (F3, F4)
+	FMOVQ 32(R3), F5
+	WORD  $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD  $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD  $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	FMOVQ 128(R26), F3
+	WORD  $0x4e63d404 // fadd v4.2d, v0.2d, v3.2d
+	WORD  $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
+	WORD  $0x4e63d443 // fadd v3.2d, v2.2d, v3.2d
+	FMOVQ 128(R26), F6
+	WORD  $0x4ee6d487 // fsub v7.2d, v4.2d, v6.2d
+	WORD  $0x4ee6d4a8 // fsub v8.2d, v5.2d, v6.2d
+	WORD  $0x4ee6d466 // fsub v6.2d, v3.2d, v6.2d
+	WORD  $0x4ee7d407 // fsub v7.2d, v0.2d, v7.2d
+	WORD  $0x4ee8d428 // fsub v8.2d, v1.2d, v8.2d
+	WORD  $0x4ee6d446 // fsub v6.2d, v2.2d, v6.2d
+	WORD  $0x6e64fce7 // fdiv v7.2d, v7.2d, v4.2d
+	WORD  $0x6e65fd08 // fdiv v8.2d, v8.2d, v5.2d
+	WORD  $0x6e63fcc6 // fdiv v6.2d, v6.2d, v3.2d
+	WORD  $0x4e67e4e9 // fcmeq v9.2d, v7.2d, v7.2d
+	WORD  $0x4e68e50a // fcmeq v10.2d, v8.2d, v8.2d
+	WORD  $0x4e66e4cb // fcmeq v11.2d, v6.2d, v6.2d
+	WORD  $0x4e271d27 // and v7.16b, v9.16b, v7.16b
+	WORD  $0x4e281d48 // and v8.16b, v10.16b, v8.16b
+	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
+	FMOVQ 784(R26), F9
+	WORD  $0x4ee9848a // add v10.2d, v4.2d, v9.2d
+	WORD  $0x4ee984ab // add v11.2d, v5.2d, v9.2d
+	WORD  $0x4ee98469 // add v9.2d, v3.2d, v9.2d
+	WORD  $0x6f4c054c // ushr v12.2d, v10.2d, #52
+	WORD  $0x6f4c056d // ushr v13.2d, v11.2d, #52
+	WORD  $0x6f4c052e // ushr v14.2d, v9.2d, #52
 	FMOVQ 800(R26), F15
 	WORD  $0x4eaf1d8c // orr v12.16b, v12.16b, v15.16b
+	WORD  $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
+	WORD  $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
 	FMOVQ 816(R26), F15
 	WORD  $0x4eefd58c // fsub v12.2d, v12.2d, v15.2d
+	WORD  $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
+	WORD  $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
 	FMOVQ 832(R26), F15
-	WORD  $0x4e2f1cc6 // and v6.16b, v6.16b, v15.16b
+	WORD  $0x4e2f1d4a // and v10.16b, v10.16b, v15.16b
+	WORD  $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	WORD  $0x4e2f1d29 // and v9.16b, v9.16b, v15.16b
 	FMOVQ 848(R26), F15
-	WORD  $0x4eef84c6 // add v6.2d, v6.2d, v15.2d
+	WORD  $0x4eef854a // add v10.2d, v10.2d, v15.2d
+	WORD  $0x4eef856b // add v11.2d, v11.2d, v15.2d
+	WORD  $0x4eef8529 // add v9.2d, v9.2d, v15.2d
 	FMOVQ 128(R26), F15
-	WORD  $0x4eefd4cf // fsub v15.2d, v6.2d, v15.2d
-	FMOVQ 912(R26), F6
-	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	WORD  $0x4ee5d585 // fsub v5.2d, v12.2d, v5.2d
-	FMOVQ 0(R26), F6
-	WORD  $0x4e66e4e6 // fcmeq v6.2d, v7.2d, v6.2d
-	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
-	FMOVQ 288(R26), F5
-	WORD  $0x4e65e4e5 // fcmeq v5.2d, v7.2d, v5.2d
-	FMOVQ 320(R26), F12
-	WORD  $0x6e661d85 // bsl v5.16b, v12.16b, v6.16b
-	FMOVQ 288(R26), F6
-	WORD  $0x6e66e4e6 // fcmge v6.2d, v7.2d, v6.2d
-	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
-	FMOVQ 928(R26), F7
-	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
-	VMOV  V6.B16, V18.B16
-	FMOVQ 864(R26), F5
-	WORD  $0x6ee4e4a5 // fcmgt v5.2d, v5.2d, v4.2d
-	FMOVQ 800(R26), F6
-	WORD  $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
-	VMOV  V5.B16, V7.B16
-	WORD  $0x6e641cc7 // bsl v7.16b, v6.16b, v4.16b
-	FMOVQ 784(R26), F6
-	WORD  $0x4ee684e6 // add v6.2d, v7.2d, v6.2d
-	WORD  $0x6f4c04c7 // ushr v7.2d, v6.2d, #52
+	WORD  $0x4eefd54a // fsub v10.2d, v10.2d, v15.2d
+	WORD  $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	WORD  $0x4eefd529 // fsub v9.2d, v9.2d, v15.2d
+	FMOVQ 864(R26), F15
+	WORD  $0x4e64f5f0 // fmax v16.2d, v15.2d, v4.2d
+	WORD  $0x4e65f5f1 // fmax v17.2d, v15.2d, v5.2d
+	WORD  $0x4e63f5ef // fmax v15.2d, v15.2d, v3.2d
+	FMOVQ 880(R26), F18
+	WORD  $0x4ef0f650 // fmin v16.2d, v18.2d, v16.2d
+	WORD  $0x4ef1f651 // fmin v17.2d, v18.2d, v17.2d
+	WORD  $0x4eeff64f // fmin v15.2d, v18.2d, v15.2d
+	WORD  $0x4e70e490 // fcmeq v16.2d, v4.2d, v16.2d
+	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
+	WORD  $0x4e71e4b1 // fcmeq v17.2d, v5.2d, v17.2d
+	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
+	WORD  $0x4e6fe46f // fcmeq v15.2d, v3.2d, v15.2d
+	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
+	WORD  $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
+	WORD  $0x4eaf1e0f // orr v15.16b, v16.16b, v15.16b
+	FMOVQ 896(R26), F16
+	WORD  $0x4e301def // and v15.16b, v15.16b, v16.16b
+	VADDV V15.S4, V15
+	VMOV  V15.S[0], R3
+	CMP   $0, R3
+	BEQ   skip3
+	FMOVQ 864(R26), F9
+	WORD  $0x6ee4e529 // fcmgt v9.2d, v9.2d, v4.2d
+	FMOVQ 800(R26), F10
+	WORD  $0x6e6adc8a // fmul v10.2d, v4.2d, v10.2d
+	VMOV  V9.B16, V11.B16
+	WORD  $0x6e641d4b // bsl v11.16b, v10.16b, v4.16b
+	FMOVQ 784(R26), F10
+	WORD  $0x4eea856a // add v10.2d, v11.2d, v10.2d
+	WORD  $0x6f4c054b // ushr v11.2d, v10.2d, #52
 	FMOVQ 800(R26), F12
-	WORD  $0x4eac1ce7 // orr v7.16b, v7.16b, v12.16b
+	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
 	FMOVQ 816(R26), F12
-	WORD  $0x4eecd4e7 // fsub v7.2d, v7.2d, v12.2d
+	WORD  $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
 	FMOVQ 832(R26), F12
-	WORD  $0x4e2c1cc6 // and v6.16b, v6.16b, v12.16b
+	WORD  $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
 	FMOVQ 848(R26), F12
-	WORD  $0x4eec84c6 // add v6.2d, v6.2d, v12.2d
+	WORD  $0x4eec854a // add v10.2d, v10.2d, v12.2d
 	FMOVQ 128(R26), F12
-	WORD  $0x4eecd4cc // fsub v12.2d, v6.2d, v12.2d
-	FMOVQ 912(R26), F6
-	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
-	FMOVQ 0(R26), F6
-	WORD  $0x4e66e486 // fcmeq v6.2d, v4.2d, v6.2d
-	WORD  $0x6e651c86 // bsl v6.16b, v4.16b, v5.16b
-	FMOVQ 288(R26), F5
-	WORD  $0x4e65e485 // fcmeq v5.2d, v4.2d, v5.2d
-	FMOVQ 320(R26), F7
-	WORD  $0x6e661ce5 // bsl v5.16b, v7.16b, v6.16b
-	FMOVQ 288(R26), F6
-	WORD  $0x6e66e484 // fcmge v4.2d, v4.2d, v6.2d
+	WORD  $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	FMOVQ 912(R26), F12
+	WORD  $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
+	WORD  $0x4ee9d569 // fsub v9.2d, v11.2d, v9.2d
+	FMOVQ 0(R26), F11
+	WORD  $0x4e6be48b // fcmeq v11.2d, v4.2d, v11.2d
+	WORD  $0x6e691c8b // bsl v11.16b, v4.16b, v9.16b
+	FMOVQ 288(R26), F9
+	WORD  $0x4e69e489 // fcmeq v9.2d, v4.2d, v9.2d
+	FMOVQ 320(R26), F12
+	WORD  $0x6e6b1d89 // bsl v9.16b, v12.16b, v11.16b
+	FMOVQ 288(R26), F11
+	WORD  $0x6e6be484 // fcmge v4.2d, v4.2d, v11.2d
 	WORD  $0x6e205884 // mvn v4.16b, v4.16b
-	FMOVQ 928(R26), F6
-	WORD  $0x6e651cc4 // bsl v4.16b, v6.16b, v5.16b
-	VMOV  V4.B16, V19.B16
+	FMOVQ 928(R26), F11
+	WORD  $0x6e691d64 // bsl v4.16b, v11.16b, v9.16b
+	VMOV  V4.B16, V12.B16
+	FMOVQ 864(R26), F4
+	WORD  $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
+	FMOVQ 800(R26), F9
+	WORD  $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
+	VMOV  V4.B16, V11.B16
+	WORD  $0x6e651d2b // bsl v11.16b, v9.16b, v5.16b
+	FMOVQ 784(R26), F9
+	WORD  $0x4ee98569 // add v9.2d, v11.2d, v9.2d
+	WORD  $0x6f4c052b // ushr v11.2d, v9.2d, #52
+	FMOVQ 800(R26), F13
+	WORD  $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
+	FMOVQ 816(R26), F13
+	WORD  $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
+	FMOVQ 832(R26), F13
+	WORD  $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	FMOVQ 848(R26), F13
+	WORD  $0x4eed8529 // add v9.2d, v9.2d, v13.2d
+	FMOVQ 128(R26), F13
+	WORD  $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
+	FMOVQ 912(R26), F13
+	WORD  $0x4e2d1c84 // and v4.16b, v4.16b, v13.16b
+	WORD  $0x4ee4d564 // fsub v4.2d, v11.2d, v4.2d
+	FMOVQ 0(R26), F11
+	WORD  $0x4e6be4ab // fcmeq v11.2d, v5.2d, v11.2d
+	WORD  $0x6e641cab // bsl v11.16b, v5.16b, v4.16b
+	FMOVQ 288(R26), F4
+	WORD  $0x4e64e4a4 // fcmeq v4.2d, v5.2d, v4.2d
+	FMOVQ 320(R26), F13
+	WORD  $0x6e6b1da4 // bsl v4.16b, v13.16b, v11.16b
+	FMOVQ 288(R26), F11
+	WORD  $0x6e6be4a5 // fcmge v5.2d, v5.2d, v11.2d
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	FMOVQ 928(R26), F11
+	WORD  $0x6e641d65 // bsl v5.16b, v11.16b, v4.16b
+	VMOV  V5.B16, V13.B16
+	VMOV  V9.B16, V11.B16
+	FMOVQ 864(R26), F4
+	WORD  $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
+	FMOVQ 800(R26), F5
+	WORD  $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
+	VMOV  V4.B16, V9.B16
+	WORD  $0x6e631ca9 // bsl v9.16b, v5.16b, v3.16b
+	FMOVQ 784(R26), F5
+	WORD  $0x4ee58525 // add v5.2d, v9.2d, v5.2d
+	WORD  $0x6f4c04a9 // ushr v9.2d, v5.2d, #52
+	FMOVQ 800(R26), F14
+	WORD  $0x4eae1d29 // orr v9.16b, v9.16b, v14.16b
+	FMOVQ 816(R26), F14
+	WORD  $0x4eeed529 // fsub v9.2d, v9.2d, v14.2d
+	FMOVQ 832(R26), F14
+	WORD  $0x4e2e1ca5 // and v5.16b, v5.16b, v14.16b
+	FMOVQ 848(R26), F14
+	WORD  $0x4eee84a5 // add v5.2d, v5.2d, v14.2d
+	FMOVQ 128(R26), F14
+	WORD  $0x4eeed4a5 // fsub v5.2d, v5.2d, v14.2d
+	FMOVQ 912(R26), F14
+	WORD  $0x4e2e1c84 // and v4.16b, v4.16b, v14.16b
+	WORD  $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 0(R26), F9
+	WORD  $0x4e69e469 // fcmeq v9.2d, v3.2d, v9.2d
+	WORD  $0x6e641c69 // bsl v9.16b, v3.16b, v4.16b
+	FMOVQ 288(R26), F4
+	WORD  $0x4e64e464 // fcmeq v4.2d, v3.2d, v4.2d
+	FMOVQ 320(R26), F14
+	WORD  $0x6e691dc4 // bsl v4.16b, v14.16b, v9.16b
+	FMOVQ 288(R26), F9
+	WORD  $0x6e69e463 // fcmge v3.2d, v3.2d, v9.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 928(R26), F9
+	WORD  $0x6e641d23 // bsl v3.16b, v9.16b, v4.16b
+	VMOV  V3.B16, V14.B16
+	VMOV  V5.B16, V9.B16
 
 skip3:
-	FMOVQ 944(R26), F4
-	WORD  $0x4e64ce09 // fmla v9.2d, v16.2d, v4.2d
-	WORD  $0x4e64ce2a // fmla v10.2d, v17.2d, v4.2d
-	WORD  $0x4e64ce4b // fmla v11.2d, v18.2d, v4.2d
-	WORD  $0x4e64ce68 // fmla v8.2d, v19.2d, v4.2d
-	FMOVQ 96(R26), F4
-	WORD  $0x4e64d5a5 // fadd v5.2d, v13.2d, v4.2d
-	WORD  $0x4e64d5c6 // fadd v6.2d, v14.2d, v4.2d
-	WORD  $0x4e64d5e7 // fadd v7.2d, v15.2d, v4.2d
-	WORD  $0x4e64d584 // fadd v4.2d, v12.2d, v4.2d
-	WORD  $0x6e65fda5 // fdiv v5.2d, v13.2d, v5.2d
-	WORD  $0x6e66fdc6 // fdiv v6.2d, v14.2d, v6.2d
-	WORD  $0x6e67fde7 // fdiv v7.2d, v15.2d, v7.2d
-	WORD  $0x6e64fd84 // fdiv v4.2d, v12.2d, v4.2d
-	WORD  $0x6e65dcb4 // fmul v20.2d, v5.2d, v5.2d
-	WORD  $0x6e66dcd5 // fmul v21.2d, v6.2d, v6.2d
-	WORD  $0x6e67dcf6 // fmul v22.2d, v7.2d, v7.2d
-	WORD  $0x6e64dc97 // fmul v23.2d, v4.2d, v4.2d
-	FMOVQ 960(R26), F24
-	FMOVQ 976(R26), F25
-	VMOV  V25.B16, V26.B16
-	WORD  $0x4e74cf1a // fmla v26.2d, v24.2d, v20.2d
-	VMOV  V25.B16, V27.B16
-	WORD  $0x4e75cf1b // fmla v27.2d, v24.2d, v21.2d
-	VMOV  V25.B16, V28.B16
-	WORD  $0x4e76cf1c // fmla v28.2d, v24.2d, v22.2d
-	WORD  $0x4e77cf19 // fmla v25.2d, v24.2d, v23.2d
-	FMOVQ 992(R26), F24
-	VMOV  V24.B16, V29.B16
-	WORD  $0x4e74cf5d // fmla v29.2d, v26.2d, v20.2d
-	VMOV  V24.B16, V26.B16
-	WORD  $0x4e75cf7a // fmla v26.2d, v27.2d, v21.2d
-	VMOV  V24.B16, V27.B16
-	WORD  $0x4e76cf9b // fmla v27.2d, v28.2d, v22.2d
-	WORD  $0x4e77cf38 // fmla v24.2d, v25.2d, v23.2d
-	FMOVQ 1008(R26), F25
-	VMOV  V25.B16, V28.B16
-	WORD  $0x4e74cfbc // fmla v28.2d, v29.2d, v20.2d
-	VMOV  V25.B16, V29.B16
-	WORD  $0x4e75cf5d // fmla v29.2d, v26.2d, v21.2d
-	VMOV  V25.B16, V26.B16
-	WORD  $0x4e76cf7a // fmla v26.2d, v27.2d, v22.2d
-	WORD  $0x4e77cf19 // fmla v25.2d, v24.2d, v23.2d
-	FMOVQ 1024(R26), F24
-	VMOV  V24.B16, V27.B16
-	WORD  $0x4e74cf9b // fmla v27.2d, v28.2d, v20.2d
-	VMOV  V24.B16, V28.B16
-	WORD  $0x4e75cfbc // fmla v28.2d, v29.2d, v21.2d
-	VMOV  V24.B16, V29.B16
-	WORD  $0x4e76cf5d // fmla v29.2d, v26.2d, v22.2d
-	WORD  $0x4e77cf38 // fmla v24.2d, v25.2d, v23.2d
-	FMOVQ 1040(R26), F25
-	VMOV  V25.B16, V26.B16
-	WORD  $0x4e74cf7a // fmla v26.2d, v27.2d, v20.2d
-	VMOV  V25.B16, V27.B16
-	WORD  $0x4e75cf9b // fmla v27.2d, v28.2d, v21.2d
-	VMOV  V25.B16, V28.B16
-	WORD  $0x4e76cfbc // fmla v28.2d, v29.2d, v22.2d
-	WORD  $0x4e77cf19 // fmla v25.2d, v24.2d, v23.2d
-	FMOVQ 1056(R26), F24
-	VMOV  V24.B16, V29.B16
-	WORD  $0x4e74cf5d // fmla v29.2d, v26.2d, v20.2d
-	VMOV  V24.B16, V26.B16
-	WORD  $0x4e75cf7a // fmla v26.2d, v27.2d, v21.2d
-	VMOV  V24.B16, V27.B16
-	WORD  $0x4e76cf9b // fmla v27.2d, v28.2d, v22.2d
-	WORD  $0x4e77cf38 // fmla v24.2d, v25.2d, v23.2d
-	VMOV  V13.B16, V25.B16
-	WORD  $0x4efdce99 // fmls v25.2d, v20.2d, v29.2d
-	VMOV  V14.B16, V20.B16
-	WORD  $0x4efaceb4 // fmls v20.2d, v21.2d, v26.2d
-	VMOV  V15.B16, V21.B16
-	WORD  $0x4efbced5 // fmls v21.2d, v22.2d, v27.2d
-	VMOV  V12.B16, V22.B16
-	WORD  $0x4ef8cef6 // fmls v22.2d, v23.2d, v24.2d
-	FMOVQ 1072(R26), F23
-	WORD  $0x4ef9cca9 // fmls v9.2d, v5.2d, v25.2d
-	WORD  $0x4ef4ccca // fmls v10.2d, v6.2d, v20.2d
-	WORD  $0x4ef5cceb // fmls v11.2d, v7.2d, v21.2d
-	WORD  $0x4ef6cc88 // fmls v8.2d, v4.2d, v22.2d
-	WORD  $0x4e69d5a4 // fadd v4.2d, v13.2d, v9.2d
-	WORD  $0x4e6ad5c5 // fadd v5.2d, v14.2d, v10.2d
-	WORD  $0x4e6bd5e6 // fadd v6.2d, v15.2d, v11.2d
-	WORD  $0x4e68d587 // fadd v7.2d, v12.2d, v8.2d
-	WORD  $0x4e77ce04 // fmla v4.2d, v16.2d, v23.2d
-	WORD  $0x4e77ce25 // fmla v5.2d, v17.2d, v23.2d
-	WORD  $0x4e77ce46 // fmla v6.2d, v18.2d, v23.2d
-	WORD  $0x4e77ce67 // fmla v7.2d, v19.2d, v23.2d
-	FMOVQ 1088(R26), F8
-	WORD  $0x4e281c00 // and v0.16b, v0.16b, v8.16b
-	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
-	WORD  $0x4e281c42 // and v2.16b, v2.16b, v8.16b
-	WORD  $0x4e281c63 // and v3.16b, v3.16b, v8.16b
-	WORD  $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
-	WORD  $0x4ea11ca1 // orr v1.16b, v5.16b, v1.16b
-	WORD  $0x4ea21cc2 // orr v2.16b, v6.16b, v2.16b
-	WORD  $0x4ea31ce3 // orr v3.16b, v7.16b, v3.16b
+	FMOVQ 944(R26), F3
+	WORD  $0x4e63cd87 // fmla v7.2d, v12.2d, v3.2d
+	WORD  $0x4e63cda8 // fmla v8.2d, v13.2d, v3.2d
+	WORD  $0x4e63cdc6 // fmla v6.2d, v14.2d, v3.2d
+	FMOVQ 96(R26), F3
+	WORD  $0x4e63d544 // fadd v4.2d, v10.2d, v3.2d
+	WORD  $0x4e63d565 // fadd v5.2d, v11.2d, v3.2d
+	WORD  $0x4e63d523 // fadd v3.2d, v9.2d, v3.2d
+	WORD  $0x6e64fd44 // fdiv v4.2d, v10.2d, v4.2d
+	WORD  $0x6e65fd65 // fdiv v5.2d, v11.2d, v5.2d
+	WORD  $0x6e63fd23 // fdiv v3.2d, v9.2d, v3.2d
+	WORD  $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
+	WORD  $0x6e65dcb0 // fmul v16.2d, v5.2d, v5.2d
+	WORD  $0x6e63dc71 // fmul v17.2d, v3.2d, v3.2d
+	WORD  $0x6e6fddf2 // fmul v18.2d, v15.2d, v15.2d
+	WORD  $0x6e70de13 // fmul v19.2d, v16.2d, v16.2d
+	WORD  $0x6e71de34 // fmul v20.2d, v17.2d, v17.2d
+	FMOVQ 960(R26), F21
+	FMOVQ 976(R26), F22
+	FMOVQ 992(R26), F23
+	VMOV  V23.B16, V24.B16
+	WORD  $0x4e6fced8 // fmla v24.2d, v22.2d, v15.2d
+	WORD  $0x4e70ced7 // fmla v23.2d, v22.2d, v16.2d
+	FMOVQ 992(R26), F25
+	WORD  $0x4e71ced9 // fmla v25.2d, v22.2d, v17.2d
+	WORD  $0x4e72ceb8 // fmla v24.2d, v21.2d, v18.2d
+	WORD  $0x4e73ceb7 // fmla v23.2d, v21.2d, v19.2d
+	WORD  $0x4e74ceb9 // fmla v25.2d, v21.2d, v20.2d
+	FMOVQ 1008(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e6fcf13 // fmla v19.2d, v24.2d, v15.2d
+	WORD  $0x4e70cef2 // fmla v18.2d, v23.2d, v16.2d
+	FMOVQ 1008(R26), F20
+	WORD  $0x4e71cf34 // fmla v20.2d, v25.2d, v17.2d
+	FMOVQ 1024(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e6fce76 // fmla v22.2d, v19.2d, v15.2d
+	WORD  $0x4e70ce55 // fmla v21.2d, v18.2d, v16.2d
+	FMOVQ 1024(R26), F18
+	WORD  $0x4e71ce92 // fmla v18.2d, v20.2d, v17.2d
+	FMOVQ 1040(R26), F19
+	VMOV  V19.B16, V20.B16
+	WORD  $0x4e6fced4 // fmla v20.2d, v22.2d, v15.2d
+	WORD  $0x4e70ceb3 // fmla v19.2d, v21.2d, v16.2d
+	FMOVQ 1040(R26), F21
+	WORD  $0x4e71ce55 // fmla v21.2d, v18.2d, v17.2d
+	FMOVQ 1056(R26), F18
+	VMOV  V18.B16, V22.B16
+	WORD  $0x4e6fce96 // fmla v22.2d, v20.2d, v15.2d
+	WORD  $0x4e70ce72 // fmla v18.2d, v19.2d, v16.2d
+	FMOVQ 1056(R26), F19
+	WORD  $0x4e71ceb3 // fmla v19.2d, v21.2d, v17.2d
+	VMOV  V10.B16, V20.B16
+	WORD  $0x4ef6cdf4 // fmls v20.2d, v15.2d, v22.2d
+	VMOV  V11.B16, V15.B16
+	WORD  $0x4ef2ce0f // fmls v15.2d, v16.2d, v18.2d
+	VMOV  V9.B16, V16.B16
+	WORD  $0x4ef3ce30 // fmls v16.2d, v17.2d, v19.2d
+	FMOVQ 1072(R26), F17
+	WORD  $0x4ef4cc87 // fmls v7.2d, v4.2d, v20.2d
+	WORD  $0x4eefcca8 // fmls v8.2d, v5.2d, v15.2d
+	WORD  $0x4ef0cc66 // fmls v6.2d, v3.2d, v16.2d
+	WORD  $0x4e67d543 // fadd v3.2d, v10.2d, v7.2d
+	WORD  $0x4e68d564 // fadd v4.2d, v11.2d, v8.2d
+	WORD  $0x4e66d525 // fadd v5.2d, v9.2d, v6.2d
+	WORD  $0x4e71cd83 // fmla v3.2d, v12.2d, v17.2d
+	WORD  $0x4e71cda4 // fmla v4.2d, v13.2d, v17.2d
+	WORD  $0x4e71cdc5 // fmla v5.2d, v14.2d, v17.2d
+	FMOVQ 1088(R26), F6
+	WORD  $0x4e261c00 // and v0.16b, v0.16b, v6.16b
+	WORD  $0x4e261c21 // and v1.16b, v1.16b, v6.16b
+	WORD  $0x4e261c42 // and v2.16b, v2.16b, v6.16b
+	WORD  $0x4ea01c60 // orr v0.16b, v3.16b, v0.16b
+	WORD  $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
+	WORD  $0x4ea21ca2 // orr v2.16b, v5.16b, v2.16b
 	MOVD  peaks+0(FP), R3
 	ADD   R0, R3, R3
-	FLDPQ 0(R3), (F4, F5)
-	FLDPQ 32(R3), (F6, F7)
-	WORD  $0x4e60d488 // fadd v8.2d, v4.2d, v0.2d
-	WORD  $0x4e61d4a9 // fadd v9.2d, v5.2d, v1.2d
-	WORD  $0x4e62d4ca // fadd v10.2d, v6.2d, v2.2d
-	WORD  $0x4e63d4eb // fadd v11.2d, v7.2d, v3.2d
+	FLDPQ 0(R3), (F3, F4)
+	FMOVQ 32(R3), F5
+	WORD  $0x4e60d466 // fadd v6.2d, v3.2d, v0.2d
+	WORD  $0x4e61d487 // fadd v7.2d, v4.2d, v1.2d
+	WORD  $0x4e62d4a8 // fadd v8.2d, v5.2d, v2.2d
 	MOVD  ties+8(FP), R3
 	ADD   R0, R3, R3
-	FSTPQ (F8, F9), 0(R3)
-	FSTPQ (F10, F11), 32(R3)
+	FSTPQ (F6, F7), 0(R3)
+	FMOVQ F8, 32(R3)
+	WORD  $0x4ee3d463 // fsub v3.2d, v3.2d, v3.2d
 	WORD  $0x4ee4d484 // fsub v4.2d, v4.2d, v4.2d
 	WORD  $0x4ee5d4a5 // fsub v5.2d, v5.2d, v5.2d
-	WORD  $0x4ee6d4c6 // fsub v6.2d, v6.2d, v6.2d
-	WORD  $0x4ee7d4e7 // fsub v7.2d, v7.2d, v7.2d
-	WORD  $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
-	WORD  $0x4e61d4a1 // fadd v1.2d, v5.2d, v1.2d
-	WORD  $0x4e62d4c2 // fadd v2.2d, v6.2d, v2.2d
-	WORD  $0x4e63d4e3 // fadd v3.2d, v7.2d, v3.2d
+	WORD  $0x4e60d460 // fadd v0.2d, v3.2d, v0.2d
+	WORD  $0x4e61d481 // fadd v1.2d, v4.2d, v1.2d
+	WORD  $0x4e62d4a2 // fadd v2.2d, v5.2d, v2.2d
 	MOVD  tails+16(FP), R3
 	ADD   R0, R3, R3
 	FSTPQ (F0, F1), 0(R3)
-	FSTPQ (F2, F3), 32(R3)
-	ADD   $64, R0, R0
+	FMOVQ F2, 32(R3)
+	ADD   $48, R0, R0
 	CMP   R2, R0
 	BLE   loop2
 
@@ -5781,13 +5486,11 @@ skip1:
 
 loop5:
 	MOVD  ties+8(FP), R3
-	ADD   R0, R3, R3
-	FMOVQ 0(R3), F0
+	WORD  $0x3ce06860 // ldr q0, [x3,x0]
 	FMOVQ 128(R26), F1
 	WORD  $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	MOVD  tails+16(FP), R3
-	ADD   R0, R3, R3
-	FMOVQ 0(R3), F1
+	WORD  $0x3ce06861 // ldr q1, [x3,x0]
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	FMOVQ 128(R26), F1
 	WORD  $0x4e61d401 // fadd v1.2d, v0.2d, v1.2d
@@ -5866,31 +5569,31 @@ skip6:
 	WORD  $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
 	WORD  $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
 	WORD  $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
-	FMOVQ 960(R26), F6
-	FMOVQ 976(R26), F7
+	WORD  $0x6e65dca6 // fmul v6.2d, v5.2d, v5.2d
+	FMOVQ 960(R26), F7
+	FMOVQ 976(R26), F8
+	FMOVQ 992(R26), F9
+	WORD  $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
+	WORD  $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
+	FMOVQ 1008(R26), F6
+	WORD  $0x4e65cd26 // fmla v6.2d, v9.2d, v5.2d
+	FMOVQ 1024(R26), F7
 	WORD  $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
-	FMOVQ 992(R26), F6
+	FMOVQ 1040(R26), F6
 	WORD  $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
-	FMOVQ 1008(R26), F7
+	FMOVQ 1056(R26), F7
 	WORD  $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
-	FMOVQ 1024(R26), F6
-	WORD  $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
-	FMOVQ 1040(R26), F7
-	WORD  $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
-	FMOVQ 1056(R26), F6
-	WORD  $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
-	VMOV  V3.B16, V7.B16
-	WORD  $0x4ee6cca7 // fmls v7.2d, v5.2d, v6.2d
+	VMOV  V3.B16, V6.B16
+	WORD  $0x4ee7cca6 // fmls v6.2d, v5.2d, v7.2d
 	FMOVQ 1072(R26), F5
-	WORD  $0x4ee7cc22 // fmls v2.2d, v1.2d, v7.2d
+	WORD  $0x4ee6cc22 // fmls v2.2d, v1.2d, v6.2d
 	WORD  $0x4e62d461 // fadd v1.2d, v3.2d, v2.2d
 	WORD  $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
 	FMOVQ 1088(R26), F2
 	WORD  $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD  $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
 	MOVD  peaks+0(FP), R3
-	ADD   R0, R3, R3
-	FMOVQ 0(R3), F1
+	WORD  $0x3ce06861 // ldr q1, [x3,x0]
 	WORD  $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
 	MOVD  ties+8(FP), R3
 	ADD   R0, R3, R3
@@ -6004,23 +5707,24 @@ skip10:
 	WORD  $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
 	WORD  $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
 	WORD  $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
-	FMOVQ 960(R26), F6
-	FMOVQ 976(R26), F7
+	WORD  $0x6e65dca6 // fmul v6.2d, v5.2d, v5.2d
+	FMOVQ 960(R26), F7
+	FMOVQ 976(R26), F8
+	FMOVQ 992(R26), F9
+	WORD  $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
+	WORD  $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
+	FMOVQ 1008(R26), F6
+	WORD  $0x4e65cd26 // fmla v6.2d, v9.2d, v5.2d
+	FMOVQ 1024(R26), F7
 	WORD  $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
-	FMOVQ 992(R26), F6
+	FMOVQ 1040(R26), F6
 	WORD  $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
-	FMOVQ 1008(R26), F7
+	FMOVQ 1056(R26), F7
 	WORD  $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
-	FMOVQ 1024(R26), F6
-	WORD  $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
-	FMOVQ 1040(R26), F7
-	WORD  $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
-	FMOVQ 1056(R26), F6
-	WORD  $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
-	VMOV  V3.B16, V7.B16
-	WORD  $0x4ee6cca7 // fmls v7.2d, v5.2d, v6.2d
+	VMOV  V3.B16, V6.B16
+	WORD  $0x4ee7cca6 // fmls v6.2d, v5.2d, v7.2d
 	FMOVQ 1072(R26), F5
-	WORD  $0x4ee7cc22 // fmls v2.2d, v1.2d, v7.2d
+	WORD  $0x4ee6cc22 // fmls v2.2d, v1.2d, v6.2d
 	WORD  $0x4e62d461 // fadd v1.2d, v3.2d, v2.2d
 	WORD  $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
 	FMOVQ 1088(R26), F2
@@ -6336,29 +6040,29 @@ skip3:
 	FMOVQ 1312(R26), F25
 	VMOV  V25.B16, V26.B16
 	WORD  $0x4e34cf1a // fmla v26.4s, v24.4s, v20.4s
-	VMOV  V25.B16, V27.B16
-	WORD  $0x4e35cf1b // fmla v27.4s, v24.4s, v21.4s
-	VMOV  V25.B16, V28.B16
+	WORD  $0x4e35cf19 // fmla v25.4s, v24.4s, v21.4s
+	FMOVQ 1312(R26), F27
+	VMOV  V27.B16, V28.B16
 	WORD  $0x4e36cf1c // fmla v28.4s, v24.4s, v22.4s
-	WORD  $0x4e37cf19 // fmla v25.4s, v24.4s, v23.4s
+	WORD  $0x4e37cf1b // fmla v27.4s, v24.4s, v23.4s
 	FMOVQ 1328(R26), F24
 	VMOV  V24.B16, V29.B16
 	WORD  $0x4e34cf5d // fmla v29.4s, v26.4s, v20.4s
-	VMOV  V24.B16, V26.B16
-	WORD  $0x4e35cf7a // fmla v26.4s, v27.4s, v21.4s
-	VMOV  V24.B16, V27.B16
-	WORD  $0x4e36cf9b // fmla v27.4s, v28.4s, v22.4s
-	WORD  $0x4e37cf38 // fmla v24.4s, v25.4s, v23.4s
-	VMOV  V13.B16, V25.B16
-	WORD  $0x4ebdce99 // fmls v25.4s, v20.4s, v29.4s
+	WORD  $0x4e35cf38 // fmla v24.4s, v25.4s, v21.4s
+	FMOVQ 1328(R26), F25
+	VMOV  V25.B16, V26.B16
+	WORD  $0x4e36cf9a // fmla v26.4s, v28.4s, v22.4s
+	WORD  $0x4e37cf79 // fmla v25.4s, v27.4s, v23.4s
+	VMOV  V13.B16, V27.B16
+	WORD  $0x4ebdce9b // fmls v27.4s, v20.4s, v29.4s
 	VMOV  V14.B16, V20.B16
-	WORD  $0x4ebaceb4 // fmls v20.4s, v21.4s, v26.4s
+	WORD  $0x4eb8ceb4 // fmls v20.4s, v21.4s, v24.4s
 	VMOV  V15.B16, V21.B16
-	WORD  $0x4ebbced5 // fmls v21.4s, v22.4s, v27.4s
+	WORD  $0x4ebaced5 // fmls v21.4s, v22.4s, v26.4s
 	VMOV  V12.B16, V22.B16
-	WORD  $0x4eb8cef6 // fmls v22.4s, v23.4s, v24.4s
+	WORD  $0x4eb9cef6 // fmls v22.4s, v23.4s, v25.4s
 	FMOVQ 1344(R26), F23
-	WORD  $0x4eb9cca9 // fmls v9.4s, v5.4s, v25.4s
+	WORD  $0x4ebbcca9 // fmls v9.4s, v5.4s, v27.4s
 	WORD  $0x4eb4ccca // fmls v10.4s, v6.4s, v20.4s
 	WORD  $0x4eb5cceb // fmls v11.4s, v7.4s, v21.4s
 	WORD  $0x4eb6cc88 // fmls v8.4s, v4.4s, v22.4s
@@ -6414,13 +6118,11 @@ skip1:
 
 loop5:
 	MOVD  ties+8(FP), R3
-	ADD   R0, R3, R3
-	FMOVQ 0(R3), F0
+	WORD  $0x3ce06860 // ldr q0, [x3,x0]
 	FMOVQ 272(R26), F1
 	WORD  $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	MOVD  tails+16(FP), R3
-	ADD   R0, R3, R3
-	FMOVQ 0(R3), F1
+	WORD  $0x3ce06861 // ldr q1, [x3,x0]
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	FMOVQ 272(R26), F1
 	WORD  $0x4e21d401 // fadd v1.4s, v0.4s, v1.4s
@@ -6514,8 +6216,7 @@ skip6:
 	WORD  $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD  $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
 	MOVD  peaks+0(FP), R3
-	ADD   R0, R3, R3
-	FMOVQ 0(R3), F1
+	WORD  $0x3ce06861 // ldr q1, [x3,x0]
 	WORD  $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
 	MOVD  ties+8(FP), R3
 	ADD   R0, R3, R3
@@ -6818,8 +6519,7 @@ loop16:
 
 skip15:
 done13:
-	ADD   R8, R3, R11
-	FMOVQ 0(R11), F1
+	WORD  $0x3ce86861 // ldr q1, [x3,x8]
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	ADD   R8, R4, R11
 	FMOVQ F1, 0(R11)
@@ -6983,8 +6683,7 @@ skip24:
 loop33:
 	FMOVQ 128(R26), F0
 	MOVD  divisors+40(FP), R3
-	ADD   R6, R3, R3
-	FMOVQ 0(R3), F1
+	WORD  $0x3ce66861 // ldr q1, [x3,x6]
 	WORD  $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
 	MOVD  src+8(FP), R3
 	MOVD  dst+48(FP), R4
@@ -7021,8 +6720,7 @@ loop39:
 
 skip38:
 done36:
-	ADD   R6, R3, R11
-	FMOVQ 0(R11), F1
+	WORD  $0x3ce66861 // ldr q1, [x3,x6]
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	ADD   R6, R4, R11
 	FMOVQ F1, 0(R11)
@@ -7249,8 +6947,7 @@ loop16:
 
 skip15:
 done13:
-	ADD   R8, R3, R11
-	FMOVQ 0(R11), F1
+	WORD  $0x3ce86861 // ldr q1, [x3,x8]
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	ADD   R8, R4, R11
 	FMOVQ F1, 0(R11)
@@ -7428,8 +7125,7 @@ skip24:
 loop33:
 	FMOVQ 272(R26), F0
 	MOVD  divisors+40(FP), R3
-	ADD   R6, R3, R3
-	FMOVQ 0(R3), F1
+	WORD  $0x3ce66861 // ldr q1, [x3,x6]
 	WORD  $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	MOVD  src+8(FP), R3
 	MOVD  dst+48(FP), R4
@@ -7466,8 +7162,7 @@ loop39:
 
 skip38:
 done36:
-	ADD   R6, R3, R11
-	FMOVQ 0(R11), F1
+	WORD  $0x3ce66861 // ldr q1, [x3,x6]
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	ADD   R6, R4, R11
 	FMOVQ F1, 0(R11)
@@ -7718,8 +7413,7 @@ loop16:
 
 skip15:
 done13:
-	ADD   R8, R3, R11
-	FMOVQ 0(R11), F2
+	WORD  $0x3ce86862 // ldr q2, [x3,x8]
 	WORD  $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
 	WORD  $0x4e211c42 // and v2.16b, v2.16b, v1.16b
 	ADD   R8, R4, R11
@@ -7884,8 +7578,7 @@ skip24:
 
 loop33:
 	MOVD  targets+40(FP), R3
-	ADD   R6, R3, R3
-	FMOVQ 0(R3), F0
+	WORD  $0x3ce66860 // ldr q0, [x3,x6]
 	FMOVQ 128(R26), F1
 	MOVD  src+8(FP), R3
 	MOVD  dst+48(FP), R4
@@ -7922,8 +7615,7 @@ loop39:
 
 skip38:
 done36:
-	ADD   R6, R3, R11
-	FMOVQ 0(R11), F2
+	WORD  $0x3ce66862 // ldr q2, [x3,x6]
 	WORD  $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
 	WORD  $0x4e211c42 // and v2.16b, v2.16b, v1.16b
 	ADD   R6, R4, R11
@@ -8154,8 +7846,7 @@ loop16:
 
 skip15:
 done13:
-	ADD   R8, R3, R11
-	FMOVQ 0(R11), F2
+	WORD  $0x3ce86862 // ldr q2, [x3,x8]
 	WORD  $0x4e20e442 // fcmeq v2.4s, v2.4s, v0.4s
 	WORD  $0x4e211c42 // and v2.16b, v2.16b, v1.16b
 	ADD   R8, R4, R11
@@ -8334,8 +8025,7 @@ skip24:
 
 loop33:
 	MOVD  targets+40(FP), R3
-	ADD   R6, R3, R3
-	FMOVQ 0(R3), F0
+	WORD  $0x3ce66860 // ldr q0, [x3,x6]
 	FMOVQ 272(R26), F1
 	MOVD  src+8(FP), R3
 	MOVD  dst+48(FP), R4
@@ -8372,8 +8062,7 @@ loop39:
 
 skip38:
 done36:
-	ADD   R6, R3, R11
-	FMOVQ 0(R11), F2
+	WORD  $0x3ce66862 // ldr q2, [x3,x6]
 	WORD  $0x4e20e442 // fcmeq v2.4s, v2.4s, v0.4s
 	WORD  $0x4e211c42 // and v2.16b, v2.16b, v1.16b
 	ADD   R6, R4, R11
@@ -8627,8 +8316,7 @@ loop16:
 
 skip15:
 done13:
-	ADD   R8, R3, R11
-	FMOVQ 0(R11), F2
+	WORD  $0x3ce86862 // ldr q2, [x3,x8]
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
 	ADD   R8, R4, R11
@@ -8795,20 +8483,18 @@ skip24:
 	BGT skip32
 
 loop33:
-	MOVD  highs+40(FP), R3
-	ADD   R6, R3, R3
-	FMOVQ 0(R3), F0
-	MOVD  lows+48(FP), R3
-	ADD   R6, R3, R3
-	FMOVQ 0(R3), F1
-	MOVD  src+8(FP), R3
-	MOVD  dst+56(FP), R4
-	MOVD  ahead+72(FP), R5
-	MOVD  $0, R9
-	MOVD  m+24(FP), R10
-	LSL   $3, R10, R10
-	CMP   R10, R9
-	BGE   skip34
+	MOVD highs+40(FP), R3
+	WORD $0x3ce66860 // ldr q0, [x3,x6]
+	MOVD lows+48(FP), R3
+	WORD $0x3ce66861 // ldr q1, [x3,x6]
+	MOVD src+8(FP), R3
+	MOVD dst+56(FP), R4
+	MOVD ahead+72(FP), R5
+	MOVD $0, R9
+	MOVD m+24(FP), R10
+	LSL  $3, R10, R10
+	CMP  R10, R9
+	BGE  skip34
 
 loop35:
 	ADD   R6, R5, R11
@@ -8836,8 +8522,7 @@ loop39:
 
 skip38:
 done36:
-	ADD   R6, R3, R11
-	FMOVQ 0(R11), F2
+	WORD  $0x3ce66862 // ldr q2, [x3,x6]
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
 	ADD   R6, R4, R11
@@ -9077,8 +8762,7 @@ loop16:
 
 skip15:
 done13:
-	ADD   R8, R3, R11
-	FMOVQ 0(R11), F2
+	WORD  $0x3ce86862 // ldr q2, [x3,x8]
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
 	ADD   R8, R4, R11
@@ -9259,20 +8943,18 @@ skip24:
 	BGT skip32
 
 loop33:
-	MOVD  highs+40(FP), R3
-	ADD   R6, R3, R3
-	FMOVQ 0(R3), F0
-	MOVD  lows+48(FP), R3
-	ADD   R6, R3, R3
-	FMOVQ 0(R3), F1
-	MOVD  src+8(FP), R3
-	MOVD  dst+56(FP), R4
-	MOVD  ahead+72(FP), R5
-	MOVD  $0, R9
-	MOVD  m+24(FP), R10
-	LSL   $2, R10, R10
-	CMP   R10, R9
-	BGE   skip34
+	MOVD highs+40(FP), R3
+	WORD $0x3ce66860 // ldr q0, [x3,x6]
+	MOVD lows+48(FP), R3
+	WORD $0x3ce66861 // ldr q1, [x3,x6]
+	MOVD src+8(FP), R3
+	MOVD dst+56(FP), R4
+	MOVD ahead+72(FP), R5
+	MOVD $0, R9
+	MOVD m+24(FP), R10
+	LSL  $2, R10, R10
+	CMP  R10, R9
+	BGE  skip34
 
 loop35:
 	ADD   R6, R5, R11
@@ -9300,8 +8982,7 @@ loop39:
 
 skip38:
 done36:
-	ADD   R6, R3, R11
-	FMOVQ 0(R11), F2
+	WORD  $0x3ce66862 // ldr q2, [x3,x6]
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
 	ADD   R6, R4, R11
@@ -9687,16 +9368,15 @@ skip23:
 	BGT skip31
 
 loop32:
-	MOVD  values+40(FP), R3
-	ADD   R5, R3, R3
-	FMOVQ 0(R3), F0
-	MOVD  dst+8(FP), R3
-	MOVD  ahead+48(FP), R4
-	MOVD  $0, R8
-	MOVD  m+24(FP), R9
-	LSL   $3, R9, R9
-	CMP   R9, R8
-	BGE   skip33
+	MOVD values+40(FP), R3
+	WORD $0x3ce56860 // ldr q0, [x3,x5]
+	MOVD dst+8(FP), R3
+	MOVD ahead+48(FP), R4
+	MOVD $0, R8
+	MOVD m+24(FP), R9
+	LSL  $3, R9, R9
+	CMP  R9, R8
+	BGE  skip33
 
 loop34:
 	ADD   R5, R4, R10
@@ -10062,16 +9742,15 @@ skip23:
 	BGT skip31
 
 loop32:
-	MOVD  values+40(FP), R3
-	ADD   R5, R3, R3
-	FMOVQ 0(R3), F0
-	MOVD  dst+8(FP), R3
-	MOVD  ahead+48(FP), R4
-	MOVD  $0, R8
-	MOVD  m+24(FP), R9
-	LSL   $2, R9, R9
-	CMP   R9, R8
-	BGE   skip33
+	MOVD values+40(FP), R3
+	WORD $0x3ce56860 // ldr q0, [x3,x5]
+	MOVD dst+8(FP), R3
+	MOVD ahead+48(FP), R4
+	MOVD $0, R8
+	MOVD m+24(FP), R9
+	LSL  $2, R9, R9
+	CMP  R9, R8
+	BGE  skip33
 
 loop34:
 	ADD   R5, R4, R10

@@ -12,19 +12,19 @@ import "github.com/simdkern/simdkern/purego"
 func Tile[T Float](term Term, c Strided[T], m int, n int, k int, a Strided[T], aStep int, b Strided[T], bPanel int, weights []T, alpha T, beta T, stream bool, ahead []T) {
 	switch {
 	case is[T](neon, 64):
-		tileNEONF64(int(term), area(c, m, n), c.Stride, m, n, k, area(a, m, (k-1)*aStep+1), a.Stride, aStep, area(b, k, panelsExtent(n, 8, bPanel)), b.Stride, bPanel, span(weights, weightCount(term, k)), float64(alpha), float64(beta), stream, span(ahead, 0), pace(ahead, m, n, k, 6, 8), alpha != 1, beta != 0, k >= 16 && !stream)
+		tileNEONF64(int(term), area(c, m, n), c.Stride, m, n, k, area(a, m, (k-1)*aStep+1), a.Stride, aStep, area(b, k, panelsExtent(n, 8, bPanel)), b.Stride, bPanel, span(weights, weightCount(term, k)), float64(alpha), float64(beta), stream, span(ahead, 0), pace(ahead, m, n, k, 6, 8), alpha != 1, beta != 0, 0, k >= 16 && !stream)
 	case is[T](neon, 32):
-		tileNEONF32(int(term), area(c, m, n), c.Stride, m, n, k, area(a, m, (k-1)*aStep+1), a.Stride, aStep, area(b, k, panelsExtent(n, 16, bPanel)), b.Stride, bPanel, span(weights, weightCount(term, k)), float32(alpha), float32(beta), stream, span(ahead, 0), pace(ahead, m, n, k, 6, 16), alpha != 1, beta != 0, k >= 16 && !stream)
+		tileNEONF32(int(term), area(c, m, n), c.Stride, m, n, k, area(a, m, (k-1)*aStep+1), a.Stride, aStep, area(b, k, panelsExtent(n, 16, bPanel)), b.Stride, bPanel, span(weights, weightCount(term, k)), float32(alpha), float32(beta), stream, span(ahead, 0), pace(ahead, m, n, k, 6, 16), alpha != 1, beta != 0, 0, k >= 16 && !stream)
 	default:
 		purego.Tile[T](term, c, m, n, k, a, aStep, b, bPanel, weights, alpha, beta, stream, ahead)
 	}
 }
 
 //go:noescape
-func tileNEONF64(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float64, beta float64, stream bool, ahead *byte, pace int, scales bool, accumulates bool, fetches bool)
+func tileNEONF64(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float64, beta float64, stream bool, ahead *byte, pace int, scales bool, accumulates bool, row int, fetches bool)
 
 //go:noescape
-func tileNEONF32(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float32, beta float32, stream bool, ahead *byte, pace int, scales bool, accumulates bool, fetches bool)
+func tileNEONF32(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float32, beta float32, stream bool, ahead *byte, pace int, scales bool, accumulates bool, row int, fetches bool)
 
 // Scan is [purego.Scan] on the best instruction set.
 //

@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func tileAVX2F64(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float64, beta float64, stream bool, ahead *byte, pace int, scales bool, accumulates bool, fetches bool)
-TEXT ·tileAVX2F64(SB), NOSPLIT, $0-147
+// func tileAVX2F64(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float64, beta float64, stream bool, ahead *byte, pace int, scales bool, accumulates bool, row int, fetches bool)
+TEXT ·tileAVX2F64(SB), NOSPLIT, $0-161
 	MOVQ ahead+128(FP), AX
 	MOVQ pace+136(FP), CX
 	CMPQ CX, $+0
@@ -16,35 +16,34 @@ skip1:
 	MOVQ term+0(FP), CX
 	CMPQ CX, $+0
 	JNE  skip3
-	MOVQ $+0, CX
 
 loop4:
-	MOVQ CX, DX
-	ADDQ $+6, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), CX
+	ADDQ $+6, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip5
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop6:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+64, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
 	JGT  skip7
 
 	// product, 6 rows of 2 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip8
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -58,34 +57,37 @@ loop6:
 	PREFETCHT0 (SI)
 
 skip8:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    pace+136(FP), R15
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -101,37 +103,34 @@ skip8:
 	PCALIGN $+32
 
 loop9:
-	VMOVUPS      (R10), Y12
-	VMOVUPS      32(R10), Y13
-	VBROADCASTSD (SI), Y14
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
+	VBROADCASTSD (DI)(R13*1), Y14
 	VFMADD231PD  Y14, Y12, Y0
 	VFMADD231PD  Y14, Y13, Y1
-	VBROADCASTSD (SI)(BX*1), Y14
+	VBROADCASTSD (DX)(R13*1), Y14
 	VFMADD231PD  Y14, Y12, Y2
 	VFMADD231PD  Y14, Y13, Y3
-	VBROADCASTSD (DI), Y14
+	VBROADCASTSD (R8)(R13*1), Y14
 	VFMADD231PD  Y14, Y12, Y4
 	VFMADD231PD  Y14, Y13, Y5
-	VBROADCASTSD (DI)(BX*1), Y14
+	VBROADCASTSD (R9)(R13*1), Y14
 	VFMADD231PD  Y14, Y12, Y6
 	VFMADD231PD  Y14, Y13, Y7
-	VBROADCASTSD (R8), Y14
+	VBROADCASTSD (R10)(R13*1), Y14
 	VFMADD231PD  Y14, Y12, Y8
 	VFMADD231PD  Y14, Y13, Y9
-	VBROADCASTSD (R8)(BX*1), Y14
+	VBROADCASTSD (R11)(R13*1), Y14
 	VFMADD231PD  Y14, Y12, Y10
 	VFMADD231PD  Y14, Y13, Y11
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop9
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop9
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip10
 	VBROADCASTSD alpha+104(FP), Y12
 	VMULPD       Y12, Y0, Y0
@@ -148,17 +147,17 @@ loop9:
 	VMULPD       Y12, Y11, Y11
 
 skip10:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip11
 	VBROADCASTSD beta+112(FP), Y12
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y13
 	VMOVUPS      32(SI), Y14
 	VFMADD231PD  Y12, Y13, Y0
@@ -190,16 +189,16 @@ skip10:
 	VFMADD231PD  Y12, Y14, Y11
 
 skip11:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip13
+	MOVQ     row+152(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x03, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Y0, (SI)
 	VMOVNTPS Y1, 32(SI)
 	ADDQ     BX, SI
@@ -220,13 +219,13 @@ skip11:
 	JMP      done12
 
 skip13:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	ADDQ    BX, SI
@@ -246,40 +245,40 @@ skip13:
 	VMOVUPS Y11, 32(SI)
 
 done12:
-	ADDQ $+64, DX
+	ADDQ $+64, CX
 	JMP  loop6
 
 skip7:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGE  skip14
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x05, DX
+	CMPQ DX, $+0
 	JNE  skip16
 
 	// product, 6 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip17
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -293,34 +292,37 @@ skip7:
 	PREFETCHT0 (SI)
 
 skip17:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    pace+136(FP), R15
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -330,30 +332,27 @@ skip17:
 	PCALIGN $+32
 
 loop18:
-	VMASKMOVPD   (R10), Y0, Y7
-	VBROADCASTSD (SI), Y8
-	VFMADD231PD  Y8, Y7, Y1
-	VBROADCASTSD (SI)(BX*1), Y8
-	VFMADD231PD  Y8, Y7, Y2
-	VBROADCASTSD (DI), Y8
-	VFMADD231PD  Y8, Y7, Y3
-	VBROADCASTSD (DI)(BX*1), Y8
-	VFMADD231PD  Y8, Y7, Y4
-	VBROADCASTSD (R8), Y8
-	VFMADD231PD  Y8, Y7, Y5
-	VBROADCASTSD (R8)(BX*1), Y8
-	VFMADD231PD  Y8, Y7, Y6
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop18
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R15, AX
+	VMASKMOVPD   (BX), Y0, Y7
+	VBROADCASTSD (DI)(R13*1), Y8
+	VFMADD231PD  Y8, Y7, Y1
+	VBROADCASTSD (DX)(R13*1), Y8
+	VFMADD231PD  Y8, Y7, Y2
+	VBROADCASTSD (R8)(R13*1), Y8
+	VFMADD231PD  Y8, Y7, Y3
+	VBROADCASTSD (R9)(R13*1), Y8
+	VFMADD231PD  Y8, Y7, Y4
+	VBROADCASTSD (R10)(R13*1), Y8
+	VFMADD231PD  Y8, Y7, Y5
+	VBROADCASTSD (R11)(R13*1), Y8
+	VFMADD231PD  Y8, Y7, Y6
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop18
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip19
 	VBROADCASTSD alpha+104(FP), Y7
 	VMULPD       Y7, Y1, Y1
@@ -364,17 +363,17 @@ loop18:
 	VMULPD       Y7, Y6, Y6
 
 skip19:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip20
 	VBROADCASTSD beta+112(FP), Y7
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMASKMOVPD   (SI), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y1
 	ADDQ         BX, SI
@@ -394,13 +393,13 @@ skip19:
 	VFMADD231PD  Y7, Y8, Y6
 
 skip20:
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMASKMOVPD Y1, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPD Y2, Y0, (SI)
@@ -416,23 +415,23 @@ skip20:
 
 skip16:
 	// product, 6 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip21
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -446,34 +445,37 @@ skip16:
 	PREFETCHT0 (SI)
 
 skip21:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    pace+136(FP), R15
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -489,37 +491,34 @@ skip21:
 	PCALIGN $+32
 
 loop22:
-	VMOVUPS      (R10), Y13
-	VMASKMOVPD   32(R10), Y0, Y14
-	VBROADCASTSD (SI), Y15
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Y13
+	VMASKMOVPD   32(BX), Y0, Y14
+	VBROADCASTSD (DI)(R13*1), Y15
 	VFMADD231PD  Y15, Y13, Y1
 	VFMADD231PD  Y15, Y14, Y2
-	VBROADCASTSD (SI)(BX*1), Y15
+	VBROADCASTSD (DX)(R13*1), Y15
 	VFMADD231PD  Y15, Y13, Y3
 	VFMADD231PD  Y15, Y14, Y4
-	VBROADCASTSD (DI), Y15
+	VBROADCASTSD (R8)(R13*1), Y15
 	VFMADD231PD  Y15, Y13, Y5
 	VFMADD231PD  Y15, Y14, Y6
-	VBROADCASTSD (DI)(BX*1), Y15
+	VBROADCASTSD (R9)(R13*1), Y15
 	VFMADD231PD  Y15, Y13, Y7
 	VFMADD231PD  Y15, Y14, Y8
-	VBROADCASTSD (R8), Y15
+	VBROADCASTSD (R10)(R13*1), Y15
 	VFMADD231PD  Y15, Y13, Y9
 	VFMADD231PD  Y15, Y14, Y10
-	VBROADCASTSD (R8)(BX*1), Y15
+	VBROADCASTSD (R11)(R13*1), Y15
 	VFMADD231PD  Y15, Y13, Y11
 	VFMADD231PD  Y15, Y14, Y12
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop22
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop22
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip23
 	VBROADCASTSD alpha+104(FP), Y13
 	VMULPD       Y13, Y1, Y1
@@ -536,17 +535,17 @@ loop22:
 	VMULPD       Y13, Y12, Y12
 
 skip23:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip24
 	VBROADCASTSD beta+112(FP), Y13
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y14
 	VMASKMOVPD   32(SI), Y0, Y15
 	VFMADD231PD  Y13, Y14, Y1
@@ -578,13 +577,13 @@ skip23:
 	VFMADD231PD  Y13, Y15, Y12
 
 skip24:
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPD Y2, Y0, 32(SI)
 	ADDQ       BX, SI
@@ -605,37 +604,39 @@ skip24:
 
 done15:
 skip14:
+	MOVQ row+152(FP), CX
 	ADDQ $+6, CX
+	MOVQ CX, row+152(FP)
 	JMP  loop4
 
 skip5:
 loop25:
-	MOVQ CX, DX
-	ADDQ $+4, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), CX
+	ADDQ $+4, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip26
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop27:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+64, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
 	JGT  skip28
 
 	// product, 4 rows of 2 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip29
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -645,31 +646,33 @@ loop27:
 	PREFETCHT0 (SI)
 
 skip29:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
 	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+80(FP), R12
+	SHLQ    $0x03, R12
+	MOVQ    pace+136(FP), R13
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -681,30 +684,28 @@ skip29:
 	PCALIGN $+32
 
 loop30:
-	VMOVUPS      (R9), Y8
-	VMOVUPS      32(R9), Y9
-	VBROADCASTSD (SI), Y10
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
+	VBROADCASTSD (DI)(R11*1), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VFMADD231PD  Y10, Y9, Y1
-	VBROADCASTSD (SI)(BX*1), Y10
+	VBROADCASTSD (DX)(R11*1), Y10
 	VFMADD231PD  Y10, Y8, Y2
 	VFMADD231PD  Y10, Y9, Y3
-	VBROADCASTSD (DI), Y10
+	VBROADCASTSD (R8)(R11*1), Y10
 	VFMADD231PD  Y10, Y8, Y4
 	VFMADD231PD  Y10, Y9, Y5
-	VBROADCASTSD (DI)(BX*1), Y10
+	VBROADCASTSD (R9)(R11*1), Y10
 	VFMADD231PD  Y10, Y8, Y6
 	VFMADD231PD  Y10, Y9, Y7
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop30
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop30
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip31
 	VBROADCASTSD alpha+104(FP), Y8
 	VMULPD       Y8, Y0, Y0
@@ -717,17 +718,17 @@ loop30:
 	VMULPD       Y8, Y7, Y7
 
 skip31:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip32
 	VBROADCASTSD beta+112(FP), Y8
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y9
 	VMOVUPS      32(SI), Y10
 	VFMADD231PD  Y8, Y9, Y0
@@ -749,16 +750,16 @@ skip31:
 	VFMADD231PD  Y8, Y10, Y7
 
 skip32:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip34
+	MOVQ     row+152(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x03, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Y0, (SI)
 	VMOVNTPS Y1, 32(SI)
 	ADDQ     BX, SI
@@ -773,13 +774,13 @@ skip32:
 	JMP      done33
 
 skip34:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	ADDQ    BX, SI
@@ -793,40 +794,40 @@ skip34:
 	VMOVUPS Y7, 32(SI)
 
 done33:
-	ADDQ $+64, DX
+	ADDQ $+64, CX
 	JMP  loop27
 
 skip28:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGE  skip35
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x05, DX
+	CMPQ DX, $+0
 	JNE  skip37
 
 	// product, 4 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip38
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -836,31 +837,33 @@ skip28:
 	PREFETCHT0 (SI)
 
 skip38:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
 	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+80(FP), R12
+	SHLQ    $0x03, R12
+	MOVQ    pace+136(FP), R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -868,25 +871,23 @@ skip38:
 	PCALIGN $+32
 
 loop39:
-	VMASKMOVPD   (R9), Y0, Y5
-	VBROADCASTSD (SI), Y6
-	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD (SI)(BX*1), Y6
-	VFMADD231PD  Y6, Y5, Y2
-	VBROADCASTSD (DI), Y6
-	VFMADD231PD  Y6, Y5, Y3
-	VBROADCASTSD (DI)(BX*1), Y6
-	VFMADD231PD  Y6, Y5, Y4
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop39
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, AX
+	VMASKMOVPD   (BX), Y0, Y5
+	VBROADCASTSD (DI)(R11*1), Y6
+	VFMADD231PD  Y6, Y5, Y1
+	VBROADCASTSD (DX)(R11*1), Y6
+	VFMADD231PD  Y6, Y5, Y2
+	VBROADCASTSD (R8)(R11*1), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VBROADCASTSD (R9)(R11*1), Y6
+	VFMADD231PD  Y6, Y5, Y4
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop39
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip40
 	VBROADCASTSD alpha+104(FP), Y5
 	VMULPD       Y5, Y1, Y1
@@ -895,17 +896,17 @@ loop39:
 	VMULPD       Y5, Y4, Y4
 
 skip40:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip41
 	VBROADCASTSD beta+112(FP), Y5
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMASKMOVPD   (SI), Y0, Y6
 	VFMADD231PD  Y5, Y6, Y1
 	ADDQ         BX, SI
@@ -919,13 +920,13 @@ skip40:
 	VFMADD231PD  Y5, Y6, Y4
 
 skip41:
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMASKMOVPD Y1, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPD Y2, Y0, (SI)
@@ -937,23 +938,23 @@ skip41:
 
 skip37:
 	// product, 4 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip42
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -963,31 +964,33 @@ skip37:
 	PREFETCHT0 (SI)
 
 skip42:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
 	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+80(FP), R12
+	SHLQ    $0x03, R12
+	MOVQ    pace+136(FP), R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -999,30 +1002,28 @@ skip42:
 	PCALIGN $+32
 
 loop43:
-	VMOVUPS      (R9), Y9
-	VMASKMOVPD   32(R9), Y0, Y10
-	VBROADCASTSD (SI), Y11
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Y9
+	VMASKMOVPD   32(BX), Y0, Y10
+	VBROADCASTSD (DI)(R11*1), Y11
 	VFMADD231PD  Y11, Y9, Y1
 	VFMADD231PD  Y11, Y10, Y2
-	VBROADCASTSD (SI)(BX*1), Y11
+	VBROADCASTSD (DX)(R11*1), Y11
 	VFMADD231PD  Y11, Y9, Y3
 	VFMADD231PD  Y11, Y10, Y4
-	VBROADCASTSD (DI), Y11
+	VBROADCASTSD (R8)(R11*1), Y11
 	VFMADD231PD  Y11, Y9, Y5
 	VFMADD231PD  Y11, Y10, Y6
-	VBROADCASTSD (DI)(BX*1), Y11
+	VBROADCASTSD (R9)(R11*1), Y11
 	VFMADD231PD  Y11, Y9, Y7
 	VFMADD231PD  Y11, Y10, Y8
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop43
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop43
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip44
 	VBROADCASTSD alpha+104(FP), Y9
 	VMULPD       Y9, Y1, Y1
@@ -1035,17 +1036,17 @@ loop43:
 	VMULPD       Y9, Y8, Y8
 
 skip44:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip45
 	VBROADCASTSD beta+112(FP), Y9
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y10
 	VMASKMOVPD   32(SI), Y0, Y11
 	VFMADD231PD  Y9, Y10, Y1
@@ -1067,13 +1068,13 @@ skip44:
 	VFMADD231PD  Y9, Y11, Y8
 
 skip45:
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPD Y2, Y0, 32(SI)
 	ADDQ       BX, SI
@@ -1088,64 +1089,67 @@ skip45:
 
 done36:
 skip35:
+	MOVQ row+152(FP), CX
 	ADDQ $+4, CX
+	MOVQ CX, row+152(FP)
 	JMP  loop25
 
 skip26:
 loop46:
-	MOVQ CX, DX
-	ADDQ $+2, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), CX
+	ADDQ $+2, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip47
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop48:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+64, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
 	JGT  skip49
 
 	// product, 2 rows of 2 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip50
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
 skip50:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    pace+136(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -1153,23 +1157,22 @@ skip50:
 	PCALIGN $+32
 
 loop51:
-	VMOVUPS      (R8), Y4
-	VMOVUPS      32(R8), Y5
-	VBROADCASTSD (SI), Y6
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Y4
+	VMOVUPS      32(BX), Y5
+	VBROADCASTSD (DI)(R9*1), Y6
 	VFMADD231PD  Y6, Y4, Y0
 	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD (SI)(BX*1), Y6
+	VBROADCASTSD (DX)(R9*1), Y6
 	VFMADD231PD  Y6, Y4, Y2
 	VFMADD231PD  Y6, Y5, Y3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop51
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop51
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip52
 	VBROADCASTSD alpha+104(FP), Y4
 	VMULPD       Y4, Y0, Y0
@@ -1178,17 +1181,17 @@ loop51:
 	VMULPD       Y4, Y3, Y3
 
 skip52:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip53
 	VBROADCASTSD beta+112(FP), Y4
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y5
 	VMOVUPS      32(SI), Y6
 	VFMADD231PD  Y4, Y5, Y0
@@ -1200,16 +1203,16 @@ skip52:
 	VFMADD231PD  Y4, Y6, Y3
 
 skip53:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip55
+	MOVQ     row+152(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x03, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Y0, (SI)
 	VMOVNTPS Y1, 32(SI)
 	ADDQ     BX, SI
@@ -1218,13 +1221,13 @@ skip53:
 	JMP      done54
 
 skip55:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	ADDQ    BX, SI
@@ -1232,103 +1235,103 @@ skip55:
 	VMOVUPS Y3, 32(SI)
 
 done54:
-	ADDQ $+64, DX
+	ADDQ $+64, CX
 	JMP  loop48
 
 skip49:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGE  skip56
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x05, DX
+	CMPQ DX, $+0
 	JNE  skip58
 
 	// product, 2 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip59
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
 skip59:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    pace+136(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
 loop60:
-	VMASKMOVPD   (R8), Y0, Y3
-	VBROADCASTSD (SI), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VBROADCASTSD (SI)(BX*1), Y4
-	VFMADD231PD  Y4, Y3, Y2
-	ADDQ         DI, SI
-	ADDQ         R9, R8
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop60
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R11, AX
+	VMASKMOVPD   (BX), Y0, Y3
+	VBROADCASTSD (DI)(R9*1), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VBROADCASTSD (DX)(R9*1), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop60
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip61
 	VBROADCASTSD alpha+104(FP), Y3
 	VMULPD       Y3, Y1, Y1
 	VMULPD       Y3, Y2, Y2
 
 skip61:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip62
 	VBROADCASTSD beta+112(FP), Y3
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMASKMOVPD   (SI), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y1
 	ADDQ         BX, SI
@@ -1336,13 +1339,13 @@ skip61:
 	VFMADD231PD  Y3, Y4, Y2
 
 skip62:
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMASKMOVPD Y1, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPD Y2, Y0, (SI)
@@ -1350,50 +1353,51 @@ skip62:
 
 skip58:
 	// product, 2 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip63
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
 skip63:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    pace+136(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -1401,23 +1405,22 @@ skip63:
 	PCALIGN $+32
 
 loop64:
-	VMOVUPS      (R8), Y5
-	VMASKMOVPD   32(R8), Y0, Y6
-	VBROADCASTSD (SI), Y7
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Y5
+	VMASKMOVPD   32(BX), Y0, Y6
+	VBROADCASTSD (DI)(R9*1), Y7
 	VFMADD231PD  Y7, Y5, Y1
 	VFMADD231PD  Y7, Y6, Y2
-	VBROADCASTSD (SI)(BX*1), Y7
+	VBROADCASTSD (DX)(R9*1), Y7
 	VFMADD231PD  Y7, Y5, Y3
 	VFMADD231PD  Y7, Y6, Y4
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop64
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop64
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip65
 	VBROADCASTSD alpha+104(FP), Y5
 	VMULPD       Y5, Y1, Y1
@@ -1426,17 +1429,17 @@ loop64:
 	VMULPD       Y5, Y4, Y4
 
 skip65:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip66
 	VBROADCASTSD beta+112(FP), Y5
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y6
 	VMASKMOVPD   32(SI), Y0, Y7
 	VFMADD231PD  Y5, Y6, Y1
@@ -1448,13 +1451,13 @@ skip65:
 	VFMADD231PD  Y5, Y7, Y4
 
 skip66:
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPD Y2, Y0, 32(SI)
 	ADDQ       BX, SI
@@ -1463,334 +1466,332 @@ skip66:
 
 done57:
 skip56:
+	MOVQ row+152(FP), CX
 	ADDQ $+2, CX
+	MOVQ CX, row+152(FP)
 	JMP  loop46
 
 skip47:
 loop67:
-	MOVQ CX, DX
-	ADDQ $+1, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), CX
+	ADDQ $+1, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip68
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop69:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+64, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
 	JGT  skip70
 
 	// product, 1 rows of 2 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip71
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
 skip71:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
 loop72:
-	VMOVUPS      (DI), Y2
-	VMOVUPS      32(DI), Y3
-	VBROADCASTSD (SI), Y4
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	VBROADCASTSD (DI)(R8*1), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop72
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop72
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip73
 	VBROADCASTSD alpha+104(FP), Y2
 	VMULPD       Y2, Y0, Y0
 	VMULPD       Y2, Y1, Y1
 
 skip73:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip74
 	VBROADCASTSD beta+112(FP), Y2
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y3
 	VMOVUPS      32(SI), Y4
 	VFMADD231PD  Y2, Y3, Y0
 	VFMADD231PD  Y2, Y4, Y1
 
 skip74:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip76
+	MOVQ     row+152(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x03, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Y0, (SI)
 	VMOVNTPS Y1, 32(SI)
 	JMP      done75
 
 skip76:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 
 done75:
-	ADDQ $+64, DX
+	ADDQ $+64, CX
 	JMP  loop69
 
 skip70:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGE  skip77
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x05, DX
+	CMPQ DX, $+0
 	JNE  skip79
 
 	// product, 1 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip80
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
 skip80:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
 loop81:
-	VMASKMOVPD   (DI), Y0, Y2
-	VBROADCASTSD (SI), Y3
-	VFMADD231PD  Y3, Y2, Y1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop81
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, AX
+	VMASKMOVPD   (BX), Y0, Y2
+	VBROADCASTSD (DI)(R8*1), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop81
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip82
 	VBROADCASTSD alpha+104(FP), Y2
 	VMULPD       Y2, Y1, Y1
 
 skip82:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip83
 	VBROADCASTSD beta+112(FP), Y2
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMASKMOVPD   (SI), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
 skip83:
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMASKMOVPD Y1, Y0, (SI)
 	JMP        done78
 
 skip79:
 	// product, 1 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip84
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
 skip84:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
 loop85:
-	VMOVUPS      (DI), Y3
-	VMASKMOVPD   32(DI), Y0, Y4
-	VBROADCASTSD (SI), Y5
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Y3
+	VMASKMOVPD   32(BX), Y0, Y4
+	VBROADCASTSD (DI)(R8*1), Y5
 	VFMADD231PD  Y5, Y3, Y1
 	VFMADD231PD  Y5, Y4, Y2
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop85
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop85
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip86
 	VBROADCASTSD alpha+104(FP), Y3
 	VMULPD       Y3, Y1, Y1
 	VMULPD       Y3, Y2, Y2
 
 skip86:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip87
 	VBROADCASTSD beta+112(FP), Y3
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y4
 	VMASKMOVPD   32(SI), Y0, Y5
 	VFMADD231PD  Y3, Y4, Y1
 	VFMADD231PD  Y3, Y5, Y2
 
 skip87:
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPD Y2, Y0, 32(SI)
 
 done78:
 skip77:
+	MOVQ row+152(FP), CX
 	ADDQ $+1, CX
+	MOVQ CX, row+152(FP)
 	JMP  loop67
 
 skip68:
@@ -1799,35 +1800,34 @@ skip68:
 skip3:
 	CMPQ CX, $+1
 	JNE  skip88
-	MOVQ $+0, CX
 
 loop89:
-	MOVQ CX, DX
-	ADDQ $+6, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), CX
+	ADDQ $+6, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip90
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop91:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+64, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
 	JGT  skip92
 
 	// squared difference, 6 rows of 2 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip93
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -1841,34 +1841,37 @@ loop91:
 	PREFETCHT0 (SI)
 
 skip93:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    pace+136(FP), R15
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -1884,58 +1887,55 @@ skip93:
 	PCALIGN $+32
 
 loop94:
-	VMOVUPS      (R10), Y12
-	VMOVUPS      32(R10), Y13
-	VBROADCASTSD (SI), Y14
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
+	VBROADCASTSD (DI)(R13*1), Y14
 	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y0
 	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y1
-	VBROADCASTSD (SI)(BX*1), Y14
+	VBROADCASTSD (DX)(R13*1), Y14
 	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y2
 	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y3
-	VBROADCASTSD (DI), Y14
+	VBROADCASTSD (R8)(R13*1), Y14
 	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y4
 	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y5
-	VBROADCASTSD (DI)(BX*1), Y14
+	VBROADCASTSD (R9)(R13*1), Y14
 	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y6
 	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y7
-	VBROADCASTSD (R8), Y14
+	VBROADCASTSD (R10)(R13*1), Y14
 	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y8
 	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y9
-	VBROADCASTSD (R8)(BX*1), Y14
+	VBROADCASTSD (R11)(R13*1), Y14
 	VSUBPD       Y14, Y12, Y12
 	VFMADD231PD  Y12, Y12, Y10
 	VSUBPD       Y14, Y13, Y12
 	VFMADD231PD  Y12, Y12, Y11
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop94
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop94
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip95
 	VBROADCASTSD beta+112(FP), Y12
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y13
 	VMOVUPS      32(SI), Y14
 	VFMADD231PD  Y12, Y13, Y0
@@ -1967,16 +1967,16 @@ loop94:
 	VFMADD231PD  Y12, Y14, Y11
 
 skip95:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip97
+	MOVQ     row+152(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x03, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Y0, (SI)
 	VMOVNTPS Y1, 32(SI)
 	ADDQ     BX, SI
@@ -1997,13 +1997,13 @@ skip95:
 	JMP      done96
 
 skip97:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	ADDQ    BX, SI
@@ -2023,40 +2023,40 @@ skip97:
 	VMOVUPS Y11, 32(SI)
 
 done96:
-	ADDQ $+64, DX
+	ADDQ $+64, CX
 	JMP  loop91
 
 skip92:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGE  skip98
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x05, DX
+	CMPQ DX, $+0
 	JNE  skip100
 
 	// squared difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip101
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -2070,34 +2070,37 @@ skip92:
 	PREFETCHT0 (SI)
 
 skip101:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    pace+136(FP), R15
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -2107,45 +2110,42 @@ skip101:
 	PCALIGN $+32
 
 loop102:
-	VMASKMOVPD   (R10), Y0, Y7
-	VBROADCASTSD (SI), Y8
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMASKMOVPD   (BX), Y0, Y7
+	VBROADCASTSD (DI)(R13*1), Y8
 	VSUBPD       Y8, Y7, Y8
 	VFMADD231PD  Y8, Y8, Y1
-	VBROADCASTSD (SI)(BX*1), Y8
+	VBROADCASTSD (DX)(R13*1), Y8
 	VSUBPD       Y8, Y7, Y8
 	VFMADD231PD  Y8, Y8, Y2
-	VBROADCASTSD (DI), Y8
+	VBROADCASTSD (R8)(R13*1), Y8
 	VSUBPD       Y8, Y7, Y8
 	VFMADD231PD  Y8, Y8, Y3
-	VBROADCASTSD (DI)(BX*1), Y8
+	VBROADCASTSD (R9)(R13*1), Y8
 	VSUBPD       Y8, Y7, Y8
 	VFMADD231PD  Y8, Y8, Y4
-	VBROADCASTSD (R8), Y8
+	VBROADCASTSD (R10)(R13*1), Y8
 	VSUBPD       Y8, Y7, Y8
 	VFMADD231PD  Y8, Y8, Y5
-	VBROADCASTSD (R8)(BX*1), Y8
+	VBROADCASTSD (R11)(R13*1), Y8
 	VSUBPD       Y8, Y7, Y7
 	VFMADD231PD  Y7, Y7, Y6
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop102
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop102
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip103
 	VBROADCASTSD beta+112(FP), Y7
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMASKMOVPD   (SI), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y1
 	ADDQ         BX, SI
@@ -2165,13 +2165,13 @@ loop102:
 	VFMADD231PD  Y7, Y8, Y6
 
 skip103:
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMASKMOVPD Y1, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPD Y2, Y0, (SI)
@@ -2187,23 +2187,23 @@ skip103:
 
 skip100:
 	// squared difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip104
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -2211,31 +2211,31 @@ skip100:
 	PREFETCHT0 (SI)
 
 skip104:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
 	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	ADDQ    SI, R8
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R9
+	IMULQ   SI, R9
+	MOVQ    $+0, R10
+	MOVQ    bStride+80(FP), R11
+	SHLQ    $0x03, R11
+	MOVQ    pace+136(FP), R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -2245,42 +2245,40 @@ skip104:
 	PCALIGN $+32
 
 loop105:
-	VMOVUPS      (R9), Y7
-	VMASKMOVPD   32(R9), Y0, Y8
-	VBROADCASTSD (SI), Y9
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (BX), Y7
+	VMASKMOVPD   32(BX), Y0, Y8
+	VBROADCASTSD (DI)(R10*1), Y9
 	VSUBPD       Y9, Y7, Y10
 	VFMADD231PD  Y10, Y10, Y1
 	VSUBPD       Y9, Y8, Y9
 	VFMADD231PD  Y9, Y9, Y2
-	VBROADCASTSD (SI)(BX*1), Y9
+	VBROADCASTSD (DX)(R10*1), Y9
 	VSUBPD       Y9, Y7, Y10
 	VFMADD231PD  Y10, Y10, Y3
 	VSUBPD       Y9, Y8, Y9
 	VFMADD231PD  Y9, Y9, Y4
-	VBROADCASTSD (DI), Y9
+	VBROADCASTSD (R8)(R10*1), Y9
 	VSUBPD       Y9, Y7, Y7
 	VFMADD231PD  Y7, Y7, Y5
 	VSUBPD       Y9, Y8, Y7
 	VFMADD231PD  Y7, Y7, Y6
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop105
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R11, BX
+	ADDQ         SI, R10
+	CMPQ         R10, R9
+	JLT          loop105
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip106
 	VBROADCASTSD beta+112(FP), Y7
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y8
 	VMASKMOVPD   32(SI), Y0, Y9
 	VFMADD231PD  Y7, Y8, Y1
@@ -2297,13 +2295,13 @@ loop105:
 	VFMADD231PD  Y7, Y9, Y6
 
 skip106:
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPD Y2, Y0, 32(SI)
 	ADDQ       BX, SI
@@ -2314,57 +2312,57 @@ skip106:
 	VMASKMOVPD Y6, Y0, 32(SI)
 
 	// squared difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip107
-	MOVQ       CX, BX
-	ADDQ       $+3, BX
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	IMULQ      SI, BX
-	ADDQ       BX, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
+	MOVQ       row+152(FP), DX
+	ADDQ       $+3, DX
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
 
 skip107:
-	MOVQ    CX, BX
-	ADDQ    $+3, BX
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	ADDQ    $+3, DX
 	MOVQ    aStride+56(FP), SI
 	SHLQ    $0x03, SI
 	MOVQ    a+48(FP), DI
-	IMULQ   SI, BX
-	ADDQ    BX, DI
-	MOVQ    DI, BX
-	ADDQ    SI, BX
-	ADDQ    SI, BX
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
 	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	ADDQ    SI, R8
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R9
+	IMULQ   SI, R9
+	MOVQ    $+0, R10
+	MOVQ    bStride+80(FP), R11
+	SHLQ    $0x03, R11
+	MOVQ    pace+136(FP), R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -2374,136 +2372,137 @@ skip107:
 	PCALIGN $+32
 
 loop108:
-	VMOVUPS      (R9), Y7
-	VMASKMOVPD   32(R9), Y0, Y8
-	VBROADCASTSD (DI), Y9
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (BX), Y7
+	VMASKMOVPD   32(BX), Y0, Y8
+	VBROADCASTSD (DI)(R10*1), Y9
 	VSUBPD       Y9, Y7, Y10
 	VFMADD231PD  Y10, Y10, Y1
 	VSUBPD       Y9, Y8, Y9
 	VFMADD231PD  Y9, Y9, Y2
-	VBROADCASTSD (DI)(SI*1), Y9
+	VBROADCASTSD (DX)(R10*1), Y9
 	VSUBPD       Y9, Y7, Y10
 	VFMADD231PD  Y10, Y10, Y3
 	VSUBPD       Y9, Y8, Y9
 	VFMADD231PD  Y9, Y9, Y4
-	VBROADCASTSD (BX), Y9
+	VBROADCASTSD (R8)(R10*1), Y9
 	VSUBPD       Y9, Y7, Y7
 	VFMADD231PD  Y7, Y7, Y5
 	VSUBPD       Y9, Y8, Y7
 	VFMADD231PD  Y7, Y7, Y6
-	ADDQ         R8, DI
-	ADDQ         R8, BX
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop108
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R11, BX
+	ADDQ         SI, R10
+	CMPQ         R10, R9
+	JLT          loop108
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip109
 	VBROADCASTSD beta+112(FP), Y7
-	MOVQ         CX, BX
-	ADDQ         $+3, BX
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	IMULQ        SI, BX
-	ADDQ         BX, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y8
-	VMASKMOVPD   32(DI), Y0, Y9
+	MOVQ         row+152(FP), DX
+	ADDQ         $+3, DX
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         c+8(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Y8
+	VMASKMOVPD   32(SI), Y0, Y9
 	VFMADD231PD  Y7, Y8, Y1
 	VFMADD231PD  Y7, Y9, Y2
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y8
-	VMASKMOVPD   32(DI), Y0, Y9
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y8
+	VMASKMOVPD   32(SI), Y0, Y9
 	VFMADD231PD  Y7, Y8, Y3
 	VFMADD231PD  Y7, Y9, Y4
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y8
-	VMASKMOVPD   32(DI), Y0, Y9
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y8
+	VMASKMOVPD   32(SI), Y0, Y9
 	VFMADD231PD  Y7, Y8, Y5
 	VFMADD231PD  Y7, Y9, Y6
 
 skip109:
-	MOVQ       CX, BX
-	ADDQ       $+3, BX
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	IMULQ      SI, BX
-	ADDQ       BX, DI
-	ADDQ       DX, DI
-	VMOVUPS    Y1, (DI)
-	VMASKMOVPD Y2, Y0, 32(DI)
-	ADDQ       SI, DI
-	VMOVUPS    Y3, (DI)
-	VMASKMOVPD Y4, Y0, 32(DI)
-	ADDQ       SI, DI
-	VMOVUPS    Y5, (DI)
-	VMASKMOVPD Y6, Y0, 32(DI)
+	MOVQ       row+152(FP), DX
+	ADDQ       $+3, DX
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x03, BX
+	MOVQ       c+8(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	VMOVUPS    Y1, (SI)
+	VMASKMOVPD Y2, Y0, 32(SI)
+	ADDQ       BX, SI
+	VMOVUPS    Y3, (SI)
+	VMASKMOVPD Y4, Y0, 32(SI)
+	ADDQ       BX, SI
+	VMOVUPS    Y5, (SI)
+	VMASKMOVPD Y6, Y0, 32(SI)
 
 done99:
 skip98:
+	MOVQ row+152(FP), CX
 	ADDQ $+6, CX
+	MOVQ CX, row+152(FP)
 	JMP  loop89
 
 skip90:
 loop110:
-	MOVQ CX, DX
-	ADDQ $+2, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), CX
+	ADDQ $+2, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip111
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop112:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+64, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
 	JGT  skip113
 
 	// squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip114
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
 skip114:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    pace+136(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -2511,36 +2510,35 @@ skip114:
 	PCALIGN $+32
 
 loop115:
-	VMOVUPS      (R8), Y4
-	VMOVUPS      32(R8), Y5
-	VBROADCASTSD (SI), Y6
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Y4
+	VMOVUPS      32(BX), Y5
+	VBROADCASTSD (DI)(R9*1), Y6
 	VSUBPD       Y6, Y4, Y7
 	VFMADD231PD  Y7, Y7, Y0
 	VSUBPD       Y6, Y5, Y6
 	VFMADD231PD  Y6, Y6, Y1
-	VBROADCASTSD (SI)(BX*1), Y6
+	VBROADCASTSD (DX)(R9*1), Y6
 	VSUBPD       Y6, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y2
 	VSUBPD       Y6, Y5, Y4
 	VFMADD231PD  Y4, Y4, Y3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop115
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop115
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip116
 	VBROADCASTSD beta+112(FP), Y4
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y5
 	VMOVUPS      32(SI), Y6
 	VFMADD231PD  Y4, Y5, Y0
@@ -2552,16 +2550,16 @@ loop115:
 	VFMADD231PD  Y4, Y6, Y3
 
 skip116:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip118
+	MOVQ     row+152(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x03, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Y0, (SI)
 	VMOVNTPS Y1, 32(SI)
 	ADDQ     BX, SI
@@ -2570,13 +2568,13 @@ skip116:
 	JMP      done117
 
 skip118:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	ADDQ    BX, SI
@@ -2584,97 +2582,97 @@ skip118:
 	VMOVUPS Y3, 32(SI)
 
 done117:
-	ADDQ $+64, DX
+	ADDQ $+64, CX
 	JMP  loop112
 
 skip113:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGE  skip119
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x05, DX
+	CMPQ DX, $+0
 	JNE  skip121
 
 	// squared difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip122
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
 skip122:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    pace+136(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
 loop123:
-	VMASKMOVPD   (R8), Y0, Y3
-	VBROADCASTSD (SI), Y4
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMASKMOVPD   (BX), Y0, Y3
+	VBROADCASTSD (DI)(R9*1), Y4
 	VSUBPD       Y4, Y3, Y4
 	VFMADD231PD  Y4, Y4, Y1
-	VBROADCASTSD (SI)(BX*1), Y4
+	VBROADCASTSD (DX)(R9*1), Y4
 	VSUBPD       Y4, Y3, Y3
 	VFMADD231PD  Y3, Y3, Y2
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop123
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop123
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip124
 	VBROADCASTSD beta+112(FP), Y3
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMASKMOVPD   (SI), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y1
 	ADDQ         BX, SI
@@ -2682,13 +2680,13 @@ loop123:
 	VFMADD231PD  Y3, Y4, Y2
 
 skip124:
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMASKMOVPD Y1, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPD Y2, Y0, (SI)
@@ -2696,50 +2694,51 @@ skip124:
 
 skip121:
 	// squared difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip125
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
 skip125:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    pace+136(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -2747,36 +2746,35 @@ skip125:
 	PCALIGN $+32
 
 loop126:
-	VMOVUPS      (R8), Y5
-	VMASKMOVPD   32(R8), Y0, Y6
-	VBROADCASTSD (SI), Y7
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Y5
+	VMASKMOVPD   32(BX), Y0, Y6
+	VBROADCASTSD (DI)(R9*1), Y7
 	VSUBPD       Y7, Y5, Y8
 	VFMADD231PD  Y8, Y8, Y1
 	VSUBPD       Y7, Y6, Y7
 	VFMADD231PD  Y7, Y7, Y2
-	VBROADCASTSD (SI)(BX*1), Y7
+	VBROADCASTSD (DX)(R9*1), Y7
 	VSUBPD       Y7, Y5, Y5
 	VFMADD231PD  Y5, Y5, Y3
 	VSUBPD       Y7, Y6, Y5
 	VFMADD231PD  Y5, Y5, Y4
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop126
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop126
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip127
 	VBROADCASTSD beta+112(FP), Y5
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y6
 	VMASKMOVPD   32(SI), Y0, Y7
 	VFMADD231PD  Y5, Y6, Y1
@@ -2788,13 +2786,13 @@ loop126:
 	VFMADD231PD  Y5, Y7, Y4
 
 skip127:
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPD Y2, Y0, 32(SI)
 	ADDQ       BX, SI
@@ -2803,316 +2801,314 @@ skip127:
 
 done120:
 skip119:
+	MOVQ row+152(FP), CX
 	ADDQ $+2, CX
+	MOVQ CX, row+152(FP)
 	JMP  loop110
 
 skip111:
 loop128:
-	MOVQ CX, DX
-	ADDQ $+1, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), CX
+	ADDQ $+1, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip129
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop130:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+64, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
 	JGT  skip131
 
 	// squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip132
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
 skip132:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
 loop133:
-	VMOVUPS      (DI), Y2
-	VMOVUPS      32(DI), Y3
-	VBROADCASTSD (SI), Y4
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	VBROADCASTSD (DI)(R8*1), Y4
 	VSUBPD       Y4, Y2, Y2
 	VFMADD231PD  Y2, Y2, Y0
 	VSUBPD       Y4, Y3, Y2
 	VFMADD231PD  Y2, Y2, Y1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop133
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop133
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip134
 	VBROADCASTSD beta+112(FP), Y2
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y3
 	VMOVUPS      32(SI), Y4
 	VFMADD231PD  Y2, Y3, Y0
 	VFMADD231PD  Y2, Y4, Y1
 
 skip134:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip136
+	MOVQ     row+152(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x03, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Y0, (SI)
 	VMOVNTPS Y1, 32(SI)
 	JMP      done135
 
 skip136:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 
 done135:
-	ADDQ $+64, DX
+	ADDQ $+64, CX
 	JMP  loop130
 
 skip131:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGE  skip137
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x05, DX
+	CMPQ DX, $+0
 	JNE  skip139
 
 	// squared difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip140
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
 skip140:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
 loop141:
-	VMASKMOVPD   (DI), Y0, Y2
-	VBROADCASTSD (SI), Y3
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMASKMOVPD   (BX), Y0, Y2
+	VBROADCASTSD (DI)(R8*1), Y3
 	VSUBPD       Y3, Y2, Y2
 	VFMADD231PD  Y2, Y2, Y1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop141
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop141
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip142
 	VBROADCASTSD beta+112(FP), Y2
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMASKMOVPD   (SI), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
 skip142:
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMASKMOVPD Y1, Y0, (SI)
 	JMP        done138
 
 skip139:
 	// squared difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip143
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
 skip143:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
 loop144:
-	VMOVUPS      (DI), Y3
-	VMASKMOVPD   32(DI), Y0, Y4
-	VBROADCASTSD (SI), Y5
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Y3
+	VMASKMOVPD   32(BX), Y0, Y4
+	VBROADCASTSD (DI)(R8*1), Y5
 	VSUBPD       Y5, Y3, Y3
 	VFMADD231PD  Y3, Y3, Y1
 	VSUBPD       Y5, Y4, Y3
 	VFMADD231PD  Y3, Y3, Y2
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop144
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop144
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip145
 	VBROADCASTSD beta+112(FP), Y3
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y4
 	VMASKMOVPD   32(SI), Y0, Y5
 	VFMADD231PD  Y3, Y4, Y1
 	VFMADD231PD  Y3, Y5, Y2
 
 skip145:
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPD Y2, Y0, 32(SI)
 
 done138:
 skip137:
+	MOVQ row+152(FP), CX
 	ADDQ $+1, CX
+	MOVQ CX, row+152(FP)
 	JMP  loop128
 
 skip129:
@@ -3121,67 +3117,66 @@ skip129:
 skip88:
 	CMPQ CX, $+2
 	JNE  skip146
-	MOVQ $+0, CX
 
 loop147:
-	MOVQ CX, DX
-	ADDQ $+6, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), AX
+	ADDQ $+6, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip148
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop149:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+64, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGT  skip150
 
 	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip151
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip151:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
 	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    weights+96(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -3191,148 +3186,145 @@ skip151:
 	PCALIGN $+32
 
 loop152:
-	VBROADCASTSD (R12), Y6
-	VMOVUPS      (R9), Y7
-	VMOVUPS      32(R9), Y8
-	VBROADCASTSD (SI), Y9
+	VBROADCASTSD (R11), Y6
+	ADDQ         $+8, R11
+	VMOVUPS      (DX), Y7
+	VMOVUPS      32(DX), Y8
+	VBROADCASTSD (SI)(R9*1), Y9
 	VSUBPD       Y9, Y7, Y10
 	VMULPD       Y6, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y0
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y6, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y1
-	VBROADCASTSD (SI)(BX*1), Y9
+	VBROADCASTSD (CX)(R9*1), Y9
 	VSUBPD       Y9, Y7, Y10
 	VMULPD       Y6, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y2
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y6, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y3
-	VBROADCASTSD (DI), Y9
+	VBROADCASTSD (DI)(R9*1), Y9
 	VSUBPD       Y9, Y7, Y7
 	VMULPD       Y6, Y7, Y7
 	VFMADD231PD  Y7, Y7, Y4
 	VSUBPD       Y9, Y8, Y7
 	VMULPD       Y6, Y7, Y6
 	VFMADD231PD  Y6, Y6, Y5
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop152
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop152
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip153
 	VBROADCASTSD beta+112(FP), Y6
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y7
-	VMOVUPS      32(SI), Y8
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PD  Y6, Y7, Y0
 	VFMADD231PD  Y6, Y8, Y1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y7
-	VMOVUPS      32(SI), Y8
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PD  Y6, Y7, Y2
 	VFMADD231PD  Y6, Y8, Y3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y7
-	VMOVUPS      32(SI), Y8
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PD  Y6, Y7, Y4
 	VFMADD231PD  Y6, Y8, Y5
 
 skip153:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip155
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y2, (SI)
-	VMOVNTPS Y3, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y4, (SI)
-	VMOVNTPS Y5, 32(SI)
+	MOVQ     row+152(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x03, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y2, (BX)
+	VMOVNTPS Y3, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y4, (BX)
+	VMOVNTPS Y5, 32(BX)
 	JMP      done154
 
 skip155:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y4, (SI)
-	VMOVUPS Y5, 32(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y4, (BX)
+	VMOVUPS Y5, 32(BX)
 
 done154:
 	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip156
-	MOVQ       CX, BX
-	ADDQ       $+3, BX
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	IMULQ      SI, BX
-	ADDQ       BX, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
+	MOVQ       row+152(FP), CX
+	ADDQ       $+3, CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip156:
-	MOVQ    CX, BX
-	ADDQ    $+3, BX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, BX
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
+	ADDQ    $+3, CX
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
 	ADDQ    BX, DI
-	MOVQ    DI, BX
-	ADDQ    SI, BX
-	ADDQ    SI, BX
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    weights+96(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -3342,181 +3334,181 @@ skip156:
 	PCALIGN $+32
 
 loop157:
-	VBROADCASTSD (R12), Y6
-	VMOVUPS      (R9), Y7
-	VMOVUPS      32(R9), Y8
-	VBROADCASTSD (DI), Y9
+	VBROADCASTSD (R11), Y6
+	ADDQ         $+8, R11
+	VMOVUPS      (DX), Y7
+	VMOVUPS      32(DX), Y8
+	VBROADCASTSD (SI)(R9*1), Y9
 	VSUBPD       Y9, Y7, Y10
 	VMULPD       Y6, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y0
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y6, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y1
-	VBROADCASTSD (DI)(SI*1), Y9
+	VBROADCASTSD (CX)(R9*1), Y9
 	VSUBPD       Y9, Y7, Y10
 	VMULPD       Y6, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y2
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y6, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y3
-	VBROADCASTSD (BX), Y9
+	VBROADCASTSD (DI)(R9*1), Y9
 	VSUBPD       Y9, Y7, Y7
 	VMULPD       Y6, Y7, Y7
 	VFMADD231PD  Y7, Y7, Y4
 	VSUBPD       Y9, Y8, Y7
 	VMULPD       Y6, Y7, Y6
 	VFMADD231PD  Y6, Y6, Y5
-	ADDQ         R8, DI
-	ADDQ         R8, BX
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop157
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop157
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip158
 	VBROADCASTSD beta+112(FP), Y6
-	MOVQ         CX, BX
-	ADDQ         $+3, BX
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	IMULQ        SI, BX
-	ADDQ         BX, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y7
-	VMOVUPS      32(DI), Y8
+	MOVQ         row+152(FP), CX
+	ADDQ         $+3, CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PD  Y6, Y7, Y0
 	VFMADD231PD  Y6, Y8, Y1
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y7
-	VMOVUPS      32(DI), Y8
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PD  Y6, Y7, Y2
 	VFMADD231PD  Y6, Y8, Y3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y7
-	VMOVUPS      32(DI), Y8
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PD  Y6, Y7, Y4
 	VFMADD231PD  Y6, Y8, Y5
 
 skip158:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip160
-	MOVQ     CX, BX
-	ADDQ     $+3, BX
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	IMULQ    SI, BX
-	ADDQ     BX, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y2, (DI)
-	VMOVNTPS Y3, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y4, (DI)
-	VMOVNTPS Y5, 32(DI)
+	MOVQ     row+152(FP), CX
+	ADDQ     $+3, CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x03, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y2, (BX)
+	VMOVNTPS Y3, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y4, (BX)
+	VMOVNTPS Y5, 32(BX)
 	JMP      done159
 
 skip160:
-	MOVQ    CX, BX
-	ADDQ    $+3, BX
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	IMULQ   SI, BX
-	ADDQ    BX, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y2, (DI)
-	VMOVUPS Y3, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y4, (DI)
-	VMOVUPS Y5, 32(DI)
+	MOVQ    row+152(FP), CX
+	ADDQ    $+3, CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y4, (BX)
+	VMOVUPS Y5, 32(BX)
 
 done159:
-	ADDQ $+64, DX
+	ADDQ $+64, AX
 	JMP  loop149
 
 skip150:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	CMPQ AX, CX
 	JGE  skip161
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x05, CX
+	CMPQ CX, $+0
 	JNE  skip163
 
 	// scaled squared difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip164
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip164:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
 	ADDQ    BX, DI
 	MOVQ    DI, R8
 	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+80(FP), R13
+	SHLQ    $0x03, R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -3526,142 +3518,138 @@ skip164:
 	PCALIGN $+32
 
 loop165:
-	VBROADCASTSD (R13), Y7
-	VMASKMOVPD   (R10), Y0, Y8
-	VBROADCASTSD (SI), Y9
+	VBROADCASTSD (R14), Y7
+	ADDQ         $+8, R14
+	VMASKMOVPD   (DX), Y0, Y8
+	VBROADCASTSD (SI)(R12*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y7, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y1
-	VBROADCASTSD (SI)(BX*1), Y9
+	VBROADCASTSD (CX)(R12*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y7, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y2
-	VBROADCASTSD (DI), Y9
+	VBROADCASTSD (DI)(R12*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y7, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y3
-	VBROADCASTSD (DI)(BX*1), Y9
+	VBROADCASTSD (R8)(R12*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y7, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y4
-	VBROADCASTSD (R8), Y9
+	VBROADCASTSD (R9)(R12*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y7, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y5
-	VBROADCASTSD (R8)(BX*1), Y9
+	VBROADCASTSD (R10)(R12*1), Y9
 	VSUBPD       Y9, Y8, Y8
 	VMULPD       Y7, Y8, Y7
 	VFMADD231PD  Y7, Y7, Y6
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop165
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop165
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip166
 	VBROADCASTSD beta+112(FP), Y7
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMASKMOVPD   (BX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y1
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y2
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y3
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y4
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y5
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
 skip166:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMASKMOVPD Y1, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y2, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y3, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y4, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y5, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y6, Y0, (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMASKMOVPD Y1, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y2, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y3, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y4, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y5, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y6, Y0, (BX)
 	JMP        done162
 
 skip163:
 	// scaled squared difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip167
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip167:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
 	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    weights+96(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -3671,133 +3659,130 @@ skip167:
 	PCALIGN $+32
 
 loop168:
-	VBROADCASTSD (R12), Y7
-	VMOVUPS      (R9), Y8
-	VMASKMOVPD   32(R9), Y0, Y9
-	VBROADCASTSD (SI), Y10
+	VBROADCASTSD (R11), Y7
+	ADDQ         $+8, R11
+	VMOVUPS      (DX), Y8
+	VMASKMOVPD   32(DX), Y0, Y9
+	VBROADCASTSD (SI)(R9*1), Y10
 	VSUBPD       Y10, Y8, Y11
 	VMULPD       Y7, Y11, Y11
 	VFMADD231PD  Y11, Y11, Y1
 	VSUBPD       Y10, Y9, Y10
 	VMULPD       Y7, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y2
-	VBROADCASTSD (SI)(BX*1), Y10
+	VBROADCASTSD (CX)(R9*1), Y10
 	VSUBPD       Y10, Y8, Y11
 	VMULPD       Y7, Y11, Y11
 	VFMADD231PD  Y11, Y11, Y3
 	VSUBPD       Y10, Y9, Y10
 	VMULPD       Y7, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y4
-	VBROADCASTSD (DI), Y10
+	VBROADCASTSD (DI)(R9*1), Y10
 	VSUBPD       Y10, Y8, Y8
 	VMULPD       Y7, Y8, Y8
 	VFMADD231PD  Y8, Y8, Y5
 	VSUBPD       Y10, Y9, Y8
 	VMULPD       Y7, Y8, Y7
 	VFMADD231PD  Y7, Y7, Y6
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop168
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop168
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip169
 	VBROADCASTSD beta+112(FP), Y7
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPD   32(SI), Y0, Y9
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
 	VFMADD231PD  Y7, Y8, Y1
 	VFMADD231PD  Y7, Y9, Y2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPD   32(SI), Y0, Y9
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
 	VFMADD231PD  Y7, Y8, Y3
 	VFMADD231PD  Y7, Y9, Y4
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPD   32(SI), Y0, Y9
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
 	VFMADD231PD  Y7, Y8, Y5
 	VFMADD231PD  Y7, Y9, Y6
 
 skip169:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPD Y2, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y3, (SI)
-	VMASKMOVPD Y4, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y5, (SI)
-	VMASKMOVPD Y6, Y0, 32(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPD Y2, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y3, (BX)
+	VMASKMOVPD Y4, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y5, (BX)
+	VMASKMOVPD Y6, Y0, 32(BX)
 
 	// scaled squared difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip170
-	MOVQ       CX, BX
-	ADDQ       $+3, BX
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	IMULQ      SI, BX
-	ADDQ       BX, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
+	MOVQ       row+152(FP), CX
+	ADDQ       $+3, CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip170:
-	MOVQ    CX, BX
-	ADDQ    $+3, BX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, BX
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
+	ADDQ    $+3, CX
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
 	ADDQ    BX, DI
-	MOVQ    DI, BX
-	ADDQ    SI, BX
-	ADDQ    SI, BX
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    weights+96(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -3807,143 +3792,143 @@ skip170:
 	PCALIGN $+32
 
 loop171:
-	VBROADCASTSD (R12), Y7
-	VMOVUPS      (R9), Y8
-	VMASKMOVPD   32(R9), Y0, Y9
-	VBROADCASTSD (DI), Y10
+	VBROADCASTSD (R11), Y7
+	ADDQ         $+8, R11
+	VMOVUPS      (DX), Y8
+	VMASKMOVPD   32(DX), Y0, Y9
+	VBROADCASTSD (SI)(R9*1), Y10
 	VSUBPD       Y10, Y8, Y11
 	VMULPD       Y7, Y11, Y11
 	VFMADD231PD  Y11, Y11, Y1
 	VSUBPD       Y10, Y9, Y10
 	VMULPD       Y7, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y2
-	VBROADCASTSD (DI)(SI*1), Y10
+	VBROADCASTSD (CX)(R9*1), Y10
 	VSUBPD       Y10, Y8, Y11
 	VMULPD       Y7, Y11, Y11
 	VFMADD231PD  Y11, Y11, Y3
 	VSUBPD       Y10, Y9, Y10
 	VMULPD       Y7, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y4
-	VBROADCASTSD (BX), Y10
+	VBROADCASTSD (DI)(R9*1), Y10
 	VSUBPD       Y10, Y8, Y8
 	VMULPD       Y7, Y8, Y8
 	VFMADD231PD  Y8, Y8, Y5
 	VSUBPD       Y10, Y9, Y8
 	VMULPD       Y7, Y8, Y7
 	VFMADD231PD  Y7, Y7, Y6
-	ADDQ         R8, DI
-	ADDQ         R8, BX
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop171
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop171
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip172
 	VBROADCASTSD beta+112(FP), Y7
-	MOVQ         CX, BX
-	ADDQ         $+3, BX
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	IMULQ        SI, BX
-	ADDQ         BX, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y8
-	VMASKMOVPD   32(DI), Y0, Y9
+	MOVQ         row+152(FP), CX
+	ADDQ         $+3, CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
 	VFMADD231PD  Y7, Y8, Y1
 	VFMADD231PD  Y7, Y9, Y2
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y8
-	VMASKMOVPD   32(DI), Y0, Y9
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
 	VFMADD231PD  Y7, Y8, Y3
 	VFMADD231PD  Y7, Y9, Y4
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y8
-	VMASKMOVPD   32(DI), Y0, Y9
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
 	VFMADD231PD  Y7, Y8, Y5
 	VFMADD231PD  Y7, Y9, Y6
 
 skip172:
-	MOVQ       CX, BX
-	ADDQ       $+3, BX
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	IMULQ      SI, BX
-	ADDQ       BX, DI
-	ADDQ       DX, DI
-	VMOVUPS    Y1, (DI)
-	VMASKMOVPD Y2, Y0, 32(DI)
-	ADDQ       SI, DI
-	VMOVUPS    Y3, (DI)
-	VMASKMOVPD Y4, Y0, 32(DI)
-	ADDQ       SI, DI
-	VMOVUPS    Y5, (DI)
-	VMASKMOVPD Y6, Y0, 32(DI)
+	MOVQ       row+152(FP), CX
+	ADDQ       $+3, CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPD Y2, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y3, (BX)
+	VMASKMOVPD Y4, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y5, (BX)
+	VMASKMOVPD Y6, Y0, 32(BX)
 
 done162:
 skip161:
-	ADDQ $+6, CX
+	MOVQ row+152(FP), AX
+	ADDQ $+6, AX
+	MOVQ AX, row+152(FP)
 	JMP  loop147
 
 skip148:
 loop173:
-	MOVQ CX, DX
-	ADDQ $+2, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), AX
+	ADDQ $+2, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip174
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop175:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+64, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGT  skip176
 
 	// scaled squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip177
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip177:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -3951,243 +3936,241 @@ skip177:
 	PCALIGN $+32
 
 loop178:
-	VBROADCASTSD (R11), Y4
-	VMOVUPS      (R8), Y5
-	VMOVUPS      32(R8), Y6
-	VBROADCASTSD (SI), Y7
+	VBROADCASTSD (R10), Y4
+	ADDQ         $+8, R10
+	VMOVUPS      (DX), Y5
+	VMOVUPS      32(DX), Y6
+	VBROADCASTSD (SI)(R8*1), Y7
 	VSUBPD       Y7, Y5, Y8
 	VMULPD       Y4, Y8, Y8
 	VFMADD231PD  Y8, Y8, Y0
 	VSUBPD       Y7, Y6, Y7
 	VMULPD       Y4, Y7, Y7
 	VFMADD231PD  Y7, Y7, Y1
-	VBROADCASTSD (SI)(BX*1), Y7
+	VBROADCASTSD (CX)(R8*1), Y7
 	VSUBPD       Y7, Y5, Y5
 	VMULPD       Y4, Y5, Y5
 	VFMADD231PD  Y5, Y5, Y2
 	VSUBPD       Y7, Y6, Y5
 	VMULPD       Y4, Y5, Y4
 	VFMADD231PD  Y4, Y4, Y3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop178
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop178
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip179
 	VBROADCASTSD beta+112(FP), Y4
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y5
-	VMOVUPS      32(SI), Y6
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y5
+	VMOVUPS      32(BX), Y6
 	VFMADD231PD  Y4, Y5, Y0
 	VFMADD231PD  Y4, Y6, Y1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y5
-	VMOVUPS      32(SI), Y6
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y5
+	VMOVUPS      32(BX), Y6
 	VFMADD231PD  Y4, Y5, Y2
 	VFMADD231PD  Y4, Y6, Y3
 
 skip179:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip181
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y2, (SI)
-	VMOVNTPS Y3, 32(SI)
+	MOVQ     row+152(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x03, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y2, (BX)
+	VMOVNTPS Y3, 32(BX)
 	JMP      done180
 
 skip181:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 32(BX)
 
 done180:
-	ADDQ $+64, DX
+	ADDQ $+64, AX
 	JMP  loop175
 
 skip176:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	CMPQ AX, CX
 	JGE  skip182
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x05, CX
+	CMPQ CX, $+0
 	JNE  skip184
 
 	// scaled squared difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip185
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip185:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
 loop186:
-	VBROADCASTSD (R11), Y3
-	VMASKMOVPD   (R8), Y0, Y4
-	VBROADCASTSD (SI), Y5
+	VBROADCASTSD (R10), Y3
+	ADDQ         $+8, R10
+	VMASKMOVPD   (DX), Y0, Y4
+	VBROADCASTSD (SI)(R8*1), Y5
 	VSUBPD       Y5, Y4, Y5
 	VMULPD       Y3, Y5, Y5
 	VFMADD231PD  Y5, Y5, Y1
-	VBROADCASTSD (SI)(BX*1), Y5
+	VBROADCASTSD (CX)(R8*1), Y5
 	VSUBPD       Y5, Y4, Y4
 	VMULPD       Y3, Y4, Y3
 	VFMADD231PD  Y3, Y3, Y2
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop186
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop186
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip187
 	VBROADCASTSD beta+112(FP), Y3
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMASKMOVPD   (SI), Y0, Y4
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMASKMOVPD   (BX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y1
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y4
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
 skip187:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMASKMOVPD Y1, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y2, Y0, (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMASKMOVPD Y1, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y2, Y0, (BX)
 	JMP        done183
 
 skip184:
 	// scaled squared difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip188
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip188:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -4195,452 +4178,443 @@ skip188:
 	PCALIGN $+32
 
 loop189:
-	VBROADCASTSD (R11), Y5
-	VMOVUPS      (R8), Y6
-	VMASKMOVPD   32(R8), Y0, Y7
-	VBROADCASTSD (SI), Y8
+	VBROADCASTSD (R10), Y5
+	ADDQ         $+8, R10
+	VMOVUPS      (DX), Y6
+	VMASKMOVPD   32(DX), Y0, Y7
+	VBROADCASTSD (SI)(R8*1), Y8
 	VSUBPD       Y8, Y6, Y9
 	VMULPD       Y5, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y1
 	VSUBPD       Y8, Y7, Y8
 	VMULPD       Y5, Y8, Y8
 	VFMADD231PD  Y8, Y8, Y2
-	VBROADCASTSD (SI)(BX*1), Y8
+	VBROADCASTSD (CX)(R8*1), Y8
 	VSUBPD       Y8, Y6, Y6
 	VMULPD       Y5, Y6, Y6
 	VFMADD231PD  Y6, Y6, Y3
 	VSUBPD       Y8, Y7, Y6
 	VMULPD       Y5, Y6, Y5
 	VFMADD231PD  Y5, Y5, Y4
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop189
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop189
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip190
 	VBROADCASTSD beta+112(FP), Y5
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y6
-	VMASKMOVPD   32(SI), Y0, Y7
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y6
+	VMASKMOVPD   32(BX), Y0, Y7
 	VFMADD231PD  Y5, Y6, Y1
 	VFMADD231PD  Y5, Y7, Y2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y6
-	VMASKMOVPD   32(SI), Y0, Y7
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y6
+	VMASKMOVPD   32(BX), Y0, Y7
 	VFMADD231PD  Y5, Y6, Y3
 	VFMADD231PD  Y5, Y7, Y4
 
 skip190:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPD Y2, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y3, (SI)
-	VMASKMOVPD Y4, Y0, 32(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPD Y2, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y3, (BX)
+	VMASKMOVPD Y4, Y0, 32(BX)
 
 done183:
 skip182:
-	ADDQ $+2, CX
+	MOVQ row+152(FP), AX
+	ADDQ $+2, AX
+	MOVQ AX, row+152(FP)
 	JMP  loop173
 
 skip174:
 loop191:
-	MOVQ CX, DX
-	ADDQ $+1, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), AX
+	ADDQ $+1, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip192
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop193:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+64, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGT  skip194
 
 	// scaled squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip195
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
 
 skip195:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
 loop196:
-	VBROADCASTSD (R10), Y2
-	VMOVUPS      (DI), Y3
-	VMOVUPS      32(DI), Y4
-	VBROADCASTSD (SI), Y5
+	VBROADCASTSD (R9), Y2
+	ADDQ         $+8, R9
+	VMOVUPS      (DX), Y3
+	VMOVUPS      32(DX), Y4
+	VBROADCASTSD (SI)(DI*1), Y5
 	VSUBPD       Y5, Y3, Y3
 	VMULPD       Y2, Y3, Y3
 	VFMADD231PD  Y3, Y3, Y0
 	VSUBPD       Y5, Y4, Y3
 	VMULPD       Y2, Y3, Y2
 	VFMADD231PD  Y2, Y2, Y1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop196
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop196
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip197
 	VBROADCASTSD beta+112(FP), Y2
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y3
-	VMOVUPS      32(SI), Y4
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y3
+	VMOVUPS      32(BX), Y4
 	VFMADD231PD  Y2, Y3, Y0
 	VFMADD231PD  Y2, Y4, Y1
 
 skip197:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip199
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
+	MOVQ     row+152(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x03, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
 	JMP      done198
 
 skip199:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
 
 done198:
-	ADDQ $+64, DX
+	ADDQ $+64, AX
 	JMP  loop193
 
 skip194:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	CMPQ AX, CX
 	JGE  skip200
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x05, CX
+	CMPQ CX, $+0
 	JNE  skip202
 
 	// scaled squared difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip203
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
 
 skip203:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
 loop204:
-	VBROADCASTSD (R10), Y2
-	VMASKMOVPD   (DI), Y0, Y3
-	VBROADCASTSD (SI), Y4
+	VBROADCASTSD (R9), Y2
+	ADDQ         $+8, R9
+	VMASKMOVPD   (DX), Y0, Y3
+	VBROADCASTSD (SI)(DI*1), Y4
 	VSUBPD       Y4, Y3, Y3
 	VMULPD       Y2, Y3, Y2
 	VFMADD231PD  Y2, Y2, Y1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop204
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop204
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip205
 	VBROADCASTSD beta+112(FP), Y2
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMASKMOVPD   (SI), Y0, Y3
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMASKMOVPD   (BX), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
 skip205:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMASKMOVPD Y1, Y0, (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMASKMOVPD Y1, Y0, (BX)
 	JMP        done201
 
 skip202:
 	// scaled squared difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip206
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
 
 skip206:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
 loop207:
-	VBROADCASTSD (R10), Y3
-	VMOVUPS      (DI), Y4
-	VMASKMOVPD   32(DI), Y0, Y5
-	VBROADCASTSD (SI), Y6
+	VBROADCASTSD (R9), Y3
+	ADDQ         $+8, R9
+	VMOVUPS      (DX), Y4
+	VMASKMOVPD   32(DX), Y0, Y5
+	VBROADCASTSD (SI)(DI*1), Y6
 	VSUBPD       Y6, Y4, Y4
 	VMULPD       Y3, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y1
 	VSUBPD       Y6, Y5, Y4
 	VMULPD       Y3, Y4, Y3
 	VFMADD231PD  Y3, Y3, Y2
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop207
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop207
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip208
 	VBROADCASTSD beta+112(FP), Y3
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y4
-	VMASKMOVPD   32(SI), Y0, Y5
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y4
+	VMASKMOVPD   32(BX), Y0, Y5
 	VFMADD231PD  Y3, Y4, Y1
 	VFMADD231PD  Y3, Y5, Y2
 
 skip208:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPD Y2, Y0, 32(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPD Y2, Y0, 32(BX)
 
 done201:
 skip200:
-	ADDQ $+1, CX
+	MOVQ row+152(FP), AX
+	ADDQ $+1, AX
+	MOVQ AX, row+152(FP)
 	JMP  loop191
 
 skip192:
 	JMP done2
 
 skip146:
-	MOVQ $+0, CX
-
 loop209:
-	MOVQ CX, DX
-	ADDQ $+6, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), AX
+	ADDQ $+6, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip210
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop211:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+64, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGT  skip212
 
 	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip213
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip213:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
 	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    weights+96(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -4650,10 +4624,11 @@ skip213:
 	PCALIGN $+32
 
 loop214:
-	VBROADCASTSD (R12), Y6
-	VMOVUPS      (R9), Y7
-	VMOVUPS      32(R9), Y8
-	VBROADCASTSD (SI), Y9
+	VBROADCASTSD (R11), Y6
+	ADDQ         $+8, R11
+	VMOVUPS      (DX), Y7
+	VMOVUPS      32(DX), Y8
+	VBROADCASTSD (SI)(R9*1), Y9
 	VSUBPD       Y9, Y7, Y10
 	VBROADCASTSD constants<>+64(SB), Y11
 	VANDPD       Y11, Y10, Y10
@@ -4662,7 +4637,7 @@ loop214:
 	VBROADCASTSD constants<>+64(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y6, Y9, Y1
-	VBROADCASTSD (SI)(BX*1), Y9
+	VBROADCASTSD (CX)(R9*1), Y9
 	VSUBPD       Y9, Y7, Y10
 	VBROADCASTSD constants<>+64(SB), Y11
 	VANDPD       Y11, Y10, Y10
@@ -4671,7 +4646,7 @@ loop214:
 	VBROADCASTSD constants<>+64(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y6, Y9, Y3
-	VBROADCASTSD (DI), Y9
+	VBROADCASTSD (DI)(R9*1), Y9
 	VSUBPD       Y9, Y7, Y7
 	VBROADCASTSD constants<>+64(SB), Y10
 	VANDPD       Y10, Y7, Y7
@@ -4680,124 +4655,120 @@ loop214:
 	VBROADCASTSD constants<>+64(SB), Y8
 	VANDPD       Y8, Y7, Y7
 	VFMADD231PD  Y6, Y7, Y5
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop214
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop214
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip215
 	VBROADCASTSD beta+112(FP), Y6
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y7
-	VMOVUPS      32(SI), Y8
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PD  Y6, Y7, Y0
 	VFMADD231PD  Y6, Y8, Y1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y7
-	VMOVUPS      32(SI), Y8
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PD  Y6, Y7, Y2
 	VFMADD231PD  Y6, Y8, Y3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y7
-	VMOVUPS      32(SI), Y8
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PD  Y6, Y7, Y4
 	VFMADD231PD  Y6, Y8, Y5
 
 skip215:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip217
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y2, (SI)
-	VMOVNTPS Y3, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y4, (SI)
-	VMOVNTPS Y5, 32(SI)
+	MOVQ     row+152(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x03, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y2, (BX)
+	VMOVNTPS Y3, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y4, (BX)
+	VMOVNTPS Y5, 32(BX)
 	JMP      done216
 
 skip217:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y4, (SI)
-	VMOVUPS Y5, 32(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y4, (BX)
+	VMOVUPS Y5, 32(BX)
 
 done216:
 	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip218
-	MOVQ       CX, BX
-	ADDQ       $+3, BX
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	IMULQ      SI, BX
-	ADDQ       BX, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
+	MOVQ       row+152(FP), CX
+	ADDQ       $+3, CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip218:
-	MOVQ    CX, BX
-	ADDQ    $+3, BX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, BX
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
+	ADDQ    $+3, CX
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
 	ADDQ    BX, DI
-	MOVQ    DI, BX
-	ADDQ    SI, BX
-	ADDQ    SI, BX
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    weights+96(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -4807,10 +4778,11 @@ skip218:
 	PCALIGN $+32
 
 loop219:
-	VBROADCASTSD (R12), Y6
-	VMOVUPS      (R9), Y7
-	VMOVUPS      32(R9), Y8
-	VBROADCASTSD (DI), Y9
+	VBROADCASTSD (R11), Y6
+	ADDQ         $+8, R11
+	VMOVUPS      (DX), Y7
+	VMOVUPS      32(DX), Y8
+	VBROADCASTSD (SI)(R9*1), Y9
 	VSUBPD       Y9, Y7, Y10
 	VBROADCASTSD constants<>+64(SB), Y11
 	VANDPD       Y11, Y10, Y10
@@ -4819,7 +4791,7 @@ loop219:
 	VBROADCASTSD constants<>+64(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y6, Y9, Y1
-	VBROADCASTSD (DI)(SI*1), Y9
+	VBROADCASTSD (CX)(R9*1), Y9
 	VSUBPD       Y9, Y7, Y10
 	VBROADCASTSD constants<>+64(SB), Y11
 	VANDPD       Y11, Y10, Y10
@@ -4828,7 +4800,7 @@ loop219:
 	VBROADCASTSD constants<>+64(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y6, Y9, Y3
-	VBROADCASTSD (BX), Y9
+	VBROADCASTSD (DI)(R9*1), Y9
 	VSUBPD       Y9, Y7, Y7
 	VBROADCASTSD constants<>+64(SB), Y10
 	VANDPD       Y10, Y7, Y7
@@ -4837,157 +4809,156 @@ loop219:
 	VBROADCASTSD constants<>+64(SB), Y8
 	VANDPD       Y8, Y7, Y7
 	VFMADD231PD  Y6, Y7, Y5
-	ADDQ         R8, DI
-	ADDQ         R8, BX
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop219
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop219
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip220
 	VBROADCASTSD beta+112(FP), Y6
-	MOVQ         CX, BX
-	ADDQ         $+3, BX
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	IMULQ        SI, BX
-	ADDQ         BX, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y7
-	VMOVUPS      32(DI), Y8
+	MOVQ         row+152(FP), CX
+	ADDQ         $+3, CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PD  Y6, Y7, Y0
 	VFMADD231PD  Y6, Y8, Y1
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y7
-	VMOVUPS      32(DI), Y8
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PD  Y6, Y7, Y2
 	VFMADD231PD  Y6, Y8, Y3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y7
-	VMOVUPS      32(DI), Y8
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PD  Y6, Y7, Y4
 	VFMADD231PD  Y6, Y8, Y5
 
 skip220:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip222
-	MOVQ     CX, BX
-	ADDQ     $+3, BX
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x03, SI
-	MOVQ     c+8(FP), DI
-	IMULQ    SI, BX
-	ADDQ     BX, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y2, (DI)
-	VMOVNTPS Y3, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y4, (DI)
-	VMOVNTPS Y5, 32(DI)
+	MOVQ     row+152(FP), CX
+	ADDQ     $+3, CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x03, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y2, (BX)
+	VMOVNTPS Y3, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y4, (BX)
+	VMOVNTPS Y5, 32(BX)
 	JMP      done221
 
 skip222:
-	MOVQ    CX, BX
-	ADDQ    $+3, BX
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	IMULQ   SI, BX
-	ADDQ    BX, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y2, (DI)
-	VMOVUPS Y3, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y4, (DI)
-	VMOVUPS Y5, 32(DI)
+	MOVQ    row+152(FP), CX
+	ADDQ    $+3, CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y4, (BX)
+	VMOVUPS Y5, 32(BX)
 
 done221:
-	ADDQ $+64, DX
+	ADDQ $+64, AX
 	JMP  loop211
 
 skip212:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	CMPQ AX, CX
 	JGE  skip223
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x05, CX
+	CMPQ CX, $+0
 	JNE  skip225
 
 	// absolute difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip226
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip226:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
 	ADDQ    BX, DI
 	MOVQ    DI, R8
 	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+80(FP), R13
+	SHLQ    $0x03, R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -4997,148 +4968,144 @@ skip226:
 	PCALIGN $+32
 
 loop227:
-	VBROADCASTSD (R13), Y7
-	VMASKMOVPD   (R10), Y0, Y8
-	VBROADCASTSD (SI), Y9
+	VBROADCASTSD (R14), Y7
+	ADDQ         $+8, R14
+	VMASKMOVPD   (DX), Y0, Y8
+	VBROADCASTSD (SI)(R12*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VBROADCASTSD constants<>+64(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y7, Y9, Y1
-	VBROADCASTSD (SI)(BX*1), Y9
+	VBROADCASTSD (CX)(R12*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VBROADCASTSD constants<>+64(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y7, Y9, Y2
-	VBROADCASTSD (DI), Y9
+	VBROADCASTSD (DI)(R12*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VBROADCASTSD constants<>+64(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y7, Y9, Y3
-	VBROADCASTSD (DI)(BX*1), Y9
+	VBROADCASTSD (R8)(R12*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VBROADCASTSD constants<>+64(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y7, Y9, Y4
-	VBROADCASTSD (R8), Y9
+	VBROADCASTSD (R9)(R12*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VBROADCASTSD constants<>+64(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y7, Y9, Y5
-	VBROADCASTSD (R8)(BX*1), Y9
+	VBROADCASTSD (R10)(R12*1), Y9
 	VSUBPD       Y9, Y8, Y8
 	VBROADCASTSD constants<>+64(SB), Y9
 	VANDPD       Y9, Y8, Y8
 	VFMADD231PD  Y7, Y8, Y6
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop227
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop227
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip228
 	VBROADCASTSD beta+112(FP), Y7
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMASKMOVPD   (BX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y1
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y2
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y3
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y4
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y5
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y8
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
 skip228:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMASKMOVPD Y1, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y2, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y3, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y4, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y5, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y6, Y0, (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMASKMOVPD Y1, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y2, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y3, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y4, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y5, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y6, Y0, (BX)
 	JMP        done224
 
 skip225:
 	// absolute difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip229
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip229:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
 	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    weights+96(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -5148,10 +5115,11 @@ skip229:
 	PCALIGN $+32
 
 loop230:
-	VBROADCASTSD (R12), Y7
-	VMOVUPS      (R9), Y8
-	VMASKMOVPD   32(R9), Y0, Y9
-	VBROADCASTSD (SI), Y10
+	VBROADCASTSD (R11), Y7
+	ADDQ         $+8, R11
+	VMOVUPS      (DX), Y8
+	VMASKMOVPD   32(DX), Y0, Y9
+	VBROADCASTSD (SI)(R9*1), Y10
 	VSUBPD       Y10, Y8, Y11
 	VBROADCASTSD constants<>+64(SB), Y12
 	VANDPD       Y12, Y11, Y11
@@ -5160,7 +5128,7 @@ loop230:
 	VBROADCASTSD constants<>+64(SB), Y11
 	VANDPD       Y11, Y10, Y10
 	VFMADD231PD  Y7, Y10, Y2
-	VBROADCASTSD (SI)(BX*1), Y10
+	VBROADCASTSD (CX)(R9*1), Y10
 	VSUBPD       Y10, Y8, Y11
 	VBROADCASTSD constants<>+64(SB), Y12
 	VANDPD       Y12, Y11, Y11
@@ -5169,7 +5137,7 @@ loop230:
 	VBROADCASTSD constants<>+64(SB), Y11
 	VANDPD       Y11, Y10, Y10
 	VFMADD231PD  Y7, Y10, Y4
-	VBROADCASTSD (DI), Y10
+	VBROADCASTSD (DI)(R9*1), Y10
 	VSUBPD       Y10, Y8, Y8
 	VBROADCASTSD constants<>+64(SB), Y11
 	VANDPD       Y11, Y8, Y8
@@ -5178,109 +5146,105 @@ loop230:
 	VBROADCASTSD constants<>+64(SB), Y9
 	VANDPD       Y9, Y8, Y8
 	VFMADD231PD  Y7, Y8, Y6
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop230
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop230
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip231
 	VBROADCASTSD beta+112(FP), Y7
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPD   32(SI), Y0, Y9
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
 	VFMADD231PD  Y7, Y8, Y1
 	VFMADD231PD  Y7, Y9, Y2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPD   32(SI), Y0, Y9
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
 	VFMADD231PD  Y7, Y8, Y3
 	VFMADD231PD  Y7, Y9, Y4
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPD   32(SI), Y0, Y9
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
 	VFMADD231PD  Y7, Y8, Y5
 	VFMADD231PD  Y7, Y9, Y6
 
 skip231:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPD Y2, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y3, (SI)
-	VMASKMOVPD Y4, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y5, (SI)
-	VMASKMOVPD Y6, Y0, 32(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPD Y2, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y3, (BX)
+	VMASKMOVPD Y4, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y5, (BX)
+	VMASKMOVPD Y6, Y0, 32(BX)
 
 	// absolute difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip232
-	MOVQ       CX, BX
-	ADDQ       $+3, BX
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	IMULQ      SI, BX
-	ADDQ       BX, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
+	MOVQ       row+152(FP), CX
+	ADDQ       $+3, CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip232:
-	MOVQ    CX, BX
-	ADDQ    $+3, BX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, BX
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
+	ADDQ    $+3, CX
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
 	ADDQ    BX, DI
-	MOVQ    DI, BX
-	ADDQ    SI, BX
-	ADDQ    SI, BX
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    weights+96(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -5290,10 +5254,11 @@ skip232:
 	PCALIGN $+32
 
 loop233:
-	VBROADCASTSD (R12), Y7
-	VMOVUPS      (R9), Y8
-	VMASKMOVPD   32(R9), Y0, Y9
-	VBROADCASTSD (DI), Y10
+	VBROADCASTSD (R11), Y7
+	ADDQ         $+8, R11
+	VMOVUPS      (DX), Y8
+	VMASKMOVPD   32(DX), Y0, Y9
+	VBROADCASTSD (SI)(R9*1), Y10
 	VSUBPD       Y10, Y8, Y11
 	VBROADCASTSD constants<>+64(SB), Y12
 	VANDPD       Y12, Y11, Y11
@@ -5302,7 +5267,7 @@ loop233:
 	VBROADCASTSD constants<>+64(SB), Y11
 	VANDPD       Y11, Y10, Y10
 	VFMADD231PD  Y7, Y10, Y2
-	VBROADCASTSD (DI)(SI*1), Y10
+	VBROADCASTSD (CX)(R9*1), Y10
 	VSUBPD       Y10, Y8, Y11
 	VBROADCASTSD constants<>+64(SB), Y12
 	VANDPD       Y12, Y11, Y11
@@ -5311,7 +5276,7 @@ loop233:
 	VBROADCASTSD constants<>+64(SB), Y11
 	VANDPD       Y11, Y10, Y10
 	VFMADD231PD  Y7, Y10, Y4
-	VBROADCASTSD (BX), Y10
+	VBROADCASTSD (DI)(R9*1), Y10
 	VSUBPD       Y10, Y8, Y8
 	VBROADCASTSD constants<>+64(SB), Y11
 	VANDPD       Y11, Y8, Y8
@@ -5320,119 +5285,118 @@ loop233:
 	VBROADCASTSD constants<>+64(SB), Y9
 	VANDPD       Y9, Y8, Y8
 	VFMADD231PD  Y7, Y8, Y6
-	ADDQ         R8, DI
-	ADDQ         R8, BX
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop233
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop233
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip234
 	VBROADCASTSD beta+112(FP), Y7
-	MOVQ         CX, BX
-	ADDQ         $+3, BX
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	IMULQ        SI, BX
-	ADDQ         BX, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y8
-	VMASKMOVPD   32(DI), Y0, Y9
+	MOVQ         row+152(FP), CX
+	ADDQ         $+3, CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
 	VFMADD231PD  Y7, Y8, Y1
 	VFMADD231PD  Y7, Y9, Y2
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y8
-	VMASKMOVPD   32(DI), Y0, Y9
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
 	VFMADD231PD  Y7, Y8, Y3
 	VFMADD231PD  Y7, Y9, Y4
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y8
-	VMASKMOVPD   32(DI), Y0, Y9
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPD   32(BX), Y0, Y9
 	VFMADD231PD  Y7, Y8, Y5
 	VFMADD231PD  Y7, Y9, Y6
 
 skip234:
-	MOVQ       CX, BX
-	ADDQ       $+3, BX
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	IMULQ      SI, BX
-	ADDQ       BX, DI
-	ADDQ       DX, DI
-	VMOVUPS    Y1, (DI)
-	VMASKMOVPD Y2, Y0, 32(DI)
-	ADDQ       SI, DI
-	VMOVUPS    Y3, (DI)
-	VMASKMOVPD Y4, Y0, 32(DI)
-	ADDQ       SI, DI
-	VMOVUPS    Y5, (DI)
-	VMASKMOVPD Y6, Y0, 32(DI)
+	MOVQ       row+152(FP), CX
+	ADDQ       $+3, CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPD Y2, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y3, (BX)
+	VMASKMOVPD Y4, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y5, (BX)
+	VMASKMOVPD Y6, Y0, 32(BX)
 
 done224:
 skip223:
-	ADDQ $+6, CX
+	MOVQ row+152(FP), AX
+	ADDQ $+6, AX
+	MOVQ AX, row+152(FP)
 	JMP  loop209
 
 skip210:
 loop235:
-	MOVQ CX, DX
-	ADDQ $+2, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), AX
+	ADDQ $+2, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip236
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop237:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+64, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGT  skip238
 
 	// absolute difference, 2 rows of 2 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip239
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip239:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -5440,10 +5404,11 @@ skip239:
 	PCALIGN $+32
 
 loop240:
-	VBROADCASTSD (R11), Y4
-	VMOVUPS      (R8), Y5
-	VMOVUPS      32(R8), Y6
-	VBROADCASTSD (SI), Y7
+	VBROADCASTSD (R10), Y4
+	ADDQ         $+8, R10
+	VMOVUPS      (DX), Y5
+	VMOVUPS      32(DX), Y6
+	VBROADCASTSD (SI)(R8*1), Y7
 	VSUBPD       Y7, Y5, Y8
 	VBROADCASTSD constants<>+64(SB), Y9
 	VANDPD       Y9, Y8, Y8
@@ -5452,7 +5417,7 @@ loop240:
 	VBROADCASTSD constants<>+64(SB), Y8
 	VANDPD       Y8, Y7, Y7
 	VFMADD231PD  Y4, Y7, Y1
-	VBROADCASTSD (SI)(BX*1), Y7
+	VBROADCASTSD (CX)(R8*1), Y7
 	VSUBPD       Y7, Y5, Y5
 	VBROADCASTSD constants<>+64(SB), Y8
 	VANDPD       Y8, Y5, Y5
@@ -5461,228 +5426,225 @@ loop240:
 	VBROADCASTSD constants<>+64(SB), Y6
 	VANDPD       Y6, Y5, Y5
 	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop240
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop240
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip241
 	VBROADCASTSD beta+112(FP), Y4
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y5
-	VMOVUPS      32(SI), Y6
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y5
+	VMOVUPS      32(BX), Y6
 	VFMADD231PD  Y4, Y5, Y0
 	VFMADD231PD  Y4, Y6, Y1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y5
-	VMOVUPS      32(SI), Y6
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y5
+	VMOVUPS      32(BX), Y6
 	VFMADD231PD  Y4, Y5, Y2
 	VFMADD231PD  Y4, Y6, Y3
 
 skip241:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip243
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y2, (SI)
-	VMOVNTPS Y3, 32(SI)
+	MOVQ     row+152(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x03, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y2, (BX)
+	VMOVNTPS Y3, 32(BX)
 	JMP      done242
 
 skip243:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 32(BX)
 
 done242:
-	ADDQ $+64, DX
+	ADDQ $+64, AX
 	JMP  loop237
 
 skip238:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	CMPQ AX, CX
 	JGE  skip244
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x05, CX
+	CMPQ CX, $+0
 	JNE  skip246
 
 	// absolute difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip247
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip247:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
 loop248:
-	VBROADCASTSD (R11), Y3
-	VMASKMOVPD   (R8), Y0, Y4
-	VBROADCASTSD (SI), Y5
+	VBROADCASTSD (R10), Y3
+	ADDQ         $+8, R10
+	VMASKMOVPD   (DX), Y0, Y4
+	VBROADCASTSD (SI)(R8*1), Y5
 	VSUBPD       Y5, Y4, Y5
 	VBROADCASTSD constants<>+64(SB), Y6
 	VANDPD       Y6, Y5, Y5
 	VFMADD231PD  Y3, Y5, Y1
-	VBROADCASTSD (SI)(BX*1), Y5
+	VBROADCASTSD (CX)(R8*1), Y5
 	VSUBPD       Y5, Y4, Y4
 	VBROADCASTSD constants<>+64(SB), Y5
 	VANDPD       Y5, Y4, Y4
 	VFMADD231PD  Y3, Y4, Y2
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop248
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop248
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip249
 	VBROADCASTSD beta+112(FP), Y3
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMASKMOVPD   (SI), Y0, Y4
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMASKMOVPD   (BX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y1
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y0, Y4
+	ADDQ         DX, BX
+	VMASKMOVPD   (BX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
 skip249:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMASKMOVPD Y1, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPD Y2, Y0, (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMASKMOVPD Y1, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPD Y2, Y0, (BX)
 	JMP        done245
 
 skip246:
 	// absolute difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip250
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip250:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -5690,10 +5652,11 @@ skip250:
 	PCALIGN $+32
 
 loop251:
-	VBROADCASTSD (R11), Y5
-	VMOVUPS      (R8), Y6
-	VMASKMOVPD   32(R8), Y0, Y7
-	VBROADCASTSD (SI), Y8
+	VBROADCASTSD (R10), Y5
+	ADDQ         $+8, R10
+	VMOVUPS      (DX), Y6
+	VMASKMOVPD   32(DX), Y0, Y7
+	VBROADCASTSD (SI)(R8*1), Y8
 	VSUBPD       Y8, Y6, Y9
 	VBROADCASTSD constants<>+64(SB), Y10
 	VANDPD       Y10, Y9, Y9
@@ -5702,7 +5665,7 @@ loop251:
 	VBROADCASTSD constants<>+64(SB), Y9
 	VANDPD       Y9, Y8, Y8
 	VFMADD231PD  Y5, Y8, Y2
-	VBROADCASTSD (SI)(BX*1), Y8
+	VBROADCASTSD (CX)(R8*1), Y8
 	VSUBPD       Y8, Y6, Y6
 	VBROADCASTSD constants<>+64(SB), Y9
 	VANDPD       Y9, Y6, Y6
@@ -5711,115 +5674,114 @@ loop251:
 	VBROADCASTSD constants<>+64(SB), Y7
 	VANDPD       Y7, Y6, Y6
 	VFMADD231PD  Y5, Y6, Y4
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop251
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop251
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip252
 	VBROADCASTSD beta+112(FP), Y5
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y6
-	VMASKMOVPD   32(SI), Y0, Y7
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y6
+	VMASKMOVPD   32(BX), Y0, Y7
 	VFMADD231PD  Y5, Y6, Y1
 	VFMADD231PD  Y5, Y7, Y2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y6
-	VMASKMOVPD   32(SI), Y0, Y7
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y6
+	VMASKMOVPD   32(BX), Y0, Y7
 	VFMADD231PD  Y5, Y6, Y3
 	VFMADD231PD  Y5, Y7, Y4
 
 skip252:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPD Y2, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y3, (SI)
-	VMASKMOVPD Y4, Y0, 32(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPD Y2, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y3, (BX)
+	VMASKMOVPD Y4, Y0, 32(BX)
 
 done245:
 skip244:
-	ADDQ $+2, CX
+	MOVQ row+152(FP), AX
+	ADDQ $+2, AX
+	MOVQ AX, row+152(FP)
 	JMP  loop235
 
 skip236:
 loop253:
-	MOVQ CX, DX
-	ADDQ $+1, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), AX
+	ADDQ $+1, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip254
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop255:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+64, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGT  skip256
 
 	// absolute difference, 1 rows of 2 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip257
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
 
 skip257:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
 loop258:
-	VBROADCASTSD (R10), Y2
-	VMOVUPS      (DI), Y3
-	VMOVUPS      32(DI), Y4
-	VBROADCASTSD (SI), Y5
+	VBROADCASTSD (R9), Y2
+	ADDQ         $+8, R9
+	VMOVUPS      (DX), Y3
+	VMOVUPS      32(DX), Y4
+	VBROADCASTSD (SI)(DI*1), Y5
 	VSUBPD       Y5, Y3, Y3
 	VBROADCASTSD constants<>+64(SB), Y6
 	VANDPD       Y6, Y3, Y3
@@ -5828,211 +5790,205 @@ loop258:
 	VBROADCASTSD constants<>+64(SB), Y4
 	VANDPD       Y4, Y3, Y3
 	VFMADD231PD  Y2, Y3, Y1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop258
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop258
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip259
 	VBROADCASTSD beta+112(FP), Y2
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y3
-	VMOVUPS      32(SI), Y4
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y3
+	VMOVUPS      32(BX), Y4
 	VFMADD231PD  Y2, Y3, Y0
 	VFMADD231PD  Y2, Y4, Y1
 
 skip259:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip261
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
+	MOVQ     row+152(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x03, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
 	JMP      done260
 
 skip261:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
 
 done260:
-	ADDQ $+64, DX
+	ADDQ $+64, AX
 	JMP  loop255
 
 skip256:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	CMPQ AX, CX
 	JGE  skip262
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x05, CX
+	CMPQ CX, $+0
 	JNE  skip264
 
 	// absolute difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip265
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
 
 skip265:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
 loop266:
-	VBROADCASTSD (R10), Y2
-	VMASKMOVPD   (DI), Y0, Y3
-	VBROADCASTSD (SI), Y4
+	VBROADCASTSD (R9), Y2
+	ADDQ         $+8, R9
+	VMASKMOVPD   (DX), Y0, Y3
+	VBROADCASTSD (SI)(DI*1), Y4
 	VSUBPD       Y4, Y3, Y3
 	VBROADCASTSD constants<>+64(SB), Y4
 	VANDPD       Y4, Y3, Y3
 	VFMADD231PD  Y2, Y3, Y1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop266
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop266
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip267
 	VBROADCASTSD beta+112(FP), Y2
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMASKMOVPD   (SI), Y0, Y3
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMASKMOVPD   (BX), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
 skip267:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMASKMOVPD Y1, Y0, (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMASKMOVPD Y1, Y0, (BX)
 	JMP        done263
 
 skip264:
 	// absolute difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+32(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip268
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
 
 skip268:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
 loop269:
-	VBROADCASTSD (R10), Y3
-	VMOVUPS      (DI), Y4
-	VMASKMOVPD   32(DI), Y0, Y5
-	VBROADCASTSD (SI), Y6
+	VBROADCASTSD (R9), Y3
+	ADDQ         $+8, R9
+	VMOVUPS      (DX), Y4
+	VMASKMOVPD   32(DX), Y0, Y5
+	VBROADCASTSD (SI)(DI*1), Y6
 	VSUBPD       Y6, Y4, Y4
 	VBROADCASTSD constants<>+64(SB), Y7
 	VANDPD       Y7, Y4, Y4
@@ -6041,43 +5997,42 @@ loop269:
 	VBROADCASTSD constants<>+64(SB), Y5
 	VANDPD       Y5, Y4, Y4
 	VFMADD231PD  Y3, Y4, Y2
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop269
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop269
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip270
 	VBROADCASTSD beta+112(FP), Y3
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y4
-	VMASKMOVPD   32(SI), Y0, Y5
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y4
+	VMASKMOVPD   32(BX), Y0, Y5
 	VFMADD231PD  Y3, Y4, Y1
 	VFMADD231PD  Y3, Y5, Y2
 
 skip270:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPD Y2, Y0, 32(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPD Y2, Y0, 32(BX)
 
 done263:
 skip262:
-	ADDQ $+1, CX
+	MOVQ row+152(FP), AX
+	ADDQ $+1, AX
+	MOVQ AX, row+152(FP)
 	JMP  loop253
 
 skip254:
@@ -6085,8 +6040,8 @@ done2:
 	VZEROUPPER
 	RET
 
-// func tileAVX2F32(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float32, beta float32, stream bool, ahead *byte, pace int, scales bool, accumulates bool, fetches bool)
-TEXT ·tileAVX2F32(SB), NOSPLIT, $0-139
+// func tileAVX2F32(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float32, beta float32, stream bool, ahead *byte, pace int, scales bool, accumulates bool, row int, fetches bool)
+TEXT ·tileAVX2F32(SB), NOSPLIT, $0-153
 	MOVQ ahead+120(FP), AX
 	MOVQ pace+128(FP), CX
 	CMPQ CX, $+0
@@ -6097,35 +6052,34 @@ skip1:
 	MOVQ term+0(FP), CX
 	CMPQ CX, $+0
 	JNE  skip3
-	MOVQ $+0, CX
 
 loop4:
-	MOVQ CX, DX
-	ADDQ $+6, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), CX
+	ADDQ $+6, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip5
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop6:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+64, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
 	JGT  skip7
 
 	// product, 6 rows of 2 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip8
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -6139,34 +6093,37 @@ loop6:
 	PREFETCHT0 (SI)
 
 skip8:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    pace+128(FP), R15
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -6182,37 +6139,34 @@ skip8:
 	PCALIGN $+32
 
 loop9:
-	VMOVUPS      (R10), Y12
-	VMOVUPS      32(R10), Y13
-	VBROADCASTSS (SI), Y14
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
+	VBROADCASTSS (DI)(R13*1), Y14
 	VFMADD231PS  Y14, Y12, Y0
 	VFMADD231PS  Y14, Y13, Y1
-	VBROADCASTSS (SI)(BX*1), Y14
+	VBROADCASTSS (DX)(R13*1), Y14
 	VFMADD231PS  Y14, Y12, Y2
 	VFMADD231PS  Y14, Y13, Y3
-	VBROADCASTSS (DI), Y14
+	VBROADCASTSS (R8)(R13*1), Y14
 	VFMADD231PS  Y14, Y12, Y4
 	VFMADD231PS  Y14, Y13, Y5
-	VBROADCASTSS (DI)(BX*1), Y14
+	VBROADCASTSS (R9)(R13*1), Y14
 	VFMADD231PS  Y14, Y12, Y6
 	VFMADD231PS  Y14, Y13, Y7
-	VBROADCASTSS (R8), Y14
+	VBROADCASTSS (R10)(R13*1), Y14
 	VFMADD231PS  Y14, Y12, Y8
 	VFMADD231PS  Y14, Y13, Y9
-	VBROADCASTSS (R8)(BX*1), Y14
+	VBROADCASTSS (R11)(R13*1), Y14
 	VFMADD231PS  Y14, Y12, Y10
 	VFMADD231PS  Y14, Y13, Y11
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop9
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop9
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip10
 	VBROADCASTSS alpha+104(FP), Y12
 	VMULPS       Y12, Y0, Y0
@@ -6229,17 +6183,17 @@ loop9:
 	VMULPS       Y12, Y11, Y11
 
 skip10:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip11
 	VBROADCASTSS beta+108(FP), Y12
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y13
 	VMOVUPS      32(SI), Y14
 	VFMADD231PS  Y12, Y13, Y0
@@ -6271,16 +6225,16 @@ skip10:
 	VFMADD231PS  Y12, Y14, Y11
 
 skip11:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip13
+	MOVQ     row+144(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x02, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Y0, (SI)
 	VMOVNTPS Y1, 32(SI)
 	ADDQ     BX, SI
@@ -6301,13 +6255,13 @@ skip11:
 	JMP      done12
 
 skip13:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	ADDQ    BX, SI
@@ -6327,40 +6281,40 @@ skip13:
 	VMOVUPS Y11, 32(SI)
 
 done12:
-	ADDQ $+64, DX
+	ADDQ $+64, CX
 	JMP  loop6
 
 skip7:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGE  skip14
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x05, DX
+	CMPQ DX, $+0
 	JNE  skip16
 
 	// product, 6 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	LEAQ       constants<>+160(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip17
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -6374,34 +6328,37 @@ skip7:
 	PREFETCHT0 (SI)
 
 skip17:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    pace+128(FP), R15
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -6411,30 +6368,27 @@ skip17:
 	PCALIGN $+32
 
 loop18:
-	VMASKMOVPS   (R10), Y0, Y7
-	VBROADCASTSS (SI), Y8
-	VFMADD231PS  Y8, Y7, Y1
-	VBROADCASTSS (SI)(BX*1), Y8
-	VFMADD231PS  Y8, Y7, Y2
-	VBROADCASTSS (DI), Y8
-	VFMADD231PS  Y8, Y7, Y3
-	VBROADCASTSS (DI)(BX*1), Y8
-	VFMADD231PS  Y8, Y7, Y4
-	VBROADCASTSS (R8), Y8
-	VFMADD231PS  Y8, Y7, Y5
-	VBROADCASTSS (R8)(BX*1), Y8
-	VFMADD231PS  Y8, Y7, Y6
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop18
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R15, AX
+	VMASKMOVPS   (BX), Y0, Y7
+	VBROADCASTSS (DI)(R13*1), Y8
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSS (DX)(R13*1), Y8
+	VFMADD231PS  Y8, Y7, Y2
+	VBROADCASTSS (R8)(R13*1), Y8
+	VFMADD231PS  Y8, Y7, Y3
+	VBROADCASTSS (R9)(R13*1), Y8
+	VFMADD231PS  Y8, Y7, Y4
+	VBROADCASTSS (R10)(R13*1), Y8
+	VFMADD231PS  Y8, Y7, Y5
+	VBROADCASTSS (R11)(R13*1), Y8
+	VFMADD231PS  Y8, Y7, Y6
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop18
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip19
 	VBROADCASTSS alpha+104(FP), Y7
 	VMULPS       Y7, Y1, Y1
@@ -6445,17 +6399,17 @@ loop18:
 	VMULPS       Y7, Y6, Y6
 
 skip19:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip20
 	VBROADCASTSS beta+108(FP), Y7
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMASKMOVPS   (SI), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y1
 	ADDQ         BX, SI
@@ -6475,13 +6429,13 @@ skip19:
 	VFMADD231PS  Y7, Y8, Y6
 
 skip20:
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMASKMOVPS Y1, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPS Y2, Y0, (SI)
@@ -6497,23 +6451,23 @@ skip20:
 
 skip16:
 	// product, 6 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+160(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip21
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -6527,34 +6481,37 @@ skip16:
 	PREFETCHT0 (SI)
 
 skip21:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    pace+128(FP), R15
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -6570,37 +6527,34 @@ skip21:
 	PCALIGN $+32
 
 loop22:
-	VMOVUPS      (R10), Y13
-	VMASKMOVPS   32(R10), Y0, Y14
-	VBROADCASTSS (SI), Y15
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Y13
+	VMASKMOVPS   32(BX), Y0, Y14
+	VBROADCASTSS (DI)(R13*1), Y15
 	VFMADD231PS  Y15, Y13, Y1
 	VFMADD231PS  Y15, Y14, Y2
-	VBROADCASTSS (SI)(BX*1), Y15
+	VBROADCASTSS (DX)(R13*1), Y15
 	VFMADD231PS  Y15, Y13, Y3
 	VFMADD231PS  Y15, Y14, Y4
-	VBROADCASTSS (DI), Y15
+	VBROADCASTSS (R8)(R13*1), Y15
 	VFMADD231PS  Y15, Y13, Y5
 	VFMADD231PS  Y15, Y14, Y6
-	VBROADCASTSS (DI)(BX*1), Y15
+	VBROADCASTSS (R9)(R13*1), Y15
 	VFMADD231PS  Y15, Y13, Y7
 	VFMADD231PS  Y15, Y14, Y8
-	VBROADCASTSS (R8), Y15
+	VBROADCASTSS (R10)(R13*1), Y15
 	VFMADD231PS  Y15, Y13, Y9
 	VFMADD231PS  Y15, Y14, Y10
-	VBROADCASTSS (R8)(BX*1), Y15
+	VBROADCASTSS (R11)(R13*1), Y15
 	VFMADD231PS  Y15, Y13, Y11
 	VFMADD231PS  Y15, Y14, Y12
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop22
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop22
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip23
 	VBROADCASTSS alpha+104(FP), Y13
 	VMULPS       Y13, Y1, Y1
@@ -6617,17 +6571,17 @@ loop22:
 	VMULPS       Y13, Y12, Y12
 
 skip23:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip24
 	VBROADCASTSS beta+108(FP), Y13
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y14
 	VMASKMOVPS   32(SI), Y0, Y15
 	VFMADD231PS  Y13, Y14, Y1
@@ -6659,13 +6613,13 @@ skip23:
 	VFMADD231PS  Y13, Y15, Y12
 
 skip24:
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPS Y2, Y0, 32(SI)
 	ADDQ       BX, SI
@@ -6686,37 +6640,39 @@ skip24:
 
 done15:
 skip14:
+	MOVQ row+144(FP), CX
 	ADDQ $+6, CX
+	MOVQ CX, row+144(FP)
 	JMP  loop4
 
 skip5:
 loop25:
-	MOVQ CX, DX
-	ADDQ $+4, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), CX
+	ADDQ $+4, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip26
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop27:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+64, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
 	JGT  skip28
 
 	// product, 4 rows of 2 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip29
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -6726,31 +6682,33 @@ loop27:
 	PREFETCHT0 (SI)
 
 skip29:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
 	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+80(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    pace+128(FP), R13
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -6762,30 +6720,28 @@ skip29:
 	PCALIGN $+32
 
 loop30:
-	VMOVUPS      (R9), Y8
-	VMOVUPS      32(R9), Y9
-	VBROADCASTSS (SI), Y10
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
+	VBROADCASTSS (DI)(R11*1), Y10
 	VFMADD231PS  Y10, Y8, Y0
 	VFMADD231PS  Y10, Y9, Y1
-	VBROADCASTSS (SI)(BX*1), Y10
+	VBROADCASTSS (DX)(R11*1), Y10
 	VFMADD231PS  Y10, Y8, Y2
 	VFMADD231PS  Y10, Y9, Y3
-	VBROADCASTSS (DI), Y10
+	VBROADCASTSS (R8)(R11*1), Y10
 	VFMADD231PS  Y10, Y8, Y4
 	VFMADD231PS  Y10, Y9, Y5
-	VBROADCASTSS (DI)(BX*1), Y10
+	VBROADCASTSS (R9)(R11*1), Y10
 	VFMADD231PS  Y10, Y8, Y6
 	VFMADD231PS  Y10, Y9, Y7
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop30
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop30
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip31
 	VBROADCASTSS alpha+104(FP), Y8
 	VMULPS       Y8, Y0, Y0
@@ -6798,17 +6754,17 @@ loop30:
 	VMULPS       Y8, Y7, Y7
 
 skip31:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip32
 	VBROADCASTSS beta+108(FP), Y8
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y9
 	VMOVUPS      32(SI), Y10
 	VFMADD231PS  Y8, Y9, Y0
@@ -6830,16 +6786,16 @@ skip31:
 	VFMADD231PS  Y8, Y10, Y7
 
 skip32:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip34
+	MOVQ     row+144(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x02, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Y0, (SI)
 	VMOVNTPS Y1, 32(SI)
 	ADDQ     BX, SI
@@ -6854,13 +6810,13 @@ skip32:
 	JMP      done33
 
 skip34:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	ADDQ    BX, SI
@@ -6874,40 +6830,40 @@ skip34:
 	VMOVUPS Y7, 32(SI)
 
 done33:
-	ADDQ $+64, DX
+	ADDQ $+64, CX
 	JMP  loop27
 
 skip28:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGE  skip35
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x05, DX
+	CMPQ DX, $+0
 	JNE  skip37
 
 	// product, 4 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	LEAQ       constants<>+160(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip38
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -6917,31 +6873,33 @@ skip28:
 	PREFETCHT0 (SI)
 
 skip38:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
 	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+80(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    pace+128(FP), R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -6949,25 +6907,23 @@ skip38:
 	PCALIGN $+32
 
 loop39:
-	VMASKMOVPS   (R9), Y0, Y5
-	VBROADCASTSS (SI), Y6
-	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS (SI)(BX*1), Y6
-	VFMADD231PS  Y6, Y5, Y2
-	VBROADCASTSS (DI), Y6
-	VFMADD231PS  Y6, Y5, Y3
-	VBROADCASTSS (DI)(BX*1), Y6
-	VFMADD231PS  Y6, Y5, Y4
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop39
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, AX
+	VMASKMOVPS   (BX), Y0, Y5
+	VBROADCASTSS (DI)(R11*1), Y6
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (DX)(R11*1), Y6
+	VFMADD231PS  Y6, Y5, Y2
+	VBROADCASTSS (R8)(R11*1), Y6
+	VFMADD231PS  Y6, Y5, Y3
+	VBROADCASTSS (R9)(R11*1), Y6
+	VFMADD231PS  Y6, Y5, Y4
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop39
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip40
 	VBROADCASTSS alpha+104(FP), Y5
 	VMULPS       Y5, Y1, Y1
@@ -6976,17 +6932,17 @@ loop39:
 	VMULPS       Y5, Y4, Y4
 
 skip40:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip41
 	VBROADCASTSS beta+108(FP), Y5
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMASKMOVPS   (SI), Y0, Y6
 	VFMADD231PS  Y5, Y6, Y1
 	ADDQ         BX, SI
@@ -7000,13 +6956,13 @@ skip40:
 	VFMADD231PS  Y5, Y6, Y4
 
 skip41:
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMASKMOVPS Y1, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPS Y2, Y0, (SI)
@@ -7018,23 +6974,23 @@ skip41:
 
 skip37:
 	// product, 4 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+160(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip42
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -7044,31 +7000,33 @@ skip37:
 	PREFETCHT0 (SI)
 
 skip42:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
 	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+80(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    pace+128(FP), R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -7080,30 +7038,28 @@ skip42:
 	PCALIGN $+32
 
 loop43:
-	VMOVUPS      (R9), Y9
-	VMASKMOVPS   32(R9), Y0, Y10
-	VBROADCASTSS (SI), Y11
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Y9
+	VMASKMOVPS   32(BX), Y0, Y10
+	VBROADCASTSS (DI)(R11*1), Y11
 	VFMADD231PS  Y11, Y9, Y1
 	VFMADD231PS  Y11, Y10, Y2
-	VBROADCASTSS (SI)(BX*1), Y11
+	VBROADCASTSS (DX)(R11*1), Y11
 	VFMADD231PS  Y11, Y9, Y3
 	VFMADD231PS  Y11, Y10, Y4
-	VBROADCASTSS (DI), Y11
+	VBROADCASTSS (R8)(R11*1), Y11
 	VFMADD231PS  Y11, Y9, Y5
 	VFMADD231PS  Y11, Y10, Y6
-	VBROADCASTSS (DI)(BX*1), Y11
+	VBROADCASTSS (R9)(R11*1), Y11
 	VFMADD231PS  Y11, Y9, Y7
 	VFMADD231PS  Y11, Y10, Y8
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop43
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop43
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip44
 	VBROADCASTSS alpha+104(FP), Y9
 	VMULPS       Y9, Y1, Y1
@@ -7116,17 +7072,17 @@ loop43:
 	VMULPS       Y9, Y8, Y8
 
 skip44:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip45
 	VBROADCASTSS beta+108(FP), Y9
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y10
 	VMASKMOVPS   32(SI), Y0, Y11
 	VFMADD231PS  Y9, Y10, Y1
@@ -7148,13 +7104,13 @@ skip44:
 	VFMADD231PS  Y9, Y11, Y8
 
 skip45:
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPS Y2, Y0, 32(SI)
 	ADDQ       BX, SI
@@ -7169,64 +7125,67 @@ skip45:
 
 done36:
 skip35:
+	MOVQ row+144(FP), CX
 	ADDQ $+4, CX
+	MOVQ CX, row+144(FP)
 	JMP  loop25
 
 skip26:
 loop46:
-	MOVQ CX, DX
-	ADDQ $+2, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), CX
+	ADDQ $+2, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip47
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop48:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+64, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
 	JGT  skip49
 
 	// product, 2 rows of 2 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip50
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
 skip50:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+128(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -7234,23 +7193,22 @@ skip50:
 	PCALIGN $+32
 
 loop51:
-	VMOVUPS      (R8), Y4
-	VMOVUPS      32(R8), Y5
-	VBROADCASTSS (SI), Y6
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Y4
+	VMOVUPS      32(BX), Y5
+	VBROADCASTSS (DI)(R9*1), Y6
 	VFMADD231PS  Y6, Y4, Y0
 	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS (SI)(BX*1), Y6
+	VBROADCASTSS (DX)(R9*1), Y6
 	VFMADD231PS  Y6, Y4, Y2
 	VFMADD231PS  Y6, Y5, Y3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop51
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop51
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip52
 	VBROADCASTSS alpha+104(FP), Y4
 	VMULPS       Y4, Y0, Y0
@@ -7259,17 +7217,17 @@ loop51:
 	VMULPS       Y4, Y3, Y3
 
 skip52:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip53
 	VBROADCASTSS beta+108(FP), Y4
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y5
 	VMOVUPS      32(SI), Y6
 	VFMADD231PS  Y4, Y5, Y0
@@ -7281,16 +7239,16 @@ skip52:
 	VFMADD231PS  Y4, Y6, Y3
 
 skip53:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip55
+	MOVQ     row+144(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x02, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Y0, (SI)
 	VMOVNTPS Y1, 32(SI)
 	ADDQ     BX, SI
@@ -7299,13 +7257,13 @@ skip53:
 	JMP      done54
 
 skip55:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	ADDQ    BX, SI
@@ -7313,103 +7271,103 @@ skip55:
 	VMOVUPS Y3, 32(SI)
 
 done54:
-	ADDQ $+64, DX
+	ADDQ $+64, CX
 	JMP  loop48
 
 skip49:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGE  skip56
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x05, DX
+	CMPQ DX, $+0
 	JNE  skip58
 
 	// product, 2 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	LEAQ       constants<>+160(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip59
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
 skip59:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+128(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
 loop60:
-	VMASKMOVPS   (R8), Y0, Y3
-	VBROADCASTSS (SI), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS (SI)(BX*1), Y4
-	VFMADD231PS  Y4, Y3, Y2
-	ADDQ         DI, SI
-	ADDQ         R9, R8
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop60
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R11, AX
+	VMASKMOVPS   (BX), Y0, Y3
+	VBROADCASTSS (DI)(R9*1), Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VBROADCASTSS (DX)(R9*1), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop60
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip61
 	VBROADCASTSS alpha+104(FP), Y3
 	VMULPS       Y3, Y1, Y1
 	VMULPS       Y3, Y2, Y2
 
 skip61:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip62
 	VBROADCASTSS beta+108(FP), Y3
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMASKMOVPS   (SI), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y1
 	ADDQ         BX, SI
@@ -7417,13 +7375,13 @@ skip61:
 	VFMADD231PS  Y3, Y4, Y2
 
 skip62:
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMASKMOVPS Y1, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPS Y2, Y0, (SI)
@@ -7431,50 +7389,51 @@ skip62:
 
 skip58:
 	// product, 2 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+160(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip63
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
 skip63:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+128(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -7482,23 +7441,22 @@ skip63:
 	PCALIGN $+32
 
 loop64:
-	VMOVUPS      (R8), Y5
-	VMASKMOVPS   32(R8), Y0, Y6
-	VBROADCASTSS (SI), Y7
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Y5
+	VMASKMOVPS   32(BX), Y0, Y6
+	VBROADCASTSS (DI)(R9*1), Y7
 	VFMADD231PS  Y7, Y5, Y1
 	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS (SI)(BX*1), Y7
+	VBROADCASTSS (DX)(R9*1), Y7
 	VFMADD231PS  Y7, Y5, Y3
 	VFMADD231PS  Y7, Y6, Y4
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop64
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop64
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip65
 	VBROADCASTSS alpha+104(FP), Y5
 	VMULPS       Y5, Y1, Y1
@@ -7507,17 +7465,17 @@ loop64:
 	VMULPS       Y5, Y4, Y4
 
 skip65:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip66
 	VBROADCASTSS beta+108(FP), Y5
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y6
 	VMASKMOVPS   32(SI), Y0, Y7
 	VFMADD231PS  Y5, Y6, Y1
@@ -7529,13 +7487,13 @@ skip65:
 	VFMADD231PS  Y5, Y7, Y4
 
 skip66:
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPS Y2, Y0, 32(SI)
 	ADDQ       BX, SI
@@ -7544,334 +7502,332 @@ skip66:
 
 done57:
 skip56:
+	MOVQ row+144(FP), CX
 	ADDQ $+2, CX
+	MOVQ CX, row+144(FP)
 	JMP  loop46
 
 skip47:
 loop67:
-	MOVQ CX, DX
-	ADDQ $+1, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), CX
+	ADDQ $+1, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip68
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop69:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+64, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
 	JGT  skip70
 
 	// product, 1 rows of 2 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip71
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
 skip71:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
 loop72:
-	VMOVUPS      (DI), Y2
-	VMOVUPS      32(DI), Y3
-	VBROADCASTSS (SI), Y4
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	VBROADCASTSS (DI)(R8*1), Y4
 	VFMADD231PS  Y4, Y2, Y0
 	VFMADD231PS  Y4, Y3, Y1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop72
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop72
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip73
 	VBROADCASTSS alpha+104(FP), Y2
 	VMULPS       Y2, Y0, Y0
 	VMULPS       Y2, Y1, Y1
 
 skip73:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip74
 	VBROADCASTSS beta+108(FP), Y2
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y3
 	VMOVUPS      32(SI), Y4
 	VFMADD231PS  Y2, Y3, Y0
 	VFMADD231PS  Y2, Y4, Y1
 
 skip74:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip76
+	MOVQ     row+144(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x02, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Y0, (SI)
 	VMOVNTPS Y1, 32(SI)
 	JMP      done75
 
 skip76:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 
 done75:
-	ADDQ $+64, DX
+	ADDQ $+64, CX
 	JMP  loop69
 
 skip70:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGE  skip77
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x05, DX
+	CMPQ DX, $+0
 	JNE  skip79
 
 	// product, 1 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	LEAQ       constants<>+160(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip80
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
 skip80:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
 loop81:
-	VMASKMOVPS   (DI), Y0, Y2
-	VBROADCASTSS (SI), Y3
-	VFMADD231PS  Y3, Y2, Y1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop81
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, AX
+	VMASKMOVPS   (BX), Y0, Y2
+	VBROADCASTSS (DI)(R8*1), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop81
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip82
 	VBROADCASTSS alpha+104(FP), Y2
 	VMULPS       Y2, Y1, Y1
 
 skip82:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip83
 	VBROADCASTSS beta+108(FP), Y2
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMASKMOVPS   (SI), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
 skip83:
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMASKMOVPS Y1, Y0, (SI)
 	JMP        done78
 
 skip79:
 	// product, 1 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+160(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip84
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
 skip84:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
 loop85:
-	VMOVUPS      (DI), Y3
-	VMASKMOVPS   32(DI), Y0, Y4
-	VBROADCASTSS (SI), Y5
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Y3
+	VMASKMOVPS   32(BX), Y0, Y4
+	VBROADCASTSS (DI)(R8*1), Y5
 	VFMADD231PS  Y5, Y3, Y1
 	VFMADD231PS  Y5, Y4, Y2
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop85
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop85
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip86
 	VBROADCASTSS alpha+104(FP), Y3
 	VMULPS       Y3, Y1, Y1
 	VMULPS       Y3, Y2, Y2
 
 skip86:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip87
 	VBROADCASTSS beta+108(FP), Y3
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y4
 	VMASKMOVPS   32(SI), Y0, Y5
 	VFMADD231PS  Y3, Y4, Y1
 	VFMADD231PS  Y3, Y5, Y2
 
 skip87:
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPS Y2, Y0, 32(SI)
 
 done78:
 skip77:
+	MOVQ row+144(FP), CX
 	ADDQ $+1, CX
+	MOVQ CX, row+144(FP)
 	JMP  loop67
 
 skip68:
@@ -7880,35 +7836,34 @@ skip68:
 skip3:
 	CMPQ CX, $+1
 	JNE  skip88
-	MOVQ $+0, CX
 
 loop89:
-	MOVQ CX, DX
-	ADDQ $+6, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), CX
+	ADDQ $+6, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip90
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop91:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+64, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
 	JGT  skip92
 
 	// squared difference, 6 rows of 2 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip93
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -7922,34 +7877,37 @@ loop91:
 	PREFETCHT0 (SI)
 
 skip93:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    pace+128(FP), R15
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -7965,58 +7923,55 @@ skip93:
 	PCALIGN $+32
 
 loop94:
-	VMOVUPS      (R10), Y12
-	VMOVUPS      32(R10), Y13
-	VBROADCASTSS (SI), Y14
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
+	VBROADCASTSS (DI)(R13*1), Y14
 	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y0
 	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y1
-	VBROADCASTSS (SI)(BX*1), Y14
+	VBROADCASTSS (DX)(R13*1), Y14
 	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y2
 	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y3
-	VBROADCASTSS (DI), Y14
+	VBROADCASTSS (R8)(R13*1), Y14
 	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y4
 	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y5
-	VBROADCASTSS (DI)(BX*1), Y14
+	VBROADCASTSS (R9)(R13*1), Y14
 	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y6
 	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y7
-	VBROADCASTSS (R8), Y14
+	VBROADCASTSS (R10)(R13*1), Y14
 	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y8
 	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y9
-	VBROADCASTSS (R8)(BX*1), Y14
+	VBROADCASTSS (R11)(R13*1), Y14
 	VSUBPS       Y14, Y12, Y12
 	VFMADD231PS  Y12, Y12, Y10
 	VSUBPS       Y14, Y13, Y12
 	VFMADD231PS  Y12, Y12, Y11
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop94
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop94
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip95
 	VBROADCASTSS beta+108(FP), Y12
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y13
 	VMOVUPS      32(SI), Y14
 	VFMADD231PS  Y12, Y13, Y0
@@ -8048,16 +8003,16 @@ loop94:
 	VFMADD231PS  Y12, Y14, Y11
 
 skip95:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip97
+	MOVQ     row+144(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x02, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Y0, (SI)
 	VMOVNTPS Y1, 32(SI)
 	ADDQ     BX, SI
@@ -8078,13 +8033,13 @@ skip95:
 	JMP      done96
 
 skip97:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	ADDQ    BX, SI
@@ -8104,40 +8059,40 @@ skip97:
 	VMOVUPS Y11, 32(SI)
 
 done96:
-	ADDQ $+64, DX
+	ADDQ $+64, CX
 	JMP  loop91
 
 skip92:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGE  skip98
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x05, DX
+	CMPQ DX, $+0
 	JNE  skip100
 
 	// squared difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	LEAQ       constants<>+160(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip101
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -8151,34 +8106,37 @@ skip92:
 	PREFETCHT0 (SI)
 
 skip101:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    pace+128(FP), R15
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -8188,45 +8146,42 @@ skip101:
 	PCALIGN $+32
 
 loop102:
-	VMASKMOVPS   (R10), Y0, Y7
-	VBROADCASTSS (SI), Y8
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMASKMOVPS   (BX), Y0, Y7
+	VBROADCASTSS (DI)(R13*1), Y8
 	VSUBPS       Y8, Y7, Y8
 	VFMADD231PS  Y8, Y8, Y1
-	VBROADCASTSS (SI)(BX*1), Y8
+	VBROADCASTSS (DX)(R13*1), Y8
 	VSUBPS       Y8, Y7, Y8
 	VFMADD231PS  Y8, Y8, Y2
-	VBROADCASTSS (DI), Y8
+	VBROADCASTSS (R8)(R13*1), Y8
 	VSUBPS       Y8, Y7, Y8
 	VFMADD231PS  Y8, Y8, Y3
-	VBROADCASTSS (DI)(BX*1), Y8
+	VBROADCASTSS (R9)(R13*1), Y8
 	VSUBPS       Y8, Y7, Y8
 	VFMADD231PS  Y8, Y8, Y4
-	VBROADCASTSS (R8), Y8
+	VBROADCASTSS (R10)(R13*1), Y8
 	VSUBPS       Y8, Y7, Y8
 	VFMADD231PS  Y8, Y8, Y5
-	VBROADCASTSS (R8)(BX*1), Y8
+	VBROADCASTSS (R11)(R13*1), Y8
 	VSUBPS       Y8, Y7, Y7
 	VFMADD231PS  Y7, Y7, Y6
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop102
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop102
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip103
 	VBROADCASTSS beta+108(FP), Y7
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMASKMOVPS   (SI), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y1
 	ADDQ         BX, SI
@@ -8246,13 +8201,13 @@ loop102:
 	VFMADD231PS  Y7, Y8, Y6
 
 skip103:
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMASKMOVPS Y1, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPS Y2, Y0, (SI)
@@ -8268,23 +8223,23 @@ skip103:
 
 skip100:
 	// squared difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+160(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip104
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -8292,31 +8247,31 @@ skip100:
 	PREFETCHT0 (SI)
 
 skip104:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
 	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	ADDQ    SI, R8
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R9
+	IMULQ   SI, R9
+	MOVQ    $+0, R10
+	MOVQ    bStride+80(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    pace+128(FP), R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -8326,42 +8281,40 @@ skip104:
 	PCALIGN $+32
 
 loop105:
-	VMOVUPS      (R9), Y7
-	VMASKMOVPS   32(R9), Y0, Y8
-	VBROADCASTSS (SI), Y9
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (BX), Y7
+	VMASKMOVPS   32(BX), Y0, Y8
+	VBROADCASTSS (DI)(R10*1), Y9
 	VSUBPS       Y9, Y7, Y10
 	VFMADD231PS  Y10, Y10, Y1
 	VSUBPS       Y9, Y8, Y9
 	VFMADD231PS  Y9, Y9, Y2
-	VBROADCASTSS (SI)(BX*1), Y9
+	VBROADCASTSS (DX)(R10*1), Y9
 	VSUBPS       Y9, Y7, Y10
 	VFMADD231PS  Y10, Y10, Y3
 	VSUBPS       Y9, Y8, Y9
 	VFMADD231PS  Y9, Y9, Y4
-	VBROADCASTSS (DI), Y9
+	VBROADCASTSS (R8)(R10*1), Y9
 	VSUBPS       Y9, Y7, Y7
 	VFMADD231PS  Y7, Y7, Y5
 	VSUBPS       Y9, Y8, Y7
 	VFMADD231PS  Y7, Y7, Y6
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop105
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R11, BX
+	ADDQ         SI, R10
+	CMPQ         R10, R9
+	JLT          loop105
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip106
 	VBROADCASTSS beta+108(FP), Y7
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y8
 	VMASKMOVPS   32(SI), Y0, Y9
 	VFMADD231PS  Y7, Y8, Y1
@@ -8378,13 +8331,13 @@ loop105:
 	VFMADD231PS  Y7, Y9, Y6
 
 skip106:
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPS Y2, Y0, 32(SI)
 	ADDQ       BX, SI
@@ -8395,57 +8348,57 @@ skip106:
 	VMASKMOVPS Y6, Y0, 32(SI)
 
 	// squared difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+160(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip107
-	MOVQ       CX, BX
-	ADDQ       $+3, BX
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	IMULQ      SI, BX
-	ADDQ       BX, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
+	MOVQ       row+144(FP), DX
+	ADDQ       $+3, DX
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
+	ADDQ       BX, SI
+	PREFETCHT0 (SI)
 
 skip107:
-	MOVQ    CX, BX
-	ADDQ    $+3, BX
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	ADDQ    $+3, DX
 	MOVQ    aStride+56(FP), SI
 	SHLQ    $0x02, SI
 	MOVQ    a+48(FP), DI
-	IMULQ   SI, BX
-	ADDQ    BX, DI
-	MOVQ    DI, BX
-	ADDQ    SI, BX
-	ADDQ    SI, BX
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
 	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	ADDQ    SI, R8
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R9
+	IMULQ   SI, R9
+	MOVQ    $+0, R10
+	MOVQ    bStride+80(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    pace+128(FP), R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -8455,136 +8408,137 @@ skip107:
 	PCALIGN $+32
 
 loop108:
-	VMOVUPS      (R9), Y7
-	VMASKMOVPS   32(R9), Y0, Y8
-	VBROADCASTSS (DI), Y9
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (BX), Y7
+	VMASKMOVPS   32(BX), Y0, Y8
+	VBROADCASTSS (DI)(R10*1), Y9
 	VSUBPS       Y9, Y7, Y10
 	VFMADD231PS  Y10, Y10, Y1
 	VSUBPS       Y9, Y8, Y9
 	VFMADD231PS  Y9, Y9, Y2
-	VBROADCASTSS (DI)(SI*1), Y9
+	VBROADCASTSS (DX)(R10*1), Y9
 	VSUBPS       Y9, Y7, Y10
 	VFMADD231PS  Y10, Y10, Y3
 	VSUBPS       Y9, Y8, Y9
 	VFMADD231PS  Y9, Y9, Y4
-	VBROADCASTSS (BX), Y9
+	VBROADCASTSS (R8)(R10*1), Y9
 	VSUBPS       Y9, Y7, Y7
 	VFMADD231PS  Y7, Y7, Y5
 	VSUBPS       Y9, Y8, Y7
 	VFMADD231PS  Y7, Y7, Y6
-	ADDQ         R8, DI
-	ADDQ         R8, BX
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop108
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R11, BX
+	ADDQ         SI, R10
+	CMPQ         R10, R9
+	JLT          loop108
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip109
 	VBROADCASTSS beta+108(FP), Y7
-	MOVQ         CX, BX
-	ADDQ         $+3, BX
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	IMULQ        SI, BX
-	ADDQ         BX, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y8
-	VMASKMOVPS   32(DI), Y0, Y9
+	MOVQ         row+144(FP), DX
+	ADDQ         $+3, DX
+	MOVQ         cStride+16(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         c+8(FP), SI
+	IMULQ        BX, DX
+	ADDQ         DX, SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Y8
+	VMASKMOVPS   32(SI), Y0, Y9
 	VFMADD231PS  Y7, Y8, Y1
 	VFMADD231PS  Y7, Y9, Y2
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y8
-	VMASKMOVPS   32(DI), Y0, Y9
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y8
+	VMASKMOVPS   32(SI), Y0, Y9
 	VFMADD231PS  Y7, Y8, Y3
 	VFMADD231PS  Y7, Y9, Y4
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y8
-	VMASKMOVPS   32(DI), Y0, Y9
+	ADDQ         BX, SI
+	VMOVUPS      (SI), Y8
+	VMASKMOVPS   32(SI), Y0, Y9
 	VFMADD231PS  Y7, Y8, Y5
 	VFMADD231PS  Y7, Y9, Y6
 
 skip109:
-	MOVQ       CX, BX
-	ADDQ       $+3, BX
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	IMULQ      SI, BX
-	ADDQ       BX, DI
-	ADDQ       DX, DI
-	VMOVUPS    Y1, (DI)
-	VMASKMOVPS Y2, Y0, 32(DI)
-	ADDQ       SI, DI
-	VMOVUPS    Y3, (DI)
-	VMASKMOVPS Y4, Y0, 32(DI)
-	ADDQ       SI, DI
-	VMOVUPS    Y5, (DI)
-	VMASKMOVPS Y6, Y0, 32(DI)
+	MOVQ       row+144(FP), DX
+	ADDQ       $+3, DX
+	MOVQ       cStride+16(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       c+8(FP), SI
+	IMULQ      BX, DX
+	ADDQ       DX, SI
+	ADDQ       CX, SI
+	VMOVUPS    Y1, (SI)
+	VMASKMOVPS Y2, Y0, 32(SI)
+	ADDQ       BX, SI
+	VMOVUPS    Y3, (SI)
+	VMASKMOVPS Y4, Y0, 32(SI)
+	ADDQ       BX, SI
+	VMOVUPS    Y5, (SI)
+	VMASKMOVPS Y6, Y0, 32(SI)
 
 done99:
 skip98:
+	MOVQ row+144(FP), CX
 	ADDQ $+6, CX
+	MOVQ CX, row+144(FP)
 	JMP  loop89
 
 skip90:
 loop110:
-	MOVQ CX, DX
-	ADDQ $+2, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), CX
+	ADDQ $+2, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip111
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop112:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+64, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
 	JGT  skip113
 
 	// squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip114
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
 skip114:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+128(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -8592,36 +8546,35 @@ skip114:
 	PCALIGN $+32
 
 loop115:
-	VMOVUPS      (R8), Y4
-	VMOVUPS      32(R8), Y5
-	VBROADCASTSS (SI), Y6
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Y4
+	VMOVUPS      32(BX), Y5
+	VBROADCASTSS (DI)(R9*1), Y6
 	VSUBPS       Y6, Y4, Y7
 	VFMADD231PS  Y7, Y7, Y0
 	VSUBPS       Y6, Y5, Y6
 	VFMADD231PS  Y6, Y6, Y1
-	VBROADCASTSS (SI)(BX*1), Y6
+	VBROADCASTSS (DX)(R9*1), Y6
 	VSUBPS       Y6, Y4, Y4
 	VFMADD231PS  Y4, Y4, Y2
 	VSUBPS       Y6, Y5, Y4
 	VFMADD231PS  Y4, Y4, Y3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop115
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop115
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip116
 	VBROADCASTSS beta+108(FP), Y4
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y5
 	VMOVUPS      32(SI), Y6
 	VFMADD231PS  Y4, Y5, Y0
@@ -8633,16 +8586,16 @@ loop115:
 	VFMADD231PS  Y4, Y6, Y3
 
 skip116:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip118
+	MOVQ     row+144(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x02, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Y0, (SI)
 	VMOVNTPS Y1, 32(SI)
 	ADDQ     BX, SI
@@ -8651,13 +8604,13 @@ skip116:
 	JMP      done117
 
 skip118:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 	ADDQ    BX, SI
@@ -8665,97 +8618,97 @@ skip118:
 	VMOVUPS Y3, 32(SI)
 
 done117:
-	ADDQ $+64, DX
+	ADDQ $+64, CX
 	JMP  loop112
 
 skip113:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGE  skip119
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x05, DX
+	CMPQ DX, $+0
 	JNE  skip121
 
 	// squared difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	LEAQ       constants<>+160(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip122
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
 skip122:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+128(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
 loop123:
-	VMASKMOVPS   (R8), Y0, Y3
-	VBROADCASTSS (SI), Y4
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMASKMOVPS   (BX), Y0, Y3
+	VBROADCASTSS (DI)(R9*1), Y4
 	VSUBPS       Y4, Y3, Y4
 	VFMADD231PS  Y4, Y4, Y1
-	VBROADCASTSS (SI)(BX*1), Y4
+	VBROADCASTSS (DX)(R9*1), Y4
 	VSUBPS       Y4, Y3, Y3
 	VFMADD231PS  Y3, Y3, Y2
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop123
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop123
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip124
 	VBROADCASTSS beta+108(FP), Y3
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMASKMOVPS   (SI), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y1
 	ADDQ         BX, SI
@@ -8763,13 +8716,13 @@ loop123:
 	VFMADD231PS  Y3, Y4, Y2
 
 skip124:
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMASKMOVPS Y1, Y0, (SI)
 	ADDQ       BX, SI
 	VMASKMOVPS Y2, Y0, (SI)
@@ -8777,50 +8730,51 @@ skip124:
 
 skip121:
 	// squared difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+160(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip125
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
 skip125:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+128(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -8828,36 +8782,35 @@ skip125:
 	PCALIGN $+32
 
 loop126:
-	VMOVUPS      (R8), Y5
-	VMASKMOVPS   32(R8), Y0, Y6
-	VBROADCASTSS (SI), Y7
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Y5
+	VMASKMOVPS   32(BX), Y0, Y6
+	VBROADCASTSS (DI)(R9*1), Y7
 	VSUBPS       Y7, Y5, Y8
 	VFMADD231PS  Y8, Y8, Y1
 	VSUBPS       Y7, Y6, Y7
 	VFMADD231PS  Y7, Y7, Y2
-	VBROADCASTSS (SI)(BX*1), Y7
+	VBROADCASTSS (DX)(R9*1), Y7
 	VSUBPS       Y7, Y5, Y5
 	VFMADD231PS  Y5, Y5, Y3
 	VSUBPS       Y7, Y6, Y5
 	VFMADD231PS  Y5, Y5, Y4
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop126
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop126
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip127
 	VBROADCASTSS beta+108(FP), Y5
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y6
 	VMASKMOVPS   32(SI), Y0, Y7
 	VFMADD231PS  Y5, Y6, Y1
@@ -8869,13 +8822,13 @@ loop126:
 	VFMADD231PS  Y5, Y7, Y4
 
 skip127:
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPS Y2, Y0, 32(SI)
 	ADDQ       BX, SI
@@ -8884,316 +8837,314 @@ skip127:
 
 done120:
 skip119:
+	MOVQ row+144(FP), CX
 	ADDQ $+2, CX
+	MOVQ CX, row+144(FP)
 	JMP  loop110
 
 skip111:
 loop128:
-	MOVQ CX, DX
-	ADDQ $+1, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), CX
+	ADDQ $+1, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip129
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop130:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+64, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
 	JGT  skip131
 
 	// squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip132
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
 skip132:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
 loop133:
-	VMOVUPS      (DI), Y2
-	VMOVUPS      32(DI), Y3
-	VBROADCASTSS (SI), Y4
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	VBROADCASTSS (DI)(R8*1), Y4
 	VSUBPS       Y4, Y2, Y2
 	VFMADD231PS  Y2, Y2, Y0
 	VSUBPS       Y4, Y3, Y2
 	VFMADD231PS  Y2, Y2, Y1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop133
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop133
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip134
 	VBROADCASTSS beta+108(FP), Y2
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y3
 	VMOVUPS      32(SI), Y4
 	VFMADD231PS  Y2, Y3, Y0
 	VFMADD231PS  Y2, Y4, Y1
 
 skip134:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip136
+	MOVQ     row+144(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x02, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Y0, (SI)
 	VMOVNTPS Y1, 32(SI)
 	JMP      done135
 
 skip136:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Y0, (SI)
 	VMOVUPS Y1, 32(SI)
 
 done135:
-	ADDQ $+64, DX
+	ADDQ $+64, CX
 	JMP  loop130
 
 skip131:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGE  skip137
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x05, DX
+	CMPQ DX, $+0
 	JNE  skip139
 
 	// squared difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	LEAQ       constants<>+160(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip140
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
 skip140:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
 loop141:
-	VMASKMOVPS   (DI), Y0, Y2
-	VBROADCASTSS (SI), Y3
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMASKMOVPS   (BX), Y0, Y2
+	VBROADCASTSS (DI)(R8*1), Y3
 	VSUBPS       Y3, Y2, Y2
 	VFMADD231PS  Y2, Y2, Y1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop141
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop141
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip142
 	VBROADCASTSS beta+108(FP), Y2
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMASKMOVPS   (SI), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
 skip142:
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMASKMOVPS Y1, Y0, (SI)
 	JMP        done138
 
 skip139:
 	// squared difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+160(SB), BX
 	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip143
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
 skip143:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x06, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
 loop144:
-	VMOVUPS      (DI), Y3
-	VMASKMOVPS   32(DI), Y0, Y4
-	VBROADCASTSS (SI), Y5
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Y3
+	VMASKMOVPS   32(BX), Y0, Y4
+	VBROADCASTSS (DI)(R8*1), Y5
 	VSUBPS       Y5, Y3, Y3
 	VFMADD231PS  Y3, Y3, Y1
 	VSUBPS       Y5, Y4, Y3
 	VFMADD231PS  Y3, Y3, Y2
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop144
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop144
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip145
 	VBROADCASTSS beta+108(FP), Y3
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Y4
 	VMASKMOVPS   32(SI), Y0, Y5
 	VFMADD231PS  Y3, Y4, Y1
 	VFMADD231PS  Y3, Y5, Y2
 
 skip145:
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	VMOVUPS    Y1, (SI)
 	VMASKMOVPS Y2, Y0, 32(SI)
 
 done138:
 skip137:
+	MOVQ row+144(FP), CX
 	ADDQ $+1, CX
+	MOVQ CX, row+144(FP)
 	JMP  loop128
 
 skip129:
@@ -9202,67 +9153,66 @@ skip129:
 skip88:
 	CMPQ CX, $+2
 	JNE  skip146
-	MOVQ $+0, CX
 
 loop147:
-	MOVQ CX, DX
-	ADDQ $+6, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), AX
+	ADDQ $+6, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip148
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop149:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+64, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGT  skip150
 
 	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip151
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip151:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
 	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    weights+96(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -9272,148 +9222,145 @@ skip151:
 	PCALIGN $+32
 
 loop152:
-	VBROADCASTSS (R12), Y6
-	VMOVUPS      (R9), Y7
-	VMOVUPS      32(R9), Y8
-	VBROADCASTSS (SI), Y9
+	VBROADCASTSS (R11), Y6
+	ADDQ         $+4, R11
+	VMOVUPS      (DX), Y7
+	VMOVUPS      32(DX), Y8
+	VBROADCASTSS (SI)(R9*1), Y9
 	VSUBPS       Y9, Y7, Y10
 	VMULPS       Y6, Y10, Y10
 	VFMADD231PS  Y10, Y10, Y0
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y6, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y1
-	VBROADCASTSS (SI)(BX*1), Y9
+	VBROADCASTSS (CX)(R9*1), Y9
 	VSUBPS       Y9, Y7, Y10
 	VMULPS       Y6, Y10, Y10
 	VFMADD231PS  Y10, Y10, Y2
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y6, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y3
-	VBROADCASTSS (DI), Y9
+	VBROADCASTSS (DI)(R9*1), Y9
 	VSUBPS       Y9, Y7, Y7
 	VMULPS       Y6, Y7, Y7
 	VFMADD231PS  Y7, Y7, Y4
 	VSUBPS       Y9, Y8, Y7
 	VMULPS       Y6, Y7, Y6
 	VFMADD231PS  Y6, Y6, Y5
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop152
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop152
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip153
 	VBROADCASTSS beta+108(FP), Y6
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y7
-	VMOVUPS      32(SI), Y8
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PS  Y6, Y7, Y0
 	VFMADD231PS  Y6, Y8, Y1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y7
-	VMOVUPS      32(SI), Y8
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PS  Y6, Y7, Y2
 	VFMADD231PS  Y6, Y8, Y3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y7
-	VMOVUPS      32(SI), Y8
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PS  Y6, Y7, Y4
 	VFMADD231PS  Y6, Y8, Y5
 
 skip153:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip155
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y2, (SI)
-	VMOVNTPS Y3, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y4, (SI)
-	VMOVNTPS Y5, 32(SI)
+	MOVQ     row+144(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x02, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y2, (BX)
+	VMOVNTPS Y3, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y4, (BX)
+	VMOVNTPS Y5, 32(BX)
 	JMP      done154
 
 skip155:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y4, (SI)
-	VMOVUPS Y5, 32(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y4, (BX)
+	VMOVUPS Y5, 32(BX)
 
 done154:
 	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip156
-	MOVQ       CX, BX
-	ADDQ       $+3, BX
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	IMULQ      SI, BX
-	ADDQ       BX, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
+	MOVQ       row+144(FP), CX
+	ADDQ       $+3, CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip156:
-	MOVQ    CX, BX
-	ADDQ    $+3, BX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, BX
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
+	ADDQ    $+3, CX
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
 	ADDQ    BX, DI
-	MOVQ    DI, BX
-	ADDQ    SI, BX
-	ADDQ    SI, BX
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    weights+96(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -9423,181 +9370,181 @@ skip156:
 	PCALIGN $+32
 
 loop157:
-	VBROADCASTSS (R12), Y6
-	VMOVUPS      (R9), Y7
-	VMOVUPS      32(R9), Y8
-	VBROADCASTSS (DI), Y9
+	VBROADCASTSS (R11), Y6
+	ADDQ         $+4, R11
+	VMOVUPS      (DX), Y7
+	VMOVUPS      32(DX), Y8
+	VBROADCASTSS (SI)(R9*1), Y9
 	VSUBPS       Y9, Y7, Y10
 	VMULPS       Y6, Y10, Y10
 	VFMADD231PS  Y10, Y10, Y0
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y6, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y1
-	VBROADCASTSS (DI)(SI*1), Y9
+	VBROADCASTSS (CX)(R9*1), Y9
 	VSUBPS       Y9, Y7, Y10
 	VMULPS       Y6, Y10, Y10
 	VFMADD231PS  Y10, Y10, Y2
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y6, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y3
-	VBROADCASTSS (BX), Y9
+	VBROADCASTSS (DI)(R9*1), Y9
 	VSUBPS       Y9, Y7, Y7
 	VMULPS       Y6, Y7, Y7
 	VFMADD231PS  Y7, Y7, Y4
 	VSUBPS       Y9, Y8, Y7
 	VMULPS       Y6, Y7, Y6
 	VFMADD231PS  Y6, Y6, Y5
-	ADDQ         R8, DI
-	ADDQ         R8, BX
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop157
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop157
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip158
 	VBROADCASTSS beta+108(FP), Y6
-	MOVQ         CX, BX
-	ADDQ         $+3, BX
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	IMULQ        SI, BX
-	ADDQ         BX, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y7
-	VMOVUPS      32(DI), Y8
+	MOVQ         row+144(FP), CX
+	ADDQ         $+3, CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PS  Y6, Y7, Y0
 	VFMADD231PS  Y6, Y8, Y1
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y7
-	VMOVUPS      32(DI), Y8
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PS  Y6, Y7, Y2
 	VFMADD231PS  Y6, Y8, Y3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y7
-	VMOVUPS      32(DI), Y8
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PS  Y6, Y7, Y4
 	VFMADD231PS  Y6, Y8, Y5
 
 skip158:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip160
-	MOVQ     CX, BX
-	ADDQ     $+3, BX
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	IMULQ    SI, BX
-	ADDQ     BX, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y2, (DI)
-	VMOVNTPS Y3, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y4, (DI)
-	VMOVNTPS Y5, 32(DI)
+	MOVQ     row+144(FP), CX
+	ADDQ     $+3, CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x02, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y2, (BX)
+	VMOVNTPS Y3, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y4, (BX)
+	VMOVNTPS Y5, 32(BX)
 	JMP      done159
 
 skip160:
-	MOVQ    CX, BX
-	ADDQ    $+3, BX
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	IMULQ   SI, BX
-	ADDQ    BX, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y2, (DI)
-	VMOVUPS Y3, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y4, (DI)
-	VMOVUPS Y5, 32(DI)
+	MOVQ    row+144(FP), CX
+	ADDQ    $+3, CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y4, (BX)
+	VMOVUPS Y5, 32(BX)
 
 done159:
-	ADDQ $+64, DX
+	ADDQ $+64, AX
 	JMP  loop149
 
 skip150:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	CMPQ AX, CX
 	JGE  skip161
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x05, CX
+	CMPQ CX, $+0
 	JNE  skip163
 
 	// scaled squared difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	LEAQ       constants<>+160(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip164
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip164:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
 	ADDQ    BX, DI
 	MOVQ    DI, R8
 	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+80(FP), R13
+	SHLQ    $0x02, R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -9607,142 +9554,138 @@ skip164:
 	PCALIGN $+32
 
 loop165:
-	VBROADCASTSS (R13), Y7
-	VMASKMOVPS   (R10), Y0, Y8
-	VBROADCASTSS (SI), Y9
+	VBROADCASTSS (R14), Y7
+	ADDQ         $+4, R14
+	VMASKMOVPS   (DX), Y0, Y8
+	VBROADCASTSS (SI)(R12*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y7, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y1
-	VBROADCASTSS (SI)(BX*1), Y9
+	VBROADCASTSS (CX)(R12*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y7, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y2
-	VBROADCASTSS (DI), Y9
+	VBROADCASTSS (DI)(R12*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y7, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y3
-	VBROADCASTSS (DI)(BX*1), Y9
+	VBROADCASTSS (R8)(R12*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y7, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y4
-	VBROADCASTSS (R8), Y9
+	VBROADCASTSS (R9)(R12*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y7, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y5
-	VBROADCASTSS (R8)(BX*1), Y9
+	VBROADCASTSS (R10)(R12*1), Y9
 	VSUBPS       Y9, Y8, Y8
 	VMULPS       Y7, Y8, Y7
 	VFMADD231PS  Y7, Y7, Y6
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop165
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop165
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip166
 	VBROADCASTSS beta+108(FP), Y7
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMASKMOVPS   (BX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y1
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	ADDQ         DX, BX
+	VMASKMOVPS   (BX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y2
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	ADDQ         DX, BX
+	VMASKMOVPS   (BX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y3
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	ADDQ         DX, BX
+	VMASKMOVPS   (BX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y4
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	ADDQ         DX, BX
+	VMASKMOVPS   (BX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y5
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	ADDQ         DX, BX
+	VMASKMOVPS   (BX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
 skip166:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMASKMOVPS Y1, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y2, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y3, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y4, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y5, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y6, Y0, (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMASKMOVPS Y1, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPS Y2, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPS Y3, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPS Y4, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPS Y5, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPS Y6, Y0, (BX)
 	JMP        done162
 
 skip163:
 	// scaled squared difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+160(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip167
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip167:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
 	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    weights+96(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -9752,133 +9695,130 @@ skip167:
 	PCALIGN $+32
 
 loop168:
-	VBROADCASTSS (R12), Y7
-	VMOVUPS      (R9), Y8
-	VMASKMOVPS   32(R9), Y0, Y9
-	VBROADCASTSS (SI), Y10
+	VBROADCASTSS (R11), Y7
+	ADDQ         $+4, R11
+	VMOVUPS      (DX), Y8
+	VMASKMOVPS   32(DX), Y0, Y9
+	VBROADCASTSS (SI)(R9*1), Y10
 	VSUBPS       Y10, Y8, Y11
 	VMULPS       Y7, Y11, Y11
 	VFMADD231PS  Y11, Y11, Y1
 	VSUBPS       Y10, Y9, Y10
 	VMULPS       Y7, Y10, Y10
 	VFMADD231PS  Y10, Y10, Y2
-	VBROADCASTSS (SI)(BX*1), Y10
+	VBROADCASTSS (CX)(R9*1), Y10
 	VSUBPS       Y10, Y8, Y11
 	VMULPS       Y7, Y11, Y11
 	VFMADD231PS  Y11, Y11, Y3
 	VSUBPS       Y10, Y9, Y10
 	VMULPS       Y7, Y10, Y10
 	VFMADD231PS  Y10, Y10, Y4
-	VBROADCASTSS (DI), Y10
+	VBROADCASTSS (DI)(R9*1), Y10
 	VSUBPS       Y10, Y8, Y8
 	VMULPS       Y7, Y8, Y8
 	VFMADD231PS  Y8, Y8, Y5
 	VSUBPS       Y10, Y9, Y8
 	VMULPS       Y7, Y8, Y7
 	VFMADD231PS  Y7, Y7, Y6
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop168
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop168
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip169
 	VBROADCASTSS beta+108(FP), Y7
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPS   32(SI), Y0, Y9
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPS   32(BX), Y0, Y9
 	VFMADD231PS  Y7, Y8, Y1
 	VFMADD231PS  Y7, Y9, Y2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPS   32(SI), Y0, Y9
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPS   32(BX), Y0, Y9
 	VFMADD231PS  Y7, Y8, Y3
 	VFMADD231PS  Y7, Y9, Y4
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPS   32(SI), Y0, Y9
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPS   32(BX), Y0, Y9
 	VFMADD231PS  Y7, Y8, Y5
 	VFMADD231PS  Y7, Y9, Y6
 
 skip169:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPS Y2, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y3, (SI)
-	VMASKMOVPS Y4, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y5, (SI)
-	VMASKMOVPS Y6, Y0, 32(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPS Y2, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y3, (BX)
+	VMASKMOVPS Y4, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y5, (BX)
+	VMASKMOVPS Y6, Y0, 32(BX)
 
 	// scaled squared difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+160(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip170
-	MOVQ       CX, BX
-	ADDQ       $+3, BX
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	IMULQ      SI, BX
-	ADDQ       BX, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
+	MOVQ       row+144(FP), CX
+	ADDQ       $+3, CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip170:
-	MOVQ    CX, BX
-	ADDQ    $+3, BX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, BX
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
+	ADDQ    $+3, CX
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
 	ADDQ    BX, DI
-	MOVQ    DI, BX
-	ADDQ    SI, BX
-	ADDQ    SI, BX
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    weights+96(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -9888,143 +9828,143 @@ skip170:
 	PCALIGN $+32
 
 loop171:
-	VBROADCASTSS (R12), Y7
-	VMOVUPS      (R9), Y8
-	VMASKMOVPS   32(R9), Y0, Y9
-	VBROADCASTSS (DI), Y10
+	VBROADCASTSS (R11), Y7
+	ADDQ         $+4, R11
+	VMOVUPS      (DX), Y8
+	VMASKMOVPS   32(DX), Y0, Y9
+	VBROADCASTSS (SI)(R9*1), Y10
 	VSUBPS       Y10, Y8, Y11
 	VMULPS       Y7, Y11, Y11
 	VFMADD231PS  Y11, Y11, Y1
 	VSUBPS       Y10, Y9, Y10
 	VMULPS       Y7, Y10, Y10
 	VFMADD231PS  Y10, Y10, Y2
-	VBROADCASTSS (DI)(SI*1), Y10
+	VBROADCASTSS (CX)(R9*1), Y10
 	VSUBPS       Y10, Y8, Y11
 	VMULPS       Y7, Y11, Y11
 	VFMADD231PS  Y11, Y11, Y3
 	VSUBPS       Y10, Y9, Y10
 	VMULPS       Y7, Y10, Y10
 	VFMADD231PS  Y10, Y10, Y4
-	VBROADCASTSS (BX), Y10
+	VBROADCASTSS (DI)(R9*1), Y10
 	VSUBPS       Y10, Y8, Y8
 	VMULPS       Y7, Y8, Y8
 	VFMADD231PS  Y8, Y8, Y5
 	VSUBPS       Y10, Y9, Y8
 	VMULPS       Y7, Y8, Y7
 	VFMADD231PS  Y7, Y7, Y6
-	ADDQ         R8, DI
-	ADDQ         R8, BX
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop171
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop171
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip172
 	VBROADCASTSS beta+108(FP), Y7
-	MOVQ         CX, BX
-	ADDQ         $+3, BX
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	IMULQ        SI, BX
-	ADDQ         BX, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y8
-	VMASKMOVPS   32(DI), Y0, Y9
+	MOVQ         row+144(FP), CX
+	ADDQ         $+3, CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPS   32(BX), Y0, Y9
 	VFMADD231PS  Y7, Y8, Y1
 	VFMADD231PS  Y7, Y9, Y2
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y8
-	VMASKMOVPS   32(DI), Y0, Y9
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPS   32(BX), Y0, Y9
 	VFMADD231PS  Y7, Y8, Y3
 	VFMADD231PS  Y7, Y9, Y4
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y8
-	VMASKMOVPS   32(DI), Y0, Y9
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPS   32(BX), Y0, Y9
 	VFMADD231PS  Y7, Y8, Y5
 	VFMADD231PS  Y7, Y9, Y6
 
 skip172:
-	MOVQ       CX, BX
-	ADDQ       $+3, BX
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	IMULQ      SI, BX
-	ADDQ       BX, DI
-	ADDQ       DX, DI
-	VMOVUPS    Y1, (DI)
-	VMASKMOVPS Y2, Y0, 32(DI)
-	ADDQ       SI, DI
-	VMOVUPS    Y3, (DI)
-	VMASKMOVPS Y4, Y0, 32(DI)
-	ADDQ       SI, DI
-	VMOVUPS    Y5, (DI)
-	VMASKMOVPS Y6, Y0, 32(DI)
+	MOVQ       row+144(FP), CX
+	ADDQ       $+3, CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPS Y2, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y3, (BX)
+	VMASKMOVPS Y4, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y5, (BX)
+	VMASKMOVPS Y6, Y0, 32(BX)
 
 done162:
 skip161:
-	ADDQ $+6, CX
+	MOVQ row+144(FP), AX
+	ADDQ $+6, AX
+	MOVQ AX, row+144(FP)
 	JMP  loop147
 
 skip148:
 loop173:
-	MOVQ CX, DX
-	ADDQ $+2, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), AX
+	ADDQ $+2, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip174
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop175:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+64, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGT  skip176
 
 	// scaled squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip177
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip177:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -10032,243 +9972,241 @@ skip177:
 	PCALIGN $+32
 
 loop178:
-	VBROADCASTSS (R11), Y4
-	VMOVUPS      (R8), Y5
-	VMOVUPS      32(R8), Y6
-	VBROADCASTSS (SI), Y7
+	VBROADCASTSS (R10), Y4
+	ADDQ         $+4, R10
+	VMOVUPS      (DX), Y5
+	VMOVUPS      32(DX), Y6
+	VBROADCASTSS (SI)(R8*1), Y7
 	VSUBPS       Y7, Y5, Y8
 	VMULPS       Y4, Y8, Y8
 	VFMADD231PS  Y8, Y8, Y0
 	VSUBPS       Y7, Y6, Y7
 	VMULPS       Y4, Y7, Y7
 	VFMADD231PS  Y7, Y7, Y1
-	VBROADCASTSS (SI)(BX*1), Y7
+	VBROADCASTSS (CX)(R8*1), Y7
 	VSUBPS       Y7, Y5, Y5
 	VMULPS       Y4, Y5, Y5
 	VFMADD231PS  Y5, Y5, Y2
 	VSUBPS       Y7, Y6, Y5
 	VMULPS       Y4, Y5, Y4
 	VFMADD231PS  Y4, Y4, Y3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop178
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop178
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip179
 	VBROADCASTSS beta+108(FP), Y4
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y5
-	VMOVUPS      32(SI), Y6
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y5
+	VMOVUPS      32(BX), Y6
 	VFMADD231PS  Y4, Y5, Y0
 	VFMADD231PS  Y4, Y6, Y1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y5
-	VMOVUPS      32(SI), Y6
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y5
+	VMOVUPS      32(BX), Y6
 	VFMADD231PS  Y4, Y5, Y2
 	VFMADD231PS  Y4, Y6, Y3
 
 skip179:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip181
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y2, (SI)
-	VMOVNTPS Y3, 32(SI)
+	MOVQ     row+144(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x02, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y2, (BX)
+	VMOVNTPS Y3, 32(BX)
 	JMP      done180
 
 skip181:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 32(BX)
 
 done180:
-	ADDQ $+64, DX
+	ADDQ $+64, AX
 	JMP  loop175
 
 skip176:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	CMPQ AX, CX
 	JGE  skip182
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x05, CX
+	CMPQ CX, $+0
 	JNE  skip184
 
 	// scaled squared difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	LEAQ       constants<>+160(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip185
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip185:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
 loop186:
-	VBROADCASTSS (R11), Y3
-	VMASKMOVPS   (R8), Y0, Y4
-	VBROADCASTSS (SI), Y5
+	VBROADCASTSS (R10), Y3
+	ADDQ         $+4, R10
+	VMASKMOVPS   (DX), Y0, Y4
+	VBROADCASTSS (SI)(R8*1), Y5
 	VSUBPS       Y5, Y4, Y5
 	VMULPS       Y3, Y5, Y5
 	VFMADD231PS  Y5, Y5, Y1
-	VBROADCASTSS (SI)(BX*1), Y5
+	VBROADCASTSS (CX)(R8*1), Y5
 	VSUBPS       Y5, Y4, Y4
 	VMULPS       Y3, Y4, Y3
 	VFMADD231PS  Y3, Y3, Y2
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop186
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop186
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip187
 	VBROADCASTSS beta+108(FP), Y3
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMASKMOVPS   (SI), Y0, Y4
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMASKMOVPS   (BX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y4
+	ADDQ         DX, BX
+	VMASKMOVPS   (BX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
 skip187:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMASKMOVPS Y1, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y2, Y0, (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMASKMOVPS Y1, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPS Y2, Y0, (BX)
 	JMP        done183
 
 skip184:
 	// scaled squared difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+160(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip188
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip188:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -10276,452 +10214,443 @@ skip188:
 	PCALIGN $+32
 
 loop189:
-	VBROADCASTSS (R11), Y5
-	VMOVUPS      (R8), Y6
-	VMASKMOVPS   32(R8), Y0, Y7
-	VBROADCASTSS (SI), Y8
+	VBROADCASTSS (R10), Y5
+	ADDQ         $+4, R10
+	VMOVUPS      (DX), Y6
+	VMASKMOVPS   32(DX), Y0, Y7
+	VBROADCASTSS (SI)(R8*1), Y8
 	VSUBPS       Y8, Y6, Y9
 	VMULPS       Y5, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y1
 	VSUBPS       Y8, Y7, Y8
 	VMULPS       Y5, Y8, Y8
 	VFMADD231PS  Y8, Y8, Y2
-	VBROADCASTSS (SI)(BX*1), Y8
+	VBROADCASTSS (CX)(R8*1), Y8
 	VSUBPS       Y8, Y6, Y6
 	VMULPS       Y5, Y6, Y6
 	VFMADD231PS  Y6, Y6, Y3
 	VSUBPS       Y8, Y7, Y6
 	VMULPS       Y5, Y6, Y5
 	VFMADD231PS  Y5, Y5, Y4
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop189
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop189
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip190
 	VBROADCASTSS beta+108(FP), Y5
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y6
-	VMASKMOVPS   32(SI), Y0, Y7
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y6
+	VMASKMOVPS   32(BX), Y0, Y7
 	VFMADD231PS  Y5, Y6, Y1
 	VFMADD231PS  Y5, Y7, Y2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y6
-	VMASKMOVPS   32(SI), Y0, Y7
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y6
+	VMASKMOVPS   32(BX), Y0, Y7
 	VFMADD231PS  Y5, Y6, Y3
 	VFMADD231PS  Y5, Y7, Y4
 
 skip190:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPS Y2, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y3, (SI)
-	VMASKMOVPS Y4, Y0, 32(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPS Y2, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y3, (BX)
+	VMASKMOVPS Y4, Y0, 32(BX)
 
 done183:
 skip182:
-	ADDQ $+2, CX
+	MOVQ row+144(FP), AX
+	ADDQ $+2, AX
+	MOVQ AX, row+144(FP)
 	JMP  loop173
 
 skip174:
 loop191:
-	MOVQ CX, DX
-	ADDQ $+1, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), AX
+	ADDQ $+1, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip192
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop193:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+64, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGT  skip194
 
 	// scaled squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip195
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
 
 skip195:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
 loop196:
-	VBROADCASTSS (R10), Y2
-	VMOVUPS      (DI), Y3
-	VMOVUPS      32(DI), Y4
-	VBROADCASTSS (SI), Y5
+	VBROADCASTSS (R9), Y2
+	ADDQ         $+4, R9
+	VMOVUPS      (DX), Y3
+	VMOVUPS      32(DX), Y4
+	VBROADCASTSS (SI)(DI*1), Y5
 	VSUBPS       Y5, Y3, Y3
 	VMULPS       Y2, Y3, Y3
 	VFMADD231PS  Y3, Y3, Y0
 	VSUBPS       Y5, Y4, Y3
 	VMULPS       Y2, Y3, Y2
 	VFMADD231PS  Y2, Y2, Y1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop196
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop196
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip197
 	VBROADCASTSS beta+108(FP), Y2
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y3
-	VMOVUPS      32(SI), Y4
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y3
+	VMOVUPS      32(BX), Y4
 	VFMADD231PS  Y2, Y3, Y0
 	VFMADD231PS  Y2, Y4, Y1
 
 skip197:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip199
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
+	MOVQ     row+144(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x02, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
 	JMP      done198
 
 skip199:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
 
 done198:
-	ADDQ $+64, DX
+	ADDQ $+64, AX
 	JMP  loop193
 
 skip194:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	CMPQ AX, CX
 	JGE  skip200
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x05, CX
+	CMPQ CX, $+0
 	JNE  skip202
 
 	// scaled squared difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	LEAQ       constants<>+160(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip203
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
 
 skip203:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
 loop204:
-	VBROADCASTSS (R10), Y2
-	VMASKMOVPS   (DI), Y0, Y3
-	VBROADCASTSS (SI), Y4
+	VBROADCASTSS (R9), Y2
+	ADDQ         $+4, R9
+	VMASKMOVPS   (DX), Y0, Y3
+	VBROADCASTSS (SI)(DI*1), Y4
 	VSUBPS       Y4, Y3, Y3
 	VMULPS       Y2, Y3, Y2
 	VFMADD231PS  Y2, Y2, Y1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop204
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop204
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip205
 	VBROADCASTSS beta+108(FP), Y2
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMASKMOVPS   (SI), Y0, Y3
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMASKMOVPS   (BX), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
 skip205:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMASKMOVPS Y1, Y0, (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMASKMOVPS Y1, Y0, (BX)
 	JMP        done201
 
 skip202:
 	// scaled squared difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+160(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip206
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
 
 skip206:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
 loop207:
-	VBROADCASTSS (R10), Y3
-	VMOVUPS      (DI), Y4
-	VMASKMOVPS   32(DI), Y0, Y5
-	VBROADCASTSS (SI), Y6
+	VBROADCASTSS (R9), Y3
+	ADDQ         $+4, R9
+	VMOVUPS      (DX), Y4
+	VMASKMOVPS   32(DX), Y0, Y5
+	VBROADCASTSS (SI)(DI*1), Y6
 	VSUBPS       Y6, Y4, Y4
 	VMULPS       Y3, Y4, Y4
 	VFMADD231PS  Y4, Y4, Y1
 	VSUBPS       Y6, Y5, Y4
 	VMULPS       Y3, Y4, Y3
 	VFMADD231PS  Y3, Y3, Y2
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop207
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop207
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip208
 	VBROADCASTSS beta+108(FP), Y3
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y4
-	VMASKMOVPS   32(SI), Y0, Y5
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y4
+	VMASKMOVPS   32(BX), Y0, Y5
 	VFMADD231PS  Y3, Y4, Y1
 	VFMADD231PS  Y3, Y5, Y2
 
 skip208:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPS Y2, Y0, 32(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPS Y2, Y0, 32(BX)
 
 done201:
 skip200:
-	ADDQ $+1, CX
+	MOVQ row+144(FP), AX
+	ADDQ $+1, AX
+	MOVQ AX, row+144(FP)
 	JMP  loop191
 
 skip192:
 	JMP done2
 
 skip146:
-	MOVQ $+0, CX
-
 loop209:
-	MOVQ CX, DX
-	ADDQ $+6, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), AX
+	ADDQ $+6, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip210
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop211:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+64, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGT  skip212
 
 	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip213
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip213:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
 	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    weights+96(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -10731,10 +10660,11 @@ skip213:
 	PCALIGN $+32
 
 loop214:
-	VBROADCASTSS (R12), Y6
-	VMOVUPS      (R9), Y7
-	VMOVUPS      32(R9), Y8
-	VBROADCASTSS (SI), Y9
+	VBROADCASTSS (R11), Y6
+	ADDQ         $+4, R11
+	VMOVUPS      (DX), Y7
+	VMOVUPS      32(DX), Y8
+	VBROADCASTSS (SI)(R9*1), Y9
 	VSUBPS       Y9, Y7, Y10
 	VBROADCASTSS constants<>+192(SB), Y11
 	VANDPS       Y11, Y10, Y10
@@ -10743,7 +10673,7 @@ loop214:
 	VBROADCASTSS constants<>+192(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y6, Y9, Y1
-	VBROADCASTSS (SI)(BX*1), Y9
+	VBROADCASTSS (CX)(R9*1), Y9
 	VSUBPS       Y9, Y7, Y10
 	VBROADCASTSS constants<>+192(SB), Y11
 	VANDPS       Y11, Y10, Y10
@@ -10752,7 +10682,7 @@ loop214:
 	VBROADCASTSS constants<>+192(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y6, Y9, Y3
-	VBROADCASTSS (DI), Y9
+	VBROADCASTSS (DI)(R9*1), Y9
 	VSUBPS       Y9, Y7, Y7
 	VBROADCASTSS constants<>+192(SB), Y10
 	VANDPS       Y10, Y7, Y7
@@ -10761,124 +10691,120 @@ loop214:
 	VBROADCASTSS constants<>+192(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y6, Y7, Y5
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop214
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop214
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip215
 	VBROADCASTSS beta+108(FP), Y6
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y7
-	VMOVUPS      32(SI), Y8
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PS  Y6, Y7, Y0
 	VFMADD231PS  Y6, Y8, Y1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y7
-	VMOVUPS      32(SI), Y8
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PS  Y6, Y7, Y2
 	VFMADD231PS  Y6, Y8, Y3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y7
-	VMOVUPS      32(SI), Y8
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PS  Y6, Y7, Y4
 	VFMADD231PS  Y6, Y8, Y5
 
 skip215:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip217
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y2, (SI)
-	VMOVNTPS Y3, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y4, (SI)
-	VMOVNTPS Y5, 32(SI)
+	MOVQ     row+144(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x02, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y2, (BX)
+	VMOVNTPS Y3, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y4, (BX)
+	VMOVNTPS Y5, 32(BX)
 	JMP      done216
 
 skip217:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y4, (SI)
-	VMOVUPS Y5, 32(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y4, (BX)
+	VMOVUPS Y5, 32(BX)
 
 done216:
 	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip218
-	MOVQ       CX, BX
-	ADDQ       $+3, BX
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	IMULQ      SI, BX
-	ADDQ       BX, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
+	MOVQ       row+144(FP), CX
+	ADDQ       $+3, CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip218:
-	MOVQ    CX, BX
-	ADDQ    $+3, BX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, BX
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
+	ADDQ    $+3, CX
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
 	ADDQ    BX, DI
-	MOVQ    DI, BX
-	ADDQ    SI, BX
-	ADDQ    SI, BX
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    weights+96(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -10888,10 +10814,11 @@ skip218:
 	PCALIGN $+32
 
 loop219:
-	VBROADCASTSS (R12), Y6
-	VMOVUPS      (R9), Y7
-	VMOVUPS      32(R9), Y8
-	VBROADCASTSS (DI), Y9
+	VBROADCASTSS (R11), Y6
+	ADDQ         $+4, R11
+	VMOVUPS      (DX), Y7
+	VMOVUPS      32(DX), Y8
+	VBROADCASTSS (SI)(R9*1), Y9
 	VSUBPS       Y9, Y7, Y10
 	VBROADCASTSS constants<>+192(SB), Y11
 	VANDPS       Y11, Y10, Y10
@@ -10900,7 +10827,7 @@ loop219:
 	VBROADCASTSS constants<>+192(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y6, Y9, Y1
-	VBROADCASTSS (DI)(SI*1), Y9
+	VBROADCASTSS (CX)(R9*1), Y9
 	VSUBPS       Y9, Y7, Y10
 	VBROADCASTSS constants<>+192(SB), Y11
 	VANDPS       Y11, Y10, Y10
@@ -10909,7 +10836,7 @@ loop219:
 	VBROADCASTSS constants<>+192(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y6, Y9, Y3
-	VBROADCASTSS (BX), Y9
+	VBROADCASTSS (DI)(R9*1), Y9
 	VSUBPS       Y9, Y7, Y7
 	VBROADCASTSS constants<>+192(SB), Y10
 	VANDPS       Y10, Y7, Y7
@@ -10918,157 +10845,156 @@ loop219:
 	VBROADCASTSS constants<>+192(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y6, Y7, Y5
-	ADDQ         R8, DI
-	ADDQ         R8, BX
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop219
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop219
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip220
 	VBROADCASTSS beta+108(FP), Y6
-	MOVQ         CX, BX
-	ADDQ         $+3, BX
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	IMULQ        SI, BX
-	ADDQ         BX, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y7
-	VMOVUPS      32(DI), Y8
+	MOVQ         row+144(FP), CX
+	ADDQ         $+3, CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PS  Y6, Y7, Y0
 	VFMADD231PS  Y6, Y8, Y1
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y7
-	VMOVUPS      32(DI), Y8
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PS  Y6, Y7, Y2
 	VFMADD231PS  Y6, Y8, Y3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y7
-	VMOVUPS      32(DI), Y8
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y7
+	VMOVUPS      32(BX), Y8
 	VFMADD231PS  Y6, Y7, Y4
 	VFMADD231PS  Y6, Y8, Y5
 
 skip220:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip222
-	MOVQ     CX, BX
-	ADDQ     $+3, BX
-	MOVQ     cStride+16(FP), SI
-	SHLQ     $0x02, SI
-	MOVQ     c+8(FP), DI
-	IMULQ    SI, BX
-	ADDQ     BX, DI
-	ADDQ     DX, DI
-	VMOVNTPS Y0, (DI)
-	VMOVNTPS Y1, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y2, (DI)
-	VMOVNTPS Y3, 32(DI)
-	ADDQ     SI, DI
-	VMOVNTPS Y4, (DI)
-	VMOVNTPS Y5, 32(DI)
+	MOVQ     row+144(FP), CX
+	ADDQ     $+3, CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x02, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y2, (BX)
+	VMOVNTPS Y3, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y4, (BX)
+	VMOVNTPS Y5, 32(BX)
 	JMP      done221
 
 skip222:
-	MOVQ    CX, BX
-	ADDQ    $+3, BX
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	IMULQ   SI, BX
-	ADDQ    BX, DI
-	ADDQ    DX, DI
-	VMOVUPS Y0, (DI)
-	VMOVUPS Y1, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y2, (DI)
-	VMOVUPS Y3, 32(DI)
-	ADDQ    SI, DI
-	VMOVUPS Y4, (DI)
-	VMOVUPS Y5, 32(DI)
+	MOVQ    row+144(FP), CX
+	ADDQ    $+3, CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y4, (BX)
+	VMOVUPS Y5, 32(BX)
 
 done221:
-	ADDQ $+64, DX
+	ADDQ $+64, AX
 	JMP  loop211
 
 skip212:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	CMPQ AX, CX
 	JGE  skip223
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x05, CX
+	CMPQ CX, $+0
 	JNE  skip225
 
 	// absolute difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	LEAQ       constants<>+160(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip226
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip226:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
 	ADDQ    BX, DI
 	MOVQ    DI, R8
 	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x06, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+80(FP), R13
+	SHLQ    $0x02, R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -11078,148 +11004,144 @@ skip226:
 	PCALIGN $+32
 
 loop227:
-	VBROADCASTSS (R13), Y7
-	VMASKMOVPS   (R10), Y0, Y8
-	VBROADCASTSS (SI), Y9
+	VBROADCASTSS (R14), Y7
+	ADDQ         $+4, R14
+	VMASKMOVPS   (DX), Y0, Y8
+	VBROADCASTSS (SI)(R12*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VBROADCASTSS constants<>+192(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y1
-	VBROADCASTSS (SI)(BX*1), Y9
+	VBROADCASTSS (CX)(R12*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VBROADCASTSS constants<>+192(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y2
-	VBROADCASTSS (DI), Y9
+	VBROADCASTSS (DI)(R12*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VBROADCASTSS constants<>+192(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y3
-	VBROADCASTSS (DI)(BX*1), Y9
+	VBROADCASTSS (R8)(R12*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VBROADCASTSS constants<>+192(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y4
-	VBROADCASTSS (R8), Y9
+	VBROADCASTSS (R9)(R12*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VBROADCASTSS constants<>+192(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y5
-	VBROADCASTSS (R8)(BX*1), Y9
+	VBROADCASTSS (R10)(R12*1), Y9
 	VSUBPS       Y9, Y8, Y8
 	VBROADCASTSS constants<>+192(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y7, Y8, Y6
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop227
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop227
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip228
 	VBROADCASTSS beta+108(FP), Y7
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMASKMOVPS   (BX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y1
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	ADDQ         DX, BX
+	VMASKMOVPS   (BX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y2
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	ADDQ         DX, BX
+	VMASKMOVPS   (BX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y3
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	ADDQ         DX, BX
+	VMASKMOVPS   (BX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y4
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	ADDQ         DX, BX
+	VMASKMOVPS   (BX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y5
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y8
+	ADDQ         DX, BX
+	VMASKMOVPS   (BX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
 skip228:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMASKMOVPS Y1, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y2, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y3, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y4, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y5, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y6, Y0, (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMASKMOVPS Y1, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPS Y2, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPS Y3, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPS Y4, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPS Y5, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPS Y6, Y0, (BX)
 	JMP        done224
 
 skip225:
 	// absolute difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+160(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip229
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip229:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
 	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    weights+96(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -11229,10 +11151,11 @@ skip229:
 	PCALIGN $+32
 
 loop230:
-	VBROADCASTSS (R12), Y7
-	VMOVUPS      (R9), Y8
-	VMASKMOVPS   32(R9), Y0, Y9
-	VBROADCASTSS (SI), Y10
+	VBROADCASTSS (R11), Y7
+	ADDQ         $+4, R11
+	VMOVUPS      (DX), Y8
+	VMASKMOVPS   32(DX), Y0, Y9
+	VBROADCASTSS (SI)(R9*1), Y10
 	VSUBPS       Y10, Y8, Y11
 	VBROADCASTSS constants<>+192(SB), Y12
 	VANDPS       Y12, Y11, Y11
@@ -11241,7 +11164,7 @@ loop230:
 	VBROADCASTSS constants<>+192(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y7, Y10, Y2
-	VBROADCASTSS (SI)(BX*1), Y10
+	VBROADCASTSS (CX)(R9*1), Y10
 	VSUBPS       Y10, Y8, Y11
 	VBROADCASTSS constants<>+192(SB), Y12
 	VANDPS       Y12, Y11, Y11
@@ -11250,7 +11173,7 @@ loop230:
 	VBROADCASTSS constants<>+192(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y7, Y10, Y4
-	VBROADCASTSS (DI), Y10
+	VBROADCASTSS (DI)(R9*1), Y10
 	VSUBPS       Y10, Y8, Y8
 	VBROADCASTSS constants<>+192(SB), Y11
 	VANDPS       Y11, Y8, Y8
@@ -11259,109 +11182,105 @@ loop230:
 	VBROADCASTSS constants<>+192(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y7, Y8, Y6
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop230
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop230
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip231
 	VBROADCASTSS beta+108(FP), Y7
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPS   32(SI), Y0, Y9
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPS   32(BX), Y0, Y9
 	VFMADD231PS  Y7, Y8, Y1
 	VFMADD231PS  Y7, Y9, Y2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPS   32(SI), Y0, Y9
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPS   32(BX), Y0, Y9
 	VFMADD231PS  Y7, Y8, Y3
 	VFMADD231PS  Y7, Y9, Y4
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y8
-	VMASKMOVPS   32(SI), Y0, Y9
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPS   32(BX), Y0, Y9
 	VFMADD231PS  Y7, Y8, Y5
 	VFMADD231PS  Y7, Y9, Y6
 
 skip231:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPS Y2, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y3, (SI)
-	VMASKMOVPS Y4, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y5, (SI)
-	VMASKMOVPS Y6, Y0, 32(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPS Y2, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y3, (BX)
+	VMASKMOVPS Y4, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y5, (BX)
+	VMASKMOVPS Y6, Y0, 32(BX)
 
 	// absolute difference, 3 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+160(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip232
-	MOVQ       CX, BX
-	ADDQ       $+3, BX
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	IMULQ      SI, BX
-	ADDQ       BX, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
+	MOVQ       row+144(FP), CX
+	ADDQ       $+3, CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip232:
-	MOVQ    CX, BX
-	ADDQ    $+3, BX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, BX
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
+	ADDQ    $+3, CX
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
 	ADDQ    BX, DI
-	MOVQ    DI, BX
-	ADDQ    SI, BX
-	ADDQ    SI, BX
-	MOVQ    DX, R8
-	SHRQ    $0x06, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    weights+96(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -11371,10 +11290,11 @@ skip232:
 	PCALIGN $+32
 
 loop233:
-	VBROADCASTSS (R12), Y7
-	VMOVUPS      (R9), Y8
-	VMASKMOVPS   32(R9), Y0, Y9
-	VBROADCASTSS (DI), Y10
+	VBROADCASTSS (R11), Y7
+	ADDQ         $+4, R11
+	VMOVUPS      (DX), Y8
+	VMASKMOVPS   32(DX), Y0, Y9
+	VBROADCASTSS (SI)(R9*1), Y10
 	VSUBPS       Y10, Y8, Y11
 	VBROADCASTSS constants<>+192(SB), Y12
 	VANDPS       Y12, Y11, Y11
@@ -11383,7 +11303,7 @@ loop233:
 	VBROADCASTSS constants<>+192(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y7, Y10, Y2
-	VBROADCASTSS (DI)(SI*1), Y10
+	VBROADCASTSS (CX)(R9*1), Y10
 	VSUBPS       Y10, Y8, Y11
 	VBROADCASTSS constants<>+192(SB), Y12
 	VANDPS       Y12, Y11, Y11
@@ -11392,7 +11312,7 @@ loop233:
 	VBROADCASTSS constants<>+192(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y7, Y10, Y4
-	VBROADCASTSS (BX), Y10
+	VBROADCASTSS (DI)(R9*1), Y10
 	VSUBPS       Y10, Y8, Y8
 	VBROADCASTSS constants<>+192(SB), Y11
 	VANDPS       Y11, Y8, Y8
@@ -11401,119 +11321,118 @@ loop233:
 	VBROADCASTSS constants<>+192(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y7, Y8, Y6
-	ADDQ         R8, DI
-	ADDQ         R8, BX
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop233
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop233
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip234
 	VBROADCASTSS beta+108(FP), Y7
-	MOVQ         CX, BX
-	ADDQ         $+3, BX
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	IMULQ        SI, BX
-	ADDQ         BX, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Y8
-	VMASKMOVPS   32(DI), Y0, Y9
+	MOVQ         row+144(FP), CX
+	ADDQ         $+3, CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPS   32(BX), Y0, Y9
 	VFMADD231PS  Y7, Y8, Y1
 	VFMADD231PS  Y7, Y9, Y2
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y8
-	VMASKMOVPS   32(DI), Y0, Y9
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPS   32(BX), Y0, Y9
 	VFMADD231PS  Y7, Y8, Y3
 	VFMADD231PS  Y7, Y9, Y4
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Y8
-	VMASKMOVPS   32(DI), Y0, Y9
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y8
+	VMASKMOVPS   32(BX), Y0, Y9
 	VFMADD231PS  Y7, Y8, Y5
 	VFMADD231PS  Y7, Y9, Y6
 
 skip234:
-	MOVQ       CX, BX
-	ADDQ       $+3, BX
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	IMULQ      SI, BX
-	ADDQ       BX, DI
-	ADDQ       DX, DI
-	VMOVUPS    Y1, (DI)
-	VMASKMOVPS Y2, Y0, 32(DI)
-	ADDQ       SI, DI
-	VMOVUPS    Y3, (DI)
-	VMASKMOVPS Y4, Y0, 32(DI)
-	ADDQ       SI, DI
-	VMOVUPS    Y5, (DI)
-	VMASKMOVPS Y6, Y0, 32(DI)
+	MOVQ       row+144(FP), CX
+	ADDQ       $+3, CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPS Y2, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y3, (BX)
+	VMASKMOVPS Y4, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y5, (BX)
+	VMASKMOVPS Y6, Y0, 32(BX)
 
 done224:
 skip223:
-	ADDQ $+6, CX
+	MOVQ row+144(FP), AX
+	ADDQ $+6, AX
+	MOVQ AX, row+144(FP)
 	JMP  loop209
 
 skip210:
 loop235:
-	MOVQ CX, DX
-	ADDQ $+2, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), AX
+	ADDQ $+2, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip236
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop237:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+64, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGT  skip238
 
 	// absolute difference, 2 rows of 2 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip239
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip239:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -11521,10 +11440,11 @@ skip239:
 	PCALIGN $+32
 
 loop240:
-	VBROADCASTSS (R11), Y4
-	VMOVUPS      (R8), Y5
-	VMOVUPS      32(R8), Y6
-	VBROADCASTSS (SI), Y7
+	VBROADCASTSS (R10), Y4
+	ADDQ         $+4, R10
+	VMOVUPS      (DX), Y5
+	VMOVUPS      32(DX), Y6
+	VBROADCASTSS (SI)(R8*1), Y7
 	VSUBPS       Y7, Y5, Y8
 	VBROADCASTSS constants<>+192(SB), Y9
 	VANDPS       Y9, Y8, Y8
@@ -11533,7 +11453,7 @@ loop240:
 	VBROADCASTSS constants<>+192(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y4, Y7, Y1
-	VBROADCASTSS (SI)(BX*1), Y7
+	VBROADCASTSS (CX)(R8*1), Y7
 	VSUBPS       Y7, Y5, Y5
 	VBROADCASTSS constants<>+192(SB), Y8
 	VANDPS       Y8, Y5, Y5
@@ -11542,228 +11462,225 @@ loop240:
 	VBROADCASTSS constants<>+192(SB), Y6
 	VANDPS       Y6, Y5, Y5
 	VFMADD231PS  Y4, Y5, Y3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop240
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop240
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip241
 	VBROADCASTSS beta+108(FP), Y4
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y5
-	VMOVUPS      32(SI), Y6
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y5
+	VMOVUPS      32(BX), Y6
 	VFMADD231PS  Y4, Y5, Y0
 	VFMADD231PS  Y4, Y6, Y1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y5
-	VMOVUPS      32(SI), Y6
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y5
+	VMOVUPS      32(BX), Y6
 	VFMADD231PS  Y4, Y5, Y2
 	VFMADD231PS  Y4, Y6, Y3
 
 skip241:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip243
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Y2, (SI)
-	VMOVNTPS Y3, 32(SI)
+	MOVQ     row+144(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x02, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Y2, (BX)
+	VMOVNTPS Y3, 32(BX)
 	JMP      done242
 
 skip243:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    BX, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    DX, BX
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 32(BX)
 
 done242:
-	ADDQ $+64, DX
+	ADDQ $+64, AX
 	JMP  loop237
 
 skip238:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	CMPQ AX, CX
 	JGE  skip244
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x05, CX
+	CMPQ CX, $+0
 	JNE  skip246
 
 	// absolute difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	LEAQ       constants<>+160(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip247
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip247:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
 loop248:
-	VBROADCASTSS (R11), Y3
-	VMASKMOVPS   (R8), Y0, Y4
-	VBROADCASTSS (SI), Y5
+	VBROADCASTSS (R10), Y3
+	ADDQ         $+4, R10
+	VMASKMOVPS   (DX), Y0, Y4
+	VBROADCASTSS (SI)(R8*1), Y5
 	VSUBPS       Y5, Y4, Y5
 	VBROADCASTSS constants<>+192(SB), Y6
 	VANDPS       Y6, Y5, Y5
 	VFMADD231PS  Y3, Y5, Y1
-	VBROADCASTSS (SI)(BX*1), Y5
+	VBROADCASTSS (CX)(R8*1), Y5
 	VSUBPS       Y5, Y4, Y4
 	VBROADCASTSS constants<>+192(SB), Y5
 	VANDPS       Y5, Y4, Y4
 	VFMADD231PS  Y3, Y4, Y2
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop248
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop248
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip249
 	VBROADCASTSS beta+108(FP), Y3
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMASKMOVPS   (SI), Y0, Y4
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMASKMOVPS   (BX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y0, Y4
+	ADDQ         DX, BX
+	VMASKMOVPS   (BX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
 skip249:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMASKMOVPS Y1, Y0, (SI)
-	ADDQ       BX, SI
-	VMASKMOVPS Y2, Y0, (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMASKMOVPS Y1, Y0, (BX)
+	ADDQ       DX, BX
+	VMASKMOVPS Y2, Y0, (BX)
 	JMP        done245
 
 skip246:
 	// absolute difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+160(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip250
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip250:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x06, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -11771,10 +11688,11 @@ skip250:
 	PCALIGN $+32
 
 loop251:
-	VBROADCASTSS (R11), Y5
-	VMOVUPS      (R8), Y6
-	VMASKMOVPS   32(R8), Y0, Y7
-	VBROADCASTSS (SI), Y8
+	VBROADCASTSS (R10), Y5
+	ADDQ         $+4, R10
+	VMOVUPS      (DX), Y6
+	VMASKMOVPS   32(DX), Y0, Y7
+	VBROADCASTSS (SI)(R8*1), Y8
 	VSUBPS       Y8, Y6, Y9
 	VBROADCASTSS constants<>+192(SB), Y10
 	VANDPS       Y10, Y9, Y9
@@ -11783,7 +11701,7 @@ loop251:
 	VBROADCASTSS constants<>+192(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y5, Y8, Y2
-	VBROADCASTSS (SI)(BX*1), Y8
+	VBROADCASTSS (CX)(R8*1), Y8
 	VSUBPS       Y8, Y6, Y6
 	VBROADCASTSS constants<>+192(SB), Y9
 	VANDPS       Y9, Y6, Y6
@@ -11792,115 +11710,114 @@ loop251:
 	VBROADCASTSS constants<>+192(SB), Y7
 	VANDPS       Y7, Y6, Y6
 	VFMADD231PS  Y5, Y6, Y4
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop251
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop251
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip252
 	VBROADCASTSS beta+108(FP), Y5
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y6
-	VMASKMOVPS   32(SI), Y0, Y7
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y6
+	VMASKMOVPS   32(BX), Y0, Y7
 	VFMADD231PS  Y5, Y6, Y1
 	VFMADD231PS  Y5, Y7, Y2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Y6
-	VMASKMOVPS   32(SI), Y0, Y7
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Y6
+	VMASKMOVPS   32(BX), Y0, Y7
 	VFMADD231PS  Y5, Y6, Y3
 	VFMADD231PS  Y5, Y7, Y4
 
 skip252:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPS Y2, Y0, 32(SI)
-	ADDQ       BX, SI
-	VMOVUPS    Y3, (SI)
-	VMASKMOVPS Y4, Y0, 32(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPS Y2, Y0, 32(BX)
+	ADDQ       DX, BX
+	VMOVUPS    Y3, (BX)
+	VMASKMOVPS Y4, Y0, 32(BX)
 
 done245:
 skip244:
-	ADDQ $+2, CX
+	MOVQ row+144(FP), AX
+	ADDQ $+2, AX
+	MOVQ AX, row+144(FP)
 	JMP  loop235
 
 skip236:
 loop253:
-	MOVQ CX, DX
-	ADDQ $+1, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), AX
+	ADDQ $+1, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip254
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop255:
-	MOVQ DX, BX
-	ADDQ $+64, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+64, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGT  skip256
 
 	// absolute difference, 1 rows of 2 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip257
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
 
 skip257:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
 loop258:
-	VBROADCASTSS (R10), Y2
-	VMOVUPS      (DI), Y3
-	VMOVUPS      32(DI), Y4
-	VBROADCASTSS (SI), Y5
+	VBROADCASTSS (R9), Y2
+	ADDQ         $+4, R9
+	VMOVUPS      (DX), Y3
+	VMOVUPS      32(DX), Y4
+	VBROADCASTSS (SI)(DI*1), Y5
 	VSUBPS       Y5, Y3, Y3
 	VBROADCASTSS constants<>+192(SB), Y6
 	VANDPS       Y6, Y3, Y3
@@ -11909,211 +11826,205 @@ loop258:
 	VBROADCASTSS constants<>+192(SB), Y4
 	VANDPS       Y4, Y3, Y3
 	VFMADD231PS  Y2, Y3, Y1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop258
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop258
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip259
 	VBROADCASTSS beta+108(FP), Y2
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y3
-	VMOVUPS      32(SI), Y4
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y3
+	VMOVUPS      32(BX), Y4
 	VFMADD231PS  Y2, Y3, Y0
 	VFMADD231PS  Y2, Y4, Y1
 
 skip259:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip261
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
+	MOVQ     row+144(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x02, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
 	JMP      done260
 
 skip261:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
 
 done260:
-	ADDQ $+64, DX
+	ADDQ $+64, AX
 	JMP  loop255
 
 skip256:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	CMPQ AX, CX
 	JGE  skip262
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x05, CX
+	CMPQ CX, $+0
 	JNE  skip264
 
 	// absolute difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	LEAQ       constants<>+160(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip265
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
 
 skip265:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
 loop266:
-	VBROADCASTSS (R10), Y2
-	VMASKMOVPS   (DI), Y0, Y3
-	VBROADCASTSS (SI), Y4
+	VBROADCASTSS (R9), Y2
+	ADDQ         $+4, R9
+	VMASKMOVPS   (DX), Y0, Y3
+	VBROADCASTSS (SI)(DI*1), Y4
 	VSUBPS       Y4, Y3, Y3
 	VBROADCASTSS constants<>+192(SB), Y4
 	VANDPS       Y4, Y3, Y3
 	VFMADD231PS  Y2, Y3, Y1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop266
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop266
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip267
 	VBROADCASTSS beta+108(FP), Y2
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMASKMOVPS   (SI), Y0, Y3
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMASKMOVPS   (BX), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
 skip267:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMASKMOVPS Y1, Y0, (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMASKMOVPS Y1, Y0, (BX)
 	JMP        done263
 
 skip264:
 	// absolute difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+160(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+32, CX
+	LEAQ       constants<>+160(SB), DX
+	SUBQ       CX, DX
+	VMOVUPS    (DX), Y0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip268
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
 
 skip268:
+	MOVQ    AX, CX
+	SHRQ    $0x06, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x06, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
 loop269:
-	VBROADCASTSS (R10), Y3
-	VMOVUPS      (DI), Y4
-	VMASKMOVPS   32(DI), Y0, Y5
-	VBROADCASTSS (SI), Y6
+	VBROADCASTSS (R9), Y3
+	ADDQ         $+4, R9
+	VMOVUPS      (DX), Y4
+	VMASKMOVPS   32(DX), Y0, Y5
+	VBROADCASTSS (SI)(DI*1), Y6
 	VSUBPS       Y6, Y4, Y4
 	VBROADCASTSS constants<>+192(SB), Y7
 	VANDPS       Y7, Y4, Y4
@@ -12122,43 +12033,42 @@ loop269:
 	VBROADCASTSS constants<>+192(SB), Y5
 	VANDPS       Y5, Y4, Y4
 	VFMADD231PS  Y3, Y4, Y2
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop269
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop269
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip270
 	VBROADCASTSS beta+108(FP), Y3
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Y4
-	VMASKMOVPS   32(SI), Y0, Y5
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Y4
+	VMASKMOVPS   32(BX), Y0, Y5
 	VFMADD231PS  Y3, Y4, Y1
 	VFMADD231PS  Y3, Y5, Y2
 
 skip270:
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	VMOVUPS    Y1, (SI)
-	VMASKMOVPS Y2, Y0, 32(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPS Y2, Y0, 32(BX)
 
 done263:
 skip262:
-	ADDQ $+1, CX
+	MOVQ row+144(FP), AX
+	ADDQ $+1, AX
+	MOVQ AX, row+144(FP)
 	JMP  loop253
 
 skip254:

@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func tileAVX512F64(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float64, beta float64, stream bool, ahead *byte, pace int, scales bool, accumulates bool, fetches bool)
-TEXT ·tileAVX512F64(SB), NOSPLIT, $0-147
+// func tileAVX512F64(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float64, beta float64, stream bool, ahead *byte, pace int, scales bool, accumulates bool, row int, fetches bool)
+TEXT ·tileAVX512F64(SB), NOSPLIT, $0-161
 	MOVQ ahead+128(FP), AX
 	MOVQ pace+136(FP), CX
 	CMPQ CX, $+0
@@ -16,35 +16,34 @@ skip1:
 	MOVQ term+0(FP), CX
 	CMPQ CX, $+0
 	JNE  skip3
-	MOVQ $+0, CX
 
 loop4:
-	MOVQ CX, DX
-	ADDQ $+6, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), CX
+	ADDQ $+6, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip5
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop6:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+256, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
 	JGT  skip7
 
 	// product, 6 rows of 4 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip8
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -76,34 +75,37 @@ loop6:
 	PREFETCHT0 192(SI)
 
 skip8:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    pace+136(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -131,51 +133,48 @@ skip8:
 	PCALIGN $+32
 
 loop9:
-	VMOVUPS      (R10), Z24
-	VMOVUPS      64(R10), Z25
-	VMOVUPS      128(R10), Z26
-	VMOVUPS      192(R10), Z27
-	VBROADCASTSD (SI), Z28
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z24
+	VMOVUPS      64(BX), Z25
+	VMOVUPS      128(BX), Z26
+	VMOVUPS      192(BX), Z27
+	VBROADCASTSD (DI)(R13*1), Z28
 	VFMADD231PD  Z28, Z24, Z0
 	VFMADD231PD  Z28, Z25, Z1
 	VFMADD231PD  Z28, Z26, Z2
 	VFMADD231PD  Z28, Z27, Z3
-	VBROADCASTSD (SI)(BX*1), Z28
+	VBROADCASTSD (DX)(R13*1), Z28
 	VFMADD231PD  Z28, Z24, Z4
 	VFMADD231PD  Z28, Z25, Z5
 	VFMADD231PD  Z28, Z26, Z6
 	VFMADD231PD  Z28, Z27, Z7
-	VBROADCASTSD (DI), Z28
+	VBROADCASTSD (R8)(R13*1), Z28
 	VFMADD231PD  Z28, Z24, Z8
 	VFMADD231PD  Z28, Z25, Z9
 	VFMADD231PD  Z28, Z26, Z10
 	VFMADD231PD  Z28, Z27, Z11
-	VBROADCASTSD (DI)(BX*1), Z28
+	VBROADCASTSD (R9)(R13*1), Z28
 	VFMADD231PD  Z28, Z24, Z12
 	VFMADD231PD  Z28, Z25, Z13
 	VFMADD231PD  Z28, Z26, Z14
 	VFMADD231PD  Z28, Z27, Z15
-	VBROADCASTSD (R8), Z28
+	VBROADCASTSD (R10)(R13*1), Z28
 	VFMADD231PD  Z28, Z24, Z16
 	VFMADD231PD  Z28, Z25, Z17
 	VFMADD231PD  Z28, Z26, Z18
 	VFMADD231PD  Z28, Z27, Z19
-	VBROADCASTSD (R8)(BX*1), Z28
+	VBROADCASTSD (R11)(R13*1), Z28
 	VFMADD231PD  Z28, Z24, Z20
 	VFMADD231PD  Z28, Z25, Z21
 	VFMADD231PD  Z28, Z26, Z22
 	VFMADD231PD  Z28, Z27, Z23
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop9
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop9
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip10
 	VBROADCASTSD alpha+104(FP), Z24
 	VMULPD       Z24, Z0, Z0
@@ -204,17 +203,17 @@ loop9:
 	VMULPD       Z24, Z23, Z23
 
 skip10:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip11
 	VBROADCASTSD beta+112(FP), Z24
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z25
 	VMOVUPS      64(SI), Z26
 	VMOVUPS      128(SI), Z27
@@ -270,16 +269,16 @@ skip10:
 	VFMADD231PD  Z24, Z28, Z23
 
 skip11:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip13
+	MOVQ     row+152(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x03, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Z0, (SI)
 	VMOVNTPS Z1, 64(SI)
 	VMOVNTPS Z2, 128(SI)
@@ -312,13 +311,13 @@ skip11:
 	JMP      done12
 
 skip13:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -350,41 +349,41 @@ skip13:
 	VMOVUPS Z23, 192(SI)
 
 done12:
-	ADDQ $+256, DX
+	ADDQ $+256, CX
 	JMP  loop6
 
 skip7:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGE  skip14
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x06, DX
+	CMPQ DX, $+0
 	JNE  skip16
 
 	// product, 6 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip17
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -398,34 +397,37 @@ skip7:
 	PREFETCHT0 (SI)
 
 skip17:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    pace+136(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -435,30 +437,27 @@ skip17:
 	PCALIGN $+32
 
 loop18:
-	VMOVUPD.Z    (R10), K1, Z6
-	VBROADCASTSD (SI), Z7
-	VFMADD231PD  Z7, Z6, Z0
-	VBROADCASTSD (SI)(BX*1), Z7
-	VFMADD231PD  Z7, Z6, Z1
-	VBROADCASTSD (DI), Z7
-	VFMADD231PD  Z7, Z6, Z2
-	VBROADCASTSD (DI)(BX*1), Z7
-	VFMADD231PD  Z7, Z6, Z3
-	VBROADCASTSD (R8), Z7
-	VFMADD231PD  Z7, Z6, Z4
-	VBROADCASTSD (R8)(BX*1), Z7
-	VFMADD231PD  Z7, Z6, Z5
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop18
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R15, AX
+	VMOVUPD.Z    (BX), K1, Z6
+	VBROADCASTSD (DI)(R13*1), Z7
+	VFMADD231PD  Z7, Z6, Z0
+	VBROADCASTSD (DX)(R13*1), Z7
+	VFMADD231PD  Z7, Z6, Z1
+	VBROADCASTSD (R8)(R13*1), Z7
+	VFMADD231PD  Z7, Z6, Z2
+	VBROADCASTSD (R9)(R13*1), Z7
+	VFMADD231PD  Z7, Z6, Z3
+	VBROADCASTSD (R10)(R13*1), Z7
+	VFMADD231PD  Z7, Z6, Z4
+	VBROADCASTSD (R11)(R13*1), Z7
+	VFMADD231PD  Z7, Z6, Z5
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop18
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip19
 	VBROADCASTSD alpha+104(FP), Z6
 	VMULPD       Z6, Z0, Z0
@@ -469,17 +468,17 @@ loop18:
 	VMULPD       Z6, Z5, Z5
 
 skip19:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip20
 	VBROADCASTSD beta+112(FP), Z6
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPD.Z    (SI), K1, Z7
 	VFMADD231PD  Z6, Z7, Z0
 	ADDQ         BX, SI
@@ -499,13 +498,13 @@ skip19:
 	VFMADD231PD  Z6, Z7, Z5
 
 skip20:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPD Z0, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPD Z1, K1, (SI)
@@ -520,28 +519,28 @@ skip20:
 	JMP     done15
 
 skip16:
-	CMPQ BX, $+1
+	CMPQ DX, $+1
 	JNE  skip21
 
 	// product, 6 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+64, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip22
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	ADDQ       BX, SI
@@ -561,34 +560,37 @@ skip16:
 	PREFETCHT0 64(SI)
 
 skip22:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    pace+136(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -604,37 +606,34 @@ skip22:
 	PCALIGN $+32
 
 loop23:
-	VMOVUPS      (R10), Z12
-	VMOVUPD.Z    64(R10), K1, Z13
-	VBROADCASTSD (SI), Z14
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z12
+	VMOVUPD.Z    64(BX), K1, Z13
+	VBROADCASTSD (DI)(R13*1), Z14
 	VFMADD231PD  Z14, Z12, Z0
 	VFMADD231PD  Z14, Z13, Z1
-	VBROADCASTSD (SI)(BX*1), Z14
+	VBROADCASTSD (DX)(R13*1), Z14
 	VFMADD231PD  Z14, Z12, Z2
 	VFMADD231PD  Z14, Z13, Z3
-	VBROADCASTSD (DI), Z14
+	VBROADCASTSD (R8)(R13*1), Z14
 	VFMADD231PD  Z14, Z12, Z4
 	VFMADD231PD  Z14, Z13, Z5
-	VBROADCASTSD (DI)(BX*1), Z14
+	VBROADCASTSD (R9)(R13*1), Z14
 	VFMADD231PD  Z14, Z12, Z6
 	VFMADD231PD  Z14, Z13, Z7
-	VBROADCASTSD (R8), Z14
+	VBROADCASTSD (R10)(R13*1), Z14
 	VFMADD231PD  Z14, Z12, Z8
 	VFMADD231PD  Z14, Z13, Z9
-	VBROADCASTSD (R8)(BX*1), Z14
+	VBROADCASTSD (R11)(R13*1), Z14
 	VFMADD231PD  Z14, Z12, Z10
 	VFMADD231PD  Z14, Z13, Z11
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop23
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop23
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip24
 	VBROADCASTSD alpha+104(FP), Z12
 	VMULPD       Z12, Z0, Z0
@@ -651,17 +650,17 @@ loop23:
 	VMULPD       Z12, Z11, Z11
 
 skip24:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip25
 	VBROADCASTSD beta+112(FP), Z12
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z13
 	VMOVUPD.Z    64(SI), K1, Z14
 	VFMADD231PD  Z12, Z13, Z0
@@ -693,13 +692,13 @@ skip24:
 	VFMADD231PD  Z12, Z14, Z11
 
 skip25:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPD Z1, K1, 64(SI)
 	ADDQ    BX, SI
@@ -720,28 +719,28 @@ skip25:
 	JMP     done15
 
 skip21:
-	CMPQ BX, $+2
+	CMPQ DX, $+2
 	JNE  skip26
 
 	// product, 6 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+128, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip27
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -767,34 +766,37 @@ skip21:
 	PREFETCHT0 128(SI)
 
 skip27:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    pace+136(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -816,44 +818,41 @@ skip27:
 	PCALIGN $+32
 
 loop28:
-	VMOVUPS      (R10), Z18
-	VMOVUPS      64(R10), Z19
-	VMOVUPD.Z    128(R10), K1, Z20
-	VBROADCASTSD (SI), Z21
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z18
+	VMOVUPS      64(BX), Z19
+	VMOVUPD.Z    128(BX), K1, Z20
+	VBROADCASTSD (DI)(R13*1), Z21
 	VFMADD231PD  Z21, Z18, Z0
 	VFMADD231PD  Z21, Z19, Z1
 	VFMADD231PD  Z21, Z20, Z2
-	VBROADCASTSD (SI)(BX*1), Z21
+	VBROADCASTSD (DX)(R13*1), Z21
 	VFMADD231PD  Z21, Z18, Z3
 	VFMADD231PD  Z21, Z19, Z4
 	VFMADD231PD  Z21, Z20, Z5
-	VBROADCASTSD (DI), Z21
+	VBROADCASTSD (R8)(R13*1), Z21
 	VFMADD231PD  Z21, Z18, Z6
 	VFMADD231PD  Z21, Z19, Z7
 	VFMADD231PD  Z21, Z20, Z8
-	VBROADCASTSD (DI)(BX*1), Z21
+	VBROADCASTSD (R9)(R13*1), Z21
 	VFMADD231PD  Z21, Z18, Z9
 	VFMADD231PD  Z21, Z19, Z10
 	VFMADD231PD  Z21, Z20, Z11
-	VBROADCASTSD (R8), Z21
+	VBROADCASTSD (R10)(R13*1), Z21
 	VFMADD231PD  Z21, Z18, Z12
 	VFMADD231PD  Z21, Z19, Z13
 	VFMADD231PD  Z21, Z20, Z14
-	VBROADCASTSD (R8)(BX*1), Z21
+	VBROADCASTSD (R11)(R13*1), Z21
 	VFMADD231PD  Z21, Z18, Z15
 	VFMADD231PD  Z21, Z19, Z16
 	VFMADD231PD  Z21, Z20, Z17
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop28
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop28
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip29
 	VBROADCASTSD alpha+104(FP), Z18
 	VMULPD       Z18, Z0, Z0
@@ -876,17 +875,17 @@ loop28:
 	VMULPD       Z18, Z17, Z17
 
 skip29:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip30
 	VBROADCASTSD beta+112(FP), Z18
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z19
 	VMOVUPS      64(SI), Z20
 	VMOVUPD.Z    128(SI), K1, Z21
@@ -930,13 +929,13 @@ skip29:
 	VFMADD231PD  Z18, Z21, Z17
 
 skip30:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPD Z2, K1, 128(SI)
@@ -964,24 +963,24 @@ skip30:
 
 skip26:
 	// product, 6 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+192, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip31
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -1013,34 +1012,37 @@ skip26:
 	PREFETCHT0 192(SI)
 
 skip31:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    pace+136(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -1068,51 +1070,48 @@ skip31:
 	PCALIGN $+32
 
 loop32:
-	VMOVUPS      (R10), Z24
-	VMOVUPS      64(R10), Z25
-	VMOVUPS      128(R10), Z26
-	VMOVUPD.Z    192(R10), K1, Z27
-	VBROADCASTSD (SI), Z28
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z24
+	VMOVUPS      64(BX), Z25
+	VMOVUPS      128(BX), Z26
+	VMOVUPD.Z    192(BX), K1, Z27
+	VBROADCASTSD (DI)(R13*1), Z28
 	VFMADD231PD  Z28, Z24, Z0
 	VFMADD231PD  Z28, Z25, Z1
 	VFMADD231PD  Z28, Z26, Z2
 	VFMADD231PD  Z28, Z27, Z3
-	VBROADCASTSD (SI)(BX*1), Z28
+	VBROADCASTSD (DX)(R13*1), Z28
 	VFMADD231PD  Z28, Z24, Z4
 	VFMADD231PD  Z28, Z25, Z5
 	VFMADD231PD  Z28, Z26, Z6
 	VFMADD231PD  Z28, Z27, Z7
-	VBROADCASTSD (DI), Z28
+	VBROADCASTSD (R8)(R13*1), Z28
 	VFMADD231PD  Z28, Z24, Z8
 	VFMADD231PD  Z28, Z25, Z9
 	VFMADD231PD  Z28, Z26, Z10
 	VFMADD231PD  Z28, Z27, Z11
-	VBROADCASTSD (DI)(BX*1), Z28
+	VBROADCASTSD (R9)(R13*1), Z28
 	VFMADD231PD  Z28, Z24, Z12
 	VFMADD231PD  Z28, Z25, Z13
 	VFMADD231PD  Z28, Z26, Z14
 	VFMADD231PD  Z28, Z27, Z15
-	VBROADCASTSD (R8), Z28
+	VBROADCASTSD (R10)(R13*1), Z28
 	VFMADD231PD  Z28, Z24, Z16
 	VFMADD231PD  Z28, Z25, Z17
 	VFMADD231PD  Z28, Z26, Z18
 	VFMADD231PD  Z28, Z27, Z19
-	VBROADCASTSD (R8)(BX*1), Z28
+	VBROADCASTSD (R11)(R13*1), Z28
 	VFMADD231PD  Z28, Z24, Z20
 	VFMADD231PD  Z28, Z25, Z21
 	VFMADD231PD  Z28, Z26, Z22
 	VFMADD231PD  Z28, Z27, Z23
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop32
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop32
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip33
 	VBROADCASTSD alpha+104(FP), Z24
 	VMULPD       Z24, Z0, Z0
@@ -1141,17 +1140,17 @@ loop32:
 	VMULPD       Z24, Z23, Z23
 
 skip33:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip34
 	VBROADCASTSD beta+112(FP), Z24
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z25
 	VMOVUPS      64(SI), Z26
 	VMOVUPS      128(SI), Z27
@@ -1207,13 +1206,13 @@ skip33:
 	VFMADD231PD  Z24, Z28, Z23
 
 skip34:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -1246,37 +1245,39 @@ skip34:
 
 done15:
 skip14:
+	MOVQ row+152(FP), CX
 	ADDQ $+6, CX
+	MOVQ CX, row+152(FP)
 	JMP  loop4
 
 skip5:
 loop35:
-	MOVQ CX, DX
-	ADDQ $+4, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), CX
+	ADDQ $+4, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip36
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop37:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+256, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
 	JGT  skip38
 
 	// product, 4 rows of 4 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip39
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -1298,31 +1299,33 @@ loop37:
 	PREFETCHT0 192(SI)
 
 skip39:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
 	MOVQ    DX, R8
-	SHRQ    $0x08, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+80(FP), R12
+	SHLQ    $0x03, R12
+	MOVQ    pace+136(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -1342,40 +1345,38 @@ skip39:
 	PCALIGN $+32
 
 loop40:
-	VMOVUPS      (R9), Z16
-	VMOVUPS      64(R9), Z17
-	VMOVUPS      128(R9), Z18
-	VMOVUPS      192(R9), Z19
-	VBROADCASTSD (SI), Z20
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Z16
+	VMOVUPS      64(BX), Z17
+	VMOVUPS      128(BX), Z18
+	VMOVUPS      192(BX), Z19
+	VBROADCASTSD (DI)(R11*1), Z20
 	VFMADD231PD  Z20, Z16, Z0
 	VFMADD231PD  Z20, Z17, Z1
 	VFMADD231PD  Z20, Z18, Z2
 	VFMADD231PD  Z20, Z19, Z3
-	VBROADCASTSD (SI)(BX*1), Z20
+	VBROADCASTSD (DX)(R11*1), Z20
 	VFMADD231PD  Z20, Z16, Z4
 	VFMADD231PD  Z20, Z17, Z5
 	VFMADD231PD  Z20, Z18, Z6
 	VFMADD231PD  Z20, Z19, Z7
-	VBROADCASTSD (DI), Z20
+	VBROADCASTSD (R8)(R11*1), Z20
 	VFMADD231PD  Z20, Z16, Z8
 	VFMADD231PD  Z20, Z17, Z9
 	VFMADD231PD  Z20, Z18, Z10
 	VFMADD231PD  Z20, Z19, Z11
-	VBROADCASTSD (DI)(BX*1), Z20
+	VBROADCASTSD (R9)(R11*1), Z20
 	VFMADD231PD  Z20, Z16, Z12
 	VFMADD231PD  Z20, Z17, Z13
 	VFMADD231PD  Z20, Z18, Z14
 	VFMADD231PD  Z20, Z19, Z15
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop40
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop40
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip41
 	VBROADCASTSD alpha+104(FP), Z16
 	VMULPD       Z16, Z0, Z0
@@ -1396,17 +1397,17 @@ loop40:
 	VMULPD       Z16, Z15, Z15
 
 skip41:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip42
 	VBROADCASTSD beta+112(FP), Z16
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z17
 	VMOVUPS      64(SI), Z18
 	VMOVUPS      128(SI), Z19
@@ -1444,16 +1445,16 @@ skip41:
 	VFMADD231PD  Z16, Z20, Z15
 
 skip42:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip44
+	MOVQ     row+152(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x03, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Z0, (SI)
 	VMOVNTPS Z1, 64(SI)
 	VMOVNTPS Z2, 128(SI)
@@ -1476,13 +1477,13 @@ skip42:
 	JMP      done43
 
 skip44:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -1504,41 +1505,41 @@ skip44:
 	VMOVUPS Z15, 192(SI)
 
 done43:
-	ADDQ $+256, DX
+	ADDQ $+256, CX
 	JMP  loop37
 
 skip38:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGE  skip45
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x06, DX
+	CMPQ DX, $+0
 	JNE  skip47
 
 	// product, 4 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip48
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -1548,31 +1549,33 @@ skip38:
 	PREFETCHT0 (SI)
 
 skip48:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
 	MOVQ    DX, R8
-	SHRQ    $0x08, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+80(FP), R12
+	SHLQ    $0x03, R12
+	MOVQ    pace+136(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -1580,25 +1583,23 @@ skip48:
 	PCALIGN $+32
 
 loop49:
-	VMOVUPD.Z    (R9), K1, Z4
-	VBROADCASTSD (SI), Z5
-	VFMADD231PD  Z5, Z4, Z0
-	VBROADCASTSD (SI)(BX*1), Z5
-	VFMADD231PD  Z5, Z4, Z1
-	VBROADCASTSD (DI), Z5
-	VFMADD231PD  Z5, Z4, Z2
-	VBROADCASTSD (DI)(BX*1), Z5
-	VFMADD231PD  Z5, Z4, Z3
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop49
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, AX
+	VMOVUPD.Z    (BX), K1, Z4
+	VBROADCASTSD (DI)(R11*1), Z5
+	VFMADD231PD  Z5, Z4, Z0
+	VBROADCASTSD (DX)(R11*1), Z5
+	VFMADD231PD  Z5, Z4, Z1
+	VBROADCASTSD (R8)(R11*1), Z5
+	VFMADD231PD  Z5, Z4, Z2
+	VBROADCASTSD (R9)(R11*1), Z5
+	VFMADD231PD  Z5, Z4, Z3
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop49
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip50
 	VBROADCASTSD alpha+104(FP), Z4
 	VMULPD       Z4, Z0, Z0
@@ -1607,17 +1608,17 @@ loop49:
 	VMULPD       Z4, Z3, Z3
 
 skip50:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip51
 	VBROADCASTSD beta+112(FP), Z4
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPD.Z    (SI), K1, Z5
 	VFMADD231PD  Z4, Z5, Z0
 	ADDQ         BX, SI
@@ -1631,13 +1632,13 @@ skip50:
 	VFMADD231PD  Z4, Z5, Z3
 
 skip51:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPD Z0, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPD Z1, K1, (SI)
@@ -1648,28 +1649,28 @@ skip51:
 	JMP     done46
 
 skip47:
-	CMPQ BX, $+1
+	CMPQ DX, $+1
 	JNE  skip52
 
 	// product, 4 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+64, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip53
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	ADDQ       BX, SI
@@ -1683,31 +1684,33 @@ skip47:
 	PREFETCHT0 64(SI)
 
 skip53:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
 	MOVQ    DX, R8
-	SHRQ    $0x08, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+80(FP), R12
+	SHLQ    $0x03, R12
+	MOVQ    pace+136(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -1719,30 +1722,28 @@ skip53:
 	PCALIGN $+32
 
 loop54:
-	VMOVUPS      (R9), Z8
-	VMOVUPD.Z    64(R9), K1, Z9
-	VBROADCASTSD (SI), Z10
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Z8
+	VMOVUPD.Z    64(BX), K1, Z9
+	VBROADCASTSD (DI)(R11*1), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VFMADD231PD  Z10, Z9, Z1
-	VBROADCASTSD (SI)(BX*1), Z10
+	VBROADCASTSD (DX)(R11*1), Z10
 	VFMADD231PD  Z10, Z8, Z2
 	VFMADD231PD  Z10, Z9, Z3
-	VBROADCASTSD (DI), Z10
+	VBROADCASTSD (R8)(R11*1), Z10
 	VFMADD231PD  Z10, Z8, Z4
 	VFMADD231PD  Z10, Z9, Z5
-	VBROADCASTSD (DI)(BX*1), Z10
+	VBROADCASTSD (R9)(R11*1), Z10
 	VFMADD231PD  Z10, Z8, Z6
 	VFMADD231PD  Z10, Z9, Z7
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop54
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop54
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip55
 	VBROADCASTSD alpha+104(FP), Z8
 	VMULPD       Z8, Z0, Z0
@@ -1755,17 +1756,17 @@ loop54:
 	VMULPD       Z8, Z7, Z7
 
 skip55:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip56
 	VBROADCASTSD beta+112(FP), Z8
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z9
 	VMOVUPD.Z    64(SI), K1, Z10
 	VFMADD231PD  Z8, Z9, Z0
@@ -1787,13 +1788,13 @@ skip55:
 	VFMADD231PD  Z8, Z10, Z7
 
 skip56:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPD Z1, K1, 64(SI)
 	ADDQ    BX, SI
@@ -1808,28 +1809,28 @@ skip56:
 	JMP     done46
 
 skip52:
-	CMPQ BX, $+2
+	CMPQ DX, $+2
 	JNE  skip57
 
 	// product, 4 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+128, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip58
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -1847,31 +1848,33 @@ skip52:
 	PREFETCHT0 128(SI)
 
 skip58:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
 	MOVQ    DX, R8
-	SHRQ    $0x08, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+80(FP), R12
+	SHLQ    $0x03, R12
+	MOVQ    pace+136(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -1887,35 +1890,33 @@ skip58:
 	PCALIGN $+32
 
 loop59:
-	VMOVUPS      (R9), Z12
-	VMOVUPS      64(R9), Z13
-	VMOVUPD.Z    128(R9), K1, Z14
-	VBROADCASTSD (SI), Z15
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Z12
+	VMOVUPS      64(BX), Z13
+	VMOVUPD.Z    128(BX), K1, Z14
+	VBROADCASTSD (DI)(R11*1), Z15
 	VFMADD231PD  Z15, Z12, Z0
 	VFMADD231PD  Z15, Z13, Z1
 	VFMADD231PD  Z15, Z14, Z2
-	VBROADCASTSD (SI)(BX*1), Z15
+	VBROADCASTSD (DX)(R11*1), Z15
 	VFMADD231PD  Z15, Z12, Z3
 	VFMADD231PD  Z15, Z13, Z4
 	VFMADD231PD  Z15, Z14, Z5
-	VBROADCASTSD (DI), Z15
+	VBROADCASTSD (R8)(R11*1), Z15
 	VFMADD231PD  Z15, Z12, Z6
 	VFMADD231PD  Z15, Z13, Z7
 	VFMADD231PD  Z15, Z14, Z8
-	VBROADCASTSD (DI)(BX*1), Z15
+	VBROADCASTSD (R9)(R11*1), Z15
 	VFMADD231PD  Z15, Z12, Z9
 	VFMADD231PD  Z15, Z13, Z10
 	VFMADD231PD  Z15, Z14, Z11
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop59
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop59
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip60
 	VBROADCASTSD alpha+104(FP), Z12
 	VMULPD       Z12, Z0, Z0
@@ -1932,17 +1933,17 @@ loop59:
 	VMULPD       Z12, Z11, Z11
 
 skip60:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip61
 	VBROADCASTSD beta+112(FP), Z12
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z13
 	VMOVUPS      64(SI), Z14
 	VMOVUPD.Z    128(SI), K1, Z15
@@ -1972,13 +1973,13 @@ skip60:
 	VFMADD231PD  Z12, Z15, Z11
 
 skip61:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPD Z2, K1, 128(SI)
@@ -1998,24 +1999,24 @@ skip61:
 
 skip57:
 	// product, 4 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+192, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip62
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -2037,31 +2038,33 @@ skip57:
 	PREFETCHT0 192(SI)
 
 skip62:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
 	MOVQ    DX, R8
-	SHRQ    $0x08, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+80(FP), R12
+	SHLQ    $0x03, R12
+	MOVQ    pace+136(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2081,40 +2084,38 @@ skip62:
 	PCALIGN $+32
 
 loop63:
-	VMOVUPS      (R9), Z16
-	VMOVUPS      64(R9), Z17
-	VMOVUPS      128(R9), Z18
-	VMOVUPD.Z    192(R9), K1, Z19
-	VBROADCASTSD (SI), Z20
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Z16
+	VMOVUPS      64(BX), Z17
+	VMOVUPS      128(BX), Z18
+	VMOVUPD.Z    192(BX), K1, Z19
+	VBROADCASTSD (DI)(R11*1), Z20
 	VFMADD231PD  Z20, Z16, Z0
 	VFMADD231PD  Z20, Z17, Z1
 	VFMADD231PD  Z20, Z18, Z2
 	VFMADD231PD  Z20, Z19, Z3
-	VBROADCASTSD (SI)(BX*1), Z20
+	VBROADCASTSD (DX)(R11*1), Z20
 	VFMADD231PD  Z20, Z16, Z4
 	VFMADD231PD  Z20, Z17, Z5
 	VFMADD231PD  Z20, Z18, Z6
 	VFMADD231PD  Z20, Z19, Z7
-	VBROADCASTSD (DI), Z20
+	VBROADCASTSD (R8)(R11*1), Z20
 	VFMADD231PD  Z20, Z16, Z8
 	VFMADD231PD  Z20, Z17, Z9
 	VFMADD231PD  Z20, Z18, Z10
 	VFMADD231PD  Z20, Z19, Z11
-	VBROADCASTSD (DI)(BX*1), Z20
+	VBROADCASTSD (R9)(R11*1), Z20
 	VFMADD231PD  Z20, Z16, Z12
 	VFMADD231PD  Z20, Z17, Z13
 	VFMADD231PD  Z20, Z18, Z14
 	VFMADD231PD  Z20, Z19, Z15
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop63
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop63
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip64
 	VBROADCASTSD alpha+104(FP), Z16
 	VMULPD       Z16, Z0, Z0
@@ -2135,17 +2136,17 @@ loop63:
 	VMULPD       Z16, Z15, Z15
 
 skip64:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip65
 	VBROADCASTSD beta+112(FP), Z16
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z17
 	VMOVUPS      64(SI), Z18
 	VMOVUPS      128(SI), Z19
@@ -2183,13 +2184,13 @@ skip64:
 	VFMADD231PD  Z16, Z20, Z15
 
 skip65:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -2212,37 +2213,39 @@ skip65:
 
 done46:
 skip45:
+	MOVQ row+152(FP), CX
 	ADDQ $+4, CX
+	MOVQ CX, row+152(FP)
 	JMP  loop35
 
 skip36:
 loop66:
-	MOVQ CX, DX
-	ADDQ $+2, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), CX
+	ADDQ $+2, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip67
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop68:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+256, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
 	JGT  skip69
 
 	// product, 2 rows of 4 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip70
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -2254,28 +2257,29 @@ loop68:
 	PREFETCHT0 192(SI)
 
 skip70:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    pace+136(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2287,29 +2291,28 @@ skip70:
 	PCALIGN $+32
 
 loop71:
-	VMOVUPS      (R8), Z8
-	VMOVUPS      64(R8), Z9
-	VMOVUPS      128(R8), Z10
-	VMOVUPS      192(R8), Z11
-	VBROADCASTSD (SI), Z12
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z8
+	VMOVUPS      64(BX), Z9
+	VMOVUPS      128(BX), Z10
+	VMOVUPS      192(BX), Z11
+	VBROADCASTSD (DI)(R9*1), Z12
 	VFMADD231PD  Z12, Z8, Z0
 	VFMADD231PD  Z12, Z9, Z1
 	VFMADD231PD  Z12, Z10, Z2
 	VFMADD231PD  Z12, Z11, Z3
-	VBROADCASTSD (SI)(BX*1), Z12
+	VBROADCASTSD (DX)(R9*1), Z12
 	VFMADD231PD  Z12, Z8, Z4
 	VFMADD231PD  Z12, Z9, Z5
 	VFMADD231PD  Z12, Z10, Z6
 	VFMADD231PD  Z12, Z11, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop71
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop71
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip72
 	VBROADCASTSD alpha+104(FP), Z8
 	VMULPD       Z8, Z0, Z0
@@ -2322,17 +2325,17 @@ loop71:
 	VMULPD       Z8, Z7, Z7
 
 skip72:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip73
 	VBROADCASTSD beta+112(FP), Z8
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z9
 	VMOVUPS      64(SI), Z10
 	VMOVUPS      128(SI), Z11
@@ -2352,16 +2355,16 @@ skip72:
 	VFMADD231PD  Z8, Z12, Z7
 
 skip73:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip75
+	MOVQ     row+152(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x03, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Z0, (SI)
 	VMOVNTPS Z1, 64(SI)
 	VMOVNTPS Z2, 128(SI)
@@ -2374,13 +2377,13 @@ skip73:
 	JMP      done74
 
 skip75:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -2392,104 +2395,104 @@ skip75:
 	VMOVUPS Z7, 192(SI)
 
 done74:
-	ADDQ $+256, DX
+	ADDQ $+256, CX
 	JMP  loop68
 
 skip69:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGE  skip76
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x06, DX
+	CMPQ DX, $+0
 	JNE  skip78
 
 	// product, 2 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip79
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
 skip79:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    pace+136(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
 loop80:
-	VMOVUPD.Z    (R8), K1, Z2
-	VBROADCASTSD (SI), Z3
-	VFMADD231PD  Z3, Z2, Z0
-	VBROADCASTSD (SI)(BX*1), Z3
-	VFMADD231PD  Z3, Z2, Z1
-	ADDQ         DI, SI
-	ADDQ         R9, R8
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop80
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R11, AX
+	VMOVUPD.Z    (BX), K1, Z2
+	VBROADCASTSD (DI)(R9*1), Z3
+	VFMADD231PD  Z3, Z2, Z0
+	VBROADCASTSD (DX)(R9*1), Z3
+	VFMADD231PD  Z3, Z2, Z1
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop80
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip81
 	VBROADCASTSD alpha+104(FP), Z2
 	VMULPD       Z2, Z0, Z0
 	VMULPD       Z2, Z1, Z1
 
 skip81:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip82
 	VBROADCASTSD beta+112(FP), Z2
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPD.Z    (SI), K1, Z3
 	VFMADD231PD  Z2, Z3, Z0
 	ADDQ         BX, SI
@@ -2497,41 +2500,41 @@ skip81:
 	VFMADD231PD  Z2, Z3, Z1
 
 skip82:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPD Z0, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPD Z1, K1, (SI)
 	JMP     done77
 
 skip78:
-	CMPQ BX, $+1
+	CMPQ DX, $+1
 	JNE  skip83
 
 	// product, 2 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+64, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip84
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	ADDQ       BX, SI
@@ -2539,28 +2542,29 @@ skip78:
 	PREFETCHT0 64(SI)
 
 skip84:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    pace+136(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2568,23 +2572,22 @@ skip84:
 	PCALIGN $+32
 
 loop85:
-	VMOVUPS      (R8), Z4
-	VMOVUPD.Z    64(R8), K1, Z5
-	VBROADCASTSD (SI), Z6
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z4
+	VMOVUPD.Z    64(BX), K1, Z5
+	VBROADCASTSD (DI)(R9*1), Z6
 	VFMADD231PD  Z6, Z4, Z0
 	VFMADD231PD  Z6, Z5, Z1
-	VBROADCASTSD (SI)(BX*1), Z6
+	VBROADCASTSD (DX)(R9*1), Z6
 	VFMADD231PD  Z6, Z4, Z2
 	VFMADD231PD  Z6, Z5, Z3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop85
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop85
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip86
 	VBROADCASTSD alpha+104(FP), Z4
 	VMULPD       Z4, Z0, Z0
@@ -2593,17 +2596,17 @@ loop85:
 	VMULPD       Z4, Z3, Z3
 
 skip86:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip87
 	VBROADCASTSD beta+112(FP), Z4
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z5
 	VMOVUPD.Z    64(SI), K1, Z6
 	VFMADD231PD  Z4, Z5, Z0
@@ -2615,13 +2618,13 @@ skip86:
 	VFMADD231PD  Z4, Z6, Z3
 
 skip87:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPD Z1, K1, 64(SI)
 	ADDQ    BX, SI
@@ -2630,28 +2633,28 @@ skip87:
 	JMP     done77
 
 skip83:
-	CMPQ BX, $+2
+	CMPQ DX, $+2
 	JNE  skip88
 
 	// product, 2 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+128, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip89
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -2661,28 +2664,29 @@ skip83:
 	PREFETCHT0 128(SI)
 
 skip89:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    pace+136(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2692,26 +2696,25 @@ skip89:
 	PCALIGN $+32
 
 loop90:
-	VMOVUPS      (R8), Z6
-	VMOVUPS      64(R8), Z7
-	VMOVUPD.Z    128(R8), K1, Z8
-	VBROADCASTSD (SI), Z9
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z6
+	VMOVUPS      64(BX), Z7
+	VMOVUPD.Z    128(BX), K1, Z8
+	VBROADCASTSD (DI)(R9*1), Z9
 	VFMADD231PD  Z9, Z6, Z0
 	VFMADD231PD  Z9, Z7, Z1
 	VFMADD231PD  Z9, Z8, Z2
-	VBROADCASTSD (SI)(BX*1), Z9
+	VBROADCASTSD (DX)(R9*1), Z9
 	VFMADD231PD  Z9, Z6, Z3
 	VFMADD231PD  Z9, Z7, Z4
 	VFMADD231PD  Z9, Z8, Z5
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop90
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop90
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip91
 	VBROADCASTSD alpha+104(FP), Z6
 	VMULPD       Z6, Z0, Z0
@@ -2722,17 +2725,17 @@ loop90:
 	VMULPD       Z6, Z5, Z5
 
 skip91:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip92
 	VBROADCASTSD beta+112(FP), Z6
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z7
 	VMOVUPS      64(SI), Z8
 	VMOVUPD.Z    128(SI), K1, Z9
@@ -2748,13 +2751,13 @@ skip91:
 	VFMADD231PD  Z6, Z9, Z5
 
 skip92:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPD Z2, K1, 128(SI)
@@ -2766,24 +2769,24 @@ skip92:
 
 skip88:
 	// product, 2 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+192, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip93
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -2795,28 +2798,29 @@ skip88:
 	PREFETCHT0 192(SI)
 
 skip93:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    pace+136(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2828,29 +2832,28 @@ skip93:
 	PCALIGN $+32
 
 loop94:
-	VMOVUPS      (R8), Z8
-	VMOVUPS      64(R8), Z9
-	VMOVUPS      128(R8), Z10
-	VMOVUPD.Z    192(R8), K1, Z11
-	VBROADCASTSD (SI), Z12
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z8
+	VMOVUPS      64(BX), Z9
+	VMOVUPS      128(BX), Z10
+	VMOVUPD.Z    192(BX), K1, Z11
+	VBROADCASTSD (DI)(R9*1), Z12
 	VFMADD231PD  Z12, Z8, Z0
 	VFMADD231PD  Z12, Z9, Z1
 	VFMADD231PD  Z12, Z10, Z2
 	VFMADD231PD  Z12, Z11, Z3
-	VBROADCASTSD (SI)(BX*1), Z12
+	VBROADCASTSD (DX)(R9*1), Z12
 	VFMADD231PD  Z12, Z8, Z4
 	VFMADD231PD  Z12, Z9, Z5
 	VFMADD231PD  Z12, Z10, Z6
 	VFMADD231PD  Z12, Z11, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop94
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop94
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip95
 	VBROADCASTSD alpha+104(FP), Z8
 	VMULPD       Z8, Z0, Z0
@@ -2863,17 +2866,17 @@ loop94:
 	VMULPD       Z8, Z7, Z7
 
 skip95:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip96
 	VBROADCASTSD beta+112(FP), Z8
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z9
 	VMOVUPS      64(SI), Z10
 	VMOVUPS      128(SI), Z11
@@ -2893,13 +2896,13 @@ skip95:
 	VFMADD231PD  Z8, Z12, Z7
 
 skip96:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -2912,65 +2915,66 @@ skip96:
 
 done77:
 skip76:
+	MOVQ row+152(FP), CX
 	ADDQ $+2, CX
+	MOVQ CX, row+152(FP)
 	JMP  loop66
 
 skip67:
 loop97:
-	MOVQ CX, DX
-	ADDQ $+1, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), CX
+	ADDQ $+1, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip98
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop99:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+256, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
 	JGT  skip100
 
 	// product, 1 rows of 4 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip101
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
 skip101:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2978,24 +2982,23 @@ skip101:
 	PCALIGN $+32
 
 loop102:
-	VMOVUPS      (DI), Z4
-	VMOVUPS      64(DI), Z5
-	VMOVUPS      128(DI), Z6
-	VMOVUPS      192(DI), Z7
-	VBROADCASTSD (SI), Z8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VMOVUPS      128(BX), Z6
+	VMOVUPS      192(BX), Z7
+	VBROADCASTSD (DI)(R8*1), Z8
 	VFMADD231PD  Z8, Z4, Z0
 	VFMADD231PD  Z8, Z5, Z1
 	VFMADD231PD  Z8, Z6, Z2
 	VFMADD231PD  Z8, Z7, Z3
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop102
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop102
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip103
 	VBROADCASTSD alpha+104(FP), Z4
 	VMULPD       Z4, Z0, Z0
@@ -3004,17 +3007,17 @@ loop102:
 	VMULPD       Z4, Z3, Z3
 
 skip103:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip104
 	VBROADCASTSD beta+112(FP), Z4
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z5
 	VMOVUPS      64(SI), Z6
 	VMOVUPS      128(SI), Z7
@@ -3025,16 +3028,16 @@ skip103:
 	VFMADD231PD  Z4, Z8, Z3
 
 skip104:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip106
+	MOVQ     row+152(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x03, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Z0, (SI)
 	VMOVNTPS Z1, 64(SI)
 	VMOVNTPS Z2, 128(SI)
@@ -3042,299 +3045,293 @@ skip104:
 	JMP      done105
 
 skip106:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
 	VMOVUPS Z3, 192(SI)
 
 done105:
-	ADDQ $+256, DX
+	ADDQ $+256, CX
 	JMP  loop99
 
 skip100:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGE  skip107
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x06, DX
+	CMPQ DX, $+0
 	JNE  skip109
 
 	// product, 1 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip110
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
 skip110:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
 loop111:
-	VMOVUPD.Z    (DI), K1, Z1
-	VBROADCASTSD (SI), Z2
-	VFMADD231PD  Z2, Z1, Z0
-	ADDQ         BX, SI
-	ADDQ         R8, DI
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop111
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, AX
+	VMOVUPD.Z    (BX), K1, Z1
+	VBROADCASTSD (DI)(R8*1), Z2
+	VFMADD231PD  Z2, Z1, Z0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop111
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip112
 	VBROADCASTSD alpha+104(FP), Z1
 	VMULPD       Z1, Z0, Z0
 
 skip112:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip113
 	VBROADCASTSD beta+112(FP), Z1
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPD.Z    (SI), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
 skip113:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPD Z0, K1, (SI)
 	JMP     done108
 
 skip109:
-	CMPQ BX, $+1
+	CMPQ DX, $+1
 	JNE  skip114
 
 	// product, 1 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+64, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip115
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
 skip115:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
 loop116:
-	VMOVUPS      (DI), Z2
-	VMOVUPD.Z    64(DI), K1, Z3
-	VBROADCASTSD (SI), Z4
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z2
+	VMOVUPD.Z    64(BX), K1, Z3
+	VBROADCASTSD (DI)(R8*1), Z4
 	VFMADD231PD  Z4, Z2, Z0
 	VFMADD231PD  Z4, Z3, Z1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop116
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop116
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip117
 	VBROADCASTSD alpha+104(FP), Z2
 	VMULPD       Z2, Z0, Z0
 	VMULPD       Z2, Z1, Z1
 
 skip117:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip118
 	VBROADCASTSD beta+112(FP), Z2
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z3
 	VMOVUPD.Z    64(SI), K1, Z4
 	VFMADD231PD  Z2, Z3, Z0
 	VFMADD231PD  Z2, Z4, Z1
 
 skip118:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPD Z1, K1, 64(SI)
 	JMP     done108
 
 skip114:
-	CMPQ BX, $+2
+	CMPQ DX, $+2
 	JNE  skip119
 
 	// product, 1 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+128, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip120
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
 skip120:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
 loop121:
-	VMOVUPS      (DI), Z3
-	VMOVUPS      64(DI), Z4
-	VMOVUPD.Z    128(DI), K1, Z5
-	VBROADCASTSD (SI), Z6
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z3
+	VMOVUPS      64(BX), Z4
+	VMOVUPD.Z    128(BX), K1, Z5
+	VBROADCASTSD (DI)(R8*1), Z6
 	VFMADD231PD  Z6, Z3, Z0
 	VFMADD231PD  Z6, Z4, Z1
 	VFMADD231PD  Z6, Z5, Z2
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop121
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop121
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip122
 	VBROADCASTSD alpha+104(FP), Z3
 	VMULPD       Z3, Z0, Z0
@@ -3342,17 +3339,17 @@ loop121:
 	VMULPD       Z3, Z2, Z2
 
 skip122:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip123
 	VBROADCASTSD beta+112(FP), Z3
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z4
 	VMOVUPS      64(SI), Z5
 	VMOVUPD.Z    128(SI), K1, Z6
@@ -3361,13 +3358,13 @@ skip122:
 	VFMADD231PD  Z3, Z6, Z2
 
 skip123:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPD Z2, K1, 128(SI)
@@ -3375,52 +3372,51 @@ skip123:
 
 skip119:
 	// product, 1 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+192, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip124
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
 skip124:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -3428,24 +3424,23 @@ skip124:
 	PCALIGN $+32
 
 loop125:
-	VMOVUPS      (DI), Z4
-	VMOVUPS      64(DI), Z5
-	VMOVUPS      128(DI), Z6
-	VMOVUPD.Z    192(DI), K1, Z7
-	VBROADCASTSD (SI), Z8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VMOVUPS      128(BX), Z6
+	VMOVUPD.Z    192(BX), K1, Z7
+	VBROADCASTSD (DI)(R8*1), Z8
 	VFMADD231PD  Z8, Z4, Z0
 	VFMADD231PD  Z8, Z5, Z1
 	VFMADD231PD  Z8, Z6, Z2
 	VFMADD231PD  Z8, Z7, Z3
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop125
-	MOVBQZX      scales+144(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop125
+	MOVBQZX      scales+144(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip126
 	VBROADCASTSD alpha+104(FP), Z4
 	VMULPD       Z4, Z0, Z0
@@ -3454,17 +3449,17 @@ loop125:
 	VMULPD       Z4, Z3, Z3
 
 skip126:
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip127
 	VBROADCASTSD beta+112(FP), Z4
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z5
 	VMOVUPS      64(SI), Z6
 	VMOVUPS      128(SI), Z7
@@ -3475,13 +3470,13 @@ skip126:
 	VFMADD231PD  Z4, Z8, Z3
 
 skip127:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -3489,7 +3484,9 @@ skip127:
 
 done108:
 skip107:
+	MOVQ row+152(FP), CX
 	ADDQ $+1, CX
+	MOVQ CX, row+152(FP)
 	JMP  loop97
 
 skip98:
@@ -3498,35 +3495,34 @@ skip98:
 skip3:
 	CMPQ CX, $+1
 	JNE  skip128
-	MOVQ $+0, CX
 
 loop129:
-	MOVQ CX, DX
-	ADDQ $+6, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), CX
+	ADDQ $+6, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip130
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop131:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+256, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
 	JGT  skip132
 
 	// squared difference, 6 rows of 4 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip133
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -3558,34 +3554,37 @@ loop131:
 	PREFETCHT0 192(SI)
 
 skip133:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    pace+136(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -3613,11 +3612,13 @@ skip133:
 	PCALIGN $+32
 
 loop134:
-	VMOVUPS      (R10), Z24
-	VMOVUPS      64(R10), Z25
-	VMOVUPS      128(R10), Z26
-	VMOVUPS      192(R10), Z27
-	VBROADCASTSD (SI), Z28
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z24
+	VMOVUPS      64(BX), Z25
+	VMOVUPS      128(BX), Z26
+	VMOVUPS      192(BX), Z27
+	VBROADCASTSD (DI)(R13*1), Z28
 	VSUBPD       Z28, Z24, Z29
 	VFMADD231PD  Z29, Z29, Z0
 	VSUBPD       Z28, Z25, Z29
@@ -3626,7 +3627,7 @@ loop134:
 	VFMADD231PD  Z29, Z29, Z2
 	VSUBPD       Z28, Z27, Z28
 	VFMADD231PD  Z28, Z28, Z3
-	VBROADCASTSD (SI)(BX*1), Z28
+	VBROADCASTSD (DX)(R13*1), Z28
 	VSUBPD       Z28, Z24, Z29
 	VFMADD231PD  Z29, Z29, Z4
 	VSUBPD       Z28, Z25, Z29
@@ -3635,7 +3636,7 @@ loop134:
 	VFMADD231PD  Z29, Z29, Z6
 	VSUBPD       Z28, Z27, Z28
 	VFMADD231PD  Z28, Z28, Z7
-	VBROADCASTSD (DI), Z28
+	VBROADCASTSD (R8)(R13*1), Z28
 	VSUBPD       Z28, Z24, Z29
 	VFMADD231PD  Z29, Z29, Z8
 	VSUBPD       Z28, Z25, Z29
@@ -3644,7 +3645,7 @@ loop134:
 	VFMADD231PD  Z29, Z29, Z10
 	VSUBPD       Z28, Z27, Z28
 	VFMADD231PD  Z28, Z28, Z11
-	VBROADCASTSD (DI)(BX*1), Z28
+	VBROADCASTSD (R9)(R13*1), Z28
 	VSUBPD       Z28, Z24, Z29
 	VFMADD231PD  Z29, Z29, Z12
 	VSUBPD       Z28, Z25, Z29
@@ -3653,7 +3654,7 @@ loop134:
 	VFMADD231PD  Z29, Z29, Z14
 	VSUBPD       Z28, Z27, Z28
 	VFMADD231PD  Z28, Z28, Z15
-	VBROADCASTSD (R8), Z28
+	VBROADCASTSD (R10)(R13*1), Z28
 	VSUBPD       Z28, Z24, Z29
 	VFMADD231PD  Z29, Z29, Z16
 	VSUBPD       Z28, Z25, Z29
@@ -3662,7 +3663,7 @@ loop134:
 	VFMADD231PD  Z29, Z29, Z18
 	VSUBPD       Z28, Z27, Z28
 	VFMADD231PD  Z28, Z28, Z19
-	VBROADCASTSD (R8)(BX*1), Z28
+	VBROADCASTSD (R11)(R13*1), Z28
 	VSUBPD       Z28, Z24, Z24
 	VFMADD231PD  Z24, Z24, Z20
 	VSUBPD       Z28, Z25, Z24
@@ -3671,26 +3672,21 @@ loop134:
 	VFMADD231PD  Z24, Z24, Z22
 	VSUBPD       Z28, Z27, Z24
 	VFMADD231PD  Z24, Z24, Z23
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop134
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop134
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip135
 	VBROADCASTSD beta+112(FP), Z24
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z25
 	VMOVUPS      64(SI), Z26
 	VMOVUPS      128(SI), Z27
@@ -3746,16 +3742,16 @@ loop134:
 	VFMADD231PD  Z24, Z28, Z23
 
 skip135:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip137
+	MOVQ     row+152(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x03, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Z0, (SI)
 	VMOVNTPS Z1, 64(SI)
 	VMOVNTPS Z2, 128(SI)
@@ -3788,13 +3784,13 @@ skip135:
 	JMP      done136
 
 skip137:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -3826,41 +3822,41 @@ skip137:
 	VMOVUPS Z23, 192(SI)
 
 done136:
-	ADDQ $+256, DX
+	ADDQ $+256, CX
 	JMP  loop131
 
 skip132:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGE  skip138
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x06, DX
+	CMPQ DX, $+0
 	JNE  skip140
 
 	// squared difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip141
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -3874,34 +3870,37 @@ skip132:
 	PREFETCHT0 (SI)
 
 skip141:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    pace+136(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -3911,45 +3910,42 @@ skip141:
 	PCALIGN $+32
 
 loop142:
-	VMOVUPD.Z    (R10), K1, Z6
-	VBROADCASTSD (SI), Z7
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPD.Z    (BX), K1, Z6
+	VBROADCASTSD (DI)(R13*1), Z7
 	VSUBPD       Z7, Z6, Z7
 	VFMADD231PD  Z7, Z7, Z0
-	VBROADCASTSD (SI)(BX*1), Z7
+	VBROADCASTSD (DX)(R13*1), Z7
 	VSUBPD       Z7, Z6, Z7
 	VFMADD231PD  Z7, Z7, Z1
-	VBROADCASTSD (DI), Z7
+	VBROADCASTSD (R8)(R13*1), Z7
 	VSUBPD       Z7, Z6, Z7
 	VFMADD231PD  Z7, Z7, Z2
-	VBROADCASTSD (DI)(BX*1), Z7
+	VBROADCASTSD (R9)(R13*1), Z7
 	VSUBPD       Z7, Z6, Z7
 	VFMADD231PD  Z7, Z7, Z3
-	VBROADCASTSD (R8), Z7
+	VBROADCASTSD (R10)(R13*1), Z7
 	VSUBPD       Z7, Z6, Z7
 	VFMADD231PD  Z7, Z7, Z4
-	VBROADCASTSD (R8)(BX*1), Z7
+	VBROADCASTSD (R11)(R13*1), Z7
 	VSUBPD       Z7, Z6, Z6
 	VFMADD231PD  Z6, Z6, Z5
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop142
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop142
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip143
 	VBROADCASTSD beta+112(FP), Z6
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPD.Z    (SI), K1, Z7
 	VFMADD231PD  Z6, Z7, Z0
 	ADDQ         BX, SI
@@ -3969,13 +3965,13 @@ loop142:
 	VFMADD231PD  Z6, Z7, Z5
 
 skip143:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPD Z0, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPD Z1, K1, (SI)
@@ -3990,28 +3986,28 @@ skip143:
 	JMP     done139
 
 skip140:
-	CMPQ BX, $+1
+	CMPQ DX, $+1
 	JNE  skip144
 
 	// squared difference, 6 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+64, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip145
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	ADDQ       BX, SI
@@ -4031,34 +4027,37 @@ skip140:
 	PREFETCHT0 64(SI)
 
 skip145:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    pace+136(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -4074,58 +4073,55 @@ skip145:
 	PCALIGN $+32
 
 loop146:
-	VMOVUPS      (R10), Z12
-	VMOVUPD.Z    64(R10), K1, Z13
-	VBROADCASTSD (SI), Z14
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z12
+	VMOVUPD.Z    64(BX), K1, Z13
+	VBROADCASTSD (DI)(R13*1), Z14
 	VSUBPD       Z14, Z12, Z15
 	VFMADD231PD  Z15, Z15, Z0
 	VSUBPD       Z14, Z13, Z14
 	VFMADD231PD  Z14, Z14, Z1
-	VBROADCASTSD (SI)(BX*1), Z14
+	VBROADCASTSD (DX)(R13*1), Z14
 	VSUBPD       Z14, Z12, Z15
 	VFMADD231PD  Z15, Z15, Z2
 	VSUBPD       Z14, Z13, Z14
 	VFMADD231PD  Z14, Z14, Z3
-	VBROADCASTSD (DI), Z14
+	VBROADCASTSD (R8)(R13*1), Z14
 	VSUBPD       Z14, Z12, Z15
 	VFMADD231PD  Z15, Z15, Z4
 	VSUBPD       Z14, Z13, Z14
 	VFMADD231PD  Z14, Z14, Z5
-	VBROADCASTSD (DI)(BX*1), Z14
+	VBROADCASTSD (R9)(R13*1), Z14
 	VSUBPD       Z14, Z12, Z15
 	VFMADD231PD  Z15, Z15, Z6
 	VSUBPD       Z14, Z13, Z14
 	VFMADD231PD  Z14, Z14, Z7
-	VBROADCASTSD (R8), Z14
+	VBROADCASTSD (R10)(R13*1), Z14
 	VSUBPD       Z14, Z12, Z15
 	VFMADD231PD  Z15, Z15, Z8
 	VSUBPD       Z14, Z13, Z14
 	VFMADD231PD  Z14, Z14, Z9
-	VBROADCASTSD (R8)(BX*1), Z14
+	VBROADCASTSD (R11)(R13*1), Z14
 	VSUBPD       Z14, Z12, Z12
 	VFMADD231PD  Z12, Z12, Z10
 	VSUBPD       Z14, Z13, Z12
 	VFMADD231PD  Z12, Z12, Z11
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop146
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop146
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip147
 	VBROADCASTSD beta+112(FP), Z12
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z13
 	VMOVUPD.Z    64(SI), K1, Z14
 	VFMADD231PD  Z12, Z13, Z0
@@ -4157,13 +4153,13 @@ loop146:
 	VFMADD231PD  Z12, Z14, Z11
 
 skip147:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPD Z1, K1, 64(SI)
 	ADDQ    BX, SI
@@ -4184,28 +4180,28 @@ skip147:
 	JMP     done139
 
 skip144:
-	CMPQ BX, $+2
+	CMPQ DX, $+2
 	JNE  skip148
 
 	// squared difference, 6 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+128, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip149
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -4231,34 +4227,37 @@ skip144:
 	PREFETCHT0 128(SI)
 
 skip149:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    pace+136(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -4280,71 +4279,68 @@ skip149:
 	PCALIGN $+32
 
 loop150:
-	VMOVUPS      (R10), Z18
-	VMOVUPS      64(R10), Z19
-	VMOVUPD.Z    128(R10), K1, Z20
-	VBROADCASTSD (SI), Z21
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z18
+	VMOVUPS      64(BX), Z19
+	VMOVUPD.Z    128(BX), K1, Z20
+	VBROADCASTSD (DI)(R13*1), Z21
 	VSUBPD       Z21, Z18, Z22
 	VFMADD231PD  Z22, Z22, Z0
 	VSUBPD       Z21, Z19, Z22
 	VFMADD231PD  Z22, Z22, Z1
 	VSUBPD       Z21, Z20, Z21
 	VFMADD231PD  Z21, Z21, Z2
-	VBROADCASTSD (SI)(BX*1), Z21
+	VBROADCASTSD (DX)(R13*1), Z21
 	VSUBPD       Z21, Z18, Z22
 	VFMADD231PD  Z22, Z22, Z3
 	VSUBPD       Z21, Z19, Z22
 	VFMADD231PD  Z22, Z22, Z4
 	VSUBPD       Z21, Z20, Z21
 	VFMADD231PD  Z21, Z21, Z5
-	VBROADCASTSD (DI), Z21
+	VBROADCASTSD (R8)(R13*1), Z21
 	VSUBPD       Z21, Z18, Z22
 	VFMADD231PD  Z22, Z22, Z6
 	VSUBPD       Z21, Z19, Z22
 	VFMADD231PD  Z22, Z22, Z7
 	VSUBPD       Z21, Z20, Z21
 	VFMADD231PD  Z21, Z21, Z8
-	VBROADCASTSD (DI)(BX*1), Z21
+	VBROADCASTSD (R9)(R13*1), Z21
 	VSUBPD       Z21, Z18, Z22
 	VFMADD231PD  Z22, Z22, Z9
 	VSUBPD       Z21, Z19, Z22
 	VFMADD231PD  Z22, Z22, Z10
 	VSUBPD       Z21, Z20, Z21
 	VFMADD231PD  Z21, Z21, Z11
-	VBROADCASTSD (R8), Z21
+	VBROADCASTSD (R10)(R13*1), Z21
 	VSUBPD       Z21, Z18, Z22
 	VFMADD231PD  Z22, Z22, Z12
 	VSUBPD       Z21, Z19, Z22
 	VFMADD231PD  Z22, Z22, Z13
 	VSUBPD       Z21, Z20, Z21
 	VFMADD231PD  Z21, Z21, Z14
-	VBROADCASTSD (R8)(BX*1), Z21
+	VBROADCASTSD (R11)(R13*1), Z21
 	VSUBPD       Z21, Z18, Z18
 	VFMADD231PD  Z18, Z18, Z15
 	VSUBPD       Z21, Z19, Z18
 	VFMADD231PD  Z18, Z18, Z16
 	VSUBPD       Z21, Z20, Z18
 	VFMADD231PD  Z18, Z18, Z17
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop150
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop150
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip151
 	VBROADCASTSD beta+112(FP), Z18
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z19
 	VMOVUPS      64(SI), Z20
 	VMOVUPD.Z    128(SI), K1, Z21
@@ -4388,13 +4384,13 @@ loop150:
 	VFMADD231PD  Z18, Z21, Z17
 
 skip151:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPD Z2, K1, 128(SI)
@@ -4422,24 +4418,24 @@ skip151:
 
 skip148:
 	// squared difference, 6 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+192, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip152
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -4471,34 +4467,37 @@ skip148:
 	PREFETCHT0 192(SI)
 
 skip152:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    pace+136(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -4526,11 +4525,13 @@ skip152:
 	PCALIGN $+32
 
 loop153:
-	VMOVUPS      (R10), Z24
-	VMOVUPS      64(R10), Z25
-	VMOVUPS      128(R10), Z26
-	VMOVUPD.Z    192(R10), K1, Z27
-	VBROADCASTSD (SI), Z28
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z24
+	VMOVUPS      64(BX), Z25
+	VMOVUPS      128(BX), Z26
+	VMOVUPD.Z    192(BX), K1, Z27
+	VBROADCASTSD (DI)(R13*1), Z28
 	VSUBPD       Z28, Z24, Z29
 	VFMADD231PD  Z29, Z29, Z0
 	VSUBPD       Z28, Z25, Z29
@@ -4539,7 +4540,7 @@ loop153:
 	VFMADD231PD  Z29, Z29, Z2
 	VSUBPD       Z28, Z27, Z28
 	VFMADD231PD  Z28, Z28, Z3
-	VBROADCASTSD (SI)(BX*1), Z28
+	VBROADCASTSD (DX)(R13*1), Z28
 	VSUBPD       Z28, Z24, Z29
 	VFMADD231PD  Z29, Z29, Z4
 	VSUBPD       Z28, Z25, Z29
@@ -4548,7 +4549,7 @@ loop153:
 	VFMADD231PD  Z29, Z29, Z6
 	VSUBPD       Z28, Z27, Z28
 	VFMADD231PD  Z28, Z28, Z7
-	VBROADCASTSD (DI), Z28
+	VBROADCASTSD (R8)(R13*1), Z28
 	VSUBPD       Z28, Z24, Z29
 	VFMADD231PD  Z29, Z29, Z8
 	VSUBPD       Z28, Z25, Z29
@@ -4557,7 +4558,7 @@ loop153:
 	VFMADD231PD  Z29, Z29, Z10
 	VSUBPD       Z28, Z27, Z28
 	VFMADD231PD  Z28, Z28, Z11
-	VBROADCASTSD (DI)(BX*1), Z28
+	VBROADCASTSD (R9)(R13*1), Z28
 	VSUBPD       Z28, Z24, Z29
 	VFMADD231PD  Z29, Z29, Z12
 	VSUBPD       Z28, Z25, Z29
@@ -4566,7 +4567,7 @@ loop153:
 	VFMADD231PD  Z29, Z29, Z14
 	VSUBPD       Z28, Z27, Z28
 	VFMADD231PD  Z28, Z28, Z15
-	VBROADCASTSD (R8), Z28
+	VBROADCASTSD (R10)(R13*1), Z28
 	VSUBPD       Z28, Z24, Z29
 	VFMADD231PD  Z29, Z29, Z16
 	VSUBPD       Z28, Z25, Z29
@@ -4575,7 +4576,7 @@ loop153:
 	VFMADD231PD  Z29, Z29, Z18
 	VSUBPD       Z28, Z27, Z28
 	VFMADD231PD  Z28, Z28, Z19
-	VBROADCASTSD (R8)(BX*1), Z28
+	VBROADCASTSD (R11)(R13*1), Z28
 	VSUBPD       Z28, Z24, Z24
 	VFMADD231PD  Z24, Z24, Z20
 	VSUBPD       Z28, Z25, Z24
@@ -4584,26 +4585,21 @@ loop153:
 	VFMADD231PD  Z24, Z24, Z22
 	VSUBPD       Z28, Z27, Z24
 	VFMADD231PD  Z24, Z24, Z23
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop153
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop153
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip154
 	VBROADCASTSD beta+112(FP), Z24
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z25
 	VMOVUPS      64(SI), Z26
 	VMOVUPS      128(SI), Z27
@@ -4659,13 +4655,13 @@ loop153:
 	VFMADD231PD  Z24, Z28, Z23
 
 skip154:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -4698,37 +4694,39 @@ skip154:
 
 done139:
 skip138:
+	MOVQ row+152(FP), CX
 	ADDQ $+6, CX
+	MOVQ CX, row+152(FP)
 	JMP  loop129
 
 skip130:
 loop155:
-	MOVQ CX, DX
-	ADDQ $+2, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), CX
+	ADDQ $+2, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip156
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop157:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+256, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
 	JGT  skip158
 
 	// squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip159
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -4740,28 +4738,29 @@ loop157:
 	PREFETCHT0 192(SI)
 
 skip159:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    pace+136(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -4773,11 +4772,13 @@ skip159:
 	PCALIGN $+32
 
 loop160:
-	VMOVUPS      (R8), Z8
-	VMOVUPS      64(R8), Z9
-	VMOVUPS      128(R8), Z10
-	VMOVUPS      192(R8), Z11
-	VBROADCASTSD (SI), Z12
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z8
+	VMOVUPS      64(BX), Z9
+	VMOVUPS      128(BX), Z10
+	VMOVUPS      192(BX), Z11
+	VBROADCASTSD (DI)(R9*1), Z12
 	VSUBPD       Z12, Z8, Z13
 	VFMADD231PD  Z13, Z13, Z0
 	VSUBPD       Z12, Z9, Z13
@@ -4786,7 +4787,7 @@ loop160:
 	VFMADD231PD  Z13, Z13, Z2
 	VSUBPD       Z12, Z11, Z12
 	VFMADD231PD  Z12, Z12, Z3
-	VBROADCASTSD (SI)(BX*1), Z12
+	VBROADCASTSD (DX)(R9*1), Z12
 	VSUBPD       Z12, Z8, Z8
 	VFMADD231PD  Z8, Z8, Z4
 	VSUBPD       Z12, Z9, Z8
@@ -4795,24 +4796,21 @@ loop160:
 	VFMADD231PD  Z8, Z8, Z6
 	VSUBPD       Z12, Z11, Z8
 	VFMADD231PD  Z8, Z8, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop160
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop160
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip161
 	VBROADCASTSD beta+112(FP), Z8
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z9
 	VMOVUPS      64(SI), Z10
 	VMOVUPS      128(SI), Z11
@@ -4832,16 +4830,16 @@ loop160:
 	VFMADD231PD  Z8, Z12, Z7
 
 skip161:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip163
+	MOVQ     row+152(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x03, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Z0, (SI)
 	VMOVNTPS Z1, 64(SI)
 	VMOVNTPS Z2, 128(SI)
@@ -4854,13 +4852,13 @@ skip161:
 	JMP      done162
 
 skip163:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -4872,98 +4870,98 @@ skip163:
 	VMOVUPS Z7, 192(SI)
 
 done162:
-	ADDQ $+256, DX
+	ADDQ $+256, CX
 	JMP  loop157
 
 skip158:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGE  skip164
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x06, DX
+	CMPQ DX, $+0
 	JNE  skip166
 
 	// squared difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip167
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
 skip167:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    pace+136(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
 loop168:
-	VMOVUPD.Z    (R8), K1, Z2
-	VBROADCASTSD (SI), Z3
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPD.Z    (BX), K1, Z2
+	VBROADCASTSD (DI)(R9*1), Z3
 	VSUBPD       Z3, Z2, Z3
 	VFMADD231PD  Z3, Z3, Z0
-	VBROADCASTSD (SI)(BX*1), Z3
+	VBROADCASTSD (DX)(R9*1), Z3
 	VSUBPD       Z3, Z2, Z2
 	VFMADD231PD  Z2, Z2, Z1
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop168
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop168
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip169
 	VBROADCASTSD beta+112(FP), Z2
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPD.Z    (SI), K1, Z3
 	VFMADD231PD  Z2, Z3, Z0
 	ADDQ         BX, SI
@@ -4971,41 +4969,41 @@ loop168:
 	VFMADD231PD  Z2, Z3, Z1
 
 skip169:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPD Z0, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPD Z1, K1, (SI)
 	JMP     done165
 
 skip166:
-	CMPQ BX, $+1
+	CMPQ DX, $+1
 	JNE  skip170
 
 	// squared difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+64, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip171
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	ADDQ       BX, SI
@@ -5013,28 +5011,29 @@ skip166:
 	PREFETCHT0 64(SI)
 
 skip171:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    pace+136(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -5042,36 +5041,35 @@ skip171:
 	PCALIGN $+32
 
 loop172:
-	VMOVUPS      (R8), Z4
-	VMOVUPD.Z    64(R8), K1, Z5
-	VBROADCASTSD (SI), Z6
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z4
+	VMOVUPD.Z    64(BX), K1, Z5
+	VBROADCASTSD (DI)(R9*1), Z6
 	VSUBPD       Z6, Z4, Z7
 	VFMADD231PD  Z7, Z7, Z0
 	VSUBPD       Z6, Z5, Z6
 	VFMADD231PD  Z6, Z6, Z1
-	VBROADCASTSD (SI)(BX*1), Z6
+	VBROADCASTSD (DX)(R9*1), Z6
 	VSUBPD       Z6, Z4, Z4
 	VFMADD231PD  Z4, Z4, Z2
 	VSUBPD       Z6, Z5, Z4
 	VFMADD231PD  Z4, Z4, Z3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop172
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop172
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip173
 	VBROADCASTSD beta+112(FP), Z4
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z5
 	VMOVUPD.Z    64(SI), K1, Z6
 	VFMADD231PD  Z4, Z5, Z0
@@ -5083,13 +5081,13 @@ loop172:
 	VFMADD231PD  Z4, Z6, Z3
 
 skip173:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPD Z1, K1, 64(SI)
 	ADDQ    BX, SI
@@ -5098,28 +5096,28 @@ skip173:
 	JMP     done165
 
 skip170:
-	CMPQ BX, $+2
+	CMPQ DX, $+2
 	JNE  skip174
 
 	// squared difference, 2 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+128, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip175
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -5129,28 +5127,29 @@ skip170:
 	PREFETCHT0 128(SI)
 
 skip175:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    pace+136(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -5160,41 +5159,40 @@ skip175:
 	PCALIGN $+32
 
 loop176:
-	VMOVUPS      (R8), Z6
-	VMOVUPS      64(R8), Z7
-	VMOVUPD.Z    128(R8), K1, Z8
-	VBROADCASTSD (SI), Z9
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z6
+	VMOVUPS      64(BX), Z7
+	VMOVUPD.Z    128(BX), K1, Z8
+	VBROADCASTSD (DI)(R9*1), Z9
 	VSUBPD       Z9, Z6, Z10
 	VFMADD231PD  Z10, Z10, Z0
 	VSUBPD       Z9, Z7, Z10
 	VFMADD231PD  Z10, Z10, Z1
 	VSUBPD       Z9, Z8, Z9
 	VFMADD231PD  Z9, Z9, Z2
-	VBROADCASTSD (SI)(BX*1), Z9
+	VBROADCASTSD (DX)(R9*1), Z9
 	VSUBPD       Z9, Z6, Z6
 	VFMADD231PD  Z6, Z6, Z3
 	VSUBPD       Z9, Z7, Z6
 	VFMADD231PD  Z6, Z6, Z4
 	VSUBPD       Z9, Z8, Z6
 	VFMADD231PD  Z6, Z6, Z5
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop176
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop176
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip177
 	VBROADCASTSD beta+112(FP), Z6
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z7
 	VMOVUPS      64(SI), Z8
 	VMOVUPD.Z    128(SI), K1, Z9
@@ -5210,13 +5208,13 @@ loop176:
 	VFMADD231PD  Z6, Z9, Z5
 
 skip177:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPD Z2, K1, 128(SI)
@@ -5228,24 +5226,24 @@ skip177:
 
 skip174:
 	// squared difference, 2 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+192, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip178
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -5257,28 +5255,29 @@ skip174:
 	PREFETCHT0 192(SI)
 
 skip178:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    pace+136(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -5290,11 +5289,13 @@ skip178:
 	PCALIGN $+32
 
 loop179:
-	VMOVUPS      (R8), Z8
-	VMOVUPS      64(R8), Z9
-	VMOVUPS      128(R8), Z10
-	VMOVUPD.Z    192(R8), K1, Z11
-	VBROADCASTSD (SI), Z12
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z8
+	VMOVUPS      64(BX), Z9
+	VMOVUPS      128(BX), Z10
+	VMOVUPD.Z    192(BX), K1, Z11
+	VBROADCASTSD (DI)(R9*1), Z12
 	VSUBPD       Z12, Z8, Z13
 	VFMADD231PD  Z13, Z13, Z0
 	VSUBPD       Z12, Z9, Z13
@@ -5303,7 +5304,7 @@ loop179:
 	VFMADD231PD  Z13, Z13, Z2
 	VSUBPD       Z12, Z11, Z12
 	VFMADD231PD  Z12, Z12, Z3
-	VBROADCASTSD (SI)(BX*1), Z12
+	VBROADCASTSD (DX)(R9*1), Z12
 	VSUBPD       Z12, Z8, Z8
 	VFMADD231PD  Z8, Z8, Z4
 	VSUBPD       Z12, Z9, Z8
@@ -5312,24 +5313,21 @@ loop179:
 	VFMADD231PD  Z8, Z8, Z6
 	VSUBPD       Z12, Z11, Z8
 	VFMADD231PD  Z8, Z8, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop179
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop179
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip180
 	VBROADCASTSD beta+112(FP), Z8
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z9
 	VMOVUPS      64(SI), Z10
 	VMOVUPS      128(SI), Z11
@@ -5349,13 +5347,13 @@ loop179:
 	VFMADD231PD  Z8, Z12, Z7
 
 skip180:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -5368,65 +5366,66 @@ skip180:
 
 done165:
 skip164:
+	MOVQ row+152(FP), CX
 	ADDQ $+2, CX
+	MOVQ CX, row+152(FP)
 	JMP  loop155
 
 skip156:
 loop181:
-	MOVQ CX, DX
-	ADDQ $+1, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), CX
+	ADDQ $+1, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip182
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop183:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+256, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x03, BX
+	CMPQ DX, BX
 	JGT  skip184
 
 	// squared difference, 1 rows of 4 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip185
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
 skip185:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -5434,11 +5433,13 @@ skip185:
 	PCALIGN $+32
 
 loop186:
-	VMOVUPS      (DI), Z4
-	VMOVUPS      64(DI), Z5
-	VMOVUPS      128(DI), Z6
-	VMOVUPS      192(DI), Z7
-	VBROADCASTSD (SI), Z8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VMOVUPS      128(BX), Z6
+	VMOVUPS      192(BX), Z7
+	VBROADCASTSD (DI)(R8*1), Z8
 	VSUBPD       Z8, Z4, Z4
 	VFMADD231PD  Z4, Z4, Z0
 	VSUBPD       Z8, Z5, Z4
@@ -5447,24 +5448,21 @@ loop186:
 	VFMADD231PD  Z4, Z4, Z2
 	VSUBPD       Z8, Z7, Z4
 	VFMADD231PD  Z4, Z4, Z3
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop186
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop186
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip187
 	VBROADCASTSD beta+112(FP), Z4
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z5
 	VMOVUPS      64(SI), Z6
 	VMOVUPS      128(SI), Z7
@@ -5475,16 +5473,16 @@ loop186:
 	VFMADD231PD  Z4, Z8, Z3
 
 skip187:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip189
+	MOVQ     row+152(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x03, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Z0, (SI)
 	VMOVNTPS Z1, 64(SI)
 	VMOVNTPS Z2, 128(SI)
@@ -5492,299 +5490,293 @@ skip187:
 	JMP      done188
 
 skip189:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
 	VMOVUPS Z3, 192(SI)
 
 done188:
-	ADDQ $+256, DX
+	ADDQ $+256, CX
 	JMP  loop183
 
 skip184:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGE  skip190
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x06, DX
+	CMPQ DX, $+0
 	JNE  skip192
 
 	// squared difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip193
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
 skip193:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
 loop194:
-	VMOVUPD.Z    (DI), K1, Z1
-	VBROADCASTSD (SI), Z2
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPD.Z    (BX), K1, Z1
+	VBROADCASTSD (DI)(R8*1), Z2
 	VSUBPD       Z2, Z1, Z1
 	VFMADD231PD  Z1, Z1, Z0
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop194
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop194
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip195
 	VBROADCASTSD beta+112(FP), Z1
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPD.Z    (SI), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
 skip195:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPD Z0, K1, (SI)
 	JMP     done191
 
 skip192:
-	CMPQ BX, $+1
+	CMPQ DX, $+1
 	JNE  skip196
 
 	// squared difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+64, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip197
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
 skip197:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
 loop198:
-	VMOVUPS      (DI), Z2
-	VMOVUPD.Z    64(DI), K1, Z3
-	VBROADCASTSD (SI), Z4
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z2
+	VMOVUPD.Z    64(BX), K1, Z3
+	VBROADCASTSD (DI)(R8*1), Z4
 	VSUBPD       Z4, Z2, Z2
 	VFMADD231PD  Z2, Z2, Z0
 	VSUBPD       Z4, Z3, Z2
 	VFMADD231PD  Z2, Z2, Z1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop198
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop198
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip199
 	VBROADCASTSD beta+112(FP), Z2
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z3
 	VMOVUPD.Z    64(SI), K1, Z4
 	VFMADD231PD  Z2, Z3, Z0
 	VFMADD231PD  Z2, Z4, Z1
 
 skip199:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPD Z1, K1, 64(SI)
 	JMP     done191
 
 skip196:
-	CMPQ BX, $+2
+	CMPQ DX, $+2
 	JNE  skip200
 
 	// squared difference, 1 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+128, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip201
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
 skip201:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
 loop202:
-	VMOVUPS      (DI), Z3
-	VMOVUPS      64(DI), Z4
-	VMOVUPD.Z    128(DI), K1, Z5
-	VBROADCASTSD (SI), Z6
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z3
+	VMOVUPS      64(BX), Z4
+	VMOVUPD.Z    128(BX), K1, Z5
+	VBROADCASTSD (DI)(R8*1), Z6
 	VSUBPD       Z6, Z3, Z3
 	VFMADD231PD  Z3, Z3, Z0
 	VSUBPD       Z6, Z4, Z3
 	VFMADD231PD  Z3, Z3, Z1
 	VSUBPD       Z6, Z5, Z3
 	VFMADD231PD  Z3, Z3, Z2
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop202
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop202
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip203
 	VBROADCASTSD beta+112(FP), Z3
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z4
 	VMOVUPS      64(SI), Z5
 	VMOVUPD.Z    128(SI), K1, Z6
@@ -5793,13 +5785,13 @@ loop202:
 	VFMADD231PD  Z3, Z6, Z2
 
 skip203:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPD Z2, K1, 128(SI)
@@ -5807,52 +5799,51 @@ skip203:
 
 skip200:
 	// squared difference, 1 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x03, DX
+	SUBQ       CX, DX
+	SUBQ       $+192, DX
+	SHRQ       $0x03, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+160(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip204
+	MOVQ       row+152(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x03, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
 skip204:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+152(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x03, R9
+	MOVQ    pace+136(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -5860,11 +5851,13 @@ skip204:
 	PCALIGN $+32
 
 loop205:
-	VMOVUPS      (DI), Z4
-	VMOVUPS      64(DI), Z5
-	VMOVUPS      128(DI), Z6
-	VMOVUPD.Z    192(DI), K1, Z7
-	VBROADCASTSD (SI), Z8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VMOVUPS      128(BX), Z6
+	VMOVUPD.Z    192(BX), K1, Z7
+	VBROADCASTSD (DI)(R8*1), Z8
 	VSUBPD       Z8, Z4, Z4
 	VFMADD231PD  Z4, Z4, Z0
 	VSUBPD       Z8, Z5, Z4
@@ -5873,24 +5866,21 @@ loop205:
 	VFMADD231PD  Z4, Z4, Z2
 	VSUBPD       Z8, Z7, Z4
 	VFMADD231PD  Z4, Z4, Z3
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop205
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop205
+	MOVBQZX      accumulates+145(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip206
 	VBROADCASTSD beta+112(FP), Z4
+	MOVQ         row+152(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x03, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z5
 	VMOVUPS      64(SI), Z6
 	VMOVUPS      128(SI), Z7
@@ -5901,13 +5891,13 @@ loop205:
 	VFMADD231PD  Z4, Z8, Z3
 
 skip206:
+	MOVQ    row+152(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -5915,7 +5905,9 @@ skip206:
 
 done191:
 skip190:
+	MOVQ row+152(FP), CX
 	ADDQ $+1, CX
+	MOVQ CX, row+152(FP)
 	JMP  loop181
 
 skip182:
@@ -5924,94 +5916,96 @@ skip182:
 skip128:
 	CMPQ CX, $+2
 	JNE  skip207
-	MOVQ $+0, CX
 
 loop208:
-	MOVQ CX, DX
-	ADDQ $+6, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), AX
+	ADDQ $+6, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip209
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop210:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+256, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGT  skip211
 
 	// scaled squared difference, 6 rows of 4 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip212
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip212:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
 	ADDQ    BX, DI
 	MOVQ    DI, R8
 	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+80(FP), R13
+	SHLQ    $0x03, R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -6039,12 +6033,13 @@ skip212:
 	PCALIGN $+32
 
 loop213:
-	VBROADCASTSD (R13), Z24
-	VMOVUPS      (R10), Z25
-	VMOVUPS      64(R10), Z26
-	VMOVUPS      128(R10), Z27
-	VMOVUPS      192(R10), Z28
-	VBROADCASTSD (SI), Z29
+	VBROADCASTSD (R14), Z24
+	ADDQ         $+8, R14
+	VMOVUPS      (DX), Z25
+	VMOVUPS      64(DX), Z26
+	VMOVUPS      128(DX), Z27
+	VMOVUPS      192(DX), Z28
+	VBROADCASTSD (SI)(R12*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VMULPD       Z24, Z30, Z30
 	VFMADD231PD  Z30, Z30, Z0
@@ -6057,7 +6052,7 @@ loop213:
 	VSUBPD       Z29, Z28, Z29
 	VMULPD       Z24, Z29, Z29
 	VFMADD231PD  Z29, Z29, Z3
-	VBROADCASTSD (SI)(BX*1), Z29
+	VBROADCASTSD (CX)(R12*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VMULPD       Z24, Z30, Z30
 	VFMADD231PD  Z30, Z30, Z4
@@ -6070,7 +6065,7 @@ loop213:
 	VSUBPD       Z29, Z28, Z29
 	VMULPD       Z24, Z29, Z29
 	VFMADD231PD  Z29, Z29, Z7
-	VBROADCASTSD (DI), Z29
+	VBROADCASTSD (DI)(R12*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VMULPD       Z24, Z30, Z30
 	VFMADD231PD  Z30, Z30, Z8
@@ -6083,7 +6078,7 @@ loop213:
 	VSUBPD       Z29, Z28, Z29
 	VMULPD       Z24, Z29, Z29
 	VFMADD231PD  Z29, Z29, Z11
-	VBROADCASTSD (DI)(BX*1), Z29
+	VBROADCASTSD (R8)(R12*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VMULPD       Z24, Z30, Z30
 	VFMADD231PD  Z30, Z30, Z12
@@ -6096,7 +6091,7 @@ loop213:
 	VSUBPD       Z29, Z28, Z29
 	VMULPD       Z24, Z29, Z29
 	VFMADD231PD  Z29, Z29, Z15
-	VBROADCASTSD (R8), Z29
+	VBROADCASTSD (R9)(R12*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VMULPD       Z24, Z30, Z30
 	VFMADD231PD  Z30, Z30, Z16
@@ -6109,7 +6104,7 @@ loop213:
 	VSUBPD       Z29, Z28, Z29
 	VMULPD       Z24, Z29, Z29
 	VFMADD231PD  Z29, Z29, Z19
-	VBROADCASTSD (R8)(BX*1), Z29
+	VBROADCASTSD (R10)(R12*1), Z29
 	VSUBPD       Z29, Z25, Z25
 	VMULPD       Z24, Z25, Z25
 	VFMADD231PD  Z25, Z25, Z20
@@ -6122,237 +6117,235 @@ loop213:
 	VSUBPD       Z29, Z28, Z25
 	VMULPD       Z24, Z25, Z24
 	VFMADD231PD  Z24, Z24, Z23
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop213
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop213
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip214
 	VBROADCASTSD beta+112(FP), Z24
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PD  Z24, Z25, Z0
 	VFMADD231PD  Z24, Z26, Z1
 	VFMADD231PD  Z24, Z27, Z2
 	VFMADD231PD  Z24, Z28, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PD  Z24, Z25, Z4
 	VFMADD231PD  Z24, Z26, Z5
 	VFMADD231PD  Z24, Z27, Z6
 	VFMADD231PD  Z24, Z28, Z7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PD  Z24, Z25, Z8
 	VFMADD231PD  Z24, Z26, Z9
 	VFMADD231PD  Z24, Z27, Z10
 	VFMADD231PD  Z24, Z28, Z11
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PD  Z24, Z25, Z12
 	VFMADD231PD  Z24, Z26, Z13
 	VFMADD231PD  Z24, Z27, Z14
 	VFMADD231PD  Z24, Z28, Z15
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PD  Z24, Z25, Z16
 	VFMADD231PD  Z24, Z26, Z17
 	VFMADD231PD  Z24, Z27, Z18
 	VFMADD231PD  Z24, Z28, Z19
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PD  Z24, Z25, Z20
 	VFMADD231PD  Z24, Z26, Z21
 	VFMADD231PD  Z24, Z27, Z22
 	VFMADD231PD  Z24, Z28, Z23
 
 skip214:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip216
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Z0, (SI)
-	VMOVNTPS Z1, 64(SI)
-	VMOVNTPS Z2, 128(SI)
-	VMOVNTPS Z3, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z4, (SI)
-	VMOVNTPS Z5, 64(SI)
-	VMOVNTPS Z6, 128(SI)
-	VMOVNTPS Z7, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z8, (SI)
-	VMOVNTPS Z9, 64(SI)
-	VMOVNTPS Z10, 128(SI)
-	VMOVNTPS Z11, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z12, (SI)
-	VMOVNTPS Z13, 64(SI)
-	VMOVNTPS Z14, 128(SI)
-	VMOVNTPS Z15, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z16, (SI)
-	VMOVNTPS Z17, 64(SI)
-	VMOVNTPS Z18, 128(SI)
-	VMOVNTPS Z19, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z20, (SI)
-	VMOVNTPS Z21, 64(SI)
-	VMOVNTPS Z22, 128(SI)
-	VMOVNTPS Z23, 192(SI)
+	MOVQ     row+152(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x03, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Z0, (BX)
+	VMOVNTPS Z1, 64(BX)
+	VMOVNTPS Z2, 128(BX)
+	VMOVNTPS Z3, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z4, (BX)
+	VMOVNTPS Z5, 64(BX)
+	VMOVNTPS Z6, 128(BX)
+	VMOVNTPS Z7, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z8, (BX)
+	VMOVNTPS Z9, 64(BX)
+	VMOVNTPS Z10, 128(BX)
+	VMOVNTPS Z11, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z12, (BX)
+	VMOVNTPS Z13, 64(BX)
+	VMOVNTPS Z14, 128(BX)
+	VMOVNTPS Z15, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z16, (BX)
+	VMOVNTPS Z17, 64(BX)
+	VMOVNTPS Z18, 128(BX)
+	VMOVNTPS Z19, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z20, (BX)
+	VMOVNTPS Z21, 64(BX)
+	VMOVNTPS Z22, 128(BX)
+	VMOVNTPS Z23, 192(BX)
 	JMP      done215
 
 skip216:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z8, (SI)
-	VMOVUPS Z9, 64(SI)
-	VMOVUPS Z10, 128(SI)
-	VMOVUPS Z11, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z12, (SI)
-	VMOVUPS Z13, 64(SI)
-	VMOVUPS Z14, 128(SI)
-	VMOVUPS Z15, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z16, (SI)
-	VMOVUPS Z17, 64(SI)
-	VMOVUPS Z18, 128(SI)
-	VMOVUPS Z19, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z20, (SI)
-	VMOVUPS Z21, 64(SI)
-	VMOVUPS Z22, 128(SI)
-	VMOVUPS Z23, 192(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS Z6, 128(BX)
+	VMOVUPS Z7, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z8, (BX)
+	VMOVUPS Z9, 64(BX)
+	VMOVUPS Z10, 128(BX)
+	VMOVUPS Z11, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z12, (BX)
+	VMOVUPS Z13, 64(BX)
+	VMOVUPS Z14, 128(BX)
+	VMOVUPS Z15, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z16, (BX)
+	VMOVUPS Z17, 64(BX)
+	VMOVUPS Z18, 128(BX)
+	VMOVUPS Z19, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z20, (BX)
+	VMOVUPS Z21, 64(BX)
+	VMOVUPS Z22, 128(BX)
+	VMOVUPS Z23, 192(BX)
 
 done215:
-	ADDQ $+256, DX
+	ADDQ $+256, AX
 	JMP  loop210
 
 skip211:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	CMPQ AX, CX
 	JGE  skip217
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x06, CX
+	CMPQ CX, $+0
 	JNE  skip219
 
 	// scaled squared difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip220
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip220:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
 	ADDQ    BX, DI
 	MOVQ    DI, R8
 	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+80(FP), R13
+	SHLQ    $0x03, R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -6362,161 +6355,160 @@ skip220:
 	PCALIGN $+32
 
 loop221:
-	VBROADCASTSD (R13), Z6
-	VMOVUPD.Z    (R10), K1, Z7
-	VBROADCASTSD (SI), Z8
+	VBROADCASTSD (R14), Z6
+	ADDQ         $+8, R14
+	VMOVUPD.Z    (DX), K1, Z7
+	VBROADCASTSD (SI)(R12*1), Z8
 	VSUBPD       Z8, Z7, Z8
 	VMULPD       Z6, Z8, Z8
 	VFMADD231PD  Z8, Z8, Z0
-	VBROADCASTSD (SI)(BX*1), Z8
+	VBROADCASTSD (CX)(R12*1), Z8
 	VSUBPD       Z8, Z7, Z8
 	VMULPD       Z6, Z8, Z8
 	VFMADD231PD  Z8, Z8, Z1
-	VBROADCASTSD (DI), Z8
+	VBROADCASTSD (DI)(R12*1), Z8
 	VSUBPD       Z8, Z7, Z8
 	VMULPD       Z6, Z8, Z8
 	VFMADD231PD  Z8, Z8, Z2
-	VBROADCASTSD (DI)(BX*1), Z8
+	VBROADCASTSD (R8)(R12*1), Z8
 	VSUBPD       Z8, Z7, Z8
 	VMULPD       Z6, Z8, Z8
 	VFMADD231PD  Z8, Z8, Z3
-	VBROADCASTSD (R8), Z8
+	VBROADCASTSD (R9)(R12*1), Z8
 	VSUBPD       Z8, Z7, Z8
 	VMULPD       Z6, Z8, Z8
 	VFMADD231PD  Z8, Z8, Z4
-	VBROADCASTSD (R8)(BX*1), Z8
+	VBROADCASTSD (R10)(R12*1), Z8
 	VSUBPD       Z8, Z7, Z7
 	VMULPD       Z6, Z7, Z6
 	VFMADD231PD  Z6, Z6, Z5
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop221
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop221
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip222
 	VBROADCASTSD beta+112(FP), Z6
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPD.Z    (SI), K1, Z7
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPD.Z    (BX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z0
-	ADDQ         BX, SI
-	VMOVUPD.Z    (SI), K1, Z7
+	ADDQ         DX, BX
+	VMOVUPD.Z    (BX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z1
-	ADDQ         BX, SI
-	VMOVUPD.Z    (SI), K1, Z7
+	ADDQ         DX, BX
+	VMOVUPD.Z    (BX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z2
-	ADDQ         BX, SI
-	VMOVUPD.Z    (SI), K1, Z7
+	ADDQ         DX, BX
+	VMOVUPD.Z    (BX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z3
-	ADDQ         BX, SI
-	VMOVUPD.Z    (SI), K1, Z7
+	ADDQ         DX, BX
+	VMOVUPD.Z    (BX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z4
-	ADDQ         BX, SI
-	VMOVUPD.Z    (SI), K1, Z7
+	ADDQ         DX, BX
+	VMOVUPD.Z    (BX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
 skip222:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPD Z0, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPD Z1, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPD Z2, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPD Z3, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPD Z4, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPD Z5, K1, (SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPD Z0, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPD Z1, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPD Z2, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPD Z3, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPD Z4, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPD Z5, K1, (BX)
 	JMP     done218
 
 skip219:
-	CMPQ BX, $+1
+	CMPQ CX, $+1
 	JNE  skip223
 
 	// scaled squared difference, 6 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+64, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip224
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
 
 skip224:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
 	ADDQ    BX, DI
 	MOVQ    DI, R8
 	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+80(FP), R13
+	SHLQ    $0x03, R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -6532,204 +6524,203 @@ skip224:
 	PCALIGN $+32
 
 loop225:
-	VBROADCASTSD (R13), Z12
-	VMOVUPS      (R10), Z13
-	VMOVUPD.Z    64(R10), K1, Z14
-	VBROADCASTSD (SI), Z15
+	VBROADCASTSD (R14), Z12
+	ADDQ         $+8, R14
+	VMOVUPS      (DX), Z13
+	VMOVUPD.Z    64(DX), K1, Z14
+	VBROADCASTSD (SI)(R12*1), Z15
 	VSUBPD       Z15, Z13, Z16
 	VMULPD       Z12, Z16, Z16
 	VFMADD231PD  Z16, Z16, Z0
 	VSUBPD       Z15, Z14, Z15
 	VMULPD       Z12, Z15, Z15
 	VFMADD231PD  Z15, Z15, Z1
-	VBROADCASTSD (SI)(BX*1), Z15
+	VBROADCASTSD (CX)(R12*1), Z15
 	VSUBPD       Z15, Z13, Z16
 	VMULPD       Z12, Z16, Z16
 	VFMADD231PD  Z16, Z16, Z2
 	VSUBPD       Z15, Z14, Z15
 	VMULPD       Z12, Z15, Z15
 	VFMADD231PD  Z15, Z15, Z3
-	VBROADCASTSD (DI), Z15
+	VBROADCASTSD (DI)(R12*1), Z15
 	VSUBPD       Z15, Z13, Z16
 	VMULPD       Z12, Z16, Z16
 	VFMADD231PD  Z16, Z16, Z4
 	VSUBPD       Z15, Z14, Z15
 	VMULPD       Z12, Z15, Z15
 	VFMADD231PD  Z15, Z15, Z5
-	VBROADCASTSD (DI)(BX*1), Z15
+	VBROADCASTSD (R8)(R12*1), Z15
 	VSUBPD       Z15, Z13, Z16
 	VMULPD       Z12, Z16, Z16
 	VFMADD231PD  Z16, Z16, Z6
 	VSUBPD       Z15, Z14, Z15
 	VMULPD       Z12, Z15, Z15
 	VFMADD231PD  Z15, Z15, Z7
-	VBROADCASTSD (R8), Z15
+	VBROADCASTSD (R9)(R12*1), Z15
 	VSUBPD       Z15, Z13, Z16
 	VMULPD       Z12, Z16, Z16
 	VFMADD231PD  Z16, Z16, Z8
 	VSUBPD       Z15, Z14, Z15
 	VMULPD       Z12, Z15, Z15
 	VFMADD231PD  Z15, Z15, Z9
-	VBROADCASTSD (R8)(BX*1), Z15
+	VBROADCASTSD (R10)(R12*1), Z15
 	VSUBPD       Z15, Z13, Z13
 	VMULPD       Z12, Z13, Z13
 	VFMADD231PD  Z13, Z13, Z10
 	VSUBPD       Z15, Z14, Z13
 	VMULPD       Z12, Z13, Z12
 	VFMADD231PD  Z12, Z12, Z11
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop225
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop225
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip226
 	VBROADCASTSD beta+112(FP), Z12
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPD.Z    64(SI), K1, Z14
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPD.Z    64(BX), K1, Z14
 	VFMADD231PD  Z12, Z13, Z0
 	VFMADD231PD  Z12, Z14, Z1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPD.Z    64(SI), K1, Z14
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPD.Z    64(BX), K1, Z14
 	VFMADD231PD  Z12, Z13, Z2
 	VFMADD231PD  Z12, Z14, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPD.Z    64(SI), K1, Z14
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPD.Z    64(BX), K1, Z14
 	VFMADD231PD  Z12, Z13, Z4
 	VFMADD231PD  Z12, Z14, Z5
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPD.Z    64(SI), K1, Z14
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPD.Z    64(BX), K1, Z14
 	VFMADD231PD  Z12, Z13, Z6
 	VFMADD231PD  Z12, Z14, Z7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPD.Z    64(SI), K1, Z14
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPD.Z    64(BX), K1, Z14
 	VFMADD231PD  Z12, Z13, Z8
 	VFMADD231PD  Z12, Z14, Z9
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPD.Z    64(SI), K1, Z14
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPD.Z    64(BX), K1, Z14
 	VFMADD231PD  Z12, Z13, Z10
 	VFMADD231PD  Z12, Z14, Z11
 
 skip226:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPD Z1, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z2, (SI)
-	VMOVUPD Z3, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPD Z5, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z6, (SI)
-	VMOVUPD Z7, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z8, (SI)
-	VMOVUPD Z9, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z10, (SI)
-	VMOVUPD Z11, K1, 64(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPD Z1, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z2, (BX)
+	VMOVUPD Z3, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPD Z5, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z6, (BX)
+	VMOVUPD Z7, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z8, (BX)
+	VMOVUPD Z9, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z10, (BX)
+	VMOVUPD Z11, K1, 64(BX)
 	JMP     done218
 
 skip223:
-	CMPQ BX, $+2
+	CMPQ CX, $+2
 	JNE  skip227
 
 	// scaled squared difference, 6 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+128, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip228
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
 
 skip228:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
 	ADDQ    BX, DI
 	MOVQ    DI, R8
 	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+80(FP), R13
+	SHLQ    $0x03, R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -6751,11 +6742,12 @@ skip228:
 	PCALIGN $+32
 
 loop229:
-	VBROADCASTSD (R13), Z18
-	VMOVUPS      (R10), Z19
-	VMOVUPS      64(R10), Z20
-	VMOVUPD.Z    128(R10), K1, Z21
-	VBROADCASTSD (SI), Z22
+	VBROADCASTSD (R14), Z18
+	ADDQ         $+8, R14
+	VMOVUPS      (DX), Z19
+	VMOVUPS      64(DX), Z20
+	VMOVUPD.Z    128(DX), K1, Z21
+	VBROADCASTSD (SI)(R12*1), Z22
 	VSUBPD       Z22, Z19, Z23
 	VMULPD       Z18, Z23, Z23
 	VFMADD231PD  Z23, Z23, Z0
@@ -6765,7 +6757,7 @@ loop229:
 	VSUBPD       Z22, Z21, Z22
 	VMULPD       Z18, Z22, Z22
 	VFMADD231PD  Z22, Z22, Z2
-	VBROADCASTSD (SI)(BX*1), Z22
+	VBROADCASTSD (CX)(R12*1), Z22
 	VSUBPD       Z22, Z19, Z23
 	VMULPD       Z18, Z23, Z23
 	VFMADD231PD  Z23, Z23, Z3
@@ -6775,7 +6767,7 @@ loop229:
 	VSUBPD       Z22, Z21, Z22
 	VMULPD       Z18, Z22, Z22
 	VFMADD231PD  Z22, Z22, Z5
-	VBROADCASTSD (DI), Z22
+	VBROADCASTSD (DI)(R12*1), Z22
 	VSUBPD       Z22, Z19, Z23
 	VMULPD       Z18, Z23, Z23
 	VFMADD231PD  Z23, Z23, Z6
@@ -6785,7 +6777,7 @@ loop229:
 	VSUBPD       Z22, Z21, Z22
 	VMULPD       Z18, Z22, Z22
 	VFMADD231PD  Z22, Z22, Z8
-	VBROADCASTSD (DI)(BX*1), Z22
+	VBROADCASTSD (R8)(R12*1), Z22
 	VSUBPD       Z22, Z19, Z23
 	VMULPD       Z18, Z23, Z23
 	VFMADD231PD  Z23, Z23, Z9
@@ -6795,7 +6787,7 @@ loop229:
 	VSUBPD       Z22, Z21, Z22
 	VMULPD       Z18, Z22, Z22
 	VFMADD231PD  Z22, Z22, Z11
-	VBROADCASTSD (R8), Z22
+	VBROADCASTSD (R9)(R12*1), Z22
 	VSUBPD       Z22, Z19, Z23
 	VMULPD       Z18, Z23, Z23
 	VFMADD231PD  Z23, Z23, Z12
@@ -6805,7 +6797,7 @@ loop229:
 	VSUBPD       Z22, Z21, Z22
 	VMULPD       Z18, Z22, Z22
 	VFMADD231PD  Z22, Z22, Z14
-	VBROADCASTSD (R8)(BX*1), Z22
+	VBROADCASTSD (R10)(R12*1), Z22
 	VSUBPD       Z22, Z19, Z19
 	VMULPD       Z18, Z19, Z19
 	VFMADD231PD  Z19, Z19, Z15
@@ -6815,180 +6807,178 @@ loop229:
 	VSUBPD       Z22, Z21, Z19
 	VMULPD       Z18, Z19, Z18
 	VFMADD231PD  Z18, Z18, Z17
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop229
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop229
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip230
 	VBROADCASTSD beta+112(FP), Z18
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPD.Z    128(SI), K1, Z21
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPD.Z    128(BX), K1, Z21
 	VFMADD231PD  Z18, Z19, Z0
 	VFMADD231PD  Z18, Z20, Z1
 	VFMADD231PD  Z18, Z21, Z2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPD.Z    128(SI), K1, Z21
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPD.Z    128(BX), K1, Z21
 	VFMADD231PD  Z18, Z19, Z3
 	VFMADD231PD  Z18, Z20, Z4
 	VFMADD231PD  Z18, Z21, Z5
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPD.Z    128(SI), K1, Z21
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPD.Z    128(BX), K1, Z21
 	VFMADD231PD  Z18, Z19, Z6
 	VFMADD231PD  Z18, Z20, Z7
 	VFMADD231PD  Z18, Z21, Z8
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPD.Z    128(SI), K1, Z21
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPD.Z    128(BX), K1, Z21
 	VFMADD231PD  Z18, Z19, Z9
 	VFMADD231PD  Z18, Z20, Z10
 	VFMADD231PD  Z18, Z21, Z11
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPD.Z    128(SI), K1, Z21
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPD.Z    128(BX), K1, Z21
 	VFMADD231PD  Z18, Z19, Z12
 	VFMADD231PD  Z18, Z20, Z13
 	VFMADD231PD  Z18, Z21, Z14
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPD.Z    128(SI), K1, Z21
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPD.Z    128(BX), K1, Z21
 	VFMADD231PD  Z18, Z19, Z15
 	VFMADD231PD  Z18, Z20, Z16
 	VFMADD231PD  Z18, Z21, Z17
 
 skip230:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPD Z2, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z3, (SI)
-	VMOVUPS Z4, 64(SI)
-	VMOVUPD Z5, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z6, (SI)
-	VMOVUPS Z7, 64(SI)
-	VMOVUPD Z8, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z9, (SI)
-	VMOVUPS Z10, 64(SI)
-	VMOVUPD Z11, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z12, (SI)
-	VMOVUPS Z13, 64(SI)
-	VMOVUPD Z14, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z15, (SI)
-	VMOVUPS Z16, 64(SI)
-	VMOVUPD Z17, K1, 128(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPD Z2, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z3, (BX)
+	VMOVUPS Z4, 64(BX)
+	VMOVUPD Z5, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z6, (BX)
+	VMOVUPS Z7, 64(BX)
+	VMOVUPD Z8, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z9, (BX)
+	VMOVUPS Z10, 64(BX)
+	VMOVUPD Z11, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z12, (BX)
+	VMOVUPS Z13, 64(BX)
+	VMOVUPD Z14, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z15, (BX)
+	VMOVUPS Z16, 64(BX)
+	VMOVUPD Z17, K1, 128(BX)
 	JMP     done218
 
 skip227:
 	// scaled squared difference, 6 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+192, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip231
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip231:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
 	ADDQ    BX, DI
 	MOVQ    DI, R8
 	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+80(FP), R13
+	SHLQ    $0x03, R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -7016,12 +7006,13 @@ skip231:
 	PCALIGN $+32
 
 loop232:
-	VBROADCASTSD (R13), Z24
-	VMOVUPS      (R10), Z25
-	VMOVUPS      64(R10), Z26
-	VMOVUPS      128(R10), Z27
-	VMOVUPD.Z    192(R10), K1, Z28
-	VBROADCASTSD (SI), Z29
+	VBROADCASTSD (R14), Z24
+	ADDQ         $+8, R14
+	VMOVUPS      (DX), Z25
+	VMOVUPS      64(DX), Z26
+	VMOVUPS      128(DX), Z27
+	VMOVUPD.Z    192(DX), K1, Z28
+	VBROADCASTSD (SI)(R12*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VMULPD       Z24, Z30, Z30
 	VFMADD231PD  Z30, Z30, Z0
@@ -7034,7 +7025,7 @@ loop232:
 	VSUBPD       Z29, Z28, Z29
 	VMULPD       Z24, Z29, Z29
 	VFMADD231PD  Z29, Z29, Z3
-	VBROADCASTSD (SI)(BX*1), Z29
+	VBROADCASTSD (CX)(R12*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VMULPD       Z24, Z30, Z30
 	VFMADD231PD  Z30, Z30, Z4
@@ -7047,7 +7038,7 @@ loop232:
 	VSUBPD       Z29, Z28, Z29
 	VMULPD       Z24, Z29, Z29
 	VFMADD231PD  Z29, Z29, Z7
-	VBROADCASTSD (DI), Z29
+	VBROADCASTSD (DI)(R12*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VMULPD       Z24, Z30, Z30
 	VFMADD231PD  Z30, Z30, Z8
@@ -7060,7 +7051,7 @@ loop232:
 	VSUBPD       Z29, Z28, Z29
 	VMULPD       Z24, Z29, Z29
 	VFMADD231PD  Z29, Z29, Z11
-	VBROADCASTSD (DI)(BX*1), Z29
+	VBROADCASTSD (R8)(R12*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VMULPD       Z24, Z30, Z30
 	VFMADD231PD  Z30, Z30, Z12
@@ -7073,7 +7064,7 @@ loop232:
 	VSUBPD       Z29, Z28, Z29
 	VMULPD       Z24, Z29, Z29
 	VFMADD231PD  Z29, Z29, Z15
-	VBROADCASTSD (R8), Z29
+	VBROADCASTSD (R9)(R12*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VMULPD       Z24, Z30, Z30
 	VFMADD231PD  Z30, Z30, Z16
@@ -7086,7 +7077,7 @@ loop232:
 	VSUBPD       Z29, Z28, Z29
 	VMULPD       Z24, Z29, Z29
 	VFMADD231PD  Z29, Z29, Z19
-	VBROADCASTSD (R8)(BX*1), Z29
+	VBROADCASTSD (R10)(R12*1), Z29
 	VSUBPD       Z29, Z25, Z25
 	VMULPD       Z24, Z25, Z25
 	VFMADD231PD  Z25, Z25, Z20
@@ -7099,184 +7090,182 @@ loop232:
 	VSUBPD       Z29, Z28, Z25
 	VMULPD       Z24, Z25, Z24
 	VFMADD231PD  Z24, Z24, Z23
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop232
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop232
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip233
 	VBROADCASTSD beta+112(FP), Z24
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPD.Z    192(SI), K1, Z28
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPD.Z    192(BX), K1, Z28
 	VFMADD231PD  Z24, Z25, Z0
 	VFMADD231PD  Z24, Z26, Z1
 	VFMADD231PD  Z24, Z27, Z2
 	VFMADD231PD  Z24, Z28, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPD.Z    192(SI), K1, Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPD.Z    192(BX), K1, Z28
 	VFMADD231PD  Z24, Z25, Z4
 	VFMADD231PD  Z24, Z26, Z5
 	VFMADD231PD  Z24, Z27, Z6
 	VFMADD231PD  Z24, Z28, Z7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPD.Z    192(SI), K1, Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPD.Z    192(BX), K1, Z28
 	VFMADD231PD  Z24, Z25, Z8
 	VFMADD231PD  Z24, Z26, Z9
 	VFMADD231PD  Z24, Z27, Z10
 	VFMADD231PD  Z24, Z28, Z11
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPD.Z    192(SI), K1, Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPD.Z    192(BX), K1, Z28
 	VFMADD231PD  Z24, Z25, Z12
 	VFMADD231PD  Z24, Z26, Z13
 	VFMADD231PD  Z24, Z27, Z14
 	VFMADD231PD  Z24, Z28, Z15
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPD.Z    192(SI), K1, Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPD.Z    192(BX), K1, Z28
 	VFMADD231PD  Z24, Z25, Z16
 	VFMADD231PD  Z24, Z26, Z17
 	VFMADD231PD  Z24, Z27, Z18
 	VFMADD231PD  Z24, Z28, Z19
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPD.Z    192(SI), K1, Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPD.Z    192(BX), K1, Z28
 	VFMADD231PD  Z24, Z25, Z20
 	VFMADD231PD  Z24, Z26, Z21
 	VFMADD231PD  Z24, Z27, Z22
 	VFMADD231PD  Z24, Z28, Z23
 
 skip233:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPD Z3, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPD Z7, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z8, (SI)
-	VMOVUPS Z9, 64(SI)
-	VMOVUPS Z10, 128(SI)
-	VMOVUPD Z11, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z12, (SI)
-	VMOVUPS Z13, 64(SI)
-	VMOVUPS Z14, 128(SI)
-	VMOVUPD Z15, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z16, (SI)
-	VMOVUPS Z17, 64(SI)
-	VMOVUPS Z18, 128(SI)
-	VMOVUPD Z19, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z20, (SI)
-	VMOVUPS Z21, 64(SI)
-	VMOVUPS Z22, 128(SI)
-	VMOVUPD Z23, K1, 192(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPD Z3, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS Z6, 128(BX)
+	VMOVUPD Z7, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z8, (BX)
+	VMOVUPS Z9, 64(BX)
+	VMOVUPS Z10, 128(BX)
+	VMOVUPD Z11, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z12, (BX)
+	VMOVUPS Z13, 64(BX)
+	VMOVUPS Z14, 128(BX)
+	VMOVUPD Z15, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z16, (BX)
+	VMOVUPS Z17, 64(BX)
+	VMOVUPS Z18, 128(BX)
+	VMOVUPD Z19, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z20, (BX)
+	VMOVUPS Z21, 64(BX)
+	VMOVUPS Z22, 128(BX)
+	VMOVUPD Z23, K1, 192(BX)
 
 done218:
 skip217:
-	ADDQ $+6, CX
+	MOVQ row+152(FP), AX
+	ADDQ $+6, AX
+	MOVQ AX, row+152(FP)
 	JMP  loop208
 
 skip209:
 loop234:
-	MOVQ CX, DX
-	ADDQ $+2, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), AX
+	ADDQ $+2, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip235
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop236:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+256, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGT  skip237
 
 	// scaled squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip238
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip238:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -7288,12 +7277,13 @@ skip238:
 	PCALIGN $+32
 
 loop239:
-	VBROADCASTSD (R11), Z8
-	VMOVUPS      (R8), Z9
-	VMOVUPS      64(R8), Z10
-	VMOVUPS      128(R8), Z11
-	VMOVUPS      192(R8), Z12
-	VBROADCASTSD (SI), Z13
+	VBROADCASTSD (R10), Z8
+	ADDQ         $+8, R10
+	VMOVUPS      (DX), Z9
+	VMOVUPS      64(DX), Z10
+	VMOVUPS      128(DX), Z11
+	VMOVUPS      192(DX), Z12
+	VBROADCASTSD (SI)(R8*1), Z13
 	VSUBPD       Z13, Z9, Z14
 	VMULPD       Z8, Z14, Z14
 	VFMADD231PD  Z14, Z14, Z0
@@ -7306,7 +7296,7 @@ loop239:
 	VSUBPD       Z13, Z12, Z13
 	VMULPD       Z8, Z13, Z13
 	VFMADD231PD  Z13, Z13, Z3
-	VBROADCASTSD (SI)(BX*1), Z13
+	VBROADCASTSD (CX)(R8*1), Z13
 	VSUBPD       Z13, Z9, Z9
 	VMULPD       Z8, Z9, Z9
 	VFMADD231PD  Z9, Z9, Z4
@@ -7319,249 +7309,246 @@ loop239:
 	VSUBPD       Z13, Z12, Z9
 	VMULPD       Z8, Z9, Z8
 	VFMADD231PD  Z8, Z8, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop239
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop239
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip240
 	VBROADCASTSD beta+112(FP), Z8
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPS      192(SI), Z12
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z9
+	VMOVUPS      64(BX), Z10
+	VMOVUPS      128(BX), Z11
+	VMOVUPS      192(BX), Z12
 	VFMADD231PD  Z8, Z9, Z0
 	VFMADD231PD  Z8, Z10, Z1
 	VFMADD231PD  Z8, Z11, Z2
 	VFMADD231PD  Z8, Z12, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPS      192(SI), Z12
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z9
+	VMOVUPS      64(BX), Z10
+	VMOVUPS      128(BX), Z11
+	VMOVUPS      192(BX), Z12
 	VFMADD231PD  Z8, Z9, Z4
 	VFMADD231PD  Z8, Z10, Z5
 	VFMADD231PD  Z8, Z11, Z6
 	VFMADD231PD  Z8, Z12, Z7
 
 skip240:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip242
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Z0, (SI)
-	VMOVNTPS Z1, 64(SI)
-	VMOVNTPS Z2, 128(SI)
-	VMOVNTPS Z3, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z4, (SI)
-	VMOVNTPS Z5, 64(SI)
-	VMOVNTPS Z6, 128(SI)
-	VMOVNTPS Z7, 192(SI)
+	MOVQ     row+152(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x03, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Z0, (BX)
+	VMOVNTPS Z1, 64(BX)
+	VMOVNTPS Z2, 128(BX)
+	VMOVNTPS Z3, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z4, (BX)
+	VMOVNTPS Z5, 64(BX)
+	VMOVNTPS Z6, 128(BX)
+	VMOVNTPS Z7, 192(BX)
 	JMP      done241
 
 skip242:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, 192(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS Z6, 128(BX)
+	VMOVUPS Z7, 192(BX)
 
 done241:
-	ADDQ $+256, DX
+	ADDQ $+256, AX
 	JMP  loop236
 
 skip237:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	CMPQ AX, CX
 	JGE  skip243
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x06, CX
+	CMPQ CX, $+0
 	JNE  skip245
 
 	// scaled squared difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip246
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip246:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
 loop247:
-	VBROADCASTSD (R11), Z2
-	VMOVUPD.Z    (R8), K1, Z3
-	VBROADCASTSD (SI), Z4
+	VBROADCASTSD (R10), Z2
+	ADDQ         $+8, R10
+	VMOVUPD.Z    (DX), K1, Z3
+	VBROADCASTSD (SI)(R8*1), Z4
 	VSUBPD       Z4, Z3, Z4
 	VMULPD       Z2, Z4, Z4
 	VFMADD231PD  Z4, Z4, Z0
-	VBROADCASTSD (SI)(BX*1), Z4
+	VBROADCASTSD (CX)(R8*1), Z4
 	VSUBPD       Z4, Z3, Z3
 	VMULPD       Z2, Z3, Z2
 	VFMADD231PD  Z2, Z2, Z1
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop247
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop247
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip248
 	VBROADCASTSD beta+112(FP), Z2
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPD.Z    (SI), K1, Z3
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPD.Z    (BX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z0
-	ADDQ         BX, SI
-	VMOVUPD.Z    (SI), K1, Z3
+	ADDQ         DX, BX
+	VMOVUPD.Z    (BX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
 skip248:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPD Z0, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPD Z1, K1, (SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPD Z0, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPD Z1, K1, (BX)
 	JMP     done244
 
 skip245:
-	CMPQ BX, $+1
+	CMPQ CX, $+1
 	JNE  skip249
 
 	// scaled squared difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+64, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip250
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
 
 skip250:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -7569,120 +7556,119 @@ skip250:
 	PCALIGN $+32
 
 loop251:
-	VBROADCASTSD (R11), Z4
-	VMOVUPS      (R8), Z5
-	VMOVUPD.Z    64(R8), K1, Z6
-	VBROADCASTSD (SI), Z7
+	VBROADCASTSD (R10), Z4
+	ADDQ         $+8, R10
+	VMOVUPS      (DX), Z5
+	VMOVUPD.Z    64(DX), K1, Z6
+	VBROADCASTSD (SI)(R8*1), Z7
 	VSUBPD       Z7, Z5, Z8
 	VMULPD       Z4, Z8, Z8
 	VFMADD231PD  Z8, Z8, Z0
 	VSUBPD       Z7, Z6, Z7
 	VMULPD       Z4, Z7, Z7
 	VFMADD231PD  Z7, Z7, Z1
-	VBROADCASTSD (SI)(BX*1), Z7
+	VBROADCASTSD (CX)(R8*1), Z7
 	VSUBPD       Z7, Z5, Z5
 	VMULPD       Z4, Z5, Z5
 	VFMADD231PD  Z5, Z5, Z2
 	VSUBPD       Z7, Z6, Z5
 	VMULPD       Z4, Z5, Z4
 	VFMADD231PD  Z4, Z4, Z3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop251
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop251
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip252
 	VBROADCASTSD beta+112(FP), Z4
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPD.Z    64(SI), K1, Z6
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z5
+	VMOVUPD.Z    64(BX), K1, Z6
 	VFMADD231PD  Z4, Z5, Z0
 	VFMADD231PD  Z4, Z6, Z1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPD.Z    64(SI), K1, Z6
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z5
+	VMOVUPD.Z    64(BX), K1, Z6
 	VFMADD231PD  Z4, Z5, Z2
 	VFMADD231PD  Z4, Z6, Z3
 
 skip252:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPD Z1, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z2, (SI)
-	VMOVUPD Z3, K1, 64(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPD Z1, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z2, (BX)
+	VMOVUPD Z3, K1, 64(BX)
 	JMP     done244
 
 skip249:
-	CMPQ BX, $+2
+	CMPQ CX, $+2
 	JNE  skip253
 
 	// scaled squared difference, 2 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+128, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip254
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
 
 skip254:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -7692,11 +7678,12 @@ skip254:
 	PCALIGN $+32
 
 loop255:
-	VBROADCASTSD (R11), Z6
-	VMOVUPS      (R8), Z7
-	VMOVUPS      64(R8), Z8
-	VMOVUPD.Z    128(R8), K1, Z9
-	VBROADCASTSD (SI), Z10
+	VBROADCASTSD (R10), Z6
+	ADDQ         $+8, R10
+	VMOVUPS      (DX), Z7
+	VMOVUPS      64(DX), Z8
+	VMOVUPD.Z    128(DX), K1, Z9
+	VBROADCASTSD (SI)(R8*1), Z10
 	VSUBPD       Z10, Z7, Z11
 	VMULPD       Z6, Z11, Z11
 	VFMADD231PD  Z11, Z11, Z0
@@ -7706,7 +7693,7 @@ loop255:
 	VSUBPD       Z10, Z9, Z10
 	VMULPD       Z6, Z10, Z10
 	VFMADD231PD  Z10, Z10, Z2
-	VBROADCASTSD (SI)(BX*1), Z10
+	VBROADCASTSD (CX)(R8*1), Z10
 	VSUBPD       Z10, Z7, Z7
 	VMULPD       Z6, Z7, Z7
 	VFMADD231PD  Z7, Z7, Z3
@@ -7716,108 +7703,106 @@ loop255:
 	VSUBPD       Z10, Z9, Z7
 	VMULPD       Z6, Z7, Z6
 	VFMADD231PD  Z6, Z6, Z5
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop255
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop255
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip256
 	VBROADCASTSD beta+112(FP), Z6
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z7
-	VMOVUPS      64(SI), Z8
-	VMOVUPD.Z    128(SI), K1, Z9
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z7
+	VMOVUPS      64(BX), Z8
+	VMOVUPD.Z    128(BX), K1, Z9
 	VFMADD231PD  Z6, Z7, Z0
 	VFMADD231PD  Z6, Z8, Z1
 	VFMADD231PD  Z6, Z9, Z2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z7
-	VMOVUPS      64(SI), Z8
-	VMOVUPD.Z    128(SI), K1, Z9
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z7
+	VMOVUPS      64(BX), Z8
+	VMOVUPD.Z    128(BX), K1, Z9
 	VFMADD231PD  Z6, Z7, Z3
 	VFMADD231PD  Z6, Z8, Z4
 	VFMADD231PD  Z6, Z9, Z5
 
 skip256:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPD Z2, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z3, (SI)
-	VMOVUPS Z4, 64(SI)
-	VMOVUPD Z5, K1, 128(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPD Z2, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z3, (BX)
+	VMOVUPS Z4, 64(BX)
+	VMOVUPD Z5, K1, 128(BX)
 	JMP     done244
 
 skip253:
 	// scaled squared difference, 2 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+192, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip257
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip257:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -7829,12 +7814,13 @@ skip257:
 	PCALIGN $+32
 
 loop258:
-	VBROADCASTSD (R11), Z8
-	VMOVUPS      (R8), Z9
-	VMOVUPS      64(R8), Z10
-	VMOVUPS      128(R8), Z11
-	VMOVUPD.Z    192(R8), K1, Z12
-	VBROADCASTSD (SI), Z13
+	VBROADCASTSD (R10), Z8
+	ADDQ         $+8, R10
+	VMOVUPS      (DX), Z9
+	VMOVUPS      64(DX), Z10
+	VMOVUPS      128(DX), Z11
+	VMOVUPD.Z    192(DX), K1, Z12
+	VBROADCASTSD (SI)(R8*1), Z13
 	VSUBPD       Z13, Z9, Z14
 	VMULPD       Z8, Z14, Z14
 	VFMADD231PD  Z14, Z14, Z0
@@ -7847,7 +7833,7 @@ loop258:
 	VSUBPD       Z13, Z12, Z13
 	VMULPD       Z8, Z13, Z13
 	VFMADD231PD  Z13, Z13, Z3
-	VBROADCASTSD (SI)(BX*1), Z13
+	VBROADCASTSD (CX)(R8*1), Z13
 	VSUBPD       Z13, Z9, Z9
 	VMULPD       Z8, Z9, Z9
 	VFMADD231PD  Z9, Z9, Z4
@@ -7860,121 +7846,119 @@ loop258:
 	VSUBPD       Z13, Z12, Z9
 	VMULPD       Z8, Z9, Z8
 	VFMADD231PD  Z8, Z8, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop258
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop258
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip259
 	VBROADCASTSD beta+112(FP), Z8
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPD.Z    192(SI), K1, Z12
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z9
+	VMOVUPS      64(BX), Z10
+	VMOVUPS      128(BX), Z11
+	VMOVUPD.Z    192(BX), K1, Z12
 	VFMADD231PD  Z8, Z9, Z0
 	VFMADD231PD  Z8, Z10, Z1
 	VFMADD231PD  Z8, Z11, Z2
 	VFMADD231PD  Z8, Z12, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPD.Z    192(SI), K1, Z12
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z9
+	VMOVUPS      64(BX), Z10
+	VMOVUPS      128(BX), Z11
+	VMOVUPD.Z    192(BX), K1, Z12
 	VFMADD231PD  Z8, Z9, Z4
 	VFMADD231PD  Z8, Z10, Z5
 	VFMADD231PD  Z8, Z11, Z6
 	VFMADD231PD  Z8, Z12, Z7
 
 skip259:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPD Z3, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPD Z7, K1, 192(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPD Z3, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS Z6, 128(BX)
+	VMOVUPD Z7, K1, 192(BX)
 
 done244:
 skip243:
-	ADDQ $+2, CX
+	MOVQ row+152(FP), AX
+	ADDQ $+2, AX
+	MOVQ AX, row+152(FP)
 	JMP  loop234
 
 skip235:
 loop260:
-	MOVQ CX, DX
-	ADDQ $+1, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), AX
+	ADDQ $+1, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip261
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop262:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+256, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGT  skip263
 
 	// scaled squared difference, 1 rows of 4 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip264
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip264:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -7982,12 +7966,13 @@ skip264:
 	PCALIGN $+32
 
 loop265:
-	VBROADCASTSD (R10), Z4
-	VMOVUPS      (DI), Z5
-	VMOVUPS      64(DI), Z6
-	VMOVUPS      128(DI), Z7
-	VMOVUPS      192(DI), Z8
-	VBROADCASTSD (SI), Z9
+	VBROADCASTSD (R9), Z4
+	ADDQ         $+8, R9
+	VMOVUPS      (DX), Z5
+	VMOVUPS      64(DX), Z6
+	VMOVUPS      128(DX), Z7
+	VMOVUPS      192(DX), Z8
+	VBROADCASTSD (SI)(DI*1), Z9
 	VSUBPD       Z9, Z5, Z5
 	VMULPD       Z4, Z5, Z5
 	VFMADD231PD  Z5, Z5, Z0
@@ -8000,326 +7985,317 @@ loop265:
 	VSUBPD       Z9, Z8, Z5
 	VMULPD       Z4, Z5, Z4
 	VFMADD231PD  Z4, Z4, Z3
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop265
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop265
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip266
 	VBROADCASTSD beta+112(FP), Z4
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPS      64(SI), Z6
-	VMOVUPS      128(SI), Z7
-	VMOVUPS      192(SI), Z8
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z5
+	VMOVUPS      64(BX), Z6
+	VMOVUPS      128(BX), Z7
+	VMOVUPS      192(BX), Z8
 	VFMADD231PD  Z4, Z5, Z0
 	VFMADD231PD  Z4, Z6, Z1
 	VFMADD231PD  Z4, Z7, Z2
 	VFMADD231PD  Z4, Z8, Z3
 
 skip266:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip268
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Z0, (SI)
-	VMOVNTPS Z1, 64(SI)
-	VMOVNTPS Z2, 128(SI)
-	VMOVNTPS Z3, 192(SI)
+	MOVQ     row+152(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x03, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Z0, (BX)
+	VMOVNTPS Z1, 64(BX)
+	VMOVNTPS Z2, 128(BX)
+	VMOVNTPS Z3, 192(BX)
 	JMP      done267
 
 skip268:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, 192(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
 
 done267:
-	ADDQ $+256, DX
+	ADDQ $+256, AX
 	JMP  loop262
 
 skip263:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	CMPQ AX, CX
 	JGE  skip269
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x06, CX
+	CMPQ CX, $+0
 	JNE  skip271
 
 	// scaled squared difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip272
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
 
 skip272:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
 loop273:
-	VBROADCASTSD (R10), Z1
-	VMOVUPD.Z    (DI), K1, Z2
-	VBROADCASTSD (SI), Z3
+	VBROADCASTSD (R9), Z1
+	ADDQ         $+8, R9
+	VMOVUPD.Z    (DX), K1, Z2
+	VBROADCASTSD (SI)(DI*1), Z3
 	VSUBPD       Z3, Z2, Z2
 	VMULPD       Z1, Z2, Z1
 	VFMADD231PD  Z1, Z1, Z0
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop273
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop273
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip274
 	VBROADCASTSD beta+112(FP), Z1
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPD.Z    (SI), K1, Z2
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPD.Z    (BX), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
 skip274:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPD Z0, K1, (SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPD Z0, K1, (BX)
 	JMP     done270
 
 skip271:
-	CMPQ BX, $+1
+	CMPQ CX, $+1
 	JNE  skip275
 
 	// scaled squared difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+64, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip276
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
 
 skip276:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
 loop277:
-	VBROADCASTSD (R10), Z2
-	VMOVUPS      (DI), Z3
-	VMOVUPD.Z    64(DI), K1, Z4
-	VBROADCASTSD (SI), Z5
+	VBROADCASTSD (R9), Z2
+	ADDQ         $+8, R9
+	VMOVUPS      (DX), Z3
+	VMOVUPD.Z    64(DX), K1, Z4
+	VBROADCASTSD (SI)(DI*1), Z5
 	VSUBPD       Z5, Z3, Z3
 	VMULPD       Z2, Z3, Z3
 	VFMADD231PD  Z3, Z3, Z0
 	VSUBPD       Z5, Z4, Z3
 	VMULPD       Z2, Z3, Z2
 	VFMADD231PD  Z2, Z2, Z1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop277
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop277
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip278
 	VBROADCASTSD beta+112(FP), Z2
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z3
-	VMOVUPD.Z    64(SI), K1, Z4
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z3
+	VMOVUPD.Z    64(BX), K1, Z4
 	VFMADD231PD  Z2, Z3, Z0
 	VFMADD231PD  Z2, Z4, Z1
 
 skip278:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPD Z1, K1, 64(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPD Z1, K1, 64(BX)
 	JMP     done270
 
 skip275:
-	CMPQ BX, $+2
+	CMPQ CX, $+2
 	JNE  skip279
 
 	// scaled squared difference, 1 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+128, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip280
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
 
 skip280:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
 loop281:
-	VBROADCASTSD (R10), Z3
-	VMOVUPS      (DI), Z4
-	VMOVUPS      64(DI), Z5
-	VMOVUPD.Z    128(DI), K1, Z6
-	VBROADCASTSD (SI), Z7
+	VBROADCASTSD (R9), Z3
+	ADDQ         $+8, R9
+	VMOVUPS      (DX), Z4
+	VMOVUPS      64(DX), Z5
+	VMOVUPD.Z    128(DX), K1, Z6
+	VBROADCASTSD (SI)(DI*1), Z7
 	VSUBPD       Z7, Z4, Z4
 	VMULPD       Z3, Z4, Z4
 	VFMADD231PD  Z4, Z4, Z0
@@ -8329,92 +8305,88 @@ loop281:
 	VSUBPD       Z7, Z6, Z4
 	VMULPD       Z3, Z4, Z3
 	VFMADD231PD  Z3, Z3, Z2
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop281
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop281
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip282
 	VBROADCASTSD beta+112(FP), Z3
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z4
-	VMOVUPS      64(SI), Z5
-	VMOVUPD.Z    128(SI), K1, Z6
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VMOVUPD.Z    128(BX), K1, Z6
 	VFMADD231PD  Z3, Z4, Z0
 	VFMADD231PD  Z3, Z5, Z1
 	VFMADD231PD  Z3, Z6, Z2
 
 skip282:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPD Z2, K1, 128(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPD Z2, K1, 128(BX)
 	JMP     done270
 
 skip279:
 	// scaled squared difference, 1 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+192, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip283
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip283:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -8422,12 +8394,13 @@ skip283:
 	PCALIGN $+32
 
 loop284:
-	VBROADCASTSD (R10), Z4
-	VMOVUPS      (DI), Z5
-	VMOVUPS      64(DI), Z6
-	VMOVUPS      128(DI), Z7
-	VMOVUPD.Z    192(DI), K1, Z8
-	VBROADCASTSD (SI), Z9
+	VBROADCASTSD (R9), Z4
+	ADDQ         $+8, R9
+	VMOVUPS      (DX), Z5
+	VMOVUPS      64(DX), Z6
+	VMOVUPS      128(DX), Z7
+	VMOVUPD.Z    192(DX), K1, Z8
+	VBROADCASTSD (SI)(DI*1), Z9
 	VSUBPD       Z9, Z5, Z5
 	VMULPD       Z4, Z5, Z5
 	VFMADD231PD  Z5, Z5, Z0
@@ -8440,143 +8413,143 @@ loop284:
 	VSUBPD       Z9, Z8, Z5
 	VMULPD       Z4, Z5, Z4
 	VFMADD231PD  Z4, Z4, Z3
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop284
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop284
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip285
 	VBROADCASTSD beta+112(FP), Z4
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPS      64(SI), Z6
-	VMOVUPS      128(SI), Z7
-	VMOVUPD.Z    192(SI), K1, Z8
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z5
+	VMOVUPS      64(BX), Z6
+	VMOVUPS      128(BX), Z7
+	VMOVUPD.Z    192(BX), K1, Z8
 	VFMADD231PD  Z4, Z5, Z0
 	VFMADD231PD  Z4, Z6, Z1
 	VFMADD231PD  Z4, Z7, Z2
 	VFMADD231PD  Z4, Z8, Z3
 
 skip285:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPD Z3, K1, 192(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPD Z3, K1, 192(BX)
 
 done270:
 skip269:
-	ADDQ $+1, CX
+	MOVQ row+152(FP), AX
+	ADDQ $+1, AX
+	MOVQ AX, row+152(FP)
 	JMP  loop260
 
 skip261:
 	JMP done2
 
 skip207:
-	MOVQ $+0, CX
-
 loop286:
-	MOVQ CX, DX
-	ADDQ $+6, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), AX
+	ADDQ $+6, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip287
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop288:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+256, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGT  skip289
 
 	// absolute difference, 6 rows of 4 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip290
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip290:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
 	ADDQ    BX, DI
 	MOVQ    DI, R8
 	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+80(FP), R13
+	SHLQ    $0x03, R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -8604,12 +8577,13 @@ skip290:
 	PCALIGN $+32
 
 loop291:
-	VBROADCASTSD (R13), Z24
-	VMOVUPS      (R10), Z25
-	VMOVUPS      64(R10), Z26
-	VMOVUPS      128(R10), Z27
-	VMOVUPS      192(R10), Z28
-	VBROADCASTSD (SI), Z29
+	VBROADCASTSD (R14), Z24
+	ADDQ         $+8, R14
+	VMOVUPS      (DX), Z25
+	VMOVUPS      64(DX), Z26
+	VMOVUPS      128(DX), Z27
+	VMOVUPS      192(DX), Z28
+	VBROADCASTSD (SI)(R12*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VBROADCASTSD constants<>+0(SB), Z31
 	VANDPD       Z31, Z30, Z30
@@ -8626,7 +8600,7 @@ loop291:
 	VBROADCASTSD constants<>+0(SB), Z30
 	VANDPD       Z30, Z29, Z29
 	VFMADD231PD  Z24, Z29, Z3
-	VBROADCASTSD (SI)(BX*1), Z29
+	VBROADCASTSD (CX)(R12*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VBROADCASTSD constants<>+0(SB), Z31
 	VANDPD       Z31, Z30, Z30
@@ -8643,7 +8617,7 @@ loop291:
 	VBROADCASTSD constants<>+0(SB), Z30
 	VANDPD       Z30, Z29, Z29
 	VFMADD231PD  Z24, Z29, Z7
-	VBROADCASTSD (DI), Z29
+	VBROADCASTSD (DI)(R12*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VBROADCASTSD constants<>+0(SB), Z31
 	VANDPD       Z31, Z30, Z30
@@ -8660,7 +8634,7 @@ loop291:
 	VBROADCASTSD constants<>+0(SB), Z30
 	VANDPD       Z30, Z29, Z29
 	VFMADD231PD  Z24, Z29, Z11
-	VBROADCASTSD (DI)(BX*1), Z29
+	VBROADCASTSD (R8)(R12*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VBROADCASTSD constants<>+0(SB), Z31
 	VANDPD       Z31, Z30, Z30
@@ -8677,7 +8651,7 @@ loop291:
 	VBROADCASTSD constants<>+0(SB), Z30
 	VANDPD       Z30, Z29, Z29
 	VFMADD231PD  Z24, Z29, Z15
-	VBROADCASTSD (R8), Z29
+	VBROADCASTSD (R9)(R12*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VBROADCASTSD constants<>+0(SB), Z31
 	VANDPD       Z31, Z30, Z30
@@ -8694,7 +8668,7 @@ loop291:
 	VBROADCASTSD constants<>+0(SB), Z30
 	VANDPD       Z30, Z29, Z29
 	VFMADD231PD  Z24, Z29, Z19
-	VBROADCASTSD (R8)(BX*1), Z29
+	VBROADCASTSD (R10)(R12*1), Z29
 	VSUBPD       Z29, Z25, Z25
 	VBROADCASTSD constants<>+0(SB), Z30
 	VANDPD       Z30, Z25, Z25
@@ -8711,237 +8685,235 @@ loop291:
 	VBROADCASTSD constants<>+0(SB), Z26
 	VANDPD       Z26, Z25, Z25
 	VFMADD231PD  Z24, Z25, Z23
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop291
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop291
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip292
 	VBROADCASTSD beta+112(FP), Z24
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PD  Z24, Z25, Z0
 	VFMADD231PD  Z24, Z26, Z1
 	VFMADD231PD  Z24, Z27, Z2
 	VFMADD231PD  Z24, Z28, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PD  Z24, Z25, Z4
 	VFMADD231PD  Z24, Z26, Z5
 	VFMADD231PD  Z24, Z27, Z6
 	VFMADD231PD  Z24, Z28, Z7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PD  Z24, Z25, Z8
 	VFMADD231PD  Z24, Z26, Z9
 	VFMADD231PD  Z24, Z27, Z10
 	VFMADD231PD  Z24, Z28, Z11
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PD  Z24, Z25, Z12
 	VFMADD231PD  Z24, Z26, Z13
 	VFMADD231PD  Z24, Z27, Z14
 	VFMADD231PD  Z24, Z28, Z15
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PD  Z24, Z25, Z16
 	VFMADD231PD  Z24, Z26, Z17
 	VFMADD231PD  Z24, Z27, Z18
 	VFMADD231PD  Z24, Z28, Z19
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PD  Z24, Z25, Z20
 	VFMADD231PD  Z24, Z26, Z21
 	VFMADD231PD  Z24, Z27, Z22
 	VFMADD231PD  Z24, Z28, Z23
 
 skip292:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip294
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Z0, (SI)
-	VMOVNTPS Z1, 64(SI)
-	VMOVNTPS Z2, 128(SI)
-	VMOVNTPS Z3, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z4, (SI)
-	VMOVNTPS Z5, 64(SI)
-	VMOVNTPS Z6, 128(SI)
-	VMOVNTPS Z7, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z8, (SI)
-	VMOVNTPS Z9, 64(SI)
-	VMOVNTPS Z10, 128(SI)
-	VMOVNTPS Z11, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z12, (SI)
-	VMOVNTPS Z13, 64(SI)
-	VMOVNTPS Z14, 128(SI)
-	VMOVNTPS Z15, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z16, (SI)
-	VMOVNTPS Z17, 64(SI)
-	VMOVNTPS Z18, 128(SI)
-	VMOVNTPS Z19, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z20, (SI)
-	VMOVNTPS Z21, 64(SI)
-	VMOVNTPS Z22, 128(SI)
-	VMOVNTPS Z23, 192(SI)
+	MOVQ     row+152(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x03, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Z0, (BX)
+	VMOVNTPS Z1, 64(BX)
+	VMOVNTPS Z2, 128(BX)
+	VMOVNTPS Z3, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z4, (BX)
+	VMOVNTPS Z5, 64(BX)
+	VMOVNTPS Z6, 128(BX)
+	VMOVNTPS Z7, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z8, (BX)
+	VMOVNTPS Z9, 64(BX)
+	VMOVNTPS Z10, 128(BX)
+	VMOVNTPS Z11, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z12, (BX)
+	VMOVNTPS Z13, 64(BX)
+	VMOVNTPS Z14, 128(BX)
+	VMOVNTPS Z15, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z16, (BX)
+	VMOVNTPS Z17, 64(BX)
+	VMOVNTPS Z18, 128(BX)
+	VMOVNTPS Z19, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z20, (BX)
+	VMOVNTPS Z21, 64(BX)
+	VMOVNTPS Z22, 128(BX)
+	VMOVNTPS Z23, 192(BX)
 	JMP      done293
 
 skip294:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z8, (SI)
-	VMOVUPS Z9, 64(SI)
-	VMOVUPS Z10, 128(SI)
-	VMOVUPS Z11, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z12, (SI)
-	VMOVUPS Z13, 64(SI)
-	VMOVUPS Z14, 128(SI)
-	VMOVUPS Z15, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z16, (SI)
-	VMOVUPS Z17, 64(SI)
-	VMOVUPS Z18, 128(SI)
-	VMOVUPS Z19, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z20, (SI)
-	VMOVUPS Z21, 64(SI)
-	VMOVUPS Z22, 128(SI)
-	VMOVUPS Z23, 192(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS Z6, 128(BX)
+	VMOVUPS Z7, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z8, (BX)
+	VMOVUPS Z9, 64(BX)
+	VMOVUPS Z10, 128(BX)
+	VMOVUPS Z11, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z12, (BX)
+	VMOVUPS Z13, 64(BX)
+	VMOVUPS Z14, 128(BX)
+	VMOVUPS Z15, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z16, (BX)
+	VMOVUPS Z17, 64(BX)
+	VMOVUPS Z18, 128(BX)
+	VMOVUPS Z19, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z20, (BX)
+	VMOVUPS Z21, 64(BX)
+	VMOVUPS Z22, 128(BX)
+	VMOVUPS Z23, 192(BX)
 
 done293:
-	ADDQ $+256, DX
+	ADDQ $+256, AX
 	JMP  loop288
 
 skip289:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	CMPQ AX, CX
 	JGE  skip295
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x06, CX
+	CMPQ CX, $+0
 	JNE  skip297
 
 	// absolute difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip298
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip298:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
 	ADDQ    BX, DI
 	MOVQ    DI, R8
 	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+80(FP), R13
+	SHLQ    $0x03, R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -8951,167 +8923,166 @@ skip298:
 	PCALIGN $+32
 
 loop299:
-	VBROADCASTSD (R13), Z6
-	VMOVUPD.Z    (R10), K1, Z7
-	VBROADCASTSD (SI), Z8
+	VBROADCASTSD (R14), Z6
+	ADDQ         $+8, R14
+	VMOVUPD.Z    (DX), K1, Z7
+	VBROADCASTSD (SI)(R12*1), Z8
 	VSUBPD       Z8, Z7, Z8
 	VBROADCASTSD constants<>+0(SB), Z9
 	VANDPD       Z9, Z8, Z8
 	VFMADD231PD  Z6, Z8, Z0
-	VBROADCASTSD (SI)(BX*1), Z8
+	VBROADCASTSD (CX)(R12*1), Z8
 	VSUBPD       Z8, Z7, Z8
 	VBROADCASTSD constants<>+0(SB), Z9
 	VANDPD       Z9, Z8, Z8
 	VFMADD231PD  Z6, Z8, Z1
-	VBROADCASTSD (DI), Z8
+	VBROADCASTSD (DI)(R12*1), Z8
 	VSUBPD       Z8, Z7, Z8
 	VBROADCASTSD constants<>+0(SB), Z9
 	VANDPD       Z9, Z8, Z8
 	VFMADD231PD  Z6, Z8, Z2
-	VBROADCASTSD (DI)(BX*1), Z8
+	VBROADCASTSD (R8)(R12*1), Z8
 	VSUBPD       Z8, Z7, Z8
 	VBROADCASTSD constants<>+0(SB), Z9
 	VANDPD       Z9, Z8, Z8
 	VFMADD231PD  Z6, Z8, Z3
-	VBROADCASTSD (R8), Z8
+	VBROADCASTSD (R9)(R12*1), Z8
 	VSUBPD       Z8, Z7, Z8
 	VBROADCASTSD constants<>+0(SB), Z9
 	VANDPD       Z9, Z8, Z8
 	VFMADD231PD  Z6, Z8, Z4
-	VBROADCASTSD (R8)(BX*1), Z8
+	VBROADCASTSD (R10)(R12*1), Z8
 	VSUBPD       Z8, Z7, Z7
 	VBROADCASTSD constants<>+0(SB), Z8
 	VANDPD       Z8, Z7, Z7
 	VFMADD231PD  Z6, Z7, Z5
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop299
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop299
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip300
 	VBROADCASTSD beta+112(FP), Z6
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPD.Z    (SI), K1, Z7
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPD.Z    (BX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z0
-	ADDQ         BX, SI
-	VMOVUPD.Z    (SI), K1, Z7
+	ADDQ         DX, BX
+	VMOVUPD.Z    (BX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z1
-	ADDQ         BX, SI
-	VMOVUPD.Z    (SI), K1, Z7
+	ADDQ         DX, BX
+	VMOVUPD.Z    (BX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z2
-	ADDQ         BX, SI
-	VMOVUPD.Z    (SI), K1, Z7
+	ADDQ         DX, BX
+	VMOVUPD.Z    (BX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z3
-	ADDQ         BX, SI
-	VMOVUPD.Z    (SI), K1, Z7
+	ADDQ         DX, BX
+	VMOVUPD.Z    (BX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z4
-	ADDQ         BX, SI
-	VMOVUPD.Z    (SI), K1, Z7
+	ADDQ         DX, BX
+	VMOVUPD.Z    (BX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
 skip300:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPD Z0, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPD Z1, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPD Z2, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPD Z3, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPD Z4, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPD Z5, K1, (SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPD Z0, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPD Z1, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPD Z2, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPD Z3, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPD Z4, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPD Z5, K1, (BX)
 	JMP     done296
 
 skip297:
-	CMPQ BX, $+1
+	CMPQ CX, $+1
 	JNE  skip301
 
 	// absolute difference, 6 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+64, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip302
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
 
 skip302:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
 	ADDQ    BX, DI
 	MOVQ    DI, R8
 	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+80(FP), R13
+	SHLQ    $0x03, R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -9127,10 +9098,11 @@ skip302:
 	PCALIGN $+32
 
 loop303:
-	VBROADCASTSD (R13), Z12
-	VMOVUPS      (R10), Z13
-	VMOVUPD.Z    64(R10), K1, Z14
-	VBROADCASTSD (SI), Z15
+	VBROADCASTSD (R14), Z12
+	ADDQ         $+8, R14
+	VMOVUPS      (DX), Z13
+	VMOVUPD.Z    64(DX), K1, Z14
+	VBROADCASTSD (SI)(R12*1), Z15
 	VSUBPD       Z15, Z13, Z16
 	VBROADCASTSD constants<>+0(SB), Z17
 	VANDPD       Z17, Z16, Z16
@@ -9139,7 +9111,7 @@ loop303:
 	VBROADCASTSD constants<>+0(SB), Z16
 	VANDPD       Z16, Z15, Z15
 	VFMADD231PD  Z12, Z15, Z1
-	VBROADCASTSD (SI)(BX*1), Z15
+	VBROADCASTSD (CX)(R12*1), Z15
 	VSUBPD       Z15, Z13, Z16
 	VBROADCASTSD constants<>+0(SB), Z17
 	VANDPD       Z17, Z16, Z16
@@ -9148,7 +9120,7 @@ loop303:
 	VBROADCASTSD constants<>+0(SB), Z16
 	VANDPD       Z16, Z15, Z15
 	VFMADD231PD  Z12, Z15, Z3
-	VBROADCASTSD (DI), Z15
+	VBROADCASTSD (DI)(R12*1), Z15
 	VSUBPD       Z15, Z13, Z16
 	VBROADCASTSD constants<>+0(SB), Z17
 	VANDPD       Z17, Z16, Z16
@@ -9157,7 +9129,7 @@ loop303:
 	VBROADCASTSD constants<>+0(SB), Z16
 	VANDPD       Z16, Z15, Z15
 	VFMADD231PD  Z12, Z15, Z5
-	VBROADCASTSD (DI)(BX*1), Z15
+	VBROADCASTSD (R8)(R12*1), Z15
 	VSUBPD       Z15, Z13, Z16
 	VBROADCASTSD constants<>+0(SB), Z17
 	VANDPD       Z17, Z16, Z16
@@ -9166,7 +9138,7 @@ loop303:
 	VBROADCASTSD constants<>+0(SB), Z16
 	VANDPD       Z16, Z15, Z15
 	VFMADD231PD  Z12, Z15, Z7
-	VBROADCASTSD (R8), Z15
+	VBROADCASTSD (R9)(R12*1), Z15
 	VSUBPD       Z15, Z13, Z16
 	VBROADCASTSD constants<>+0(SB), Z17
 	VANDPD       Z17, Z16, Z16
@@ -9175,7 +9147,7 @@ loop303:
 	VBROADCASTSD constants<>+0(SB), Z16
 	VANDPD       Z16, Z15, Z15
 	VFMADD231PD  Z12, Z15, Z9
-	VBROADCASTSD (R8)(BX*1), Z15
+	VBROADCASTSD (R10)(R12*1), Z15
 	VSUBPD       Z15, Z13, Z13
 	VBROADCASTSD constants<>+0(SB), Z16
 	VANDPD       Z16, Z13, Z13
@@ -9184,159 +9156,157 @@ loop303:
 	VBROADCASTSD constants<>+0(SB), Z14
 	VANDPD       Z14, Z13, Z13
 	VFMADD231PD  Z12, Z13, Z11
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop303
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop303
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip304
 	VBROADCASTSD beta+112(FP), Z12
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPD.Z    64(SI), K1, Z14
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPD.Z    64(BX), K1, Z14
 	VFMADD231PD  Z12, Z13, Z0
 	VFMADD231PD  Z12, Z14, Z1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPD.Z    64(SI), K1, Z14
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPD.Z    64(BX), K1, Z14
 	VFMADD231PD  Z12, Z13, Z2
 	VFMADD231PD  Z12, Z14, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPD.Z    64(SI), K1, Z14
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPD.Z    64(BX), K1, Z14
 	VFMADD231PD  Z12, Z13, Z4
 	VFMADD231PD  Z12, Z14, Z5
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPD.Z    64(SI), K1, Z14
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPD.Z    64(BX), K1, Z14
 	VFMADD231PD  Z12, Z13, Z6
 	VFMADD231PD  Z12, Z14, Z7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPD.Z    64(SI), K1, Z14
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPD.Z    64(BX), K1, Z14
 	VFMADD231PD  Z12, Z13, Z8
 	VFMADD231PD  Z12, Z14, Z9
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPD.Z    64(SI), K1, Z14
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPD.Z    64(BX), K1, Z14
 	VFMADD231PD  Z12, Z13, Z10
 	VFMADD231PD  Z12, Z14, Z11
 
 skip304:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPD Z1, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z2, (SI)
-	VMOVUPD Z3, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPD Z5, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z6, (SI)
-	VMOVUPD Z7, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z8, (SI)
-	VMOVUPD Z9, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z10, (SI)
-	VMOVUPD Z11, K1, 64(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPD Z1, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z2, (BX)
+	VMOVUPD Z3, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPD Z5, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z6, (BX)
+	VMOVUPD Z7, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z8, (BX)
+	VMOVUPD Z9, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z10, (BX)
+	VMOVUPD Z11, K1, 64(BX)
 	JMP     done296
 
 skip301:
-	CMPQ BX, $+2
+	CMPQ CX, $+2
 	JNE  skip305
 
 	// absolute difference, 6 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+128, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip306
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
 
 skip306:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
 	ADDQ    BX, DI
 	MOVQ    DI, R8
 	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x03, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x03, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x03, R11
-	MOVQ    pace+136(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x03, R14
-	ADDQ    R13, R14
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+80(FP), R13
+	SHLQ    $0x03, R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -9358,11 +9328,12 @@ skip306:
 	PCALIGN $+32
 
 loop307:
-	VBROADCASTSD (R13), Z18
-	VMOVUPS      (R10), Z19
-	VMOVUPS      64(R10), Z20
-	VMOVUPD.Z    128(R10), K1, Z21
-	VBROADCASTSD (SI), Z22
+	VBROADCASTSD (R14), Z18
+	ADDQ         $+8, R14
+	VMOVUPS      (DX), Z19
+	VMOVUPS      64(DX), Z20
+	VMOVUPD.Z    128(DX), K1, Z21
+	VBROADCASTSD (SI)(R12*1), Z22
 	VSUBPD       Z22, Z19, Z23
 	VBROADCASTSD constants<>+0(SB), Z24
 	VANDPD       Z24, Z23, Z23
@@ -9375,7 +9346,7 @@ loop307:
 	VBROADCASTSD constants<>+0(SB), Z23
 	VANDPD       Z23, Z22, Z22
 	VFMADD231PD  Z18, Z22, Z2
-	VBROADCASTSD (SI)(BX*1), Z22
+	VBROADCASTSD (CX)(R12*1), Z22
 	VSUBPD       Z22, Z19, Z23
 	VBROADCASTSD constants<>+0(SB), Z24
 	VANDPD       Z24, Z23, Z23
@@ -9388,7 +9359,7 @@ loop307:
 	VBROADCASTSD constants<>+0(SB), Z23
 	VANDPD       Z23, Z22, Z22
 	VFMADD231PD  Z18, Z22, Z5
-	VBROADCASTSD (DI), Z22
+	VBROADCASTSD (DI)(R12*1), Z22
 	VSUBPD       Z22, Z19, Z23
 	VBROADCASTSD constants<>+0(SB), Z24
 	VANDPD       Z24, Z23, Z23
@@ -9401,7 +9372,7 @@ loop307:
 	VBROADCASTSD constants<>+0(SB), Z23
 	VANDPD       Z23, Z22, Z22
 	VFMADD231PD  Z18, Z22, Z8
-	VBROADCASTSD (DI)(BX*1), Z22
+	VBROADCASTSD (R8)(R12*1), Z22
 	VSUBPD       Z22, Z19, Z23
 	VBROADCASTSD constants<>+0(SB), Z24
 	VANDPD       Z24, Z23, Z23
@@ -9414,7 +9385,7 @@ loop307:
 	VBROADCASTSD constants<>+0(SB), Z23
 	VANDPD       Z23, Z22, Z22
 	VFMADD231PD  Z18, Z22, Z11
-	VBROADCASTSD (R8), Z22
+	VBROADCASTSD (R9)(R12*1), Z22
 	VSUBPD       Z22, Z19, Z23
 	VBROADCASTSD constants<>+0(SB), Z24
 	VANDPD       Z24, Z23, Z23
@@ -9427,7 +9398,7 @@ loop307:
 	VBROADCASTSD constants<>+0(SB), Z23
 	VANDPD       Z23, Z22, Z22
 	VFMADD231PD  Z18, Z22, Z14
-	VBROADCASTSD (R8)(BX*1), Z22
+	VBROADCASTSD (R10)(R12*1), Z22
 	VSUBPD       Z22, Z19, Z19
 	VBROADCASTSD constants<>+0(SB), Z23
 	VANDPD       Z23, Z19, Z19
@@ -9440,162 +9411,157 @@ loop307:
 	VBROADCASTSD constants<>+0(SB), Z20
 	VANDPD       Z20, Z19, Z19
 	VFMADD231PD  Z18, Z19, Z17
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+8, R13
-	CMPQ         R13, R14
-	JNE          loop307
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop307
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip308
 	VBROADCASTSD beta+112(FP), Z18
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPD.Z    128(SI), K1, Z21
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPD.Z    128(BX), K1, Z21
 	VFMADD231PD  Z18, Z19, Z0
 	VFMADD231PD  Z18, Z20, Z1
 	VFMADD231PD  Z18, Z21, Z2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPD.Z    128(SI), K1, Z21
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPD.Z    128(BX), K1, Z21
 	VFMADD231PD  Z18, Z19, Z3
 	VFMADD231PD  Z18, Z20, Z4
 	VFMADD231PD  Z18, Z21, Z5
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPD.Z    128(SI), K1, Z21
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPD.Z    128(BX), K1, Z21
 	VFMADD231PD  Z18, Z19, Z6
 	VFMADD231PD  Z18, Z20, Z7
 	VFMADD231PD  Z18, Z21, Z8
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPD.Z    128(SI), K1, Z21
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPD.Z    128(BX), K1, Z21
 	VFMADD231PD  Z18, Z19, Z9
 	VFMADD231PD  Z18, Z20, Z10
 	VFMADD231PD  Z18, Z21, Z11
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPD.Z    128(SI), K1, Z21
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPD.Z    128(BX), K1, Z21
 	VFMADD231PD  Z18, Z19, Z12
 	VFMADD231PD  Z18, Z20, Z13
 	VFMADD231PD  Z18, Z21, Z14
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPD.Z    128(SI), K1, Z21
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPD.Z    128(BX), K1, Z21
 	VFMADD231PD  Z18, Z19, Z15
 	VFMADD231PD  Z18, Z20, Z16
 	VFMADD231PD  Z18, Z21, Z17
 
 skip308:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPD Z2, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z3, (SI)
-	VMOVUPS Z4, 64(SI)
-	VMOVUPD Z5, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z6, (SI)
-	VMOVUPS Z7, 64(SI)
-	VMOVUPD Z8, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z9, (SI)
-	VMOVUPS Z10, 64(SI)
-	VMOVUPD Z11, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z12, (SI)
-	VMOVUPS Z13, 64(SI)
-	VMOVUPD Z14, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z15, (SI)
-	VMOVUPS Z16, 64(SI)
-	VMOVUPD Z17, K1, 128(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPD Z2, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z3, (BX)
+	VMOVUPS Z4, 64(BX)
+	VMOVUPD Z5, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z6, (BX)
+	VMOVUPS Z7, 64(BX)
+	VMOVUPD Z8, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z9, (BX)
+	VMOVUPS Z10, 64(BX)
+	VMOVUPD Z11, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z12, (BX)
+	VMOVUPS Z13, 64(BX)
+	VMOVUPD Z14, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z15, (BX)
+	VMOVUPS Z16, 64(BX)
+	VMOVUPD Z17, K1, 128(BX)
 	JMP     done296
 
 skip305:
 	// absolute difference, 3 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+192, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip309
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip309:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
 	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DX, R8
-	SHRQ    $0x08, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    weights+96(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -9611,12 +9577,13 @@ skip309:
 	PCALIGN $+32
 
 loop310:
-	VBROADCASTSD (R12), Z12
-	VMOVUPS      (R9), Z13
-	VMOVUPS      64(R9), Z14
-	VMOVUPS      128(R9), Z15
-	VMOVUPD.Z    192(R9), K1, Z16
-	VBROADCASTSD (SI), Z17
+	VBROADCASTSD (R11), Z12
+	ADDQ         $+8, R11
+	VMOVUPS      (DX), Z13
+	VMOVUPS      64(DX), Z14
+	VMOVUPS      128(DX), Z15
+	VMOVUPD.Z    192(DX), K1, Z16
+	VBROADCASTSD (SI)(R9*1), Z17
 	VSUBPD       Z17, Z13, Z18
 	VBROADCASTSD constants<>+0(SB), Z19
 	VANDPD       Z19, Z18, Z18
@@ -9633,7 +9600,7 @@ loop310:
 	VBROADCASTSD constants<>+0(SB), Z18
 	VANDPD       Z18, Z17, Z17
 	VFMADD231PD  Z12, Z17, Z3
-	VBROADCASTSD (SI)(BX*1), Z17
+	VBROADCASTSD (CX)(R9*1), Z17
 	VSUBPD       Z17, Z13, Z18
 	VBROADCASTSD constants<>+0(SB), Z19
 	VANDPD       Z19, Z18, Z18
@@ -9650,7 +9617,7 @@ loop310:
 	VBROADCASTSD constants<>+0(SB), Z18
 	VANDPD       Z18, Z17, Z17
 	VFMADD231PD  Z12, Z17, Z7
-	VBROADCASTSD (DI), Z17
+	VBROADCASTSD (DI)(R9*1), Z17
 	VSUBPD       Z17, Z13, Z13
 	VBROADCASTSD constants<>+0(SB), Z18
 	VANDPD       Z18, Z13, Z13
@@ -9667,137 +9634,133 @@ loop310:
 	VBROADCASTSD constants<>+0(SB), Z14
 	VANDPD       Z14, Z13, Z13
 	VFMADD231PD  Z12, Z13, Z11
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop310
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop310
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip311
 	VBROADCASTSD beta+112(FP), Z12
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS      64(SI), Z14
-	VMOVUPS      128(SI), Z15
-	VMOVUPD.Z    192(SI), K1, Z16
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS      64(BX), Z14
+	VMOVUPS      128(BX), Z15
+	VMOVUPD.Z    192(BX), K1, Z16
 	VFMADD231PD  Z12, Z13, Z0
 	VFMADD231PD  Z12, Z14, Z1
 	VFMADD231PD  Z12, Z15, Z2
 	VFMADD231PD  Z12, Z16, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS      64(SI), Z14
-	VMOVUPS      128(SI), Z15
-	VMOVUPD.Z    192(SI), K1, Z16
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS      64(BX), Z14
+	VMOVUPS      128(BX), Z15
+	VMOVUPD.Z    192(BX), K1, Z16
 	VFMADD231PD  Z12, Z13, Z4
 	VFMADD231PD  Z12, Z14, Z5
 	VFMADD231PD  Z12, Z15, Z6
 	VFMADD231PD  Z12, Z16, Z7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS      64(SI), Z14
-	VMOVUPS      128(SI), Z15
-	VMOVUPD.Z    192(SI), K1, Z16
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS      64(BX), Z14
+	VMOVUPS      128(BX), Z15
+	VMOVUPD.Z    192(BX), K1, Z16
 	VFMADD231PD  Z12, Z13, Z8
 	VFMADD231PD  Z12, Z14, Z9
 	VFMADD231PD  Z12, Z15, Z10
 	VFMADD231PD  Z12, Z16, Z11
 
 skip311:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPD Z3, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPD Z7, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z8, (SI)
-	VMOVUPS Z9, 64(SI)
-	VMOVUPS Z10, 128(SI)
-	VMOVUPD Z11, K1, 192(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPD Z3, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS Z6, 128(BX)
+	VMOVUPD Z7, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z8, (BX)
+	VMOVUPS Z9, 64(BX)
+	VMOVUPS Z10, 128(BX)
+	VMOVUPD Z11, K1, 192(BX)
 
 	// absolute difference, 3 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+192, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip312
-	MOVQ       CX, BX
-	ADDQ       $+3, BX
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x03, SI
-	MOVQ       c+8(FP), DI
-	IMULQ      SI, BX
-	ADDQ       BX, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ       row+152(FP), CX
+	ADDQ       $+3, CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip312:
-	MOVQ    CX, BX
-	ADDQ    $+3, BX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, BX
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
+	ADDQ    $+3, CX
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
 	ADDQ    BX, DI
-	MOVQ    DI, BX
-	ADDQ    SI, BX
-	ADDQ    SI, BX
-	MOVQ    DX, R8
-	SHRQ    $0x08, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x03, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x03, R8
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x03, R10
-	MOVQ    pace+136(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R12, R13
+	MOVQ    weights+96(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -9813,12 +9776,13 @@ skip312:
 	PCALIGN $+32
 
 loop313:
-	VBROADCASTSD (R12), Z12
-	VMOVUPS      (R9), Z13
-	VMOVUPS      64(R9), Z14
-	VMOVUPS      128(R9), Z15
-	VMOVUPD.Z    192(R9), K1, Z16
-	VBROADCASTSD (DI), Z17
+	VBROADCASTSD (R11), Z12
+	ADDQ         $+8, R11
+	VMOVUPS      (DX), Z13
+	VMOVUPS      64(DX), Z14
+	VMOVUPS      128(DX), Z15
+	VMOVUPD.Z    192(DX), K1, Z16
+	VBROADCASTSD (SI)(R9*1), Z17
 	VSUBPD       Z17, Z13, Z18
 	VBROADCASTSD constants<>+0(SB), Z19
 	VANDPD       Z19, Z18, Z18
@@ -9835,7 +9799,7 @@ loop313:
 	VBROADCASTSD constants<>+0(SB), Z18
 	VANDPD       Z18, Z17, Z17
 	VFMADD231PD  Z12, Z17, Z3
-	VBROADCASTSD (DI)(SI*1), Z17
+	VBROADCASTSD (CX)(R9*1), Z17
 	VSUBPD       Z17, Z13, Z18
 	VBROADCASTSD constants<>+0(SB), Z19
 	VANDPD       Z19, Z18, Z18
@@ -9852,7 +9816,7 @@ loop313:
 	VBROADCASTSD constants<>+0(SB), Z18
 	VANDPD       Z18, Z17, Z17
 	VFMADD231PD  Z12, Z17, Z7
-	VBROADCASTSD (BX), Z17
+	VBROADCASTSD (DI)(R9*1), Z17
 	VSUBPD       Z17, Z13, Z13
 	VBROADCASTSD constants<>+0(SB), Z18
 	VANDPD       Z18, Z13, Z13
@@ -9869,143 +9833,142 @@ loop313:
 	VBROADCASTSD constants<>+0(SB), Z14
 	VANDPD       Z14, Z13, Z13
 	VFMADD231PD  Z12, Z13, Z11
-	ADDQ         R8, DI
-	ADDQ         R8, BX
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+8, R12
-	CMPQ         R12, R13
-	JNE          loop313
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop313
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip314
 	VBROADCASTSD beta+112(FP), Z12
-	MOVQ         CX, BX
-	ADDQ         $+3, BX
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         c+8(FP), DI
-	IMULQ        SI, BX
-	ADDQ         BX, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z13
-	VMOVUPS      64(DI), Z14
-	VMOVUPS      128(DI), Z15
-	VMOVUPD.Z    192(DI), K1, Z16
+	MOVQ         row+152(FP), CX
+	ADDQ         $+3, CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS      64(BX), Z14
+	VMOVUPS      128(BX), Z15
+	VMOVUPD.Z    192(BX), K1, Z16
 	VFMADD231PD  Z12, Z13, Z0
 	VFMADD231PD  Z12, Z14, Z1
 	VFMADD231PD  Z12, Z15, Z2
 	VFMADD231PD  Z12, Z16, Z3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z13
-	VMOVUPS      64(DI), Z14
-	VMOVUPS      128(DI), Z15
-	VMOVUPD.Z    192(DI), K1, Z16
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS      64(BX), Z14
+	VMOVUPS      128(BX), Z15
+	VMOVUPD.Z    192(BX), K1, Z16
 	VFMADD231PD  Z12, Z13, Z4
 	VFMADD231PD  Z12, Z14, Z5
 	VFMADD231PD  Z12, Z15, Z6
 	VFMADD231PD  Z12, Z16, Z7
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z13
-	VMOVUPS      64(DI), Z14
-	VMOVUPS      128(DI), Z15
-	VMOVUPD.Z    192(DI), K1, Z16
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS      64(BX), Z14
+	VMOVUPS      128(BX), Z15
+	VMOVUPD.Z    192(BX), K1, Z16
 	VFMADD231PD  Z12, Z13, Z8
 	VFMADD231PD  Z12, Z14, Z9
 	VFMADD231PD  Z12, Z15, Z10
 	VFMADD231PD  Z12, Z16, Z11
 
 skip314:
-	MOVQ    CX, BX
-	ADDQ    $+3, BX
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    c+8(FP), DI
-	IMULQ   SI, BX
-	ADDQ    BX, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPD Z3, K1, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z4, (DI)
-	VMOVUPS Z5, 64(DI)
-	VMOVUPS Z6, 128(DI)
-	VMOVUPD Z7, K1, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z8, (DI)
-	VMOVUPS Z9, 64(DI)
-	VMOVUPS Z10, 128(DI)
-	VMOVUPD Z11, K1, 192(DI)
+	MOVQ    row+152(FP), CX
+	ADDQ    $+3, CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPD Z3, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS Z6, 128(BX)
+	VMOVUPD Z7, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z8, (BX)
+	VMOVUPS Z9, 64(BX)
+	VMOVUPS Z10, 128(BX)
+	VMOVUPD Z11, K1, 192(BX)
 
 done296:
 skip295:
-	ADDQ $+6, CX
+	MOVQ row+152(FP), AX
+	ADDQ $+6, AX
+	MOVQ AX, row+152(FP)
 	JMP  loop286
 
 skip287:
 loop315:
-	MOVQ CX, DX
-	ADDQ $+2, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), AX
+	ADDQ $+2, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip316
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop317:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+256, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGT  skip318
 
 	// absolute difference, 2 rows of 4 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip319
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip319:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -10017,12 +9980,13 @@ skip319:
 	PCALIGN $+32
 
 loop320:
-	VBROADCASTSD (R11), Z8
-	VMOVUPS      (R8), Z9
-	VMOVUPS      64(R8), Z10
-	VMOVUPS      128(R8), Z11
-	VMOVUPS      192(R8), Z12
-	VBROADCASTSD (SI), Z13
+	VBROADCASTSD (R10), Z8
+	ADDQ         $+8, R10
+	VMOVUPS      (DX), Z9
+	VMOVUPS      64(DX), Z10
+	VMOVUPS      128(DX), Z11
+	VMOVUPS      192(DX), Z12
+	VBROADCASTSD (SI)(R8*1), Z13
 	VSUBPD       Z13, Z9, Z14
 	VBROADCASTSD constants<>+0(SB), Z15
 	VANDPD       Z15, Z14, Z14
@@ -10039,7 +10003,7 @@ loop320:
 	VBROADCASTSD constants<>+0(SB), Z14
 	VANDPD       Z14, Z13, Z13
 	VFMADD231PD  Z8, Z13, Z3
-	VBROADCASTSD (SI)(BX*1), Z13
+	VBROADCASTSD (CX)(R8*1), Z13
 	VSUBPD       Z13, Z9, Z9
 	VBROADCASTSD constants<>+0(SB), Z14
 	VANDPD       Z14, Z9, Z9
@@ -10056,251 +10020,248 @@ loop320:
 	VBROADCASTSD constants<>+0(SB), Z10
 	VANDPD       Z10, Z9, Z9
 	VFMADD231PD  Z8, Z9, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop320
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop320
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip321
 	VBROADCASTSD beta+112(FP), Z8
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPS      192(SI), Z12
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z9
+	VMOVUPS      64(BX), Z10
+	VMOVUPS      128(BX), Z11
+	VMOVUPS      192(BX), Z12
 	VFMADD231PD  Z8, Z9, Z0
 	VFMADD231PD  Z8, Z10, Z1
 	VFMADD231PD  Z8, Z11, Z2
 	VFMADD231PD  Z8, Z12, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPS      192(SI), Z12
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z9
+	VMOVUPS      64(BX), Z10
+	VMOVUPS      128(BX), Z11
+	VMOVUPS      192(BX), Z12
 	VFMADD231PD  Z8, Z9, Z4
 	VFMADD231PD  Z8, Z10, Z5
 	VFMADD231PD  Z8, Z11, Z6
 	VFMADD231PD  Z8, Z12, Z7
 
 skip321:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip323
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Z0, (SI)
-	VMOVNTPS Z1, 64(SI)
-	VMOVNTPS Z2, 128(SI)
-	VMOVNTPS Z3, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z4, (SI)
-	VMOVNTPS Z5, 64(SI)
-	VMOVNTPS Z6, 128(SI)
-	VMOVNTPS Z7, 192(SI)
+	MOVQ     row+152(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x03, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Z0, (BX)
+	VMOVNTPS Z1, 64(BX)
+	VMOVNTPS Z2, 128(BX)
+	VMOVNTPS Z3, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z4, (BX)
+	VMOVNTPS Z5, 64(BX)
+	VMOVNTPS Z6, 128(BX)
+	VMOVNTPS Z7, 192(BX)
 	JMP      done322
 
 skip323:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, 192(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS Z6, 128(BX)
+	VMOVUPS Z7, 192(BX)
 
 done322:
-	ADDQ $+256, DX
+	ADDQ $+256, AX
 	JMP  loop317
 
 skip318:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	CMPQ AX, CX
 	JGE  skip324
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x06, CX
+	CMPQ CX, $+0
 	JNE  skip326
 
 	// absolute difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip327
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip327:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
 loop328:
-	VBROADCASTSD (R11), Z2
-	VMOVUPD.Z    (R8), K1, Z3
-	VBROADCASTSD (SI), Z4
+	VBROADCASTSD (R10), Z2
+	ADDQ         $+8, R10
+	VMOVUPD.Z    (DX), K1, Z3
+	VBROADCASTSD (SI)(R8*1), Z4
 	VSUBPD       Z4, Z3, Z4
 	VBROADCASTSD constants<>+0(SB), Z5
 	VANDPD       Z5, Z4, Z4
 	VFMADD231PD  Z2, Z4, Z0
-	VBROADCASTSD (SI)(BX*1), Z4
+	VBROADCASTSD (CX)(R8*1), Z4
 	VSUBPD       Z4, Z3, Z3
 	VBROADCASTSD constants<>+0(SB), Z4
 	VANDPD       Z4, Z3, Z3
 	VFMADD231PD  Z2, Z3, Z1
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop328
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop328
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip329
 	VBROADCASTSD beta+112(FP), Z2
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPD.Z    (SI), K1, Z3
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPD.Z    (BX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z0
-	ADDQ         BX, SI
-	VMOVUPD.Z    (SI), K1, Z3
+	ADDQ         DX, BX
+	VMOVUPD.Z    (BX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
 skip329:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPD Z0, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPD Z1, K1, (SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPD Z0, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPD Z1, K1, (BX)
 	JMP     done325
 
 skip326:
-	CMPQ BX, $+1
+	CMPQ CX, $+1
 	JNE  skip330
 
 	// absolute difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+64, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip331
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
 
 skip331:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -10308,10 +10269,11 @@ skip331:
 	PCALIGN $+32
 
 loop332:
-	VBROADCASTSD (R11), Z4
-	VMOVUPS      (R8), Z5
-	VMOVUPD.Z    64(R8), K1, Z6
-	VBROADCASTSD (SI), Z7
+	VBROADCASTSD (R10), Z4
+	ADDQ         $+8, R10
+	VMOVUPS      (DX), Z5
+	VMOVUPD.Z    64(DX), K1, Z6
+	VBROADCASTSD (SI)(R8*1), Z7
 	VSUBPD       Z7, Z5, Z8
 	VBROADCASTSD constants<>+0(SB), Z9
 	VANDPD       Z9, Z8, Z8
@@ -10320,7 +10282,7 @@ loop332:
 	VBROADCASTSD constants<>+0(SB), Z8
 	VANDPD       Z8, Z7, Z7
 	VFMADD231PD  Z4, Z7, Z1
-	VBROADCASTSD (SI)(BX*1), Z7
+	VBROADCASTSD (CX)(R8*1), Z7
 	VSUBPD       Z7, Z5, Z5
 	VBROADCASTSD constants<>+0(SB), Z8
 	VANDPD       Z8, Z5, Z5
@@ -10329,103 +10291,101 @@ loop332:
 	VBROADCASTSD constants<>+0(SB), Z6
 	VANDPD       Z6, Z5, Z5
 	VFMADD231PD  Z4, Z5, Z3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop332
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop332
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip333
 	VBROADCASTSD beta+112(FP), Z4
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPD.Z    64(SI), K1, Z6
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z5
+	VMOVUPD.Z    64(BX), K1, Z6
 	VFMADD231PD  Z4, Z5, Z0
 	VFMADD231PD  Z4, Z6, Z1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPD.Z    64(SI), K1, Z6
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z5
+	VMOVUPD.Z    64(BX), K1, Z6
 	VFMADD231PD  Z4, Z5, Z2
 	VFMADD231PD  Z4, Z6, Z3
 
 skip333:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPD Z1, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z2, (SI)
-	VMOVUPD Z3, K1, 64(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPD Z1, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z2, (BX)
+	VMOVUPD Z3, K1, 64(BX)
 	JMP     done325
 
 skip330:
-	CMPQ BX, $+2
+	CMPQ CX, $+2
 	JNE  skip334
 
 	// absolute difference, 2 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+128, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip335
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
 
 skip335:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -10435,11 +10395,12 @@ skip335:
 	PCALIGN $+32
 
 loop336:
-	VBROADCASTSD (R11), Z6
-	VMOVUPS      (R8), Z7
-	VMOVUPS      64(R8), Z8
-	VMOVUPD.Z    128(R8), K1, Z9
-	VBROADCASTSD (SI), Z10
+	VBROADCASTSD (R10), Z6
+	ADDQ         $+8, R10
+	VMOVUPS      (DX), Z7
+	VMOVUPS      64(DX), Z8
+	VMOVUPD.Z    128(DX), K1, Z9
+	VBROADCASTSD (SI)(R8*1), Z10
 	VSUBPD       Z10, Z7, Z11
 	VBROADCASTSD constants<>+0(SB), Z12
 	VANDPD       Z12, Z11, Z11
@@ -10452,7 +10413,7 @@ loop336:
 	VBROADCASTSD constants<>+0(SB), Z11
 	VANDPD       Z11, Z10, Z10
 	VFMADD231PD  Z6, Z10, Z2
-	VBROADCASTSD (SI)(BX*1), Z10
+	VBROADCASTSD (CX)(R8*1), Z10
 	VSUBPD       Z10, Z7, Z7
 	VBROADCASTSD constants<>+0(SB), Z11
 	VANDPD       Z11, Z7, Z7
@@ -10465,108 +10426,106 @@ loop336:
 	VBROADCASTSD constants<>+0(SB), Z8
 	VANDPD       Z8, Z7, Z7
 	VFMADD231PD  Z6, Z7, Z5
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop336
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop336
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip337
 	VBROADCASTSD beta+112(FP), Z6
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z7
-	VMOVUPS      64(SI), Z8
-	VMOVUPD.Z    128(SI), K1, Z9
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z7
+	VMOVUPS      64(BX), Z8
+	VMOVUPD.Z    128(BX), K1, Z9
 	VFMADD231PD  Z6, Z7, Z0
 	VFMADD231PD  Z6, Z8, Z1
 	VFMADD231PD  Z6, Z9, Z2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z7
-	VMOVUPS      64(SI), Z8
-	VMOVUPD.Z    128(SI), K1, Z9
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z7
+	VMOVUPS      64(BX), Z8
+	VMOVUPD.Z    128(BX), K1, Z9
 	VFMADD231PD  Z6, Z7, Z3
 	VFMADD231PD  Z6, Z8, Z4
 	VFMADD231PD  Z6, Z9, Z5
 
 skip337:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPD Z2, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z3, (SI)
-	VMOVUPS Z4, 64(SI)
-	VMOVUPD Z5, K1, 128(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPD Z2, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z3, (BX)
+	VMOVUPS Z4, 64(BX)
+	VMOVUPD Z5, K1, 128(BX)
 	JMP     done325
 
 skip334:
 	// absolute difference, 2 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+192, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip338
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip338:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x03, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x03, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x03, R9
-	MOVQ    pace+136(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -10578,12 +10537,13 @@ skip338:
 	PCALIGN $+32
 
 loop339:
-	VBROADCASTSD (R11), Z8
-	VMOVUPS      (R8), Z9
-	VMOVUPS      64(R8), Z10
-	VMOVUPS      128(R8), Z11
-	VMOVUPD.Z    192(R8), K1, Z12
-	VBROADCASTSD (SI), Z13
+	VBROADCASTSD (R10), Z8
+	ADDQ         $+8, R10
+	VMOVUPS      (DX), Z9
+	VMOVUPS      64(DX), Z10
+	VMOVUPS      128(DX), Z11
+	VMOVUPD.Z    192(DX), K1, Z12
+	VBROADCASTSD (SI)(R8*1), Z13
 	VSUBPD       Z13, Z9, Z14
 	VBROADCASTSD constants<>+0(SB), Z15
 	VANDPD       Z15, Z14, Z14
@@ -10600,7 +10560,7 @@ loop339:
 	VBROADCASTSD constants<>+0(SB), Z14
 	VANDPD       Z14, Z13, Z13
 	VFMADD231PD  Z8, Z13, Z3
-	VBROADCASTSD (SI)(BX*1), Z13
+	VBROADCASTSD (CX)(R8*1), Z13
 	VSUBPD       Z13, Z9, Z9
 	VBROADCASTSD constants<>+0(SB), Z14
 	VANDPD       Z14, Z9, Z9
@@ -10617,121 +10577,119 @@ loop339:
 	VBROADCASTSD constants<>+0(SB), Z10
 	VANDPD       Z10, Z9, Z9
 	VFMADD231PD  Z8, Z9, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JNE          loop339
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop339
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip340
 	VBROADCASTSD beta+112(FP), Z8
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPD.Z    192(SI), K1, Z12
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z9
+	VMOVUPS      64(BX), Z10
+	VMOVUPS      128(BX), Z11
+	VMOVUPD.Z    192(BX), K1, Z12
 	VFMADD231PD  Z8, Z9, Z0
 	VFMADD231PD  Z8, Z10, Z1
 	VFMADD231PD  Z8, Z11, Z2
 	VFMADD231PD  Z8, Z12, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPD.Z    192(SI), K1, Z12
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z9
+	VMOVUPS      64(BX), Z10
+	VMOVUPS      128(BX), Z11
+	VMOVUPD.Z    192(BX), K1, Z12
 	VFMADD231PD  Z8, Z9, Z4
 	VFMADD231PD  Z8, Z10, Z5
 	VFMADD231PD  Z8, Z11, Z6
 	VFMADD231PD  Z8, Z12, Z7
 
 skip340:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPD Z3, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPD Z7, K1, 192(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPD Z3, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS Z6, 128(BX)
+	VMOVUPD Z7, K1, 192(BX)
 
 done325:
 skip324:
-	ADDQ $+2, CX
+	MOVQ row+152(FP), AX
+	ADDQ $+2, AX
+	MOVQ AX, row+152(FP)
 	JMP  loop315
 
 skip316:
 loop341:
-	MOVQ CX, DX
-	ADDQ $+1, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+152(FP), AX
+	ADDQ $+1, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip342
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop343:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x03, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+256, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
 	JGT  skip344
 
 	// absolute difference, 1 rows of 4 registers
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip345
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip345:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -10739,12 +10697,13 @@ skip345:
 	PCALIGN $+32
 
 loop346:
-	VBROADCASTSD (R10), Z4
-	VMOVUPS      (DI), Z5
-	VMOVUPS      64(DI), Z6
-	VMOVUPS      128(DI), Z7
-	VMOVUPS      192(DI), Z8
-	VBROADCASTSD (SI), Z9
+	VBROADCASTSD (R9), Z4
+	ADDQ         $+8, R9
+	VMOVUPS      (DX), Z5
+	VMOVUPS      64(DX), Z6
+	VMOVUPS      128(DX), Z7
+	VMOVUPS      192(DX), Z8
+	VBROADCASTSD (SI)(DI*1), Z9
 	VSUBPD       Z9, Z5, Z5
 	VBROADCASTSD constants<>+0(SB), Z10
 	VANDPD       Z10, Z5, Z5
@@ -10761,225 +10720,219 @@ loop346:
 	VBROADCASTSD constants<>+0(SB), Z6
 	VANDPD       Z6, Z5, Z5
 	VFMADD231PD  Z4, Z5, Z3
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop346
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop346
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip347
 	VBROADCASTSD beta+112(FP), Z4
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPS      64(SI), Z6
-	VMOVUPS      128(SI), Z7
-	VMOVUPS      192(SI), Z8
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z5
+	VMOVUPS      64(BX), Z6
+	VMOVUPS      128(BX), Z7
+	VMOVUPS      192(BX), Z8
 	VFMADD231PD  Z4, Z5, Z0
 	VFMADD231PD  Z4, Z6, Z1
 	VFMADD231PD  Z4, Z7, Z2
 	VFMADD231PD  Z4, Z8, Z3
 
 skip347:
-	MOVBQZX  stream+120(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+120(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip349
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x03, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Z0, (SI)
-	VMOVNTPS Z1, 64(SI)
-	VMOVNTPS Z2, 128(SI)
-	VMOVNTPS Z3, 192(SI)
+	MOVQ     row+152(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x03, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Z0, (BX)
+	VMOVNTPS Z1, 64(BX)
+	VMOVNTPS Z2, 128(BX)
+	VMOVNTPS Z3, 192(BX)
 	JMP      done348
 
 skip349:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, 192(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
 
 done348:
-	ADDQ $+256, DX
+	ADDQ $+256, AX
 	JMP  loop343
 
 skip344:
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	CMPQ AX, CX
 	JGE  skip350
-	MOVQ n+32(FP), BX
-	SHLQ $0x03, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x03, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x06, CX
+	CMPQ CX, $+0
 	JNE  skip352
 
 	// absolute difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip353
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
 
 skip353:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
 loop354:
-	VBROADCASTSD (R10), Z1
-	VMOVUPD.Z    (DI), K1, Z2
-	VBROADCASTSD (SI), Z3
+	VBROADCASTSD (R9), Z1
+	ADDQ         $+8, R9
+	VMOVUPD.Z    (DX), K1, Z2
+	VBROADCASTSD (SI)(DI*1), Z3
 	VSUBPD       Z3, Z2, Z2
 	VBROADCASTSD constants<>+0(SB), Z3
 	VANDPD       Z3, Z2, Z2
 	VFMADD231PD  Z1, Z2, Z0
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop354
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop354
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip355
 	VBROADCASTSD beta+112(FP), Z1
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPD.Z    (SI), K1, Z2
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPD.Z    (BX), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
 skip355:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPD Z0, K1, (SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPD Z0, K1, (BX)
 	JMP     done351
 
 skip352:
-	CMPQ BX, $+1
+	CMPQ CX, $+1
 	JNE  skip356
 
 	// absolute difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+64, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip357
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
 
 skip357:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
 loop358:
-	VBROADCASTSD (R10), Z2
-	VMOVUPS      (DI), Z3
-	VMOVUPD.Z    64(DI), K1, Z4
-	VBROADCASTSD (SI), Z5
+	VBROADCASTSD (R9), Z2
+	ADDQ         $+8, R9
+	VMOVUPS      (DX), Z3
+	VMOVUPD.Z    64(DX), K1, Z4
+	VBROADCASTSD (SI)(DI*1), Z5
 	VSUBPD       Z5, Z3, Z3
 	VBROADCASTSD constants<>+0(SB), Z6
 	VANDPD       Z6, Z3, Z3
@@ -10988,102 +10941,99 @@ loop358:
 	VBROADCASTSD constants<>+0(SB), Z4
 	VANDPD       Z4, Z3, Z3
 	VFMADD231PD  Z2, Z3, Z1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop358
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop358
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip359
 	VBROADCASTSD beta+112(FP), Z2
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z3
-	VMOVUPD.Z    64(SI), K1, Z4
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z3
+	VMOVUPD.Z    64(BX), K1, Z4
 	VFMADD231PD  Z2, Z3, Z0
 	VFMADD231PD  Z2, Z4, Z1
 
 skip359:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPD Z1, K1, 64(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPD Z1, K1, 64(BX)
 	JMP     done351
 
 skip356:
-	CMPQ BX, $+2
+	CMPQ CX, $+2
 	JNE  skip360
 
 	// absolute difference, 1 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+128, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip361
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
 
 skip361:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
 loop362:
-	VBROADCASTSD (R10), Z3
-	VMOVUPS      (DI), Z4
-	VMOVUPS      64(DI), Z5
-	VMOVUPD.Z    128(DI), K1, Z6
-	VBROADCASTSD (SI), Z7
+	VBROADCASTSD (R9), Z3
+	ADDQ         $+8, R9
+	VMOVUPS      (DX), Z4
+	VMOVUPS      64(DX), Z5
+	VMOVUPD.Z    128(DX), K1, Z6
+	VBROADCASTSD (SI)(DI*1), Z7
 	VSUBPD       Z7, Z4, Z4
 	VBROADCASTSD constants<>+0(SB), Z8
 	VANDPD       Z8, Z4, Z4
@@ -11096,92 +11046,88 @@ loop362:
 	VBROADCASTSD constants<>+0(SB), Z5
 	VANDPD       Z5, Z4, Z4
 	VFMADD231PD  Z3, Z4, Z2
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop362
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop362
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip363
 	VBROADCASTSD beta+112(FP), Z3
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z4
-	VMOVUPS      64(SI), Z5
-	VMOVUPD.Z    128(SI), K1, Z6
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VMOVUPD.Z    128(BX), K1, Z6
 	VFMADD231PD  Z3, Z4, Z0
 	VFMADD231PD  Z3, Z5, Z1
 	VFMADD231PD  Z3, Z6, Z2
 
 skip363:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPD Z2, K1, 128(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPD Z2, K1, 128(BX)
 	JMP     done351
 
 skip360:
 	// absolute difference, 1 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x03, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+146(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x03, CX
+	SUBQ       AX, CX
+	SUBQ       $+192, CX
+	SHRQ       $0x03, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+160(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip364
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x03, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+152(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x03, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip364:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+152(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x03, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x03, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x03, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x03, R8
-	MOVQ    pace+136(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x03, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -11189,12 +11135,13 @@ skip364:
 	PCALIGN $+32
 
 loop365:
-	VBROADCASTSD (R10), Z4
-	VMOVUPS      (DI), Z5
-	VMOVUPS      64(DI), Z6
-	VMOVUPS      128(DI), Z7
-	VMOVUPD.Z    192(DI), K1, Z8
-	VBROADCASTSD (SI), Z9
+	VBROADCASTSD (R9), Z4
+	ADDQ         $+8, R9
+	VMOVUPS      (DX), Z5
+	VMOVUPS      64(DX), Z6
+	VMOVUPS      128(DX), Z7
+	VMOVUPD.Z    192(DX), K1, Z8
+	VBROADCASTSD (SI)(DI*1), Z9
 	VSUBPD       Z9, Z5, Z5
 	VBROADCASTSD constants<>+0(SB), Z10
 	VANDPD       Z10, Z5, Z5
@@ -11211,49 +11158,48 @@ loop365:
 	VBROADCASTSD constants<>+0(SB), Z6
 	VANDPD       Z6, Z5, Z5
 	VFMADD231PD  Z4, Z5, Z3
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+8, R10
-	CMPQ         R10, R11
-	JNE          loop365
-	MOVBQZX      accumulates+145(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop365
+	MOVBQZX      accumulates+145(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip366
 	VBROADCASTSD beta+112(FP), Z4
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x03, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPS      64(SI), Z6
-	VMOVUPS      128(SI), Z7
-	VMOVUPD.Z    192(SI), K1, Z8
+	MOVQ         row+152(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z5
+	VMOVUPS      64(BX), Z6
+	VMOVUPS      128(BX), Z7
+	VMOVUPD.Z    192(BX), K1, Z8
 	VFMADD231PD  Z4, Z5, Z0
 	VFMADD231PD  Z4, Z6, Z1
 	VFMADD231PD  Z4, Z7, Z2
 	VFMADD231PD  Z4, Z8, Z3
 
 skip366:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPD Z3, K1, 192(SI)
+	MOVQ    row+152(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPD Z3, K1, 192(BX)
 
 done351:
 skip350:
-	ADDQ $+1, CX
+	MOVQ row+152(FP), AX
+	ADDQ $+1, AX
+	MOVQ AX, row+152(FP)
 	JMP  loop341
 
 skip342:
@@ -11261,8 +11207,8 @@ done2:
 	VZEROUPPER
 	RET
 
-// func tileAVX512F32(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float32, beta float32, stream bool, ahead *byte, pace int, scales bool, accumulates bool, fetches bool)
-TEXT ·tileAVX512F32(SB), NOSPLIT, $0-139
+// func tileAVX512F32(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float32, beta float32, stream bool, ahead *byte, pace int, scales bool, accumulates bool, row int, fetches bool)
+TEXT ·tileAVX512F32(SB), NOSPLIT, $0-153
 	MOVQ ahead+120(FP), AX
 	MOVQ pace+128(FP), CX
 	CMPQ CX, $+0
@@ -11273,35 +11219,34 @@ skip1:
 	MOVQ term+0(FP), CX
 	CMPQ CX, $+0
 	JNE  skip3
-	MOVQ $+0, CX
 
 loop4:
-	MOVQ CX, DX
-	ADDQ $+6, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), CX
+	ADDQ $+6, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip5
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop6:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+256, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
 	JGT  skip7
 
 	// product, 6 rows of 4 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip8
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -11333,34 +11278,37 @@ loop6:
 	PREFETCHT0 192(SI)
 
 skip8:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    pace+128(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -11388,51 +11336,48 @@ skip8:
 	PCALIGN $+32
 
 loop9:
-	VMOVUPS      (R10), Z24
-	VMOVUPS      64(R10), Z25
-	VMOVUPS      128(R10), Z26
-	VMOVUPS      192(R10), Z27
-	VBROADCASTSS (SI), Z28
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z24
+	VMOVUPS      64(BX), Z25
+	VMOVUPS      128(BX), Z26
+	VMOVUPS      192(BX), Z27
+	VBROADCASTSS (DI)(R13*1), Z28
 	VFMADD231PS  Z28, Z24, Z0
 	VFMADD231PS  Z28, Z25, Z1
 	VFMADD231PS  Z28, Z26, Z2
 	VFMADD231PS  Z28, Z27, Z3
-	VBROADCASTSS (SI)(BX*1), Z28
+	VBROADCASTSS (DX)(R13*1), Z28
 	VFMADD231PS  Z28, Z24, Z4
 	VFMADD231PS  Z28, Z25, Z5
 	VFMADD231PS  Z28, Z26, Z6
 	VFMADD231PS  Z28, Z27, Z7
-	VBROADCASTSS (DI), Z28
+	VBROADCASTSS (R8)(R13*1), Z28
 	VFMADD231PS  Z28, Z24, Z8
 	VFMADD231PS  Z28, Z25, Z9
 	VFMADD231PS  Z28, Z26, Z10
 	VFMADD231PS  Z28, Z27, Z11
-	VBROADCASTSS (DI)(BX*1), Z28
+	VBROADCASTSS (R9)(R13*1), Z28
 	VFMADD231PS  Z28, Z24, Z12
 	VFMADD231PS  Z28, Z25, Z13
 	VFMADD231PS  Z28, Z26, Z14
 	VFMADD231PS  Z28, Z27, Z15
-	VBROADCASTSS (R8), Z28
+	VBROADCASTSS (R10)(R13*1), Z28
 	VFMADD231PS  Z28, Z24, Z16
 	VFMADD231PS  Z28, Z25, Z17
 	VFMADD231PS  Z28, Z26, Z18
 	VFMADD231PS  Z28, Z27, Z19
-	VBROADCASTSS (R8)(BX*1), Z28
+	VBROADCASTSS (R11)(R13*1), Z28
 	VFMADD231PS  Z28, Z24, Z20
 	VFMADD231PS  Z28, Z25, Z21
 	VFMADD231PS  Z28, Z26, Z22
 	VFMADD231PS  Z28, Z27, Z23
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop9
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop9
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip10
 	VBROADCASTSS alpha+104(FP), Z24
 	VMULPS       Z24, Z0, Z0
@@ -11461,17 +11406,17 @@ loop9:
 	VMULPS       Z24, Z23, Z23
 
 skip10:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip11
 	VBROADCASTSS beta+108(FP), Z24
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z25
 	VMOVUPS      64(SI), Z26
 	VMOVUPS      128(SI), Z27
@@ -11527,16 +11472,16 @@ skip10:
 	VFMADD231PS  Z24, Z28, Z23
 
 skip11:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip13
+	MOVQ     row+144(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x02, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Z0, (SI)
 	VMOVNTPS Z1, 64(SI)
 	VMOVNTPS Z2, 128(SI)
@@ -11569,13 +11514,13 @@ skip11:
 	JMP      done12
 
 skip13:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -11607,41 +11552,41 @@ skip13:
 	VMOVUPS Z23, 192(SI)
 
 done12:
-	ADDQ $+256, DX
+	ADDQ $+256, CX
 	JMP  loop6
 
 skip7:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGE  skip14
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x06, DX
+	CMPQ DX, $+0
 	JNE  skip16
 
 	// product, 6 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip17
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -11655,34 +11600,37 @@ skip7:
 	PREFETCHT0 (SI)
 
 skip17:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    pace+128(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -11692,30 +11640,27 @@ skip17:
 	PCALIGN $+32
 
 loop18:
-	VMOVUPS.Z    (R10), K1, Z6
-	VBROADCASTSS (SI), Z7
-	VFMADD231PS  Z7, Z6, Z0
-	VBROADCASTSS (SI)(BX*1), Z7
-	VFMADD231PS  Z7, Z6, Z1
-	VBROADCASTSS (DI), Z7
-	VFMADD231PS  Z7, Z6, Z2
-	VBROADCASTSS (DI)(BX*1), Z7
-	VFMADD231PS  Z7, Z6, Z3
-	VBROADCASTSS (R8), Z7
-	VFMADD231PS  Z7, Z6, Z4
-	VBROADCASTSS (R8)(BX*1), Z7
-	VFMADD231PS  Z7, Z6, Z5
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop18
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R15, AX
+	VMOVUPS.Z    (BX), K1, Z6
+	VBROADCASTSS (DI)(R13*1), Z7
+	VFMADD231PS  Z7, Z6, Z0
+	VBROADCASTSS (DX)(R13*1), Z7
+	VFMADD231PS  Z7, Z6, Z1
+	VBROADCASTSS (R8)(R13*1), Z7
+	VFMADD231PS  Z7, Z6, Z2
+	VBROADCASTSS (R9)(R13*1), Z7
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS (R10)(R13*1), Z7
+	VFMADD231PS  Z7, Z6, Z4
+	VBROADCASTSS (R11)(R13*1), Z7
+	VFMADD231PS  Z7, Z6, Z5
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop18
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip19
 	VBROADCASTSS alpha+104(FP), Z6
 	VMULPS       Z6, Z0, Z0
@@ -11726,17 +11671,17 @@ loop18:
 	VMULPS       Z6, Z5, Z5
 
 skip19:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip20
 	VBROADCASTSS beta+108(FP), Z6
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS.Z    (SI), K1, Z7
 	VFMADD231PS  Z6, Z7, Z0
 	ADDQ         BX, SI
@@ -11756,13 +11701,13 @@ skip19:
 	VFMADD231PS  Z6, Z7, Z5
 
 skip20:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPS Z1, K1, (SI)
@@ -11777,28 +11722,28 @@ skip20:
 	JMP     done15
 
 skip16:
-	CMPQ BX, $+1
+	CMPQ DX, $+1
 	JNE  skip21
 
 	// product, 6 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+64, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip22
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	ADDQ       BX, SI
@@ -11818,34 +11763,37 @@ skip16:
 	PREFETCHT0 64(SI)
 
 skip22:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    pace+128(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -11861,37 +11809,34 @@ skip22:
 	PCALIGN $+32
 
 loop23:
-	VMOVUPS      (R10), Z12
-	VMOVUPS.Z    64(R10), K1, Z13
-	VBROADCASTSS (SI), Z14
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z12
+	VMOVUPS.Z    64(BX), K1, Z13
+	VBROADCASTSS (DI)(R13*1), Z14
 	VFMADD231PS  Z14, Z12, Z0
 	VFMADD231PS  Z14, Z13, Z1
-	VBROADCASTSS (SI)(BX*1), Z14
+	VBROADCASTSS (DX)(R13*1), Z14
 	VFMADD231PS  Z14, Z12, Z2
 	VFMADD231PS  Z14, Z13, Z3
-	VBROADCASTSS (DI), Z14
+	VBROADCASTSS (R8)(R13*1), Z14
 	VFMADD231PS  Z14, Z12, Z4
 	VFMADD231PS  Z14, Z13, Z5
-	VBROADCASTSS (DI)(BX*1), Z14
+	VBROADCASTSS (R9)(R13*1), Z14
 	VFMADD231PS  Z14, Z12, Z6
 	VFMADD231PS  Z14, Z13, Z7
-	VBROADCASTSS (R8), Z14
+	VBROADCASTSS (R10)(R13*1), Z14
 	VFMADD231PS  Z14, Z12, Z8
 	VFMADD231PS  Z14, Z13, Z9
-	VBROADCASTSS (R8)(BX*1), Z14
+	VBROADCASTSS (R11)(R13*1), Z14
 	VFMADD231PS  Z14, Z12, Z10
 	VFMADD231PS  Z14, Z13, Z11
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop23
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop23
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip24
 	VBROADCASTSS alpha+104(FP), Z12
 	VMULPS       Z12, Z0, Z0
@@ -11908,17 +11853,17 @@ loop23:
 	VMULPS       Z12, Z11, Z11
 
 skip24:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip25
 	VBROADCASTSS beta+108(FP), Z12
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z13
 	VMOVUPS.Z    64(SI), K1, Z14
 	VFMADD231PS  Z12, Z13, Z0
@@ -11950,13 +11895,13 @@ skip24:
 	VFMADD231PS  Z12, Z14, Z11
 
 skip25:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, K1, 64(SI)
 	ADDQ    BX, SI
@@ -11977,28 +11922,28 @@ skip25:
 	JMP     done15
 
 skip21:
-	CMPQ BX, $+2
+	CMPQ DX, $+2
 	JNE  skip26
 
 	// product, 6 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+128, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip27
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -12024,34 +11969,37 @@ skip21:
 	PREFETCHT0 128(SI)
 
 skip27:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    pace+128(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -12073,44 +12021,41 @@ skip27:
 	PCALIGN $+32
 
 loop28:
-	VMOVUPS      (R10), Z18
-	VMOVUPS      64(R10), Z19
-	VMOVUPS.Z    128(R10), K1, Z20
-	VBROADCASTSS (SI), Z21
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z18
+	VMOVUPS      64(BX), Z19
+	VMOVUPS.Z    128(BX), K1, Z20
+	VBROADCASTSS (DI)(R13*1), Z21
 	VFMADD231PS  Z21, Z18, Z0
 	VFMADD231PS  Z21, Z19, Z1
 	VFMADD231PS  Z21, Z20, Z2
-	VBROADCASTSS (SI)(BX*1), Z21
+	VBROADCASTSS (DX)(R13*1), Z21
 	VFMADD231PS  Z21, Z18, Z3
 	VFMADD231PS  Z21, Z19, Z4
 	VFMADD231PS  Z21, Z20, Z5
-	VBROADCASTSS (DI), Z21
+	VBROADCASTSS (R8)(R13*1), Z21
 	VFMADD231PS  Z21, Z18, Z6
 	VFMADD231PS  Z21, Z19, Z7
 	VFMADD231PS  Z21, Z20, Z8
-	VBROADCASTSS (DI)(BX*1), Z21
+	VBROADCASTSS (R9)(R13*1), Z21
 	VFMADD231PS  Z21, Z18, Z9
 	VFMADD231PS  Z21, Z19, Z10
 	VFMADD231PS  Z21, Z20, Z11
-	VBROADCASTSS (R8), Z21
+	VBROADCASTSS (R10)(R13*1), Z21
 	VFMADD231PS  Z21, Z18, Z12
 	VFMADD231PS  Z21, Z19, Z13
 	VFMADD231PS  Z21, Z20, Z14
-	VBROADCASTSS (R8)(BX*1), Z21
+	VBROADCASTSS (R11)(R13*1), Z21
 	VFMADD231PS  Z21, Z18, Z15
 	VFMADD231PS  Z21, Z19, Z16
 	VFMADD231PS  Z21, Z20, Z17
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop28
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop28
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip29
 	VBROADCASTSS alpha+104(FP), Z18
 	VMULPS       Z18, Z0, Z0
@@ -12133,17 +12078,17 @@ loop28:
 	VMULPS       Z18, Z17, Z17
 
 skip29:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip30
 	VBROADCASTSS beta+108(FP), Z18
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z19
 	VMOVUPS      64(SI), Z20
 	VMOVUPS.Z    128(SI), K1, Z21
@@ -12187,13 +12132,13 @@ skip29:
 	VFMADD231PS  Z18, Z21, Z17
 
 skip30:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, K1, 128(SI)
@@ -12221,24 +12166,24 @@ skip30:
 
 skip26:
 	// product, 6 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+192, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip31
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -12270,34 +12215,37 @@ skip26:
 	PREFETCHT0 192(SI)
 
 skip31:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    pace+128(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -12325,51 +12273,48 @@ skip31:
 	PCALIGN $+32
 
 loop32:
-	VMOVUPS      (R10), Z24
-	VMOVUPS      64(R10), Z25
-	VMOVUPS      128(R10), Z26
-	VMOVUPS.Z    192(R10), K1, Z27
-	VBROADCASTSS (SI), Z28
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z24
+	VMOVUPS      64(BX), Z25
+	VMOVUPS      128(BX), Z26
+	VMOVUPS.Z    192(BX), K1, Z27
+	VBROADCASTSS (DI)(R13*1), Z28
 	VFMADD231PS  Z28, Z24, Z0
 	VFMADD231PS  Z28, Z25, Z1
 	VFMADD231PS  Z28, Z26, Z2
 	VFMADD231PS  Z28, Z27, Z3
-	VBROADCASTSS (SI)(BX*1), Z28
+	VBROADCASTSS (DX)(R13*1), Z28
 	VFMADD231PS  Z28, Z24, Z4
 	VFMADD231PS  Z28, Z25, Z5
 	VFMADD231PS  Z28, Z26, Z6
 	VFMADD231PS  Z28, Z27, Z7
-	VBROADCASTSS (DI), Z28
+	VBROADCASTSS (R8)(R13*1), Z28
 	VFMADD231PS  Z28, Z24, Z8
 	VFMADD231PS  Z28, Z25, Z9
 	VFMADD231PS  Z28, Z26, Z10
 	VFMADD231PS  Z28, Z27, Z11
-	VBROADCASTSS (DI)(BX*1), Z28
+	VBROADCASTSS (R9)(R13*1), Z28
 	VFMADD231PS  Z28, Z24, Z12
 	VFMADD231PS  Z28, Z25, Z13
 	VFMADD231PS  Z28, Z26, Z14
 	VFMADD231PS  Z28, Z27, Z15
-	VBROADCASTSS (R8), Z28
+	VBROADCASTSS (R10)(R13*1), Z28
 	VFMADD231PS  Z28, Z24, Z16
 	VFMADD231PS  Z28, Z25, Z17
 	VFMADD231PS  Z28, Z26, Z18
 	VFMADD231PS  Z28, Z27, Z19
-	VBROADCASTSS (R8)(BX*1), Z28
+	VBROADCASTSS (R11)(R13*1), Z28
 	VFMADD231PS  Z28, Z24, Z20
 	VFMADD231PS  Z28, Z25, Z21
 	VFMADD231PS  Z28, Z26, Z22
 	VFMADD231PS  Z28, Z27, Z23
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop32
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop32
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip33
 	VBROADCASTSS alpha+104(FP), Z24
 	VMULPS       Z24, Z0, Z0
@@ -12398,17 +12343,17 @@ loop32:
 	VMULPS       Z24, Z23, Z23
 
 skip33:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip34
 	VBROADCASTSS beta+108(FP), Z24
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z25
 	VMOVUPS      64(SI), Z26
 	VMOVUPS      128(SI), Z27
@@ -12464,13 +12409,13 @@ skip33:
 	VFMADD231PS  Z24, Z28, Z23
 
 skip34:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -12503,37 +12448,39 @@ skip34:
 
 done15:
 skip14:
+	MOVQ row+144(FP), CX
 	ADDQ $+6, CX
+	MOVQ CX, row+144(FP)
 	JMP  loop4
 
 skip5:
 loop35:
-	MOVQ CX, DX
-	ADDQ $+4, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), CX
+	ADDQ $+4, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip36
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop37:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+256, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
 	JGT  skip38
 
 	// product, 4 rows of 4 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip39
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -12555,31 +12502,33 @@ loop37:
 	PREFETCHT0 192(SI)
 
 skip39:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
 	MOVQ    DX, R8
-	SHRQ    $0x08, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+80(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    pace+128(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -12599,40 +12548,38 @@ skip39:
 	PCALIGN $+32
 
 loop40:
-	VMOVUPS      (R9), Z16
-	VMOVUPS      64(R9), Z17
-	VMOVUPS      128(R9), Z18
-	VMOVUPS      192(R9), Z19
-	VBROADCASTSS (SI), Z20
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Z16
+	VMOVUPS      64(BX), Z17
+	VMOVUPS      128(BX), Z18
+	VMOVUPS      192(BX), Z19
+	VBROADCASTSS (DI)(R11*1), Z20
 	VFMADD231PS  Z20, Z16, Z0
 	VFMADD231PS  Z20, Z17, Z1
 	VFMADD231PS  Z20, Z18, Z2
 	VFMADD231PS  Z20, Z19, Z3
-	VBROADCASTSS (SI)(BX*1), Z20
+	VBROADCASTSS (DX)(R11*1), Z20
 	VFMADD231PS  Z20, Z16, Z4
 	VFMADD231PS  Z20, Z17, Z5
 	VFMADD231PS  Z20, Z18, Z6
 	VFMADD231PS  Z20, Z19, Z7
-	VBROADCASTSS (DI), Z20
+	VBROADCASTSS (R8)(R11*1), Z20
 	VFMADD231PS  Z20, Z16, Z8
 	VFMADD231PS  Z20, Z17, Z9
 	VFMADD231PS  Z20, Z18, Z10
 	VFMADD231PS  Z20, Z19, Z11
-	VBROADCASTSS (DI)(BX*1), Z20
+	VBROADCASTSS (R9)(R11*1), Z20
 	VFMADD231PS  Z20, Z16, Z12
 	VFMADD231PS  Z20, Z17, Z13
 	VFMADD231PS  Z20, Z18, Z14
 	VFMADD231PS  Z20, Z19, Z15
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop40
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop40
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip41
 	VBROADCASTSS alpha+104(FP), Z16
 	VMULPS       Z16, Z0, Z0
@@ -12653,17 +12600,17 @@ loop40:
 	VMULPS       Z16, Z15, Z15
 
 skip41:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip42
 	VBROADCASTSS beta+108(FP), Z16
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z17
 	VMOVUPS      64(SI), Z18
 	VMOVUPS      128(SI), Z19
@@ -12701,16 +12648,16 @@ skip41:
 	VFMADD231PS  Z16, Z20, Z15
 
 skip42:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip44
+	MOVQ     row+144(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x02, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Z0, (SI)
 	VMOVNTPS Z1, 64(SI)
 	VMOVNTPS Z2, 128(SI)
@@ -12733,13 +12680,13 @@ skip42:
 	JMP      done43
 
 skip44:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -12761,41 +12708,41 @@ skip44:
 	VMOVUPS Z15, 192(SI)
 
 done43:
-	ADDQ $+256, DX
+	ADDQ $+256, CX
 	JMP  loop37
 
 skip38:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGE  skip45
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x06, DX
+	CMPQ DX, $+0
 	JNE  skip47
 
 	// product, 4 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip48
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -12805,31 +12752,33 @@ skip38:
 	PREFETCHT0 (SI)
 
 skip48:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
 	MOVQ    DX, R8
-	SHRQ    $0x08, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+80(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    pace+128(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -12837,25 +12786,23 @@ skip48:
 	PCALIGN $+32
 
 loop49:
-	VMOVUPS.Z    (R9), K1, Z4
-	VBROADCASTSS (SI), Z5
-	VFMADD231PS  Z5, Z4, Z0
-	VBROADCASTSS (SI)(BX*1), Z5
-	VFMADD231PS  Z5, Z4, Z1
-	VBROADCASTSS (DI), Z5
-	VFMADD231PS  Z5, Z4, Z2
-	VBROADCASTSS (DI)(BX*1), Z5
-	VFMADD231PS  Z5, Z4, Z3
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop49
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, AX
+	VMOVUPS.Z    (BX), K1, Z4
+	VBROADCASTSS (DI)(R11*1), Z5
+	VFMADD231PS  Z5, Z4, Z0
+	VBROADCASTSS (DX)(R11*1), Z5
+	VFMADD231PS  Z5, Z4, Z1
+	VBROADCASTSS (R8)(R11*1), Z5
+	VFMADD231PS  Z5, Z4, Z2
+	VBROADCASTSS (R9)(R11*1), Z5
+	VFMADD231PS  Z5, Z4, Z3
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop49
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip50
 	VBROADCASTSS alpha+104(FP), Z4
 	VMULPS       Z4, Z0, Z0
@@ -12864,17 +12811,17 @@ loop49:
 	VMULPS       Z4, Z3, Z3
 
 skip50:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip51
 	VBROADCASTSS beta+108(FP), Z4
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS.Z    (SI), K1, Z5
 	VFMADD231PS  Z4, Z5, Z0
 	ADDQ         BX, SI
@@ -12888,13 +12835,13 @@ skip50:
 	VFMADD231PS  Z4, Z5, Z3
 
 skip51:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPS Z1, K1, (SI)
@@ -12905,28 +12852,28 @@ skip51:
 	JMP     done46
 
 skip47:
-	CMPQ BX, $+1
+	CMPQ DX, $+1
 	JNE  skip52
 
 	// product, 4 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+64, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip53
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	ADDQ       BX, SI
@@ -12940,31 +12887,33 @@ skip47:
 	PREFETCHT0 64(SI)
 
 skip53:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
 	MOVQ    DX, R8
-	SHRQ    $0x08, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+80(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    pace+128(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -12976,30 +12925,28 @@ skip53:
 	PCALIGN $+32
 
 loop54:
-	VMOVUPS      (R9), Z8
-	VMOVUPS.Z    64(R9), K1, Z9
-	VBROADCASTSS (SI), Z10
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Z8
+	VMOVUPS.Z    64(BX), K1, Z9
+	VBROADCASTSS (DI)(R11*1), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VFMADD231PS  Z10, Z9, Z1
-	VBROADCASTSS (SI)(BX*1), Z10
+	VBROADCASTSS (DX)(R11*1), Z10
 	VFMADD231PS  Z10, Z8, Z2
 	VFMADD231PS  Z10, Z9, Z3
-	VBROADCASTSS (DI), Z10
+	VBROADCASTSS (R8)(R11*1), Z10
 	VFMADD231PS  Z10, Z8, Z4
 	VFMADD231PS  Z10, Z9, Z5
-	VBROADCASTSS (DI)(BX*1), Z10
+	VBROADCASTSS (R9)(R11*1), Z10
 	VFMADD231PS  Z10, Z8, Z6
 	VFMADD231PS  Z10, Z9, Z7
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop54
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop54
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip55
 	VBROADCASTSS alpha+104(FP), Z8
 	VMULPS       Z8, Z0, Z0
@@ -13012,17 +12959,17 @@ loop54:
 	VMULPS       Z8, Z7, Z7
 
 skip55:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip56
 	VBROADCASTSS beta+108(FP), Z8
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z9
 	VMOVUPS.Z    64(SI), K1, Z10
 	VFMADD231PS  Z8, Z9, Z0
@@ -13044,13 +12991,13 @@ skip55:
 	VFMADD231PS  Z8, Z10, Z7
 
 skip56:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, K1, 64(SI)
 	ADDQ    BX, SI
@@ -13065,28 +13012,28 @@ skip56:
 	JMP     done46
 
 skip52:
-	CMPQ BX, $+2
+	CMPQ DX, $+2
 	JNE  skip57
 
 	// product, 4 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+128, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip58
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -13104,31 +13051,33 @@ skip52:
 	PREFETCHT0 128(SI)
 
 skip58:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
 	MOVQ    DX, R8
-	SHRQ    $0x08, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+80(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    pace+128(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -13144,35 +13093,33 @@ skip58:
 	PCALIGN $+32
 
 loop59:
-	VMOVUPS      (R9), Z12
-	VMOVUPS      64(R9), Z13
-	VMOVUPS.Z    128(R9), K1, Z14
-	VBROADCASTSS (SI), Z15
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Z12
+	VMOVUPS      64(BX), Z13
+	VMOVUPS.Z    128(BX), K1, Z14
+	VBROADCASTSS (DI)(R11*1), Z15
 	VFMADD231PS  Z15, Z12, Z0
 	VFMADD231PS  Z15, Z13, Z1
 	VFMADD231PS  Z15, Z14, Z2
-	VBROADCASTSS (SI)(BX*1), Z15
+	VBROADCASTSS (DX)(R11*1), Z15
 	VFMADD231PS  Z15, Z12, Z3
 	VFMADD231PS  Z15, Z13, Z4
 	VFMADD231PS  Z15, Z14, Z5
-	VBROADCASTSS (DI), Z15
+	VBROADCASTSS (R8)(R11*1), Z15
 	VFMADD231PS  Z15, Z12, Z6
 	VFMADD231PS  Z15, Z13, Z7
 	VFMADD231PS  Z15, Z14, Z8
-	VBROADCASTSS (DI)(BX*1), Z15
+	VBROADCASTSS (R9)(R11*1), Z15
 	VFMADD231PS  Z15, Z12, Z9
 	VFMADD231PS  Z15, Z13, Z10
 	VFMADD231PS  Z15, Z14, Z11
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop59
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop59
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip60
 	VBROADCASTSS alpha+104(FP), Z12
 	VMULPS       Z12, Z0, Z0
@@ -13189,17 +13136,17 @@ loop59:
 	VMULPS       Z12, Z11, Z11
 
 skip60:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip61
 	VBROADCASTSS beta+108(FP), Z12
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z13
 	VMOVUPS      64(SI), Z14
 	VMOVUPS.Z    128(SI), K1, Z15
@@ -13229,13 +13176,13 @@ skip60:
 	VFMADD231PS  Z12, Z15, Z11
 
 skip61:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, K1, 128(SI)
@@ -13255,24 +13202,24 @@ skip61:
 
 skip57:
 	// product, 4 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+192, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip62
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -13294,31 +13241,33 @@ skip57:
 	PREFETCHT0 192(SI)
 
 skip62:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
 	MOVQ    DX, R8
-	SHRQ    $0x08, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    bStride+80(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R10
+	IMULQ   SI, R10
+	MOVQ    $+0, R11
+	MOVQ    bStride+80(FP), R12
+	SHLQ    $0x02, R12
+	MOVQ    pace+128(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -13338,40 +13287,38 @@ skip62:
 	PCALIGN $+32
 
 loop63:
-	VMOVUPS      (R9), Z16
-	VMOVUPS      64(R9), Z17
-	VMOVUPS      128(R9), Z18
-	VMOVUPS.Z    192(R9), K1, Z19
-	VBROADCASTSS (SI), Z20
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Z16
+	VMOVUPS      64(BX), Z17
+	VMOVUPS      128(BX), Z18
+	VMOVUPS.Z    192(BX), K1, Z19
+	VBROADCASTSS (DI)(R11*1), Z20
 	VFMADD231PS  Z20, Z16, Z0
 	VFMADD231PS  Z20, Z17, Z1
 	VFMADD231PS  Z20, Z18, Z2
 	VFMADD231PS  Z20, Z19, Z3
-	VBROADCASTSS (SI)(BX*1), Z20
+	VBROADCASTSS (DX)(R11*1), Z20
 	VFMADD231PS  Z20, Z16, Z4
 	VFMADD231PS  Z20, Z17, Z5
 	VFMADD231PS  Z20, Z18, Z6
 	VFMADD231PS  Z20, Z19, Z7
-	VBROADCASTSS (DI), Z20
+	VBROADCASTSS (R8)(R11*1), Z20
 	VFMADD231PS  Z20, Z16, Z8
 	VFMADD231PS  Z20, Z17, Z9
 	VFMADD231PS  Z20, Z18, Z10
 	VFMADD231PS  Z20, Z19, Z11
-	VBROADCASTSS (DI)(BX*1), Z20
+	VBROADCASTSS (R9)(R11*1), Z20
 	VFMADD231PS  Z20, Z16, Z12
 	VFMADD231PS  Z20, Z17, Z13
 	VFMADD231PS  Z20, Z18, Z14
 	VFMADD231PS  Z20, Z19, Z15
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop63
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R12, BX
+	ADDQ         SI, R11
+	CMPQ         R11, R10
+	JLT          loop63
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip64
 	VBROADCASTSS alpha+104(FP), Z16
 	VMULPS       Z16, Z0, Z0
@@ -13392,17 +13339,17 @@ loop63:
 	VMULPS       Z16, Z15, Z15
 
 skip64:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip65
 	VBROADCASTSS beta+108(FP), Z16
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z17
 	VMOVUPS      64(SI), Z18
 	VMOVUPS      128(SI), Z19
@@ -13440,13 +13387,13 @@ skip64:
 	VFMADD231PS  Z16, Z20, Z15
 
 skip65:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -13469,37 +13416,39 @@ skip65:
 
 done46:
 skip45:
+	MOVQ row+144(FP), CX
 	ADDQ $+4, CX
+	MOVQ CX, row+144(FP)
 	JMP  loop35
 
 skip36:
 loop66:
-	MOVQ CX, DX
-	ADDQ $+2, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), CX
+	ADDQ $+2, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip67
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop68:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+256, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
 	JGT  skip69
 
 	// product, 2 rows of 4 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip70
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -13511,28 +13460,29 @@ loop68:
 	PREFETCHT0 192(SI)
 
 skip70:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+128(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -13544,29 +13494,28 @@ skip70:
 	PCALIGN $+32
 
 loop71:
-	VMOVUPS      (R8), Z8
-	VMOVUPS      64(R8), Z9
-	VMOVUPS      128(R8), Z10
-	VMOVUPS      192(R8), Z11
-	VBROADCASTSS (SI), Z12
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z8
+	VMOVUPS      64(BX), Z9
+	VMOVUPS      128(BX), Z10
+	VMOVUPS      192(BX), Z11
+	VBROADCASTSS (DI)(R9*1), Z12
 	VFMADD231PS  Z12, Z8, Z0
 	VFMADD231PS  Z12, Z9, Z1
 	VFMADD231PS  Z12, Z10, Z2
 	VFMADD231PS  Z12, Z11, Z3
-	VBROADCASTSS (SI)(BX*1), Z12
+	VBROADCASTSS (DX)(R9*1), Z12
 	VFMADD231PS  Z12, Z8, Z4
 	VFMADD231PS  Z12, Z9, Z5
 	VFMADD231PS  Z12, Z10, Z6
 	VFMADD231PS  Z12, Z11, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop71
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop71
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip72
 	VBROADCASTSS alpha+104(FP), Z8
 	VMULPS       Z8, Z0, Z0
@@ -13579,17 +13528,17 @@ loop71:
 	VMULPS       Z8, Z7, Z7
 
 skip72:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip73
 	VBROADCASTSS beta+108(FP), Z8
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z9
 	VMOVUPS      64(SI), Z10
 	VMOVUPS      128(SI), Z11
@@ -13609,16 +13558,16 @@ skip72:
 	VFMADD231PS  Z8, Z12, Z7
 
 skip73:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip75
+	MOVQ     row+144(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x02, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Z0, (SI)
 	VMOVNTPS Z1, 64(SI)
 	VMOVNTPS Z2, 128(SI)
@@ -13631,13 +13580,13 @@ skip73:
 	JMP      done74
 
 skip75:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -13649,104 +13598,104 @@ skip75:
 	VMOVUPS Z7, 192(SI)
 
 done74:
-	ADDQ $+256, DX
+	ADDQ $+256, CX
 	JMP  loop68
 
 skip69:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGE  skip76
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x06, DX
+	CMPQ DX, $+0
 	JNE  skip78
 
 	// product, 2 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip79
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
 skip79:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+128(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
 loop80:
-	VMOVUPS.Z    (R8), K1, Z2
-	VBROADCASTSS (SI), Z3
-	VFMADD231PS  Z3, Z2, Z0
-	VBROADCASTSS (SI)(BX*1), Z3
-	VFMADD231PS  Z3, Z2, Z1
-	ADDQ         DI, SI
-	ADDQ         R9, R8
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop80
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R11, AX
+	VMOVUPS.Z    (BX), K1, Z2
+	VBROADCASTSS (DI)(R9*1), Z3
+	VFMADD231PS  Z3, Z2, Z0
+	VBROADCASTSS (DX)(R9*1), Z3
+	VFMADD231PS  Z3, Z2, Z1
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop80
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip81
 	VBROADCASTSS alpha+104(FP), Z2
 	VMULPS       Z2, Z0, Z0
 	VMULPS       Z2, Z1, Z1
 
 skip81:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip82
 	VBROADCASTSS beta+108(FP), Z2
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS.Z    (SI), K1, Z3
 	VFMADD231PS  Z2, Z3, Z0
 	ADDQ         BX, SI
@@ -13754,41 +13703,41 @@ skip81:
 	VFMADD231PS  Z2, Z3, Z1
 
 skip82:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPS Z1, K1, (SI)
 	JMP     done77
 
 skip78:
-	CMPQ BX, $+1
+	CMPQ DX, $+1
 	JNE  skip83
 
 	// product, 2 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+64, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip84
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	ADDQ       BX, SI
@@ -13796,28 +13745,29 @@ skip78:
 	PREFETCHT0 64(SI)
 
 skip84:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+128(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -13825,23 +13775,22 @@ skip84:
 	PCALIGN $+32
 
 loop85:
-	VMOVUPS      (R8), Z4
-	VMOVUPS.Z    64(R8), K1, Z5
-	VBROADCASTSS (SI), Z6
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z4
+	VMOVUPS.Z    64(BX), K1, Z5
+	VBROADCASTSS (DI)(R9*1), Z6
 	VFMADD231PS  Z6, Z4, Z0
 	VFMADD231PS  Z6, Z5, Z1
-	VBROADCASTSS (SI)(BX*1), Z6
+	VBROADCASTSS (DX)(R9*1), Z6
 	VFMADD231PS  Z6, Z4, Z2
 	VFMADD231PS  Z6, Z5, Z3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop85
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop85
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip86
 	VBROADCASTSS alpha+104(FP), Z4
 	VMULPS       Z4, Z0, Z0
@@ -13850,17 +13799,17 @@ loop85:
 	VMULPS       Z4, Z3, Z3
 
 skip86:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip87
 	VBROADCASTSS beta+108(FP), Z4
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z5
 	VMOVUPS.Z    64(SI), K1, Z6
 	VFMADD231PS  Z4, Z5, Z0
@@ -13872,13 +13821,13 @@ skip86:
 	VFMADD231PS  Z4, Z6, Z3
 
 skip87:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, K1, 64(SI)
 	ADDQ    BX, SI
@@ -13887,28 +13836,28 @@ skip87:
 	JMP     done77
 
 skip83:
-	CMPQ BX, $+2
+	CMPQ DX, $+2
 	JNE  skip88
 
 	// product, 2 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+128, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip89
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -13918,28 +13867,29 @@ skip83:
 	PREFETCHT0 128(SI)
 
 skip89:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+128(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -13949,26 +13899,25 @@ skip89:
 	PCALIGN $+32
 
 loop90:
-	VMOVUPS      (R8), Z6
-	VMOVUPS      64(R8), Z7
-	VMOVUPS.Z    128(R8), K1, Z8
-	VBROADCASTSS (SI), Z9
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z6
+	VMOVUPS      64(BX), Z7
+	VMOVUPS.Z    128(BX), K1, Z8
+	VBROADCASTSS (DI)(R9*1), Z9
 	VFMADD231PS  Z9, Z6, Z0
 	VFMADD231PS  Z9, Z7, Z1
 	VFMADD231PS  Z9, Z8, Z2
-	VBROADCASTSS (SI)(BX*1), Z9
+	VBROADCASTSS (DX)(R9*1), Z9
 	VFMADD231PS  Z9, Z6, Z3
 	VFMADD231PS  Z9, Z7, Z4
 	VFMADD231PS  Z9, Z8, Z5
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop90
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop90
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip91
 	VBROADCASTSS alpha+104(FP), Z6
 	VMULPS       Z6, Z0, Z0
@@ -13979,17 +13928,17 @@ loop90:
 	VMULPS       Z6, Z5, Z5
 
 skip91:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip92
 	VBROADCASTSS beta+108(FP), Z6
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z7
 	VMOVUPS      64(SI), Z8
 	VMOVUPS.Z    128(SI), K1, Z9
@@ -14005,13 +13954,13 @@ skip91:
 	VFMADD231PS  Z6, Z9, Z5
 
 skip92:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, K1, 128(SI)
@@ -14023,24 +13972,24 @@ skip92:
 
 skip88:
 	// product, 2 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+192, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip93
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -14052,28 +14001,29 @@ skip88:
 	PREFETCHT0 192(SI)
 
 skip93:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+128(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -14085,29 +14035,28 @@ skip93:
 	PCALIGN $+32
 
 loop94:
-	VMOVUPS      (R8), Z8
-	VMOVUPS      64(R8), Z9
-	VMOVUPS      128(R8), Z10
-	VMOVUPS.Z    192(R8), K1, Z11
-	VBROADCASTSS (SI), Z12
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z8
+	VMOVUPS      64(BX), Z9
+	VMOVUPS      128(BX), Z10
+	VMOVUPS.Z    192(BX), K1, Z11
+	VBROADCASTSS (DI)(R9*1), Z12
 	VFMADD231PS  Z12, Z8, Z0
 	VFMADD231PS  Z12, Z9, Z1
 	VFMADD231PS  Z12, Z10, Z2
 	VFMADD231PS  Z12, Z11, Z3
-	VBROADCASTSS (SI)(BX*1), Z12
+	VBROADCASTSS (DX)(R9*1), Z12
 	VFMADD231PS  Z12, Z8, Z4
 	VFMADD231PS  Z12, Z9, Z5
 	VFMADD231PS  Z12, Z10, Z6
 	VFMADD231PS  Z12, Z11, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop94
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop94
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip95
 	VBROADCASTSS alpha+104(FP), Z8
 	VMULPS       Z8, Z0, Z0
@@ -14120,17 +14069,17 @@ loop94:
 	VMULPS       Z8, Z7, Z7
 
 skip95:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip96
 	VBROADCASTSS beta+108(FP), Z8
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z9
 	VMOVUPS      64(SI), Z10
 	VMOVUPS      128(SI), Z11
@@ -14150,13 +14099,13 @@ skip95:
 	VFMADD231PS  Z8, Z12, Z7
 
 skip96:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -14169,65 +14118,66 @@ skip96:
 
 done77:
 skip76:
+	MOVQ row+144(FP), CX
 	ADDQ $+2, CX
+	MOVQ CX, row+144(FP)
 	JMP  loop66
 
 skip67:
 loop97:
-	MOVQ CX, DX
-	ADDQ $+1, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), CX
+	ADDQ $+1, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip98
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop99:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+256, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
 	JGT  skip100
 
 	// product, 1 rows of 4 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip101
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
 skip101:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -14235,24 +14185,23 @@ skip101:
 	PCALIGN $+32
 
 loop102:
-	VMOVUPS      (DI), Z4
-	VMOVUPS      64(DI), Z5
-	VMOVUPS      128(DI), Z6
-	VMOVUPS      192(DI), Z7
-	VBROADCASTSS (SI), Z8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VMOVUPS      128(BX), Z6
+	VMOVUPS      192(BX), Z7
+	VBROADCASTSS (DI)(R8*1), Z8
 	VFMADD231PS  Z8, Z4, Z0
 	VFMADD231PS  Z8, Z5, Z1
 	VFMADD231PS  Z8, Z6, Z2
 	VFMADD231PS  Z8, Z7, Z3
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop102
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop102
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip103
 	VBROADCASTSS alpha+104(FP), Z4
 	VMULPS       Z4, Z0, Z0
@@ -14261,17 +14210,17 @@ loop102:
 	VMULPS       Z4, Z3, Z3
 
 skip103:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip104
 	VBROADCASTSS beta+108(FP), Z4
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z5
 	VMOVUPS      64(SI), Z6
 	VMOVUPS      128(SI), Z7
@@ -14282,16 +14231,16 @@ skip103:
 	VFMADD231PS  Z4, Z8, Z3
 
 skip104:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip106
+	MOVQ     row+144(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x02, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Z0, (SI)
 	VMOVNTPS Z1, 64(SI)
 	VMOVNTPS Z2, 128(SI)
@@ -14299,299 +14248,293 @@ skip104:
 	JMP      done105
 
 skip106:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
 	VMOVUPS Z3, 192(SI)
 
 done105:
-	ADDQ $+256, DX
+	ADDQ $+256, CX
 	JMP  loop99
 
 skip100:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGE  skip107
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x06, DX
+	CMPQ DX, $+0
 	JNE  skip109
 
 	// product, 1 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip110
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
 skip110:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
 loop111:
-	VMOVUPS.Z    (DI), K1, Z1
-	VBROADCASTSS (SI), Z2
-	VFMADD231PS  Z2, Z1, Z0
-	ADDQ         BX, SI
-	ADDQ         R8, DI
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop111
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, AX
+	VMOVUPS.Z    (BX), K1, Z1
+	VBROADCASTSS (DI)(R8*1), Z2
+	VFMADD231PS  Z2, Z1, Z0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop111
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip112
 	VBROADCASTSS alpha+104(FP), Z1
 	VMULPS       Z1, Z0, Z0
 
 skip112:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip113
 	VBROADCASTSS beta+108(FP), Z1
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS.Z    (SI), K1, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
 skip113:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, K1, (SI)
 	JMP     done108
 
 skip109:
-	CMPQ BX, $+1
+	CMPQ DX, $+1
 	JNE  skip114
 
 	// product, 1 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+64, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip115
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
 skip115:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
 loop116:
-	VMOVUPS      (DI), Z2
-	VMOVUPS.Z    64(DI), K1, Z3
-	VBROADCASTSS (SI), Z4
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z2
+	VMOVUPS.Z    64(BX), K1, Z3
+	VBROADCASTSS (DI)(R8*1), Z4
 	VFMADD231PS  Z4, Z2, Z0
 	VFMADD231PS  Z4, Z3, Z1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop116
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop116
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip117
 	VBROADCASTSS alpha+104(FP), Z2
 	VMULPS       Z2, Z0, Z0
 	VMULPS       Z2, Z1, Z1
 
 skip117:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip118
 	VBROADCASTSS beta+108(FP), Z2
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z3
 	VMOVUPS.Z    64(SI), K1, Z4
 	VFMADD231PS  Z2, Z3, Z0
 	VFMADD231PS  Z2, Z4, Z1
 
 skip118:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, K1, 64(SI)
 	JMP     done108
 
 skip114:
-	CMPQ BX, $+2
+	CMPQ DX, $+2
 	JNE  skip119
 
 	// product, 1 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+128, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip120
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
 skip120:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
 loop121:
-	VMOVUPS      (DI), Z3
-	VMOVUPS      64(DI), Z4
-	VMOVUPS.Z    128(DI), K1, Z5
-	VBROADCASTSS (SI), Z6
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z3
+	VMOVUPS      64(BX), Z4
+	VMOVUPS.Z    128(BX), K1, Z5
+	VBROADCASTSS (DI)(R8*1), Z6
 	VFMADD231PS  Z6, Z3, Z0
 	VFMADD231PS  Z6, Z4, Z1
 	VFMADD231PS  Z6, Z5, Z2
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop121
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop121
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip122
 	VBROADCASTSS alpha+104(FP), Z3
 	VMULPS       Z3, Z0, Z0
@@ -14599,17 +14542,17 @@ loop121:
 	VMULPS       Z3, Z2, Z2
 
 skip122:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip123
 	VBROADCASTSS beta+108(FP), Z3
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z4
 	VMOVUPS      64(SI), Z5
 	VMOVUPS.Z    128(SI), K1, Z6
@@ -14618,13 +14561,13 @@ skip122:
 	VFMADD231PS  Z3, Z6, Z2
 
 skip123:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, K1, 128(SI)
@@ -14632,52 +14575,51 @@ skip123:
 
 skip119:
 	// product, 1 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+192, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip124
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
 skip124:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -14685,24 +14627,23 @@ skip124:
 	PCALIGN $+32
 
 loop125:
-	VMOVUPS      (DI), Z4
-	VMOVUPS      64(DI), Z5
-	VMOVUPS      128(DI), Z6
-	VMOVUPS.Z    192(DI), K1, Z7
-	VBROADCASTSS (SI), Z8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VMOVUPS      128(BX), Z6
+	VMOVUPS.Z    192(BX), K1, Z7
+	VBROADCASTSS (DI)(R8*1), Z8
 	VFMADD231PS  Z8, Z4, Z0
 	VFMADD231PS  Z8, Z5, Z1
 	VFMADD231PS  Z8, Z6, Z2
 	VFMADD231PS  Z8, Z7, Z3
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop125
-	MOVBQZX      scales+136(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop125
+	MOVBQZX      scales+136(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip126
 	VBROADCASTSS alpha+104(FP), Z4
 	VMULPS       Z4, Z0, Z0
@@ -14711,17 +14652,17 @@ loop125:
 	VMULPS       Z4, Z3, Z3
 
 skip126:
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip127
 	VBROADCASTSS beta+108(FP), Z4
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z5
 	VMOVUPS      64(SI), Z6
 	VMOVUPS      128(SI), Z7
@@ -14732,13 +14673,13 @@ skip126:
 	VFMADD231PS  Z4, Z8, Z3
 
 skip127:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -14746,7 +14687,9 @@ skip127:
 
 done108:
 skip107:
+	MOVQ row+144(FP), CX
 	ADDQ $+1, CX
+	MOVQ CX, row+144(FP)
 	JMP  loop97
 
 skip98:
@@ -14755,35 +14698,34 @@ skip98:
 skip3:
 	CMPQ CX, $+1
 	JNE  skip128
-	MOVQ $+0, CX
 
 loop129:
-	MOVQ CX, DX
-	ADDQ $+6, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), CX
+	ADDQ $+6, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip130
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop131:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+256, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
 	JGT  skip132
 
 	// squared difference, 6 rows of 4 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip133
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -14815,34 +14757,37 @@ loop131:
 	PREFETCHT0 192(SI)
 
 skip133:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    pace+128(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -14870,11 +14815,13 @@ skip133:
 	PCALIGN $+32
 
 loop134:
-	VMOVUPS      (R10), Z24
-	VMOVUPS      64(R10), Z25
-	VMOVUPS      128(R10), Z26
-	VMOVUPS      192(R10), Z27
-	VBROADCASTSS (SI), Z28
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z24
+	VMOVUPS      64(BX), Z25
+	VMOVUPS      128(BX), Z26
+	VMOVUPS      192(BX), Z27
+	VBROADCASTSS (DI)(R13*1), Z28
 	VSUBPS       Z28, Z24, Z29
 	VFMADD231PS  Z29, Z29, Z0
 	VSUBPS       Z28, Z25, Z29
@@ -14883,7 +14830,7 @@ loop134:
 	VFMADD231PS  Z29, Z29, Z2
 	VSUBPS       Z28, Z27, Z28
 	VFMADD231PS  Z28, Z28, Z3
-	VBROADCASTSS (SI)(BX*1), Z28
+	VBROADCASTSS (DX)(R13*1), Z28
 	VSUBPS       Z28, Z24, Z29
 	VFMADD231PS  Z29, Z29, Z4
 	VSUBPS       Z28, Z25, Z29
@@ -14892,7 +14839,7 @@ loop134:
 	VFMADD231PS  Z29, Z29, Z6
 	VSUBPS       Z28, Z27, Z28
 	VFMADD231PS  Z28, Z28, Z7
-	VBROADCASTSS (DI), Z28
+	VBROADCASTSS (R8)(R13*1), Z28
 	VSUBPS       Z28, Z24, Z29
 	VFMADD231PS  Z29, Z29, Z8
 	VSUBPS       Z28, Z25, Z29
@@ -14901,7 +14848,7 @@ loop134:
 	VFMADD231PS  Z29, Z29, Z10
 	VSUBPS       Z28, Z27, Z28
 	VFMADD231PS  Z28, Z28, Z11
-	VBROADCASTSS (DI)(BX*1), Z28
+	VBROADCASTSS (R9)(R13*1), Z28
 	VSUBPS       Z28, Z24, Z29
 	VFMADD231PS  Z29, Z29, Z12
 	VSUBPS       Z28, Z25, Z29
@@ -14910,7 +14857,7 @@ loop134:
 	VFMADD231PS  Z29, Z29, Z14
 	VSUBPS       Z28, Z27, Z28
 	VFMADD231PS  Z28, Z28, Z15
-	VBROADCASTSS (R8), Z28
+	VBROADCASTSS (R10)(R13*1), Z28
 	VSUBPS       Z28, Z24, Z29
 	VFMADD231PS  Z29, Z29, Z16
 	VSUBPS       Z28, Z25, Z29
@@ -14919,7 +14866,7 @@ loop134:
 	VFMADD231PS  Z29, Z29, Z18
 	VSUBPS       Z28, Z27, Z28
 	VFMADD231PS  Z28, Z28, Z19
-	VBROADCASTSS (R8)(BX*1), Z28
+	VBROADCASTSS (R11)(R13*1), Z28
 	VSUBPS       Z28, Z24, Z24
 	VFMADD231PS  Z24, Z24, Z20
 	VSUBPS       Z28, Z25, Z24
@@ -14928,26 +14875,21 @@ loop134:
 	VFMADD231PS  Z24, Z24, Z22
 	VSUBPS       Z28, Z27, Z24
 	VFMADD231PS  Z24, Z24, Z23
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop134
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop134
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip135
 	VBROADCASTSS beta+108(FP), Z24
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z25
 	VMOVUPS      64(SI), Z26
 	VMOVUPS      128(SI), Z27
@@ -15003,16 +14945,16 @@ loop134:
 	VFMADD231PS  Z24, Z28, Z23
 
 skip135:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip137
+	MOVQ     row+144(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x02, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Z0, (SI)
 	VMOVNTPS Z1, 64(SI)
 	VMOVNTPS Z2, 128(SI)
@@ -15045,13 +14987,13 @@ skip135:
 	JMP      done136
 
 skip137:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -15083,41 +15025,41 @@ skip137:
 	VMOVUPS Z23, 192(SI)
 
 done136:
-	ADDQ $+256, DX
+	ADDQ $+256, CX
 	JMP  loop131
 
 skip132:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGE  skip138
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x06, DX
+	CMPQ DX, $+0
 	JNE  skip140
 
 	// squared difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip141
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
@@ -15131,34 +15073,37 @@ skip132:
 	PREFETCHT0 (SI)
 
 skip141:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    pace+128(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -15168,45 +15113,42 @@ skip141:
 	PCALIGN $+32
 
 loop142:
-	VMOVUPS.Z    (R10), K1, Z6
-	VBROADCASTSS (SI), Z7
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS.Z    (BX), K1, Z6
+	VBROADCASTSS (DI)(R13*1), Z7
 	VSUBPS       Z7, Z6, Z7
 	VFMADD231PS  Z7, Z7, Z0
-	VBROADCASTSS (SI)(BX*1), Z7
+	VBROADCASTSS (DX)(R13*1), Z7
 	VSUBPS       Z7, Z6, Z7
 	VFMADD231PS  Z7, Z7, Z1
-	VBROADCASTSS (DI), Z7
+	VBROADCASTSS (R8)(R13*1), Z7
 	VSUBPS       Z7, Z6, Z7
 	VFMADD231PS  Z7, Z7, Z2
-	VBROADCASTSS (DI)(BX*1), Z7
+	VBROADCASTSS (R9)(R13*1), Z7
 	VSUBPS       Z7, Z6, Z7
 	VFMADD231PS  Z7, Z7, Z3
-	VBROADCASTSS (R8), Z7
+	VBROADCASTSS (R10)(R13*1), Z7
 	VSUBPS       Z7, Z6, Z7
 	VFMADD231PS  Z7, Z7, Z4
-	VBROADCASTSS (R8)(BX*1), Z7
+	VBROADCASTSS (R11)(R13*1), Z7
 	VSUBPS       Z7, Z6, Z6
 	VFMADD231PS  Z6, Z6, Z5
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop142
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop142
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip143
 	VBROADCASTSS beta+108(FP), Z6
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS.Z    (SI), K1, Z7
 	VFMADD231PS  Z6, Z7, Z0
 	ADDQ         BX, SI
@@ -15226,13 +15168,13 @@ loop142:
 	VFMADD231PS  Z6, Z7, Z5
 
 skip143:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPS Z1, K1, (SI)
@@ -15247,28 +15189,28 @@ skip143:
 	JMP     done139
 
 skip140:
-	CMPQ BX, $+1
+	CMPQ DX, $+1
 	JNE  skip144
 
 	// squared difference, 6 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+64, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip145
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	ADDQ       BX, SI
@@ -15288,34 +15230,37 @@ skip140:
 	PREFETCHT0 64(SI)
 
 skip145:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    pace+128(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -15331,58 +15276,55 @@ skip145:
 	PCALIGN $+32
 
 loop146:
-	VMOVUPS      (R10), Z12
-	VMOVUPS.Z    64(R10), K1, Z13
-	VBROADCASTSS (SI), Z14
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z12
+	VMOVUPS.Z    64(BX), K1, Z13
+	VBROADCASTSS (DI)(R13*1), Z14
 	VSUBPS       Z14, Z12, Z15
 	VFMADD231PS  Z15, Z15, Z0
 	VSUBPS       Z14, Z13, Z14
 	VFMADD231PS  Z14, Z14, Z1
-	VBROADCASTSS (SI)(BX*1), Z14
+	VBROADCASTSS (DX)(R13*1), Z14
 	VSUBPS       Z14, Z12, Z15
 	VFMADD231PS  Z15, Z15, Z2
 	VSUBPS       Z14, Z13, Z14
 	VFMADD231PS  Z14, Z14, Z3
-	VBROADCASTSS (DI), Z14
+	VBROADCASTSS (R8)(R13*1), Z14
 	VSUBPS       Z14, Z12, Z15
 	VFMADD231PS  Z15, Z15, Z4
 	VSUBPS       Z14, Z13, Z14
 	VFMADD231PS  Z14, Z14, Z5
-	VBROADCASTSS (DI)(BX*1), Z14
+	VBROADCASTSS (R9)(R13*1), Z14
 	VSUBPS       Z14, Z12, Z15
 	VFMADD231PS  Z15, Z15, Z6
 	VSUBPS       Z14, Z13, Z14
 	VFMADD231PS  Z14, Z14, Z7
-	VBROADCASTSS (R8), Z14
+	VBROADCASTSS (R10)(R13*1), Z14
 	VSUBPS       Z14, Z12, Z15
 	VFMADD231PS  Z15, Z15, Z8
 	VSUBPS       Z14, Z13, Z14
 	VFMADD231PS  Z14, Z14, Z9
-	VBROADCASTSS (R8)(BX*1), Z14
+	VBROADCASTSS (R11)(R13*1), Z14
 	VSUBPS       Z14, Z12, Z12
 	VFMADD231PS  Z12, Z12, Z10
 	VSUBPS       Z14, Z13, Z12
 	VFMADD231PS  Z12, Z12, Z11
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop146
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop146
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip147
 	VBROADCASTSS beta+108(FP), Z12
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z13
 	VMOVUPS.Z    64(SI), K1, Z14
 	VFMADD231PS  Z12, Z13, Z0
@@ -15414,13 +15356,13 @@ loop146:
 	VFMADD231PS  Z12, Z14, Z11
 
 skip147:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, K1, 64(SI)
 	ADDQ    BX, SI
@@ -15441,28 +15383,28 @@ skip147:
 	JMP     done139
 
 skip144:
-	CMPQ BX, $+2
+	CMPQ DX, $+2
 	JNE  skip148
 
 	// squared difference, 6 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+128, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip149
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -15488,34 +15430,37 @@ skip144:
 	PREFETCHT0 128(SI)
 
 skip149:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    pace+128(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -15537,71 +15482,68 @@ skip149:
 	PCALIGN $+32
 
 loop150:
-	VMOVUPS      (R10), Z18
-	VMOVUPS      64(R10), Z19
-	VMOVUPS.Z    128(R10), K1, Z20
-	VBROADCASTSS (SI), Z21
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z18
+	VMOVUPS      64(BX), Z19
+	VMOVUPS.Z    128(BX), K1, Z20
+	VBROADCASTSS (DI)(R13*1), Z21
 	VSUBPS       Z21, Z18, Z22
 	VFMADD231PS  Z22, Z22, Z0
 	VSUBPS       Z21, Z19, Z22
 	VFMADD231PS  Z22, Z22, Z1
 	VSUBPS       Z21, Z20, Z21
 	VFMADD231PS  Z21, Z21, Z2
-	VBROADCASTSS (SI)(BX*1), Z21
+	VBROADCASTSS (DX)(R13*1), Z21
 	VSUBPS       Z21, Z18, Z22
 	VFMADD231PS  Z22, Z22, Z3
 	VSUBPS       Z21, Z19, Z22
 	VFMADD231PS  Z22, Z22, Z4
 	VSUBPS       Z21, Z20, Z21
 	VFMADD231PS  Z21, Z21, Z5
-	VBROADCASTSS (DI), Z21
+	VBROADCASTSS (R8)(R13*1), Z21
 	VSUBPS       Z21, Z18, Z22
 	VFMADD231PS  Z22, Z22, Z6
 	VSUBPS       Z21, Z19, Z22
 	VFMADD231PS  Z22, Z22, Z7
 	VSUBPS       Z21, Z20, Z21
 	VFMADD231PS  Z21, Z21, Z8
-	VBROADCASTSS (DI)(BX*1), Z21
+	VBROADCASTSS (R9)(R13*1), Z21
 	VSUBPS       Z21, Z18, Z22
 	VFMADD231PS  Z22, Z22, Z9
 	VSUBPS       Z21, Z19, Z22
 	VFMADD231PS  Z22, Z22, Z10
 	VSUBPS       Z21, Z20, Z21
 	VFMADD231PS  Z21, Z21, Z11
-	VBROADCASTSS (R8), Z21
+	VBROADCASTSS (R10)(R13*1), Z21
 	VSUBPS       Z21, Z18, Z22
 	VFMADD231PS  Z22, Z22, Z12
 	VSUBPS       Z21, Z19, Z22
 	VFMADD231PS  Z22, Z22, Z13
 	VSUBPS       Z21, Z20, Z21
 	VFMADD231PS  Z21, Z21, Z14
-	VBROADCASTSS (R8)(BX*1), Z21
+	VBROADCASTSS (R11)(R13*1), Z21
 	VSUBPS       Z21, Z18, Z18
 	VFMADD231PS  Z18, Z18, Z15
 	VSUBPS       Z21, Z19, Z18
 	VFMADD231PS  Z18, Z18, Z16
 	VSUBPS       Z21, Z20, Z18
 	VFMADD231PS  Z18, Z18, Z17
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop150
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop150
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip151
 	VBROADCASTSS beta+108(FP), Z18
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z19
 	VMOVUPS      64(SI), Z20
 	VMOVUPS.Z    128(SI), K1, Z21
@@ -15645,13 +15587,13 @@ loop150:
 	VFMADD231PS  Z18, Z21, Z17
 
 skip151:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, K1, 128(SI)
@@ -15679,24 +15621,24 @@ skip151:
 
 skip148:
 	// squared difference, 6 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+192, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip152
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -15728,34 +15670,37 @@ skip148:
 	PREFETCHT0 192(SI)
 
 skip152:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DI, R8
-	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    DX, R8
+	ADDQ    SI, R8
+	MOVQ    R8, R9
+	ADDQ    SI, R9
+	MOVQ    R9, R10
+	ADDQ    SI, R10
+	MOVQ    R10, R11
+	ADDQ    SI, R11
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R12
+	IMULQ   SI, R12
+	MOVQ    $+0, R13
+	MOVQ    bStride+80(FP), R14
 	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    pace+128(FP), R15
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -15783,11 +15728,13 @@ skip152:
 	PCALIGN $+32
 
 loop153:
-	VMOVUPS      (R10), Z24
-	VMOVUPS      64(R10), Z25
-	VMOVUPS      128(R10), Z26
-	VMOVUPS.Z    192(R10), K1, Z27
-	VBROADCASTSS (SI), Z28
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (BX), Z24
+	VMOVUPS      64(BX), Z25
+	VMOVUPS      128(BX), Z26
+	VMOVUPS.Z    192(BX), K1, Z27
+	VBROADCASTSS (DI)(R13*1), Z28
 	VSUBPS       Z28, Z24, Z29
 	VFMADD231PS  Z29, Z29, Z0
 	VSUBPS       Z28, Z25, Z29
@@ -15796,7 +15743,7 @@ loop153:
 	VFMADD231PS  Z29, Z29, Z2
 	VSUBPS       Z28, Z27, Z28
 	VFMADD231PS  Z28, Z28, Z3
-	VBROADCASTSS (SI)(BX*1), Z28
+	VBROADCASTSS (DX)(R13*1), Z28
 	VSUBPS       Z28, Z24, Z29
 	VFMADD231PS  Z29, Z29, Z4
 	VSUBPS       Z28, Z25, Z29
@@ -15805,7 +15752,7 @@ loop153:
 	VFMADD231PS  Z29, Z29, Z6
 	VSUBPS       Z28, Z27, Z28
 	VFMADD231PS  Z28, Z28, Z7
-	VBROADCASTSS (DI), Z28
+	VBROADCASTSS (R8)(R13*1), Z28
 	VSUBPS       Z28, Z24, Z29
 	VFMADD231PS  Z29, Z29, Z8
 	VSUBPS       Z28, Z25, Z29
@@ -15814,7 +15761,7 @@ loop153:
 	VFMADD231PS  Z29, Z29, Z10
 	VSUBPS       Z28, Z27, Z28
 	VFMADD231PS  Z28, Z28, Z11
-	VBROADCASTSS (DI)(BX*1), Z28
+	VBROADCASTSS (R9)(R13*1), Z28
 	VSUBPS       Z28, Z24, Z29
 	VFMADD231PS  Z29, Z29, Z12
 	VSUBPS       Z28, Z25, Z29
@@ -15823,7 +15770,7 @@ loop153:
 	VFMADD231PS  Z29, Z29, Z14
 	VSUBPS       Z28, Z27, Z28
 	VFMADD231PS  Z28, Z28, Z15
-	VBROADCASTSS (R8), Z28
+	VBROADCASTSS (R10)(R13*1), Z28
 	VSUBPS       Z28, Z24, Z29
 	VFMADD231PS  Z29, Z29, Z16
 	VSUBPS       Z28, Z25, Z29
@@ -15832,7 +15779,7 @@ loop153:
 	VFMADD231PS  Z29, Z29, Z18
 	VSUBPS       Z28, Z27, Z28
 	VFMADD231PS  Z28, Z28, Z19
-	VBROADCASTSS (R8)(BX*1), Z28
+	VBROADCASTSS (R11)(R13*1), Z28
 	VSUBPS       Z28, Z24, Z24
 	VFMADD231PS  Z24, Z24, Z20
 	VSUBPS       Z28, Z25, Z24
@@ -15841,26 +15788,21 @@ loop153:
 	VFMADD231PS  Z24, Z24, Z22
 	VSUBPS       Z28, Z27, Z24
 	VFMADD231PS  Z24, Z24, Z23
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop153
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R14, BX
+	ADDQ         SI, R13
+	CMPQ         R13, R12
+	JLT          loop153
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip154
 	VBROADCASTSS beta+108(FP), Z24
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z25
 	VMOVUPS      64(SI), Z26
 	VMOVUPS      128(SI), Z27
@@ -15916,13 +15858,13 @@ loop153:
 	VFMADD231PS  Z24, Z28, Z23
 
 skip154:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -15955,37 +15897,39 @@ skip154:
 
 done139:
 skip138:
+	MOVQ row+144(FP), CX
 	ADDQ $+6, CX
+	MOVQ CX, row+144(FP)
 	JMP  loop129
 
 skip130:
 loop155:
-	MOVQ CX, DX
-	ADDQ $+2, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), CX
+	ADDQ $+2, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip156
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop157:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+256, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
 	JGT  skip158
 
 	// squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip159
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -15997,28 +15941,29 @@ loop157:
 	PREFETCHT0 192(SI)
 
 skip159:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+128(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -16030,11 +15975,13 @@ skip159:
 	PCALIGN $+32
 
 loop160:
-	VMOVUPS      (R8), Z8
-	VMOVUPS      64(R8), Z9
-	VMOVUPS      128(R8), Z10
-	VMOVUPS      192(R8), Z11
-	VBROADCASTSS (SI), Z12
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z8
+	VMOVUPS      64(BX), Z9
+	VMOVUPS      128(BX), Z10
+	VMOVUPS      192(BX), Z11
+	VBROADCASTSS (DI)(R9*1), Z12
 	VSUBPS       Z12, Z8, Z13
 	VFMADD231PS  Z13, Z13, Z0
 	VSUBPS       Z12, Z9, Z13
@@ -16043,7 +15990,7 @@ loop160:
 	VFMADD231PS  Z13, Z13, Z2
 	VSUBPS       Z12, Z11, Z12
 	VFMADD231PS  Z12, Z12, Z3
-	VBROADCASTSS (SI)(BX*1), Z12
+	VBROADCASTSS (DX)(R9*1), Z12
 	VSUBPS       Z12, Z8, Z8
 	VFMADD231PS  Z8, Z8, Z4
 	VSUBPS       Z12, Z9, Z8
@@ -16052,24 +15999,21 @@ loop160:
 	VFMADD231PS  Z8, Z8, Z6
 	VSUBPS       Z12, Z11, Z8
 	VFMADD231PS  Z8, Z8, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop160
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop160
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip161
 	VBROADCASTSS beta+108(FP), Z8
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z9
 	VMOVUPS      64(SI), Z10
 	VMOVUPS      128(SI), Z11
@@ -16089,16 +16033,16 @@ loop160:
 	VFMADD231PS  Z8, Z12, Z7
 
 skip161:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip163
+	MOVQ     row+144(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x02, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Z0, (SI)
 	VMOVNTPS Z1, 64(SI)
 	VMOVNTPS Z2, 128(SI)
@@ -16111,13 +16055,13 @@ skip161:
 	JMP      done162
 
 skip163:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -16129,98 +16073,98 @@ skip163:
 	VMOVUPS Z7, 192(SI)
 
 done162:
-	ADDQ $+256, DX
+	ADDQ $+256, CX
 	JMP  loop157
 
 skip158:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGE  skip164
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x06, DX
+	CMPQ DX, $+0
 	JNE  skip166
 
 	// squared difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip167
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	ADDQ       BX, SI
 	PREFETCHT0 (SI)
 
 skip167:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+128(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
 loop168:
-	VMOVUPS.Z    (R8), K1, Z2
-	VBROADCASTSS (SI), Z3
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS.Z    (BX), K1, Z2
+	VBROADCASTSS (DI)(R9*1), Z3
 	VSUBPS       Z3, Z2, Z3
 	VFMADD231PS  Z3, Z3, Z0
-	VBROADCASTSS (SI)(BX*1), Z3
+	VBROADCASTSS (DX)(R9*1), Z3
 	VSUBPS       Z3, Z2, Z2
 	VFMADD231PS  Z2, Z2, Z1
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop168
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop168
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip169
 	VBROADCASTSS beta+108(FP), Z2
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS.Z    (SI), K1, Z3
 	VFMADD231PS  Z2, Z3, Z0
 	ADDQ         BX, SI
@@ -16228,41 +16172,41 @@ loop168:
 	VFMADD231PS  Z2, Z3, Z1
 
 skip169:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, K1, (SI)
 	ADDQ    BX, SI
 	VMOVUPS Z1, K1, (SI)
 	JMP     done165
 
 skip166:
-	CMPQ BX, $+1
+	CMPQ DX, $+1
 	JNE  skip170
 
 	// squared difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+64, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip171
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	ADDQ       BX, SI
@@ -16270,28 +16214,29 @@ skip166:
 	PREFETCHT0 64(SI)
 
 skip171:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+128(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -16299,36 +16244,35 @@ skip171:
 	PCALIGN $+32
 
 loop172:
-	VMOVUPS      (R8), Z4
-	VMOVUPS.Z    64(R8), K1, Z5
-	VBROADCASTSS (SI), Z6
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z4
+	VMOVUPS.Z    64(BX), K1, Z5
+	VBROADCASTSS (DI)(R9*1), Z6
 	VSUBPS       Z6, Z4, Z7
 	VFMADD231PS  Z7, Z7, Z0
 	VSUBPS       Z6, Z5, Z6
 	VFMADD231PS  Z6, Z6, Z1
-	VBROADCASTSS (SI)(BX*1), Z6
+	VBROADCASTSS (DX)(R9*1), Z6
 	VSUBPS       Z6, Z4, Z4
 	VFMADD231PS  Z4, Z4, Z2
 	VSUBPS       Z6, Z5, Z4
 	VFMADD231PS  Z4, Z4, Z3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop172
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop172
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip173
 	VBROADCASTSS beta+108(FP), Z4
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z5
 	VMOVUPS.Z    64(SI), K1, Z6
 	VFMADD231PS  Z4, Z5, Z0
@@ -16340,13 +16284,13 @@ loop172:
 	VFMADD231PS  Z4, Z6, Z3
 
 skip173:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, K1, 64(SI)
 	ADDQ    BX, SI
@@ -16355,28 +16299,28 @@ skip173:
 	JMP     done165
 
 skip170:
-	CMPQ BX, $+2
+	CMPQ DX, $+2
 	JNE  skip174
 
 	// squared difference, 2 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+128, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip175
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -16386,28 +16330,29 @@ skip170:
 	PREFETCHT0 128(SI)
 
 skip175:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+128(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -16417,41 +16362,40 @@ skip175:
 	PCALIGN $+32
 
 loop176:
-	VMOVUPS      (R8), Z6
-	VMOVUPS      64(R8), Z7
-	VMOVUPS.Z    128(R8), K1, Z8
-	VBROADCASTSS (SI), Z9
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z6
+	VMOVUPS      64(BX), Z7
+	VMOVUPS.Z    128(BX), K1, Z8
+	VBROADCASTSS (DI)(R9*1), Z9
 	VSUBPS       Z9, Z6, Z10
 	VFMADD231PS  Z10, Z10, Z0
 	VSUBPS       Z9, Z7, Z10
 	VFMADD231PS  Z10, Z10, Z1
 	VSUBPS       Z9, Z8, Z9
 	VFMADD231PS  Z9, Z9, Z2
-	VBROADCASTSS (SI)(BX*1), Z9
+	VBROADCASTSS (DX)(R9*1), Z9
 	VSUBPS       Z9, Z6, Z6
 	VFMADD231PS  Z6, Z6, Z3
 	VSUBPS       Z9, Z7, Z6
 	VFMADD231PS  Z6, Z6, Z4
 	VSUBPS       Z9, Z8, Z6
 	VFMADD231PS  Z6, Z6, Z5
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop176
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop176
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip177
 	VBROADCASTSS beta+108(FP), Z6
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z7
 	VMOVUPS      64(SI), Z8
 	VMOVUPS.Z    128(SI), K1, Z9
@@ -16467,13 +16411,13 @@ loop176:
 	VFMADD231PS  Z6, Z9, Z5
 
 skip177:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, K1, 128(SI)
@@ -16485,24 +16429,24 @@ skip177:
 
 skip174:
 	// squared difference, 2 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+192, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip178
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -16514,28 +16458,29 @@ skip174:
 	PREFETCHT0 192(SI)
 
 skip178:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    bStride+80(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    DI, DX
+	ADDQ    SI, DX
+	MOVQ    aStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    k+40(FP), R8
+	IMULQ   SI, R8
+	MOVQ    $+0, R9
+	MOVQ    bStride+80(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    pace+128(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -16547,11 +16492,13 @@ skip178:
 	PCALIGN $+32
 
 loop179:
-	VMOVUPS      (R8), Z8
-	VMOVUPS      64(R8), Z9
-	VMOVUPS      128(R8), Z10
-	VMOVUPS.Z    192(R8), K1, Z11
-	VBROADCASTSS (SI), Z12
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z8
+	VMOVUPS      64(BX), Z9
+	VMOVUPS      128(BX), Z10
+	VMOVUPS.Z    192(BX), K1, Z11
+	VBROADCASTSS (DI)(R9*1), Z12
 	VSUBPS       Z12, Z8, Z13
 	VFMADD231PS  Z13, Z13, Z0
 	VSUBPS       Z12, Z9, Z13
@@ -16560,7 +16507,7 @@ loop179:
 	VFMADD231PS  Z13, Z13, Z2
 	VSUBPS       Z12, Z11, Z12
 	VFMADD231PS  Z12, Z12, Z3
-	VBROADCASTSS (SI)(BX*1), Z12
+	VBROADCASTSS (DX)(R9*1), Z12
 	VSUBPS       Z12, Z8, Z8
 	VFMADD231PS  Z8, Z8, Z4
 	VSUBPS       Z12, Z9, Z8
@@ -16569,24 +16516,21 @@ loop179:
 	VFMADD231PS  Z8, Z8, Z6
 	VSUBPS       Z12, Z11, Z8
 	VFMADD231PS  Z8, Z8, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop179
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, BX
+	ADDQ         SI, R9
+	CMPQ         R9, R8
+	JLT          loop179
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip180
 	VBROADCASTSS beta+108(FP), Z8
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z9
 	VMOVUPS      64(SI), Z10
 	VMOVUPS      128(SI), Z11
@@ -16606,13 +16550,13 @@ loop179:
 	VFMADD231PS  Z8, Z12, Z7
 
 skip180:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -16625,65 +16569,66 @@ skip180:
 
 done165:
 skip164:
+	MOVQ row+144(FP), CX
 	ADDQ $+2, CX
+	MOVQ CX, row+144(FP)
 	JMP  loop155
 
 skip156:
 loop181:
-	MOVQ CX, DX
-	ADDQ $+1, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), CX
+	ADDQ $+1, CX
+	MOVQ m+24(FP), DX
+	CMPQ CX, DX
 	JGT  skip182
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 loop183:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ CX, DX
+	ADDQ $+256, DX
+	MOVQ n+32(FP), BX
+	SHLQ $0x02, BX
+	CMPQ DX, BX
 	JGT  skip184
 
 	// squared difference, 1 rows of 4 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip185
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
 skip185:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -16691,11 +16636,13 @@ skip185:
 	PCALIGN $+32
 
 loop186:
-	VMOVUPS      (DI), Z4
-	VMOVUPS      64(DI), Z5
-	VMOVUPS      128(DI), Z6
-	VMOVUPS      192(DI), Z7
-	VBROADCASTSS (SI), Z8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VMOVUPS      128(BX), Z6
+	VMOVUPS      192(BX), Z7
+	VBROADCASTSS (DI)(R8*1), Z8
 	VSUBPS       Z8, Z4, Z4
 	VFMADD231PS  Z4, Z4, Z0
 	VSUBPS       Z8, Z5, Z4
@@ -16704,24 +16651,21 @@ loop186:
 	VFMADD231PS  Z4, Z4, Z2
 	VSUBPS       Z8, Z7, Z4
 	VFMADD231PS  Z4, Z4, Z3
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop186
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop186
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip187
 	VBROADCASTSS beta+108(FP), Z4
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z5
 	VMOVUPS      64(SI), Z6
 	VMOVUPS      128(SI), Z7
@@ -16732,16 +16676,16 @@ loop186:
 	VFMADD231PS  Z4, Z8, Z3
 
 skip187:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), DX
+	CMPQ     DX, $+0
 	JEQ      skip189
+	MOVQ     row+144(FP), DX
 	MOVQ     cStride+16(FP), BX
 	SHLQ     $0x02, BX
 	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
+	IMULQ    BX, DX
 	ADDQ     DX, SI
+	ADDQ     CX, SI
 	VMOVNTPS Z0, (SI)
 	VMOVNTPS Z1, 64(SI)
 	VMOVNTPS Z2, 128(SI)
@@ -16749,299 +16693,293 @@ skip187:
 	JMP      done188
 
 skip189:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
 	VMOVUPS Z3, 192(SI)
 
 done188:
-	ADDQ $+256, DX
+	ADDQ $+256, CX
 	JMP  loop183
 
 skip184:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGE  skip190
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	SUBQ CX, DX
+	ADDQ $-1, DX
+	SHRQ $0x06, DX
+	CMPQ DX, $+0
 	JNE  skip192
 
 	// squared difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+0, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip193
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 
 skip193:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
 loop194:
-	VMOVUPS.Z    (DI), K1, Z1
-	VBROADCASTSS (SI), Z2
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS.Z    (BX), K1, Z1
+	VBROADCASTSS (DI)(R8*1), Z2
 	VSUBPS       Z2, Z1, Z1
 	VFMADD231PS  Z1, Z1, Z0
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop194
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop194
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip195
 	VBROADCASTSS beta+108(FP), Z1
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS.Z    (SI), K1, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
 skip195:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, K1, (SI)
 	JMP     done191
 
 skip192:
-	CMPQ BX, $+1
+	CMPQ DX, $+1
 	JNE  skip196
 
 	// squared difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+64, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip197
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
 skip197:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
 loop198:
-	VMOVUPS      (DI), Z2
-	VMOVUPS.Z    64(DI), K1, Z3
-	VBROADCASTSS (SI), Z4
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z2
+	VMOVUPS.Z    64(BX), K1, Z3
+	VBROADCASTSS (DI)(R8*1), Z4
 	VSUBPS       Z4, Z2, Z2
 	VFMADD231PS  Z2, Z2, Z0
 	VSUBPS       Z4, Z3, Z2
 	VFMADD231PS  Z2, Z2, Z1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop198
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop198
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip199
 	VBROADCASTSS beta+108(FP), Z2
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z3
 	VMOVUPS.Z    64(SI), K1, Z4
 	VFMADD231PS  Z2, Z3, Z0
 	VFMADD231PS  Z2, Z4, Z1
 
 skip199:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, K1, 64(SI)
 	JMP     done191
 
 skip196:
-	CMPQ BX, $+2
+	CMPQ DX, $+2
 	JNE  skip200
 
 	// squared difference, 1 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+128, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip201
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
 skip201:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
 loop202:
-	VMOVUPS      (DI), Z3
-	VMOVUPS      64(DI), Z4
-	VMOVUPS.Z    128(DI), K1, Z5
-	VBROADCASTSS (SI), Z6
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z3
+	VMOVUPS      64(BX), Z4
+	VMOVUPS.Z    128(BX), K1, Z5
+	VBROADCASTSS (DI)(R8*1), Z6
 	VSUBPS       Z6, Z3, Z3
 	VFMADD231PS  Z3, Z3, Z0
 	VSUBPS       Z6, Z4, Z3
 	VFMADD231PS  Z3, Z3, Z1
 	VSUBPS       Z6, Z5, Z3
 	VFMADD231PS  Z3, Z3, Z2
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop202
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop202
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip203
 	VBROADCASTSS beta+108(FP), Z3
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z4
 	VMOVUPS      64(SI), Z5
 	VMOVUPS.Z    128(SI), K1, Z6
@@ -17050,13 +16988,13 @@ loop202:
 	VFMADD231PS  Z3, Z6, Z2
 
 skip203:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, K1, 128(SI)
@@ -17064,52 +17002,51 @@ skip203:
 
 skip200:
 	// squared difference, 1 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), DX
+	SHLQ       $0x02, DX
+	SUBQ       CX, DX
+	SUBQ       $+192, DX
+	SHRQ       $0x02, DX
+	MOVQ       $-1, BX
+	BZHIQ      DX, BX, BX
+	KMOVW      BX, K1
+	MOVBQZX    fetches+152(FP), DX
+	CMPQ       DX, $+0
 	JEQ        skip204
+	MOVQ       row+144(FP), DX
 	MOVQ       cStride+16(FP), BX
 	SHLQ       $0x02, BX
 	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
+	IMULQ      BX, DX
 	ADDQ       DX, SI
+	ADDQ       CX, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
 skip204:
-	MOVQ    aStride+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    bStride+80(FP), R8
-	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    CX, DX
+	SHRQ    $0x08, DX
+	MOVQ    b+72(FP), BX
+	MOVQ    bPanel+88(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, DX
+	ADDQ    DX, BX
+	MOVQ    row+144(FP), DX
+	MOVQ    aStride+56(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    a+48(FP), DI
+	IMULQ   SI, DX
+	ADDQ    DX, DI
+	MOVQ    aStep+64(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    k+40(FP), SI
+	IMULQ   DX, SI
+	MOVQ    $+0, R8
+	MOVQ    bStride+80(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    pace+128(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -17117,11 +17054,13 @@ skip204:
 	PCALIGN $+32
 
 loop205:
-	VMOVUPS      (DI), Z4
-	VMOVUPS      64(DI), Z5
-	VMOVUPS      128(DI), Z6
-	VMOVUPS.Z    192(DI), K1, Z7
-	VBROADCASTSS (SI), Z8
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VMOVUPS      128(BX), Z6
+	VMOVUPS.Z    192(BX), K1, Z7
+	VBROADCASTSS (DI)(R8*1), Z8
 	VSUBPS       Z8, Z4, Z4
 	VFMADD231PS  Z4, Z4, Z0
 	VSUBPS       Z8, Z5, Z4
@@ -17130,24 +17069,21 @@ loop205:
 	VFMADD231PS  Z4, Z4, Z2
 	VSUBPS       Z8, Z7, Z4
 	VFMADD231PS  Z4, Z4, Z3
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop205
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, BX
+	ADDQ         DX, R8
+	CMPQ         R8, SI
+	JLT          loop205
+	MOVBQZX      accumulates+137(FP), DX
+	CMPQ         DX, $+0
 	JEQ          skip206
 	VBROADCASTSS beta+108(FP), Z4
+	MOVQ         row+144(FP), DX
 	MOVQ         cStride+16(FP), BX
 	SHLQ         $0x02, BX
 	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
+	IMULQ        BX, DX
 	ADDQ         DX, SI
+	ADDQ         CX, SI
 	VMOVUPS      (SI), Z5
 	VMOVUPS      64(SI), Z6
 	VMOVUPS      128(SI), Z7
@@ -17158,13 +17094,13 @@ loop205:
 	VFMADD231PS  Z4, Z8, Z3
 
 skip206:
+	MOVQ    row+144(FP), DX
 	MOVQ    cStride+16(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
+	IMULQ   BX, DX
 	ADDQ    DX, SI
+	ADDQ    CX, SI
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
@@ -17172,7 +17108,9 @@ skip206:
 
 done191:
 skip190:
+	MOVQ row+144(FP), CX
 	ADDQ $+1, CX
+	MOVQ CX, row+144(FP)
 	JMP  loop181
 
 skip182:
@@ -17181,94 +17119,96 @@ skip182:
 skip128:
 	CMPQ CX, $+2
 	JNE  skip207
-	MOVQ $+0, CX
 
 loop208:
-	MOVQ CX, DX
-	ADDQ $+6, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), AX
+	ADDQ $+6, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip209
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop210:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+256, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGT  skip211
 
 	// scaled squared difference, 6 rows of 4 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip212
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip212:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
 	ADDQ    BX, DI
 	MOVQ    DI, R8
 	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+80(FP), R13
+	SHLQ    $0x02, R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -17296,12 +17236,13 @@ skip212:
 	PCALIGN $+32
 
 loop213:
-	VBROADCASTSS (R13), Z24
-	VMOVUPS      (R10), Z25
-	VMOVUPS      64(R10), Z26
-	VMOVUPS      128(R10), Z27
-	VMOVUPS      192(R10), Z28
-	VBROADCASTSS (SI), Z29
+	VBROADCASTSS (R14), Z24
+	ADDQ         $+4, R14
+	VMOVUPS      (DX), Z25
+	VMOVUPS      64(DX), Z26
+	VMOVUPS      128(DX), Z27
+	VMOVUPS      192(DX), Z28
+	VBROADCASTSS (SI)(R12*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VMULPS       Z24, Z30, Z30
 	VFMADD231PS  Z30, Z30, Z0
@@ -17314,7 +17255,7 @@ loop213:
 	VSUBPS       Z29, Z28, Z29
 	VMULPS       Z24, Z29, Z29
 	VFMADD231PS  Z29, Z29, Z3
-	VBROADCASTSS (SI)(BX*1), Z29
+	VBROADCASTSS (CX)(R12*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VMULPS       Z24, Z30, Z30
 	VFMADD231PS  Z30, Z30, Z4
@@ -17327,7 +17268,7 @@ loop213:
 	VSUBPS       Z29, Z28, Z29
 	VMULPS       Z24, Z29, Z29
 	VFMADD231PS  Z29, Z29, Z7
-	VBROADCASTSS (DI), Z29
+	VBROADCASTSS (DI)(R12*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VMULPS       Z24, Z30, Z30
 	VFMADD231PS  Z30, Z30, Z8
@@ -17340,7 +17281,7 @@ loop213:
 	VSUBPS       Z29, Z28, Z29
 	VMULPS       Z24, Z29, Z29
 	VFMADD231PS  Z29, Z29, Z11
-	VBROADCASTSS (DI)(BX*1), Z29
+	VBROADCASTSS (R8)(R12*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VMULPS       Z24, Z30, Z30
 	VFMADD231PS  Z30, Z30, Z12
@@ -17353,7 +17294,7 @@ loop213:
 	VSUBPS       Z29, Z28, Z29
 	VMULPS       Z24, Z29, Z29
 	VFMADD231PS  Z29, Z29, Z15
-	VBROADCASTSS (R8), Z29
+	VBROADCASTSS (R9)(R12*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VMULPS       Z24, Z30, Z30
 	VFMADD231PS  Z30, Z30, Z16
@@ -17366,7 +17307,7 @@ loop213:
 	VSUBPS       Z29, Z28, Z29
 	VMULPS       Z24, Z29, Z29
 	VFMADD231PS  Z29, Z29, Z19
-	VBROADCASTSS (R8)(BX*1), Z29
+	VBROADCASTSS (R10)(R12*1), Z29
 	VSUBPS       Z29, Z25, Z25
 	VMULPS       Z24, Z25, Z25
 	VFMADD231PS  Z25, Z25, Z20
@@ -17379,237 +17320,235 @@ loop213:
 	VSUBPS       Z29, Z28, Z25
 	VMULPS       Z24, Z25, Z24
 	VFMADD231PS  Z24, Z24, Z23
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop213
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop213
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip214
 	VBROADCASTSS beta+108(FP), Z24
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PS  Z24, Z25, Z0
 	VFMADD231PS  Z24, Z26, Z1
 	VFMADD231PS  Z24, Z27, Z2
 	VFMADD231PS  Z24, Z28, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PS  Z24, Z25, Z4
 	VFMADD231PS  Z24, Z26, Z5
 	VFMADD231PS  Z24, Z27, Z6
 	VFMADD231PS  Z24, Z28, Z7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PS  Z24, Z25, Z8
 	VFMADD231PS  Z24, Z26, Z9
 	VFMADD231PS  Z24, Z27, Z10
 	VFMADD231PS  Z24, Z28, Z11
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PS  Z24, Z25, Z12
 	VFMADD231PS  Z24, Z26, Z13
 	VFMADD231PS  Z24, Z27, Z14
 	VFMADD231PS  Z24, Z28, Z15
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PS  Z24, Z25, Z16
 	VFMADD231PS  Z24, Z26, Z17
 	VFMADD231PS  Z24, Z27, Z18
 	VFMADD231PS  Z24, Z28, Z19
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PS  Z24, Z25, Z20
 	VFMADD231PS  Z24, Z26, Z21
 	VFMADD231PS  Z24, Z27, Z22
 	VFMADD231PS  Z24, Z28, Z23
 
 skip214:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip216
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Z0, (SI)
-	VMOVNTPS Z1, 64(SI)
-	VMOVNTPS Z2, 128(SI)
-	VMOVNTPS Z3, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z4, (SI)
-	VMOVNTPS Z5, 64(SI)
-	VMOVNTPS Z6, 128(SI)
-	VMOVNTPS Z7, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z8, (SI)
-	VMOVNTPS Z9, 64(SI)
-	VMOVNTPS Z10, 128(SI)
-	VMOVNTPS Z11, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z12, (SI)
-	VMOVNTPS Z13, 64(SI)
-	VMOVNTPS Z14, 128(SI)
-	VMOVNTPS Z15, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z16, (SI)
-	VMOVNTPS Z17, 64(SI)
-	VMOVNTPS Z18, 128(SI)
-	VMOVNTPS Z19, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z20, (SI)
-	VMOVNTPS Z21, 64(SI)
-	VMOVNTPS Z22, 128(SI)
-	VMOVNTPS Z23, 192(SI)
+	MOVQ     row+144(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x02, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Z0, (BX)
+	VMOVNTPS Z1, 64(BX)
+	VMOVNTPS Z2, 128(BX)
+	VMOVNTPS Z3, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z4, (BX)
+	VMOVNTPS Z5, 64(BX)
+	VMOVNTPS Z6, 128(BX)
+	VMOVNTPS Z7, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z8, (BX)
+	VMOVNTPS Z9, 64(BX)
+	VMOVNTPS Z10, 128(BX)
+	VMOVNTPS Z11, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z12, (BX)
+	VMOVNTPS Z13, 64(BX)
+	VMOVNTPS Z14, 128(BX)
+	VMOVNTPS Z15, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z16, (BX)
+	VMOVNTPS Z17, 64(BX)
+	VMOVNTPS Z18, 128(BX)
+	VMOVNTPS Z19, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z20, (BX)
+	VMOVNTPS Z21, 64(BX)
+	VMOVNTPS Z22, 128(BX)
+	VMOVNTPS Z23, 192(BX)
 	JMP      done215
 
 skip216:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z8, (SI)
-	VMOVUPS Z9, 64(SI)
-	VMOVUPS Z10, 128(SI)
-	VMOVUPS Z11, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z12, (SI)
-	VMOVUPS Z13, 64(SI)
-	VMOVUPS Z14, 128(SI)
-	VMOVUPS Z15, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z16, (SI)
-	VMOVUPS Z17, 64(SI)
-	VMOVUPS Z18, 128(SI)
-	VMOVUPS Z19, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z20, (SI)
-	VMOVUPS Z21, 64(SI)
-	VMOVUPS Z22, 128(SI)
-	VMOVUPS Z23, 192(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS Z6, 128(BX)
+	VMOVUPS Z7, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z8, (BX)
+	VMOVUPS Z9, 64(BX)
+	VMOVUPS Z10, 128(BX)
+	VMOVUPS Z11, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z12, (BX)
+	VMOVUPS Z13, 64(BX)
+	VMOVUPS Z14, 128(BX)
+	VMOVUPS Z15, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z16, (BX)
+	VMOVUPS Z17, 64(BX)
+	VMOVUPS Z18, 128(BX)
+	VMOVUPS Z19, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z20, (BX)
+	VMOVUPS Z21, 64(BX)
+	VMOVUPS Z22, 128(BX)
+	VMOVUPS Z23, 192(BX)
 
 done215:
-	ADDQ $+256, DX
+	ADDQ $+256, AX
 	JMP  loop210
 
 skip211:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	CMPQ AX, CX
 	JGE  skip217
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x06, CX
+	CMPQ CX, $+0
 	JNE  skip219
 
 	// scaled squared difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip220
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip220:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
 	ADDQ    BX, DI
 	MOVQ    DI, R8
 	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+80(FP), R13
+	SHLQ    $0x02, R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -17619,161 +17558,160 @@ skip220:
 	PCALIGN $+32
 
 loop221:
-	VBROADCASTSS (R13), Z6
-	VMOVUPS.Z    (R10), K1, Z7
-	VBROADCASTSS (SI), Z8
+	VBROADCASTSS (R14), Z6
+	ADDQ         $+4, R14
+	VMOVUPS.Z    (DX), K1, Z7
+	VBROADCASTSS (SI)(R12*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VMULPS       Z6, Z8, Z8
 	VFMADD231PS  Z8, Z8, Z0
-	VBROADCASTSS (SI)(BX*1), Z8
+	VBROADCASTSS (CX)(R12*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VMULPS       Z6, Z8, Z8
 	VFMADD231PS  Z8, Z8, Z1
-	VBROADCASTSS (DI), Z8
+	VBROADCASTSS (DI)(R12*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VMULPS       Z6, Z8, Z8
 	VFMADD231PS  Z8, Z8, Z2
-	VBROADCASTSS (DI)(BX*1), Z8
+	VBROADCASTSS (R8)(R12*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VMULPS       Z6, Z8, Z8
 	VFMADD231PS  Z8, Z8, Z3
-	VBROADCASTSS (R8), Z8
+	VBROADCASTSS (R9)(R12*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VMULPS       Z6, Z8, Z8
 	VFMADD231PS  Z8, Z8, Z4
-	VBROADCASTSS (R8)(BX*1), Z8
+	VBROADCASTSS (R10)(R12*1), Z8
 	VSUBPS       Z8, Z7, Z7
 	VMULPS       Z6, Z7, Z6
 	VFMADD231PS  Z6, Z6, Z5
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop221
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop221
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip222
 	VBROADCASTSS beta+108(FP), Z6
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS.Z    (SI), K1, Z7
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS.Z    (BX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z0
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z7
+	ADDQ         DX, BX
+	VMOVUPS.Z    (BX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z1
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z7
+	ADDQ         DX, BX
+	VMOVUPS.Z    (BX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z2
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z7
+	ADDQ         DX, BX
+	VMOVUPS.Z    (BX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z3
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z7
+	ADDQ         DX, BX
+	VMOVUPS.Z    (BX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z4
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z7
+	ADDQ         DX, BX
+	VMOVUPS.Z    (BX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
 skip222:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z1, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z2, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z3, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z5, K1, (SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPS Z1, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPS Z2, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPS Z3, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPS Z5, K1, (BX)
 	JMP     done218
 
 skip219:
-	CMPQ BX, $+1
+	CMPQ CX, $+1
 	JNE  skip223
 
 	// scaled squared difference, 6 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+64, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip224
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
 
 skip224:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
 	ADDQ    BX, DI
 	MOVQ    DI, R8
 	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+80(FP), R13
+	SHLQ    $0x02, R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -17789,204 +17727,203 @@ skip224:
 	PCALIGN $+32
 
 loop225:
-	VBROADCASTSS (R13), Z12
-	VMOVUPS      (R10), Z13
-	VMOVUPS.Z    64(R10), K1, Z14
-	VBROADCASTSS (SI), Z15
+	VBROADCASTSS (R14), Z12
+	ADDQ         $+4, R14
+	VMOVUPS      (DX), Z13
+	VMOVUPS.Z    64(DX), K1, Z14
+	VBROADCASTSS (SI)(R12*1), Z15
 	VSUBPS       Z15, Z13, Z16
 	VMULPS       Z12, Z16, Z16
 	VFMADD231PS  Z16, Z16, Z0
 	VSUBPS       Z15, Z14, Z15
 	VMULPS       Z12, Z15, Z15
 	VFMADD231PS  Z15, Z15, Z1
-	VBROADCASTSS (SI)(BX*1), Z15
+	VBROADCASTSS (CX)(R12*1), Z15
 	VSUBPS       Z15, Z13, Z16
 	VMULPS       Z12, Z16, Z16
 	VFMADD231PS  Z16, Z16, Z2
 	VSUBPS       Z15, Z14, Z15
 	VMULPS       Z12, Z15, Z15
 	VFMADD231PS  Z15, Z15, Z3
-	VBROADCASTSS (DI), Z15
+	VBROADCASTSS (DI)(R12*1), Z15
 	VSUBPS       Z15, Z13, Z16
 	VMULPS       Z12, Z16, Z16
 	VFMADD231PS  Z16, Z16, Z4
 	VSUBPS       Z15, Z14, Z15
 	VMULPS       Z12, Z15, Z15
 	VFMADD231PS  Z15, Z15, Z5
-	VBROADCASTSS (DI)(BX*1), Z15
+	VBROADCASTSS (R8)(R12*1), Z15
 	VSUBPS       Z15, Z13, Z16
 	VMULPS       Z12, Z16, Z16
 	VFMADD231PS  Z16, Z16, Z6
 	VSUBPS       Z15, Z14, Z15
 	VMULPS       Z12, Z15, Z15
 	VFMADD231PS  Z15, Z15, Z7
-	VBROADCASTSS (R8), Z15
+	VBROADCASTSS (R9)(R12*1), Z15
 	VSUBPS       Z15, Z13, Z16
 	VMULPS       Z12, Z16, Z16
 	VFMADD231PS  Z16, Z16, Z8
 	VSUBPS       Z15, Z14, Z15
 	VMULPS       Z12, Z15, Z15
 	VFMADD231PS  Z15, Z15, Z9
-	VBROADCASTSS (R8)(BX*1), Z15
+	VBROADCASTSS (R10)(R12*1), Z15
 	VSUBPS       Z15, Z13, Z13
 	VMULPS       Z12, Z13, Z13
 	VFMADD231PS  Z13, Z13, Z10
 	VSUBPS       Z15, Z14, Z13
 	VMULPS       Z12, Z13, Z12
 	VFMADD231PS  Z12, Z12, Z11
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop225
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop225
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip226
 	VBROADCASTSS beta+108(FP), Z12
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS.Z    64(BX), K1, Z14
 	VFMADD231PS  Z12, Z13, Z0
 	VFMADD231PS  Z12, Z14, Z1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS.Z    64(BX), K1, Z14
 	VFMADD231PS  Z12, Z13, Z2
 	VFMADD231PS  Z12, Z14, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS.Z    64(BX), K1, Z14
 	VFMADD231PS  Z12, Z13, Z4
 	VFMADD231PS  Z12, Z14, Z5
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS.Z    64(BX), K1, Z14
 	VFMADD231PS  Z12, Z13, Z6
 	VFMADD231PS  Z12, Z14, Z7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS.Z    64(BX), K1, Z14
 	VFMADD231PS  Z12, Z13, Z8
 	VFMADD231PS  Z12, Z14, Z9
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS.Z    64(BX), K1, Z14
 	VFMADD231PS  Z12, Z13, Z10
 	VFMADD231PS  Z12, Z14, Z11
 
 skip226:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z2, (SI)
-	VMOVUPS Z3, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z6, (SI)
-	VMOVUPS Z7, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z8, (SI)
-	VMOVUPS Z9, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z10, (SI)
-	VMOVUPS Z11, K1, 64(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z2, (BX)
+	VMOVUPS Z3, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z6, (BX)
+	VMOVUPS Z7, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z8, (BX)
+	VMOVUPS Z9, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z10, (BX)
+	VMOVUPS Z11, K1, 64(BX)
 	JMP     done218
 
 skip223:
-	CMPQ BX, $+2
+	CMPQ CX, $+2
 	JNE  skip227
 
 	// scaled squared difference, 6 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+128, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip228
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
 
 skip228:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
 	ADDQ    BX, DI
 	MOVQ    DI, R8
 	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+80(FP), R13
+	SHLQ    $0x02, R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -18008,11 +17945,12 @@ skip228:
 	PCALIGN $+32
 
 loop229:
-	VBROADCASTSS (R13), Z18
-	VMOVUPS      (R10), Z19
-	VMOVUPS      64(R10), Z20
-	VMOVUPS.Z    128(R10), K1, Z21
-	VBROADCASTSS (SI), Z22
+	VBROADCASTSS (R14), Z18
+	ADDQ         $+4, R14
+	VMOVUPS      (DX), Z19
+	VMOVUPS      64(DX), Z20
+	VMOVUPS.Z    128(DX), K1, Z21
+	VBROADCASTSS (SI)(R12*1), Z22
 	VSUBPS       Z22, Z19, Z23
 	VMULPS       Z18, Z23, Z23
 	VFMADD231PS  Z23, Z23, Z0
@@ -18022,7 +17960,7 @@ loop229:
 	VSUBPS       Z22, Z21, Z22
 	VMULPS       Z18, Z22, Z22
 	VFMADD231PS  Z22, Z22, Z2
-	VBROADCASTSS (SI)(BX*1), Z22
+	VBROADCASTSS (CX)(R12*1), Z22
 	VSUBPS       Z22, Z19, Z23
 	VMULPS       Z18, Z23, Z23
 	VFMADD231PS  Z23, Z23, Z3
@@ -18032,7 +17970,7 @@ loop229:
 	VSUBPS       Z22, Z21, Z22
 	VMULPS       Z18, Z22, Z22
 	VFMADD231PS  Z22, Z22, Z5
-	VBROADCASTSS (DI), Z22
+	VBROADCASTSS (DI)(R12*1), Z22
 	VSUBPS       Z22, Z19, Z23
 	VMULPS       Z18, Z23, Z23
 	VFMADD231PS  Z23, Z23, Z6
@@ -18042,7 +17980,7 @@ loop229:
 	VSUBPS       Z22, Z21, Z22
 	VMULPS       Z18, Z22, Z22
 	VFMADD231PS  Z22, Z22, Z8
-	VBROADCASTSS (DI)(BX*1), Z22
+	VBROADCASTSS (R8)(R12*1), Z22
 	VSUBPS       Z22, Z19, Z23
 	VMULPS       Z18, Z23, Z23
 	VFMADD231PS  Z23, Z23, Z9
@@ -18052,7 +17990,7 @@ loop229:
 	VSUBPS       Z22, Z21, Z22
 	VMULPS       Z18, Z22, Z22
 	VFMADD231PS  Z22, Z22, Z11
-	VBROADCASTSS (R8), Z22
+	VBROADCASTSS (R9)(R12*1), Z22
 	VSUBPS       Z22, Z19, Z23
 	VMULPS       Z18, Z23, Z23
 	VFMADD231PS  Z23, Z23, Z12
@@ -18062,7 +18000,7 @@ loop229:
 	VSUBPS       Z22, Z21, Z22
 	VMULPS       Z18, Z22, Z22
 	VFMADD231PS  Z22, Z22, Z14
-	VBROADCASTSS (R8)(BX*1), Z22
+	VBROADCASTSS (R10)(R12*1), Z22
 	VSUBPS       Z22, Z19, Z19
 	VMULPS       Z18, Z19, Z19
 	VFMADD231PS  Z19, Z19, Z15
@@ -18072,180 +18010,178 @@ loop229:
 	VSUBPS       Z22, Z21, Z19
 	VMULPS       Z18, Z19, Z18
 	VFMADD231PS  Z18, Z18, Z17
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop229
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop229
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip230
 	VBROADCASTSS beta+108(FP), Z18
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPS.Z    128(BX), K1, Z21
 	VFMADD231PS  Z18, Z19, Z0
 	VFMADD231PS  Z18, Z20, Z1
 	VFMADD231PS  Z18, Z21, Z2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPS.Z    128(BX), K1, Z21
 	VFMADD231PS  Z18, Z19, Z3
 	VFMADD231PS  Z18, Z20, Z4
 	VFMADD231PS  Z18, Z21, Z5
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPS.Z    128(BX), K1, Z21
 	VFMADD231PS  Z18, Z19, Z6
 	VFMADD231PS  Z18, Z20, Z7
 	VFMADD231PS  Z18, Z21, Z8
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPS.Z    128(BX), K1, Z21
 	VFMADD231PS  Z18, Z19, Z9
 	VFMADD231PS  Z18, Z20, Z10
 	VFMADD231PS  Z18, Z21, Z11
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPS.Z    128(BX), K1, Z21
 	VFMADD231PS  Z18, Z19, Z12
 	VFMADD231PS  Z18, Z20, Z13
 	VFMADD231PS  Z18, Z21, Z14
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPS.Z    128(BX), K1, Z21
 	VFMADD231PS  Z18, Z19, Z15
 	VFMADD231PS  Z18, Z20, Z16
 	VFMADD231PS  Z18, Z21, Z17
 
 skip230:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z3, (SI)
-	VMOVUPS Z4, 64(SI)
-	VMOVUPS Z5, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z6, (SI)
-	VMOVUPS Z7, 64(SI)
-	VMOVUPS Z8, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z9, (SI)
-	VMOVUPS Z10, 64(SI)
-	VMOVUPS Z11, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z12, (SI)
-	VMOVUPS Z13, 64(SI)
-	VMOVUPS Z14, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z15, (SI)
-	VMOVUPS Z16, 64(SI)
-	VMOVUPS Z17, K1, 128(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z3, (BX)
+	VMOVUPS Z4, 64(BX)
+	VMOVUPS Z5, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z6, (BX)
+	VMOVUPS Z7, 64(BX)
+	VMOVUPS Z8, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z9, (BX)
+	VMOVUPS Z10, 64(BX)
+	VMOVUPS Z11, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z12, (BX)
+	VMOVUPS Z13, 64(BX)
+	VMOVUPS Z14, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z15, (BX)
+	VMOVUPS Z16, 64(BX)
+	VMOVUPS Z17, K1, 128(BX)
 	JMP     done218
 
 skip227:
 	// scaled squared difference, 6 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+192, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip231
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip231:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
 	ADDQ    BX, DI
 	MOVQ    DI, R8
 	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+80(FP), R13
+	SHLQ    $0x02, R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -18273,12 +18209,13 @@ skip231:
 	PCALIGN $+32
 
 loop232:
-	VBROADCASTSS (R13), Z24
-	VMOVUPS      (R10), Z25
-	VMOVUPS      64(R10), Z26
-	VMOVUPS      128(R10), Z27
-	VMOVUPS.Z    192(R10), K1, Z28
-	VBROADCASTSS (SI), Z29
+	VBROADCASTSS (R14), Z24
+	ADDQ         $+4, R14
+	VMOVUPS      (DX), Z25
+	VMOVUPS      64(DX), Z26
+	VMOVUPS      128(DX), Z27
+	VMOVUPS.Z    192(DX), K1, Z28
+	VBROADCASTSS (SI)(R12*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VMULPS       Z24, Z30, Z30
 	VFMADD231PS  Z30, Z30, Z0
@@ -18291,7 +18228,7 @@ loop232:
 	VSUBPS       Z29, Z28, Z29
 	VMULPS       Z24, Z29, Z29
 	VFMADD231PS  Z29, Z29, Z3
-	VBROADCASTSS (SI)(BX*1), Z29
+	VBROADCASTSS (CX)(R12*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VMULPS       Z24, Z30, Z30
 	VFMADD231PS  Z30, Z30, Z4
@@ -18304,7 +18241,7 @@ loop232:
 	VSUBPS       Z29, Z28, Z29
 	VMULPS       Z24, Z29, Z29
 	VFMADD231PS  Z29, Z29, Z7
-	VBROADCASTSS (DI), Z29
+	VBROADCASTSS (DI)(R12*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VMULPS       Z24, Z30, Z30
 	VFMADD231PS  Z30, Z30, Z8
@@ -18317,7 +18254,7 @@ loop232:
 	VSUBPS       Z29, Z28, Z29
 	VMULPS       Z24, Z29, Z29
 	VFMADD231PS  Z29, Z29, Z11
-	VBROADCASTSS (DI)(BX*1), Z29
+	VBROADCASTSS (R8)(R12*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VMULPS       Z24, Z30, Z30
 	VFMADD231PS  Z30, Z30, Z12
@@ -18330,7 +18267,7 @@ loop232:
 	VSUBPS       Z29, Z28, Z29
 	VMULPS       Z24, Z29, Z29
 	VFMADD231PS  Z29, Z29, Z15
-	VBROADCASTSS (R8), Z29
+	VBROADCASTSS (R9)(R12*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VMULPS       Z24, Z30, Z30
 	VFMADD231PS  Z30, Z30, Z16
@@ -18343,7 +18280,7 @@ loop232:
 	VSUBPS       Z29, Z28, Z29
 	VMULPS       Z24, Z29, Z29
 	VFMADD231PS  Z29, Z29, Z19
-	VBROADCASTSS (R8)(BX*1), Z29
+	VBROADCASTSS (R10)(R12*1), Z29
 	VSUBPS       Z29, Z25, Z25
 	VMULPS       Z24, Z25, Z25
 	VFMADD231PS  Z25, Z25, Z20
@@ -18356,184 +18293,182 @@ loop232:
 	VSUBPS       Z29, Z28, Z25
 	VMULPS       Z24, Z25, Z24
 	VFMADD231PS  Z24, Z24, Z23
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop232
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop232
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip233
 	VBROADCASTSS beta+108(FP), Z24
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS.Z    192(SI), K1, Z28
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS.Z    192(BX), K1, Z28
 	VFMADD231PS  Z24, Z25, Z0
 	VFMADD231PS  Z24, Z26, Z1
 	VFMADD231PS  Z24, Z27, Z2
 	VFMADD231PS  Z24, Z28, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS.Z    192(SI), K1, Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS.Z    192(BX), K1, Z28
 	VFMADD231PS  Z24, Z25, Z4
 	VFMADD231PS  Z24, Z26, Z5
 	VFMADD231PS  Z24, Z27, Z6
 	VFMADD231PS  Z24, Z28, Z7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS.Z    192(SI), K1, Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS.Z    192(BX), K1, Z28
 	VFMADD231PS  Z24, Z25, Z8
 	VFMADD231PS  Z24, Z26, Z9
 	VFMADD231PS  Z24, Z27, Z10
 	VFMADD231PS  Z24, Z28, Z11
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS.Z    192(SI), K1, Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS.Z    192(BX), K1, Z28
 	VFMADD231PS  Z24, Z25, Z12
 	VFMADD231PS  Z24, Z26, Z13
 	VFMADD231PS  Z24, Z27, Z14
 	VFMADD231PS  Z24, Z28, Z15
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS.Z    192(SI), K1, Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS.Z    192(BX), K1, Z28
 	VFMADD231PS  Z24, Z25, Z16
 	VFMADD231PS  Z24, Z26, Z17
 	VFMADD231PS  Z24, Z27, Z18
 	VFMADD231PS  Z24, Z28, Z19
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS.Z    192(SI), K1, Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS.Z    192(BX), K1, Z28
 	VFMADD231PS  Z24, Z25, Z20
 	VFMADD231PS  Z24, Z26, Z21
 	VFMADD231PS  Z24, Z27, Z22
 	VFMADD231PS  Z24, Z28, Z23
 
 skip233:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z8, (SI)
-	VMOVUPS Z9, 64(SI)
-	VMOVUPS Z10, 128(SI)
-	VMOVUPS Z11, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z12, (SI)
-	VMOVUPS Z13, 64(SI)
-	VMOVUPS Z14, 128(SI)
-	VMOVUPS Z15, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z16, (SI)
-	VMOVUPS Z17, 64(SI)
-	VMOVUPS Z18, 128(SI)
-	VMOVUPS Z19, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z20, (SI)
-	VMOVUPS Z21, 64(SI)
-	VMOVUPS Z22, 128(SI)
-	VMOVUPS Z23, K1, 192(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS Z6, 128(BX)
+	VMOVUPS Z7, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z8, (BX)
+	VMOVUPS Z9, 64(BX)
+	VMOVUPS Z10, 128(BX)
+	VMOVUPS Z11, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z12, (BX)
+	VMOVUPS Z13, 64(BX)
+	VMOVUPS Z14, 128(BX)
+	VMOVUPS Z15, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z16, (BX)
+	VMOVUPS Z17, 64(BX)
+	VMOVUPS Z18, 128(BX)
+	VMOVUPS Z19, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z20, (BX)
+	VMOVUPS Z21, 64(BX)
+	VMOVUPS Z22, 128(BX)
+	VMOVUPS Z23, K1, 192(BX)
 
 done218:
 skip217:
-	ADDQ $+6, CX
+	MOVQ row+144(FP), AX
+	ADDQ $+6, AX
+	MOVQ AX, row+144(FP)
 	JMP  loop208
 
 skip209:
 loop234:
-	MOVQ CX, DX
-	ADDQ $+2, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), AX
+	ADDQ $+2, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip235
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop236:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+256, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGT  skip237
 
 	// scaled squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip238
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip238:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -18545,12 +18480,13 @@ skip238:
 	PCALIGN $+32
 
 loop239:
-	VBROADCASTSS (R11), Z8
-	VMOVUPS      (R8), Z9
-	VMOVUPS      64(R8), Z10
-	VMOVUPS      128(R8), Z11
-	VMOVUPS      192(R8), Z12
-	VBROADCASTSS (SI), Z13
+	VBROADCASTSS (R10), Z8
+	ADDQ         $+4, R10
+	VMOVUPS      (DX), Z9
+	VMOVUPS      64(DX), Z10
+	VMOVUPS      128(DX), Z11
+	VMOVUPS      192(DX), Z12
+	VBROADCASTSS (SI)(R8*1), Z13
 	VSUBPS       Z13, Z9, Z14
 	VMULPS       Z8, Z14, Z14
 	VFMADD231PS  Z14, Z14, Z0
@@ -18563,7 +18499,7 @@ loop239:
 	VSUBPS       Z13, Z12, Z13
 	VMULPS       Z8, Z13, Z13
 	VFMADD231PS  Z13, Z13, Z3
-	VBROADCASTSS (SI)(BX*1), Z13
+	VBROADCASTSS (CX)(R8*1), Z13
 	VSUBPS       Z13, Z9, Z9
 	VMULPS       Z8, Z9, Z9
 	VFMADD231PS  Z9, Z9, Z4
@@ -18576,249 +18512,246 @@ loop239:
 	VSUBPS       Z13, Z12, Z9
 	VMULPS       Z8, Z9, Z8
 	VFMADD231PS  Z8, Z8, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop239
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop239
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip240
 	VBROADCASTSS beta+108(FP), Z8
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPS      192(SI), Z12
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z9
+	VMOVUPS      64(BX), Z10
+	VMOVUPS      128(BX), Z11
+	VMOVUPS      192(BX), Z12
 	VFMADD231PS  Z8, Z9, Z0
 	VFMADD231PS  Z8, Z10, Z1
 	VFMADD231PS  Z8, Z11, Z2
 	VFMADD231PS  Z8, Z12, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPS      192(SI), Z12
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z9
+	VMOVUPS      64(BX), Z10
+	VMOVUPS      128(BX), Z11
+	VMOVUPS      192(BX), Z12
 	VFMADD231PS  Z8, Z9, Z4
 	VFMADD231PS  Z8, Z10, Z5
 	VFMADD231PS  Z8, Z11, Z6
 	VFMADD231PS  Z8, Z12, Z7
 
 skip240:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip242
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Z0, (SI)
-	VMOVNTPS Z1, 64(SI)
-	VMOVNTPS Z2, 128(SI)
-	VMOVNTPS Z3, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z4, (SI)
-	VMOVNTPS Z5, 64(SI)
-	VMOVNTPS Z6, 128(SI)
-	VMOVNTPS Z7, 192(SI)
+	MOVQ     row+144(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x02, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Z0, (BX)
+	VMOVNTPS Z1, 64(BX)
+	VMOVNTPS Z2, 128(BX)
+	VMOVNTPS Z3, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z4, (BX)
+	VMOVNTPS Z5, 64(BX)
+	VMOVNTPS Z6, 128(BX)
+	VMOVNTPS Z7, 192(BX)
 	JMP      done241
 
 skip242:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, 192(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS Z6, 128(BX)
+	VMOVUPS Z7, 192(BX)
 
 done241:
-	ADDQ $+256, DX
+	ADDQ $+256, AX
 	JMP  loop236
 
 skip237:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	CMPQ AX, CX
 	JGE  skip243
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x06, CX
+	CMPQ CX, $+0
 	JNE  skip245
 
 	// scaled squared difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip246
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip246:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
 loop247:
-	VBROADCASTSS (R11), Z2
-	VMOVUPS.Z    (R8), K1, Z3
-	VBROADCASTSS (SI), Z4
+	VBROADCASTSS (R10), Z2
+	ADDQ         $+4, R10
+	VMOVUPS.Z    (DX), K1, Z3
+	VBROADCASTSS (SI)(R8*1), Z4
 	VSUBPS       Z4, Z3, Z4
 	VMULPS       Z2, Z4, Z4
 	VFMADD231PS  Z4, Z4, Z0
-	VBROADCASTSS (SI)(BX*1), Z4
+	VBROADCASTSS (CX)(R8*1), Z4
 	VSUBPS       Z4, Z3, Z3
 	VMULPS       Z2, Z3, Z2
 	VFMADD231PS  Z2, Z2, Z1
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop247
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop247
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip248
 	VBROADCASTSS beta+108(FP), Z2
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS.Z    (SI), K1, Z3
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS.Z    (BX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z0
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z3
+	ADDQ         DX, BX
+	VMOVUPS.Z    (BX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
 skip248:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z1, K1, (SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPS Z1, K1, (BX)
 	JMP     done244
 
 skip245:
-	CMPQ BX, $+1
+	CMPQ CX, $+1
 	JNE  skip249
 
 	// scaled squared difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+64, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip250
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
 
 skip250:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -18826,120 +18759,119 @@ skip250:
 	PCALIGN $+32
 
 loop251:
-	VBROADCASTSS (R11), Z4
-	VMOVUPS      (R8), Z5
-	VMOVUPS.Z    64(R8), K1, Z6
-	VBROADCASTSS (SI), Z7
+	VBROADCASTSS (R10), Z4
+	ADDQ         $+4, R10
+	VMOVUPS      (DX), Z5
+	VMOVUPS.Z    64(DX), K1, Z6
+	VBROADCASTSS (SI)(R8*1), Z7
 	VSUBPS       Z7, Z5, Z8
 	VMULPS       Z4, Z8, Z8
 	VFMADD231PS  Z8, Z8, Z0
 	VSUBPS       Z7, Z6, Z7
 	VMULPS       Z4, Z7, Z7
 	VFMADD231PS  Z7, Z7, Z1
-	VBROADCASTSS (SI)(BX*1), Z7
+	VBROADCASTSS (CX)(R8*1), Z7
 	VSUBPS       Z7, Z5, Z5
 	VMULPS       Z4, Z5, Z5
 	VFMADD231PS  Z5, Z5, Z2
 	VSUBPS       Z7, Z6, Z5
 	VMULPS       Z4, Z5, Z4
 	VFMADD231PS  Z4, Z4, Z3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop251
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop251
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip252
 	VBROADCASTSS beta+108(FP), Z4
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPS.Z    64(SI), K1, Z6
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z5
+	VMOVUPS.Z    64(BX), K1, Z6
 	VFMADD231PS  Z4, Z5, Z0
 	VFMADD231PS  Z4, Z6, Z1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPS.Z    64(SI), K1, Z6
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z5
+	VMOVUPS.Z    64(BX), K1, Z6
 	VFMADD231PS  Z4, Z5, Z2
 	VFMADD231PS  Z4, Z6, Z3
 
 skip252:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z2, (SI)
-	VMOVUPS Z3, K1, 64(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z2, (BX)
+	VMOVUPS Z3, K1, 64(BX)
 	JMP     done244
 
 skip249:
-	CMPQ BX, $+2
+	CMPQ CX, $+2
 	JNE  skip253
 
 	// scaled squared difference, 2 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+128, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip254
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
 
 skip254:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -18949,11 +18881,12 @@ skip254:
 	PCALIGN $+32
 
 loop255:
-	VBROADCASTSS (R11), Z6
-	VMOVUPS      (R8), Z7
-	VMOVUPS      64(R8), Z8
-	VMOVUPS.Z    128(R8), K1, Z9
-	VBROADCASTSS (SI), Z10
+	VBROADCASTSS (R10), Z6
+	ADDQ         $+4, R10
+	VMOVUPS      (DX), Z7
+	VMOVUPS      64(DX), Z8
+	VMOVUPS.Z    128(DX), K1, Z9
+	VBROADCASTSS (SI)(R8*1), Z10
 	VSUBPS       Z10, Z7, Z11
 	VMULPS       Z6, Z11, Z11
 	VFMADD231PS  Z11, Z11, Z0
@@ -18963,7 +18896,7 @@ loop255:
 	VSUBPS       Z10, Z9, Z10
 	VMULPS       Z6, Z10, Z10
 	VFMADD231PS  Z10, Z10, Z2
-	VBROADCASTSS (SI)(BX*1), Z10
+	VBROADCASTSS (CX)(R8*1), Z10
 	VSUBPS       Z10, Z7, Z7
 	VMULPS       Z6, Z7, Z7
 	VFMADD231PS  Z7, Z7, Z3
@@ -18973,108 +18906,106 @@ loop255:
 	VSUBPS       Z10, Z9, Z7
 	VMULPS       Z6, Z7, Z6
 	VFMADD231PS  Z6, Z6, Z5
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop255
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop255
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip256
 	VBROADCASTSS beta+108(FP), Z6
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z7
-	VMOVUPS      64(SI), Z8
-	VMOVUPS.Z    128(SI), K1, Z9
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z7
+	VMOVUPS      64(BX), Z8
+	VMOVUPS.Z    128(BX), K1, Z9
 	VFMADD231PS  Z6, Z7, Z0
 	VFMADD231PS  Z6, Z8, Z1
 	VFMADD231PS  Z6, Z9, Z2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z7
-	VMOVUPS      64(SI), Z8
-	VMOVUPS.Z    128(SI), K1, Z9
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z7
+	VMOVUPS      64(BX), Z8
+	VMOVUPS.Z    128(BX), K1, Z9
 	VFMADD231PS  Z6, Z7, Z3
 	VFMADD231PS  Z6, Z8, Z4
 	VFMADD231PS  Z6, Z9, Z5
 
 skip256:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z3, (SI)
-	VMOVUPS Z4, 64(SI)
-	VMOVUPS Z5, K1, 128(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z3, (BX)
+	VMOVUPS Z4, 64(BX)
+	VMOVUPS Z5, K1, 128(BX)
 	JMP     done244
 
 skip253:
 	// scaled squared difference, 2 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+192, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip257
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip257:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -19086,12 +19017,13 @@ skip257:
 	PCALIGN $+32
 
 loop258:
-	VBROADCASTSS (R11), Z8
-	VMOVUPS      (R8), Z9
-	VMOVUPS      64(R8), Z10
-	VMOVUPS      128(R8), Z11
-	VMOVUPS.Z    192(R8), K1, Z12
-	VBROADCASTSS (SI), Z13
+	VBROADCASTSS (R10), Z8
+	ADDQ         $+4, R10
+	VMOVUPS      (DX), Z9
+	VMOVUPS      64(DX), Z10
+	VMOVUPS      128(DX), Z11
+	VMOVUPS.Z    192(DX), K1, Z12
+	VBROADCASTSS (SI)(R8*1), Z13
 	VSUBPS       Z13, Z9, Z14
 	VMULPS       Z8, Z14, Z14
 	VFMADD231PS  Z14, Z14, Z0
@@ -19104,7 +19036,7 @@ loop258:
 	VSUBPS       Z13, Z12, Z13
 	VMULPS       Z8, Z13, Z13
 	VFMADD231PS  Z13, Z13, Z3
-	VBROADCASTSS (SI)(BX*1), Z13
+	VBROADCASTSS (CX)(R8*1), Z13
 	VSUBPS       Z13, Z9, Z9
 	VMULPS       Z8, Z9, Z9
 	VFMADD231PS  Z9, Z9, Z4
@@ -19117,121 +19049,119 @@ loop258:
 	VSUBPS       Z13, Z12, Z9
 	VMULPS       Z8, Z9, Z8
 	VFMADD231PS  Z8, Z8, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop258
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop258
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip259
 	VBROADCASTSS beta+108(FP), Z8
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPS.Z    192(SI), K1, Z12
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z9
+	VMOVUPS      64(BX), Z10
+	VMOVUPS      128(BX), Z11
+	VMOVUPS.Z    192(BX), K1, Z12
 	VFMADD231PS  Z8, Z9, Z0
 	VFMADD231PS  Z8, Z10, Z1
 	VFMADD231PS  Z8, Z11, Z2
 	VFMADD231PS  Z8, Z12, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPS.Z    192(SI), K1, Z12
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z9
+	VMOVUPS      64(BX), Z10
+	VMOVUPS      128(BX), Z11
+	VMOVUPS.Z    192(BX), K1, Z12
 	VFMADD231PS  Z8, Z9, Z4
 	VFMADD231PS  Z8, Z10, Z5
 	VFMADD231PS  Z8, Z11, Z6
 	VFMADD231PS  Z8, Z12, Z7
 
 skip259:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, K1, 192(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS Z6, 128(BX)
+	VMOVUPS Z7, K1, 192(BX)
 
 done244:
 skip243:
-	ADDQ $+2, CX
+	MOVQ row+144(FP), AX
+	ADDQ $+2, AX
+	MOVQ AX, row+144(FP)
 	JMP  loop234
 
 skip235:
 loop260:
-	MOVQ CX, DX
-	ADDQ $+1, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), AX
+	ADDQ $+1, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip261
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop262:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+256, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGT  skip263
 
 	// scaled squared difference, 1 rows of 4 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip264
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip264:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -19239,12 +19169,13 @@ skip264:
 	PCALIGN $+32
 
 loop265:
-	VBROADCASTSS (R10), Z4
-	VMOVUPS      (DI), Z5
-	VMOVUPS      64(DI), Z6
-	VMOVUPS      128(DI), Z7
-	VMOVUPS      192(DI), Z8
-	VBROADCASTSS (SI), Z9
+	VBROADCASTSS (R9), Z4
+	ADDQ         $+4, R9
+	VMOVUPS      (DX), Z5
+	VMOVUPS      64(DX), Z6
+	VMOVUPS      128(DX), Z7
+	VMOVUPS      192(DX), Z8
+	VBROADCASTSS (SI)(DI*1), Z9
 	VSUBPS       Z9, Z5, Z5
 	VMULPS       Z4, Z5, Z5
 	VFMADD231PS  Z5, Z5, Z0
@@ -19257,326 +19188,317 @@ loop265:
 	VSUBPS       Z9, Z8, Z5
 	VMULPS       Z4, Z5, Z4
 	VFMADD231PS  Z4, Z4, Z3
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop265
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop265
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip266
 	VBROADCASTSS beta+108(FP), Z4
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPS      64(SI), Z6
-	VMOVUPS      128(SI), Z7
-	VMOVUPS      192(SI), Z8
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z5
+	VMOVUPS      64(BX), Z6
+	VMOVUPS      128(BX), Z7
+	VMOVUPS      192(BX), Z8
 	VFMADD231PS  Z4, Z5, Z0
 	VFMADD231PS  Z4, Z6, Z1
 	VFMADD231PS  Z4, Z7, Z2
 	VFMADD231PS  Z4, Z8, Z3
 
 skip266:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip268
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Z0, (SI)
-	VMOVNTPS Z1, 64(SI)
-	VMOVNTPS Z2, 128(SI)
-	VMOVNTPS Z3, 192(SI)
+	MOVQ     row+144(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x02, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Z0, (BX)
+	VMOVNTPS Z1, 64(BX)
+	VMOVNTPS Z2, 128(BX)
+	VMOVNTPS Z3, 192(BX)
 	JMP      done267
 
 skip268:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, 192(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
 
 done267:
-	ADDQ $+256, DX
+	ADDQ $+256, AX
 	JMP  loop262
 
 skip263:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	CMPQ AX, CX
 	JGE  skip269
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x06, CX
+	CMPQ CX, $+0
 	JNE  skip271
 
 	// scaled squared difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip272
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
 
 skip272:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
 loop273:
-	VBROADCASTSS (R10), Z1
-	VMOVUPS.Z    (DI), K1, Z2
-	VBROADCASTSS (SI), Z3
+	VBROADCASTSS (R9), Z1
+	ADDQ         $+4, R9
+	VMOVUPS.Z    (DX), K1, Z2
+	VBROADCASTSS (SI)(DI*1), Z3
 	VSUBPS       Z3, Z2, Z2
 	VMULPS       Z1, Z2, Z1
 	VFMADD231PS  Z1, Z1, Z0
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop273
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop273
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip274
 	VBROADCASTSS beta+108(FP), Z1
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS.Z    (SI), K1, Z2
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS.Z    (BX), K1, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
 skip274:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, K1, (SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, K1, (BX)
 	JMP     done270
 
 skip271:
-	CMPQ BX, $+1
+	CMPQ CX, $+1
 	JNE  skip275
 
 	// scaled squared difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+64, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip276
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
 
 skip276:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
 loop277:
-	VBROADCASTSS (R10), Z2
-	VMOVUPS      (DI), Z3
-	VMOVUPS.Z    64(DI), K1, Z4
-	VBROADCASTSS (SI), Z5
+	VBROADCASTSS (R9), Z2
+	ADDQ         $+4, R9
+	VMOVUPS      (DX), Z3
+	VMOVUPS.Z    64(DX), K1, Z4
+	VBROADCASTSS (SI)(DI*1), Z5
 	VSUBPS       Z5, Z3, Z3
 	VMULPS       Z2, Z3, Z3
 	VFMADD231PS  Z3, Z3, Z0
 	VSUBPS       Z5, Z4, Z3
 	VMULPS       Z2, Z3, Z2
 	VFMADD231PS  Z2, Z2, Z1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop277
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop277
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip278
 	VBROADCASTSS beta+108(FP), Z2
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z3
-	VMOVUPS.Z    64(SI), K1, Z4
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z3
+	VMOVUPS.Z    64(BX), K1, Z4
 	VFMADD231PS  Z2, Z3, Z0
 	VFMADD231PS  Z2, Z4, Z1
 
 skip278:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, K1, 64(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, K1, 64(BX)
 	JMP     done270
 
 skip275:
-	CMPQ BX, $+2
+	CMPQ CX, $+2
 	JNE  skip279
 
 	// scaled squared difference, 1 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+128, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip280
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
 
 skip280:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
 loop281:
-	VBROADCASTSS (R10), Z3
-	VMOVUPS      (DI), Z4
-	VMOVUPS      64(DI), Z5
-	VMOVUPS.Z    128(DI), K1, Z6
-	VBROADCASTSS (SI), Z7
+	VBROADCASTSS (R9), Z3
+	ADDQ         $+4, R9
+	VMOVUPS      (DX), Z4
+	VMOVUPS      64(DX), Z5
+	VMOVUPS.Z    128(DX), K1, Z6
+	VBROADCASTSS (SI)(DI*1), Z7
 	VSUBPS       Z7, Z4, Z4
 	VMULPS       Z3, Z4, Z4
 	VFMADD231PS  Z4, Z4, Z0
@@ -19586,92 +19508,88 @@ loop281:
 	VSUBPS       Z7, Z6, Z4
 	VMULPS       Z3, Z4, Z3
 	VFMADD231PS  Z3, Z3, Z2
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop281
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop281
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip282
 	VBROADCASTSS beta+108(FP), Z3
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z4
-	VMOVUPS      64(SI), Z5
-	VMOVUPS.Z    128(SI), K1, Z6
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VMOVUPS.Z    128(BX), K1, Z6
 	VFMADD231PS  Z3, Z4, Z0
 	VFMADD231PS  Z3, Z5, Z1
 	VFMADD231PS  Z3, Z6, Z2
 
 skip282:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, K1, 128(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, K1, 128(BX)
 	JMP     done270
 
 skip279:
 	// scaled squared difference, 1 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+192, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip283
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip283:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -19679,12 +19597,13 @@ skip283:
 	PCALIGN $+32
 
 loop284:
-	VBROADCASTSS (R10), Z4
-	VMOVUPS      (DI), Z5
-	VMOVUPS      64(DI), Z6
-	VMOVUPS      128(DI), Z7
-	VMOVUPS.Z    192(DI), K1, Z8
-	VBROADCASTSS (SI), Z9
+	VBROADCASTSS (R9), Z4
+	ADDQ         $+4, R9
+	VMOVUPS      (DX), Z5
+	VMOVUPS      64(DX), Z6
+	VMOVUPS      128(DX), Z7
+	VMOVUPS.Z    192(DX), K1, Z8
+	VBROADCASTSS (SI)(DI*1), Z9
 	VSUBPS       Z9, Z5, Z5
 	VMULPS       Z4, Z5, Z5
 	VFMADD231PS  Z5, Z5, Z0
@@ -19697,143 +19616,143 @@ loop284:
 	VSUBPS       Z9, Z8, Z5
 	VMULPS       Z4, Z5, Z4
 	VFMADD231PS  Z4, Z4, Z3
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop284
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop284
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip285
 	VBROADCASTSS beta+108(FP), Z4
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPS      64(SI), Z6
-	VMOVUPS      128(SI), Z7
-	VMOVUPS.Z    192(SI), K1, Z8
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z5
+	VMOVUPS      64(BX), Z6
+	VMOVUPS      128(BX), Z7
+	VMOVUPS.Z    192(BX), K1, Z8
 	VFMADD231PS  Z4, Z5, Z0
 	VFMADD231PS  Z4, Z6, Z1
 	VFMADD231PS  Z4, Z7, Z2
 	VFMADD231PS  Z4, Z8, Z3
 
 skip285:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, K1, 192(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, K1, 192(BX)
 
 done270:
 skip269:
-	ADDQ $+1, CX
+	MOVQ row+144(FP), AX
+	ADDQ $+1, AX
+	MOVQ AX, row+144(FP)
 	JMP  loop260
 
 skip261:
 	JMP done2
 
 skip207:
-	MOVQ $+0, CX
-
 loop286:
-	MOVQ CX, DX
-	ADDQ $+6, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), AX
+	ADDQ $+6, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip287
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop288:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+256, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGT  skip289
 
 	// absolute difference, 6 rows of 4 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip290
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip290:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
 	ADDQ    BX, DI
 	MOVQ    DI, R8
 	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+80(FP), R13
+	SHLQ    $0x02, R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -19861,12 +19780,13 @@ skip290:
 	PCALIGN $+32
 
 loop291:
-	VBROADCASTSS (R13), Z24
-	VMOVUPS      (R10), Z25
-	VMOVUPS      64(R10), Z26
-	VMOVUPS      128(R10), Z27
-	VMOVUPS      192(R10), Z28
-	VBROADCASTSS (SI), Z29
+	VBROADCASTSS (R14), Z24
+	ADDQ         $+4, R14
+	VMOVUPS      (DX), Z25
+	VMOVUPS      64(DX), Z26
+	VMOVUPS      128(DX), Z27
+	VMOVUPS      192(DX), Z28
+	VBROADCASTSS (SI)(R12*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VBROADCASTSS constants<>+8(SB), Z31
 	VANDPS       Z31, Z30, Z30
@@ -19883,7 +19803,7 @@ loop291:
 	VBROADCASTSS constants<>+8(SB), Z30
 	VANDPS       Z30, Z29, Z29
 	VFMADD231PS  Z24, Z29, Z3
-	VBROADCASTSS (SI)(BX*1), Z29
+	VBROADCASTSS (CX)(R12*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VBROADCASTSS constants<>+8(SB), Z31
 	VANDPS       Z31, Z30, Z30
@@ -19900,7 +19820,7 @@ loop291:
 	VBROADCASTSS constants<>+8(SB), Z30
 	VANDPS       Z30, Z29, Z29
 	VFMADD231PS  Z24, Z29, Z7
-	VBROADCASTSS (DI), Z29
+	VBROADCASTSS (DI)(R12*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VBROADCASTSS constants<>+8(SB), Z31
 	VANDPS       Z31, Z30, Z30
@@ -19917,7 +19837,7 @@ loop291:
 	VBROADCASTSS constants<>+8(SB), Z30
 	VANDPS       Z30, Z29, Z29
 	VFMADD231PS  Z24, Z29, Z11
-	VBROADCASTSS (DI)(BX*1), Z29
+	VBROADCASTSS (R8)(R12*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VBROADCASTSS constants<>+8(SB), Z31
 	VANDPS       Z31, Z30, Z30
@@ -19934,7 +19854,7 @@ loop291:
 	VBROADCASTSS constants<>+8(SB), Z30
 	VANDPS       Z30, Z29, Z29
 	VFMADD231PS  Z24, Z29, Z15
-	VBROADCASTSS (R8), Z29
+	VBROADCASTSS (R9)(R12*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VBROADCASTSS constants<>+8(SB), Z31
 	VANDPS       Z31, Z30, Z30
@@ -19951,7 +19871,7 @@ loop291:
 	VBROADCASTSS constants<>+8(SB), Z30
 	VANDPS       Z30, Z29, Z29
 	VFMADD231PS  Z24, Z29, Z19
-	VBROADCASTSS (R8)(BX*1), Z29
+	VBROADCASTSS (R10)(R12*1), Z29
 	VSUBPS       Z29, Z25, Z25
 	VBROADCASTSS constants<>+8(SB), Z30
 	VANDPS       Z30, Z25, Z25
@@ -19968,237 +19888,235 @@ loop291:
 	VBROADCASTSS constants<>+8(SB), Z26
 	VANDPS       Z26, Z25, Z25
 	VFMADD231PS  Z24, Z25, Z23
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop291
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop291
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip292
 	VBROADCASTSS beta+108(FP), Z24
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PS  Z24, Z25, Z0
 	VFMADD231PS  Z24, Z26, Z1
 	VFMADD231PS  Z24, Z27, Z2
 	VFMADD231PS  Z24, Z28, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PS  Z24, Z25, Z4
 	VFMADD231PS  Z24, Z26, Z5
 	VFMADD231PS  Z24, Z27, Z6
 	VFMADD231PS  Z24, Z28, Z7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PS  Z24, Z25, Z8
 	VFMADD231PS  Z24, Z26, Z9
 	VFMADD231PS  Z24, Z27, Z10
 	VFMADD231PS  Z24, Z28, Z11
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PS  Z24, Z25, Z12
 	VFMADD231PS  Z24, Z26, Z13
 	VFMADD231PS  Z24, Z27, Z14
 	VFMADD231PS  Z24, Z28, Z15
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PS  Z24, Z25, Z16
 	VFMADD231PS  Z24, Z26, Z17
 	VFMADD231PS  Z24, Z27, Z18
 	VFMADD231PS  Z24, Z28, Z19
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z25
-	VMOVUPS      64(SI), Z26
-	VMOVUPS      128(SI), Z27
-	VMOVUPS      192(SI), Z28
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z25
+	VMOVUPS      64(BX), Z26
+	VMOVUPS      128(BX), Z27
+	VMOVUPS      192(BX), Z28
 	VFMADD231PS  Z24, Z25, Z20
 	VFMADD231PS  Z24, Z26, Z21
 	VFMADD231PS  Z24, Z27, Z22
 	VFMADD231PS  Z24, Z28, Z23
 
 skip292:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip294
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Z0, (SI)
-	VMOVNTPS Z1, 64(SI)
-	VMOVNTPS Z2, 128(SI)
-	VMOVNTPS Z3, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z4, (SI)
-	VMOVNTPS Z5, 64(SI)
-	VMOVNTPS Z6, 128(SI)
-	VMOVNTPS Z7, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z8, (SI)
-	VMOVNTPS Z9, 64(SI)
-	VMOVNTPS Z10, 128(SI)
-	VMOVNTPS Z11, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z12, (SI)
-	VMOVNTPS Z13, 64(SI)
-	VMOVNTPS Z14, 128(SI)
-	VMOVNTPS Z15, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z16, (SI)
-	VMOVNTPS Z17, 64(SI)
-	VMOVNTPS Z18, 128(SI)
-	VMOVNTPS Z19, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z20, (SI)
-	VMOVNTPS Z21, 64(SI)
-	VMOVNTPS Z22, 128(SI)
-	VMOVNTPS Z23, 192(SI)
+	MOVQ     row+144(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x02, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Z0, (BX)
+	VMOVNTPS Z1, 64(BX)
+	VMOVNTPS Z2, 128(BX)
+	VMOVNTPS Z3, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z4, (BX)
+	VMOVNTPS Z5, 64(BX)
+	VMOVNTPS Z6, 128(BX)
+	VMOVNTPS Z7, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z8, (BX)
+	VMOVNTPS Z9, 64(BX)
+	VMOVNTPS Z10, 128(BX)
+	VMOVNTPS Z11, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z12, (BX)
+	VMOVNTPS Z13, 64(BX)
+	VMOVNTPS Z14, 128(BX)
+	VMOVNTPS Z15, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z16, (BX)
+	VMOVNTPS Z17, 64(BX)
+	VMOVNTPS Z18, 128(BX)
+	VMOVNTPS Z19, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z20, (BX)
+	VMOVNTPS Z21, 64(BX)
+	VMOVNTPS Z22, 128(BX)
+	VMOVNTPS Z23, 192(BX)
 	JMP      done293
 
 skip294:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z8, (SI)
-	VMOVUPS Z9, 64(SI)
-	VMOVUPS Z10, 128(SI)
-	VMOVUPS Z11, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z12, (SI)
-	VMOVUPS Z13, 64(SI)
-	VMOVUPS Z14, 128(SI)
-	VMOVUPS Z15, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z16, (SI)
-	VMOVUPS Z17, 64(SI)
-	VMOVUPS Z18, 128(SI)
-	VMOVUPS Z19, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z20, (SI)
-	VMOVUPS Z21, 64(SI)
-	VMOVUPS Z22, 128(SI)
-	VMOVUPS Z23, 192(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS Z6, 128(BX)
+	VMOVUPS Z7, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z8, (BX)
+	VMOVUPS Z9, 64(BX)
+	VMOVUPS Z10, 128(BX)
+	VMOVUPS Z11, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z12, (BX)
+	VMOVUPS Z13, 64(BX)
+	VMOVUPS Z14, 128(BX)
+	VMOVUPS Z15, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z16, (BX)
+	VMOVUPS Z17, 64(BX)
+	VMOVUPS Z18, 128(BX)
+	VMOVUPS Z19, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z20, (BX)
+	VMOVUPS Z21, 64(BX)
+	VMOVUPS Z22, 128(BX)
+	VMOVUPS Z23, 192(BX)
 
 done293:
-	ADDQ $+256, DX
+	ADDQ $+256, AX
 	JMP  loop288
 
 skip289:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	CMPQ AX, CX
 	JGE  skip295
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x06, CX
+	CMPQ CX, $+0
 	JNE  skip297
 
 	// absolute difference, 6 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip298
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip298:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
 	ADDQ    BX, DI
 	MOVQ    DI, R8
 	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+80(FP), R13
+	SHLQ    $0x02, R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -20208,167 +20126,166 @@ skip298:
 	PCALIGN $+32
 
 loop299:
-	VBROADCASTSS (R13), Z6
-	VMOVUPS.Z    (R10), K1, Z7
-	VBROADCASTSS (SI), Z8
+	VBROADCASTSS (R14), Z6
+	ADDQ         $+4, R14
+	VMOVUPS.Z    (DX), K1, Z7
+	VBROADCASTSS (SI)(R12*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z0
-	VBROADCASTSS (SI)(BX*1), Z8
+	VBROADCASTSS (CX)(R12*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z1
-	VBROADCASTSS (DI), Z8
+	VBROADCASTSS (DI)(R12*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z2
-	VBROADCASTSS (DI)(BX*1), Z8
+	VBROADCASTSS (R8)(R12*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z3
-	VBROADCASTSS (R8), Z8
+	VBROADCASTSS (R9)(R12*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z4
-	VBROADCASTSS (R8)(BX*1), Z8
+	VBROADCASTSS (R10)(R12*1), Z8
 	VSUBPS       Z8, Z7, Z7
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z6, Z7, Z5
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop299
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop299
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip300
 	VBROADCASTSS beta+108(FP), Z6
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS.Z    (SI), K1, Z7
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS.Z    (BX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z0
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z7
+	ADDQ         DX, BX
+	VMOVUPS.Z    (BX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z1
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z7
+	ADDQ         DX, BX
+	VMOVUPS.Z    (BX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z2
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z7
+	ADDQ         DX, BX
+	VMOVUPS.Z    (BX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z3
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z7
+	ADDQ         DX, BX
+	VMOVUPS.Z    (BX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z4
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z7
+	ADDQ         DX, BX
+	VMOVUPS.Z    (BX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
 skip300:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z1, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z2, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z3, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z5, K1, (SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPS Z1, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPS Z2, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPS Z3, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPS Z5, K1, (BX)
 	JMP     done296
 
 skip297:
-	CMPQ BX, $+1
+	CMPQ CX, $+1
 	JNE  skip301
 
 	// absolute difference, 6 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+64, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip302
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
 
 skip302:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
 	ADDQ    BX, DI
 	MOVQ    DI, R8
 	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+80(FP), R13
+	SHLQ    $0x02, R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -20384,10 +20301,11 @@ skip302:
 	PCALIGN $+32
 
 loop303:
-	VBROADCASTSS (R13), Z12
-	VMOVUPS      (R10), Z13
-	VMOVUPS.Z    64(R10), K1, Z14
-	VBROADCASTSS (SI), Z15
+	VBROADCASTSS (R14), Z12
+	ADDQ         $+4, R14
+	VMOVUPS      (DX), Z13
+	VMOVUPS.Z    64(DX), K1, Z14
+	VBROADCASTSS (SI)(R12*1), Z15
 	VSUBPS       Z15, Z13, Z16
 	VBROADCASTSS constants<>+8(SB), Z17
 	VANDPS       Z17, Z16, Z16
@@ -20396,7 +20314,7 @@ loop303:
 	VBROADCASTSS constants<>+8(SB), Z16
 	VANDPS       Z16, Z15, Z15
 	VFMADD231PS  Z12, Z15, Z1
-	VBROADCASTSS (SI)(BX*1), Z15
+	VBROADCASTSS (CX)(R12*1), Z15
 	VSUBPS       Z15, Z13, Z16
 	VBROADCASTSS constants<>+8(SB), Z17
 	VANDPS       Z17, Z16, Z16
@@ -20405,7 +20323,7 @@ loop303:
 	VBROADCASTSS constants<>+8(SB), Z16
 	VANDPS       Z16, Z15, Z15
 	VFMADD231PS  Z12, Z15, Z3
-	VBROADCASTSS (DI), Z15
+	VBROADCASTSS (DI)(R12*1), Z15
 	VSUBPS       Z15, Z13, Z16
 	VBROADCASTSS constants<>+8(SB), Z17
 	VANDPS       Z17, Z16, Z16
@@ -20414,7 +20332,7 @@ loop303:
 	VBROADCASTSS constants<>+8(SB), Z16
 	VANDPS       Z16, Z15, Z15
 	VFMADD231PS  Z12, Z15, Z5
-	VBROADCASTSS (DI)(BX*1), Z15
+	VBROADCASTSS (R8)(R12*1), Z15
 	VSUBPS       Z15, Z13, Z16
 	VBROADCASTSS constants<>+8(SB), Z17
 	VANDPS       Z17, Z16, Z16
@@ -20423,7 +20341,7 @@ loop303:
 	VBROADCASTSS constants<>+8(SB), Z16
 	VANDPS       Z16, Z15, Z15
 	VFMADD231PS  Z12, Z15, Z7
-	VBROADCASTSS (R8), Z15
+	VBROADCASTSS (R9)(R12*1), Z15
 	VSUBPS       Z15, Z13, Z16
 	VBROADCASTSS constants<>+8(SB), Z17
 	VANDPS       Z17, Z16, Z16
@@ -20432,7 +20350,7 @@ loop303:
 	VBROADCASTSS constants<>+8(SB), Z16
 	VANDPS       Z16, Z15, Z15
 	VFMADD231PS  Z12, Z15, Z9
-	VBROADCASTSS (R8)(BX*1), Z15
+	VBROADCASTSS (R10)(R12*1), Z15
 	VSUBPS       Z15, Z13, Z13
 	VBROADCASTSS constants<>+8(SB), Z16
 	VANDPS       Z16, Z13, Z13
@@ -20441,159 +20359,157 @@ loop303:
 	VBROADCASTSS constants<>+8(SB), Z14
 	VANDPS       Z14, Z13, Z13
 	VFMADD231PS  Z12, Z13, Z11
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop303
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop303
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip304
 	VBROADCASTSS beta+108(FP), Z12
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS.Z    64(BX), K1, Z14
 	VFMADD231PS  Z12, Z13, Z0
 	VFMADD231PS  Z12, Z14, Z1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS.Z    64(BX), K1, Z14
 	VFMADD231PS  Z12, Z13, Z2
 	VFMADD231PS  Z12, Z14, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS.Z    64(BX), K1, Z14
 	VFMADD231PS  Z12, Z13, Z4
 	VFMADD231PS  Z12, Z14, Z5
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS.Z    64(BX), K1, Z14
 	VFMADD231PS  Z12, Z13, Z6
 	VFMADD231PS  Z12, Z14, Z7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS.Z    64(BX), K1, Z14
 	VFMADD231PS  Z12, Z13, Z8
 	VFMADD231PS  Z12, Z14, Z9
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS.Z    64(SI), K1, Z14
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS.Z    64(BX), K1, Z14
 	VFMADD231PS  Z12, Z13, Z10
 	VFMADD231PS  Z12, Z14, Z11
 
 skip304:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z2, (SI)
-	VMOVUPS Z3, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z6, (SI)
-	VMOVUPS Z7, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z8, (SI)
-	VMOVUPS Z9, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z10, (SI)
-	VMOVUPS Z11, K1, 64(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z2, (BX)
+	VMOVUPS Z3, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z6, (BX)
+	VMOVUPS Z7, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z8, (BX)
+	VMOVUPS Z9, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z10, (BX)
+	VMOVUPS Z11, K1, 64(BX)
 	JMP     done296
 
 skip301:
-	CMPQ BX, $+2
+	CMPQ CX, $+2
 	JNE  skip305
 
 	// absolute difference, 6 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+128, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip306
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
 
 skip306:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
-	ADDQ    BX, DI
 	ADDQ    BX, DI
 	MOVQ    DI, R8
 	ADDQ    BX, R8
-	ADDQ    BX, R8
-	MOVQ    DX, R9
-	SHRQ    $0x08, R9
-	MOVQ    b+72(FP), R10
-	MOVQ    bPanel+88(FP), R11
-	SHLQ    $0x02, R11
-	IMULQ   R11, R9
-	ADDQ    R9, R10
-	MOVQ    aStep+64(FP), R9
-	SHLQ    $0x02, R9
-	MOVQ    bStride+80(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    pace+128(FP), R12
-	MOVQ    weights+96(FP), R13
-	MOVQ    k+40(FP), R14
-	SHLQ    $0x02, R14
-	ADDQ    R13, R14
+	MOVQ    R8, R9
+	ADDQ    BX, R9
+	MOVQ    R9, R10
+	ADDQ    BX, R10
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), R11
+	IMULQ   BX, R11
+	MOVQ    $+0, R12
+	MOVQ    bStride+80(FP), R13
+	SHLQ    $0x02, R13
+	MOVQ    weights+96(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -20615,11 +20531,12 @@ skip306:
 	PCALIGN $+32
 
 loop307:
-	VBROADCASTSS (R13), Z18
-	VMOVUPS      (R10), Z19
-	VMOVUPS      64(R10), Z20
-	VMOVUPS.Z    128(R10), K1, Z21
-	VBROADCASTSS (SI), Z22
+	VBROADCASTSS (R14), Z18
+	ADDQ         $+4, R14
+	VMOVUPS      (DX), Z19
+	VMOVUPS      64(DX), Z20
+	VMOVUPS.Z    128(DX), K1, Z21
+	VBROADCASTSS (SI)(R12*1), Z22
 	VSUBPS       Z22, Z19, Z23
 	VBROADCASTSS constants<>+8(SB), Z24
 	VANDPS       Z24, Z23, Z23
@@ -20632,7 +20549,7 @@ loop307:
 	VBROADCASTSS constants<>+8(SB), Z23
 	VANDPS       Z23, Z22, Z22
 	VFMADD231PS  Z18, Z22, Z2
-	VBROADCASTSS (SI)(BX*1), Z22
+	VBROADCASTSS (CX)(R12*1), Z22
 	VSUBPS       Z22, Z19, Z23
 	VBROADCASTSS constants<>+8(SB), Z24
 	VANDPS       Z24, Z23, Z23
@@ -20645,7 +20562,7 @@ loop307:
 	VBROADCASTSS constants<>+8(SB), Z23
 	VANDPS       Z23, Z22, Z22
 	VFMADD231PS  Z18, Z22, Z5
-	VBROADCASTSS (DI), Z22
+	VBROADCASTSS (DI)(R12*1), Z22
 	VSUBPS       Z22, Z19, Z23
 	VBROADCASTSS constants<>+8(SB), Z24
 	VANDPS       Z24, Z23, Z23
@@ -20658,7 +20575,7 @@ loop307:
 	VBROADCASTSS constants<>+8(SB), Z23
 	VANDPS       Z23, Z22, Z22
 	VFMADD231PS  Z18, Z22, Z8
-	VBROADCASTSS (DI)(BX*1), Z22
+	VBROADCASTSS (R8)(R12*1), Z22
 	VSUBPS       Z22, Z19, Z23
 	VBROADCASTSS constants<>+8(SB), Z24
 	VANDPS       Z24, Z23, Z23
@@ -20671,7 +20588,7 @@ loop307:
 	VBROADCASTSS constants<>+8(SB), Z23
 	VANDPS       Z23, Z22, Z22
 	VFMADD231PS  Z18, Z22, Z11
-	VBROADCASTSS (R8), Z22
+	VBROADCASTSS (R9)(R12*1), Z22
 	VSUBPS       Z22, Z19, Z23
 	VBROADCASTSS constants<>+8(SB), Z24
 	VANDPS       Z24, Z23, Z23
@@ -20684,7 +20601,7 @@ loop307:
 	VBROADCASTSS constants<>+8(SB), Z23
 	VANDPS       Z23, Z22, Z22
 	VFMADD231PS  Z18, Z22, Z14
-	VBROADCASTSS (R8)(BX*1), Z22
+	VBROADCASTSS (R10)(R12*1), Z22
 	VSUBPS       Z22, Z19, Z19
 	VBROADCASTSS constants<>+8(SB), Z23
 	VANDPS       Z23, Z19, Z19
@@ -20697,162 +20614,157 @@ loop307:
 	VBROADCASTSS constants<>+8(SB), Z20
 	VANDPS       Z20, Z19, Z19
 	VFMADD231PS  Z18, Z19, Z17
-	ADDQ         R9, SI
-	ADDQ         R9, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	ADDQ         $+4, R13
-	CMPQ         R13, R14
-	JNE          loop307
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R13, DX
+	ADDQ         BX, R12
+	CMPQ         R12, R11
+	JLT          loop307
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip308
 	VBROADCASTSS beta+108(FP), Z18
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPS.Z    128(BX), K1, Z21
 	VFMADD231PS  Z18, Z19, Z0
 	VFMADD231PS  Z18, Z20, Z1
 	VFMADD231PS  Z18, Z21, Z2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPS.Z    128(BX), K1, Z21
 	VFMADD231PS  Z18, Z19, Z3
 	VFMADD231PS  Z18, Z20, Z4
 	VFMADD231PS  Z18, Z21, Z5
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPS.Z    128(BX), K1, Z21
 	VFMADD231PS  Z18, Z19, Z6
 	VFMADD231PS  Z18, Z20, Z7
 	VFMADD231PS  Z18, Z21, Z8
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPS.Z    128(BX), K1, Z21
 	VFMADD231PS  Z18, Z19, Z9
 	VFMADD231PS  Z18, Z20, Z10
 	VFMADD231PS  Z18, Z21, Z11
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPS.Z    128(BX), K1, Z21
 	VFMADD231PS  Z18, Z19, Z12
 	VFMADD231PS  Z18, Z20, Z13
 	VFMADD231PS  Z18, Z21, Z14
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z19
-	VMOVUPS      64(SI), Z20
-	VMOVUPS.Z    128(SI), K1, Z21
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z19
+	VMOVUPS      64(BX), Z20
+	VMOVUPS.Z    128(BX), K1, Z21
 	VFMADD231PS  Z18, Z19, Z15
 	VFMADD231PS  Z18, Z20, Z16
 	VFMADD231PS  Z18, Z21, Z17
 
 skip308:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z3, (SI)
-	VMOVUPS Z4, 64(SI)
-	VMOVUPS Z5, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z6, (SI)
-	VMOVUPS Z7, 64(SI)
-	VMOVUPS Z8, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z9, (SI)
-	VMOVUPS Z10, 64(SI)
-	VMOVUPS Z11, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z12, (SI)
-	VMOVUPS Z13, 64(SI)
-	VMOVUPS Z14, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z15, (SI)
-	VMOVUPS Z16, 64(SI)
-	VMOVUPS Z17, K1, 128(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z3, (BX)
+	VMOVUPS Z4, 64(BX)
+	VMOVUPS Z5, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z6, (BX)
+	VMOVUPS Z7, 64(BX)
+	VMOVUPS Z8, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z9, (BX)
+	VMOVUPS Z10, 64(BX)
+	VMOVUPS Z11, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z12, (BX)
+	VMOVUPS Z13, 64(BX)
+	VMOVUPS Z14, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z15, (BX)
+	VMOVUPS Z16, 64(BX)
+	VMOVUPS Z17, K1, 128(BX)
 	JMP     done296
 
 skip305:
 	// absolute difference, 3 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+192, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip309
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip309:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
 	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    SI, DI
 	ADDQ    BX, DI
-	ADDQ    BX, DI
-	MOVQ    DX, R8
-	SHRQ    $0x08, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    weights+96(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -20868,12 +20780,13 @@ skip309:
 	PCALIGN $+32
 
 loop310:
-	VBROADCASTSS (R12), Z12
-	VMOVUPS      (R9), Z13
-	VMOVUPS      64(R9), Z14
-	VMOVUPS      128(R9), Z15
-	VMOVUPS.Z    192(R9), K1, Z16
-	VBROADCASTSS (SI), Z17
+	VBROADCASTSS (R11), Z12
+	ADDQ         $+4, R11
+	VMOVUPS      (DX), Z13
+	VMOVUPS      64(DX), Z14
+	VMOVUPS      128(DX), Z15
+	VMOVUPS.Z    192(DX), K1, Z16
+	VBROADCASTSS (SI)(R9*1), Z17
 	VSUBPS       Z17, Z13, Z18
 	VBROADCASTSS constants<>+8(SB), Z19
 	VANDPS       Z19, Z18, Z18
@@ -20890,7 +20803,7 @@ loop310:
 	VBROADCASTSS constants<>+8(SB), Z18
 	VANDPS       Z18, Z17, Z17
 	VFMADD231PS  Z12, Z17, Z3
-	VBROADCASTSS (SI)(BX*1), Z17
+	VBROADCASTSS (CX)(R9*1), Z17
 	VSUBPS       Z17, Z13, Z18
 	VBROADCASTSS constants<>+8(SB), Z19
 	VANDPS       Z19, Z18, Z18
@@ -20907,7 +20820,7 @@ loop310:
 	VBROADCASTSS constants<>+8(SB), Z18
 	VANDPS       Z18, Z17, Z17
 	VFMADD231PS  Z12, Z17, Z7
-	VBROADCASTSS (DI), Z17
+	VBROADCASTSS (DI)(R9*1), Z17
 	VSUBPS       Z17, Z13, Z13
 	VBROADCASTSS constants<>+8(SB), Z18
 	VANDPS       Z18, Z13, Z13
@@ -20924,137 +20837,133 @@ loop310:
 	VBROADCASTSS constants<>+8(SB), Z14
 	VANDPS       Z14, Z13, Z13
 	VFMADD231PS  Z12, Z13, Z11
-	ADDQ         R8, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop310
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop310
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip311
 	VBROADCASTSS beta+108(FP), Z12
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS      64(SI), Z14
-	VMOVUPS      128(SI), Z15
-	VMOVUPS.Z    192(SI), K1, Z16
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS      64(BX), Z14
+	VMOVUPS      128(BX), Z15
+	VMOVUPS.Z    192(BX), K1, Z16
 	VFMADD231PS  Z12, Z13, Z0
 	VFMADD231PS  Z12, Z14, Z1
 	VFMADD231PS  Z12, Z15, Z2
 	VFMADD231PS  Z12, Z16, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS      64(SI), Z14
-	VMOVUPS      128(SI), Z15
-	VMOVUPS.Z    192(SI), K1, Z16
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS      64(BX), Z14
+	VMOVUPS      128(BX), Z15
+	VMOVUPS.Z    192(BX), K1, Z16
 	VFMADD231PS  Z12, Z13, Z4
 	VFMADD231PS  Z12, Z14, Z5
 	VFMADD231PS  Z12, Z15, Z6
 	VFMADD231PS  Z12, Z16, Z7
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z13
-	VMOVUPS      64(SI), Z14
-	VMOVUPS      128(SI), Z15
-	VMOVUPS.Z    192(SI), K1, Z16
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS      64(BX), Z14
+	VMOVUPS      128(BX), Z15
+	VMOVUPS.Z    192(BX), K1, Z16
 	VFMADD231PS  Z12, Z13, Z8
 	VFMADD231PS  Z12, Z14, Z9
 	VFMADD231PS  Z12, Z15, Z10
 	VFMADD231PS  Z12, Z16, Z11
 
 skip311:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z8, (SI)
-	VMOVUPS Z9, 64(SI)
-	VMOVUPS Z10, 128(SI)
-	VMOVUPS Z11, K1, 192(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS Z6, 128(BX)
+	VMOVUPS Z7, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z8, (BX)
+	VMOVUPS Z9, 64(BX)
+	VMOVUPS Z10, 128(BX)
+	VMOVUPS Z11, K1, 192(BX)
 
 	// absolute difference, 3 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+192, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip312
-	MOVQ       CX, BX
-	ADDQ       $+3, BX
-	MOVQ       cStride+16(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       c+8(FP), DI
-	IMULQ      SI, BX
-	ADDQ       BX, DI
-	ADDQ       DX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	ADDQ       SI, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
+	MOVQ       row+144(FP), CX
+	ADDQ       $+3, CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip312:
-	MOVQ    CX, BX
-	ADDQ    $+3, BX
-	MOVQ    aStride+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    a+48(FP), DI
-	IMULQ   SI, BX
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
+	ADDQ    $+3, CX
+	MOVQ    aStride+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    a+48(FP), SI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    CX, DI
 	ADDQ    BX, DI
-	MOVQ    DI, BX
-	ADDQ    SI, BX
-	ADDQ    SI, BX
-	MOVQ    DX, R8
-	SHRQ    $0x08, R8
-	MOVQ    b+72(FP), R9
-	MOVQ    bPanel+88(FP), R10
-	SHLQ    $0x02, R10
-	IMULQ   R10, R8
-	ADDQ    R8, R9
-	MOVQ    aStep+64(FP), R8
-	SHLQ    $0x02, R8
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), R8
+	IMULQ   BX, R8
+	MOVQ    $+0, R9
 	MOVQ    bStride+80(FP), R10
 	SHLQ    $0x02, R10
-	MOVQ    pace+128(FP), R11
-	MOVQ    weights+96(FP), R12
-	MOVQ    k+40(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R12, R13
+	MOVQ    weights+96(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -21070,12 +20979,13 @@ skip312:
 	PCALIGN $+32
 
 loop313:
-	VBROADCASTSS (R12), Z12
-	VMOVUPS      (R9), Z13
-	VMOVUPS      64(R9), Z14
-	VMOVUPS      128(R9), Z15
-	VMOVUPS.Z    192(R9), K1, Z16
-	VBROADCASTSS (DI), Z17
+	VBROADCASTSS (R11), Z12
+	ADDQ         $+4, R11
+	VMOVUPS      (DX), Z13
+	VMOVUPS      64(DX), Z14
+	VMOVUPS      128(DX), Z15
+	VMOVUPS.Z    192(DX), K1, Z16
+	VBROADCASTSS (SI)(R9*1), Z17
 	VSUBPS       Z17, Z13, Z18
 	VBROADCASTSS constants<>+8(SB), Z19
 	VANDPS       Z19, Z18, Z18
@@ -21092,7 +21002,7 @@ loop313:
 	VBROADCASTSS constants<>+8(SB), Z18
 	VANDPS       Z18, Z17, Z17
 	VFMADD231PS  Z12, Z17, Z3
-	VBROADCASTSS (DI)(SI*1), Z17
+	VBROADCASTSS (CX)(R9*1), Z17
 	VSUBPS       Z17, Z13, Z18
 	VBROADCASTSS constants<>+8(SB), Z19
 	VANDPS       Z19, Z18, Z18
@@ -21109,7 +21019,7 @@ loop313:
 	VBROADCASTSS constants<>+8(SB), Z18
 	VANDPS       Z18, Z17, Z17
 	VFMADD231PS  Z12, Z17, Z7
-	VBROADCASTSS (BX), Z17
+	VBROADCASTSS (DI)(R9*1), Z17
 	VSUBPS       Z17, Z13, Z13
 	VBROADCASTSS constants<>+8(SB), Z18
 	VANDPS       Z18, Z13, Z13
@@ -21126,143 +21036,142 @@ loop313:
 	VBROADCASTSS constants<>+8(SB), Z14
 	VANDPS       Z14, Z13, Z13
 	VFMADD231PS  Z12, Z13, Z11
-	ADDQ         R8, DI
-	ADDQ         R8, BX
-	ADDQ         R10, R9
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	ADDQ         $+4, R12
-	CMPQ         R12, R13
-	JNE          loop313
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R10, DX
+	ADDQ         BX, R9
+	CMPQ         R9, R8
+	JLT          loop313
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip314
 	VBROADCASTSS beta+108(FP), Z12
-	MOVQ         CX, BX
-	ADDQ         $+3, BX
-	MOVQ         cStride+16(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         c+8(FP), DI
-	IMULQ        SI, BX
-	ADDQ         BX, DI
-	ADDQ         DX, DI
-	VMOVUPS      (DI), Z13
-	VMOVUPS      64(DI), Z14
-	VMOVUPS      128(DI), Z15
-	VMOVUPS.Z    192(DI), K1, Z16
+	MOVQ         row+144(FP), CX
+	ADDQ         $+3, CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS      64(BX), Z14
+	VMOVUPS      128(BX), Z15
+	VMOVUPS.Z    192(BX), K1, Z16
 	VFMADD231PS  Z12, Z13, Z0
 	VFMADD231PS  Z12, Z14, Z1
 	VFMADD231PS  Z12, Z15, Z2
 	VFMADD231PS  Z12, Z16, Z3
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z13
-	VMOVUPS      64(DI), Z14
-	VMOVUPS      128(DI), Z15
-	VMOVUPS.Z    192(DI), K1, Z16
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS      64(BX), Z14
+	VMOVUPS      128(BX), Z15
+	VMOVUPS.Z    192(BX), K1, Z16
 	VFMADD231PS  Z12, Z13, Z4
 	VFMADD231PS  Z12, Z14, Z5
 	VFMADD231PS  Z12, Z15, Z6
 	VFMADD231PS  Z12, Z16, Z7
-	ADDQ         SI, DI
-	VMOVUPS      (DI), Z13
-	VMOVUPS      64(DI), Z14
-	VMOVUPS      128(DI), Z15
-	VMOVUPS.Z    192(DI), K1, Z16
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z13
+	VMOVUPS      64(BX), Z14
+	VMOVUPS      128(BX), Z15
+	VMOVUPS.Z    192(BX), K1, Z16
 	VFMADD231PS  Z12, Z13, Z8
 	VFMADD231PS  Z12, Z14, Z9
 	VFMADD231PS  Z12, Z15, Z10
 	VFMADD231PS  Z12, Z16, Z11
 
 skip314:
-	MOVQ    CX, BX
-	ADDQ    $+3, BX
-	MOVQ    cStride+16(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    c+8(FP), DI
-	IMULQ   SI, BX
-	ADDQ    BX, DI
-	ADDQ    DX, DI
-	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
-	VMOVUPS Z2, 128(DI)
-	VMOVUPS Z3, K1, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z4, (DI)
-	VMOVUPS Z5, 64(DI)
-	VMOVUPS Z6, 128(DI)
-	VMOVUPS Z7, K1, 192(DI)
-	ADDQ    SI, DI
-	VMOVUPS Z8, (DI)
-	VMOVUPS Z9, 64(DI)
-	VMOVUPS Z10, 128(DI)
-	VMOVUPS Z11, K1, 192(DI)
+	MOVQ    row+144(FP), CX
+	ADDQ    $+3, CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS Z6, 128(BX)
+	VMOVUPS Z7, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z8, (BX)
+	VMOVUPS Z9, 64(BX)
+	VMOVUPS Z10, 128(BX)
+	VMOVUPS Z11, K1, 192(BX)
 
 done296:
 skip295:
-	ADDQ $+6, CX
+	MOVQ row+144(FP), AX
+	ADDQ $+6, AX
+	MOVQ AX, row+144(FP)
 	JMP  loop286
 
 skip287:
 loop315:
-	MOVQ CX, DX
-	ADDQ $+2, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), AX
+	ADDQ $+2, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip316
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop317:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+256, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGT  skip318
 
 	// absolute difference, 2 rows of 4 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip319
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip319:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -21274,12 +21183,13 @@ skip319:
 	PCALIGN $+32
 
 loop320:
-	VBROADCASTSS (R11), Z8
-	VMOVUPS      (R8), Z9
-	VMOVUPS      64(R8), Z10
-	VMOVUPS      128(R8), Z11
-	VMOVUPS      192(R8), Z12
-	VBROADCASTSS (SI), Z13
+	VBROADCASTSS (R10), Z8
+	ADDQ         $+4, R10
+	VMOVUPS      (DX), Z9
+	VMOVUPS      64(DX), Z10
+	VMOVUPS      128(DX), Z11
+	VMOVUPS      192(DX), Z12
+	VBROADCASTSS (SI)(R8*1), Z13
 	VSUBPS       Z13, Z9, Z14
 	VBROADCASTSS constants<>+8(SB), Z15
 	VANDPS       Z15, Z14, Z14
@@ -21296,7 +21206,7 @@ loop320:
 	VBROADCASTSS constants<>+8(SB), Z14
 	VANDPS       Z14, Z13, Z13
 	VFMADD231PS  Z8, Z13, Z3
-	VBROADCASTSS (SI)(BX*1), Z13
+	VBROADCASTSS (CX)(R8*1), Z13
 	VSUBPS       Z13, Z9, Z9
 	VBROADCASTSS constants<>+8(SB), Z14
 	VANDPS       Z14, Z9, Z9
@@ -21313,251 +21223,248 @@ loop320:
 	VBROADCASTSS constants<>+8(SB), Z10
 	VANDPS       Z10, Z9, Z9
 	VFMADD231PS  Z8, Z9, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop320
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop320
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip321
 	VBROADCASTSS beta+108(FP), Z8
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPS      192(SI), Z12
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z9
+	VMOVUPS      64(BX), Z10
+	VMOVUPS      128(BX), Z11
+	VMOVUPS      192(BX), Z12
 	VFMADD231PS  Z8, Z9, Z0
 	VFMADD231PS  Z8, Z10, Z1
 	VFMADD231PS  Z8, Z11, Z2
 	VFMADD231PS  Z8, Z12, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPS      192(SI), Z12
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z9
+	VMOVUPS      64(BX), Z10
+	VMOVUPS      128(BX), Z11
+	VMOVUPS      192(BX), Z12
 	VFMADD231PS  Z8, Z9, Z4
 	VFMADD231PS  Z8, Z10, Z5
 	VFMADD231PS  Z8, Z11, Z6
 	VFMADD231PS  Z8, Z12, Z7
 
 skip321:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip323
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Z0, (SI)
-	VMOVNTPS Z1, 64(SI)
-	VMOVNTPS Z2, 128(SI)
-	VMOVNTPS Z3, 192(SI)
-	ADDQ     BX, SI
-	VMOVNTPS Z4, (SI)
-	VMOVNTPS Z5, 64(SI)
-	VMOVNTPS Z6, 128(SI)
-	VMOVNTPS Z7, 192(SI)
+	MOVQ     row+144(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x02, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Z0, (BX)
+	VMOVNTPS Z1, 64(BX)
+	VMOVNTPS Z2, 128(BX)
+	VMOVNTPS Z3, 192(BX)
+	ADDQ     DX, BX
+	VMOVNTPS Z4, (BX)
+	VMOVNTPS Z5, 64(BX)
+	VMOVNTPS Z6, 128(BX)
+	VMOVNTPS Z7, 192(BX)
 	JMP      done322
 
 skip323:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, 192(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS Z6, 128(BX)
+	VMOVUPS Z7, 192(BX)
 
 done322:
-	ADDQ $+256, DX
+	ADDQ $+256, AX
 	JMP  loop317
 
 skip318:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	CMPQ AX, CX
 	JGE  skip324
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x06, CX
+	CMPQ CX, $+0
 	JNE  skip326
 
 	// absolute difference, 2 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip327
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
 
 skip327:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
 loop328:
-	VBROADCASTSS (R11), Z2
-	VMOVUPS.Z    (R8), K1, Z3
-	VBROADCASTSS (SI), Z4
+	VBROADCASTSS (R10), Z2
+	ADDQ         $+4, R10
+	VMOVUPS.Z    (DX), K1, Z3
+	VBROADCASTSS (SI)(R8*1), Z4
 	VSUBPS       Z4, Z3, Z4
 	VBROADCASTSS constants<>+8(SB), Z5
 	VANDPS       Z5, Z4, Z4
 	VFMADD231PS  Z2, Z4, Z0
-	VBROADCASTSS (SI)(BX*1), Z4
+	VBROADCASTSS (CX)(R8*1), Z4
 	VSUBPS       Z4, Z3, Z3
 	VBROADCASTSS constants<>+8(SB), Z4
 	VANDPS       Z4, Z3, Z3
 	VFMADD231PS  Z2, Z3, Z1
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop328
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop328
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip329
 	VBROADCASTSS beta+108(FP), Z2
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS.Z    (SI), K1, Z3
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS.Z    (BX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z0
-	ADDQ         BX, SI
-	VMOVUPS.Z    (SI), K1, Z3
+	ADDQ         DX, BX
+	VMOVUPS.Z    (BX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
 skip329:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, K1, (SI)
-	ADDQ    BX, SI
-	VMOVUPS Z1, K1, (SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, K1, (BX)
+	ADDQ    DX, BX
+	VMOVUPS Z1, K1, (BX)
 	JMP     done325
 
 skip326:
-	CMPQ BX, $+1
+	CMPQ CX, $+1
 	JNE  skip330
 
 	// absolute difference, 2 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+64, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip331
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
 
 skip331:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -21565,10 +21472,11 @@ skip331:
 	PCALIGN $+32
 
 loop332:
-	VBROADCASTSS (R11), Z4
-	VMOVUPS      (R8), Z5
-	VMOVUPS.Z    64(R8), K1, Z6
-	VBROADCASTSS (SI), Z7
+	VBROADCASTSS (R10), Z4
+	ADDQ         $+4, R10
+	VMOVUPS      (DX), Z5
+	VMOVUPS.Z    64(DX), K1, Z6
+	VBROADCASTSS (SI)(R8*1), Z7
 	VSUBPS       Z7, Z5, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
@@ -21577,7 +21485,7 @@ loop332:
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z4, Z7, Z1
-	VBROADCASTSS (SI)(BX*1), Z7
+	VBROADCASTSS (CX)(R8*1), Z7
 	VSUBPS       Z7, Z5, Z5
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z5, Z5
@@ -21586,103 +21494,101 @@ loop332:
 	VBROADCASTSS constants<>+8(SB), Z6
 	VANDPS       Z6, Z5, Z5
 	VFMADD231PS  Z4, Z5, Z3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop332
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop332
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip333
 	VBROADCASTSS beta+108(FP), Z4
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPS.Z    64(SI), K1, Z6
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z5
+	VMOVUPS.Z    64(BX), K1, Z6
 	VFMADD231PS  Z4, Z5, Z0
 	VFMADD231PS  Z4, Z6, Z1
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPS.Z    64(SI), K1, Z6
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z5
+	VMOVUPS.Z    64(BX), K1, Z6
 	VFMADD231PS  Z4, Z5, Z2
 	VFMADD231PS  Z4, Z6, Z3
 
 skip333:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, K1, 64(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z2, (SI)
-	VMOVUPS Z3, K1, 64(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, K1, 64(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z2, (BX)
+	VMOVUPS Z3, K1, 64(BX)
 	JMP     done325
 
 skip330:
-	CMPQ BX, $+2
+	CMPQ CX, $+2
 	JNE  skip334
 
 	// absolute difference, 2 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+128, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip335
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
 
 skip335:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -21692,11 +21598,12 @@ skip335:
 	PCALIGN $+32
 
 loop336:
-	VBROADCASTSS (R11), Z6
-	VMOVUPS      (R8), Z7
-	VMOVUPS      64(R8), Z8
-	VMOVUPS.Z    128(R8), K1, Z9
-	VBROADCASTSS (SI), Z10
+	VBROADCASTSS (R10), Z6
+	ADDQ         $+4, R10
+	VMOVUPS      (DX), Z7
+	VMOVUPS      64(DX), Z8
+	VMOVUPS.Z    128(DX), K1, Z9
+	VBROADCASTSS (SI)(R8*1), Z10
 	VSUBPS       Z10, Z7, Z11
 	VBROADCASTSS constants<>+8(SB), Z12
 	VANDPS       Z12, Z11, Z11
@@ -21709,7 +21616,7 @@ loop336:
 	VBROADCASTSS constants<>+8(SB), Z11
 	VANDPS       Z11, Z10, Z10
 	VFMADD231PS  Z6, Z10, Z2
-	VBROADCASTSS (SI)(BX*1), Z10
+	VBROADCASTSS (CX)(R8*1), Z10
 	VSUBPS       Z10, Z7, Z7
 	VBROADCASTSS constants<>+8(SB), Z11
 	VANDPS       Z11, Z7, Z7
@@ -21722,108 +21629,106 @@ loop336:
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z6, Z7, Z5
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop336
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop336
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip337
 	VBROADCASTSS beta+108(FP), Z6
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z7
-	VMOVUPS      64(SI), Z8
-	VMOVUPS.Z    128(SI), K1, Z9
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z7
+	VMOVUPS      64(BX), Z8
+	VMOVUPS.Z    128(BX), K1, Z9
 	VFMADD231PS  Z6, Z7, Z0
 	VFMADD231PS  Z6, Z8, Z1
 	VFMADD231PS  Z6, Z9, Z2
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z7
-	VMOVUPS      64(SI), Z8
-	VMOVUPS.Z    128(SI), K1, Z9
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z7
+	VMOVUPS      64(BX), Z8
+	VMOVUPS.Z    128(BX), K1, Z9
 	VFMADD231PS  Z6, Z7, Z3
 	VFMADD231PS  Z6, Z8, Z4
 	VFMADD231PS  Z6, Z9, Z5
 
 skip337:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, K1, 128(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z3, (SI)
-	VMOVUPS Z4, 64(SI)
-	VMOVUPS Z5, K1, 128(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, K1, 128(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z3, (BX)
+	VMOVUPS Z4, 64(BX)
+	VMOVUPS Z5, K1, 128(BX)
 	JMP     done325
 
 skip334:
 	// absolute difference, 2 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+192, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip338
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       BX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	ADDQ       DX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip338:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    SI, CX
+	ADDQ    BX, CX
+	MOVQ    aStep+64(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    k+40(FP), DI
 	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, DI
-	SHRQ    $0x08, DI
-	MOVQ    b+72(FP), R8
-	MOVQ    bPanel+88(FP), R9
-	SHLQ    $0x02, R9
-	IMULQ   R9, DI
-	ADDQ    DI, R8
-	MOVQ    aStep+64(FP), DI
-	SHLQ    $0x02, DI
+	MOVQ    $+0, R8
 	MOVQ    bStride+80(FP), R9
 	SHLQ    $0x02, R9
-	MOVQ    pace+128(FP), R10
-	MOVQ    weights+96(FP), R11
-	MOVQ    k+40(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R11, R12
+	MOVQ    weights+96(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -21835,12 +21740,13 @@ skip338:
 	PCALIGN $+32
 
 loop339:
-	VBROADCASTSS (R11), Z8
-	VMOVUPS      (R8), Z9
-	VMOVUPS      64(R8), Z10
-	VMOVUPS      128(R8), Z11
-	VMOVUPS.Z    192(R8), K1, Z12
-	VBROADCASTSS (SI), Z13
+	VBROADCASTSS (R10), Z8
+	ADDQ         $+4, R10
+	VMOVUPS      (DX), Z9
+	VMOVUPS      64(DX), Z10
+	VMOVUPS      128(DX), Z11
+	VMOVUPS.Z    192(DX), K1, Z12
+	VBROADCASTSS (SI)(R8*1), Z13
 	VSUBPS       Z13, Z9, Z14
 	VBROADCASTSS constants<>+8(SB), Z15
 	VANDPS       Z15, Z14, Z14
@@ -21857,7 +21763,7 @@ loop339:
 	VBROADCASTSS constants<>+8(SB), Z14
 	VANDPS       Z14, Z13, Z13
 	VFMADD231PS  Z8, Z13, Z3
-	VBROADCASTSS (SI)(BX*1), Z13
+	VBROADCASTSS (CX)(R8*1), Z13
 	VSUBPS       Z13, Z9, Z9
 	VBROADCASTSS constants<>+8(SB), Z14
 	VANDPS       Z14, Z9, Z9
@@ -21874,121 +21780,119 @@ loop339:
 	VBROADCASTSS constants<>+8(SB), Z10
 	VANDPS       Z10, Z9, Z9
 	VFMADD231PS  Z8, Z9, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JNE          loop339
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R9, DX
+	ADDQ         BX, R8
+	CMPQ         R8, DI
+	JLT          loop339
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip340
 	VBROADCASTSS beta+108(FP), Z8
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPS.Z    192(SI), K1, Z12
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z9
+	VMOVUPS      64(BX), Z10
+	VMOVUPS      128(BX), Z11
+	VMOVUPS.Z    192(BX), K1, Z12
 	VFMADD231PS  Z8, Z9, Z0
 	VFMADD231PS  Z8, Z10, Z1
 	VFMADD231PS  Z8, Z11, Z2
 	VFMADD231PS  Z8, Z12, Z3
-	ADDQ         BX, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS      128(SI), Z11
-	VMOVUPS.Z    192(SI), K1, Z12
+	ADDQ         DX, BX
+	VMOVUPS      (BX), Z9
+	VMOVUPS      64(BX), Z10
+	VMOVUPS      128(BX), Z11
+	VMOVUPS.Z    192(BX), K1, Z12
 	VFMADD231PS  Z8, Z9, Z4
 	VFMADD231PS  Z8, Z10, Z5
 	VFMADD231PS  Z8, Z11, Z6
 	VFMADD231PS  Z8, Z12, Z7
 
 skip340:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, K1, 192(SI)
-	ADDQ    BX, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, K1, 192(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, K1, 192(BX)
+	ADDQ    DX, BX
+	VMOVUPS Z4, (BX)
+	VMOVUPS Z5, 64(BX)
+	VMOVUPS Z6, 128(BX)
+	VMOVUPS Z7, K1, 192(BX)
 
 done325:
 skip324:
-	ADDQ $+2, CX
+	MOVQ row+144(FP), AX
+	ADDQ $+2, AX
+	MOVQ AX, row+144(FP)
 	JMP  loop315
 
 skip316:
 loop341:
-	MOVQ CX, DX
-	ADDQ $+1, DX
-	MOVQ m+24(FP), BX
-	CMPQ DX, BX
+	MOVQ row+144(FP), AX
+	ADDQ $+1, AX
+	MOVQ m+24(FP), CX
+	CMPQ AX, CX
 	JGT  skip342
-	MOVQ $+0, DX
+	MOVQ $+0, AX
 
 loop343:
-	MOVQ DX, BX
-	ADDQ $+256, BX
-	MOVQ n+32(FP), SI
-	SHLQ $0x02, SI
-	CMPQ BX, SI
+	MOVQ AX, CX
+	ADDQ $+256, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
 	JGT  skip344
 
 	// absolute difference, 1 rows of 4 registers
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip345
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip345:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -21996,12 +21900,13 @@ skip345:
 	PCALIGN $+32
 
 loop346:
-	VBROADCASTSS (R10), Z4
-	VMOVUPS      (DI), Z5
-	VMOVUPS      64(DI), Z6
-	VMOVUPS      128(DI), Z7
-	VMOVUPS      192(DI), Z8
-	VBROADCASTSS (SI), Z9
+	VBROADCASTSS (R9), Z4
+	ADDQ         $+4, R9
+	VMOVUPS      (DX), Z5
+	VMOVUPS      64(DX), Z6
+	VMOVUPS      128(DX), Z7
+	VMOVUPS      192(DX), Z8
+	VBROADCASTSS (SI)(DI*1), Z9
 	VSUBPS       Z9, Z5, Z5
 	VBROADCASTSS constants<>+8(SB), Z10
 	VANDPS       Z10, Z5, Z5
@@ -22018,225 +21923,219 @@ loop346:
 	VBROADCASTSS constants<>+8(SB), Z6
 	VANDPS       Z6, Z5, Z5
 	VFMADD231PS  Z4, Z5, Z3
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop346
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop346
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip347
 	VBROADCASTSS beta+108(FP), Z4
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPS      64(SI), Z6
-	VMOVUPS      128(SI), Z7
-	VMOVUPS      192(SI), Z8
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z5
+	VMOVUPS      64(BX), Z6
+	VMOVUPS      128(BX), Z7
+	VMOVUPS      192(BX), Z8
 	VFMADD231PS  Z4, Z5, Z0
 	VFMADD231PS  Z4, Z6, Z1
 	VFMADD231PS  Z4, Z7, Z2
 	VFMADD231PS  Z4, Z8, Z3
 
 skip347:
-	MOVBQZX  stream+112(FP), BX
-	CMPQ     BX, $+0
+	MOVBQZX  stream+112(FP), CX
+	CMPQ     CX, $+0
 	JEQ      skip349
-	MOVQ     cStride+16(FP), BX
-	SHLQ     $0x02, BX
-	MOVQ     c+8(FP), SI
-	MOVQ     CX, DI
-	IMULQ    BX, DI
-	ADDQ     DI, SI
-	ADDQ     DX, SI
-	VMOVNTPS Z0, (SI)
-	VMOVNTPS Z1, 64(SI)
-	VMOVNTPS Z2, 128(SI)
-	VMOVNTPS Z3, 192(SI)
+	MOVQ     row+144(FP), CX
+	MOVQ     cStride+16(FP), DX
+	SHLQ     $0x02, DX
+	MOVQ     c+8(FP), BX
+	IMULQ    DX, CX
+	ADDQ     CX, BX
+	ADDQ     AX, BX
+	VMOVNTPS Z0, (BX)
+	VMOVNTPS Z1, 64(BX)
+	VMOVNTPS Z2, 128(BX)
+	VMOVNTPS Z3, 192(BX)
 	JMP      done348
 
 skip349:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, 192(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
 
 done348:
-	ADDQ $+256, DX
+	ADDQ $+256, AX
 	JMP  loop343
 
 skip344:
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	CMPQ AX, CX
 	JGE  skip350
-	MOVQ n+32(FP), BX
-	SHLQ $0x02, BX
-	SUBQ DX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
+	MOVQ n+32(FP), CX
+	SHLQ $0x02, CX
+	SUBQ AX, CX
+	ADDQ $-1, CX
+	SHRQ $0x06, CX
+	CMPQ CX, $+0
 	JNE  skip352
 
 	// absolute difference, 1 rows of 1 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+0, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip353
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
 
 skip353:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
 loop354:
-	VBROADCASTSS (R10), Z1
-	VMOVUPS.Z    (DI), K1, Z2
-	VBROADCASTSS (SI), Z3
+	VBROADCASTSS (R9), Z1
+	ADDQ         $+4, R9
+	VMOVUPS.Z    (DX), K1, Z2
+	VBROADCASTSS (SI)(DI*1), Z3
 	VSUBPS       Z3, Z2, Z2
 	VBROADCASTSS constants<>+8(SB), Z3
 	VANDPS       Z3, Z2, Z2
 	VFMADD231PS  Z1, Z2, Z0
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop354
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop354
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip355
 	VBROADCASTSS beta+108(FP), Z1
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS.Z    (SI), K1, Z2
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS.Z    (BX), K1, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
 skip355:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, K1, (SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, K1, (BX)
 	JMP     done351
 
 skip352:
-	CMPQ BX, $+1
+	CMPQ CX, $+1
 	JNE  skip356
 
 	// absolute difference, 1 rows of 2 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+64, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip357
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
 
 skip357:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
 loop358:
-	VBROADCASTSS (R10), Z2
-	VMOVUPS      (DI), Z3
-	VMOVUPS.Z    64(DI), K1, Z4
-	VBROADCASTSS (SI), Z5
+	VBROADCASTSS (R9), Z2
+	ADDQ         $+4, R9
+	VMOVUPS      (DX), Z3
+	VMOVUPS.Z    64(DX), K1, Z4
+	VBROADCASTSS (SI)(DI*1), Z5
 	VSUBPS       Z5, Z3, Z3
 	VBROADCASTSS constants<>+8(SB), Z6
 	VANDPS       Z6, Z3, Z3
@@ -22245,102 +22144,99 @@ loop358:
 	VBROADCASTSS constants<>+8(SB), Z4
 	VANDPS       Z4, Z3, Z3
 	VFMADD231PS  Z2, Z3, Z1
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop358
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop358
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip359
 	VBROADCASTSS beta+108(FP), Z2
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z3
-	VMOVUPS.Z    64(SI), K1, Z4
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z3
+	VMOVUPS.Z    64(BX), K1, Z4
 	VFMADD231PS  Z2, Z3, Z0
 	VFMADD231PS  Z2, Z4, Z1
 
 skip359:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, K1, 64(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, K1, 64(BX)
 	JMP     done351
 
 skip356:
-	CMPQ BX, $+2
+	CMPQ CX, $+2
 	JNE  skip360
 
 	// absolute difference, 1 rows of 3 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+128, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip361
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
 
 skip361:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
 loop362:
-	VBROADCASTSS (R10), Z3
-	VMOVUPS      (DI), Z4
-	VMOVUPS      64(DI), Z5
-	VMOVUPS.Z    128(DI), K1, Z6
-	VBROADCASTSS (SI), Z7
+	VBROADCASTSS (R9), Z3
+	ADDQ         $+4, R9
+	VMOVUPS      (DX), Z4
+	VMOVUPS      64(DX), Z5
+	VMOVUPS.Z    128(DX), K1, Z6
+	VBROADCASTSS (SI)(DI*1), Z7
 	VSUBPS       Z7, Z4, Z4
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z4, Z4
@@ -22353,92 +22249,88 @@ loop362:
 	VBROADCASTSS constants<>+8(SB), Z5
 	VANDPS       Z5, Z4, Z4
 	VFMADD231PS  Z3, Z4, Z2
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop362
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop362
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip363
 	VBROADCASTSS beta+108(FP), Z3
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z4
-	VMOVUPS      64(SI), Z5
-	VMOVUPS.Z    128(SI), K1, Z6
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VMOVUPS.Z    128(BX), K1, Z6
 	VFMADD231PS  Z3, Z4, Z0
 	VFMADD231PS  Z3, Z5, Z1
 	VFMADD231PS  Z3, Z6, Z2
 
 skip363:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, K1, 128(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, K1, 128(BX)
 	JMP     done351
 
 skip360:
 	// absolute difference, 1 rows of 4 registers
-	MOVQ       n+32(FP), BX
-	SHLQ       $0x02, BX
-	SUBQ       DX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+138(FP), BX
-	CMPQ       BX, $+0
+	MOVQ       n+32(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       AX, CX
+	SUBQ       $+192, CX
+	SHRQ       $0x02, CX
+	MOVQ       $-1, DX
+	BZHIQ      CX, DX, DX
+	KMOVW      DX, K1
+	MOVBQZX    fetches+152(FP), CX
+	CMPQ       CX, $+0
 	JEQ        skip364
-	MOVQ       cStride+16(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       c+8(FP), SI
-	MOVQ       CX, DI
-	IMULQ      BX, DI
-	ADDQ       DI, SI
-	ADDQ       DX, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
+	MOVQ       row+144(FP), CX
+	MOVQ       cStride+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       c+8(FP), BX
+	IMULQ      DX, CX
+	ADDQ       CX, BX
+	ADDQ       AX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
 skip364:
+	MOVQ    AX, CX
+	SHRQ    $0x08, CX
+	MOVQ    b+72(FP), DX
+	MOVQ    bPanel+88(FP), BX
+	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, DX
+	MOVQ    row+144(FP), CX
 	MOVQ    aStride+56(FP), BX
 	SHLQ    $0x02, BX
 	MOVQ    a+48(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	MOVQ    DX, BX
-	SHRQ    $0x08, BX
-	MOVQ    b+72(FP), DI
-	MOVQ    bPanel+88(FP), R8
-	SHLQ    $0x02, R8
-	IMULQ   R8, BX
-	ADDQ    BX, DI
-	MOVQ    aStep+64(FP), BX
-	SHLQ    $0x02, BX
+	IMULQ   BX, CX
+	ADDQ    CX, SI
+	MOVQ    aStep+64(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    k+40(FP), BX
+	IMULQ   CX, BX
+	MOVQ    $+0, DI
 	MOVQ    bStride+80(FP), R8
 	SHLQ    $0x02, R8
-	MOVQ    pace+128(FP), R9
-	MOVQ    weights+96(FP), R10
-	MOVQ    k+40(FP), R11
-	SHLQ    $0x02, R11
-	ADDQ    R10, R11
+	MOVQ    weights+96(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -22446,12 +22338,13 @@ skip364:
 	PCALIGN $+32
 
 loop365:
-	VBROADCASTSS (R10), Z4
-	VMOVUPS      (DI), Z5
-	VMOVUPS      64(DI), Z6
-	VMOVUPS      128(DI), Z7
-	VMOVUPS.Z    192(DI), K1, Z8
-	VBROADCASTSS (SI), Z9
+	VBROADCASTSS (R9), Z4
+	ADDQ         $+4, R9
+	VMOVUPS      (DX), Z5
+	VMOVUPS      64(DX), Z6
+	VMOVUPS      128(DX), Z7
+	VMOVUPS.Z    192(DX), K1, Z8
+	VBROADCASTSS (SI)(DI*1), Z9
 	VSUBPS       Z9, Z5, Z5
 	VBROADCASTSS constants<>+8(SB), Z10
 	VANDPS       Z10, Z5, Z5
@@ -22468,49 +22361,48 @@ loop365:
 	VBROADCASTSS constants<>+8(SB), Z6
 	VANDPS       Z6, Z5, Z5
 	VFMADD231PS  Z4, Z5, Z3
-	ADDQ         BX, SI
-	ADDQ         R8, DI
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	ADDQ         $+4, R10
-	CMPQ         R10, R11
-	JNE          loop365
-	MOVBQZX      accumulates+137(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, DX
+	ADDQ         CX, DI
+	CMPQ         DI, BX
+	JLT          loop365
+	MOVBQZX      accumulates+137(FP), CX
+	CMPQ         CX, $+0
 	JEQ          skip366
 	VBROADCASTSS beta+108(FP), Z4
-	MOVQ         cStride+16(FP), BX
-	SHLQ         $0x02, BX
-	MOVQ         c+8(FP), SI
-	MOVQ         CX, DI
-	IMULQ        BX, DI
-	ADDQ         DI, SI
-	ADDQ         DX, SI
-	VMOVUPS      (SI), Z5
-	VMOVUPS      64(SI), Z6
-	VMOVUPS      128(SI), Z7
-	VMOVUPS.Z    192(SI), K1, Z8
+	MOVQ         row+144(FP), CX
+	MOVQ         cStride+16(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         c+8(FP), BX
+	IMULQ        DX, CX
+	ADDQ         CX, BX
+	ADDQ         AX, BX
+	VMOVUPS      (BX), Z5
+	VMOVUPS      64(BX), Z6
+	VMOVUPS      128(BX), Z7
+	VMOVUPS.Z    192(BX), K1, Z8
 	VFMADD231PS  Z4, Z5, Z0
 	VFMADD231PS  Z4, Z6, Z1
 	VFMADD231PS  Z4, Z7, Z2
 	VFMADD231PS  Z4, Z8, Z3
 
 skip366:
-	MOVQ    cStride+16(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    c+8(FP), SI
-	MOVQ    CX, DI
-	IMULQ   BX, DI
-	ADDQ    DI, SI
-	ADDQ    DX, SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, K1, 192(SI)
+	MOVQ    row+144(FP), CX
+	MOVQ    cStride+16(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    c+8(FP), BX
+	IMULQ   DX, CX
+	ADDQ    CX, BX
+	ADDQ    AX, BX
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, K1, 192(BX)
 
 done351:
 skip350:
-	ADDQ $+1, CX
+	MOVQ row+144(FP), AX
+	ADDQ $+1, AX
+	MOVQ AX, row+144(FP)
 	JMP  loop341
 
 skip342:

@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func tileNEONF64(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float64, beta float64, stream bool, ahead *byte, pace int, scales bool, accumulates bool, fetches bool)
-TEXT ·tileNEONF64(SB), NOSPLIT, $0-147
+// func tileNEONF64(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float64, beta float64, stream bool, ahead *byte, pace int, scales bool, accumulates bool, row int, fetches bool)
+TEXT ·tileNEONF64(SB), NOSPLIT, $0-161
 	MOVD $constants<>(SB), R26
 	MOVD ahead+128(FP), R0
 	MOVD pace+136(FP), R1
@@ -17,142 +17,217 @@ skip1:
 	MOVD term+0(FP), R1
 	CMP  $0, R1
 	BNE  skip3
-	MOVD $0, R1
 
 loop4:
-	ADD  $6, R1, R2
-	MOVD m+24(FP), R3
-	CMP  R3, R2
+	MOVD row+152(FP), R1
+	ADD  $6, R1, R1
+	MOVD m+24(FP), R2
+	CMP  R2, R1
 	BGT  skip5
-	MOVD $0, R2
+	MOVD $0, R1
 
 loop6:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
+	ADD  $64, R1, R2
+	MOVD n+32(FP), R3
+	LSL  $3, R3, R3
+	CMP  R3, R2
 	BGT  skip7
 
 	// product, 6 rows of 4 registers
-	MOVBU fetches+146(FP), R3
-	CMP   $0, R3
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
 	BEQ   skip8
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
 skip8:
-	MOVD    aStride+56(FP), R3
-	LSL     $3, R3, R3
-	MOVD    a+48(FP), R4
-	MUL     R3, R1, R5
-	ADD     R5, R4, R4
-	ADD     R3, R4, R5
-	ADD     R3, R5, R5
-	ADD     R3, R5, R6
-	ADD     R3, R6, R6
-	LSR     $6, R2, R7
-	MOVD    b+72(FP), R8
-	MOVD    bPanel+88(FP), R9
-	LSL     $3, R9, R9
-	MUL     R9, R7, R7
-	ADD     R7, R8, R7
-	MOVD    aStep+64(FP), R8
-	LSL     $3, R8, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $3, R9, R9
-	MOVD    pace+136(FP), R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	WORD    $0x6f00e408 // movi v8.2d, #0x0
-	WORD    $0x6f00e409 // movi v9.2d, #0x0
-	WORD    $0x6f00e40a // movi v10.2d, #0x0
-	WORD    $0x6f00e40b // movi v11.2d, #0x0
-	WORD    $0x6f00e40c // movi v12.2d, #0x0
-	WORD    $0x6f00e40d // movi v13.2d, #0x0
-	WORD    $0x6f00e40e // movi v14.2d, #0x0
-	WORD    $0x6f00e40f // movi v15.2d, #0x0
-	WORD    $0x6f00e410 // movi v16.2d, #0x0
-	WORD    $0x6f00e411 // movi v17.2d, #0x0
-	WORD    $0x6f00e412 // movi v18.2d, #0x0
-	WORD    $0x6f00e413 // movi v19.2d, #0x0
-	WORD    $0x6f00e414 // movi v20.2d, #0x0
-	WORD    $0x6f00e415 // movi v21.2d, #0x0
-	WORD    $0x6f00e416 // movi v22.2d, #0x0
-	WORD    $0x6f00e417 // movi v23.2d, #0x0
+	LSR  $6, R1, R2
+	MOVD b+72(FP), R3
+	MOVD bPanel+88(FP), R4
+	LSL  $3, R4, R4
+	MUL  R4, R2, R2
+	ADD  R2, R3, R2
+	MOVD row+152(FP), R3
+	MOVD aStride+56(FP), R4
+	LSL  $3, R4, R4
+	MOVD a+48(FP), R5
+	MUL  R4, R3, R3
+	ADD  R3, R5, R3
+	ADD  R4, R3, R5
+	ADD  R4, R5, R6
+	ADD  R4, R6, R7
+	ADD  R4, R7, R8
+	ADD  R4, R8, R4
+	MOVD aStep+64(FP), R9
+	LSL  $3, R9, R9
+	MOVD k+40(FP), R10
+	MUL  R9, R10, R10
+	MOVD $0, R11
+	MOVD bStride+80(FP), R12
+	LSL  $3, R12, R12
+	MOVD pace+136(FP), R13
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x6f00e407 // movi v7.2d, #0x0
+	WORD $0x6f00e408 // movi v8.2d, #0x0
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x6f00e40a // movi v10.2d, #0x0
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x6f00e40c // movi v12.2d, #0x0
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x6f00e40e // movi v14.2d, #0x0
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x6f00e410 // movi v16.2d, #0x0
+	WORD $0x6f00e411 // movi v17.2d, #0x0
+	WORD $0x6f00e412 // movi v18.2d, #0x0
+	WORD $0x6f00e413 // movi v19.2d, #0x0
+	WORD $0x6f00e414 // movi v20.2d, #0x0
+	WORD $0x6f00e415 // movi v21.2d, #0x0
+	WORD $0x6f00e416 // movi v22.2d, #0x0
+	WORD $0x6f00e417 // movi v23.2d, #0x0
+	CMP  $8, R9
+	BNE  skip9
+	LSL  $1, R13, R14
+	SUB  $16, R10, R15
+	CMP  R15, R11
+	BGE  skip10
+
+loop11:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R14, R0, R0
+	FLDPQ 0(R2), (F24, F25)
+	WORD  $0x3ceb687a // ldr q26, [x3,x11]
+	WORD  $0x4fda1300 // fmla v0.2d, v24.2d, v26.d[0]
+	WORD  $0x4fda1321 // fmla v1.2d, v25.2d, v26.d[0]
+	WORD  $0x3ceb68bb // ldr q27, [x5,x11]
+	WORD  $0x4fdb1304 // fmla v4.2d, v24.2d, v27.d[0]
+	WORD  $0x4fdb1325 // fmla v5.2d, v25.2d, v27.d[0]
+	WORD  $0x3ceb68dc // ldr q28, [x6,x11]
+	WORD  $0x4fdc1308 // fmla v8.2d, v24.2d, v28.d[0]
+	WORD  $0x4fdc1329 // fmla v9.2d, v25.2d, v28.d[0]
+	WORD  $0x3ceb68fd // ldr q29, [x7,x11]
+	WORD  $0x4fdd130c // fmla v12.2d, v24.2d, v29.d[0]
+	WORD  $0x4fdd132d // fmla v13.2d, v25.2d, v29.d[0]
+	WORD  $0x3ceb691e // ldr q30, [x8,x11]
+	WORD  $0x4fde1310 // fmla v16.2d, v24.2d, v30.d[0]
+	WORD  $0x4fde1331 // fmla v17.2d, v25.2d, v30.d[0]
+	WORD  $0x3ceb689f // ldr q31, [x4,x11]
+	WORD  $0x4fdf1314 // fmla v20.2d, v24.2d, v31.d[0]
+	WORD  $0x4fdf1335 // fmla v21.2d, v25.2d, v31.d[0]
+	FLDPQ 32(R2), (F24, F25)
+	WORD  $0x4fda1302 // fmla v2.2d, v24.2d, v26.d[0]
+	WORD  $0x4fda1323 // fmla v3.2d, v25.2d, v26.d[0]
+	WORD  $0x4fdb1306 // fmla v6.2d, v24.2d, v27.d[0]
+	WORD  $0x4fdb1327 // fmla v7.2d, v25.2d, v27.d[0]
+	WORD  $0x4fdc130a // fmla v10.2d, v24.2d, v28.d[0]
+	WORD  $0x4fdc132b // fmla v11.2d, v25.2d, v28.d[0]
+	WORD  $0x4fdd130e // fmla v14.2d, v24.2d, v29.d[0]
+	WORD  $0x4fdd132f // fmla v15.2d, v25.2d, v29.d[0]
+	WORD  $0x4fde1312 // fmla v18.2d, v24.2d, v30.d[0]
+	WORD  $0x4fde1333 // fmla v19.2d, v25.2d, v30.d[0]
+	WORD  $0x4fdf1316 // fmla v22.2d, v24.2d, v31.d[0]
+	WORD  $0x4fdf1337 // fmla v23.2d, v25.2d, v31.d[0]
+	ADD   R12, R2, R2
+	FLDPQ 0(R2), (F24, F25)
+	WORD  $0x4fda1b00 // fmla v0.2d, v24.2d, v26.d[1]
+	WORD  $0x4fda1b21 // fmla v1.2d, v25.2d, v26.d[1]
+	WORD  $0x4fdb1b04 // fmla v4.2d, v24.2d, v27.d[1]
+	WORD  $0x4fdb1b25 // fmla v5.2d, v25.2d, v27.d[1]
+	WORD  $0x4fdc1b08 // fmla v8.2d, v24.2d, v28.d[1]
+	WORD  $0x4fdc1b29 // fmla v9.2d, v25.2d, v28.d[1]
+	WORD  $0x4fdd1b0c // fmla v12.2d, v24.2d, v29.d[1]
+	WORD  $0x4fdd1b2d // fmla v13.2d, v25.2d, v29.d[1]
+	WORD  $0x4fde1b10 // fmla v16.2d, v24.2d, v30.d[1]
+	WORD  $0x4fde1b31 // fmla v17.2d, v25.2d, v30.d[1]
+	WORD  $0x4fdf1b14 // fmla v20.2d, v24.2d, v31.d[1]
+	WORD  $0x4fdf1b35 // fmla v21.2d, v25.2d, v31.d[1]
+	FLDPQ 32(R2), (F24, F25)
+	WORD  $0x4fda1b02 // fmla v2.2d, v24.2d, v26.d[1]
+	WORD  $0x4fda1b23 // fmla v3.2d, v25.2d, v26.d[1]
+	WORD  $0x4fdb1b06 // fmla v6.2d, v24.2d, v27.d[1]
+	WORD  $0x4fdb1b27 // fmla v7.2d, v25.2d, v27.d[1]
+	WORD  $0x4fdc1b0a // fmla v10.2d, v24.2d, v28.d[1]
+	WORD  $0x4fdc1b2b // fmla v11.2d, v25.2d, v28.d[1]
+	WORD  $0x4fdd1b0e // fmla v14.2d, v24.2d, v29.d[1]
+	WORD  $0x4fdd1b2f // fmla v15.2d, v25.2d, v29.d[1]
+	WORD  $0x4fde1b12 // fmla v18.2d, v24.2d, v30.d[1]
+	WORD  $0x4fde1b33 // fmla v19.2d, v25.2d, v30.d[1]
+	WORD  $0x4fdf1b16 // fmla v22.2d, v24.2d, v31.d[1]
+	WORD  $0x4fdf1b37 // fmla v23.2d, v25.2d, v31.d[1]
+	ADD   R12, R2, R2
+	ADD   $16, R11, R11
+	CMP   R15, R11
+	BLT   loop11
+
+skip10:
+skip9:
 	PCALIGN $16
 
-loop9:
-	FLDPQ 0(R7), (F24, F25)
-	FLDPQ 32(R7), (F26, F27)
-	FMOVD 0(R4), F28
+loop12:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R13, R0, R0
+	FLDPQ 0(R2), (F24, F25)
+	FLDPQ 32(R2), (F26, F27)
+	FMOVD (R3)(R11), F28
 	WORD  $0x4fdc1300 // fmla v0.2d, v24.2d, v28.d[0]
 	WORD  $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
 	WORD  $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
 	WORD  $0x4fdc1363 // fmla v3.2d, v27.2d, v28.d[0]
-	FMOVD (R4)(R3), F28
+	FMOVD (R5)(R11), F28
 	WORD  $0x4fdc1304 // fmla v4.2d, v24.2d, v28.d[0]
 	WORD  $0x4fdc1325 // fmla v5.2d, v25.2d, v28.d[0]
 	WORD  $0x4fdc1346 // fmla v6.2d, v26.2d, v28.d[0]
 	WORD  $0x4fdc1367 // fmla v7.2d, v27.2d, v28.d[0]
-	FMOVD 0(R5), F28
+	FMOVD (R6)(R11), F28
 	WORD  $0x4fdc1308 // fmla v8.2d, v24.2d, v28.d[0]
 	WORD  $0x4fdc1329 // fmla v9.2d, v25.2d, v28.d[0]
 	WORD  $0x4fdc134a // fmla v10.2d, v26.2d, v28.d[0]
 	WORD  $0x4fdc136b // fmla v11.2d, v27.2d, v28.d[0]
-	FMOVD (R5)(R3), F28
+	FMOVD (R7)(R11), F28
 	WORD  $0x4fdc130c // fmla v12.2d, v24.2d, v28.d[0]
 	WORD  $0x4fdc132d // fmla v13.2d, v25.2d, v28.d[0]
 	WORD  $0x4fdc134e // fmla v14.2d, v26.2d, v28.d[0]
 	WORD  $0x4fdc136f // fmla v15.2d, v27.2d, v28.d[0]
-	FMOVD 0(R6), F28
+	FMOVD (R8)(R11), F28
 	WORD  $0x4fdc1310 // fmla v16.2d, v24.2d, v28.d[0]
 	WORD  $0x4fdc1331 // fmla v17.2d, v25.2d, v28.d[0]
 	WORD  $0x4fdc1352 // fmla v18.2d, v26.2d, v28.d[0]
 	WORD  $0x4fdc1373 // fmla v19.2d, v27.2d, v28.d[0]
-	FMOVD (R6)(R3), F28
+	FMOVD (R4)(R11), F28
 	WORD  $0x4fdc1314 // fmla v20.2d, v24.2d, v28.d[0]
 	WORD  $0x4fdc1335 // fmla v21.2d, v25.2d, v28.d[0]
 	WORD  $0x4fdc1356 // fmla v22.2d, v26.2d, v28.d[0]
 	WORD  $0x4fdc1377 // fmla v23.2d, v27.2d, v28.d[0]
-	ADD   R8, R4, R4
-	ADD   R8, R5, R5
-	ADD   R8, R6, R6
-	ADD   R9, R7, R7
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop9
-	MOVBU scales+144(FP), R3
-	CMP   $0, R3
-	BEQ   skip10
-	MOVD  $alpha+104(FP), R3
-	VLD1R (R3), [V24.D2]
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop12
+	MOVBU scales+144(FP), R2
+	CMP   $0, R2
+	BEQ   skip13
+	MOVD  $alpha+104(FP), R2
+	VLD1R (R2), [V24.D2]
 	WORD  $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
 	WORD  $0x6e78dc21 // fmul v1.2d, v1.2d, v24.2d
 	WORD  $0x6e78dc42 // fmul v2.2d, v2.2d, v24.2d
@@ -178,151 +253,155 @@ loop9:
 	WORD  $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
 	WORD  $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
 
-skip10:
-	MOVBU accumulates+145(FP), R3
-	CMP   $0, R3
-	BEQ   skip11
-	MOVD  $beta+112(FP), R3
-	VLD1R (R3), [V24.D2]
+skip13:
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip14
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V24.D2]
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf83 // fmla v3.2d, v28.2d, v24.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf87 // fmla v7.2d, v28.2d, v24.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf8b // fmla v11.2d, v28.2d, v24.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf8f // fmla v15.2d, v28.2d, v24.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf93 // fmla v19.2d, v28.2d, v24.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
 
-skip11:
+skip14:
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F4, F5), 0(R4)
-	FSTPQ (F6, F7), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F8, F9), 0(R4)
-	FSTPQ (F10, F11), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F12, F13), 0(R4)
-	FSTPQ (F14, F15), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F16, F17), 0(R4)
-	FSTPQ (F18, F19), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F20, F21), 0(R4)
-	FSTPQ (F22, F23), 32(R4)
-	ADD   $64, R2, R2
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FSTPQ (F2, F3), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FSTPQ (F6, F7), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F8, F9), 0(R2)
+	FSTPQ (F10, F11), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F12, F13), 0(R2)
+	FSTPQ (F14, F15), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F16, F17), 0(R2)
+	FSTPQ (F18, F19), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F20, F21), 0(R2)
+	FSTPQ (F22, F23), 32(R2)
+	ADD   $64, R1, R1
 	B     loop6
 
 skip7:
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R2
-	BGE  skip12
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip14
+	MOVD n+32(FP), R2
+	LSL  $3, R2, R2
+	CMP  R2, R1
+	BGE  skip15
+	MOVD n+32(FP), R2
+	LSL  $3, R2, R2
+	SUB  R1, R2, R2
+	SUB  $1, R2, R2
+	LSR  $4, R2, R2
+	CMP  $0, R2
+	BNE  skip17
 
 	// product, 6 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip15
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $0, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip18
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip15:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
+skip18:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R8
+	ADD     R5, R8, R9
+	ADD     R5, R9, R5
+	MOVD    aStep+64(FP), R10
 	LSL     $3, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
-	LSL     $3, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $3, R10, R10
-	MOVD    pace+136(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
+	MOVD    k+40(FP), R11
+	MUL     R10, R11, R11
+	MOVD    $0, R12
+	MOVD    bStride+80(FP), R13
 	LSL     $3, R13, R13
-	ADD     R12, R13, R13
+	MOVD    pace+136(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -331,39 +410,36 @@ skip15:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop16:
-	FMOVD (R8), F6
-	CMP   $16, R3
-	BLT   moved17
-	FMOVQ (R8), F6
-
-moved17:
-	FMOVD 0(R5), F7
-	WORD  $0x4fc710c0 // fmla v0.2d, v6.2d, v7.d[0]
-	FMOVD (R5)(R4), F7
-	WORD  $0x4fc710c1 // fmla v1.2d, v6.2d, v7.d[0]
-	FMOVD 0(R6), F7
-	WORD  $0x4fc710c2 // fmla v2.2d, v6.2d, v7.d[0]
-	FMOVD (R6)(R4), F7
-	WORD  $0x4fc710c3 // fmla v3.2d, v6.2d, v7.d[0]
-	FMOVD 0(R7), F7
-	WORD  $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
-	FMOVD (R7)(R4), F7
-	WORD  $0x4fc710c5 // fmla v5.2d, v6.2d, v7.d[0]
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
+loop19:
 	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $8, R12, R12
-	CMP   R13, R12
-	BNE   loop16
-	MOVBU scales+144(FP), R4
-	CMP   $0, R4
-	BEQ   skip18
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V6.D2]
+	ADD   R14, R0, R0
+	FMOVD (R3), F6
+	CMP   $16, R2
+	BLT   moved20
+	FMOVQ (R3), F6
+
+moved20:
+	FMOVD (R4)(R12), F7
+	WORD  $0x4fc710c0 // fmla v0.2d, v6.2d, v7.d[0]
+	FMOVD (R6)(R12), F7
+	WORD  $0x4fc710c1 // fmla v1.2d, v6.2d, v7.d[0]
+	FMOVD (R7)(R12), F7
+	WORD  $0x4fc710c2 // fmla v2.2d, v6.2d, v7.d[0]
+	FMOVD (R8)(R12), F7
+	WORD  $0x4fc710c3 // fmla v3.2d, v6.2d, v7.d[0]
+	FMOVD (R9)(R12), F7
+	WORD  $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
+	FMOVD (R5)(R12), F7
+	WORD  $0x4fc710c5 // fmla v5.2d, v6.2d, v7.d[0]
+	ADD   R13, R3, R3
+	ADD   R10, R12, R12
+	CMP   R11, R12
+	BLT   loop19
+	MOVBU scales+144(FP), R3
+	CMP   $0, R3
+	BEQ   skip21
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V6.D2]
 	WORD  $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
 	WORD  $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
 	WORD  $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
@@ -371,171 +447,175 @@ moved17:
 	WORD  $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 
-skip18:
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip19
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V6.D2]
+skip21:
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip22
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V6.D2]
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
-	BLT   moved20
-	FMOVQ (R5), F7
-
-moved20:
-	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
-	BLT   moved21
-	FMOVQ (R5), F7
-
-moved21:
-	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
-	BLT   moved22
-	FMOVQ (R5), F7
-
-moved22:
-	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVD (R3), F7
+	CMP   $16, R2
 	BLT   moved23
-	FMOVQ (R5), F7
+	FMOVQ (R3), F7
 
 moved23:
-	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
+	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	ADD   R4, R3, R3
+	FMOVD (R3), F7
+	CMP   $16, R2
 	BLT   moved24
-	FMOVQ (R5), F7
+	FMOVQ (R3), F7
 
 moved24:
-	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
+	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	ADD   R4, R3, R3
+	FMOVD (R3), F7
+	CMP   $16, R2
 	BLT   moved25
-	FMOVQ (R5), F7
+	FMOVQ (R3), F7
 
 moved25:
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-
-skip19:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVD F0, (R5)
-	CMP   $16, R3
+	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	ADD   R4, R3, R3
+	FMOVD (R3), F7
+	CMP   $16, R2
 	BLT   moved26
-	FMOVQ F0, (R5)
+	FMOVQ (R3), F7
 
 moved26:
-	ADD   R4, R5, R5
-	FMOVD F1, (R5)
-	CMP   $16, R3
+	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	ADD   R4, R3, R3
+	FMOVD (R3), F7
+	CMP   $16, R2
 	BLT   moved27
-	FMOVQ F1, (R5)
+	FMOVQ (R3), F7
 
 moved27:
-	ADD   R4, R5, R5
-	FMOVD F2, (R5)
-	CMP   $16, R3
+	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	ADD   R4, R3, R3
+	FMOVD (R3), F7
+	CMP   $16, R2
 	BLT   moved28
-	FMOVQ F2, (R5)
+	FMOVQ (R3), F7
 
 moved28:
-	ADD   R4, R5, R5
-	FMOVD F3, (R5)
-	CMP   $16, R3
-	BLT   moved29
-	FMOVQ F3, (R5)
+	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 
-moved29:
-	ADD   R4, R5, R5
-	FMOVD F4, (R5)
-	CMP   $16, R3
-	BLT   moved30
-	FMOVQ F4, (R5)
-
-moved30:
-	ADD   R4, R5, R5
-	FMOVD F5, (R5)
-	CMP   $16, R3
-	BLT   moved31
-	FMOVQ F5, (R5)
-
-moved31:
-	B done13
-
-skip14:
-	CMP $1, R3
-	BNE skip32
-
-	// product, 6 rows of 2 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip33
+skip22:
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVD F0, (R3)
+	CMP   $16, R2
+	BLT   moved29
+	FMOVQ F0, (R3)
 
-skip33:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
+moved29:
+	ADD   R4, R3, R3
+	FMOVD F1, (R3)
+	CMP   $16, R2
+	BLT   moved30
+	FMOVQ F1, (R3)
+
+moved30:
+	ADD   R4, R3, R3
+	FMOVD F2, (R3)
+	CMP   $16, R2
+	BLT   moved31
+	FMOVQ F2, (R3)
+
+moved31:
+	ADD   R4, R3, R3
+	FMOVD F3, (R3)
+	CMP   $16, R2
+	BLT   moved32
+	FMOVQ F3, (R3)
+
+moved32:
+	ADD   R4, R3, R3
+	FMOVD F4, (R3)
+	CMP   $16, R2
+	BLT   moved33
+	FMOVQ F4, (R3)
+
+moved33:
+	ADD   R4, R3, R3
+	FMOVD F5, (R3)
+	CMP   $16, R2
+	BLT   moved34
+	FMOVQ F5, (R3)
+
+moved34:
+	B done16
+
+skip17:
+	CMP $1, R2
+	BNE skip35
+
+	// product, 6 rows of 2 registers
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $16, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip36
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip36:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R8
+	ADD     R5, R8, R9
+	ADD     R5, R9, R5
+	MOVD    aStep+64(FP), R10
 	LSL     $3, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
-	LSL     $3, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $3, R10, R10
-	MOVD    pace+136(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
+	MOVD    k+40(FP), R11
+	MUL     R10, R11, R11
+	MOVD    $0, R12
+	MOVD    bStride+80(FP), R13
 	LSL     $3, R13, R13
-	ADD     R12, R13, R13
+	MOVD    pace+136(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -550,47 +630,44 @@ skip33:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop34:
-	FMOVQ 0(R8), F12
-	ADD   $16, R8, R14
-	FMOVD (R14), F13
-	CMP   $16, R3
-	BLT   moved35
-	FMOVQ (R14), F13
+loop37:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R14, R0, R0
+	FMOVQ 0(R3), F12
+	ADD   $16, R3, R15
+	FMOVD (R15), F13
+	CMP   $16, R2
+	BLT   moved38
+	FMOVQ (R15), F13
 
-moved35:
-	FMOVD 0(R5), F14
+moved38:
+	FMOVD (R4)(R12), F14
 	WORD  $0x4fce1180 // fmla v0.2d, v12.2d, v14.d[0]
 	WORD  $0x4fce11a1 // fmla v1.2d, v13.2d, v14.d[0]
-	FMOVD (R5)(R4), F14
+	FMOVD (R6)(R12), F14
 	WORD  $0x4fce1182 // fmla v2.2d, v12.2d, v14.d[0]
 	WORD  $0x4fce11a3 // fmla v3.2d, v13.2d, v14.d[0]
-	FMOVD 0(R6), F14
+	FMOVD (R7)(R12), F14
 	WORD  $0x4fce1184 // fmla v4.2d, v12.2d, v14.d[0]
 	WORD  $0x4fce11a5 // fmla v5.2d, v13.2d, v14.d[0]
-	FMOVD (R6)(R4), F14
+	FMOVD (R8)(R12), F14
 	WORD  $0x4fce1186 // fmla v6.2d, v12.2d, v14.d[0]
 	WORD  $0x4fce11a7 // fmla v7.2d, v13.2d, v14.d[0]
-	FMOVD 0(R7), F14
+	FMOVD (R9)(R12), F14
 	WORD  $0x4fce1188 // fmla v8.2d, v12.2d, v14.d[0]
 	WORD  $0x4fce11a9 // fmla v9.2d, v13.2d, v14.d[0]
-	FMOVD (R7)(R4), F14
+	FMOVD (R5)(R12), F14
 	WORD  $0x4fce118a // fmla v10.2d, v12.2d, v14.d[0]
 	WORD  $0x4fce11ab // fmla v11.2d, v13.2d, v14.d[0]
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $8, R12, R12
-	CMP   R13, R12
-	BNE   loop34
-	MOVBU scales+144(FP), R4
-	CMP   $0, R4
-	BEQ   skip36
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V12.D2]
+	ADD   R13, R3, R3
+	ADD   R10, R12, R12
+	CMP   R11, R12
+	BLT   loop37
+	MOVBU scales+144(FP), R3
+	CMP   $0, R3
+	BEQ   skip39
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V12.D2]
 	WORD  $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD  $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
 	WORD  $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
@@ -604,201 +681,205 @@ moved35:
 	WORD  $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD  $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 
-skip36:
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip37
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V12.D2]
+skip39:
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip40
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V12.D2]
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
-	BLT   moved38
-	FMOVQ (R6), F14
-
-moved38:
-	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
-	BLT   moved39
-	FMOVQ (R6), F14
-
-moved39:
-	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
-	BLT   moved40
-	FMOVQ (R6), F14
-
-moved40:
-	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVD (R5), F14
+	CMP   $16, R2
 	BLT   moved41
-	FMOVQ (R6), F14
+	FMOVQ (R5), F14
 
 moved41:
-	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
+	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVD (R5), F14
+	CMP   $16, R2
 	BLT   moved42
-	FMOVQ (R6), F14
+	FMOVQ (R5), F14
 
 moved42:
-	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R4
-	FMOVD (R4), F14
-	CMP   $16, R3
+	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVD (R5), F14
+	CMP   $16, R2
 	BLT   moved43
-	FMOVQ (R4), F14
+	FMOVQ (R5), F14
 
 moved43:
+	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVD (R5), F14
+	CMP   $16, R2
+	BLT   moved44
+	FMOVQ (R5), F14
+
+moved44:
+	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVD (R5), F14
+	CMP   $16, R2
+	BLT   moved45
+	FMOVQ (R5), F14
+
+moved45:
+	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R3
+	FMOVD (R3), F14
+	CMP   $16, R2
+	BLT   moved46
+	FMOVQ (R3), F14
+
+moved46:
 	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
 	WORD $0x4e6ccdcb // fmla v11.2d, v14.2d, v12.2d
 
-skip37:
+skip40:
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F1, (R2)
-	CMP   $16, R3
-	BLT   moved44
-	FMOVQ F1, (R2)
-
-moved44:
-	ADD   R4, R5, R5
-	FMOVQ F2, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F3, (R2)
-	CMP   $16, R3
-	BLT   moved45
-	FMOVQ F3, (R2)
-
-moved45:
-	ADD   R4, R5, R5
-	FMOVQ F4, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F5, (R2)
-	CMP   $16, R3
-	BLT   moved46
-	FMOVQ F5, (R2)
-
-moved46:
-	ADD   R4, R5, R5
-	FMOVQ F6, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F7, (R2)
-	CMP   $16, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F1, (R1)
+	CMP   $16, R2
 	BLT   moved47
-	FMOVQ F7, (R2)
+	FMOVQ F1, (R1)
 
 moved47:
-	ADD   R4, R5, R5
-	FMOVQ F8, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F9, (R2)
-	CMP   $16, R3
+	ADD   R4, R3, R3
+	FMOVQ F2, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F3, (R1)
+	CMP   $16, R2
 	BLT   moved48
-	FMOVQ F9, (R2)
+	FMOVQ F3, (R1)
 
 moved48:
-	ADD   R4, R5, R5
-	FMOVQ F10, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F11, (R2)
-	CMP   $16, R3
+	ADD   R4, R3, R3
+	FMOVQ F4, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F5, (R1)
+	CMP   $16, R2
 	BLT   moved49
-	FMOVQ F11, (R2)
+	FMOVQ F5, (R1)
 
 moved49:
-	B done13
+	ADD   R4, R3, R3
+	FMOVQ F6, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F7, (R1)
+	CMP   $16, R2
+	BLT   moved50
+	FMOVQ F7, (R1)
 
-skip32:
-	CMP $2, R3
-	BNE skip50
+moved50:
+	ADD   R4, R3, R3
+	FMOVQ F8, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F9, (R1)
+	CMP   $16, R2
+	BLT   moved51
+	FMOVQ F9, (R1)
+
+moved51:
+	ADD   R4, R3, R3
+	FMOVQ F10, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F11, (R1)
+	CMP   $16, R2
+	BLT   moved52
+	FMOVQ F11, (R1)
+
+moved52:
+	B done16
+
+skip35:
+	CMP $2, R2
+	BNE skip53
 
 	// product, 6 rows of 3 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip51
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $32, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip54
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip51:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
+skip54:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R8
+	ADD     R5, R8, R9
+	ADD     R5, R9, R5
+	MOVD    aStep+64(FP), R10
 	LSL     $3, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
-	LSL     $3, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $3, R10, R10
-	MOVD    pace+136(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
+	MOVD    k+40(FP), R11
+	MUL     R10, R11, R11
+	MOVD    $0, R12
+	MOVD    bStride+80(FP), R13
 	LSL     $3, R13, R13
-	ADD     R12, R13, R13
+	MOVD    pace+136(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -819,53 +900,50 @@ skip51:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop52:
-	FLDPQ 0(R8), (F18, F19)
-	ADD   $32, R8, R14
-	FMOVD (R14), F20
-	CMP   $16, R3
-	BLT   moved53
-	FMOVQ (R14), F20
+loop55:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R14, R0, R0
+	FLDPQ 0(R3), (F18, F19)
+	ADD   $32, R3, R15
+	FMOVD (R15), F20
+	CMP   $16, R2
+	BLT   moved56
+	FMOVQ (R15), F20
 
-moved53:
-	FMOVD 0(R5), F21
+moved56:
+	FMOVD (R4)(R12), F21
 	WORD  $0x4fd51240 // fmla v0.2d, v18.2d, v21.d[0]
 	WORD  $0x4fd51261 // fmla v1.2d, v19.2d, v21.d[0]
 	WORD  $0x4fd51282 // fmla v2.2d, v20.2d, v21.d[0]
-	FMOVD (R5)(R4), F21
+	FMOVD (R6)(R12), F21
 	WORD  $0x4fd51243 // fmla v3.2d, v18.2d, v21.d[0]
 	WORD  $0x4fd51264 // fmla v4.2d, v19.2d, v21.d[0]
 	WORD  $0x4fd51285 // fmla v5.2d, v20.2d, v21.d[0]
-	FMOVD 0(R6), F21
+	FMOVD (R7)(R12), F21
 	WORD  $0x4fd51246 // fmla v6.2d, v18.2d, v21.d[0]
 	WORD  $0x4fd51267 // fmla v7.2d, v19.2d, v21.d[0]
 	WORD  $0x4fd51288 // fmla v8.2d, v20.2d, v21.d[0]
-	FMOVD (R6)(R4), F21
+	FMOVD (R8)(R12), F21
 	WORD  $0x4fd51249 // fmla v9.2d, v18.2d, v21.d[0]
 	WORD  $0x4fd5126a // fmla v10.2d, v19.2d, v21.d[0]
 	WORD  $0x4fd5128b // fmla v11.2d, v20.2d, v21.d[0]
-	FMOVD 0(R7), F21
+	FMOVD (R9)(R12), F21
 	WORD  $0x4fd5124c // fmla v12.2d, v18.2d, v21.d[0]
 	WORD  $0x4fd5126d // fmla v13.2d, v19.2d, v21.d[0]
 	WORD  $0x4fd5128e // fmla v14.2d, v20.2d, v21.d[0]
-	FMOVD (R7)(R4), F21
+	FMOVD (R5)(R12), F21
 	WORD  $0x4fd5124f // fmla v15.2d, v18.2d, v21.d[0]
 	WORD  $0x4fd51270 // fmla v16.2d, v19.2d, v21.d[0]
 	WORD  $0x4fd51291 // fmla v17.2d, v20.2d, v21.d[0]
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $8, R12, R12
-	CMP   R13, R12
-	BNE   loop52
-	MOVBU scales+144(FP), R4
-	CMP   $0, R4
-	BEQ   skip54
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V18.D2]
+	ADD   R13, R3, R3
+	ADD   R10, R12, R12
+	CMP   R11, R12
+	BLT   loop55
+	MOVBU scales+144(FP), R3
+	CMP   $0, R3
+	BEQ   skip57
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V18.D2]
 	WORD  $0x6e72dc00 // fmul v0.2d, v0.2d, v18.2d
 	WORD  $0x6e72dc21 // fmul v1.2d, v1.2d, v18.2d
 	WORD  $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
@@ -885,204 +963,208 @@ moved53:
 	WORD  $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
 	WORD  $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
 
-skip54:
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip55
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V18.D2]
+skip57:
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip58
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V18.D2]
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved56
-	FMOVQ (R6), F21
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVD (R5), F21
+	CMP   $16, R2
+	BLT   moved59
+	FMOVQ (R5), F21
 
-moved56:
+moved59:
 	WORD  $0x4e72ce60 // fmla v0.2d, v19.2d, v18.2d
 	WORD  $0x4e72ce81 // fmla v1.2d, v20.2d, v18.2d
 	WORD  $0x4e72cea2 // fmla v2.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved57
-	FMOVQ (R6), F21
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVD (R5), F21
+	CMP   $16, R2
+	BLT   moved60
+	FMOVQ (R5), F21
 
-moved57:
+moved60:
 	WORD  $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
 	WORD  $0x4e72ce84 // fmla v4.2d, v20.2d, v18.2d
 	WORD  $0x4e72cea5 // fmla v5.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved58
-	FMOVQ (R6), F21
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVD (R5), F21
+	CMP   $16, R2
+	BLT   moved61
+	FMOVQ (R5), F21
 
-moved58:
+moved61:
 	WORD  $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
 	WORD  $0x4e72ce87 // fmla v7.2d, v20.2d, v18.2d
 	WORD  $0x4e72cea8 // fmla v8.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved59
-	FMOVQ (R6), F21
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVD (R5), F21
+	CMP   $16, R2
+	BLT   moved62
+	FMOVQ (R5), F21
 
-moved59:
+moved62:
 	WORD  $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
 	WORD  $0x4e72ce8a // fmla v10.2d, v20.2d, v18.2d
 	WORD  $0x4e72ceab // fmla v11.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved60
-	FMOVQ (R6), F21
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVD (R5), F21
+	CMP   $16, R2
+	BLT   moved63
+	FMOVQ (R5), F21
 
-moved60:
+moved63:
 	WORD  $0x4e72ce6c // fmla v12.2d, v19.2d, v18.2d
 	WORD  $0x4e72ce8d // fmla v13.2d, v20.2d, v18.2d
 	WORD  $0x4e72ceae // fmla v14.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R4
-	FMOVD (R4), F21
-	CMP   $16, R3
-	BLT   moved61
-	FMOVQ (R4), F21
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R3
+	FMOVD (R3), F21
+	CMP   $16, R2
+	BLT   moved64
+	FMOVQ (R3), F21
 
-moved61:
+moved64:
 	WORD $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
 	WORD $0x4e72ce90 // fmla v16.2d, v20.2d, v18.2d
 	WORD $0x4e72ceb1 // fmla v17.2d, v21.2d, v18.2d
 
-skip55:
+skip58:
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F2, (R2)
-	CMP   $16, R3
-	BLT   moved62
-	FMOVQ F2, (R2)
-
-moved62:
-	ADD   R4, R5, R5
-	FSTPQ (F3, F4), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F5, (R2)
-	CMP   $16, R3
-	BLT   moved63
-	FMOVQ F5, (R2)
-
-moved63:
-	ADD   R4, R5, R5
-	FSTPQ (F6, F7), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F8, (R2)
-	CMP   $16, R3
-	BLT   moved64
-	FMOVQ F8, (R2)
-
-moved64:
-	ADD   R4, R5, R5
-	FSTPQ (F9, F10), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F11, (R2)
-	CMP   $16, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F2, (R1)
+	CMP   $16, R2
 	BLT   moved65
-	FMOVQ F11, (R2)
+	FMOVQ F2, (R1)
 
 moved65:
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F14, (R2)
-	CMP   $16, R3
+	ADD   R4, R3, R3
+	FSTPQ (F3, F4), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F5, (R1)
+	CMP   $16, R2
 	BLT   moved66
-	FMOVQ F14, (R2)
+	FMOVQ F5, (R1)
 
 moved66:
-	ADD   R4, R5, R5
-	FSTPQ (F15, F16), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F17, (R2)
-	CMP   $16, R3
+	ADD   R4, R3, R3
+	FSTPQ (F6, F7), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F8, (R1)
+	CMP   $16, R2
 	BLT   moved67
-	FMOVQ F17, (R2)
+	FMOVQ F8, (R1)
 
 moved67:
-	B done13
+	ADD   R4, R3, R3
+	FSTPQ (F9, F10), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F11, (R1)
+	CMP   $16, R2
+	BLT   moved68
+	FMOVQ F11, (R1)
 
-skip50:
+moved68:
+	ADD   R4, R3, R3
+	FSTPQ (F12, F13), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F14, (R1)
+	CMP   $16, R2
+	BLT   moved69
+	FMOVQ F14, (R1)
+
+moved69:
+	ADD   R4, R3, R3
+	FSTPQ (F15, F16), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F17, (R1)
+	CMP   $16, R2
+	BLT   moved70
+	FMOVQ F17, (R1)
+
+moved70:
+	B done16
+
+skip53:
 	// product, 6 rows of 4 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip68
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $48, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip71
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip68:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
+skip71:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R8
+	ADD     R5, R8, R9
+	ADD     R5, R9, R5
+	MOVD    aStep+64(FP), R10
 	LSL     $3, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
-	LSL     $3, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $3, R10, R10
-	MOVD    pace+136(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
+	MOVD    k+40(FP), R11
+	MUL     R10, R11, R11
+	MOVD    $0, R12
+	MOVD    bStride+80(FP), R13
 	LSL     $3, R13, R13
-	ADD     R12, R13, R13
+	MOVD    pace+136(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -1109,60 +1191,57 @@ skip68:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop69:
-	FLDPQ 0(R8), (F24, F25)
-	FMOVQ 32(R8), F26
-	ADD   $48, R8, R14
-	FMOVD (R14), F27
-	CMP   $16, R3
-	BLT   moved70
-	FMOVQ (R14), F27
+loop72:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R14, R0, R0
+	FLDPQ 0(R3), (F24, F25)
+	FMOVQ 32(R3), F26
+	ADD   $48, R3, R15
+	FMOVD (R15), F27
+	CMP   $16, R2
+	BLT   moved73
+	FMOVQ (R15), F27
 
-moved70:
-	FMOVD 0(R5), F28
+moved73:
+	FMOVD (R4)(R12), F28
 	WORD  $0x4fdc1300 // fmla v0.2d, v24.2d, v28.d[0]
 	WORD  $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
 	WORD  $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
 	WORD  $0x4fdc1363 // fmla v3.2d, v27.2d, v28.d[0]
-	FMOVD (R5)(R4), F28
+	FMOVD (R6)(R12), F28
 	WORD  $0x4fdc1304 // fmla v4.2d, v24.2d, v28.d[0]
 	WORD  $0x4fdc1325 // fmla v5.2d, v25.2d, v28.d[0]
 	WORD  $0x4fdc1346 // fmla v6.2d, v26.2d, v28.d[0]
 	WORD  $0x4fdc1367 // fmla v7.2d, v27.2d, v28.d[0]
-	FMOVD 0(R6), F28
+	FMOVD (R7)(R12), F28
 	WORD  $0x4fdc1308 // fmla v8.2d, v24.2d, v28.d[0]
 	WORD  $0x4fdc1329 // fmla v9.2d, v25.2d, v28.d[0]
 	WORD  $0x4fdc134a // fmla v10.2d, v26.2d, v28.d[0]
 	WORD  $0x4fdc136b // fmla v11.2d, v27.2d, v28.d[0]
-	FMOVD (R6)(R4), F28
+	FMOVD (R8)(R12), F28
 	WORD  $0x4fdc130c // fmla v12.2d, v24.2d, v28.d[0]
 	WORD  $0x4fdc132d // fmla v13.2d, v25.2d, v28.d[0]
 	WORD  $0x4fdc134e // fmla v14.2d, v26.2d, v28.d[0]
 	WORD  $0x4fdc136f // fmla v15.2d, v27.2d, v28.d[0]
-	FMOVD 0(R7), F28
+	FMOVD (R9)(R12), F28
 	WORD  $0x4fdc1310 // fmla v16.2d, v24.2d, v28.d[0]
 	WORD  $0x4fdc1331 // fmla v17.2d, v25.2d, v28.d[0]
 	WORD  $0x4fdc1352 // fmla v18.2d, v26.2d, v28.d[0]
 	WORD  $0x4fdc1373 // fmla v19.2d, v27.2d, v28.d[0]
-	FMOVD (R7)(R4), F28
+	FMOVD (R5)(R12), F28
 	WORD  $0x4fdc1314 // fmla v20.2d, v24.2d, v28.d[0]
 	WORD  $0x4fdc1335 // fmla v21.2d, v25.2d, v28.d[0]
 	WORD  $0x4fdc1356 // fmla v22.2d, v26.2d, v28.d[0]
 	WORD  $0x4fdc1377 // fmla v23.2d, v27.2d, v28.d[0]
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $8, R12, R12
-	CMP   R13, R12
-	BNE   loop69
-	MOVBU scales+144(FP), R4
-	CMP   $0, R4
-	BEQ   skip71
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V24.D2]
+	ADD   R13, R3, R3
+	ADD   R10, R12, R12
+	CMP   R11, R12
+	BLT   loop72
+	MOVBU scales+144(FP), R3
+	CMP   $0, R3
+	BEQ   skip74
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V24.D2]
 	WORD  $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
 	WORD  $0x6e78dc21 // fmul v1.2d, v1.2d, v24.2d
 	WORD  $0x6e78dc42 // fmul v2.2d, v2.2d, v24.2d
@@ -1188,229 +1267,236 @@ moved70:
 	WORD  $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
 	WORD  $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
 
-skip71:
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip72
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V24.D2]
+skip74:
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip75
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V24.D2]
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVD (R6), F28
-	CMP   $16, R3
-	BLT   moved73
-	FMOVQ (R6), F28
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVD (R5), F28
+	CMP   $16, R2
+	BLT   moved76
+	FMOVQ (R5), F28
 
-moved73:
+moved76:
 	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf83 // fmla v3.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVD (R6), F28
-	CMP   $16, R3
-	BLT   moved74
-	FMOVQ (R6), F28
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVD (R5), F28
+	CMP   $16, R2
+	BLT   moved77
+	FMOVQ (R5), F28
 
-moved74:
+moved77:
 	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf87 // fmla v7.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVD (R6), F28
-	CMP   $16, R3
-	BLT   moved75
-	FMOVQ (R6), F28
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVD (R5), F28
+	CMP   $16, R2
+	BLT   moved78
+	FMOVQ (R5), F28
 
-moved75:
+moved78:
 	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf8b // fmla v11.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVD (R6), F28
-	CMP   $16, R3
-	BLT   moved76
-	FMOVQ (R6), F28
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVD (R5), F28
+	CMP   $16, R2
+	BLT   moved79
+	FMOVQ (R5), F28
 
-moved76:
+moved79:
 	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf8f // fmla v15.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVD (R6), F28
-	CMP   $16, R3
-	BLT   moved77
-	FMOVQ (R6), F28
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVD (R5), F28
+	CMP   $16, R2
+	BLT   moved80
+	FMOVQ (R5), F28
 
-moved77:
+moved80:
 	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf93 // fmla v19.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R4
-	FMOVD (R4), F28
-	CMP   $16, R3
-	BLT   moved78
-	FMOVQ (R4), F28
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R3
+	FMOVD (R3), F28
+	CMP   $16, R2
+	BLT   moved81
+	FMOVQ (R3), F28
 
-moved78:
+moved81:
 	WORD $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
 	WORD $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
 	WORD $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
 	WORD $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
 
-skip72:
+skip75:
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FMOVQ F2, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F3, (R2)
-	CMP   $16, R3
-	BLT   moved79
-	FMOVQ F3, (R2)
-
-moved79:
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FMOVQ F6, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F7, (R2)
-	CMP   $16, R3
-	BLT   moved80
-	FMOVQ F7, (R2)
-
-moved80:
-	ADD   R4, R5, R5
-	FSTPQ (F8, F9), 0(R5)
-	FMOVQ F10, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F11, (R2)
-	CMP   $16, R3
-	BLT   moved81
-	FMOVQ F11, (R2)
-
-moved81:
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	FMOVQ F14, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F15, (R2)
-	CMP   $16, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FMOVQ F2, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F3, (R1)
+	CMP   $16, R2
 	BLT   moved82
-	FMOVQ F15, (R2)
+	FMOVQ F3, (R1)
 
 moved82:
-	ADD   R4, R5, R5
-	FSTPQ (F16, F17), 0(R5)
-	FMOVQ F18, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F19, (R2)
-	CMP   $16, R3
+	ADD   R4, R3, R3
+	FSTPQ (F4, F5), 0(R3)
+	FMOVQ F6, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F7, (R1)
+	CMP   $16, R2
 	BLT   moved83
-	FMOVQ F19, (R2)
+	FMOVQ F7, (R1)
 
 moved83:
-	ADD   R4, R5, R5
-	FSTPQ (F20, F21), 0(R5)
-	FMOVQ F22, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F23, (R2)
-	CMP   $16, R3
+	ADD   R4, R3, R3
+	FSTPQ (F8, F9), 0(R3)
+	FMOVQ F10, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F11, (R1)
+	CMP   $16, R2
 	BLT   moved84
-	FMOVQ F23, (R2)
+	FMOVQ F11, (R1)
 
 moved84:
-done13:
-skip12:
-	ADD $6, R1, R1
-	B   loop4
+	ADD   R4, R3, R3
+	FSTPQ (F12, F13), 0(R3)
+	FMOVQ F14, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F15, (R1)
+	CMP   $16, R2
+	BLT   moved85
+	FMOVQ F15, (R1)
+
+moved85:
+	ADD   R4, R3, R3
+	FSTPQ (F16, F17), 0(R3)
+	FMOVQ F18, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F19, (R1)
+	CMP   $16, R2
+	BLT   moved86
+	FMOVQ F19, (R1)
+
+moved86:
+	ADD   R4, R3, R3
+	FSTPQ (F20, F21), 0(R3)
+	FMOVQ F22, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F23, (R1)
+	CMP   $16, R2
+	BLT   moved87
+	FMOVQ F23, (R1)
+
+moved87:
+done16:
+skip15:
+	MOVD row+152(FP), R1
+	ADD  $6, R1, R1
+	MOVD R1, row+152(FP)
+	B    loop4
 
 skip5:
-loop85:
-	ADD  $4, R1, R2
-	MOVD m+24(FP), R3
-	CMP  R3, R2
-	BGT  skip86
-	MOVD $0, R2
+loop88:
+	MOVD row+152(FP), R1
+	ADD  $4, R1, R1
+	MOVD m+24(FP), R2
+	CMP  R2, R1
+	BGT  skip89
+	MOVD $0, R1
 
-loop87:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
-	BGT  skip88
+loop90:
+	ADD  $64, R1, R2
+	MOVD n+32(FP), R3
+	LSL  $3, R3, R3
+	CMP  R3, R2
+	BGT  skip91
 
 	// product, 4 rows of 4 registers
-	MOVBU fetches+146(FP), R3
-	CMP   $0, R3
-	BEQ   skip89
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip92
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip89:
-	MOVD    aStride+56(FP), R3
-	LSL     $3, R3, R3
-	MOVD    a+48(FP), R4
-	MUL     R3, R1, R5
-	ADD     R5, R4, R4
-	ADD     R3, R4, R5
-	ADD     R3, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $3, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
+skip92:
+	LSR     $6, R1, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
+	MOVD    aStride+56(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+48(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
+	ADD     R4, R5, R6
+	ADD     R4, R6, R4
 	MOVD    aStep+64(FP), R7
 	LSL     $3, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $3, R11, R11
-	ADD     R10, R11, R11
+	MOVD    k+40(FP), R8
+	MUL     R7, R8, R8
+	MOVD    $0, R9
+	MOVD    bStride+80(FP), R10
+	LSL     $3, R10, R10
+	MOVD    pace+136(FP), R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -1429,42 +1515,40 @@ skip89:
 	WORD    $0x6f00e40f // movi v15.2d, #0x0
 	PCALIGN $16
 
-loop90:
-	FLDPQ 0(R6), (F16, F17)
-	FLDPQ 32(R6), (F18, F19)
-	FMOVD 0(R4), F20
+loop93:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	FLDPQ 0(R2), (F16, F17)
+	FLDPQ 32(R2), (F18, F19)
+	FMOVD (R3)(R9), F20
 	WORD  $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
 	WORD  $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
 	WORD  $0x4fd41242 // fmla v2.2d, v18.2d, v20.d[0]
 	WORD  $0x4fd41263 // fmla v3.2d, v19.2d, v20.d[0]
-	FMOVD (R4)(R3), F20
+	FMOVD (R5)(R9), F20
 	WORD  $0x4fd41204 // fmla v4.2d, v16.2d, v20.d[0]
 	WORD  $0x4fd41225 // fmla v5.2d, v17.2d, v20.d[0]
 	WORD  $0x4fd41246 // fmla v6.2d, v18.2d, v20.d[0]
 	WORD  $0x4fd41267 // fmla v7.2d, v19.2d, v20.d[0]
-	FMOVD 0(R5), F20
+	FMOVD (R6)(R9), F20
 	WORD  $0x4fd41208 // fmla v8.2d, v16.2d, v20.d[0]
 	WORD  $0x4fd41229 // fmla v9.2d, v17.2d, v20.d[0]
 	WORD  $0x4fd4124a // fmla v10.2d, v18.2d, v20.d[0]
 	WORD  $0x4fd4126b // fmla v11.2d, v19.2d, v20.d[0]
-	FMOVD (R5)(R3), F20
+	FMOVD (R4)(R9), F20
 	WORD  $0x4fd4120c // fmla v12.2d, v16.2d, v20.d[0]
 	WORD  $0x4fd4122d // fmla v13.2d, v17.2d, v20.d[0]
 	WORD  $0x4fd4124e // fmla v14.2d, v18.2d, v20.d[0]
 	WORD  $0x4fd4126f // fmla v15.2d, v19.2d, v20.d[0]
-	ADD   R7, R4, R4
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $8, R10, R10
-	CMP   R11, R10
-	BNE   loop90
-	MOVBU scales+144(FP), R3
-	CMP   $0, R3
-	BEQ   skip91
-	MOVD  $alpha+104(FP), R3
-	VLD1R (R3), [V16.D2]
+	ADD   R10, R2, R2
+	ADD   R7, R9, R9
+	CMP   R8, R9
+	BLT   loop93
+	MOVBU scales+144(FP), R2
+	CMP   $0, R2
+	BEQ   skip94
+	MOVD  $alpha+104(FP), R2
+	VLD1R (R2), [V16.D2]
 	WORD  $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
 	WORD  $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
 	WORD  $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
@@ -1482,293 +1566,299 @@ loop90:
 	WORD  $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
 	WORD  $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
 
-skip91:
-	MOVBU accumulates+145(FP), R3
-	CMP   $0, R3
-	BEQ   skip92
-	MOVD  $beta+112(FP), R3
-	VLD1R (R3), [V16.D2]
+skip94:
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip95
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V16.D2]
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F17, F18)
-	FLDPQ 32(R4), (F19, F20)
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FLDPQ 0(R2), (F17, F18)
+	FLDPQ 32(R2), (F19, F20)
 	WORD  $0x4e70ce20 // fmla v0.2d, v17.2d, v16.2d
 	WORD  $0x4e70ce41 // fmla v1.2d, v18.2d, v16.2d
 	WORD  $0x4e70ce62 // fmla v2.2d, v19.2d, v16.2d
 	WORD  $0x4e70ce83 // fmla v3.2d, v20.2d, v16.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F17, F18)
-	FLDPQ 32(R4), (F19, F20)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F17, F18)
+	FLDPQ 32(R2), (F19, F20)
 	WORD  $0x4e70ce24 // fmla v4.2d, v17.2d, v16.2d
 	WORD  $0x4e70ce45 // fmla v5.2d, v18.2d, v16.2d
 	WORD  $0x4e70ce66 // fmla v6.2d, v19.2d, v16.2d
 	WORD  $0x4e70ce87 // fmla v7.2d, v20.2d, v16.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F17, F18)
-	FLDPQ 32(R4), (F19, F20)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F17, F18)
+	FLDPQ 32(R2), (F19, F20)
 	WORD  $0x4e70ce28 // fmla v8.2d, v17.2d, v16.2d
 	WORD  $0x4e70ce49 // fmla v9.2d, v18.2d, v16.2d
 	WORD  $0x4e70ce6a // fmla v10.2d, v19.2d, v16.2d
 	WORD  $0x4e70ce8b // fmla v11.2d, v20.2d, v16.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F17, F18)
-	FLDPQ 32(R4), (F19, F20)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F17, F18)
+	FLDPQ 32(R2), (F19, F20)
 	WORD  $0x4e70ce2c // fmla v12.2d, v17.2d, v16.2d
 	WORD  $0x4e70ce4d // fmla v13.2d, v18.2d, v16.2d
 	WORD  $0x4e70ce6e // fmla v14.2d, v19.2d, v16.2d
 	WORD  $0x4e70ce8f // fmla v15.2d, v20.2d, v16.2d
 
-skip92:
+skip95:
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F4, F5), 0(R4)
-	FSTPQ (F6, F7), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F8, F9), 0(R4)
-	FSTPQ (F10, F11), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F12, F13), 0(R4)
-	FSTPQ (F14, F15), 32(R4)
-	ADD   $64, R2, R2
-	B     loop87
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FSTPQ (F2, F3), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FSTPQ (F6, F7), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F8, F9), 0(R2)
+	FSTPQ (F10, F11), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F12, F13), 0(R2)
+	FSTPQ (F14, F15), 32(R2)
+	ADD   $64, R1, R1
+	B     loop90
 
-skip88:
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R2
-	BGE  skip93
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip95
+skip91:
+	MOVD n+32(FP), R2
+	LSL  $3, R2, R2
+	CMP  R2, R1
+	BGE  skip96
+	MOVD n+32(FP), R2
+	LSL  $3, R2, R2
+	SUB  R1, R2, R2
+	SUB  $1, R2, R2
+	LSR  $4, R2, R2
+	CMP  $0, R2
+	BNE  skip98
 
 	// product, 4 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip96
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $0, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip99
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip96:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	LSR     $6, R2, R7
-	MOVD    b+72(FP), R8
-	MOVD    bPanel+88(FP), R9
-	LSL     $3, R9, R9
-	MUL     R9, R7, R7
-	ADD     R7, R8, R7
+skip99:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R5
 	MOVD    aStep+64(FP), R8
 	LSL     $3, R8, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $3, R9, R9
-	MOVD    pace+136(FP), R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
+	MOVD    k+40(FP), R9
+	MUL     R8, R9, R9
+	MOVD    $0, R10
+	MOVD    bStride+80(FP), R11
+	LSL     $3, R11, R11
+	MOVD    pace+136(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop97:
-	FMOVD (R7), F4
-	CMP   $16, R3
-	BLT   moved98
-	FMOVQ (R7), F4
-
-moved98:
-	FMOVD 0(R5), F5
-	WORD  $0x4fc51080 // fmla v0.2d, v4.2d, v5.d[0]
-	FMOVD (R5)(R4), F5
-	WORD  $0x4fc51081 // fmla v1.2d, v4.2d, v5.d[0]
-	FMOVD 0(R6), F5
-	WORD  $0x4fc51082 // fmla v2.2d, v4.2d, v5.d[0]
-	FMOVD (R6)(R4), F5
-	WORD  $0x4fc51083 // fmla v3.2d, v4.2d, v5.d[0]
-	ADD   R8, R5, R5
-	ADD   R8, R6, R6
-	ADD   R9, R7, R7
+loop100:
 	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop97
-	MOVBU scales+144(FP), R4
-	CMP   $0, R4
-	BEQ   skip99
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V4.D2]
+	ADD   R12, R0, R0
+	FMOVD (R3), F4
+	CMP   $16, R2
+	BLT   moved101
+	FMOVQ (R3), F4
+
+moved101:
+	FMOVD (R4)(R10), F5
+	WORD  $0x4fc51080 // fmla v0.2d, v4.2d, v5.d[0]
+	FMOVD (R6)(R10), F5
+	WORD  $0x4fc51081 // fmla v1.2d, v4.2d, v5.d[0]
+	FMOVD (R7)(R10), F5
+	WORD  $0x4fc51082 // fmla v2.2d, v4.2d, v5.d[0]
+	FMOVD (R5)(R10), F5
+	WORD  $0x4fc51083 // fmla v3.2d, v4.2d, v5.d[0]
+	ADD   R11, R3, R3
+	ADD   R8, R10, R10
+	CMP   R9, R10
+	BLT   loop100
+	MOVBU scales+144(FP), R3
+	CMP   $0, R3
+	BEQ   skip102
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V4.D2]
 	WORD  $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD  $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 
-skip99:
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip100
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V4.D2]
+skip102:
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip103
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V4.D2]
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVD (R5), F5
-	CMP   $16, R3
-	BLT   moved101
-	FMOVQ (R5), F5
-
-moved101:
-	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F5
-	CMP   $16, R3
-	BLT   moved102
-	FMOVQ (R5), F5
-
-moved102:
-	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F5
-	CMP   $16, R3
-	BLT   moved103
-	FMOVQ (R5), F5
-
-moved103:
-	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F5
-	CMP   $16, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVD (R3), F5
+	CMP   $16, R2
 	BLT   moved104
-	FMOVQ (R5), F5
+	FMOVQ (R3), F5
 
 moved104:
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-
-skip100:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVD F0, (R5)
-	CMP   $16, R3
+	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	ADD   R4, R3, R3
+	FMOVD (R3), F5
+	CMP   $16, R2
 	BLT   moved105
-	FMOVQ F0, (R5)
+	FMOVQ (R3), F5
 
 moved105:
-	ADD   R4, R5, R5
-	FMOVD F1, (R5)
-	CMP   $16, R3
+	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	ADD   R4, R3, R3
+	FMOVD (R3), F5
+	CMP   $16, R2
 	BLT   moved106
-	FMOVQ F1, (R5)
+	FMOVQ (R3), F5
 
 moved106:
-	ADD   R4, R5, R5
-	FMOVD F2, (R5)
-	CMP   $16, R3
+	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	ADD   R4, R3, R3
+	FMOVD (R3), F5
+	CMP   $16, R2
 	BLT   moved107
-	FMOVQ F2, (R5)
+	FMOVQ (R3), F5
 
 moved107:
-	ADD   R4, R5, R5
-	FMOVD F3, (R5)
-	CMP   $16, R3
-	BLT   moved108
-	FMOVQ F3, (R5)
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-moved108:
-	B done94
-
-skip95:
-	CMP $1, R3
-	BNE skip109
-
-	// product, 4 rows of 2 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip110
+skip103:
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVD F0, (R3)
+	CMP   $16, R2
+	BLT   moved108
+	FMOVQ F0, (R3)
 
-skip110:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	LSR     $6, R2, R7
-	MOVD    b+72(FP), R8
-	MOVD    bPanel+88(FP), R9
-	LSL     $3, R9, R9
-	MUL     R9, R7, R7
-	ADD     R7, R8, R7
+moved108:
+	ADD   R4, R3, R3
+	FMOVD F1, (R3)
+	CMP   $16, R2
+	BLT   moved109
+	FMOVQ F1, (R3)
+
+moved109:
+	ADD   R4, R3, R3
+	FMOVD F2, (R3)
+	CMP   $16, R2
+	BLT   moved110
+	FMOVQ F2, (R3)
+
+moved110:
+	ADD   R4, R3, R3
+	FMOVD F3, (R3)
+	CMP   $16, R2
+	BLT   moved111
+	FMOVQ F3, (R3)
+
+moved111:
+	B done97
+
+skip98:
+	CMP $1, R2
+	BNE skip112
+
+	// product, 4 rows of 2 registers
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $16, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip113
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip113:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R5
 	MOVD    aStep+64(FP), R8
 	LSL     $3, R8, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $3, R9, R9
-	MOVD    pace+136(FP), R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
+	MOVD    k+40(FP), R9
+	MUL     R8, R9, R9
+	MOVD    $0, R10
+	MOVD    bStride+80(FP), R11
+	LSL     $3, R11, R11
+	MOVD    pace+136(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -1779,40 +1869,38 @@ skip110:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop111:
-	FMOVQ 0(R7), F8
-	ADD   $16, R7, R13
+loop114:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R12, R0, R0
+	FMOVQ 0(R3), F8
+	ADD   $16, R3, R13
 	FMOVD (R13), F9
-	CMP   $16, R3
-	BLT   moved112
+	CMP   $16, R2
+	BLT   moved115
 	FMOVQ (R13), F9
 
-moved112:
-	FMOVD 0(R5), F10
+moved115:
+	FMOVD (R4)(R10), F10
 	WORD  $0x4fca1100 // fmla v0.2d, v8.2d, v10.d[0]
 	WORD  $0x4fca1121 // fmla v1.2d, v9.2d, v10.d[0]
-	FMOVD (R5)(R4), F10
+	FMOVD (R6)(R10), F10
 	WORD  $0x4fca1102 // fmla v2.2d, v8.2d, v10.d[0]
 	WORD  $0x4fca1123 // fmla v3.2d, v9.2d, v10.d[0]
-	FMOVD 0(R6), F10
+	FMOVD (R7)(R10), F10
 	WORD  $0x4fca1104 // fmla v4.2d, v8.2d, v10.d[0]
 	WORD  $0x4fca1125 // fmla v5.2d, v9.2d, v10.d[0]
-	FMOVD (R6)(R4), F10
+	FMOVD (R5)(R10), F10
 	WORD  $0x4fca1106 // fmla v6.2d, v8.2d, v10.d[0]
 	WORD  $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
-	ADD   R8, R5, R5
-	ADD   R8, R6, R6
-	ADD   R9, R7, R7
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop111
-	MOVBU scales+144(FP), R4
-	CMP   $0, R4
-	BEQ   skip113
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V8.D2]
+	ADD   R11, R3, R3
+	ADD   R8, R10, R10
+	CMP   R9, R10
+	BLT   loop114
+	MOVBU scales+144(FP), R3
+	CMP   $0, R3
+	BEQ   skip116
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V8.D2]
 	WORD  $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD  $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
 	WORD  $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
@@ -1822,155 +1910,159 @@ moved112:
 	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 
-skip113:
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip114
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V8.D2]
+skip116:
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip117
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V8.D2]
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ 0(R5), F9
-	ADD   $16, R5, R6
-	FMOVD (R6), F10
-	CMP   $16, R3
-	BLT   moved115
-	FMOVQ (R6), F10
-
-moved115:
-	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
-	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F9
-	ADD   $16, R5, R6
-	FMOVD (R6), F10
-	CMP   $16, R3
-	BLT   moved116
-	FMOVQ (R6), F10
-
-moved116:
-	WORD  $0x4e68cd22 // fmla v2.2d, v9.2d, v8.2d
-	WORD  $0x4e68cd43 // fmla v3.2d, v10.2d, v8.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F9
-	ADD   $16, R5, R6
-	FMOVD (R6), F10
-	CMP   $16, R3
-	BLT   moved117
-	FMOVQ (R6), F10
-
-moved117:
-	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
-	WORD  $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F9
-	ADD   $16, R5, R4
-	FMOVD (R4), F10
-	CMP   $16, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ 0(R3), F9
+	ADD   $16, R3, R5
+	FMOVD (R5), F10
+	CMP   $16, R2
 	BLT   moved118
-	FMOVQ (R4), F10
+	FMOVQ (R5), F10
 
 moved118:
+	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
+	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F9
+	ADD   $16, R3, R5
+	FMOVD (R5), F10
+	CMP   $16, R2
+	BLT   moved119
+	FMOVQ (R5), F10
+
+moved119:
+	WORD  $0x4e68cd22 // fmla v2.2d, v9.2d, v8.2d
+	WORD  $0x4e68cd43 // fmla v3.2d, v10.2d, v8.2d
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F9
+	ADD   $16, R3, R5
+	FMOVD (R5), F10
+	CMP   $16, R2
+	BLT   moved120
+	FMOVQ (R5), F10
+
+moved120:
+	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
+	WORD  $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F9
+	ADD   $16, R3, R3
+	FMOVD (R3), F10
+	CMP   $16, R2
+	BLT   moved121
+	FMOVQ (R3), F10
+
+moved121:
 	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
 	WORD $0x4e68cd47 // fmla v7.2d, v10.2d, v8.2d
 
-skip114:
+skip117:
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F1, (R2)
-	CMP   $16, R3
-	BLT   moved119
-	FMOVQ F1, (R2)
-
-moved119:
-	ADD   R4, R5, R5
-	FMOVQ F2, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F3, (R2)
-	CMP   $16, R3
-	BLT   moved120
-	FMOVQ F3, (R2)
-
-moved120:
-	ADD   R4, R5, R5
-	FMOVQ F4, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F5, (R2)
-	CMP   $16, R3
-	BLT   moved121
-	FMOVQ F5, (R2)
-
-moved121:
-	ADD   R4, R5, R5
-	FMOVQ F6, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F7, (R2)
-	CMP   $16, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F1, (R1)
+	CMP   $16, R2
 	BLT   moved122
-	FMOVQ F7, (R2)
+	FMOVQ F1, (R1)
 
 moved122:
-	B done94
+	ADD   R4, R3, R3
+	FMOVQ F2, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F3, (R1)
+	CMP   $16, R2
+	BLT   moved123
+	FMOVQ F3, (R1)
 
-skip109:
-	CMP $2, R3
-	BNE skip123
+moved123:
+	ADD   R4, R3, R3
+	FMOVQ F4, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F5, (R1)
+	CMP   $16, R2
+	BLT   moved124
+	FMOVQ F5, (R1)
+
+moved124:
+	ADD   R4, R3, R3
+	FMOVQ F6, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F7, (R1)
+	CMP   $16, R2
+	BLT   moved125
+	FMOVQ F7, (R1)
+
+moved125:
+	B done97
+
+skip112:
+	CMP $2, R2
+	BNE skip126
 
 	// product, 4 rows of 3 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip124
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $32, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip127
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip124:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	LSR     $6, R2, R7
-	MOVD    b+72(FP), R8
-	MOVD    bPanel+88(FP), R9
-	LSL     $3, R9, R9
-	MUL     R9, R7, R7
-	ADD     R7, R8, R7
+skip127:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R5
 	MOVD    aStep+64(FP), R8
 	LSL     $3, R8, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $3, R9, R9
-	MOVD    pace+136(FP), R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
+	MOVD    k+40(FP), R9
+	MUL     R8, R9, R9
+	MOVD    $0, R10
+	MOVD    bStride+80(FP), R11
+	LSL     $3, R11, R11
+	MOVD    pace+136(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -1985,44 +2077,42 @@ skip124:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop125:
-	FLDPQ 0(R7), (F12, F13)
-	ADD   $32, R7, R13
+loop128:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R12, R0, R0
+	FLDPQ 0(R3), (F12, F13)
+	ADD   $32, R3, R13
 	FMOVD (R13), F14
-	CMP   $16, R3
-	BLT   moved126
+	CMP   $16, R2
+	BLT   moved129
 	FMOVQ (R13), F14
 
-moved126:
-	FMOVD 0(R5), F15
+moved129:
+	FMOVD (R4)(R10), F15
 	WORD  $0x4fcf1180 // fmla v0.2d, v12.2d, v15.d[0]
 	WORD  $0x4fcf11a1 // fmla v1.2d, v13.2d, v15.d[0]
 	WORD  $0x4fcf11c2 // fmla v2.2d, v14.2d, v15.d[0]
-	FMOVD (R5)(R4), F15
+	FMOVD (R6)(R10), F15
 	WORD  $0x4fcf1183 // fmla v3.2d, v12.2d, v15.d[0]
 	WORD  $0x4fcf11a4 // fmla v4.2d, v13.2d, v15.d[0]
 	WORD  $0x4fcf11c5 // fmla v5.2d, v14.2d, v15.d[0]
-	FMOVD 0(R6), F15
+	FMOVD (R7)(R10), F15
 	WORD  $0x4fcf1186 // fmla v6.2d, v12.2d, v15.d[0]
 	WORD  $0x4fcf11a7 // fmla v7.2d, v13.2d, v15.d[0]
 	WORD  $0x4fcf11c8 // fmla v8.2d, v14.2d, v15.d[0]
-	FMOVD (R6)(R4), F15
+	FMOVD (R5)(R10), F15
 	WORD  $0x4fcf1189 // fmla v9.2d, v12.2d, v15.d[0]
 	WORD  $0x4fcf11aa // fmla v10.2d, v13.2d, v15.d[0]
 	WORD  $0x4fcf11cb // fmla v11.2d, v14.2d, v15.d[0]
-	ADD   R8, R5, R5
-	ADD   R8, R6, R6
-	ADD   R9, R7, R7
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop125
-	MOVBU scales+144(FP), R4
-	CMP   $0, R4
-	BEQ   skip127
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V12.D2]
+	ADD   R11, R3, R3
+	ADD   R8, R10, R10
+	CMP   R9, R10
+	BLT   loop128
+	MOVBU scales+144(FP), R3
+	CMP   $0, R3
+	BEQ   skip130
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V12.D2]
 	WORD  $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD  $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
 	WORD  $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
@@ -2036,156 +2126,160 @@ moved126:
 	WORD  $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD  $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 
-skip127:
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip128
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V12.D2]
+skip130:
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip131
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V12.D2]
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F13, F14)
-	ADD   $32, R5, R6
-	FMOVD (R6), F15
-	CMP   $16, R3
-	BLT   moved129
-	FMOVQ (R6), F15
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F13, F14)
+	ADD   $32, R3, R5
+	FMOVD (R5), F15
+	CMP   $16, R2
+	BLT   moved132
+	FMOVQ (R5), F15
 
-moved129:
+moved132:
 	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
 	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
 	WORD  $0x4e6ccde2 // fmla v2.2d, v15.2d, v12.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F13, F14)
-	ADD   $32, R5, R6
-	FMOVD (R6), F15
-	CMP   $16, R3
-	BLT   moved130
-	FMOVQ (R6), F15
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F13, F14)
+	ADD   $32, R3, R5
+	FMOVD (R5), F15
+	CMP   $16, R2
+	BLT   moved133
+	FMOVQ (R5), F15
 
-moved130:
+moved133:
 	WORD  $0x4e6ccda3 // fmla v3.2d, v13.2d, v12.2d
 	WORD  $0x4e6ccdc4 // fmla v4.2d, v14.2d, v12.2d
 	WORD  $0x4e6ccde5 // fmla v5.2d, v15.2d, v12.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F13, F14)
-	ADD   $32, R5, R6
-	FMOVD (R6), F15
-	CMP   $16, R3
-	BLT   moved131
-	FMOVQ (R6), F15
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F13, F14)
+	ADD   $32, R3, R5
+	FMOVD (R5), F15
+	CMP   $16, R2
+	BLT   moved134
+	FMOVQ (R5), F15
 
-moved131:
+moved134:
 	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
 	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
 	WORD  $0x4e6ccde8 // fmla v8.2d, v15.2d, v12.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F13, F14)
-	ADD   $32, R5, R4
-	FMOVD (R4), F15
-	CMP   $16, R3
-	BLT   moved132
-	FMOVQ (R4), F15
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F13, F14)
+	ADD   $32, R3, R3
+	FMOVD (R3), F15
+	CMP   $16, R2
+	BLT   moved135
+	FMOVQ (R3), F15
 
-moved132:
+moved135:
 	WORD $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
 	WORD $0x4e6ccdca // fmla v10.2d, v14.2d, v12.2d
 	WORD $0x4e6ccdeb // fmla v11.2d, v15.2d, v12.2d
 
-skip128:
+skip131:
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F2, (R2)
-	CMP   $16, R3
-	BLT   moved133
-	FMOVQ F2, (R2)
-
-moved133:
-	ADD   R4, R5, R5
-	FSTPQ (F3, F4), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F5, (R2)
-	CMP   $16, R3
-	BLT   moved134
-	FMOVQ F5, (R2)
-
-moved134:
-	ADD   R4, R5, R5
-	FSTPQ (F6, F7), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F8, (R2)
-	CMP   $16, R3
-	BLT   moved135
-	FMOVQ F8, (R2)
-
-moved135:
-	ADD   R4, R5, R5
-	FSTPQ (F9, F10), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F11, (R2)
-	CMP   $16, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F2, (R1)
+	CMP   $16, R2
 	BLT   moved136
-	FMOVQ F11, (R2)
+	FMOVQ F2, (R1)
 
 moved136:
-	B done94
+	ADD   R4, R3, R3
+	FSTPQ (F3, F4), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F5, (R1)
+	CMP   $16, R2
+	BLT   moved137
+	FMOVQ F5, (R1)
 
-skip123:
+moved137:
+	ADD   R4, R3, R3
+	FSTPQ (F6, F7), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F8, (R1)
+	CMP   $16, R2
+	BLT   moved138
+	FMOVQ F8, (R1)
+
+moved138:
+	ADD   R4, R3, R3
+	FSTPQ (F9, F10), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F11, (R1)
+	CMP   $16, R2
+	BLT   moved139
+	FMOVQ F11, (R1)
+
+moved139:
+	B done97
+
+skip126:
 	// product, 4 rows of 4 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip137
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $48, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip140
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip137:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	LSR     $6, R2, R7
-	MOVD    b+72(FP), R8
-	MOVD    bPanel+88(FP), R9
-	LSL     $3, R9, R9
-	MUL     R9, R7, R7
-	ADD     R7, R8, R7
+skip140:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R5
 	MOVD    aStep+64(FP), R8
 	LSL     $3, R8, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $3, R9, R9
-	MOVD    pace+136(FP), R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
+	MOVD    k+40(FP), R9
+	MUL     R8, R9, R9
+	MOVD    $0, R10
+	MOVD    bStride+80(FP), R11
+	LSL     $3, R11, R11
+	MOVD    pace+136(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -2204,49 +2298,47 @@ skip137:
 	WORD    $0x6f00e40f // movi v15.2d, #0x0
 	PCALIGN $16
 
-loop138:
-	FLDPQ 0(R7), (F16, F17)
-	FMOVQ 32(R7), F18
-	ADD   $48, R7, R13
+loop141:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R12, R0, R0
+	FLDPQ 0(R3), (F16, F17)
+	FMOVQ 32(R3), F18
+	ADD   $48, R3, R13
 	FMOVD (R13), F19
-	CMP   $16, R3
-	BLT   moved139
+	CMP   $16, R2
+	BLT   moved142
 	FMOVQ (R13), F19
 
-moved139:
-	FMOVD 0(R5), F20
+moved142:
+	FMOVD (R4)(R10), F20
 	WORD  $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
 	WORD  $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
 	WORD  $0x4fd41242 // fmla v2.2d, v18.2d, v20.d[0]
 	WORD  $0x4fd41263 // fmla v3.2d, v19.2d, v20.d[0]
-	FMOVD (R5)(R4), F20
+	FMOVD (R6)(R10), F20
 	WORD  $0x4fd41204 // fmla v4.2d, v16.2d, v20.d[0]
 	WORD  $0x4fd41225 // fmla v5.2d, v17.2d, v20.d[0]
 	WORD  $0x4fd41246 // fmla v6.2d, v18.2d, v20.d[0]
 	WORD  $0x4fd41267 // fmla v7.2d, v19.2d, v20.d[0]
-	FMOVD 0(R6), F20
+	FMOVD (R7)(R10), F20
 	WORD  $0x4fd41208 // fmla v8.2d, v16.2d, v20.d[0]
 	WORD  $0x4fd41229 // fmla v9.2d, v17.2d, v20.d[0]
 	WORD  $0x4fd4124a // fmla v10.2d, v18.2d, v20.d[0]
 	WORD  $0x4fd4126b // fmla v11.2d, v19.2d, v20.d[0]
-	FMOVD (R6)(R4), F20
+	FMOVD (R5)(R10), F20
 	WORD  $0x4fd4120c // fmla v12.2d, v16.2d, v20.d[0]
 	WORD  $0x4fd4122d // fmla v13.2d, v17.2d, v20.d[0]
 	WORD  $0x4fd4124e // fmla v14.2d, v18.2d, v20.d[0]
 	WORD  $0x4fd4126f // fmla v15.2d, v19.2d, v20.d[0]
-	ADD   R8, R5, R5
-	ADD   R8, R6, R6
-	ADD   R9, R7, R7
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop138
-	MOVBU scales+144(FP), R4
-	CMP   $0, R4
-	BEQ   skip140
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V16.D2]
+	ADD   R11, R3, R3
+	ADD   R8, R10, R10
+	CMP   R9, R10
+	BLT   loop141
+	MOVBU scales+144(FP), R3
+	CMP   $0, R3
+	BEQ   skip143
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V16.D2]
 	WORD  $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
 	WORD  $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
 	WORD  $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
@@ -2264,175 +2356,182 @@ moved139:
 	WORD  $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
 	WORD  $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
 
-skip140:
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip141
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V16.D2]
+skip143:
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip144
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V16.D2]
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F17, F18)
-	FMOVQ 32(R5), F19
-	ADD   $48, R5, R6
-	FMOVD (R6), F20
-	CMP   $16, R3
-	BLT   moved142
-	FMOVQ (R6), F20
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F17, F18)
+	FMOVQ 32(R3), F19
+	ADD   $48, R3, R5
+	FMOVD (R5), F20
+	CMP   $16, R2
+	BLT   moved145
+	FMOVQ (R5), F20
 
-moved142:
+moved145:
 	WORD  $0x4e70ce20 // fmla v0.2d, v17.2d, v16.2d
 	WORD  $0x4e70ce41 // fmla v1.2d, v18.2d, v16.2d
 	WORD  $0x4e70ce62 // fmla v2.2d, v19.2d, v16.2d
 	WORD  $0x4e70ce83 // fmla v3.2d, v20.2d, v16.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F17, F18)
-	FMOVQ 32(R5), F19
-	ADD   $48, R5, R6
-	FMOVD (R6), F20
-	CMP   $16, R3
-	BLT   moved143
-	FMOVQ (R6), F20
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F17, F18)
+	FMOVQ 32(R3), F19
+	ADD   $48, R3, R5
+	FMOVD (R5), F20
+	CMP   $16, R2
+	BLT   moved146
+	FMOVQ (R5), F20
 
-moved143:
+moved146:
 	WORD  $0x4e70ce24 // fmla v4.2d, v17.2d, v16.2d
 	WORD  $0x4e70ce45 // fmla v5.2d, v18.2d, v16.2d
 	WORD  $0x4e70ce66 // fmla v6.2d, v19.2d, v16.2d
 	WORD  $0x4e70ce87 // fmla v7.2d, v20.2d, v16.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F17, F18)
-	FMOVQ 32(R5), F19
-	ADD   $48, R5, R6
-	FMOVD (R6), F20
-	CMP   $16, R3
-	BLT   moved144
-	FMOVQ (R6), F20
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F17, F18)
+	FMOVQ 32(R3), F19
+	ADD   $48, R3, R5
+	FMOVD (R5), F20
+	CMP   $16, R2
+	BLT   moved147
+	FMOVQ (R5), F20
 
-moved144:
+moved147:
 	WORD  $0x4e70ce28 // fmla v8.2d, v17.2d, v16.2d
 	WORD  $0x4e70ce49 // fmla v9.2d, v18.2d, v16.2d
 	WORD  $0x4e70ce6a // fmla v10.2d, v19.2d, v16.2d
 	WORD  $0x4e70ce8b // fmla v11.2d, v20.2d, v16.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F17, F18)
-	FMOVQ 32(R5), F19
-	ADD   $48, R5, R4
-	FMOVD (R4), F20
-	CMP   $16, R3
-	BLT   moved145
-	FMOVQ (R4), F20
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F17, F18)
+	FMOVQ 32(R3), F19
+	ADD   $48, R3, R3
+	FMOVD (R3), F20
+	CMP   $16, R2
+	BLT   moved148
+	FMOVQ (R3), F20
 
-moved145:
+moved148:
 	WORD $0x4e70ce2c // fmla v12.2d, v17.2d, v16.2d
 	WORD $0x4e70ce4d // fmla v13.2d, v18.2d, v16.2d
 	WORD $0x4e70ce6e // fmla v14.2d, v19.2d, v16.2d
 	WORD $0x4e70ce8f // fmla v15.2d, v20.2d, v16.2d
 
-skip141:
+skip144:
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FMOVQ F2, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F3, (R2)
-	CMP   $16, R3
-	BLT   moved146
-	FMOVQ F3, (R2)
-
-moved146:
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FMOVQ F6, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F7, (R2)
-	CMP   $16, R3
-	BLT   moved147
-	FMOVQ F7, (R2)
-
-moved147:
-	ADD   R4, R5, R5
-	FSTPQ (F8, F9), 0(R5)
-	FMOVQ F10, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F11, (R2)
-	CMP   $16, R3
-	BLT   moved148
-	FMOVQ F11, (R2)
-
-moved148:
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	FMOVQ F14, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F15, (R2)
-	CMP   $16, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FMOVQ F2, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F3, (R1)
+	CMP   $16, R2
 	BLT   moved149
-	FMOVQ F15, (R2)
+	FMOVQ F3, (R1)
 
 moved149:
-done94:
-skip93:
-	ADD $4, R1, R1
-	B   loop85
+	ADD   R4, R3, R3
+	FSTPQ (F4, F5), 0(R3)
+	FMOVQ F6, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F7, (R1)
+	CMP   $16, R2
+	BLT   moved150
+	FMOVQ F7, (R1)
 
-skip86:
-loop150:
-	ADD  $2, R1, R2
-	MOVD m+24(FP), R3
+moved150:
+	ADD   R4, R3, R3
+	FSTPQ (F8, F9), 0(R3)
+	FMOVQ F10, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F11, (R1)
+	CMP   $16, R2
+	BLT   moved151
+	FMOVQ F11, (R1)
+
+moved151:
+	ADD   R4, R3, R3
+	FSTPQ (F12, F13), 0(R3)
+	FMOVQ F14, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F15, (R1)
+	CMP   $16, R2
+	BLT   moved152
+	FMOVQ F15, (R1)
+
+moved152:
+done97:
+skip96:
+	MOVD row+152(FP), R1
+	ADD  $4, R1, R1
+	MOVD R1, row+152(FP)
+	B    loop88
+
+skip89:
+loop153:
+	MOVD row+152(FP), R1
+	ADD  $2, R1, R1
+	MOVD m+24(FP), R2
+	CMP  R2, R1
+	BGT  skip154
+	MOVD $0, R1
+
+loop155:
+	ADD  $64, R1, R2
+	MOVD n+32(FP), R3
+	LSL  $3, R3, R3
 	CMP  R3, R2
-	BGT  skip151
-	MOVD $0, R2
-
-loop152:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
-	BGT  skip153
+	BGT  skip156
 
 	// product, 2 rows of 4 registers
-	MOVBU fetches+146(FP), R3
-	CMP   $0, R3
-	BEQ   skip154
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip157
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip154:
-	MOVD    aStride+56(FP), R3
-	LSL     $3, R3, R3
-	MOVD    a+48(FP), R4
-	MUL     R3, R1, R5
-	ADD     R5, R4, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
-	MOVD    pace+136(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+skip157:
+	LSR     $6, R1, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
+	MOVD    aStride+56(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+48(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+80(FP), R8
+	LSL     $3, R8, R8
+	MOVD    pace+136(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -2443,31 +2542,30 @@ skip154:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop155:
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 32(R5), (F10, F11)
-	FMOVD 0(R4), F12
+loop158:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FLDPQ 0(R2), (F8, F9)
+	FLDPQ 32(R2), (F10, F11)
+	FMOVD (R3)(R7), F12
 	WORD  $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
 	WORD  $0x4fcc1121 // fmla v1.2d, v9.2d, v12.d[0]
 	WORD  $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
 	WORD  $0x4fcc1163 // fmla v3.2d, v11.2d, v12.d[0]
-	FMOVD (R4)(R3), F12
+	FMOVD (R4)(R7), F12
 	WORD  $0x4fcc1104 // fmla v4.2d, v8.2d, v12.d[0]
 	WORD  $0x4fcc1125 // fmla v5.2d, v9.2d, v12.d[0]
 	WORD  $0x4fcc1146 // fmla v6.2d, v10.2d, v12.d[0]
 	WORD  $0x4fcc1167 // fmla v7.2d, v11.2d, v12.d[0]
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop155
-	MOVBU scales+144(FP), R3
-	CMP   $0, R3
-	BEQ   skip156
-	MOVD  $alpha+104(FP), R3
-	VLD1R (R3), [V8.D2]
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop158
+	MOVBU scales+144(FP), R2
+	CMP   $0, R2
+	BEQ   skip159
+	MOVD  $alpha+104(FP), R2
+	VLD1R (R2), [V8.D2]
 	WORD  $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD  $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
 	WORD  $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
@@ -2477,363 +2575,373 @@ loop155:
 	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 
-skip156:
-	MOVBU accumulates+145(FP), R3
-	CMP   $0, R3
-	BEQ   skip157
-	MOVD  $beta+112(FP), R3
-	VLD1R (R3), [V8.D2]
+skip159:
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip160
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V8.D2]
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F9, F10)
-	FLDPQ 32(R4), (F11, F12)
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FLDPQ 0(R2), (F9, F10)
+	FLDPQ 32(R2), (F11, F12)
 	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
 	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
 	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F9, F10)
-	FLDPQ 32(R4), (F11, F12)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F9, F10)
+	FLDPQ 32(R2), (F11, F12)
 	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
 	WORD  $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
 	WORD  $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
 
-skip157:
+skip160:
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F4, F5), 0(R4)
-	FSTPQ (F6, F7), 32(R4)
-	ADD   $64, R2, R2
-	B     loop152
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FSTPQ (F2, F3), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FSTPQ (F6, F7), 32(R2)
+	ADD   $64, R1, R1
+	B     loop155
 
-skip153:
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R2
-	BGE  skip158
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip160
+skip156:
+	MOVD n+32(FP), R2
+	LSL  $3, R2, R2
+	CMP  R2, R1
+	BGE  skip161
+	MOVD n+32(FP), R2
+	LSL  $3, R2, R2
+	SUB  R1, R2, R2
+	SUB  $1, R2, R2
+	LSR  $4, R2, R2
+	CMP  $0, R2
+	BNE  skip163
 
 	// product, 2 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip161
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $0, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip164
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip161:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $3, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $3, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $3, R11, R11
-	ADD     R10, R11, R11
+skip164:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $3, R6, R6
+	MOVD    k+40(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $3, R9, R9
+	MOVD    pace+136(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop162:
-	FMOVD (R6), F2
-	CMP   $16, R3
-	BLT   moved163
-	FMOVQ (R6), F2
-
-moved163:
-	FMOVD 0(R5), F3
-	WORD  $0x4fc31040 // fmla v0.2d, v2.2d, v3.d[0]
-	FMOVD (R5)(R4), F3
-	WORD  $0x4fc31041 // fmla v1.2d, v2.2d, v3.d[0]
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
+loop165:
 	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $8, R10, R10
-	CMP   R11, R10
-	BNE   loop162
-	MOVBU scales+144(FP), R4
-	CMP   $0, R4
-	BEQ   skip164
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V2.D2]
+	ADD   R10, R0, R0
+	FMOVD (R3), F2
+	CMP   $16, R2
+	BLT   moved166
+	FMOVQ (R3), F2
+
+moved166:
+	FMOVD (R4)(R8), F3
+	WORD  $0x4fc31040 // fmla v0.2d, v2.2d, v3.d[0]
+	FMOVD (R5)(R8), F3
+	WORD  $0x4fc31041 // fmla v1.2d, v2.2d, v3.d[0]
+	ADD   R9, R3, R3
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop165
+	MOVBU scales+144(FP), R3
+	CMP   $0, R3
+	BEQ   skip167
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V2.D2]
 	WORD  $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD  $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 
-skip164:
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip165
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V2.D2]
+skip167:
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip168
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V2.D2]
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVD (R5), F3
-	CMP   $16, R3
-	BLT   moved166
-	FMOVQ (R5), F3
-
-moved166:
-	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F3
-	CMP   $16, R3
-	BLT   moved167
-	FMOVQ (R5), F3
-
-moved167:
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-
-skip165:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVD F0, (R5)
-	CMP   $16, R3
-	BLT   moved168
-	FMOVQ F0, (R5)
-
-moved168:
-	ADD   R4, R5, R5
-	FMOVD F1, (R5)
-	CMP   $16, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVD (R3), F3
+	CMP   $16, R2
 	BLT   moved169
-	FMOVQ F1, (R5)
+	FMOVQ (R3), F3
 
 moved169:
-	B done159
+	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	ADD   R4, R3, R3
+	FMOVD (R3), F3
+	CMP   $16, R2
+	BLT   moved170
+	FMOVQ (R3), F3
 
-skip160:
-	CMP $1, R3
-	BNE skip170
+moved170:
+	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 
-	// product, 2 rows of 2 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip171
+skip168:
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVD F0, (R3)
+	CMP   $16, R2
+	BLT   moved171
+	FMOVQ F0, (R3)
 
-skip171:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $3, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $3, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $3, R11, R11
-	ADD     R10, R11, R11
+moved171:
+	ADD   R4, R3, R3
+	FMOVD F1, (R3)
+	CMP   $16, R2
+	BLT   moved172
+	FMOVQ F1, (R3)
+
+moved172:
+	B done162
+
+skip163:
+	CMP $1, R2
+	BNE skip173
+
+	// product, 2 rows of 2 registers
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $16, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip174
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip174:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $3, R6, R6
+	MOVD    k+40(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $3, R9, R9
+	MOVD    pace+136(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop172:
-	FMOVQ 0(R6), F4
-	ADD   $16, R6, R12
-	FMOVD (R12), F5
-	CMP   $16, R3
-	BLT   moved173
-	FMOVQ (R12), F5
+loop175:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	FMOVQ 0(R3), F4
+	ADD   $16, R3, R11
+	FMOVD (R11), F5
+	CMP   $16, R2
+	BLT   moved176
+	FMOVQ (R11), F5
 
-moved173:
-	FMOVD 0(R5), F6
+moved176:
+	FMOVD (R4)(R8), F6
 	WORD  $0x4fc61080 // fmla v0.2d, v4.2d, v6.d[0]
 	WORD  $0x4fc610a1 // fmla v1.2d, v5.2d, v6.d[0]
-	FMOVD (R5)(R4), F6
+	FMOVD (R5)(R8), F6
 	WORD  $0x4fc61082 // fmla v2.2d, v4.2d, v6.d[0]
 	WORD  $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $8, R10, R10
-	CMP   R11, R10
-	BNE   loop172
-	MOVBU scales+144(FP), R4
-	CMP   $0, R4
-	BEQ   skip174
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V4.D2]
+	ADD   R9, R3, R3
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop175
+	MOVBU scales+144(FP), R3
+	CMP   $0, R3
+	BEQ   skip177
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V4.D2]
 	WORD  $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD  $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 
-skip174:
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip175
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V4.D2]
+skip177:
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip178
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V4.D2]
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ 0(R5), F5
-	ADD   $16, R5, R6
-	FMOVD (R6), F6
-	CMP   $16, R3
-	BLT   moved176
-	FMOVQ (R6), F6
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ 0(R3), F5
+	ADD   $16, R3, R5
+	FMOVD (R5), F6
+	CMP   $16, R2
+	BLT   moved179
+	FMOVQ (R5), F6
 
-moved176:
+moved179:
 	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F5
-	ADD   $16, R5, R4
-	FMOVD (R4), F6
-	CMP   $16, R3
-	BLT   moved177
-	FMOVQ (R4), F6
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F5
+	ADD   $16, R3, R3
+	FMOVD (R3), F6
+	CMP   $16, R2
+	BLT   moved180
+	FMOVQ (R3), F6
 
-moved177:
+moved180:
 	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
 	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
 
-skip175:
+skip178:
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F1, (R2)
-	CMP   $16, R3
-	BLT   moved178
-	FMOVQ F1, (R2)
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F1, (R1)
+	CMP   $16, R2
+	BLT   moved181
+	FMOVQ F1, (R1)
 
-moved178:
-	ADD   R4, R5, R5
-	FMOVQ F2, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F3, (R2)
-	CMP   $16, R3
-	BLT   moved179
-	FMOVQ F3, (R2)
+moved181:
+	ADD   R4, R3, R3
+	FMOVQ F2, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F3, (R1)
+	CMP   $16, R2
+	BLT   moved182
+	FMOVQ F3, (R1)
 
-moved179:
-	B done159
+moved182:
+	B done162
 
-skip170:
-	CMP $2, R3
-	BNE skip180
+skip173:
+	CMP $2, R2
+	BNE skip183
 
 	// product, 2 rows of 3 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip181
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $32, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip184
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip181:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $3, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $3, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $3, R11, R11
-	ADD     R10, R11, R11
+skip184:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $3, R6, R6
+	MOVD    k+40(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $3, R9, R9
+	MOVD    pace+136(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -2842,35 +2950,34 @@ skip181:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop182:
-	FLDPQ 0(R6), (F6, F7)
-	ADD   $32, R6, R12
-	FMOVD (R12), F8
-	CMP   $16, R3
-	BLT   moved183
-	FMOVQ (R12), F8
+loop185:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	FLDPQ 0(R3), (F6, F7)
+	ADD   $32, R3, R11
+	FMOVD (R11), F8
+	CMP   $16, R2
+	BLT   moved186
+	FMOVQ (R11), F8
 
-moved183:
-	FMOVD 0(R5), F9
+moved186:
+	FMOVD (R4)(R8), F9
 	WORD  $0x4fc910c0 // fmla v0.2d, v6.2d, v9.d[0]
 	WORD  $0x4fc910e1 // fmla v1.2d, v7.2d, v9.d[0]
 	WORD  $0x4fc91102 // fmla v2.2d, v8.2d, v9.d[0]
-	FMOVD (R5)(R4), F9
+	FMOVD (R5)(R8), F9
 	WORD  $0x4fc910c3 // fmla v3.2d, v6.2d, v9.d[0]
 	WORD  $0x4fc910e4 // fmla v4.2d, v7.2d, v9.d[0]
 	WORD  $0x4fc91105 // fmla v5.2d, v8.2d, v9.d[0]
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $8, R10, R10
-	CMP   R11, R10
-	BNE   loop182
-	MOVBU scales+144(FP), R4
-	CMP   $0, R4
-	BEQ   skip184
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V6.D2]
+	ADD   R9, R3, R3
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop185
+	MOVBU scales+144(FP), R3
+	CMP   $0, R3
+	BEQ   skip187
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V6.D2]
 	WORD  $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
 	WORD  $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
 	WORD  $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
@@ -2878,108 +2985,112 @@ moved183:
 	WORD  $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 
-skip184:
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip185
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V6.D2]
+skip187:
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip188
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V6.D2]
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F7, F8)
-	ADD   $32, R5, R6
-	FMOVD (R6), F9
-	CMP   $16, R3
-	BLT   moved186
-	FMOVQ (R6), F9
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F7, F8)
+	ADD   $32, R3, R5
+	FMOVD (R5), F9
+	CMP   $16, R2
+	BLT   moved189
+	FMOVQ (R5), F9
 
-moved186:
+moved189:
 	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
 	WORD  $0x4e66cd01 // fmla v1.2d, v8.2d, v6.2d
 	WORD  $0x4e66cd22 // fmla v2.2d, v9.2d, v6.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F7, F8)
-	ADD   $32, R5, R4
-	FMOVD (R4), F9
-	CMP   $16, R3
-	BLT   moved187
-	FMOVQ (R4), F9
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F7, F8)
+	ADD   $32, R3, R3
+	FMOVD (R3), F9
+	CMP   $16, R2
+	BLT   moved190
+	FMOVQ (R3), F9
 
-moved187:
+moved190:
 	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
 	WORD $0x4e66cd04 // fmla v4.2d, v8.2d, v6.2d
 	WORD $0x4e66cd25 // fmla v5.2d, v9.2d, v6.2d
 
-skip185:
+skip188:
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F2, (R2)
-	CMP   $16, R3
-	BLT   moved188
-	FMOVQ F2, (R2)
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F2, (R1)
+	CMP   $16, R2
+	BLT   moved191
+	FMOVQ F2, (R1)
 
-moved188:
-	ADD   R4, R5, R5
-	FSTPQ (F3, F4), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F5, (R2)
-	CMP   $16, R3
-	BLT   moved189
-	FMOVQ F5, (R2)
+moved191:
+	ADD   R4, R3, R3
+	FSTPQ (F3, F4), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F5, (R1)
+	CMP   $16, R2
+	BLT   moved192
+	FMOVQ F5, (R1)
 
-moved189:
-	B done159
+moved192:
+	B done162
 
-skip180:
+skip183:
 	// product, 2 rows of 4 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip190
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $48, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip193
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip190:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $3, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $3, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $3, R11, R11
-	ADD     R10, R11, R11
+skip193:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $3, R6, R6
+	MOVD    k+40(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $3, R9, R9
+	MOVD    pace+136(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -2990,38 +3101,37 @@ skip190:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop191:
-	FLDPQ 0(R6), (F8, F9)
-	FMOVQ 32(R6), F10
-	ADD   $48, R6, R12
-	FMOVD (R12), F11
-	CMP   $16, R3
-	BLT   moved192
-	FMOVQ (R12), F11
+loop194:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	FLDPQ 0(R3), (F8, F9)
+	FMOVQ 32(R3), F10
+	ADD   $48, R3, R11
+	FMOVD (R11), F11
+	CMP   $16, R2
+	BLT   moved195
+	FMOVQ (R11), F11
 
-moved192:
-	FMOVD 0(R5), F12
+moved195:
+	FMOVD (R4)(R8), F12
 	WORD  $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
 	WORD  $0x4fcc1121 // fmla v1.2d, v9.2d, v12.d[0]
 	WORD  $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
 	WORD  $0x4fcc1163 // fmla v3.2d, v11.2d, v12.d[0]
-	FMOVD (R5)(R4), F12
+	FMOVD (R5)(R8), F12
 	WORD  $0x4fcc1104 // fmla v4.2d, v8.2d, v12.d[0]
 	WORD  $0x4fcc1125 // fmla v5.2d, v9.2d, v12.d[0]
 	WORD  $0x4fcc1146 // fmla v6.2d, v10.2d, v12.d[0]
 	WORD  $0x4fcc1167 // fmla v7.2d, v11.2d, v12.d[0]
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $8, R10, R10
-	CMP   R11, R10
-	BNE   loop191
-	MOVBU scales+144(FP), R4
-	CMP   $0, R4
-	BEQ   skip193
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V8.D2]
+	ADD   R9, R3, R3
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop194
+	MOVBU scales+144(FP), R3
+	CMP   $0, R3
+	BEQ   skip196
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V8.D2]
 	WORD  $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD  $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
 	WORD  $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
@@ -3031,149 +3141,608 @@ moved192:
 	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 
-skip193:
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip194
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V8.D2]
+skip196:
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip197
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V8.D2]
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FMOVQ 32(R5), F11
-	ADD   $48, R5, R6
-	FMOVD (R6), F12
-	CMP   $16, R3
-	BLT   moved195
-	FMOVQ (R6), F12
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F9, F10)
+	FMOVQ 32(R3), F11
+	ADD   $48, R3, R5
+	FMOVD (R5), F12
+	CMP   $16, R2
+	BLT   moved198
+	FMOVQ (R5), F12
 
-moved195:
+moved198:
 	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
 	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
 	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FMOVQ 32(R5), F11
-	ADD   $48, R5, R4
-	FMOVD (R4), F12
-	CMP   $16, R3
-	BLT   moved196
-	FMOVQ (R4), F12
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F9, F10)
+	FMOVQ 32(R3), F11
+	ADD   $48, R3, R3
+	FMOVD (R3), F12
+	CMP   $16, R2
+	BLT   moved199
+	FMOVQ (R3), F12
 
-moved196:
+moved199:
 	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
 	WORD $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
 	WORD $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
 	WORD $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
 
-skip194:
+skip197:
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FMOVQ F2, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F3, (R2)
-	CMP   $16, R3
-	BLT   moved197
-	FMOVQ F3, (R2)
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FMOVQ F2, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F3, (R1)
+	CMP   $16, R2
+	BLT   moved200
+	FMOVQ F3, (R1)
 
-moved197:
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FMOVQ F6, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F7, (R2)
-	CMP   $16, R3
-	BLT   moved198
-	FMOVQ F7, (R2)
+moved200:
+	ADD   R4, R3, R3
+	FSTPQ (F4, F5), 0(R3)
+	FMOVQ F6, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F7, (R1)
+	CMP   $16, R2
+	BLT   moved201
+	FMOVQ F7, (R1)
 
-moved198:
-done159:
-skip158:
-	ADD $2, R1, R1
-	B   loop150
+moved201:
+done162:
+skip161:
+	MOVD row+152(FP), R1
+	ADD  $2, R1, R1
+	MOVD R1, row+152(FP)
+	B    loop153
 
-skip151:
-loop199:
-	ADD  $1, R1, R2
-	MOVD m+24(FP), R3
+skip154:
+loop202:
+	MOVD row+152(FP), R1
+	ADD  $1, R1, R1
+	MOVD m+24(FP), R2
+	CMP  R2, R1
+	BGT  skip203
+	MOVD $0, R1
+
+loop204:
+	ADD  $64, R1, R2
+	MOVD n+32(FP), R3
+	LSL  $3, R3, R3
 	CMP  R3, R2
-	BGT  skip200
-	MOVD $0, R2
-
-loop201:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
-	BGT  skip202
+	BGT  skip205
 
 	// product, 1 rows of 4 registers
-	MOVBU fetches+146(FP), R3
-	CMP   $0, R3
-	BEQ   skip203
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip206
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
-	PRFM  0(R3), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip203:
-	MOVD    aStride+56(FP), R3
-	LSL     $3, R3, R3
-	MOVD    a+48(FP), R4
-	MUL     R3, R1, R3
-	ADD     R3, R4, R3
-	LSR     $6, R2, R4
-	MOVD    b+72(FP), R5
-	MOVD    bPanel+88(FP), R6
-	LSL     $3, R6, R6
-	MUL     R6, R4, R4
-	ADD     R4, R5, R4
-	MOVD    aStep+64(FP), R5
-	LSL     $3, R5, R5
-	MOVD    bStride+80(FP), R6
-	LSL     $3, R6, R6
-	MOVD    pace+136(FP), R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $3, R9, R9
-	ADD     R8, R9, R9
+skip206:
+	LSR     $6, R1, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
+	MOVD    aStride+56(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+48(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $3, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
+	MOVD    bStride+80(FP), R7
+	LSL     $3, R7, R7
+	MOVD    pace+136(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop204:
-	FLDPQ 0(R4), (F4, F5)
-	FLDPQ 32(R4), (F6, F7)
-	FMOVD 0(R3), F8
+loop207:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FLDPQ 0(R2), (F4, F5)
+	FLDPQ 32(R2), (F6, F7)
+	FMOVD (R3)(R6), F8
 	WORD  $0x4fc81080 // fmla v0.2d, v4.2d, v8.d[0]
 	WORD  $0x4fc810a1 // fmla v1.2d, v5.2d, v8.d[0]
 	WORD  $0x4fc810c2 // fmla v2.2d, v6.2d, v8.d[0]
 	WORD  $0x4fc810e3 // fmla v3.2d, v7.2d, v8.d[0]
-	ADD   R5, R3, R3
-	ADD   R6, R4, R4
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop207
+	MOVBU scales+144(FP), R2
+	CMP   $0, R2
+	BEQ   skip208
+	MOVD  $alpha+104(FP), R2
+	VLD1R (R2), [V4.D2]
+	WORD  $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD  $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+
+skip208:
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip209
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V4.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FLDPQ 0(R2), (F5, F6)
+	FLDPQ 32(R2), (F7, F8)
+	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
+	WORD  $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
+	WORD  $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
+
+skip209:
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FSTPQ (F2, F3), 32(R2)
+	ADD   $64, R1, R1
+	B     loop204
+
+skip205:
+	MOVD n+32(FP), R2
+	LSL  $3, R2, R2
+	CMP  R2, R1
+	BGE  skip210
+	MOVD n+32(FP), R2
+	LSL  $3, R2, R2
+	SUB  R1, R2, R2
+	SUB  $1, R2, R2
+	LSR  $4, R2, R2
+	CMP  $0, R2
+	BNE  skip212
+
+	// product, 1 rows of 1 registers
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $0, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip213
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip213:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+80(FP), R8
+	LSL     $3, R8, R8
+	MOVD    pace+136(FP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	PCALIGN $16
+
+loop214:
 	PRFM  0(R0), PLDL1KEEP
-	ADD   R7, R0, R0
-	ADD   $8, R8, R8
-	CMP   R9, R8
-	BNE   loop204
+	ADD   R9, R0, R0
+	FMOVD (R3), F1
+	CMP   $16, R2
+	BLT   moved215
+	FMOVQ (R3), F1
+
+moved215:
+	FMOVD (R4)(R7), F2
+	WORD  $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
+	ADD   R8, R3, R3
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop214
 	MOVBU scales+144(FP), R3
 	CMP   $0, R3
-	BEQ   skip205
+	BEQ   skip216
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V1.D2]
+	WORD  $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+
+skip216:
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip217
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V1.D2]
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVD (R3), F2
+	CMP   $16, R2
+	BLT   moved218
+	FMOVQ (R3), F2
+
+moved218:
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+
+skip217:
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVD F0, (R3)
+	CMP   $16, R2
+	BLT   moved219
+	FMOVQ F0, (R3)
+
+moved219:
+	B done211
+
+skip212:
+	CMP $1, R2
+	BNE skip220
+
+	// product, 1 rows of 2 registers
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $16, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip221
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip221:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+80(FP), R8
+	LSL     $3, R8, R8
+	MOVD    pace+136(FP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	PCALIGN $16
+
+loop222:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FMOVQ 0(R3), F2
+	ADD   $16, R3, R10
+	FMOVD (R10), F3
+	CMP   $16, R2
+	BLT   moved223
+	FMOVQ (R10), F3
+
+moved223:
+	FMOVD (R4)(R7), F4
+	WORD  $0x4fc41040 // fmla v0.2d, v2.2d, v4.d[0]
+	WORD  $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
+	ADD   R8, R3, R3
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop222
+	MOVBU scales+144(FP), R3
+	CMP   $0, R3
+	BEQ   skip224
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V2.D2]
+	WORD  $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD  $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+
+skip224:
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip225
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V2.D2]
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ 0(R3), F3
+	ADD   $16, R3, R3
+	FMOVD (R3), F4
+	CMP   $16, R2
+	BLT   moved226
+	FMOVQ (R3), F4
+
+moved226:
+	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
+
+skip225:
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F1, (R1)
+	CMP   $16, R2
+	BLT   moved227
+	FMOVQ F1, (R1)
+
+moved227:
+	B done211
+
+skip220:
+	CMP $2, R2
+	BNE skip228
+
+	// product, 1 rows of 3 registers
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $32, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip229
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip229:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+80(FP), R8
+	LSL     $3, R8, R8
+	MOVD    pace+136(FP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	PCALIGN $16
+
+loop230:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FLDPQ 0(R3), (F3, F4)
+	ADD   $32, R3, R10
+	FMOVD (R10), F5
+	CMP   $16, R2
+	BLT   moved231
+	FMOVQ (R10), F5
+
+moved231:
+	FMOVD (R4)(R7), F6
+	WORD  $0x4fc61060 // fmla v0.2d, v3.2d, v6.d[0]
+	WORD  $0x4fc61081 // fmla v1.2d, v4.2d, v6.d[0]
+	WORD  $0x4fc610a2 // fmla v2.2d, v5.2d, v6.d[0]
+	ADD   R8, R3, R3
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop230
+	MOVBU scales+144(FP), R3
+	CMP   $0, R3
+	BEQ   skip232
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V3.D2]
+	WORD  $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD  $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+
+skip232:
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip233
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V3.D2]
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	ADD   $32, R3, R3
+	FMOVD (R3), F6
+	CMP   $16, R2
+	BLT   moved234
+	FMOVQ (R3), F6
+
+moved234:
+	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	WORD $0x4e63cca1 // fmla v1.2d, v5.2d, v3.2d
+	WORD $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
+
+skip233:
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F2, (R1)
+	CMP   $16, R2
+	BLT   moved235
+	FMOVQ F2, (R1)
+
+moved235:
+	B done211
+
+skip228:
+	// product, 1 rows of 4 registers
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $48, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip236
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip236:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+80(FP), R8
+	LSL     $3, R8, R8
+	MOVD    pace+136(FP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	PCALIGN $16
+
+loop237:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FLDPQ 0(R3), (F4, F5)
+	FMOVQ 32(R3), F6
+	ADD   $48, R3, R10
+	FMOVD (R10), F7
+	CMP   $16, R2
+	BLT   moved238
+	FMOVQ (R10), F7
+
+moved238:
+	FMOVD (R4)(R7), F8
+	WORD  $0x4fc81080 // fmla v0.2d, v4.2d, v8.d[0]
+	WORD  $0x4fc810a1 // fmla v1.2d, v5.2d, v8.d[0]
+	WORD  $0x4fc810c2 // fmla v2.2d, v6.2d, v8.d[0]
+	WORD  $0x4fc810e3 // fmla v3.2d, v7.2d, v8.d[0]
+	ADD   R8, R3, R3
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop237
+	MOVBU scales+144(FP), R3
+	CMP   $0, R3
+	BEQ   skip239
 	MOVD  $alpha+104(FP), R3
 	VLD1R (R3), [V4.D2]
 	WORD  $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
@@ -3181,568 +3750,128 @@ loop204:
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 
-skip205:
+skip239:
 	MOVBU accumulates+145(FP), R3
 	CMP   $0, R3
-	BEQ   skip206
+	BEQ   skip240
 	MOVD  $beta+112(FP), R3
 	VLD1R (R3), [V4.D2]
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
 	FLDPQ 0(R3), (F5, F6)
-	FLDPQ 32(R3), (F7, F8)
-	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
-	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
-	WORD  $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
-	WORD  $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
+	FMOVQ 32(R3), F7
+	ADD   $48, R3, R3
+	FMOVD (R3), F8
+	CMP   $16, R2
+	BLT   moved241
+	FMOVQ (R3), F8
 
-skip206:
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
-	FSTPQ (F0, F1), 0(R3)
-	FSTPQ (F2, F3), 32(R3)
-	ADD   $64, R2, R2
-	B     loop201
-
-skip202:
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R2
-	BGE  skip207
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip209
-
-	// product, 1 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip210
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-
-skip210:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
-	MOVD    pace+136(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	PCALIGN $16
-
-loop211:
-	FMOVD (R5), F1
-	CMP   $16, R3
-	BLT   moved212
-	FMOVQ (R5), F1
-
-moved212:
-	FMOVD 0(R4), F2
-	WORD  $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop211
-	MOVBU scales+144(FP), R4
-	CMP   $0, R4
-	BEQ   skip213
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V1.D2]
-	WORD  $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-
-skip213:
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip214
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V1.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVD (R4), F2
-	CMP   $16, R3
-	BLT   moved215
-	FMOVQ (R4), F2
-
-moved215:
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-
-skip214:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVD F0, (R4)
-	CMP   $16, R3
-	BLT   moved216
-	FMOVQ F0, (R4)
-
-moved216:
-	B done208
-
-skip209:
-	CMP $1, R3
-	BNE skip217
-
-	// product, 1 rows of 2 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip218
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-
-skip218:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
-	MOVD    pace+136(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	PCALIGN $16
-
-loop219:
-	FMOVQ 0(R5), F2
-	ADD   $16, R5, R11
-	FMOVD (R11), F3
-	CMP   $16, R3
-	BLT   moved220
-	FMOVQ (R11), F3
-
-moved220:
-	FMOVD 0(R4), F4
-	WORD  $0x4fc41040 // fmla v0.2d, v2.2d, v4.d[0]
-	WORD  $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop219
-	MOVBU scales+144(FP), R4
-	CMP   $0, R4
-	BEQ   skip221
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V2.D2]
-	WORD  $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
-	WORD  $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-
-skip221:
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip222
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V2.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVQ 0(R4), F3
-	ADD   $16, R4, R4
-	FMOVD (R4), F4
-	CMP   $16, R3
-	BLT   moved223
-	FMOVQ (R4), F4
-
-moved223:
-	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
-	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
-
-skip222:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVQ F0, 0(R4)
-	ADD   $16, R4, R2
-	FMOVD F1, (R2)
-	CMP   $16, R3
-	BLT   moved224
-	FMOVQ F1, (R2)
-
-moved224:
-	B done208
-
-skip217:
-	CMP $2, R3
-	BNE skip225
-
-	// product, 1 rows of 3 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip226
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-
-skip226:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
-	MOVD    pace+136(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	PCALIGN $16
-
-loop227:
-	FLDPQ 0(R5), (F3, F4)
-	ADD   $32, R5, R11
-	FMOVD (R11), F5
-	CMP   $16, R3
-	BLT   moved228
-	FMOVQ (R11), F5
-
-moved228:
-	FMOVD 0(R4), F6
-	WORD  $0x4fc61060 // fmla v0.2d, v3.2d, v6.d[0]
-	WORD  $0x4fc61081 // fmla v1.2d, v4.2d, v6.d[0]
-	WORD  $0x4fc610a2 // fmla v2.2d, v5.2d, v6.d[0]
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop227
-	MOVBU scales+144(FP), R4
-	CMP   $0, R4
-	BEQ   skip229
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V3.D2]
-	WORD  $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	WORD  $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
-	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-
-skip229:
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip230
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V3.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F4, F5)
-	ADD   $32, R4, R4
-	FMOVD (R4), F6
-	CMP   $16, R3
-	BLT   moved231
-	FMOVQ (R4), F6
-
-moved231:
-	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
-	WORD $0x4e63cca1 // fmla v1.2d, v5.2d, v3.2d
-	WORD $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
-
-skip230:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	ADD   $32, R4, R2
-	FMOVD F2, (R2)
-	CMP   $16, R3
-	BLT   moved232
-	FMOVQ F2, (R2)
-
-moved232:
-	B done208
-
-skip225:
-	// product, 1 rows of 4 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip233
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-
-skip233:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
-	MOVD    pace+136(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	PCALIGN $16
-
-loop234:
-	FLDPQ 0(R5), (F4, F5)
-	FMOVQ 32(R5), F6
-	ADD   $48, R5, R11
-	FMOVD (R11), F7
-	CMP   $16, R3
-	BLT   moved235
-	FMOVQ (R11), F7
-
-moved235:
-	FMOVD 0(R4), F8
-	WORD  $0x4fc81080 // fmla v0.2d, v4.2d, v8.d[0]
-	WORD  $0x4fc810a1 // fmla v1.2d, v5.2d, v8.d[0]
-	WORD  $0x4fc810c2 // fmla v2.2d, v6.2d, v8.d[0]
-	WORD  $0x4fc810e3 // fmla v3.2d, v7.2d, v8.d[0]
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop234
-	MOVBU scales+144(FP), R4
-	CMP   $0, R4
-	BEQ   skip236
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V4.D2]
-	WORD  $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD  $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-
-skip236:
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip237
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V4.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F5, F6)
-	FMOVQ 32(R4), F7
-	ADD   $48, R4, R4
-	FMOVD (R4), F8
-	CMP   $16, R3
-	BLT   moved238
-	FMOVQ (R4), F8
-
-moved238:
+moved241:
 	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
 	WORD $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
 	WORD $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
 
-skip237:
+skip240:
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FMOVQ F2, 32(R4)
-	ADD   $48, R4, R2
-	FMOVD F3, (R2)
-	CMP   $16, R3
-	BLT   moved239
-	FMOVQ F3, (R2)
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FMOVQ F2, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F3, (R1)
+	CMP   $16, R2
+	BLT   moved242
+	FMOVQ F3, (R1)
 
-moved239:
-done208:
-skip207:
-	ADD $1, R1, R1
-	B   loop199
+moved242:
+done211:
+skip210:
+	MOVD row+152(FP), R1
+	ADD  $1, R1, R1
+	MOVD R1, row+152(FP)
+	B    loop202
 
-skip200:
+skip203:
 	B done2
 
 skip3:
-	CMP  $1, R1
-	BNE  skip240
+	CMP $1, R1
+	BNE skip243
+
+loop244:
+	MOVD row+152(FP), R1
+	ADD  $6, R1, R1
+	MOVD m+24(FP), R2
+	CMP  R2, R1
+	BGT  skip245
 	MOVD $0, R1
 
-loop241:
-	ADD  $6, R1, R2
-	MOVD m+24(FP), R3
+loop246:
+	ADD  $64, R1, R2
+	MOVD n+32(FP), R3
+	LSL  $3, R3, R3
 	CMP  R3, R2
-	BGT  skip242
-	MOVD $0, R2
-
-loop243:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
-	BGT  skip244
+	BGT  skip247
 
 	// squared difference, 6 rows of 4 registers
-	MOVBU fetches+146(FP), R3
-	CMP   $0, R3
-	BEQ   skip245
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip248
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip245:
-	MOVD    aStride+56(FP), R3
-	LSL     $3, R3, R3
-	MOVD    a+48(FP), R4
-	MUL     R3, R1, R5
-	ADD     R5, R4, R4
-	ADD     R3, R4, R5
-	ADD     R3, R5, R5
-	ADD     R3, R5, R6
-	ADD     R3, R6, R6
-	LSR     $6, R2, R7
-	MOVD    b+72(FP), R8
-	MOVD    bPanel+88(FP), R9
+skip248:
+	LSR     $6, R1, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
+	MOVD    aStride+56(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+48(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
+	ADD     R4, R5, R6
+	ADD     R4, R6, R7
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
+	MOVD    aStep+64(FP), R9
 	LSL     $3, R9, R9
-	MUL     R9, R7, R7
-	ADD     R7, R8, R7
-	MOVD    aStep+64(FP), R8
-	LSL     $3, R8, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $3, R9, R9
-	MOVD    pace+136(FP), R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
+	MOVD    k+40(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+80(FP), R12
 	LSL     $3, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+136(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -3769,10 +3898,13 @@ skip245:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop246:
-	FLDPQ 0(R7), (F24, F25)
-	FLDPQ 32(R7), (F26, F27)
-	VLD1R (R4), [V28.D2]
+loop249:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R13, R0, R0
+	FLDPQ 0(R2), (F24, F25)
+	FLDPQ 32(R2), (F26, F27)
+	ADD   R11, R3, R14
+	VLD1R (R14), [V28.D2]
 	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
 	WORD  $0x4e7dcfa0 // fmla v0.2d, v29.2d, v29.2d
 	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
@@ -3781,8 +3913,8 @@ loop246:
 	WORD  $0x4e7dcfa2 // fmla v2.2d, v29.2d, v29.2d
 	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
 	WORD  $0x4e7ccf83 // fmla v3.2d, v28.2d, v28.2d
-	ADD   R3, R4, R13
-	VLD1R (R13), [V28.D2]
+	ADD   R11, R5, R14
+	VLD1R (R14), [V28.D2]
 	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
 	WORD  $0x4e7dcfa4 // fmla v4.2d, v29.2d, v29.2d
 	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
@@ -3791,7 +3923,8 @@ loop246:
 	WORD  $0x4e7dcfa6 // fmla v6.2d, v29.2d, v29.2d
 	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
 	WORD  $0x4e7ccf87 // fmla v7.2d, v28.2d, v28.2d
-	VLD1R (R5), [V28.D2]
+	ADD   R11, R6, R14
+	VLD1R (R14), [V28.D2]
 	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
 	WORD  $0x4e7dcfa8 // fmla v8.2d, v29.2d, v29.2d
 	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
@@ -3800,8 +3933,8 @@ loop246:
 	WORD  $0x4e7dcfaa // fmla v10.2d, v29.2d, v29.2d
 	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
 	WORD  $0x4e7ccf8b // fmla v11.2d, v28.2d, v28.2d
-	ADD   R3, R5, R13
-	VLD1R (R13), [V28.D2]
+	ADD   R11, R7, R14
+	VLD1R (R14), [V28.D2]
 	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
 	WORD  $0x4e7dcfac // fmla v12.2d, v29.2d, v29.2d
 	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
@@ -3810,7 +3943,8 @@ loop246:
 	WORD  $0x4e7dcfae // fmla v14.2d, v29.2d, v29.2d
 	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
 	WORD  $0x4e7ccf8f // fmla v15.2d, v28.2d, v28.2d
-	VLD1R (R6), [V28.D2]
+	ADD   R11, R8, R14
+	VLD1R (R14), [V28.D2]
 	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
 	WORD  $0x4e7dcfb0 // fmla v16.2d, v29.2d, v29.2d
 	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
@@ -3819,8 +3953,8 @@ loop246:
 	WORD  $0x4e7dcfb2 // fmla v18.2d, v29.2d, v29.2d
 	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
 	WORD  $0x4e7ccf93 // fmla v19.2d, v28.2d, v28.2d
-	ADD   R3, R6, R13
-	VLD1R (R13), [V28.D2]
+	ADD   R11, R4, R14
+	VLD1R (R14), [V28.D2]
 	WORD  $0x4efcd718 // fsub v24.2d, v24.2d, v28.2d
 	WORD  $0x4e78cf14 // fmla v20.2d, v24.2d, v24.2d
 	WORD  $0x4efcd738 // fsub v24.2d, v25.2d, v28.2d
@@ -3829,159 +3963,158 @@ loop246:
 	WORD  $0x4e78cf16 // fmla v22.2d, v24.2d, v24.2d
 	WORD  $0x4efcd778 // fsub v24.2d, v27.2d, v28.2d
 	WORD  $0x4e78cf17 // fmla v23.2d, v24.2d, v24.2d
-	ADD   R8, R4, R4
-	ADD   R8, R5, R5
-	ADD   R8, R6, R6
-	ADD   R9, R7, R7
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop246
-	MOVBU accumulates+145(FP), R3
-	CMP   $0, R3
-	BEQ   skip247
-	MOVD  $beta+112(FP), R3
-	VLD1R (R3), [V24.D2]
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop249
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip250
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V24.D2]
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf83 // fmla v3.2d, v28.2d, v24.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf87 // fmla v7.2d, v28.2d, v24.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf8b // fmla v11.2d, v28.2d, v24.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf8f // fmla v15.2d, v28.2d, v24.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf93 // fmla v19.2d, v28.2d, v24.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
 
-skip247:
+skip250:
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F4, F5), 0(R4)
-	FSTPQ (F6, F7), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F8, F9), 0(R4)
-	FSTPQ (F10, F11), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F12, F13), 0(R4)
-	FSTPQ (F14, F15), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F16, F17), 0(R4)
-	FSTPQ (F18, F19), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F20, F21), 0(R4)
-	FSTPQ (F22, F23), 32(R4)
-	ADD   $64, R2, R2
-	B     loop243
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FSTPQ (F2, F3), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FSTPQ (F6, F7), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F8, F9), 0(R2)
+	FSTPQ (F10, F11), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F12, F13), 0(R2)
+	FSTPQ (F14, F15), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F16, F17), 0(R2)
+	FSTPQ (F18, F19), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F20, F21), 0(R2)
+	FSTPQ (F22, F23), 32(R2)
+	ADD   $64, R1, R1
+	B     loop246
 
-skip244:
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R2
-	BGE  skip248
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip250
+skip247:
+	MOVD n+32(FP), R2
+	LSL  $3, R2, R2
+	CMP  R2, R1
+	BGE  skip251
+	MOVD n+32(FP), R2
+	LSL  $3, R2, R2
+	SUB  R1, R2, R2
+	SUB  $1, R2, R2
+	LSR  $4, R2, R2
+	CMP  $0, R2
+	BNE  skip253
 
 	// squared difference, 6 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip251
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $0, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip254
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip251:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
+skip254:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R8
+	ADD     R5, R8, R9
+	ADD     R5, R9, R5
+	MOVD    aStep+64(FP), R10
 	LSL     $3, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
-	LSL     $3, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $3, R10, R10
-	MOVD    pace+136(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
+	MOVD    k+40(FP), R11
+	MUL     R10, R11, R11
+	MOVD    $0, R12
+	MOVD    bStride+80(FP), R13
 	LSL     $3, R13, R13
-	ADD     R12, R13, R13
+	MOVD    pace+136(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -3990,207 +4123,211 @@ skip251:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop252:
-	FMOVD (R8), F6
-	CMP   $16, R3
-	BLT   moved253
-	FMOVQ (R8), F6
-
-moved253:
-	VLD1R (R5), [V7.D2]
-	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
-	WORD  $0x4e67cce0 // fmla v0.2d, v7.2d, v7.2d
-	ADD   R4, R5, R14
-	VLD1R (R14), [V7.D2]
-	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
-	WORD  $0x4e67cce1 // fmla v1.2d, v7.2d, v7.2d
-	VLD1R (R6), [V7.D2]
-	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
-	WORD  $0x4e67cce2 // fmla v2.2d, v7.2d, v7.2d
-	ADD   R4, R6, R14
-	VLD1R (R14), [V7.D2]
-	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
-	WORD  $0x4e67cce3 // fmla v3.2d, v7.2d, v7.2d
-	VLD1R (R7), [V7.D2]
-	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
-	WORD  $0x4e67cce4 // fmla v4.2d, v7.2d, v7.2d
-	ADD   R4, R7, R14
-	VLD1R (R14), [V7.D2]
-	WORD  $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	WORD  $0x4e66ccc5 // fmla v5.2d, v6.2d, v6.2d
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
+loop255:
 	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $8, R12, R12
-	CMP   R13, R12
-	BNE   loop252
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip254
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V6.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
-	BLT   moved255
-	FMOVQ (R5), F7
-
-moved255:
-	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
+	ADD   R14, R0, R0
+	FMOVD (R3), F6
+	CMP   $16, R2
 	BLT   moved256
-	FMOVQ (R5), F7
+	FMOVQ (R3), F6
 
 moved256:
-	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
-	BLT   moved257
-	FMOVQ (R5), F7
-
-moved257:
-	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
+	ADD   R12, R4, R15
+	VLD1R (R15), [V7.D2]
+	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
+	WORD  $0x4e67cce0 // fmla v0.2d, v7.2d, v7.2d
+	ADD   R12, R6, R15
+	VLD1R (R15), [V7.D2]
+	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
+	WORD  $0x4e67cce1 // fmla v1.2d, v7.2d, v7.2d
+	ADD   R12, R7, R15
+	VLD1R (R15), [V7.D2]
+	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
+	WORD  $0x4e67cce2 // fmla v2.2d, v7.2d, v7.2d
+	ADD   R12, R8, R15
+	VLD1R (R15), [V7.D2]
+	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
+	WORD  $0x4e67cce3 // fmla v3.2d, v7.2d, v7.2d
+	ADD   R12, R9, R15
+	VLD1R (R15), [V7.D2]
+	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
+	WORD  $0x4e67cce4 // fmla v4.2d, v7.2d, v7.2d
+	ADD   R12, R5, R15
+	VLD1R (R15), [V7.D2]
+	WORD  $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
+	WORD  $0x4e66ccc5 // fmla v5.2d, v6.2d, v6.2d
+	ADD   R13, R3, R3
+	ADD   R10, R12, R12
+	CMP   R11, R12
+	BLT   loop255
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip257
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V6.D2]
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVD (R3), F7
+	CMP   $16, R2
 	BLT   moved258
-	FMOVQ (R5), F7
+	FMOVQ (R3), F7
 
 moved258:
-	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
+	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	ADD   R4, R3, R3
+	FMOVD (R3), F7
+	CMP   $16, R2
 	BLT   moved259
-	FMOVQ (R5), F7
+	FMOVQ (R3), F7
 
 moved259:
-	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
+	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	ADD   R4, R3, R3
+	FMOVD (R3), F7
+	CMP   $16, R2
 	BLT   moved260
-	FMOVQ (R5), F7
+	FMOVQ (R3), F7
 
 moved260:
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-
-skip254:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVD F0, (R5)
-	CMP   $16, R3
+	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	ADD   R4, R3, R3
+	FMOVD (R3), F7
+	CMP   $16, R2
 	BLT   moved261
-	FMOVQ F0, (R5)
+	FMOVQ (R3), F7
 
 moved261:
-	ADD   R4, R5, R5
-	FMOVD F1, (R5)
-	CMP   $16, R3
+	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	ADD   R4, R3, R3
+	FMOVD (R3), F7
+	CMP   $16, R2
 	BLT   moved262
-	FMOVQ F1, (R5)
+	FMOVQ (R3), F7
 
 moved262:
-	ADD   R4, R5, R5
-	FMOVD F2, (R5)
-	CMP   $16, R3
+	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	ADD   R4, R3, R3
+	FMOVD (R3), F7
+	CMP   $16, R2
 	BLT   moved263
-	FMOVQ F2, (R5)
+	FMOVQ (R3), F7
 
 moved263:
-	ADD   R4, R5, R5
-	FMOVD F3, (R5)
-	CMP   $16, R3
-	BLT   moved264
-	FMOVQ F3, (R5)
+	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 
-moved264:
-	ADD   R4, R5, R5
-	FMOVD F4, (R5)
-	CMP   $16, R3
-	BLT   moved265
-	FMOVQ F4, (R5)
-
-moved265:
-	ADD   R4, R5, R5
-	FMOVD F5, (R5)
-	CMP   $16, R3
-	BLT   moved266
-	FMOVQ F5, (R5)
-
-moved266:
-	B done249
-
-skip250:
-	CMP $1, R3
-	BNE skip267
-
-	// squared difference, 6 rows of 2 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip268
+skip257:
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVD F0, (R3)
+	CMP   $16, R2
+	BLT   moved264
+	FMOVQ F0, (R3)
 
-skip268:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
+moved264:
+	ADD   R4, R3, R3
+	FMOVD F1, (R3)
+	CMP   $16, R2
+	BLT   moved265
+	FMOVQ F1, (R3)
+
+moved265:
+	ADD   R4, R3, R3
+	FMOVD F2, (R3)
+	CMP   $16, R2
+	BLT   moved266
+	FMOVQ F2, (R3)
+
+moved266:
+	ADD   R4, R3, R3
+	FMOVD F3, (R3)
+	CMP   $16, R2
+	BLT   moved267
+	FMOVQ F3, (R3)
+
+moved267:
+	ADD   R4, R3, R3
+	FMOVD F4, (R3)
+	CMP   $16, R2
+	BLT   moved268
+	FMOVQ F4, (R3)
+
+moved268:
+	ADD   R4, R3, R3
+	FMOVD F5, (R3)
+	CMP   $16, R2
+	BLT   moved269
+	FMOVQ F5, (R3)
+
+moved269:
+	B done252
+
+skip253:
+	CMP $1, R2
+	BNE skip270
+
+	// squared difference, 6 rows of 2 registers
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $16, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip271
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip271:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R8
+	ADD     R5, R8, R9
+	ADD     R5, R9, R5
+	MOVD    aStep+64(FP), R10
 	LSL     $3, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
-	LSL     $3, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $3, R10, R10
-	MOVD    pace+136(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
+	MOVD    k+40(FP), R11
+	MUL     R10, R11, R11
+	MOVD    $0, R12
+	MOVD    bStride+80(FP), R13
 	LSL     $3, R13, R13
-	ADD     R12, R13, R13
+	MOVD    pace+136(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -4205,251 +4342,255 @@ skip268:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop269:
-	FMOVQ 0(R8), F12
-	ADD   $16, R8, R14
-	FMOVD (R14), F13
-	CMP   $16, R3
-	BLT   moved270
-	FMOVQ (R14), F13
+loop272:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R14, R0, R0
+	FMOVQ 0(R3), F12
+	ADD   $16, R3, R15
+	FMOVD (R15), F13
+	CMP   $16, R2
+	BLT   moved273
+	FMOVQ (R15), F13
 
-moved270:
-	VLD1R (R5), [V14.D2]
+moved273:
+	ADD   R12, R4, R15
+	VLD1R (R15), [V14.D2]
 	WORD  $0x4eeed58f // fsub v15.2d, v12.2d, v14.2d
 	WORD  $0x4e6fcde0 // fmla v0.2d, v15.2d, v15.2d
 	WORD  $0x4eeed5ae // fsub v14.2d, v13.2d, v14.2d
 	WORD  $0x4e6ecdc1 // fmla v1.2d, v14.2d, v14.2d
-	ADD   R4, R5, R14
-	VLD1R (R14), [V14.D2]
+	ADD   R12, R6, R15
+	VLD1R (R15), [V14.D2]
 	WORD  $0x4eeed58f // fsub v15.2d, v12.2d, v14.2d
 	WORD  $0x4e6fcde2 // fmla v2.2d, v15.2d, v15.2d
 	WORD  $0x4eeed5ae // fsub v14.2d, v13.2d, v14.2d
 	WORD  $0x4e6ecdc3 // fmla v3.2d, v14.2d, v14.2d
-	VLD1R (R6), [V14.D2]
+	ADD   R12, R7, R15
+	VLD1R (R15), [V14.D2]
 	WORD  $0x4eeed58f // fsub v15.2d, v12.2d, v14.2d
 	WORD  $0x4e6fcde4 // fmla v4.2d, v15.2d, v15.2d
 	WORD  $0x4eeed5ae // fsub v14.2d, v13.2d, v14.2d
 	WORD  $0x4e6ecdc5 // fmla v5.2d, v14.2d, v14.2d
-	ADD   R4, R6, R14
-	VLD1R (R14), [V14.D2]
+	ADD   R12, R8, R15
+	VLD1R (R15), [V14.D2]
 	WORD  $0x4eeed58f // fsub v15.2d, v12.2d, v14.2d
 	WORD  $0x4e6fcde6 // fmla v6.2d, v15.2d, v15.2d
 	WORD  $0x4eeed5ae // fsub v14.2d, v13.2d, v14.2d
 	WORD  $0x4e6ecdc7 // fmla v7.2d, v14.2d, v14.2d
-	VLD1R (R7), [V14.D2]
+	ADD   R12, R9, R15
+	VLD1R (R15), [V14.D2]
 	WORD  $0x4eeed58f // fsub v15.2d, v12.2d, v14.2d
 	WORD  $0x4e6fcde8 // fmla v8.2d, v15.2d, v15.2d
 	WORD  $0x4eeed5ae // fsub v14.2d, v13.2d, v14.2d
 	WORD  $0x4e6ecdc9 // fmla v9.2d, v14.2d, v14.2d
-	ADD   R4, R7, R14
-	VLD1R (R14), [V14.D2]
+	ADD   R12, R5, R15
+	VLD1R (R15), [V14.D2]
 	WORD  $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
 	WORD  $0x4e6ccd8a // fmla v10.2d, v12.2d, v12.2d
 	WORD  $0x4eeed5ac // fsub v12.2d, v13.2d, v14.2d
 	WORD  $0x4e6ccd8b // fmla v11.2d, v12.2d, v12.2d
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $8, R12, R12
-	CMP   R13, R12
-	BNE   loop269
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip271
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V12.D2]
+	ADD   R13, R3, R3
+	ADD   R10, R12, R12
+	CMP   R11, R12
+	BLT   loop272
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip274
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V12.D2]
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
-	BLT   moved272
-	FMOVQ (R6), F14
-
-moved272:
-	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
-	BLT   moved273
-	FMOVQ (R6), F14
-
-moved273:
-	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
-	BLT   moved274
-	FMOVQ (R6), F14
-
-moved274:
-	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVD (R5), F14
+	CMP   $16, R2
 	BLT   moved275
-	FMOVQ (R6), F14
+	FMOVQ (R5), F14
 
 moved275:
-	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
+	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVD (R5), F14
+	CMP   $16, R2
 	BLT   moved276
-	FMOVQ (R6), F14
+	FMOVQ (R5), F14
 
 moved276:
-	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R4
-	FMOVD (R4), F14
-	CMP   $16, R3
+	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVD (R5), F14
+	CMP   $16, R2
 	BLT   moved277
-	FMOVQ (R4), F14
+	FMOVQ (R5), F14
 
 moved277:
+	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVD (R5), F14
+	CMP   $16, R2
+	BLT   moved278
+	FMOVQ (R5), F14
+
+moved278:
+	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVD (R5), F14
+	CMP   $16, R2
+	BLT   moved279
+	FMOVQ (R5), F14
+
+moved279:
+	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R3
+	FMOVD (R3), F14
+	CMP   $16, R2
+	BLT   moved280
+	FMOVQ (R3), F14
+
+moved280:
 	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
 	WORD $0x4e6ccdcb // fmla v11.2d, v14.2d, v12.2d
 
-skip271:
+skip274:
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F1, (R2)
-	CMP   $16, R3
-	BLT   moved278
-	FMOVQ F1, (R2)
-
-moved278:
-	ADD   R4, R5, R5
-	FMOVQ F2, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F3, (R2)
-	CMP   $16, R3
-	BLT   moved279
-	FMOVQ F3, (R2)
-
-moved279:
-	ADD   R4, R5, R5
-	FMOVQ F4, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F5, (R2)
-	CMP   $16, R3
-	BLT   moved280
-	FMOVQ F5, (R2)
-
-moved280:
-	ADD   R4, R5, R5
-	FMOVQ F6, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F7, (R2)
-	CMP   $16, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F1, (R1)
+	CMP   $16, R2
 	BLT   moved281
-	FMOVQ F7, (R2)
+	FMOVQ F1, (R1)
 
 moved281:
-	ADD   R4, R5, R5
-	FMOVQ F8, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F9, (R2)
-	CMP   $16, R3
+	ADD   R4, R3, R3
+	FMOVQ F2, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F3, (R1)
+	CMP   $16, R2
 	BLT   moved282
-	FMOVQ F9, (R2)
+	FMOVQ F3, (R1)
 
 moved282:
-	ADD   R4, R5, R5
-	FMOVQ F10, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F11, (R2)
-	CMP   $16, R3
+	ADD   R4, R3, R3
+	FMOVQ F4, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F5, (R1)
+	CMP   $16, R2
 	BLT   moved283
-	FMOVQ F11, (R2)
+	FMOVQ F5, (R1)
 
 moved283:
-	B done249
+	ADD   R4, R3, R3
+	FMOVQ F6, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F7, (R1)
+	CMP   $16, R2
+	BLT   moved284
+	FMOVQ F7, (R1)
 
-skip267:
-	CMP $2, R3
-	BNE skip284
+moved284:
+	ADD   R4, R3, R3
+	FMOVQ F8, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F9, (R1)
+	CMP   $16, R2
+	BLT   moved285
+	FMOVQ F9, (R1)
+
+moved285:
+	ADD   R4, R3, R3
+	FMOVQ F10, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F11, (R1)
+	CMP   $16, R2
+	BLT   moved286
+	FMOVQ F11, (R1)
+
+moved286:
+	B done252
+
+skip270:
+	CMP $2, R2
+	BNE skip287
 
 	// squared difference, 6 rows of 3 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip285
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $32, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip288
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip285:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
+skip288:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R8
+	ADD     R5, R8, R9
+	ADD     R5, R9, R5
+	MOVD    aStep+64(FP), R10
 	LSL     $3, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
-	LSL     $3, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $3, R10, R10
-	MOVD    pace+136(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
+	MOVD    k+40(FP), R11
+	MUL     R10, R11, R11
+	MOVD    $0, R12
+	MOVD    bStride+80(FP), R13
 	LSL     $3, R13, R13
-	ADD     R12, R13, R13
+	MOVD    pace+136(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -4470,266 +4611,270 @@ skip285:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop286:
-	FLDPQ 0(R8), (F18, F19)
-	ADD   $32, R8, R14
-	FMOVD (R14), F20
-	CMP   $16, R3
-	BLT   moved287
-	FMOVQ (R14), F20
+loop289:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R14, R0, R0
+	FLDPQ 0(R3), (F18, F19)
+	ADD   $32, R3, R15
+	FMOVD (R15), F20
+	CMP   $16, R2
+	BLT   moved290
+	FMOVQ (R15), F20
 
-moved287:
-	VLD1R (R5), [V21.D2]
+moved290:
+	ADD   R12, R4, R15
+	VLD1R (R15), [V21.D2]
 	WORD  $0x4ef5d656 // fsub v22.2d, v18.2d, v21.2d
 	WORD  $0x4e76cec0 // fmla v0.2d, v22.2d, v22.2d
 	WORD  $0x4ef5d676 // fsub v22.2d, v19.2d, v21.2d
 	WORD  $0x4e76cec1 // fmla v1.2d, v22.2d, v22.2d
 	WORD  $0x4ef5d695 // fsub v21.2d, v20.2d, v21.2d
 	WORD  $0x4e75cea2 // fmla v2.2d, v21.2d, v21.2d
-	ADD   R4, R5, R14
-	VLD1R (R14), [V21.D2]
+	ADD   R12, R6, R15
+	VLD1R (R15), [V21.D2]
 	WORD  $0x4ef5d656 // fsub v22.2d, v18.2d, v21.2d
 	WORD  $0x4e76cec3 // fmla v3.2d, v22.2d, v22.2d
 	WORD  $0x4ef5d676 // fsub v22.2d, v19.2d, v21.2d
 	WORD  $0x4e76cec4 // fmla v4.2d, v22.2d, v22.2d
 	WORD  $0x4ef5d695 // fsub v21.2d, v20.2d, v21.2d
 	WORD  $0x4e75cea5 // fmla v5.2d, v21.2d, v21.2d
-	VLD1R (R6), [V21.D2]
+	ADD   R12, R7, R15
+	VLD1R (R15), [V21.D2]
 	WORD  $0x4ef5d656 // fsub v22.2d, v18.2d, v21.2d
 	WORD  $0x4e76cec6 // fmla v6.2d, v22.2d, v22.2d
 	WORD  $0x4ef5d676 // fsub v22.2d, v19.2d, v21.2d
 	WORD  $0x4e76cec7 // fmla v7.2d, v22.2d, v22.2d
 	WORD  $0x4ef5d695 // fsub v21.2d, v20.2d, v21.2d
 	WORD  $0x4e75cea8 // fmla v8.2d, v21.2d, v21.2d
-	ADD   R4, R6, R14
-	VLD1R (R14), [V21.D2]
+	ADD   R12, R8, R15
+	VLD1R (R15), [V21.D2]
 	WORD  $0x4ef5d656 // fsub v22.2d, v18.2d, v21.2d
 	WORD  $0x4e76cec9 // fmla v9.2d, v22.2d, v22.2d
 	WORD  $0x4ef5d676 // fsub v22.2d, v19.2d, v21.2d
 	WORD  $0x4e76ceca // fmla v10.2d, v22.2d, v22.2d
 	WORD  $0x4ef5d695 // fsub v21.2d, v20.2d, v21.2d
 	WORD  $0x4e75ceab // fmla v11.2d, v21.2d, v21.2d
-	VLD1R (R7), [V21.D2]
+	ADD   R12, R9, R15
+	VLD1R (R15), [V21.D2]
 	WORD  $0x4ef5d656 // fsub v22.2d, v18.2d, v21.2d
 	WORD  $0x4e76cecc // fmla v12.2d, v22.2d, v22.2d
 	WORD  $0x4ef5d676 // fsub v22.2d, v19.2d, v21.2d
 	WORD  $0x4e76cecd // fmla v13.2d, v22.2d, v22.2d
 	WORD  $0x4ef5d695 // fsub v21.2d, v20.2d, v21.2d
 	WORD  $0x4e75ceae // fmla v14.2d, v21.2d, v21.2d
-	ADD   R4, R7, R14
-	VLD1R (R14), [V21.D2]
+	ADD   R12, R5, R15
+	VLD1R (R15), [V21.D2]
 	WORD  $0x4ef5d652 // fsub v18.2d, v18.2d, v21.2d
 	WORD  $0x4e72ce4f // fmla v15.2d, v18.2d, v18.2d
 	WORD  $0x4ef5d672 // fsub v18.2d, v19.2d, v21.2d
 	WORD  $0x4e72ce50 // fmla v16.2d, v18.2d, v18.2d
 	WORD  $0x4ef5d692 // fsub v18.2d, v20.2d, v21.2d
 	WORD  $0x4e72ce51 // fmla v17.2d, v18.2d, v18.2d
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $8, R12, R12
-	CMP   R13, R12
-	BNE   loop286
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip288
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V18.D2]
+	ADD   R13, R3, R3
+	ADD   R10, R12, R12
+	CMP   R11, R12
+	BLT   loop289
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip291
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V18.D2]
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved289
-	FMOVQ (R6), F21
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVD (R5), F21
+	CMP   $16, R2
+	BLT   moved292
+	FMOVQ (R5), F21
 
-moved289:
+moved292:
 	WORD  $0x4e72ce60 // fmla v0.2d, v19.2d, v18.2d
 	WORD  $0x4e72ce81 // fmla v1.2d, v20.2d, v18.2d
 	WORD  $0x4e72cea2 // fmla v2.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved290
-	FMOVQ (R6), F21
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVD (R5), F21
+	CMP   $16, R2
+	BLT   moved293
+	FMOVQ (R5), F21
 
-moved290:
+moved293:
 	WORD  $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
 	WORD  $0x4e72ce84 // fmla v4.2d, v20.2d, v18.2d
 	WORD  $0x4e72cea5 // fmla v5.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved291
-	FMOVQ (R6), F21
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVD (R5), F21
+	CMP   $16, R2
+	BLT   moved294
+	FMOVQ (R5), F21
 
-moved291:
+moved294:
 	WORD  $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
 	WORD  $0x4e72ce87 // fmla v7.2d, v20.2d, v18.2d
 	WORD  $0x4e72cea8 // fmla v8.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved292
-	FMOVQ (R6), F21
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVD (R5), F21
+	CMP   $16, R2
+	BLT   moved295
+	FMOVQ (R5), F21
 
-moved292:
+moved295:
 	WORD  $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
 	WORD  $0x4e72ce8a // fmla v10.2d, v20.2d, v18.2d
 	WORD  $0x4e72ceab // fmla v11.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved293
-	FMOVQ (R6), F21
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVD (R5), F21
+	CMP   $16, R2
+	BLT   moved296
+	FMOVQ (R5), F21
 
-moved293:
+moved296:
 	WORD  $0x4e72ce6c // fmla v12.2d, v19.2d, v18.2d
 	WORD  $0x4e72ce8d // fmla v13.2d, v20.2d, v18.2d
 	WORD  $0x4e72ceae // fmla v14.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R4
-	FMOVD (R4), F21
-	CMP   $16, R3
-	BLT   moved294
-	FMOVQ (R4), F21
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R3
+	FMOVD (R3), F21
+	CMP   $16, R2
+	BLT   moved297
+	FMOVQ (R3), F21
 
-moved294:
+moved297:
 	WORD $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
 	WORD $0x4e72ce90 // fmla v16.2d, v20.2d, v18.2d
 	WORD $0x4e72ceb1 // fmla v17.2d, v21.2d, v18.2d
 
-skip288:
+skip291:
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F2, (R2)
-	CMP   $16, R3
-	BLT   moved295
-	FMOVQ F2, (R2)
-
-moved295:
-	ADD   R4, R5, R5
-	FSTPQ (F3, F4), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F5, (R2)
-	CMP   $16, R3
-	BLT   moved296
-	FMOVQ F5, (R2)
-
-moved296:
-	ADD   R4, R5, R5
-	FSTPQ (F6, F7), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F8, (R2)
-	CMP   $16, R3
-	BLT   moved297
-	FMOVQ F8, (R2)
-
-moved297:
-	ADD   R4, R5, R5
-	FSTPQ (F9, F10), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F11, (R2)
-	CMP   $16, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F2, (R1)
+	CMP   $16, R2
 	BLT   moved298
-	FMOVQ F11, (R2)
+	FMOVQ F2, (R1)
 
 moved298:
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F14, (R2)
-	CMP   $16, R3
+	ADD   R4, R3, R3
+	FSTPQ (F3, F4), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F5, (R1)
+	CMP   $16, R2
 	BLT   moved299
-	FMOVQ F14, (R2)
+	FMOVQ F5, (R1)
 
 moved299:
-	ADD   R4, R5, R5
-	FSTPQ (F15, F16), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F17, (R2)
-	CMP   $16, R3
+	ADD   R4, R3, R3
+	FSTPQ (F6, F7), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F8, (R1)
+	CMP   $16, R2
 	BLT   moved300
-	FMOVQ F17, (R2)
+	FMOVQ F8, (R1)
 
 moved300:
-	B done249
+	ADD   R4, R3, R3
+	FSTPQ (F9, F10), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F11, (R1)
+	CMP   $16, R2
+	BLT   moved301
+	FMOVQ F11, (R1)
 
-skip284:
+moved301:
+	ADD   R4, R3, R3
+	FSTPQ (F12, F13), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F14, (R1)
+	CMP   $16, R2
+	BLT   moved302
+	FMOVQ F14, (R1)
+
+moved302:
+	ADD   R4, R3, R3
+	FSTPQ (F15, F16), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F17, (R1)
+	CMP   $16, R2
+	BLT   moved303
+	FMOVQ F17, (R1)
+
+moved303:
+	B done252
+
+skip287:
 	// squared difference, 6 rows of 4 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip301
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $48, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip304
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip301:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
+skip304:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R8
+	ADD     R5, R8, R9
+	ADD     R5, R9, R5
+	MOVD    aStep+64(FP), R10
 	LSL     $3, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
-	LSL     $3, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $3, R10, R10
-	MOVD    pace+136(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
+	MOVD    k+40(FP), R11
+	MUL     R10, R11, R11
+	MOVD    $0, R12
+	MOVD    bStride+80(FP), R13
 	LSL     $3, R13, R13
-	ADD     R12, R13, R13
+	MOVD    pace+136(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -4756,17 +4901,20 @@ skip301:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop302:
-	FLDPQ 0(R8), (F24, F25)
-	FMOVQ 32(R8), F26
-	ADD   $48, R8, R14
-	FMOVD (R14), F27
-	CMP   $16, R3
-	BLT   moved303
-	FMOVQ (R14), F27
+loop305:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R14, R0, R0
+	FLDPQ 0(R3), (F24, F25)
+	FMOVQ 32(R3), F26
+	ADD   $48, R3, R15
+	FMOVD (R15), F27
+	CMP   $16, R2
+	BLT   moved306
+	FMOVQ (R15), F27
 
-moved303:
-	VLD1R (R5), [V28.D2]
+moved306:
+	ADD   R12, R4, R15
+	VLD1R (R15), [V28.D2]
 	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
 	WORD  $0x4e7dcfa0 // fmla v0.2d, v29.2d, v29.2d
 	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
@@ -4775,8 +4923,8 @@ moved303:
 	WORD  $0x4e7dcfa2 // fmla v2.2d, v29.2d, v29.2d
 	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
 	WORD  $0x4e7ccf83 // fmla v3.2d, v28.2d, v28.2d
-	ADD   R4, R5, R14
-	VLD1R (R14), [V28.D2]
+	ADD   R12, R6, R15
+	VLD1R (R15), [V28.D2]
 	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
 	WORD  $0x4e7dcfa4 // fmla v4.2d, v29.2d, v29.2d
 	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
@@ -4785,7 +4933,8 @@ moved303:
 	WORD  $0x4e7dcfa6 // fmla v6.2d, v29.2d, v29.2d
 	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
 	WORD  $0x4e7ccf87 // fmla v7.2d, v28.2d, v28.2d
-	VLD1R (R6), [V28.D2]
+	ADD   R12, R7, R15
+	VLD1R (R15), [V28.D2]
 	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
 	WORD  $0x4e7dcfa8 // fmla v8.2d, v29.2d, v29.2d
 	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
@@ -4794,8 +4943,8 @@ moved303:
 	WORD  $0x4e7dcfaa // fmla v10.2d, v29.2d, v29.2d
 	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
 	WORD  $0x4e7ccf8b // fmla v11.2d, v28.2d, v28.2d
-	ADD   R4, R6, R14
-	VLD1R (R14), [V28.D2]
+	ADD   R12, R8, R15
+	VLD1R (R15), [V28.D2]
 	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
 	WORD  $0x4e7dcfac // fmla v12.2d, v29.2d, v29.2d
 	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
@@ -4804,7 +4953,8 @@ moved303:
 	WORD  $0x4e7dcfae // fmla v14.2d, v29.2d, v29.2d
 	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
 	WORD  $0x4e7ccf8f // fmla v15.2d, v28.2d, v28.2d
-	VLD1R (R7), [V28.D2]
+	ADD   R12, R9, R15
+	VLD1R (R15), [V28.D2]
 	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
 	WORD  $0x4e7dcfb0 // fmla v16.2d, v29.2d, v29.2d
 	WORD  $0x4efcd73d // fsub v29.2d, v25.2d, v28.2d
@@ -4813,8 +4963,8 @@ moved303:
 	WORD  $0x4e7dcfb2 // fmla v18.2d, v29.2d, v29.2d
 	WORD  $0x4efcd77c // fsub v28.2d, v27.2d, v28.2d
 	WORD  $0x4e7ccf93 // fmla v19.2d, v28.2d, v28.2d
-	ADD   R4, R7, R14
-	VLD1R (R14), [V28.D2]
+	ADD   R12, R5, R15
+	VLD1R (R15), [V28.D2]
 	WORD  $0x4efcd718 // fsub v24.2d, v24.2d, v28.2d
 	WORD  $0x4e78cf14 // fmla v20.2d, v24.2d, v24.2d
 	WORD  $0x4efcd738 // fsub v24.2d, v25.2d, v28.2d
@@ -4823,231 +4973,233 @@ moved303:
 	WORD  $0x4e78cf16 // fmla v22.2d, v24.2d, v24.2d
 	WORD  $0x4efcd778 // fsub v24.2d, v27.2d, v28.2d
 	WORD  $0x4e78cf17 // fmla v23.2d, v24.2d, v24.2d
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $8, R12, R12
-	CMP   R13, R12
-	BNE   loop302
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip304
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V24.D2]
+	ADD   R13, R3, R3
+	ADD   R10, R12, R12
+	CMP   R11, R12
+	BLT   loop305
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip307
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V24.D2]
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVD (R6), F28
-	CMP   $16, R3
-	BLT   moved305
-	FMOVQ (R6), F28
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVD (R5), F28
+	CMP   $16, R2
+	BLT   moved308
+	FMOVQ (R5), F28
 
-moved305:
+moved308:
 	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf83 // fmla v3.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVD (R6), F28
-	CMP   $16, R3
-	BLT   moved306
-	FMOVQ (R6), F28
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVD (R5), F28
+	CMP   $16, R2
+	BLT   moved309
+	FMOVQ (R5), F28
 
-moved306:
+moved309:
 	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf87 // fmla v7.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVD (R6), F28
-	CMP   $16, R3
-	BLT   moved307
-	FMOVQ (R6), F28
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVD (R5), F28
+	CMP   $16, R2
+	BLT   moved310
+	FMOVQ (R5), F28
 
-moved307:
+moved310:
 	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf8b // fmla v11.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVD (R6), F28
-	CMP   $16, R3
-	BLT   moved308
-	FMOVQ (R6), F28
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVD (R5), F28
+	CMP   $16, R2
+	BLT   moved311
+	FMOVQ (R5), F28
 
-moved308:
+moved311:
 	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf8f // fmla v15.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVD (R6), F28
-	CMP   $16, R3
-	BLT   moved309
-	FMOVQ (R6), F28
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVD (R5), F28
+	CMP   $16, R2
+	BLT   moved312
+	FMOVQ (R5), F28
 
-moved309:
+moved312:
 	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf93 // fmla v19.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R4
-	FMOVD (R4), F28
-	CMP   $16, R3
-	BLT   moved310
-	FMOVQ (R4), F28
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R3
+	FMOVD (R3), F28
+	CMP   $16, R2
+	BLT   moved313
+	FMOVQ (R3), F28
 
-moved310:
+moved313:
 	WORD $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
 	WORD $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
 	WORD $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
 	WORD $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
 
-skip304:
+skip307:
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FMOVQ F2, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F3, (R2)
-	CMP   $16, R3
-	BLT   moved311
-	FMOVQ F3, (R2)
-
-moved311:
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FMOVQ F6, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F7, (R2)
-	CMP   $16, R3
-	BLT   moved312
-	FMOVQ F7, (R2)
-
-moved312:
-	ADD   R4, R5, R5
-	FSTPQ (F8, F9), 0(R5)
-	FMOVQ F10, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F11, (R2)
-	CMP   $16, R3
-	BLT   moved313
-	FMOVQ F11, (R2)
-
-moved313:
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	FMOVQ F14, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F15, (R2)
-	CMP   $16, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FMOVQ F2, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F3, (R1)
+	CMP   $16, R2
 	BLT   moved314
-	FMOVQ F15, (R2)
+	FMOVQ F3, (R1)
 
 moved314:
-	ADD   R4, R5, R5
-	FSTPQ (F16, F17), 0(R5)
-	FMOVQ F18, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F19, (R2)
-	CMP   $16, R3
+	ADD   R4, R3, R3
+	FSTPQ (F4, F5), 0(R3)
+	FMOVQ F6, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F7, (R1)
+	CMP   $16, R2
 	BLT   moved315
-	FMOVQ F19, (R2)
+	FMOVQ F7, (R1)
 
 moved315:
-	ADD   R4, R5, R5
-	FSTPQ (F20, F21), 0(R5)
-	FMOVQ F22, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F23, (R2)
-	CMP   $16, R3
+	ADD   R4, R3, R3
+	FSTPQ (F8, F9), 0(R3)
+	FMOVQ F10, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F11, (R1)
+	CMP   $16, R2
 	BLT   moved316
-	FMOVQ F23, (R2)
+	FMOVQ F11, (R1)
 
 moved316:
-done249:
-skip248:
-	ADD $6, R1, R1
-	B   loop241
+	ADD   R4, R3, R3
+	FSTPQ (F12, F13), 0(R3)
+	FMOVQ F14, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F15, (R1)
+	CMP   $16, R2
+	BLT   moved317
+	FMOVQ F15, (R1)
 
-skip242:
-loop317:
-	ADD  $2, R1, R2
-	MOVD m+24(FP), R3
+moved317:
+	ADD   R4, R3, R3
+	FSTPQ (F16, F17), 0(R3)
+	FMOVQ F18, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F19, (R1)
+	CMP   $16, R2
+	BLT   moved318
+	FMOVQ F19, (R1)
+
+moved318:
+	ADD   R4, R3, R3
+	FSTPQ (F20, F21), 0(R3)
+	FMOVQ F22, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F23, (R1)
+	CMP   $16, R2
+	BLT   moved319
+	FMOVQ F23, (R1)
+
+moved319:
+done252:
+skip251:
+	MOVD row+152(FP), R1
+	ADD  $6, R1, R1
+	MOVD R1, row+152(FP)
+	B    loop244
+
+skip245:
+loop320:
+	MOVD row+152(FP), R1
+	ADD  $2, R1, R1
+	MOVD m+24(FP), R2
+	CMP  R2, R1
+	BGT  skip321
+	MOVD $0, R1
+
+loop322:
+	ADD  $64, R1, R2
+	MOVD n+32(FP), R3
+	LSL  $3, R3, R3
 	CMP  R3, R2
-	BGT  skip318
-	MOVD $0, R2
-
-loop319:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
-	BGT  skip320
+	BGT  skip323
 
 	// squared difference, 2 rows of 4 registers
-	MOVBU fetches+146(FP), R3
-	CMP   $0, R3
-	BEQ   skip321
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip324
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip321:
-	MOVD    aStride+56(FP), R3
-	LSL     $3, R3, R3
-	MOVD    a+48(FP), R4
-	MUL     R3, R1, R5
-	ADD     R5, R4, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
-	MOVD    pace+136(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+skip324:
+	LSR     $6, R1, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
+	MOVD    aStride+56(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+48(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+80(FP), R8
+	LSL     $3, R8, R8
+	MOVD    pace+136(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -5058,10 +5210,13 @@ skip321:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop322:
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 32(R5), (F10, F11)
-	VLD1R (R4), [V12.D2]
+loop325:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FLDPQ 0(R2), (F8, F9)
+	FLDPQ 32(R2), (F10, F11)
+	ADD   R7, R3, R10
+	VLD1R (R10), [V12.D2]
 	WORD  $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
 	WORD  $0x4e6dcda0 // fmla v0.2d, v13.2d, v13.2d
 	WORD  $0x4eecd52d // fsub v13.2d, v9.2d, v12.2d
@@ -5070,7 +5225,553 @@ loop322:
 	WORD  $0x4e6dcda2 // fmla v2.2d, v13.2d, v13.2d
 	WORD  $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
 	WORD  $0x4e6ccd83 // fmla v3.2d, v12.2d, v12.2d
-	ADD   R3, R4, R11
+	ADD   R7, R4, R10
+	VLD1R (R10), [V12.D2]
+	WORD  $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
+	WORD  $0x4e68cd04 // fmla v4.2d, v8.2d, v8.2d
+	WORD  $0x4eecd528 // fsub v8.2d, v9.2d, v12.2d
+	WORD  $0x4e68cd05 // fmla v5.2d, v8.2d, v8.2d
+	WORD  $0x4eecd548 // fsub v8.2d, v10.2d, v12.2d
+	WORD  $0x4e68cd06 // fmla v6.2d, v8.2d, v8.2d
+	WORD  $0x4eecd568 // fsub v8.2d, v11.2d, v12.2d
+	WORD  $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop325
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip326
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V8.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FLDPQ 0(R2), (F9, F10)
+	FLDPQ 32(R2), (F11, F12)
+	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
+	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
+	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
+	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F9, F10)
+	FLDPQ 32(R2), (F11, F12)
+	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
+	WORD  $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
+	WORD  $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
+	WORD  $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
+
+skip326:
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FSTPQ (F2, F3), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FSTPQ (F6, F7), 32(R2)
+	ADD   $64, R1, R1
+	B     loop322
+
+skip323:
+	MOVD n+32(FP), R2
+	LSL  $3, R2, R2
+	CMP  R2, R1
+	BGE  skip327
+	MOVD n+32(FP), R2
+	LSL  $3, R2, R2
+	SUB  R1, R2, R2
+	SUB  $1, R2, R2
+	LSR  $4, R2, R2
+	CMP  $0, R2
+	BNE  skip329
+
+	// squared difference, 2 rows of 1 registers
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $0, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip330
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip330:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $3, R6, R6
+	MOVD    k+40(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $3, R9, R9
+	MOVD    pace+136(FP), R10
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	PCALIGN $16
+
+loop331:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	FMOVD (R3), F2
+	CMP   $16, R2
+	BLT   moved332
+	FMOVQ (R3), F2
+
+moved332:
+	ADD   R8, R4, R11
+	VLD1R (R11), [V3.D2]
+	WORD  $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
+	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
+	ADD   R8, R5, R11
+	VLD1R (R11), [V3.D2]
+	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+	ADD   R9, R3, R3
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop331
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip333
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V2.D2]
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVD (R3), F3
+	CMP   $16, R2
+	BLT   moved334
+	FMOVQ (R3), F3
+
+moved334:
+	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	ADD   R4, R3, R3
+	FMOVD (R3), F3
+	CMP   $16, R2
+	BLT   moved335
+	FMOVQ (R3), F3
+
+moved335:
+	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+
+skip333:
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVD F0, (R3)
+	CMP   $16, R2
+	BLT   moved336
+	FMOVQ F0, (R3)
+
+moved336:
+	ADD   R4, R3, R3
+	FMOVD F1, (R3)
+	CMP   $16, R2
+	BLT   moved337
+	FMOVQ F1, (R3)
+
+moved337:
+	B done328
+
+skip329:
+	CMP $1, R2
+	BNE skip338
+
+	// squared difference, 2 rows of 2 registers
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $16, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip339
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip339:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $3, R6, R6
+	MOVD    k+40(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $3, R9, R9
+	MOVD    pace+136(FP), R10
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	PCALIGN $16
+
+loop340:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	FMOVQ 0(R3), F4
+	ADD   $16, R3, R11
+	FMOVD (R11), F5
+	CMP   $16, R2
+	BLT   moved341
+	FMOVQ (R11), F5
+
+moved341:
+	ADD   R8, R4, R11
+	VLD1R (R11), [V6.D2]
+	WORD  $0x4ee6d487 // fsub v7.2d, v4.2d, v6.2d
+	WORD  $0x4e67cce0 // fmla v0.2d, v7.2d, v7.2d
+	WORD  $0x4ee6d4a6 // fsub v6.2d, v5.2d, v6.2d
+	WORD  $0x4e66ccc1 // fmla v1.2d, v6.2d, v6.2d
+	ADD   R8, R5, R11
+	VLD1R (R11), [V6.D2]
+	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD  $0x4e64cc82 // fmla v2.2d, v4.2d, v4.2d
+	WORD  $0x4ee6d4a4 // fsub v4.2d, v5.2d, v6.2d
+	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
+	ADD   R9, R3, R3
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop340
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip342
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V4.D2]
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ 0(R3), F5
+	ADD   $16, R3, R5
+	FMOVD (R5), F6
+	CMP   $16, R2
+	BLT   moved343
+	FMOVQ (R5), F6
+
+moved343:
+	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F5
+	ADD   $16, R3, R3
+	FMOVD (R3), F6
+	CMP   $16, R2
+	BLT   moved344
+	FMOVQ (R3), F6
+
+moved344:
+	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
+
+skip342:
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F1, (R1)
+	CMP   $16, R2
+	BLT   moved345
+	FMOVQ F1, (R1)
+
+moved345:
+	ADD   R4, R3, R3
+	FMOVQ F2, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F3, (R1)
+	CMP   $16, R2
+	BLT   moved346
+	FMOVQ F3, (R1)
+
+moved346:
+	B done328
+
+skip338:
+	CMP $2, R2
+	BNE skip347
+
+	// squared difference, 2 rows of 3 registers
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $32, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip348
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip348:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $3, R6, R6
+	MOVD    k+40(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $3, R9, R9
+	MOVD    pace+136(FP), R10
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	PCALIGN $16
+
+loop349:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	FLDPQ 0(R3), (F6, F7)
+	ADD   $32, R3, R11
+	FMOVD (R11), F8
+	CMP   $16, R2
+	BLT   moved350
+	FMOVQ (R11), F8
+
+moved350:
+	ADD   R8, R4, R11
+	VLD1R (R11), [V9.D2]
+	WORD  $0x4ee9d4ca // fsub v10.2d, v6.2d, v9.2d
+	WORD  $0x4e6acd40 // fmla v0.2d, v10.2d, v10.2d
+	WORD  $0x4ee9d4ea // fsub v10.2d, v7.2d, v9.2d
+	WORD  $0x4e6acd41 // fmla v1.2d, v10.2d, v10.2d
+	WORD  $0x4ee9d509 // fsub v9.2d, v8.2d, v9.2d
+	WORD  $0x4e69cd22 // fmla v2.2d, v9.2d, v9.2d
+	ADD   R8, R5, R11
+	VLD1R (R11), [V9.D2]
+	WORD  $0x4ee9d4c6 // fsub v6.2d, v6.2d, v9.2d
+	WORD  $0x4e66ccc3 // fmla v3.2d, v6.2d, v6.2d
+	WORD  $0x4ee9d4e6 // fsub v6.2d, v7.2d, v9.2d
+	WORD  $0x4e66ccc4 // fmla v4.2d, v6.2d, v6.2d
+	WORD  $0x4ee9d506 // fsub v6.2d, v8.2d, v9.2d
+	WORD  $0x4e66ccc5 // fmla v5.2d, v6.2d, v6.2d
+	ADD   R9, R3, R3
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop349
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip351
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V6.D2]
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F7, F8)
+	ADD   $32, R3, R5
+	FMOVD (R5), F9
+	CMP   $16, R2
+	BLT   moved352
+	FMOVQ (R5), F9
+
+moved352:
+	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	WORD  $0x4e66cd01 // fmla v1.2d, v8.2d, v6.2d
+	WORD  $0x4e66cd22 // fmla v2.2d, v9.2d, v6.2d
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F7, F8)
+	ADD   $32, R3, R3
+	FMOVD (R3), F9
+	CMP   $16, R2
+	BLT   moved353
+	FMOVQ (R3), F9
+
+moved353:
+	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD $0x4e66cd04 // fmla v4.2d, v8.2d, v6.2d
+	WORD $0x4e66cd25 // fmla v5.2d, v9.2d, v6.2d
+
+skip351:
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F2, (R1)
+	CMP   $16, R2
+	BLT   moved354
+	FMOVQ F2, (R1)
+
+moved354:
+	ADD   R4, R3, R3
+	FSTPQ (F3, F4), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F5, (R1)
+	CMP   $16, R2
+	BLT   moved355
+	FMOVQ F5, (R1)
+
+moved355:
+	B done328
+
+skip347:
+	// squared difference, 2 rows of 4 registers
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $48, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip356
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip356:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $3, R6, R6
+	MOVD    k+40(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $3, R9, R9
+	MOVD    pace+136(FP), R10
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	PCALIGN $16
+
+loop357:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	FLDPQ 0(R3), (F8, F9)
+	FMOVQ 32(R3), F10
+	ADD   $48, R3, R11
+	FMOVD (R11), F11
+	CMP   $16, R2
+	BLT   moved358
+	FMOVQ (R11), F11
+
+moved358:
+	ADD   R8, R4, R11
+	VLD1R (R11), [V12.D2]
+	WORD  $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
+	WORD  $0x4e6dcda0 // fmla v0.2d, v13.2d, v13.2d
+	WORD  $0x4eecd52d // fsub v13.2d, v9.2d, v12.2d
+	WORD  $0x4e6dcda1 // fmla v1.2d, v13.2d, v13.2d
+	WORD  $0x4eecd54d // fsub v13.2d, v10.2d, v12.2d
+	WORD  $0x4e6dcda2 // fmla v2.2d, v13.2d, v13.2d
+	WORD  $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
+	WORD  $0x4e6ccd83 // fmla v3.2d, v12.2d, v12.2d
+	ADD   R8, R5, R11
 	VLD1R (R11), [V12.D2]
 	WORD  $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
 	WORD  $0x4e68cd04 // fmla v4.2d, v8.2d, v8.2d
@@ -5080,671 +5781,147 @@ loop322:
 	WORD  $0x4e68cd06 // fmla v6.2d, v8.2d, v8.2d
 	WORD  $0x4eecd568 // fsub v8.2d, v11.2d, v12.2d
 	WORD  $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop322
+	ADD   R9, R3, R3
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop357
 	MOVBU accumulates+145(FP), R3
 	CMP   $0, R3
-	BEQ   skip323
+	BEQ   skip359
 	MOVD  $beta+112(FP), R3
 	VLD1R (R3), [V8.D2]
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F9, F10)
-	FLDPQ 32(R4), (F11, F12)
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F9, F10)
+	FMOVQ 32(R3), F11
+	ADD   $48, R3, R5
+	FMOVD (R5), F12
+	CMP   $16, R2
+	BLT   moved360
+	FMOVQ (R5), F12
+
+moved360:
 	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
 	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
 	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F9, F10)
-	FLDPQ 32(R4), (F11, F12)
-	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
-	WORD  $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
-	WORD  $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
-	WORD  $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F9, F10)
+	FMOVQ 32(R3), F11
+	ADD   $48, R3, R3
+	FMOVD (R3), F12
+	CMP   $16, R2
+	BLT   moved361
+	FMOVQ (R3), F12
 
-skip323:
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F4, F5), 0(R4)
-	FSTPQ (F6, F7), 32(R4)
-	ADD   $64, R2, R2
-	B     loop319
-
-skip320:
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R2
-	BGE  skip324
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip326
-
-	// squared difference, 2 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip327
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-
-skip327:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $3, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $3, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $3, R11, R11
-	ADD     R10, R11, R11
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	PCALIGN $16
-
-loop328:
-	FMOVD (R6), F2
-	CMP   $16, R3
-	BLT   moved329
-	FMOVQ (R6), F2
-
-moved329:
-	VLD1R (R5), [V3.D2]
-	WORD  $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
-	ADD   R4, R5, R12
-	VLD1R (R12), [V3.D2]
-	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $8, R10, R10
-	CMP   R11, R10
-	BNE   loop328
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip330
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V2.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVD (R5), F3
-	CMP   $16, R3
-	BLT   moved331
-	FMOVQ (R5), F3
-
-moved331:
-	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F3
-	CMP   $16, R3
-	BLT   moved332
-	FMOVQ (R5), F3
-
-moved332:
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-
-skip330:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVD F0, (R5)
-	CMP   $16, R3
-	BLT   moved333
-	FMOVQ F0, (R5)
-
-moved333:
-	ADD   R4, R5, R5
-	FMOVD F1, (R5)
-	CMP   $16, R3
-	BLT   moved334
-	FMOVQ F1, (R5)
-
-moved334:
-	B done325
-
-skip326:
-	CMP $1, R3
-	BNE skip335
-
-	// squared difference, 2 rows of 2 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip336
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-
-skip336:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $3, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $3, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $3, R11, R11
-	ADD     R10, R11, R11
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	PCALIGN $16
-
-loop337:
-	FMOVQ 0(R6), F4
-	ADD   $16, R6, R12
-	FMOVD (R12), F5
-	CMP   $16, R3
-	BLT   moved338
-	FMOVQ (R12), F5
-
-moved338:
-	VLD1R (R5), [V6.D2]
-	WORD  $0x4ee6d487 // fsub v7.2d, v4.2d, v6.2d
-	WORD  $0x4e67cce0 // fmla v0.2d, v7.2d, v7.2d
-	WORD  $0x4ee6d4a6 // fsub v6.2d, v5.2d, v6.2d
-	WORD  $0x4e66ccc1 // fmla v1.2d, v6.2d, v6.2d
-	ADD   R4, R5, R12
-	VLD1R (R12), [V6.D2]
-	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
-	WORD  $0x4e64cc82 // fmla v2.2d, v4.2d, v4.2d
-	WORD  $0x4ee6d4a4 // fsub v4.2d, v5.2d, v6.2d
-	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $8, R10, R10
-	CMP   R11, R10
-	BNE   loop337
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip339
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V4.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ 0(R5), F5
-	ADD   $16, R5, R6
-	FMOVD (R6), F6
-	CMP   $16, R3
-	BLT   moved340
-	FMOVQ (R6), F6
-
-moved340:
-	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
-	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F5
-	ADD   $16, R5, R4
-	FMOVD (R4), F6
-	CMP   $16, R3
-	BLT   moved341
-	FMOVQ (R4), F6
-
-moved341:
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
-	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
-
-skip339:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F1, (R2)
-	CMP   $16, R3
-	BLT   moved342
-	FMOVQ F1, (R2)
-
-moved342:
-	ADD   R4, R5, R5
-	FMOVQ F2, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F3, (R2)
-	CMP   $16, R3
-	BLT   moved343
-	FMOVQ F3, (R2)
-
-moved343:
-	B done325
-
-skip335:
-	CMP $2, R3
-	BNE skip344
-
-	// squared difference, 2 rows of 3 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip345
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-
-skip345:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $3, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $3, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $3, R11, R11
-	ADD     R10, R11, R11
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	PCALIGN $16
-
-loop346:
-	FLDPQ 0(R6), (F6, F7)
-	ADD   $32, R6, R12
-	FMOVD (R12), F8
-	CMP   $16, R3
-	BLT   moved347
-	FMOVQ (R12), F8
-
-moved347:
-	VLD1R (R5), [V9.D2]
-	WORD  $0x4ee9d4ca // fsub v10.2d, v6.2d, v9.2d
-	WORD  $0x4e6acd40 // fmla v0.2d, v10.2d, v10.2d
-	WORD  $0x4ee9d4ea // fsub v10.2d, v7.2d, v9.2d
-	WORD  $0x4e6acd41 // fmla v1.2d, v10.2d, v10.2d
-	WORD  $0x4ee9d509 // fsub v9.2d, v8.2d, v9.2d
-	WORD  $0x4e69cd22 // fmla v2.2d, v9.2d, v9.2d
-	ADD   R4, R5, R12
-	VLD1R (R12), [V9.D2]
-	WORD  $0x4ee9d4c6 // fsub v6.2d, v6.2d, v9.2d
-	WORD  $0x4e66ccc3 // fmla v3.2d, v6.2d, v6.2d
-	WORD  $0x4ee9d4e6 // fsub v6.2d, v7.2d, v9.2d
-	WORD  $0x4e66ccc4 // fmla v4.2d, v6.2d, v6.2d
-	WORD  $0x4ee9d506 // fsub v6.2d, v8.2d, v9.2d
-	WORD  $0x4e66ccc5 // fmla v5.2d, v6.2d, v6.2d
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $8, R10, R10
-	CMP   R11, R10
-	BNE   loop346
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip348
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V6.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F7, F8)
-	ADD   $32, R5, R6
-	FMOVD (R6), F9
-	CMP   $16, R3
-	BLT   moved349
-	FMOVQ (R6), F9
-
-moved349:
-	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
-	WORD  $0x4e66cd01 // fmla v1.2d, v8.2d, v6.2d
-	WORD  $0x4e66cd22 // fmla v2.2d, v9.2d, v6.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F7, F8)
-	ADD   $32, R5, R4
-	FMOVD (R4), F9
-	CMP   $16, R3
-	BLT   moved350
-	FMOVQ (R4), F9
-
-moved350:
-	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
-	WORD $0x4e66cd04 // fmla v4.2d, v8.2d, v6.2d
-	WORD $0x4e66cd25 // fmla v5.2d, v9.2d, v6.2d
-
-skip348:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F2, (R2)
-	CMP   $16, R3
-	BLT   moved351
-	FMOVQ F2, (R2)
-
-moved351:
-	ADD   R4, R5, R5
-	FSTPQ (F3, F4), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F5, (R2)
-	CMP   $16, R3
-	BLT   moved352
-	FMOVQ F5, (R2)
-
-moved352:
-	B done325
-
-skip344:
-	// squared difference, 2 rows of 4 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip353
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-
-skip353:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $3, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $3, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $3, R11, R11
-	ADD     R10, R11, R11
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	PCALIGN $16
-
-loop354:
-	FLDPQ 0(R6), (F8, F9)
-	FMOVQ 32(R6), F10
-	ADD   $48, R6, R12
-	FMOVD (R12), F11
-	CMP   $16, R3
-	BLT   moved355
-	FMOVQ (R12), F11
-
-moved355:
-	VLD1R (R5), [V12.D2]
-	WORD  $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
-	WORD  $0x4e6dcda0 // fmla v0.2d, v13.2d, v13.2d
-	WORD  $0x4eecd52d // fsub v13.2d, v9.2d, v12.2d
-	WORD  $0x4e6dcda1 // fmla v1.2d, v13.2d, v13.2d
-	WORD  $0x4eecd54d // fsub v13.2d, v10.2d, v12.2d
-	WORD  $0x4e6dcda2 // fmla v2.2d, v13.2d, v13.2d
-	WORD  $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
-	WORD  $0x4e6ccd83 // fmla v3.2d, v12.2d, v12.2d
-	ADD   R4, R5, R12
-	VLD1R (R12), [V12.D2]
-	WORD  $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
-	WORD  $0x4e68cd04 // fmla v4.2d, v8.2d, v8.2d
-	WORD  $0x4eecd528 // fsub v8.2d, v9.2d, v12.2d
-	WORD  $0x4e68cd05 // fmla v5.2d, v8.2d, v8.2d
-	WORD  $0x4eecd548 // fsub v8.2d, v10.2d, v12.2d
-	WORD  $0x4e68cd06 // fmla v6.2d, v8.2d, v8.2d
-	WORD  $0x4eecd568 // fsub v8.2d, v11.2d, v12.2d
-	WORD  $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $8, R10, R10
-	CMP   R11, R10
-	BNE   loop354
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip356
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V8.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FMOVQ 32(R5), F11
-	ADD   $48, R5, R6
-	FMOVD (R6), F12
-	CMP   $16, R3
-	BLT   moved357
-	FMOVQ (R6), F12
-
-moved357:
-	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
-	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
-	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
-	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FMOVQ 32(R5), F11
-	ADD   $48, R5, R4
-	FMOVD (R4), F12
-	CMP   $16, R3
-	BLT   moved358
-	FMOVQ (R4), F12
-
-moved358:
+moved361:
 	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
 	WORD $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
 	WORD $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
 	WORD $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
 
-skip356:
+skip359:
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FMOVQ F2, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F3, (R2)
-	CMP   $16, R3
-	BLT   moved359
-	FMOVQ F3, (R2)
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FMOVQ F2, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F3, (R1)
+	CMP   $16, R2
+	BLT   moved362
+	FMOVQ F3, (R1)
 
-moved359:
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FMOVQ F6, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F7, (R2)
-	CMP   $16, R3
-	BLT   moved360
-	FMOVQ F7, (R2)
+moved362:
+	ADD   R4, R3, R3
+	FSTPQ (F4, F5), 0(R3)
+	FMOVQ F6, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F7, (R1)
+	CMP   $16, R2
+	BLT   moved363
+	FMOVQ F7, (R1)
 
-moved360:
-done325:
-skip324:
-	ADD $2, R1, R1
-	B   loop317
+moved363:
+done328:
+skip327:
+	MOVD row+152(FP), R1
+	ADD  $2, R1, R1
+	MOVD R1, row+152(FP)
+	B    loop320
 
-skip318:
-loop361:
-	ADD  $1, R1, R2
-	MOVD m+24(FP), R3
+skip321:
+loop364:
+	MOVD row+152(FP), R1
+	ADD  $1, R1, R1
+	MOVD m+24(FP), R2
+	CMP  R2, R1
+	BGT  skip365
+	MOVD $0, R1
+
+loop366:
+	ADD  $64, R1, R2
+	MOVD n+32(FP), R3
+	LSL  $3, R3, R3
 	CMP  R3, R2
-	BGT  skip362
-	MOVD $0, R2
-
-loop363:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
-	BGT  skip364
+	BGT  skip367
 
 	// squared difference, 1 rows of 4 registers
-	MOVBU fetches+146(FP), R3
-	CMP   $0, R3
-	BEQ   skip365
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip368
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
-	PRFM  0(R3), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip365:
-	MOVD    aStride+56(FP), R3
-	LSL     $3, R3, R3
-	MOVD    a+48(FP), R4
-	MUL     R3, R1, R3
-	ADD     R3, R4, R3
-	LSR     $6, R2, R4
-	MOVD    b+72(FP), R5
-	MOVD    bPanel+88(FP), R6
-	LSL     $3, R6, R6
-	MUL     R6, R4, R4
-	ADD     R4, R5, R4
-	MOVD    aStep+64(FP), R5
-	LSL     $3, R5, R5
-	MOVD    bStride+80(FP), R6
-	LSL     $3, R6, R6
-	MOVD    pace+136(FP), R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $3, R9, R9
-	ADD     R8, R9, R9
+skip368:
+	LSR     $6, R1, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
+	MOVD    aStride+56(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+48(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $3, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
+	MOVD    bStride+80(FP), R7
+	LSL     $3, R7, R7
+	MOVD    pace+136(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop366:
-	FLDPQ 0(R4), (F4, F5)
-	FLDPQ 32(R4), (F6, F7)
-	VLD1R (R3), [V8.D2]
+loop369:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FLDPQ 0(R2), (F4, F5)
+	FLDPQ 32(R2), (F6, F7)
+	ADD   R6, R3, R9
+	VLD1R (R9), [V8.D2]
 	WORD  $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
 	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
 	WORD  $0x4ee8d4a4 // fsub v4.2d, v5.2d, v8.2d
@@ -5753,416 +5930,428 @@ loop366:
 	WORD  $0x4e64cc82 // fmla v2.2d, v4.2d, v4.2d
 	WORD  $0x4ee8d4e4 // fsub v4.2d, v7.2d, v8.2d
 	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
-	ADD   R5, R3, R3
-	ADD   R6, R4, R4
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R7, R0, R0
-	ADD   $8, R8, R8
-	CMP   R9, R8
-	BNE   loop366
-	MOVBU accumulates+145(FP), R3
-	CMP   $0, R3
-	BEQ   skip367
-	MOVD  $beta+112(FP), R3
-	VLD1R (R3), [V4.D2]
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop369
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip370
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V4.D2]
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
-	FLDPQ 0(R3), (F5, F6)
-	FLDPQ 32(R3), (F7, F8)
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FLDPQ 0(R2), (F5, F6)
+	FLDPQ 32(R2), (F7, F8)
 	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
 	WORD  $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
 	WORD  $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
 
-skip367:
+skip370:
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
-	FSTPQ (F0, F1), 0(R3)
-	FSTPQ (F2, F3), 32(R3)
-	ADD   $64, R2, R2
-	B     loop363
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FSTPQ (F2, F3), 32(R2)
+	ADD   $64, R1, R1
+	B     loop366
 
-skip364:
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R2
-	BGE  skip368
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip370
+skip367:
+	MOVD n+32(FP), R2
+	LSL  $3, R2, R2
+	CMP  R2, R1
+	BGE  skip371
+	MOVD n+32(FP), R2
+	LSL  $3, R2, R2
+	SUB  R1, R2, R2
+	SUB  $1, R2, R2
+	LSR  $4, R2, R2
+	CMP  $0, R2
+	BNE  skip373
 
 	// squared difference, 1 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip371
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $0, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip374
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip371:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
-	MOVD    pace+136(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+skip374:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+80(FP), R8
+	LSL     $3, R8, R8
+	MOVD    pace+136(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop372:
-	FMOVD (R5), F1
-	CMP   $16, R3
-	BLT   moved373
-	FMOVQ (R5), F1
-
-moved373:
-	VLD1R (R4), [V2.D2]
-	WORD  $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD  $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
+loop375:
 	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop372
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip374
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V1.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVD (R4), F2
-	CMP   $16, R3
-	BLT   moved375
-	FMOVQ (R4), F2
-
-moved375:
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-
-skip374:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVD F0, (R4)
-	CMP   $16, R3
+	ADD   R9, R0, R0
+	FMOVD (R3), F1
+	CMP   $16, R2
 	BLT   moved376
-	FMOVQ F0, (R4)
+	FMOVQ (R3), F1
 
 moved376:
-	B done369
-
-skip370:
-	CMP $1, R3
-	BNE skip377
-
-	// squared difference, 1 rows of 2 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip378
+	ADD   R7, R4, R10
+	VLD1R (R10), [V2.D2]
+	WORD  $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD  $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+	ADD   R8, R3, R3
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop375
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip377
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V1.D2]
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVD (R3), F2
+	CMP   $16, R2
+	BLT   moved378
+	FMOVQ (R3), F2
 
-skip378:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
-	MOVD    pace+136(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+moved378:
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+
+skip377:
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVD F0, (R3)
+	CMP   $16, R2
+	BLT   moved379
+	FMOVQ F0, (R3)
+
+moved379:
+	B done372
+
+skip373:
+	CMP $1, R2
+	BNE skip380
+
+	// squared difference, 1 rows of 2 registers
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $16, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip381
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip381:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+80(FP), R8
+	LSL     $3, R8, R8
+	MOVD    pace+136(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop379:
-	FMOVQ 0(R5), F2
-	ADD   $16, R5, R11
-	FMOVD (R11), F3
-	CMP   $16, R3
-	BLT   moved380
-	FMOVQ (R11), F3
+loop382:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FMOVQ 0(R3), F2
+	ADD   $16, R3, R10
+	FMOVD (R10), F3
+	CMP   $16, R2
+	BLT   moved383
+	FMOVQ (R10), F3
 
-moved380:
-	VLD1R (R4), [V4.D2]
+moved383:
+	ADD   R7, R4, R10
+	VLD1R (R10), [V4.D2]
 	WORD  $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD  $0x4e62cc40 // fmla v0.2d, v2.2d, v2.2d
 	WORD  $0x4ee4d462 // fsub v2.2d, v3.2d, v4.2d
 	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop379
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip381
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V2.D2]
+	ADD   R8, R3, R3
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop382
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip384
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V2.D2]
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVQ 0(R4), F3
-	ADD   $16, R4, R4
-	FMOVD (R4), F4
-	CMP   $16, R3
-	BLT   moved382
-	FMOVQ (R4), F4
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ 0(R3), F3
+	ADD   $16, R3, R3
+	FMOVD (R3), F4
+	CMP   $16, R2
+	BLT   moved385
+	FMOVQ (R3), F4
 
-moved382:
+moved385:
 	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
 	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
 
-skip381:
+skip384:
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVQ F0, 0(R4)
-	ADD   $16, R4, R2
-	FMOVD F1, (R2)
-	CMP   $16, R3
-	BLT   moved383
-	FMOVQ F1, (R2)
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R1
+	FMOVD F1, (R1)
+	CMP   $16, R2
+	BLT   moved386
+	FMOVQ F1, (R1)
 
-moved383:
-	B done369
+moved386:
+	B done372
 
-skip377:
-	CMP $2, R3
-	BNE skip384
+skip380:
+	CMP $2, R2
+	BNE skip387
 
 	// squared difference, 1 rows of 3 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip385
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $32, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip388
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip385:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
-	MOVD    pace+136(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+skip388:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+80(FP), R8
+	LSL     $3, R8, R8
+	MOVD    pace+136(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop386:
-	FLDPQ 0(R5), (F3, F4)
-	ADD   $32, R5, R11
-	FMOVD (R11), F5
-	CMP   $16, R3
-	BLT   moved387
-	FMOVQ (R11), F5
+loop389:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FLDPQ 0(R3), (F3, F4)
+	ADD   $32, R3, R10
+	FMOVD (R10), F5
+	CMP   $16, R2
+	BLT   moved390
+	FMOVQ (R10), F5
 
-moved387:
-	VLD1R (R4), [V6.D2]
+moved390:
+	ADD   R7, R4, R10
+	VLD1R (R10), [V6.D2]
 	WORD  $0x4ee6d463 // fsub v3.2d, v3.2d, v6.2d
 	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
 	WORD  $0x4ee6d483 // fsub v3.2d, v4.2d, v6.2d
 	WORD  $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
 	WORD  $0x4ee6d4a3 // fsub v3.2d, v5.2d, v6.2d
 	WORD  $0x4e63cc62 // fmla v2.2d, v3.2d, v3.2d
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop386
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip388
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V3.D2]
+	ADD   R8, R3, R3
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop389
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip391
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V3.D2]
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F4, F5)
-	ADD   $32, R4, R4
-	FMOVD (R4), F6
-	CMP   $16, R3
-	BLT   moved389
-	FMOVQ (R4), F6
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	ADD   $32, R3, R3
+	FMOVD (R3), F6
+	CMP   $16, R2
+	BLT   moved392
+	FMOVQ (R3), F6
 
-moved389:
+moved392:
 	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
 	WORD $0x4e63cca1 // fmla v1.2d, v5.2d, v3.2d
 	WORD $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
 
-skip388:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	ADD   $32, R4, R2
-	FMOVD F2, (R2)
-	CMP   $16, R3
-	BLT   moved390
-	FMOVQ F2, (R2)
-
-moved390:
-	B done369
-
-skip384:
-	// squared difference, 1 rows of 4 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip391
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-
 skip391:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $3, R7, R7
-	MOVD    pace+136(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	ADD   $32, R3, R1
+	FMOVD F2, (R1)
+	CMP   $16, R2
+	BLT   moved393
+	FMOVQ F2, (R1)
+
+moved393:
+	B done372
+
+skip387:
+	// squared difference, 1 rows of 4 registers
+	MOVD  n+32(FP), R2
+	LSL   $3, R2, R2
+	SUB   R1, R2, R2
+	SUB   $48, R2, R2
+	MOVBU fetches+160(FP), R3
+	CMP   $0, R3
+	BEQ   skip394
+	MOVD  row+152(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $3, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip394:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $3, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+152(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $3, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+80(FP), R8
+	LSL     $3, R8, R8
+	MOVD    pace+136(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop392:
-	FLDPQ 0(R5), (F4, F5)
-	FMOVQ 32(R5), F6
-	ADD   $48, R5, R11
-	FMOVD (R11), F7
-	CMP   $16, R3
-	BLT   moved393
-	FMOVQ (R11), F7
+loop395:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FLDPQ 0(R3), (F4, F5)
+	FMOVQ 32(R3), F6
+	ADD   $48, R3, R10
+	FMOVD (R10), F7
+	CMP   $16, R2
+	BLT   moved396
+	FMOVQ (R10), F7
 
-moved393:
-	VLD1R (R4), [V8.D2]
+moved396:
+	ADD   R7, R4, R10
+	VLD1R (R10), [V8.D2]
 	WORD  $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
 	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
 	WORD  $0x4ee8d4a4 // fsub v4.2d, v5.2d, v8.2d
@@ -6171,128 +6360,131 @@ moved393:
 	WORD  $0x4e64cc82 // fmla v2.2d, v4.2d, v4.2d
 	WORD  $0x4ee8d4e4 // fsub v4.2d, v7.2d, v8.2d
 	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop392
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip394
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V4.D2]
+	ADD   R8, R3, R3
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop395
+	MOVBU accumulates+145(FP), R3
+	CMP   $0, R3
+	BEQ   skip397
+	MOVD  $beta+112(FP), R3
+	VLD1R (R3), [V4.D2]
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F5, F6)
-	FMOVQ 32(R4), F7
-	ADD   $48, R4, R4
-	FMOVD (R4), F8
-	CMP   $16, R3
-	BLT   moved395
-	FMOVQ (R4), F8
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F5, F6)
+	FMOVQ 32(R3), F7
+	ADD   $48, R3, R3
+	FMOVD (R3), F8
+	CMP   $16, R2
+	BLT   moved398
+	FMOVQ (R3), F8
 
-moved395:
+moved398:
 	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
 	WORD $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
 	WORD $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
 
-skip394:
+skip397:
+	MOVD  row+152(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $3, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FMOVQ F2, 32(R4)
-	ADD   $48, R4, R2
-	FMOVD F3, (R2)
-	CMP   $16, R3
-	BLT   moved396
-	FMOVQ F3, (R2)
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FMOVQ F2, 32(R3)
+	ADD   $48, R3, R1
+	FMOVD F3, (R1)
+	CMP   $16, R2
+	BLT   moved399
+	FMOVQ F3, (R1)
 
-moved396:
-done369:
-skip368:
-	ADD $1, R1, R1
-	B   loop361
+moved399:
+done372:
+skip371:
+	MOVD row+152(FP), R1
+	ADD  $1, R1, R1
+	MOVD R1, row+152(FP)
+	B    loop364
 
-skip362:
+skip365:
 	B done2
 
-skip240:
-	CMP  $2, R1
-	BNE  skip397
-	MOVD $0, R1
+skip243:
+	CMP $2, R1
+	BNE skip400
 
-loop398:
-	ADD  $6, R1, R2
-	MOVD m+24(FP), R3
-	CMP  R3, R2
-	BGT  skip399
-	MOVD $0, R2
+loop401:
+	MOVD row+152(FP), R0
+	ADD  $6, R0, R0
+	MOVD m+24(FP), R1
+	CMP  R1, R0
+	BGT  skip402
+	MOVD $0, R0
 
-loop400:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
-	BGT  skip401
+loop403:
+	ADD  $64, R0, R1
+	MOVD n+32(FP), R2
+	LSL  $3, R2, R2
+	CMP  R2, R1
+	BGT  skip404
 
 	// scaled squared difference, 6 rows of 4 registers
-	MOVBU fetches+146(FP), R3
-	CMP   $0, R3
-	BEQ   skip402
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MOVBU fetches+160(FP), R1
+	CMP   $0, R1
+	BEQ   skip405
+	MOVD  row+152(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
 
-skip402:
+skip405:
+	LSR     $6, R0, R1
+	MOVD    b+72(FP), R2
+	MOVD    bPanel+88(FP), R3
+	LSL     $3, R3, R3
+	MUL     R3, R1, R1
+	ADD     R1, R2, R1
+	MOVD    row+152(FP), R2
 	MOVD    aStride+56(FP), R3
 	LSL     $3, R3, R3
 	MOVD    a+48(FP), R4
-	MUL     R3, R1, R5
-	ADD     R5, R4, R4
+	MUL     R3, R2, R2
+	ADD     R2, R4, R2
+	ADD     R3, R2, R4
 	ADD     R3, R4, R5
-	ADD     R3, R5, R5
 	ADD     R3, R5, R6
-	ADD     R3, R6, R6
-	LSR     $6, R2, R7
-	MOVD    b+72(FP), R8
-	MOVD    bPanel+88(FP), R9
-	LSL     $3, R9, R9
-	MUL     R9, R7, R7
-	ADD     R7, R8, R7
+	ADD     R3, R6, R7
+	ADD     R3, R7, R3
 	MOVD    aStep+64(FP), R8
 	LSL     $3, R8, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $3, R9, R9
-	MOVD    pace+136(FP), R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
+	MOVD    k+40(FP), R9
+	MUL     R8, R9, R9
+	MOVD    $0, R10
+	MOVD    bStride+80(FP), R11
+	LSL     $3, R11, R11
+	MOVD    weights+96(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -6319,11 +6511,13 @@ skip402:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop403:
-	VLD1R (R11), [V24.D2]
-	FLDPQ 0(R7), (F25, F26)
-	FLDPQ 32(R7), (F27, F28)
-	VLD1R (R4), [V29.D2]
+loop406:
+	VLD1R (R12), [V24.D2]
+	ADD   $8, R12, R12
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
+	ADD   R10, R2, R13
+	VLD1R (R13), [V29.D2]
 	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
 	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
 	WORD  $0x4e7ecfc0 // fmla v0.2d, v30.2d, v30.2d
@@ -6336,7 +6530,7 @@ loop403:
 	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
 	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
 	WORD  $0x4e7dcfa3 // fmla v3.2d, v29.2d, v29.2d
-	ADD   R3, R4, R13
+	ADD   R10, R4, R13
 	VLD1R (R13), [V29.D2]
 	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
 	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
@@ -6350,7 +6544,8 @@ loop403:
 	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
 	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
 	WORD  $0x4e7dcfa7 // fmla v7.2d, v29.2d, v29.2d
-	VLD1R (R5), [V29.D2]
+	ADD   R10, R5, R13
+	VLD1R (R13), [V29.D2]
 	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
 	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
 	WORD  $0x4e7ecfc8 // fmla v8.2d, v30.2d, v30.2d
@@ -6363,7 +6558,7 @@ loop403:
 	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
 	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
 	WORD  $0x4e7dcfab // fmla v11.2d, v29.2d, v29.2d
-	ADD   R3, R5, R13
+	ADD   R10, R6, R13
 	VLD1R (R13), [V29.D2]
 	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
 	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
@@ -6377,7 +6572,8 @@ loop403:
 	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
 	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
 	WORD  $0x4e7dcfaf // fmla v15.2d, v29.2d, v29.2d
-	VLD1R (R6), [V29.D2]
+	ADD   R10, R7, R13
+	VLD1R (R13), [V29.D2]
 	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
 	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
 	WORD  $0x4e7ecfd0 // fmla v16.2d, v30.2d, v30.2d
@@ -6390,7 +6586,7 @@ loop403:
 	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
 	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
 	WORD  $0x4e7dcfb3 // fmla v19.2d, v29.2d, v29.2d
-	ADD   R3, R6, R13
+	ADD   R10, R3, R13
 	VLD1R (R13), [V29.D2]
 	WORD  $0x4efdd739 // fsub v25.2d, v25.2d, v29.2d
 	WORD  $0x6e78df39 // fmul v25.2d, v25.2d, v24.2d
@@ -6404,159 +6600,158 @@ loop403:
 	WORD  $0x4efdd799 // fsub v25.2d, v28.2d, v29.2d
 	WORD  $0x6e78df38 // fmul v24.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf17 // fmla v23.2d, v24.2d, v24.2d
-	ADD   R8, R4, R4
-	ADD   R8, R5, R5
-	ADD   R8, R6, R6
-	ADD   R9, R7, R7
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop403
-	MOVBU accumulates+145(FP), R3
-	CMP   $0, R3
-	BEQ   skip404
-	MOVD  $beta+112(FP), R3
-	VLD1R (R3), [V24.D2]
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R11, R1, R1
+	ADD   R8, R10, R10
+	CMP   R9, R10
+	BLT   loop406
+	MOVBU accumulates+145(FP), R1
+	CMP   $0, R1
+	BEQ   skip407
+	MOVD  $beta+112(FP), R1
+	VLD1R (R1), [V24.D2]
+	MOVD  row+152(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf83 // fmla v3.2d, v28.2d, v24.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf87 // fmla v7.2d, v28.2d, v24.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf8b // fmla v11.2d, v28.2d, v24.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf8f // fmla v15.2d, v28.2d, v24.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf93 // fmla v19.2d, v28.2d, v24.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
 
+skip407:
+	MOVD  row+152(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F4, F5), 0(R1)
+	FSTPQ (F6, F7), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F8, F9), 0(R1)
+	FSTPQ (F10, F11), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F12, F13), 0(R1)
+	FSTPQ (F14, F15), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F16, F17), 0(R1)
+	FSTPQ (F18, F19), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F20, F21), 0(R1)
+	FSTPQ (F22, F23), 32(R1)
+	ADD   $64, R0, R0
+	B     loop403
+
 skip404:
+	MOVD n+32(FP), R1
+	LSL  $3, R1, R1
+	CMP  R1, R0
+	BGE  skip408
+	MOVD n+32(FP), R1
+	LSL  $3, R1, R1
+	SUB  R0, R1, R1
+	SUB  $1, R1, R1
+	LSR  $4, R1, R1
+	CMP  $0, R1
+	BNE  skip410
+
+	// scaled squared difference, 6 rows of 1 registers
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $0, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip411
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F4, F5), 0(R4)
-	FSTPQ (F6, F7), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F8, F9), 0(R4)
-	FSTPQ (F10, F11), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F12, F13), 0(R4)
-	FSTPQ (F14, F15), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F16, F17), 0(R4)
-	FSTPQ (F18, F19), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F20, F21), 0(R4)
-	FSTPQ (F22, F23), 32(R4)
-	ADD   $64, R2, R2
-	B     loop400
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip401:
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R2
-	BGE  skip405
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip407
-
-	// scaled squared difference, 6 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip408
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-
-skip408:
+skip411:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
 	ADD     R4, R5, R6
-	ADD     R4, R6, R6
 	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
-	LSL     $3, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
 	MOVD    aStep+64(FP), R9
 	LSL     $3, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $3, R10, R10
-	MOVD    pace+136(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
-	LSL     $3, R13, R13
-	ADD     R12, R13, R13
+	MOVD    k+40(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+80(FP), R12
+	LSL     $3, R12, R12
+	MOVD    weights+96(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -6565,214 +6760,217 @@ skip408:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop409:
-	VLD1R (R12), [V6.D2]
-	FMOVD (R8), F7
-	CMP   $16, R3
-	BLT   moved410
-	FMOVQ (R8), F7
+loop412:
+	VLD1R (R13), [V6.D2]
+	ADD   $8, R13, R13
+	FMOVD (R2), F7
+	CMP   $16, R1
+	BLT   moved413
+	FMOVQ (R2), F7
 
-moved410:
-	VLD1R (R5), [V8.D2]
+moved413:
+	ADD   R11, R3, R14
+	VLD1R (R14), [V8.D2]
 	WORD  $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
 	WORD  $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
 	WORD  $0x4e68cd00 // fmla v0.2d, v8.2d, v8.2d
-	ADD   R4, R5, R14
+	ADD   R11, R5, R14
 	VLD1R (R14), [V8.D2]
 	WORD  $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
 	WORD  $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
 	WORD  $0x4e68cd01 // fmla v1.2d, v8.2d, v8.2d
-	VLD1R (R6), [V8.D2]
+	ADD   R11, R6, R14
+	VLD1R (R14), [V8.D2]
 	WORD  $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
 	WORD  $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
 	WORD  $0x4e68cd02 // fmla v2.2d, v8.2d, v8.2d
-	ADD   R4, R6, R14
+	ADD   R11, R7, R14
 	VLD1R (R14), [V8.D2]
 	WORD  $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
 	WORD  $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
 	WORD  $0x4e68cd03 // fmla v3.2d, v8.2d, v8.2d
-	VLD1R (R7), [V8.D2]
+	ADD   R11, R8, R14
+	VLD1R (R14), [V8.D2]
 	WORD  $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
 	WORD  $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
 	WORD  $0x4e68cd04 // fmla v4.2d, v8.2d, v8.2d
-	ADD   R4, R7, R14
+	ADD   R11, R4, R14
 	VLD1R (R14), [V8.D2]
 	WORD  $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
 	WORD  $0x6e66dce6 // fmul v6.2d, v7.2d, v6.2d
 	WORD  $0x4e66ccc5 // fmla v5.2d, v6.2d, v6.2d
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $8, R12, R12
-	CMP   R13, R12
-	BNE   loop409
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip411
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V6.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
-	BLT   moved412
-	FMOVQ (R5), F7
-
-moved412:
-	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
-	BLT   moved413
-	FMOVQ (R5), F7
-
-moved413:
-	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
-	BLT   moved414
-	FMOVQ (R5), F7
-
-moved414:
-	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop412
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip414
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V6.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
 	BLT   moved415
-	FMOVQ (R5), F7
+	FMOVQ (R2), F7
 
 moved415:
-	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
+	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
 	BLT   moved416
-	FMOVQ (R5), F7
+	FMOVQ (R2), F7
 
 moved416:
-	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
+	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
 	BLT   moved417
-	FMOVQ (R5), F7
+	FMOVQ (R2), F7
 
 moved417:
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-
-skip411:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVD F0, (R5)
-	CMP   $16, R3
+	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
 	BLT   moved418
-	FMOVQ F0, (R5)
+	FMOVQ (R2), F7
 
 moved418:
-	ADD   R4, R5, R5
-	FMOVD F1, (R5)
-	CMP   $16, R3
+	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
 	BLT   moved419
-	FMOVQ F1, (R5)
+	FMOVQ (R2), F7
 
 moved419:
-	ADD   R4, R5, R5
-	FMOVD F2, (R5)
-	CMP   $16, R3
+	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
 	BLT   moved420
-	FMOVQ F2, (R5)
+	FMOVQ (R2), F7
 
 moved420:
-	ADD   R4, R5, R5
-	FMOVD F3, (R5)
-	CMP   $16, R3
+	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
+
+skip414:
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD F0, (R2)
+	CMP   $16, R1
 	BLT   moved421
-	FMOVQ F3, (R5)
+	FMOVQ F0, (R2)
 
 moved421:
-	ADD   R4, R5, R5
-	FMOVD F4, (R5)
-	CMP   $16, R3
+	ADD   R3, R2, R2
+	FMOVD F1, (R2)
+	CMP   $16, R1
 	BLT   moved422
-	FMOVQ F4, (R5)
+	FMOVQ F1, (R2)
 
 moved422:
-	ADD   R4, R5, R5
-	FMOVD F5, (R5)
-	CMP   $16, R3
+	ADD   R3, R2, R2
+	FMOVD F2, (R2)
+	CMP   $16, R1
 	BLT   moved423
-	FMOVQ F5, (R5)
+	FMOVQ F2, (R2)
 
 moved423:
-	B done406
+	ADD   R3, R2, R2
+	FMOVD F3, (R2)
+	CMP   $16, R1
+	BLT   moved424
+	FMOVQ F3, (R2)
 
-skip407:
-	CMP $1, R3
-	BNE skip424
+moved424:
+	ADD   R3, R2, R2
+	FMOVD F4, (R2)
+	CMP   $16, R1
+	BLT   moved425
+	FMOVQ F4, (R2)
+
+moved425:
+	ADD   R3, R2, R2
+	FMOVD F5, (R2)
+	CMP   $16, R1
+	BLT   moved426
+	FMOVQ F5, (R2)
+
+moved426:
+	B done409
+
+skip410:
+	CMP $1, R1
+	BNE skip427
 
 	// scaled squared difference, 6 rows of 2 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $16, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip428
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip425
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip425:
+skip428:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
 	ADD     R4, R5, R6
-	ADD     R4, R6, R6
 	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
-	LSL     $3, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
 	MOVD    aStep+64(FP), R9
 	LSL     $3, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $3, R10, R10
-	MOVD    pace+136(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
-	LSL     $3, R13, R13
-	ADD     R12, R13, R13
+	MOVD    k+40(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+80(FP), R12
+	LSL     $3, R12, R12
+	MOVD    weights+96(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -6787,24 +6985,26 @@ skip425:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop426:
-	VLD1R (R12), [V12.D2]
-	FMOVQ 0(R8), F13
-	ADD   $16, R8, R14
+loop429:
+	VLD1R (R13), [V12.D2]
+	ADD   $8, R13, R13
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R14
 	FMOVD (R14), F14
-	CMP   $16, R3
-	BLT   moved427
+	CMP   $16, R1
+	BLT   moved430
 	FMOVQ (R14), F14
 
-moved427:
-	VLD1R (R5), [V15.D2]
+moved430:
+	ADD   R11, R3, R14
+	VLD1R (R14), [V15.D2]
 	WORD  $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
 	WORD  $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD  $0x4e70ce00 // fmla v0.2d, v16.2d, v16.2d
 	WORD  $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
 	WORD  $0x6e6cddef // fmul v15.2d, v15.2d, v12.2d
 	WORD  $0x4e6fcde1 // fmla v1.2d, v15.2d, v15.2d
-	ADD   R4, R5, R14
+	ADD   R11, R5, R14
 	VLD1R (R14), [V15.D2]
 	WORD  $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
 	WORD  $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
@@ -6812,14 +7012,15 @@ moved427:
 	WORD  $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
 	WORD  $0x6e6cddef // fmul v15.2d, v15.2d, v12.2d
 	WORD  $0x4e6fcde3 // fmla v3.2d, v15.2d, v15.2d
-	VLD1R (R6), [V15.D2]
+	ADD   R11, R6, R14
+	VLD1R (R14), [V15.D2]
 	WORD  $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
 	WORD  $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD  $0x4e70ce04 // fmla v4.2d, v16.2d, v16.2d
 	WORD  $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
 	WORD  $0x6e6cddef // fmul v15.2d, v15.2d, v12.2d
 	WORD  $0x4e6fcde5 // fmla v5.2d, v15.2d, v15.2d
-	ADD   R4, R6, R14
+	ADD   R11, R7, R14
 	VLD1R (R14), [V15.D2]
 	WORD  $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
 	WORD  $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
@@ -6827,14 +7028,15 @@ moved427:
 	WORD  $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
 	WORD  $0x6e6cddef // fmul v15.2d, v15.2d, v12.2d
 	WORD  $0x4e6fcde7 // fmla v7.2d, v15.2d, v15.2d
-	VLD1R (R7), [V15.D2]
+	ADD   R11, R8, R14
+	VLD1R (R14), [V15.D2]
 	WORD  $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
 	WORD  $0x6e6cde10 // fmul v16.2d, v16.2d, v12.2d
 	WORD  $0x4e70ce08 // fmla v8.2d, v16.2d, v16.2d
 	WORD  $0x4eefd5cf // fsub v15.2d, v14.2d, v15.2d
 	WORD  $0x6e6cddef // fmul v15.2d, v15.2d, v12.2d
 	WORD  $0x4e6fcde9 // fmla v9.2d, v15.2d, v15.2d
-	ADD   R4, R7, R14
+	ADD   R11, R4, R14
 	VLD1R (R14), [V15.D2]
 	WORD  $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
 	WORD  $0x6e6cddad // fmul v13.2d, v13.2d, v12.2d
@@ -6842,209 +7044,208 @@ moved427:
 	WORD  $0x4eefd5cd // fsub v13.2d, v14.2d, v15.2d
 	WORD  $0x6e6cddac // fmul v12.2d, v13.2d, v12.2d
 	WORD  $0x4e6ccd8b // fmla v11.2d, v12.2d, v12.2d
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $8, R12, R12
-	CMP   R13, R12
-	BNE   loop426
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip428
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V12.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
-	BLT   moved429
-	FMOVQ (R6), F14
-
-moved429:
-	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
-	BLT   moved430
-	FMOVQ (R6), F14
-
-moved430:
-	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
-	BLT   moved431
-	FMOVQ (R6), F14
-
-moved431:
-	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop429
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip431
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V12.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVD (R4), F14
+	CMP   $16, R1
 	BLT   moved432
-	FMOVQ (R6), F14
+	FMOVQ (R4), F14
 
 moved432:
-	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
+	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVD (R4), F14
+	CMP   $16, R1
 	BLT   moved433
-	FMOVQ (R6), F14
+	FMOVQ (R4), F14
 
 moved433:
-	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R4
+	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
 	FMOVD (R4), F14
-	CMP   $16, R3
+	CMP   $16, R1
 	BLT   moved434
 	FMOVQ (R4), F14
 
 moved434:
+	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVD (R4), F14
+	CMP   $16, R1
+	BLT   moved435
+	FMOVQ (R4), F14
+
+moved435:
+	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVD (R4), F14
+	CMP   $16, R1
+	BLT   moved436
+	FMOVQ (R4), F14
+
+moved436:
+	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R2
+	FMOVD (R2), F14
+	CMP   $16, R1
+	BLT   moved437
+	FMOVQ (R2), F14
+
+moved437:
 	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
 	WORD $0x4e6ccdcb // fmla v11.2d, v14.2d, v12.2d
 
-skip428:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F1, (R2)
-	CMP   $16, R3
-	BLT   moved435
-	FMOVQ F1, (R2)
-
-moved435:
-	ADD   R4, R5, R5
-	FMOVQ F2, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F3, (R2)
-	CMP   $16, R3
-	BLT   moved436
-	FMOVQ F3, (R2)
-
-moved436:
-	ADD   R4, R5, R5
-	FMOVQ F4, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F5, (R2)
-	CMP   $16, R3
-	BLT   moved437
-	FMOVQ F5, (R2)
-
-moved437:
-	ADD   R4, R5, R5
-	FMOVQ F6, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F7, (R2)
-	CMP   $16, R3
+skip431:
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ F0, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F1, (R0)
+	CMP   $16, R1
 	BLT   moved438
-	FMOVQ F7, (R2)
+	FMOVQ F1, (R0)
 
 moved438:
-	ADD   R4, R5, R5
-	FMOVQ F8, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F9, (R2)
-	CMP   $16, R3
+	ADD   R3, R2, R2
+	FMOVQ F2, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F3, (R0)
+	CMP   $16, R1
 	BLT   moved439
-	FMOVQ F9, (R2)
+	FMOVQ F3, (R0)
 
 moved439:
-	ADD   R4, R5, R5
-	FMOVQ F10, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F11, (R2)
-	CMP   $16, R3
+	ADD   R3, R2, R2
+	FMOVQ F4, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F5, (R0)
+	CMP   $16, R1
 	BLT   moved440
-	FMOVQ F11, (R2)
+	FMOVQ F5, (R0)
 
 moved440:
-	B done406
+	ADD   R3, R2, R2
+	FMOVQ F6, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F7, (R0)
+	CMP   $16, R1
+	BLT   moved441
+	FMOVQ F7, (R0)
 
-skip424:
-	CMP $2, R3
-	BNE skip441
+moved441:
+	ADD   R3, R2, R2
+	FMOVQ F8, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F9, (R0)
+	CMP   $16, R1
+	BLT   moved442
+	FMOVQ F9, (R0)
+
+moved442:
+	ADD   R3, R2, R2
+	FMOVQ F10, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F11, (R0)
+	CMP   $16, R1
+	BLT   moved443
+	FMOVQ F11, (R0)
+
+moved443:
+	B done409
+
+skip427:
+	CMP $2, R1
+	BNE skip444
 
 	// scaled squared difference, 6 rows of 3 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $32, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip445
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip442
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip442:
+skip445:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
 	ADD     R4, R5, R6
-	ADD     R4, R6, R6
 	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
-	LSL     $3, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
 	MOVD    aStep+64(FP), R9
 	LSL     $3, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $3, R10, R10
-	MOVD    pace+136(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
-	LSL     $3, R13, R13
-	ADD     R12, R13, R13
+	MOVD    k+40(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+80(FP), R12
+	LSL     $3, R12, R12
+	MOVD    weights+96(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -7065,17 +7266,19 @@ skip442:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop443:
-	VLD1R (R12), [V18.D2]
-	FLDPQ 0(R8), (F19, F20)
-	ADD   $32, R8, R14
+loop446:
+	VLD1R (R13), [V18.D2]
+	ADD   $8, R13, R13
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R14
 	FMOVD (R14), F21
-	CMP   $16, R3
-	BLT   moved444
+	CMP   $16, R1
+	BLT   moved447
 	FMOVQ (R14), F21
 
-moved444:
-	VLD1R (R5), [V22.D2]
+moved447:
+	ADD   R11, R3, R14
+	VLD1R (R14), [V22.D2]
 	WORD  $0x4ef6d677 // fsub v23.2d, v19.2d, v22.2d
 	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
 	WORD  $0x4e77cee0 // fmla v0.2d, v23.2d, v23.2d
@@ -7085,7 +7288,7 @@ moved444:
 	WORD  $0x4ef6d6b6 // fsub v22.2d, v21.2d, v22.2d
 	WORD  $0x6e72ded6 // fmul v22.2d, v22.2d, v18.2d
 	WORD  $0x4e76cec2 // fmla v2.2d, v22.2d, v22.2d
-	ADD   R4, R5, R14
+	ADD   R11, R5, R14
 	VLD1R (R14), [V22.D2]
 	WORD  $0x4ef6d677 // fsub v23.2d, v19.2d, v22.2d
 	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
@@ -7096,7 +7299,8 @@ moved444:
 	WORD  $0x4ef6d6b6 // fsub v22.2d, v21.2d, v22.2d
 	WORD  $0x6e72ded6 // fmul v22.2d, v22.2d, v18.2d
 	WORD  $0x4e76cec5 // fmla v5.2d, v22.2d, v22.2d
-	VLD1R (R6), [V22.D2]
+	ADD   R11, R6, R14
+	VLD1R (R14), [V22.D2]
 	WORD  $0x4ef6d677 // fsub v23.2d, v19.2d, v22.2d
 	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
 	WORD  $0x4e77cee6 // fmla v6.2d, v23.2d, v23.2d
@@ -7106,7 +7310,7 @@ moved444:
 	WORD  $0x4ef6d6b6 // fsub v22.2d, v21.2d, v22.2d
 	WORD  $0x6e72ded6 // fmul v22.2d, v22.2d, v18.2d
 	WORD  $0x4e76cec8 // fmla v8.2d, v22.2d, v22.2d
-	ADD   R4, R6, R14
+	ADD   R11, R7, R14
 	VLD1R (R14), [V22.D2]
 	WORD  $0x4ef6d677 // fsub v23.2d, v19.2d, v22.2d
 	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
@@ -7117,7 +7321,8 @@ moved444:
 	WORD  $0x4ef6d6b6 // fsub v22.2d, v21.2d, v22.2d
 	WORD  $0x6e72ded6 // fmul v22.2d, v22.2d, v18.2d
 	WORD  $0x4e76cecb // fmla v11.2d, v22.2d, v22.2d
-	VLD1R (R7), [V22.D2]
+	ADD   R11, R8, R14
+	VLD1R (R14), [V22.D2]
 	WORD  $0x4ef6d677 // fsub v23.2d, v19.2d, v22.2d
 	WORD  $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
 	WORD  $0x4e77ceec // fmla v12.2d, v23.2d, v23.2d
@@ -7127,7 +7332,7 @@ moved444:
 	WORD  $0x4ef6d6b6 // fsub v22.2d, v21.2d, v22.2d
 	WORD  $0x6e72ded6 // fmul v22.2d, v22.2d, v18.2d
 	WORD  $0x4e76cece // fmla v14.2d, v22.2d, v22.2d
-	ADD   R4, R7, R14
+	ADD   R11, R4, R14
 	VLD1R (R14), [V22.D2]
 	WORD  $0x4ef6d673 // fsub v19.2d, v19.2d, v22.2d
 	WORD  $0x6e72de73 // fmul v19.2d, v19.2d, v18.2d
@@ -7138,212 +7343,211 @@ moved444:
 	WORD  $0x4ef6d6b3 // fsub v19.2d, v21.2d, v22.2d
 	WORD  $0x6e72de72 // fmul v18.2d, v19.2d, v18.2d
 	WORD  $0x4e72ce51 // fmla v17.2d, v18.2d, v18.2d
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $8, R12, R12
-	CMP   R13, R12
-	BNE   loop443
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip445
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V18.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved446
-	FMOVQ (R6), F21
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop446
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip448
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V18.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVD (R4), F21
+	CMP   $16, R1
+	BLT   moved449
+	FMOVQ (R4), F21
 
-moved446:
+moved449:
 	WORD  $0x4e72ce60 // fmla v0.2d, v19.2d, v18.2d
 	WORD  $0x4e72ce81 // fmla v1.2d, v20.2d, v18.2d
 	WORD  $0x4e72cea2 // fmla v2.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved447
-	FMOVQ (R6), F21
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVD (R4), F21
+	CMP   $16, R1
+	BLT   moved450
+	FMOVQ (R4), F21
 
-moved447:
+moved450:
 	WORD  $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
 	WORD  $0x4e72ce84 // fmla v4.2d, v20.2d, v18.2d
 	WORD  $0x4e72cea5 // fmla v5.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved448
-	FMOVQ (R6), F21
-
-moved448:
-	WORD  $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce87 // fmla v7.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea8 // fmla v8.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved449
-	FMOVQ (R6), F21
-
-moved449:
-	WORD  $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce8a // fmla v10.2d, v20.2d, v18.2d
-	WORD  $0x4e72ceab // fmla v11.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved450
-	FMOVQ (R6), F21
-
-moved450:
-	WORD  $0x4e72ce6c // fmla v12.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce8d // fmla v13.2d, v20.2d, v18.2d
-	WORD  $0x4e72ceae // fmla v14.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R4
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
 	FMOVD (R4), F21
-	CMP   $16, R3
+	CMP   $16, R1
 	BLT   moved451
 	FMOVQ (R4), F21
 
 moved451:
+	WORD  $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce87 // fmla v7.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea8 // fmla v8.2d, v21.2d, v18.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVD (R4), F21
+	CMP   $16, R1
+	BLT   moved452
+	FMOVQ (R4), F21
+
+moved452:
+	WORD  $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce8a // fmla v10.2d, v20.2d, v18.2d
+	WORD  $0x4e72ceab // fmla v11.2d, v21.2d, v18.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVD (R4), F21
+	CMP   $16, R1
+	BLT   moved453
+	FMOVQ (R4), F21
+
+moved453:
+	WORD  $0x4e72ce6c // fmla v12.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce8d // fmla v13.2d, v20.2d, v18.2d
+	WORD  $0x4e72ceae // fmla v14.2d, v21.2d, v18.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R2
+	FMOVD (R2), F21
+	CMP   $16, R1
+	BLT   moved454
+	FMOVQ (R2), F21
+
+moved454:
 	WORD $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
 	WORD $0x4e72ce90 // fmla v16.2d, v20.2d, v18.2d
 	WORD $0x4e72ceb1 // fmla v17.2d, v21.2d, v18.2d
 
-skip445:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F2, (R2)
-	CMP   $16, R3
-	BLT   moved452
-	FMOVQ F2, (R2)
-
-moved452:
-	ADD   R4, R5, R5
-	FSTPQ (F3, F4), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F5, (R2)
-	CMP   $16, R3
-	BLT   moved453
-	FMOVQ F5, (R2)
-
-moved453:
-	ADD   R4, R5, R5
-	FSTPQ (F6, F7), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F8, (R2)
-	CMP   $16, R3
-	BLT   moved454
-	FMOVQ F8, (R2)
-
-moved454:
-	ADD   R4, R5, R5
-	FSTPQ (F9, F10), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F11, (R2)
-	CMP   $16, R3
+skip448:
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F2, (R0)
+	CMP   $16, R1
 	BLT   moved455
-	FMOVQ F11, (R2)
+	FMOVQ F2, (R0)
 
 moved455:
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F14, (R2)
-	CMP   $16, R3
+	ADD   R3, R2, R2
+	FSTPQ (F3, F4), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F5, (R0)
+	CMP   $16, R1
 	BLT   moved456
-	FMOVQ F14, (R2)
+	FMOVQ F5, (R0)
 
 moved456:
-	ADD   R4, R5, R5
-	FSTPQ (F15, F16), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F17, (R2)
-	CMP   $16, R3
+	ADD   R3, R2, R2
+	FSTPQ (F6, F7), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F8, (R0)
+	CMP   $16, R1
 	BLT   moved457
-	FMOVQ F17, (R2)
+	FMOVQ F8, (R0)
 
 moved457:
-	B done406
+	ADD   R3, R2, R2
+	FSTPQ (F9, F10), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F11, (R0)
+	CMP   $16, R1
+	BLT   moved458
+	FMOVQ F11, (R0)
 
-skip441:
+moved458:
+	ADD   R3, R2, R2
+	FSTPQ (F12, F13), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F14, (R0)
+	CMP   $16, R1
+	BLT   moved459
+	FMOVQ F14, (R0)
+
+moved459:
+	ADD   R3, R2, R2
+	FSTPQ (F15, F16), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F17, (R0)
+	CMP   $16, R1
+	BLT   moved460
+	FMOVQ F17, (R0)
+
+moved460:
+	B done409
+
+skip444:
 	// scaled squared difference, 6 rows of 4 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $48, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip461
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip458
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip458:
+skip461:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
 	ADD     R4, R5, R6
-	ADD     R4, R6, R6
 	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
-	LSL     $3, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
 	MOVD    aStep+64(FP), R9
 	LSL     $3, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $3, R10, R10
-	MOVD    pace+136(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
-	LSL     $3, R13, R13
-	ADD     R12, R13, R13
+	MOVD    k+40(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+80(FP), R12
+	LSL     $3, R12, R12
+	MOVD    weights+96(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -7370,18 +7574,20 @@ skip458:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop459:
-	VLD1R (R12), [V24.D2]
-	FLDPQ 0(R8), (F25, F26)
-	FMOVQ 32(R8), F27
-	ADD   $48, R8, R14
+loop462:
+	VLD1R (R13), [V24.D2]
+	ADD   $8, R13, R13
+	FLDPQ 0(R2), (F25, F26)
+	FMOVQ 32(R2), F27
+	ADD   $48, R2, R14
 	FMOVD (R14), F28
-	CMP   $16, R3
-	BLT   moved460
+	CMP   $16, R1
+	BLT   moved463
 	FMOVQ (R14), F28
 
-moved460:
-	VLD1R (R5), [V29.D2]
+moved463:
+	ADD   R11, R3, R14
+	VLD1R (R14), [V29.D2]
 	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
 	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
 	WORD  $0x4e7ecfc0 // fmla v0.2d, v30.2d, v30.2d
@@ -7394,7 +7600,7 @@ moved460:
 	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
 	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
 	WORD  $0x4e7dcfa3 // fmla v3.2d, v29.2d, v29.2d
-	ADD   R4, R5, R14
+	ADD   R11, R5, R14
 	VLD1R (R14), [V29.D2]
 	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
 	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
@@ -7408,7 +7614,8 @@ moved460:
 	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
 	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
 	WORD  $0x4e7dcfa7 // fmla v7.2d, v29.2d, v29.2d
-	VLD1R (R6), [V29.D2]
+	ADD   R11, R6, R14
+	VLD1R (R14), [V29.D2]
 	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
 	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
 	WORD  $0x4e7ecfc8 // fmla v8.2d, v30.2d, v30.2d
@@ -7421,7 +7628,7 @@ moved460:
 	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
 	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
 	WORD  $0x4e7dcfab // fmla v11.2d, v29.2d, v29.2d
-	ADD   R4, R6, R14
+	ADD   R11, R7, R14
 	VLD1R (R14), [V29.D2]
 	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
 	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
@@ -7435,7 +7642,8 @@ moved460:
 	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
 	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
 	WORD  $0x4e7dcfaf // fmla v15.2d, v29.2d, v29.2d
-	VLD1R (R7), [V29.D2]
+	ADD   R11, R8, R14
+	VLD1R (R14), [V29.D2]
 	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
 	WORD  $0x6e78dfde // fmul v30.2d, v30.2d, v24.2d
 	WORD  $0x4e7ecfd0 // fmla v16.2d, v30.2d, v30.2d
@@ -7448,7 +7656,7 @@ moved460:
 	WORD  $0x4efdd79d // fsub v29.2d, v28.2d, v29.2d
 	WORD  $0x6e78dfbd // fmul v29.2d, v29.2d, v24.2d
 	WORD  $0x4e7dcfb3 // fmla v19.2d, v29.2d, v29.2d
-	ADD   R4, R7, R14
+	ADD   R11, R4, R14
 	VLD1R (R14), [V29.D2]
 	WORD  $0x4efdd739 // fsub v25.2d, v25.2d, v29.2d
 	WORD  $0x6e78df39 // fmul v25.2d, v25.2d, v24.2d
@@ -7462,231 +7670,233 @@ moved460:
 	WORD  $0x4efdd799 // fsub v25.2d, v28.2d, v29.2d
 	WORD  $0x6e78df38 // fmul v24.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf17 // fmla v23.2d, v24.2d, v24.2d
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $8, R12, R12
-	CMP   R13, R12
-	BNE   loop459
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip461
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V24.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVD (R6), F28
-	CMP   $16, R3
-	BLT   moved462
-	FMOVQ (R6), F28
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop462
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip464
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V24.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FMOVQ 32(R2), F27
+	ADD   $48, R2, R4
+	FMOVD (R4), F28
+	CMP   $16, R1
+	BLT   moved465
+	FMOVQ (R4), F28
 
-moved462:
+moved465:
 	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf83 // fmla v3.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVD (R6), F28
-	CMP   $16, R3
-	BLT   moved463
-	FMOVQ (R6), F28
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FMOVQ 32(R2), F27
+	ADD   $48, R2, R4
+	FMOVD (R4), F28
+	CMP   $16, R1
+	BLT   moved466
+	FMOVQ (R4), F28
 
-moved463:
+moved466:
 	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf87 // fmla v7.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVD (R6), F28
-	CMP   $16, R3
-	BLT   moved464
-	FMOVQ (R6), F28
-
-moved464:
-	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf8b // fmla v11.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVD (R6), F28
-	CMP   $16, R3
-	BLT   moved465
-	FMOVQ (R6), F28
-
-moved465:
-	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf8f // fmla v15.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVD (R6), F28
-	CMP   $16, R3
-	BLT   moved466
-	FMOVQ (R6), F28
-
-moved466:
-	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
-	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
-	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
-	WORD  $0x4e78cf93 // fmla v19.2d, v28.2d, v24.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R4
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FMOVQ 32(R2), F27
+	ADD   $48, R2, R4
 	FMOVD (R4), F28
-	CMP   $16, R3
+	CMP   $16, R1
 	BLT   moved467
 	FMOVQ (R4), F28
 
 moved467:
+	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf8b // fmla v11.2d, v28.2d, v24.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FMOVQ 32(R2), F27
+	ADD   $48, R2, R4
+	FMOVD (R4), F28
+	CMP   $16, R1
+	BLT   moved468
+	FMOVQ (R4), F28
+
+moved468:
+	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf8f // fmla v15.2d, v28.2d, v24.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FMOVQ 32(R2), F27
+	ADD   $48, R2, R4
+	FMOVD (R4), F28
+	CMP   $16, R1
+	BLT   moved469
+	FMOVQ (R4), F28
+
+moved469:
+	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
+	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
+	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
+	WORD  $0x4e78cf93 // fmla v19.2d, v28.2d, v24.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FMOVQ 32(R2), F27
+	ADD   $48, R2, R2
+	FMOVD (R2), F28
+	CMP   $16, R1
+	BLT   moved470
+	FMOVQ (R2), F28
+
+moved470:
 	WORD $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
 	WORD $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
 	WORD $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
 	WORD $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
 
-skip461:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FMOVQ F2, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F3, (R2)
-	CMP   $16, R3
-	BLT   moved468
-	FMOVQ F3, (R2)
-
-moved468:
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FMOVQ F6, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F7, (R2)
-	CMP   $16, R3
-	BLT   moved469
-	FMOVQ F7, (R2)
-
-moved469:
-	ADD   R4, R5, R5
-	FSTPQ (F8, F9), 0(R5)
-	FMOVQ F10, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F11, (R2)
-	CMP   $16, R3
-	BLT   moved470
-	FMOVQ F11, (R2)
-
-moved470:
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	FMOVQ F14, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F15, (R2)
-	CMP   $16, R3
-	BLT   moved471
-	FMOVQ F15, (R2)
-
-moved471:
-	ADD   R4, R5, R5
-	FSTPQ (F16, F17), 0(R5)
-	FMOVQ F18, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F19, (R2)
-	CMP   $16, R3
-	BLT   moved472
-	FMOVQ F19, (R2)
-
-moved472:
-	ADD   R4, R5, R5
-	FSTPQ (F20, F21), 0(R5)
-	FMOVQ F22, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F23, (R2)
-	CMP   $16, R3
-	BLT   moved473
-	FMOVQ F23, (R2)
-
-moved473:
-done406:
-skip405:
-	ADD $6, R1, R1
-	B   loop398
-
-skip399:
-loop474:
-	ADD  $2, R1, R2
-	MOVD m+24(FP), R3
-	CMP  R3, R2
-	BGT  skip475
-	MOVD $0, R2
-
-loop476:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
-	BGT  skip477
-
-	// scaled squared difference, 2 rows of 4 registers
-	MOVBU fetches+146(FP), R3
-	CMP   $0, R3
-	BEQ   skip478
+skip464:
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FMOVQ F2, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F3, (R0)
+	CMP   $16, R1
+	BLT   moved471
+	FMOVQ F3, (R0)
 
-skip478:
+moved471:
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FMOVQ F6, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F7, (R0)
+	CMP   $16, R1
+	BLT   moved472
+	FMOVQ F7, (R0)
+
+moved472:
+	ADD   R3, R2, R2
+	FSTPQ (F8, F9), 0(R2)
+	FMOVQ F10, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F11, (R0)
+	CMP   $16, R1
+	BLT   moved473
+	FMOVQ F11, (R0)
+
+moved473:
+	ADD   R3, R2, R2
+	FSTPQ (F12, F13), 0(R2)
+	FMOVQ F14, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F15, (R0)
+	CMP   $16, R1
+	BLT   moved474
+	FMOVQ F15, (R0)
+
+moved474:
+	ADD   R3, R2, R2
+	FSTPQ (F16, F17), 0(R2)
+	FMOVQ F18, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F19, (R0)
+	CMP   $16, R1
+	BLT   moved475
+	FMOVQ F19, (R0)
+
+moved475:
+	ADD   R3, R2, R2
+	FSTPQ (F20, F21), 0(R2)
+	FMOVQ F22, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F23, (R0)
+	CMP   $16, R1
+	BLT   moved476
+	FMOVQ F23, (R0)
+
+moved476:
+done409:
+skip408:
+	MOVD row+152(FP), R0
+	ADD  $6, R0, R0
+	MOVD R0, row+152(FP)
+	B    loop401
+
+skip402:
+loop477:
+	MOVD row+152(FP), R0
+	ADD  $2, R0, R0
+	MOVD m+24(FP), R1
+	CMP  R1, R0
+	BGT  skip478
+	MOVD $0, R0
+
+loop479:
+	ADD  $64, R0, R1
+	MOVD n+32(FP), R2
+	LSL  $3, R2, R2
+	CMP  R2, R1
+	BGT  skip480
+
+	// scaled squared difference, 2 rows of 4 registers
+	MOVBU fetches+160(FP), R1
+	CMP   $0, R1
+	BEQ   skip481
+	MOVD  row+152(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+
+skip481:
+	LSR     $6, R0, R1
+	MOVD    b+72(FP), R2
+	MOVD    bPanel+88(FP), R3
+	LSL     $3, R3, R3
+	MUL     R3, R1, R1
+	ADD     R1, R2, R1
+	MOVD    row+152(FP), R2
 	MOVD    aStride+56(FP), R3
 	LSL     $3, R3, R3
 	MOVD    a+48(FP), R4
-	MUL     R3, R1, R5
-	ADD     R5, R4, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
+	MUL     R3, R2, R2
+	ADD     R2, R4, R2
+	ADD     R3, R2, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $3, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    pace+136(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -7697,11 +7907,13 @@ skip478:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop479:
-	VLD1R (R9), [V8.D2]
-	FLDPQ 0(R5), (F9, F10)
-	FLDPQ 32(R5), (F11, F12)
-	VLD1R (R4), [V13.D2]
+loop482:
+	VLD1R (R8), [V8.D2]
+	ADD   $8, R8, R8
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
+	ADD   R6, R2, R9
+	VLD1R (R9), [V13.D2]
 	WORD  $0x4eedd52e // fsub v14.2d, v9.2d, v13.2d
 	WORD  $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
 	WORD  $0x4e6ecdc0 // fmla v0.2d, v14.2d, v14.2d
@@ -7714,8 +7926,8 @@ loop479:
 	WORD  $0x4eedd58d // fsub v13.2d, v12.2d, v13.2d
 	WORD  $0x6e68ddad // fmul v13.2d, v13.2d, v8.2d
 	WORD  $0x4e6dcda3 // fmla v3.2d, v13.2d, v13.2d
-	ADD   R3, R4, R11
-	VLD1R (R11), [V13.D2]
+	ADD   R6, R3, R9
+	VLD1R (R9), [V13.D2]
 	WORD  $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
 	WORD  $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
 	WORD  $0x4e69cd24 // fmla v4.2d, v9.2d, v9.2d
@@ -7728,365 +7940,372 @@ loop479:
 	WORD  $0x4eedd589 // fsub v9.2d, v12.2d, v13.2d
 	WORD  $0x6e68dd28 // fmul v8.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop479
-	MOVBU accumulates+145(FP), R3
-	CMP   $0, R3
-	BEQ   skip480
-	MOVD  $beta+112(FP), R3
-	VLD1R (R3), [V8.D2]
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F9, F10)
-	FLDPQ 32(R4), (F11, F12)
+	ADD   R7, R1, R1
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop482
+	MOVBU accumulates+145(FP), R1
+	CMP   $0, R1
+	BEQ   skip483
+	MOVD  $beta+112(FP), R1
+	VLD1R (R1), [V8.D2]
+	MOVD  row+152(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
 	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
 	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
 	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F9, F10)
-	FLDPQ 32(R4), (F11, F12)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
 	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
 	WORD  $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
 	WORD  $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
 
+skip483:
+	MOVD  row+152(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F4, F5), 0(R1)
+	FSTPQ (F6, F7), 32(R1)
+	ADD   $64, R0, R0
+	B     loop479
+
 skip480:
+	MOVD n+32(FP), R1
+	LSL  $3, R1, R1
+	CMP  R1, R0
+	BGE  skip484
+	MOVD n+32(FP), R1
+	LSL  $3, R1, R1
+	SUB  R0, R1, R1
+	SUB  $1, R1, R1
+	LSR  $4, R1, R1
+	CMP  $0, R1
+	BNE  skip486
+
+	// scaled squared difference, 2 rows of 1 registers
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $0, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip487
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F4, F5), 0(R4)
-	FSTPQ (F6, F7), 32(R4)
-	ADD   $64, R2, R2
-	B     loop476
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip477:
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R2
-	BGE  skip481
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip483
-
-	// scaled squared difference, 2 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip484
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-
-skip484:
+skip487:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $3, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $3, R7, R7
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $3, R11, R11
-	ADD     R10, R11, R11
+	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop485:
-	VLD1R (R10), [V2.D2]
-	FMOVD (R6), F3
-	CMP   $16, R3
-	BLT   moved486
-	FMOVQ (R6), F3
+loop488:
+	VLD1R (R9), [V2.D2]
+	ADD   $8, R9, R9
+	FMOVD (R2), F3
+	CMP   $16, R1
+	BLT   moved489
+	FMOVQ (R2), F3
 
-moved486:
-	VLD1R (R5), [V4.D2]
+moved489:
+	ADD   R7, R3, R10
+	VLD1R (R10), [V4.D2]
 	WORD  $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
 	WORD  $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
 	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	ADD   R4, R5, R12
-	VLD1R (R12), [V4.D2]
+	ADD   R7, R4, R10
+	VLD1R (R10), [V4.D2]
 	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
 	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
 	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $8, R10, R10
-	CMP   R11, R10
-	BNE   loop485
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip487
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V2.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVD (R5), F3
-	CMP   $16, R3
-	BLT   moved488
-	FMOVQ (R5), F3
-
-moved488:
-	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F3
-	CMP   $16, R3
-	BLT   moved489
-	FMOVQ (R5), F3
-
-moved489:
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-
-skip487:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVD F0, (R5)
-	CMP   $16, R3
-	BLT   moved490
-	FMOVQ F0, (R5)
-
-moved490:
-	ADD   R4, R5, R5
-	FMOVD F1, (R5)
-	CMP   $16, R3
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop488
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip490
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V2.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD (R2), F3
+	CMP   $16, R1
 	BLT   moved491
-	FMOVQ F1, (R5)
+	FMOVQ (R2), F3
 
 moved491:
-	B done482
+	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F3
+	CMP   $16, R1
+	BLT   moved492
+	FMOVQ (R2), F3
 
-skip483:
-	CMP $1, R3
-	BNE skip492
+moved492:
+	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+
+skip490:
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD F0, (R2)
+	CMP   $16, R1
+	BLT   moved493
+	FMOVQ F0, (R2)
+
+moved493:
+	ADD   R3, R2, R2
+	FMOVD F1, (R2)
+	CMP   $16, R1
+	BLT   moved494
+	FMOVQ F1, (R2)
+
+moved494:
+	B done485
+
+skip486:
+	CMP $1, R1
+	BNE skip495
 
 	// scaled squared difference, 2 rows of 2 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $16, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip496
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip493
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip493:
+skip496:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $3, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $3, R7, R7
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $3, R11, R11
-	ADD     R10, R11, R11
+	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop494:
-	VLD1R (R10), [V4.D2]
-	FMOVQ 0(R6), F5
-	ADD   $16, R6, R12
-	FMOVD (R12), F6
-	CMP   $16, R3
-	BLT   moved495
-	FMOVQ (R12), F6
+loop497:
+	VLD1R (R9), [V4.D2]
+	ADD   $8, R9, R9
+	FMOVQ 0(R2), F5
+	ADD   $16, R2, R10
+	FMOVD (R10), F6
+	CMP   $16, R1
+	BLT   moved498
+	FMOVQ (R10), F6
 
-moved495:
-	VLD1R (R5), [V7.D2]
+moved498:
+	ADD   R7, R3, R10
+	VLD1R (R10), [V7.D2]
 	WORD  $0x4ee7d4a8 // fsub v8.2d, v5.2d, v7.2d
 	WORD  $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
 	WORD  $0x4e68cd00 // fmla v0.2d, v8.2d, v8.2d
 	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
 	WORD  $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
 	WORD  $0x4e67cce1 // fmla v1.2d, v7.2d, v7.2d
-	ADD   R4, R5, R12
-	VLD1R (R12), [V7.D2]
+	ADD   R7, R4, R10
+	VLD1R (R10), [V7.D2]
 	WORD  $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
 	WORD  $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
 	WORD  $0x4e65cca2 // fmla v2.2d, v5.2d, v5.2d
 	WORD  $0x4ee7d4c5 // fsub v5.2d, v6.2d, v7.2d
 	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
 	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $8, R10, R10
-	CMP   R11, R10
-	BNE   loop494
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip496
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V4.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ 0(R5), F5
-	ADD   $16, R5, R6
-	FMOVD (R6), F6
-	CMP   $16, R3
-	BLT   moved497
-	FMOVQ (R6), F6
-
-moved497:
-	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
-	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F5
-	ADD   $16, R5, R4
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop497
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip499
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V4.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ 0(R2), F5
+	ADD   $16, R2, R4
 	FMOVD (R4), F6
-	CMP   $16, R3
-	BLT   moved498
+	CMP   $16, R1
+	BLT   moved500
 	FMOVQ (R4), F6
 
-moved498:
+moved500:
+	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F5
+	ADD   $16, R2, R2
+	FMOVD (R2), F6
+	CMP   $16, R1
+	BLT   moved501
+	FMOVQ (R2), F6
+
+moved501:
 	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
 	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
 
-skip496:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F1, (R2)
-	CMP   $16, R3
-	BLT   moved499
-	FMOVQ F1, (R2)
+skip499:
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ F0, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F1, (R0)
+	CMP   $16, R1
+	BLT   moved502
+	FMOVQ F1, (R0)
 
-moved499:
-	ADD   R4, R5, R5
-	FMOVQ F2, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F3, (R2)
-	CMP   $16, R3
-	BLT   moved500
-	FMOVQ F3, (R2)
+moved502:
+	ADD   R3, R2, R2
+	FMOVQ F2, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F3, (R0)
+	CMP   $16, R1
+	BLT   moved503
+	FMOVQ F3, (R0)
 
-moved500:
-	B done482
+moved503:
+	B done485
 
-skip492:
-	CMP $2, R3
-	BNE skip501
+skip495:
+	CMP $2, R1
+	BNE skip504
 
 	// scaled squared difference, 2 rows of 3 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $32, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip505
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip502
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip502:
+skip505:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $3, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $3, R7, R7
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $3, R11, R11
-	ADD     R10, R11, R11
+	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -8095,17 +8314,19 @@ skip502:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop503:
-	VLD1R (R10), [V6.D2]
-	FLDPQ 0(R6), (F7, F8)
-	ADD   $32, R6, R12
-	FMOVD (R12), F9
-	CMP   $16, R3
-	BLT   moved504
-	FMOVQ (R12), F9
+loop506:
+	VLD1R (R9), [V6.D2]
+	ADD   $8, R9, R9
+	FLDPQ 0(R2), (F7, F8)
+	ADD   $32, R2, R10
+	FMOVD (R10), F9
+	CMP   $16, R1
+	BLT   moved507
+	FMOVQ (R10), F9
 
-moved504:
-	VLD1R (R5), [V10.D2]
+moved507:
+	ADD   R7, R3, R10
+	VLD1R (R10), [V10.D2]
 	WORD  $0x4eead4eb // fsub v11.2d, v7.2d, v10.2d
 	WORD  $0x6e66dd6b // fmul v11.2d, v11.2d, v6.2d
 	WORD  $0x4e6bcd60 // fmla v0.2d, v11.2d, v11.2d
@@ -8115,8 +8336,8 @@ moved504:
 	WORD  $0x4eead52a // fsub v10.2d, v9.2d, v10.2d
 	WORD  $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
 	WORD  $0x4e6acd42 // fmla v2.2d, v10.2d, v10.2d
-	ADD   R4, R5, R12
-	VLD1R (R12), [V10.D2]
+	ADD   R7, R4, R10
+	VLD1R (R10), [V10.D2]
 	WORD  $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
 	WORD  $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
 	WORD  $0x4e67cce3 // fmla v3.2d, v7.2d, v7.2d
@@ -8126,114 +8347,115 @@ moved504:
 	WORD  $0x4eead527 // fsub v7.2d, v9.2d, v10.2d
 	WORD  $0x6e66dce6 // fmul v6.2d, v7.2d, v6.2d
 	WORD  $0x4e66ccc5 // fmla v5.2d, v6.2d, v6.2d
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $8, R10, R10
-	CMP   R11, R10
-	BNE   loop503
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip505
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V6.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F7, F8)
-	ADD   $32, R5, R6
-	FMOVD (R6), F9
-	CMP   $16, R3
-	BLT   moved506
-	FMOVQ (R6), F9
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop506
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip508
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V6.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F7, F8)
+	ADD   $32, R2, R4
+	FMOVD (R4), F9
+	CMP   $16, R1
+	BLT   moved509
+	FMOVQ (R4), F9
 
-moved506:
+moved509:
 	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
 	WORD  $0x4e66cd01 // fmla v1.2d, v8.2d, v6.2d
 	WORD  $0x4e66cd22 // fmla v2.2d, v9.2d, v6.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F7, F8)
-	ADD   $32, R5, R4
-	FMOVD (R4), F9
-	CMP   $16, R3
-	BLT   moved507
-	FMOVQ (R4), F9
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F7, F8)
+	ADD   $32, R2, R2
+	FMOVD (R2), F9
+	CMP   $16, R1
+	BLT   moved510
+	FMOVQ (R2), F9
 
-moved507:
+moved510:
 	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
 	WORD $0x4e66cd04 // fmla v4.2d, v8.2d, v6.2d
 	WORD $0x4e66cd25 // fmla v5.2d, v9.2d, v6.2d
 
-skip505:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F2, (R2)
-	CMP   $16, R3
-	BLT   moved508
-	FMOVQ F2, (R2)
-
-moved508:
-	ADD   R4, R5, R5
-	FSTPQ (F3, F4), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F5, (R2)
-	CMP   $16, R3
-	BLT   moved509
-	FMOVQ F5, (R2)
-
-moved509:
-	B done482
-
-skip501:
-	// scaled squared difference, 2 rows of 4 registers
-	MOVD  n+32(FP), R3
+skip508:
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip510
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F2, (R0)
+	CMP   $16, R1
+	BLT   moved511
+	FMOVQ F2, (R0)
 
-skip510:
+moved511:
+	ADD   R3, R2, R2
+	FSTPQ (F3, F4), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F5, (R0)
+	CMP   $16, R1
+	BLT   moved512
+	FMOVQ F5, (R0)
+
+moved512:
+	B done485
+
+skip504:
+	// scaled squared difference, 2 rows of 4 registers
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $48, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip513
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip513:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $3, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $3, R7, R7
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $3, R11, R11
-	ADD     R10, R11, R11
+	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -8244,18 +8466,20 @@ skip510:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop511:
-	VLD1R (R10), [V8.D2]
-	FLDPQ 0(R6), (F9, F10)
-	FMOVQ 32(R6), F11
-	ADD   $48, R6, R12
-	FMOVD (R12), F12
-	CMP   $16, R3
-	BLT   moved512
-	FMOVQ (R12), F12
+loop514:
+	VLD1R (R9), [V8.D2]
+	ADD   $8, R9, R9
+	FLDPQ 0(R2), (F9, F10)
+	FMOVQ 32(R2), F11
+	ADD   $48, R2, R10
+	FMOVD (R10), F12
+	CMP   $16, R1
+	BLT   moved515
+	FMOVQ (R10), F12
 
-moved512:
-	VLD1R (R5), [V13.D2]
+moved515:
+	ADD   R7, R3, R10
+	VLD1R (R10), [V13.D2]
 	WORD  $0x4eedd52e // fsub v14.2d, v9.2d, v13.2d
 	WORD  $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
 	WORD  $0x4e6ecdc0 // fmla v0.2d, v14.2d, v14.2d
@@ -8268,8 +8492,8 @@ moved512:
 	WORD  $0x4eedd58d // fsub v13.2d, v12.2d, v13.2d
 	WORD  $0x6e68ddad // fmul v13.2d, v13.2d, v8.2d
 	WORD  $0x4e6dcda3 // fmla v3.2d, v13.2d, v13.2d
-	ADD   R4, R5, R12
-	VLD1R (R12), [V13.D2]
+	ADD   R7, R4, R10
+	VLD1R (R10), [V13.D2]
 	WORD  $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
 	WORD  $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
 	WORD  $0x4e69cd24 // fmla v4.2d, v9.2d, v9.2d
@@ -8282,142 +8506,147 @@ moved512:
 	WORD  $0x4eedd589 // fsub v9.2d, v12.2d, v13.2d
 	WORD  $0x6e68dd28 // fmul v8.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $8, R10, R10
-	CMP   R11, R10
-	BNE   loop511
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip513
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V8.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FMOVQ 32(R5), F11
-	ADD   $48, R5, R6
-	FMOVD (R6), F12
-	CMP   $16, R3
-	BLT   moved514
-	FMOVQ (R6), F12
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop514
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip516
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V8.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F9, F10)
+	FMOVQ 32(R2), F11
+	ADD   $48, R2, R4
+	FMOVD (R4), F12
+	CMP   $16, R1
+	BLT   moved517
+	FMOVQ (R4), F12
 
-moved514:
+moved517:
 	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
 	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
 	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FMOVQ 32(R5), F11
-	ADD   $48, R5, R4
-	FMOVD (R4), F12
-	CMP   $16, R3
-	BLT   moved515
-	FMOVQ (R4), F12
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F9, F10)
+	FMOVQ 32(R2), F11
+	ADD   $48, R2, R2
+	FMOVD (R2), F12
+	CMP   $16, R1
+	BLT   moved518
+	FMOVQ (R2), F12
 
-moved515:
+moved518:
 	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
 	WORD $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
 	WORD $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
 	WORD $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
 
-skip513:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FMOVQ F2, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F3, (R2)
-	CMP   $16, R3
-	BLT   moved516
-	FMOVQ F3, (R2)
-
-moved516:
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FMOVQ F6, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F7, (R2)
-	CMP   $16, R3
-	BLT   moved517
-	FMOVQ F7, (R2)
-
-moved517:
-done482:
-skip481:
-	ADD $2, R1, R1
-	B   loop474
-
-skip475:
-loop518:
-	ADD  $1, R1, R2
-	MOVD m+24(FP), R3
-	CMP  R3, R2
-	BGT  skip519
-	MOVD $0, R2
-
-loop520:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
-	BGT  skip521
-
-	// scaled squared difference, 1 rows of 4 registers
-	MOVBU fetches+146(FP), R3
-	CMP   $0, R3
-	BEQ   skip522
+skip516:
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
-	PRFM  0(R3), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FMOVQ F2, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F3, (R0)
+	CMP   $16, R1
+	BLT   moved519
+	FMOVQ F3, (R0)
 
-skip522:
+moved519:
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FMOVQ F6, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F7, (R0)
+	CMP   $16, R1
+	BLT   moved520
+	FMOVQ F7, (R0)
+
+moved520:
+done485:
+skip484:
+	MOVD row+152(FP), R0
+	ADD  $2, R0, R0
+	MOVD R0, row+152(FP)
+	B    loop477
+
+skip478:
+loop521:
+	MOVD row+152(FP), R0
+	ADD  $1, R0, R0
+	MOVD m+24(FP), R1
+	CMP  R1, R0
+	BGT  skip522
+	MOVD $0, R0
+
+loop523:
+	ADD  $64, R0, R1
+	MOVD n+32(FP), R2
+	LSL  $3, R2, R2
+	CMP  R2, R1
+	BGT  skip524
+
+	// scaled squared difference, 1 rows of 4 registers
+	MOVBU fetches+160(FP), R1
+	CMP   $0, R1
+	BEQ   skip525
+	MOVD  row+152(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+
+skip525:
+	LSR     $6, R0, R1
+	MOVD    b+72(FP), R2
+	MOVD    bPanel+88(FP), R3
+	LSL     $3, R3, R3
+	MUL     R3, R1, R1
+	ADD     R1, R2, R1
+	MOVD    row+152(FP), R2
 	MOVD    aStride+56(FP), R3
 	LSL     $3, R3, R3
 	MOVD    a+48(FP), R4
-	MUL     R3, R1, R3
-	ADD     R3, R4, R3
-	LSR     $6, R2, R4
-	MOVD    b+72(FP), R5
-	MOVD    bPanel+88(FP), R6
-	LSL     $3, R6, R6
-	MUL     R6, R4, R4
-	ADD     R4, R5, R4
-	MOVD    aStep+64(FP), R5
-	LSL     $3, R5, R5
+	MUL     R3, R2, R2
+	ADD     R2, R4, R2
+	MOVD    aStep+64(FP), R3
+	LSL     $3, R3, R3
+	MOVD    k+40(FP), R4
+	MUL     R3, R4, R4
+	MOVD    $0, R5
 	MOVD    bStride+80(FP), R6
 	LSL     $3, R6, R6
-	MOVD    pace+136(FP), R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $3, R9, R9
-	ADD     R8, R9, R9
+	MOVD    weights+96(FP), R7
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop523:
-	VLD1R (R8), [V4.D2]
-	FLDPQ 0(R4), (F5, F6)
-	FLDPQ 32(R4), (F7, F8)
-	VLD1R (R3), [V9.D2]
+loop526:
+	VLD1R (R7), [V4.D2]
+	ADD   $8, R7, R7
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
+	ADD   R5, R2, R8
+	VLD1R (R8), [V9.D2]
 	WORD  $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
 	WORD  $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
 	WORD  $0x4e65cca0 // fmla v0.2d, v5.2d, v5.2d
@@ -8430,314 +8659,320 @@ loop523:
 	WORD  $0x4ee9d505 // fsub v5.2d, v8.2d, v9.2d
 	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
 	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
-	ADD   R5, R3, R3
-	ADD   R6, R4, R4
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R7, R0, R0
-	ADD   $8, R8, R8
-	CMP   R9, R8
-	BNE   loop523
-	MOVBU accumulates+145(FP), R3
-	CMP   $0, R3
-	BEQ   skip524
-	MOVD  $beta+112(FP), R3
-	VLD1R (R3), [V4.D2]
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
-	FLDPQ 0(R3), (F5, F6)
-	FLDPQ 32(R3), (F7, F8)
+	ADD   R6, R1, R1
+	ADD   R3, R5, R5
+	CMP   R4, R5
+	BLT   loop526
+	MOVBU accumulates+145(FP), R1
+	CMP   $0, R1
+	BEQ   skip527
+	MOVD  $beta+112(FP), R1
+	VLD1R (R1), [V4.D2]
+	MOVD  row+152(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
 	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
 	WORD  $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
 	WORD  $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
 
+skip527:
+	MOVD  row+152(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD   $64, R0, R0
+	B     loop523
+
 skip524:
+	MOVD n+32(FP), R1
+	LSL  $3, R1, R1
+	CMP  R1, R0
+	BGE  skip528
+	MOVD n+32(FP), R1
+	LSL  $3, R1, R1
+	SUB  R0, R1, R1
+	SUB  $1, R1, R1
+	LSR  $4, R1, R1
+	CMP  $0, R1
+	BNE  skip530
+
+	// scaled squared difference, 1 rows of 1 registers
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $0, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip531
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
-	FSTPQ (F0, F1), 0(R3)
-	FSTPQ (F2, F3), 32(R3)
-	ADD   $64, R2, R2
-	B     loop520
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip521:
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R2
-	BGE  skip525
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip527
-
-	// scaled squared difference, 1 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip528
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-
-skip528:
+skip531:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $3, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    pace+136(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop529:
-	VLD1R (R9), [V1.D2]
-	FMOVD (R5), F2
-	CMP   $16, R3
-	BLT   moved530
-	FMOVQ (R5), F2
+loop532:
+	VLD1R (R8), [V1.D2]
+	ADD   $8, R8, R8
+	FMOVD (R2), F2
+	CMP   $16, R1
+	BLT   moved533
+	FMOVQ (R2), F2
 
-moved530:
-	VLD1R (R4), [V3.D2]
+moved533:
+	ADD   R6, R3, R9
+	VLD1R (R9), [V3.D2]
 	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
 	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
 	WORD  $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop529
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip531
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V1.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVD (R4), F2
-	CMP   $16, R3
-	BLT   moved532
-	FMOVQ (R4), F2
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop532
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip534
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V1.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD (R2), F2
+	CMP   $16, R1
+	BLT   moved535
+	FMOVQ (R2), F2
 
-moved532:
+moved535:
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 
-skip531:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVD F0, (R4)
-	CMP   $16, R3
-	BLT   moved533
-	FMOVQ F0, (R4)
+skip534:
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD F0, (R2)
+	CMP   $16, R1
+	BLT   moved536
+	FMOVQ F0, (R2)
 
-moved533:
-	B done526
+moved536:
+	B done529
 
-skip527:
-	CMP $1, R3
-	BNE skip534
+skip530:
+	CMP $1, R1
+	BNE skip537
 
 	// scaled squared difference, 1 rows of 2 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $16, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip538
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip535
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip535:
+skip538:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $3, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    pace+136(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop536:
-	VLD1R (R9), [V2.D2]
-	FMOVQ 0(R5), F3
-	ADD   $16, R5, R11
-	FMOVD (R11), F4
-	CMP   $16, R3
-	BLT   moved537
-	FMOVQ (R11), F4
+loop539:
+	VLD1R (R8), [V2.D2]
+	ADD   $8, R8, R8
+	FMOVQ 0(R2), F3
+	ADD   $16, R2, R9
+	FMOVD (R9), F4
+	CMP   $16, R1
+	BLT   moved540
+	FMOVQ (R9), F4
 
-moved537:
-	VLD1R (R4), [V5.D2]
+moved540:
+	ADD   R6, R3, R9
+	VLD1R (R9), [V5.D2]
 	WORD  $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
 	WORD  $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
 	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
 	WORD  $0x4ee5d483 // fsub v3.2d, v4.2d, v5.2d
 	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
 	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop536
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip538
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V2.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVQ 0(R4), F3
-	ADD   $16, R4, R4
-	FMOVD (R4), F4
-	CMP   $16, R3
-	BLT   moved539
-	FMOVQ (R4), F4
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop539
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip541
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V2.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ 0(R2), F3
+	ADD   $16, R2, R2
+	FMOVD (R2), F4
+	CMP   $16, R1
+	BLT   moved542
+	FMOVQ (R2), F4
 
-moved539:
+moved542:
 	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
 	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
 
-skip538:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVQ F0, 0(R4)
-	ADD   $16, R4, R2
-	FMOVD F1, (R2)
-	CMP   $16, R3
-	BLT   moved540
-	FMOVQ F1, (R2)
+skip541:
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ F0, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F1, (R0)
+	CMP   $16, R1
+	BLT   moved543
+	FMOVQ F1, (R0)
 
-moved540:
-	B done526
+moved543:
+	B done529
 
-skip534:
-	CMP $2, R3
-	BNE skip541
+skip537:
+	CMP $2, R1
+	BNE skip544
 
 	// scaled squared difference, 1 rows of 3 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $32, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip545
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip542
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip542:
+skip545:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $3, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    pace+136(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop543:
-	VLD1R (R9), [V3.D2]
-	FLDPQ 0(R5), (F4, F5)
-	ADD   $32, R5, R11
-	FMOVD (R11), F6
-	CMP   $16, R3
-	BLT   moved544
-	FMOVQ (R11), F6
+loop546:
+	VLD1R (R8), [V3.D2]
+	ADD   $8, R8, R8
+	FLDPQ 0(R2), (F4, F5)
+	ADD   $32, R2, R9
+	FMOVD (R9), F6
+	CMP   $16, R1
+	BLT   moved547
+	FMOVQ (R9), F6
 
-moved544:
-	VLD1R (R4), [V7.D2]
+moved547:
+	ADD   R6, R3, R9
+	VLD1R (R9), [V7.D2]
 	WORD  $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
 	WORD  $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
 	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
@@ -8747,109 +8982,111 @@ moved544:
 	WORD  $0x4ee7d4c4 // fsub v4.2d, v6.2d, v7.2d
 	WORD  $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
 	WORD  $0x4e63cc62 // fmla v2.2d, v3.2d, v3.2d
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop543
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip545
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V3.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F4, F5)
-	ADD   $32, R4, R4
-	FMOVD (R4), F6
-	CMP   $16, R3
-	BLT   moved546
-	FMOVQ (R4), F6
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop546
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip548
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V3.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F4, F5)
+	ADD   $32, R2, R2
+	FMOVD (R2), F6
+	CMP   $16, R1
+	BLT   moved549
+	FMOVQ (R2), F6
 
-moved546:
+moved549:
 	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
 	WORD $0x4e63cca1 // fmla v1.2d, v5.2d, v3.2d
 	WORD $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
 
-skip545:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	ADD   $32, R4, R2
-	FMOVD F2, (R2)
-	CMP   $16, R3
-	BLT   moved547
-	FMOVQ F2, (R2)
-
-moved547:
-	B done526
-
-skip541:
-	// scaled squared difference, 1 rows of 4 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip548
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-
 skip548:
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F2, (R0)
+	CMP   $16, R1
+	BLT   moved550
+	FMOVQ F2, (R0)
+
+moved550:
+	B done529
+
+skip544:
+	// scaled squared difference, 1 rows of 4 registers
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $48, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip551
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip551:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $3, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    pace+136(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop549:
-	VLD1R (R9), [V4.D2]
-	FLDPQ 0(R5), (F5, F6)
-	FMOVQ 32(R5), F7
-	ADD   $48, R5, R11
-	FMOVD (R11), F8
-	CMP   $16, R3
-	BLT   moved550
-	FMOVQ (R11), F8
+loop552:
+	VLD1R (R8), [V4.D2]
+	ADD   $8, R8, R8
+	FLDPQ 0(R2), (F5, F6)
+	FMOVQ 32(R2), F7
+	ADD   $48, R2, R9
+	FMOVD (R9), F8
+	CMP   $16, R1
+	BLT   moved553
+	FMOVQ (R9), F8
 
-moved550:
-	VLD1R (R4), [V9.D2]
+moved553:
+	ADD   R6, R3, R9
+	VLD1R (R9), [V9.D2]
 	WORD  $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
 	WORD  $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
 	WORD  $0x4e65cca0 // fmla v0.2d, v5.2d, v5.2d
@@ -8862,126 +9099,128 @@ moved550:
 	WORD  $0x4ee9d505 // fsub v5.2d, v8.2d, v9.2d
 	WORD  $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
 	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop549
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip551
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V4.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F5, F6)
-	FMOVQ 32(R4), F7
-	ADD   $48, R4, R4
-	FMOVD (R4), F8
-	CMP   $16, R3
-	BLT   moved552
-	FMOVQ (R4), F8
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop552
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip554
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V4.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F5, F6)
+	FMOVQ 32(R2), F7
+	ADD   $48, R2, R2
+	FMOVD (R2), F8
+	CMP   $16, R1
+	BLT   moved555
+	FMOVQ (R2), F8
 
-moved552:
+moved555:
 	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
 	WORD $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
 	WORD $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
 
-skip551:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FMOVQ F2, 32(R4)
-	ADD   $48, R4, R2
-	FMOVD F3, (R2)
-	CMP   $16, R3
-	BLT   moved553
-	FMOVQ F3, (R2)
-
-moved553:
-done526:
-skip525:
-	ADD $1, R1, R1
-	B   loop518
-
-skip519:
-	B done2
-
-skip397:
-	MOVD $0, R1
-
-loop554:
-	ADD  $6, R1, R2
-	MOVD m+24(FP), R3
-	CMP  R3, R2
-	BGT  skip555
-	MOVD $0, R2
-
-loop556:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
-	BGT  skip557
-
-	// absolute difference, 6 rows of 4 registers
-	MOVBU fetches+146(FP), R3
-	CMP   $0, R3
-	BEQ   skip558
+skip554:
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FMOVQ F2, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F3, (R0)
+	CMP   $16, R1
+	BLT   moved556
+	FMOVQ F3, (R0)
 
-skip558:
+moved556:
+done529:
+skip528:
+	MOVD row+152(FP), R0
+	ADD  $1, R0, R0
+	MOVD R0, row+152(FP)
+	B    loop521
+
+skip522:
+	B done2
+
+skip400:
+loop557:
+	MOVD row+152(FP), R0
+	ADD  $6, R0, R0
+	MOVD m+24(FP), R1
+	CMP  R1, R0
+	BGT  skip558
+	MOVD $0, R0
+
+loop559:
+	ADD  $64, R0, R1
+	MOVD n+32(FP), R2
+	LSL  $3, R2, R2
+	CMP  R2, R1
+	BGT  skip560
+
+	// absolute difference, 6 rows of 4 registers
+	MOVBU fetches+160(FP), R1
+	CMP   $0, R1
+	BEQ   skip561
+	MOVD  row+152(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+
+skip561:
+	LSR     $6, R0, R1
+	MOVD    b+72(FP), R2
+	MOVD    bPanel+88(FP), R3
+	LSL     $3, R3, R3
+	MUL     R3, R1, R1
+	ADD     R1, R2, R1
+	MOVD    row+152(FP), R2
 	MOVD    aStride+56(FP), R3
 	LSL     $3, R3, R3
 	MOVD    a+48(FP), R4
-	MUL     R3, R1, R5
-	ADD     R5, R4, R4
+	MUL     R3, R2, R2
+	ADD     R2, R4, R2
+	ADD     R3, R2, R4
 	ADD     R3, R4, R5
-	ADD     R3, R5, R5
 	ADD     R3, R5, R6
-	ADD     R3, R6, R6
-	LSR     $6, R2, R7
-	MOVD    b+72(FP), R8
-	MOVD    bPanel+88(FP), R9
-	LSL     $3, R9, R9
-	MUL     R9, R7, R7
-	ADD     R7, R8, R7
+	ADD     R3, R6, R7
+	ADD     R3, R7, R3
 	MOVD    aStep+64(FP), R8
 	LSL     $3, R8, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $3, R9, R9
-	MOVD    pace+136(FP), R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
+	MOVD    k+40(FP), R9
+	MUL     R8, R9, R9
+	MOVD    $0, R10
+	MOVD    bStride+80(FP), R11
+	LSL     $3, R11, R11
+	MOVD    weights+96(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -9008,11 +9247,13 @@ skip558:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop559:
-	VLD1R (R11), [V24.D2]
-	FLDPQ 0(R7), (F25, F26)
-	FLDPQ 32(R7), (F27, F28)
-	VLD1R (R4), [V29.D2]
+loop562:
+	VLD1R (R12), [V24.D2]
+	ADD   $8, R12, R12
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
+	ADD   R10, R2, R13
+	VLD1R (R13), [V29.D2]
 	WORD  $0x6efdd73e // fabd v30.2d, v25.2d, v29.2d
 	WORD  $0x4e78cfc0 // fmla v0.2d, v30.2d, v24.2d
 	WORD  $0x6efdd75e // fabd v30.2d, v26.2d, v29.2d
@@ -9021,7 +9262,7 @@ loop559:
 	WORD  $0x4e78cfc2 // fmla v2.2d, v30.2d, v24.2d
 	WORD  $0x6efdd79d // fabd v29.2d, v28.2d, v29.2d
 	WORD  $0x4e78cfa3 // fmla v3.2d, v29.2d, v24.2d
-	ADD   R3, R4, R13
+	ADD   R10, R4, R13
 	VLD1R (R13), [V29.D2]
 	WORD  $0x6efdd73e // fabd v30.2d, v25.2d, v29.2d
 	WORD  $0x4e78cfc4 // fmla v4.2d, v30.2d, v24.2d
@@ -9031,7 +9272,8 @@ loop559:
 	WORD  $0x4e78cfc6 // fmla v6.2d, v30.2d, v24.2d
 	WORD  $0x6efdd79d // fabd v29.2d, v28.2d, v29.2d
 	WORD  $0x4e78cfa7 // fmla v7.2d, v29.2d, v24.2d
-	VLD1R (R5), [V29.D2]
+	ADD   R10, R5, R13
+	VLD1R (R13), [V29.D2]
 	WORD  $0x6efdd73e // fabd v30.2d, v25.2d, v29.2d
 	WORD  $0x4e78cfc8 // fmla v8.2d, v30.2d, v24.2d
 	WORD  $0x6efdd75e // fabd v30.2d, v26.2d, v29.2d
@@ -9040,7 +9282,7 @@ loop559:
 	WORD  $0x4e78cfca // fmla v10.2d, v30.2d, v24.2d
 	WORD  $0x6efdd79d // fabd v29.2d, v28.2d, v29.2d
 	WORD  $0x4e78cfab // fmla v11.2d, v29.2d, v24.2d
-	ADD   R3, R5, R13
+	ADD   R10, R6, R13
 	VLD1R (R13), [V29.D2]
 	WORD  $0x6efdd73e // fabd v30.2d, v25.2d, v29.2d
 	WORD  $0x4e78cfcc // fmla v12.2d, v30.2d, v24.2d
@@ -9050,7 +9292,8 @@ loop559:
 	WORD  $0x4e78cfce // fmla v14.2d, v30.2d, v24.2d
 	WORD  $0x6efdd79d // fabd v29.2d, v28.2d, v29.2d
 	WORD  $0x4e78cfaf // fmla v15.2d, v29.2d, v24.2d
-	VLD1R (R6), [V29.D2]
+	ADD   R10, R7, R13
+	VLD1R (R13), [V29.D2]
 	WORD  $0x6efdd73e // fabd v30.2d, v25.2d, v29.2d
 	WORD  $0x4e78cfd0 // fmla v16.2d, v30.2d, v24.2d
 	WORD  $0x6efdd75e // fabd v30.2d, v26.2d, v29.2d
@@ -9059,7 +9302,7 @@ loop559:
 	WORD  $0x4e78cfd2 // fmla v18.2d, v30.2d, v24.2d
 	WORD  $0x6efdd79d // fabd v29.2d, v28.2d, v29.2d
 	WORD  $0x4e78cfb3 // fmla v19.2d, v29.2d, v24.2d
-	ADD   R3, R6, R13
+	ADD   R10, R3, R13
 	VLD1R (R13), [V29.D2]
 	WORD  $0x6efdd739 // fabd v25.2d, v25.2d, v29.2d
 	WORD  $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
@@ -9069,159 +9312,158 @@ loop559:
 	WORD  $0x4e78cf36 // fmla v22.2d, v25.2d, v24.2d
 	WORD  $0x6efdd799 // fabd v25.2d, v28.2d, v29.2d
 	WORD  $0x4e78cf37 // fmla v23.2d, v25.2d, v24.2d
-	ADD   R8, R4, R4
-	ADD   R8, R5, R5
-	ADD   R8, R6, R6
-	ADD   R9, R7, R7
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop559
-	MOVBU accumulates+145(FP), R3
-	CMP   $0, R3
-	BEQ   skip560
-	MOVD  $beta+112(FP), R3
-	VLD1R (R3), [V24.D2]
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R11, R1, R1
+	ADD   R8, R10, R10
+	CMP   R9, R10
+	BLT   loop562
+	MOVBU accumulates+145(FP), R1
+	CMP   $0, R1
+	BEQ   skip563
+	MOVD  $beta+112(FP), R1
+	VLD1R (R1), [V24.D2]
+	MOVD  row+152(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e78cf20 // fmla v0.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf41 // fmla v1.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf62 // fmla v2.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf83 // fmla v3.2d, v28.2d, v24.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e78cf24 // fmla v4.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf45 // fmla v5.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf87 // fmla v7.2d, v28.2d, v24.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e78cf28 // fmla v8.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf49 // fmla v9.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6a // fmla v10.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf8b // fmla v11.2d, v28.2d, v24.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e78cf2c // fmla v12.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf4d // fmla v13.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf6e // fmla v14.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf8f // fmla v15.2d, v28.2d, v24.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e78cf30 // fmla v16.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf51 // fmla v17.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf93 // fmla v19.2d, v28.2d, v24.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
 	WORD  $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
 	WORD  $0x4e78cf76 // fmla v22.2d, v27.2d, v24.2d
 	WORD  $0x4e78cf97 // fmla v23.2d, v28.2d, v24.2d
 
+skip563:
+	MOVD  row+152(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F4, F5), 0(R1)
+	FSTPQ (F6, F7), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F8, F9), 0(R1)
+	FSTPQ (F10, F11), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F12, F13), 0(R1)
+	FSTPQ (F14, F15), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F16, F17), 0(R1)
+	FSTPQ (F18, F19), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F20, F21), 0(R1)
+	FSTPQ (F22, F23), 32(R1)
+	ADD   $64, R0, R0
+	B     loop559
+
 skip560:
+	MOVD n+32(FP), R1
+	LSL  $3, R1, R1
+	CMP  R1, R0
+	BGE  skip564
+	MOVD n+32(FP), R1
+	LSL  $3, R1, R1
+	SUB  R0, R1, R1
+	SUB  $1, R1, R1
+	LSR  $4, R1, R1
+	CMP  $0, R1
+	BNE  skip566
+
+	// absolute difference, 6 rows of 1 registers
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $0, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip567
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F4, F5), 0(R4)
-	FSTPQ (F6, F7), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F8, F9), 0(R4)
-	FSTPQ (F10, F11), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F12, F13), 0(R4)
-	FSTPQ (F14, F15), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F16, F17), 0(R4)
-	FSTPQ (F18, F19), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F20, F21), 0(R4)
-	FSTPQ (F22, F23), 32(R4)
-	ADD   $64, R2, R2
-	B     loop556
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip557:
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R2
-	BGE  skip561
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip563
-
-	// absolute difference, 6 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip564
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-
-skip564:
+skip567:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
 	ADD     R4, R5, R6
-	ADD     R4, R6, R6
 	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
-	LSL     $3, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
 	MOVD    aStep+64(FP), R9
 	LSL     $3, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $3, R10, R10
-	MOVD    pace+136(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
-	LSL     $3, R13, R13
-	ADD     R12, R13, R13
+	MOVD    k+40(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+80(FP), R12
+	LSL     $3, R12, R12
+	MOVD    weights+96(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -9230,208 +9472,211 @@ skip564:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop565:
-	VLD1R (R12), [V6.D2]
-	FMOVD (R8), F7
-	CMP   $16, R3
-	BLT   moved566
-	FMOVQ (R8), F7
+loop568:
+	VLD1R (R13), [V6.D2]
+	ADD   $8, R13, R13
+	FMOVD (R2), F7
+	CMP   $16, R1
+	BLT   moved569
+	FMOVQ (R2), F7
 
-moved566:
-	VLD1R (R5), [V8.D2]
+moved569:
+	ADD   R11, R3, R14
+	VLD1R (R14), [V8.D2]
 	WORD  $0x6ee8d4e8 // fabd v8.2d, v7.2d, v8.2d
 	WORD  $0x4e66cd00 // fmla v0.2d, v8.2d, v6.2d
-	ADD   R4, R5, R14
+	ADD   R11, R5, R14
 	VLD1R (R14), [V8.D2]
 	WORD  $0x6ee8d4e8 // fabd v8.2d, v7.2d, v8.2d
 	WORD  $0x4e66cd01 // fmla v1.2d, v8.2d, v6.2d
-	VLD1R (R6), [V8.D2]
+	ADD   R11, R6, R14
+	VLD1R (R14), [V8.D2]
 	WORD  $0x6ee8d4e8 // fabd v8.2d, v7.2d, v8.2d
 	WORD  $0x4e66cd02 // fmla v2.2d, v8.2d, v6.2d
-	ADD   R4, R6, R14
+	ADD   R11, R7, R14
 	VLD1R (R14), [V8.D2]
 	WORD  $0x6ee8d4e8 // fabd v8.2d, v7.2d, v8.2d
 	WORD  $0x4e66cd03 // fmla v3.2d, v8.2d, v6.2d
-	VLD1R (R7), [V8.D2]
+	ADD   R11, R8, R14
+	VLD1R (R14), [V8.D2]
 	WORD  $0x6ee8d4e8 // fabd v8.2d, v7.2d, v8.2d
 	WORD  $0x4e66cd04 // fmla v4.2d, v8.2d, v6.2d
-	ADD   R4, R7, R14
+	ADD   R11, R4, R14
 	VLD1R (R14), [V8.D2]
 	WORD  $0x6ee8d4e7 // fabd v7.2d, v7.2d, v8.2d
 	WORD  $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $8, R12, R12
-	CMP   R13, R12
-	BNE   loop565
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip567
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V6.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
-	BLT   moved568
-	FMOVQ (R5), F7
-
-moved568:
-	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
-	BLT   moved569
-	FMOVQ (R5), F7
-
-moved569:
-	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
-	BLT   moved570
-	FMOVQ (R5), F7
-
-moved570:
-	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop568
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip570
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V6.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
 	BLT   moved571
-	FMOVQ (R5), F7
+	FMOVQ (R2), F7
 
 moved571:
-	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
+	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
 	BLT   moved572
-	FMOVQ (R5), F7
+	FMOVQ (R2), F7
 
 moved572:
-	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F7
-	CMP   $16, R3
+	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
 	BLT   moved573
-	FMOVQ (R5), F7
+	FMOVQ (R2), F7
 
 moved573:
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-
-skip567:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVD F0, (R5)
-	CMP   $16, R3
+	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
 	BLT   moved574
-	FMOVQ F0, (R5)
+	FMOVQ (R2), F7
 
 moved574:
-	ADD   R4, R5, R5
-	FMOVD F1, (R5)
-	CMP   $16, R3
+	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
 	BLT   moved575
-	FMOVQ F1, (R5)
+	FMOVQ (R2), F7
 
 moved575:
-	ADD   R4, R5, R5
-	FMOVD F2, (R5)
-	CMP   $16, R3
+	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R1
 	BLT   moved576
-	FMOVQ F2, (R5)
+	FMOVQ (R2), F7
 
 moved576:
-	ADD   R4, R5, R5
-	FMOVD F3, (R5)
-	CMP   $16, R3
+	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
+
+skip570:
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD F0, (R2)
+	CMP   $16, R1
 	BLT   moved577
-	FMOVQ F3, (R5)
+	FMOVQ F0, (R2)
 
 moved577:
-	ADD   R4, R5, R5
-	FMOVD F4, (R5)
-	CMP   $16, R3
+	ADD   R3, R2, R2
+	FMOVD F1, (R2)
+	CMP   $16, R1
 	BLT   moved578
-	FMOVQ F4, (R5)
+	FMOVQ F1, (R2)
 
 moved578:
-	ADD   R4, R5, R5
-	FMOVD F5, (R5)
-	CMP   $16, R3
+	ADD   R3, R2, R2
+	FMOVD F2, (R2)
+	CMP   $16, R1
 	BLT   moved579
-	FMOVQ F5, (R5)
+	FMOVQ F2, (R2)
 
 moved579:
-	B done562
+	ADD   R3, R2, R2
+	FMOVD F3, (R2)
+	CMP   $16, R1
+	BLT   moved580
+	FMOVQ F3, (R2)
 
-skip563:
-	CMP $1, R3
-	BNE skip580
+moved580:
+	ADD   R3, R2, R2
+	FMOVD F4, (R2)
+	CMP   $16, R1
+	BLT   moved581
+	FMOVQ F4, (R2)
+
+moved581:
+	ADD   R3, R2, R2
+	FMOVD F5, (R2)
+	CMP   $16, R1
+	BLT   moved582
+	FMOVQ F5, (R2)
+
+moved582:
+	B done565
+
+skip566:
+	CMP $1, R1
+	BNE skip583
 
 	// absolute difference, 6 rows of 2 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $16, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip584
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip581
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip581:
+skip584:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
 	ADD     R4, R5, R6
-	ADD     R4, R6, R6
 	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
-	LSL     $3, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
 	MOVD    aStep+64(FP), R9
 	LSL     $3, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $3, R10, R10
-	MOVD    pace+136(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
-	LSL     $3, R13, R13
-	ADD     R12, R13, R13
+	MOVD    k+40(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+80(FP), R12
+	LSL     $3, R12, R12
+	MOVD    weights+96(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -9446,252 +9691,255 @@ skip581:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop582:
-	VLD1R (R12), [V12.D2]
-	FMOVQ 0(R8), F13
-	ADD   $16, R8, R14
+loop585:
+	VLD1R (R13), [V12.D2]
+	ADD   $8, R13, R13
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R14
 	FMOVD (R14), F14
-	CMP   $16, R3
-	BLT   moved583
+	CMP   $16, R1
+	BLT   moved586
 	FMOVQ (R14), F14
 
-moved583:
-	VLD1R (R5), [V15.D2]
+moved586:
+	ADD   R11, R3, R14
+	VLD1R (R14), [V15.D2]
 	WORD  $0x6eefd5b0 // fabd v16.2d, v13.2d, v15.2d
 	WORD  $0x4e6cce00 // fmla v0.2d, v16.2d, v12.2d
 	WORD  $0x6eefd5cf // fabd v15.2d, v14.2d, v15.2d
 	WORD  $0x4e6ccde1 // fmla v1.2d, v15.2d, v12.2d
-	ADD   R4, R5, R14
+	ADD   R11, R5, R14
 	VLD1R (R14), [V15.D2]
 	WORD  $0x6eefd5b0 // fabd v16.2d, v13.2d, v15.2d
 	WORD  $0x4e6cce02 // fmla v2.2d, v16.2d, v12.2d
 	WORD  $0x6eefd5cf // fabd v15.2d, v14.2d, v15.2d
 	WORD  $0x4e6ccde3 // fmla v3.2d, v15.2d, v12.2d
-	VLD1R (R6), [V15.D2]
+	ADD   R11, R6, R14
+	VLD1R (R14), [V15.D2]
 	WORD  $0x6eefd5b0 // fabd v16.2d, v13.2d, v15.2d
 	WORD  $0x4e6cce04 // fmla v4.2d, v16.2d, v12.2d
 	WORD  $0x6eefd5cf // fabd v15.2d, v14.2d, v15.2d
 	WORD  $0x4e6ccde5 // fmla v5.2d, v15.2d, v12.2d
-	ADD   R4, R6, R14
+	ADD   R11, R7, R14
 	VLD1R (R14), [V15.D2]
 	WORD  $0x6eefd5b0 // fabd v16.2d, v13.2d, v15.2d
 	WORD  $0x4e6cce06 // fmla v6.2d, v16.2d, v12.2d
 	WORD  $0x6eefd5cf // fabd v15.2d, v14.2d, v15.2d
 	WORD  $0x4e6ccde7 // fmla v7.2d, v15.2d, v12.2d
-	VLD1R (R7), [V15.D2]
+	ADD   R11, R8, R14
+	VLD1R (R14), [V15.D2]
 	WORD  $0x6eefd5b0 // fabd v16.2d, v13.2d, v15.2d
 	WORD  $0x4e6cce08 // fmla v8.2d, v16.2d, v12.2d
 	WORD  $0x6eefd5cf // fabd v15.2d, v14.2d, v15.2d
 	WORD  $0x4e6ccde9 // fmla v9.2d, v15.2d, v12.2d
-	ADD   R4, R7, R14
+	ADD   R11, R4, R14
 	VLD1R (R14), [V15.D2]
 	WORD  $0x6eefd5ad // fabd v13.2d, v13.2d, v15.2d
 	WORD  $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
 	WORD  $0x6eefd5cd // fabd v13.2d, v14.2d, v15.2d
 	WORD  $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $8, R12, R12
-	CMP   R13, R12
-	BNE   loop582
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip584
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V12.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
-	BLT   moved585
-	FMOVQ (R6), F14
-
-moved585:
-	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
-	BLT   moved586
-	FMOVQ (R6), F14
-
-moved586:
-	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
-	BLT   moved587
-	FMOVQ (R6), F14
-
-moved587:
-	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop585
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip587
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V12.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVD (R4), F14
+	CMP   $16, R1
 	BLT   moved588
-	FMOVQ (R6), F14
+	FMOVQ (R4), F14
 
 moved588:
-	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVD (R6), F14
-	CMP   $16, R3
+	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVD (R4), F14
+	CMP   $16, R1
 	BLT   moved589
-	FMOVQ (R6), F14
+	FMOVQ (R4), F14
 
 moved589:
-	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R4
+	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc3 // fmla v3.2d, v14.2d, v12.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
 	FMOVD (R4), F14
-	CMP   $16, R3
+	CMP   $16, R1
 	BLT   moved590
 	FMOVQ (R4), F14
 
 moved590:
+	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVD (R4), F14
+	CMP   $16, R1
+	BLT   moved591
+	FMOVQ (R4), F14
+
+moved591:
+	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc7 // fmla v7.2d, v14.2d, v12.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVD (R4), F14
+	CMP   $16, R1
+	BLT   moved592
+	FMOVQ (R4), F14
+
+moved592:
+	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R2
+	FMOVD (R2), F14
+	CMP   $16, R1
+	BLT   moved593
+	FMOVQ (R2), F14
+
+moved593:
 	WORD $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
 	WORD $0x4e6ccdcb // fmla v11.2d, v14.2d, v12.2d
 
-skip584:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F1, (R2)
-	CMP   $16, R3
-	BLT   moved591
-	FMOVQ F1, (R2)
-
-moved591:
-	ADD   R4, R5, R5
-	FMOVQ F2, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F3, (R2)
-	CMP   $16, R3
-	BLT   moved592
-	FMOVQ F3, (R2)
-
-moved592:
-	ADD   R4, R5, R5
-	FMOVQ F4, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F5, (R2)
-	CMP   $16, R3
-	BLT   moved593
-	FMOVQ F5, (R2)
-
-moved593:
-	ADD   R4, R5, R5
-	FMOVQ F6, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F7, (R2)
-	CMP   $16, R3
+skip587:
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ F0, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F1, (R0)
+	CMP   $16, R1
 	BLT   moved594
-	FMOVQ F7, (R2)
+	FMOVQ F1, (R0)
 
 moved594:
-	ADD   R4, R5, R5
-	FMOVQ F8, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F9, (R2)
-	CMP   $16, R3
+	ADD   R3, R2, R2
+	FMOVQ F2, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F3, (R0)
+	CMP   $16, R1
 	BLT   moved595
-	FMOVQ F9, (R2)
+	FMOVQ F3, (R0)
 
 moved595:
-	ADD   R4, R5, R5
-	FMOVQ F10, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F11, (R2)
-	CMP   $16, R3
+	ADD   R3, R2, R2
+	FMOVQ F4, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F5, (R0)
+	CMP   $16, R1
 	BLT   moved596
-	FMOVQ F11, (R2)
+	FMOVQ F5, (R0)
 
 moved596:
-	B done562
+	ADD   R3, R2, R2
+	FMOVQ F6, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F7, (R0)
+	CMP   $16, R1
+	BLT   moved597
+	FMOVQ F7, (R0)
 
-skip580:
-	CMP $2, R3
-	BNE skip597
+moved597:
+	ADD   R3, R2, R2
+	FMOVQ F8, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F9, (R0)
+	CMP   $16, R1
+	BLT   moved598
+	FMOVQ F9, (R0)
+
+moved598:
+	ADD   R3, R2, R2
+	FMOVQ F10, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F11, (R0)
+	CMP   $16, R1
+	BLT   moved599
+	FMOVQ F11, (R0)
+
+moved599:
+	B done565
+
+skip583:
+	CMP $2, R1
+	BNE skip600
 
 	// absolute difference, 6 rows of 3 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $32, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip601
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip598
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip598:
+skip601:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
 	ADD     R4, R5, R6
-	ADD     R4, R6, R6
 	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
-	LSL     $3, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
 	MOVD    aStep+64(FP), R9
 	LSL     $3, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $3, R10, R10
-	MOVD    pace+136(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
-	LSL     $3, R13, R13
-	ADD     R12, R13, R13
+	MOVD    k+40(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+80(FP), R12
+	LSL     $3, R12, R12
+	MOVD    weights+96(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -9712,24 +9960,26 @@ skip598:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop599:
-	VLD1R (R12), [V18.D2]
-	FLDPQ 0(R8), (F19, F20)
-	ADD   $32, R8, R14
+loop602:
+	VLD1R (R13), [V18.D2]
+	ADD   $8, R13, R13
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R14
 	FMOVD (R14), F21
-	CMP   $16, R3
-	BLT   moved600
+	CMP   $16, R1
+	BLT   moved603
 	FMOVQ (R14), F21
 
-moved600:
-	VLD1R (R5), [V22.D2]
+moved603:
+	ADD   R11, R3, R14
+	VLD1R (R14), [V22.D2]
 	WORD  $0x6ef6d677 // fabd v23.2d, v19.2d, v22.2d
 	WORD  $0x4e72cee0 // fmla v0.2d, v23.2d, v18.2d
 	WORD  $0x6ef6d697 // fabd v23.2d, v20.2d, v22.2d
 	WORD  $0x4e72cee1 // fmla v1.2d, v23.2d, v18.2d
 	WORD  $0x6ef6d6b6 // fabd v22.2d, v21.2d, v22.2d
 	WORD  $0x4e72cec2 // fmla v2.2d, v22.2d, v18.2d
-	ADD   R4, R5, R14
+	ADD   R11, R5, R14
 	VLD1R (R14), [V22.D2]
 	WORD  $0x6ef6d677 // fabd v23.2d, v19.2d, v22.2d
 	WORD  $0x4e72cee3 // fmla v3.2d, v23.2d, v18.2d
@@ -9737,14 +9987,15 @@ moved600:
 	WORD  $0x4e72cee4 // fmla v4.2d, v23.2d, v18.2d
 	WORD  $0x6ef6d6b6 // fabd v22.2d, v21.2d, v22.2d
 	WORD  $0x4e72cec5 // fmla v5.2d, v22.2d, v18.2d
-	VLD1R (R6), [V22.D2]
+	ADD   R11, R6, R14
+	VLD1R (R14), [V22.D2]
 	WORD  $0x6ef6d677 // fabd v23.2d, v19.2d, v22.2d
 	WORD  $0x4e72cee6 // fmla v6.2d, v23.2d, v18.2d
 	WORD  $0x6ef6d697 // fabd v23.2d, v20.2d, v22.2d
 	WORD  $0x4e72cee7 // fmla v7.2d, v23.2d, v18.2d
 	WORD  $0x6ef6d6b6 // fabd v22.2d, v21.2d, v22.2d
 	WORD  $0x4e72cec8 // fmla v8.2d, v22.2d, v18.2d
-	ADD   R4, R6, R14
+	ADD   R11, R7, R14
 	VLD1R (R14), [V22.D2]
 	WORD  $0x6ef6d677 // fabd v23.2d, v19.2d, v22.2d
 	WORD  $0x4e72cee9 // fmla v9.2d, v23.2d, v18.2d
@@ -9752,14 +10003,15 @@ moved600:
 	WORD  $0x4e72ceea // fmla v10.2d, v23.2d, v18.2d
 	WORD  $0x6ef6d6b6 // fabd v22.2d, v21.2d, v22.2d
 	WORD  $0x4e72cecb // fmla v11.2d, v22.2d, v18.2d
-	VLD1R (R7), [V22.D2]
+	ADD   R11, R8, R14
+	VLD1R (R14), [V22.D2]
 	WORD  $0x6ef6d677 // fabd v23.2d, v19.2d, v22.2d
 	WORD  $0x4e72ceec // fmla v12.2d, v23.2d, v18.2d
 	WORD  $0x6ef6d697 // fabd v23.2d, v20.2d, v22.2d
 	WORD  $0x4e72ceed // fmla v13.2d, v23.2d, v18.2d
 	WORD  $0x6ef6d6b6 // fabd v22.2d, v21.2d, v22.2d
 	WORD  $0x4e72cece // fmla v14.2d, v22.2d, v18.2d
-	ADD   R4, R7, R14
+	ADD   R11, R4, R14
 	VLD1R (R14), [V22.D2]
 	WORD  $0x6ef6d673 // fabd v19.2d, v19.2d, v22.2d
 	WORD  $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
@@ -9767,606 +10019,612 @@ moved600:
 	WORD  $0x4e72ce70 // fmla v16.2d, v19.2d, v18.2d
 	WORD  $0x6ef6d6b3 // fabd v19.2d, v21.2d, v22.2d
 	WORD  $0x4e72ce71 // fmla v17.2d, v19.2d, v18.2d
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $8, R12, R12
-	CMP   R13, R12
-	BNE   loop599
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip601
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V18.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved602
-	FMOVQ (R6), F21
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop602
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip604
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V18.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVD (R4), F21
+	CMP   $16, R1
+	BLT   moved605
+	FMOVQ (R4), F21
 
-moved602:
+moved605:
 	WORD  $0x4e72ce60 // fmla v0.2d, v19.2d, v18.2d
 	WORD  $0x4e72ce81 // fmla v1.2d, v20.2d, v18.2d
 	WORD  $0x4e72cea2 // fmla v2.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved603
-	FMOVQ (R6), F21
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVD (R4), F21
+	CMP   $16, R1
+	BLT   moved606
+	FMOVQ (R4), F21
 
-moved603:
+moved606:
 	WORD  $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
 	WORD  $0x4e72ce84 // fmla v4.2d, v20.2d, v18.2d
 	WORD  $0x4e72cea5 // fmla v5.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved604
-	FMOVQ (R6), F21
-
-moved604:
-	WORD  $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce87 // fmla v7.2d, v20.2d, v18.2d
-	WORD  $0x4e72cea8 // fmla v8.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved605
-	FMOVQ (R6), F21
-
-moved605:
-	WORD  $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce8a // fmla v10.2d, v20.2d, v18.2d
-	WORD  $0x4e72ceab // fmla v11.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVD (R6), F21
-	CMP   $16, R3
-	BLT   moved606
-	FMOVQ (R6), F21
-
-moved606:
-	WORD  $0x4e72ce6c // fmla v12.2d, v19.2d, v18.2d
-	WORD  $0x4e72ce8d // fmla v13.2d, v20.2d, v18.2d
-	WORD  $0x4e72ceae // fmla v14.2d, v21.2d, v18.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R4
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
 	FMOVD (R4), F21
-	CMP   $16, R3
+	CMP   $16, R1
 	BLT   moved607
 	FMOVQ (R4), F21
 
 moved607:
+	WORD  $0x4e72ce66 // fmla v6.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce87 // fmla v7.2d, v20.2d, v18.2d
+	WORD  $0x4e72cea8 // fmla v8.2d, v21.2d, v18.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVD (R4), F21
+	CMP   $16, R1
+	BLT   moved608
+	FMOVQ (R4), F21
+
+moved608:
+	WORD  $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce8a // fmla v10.2d, v20.2d, v18.2d
+	WORD  $0x4e72ceab // fmla v11.2d, v21.2d, v18.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVD (R4), F21
+	CMP   $16, R1
+	BLT   moved609
+	FMOVQ (R4), F21
+
+moved609:
+	WORD  $0x4e72ce6c // fmla v12.2d, v19.2d, v18.2d
+	WORD  $0x4e72ce8d // fmla v13.2d, v20.2d, v18.2d
+	WORD  $0x4e72ceae // fmla v14.2d, v21.2d, v18.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R2
+	FMOVD (R2), F21
+	CMP   $16, R1
+	BLT   moved610
+	FMOVQ (R2), F21
+
+moved610:
 	WORD $0x4e72ce6f // fmla v15.2d, v19.2d, v18.2d
 	WORD $0x4e72ce90 // fmla v16.2d, v20.2d, v18.2d
 	WORD $0x4e72ceb1 // fmla v17.2d, v21.2d, v18.2d
 
-skip601:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F2, (R2)
-	CMP   $16, R3
-	BLT   moved608
-	FMOVQ F2, (R2)
-
-moved608:
-	ADD   R4, R5, R5
-	FSTPQ (F3, F4), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F5, (R2)
-	CMP   $16, R3
-	BLT   moved609
-	FMOVQ F5, (R2)
-
-moved609:
-	ADD   R4, R5, R5
-	FSTPQ (F6, F7), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F8, (R2)
-	CMP   $16, R3
-	BLT   moved610
-	FMOVQ F8, (R2)
-
-moved610:
-	ADD   R4, R5, R5
-	FSTPQ (F9, F10), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F11, (R2)
-	CMP   $16, R3
-	BLT   moved611
-	FMOVQ F11, (R2)
-
-moved611:
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F14, (R2)
-	CMP   $16, R3
-	BLT   moved612
-	FMOVQ F14, (R2)
-
-moved612:
-	ADD   R4, R5, R5
-	FSTPQ (F15, F16), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F17, (R2)
-	CMP   $16, R3
-	BLT   moved613
-	FMOVQ F17, (R2)
-
-moved613:
-	B done562
-
-skip597:
-	// absolute difference, 3 rows of 4 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip614
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-
-skip614:
-	MOVD    aStride+56(FP), R4
-	LSL     $3, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	LSR     $6, R2, R7
-	MOVD    b+72(FP), R8
-	MOVD    bPanel+88(FP), R9
-	LSL     $3, R9, R9
-	MUL     R9, R7, R7
-	ADD     R7, R8, R7
-	MOVD    aStep+64(FP), R8
-	LSL     $3, R8, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $3, R9, R9
-	MOVD    pace+136(FP), R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	WORD    $0x6f00e408 // movi v8.2d, #0x0
-	WORD    $0x6f00e409 // movi v9.2d, #0x0
-	WORD    $0x6f00e40a // movi v10.2d, #0x0
-	WORD    $0x6f00e40b // movi v11.2d, #0x0
-	PCALIGN $16
-
-loop615:
-	VLD1R (R11), [V12.D2]
-	FLDPQ 0(R7), (F13, F14)
-	FMOVQ 32(R7), F15
-	ADD   $48, R7, R13
-	FMOVD (R13), F16
-	CMP   $16, R3
-	BLT   moved616
-	FMOVQ (R13), F16
-
-moved616:
-	VLD1R (R5), [V17.D2]
-	WORD  $0x6ef1d5b2 // fabd v18.2d, v13.2d, v17.2d
-	WORD  $0x4e6cce40 // fmla v0.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d5d2 // fabd v18.2d, v14.2d, v17.2d
-	WORD  $0x4e6cce41 // fmla v1.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d5f2 // fabd v18.2d, v15.2d, v17.2d
-	WORD  $0x4e6cce42 // fmla v2.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d611 // fabd v17.2d, v16.2d, v17.2d
-	WORD  $0x4e6cce23 // fmla v3.2d, v17.2d, v12.2d
-	ADD   R4, R5, R13
-	VLD1R (R13), [V17.D2]
-	WORD  $0x6ef1d5b2 // fabd v18.2d, v13.2d, v17.2d
-	WORD  $0x4e6cce44 // fmla v4.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d5d2 // fabd v18.2d, v14.2d, v17.2d
-	WORD  $0x4e6cce45 // fmla v5.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d5f2 // fabd v18.2d, v15.2d, v17.2d
-	WORD  $0x4e6cce46 // fmla v6.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d611 // fabd v17.2d, v16.2d, v17.2d
-	WORD  $0x4e6cce27 // fmla v7.2d, v17.2d, v12.2d
-	VLD1R (R6), [V17.D2]
-	WORD  $0x6ef1d5ad // fabd v13.2d, v13.2d, v17.2d
-	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
-	WORD  $0x6ef1d5cd // fabd v13.2d, v14.2d, v17.2d
-	WORD  $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
-	WORD  $0x6ef1d5ed // fabd v13.2d, v15.2d, v17.2d
-	WORD  $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
-	WORD  $0x6ef1d60d // fabd v13.2d, v16.2d, v17.2d
-	WORD  $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
-	ADD   R8, R5, R5
-	ADD   R8, R6, R6
-	ADD   R9, R7, R7
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop615
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip617
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V12.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F13, F14)
-	FMOVQ 32(R5), F15
-	ADD   $48, R5, R6
-	FMOVD (R6), F16
-	CMP   $16, R3
-	BLT   moved618
-	FMOVQ (R6), F16
-
-moved618:
-	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
-	WORD  $0x4e6ccde2 // fmla v2.2d, v15.2d, v12.2d
-	WORD  $0x4e6cce03 // fmla v3.2d, v16.2d, v12.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F13, F14)
-	FMOVQ 32(R5), F15
-	ADD   $48, R5, R6
-	FMOVD (R6), F16
-	CMP   $16, R3
-	BLT   moved619
-	FMOVQ (R6), F16
-
-moved619:
-	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
-	WORD  $0x4e6ccde6 // fmla v6.2d, v15.2d, v12.2d
-	WORD  $0x4e6cce07 // fmla v7.2d, v16.2d, v12.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F13, F14)
-	FMOVQ 32(R5), F15
-	ADD   $48, R5, R4
-	FMOVD (R4), F16
-	CMP   $16, R3
-	BLT   moved620
-	FMOVQ (R4), F16
-
-moved620:
-	WORD $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
-	WORD $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
-	WORD $0x4e6ccdea // fmla v10.2d, v15.2d, v12.2d
-	WORD $0x4e6cce0b // fmla v11.2d, v16.2d, v12.2d
-
-skip617:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FMOVQ F2, 32(R5)
-	ADD   $48, R5, R6
-	FMOVD F3, (R6)
-	CMP   $16, R3
-	BLT   moved621
-	FMOVQ F3, (R6)
-
-moved621:
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FMOVQ F6, 32(R5)
-	ADD   $48, R5, R6
-	FMOVD F7, (R6)
-	CMP   $16, R3
-	BLT   moved622
-	FMOVQ F7, (R6)
-
-moved622:
-	ADD   R4, R5, R5
-	FSTPQ (F8, F9), 0(R5)
-	FMOVQ F10, 32(R5)
-	ADD   $48, R5, R4
-	FMOVD F11, (R4)
-	CMP   $16, R3
-	BLT   moved623
-	FMOVQ F11, (R4)
-
-moved623:
-	// absolute difference, 3 rows of 4 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip624
-	ADD   $3, R1, R4
-	MOVD  cStride+16(FP), R5
-	LSL   $3, R5, R5
-	MOVD  c+8(FP), R6
-	MUL   R5, R4, R4
-	ADD   R4, R6, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R5, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R5, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-
-skip624:
-	ADD     $3, R1, R4
-	MOVD    aStride+56(FP), R5
-	LSL     $3, R5, R5
-	MOVD    a+48(FP), R6
-	MUL     R5, R4, R4
-	ADD     R4, R6, R4
-	ADD     R5, R4, R6
-	ADD     R5, R6, R6
-	LSR     $6, R2, R7
-	MOVD    b+72(FP), R8
-	MOVD    bPanel+88(FP), R9
-	LSL     $3, R9, R9
-	MUL     R9, R7, R7
-	ADD     R7, R8, R7
-	MOVD    aStep+64(FP), R8
-	LSL     $3, R8, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $3, R9, R9
-	MOVD    pace+136(FP), R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $3, R12, R12
-	ADD     R11, R12, R12
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	WORD    $0x6f00e408 // movi v8.2d, #0x0
-	WORD    $0x6f00e409 // movi v9.2d, #0x0
-	WORD    $0x6f00e40a // movi v10.2d, #0x0
-	WORD    $0x6f00e40b // movi v11.2d, #0x0
-	PCALIGN $16
-
-loop625:
-	VLD1R (R11), [V12.D2]
-	FLDPQ 0(R7), (F13, F14)
-	FMOVQ 32(R7), F15
-	ADD   $48, R7, R13
-	FMOVD (R13), F16
-	CMP   $16, R3
-	BLT   moved626
-	FMOVQ (R13), F16
-
-moved626:
-	VLD1R (R4), [V17.D2]
-	WORD  $0x6ef1d5b2 // fabd v18.2d, v13.2d, v17.2d
-	WORD  $0x4e6cce40 // fmla v0.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d5d2 // fabd v18.2d, v14.2d, v17.2d
-	WORD  $0x4e6cce41 // fmla v1.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d5f2 // fabd v18.2d, v15.2d, v17.2d
-	WORD  $0x4e6cce42 // fmla v2.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d611 // fabd v17.2d, v16.2d, v17.2d
-	WORD  $0x4e6cce23 // fmla v3.2d, v17.2d, v12.2d
-	ADD   R5, R4, R13
-	VLD1R (R13), [V17.D2]
-	WORD  $0x6ef1d5b2 // fabd v18.2d, v13.2d, v17.2d
-	WORD  $0x4e6cce44 // fmla v4.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d5d2 // fabd v18.2d, v14.2d, v17.2d
-	WORD  $0x4e6cce45 // fmla v5.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d5f2 // fabd v18.2d, v15.2d, v17.2d
-	WORD  $0x4e6cce46 // fmla v6.2d, v18.2d, v12.2d
-	WORD  $0x6ef1d611 // fabd v17.2d, v16.2d, v17.2d
-	WORD  $0x4e6cce27 // fmla v7.2d, v17.2d, v12.2d
-	VLD1R (R6), [V17.D2]
-	WORD  $0x6ef1d5ad // fabd v13.2d, v13.2d, v17.2d
-	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
-	WORD  $0x6ef1d5cd // fabd v13.2d, v14.2d, v17.2d
-	WORD  $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
-	WORD  $0x6ef1d5ed // fabd v13.2d, v15.2d, v17.2d
-	WORD  $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
-	WORD  $0x6ef1d60d // fabd v13.2d, v16.2d, v17.2d
-	WORD  $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
-	ADD   R8, R4, R4
-	ADD   R8, R6, R6
-	ADD   R9, R7, R7
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	ADD   $8, R11, R11
-	CMP   R12, R11
-	BNE   loop625
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip627
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V12.D2]
-	ADD   $3, R1, R4
-	MOVD  cStride+16(FP), R5
-	LSL   $3, R5, R5
-	MOVD  c+8(FP), R6
-	MUL   R5, R4, R4
-	ADD   R4, R6, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F13, F14)
-	FMOVQ 32(R4), F15
-	ADD   $48, R4, R6
-	FMOVD (R6), F16
-	CMP   $16, R3
-	BLT   moved628
-	FMOVQ (R6), F16
-
-moved628:
-	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
-	WORD  $0x4e6ccde2 // fmla v2.2d, v15.2d, v12.2d
-	WORD  $0x4e6cce03 // fmla v3.2d, v16.2d, v12.2d
-	ADD   R5, R4, R4
-	FLDPQ 0(R4), (F13, F14)
-	FMOVQ 32(R4), F15
-	ADD   $48, R4, R6
-	FMOVD (R6), F16
-	CMP   $16, R3
-	BLT   moved629
-	FMOVQ (R6), F16
-
-moved629:
-	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
-	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
-	WORD  $0x4e6ccde6 // fmla v6.2d, v15.2d, v12.2d
-	WORD  $0x4e6cce07 // fmla v7.2d, v16.2d, v12.2d
-	ADD   R5, R4, R4
-	FLDPQ 0(R4), (F13, F14)
-	FMOVQ 32(R4), F15
-	ADD   $48, R4, R4
-	FMOVD (R4), F16
-	CMP   $16, R3
-	BLT   moved630
-	FMOVQ (R4), F16
-
-moved630:
-	WORD $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
-	WORD $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
-	WORD $0x4e6ccdea // fmla v10.2d, v15.2d, v12.2d
-	WORD $0x4e6cce0b // fmla v11.2d, v16.2d, v12.2d
-
-skip627:
-	ADD   $3, R1, R4
-	MOVD  cStride+16(FP), R5
-	LSL   $3, R5, R5
-	MOVD  c+8(FP), R6
-	MUL   R5, R4, R4
-	ADD   R4, R6, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FMOVQ F2, 32(R4)
-	ADD   $48, R4, R2
-	FMOVD F3, (R2)
-	CMP   $16, R3
-	BLT   moved631
-	FMOVQ F3, (R2)
-
-moved631:
-	ADD   R5, R4, R4
-	FSTPQ (F4, F5), 0(R4)
-	FMOVQ F6, 32(R4)
-	ADD   $48, R4, R2
-	FMOVD F7, (R2)
-	CMP   $16, R3
-	BLT   moved632
-	FMOVQ F7, (R2)
-
-moved632:
-	ADD   R5, R4, R4
-	FSTPQ (F8, F9), 0(R4)
-	FMOVQ F10, 32(R4)
-	ADD   $48, R4, R2
-	FMOVD F11, (R2)
-	CMP   $16, R3
-	BLT   moved633
-	FMOVQ F11, (R2)
-
-moved633:
-done562:
-skip561:
-	ADD $6, R1, R1
-	B   loop554
-
-skip555:
-loop634:
-	ADD  $2, R1, R2
-	MOVD m+24(FP), R3
-	CMP  R3, R2
-	BGT  skip635
-	MOVD $0, R2
-
-loop636:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
-	BGT  skip637
-
-	// absolute difference, 2 rows of 4 registers
-	MOVBU fetches+146(FP), R3
-	CMP   $0, R3
-	BEQ   skip638
+skip604:
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F2, (R0)
+	CMP   $16, R1
+	BLT   moved611
+	FMOVQ F2, (R0)
 
-skip638:
+moved611:
+	ADD   R3, R2, R2
+	FSTPQ (F3, F4), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F5, (R0)
+	CMP   $16, R1
+	BLT   moved612
+	FMOVQ F5, (R0)
+
+moved612:
+	ADD   R3, R2, R2
+	FSTPQ (F6, F7), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F8, (R0)
+	CMP   $16, R1
+	BLT   moved613
+	FMOVQ F8, (R0)
+
+moved613:
+	ADD   R3, R2, R2
+	FSTPQ (F9, F10), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F11, (R0)
+	CMP   $16, R1
+	BLT   moved614
+	FMOVQ F11, (R0)
+
+moved614:
+	ADD   R3, R2, R2
+	FSTPQ (F12, F13), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F14, (R0)
+	CMP   $16, R1
+	BLT   moved615
+	FMOVQ F14, (R0)
+
+moved615:
+	ADD   R3, R2, R2
+	FSTPQ (F15, F16), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F17, (R0)
+	CMP   $16, R1
+	BLT   moved616
+	FMOVQ F17, (R0)
+
+moved616:
+	B done565
+
+skip600:
+	// absolute difference, 3 rows of 4 registers
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $48, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip617
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip617:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
+	MOVD    aStride+56(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+48(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
+	ADD     R4, R5, R4
+	MOVD    aStep+64(FP), R6
+	LSL     $3, R6, R6
+	MOVD    k+40(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $3, R9, R9
+	MOVD    weights+96(FP), R10
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	WORD    $0x6f00e408 // movi v8.2d, #0x0
+	WORD    $0x6f00e409 // movi v9.2d, #0x0
+	WORD    $0x6f00e40a // movi v10.2d, #0x0
+	WORD    $0x6f00e40b // movi v11.2d, #0x0
+	PCALIGN $16
+
+loop618:
+	VLD1R (R10), [V12.D2]
+	ADD   $8, R10, R10
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R11
+	FMOVD (R11), F16
+	CMP   $16, R1
+	BLT   moved619
+	FMOVQ (R11), F16
+
+moved619:
+	ADD   R8, R3, R11
+	VLD1R (R11), [V17.D2]
+	WORD  $0x6ef1d5b2 // fabd v18.2d, v13.2d, v17.2d
+	WORD  $0x4e6cce40 // fmla v0.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d5d2 // fabd v18.2d, v14.2d, v17.2d
+	WORD  $0x4e6cce41 // fmla v1.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d5f2 // fabd v18.2d, v15.2d, v17.2d
+	WORD  $0x4e6cce42 // fmla v2.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d611 // fabd v17.2d, v16.2d, v17.2d
+	WORD  $0x4e6cce23 // fmla v3.2d, v17.2d, v12.2d
+	ADD   R8, R5, R11
+	VLD1R (R11), [V17.D2]
+	WORD  $0x6ef1d5b2 // fabd v18.2d, v13.2d, v17.2d
+	WORD  $0x4e6cce44 // fmla v4.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d5d2 // fabd v18.2d, v14.2d, v17.2d
+	WORD  $0x4e6cce45 // fmla v5.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d5f2 // fabd v18.2d, v15.2d, v17.2d
+	WORD  $0x4e6cce46 // fmla v6.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d611 // fabd v17.2d, v16.2d, v17.2d
+	WORD  $0x4e6cce27 // fmla v7.2d, v17.2d, v12.2d
+	ADD   R8, R4, R11
+	VLD1R (R11), [V17.D2]
+	WORD  $0x6ef1d5ad // fabd v13.2d, v13.2d, v17.2d
+	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD  $0x6ef1d5cd // fabd v13.2d, v14.2d, v17.2d
+	WORD  $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
+	WORD  $0x6ef1d5ed // fabd v13.2d, v15.2d, v17.2d
+	WORD  $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
+	WORD  $0x6ef1d60d // fabd v13.2d, v16.2d, v17.2d
+	WORD  $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
+	ADD   R9, R2, R2
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop618
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip620
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V12.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R4
+	FMOVD (R4), F16
+	CMP   $16, R1
+	BLT   moved621
+	FMOVQ (R4), F16
+
+moved621:
+	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccde2 // fmla v2.2d, v15.2d, v12.2d
+	WORD  $0x4e6cce03 // fmla v3.2d, v16.2d, v12.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R4
+	FMOVD (R4), F16
+	CMP   $16, R1
+	BLT   moved622
+	FMOVQ (R4), F16
+
+moved622:
+	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccde6 // fmla v6.2d, v15.2d, v12.2d
+	WORD  $0x4e6cce07 // fmla v7.2d, v16.2d, v12.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R2
+	FMOVD (R2), F16
+	CMP   $16, R1
+	BLT   moved623
+	FMOVQ (R2), F16
+
+moved623:
+	WORD $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
+	WORD $0x4e6ccdea // fmla v10.2d, v15.2d, v12.2d
+	WORD $0x4e6cce0b // fmla v11.2d, v16.2d, v12.2d
+
+skip620:
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FMOVQ F2, 32(R2)
+	ADD   $48, R2, R4
+	FMOVD F3, (R4)
+	CMP   $16, R1
+	BLT   moved624
+	FMOVQ F3, (R4)
+
+moved624:
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FMOVQ F6, 32(R2)
+	ADD   $48, R2, R4
+	FMOVD F7, (R4)
+	CMP   $16, R1
+	BLT   moved625
+	FMOVQ F7, (R4)
+
+moved625:
+	ADD   R3, R2, R2
+	FSTPQ (F8, F9), 0(R2)
+	FMOVQ F10, 32(R2)
+	ADD   $48, R2, R2
+	FMOVD F11, (R2)
+	CMP   $16, R1
+	BLT   moved626
+	FMOVQ F11, (R2)
+
+moved626:
+	// absolute difference, 3 rows of 4 registers
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $48, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip627
+	MOVD  row+152(FP), R2
+	ADD   $3, R2, R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip627:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
+	ADD     $3, R3, R3
+	MOVD    aStride+56(FP), R4
+	LSL     $3, R4, R4
+	MOVD    a+48(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
+	ADD     R4, R5, R4
+	MOVD    aStep+64(FP), R6
+	LSL     $3, R6, R6
+	MOVD    k+40(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $3, R9, R9
+	MOVD    weights+96(FP), R10
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	WORD    $0x6f00e408 // movi v8.2d, #0x0
+	WORD    $0x6f00e409 // movi v9.2d, #0x0
+	WORD    $0x6f00e40a // movi v10.2d, #0x0
+	WORD    $0x6f00e40b // movi v11.2d, #0x0
+	PCALIGN $16
+
+loop628:
+	VLD1R (R10), [V12.D2]
+	ADD   $8, R10, R10
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R11
+	FMOVD (R11), F16
+	CMP   $16, R1
+	BLT   moved629
+	FMOVQ (R11), F16
+
+moved629:
+	ADD   R8, R3, R11
+	VLD1R (R11), [V17.D2]
+	WORD  $0x6ef1d5b2 // fabd v18.2d, v13.2d, v17.2d
+	WORD  $0x4e6cce40 // fmla v0.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d5d2 // fabd v18.2d, v14.2d, v17.2d
+	WORD  $0x4e6cce41 // fmla v1.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d5f2 // fabd v18.2d, v15.2d, v17.2d
+	WORD  $0x4e6cce42 // fmla v2.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d611 // fabd v17.2d, v16.2d, v17.2d
+	WORD  $0x4e6cce23 // fmla v3.2d, v17.2d, v12.2d
+	ADD   R8, R5, R11
+	VLD1R (R11), [V17.D2]
+	WORD  $0x6ef1d5b2 // fabd v18.2d, v13.2d, v17.2d
+	WORD  $0x4e6cce44 // fmla v4.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d5d2 // fabd v18.2d, v14.2d, v17.2d
+	WORD  $0x4e6cce45 // fmla v5.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d5f2 // fabd v18.2d, v15.2d, v17.2d
+	WORD  $0x4e6cce46 // fmla v6.2d, v18.2d, v12.2d
+	WORD  $0x6ef1d611 // fabd v17.2d, v16.2d, v17.2d
+	WORD  $0x4e6cce27 // fmla v7.2d, v17.2d, v12.2d
+	ADD   R8, R4, R11
+	VLD1R (R11), [V17.D2]
+	WORD  $0x6ef1d5ad // fabd v13.2d, v13.2d, v17.2d
+	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD  $0x6ef1d5cd // fabd v13.2d, v14.2d, v17.2d
+	WORD  $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
+	WORD  $0x6ef1d5ed // fabd v13.2d, v15.2d, v17.2d
+	WORD  $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
+	WORD  $0x6ef1d60d // fabd v13.2d, v16.2d, v17.2d
+	WORD  $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
+	ADD   R9, R2, R2
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop628
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip630
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V12.D2]
+	MOVD  row+152(FP), R2
+	ADD   $3, R2, R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R4
+	FMOVD (R4), F16
+	CMP   $16, R1
+	BLT   moved631
+	FMOVQ (R4), F16
+
+moved631:
+	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc1 // fmla v1.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccde2 // fmla v2.2d, v15.2d, v12.2d
+	WORD  $0x4e6cce03 // fmla v3.2d, v16.2d, v12.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R4
+	FMOVD (R4), F16
+	CMP   $16, R1
+	BLT   moved632
+	FMOVQ (R4), F16
+
+moved632:
+	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD  $0x4e6ccdc5 // fmla v5.2d, v14.2d, v12.2d
+	WORD  $0x4e6ccde6 // fmla v6.2d, v15.2d, v12.2d
+	WORD  $0x4e6cce07 // fmla v7.2d, v16.2d, v12.2d
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R2
+	FMOVD (R2), F16
+	CMP   $16, R1
+	BLT   moved633
+	FMOVQ (R2), F16
+
+moved633:
+	WORD $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	WORD $0x4e6ccdc9 // fmla v9.2d, v14.2d, v12.2d
+	WORD $0x4e6ccdea // fmla v10.2d, v15.2d, v12.2d
+	WORD $0x4e6cce0b // fmla v11.2d, v16.2d, v12.2d
+
+skip630:
+	MOVD  row+152(FP), R2
+	ADD   $3, R2, R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FMOVQ F2, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F3, (R0)
+	CMP   $16, R1
+	BLT   moved634
+	FMOVQ F3, (R0)
+
+moved634:
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FMOVQ F6, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F7, (R0)
+	CMP   $16, R1
+	BLT   moved635
+	FMOVQ F7, (R0)
+
+moved635:
+	ADD   R3, R2, R2
+	FSTPQ (F8, F9), 0(R2)
+	FMOVQ F10, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F11, (R0)
+	CMP   $16, R1
+	BLT   moved636
+	FMOVQ F11, (R0)
+
+moved636:
+done565:
+skip564:
+	MOVD row+152(FP), R0
+	ADD  $6, R0, R0
+	MOVD R0, row+152(FP)
+	B    loop557
+
+skip558:
+loop637:
+	MOVD row+152(FP), R0
+	ADD  $2, R0, R0
+	MOVD m+24(FP), R1
+	CMP  R1, R0
+	BGT  skip638
+	MOVD $0, R0
+
+loop639:
+	ADD  $64, R0, R1
+	MOVD n+32(FP), R2
+	LSL  $3, R2, R2
+	CMP  R2, R1
+	BGT  skip640
+
+	// absolute difference, 2 rows of 4 registers
+	MOVBU fetches+160(FP), R1
+	CMP   $0, R1
+	BEQ   skip641
+	MOVD  row+152(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+
+skip641:
+	LSR     $6, R0, R1
+	MOVD    b+72(FP), R2
+	MOVD    bPanel+88(FP), R3
+	LSL     $3, R3, R3
+	MUL     R3, R1, R1
+	ADD     R1, R2, R1
+	MOVD    row+152(FP), R2
 	MOVD    aStride+56(FP), R3
 	LSL     $3, R3, R3
 	MOVD    a+48(FP), R4
-	MUL     R3, R1, R5
-	ADD     R5, R4, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
+	MUL     R3, R2, R2
+	ADD     R2, R4, R2
+	ADD     R3, R2, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $3, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    pace+136(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -10377,11 +10635,13 @@ skip638:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop639:
-	VLD1R (R9), [V8.D2]
-	FLDPQ 0(R5), (F9, F10)
-	FLDPQ 32(R5), (F11, F12)
-	VLD1R (R4), [V13.D2]
+loop642:
+	VLD1R (R8), [V8.D2]
+	ADD   $8, R8, R8
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
+	ADD   R6, R2, R9
+	VLD1R (R9), [V13.D2]
 	WORD  $0x6eedd52e // fabd v14.2d, v9.2d, v13.2d
 	WORD  $0x4e68cdc0 // fmla v0.2d, v14.2d, v8.2d
 	WORD  $0x6eedd54e // fabd v14.2d, v10.2d, v13.2d
@@ -10390,8 +10650,8 @@ loop639:
 	WORD  $0x4e68cdc2 // fmla v2.2d, v14.2d, v8.2d
 	WORD  $0x6eedd58d // fabd v13.2d, v12.2d, v13.2d
 	WORD  $0x4e68cda3 // fmla v3.2d, v13.2d, v8.2d
-	ADD   R3, R4, R11
-	VLD1R (R11), [V13.D2]
+	ADD   R6, R3, R9
+	VLD1R (R9), [V13.D2]
 	WORD  $0x6eedd529 // fabd v9.2d, v9.2d, v13.2d
 	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
 	WORD  $0x6eedd549 // fabd v9.2d, v10.2d, v13.2d
@@ -10400,359 +10660,366 @@ loop639:
 	WORD  $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
 	WORD  $0x6eedd589 // fabd v9.2d, v12.2d, v13.2d
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop639
-	MOVBU accumulates+145(FP), R3
-	CMP   $0, R3
-	BEQ   skip640
-	MOVD  $beta+112(FP), R3
-	VLD1R (R3), [V8.D2]
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F9, F10)
-	FLDPQ 32(R4), (F11, F12)
+	ADD   R7, R1, R1
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop642
+	MOVBU accumulates+145(FP), R1
+	CMP   $0, R1
+	BEQ   skip643
+	MOVD  $beta+112(FP), R1
+	VLD1R (R1), [V8.D2]
+	MOVD  row+152(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
 	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
 	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
 	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F9, F10)
-	FLDPQ 32(R4), (F11, F12)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
 	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
 	WORD  $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
 	WORD  $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
 
+skip643:
+	MOVD  row+152(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F4, F5), 0(R1)
+	FSTPQ (F6, F7), 32(R1)
+	ADD   $64, R0, R0
+	B     loop639
+
 skip640:
+	MOVD n+32(FP), R1
+	LSL  $3, R1, R1
+	CMP  R1, R0
+	BGE  skip644
+	MOVD n+32(FP), R1
+	LSL  $3, R1, R1
+	SUB  R0, R1, R1
+	SUB  $1, R1, R1
+	LSR  $4, R1, R1
+	CMP  $0, R1
+	BNE  skip646
+
+	// absolute difference, 2 rows of 1 registers
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $0, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip647
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F4, F5), 0(R4)
-	FSTPQ (F6, F7), 32(R4)
-	ADD   $64, R2, R2
-	B     loop636
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip637:
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R2
-	BGE  skip641
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip643
-
-	// absolute difference, 2 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip644
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-
-skip644:
+skip647:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $3, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $3, R7, R7
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $3, R11, R11
-	ADD     R10, R11, R11
+	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop645:
-	VLD1R (R10), [V2.D2]
-	FMOVD (R6), F3
-	CMP   $16, R3
-	BLT   moved646
-	FMOVQ (R6), F3
-
-moved646:
-	VLD1R (R5), [V4.D2]
-	WORD  $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
-	WORD  $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
-	ADD   R4, R5, R12
-	VLD1R (R12), [V4.D2]
-	WORD  $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
-	WORD  $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $8, R10, R10
-	CMP   R11, R10
-	BNE   loop645
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip647
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V2.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVD (R5), F3
-	CMP   $16, R3
-	BLT   moved648
-	FMOVQ (R5), F3
-
-moved648:
-	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
-	ADD   R4, R5, R5
-	FMOVD (R5), F3
-	CMP   $16, R3
+loop648:
+	VLD1R (R9), [V2.D2]
+	ADD   $8, R9, R9
+	FMOVD (R2), F3
+	CMP   $16, R1
 	BLT   moved649
-	FMOVQ (R5), F3
+	FMOVQ (R2), F3
 
 moved649:
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-
-skip647:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVD F0, (R5)
-	CMP   $16, R3
-	BLT   moved650
-	FMOVQ F0, (R5)
-
-moved650:
-	ADD   R4, R5, R5
-	FMOVD F1, (R5)
-	CMP   $16, R3
+	ADD   R7, R3, R10
+	VLD1R (R10), [V4.D2]
+	WORD  $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
+	WORD  $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
+	ADD   R7, R4, R10
+	VLD1R (R10), [V4.D2]
+	WORD  $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
+	WORD  $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop648
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip650
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V2.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD (R2), F3
+	CMP   $16, R1
 	BLT   moved651
-	FMOVQ F1, (R5)
+	FMOVQ (R2), F3
 
 moved651:
-	B done642
+	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	ADD   R3, R2, R2
+	FMOVD (R2), F3
+	CMP   $16, R1
+	BLT   moved652
+	FMOVQ (R2), F3
 
-skip643:
-	CMP $1, R3
-	BNE skip652
+moved652:
+	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+
+skip650:
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD F0, (R2)
+	CMP   $16, R1
+	BLT   moved653
+	FMOVQ F0, (R2)
+
+moved653:
+	ADD   R3, R2, R2
+	FMOVD F1, (R2)
+	CMP   $16, R1
+	BLT   moved654
+	FMOVQ F1, (R2)
+
+moved654:
+	B done645
+
+skip646:
+	CMP $1, R1
+	BNE skip655
 
 	// absolute difference, 2 rows of 2 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $16, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip656
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip653
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip653:
+skip656:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $3, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $3, R7, R7
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $3, R11, R11
-	ADD     R10, R11, R11
+	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop654:
-	VLD1R (R10), [V4.D2]
-	FMOVQ 0(R6), F5
-	ADD   $16, R6, R12
-	FMOVD (R12), F6
-	CMP   $16, R3
-	BLT   moved655
-	FMOVQ (R12), F6
+loop657:
+	VLD1R (R9), [V4.D2]
+	ADD   $8, R9, R9
+	FMOVQ 0(R2), F5
+	ADD   $16, R2, R10
+	FMOVD (R10), F6
+	CMP   $16, R1
+	BLT   moved658
+	FMOVQ (R10), F6
 
-moved655:
-	VLD1R (R5), [V7.D2]
+moved658:
+	ADD   R7, R3, R10
+	VLD1R (R10), [V7.D2]
 	WORD  $0x6ee7d4a8 // fabd v8.2d, v5.2d, v7.2d
 	WORD  $0x4e64cd00 // fmla v0.2d, v8.2d, v4.2d
 	WORD  $0x6ee7d4c7 // fabd v7.2d, v6.2d, v7.2d
 	WORD  $0x4e64cce1 // fmla v1.2d, v7.2d, v4.2d
-	ADD   R4, R5, R12
-	VLD1R (R12), [V7.D2]
+	ADD   R7, R4, R10
+	VLD1R (R10), [V7.D2]
 	WORD  $0x6ee7d4a5 // fabd v5.2d, v5.2d, v7.2d
 	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
 	WORD  $0x6ee7d4c5 // fabd v5.2d, v6.2d, v7.2d
 	WORD  $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $8, R10, R10
-	CMP   R11, R10
-	BNE   loop654
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip656
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V4.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ 0(R5), F5
-	ADD   $16, R5, R6
-	FMOVD (R6), F6
-	CMP   $16, R3
-	BLT   moved657
-	FMOVQ (R6), F6
-
-moved657:
-	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
-	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F5
-	ADD   $16, R5, R4
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop657
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip659
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V4.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ 0(R2), F5
+	ADD   $16, R2, R4
 	FMOVD (R4), F6
-	CMP   $16, R3
-	BLT   moved658
+	CMP   $16, R1
+	BLT   moved660
 	FMOVQ (R4), F6
 
-moved658:
+moved660:
+	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F5
+	ADD   $16, R2, R2
+	FMOVD (R2), F6
+	CMP   $16, R1
+	BLT   moved661
+	FMOVQ (R2), F6
+
+moved661:
 	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
 	WORD $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
 
-skip656:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F1, (R2)
-	CMP   $16, R3
-	BLT   moved659
-	FMOVQ F1, (R2)
+skip659:
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ F0, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F1, (R0)
+	CMP   $16, R1
+	BLT   moved662
+	FMOVQ F1, (R0)
 
-moved659:
-	ADD   R4, R5, R5
-	FMOVQ F2, 0(R5)
-	ADD   $16, R5, R2
-	FMOVD F3, (R2)
-	CMP   $16, R3
-	BLT   moved660
-	FMOVQ F3, (R2)
+moved662:
+	ADD   R3, R2, R2
+	FMOVQ F2, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F3, (R0)
+	CMP   $16, R1
+	BLT   moved663
+	FMOVQ F3, (R0)
 
-moved660:
-	B done642
+moved663:
+	B done645
 
-skip652:
-	CMP $2, R3
-	BNE skip661
+skip655:
+	CMP $2, R1
+	BNE skip664
 
 	// absolute difference, 2 rows of 3 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $32, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip665
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip662
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip662:
+skip665:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $3, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $3, R7, R7
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $3, R11, R11
-	ADD     R10, R11, R11
+	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -10761,139 +11028,142 @@ skip662:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop663:
-	VLD1R (R10), [V6.D2]
-	FLDPQ 0(R6), (F7, F8)
-	ADD   $32, R6, R12
-	FMOVD (R12), F9
-	CMP   $16, R3
-	BLT   moved664
-	FMOVQ (R12), F9
+loop666:
+	VLD1R (R9), [V6.D2]
+	ADD   $8, R9, R9
+	FLDPQ 0(R2), (F7, F8)
+	ADD   $32, R2, R10
+	FMOVD (R10), F9
+	CMP   $16, R1
+	BLT   moved667
+	FMOVQ (R10), F9
 
-moved664:
-	VLD1R (R5), [V10.D2]
+moved667:
+	ADD   R7, R3, R10
+	VLD1R (R10), [V10.D2]
 	WORD  $0x6eead4eb // fabd v11.2d, v7.2d, v10.2d
 	WORD  $0x4e66cd60 // fmla v0.2d, v11.2d, v6.2d
 	WORD  $0x6eead50b // fabd v11.2d, v8.2d, v10.2d
 	WORD  $0x4e66cd61 // fmla v1.2d, v11.2d, v6.2d
 	WORD  $0x6eead52a // fabd v10.2d, v9.2d, v10.2d
 	WORD  $0x4e66cd42 // fmla v2.2d, v10.2d, v6.2d
-	ADD   R4, R5, R12
-	VLD1R (R12), [V10.D2]
+	ADD   R7, R4, R10
+	VLD1R (R10), [V10.D2]
 	WORD  $0x6eead4e7 // fabd v7.2d, v7.2d, v10.2d
 	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
 	WORD  $0x6eead507 // fabd v7.2d, v8.2d, v10.2d
 	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
 	WORD  $0x6eead527 // fabd v7.2d, v9.2d, v10.2d
 	WORD  $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $8, R10, R10
-	CMP   R11, R10
-	BNE   loop663
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip665
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V6.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F7, F8)
-	ADD   $32, R5, R6
-	FMOVD (R6), F9
-	CMP   $16, R3
-	BLT   moved666
-	FMOVQ (R6), F9
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop666
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip668
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V6.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F7, F8)
+	ADD   $32, R2, R4
+	FMOVD (R4), F9
+	CMP   $16, R1
+	BLT   moved669
+	FMOVQ (R4), F9
 
-moved666:
+moved669:
 	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
 	WORD  $0x4e66cd01 // fmla v1.2d, v8.2d, v6.2d
 	WORD  $0x4e66cd22 // fmla v2.2d, v9.2d, v6.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F7, F8)
-	ADD   $32, R5, R4
-	FMOVD (R4), F9
-	CMP   $16, R3
-	BLT   moved667
-	FMOVQ (R4), F9
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F7, F8)
+	ADD   $32, R2, R2
+	FMOVD (R2), F9
+	CMP   $16, R1
+	BLT   moved670
+	FMOVQ (R2), F9
 
-moved667:
+moved670:
 	WORD $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
 	WORD $0x4e66cd04 // fmla v4.2d, v8.2d, v6.2d
 	WORD $0x4e66cd25 // fmla v5.2d, v9.2d, v6.2d
 
-skip665:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F2, (R2)
-	CMP   $16, R3
-	BLT   moved668
-	FMOVQ F2, (R2)
-
-moved668:
-	ADD   R4, R5, R5
-	FSTPQ (F3, F4), 0(R5)
-	ADD   $32, R5, R2
-	FMOVD F5, (R2)
-	CMP   $16, R3
-	BLT   moved669
-	FMOVQ F5, (R2)
-
-moved669:
-	B done642
-
-skip661:
-	// absolute difference, 2 rows of 4 registers
-	MOVD  n+32(FP), R3
+skip668:
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip670
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F2, (R0)
+	CMP   $16, R1
+	BLT   moved671
+	FMOVQ F2, (R0)
 
-skip670:
+moved671:
+	ADD   R3, R2, R2
+	FSTPQ (F3, F4), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F5, (R0)
+	CMP   $16, R1
+	BLT   moved672
+	FMOVQ F5, (R0)
+
+moved672:
+	B done645
+
+skip664:
+	// absolute difference, 2 rows of 4 registers
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $48, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip673
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip673:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $3, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $3, R7, R7
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $3, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $3, R8, R8
-	MOVD    pace+136(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $3, R11, R11
-	ADD     R10, R11, R11
+	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -10904,18 +11174,20 @@ skip670:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop671:
-	VLD1R (R10), [V8.D2]
-	FLDPQ 0(R6), (F9, F10)
-	FMOVQ 32(R6), F11
-	ADD   $48, R6, R12
-	FMOVD (R12), F12
-	CMP   $16, R3
-	BLT   moved672
-	FMOVQ (R12), F12
+loop674:
+	VLD1R (R9), [V8.D2]
+	ADD   $8, R9, R9
+	FLDPQ 0(R2), (F9, F10)
+	FMOVQ 32(R2), F11
+	ADD   $48, R2, R10
+	FMOVD (R10), F12
+	CMP   $16, R1
+	BLT   moved675
+	FMOVQ (R10), F12
 
-moved672:
-	VLD1R (R5), [V13.D2]
+moved675:
+	ADD   R7, R3, R10
+	VLD1R (R10), [V13.D2]
 	WORD  $0x6eedd52e // fabd v14.2d, v9.2d, v13.2d
 	WORD  $0x4e68cdc0 // fmla v0.2d, v14.2d, v8.2d
 	WORD  $0x6eedd54e // fabd v14.2d, v10.2d, v13.2d
@@ -10924,8 +11196,8 @@ moved672:
 	WORD  $0x4e68cdc2 // fmla v2.2d, v14.2d, v8.2d
 	WORD  $0x6eedd58d // fabd v13.2d, v12.2d, v13.2d
 	WORD  $0x4e68cda3 // fmla v3.2d, v13.2d, v8.2d
-	ADD   R4, R5, R12
-	VLD1R (R12), [V13.D2]
+	ADD   R7, R4, R10
+	VLD1R (R10), [V13.D2]
 	WORD  $0x6eedd529 // fabd v9.2d, v9.2d, v13.2d
 	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
 	WORD  $0x6eedd549 // fabd v9.2d, v10.2d, v13.2d
@@ -10934,142 +11206,147 @@ moved672:
 	WORD  $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
 	WORD  $0x6eedd589 // fabd v9.2d, v12.2d, v13.2d
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $8, R10, R10
-	CMP   R11, R10
-	BNE   loop671
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip673
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V8.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FMOVQ 32(R5), F11
-	ADD   $48, R5, R6
-	FMOVD (R6), F12
-	CMP   $16, R3
-	BLT   moved674
-	FMOVQ (R6), F12
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop674
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip676
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V8.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F9, F10)
+	FMOVQ 32(R2), F11
+	ADD   $48, R2, R4
+	FMOVD (R4), F12
+	CMP   $16, R1
+	BLT   moved677
+	FMOVQ (R4), F12
 
-moved674:
+moved677:
 	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
 	WORD  $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
 	WORD  $0x4e68cd62 // fmla v2.2d, v11.2d, v8.2d
 	WORD  $0x4e68cd83 // fmla v3.2d, v12.2d, v8.2d
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FMOVQ 32(R5), F11
-	ADD   $48, R5, R4
-	FMOVD (R4), F12
-	CMP   $16, R3
-	BLT   moved675
-	FMOVQ (R4), F12
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F9, F10)
+	FMOVQ 32(R2), F11
+	ADD   $48, R2, R2
+	FMOVD (R2), F12
+	CMP   $16, R1
+	BLT   moved678
+	FMOVQ (R2), F12
 
-moved675:
+moved678:
 	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
 	WORD $0x4e68cd45 // fmla v5.2d, v10.2d, v8.2d
 	WORD $0x4e68cd66 // fmla v6.2d, v11.2d, v8.2d
 	WORD $0x4e68cd87 // fmla v7.2d, v12.2d, v8.2d
 
-skip673:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FMOVQ F2, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F3, (R2)
-	CMP   $16, R3
-	BLT   moved676
-	FMOVQ F3, (R2)
-
-moved676:
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FMOVQ F6, 32(R5)
-	ADD   $48, R5, R2
-	FMOVD F7, (R2)
-	CMP   $16, R3
-	BLT   moved677
-	FMOVQ F7, (R2)
-
-moved677:
-done642:
-skip641:
-	ADD $2, R1, R1
-	B   loop634
-
-skip635:
-loop678:
-	ADD  $1, R1, R2
-	MOVD m+24(FP), R3
-	CMP  R3, R2
-	BGT  skip679
-	MOVD $0, R2
-
-loop680:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
-	BGT  skip681
-
-	// absolute difference, 1 rows of 4 registers
-	MOVBU fetches+146(FP), R3
-	CMP   $0, R3
-	BEQ   skip682
+skip676:
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
-	PRFM  0(R3), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FMOVQ F2, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F3, (R0)
+	CMP   $16, R1
+	BLT   moved679
+	FMOVQ F3, (R0)
 
-skip682:
+moved679:
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FMOVQ F6, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F7, (R0)
+	CMP   $16, R1
+	BLT   moved680
+	FMOVQ F7, (R0)
+
+moved680:
+done645:
+skip644:
+	MOVD row+152(FP), R0
+	ADD  $2, R0, R0
+	MOVD R0, row+152(FP)
+	B    loop637
+
+skip638:
+loop681:
+	MOVD row+152(FP), R0
+	ADD  $1, R0, R0
+	MOVD m+24(FP), R1
+	CMP  R1, R0
+	BGT  skip682
+	MOVD $0, R0
+
+loop683:
+	ADD  $64, R0, R1
+	MOVD n+32(FP), R2
+	LSL  $3, R2, R2
+	CMP  R2, R1
+	BGT  skip684
+
+	// absolute difference, 1 rows of 4 registers
+	MOVBU fetches+160(FP), R1
+	CMP   $0, R1
+	BEQ   skip685
+	MOVD  row+152(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+
+skip685:
+	LSR     $6, R0, R1
+	MOVD    b+72(FP), R2
+	MOVD    bPanel+88(FP), R3
+	LSL     $3, R3, R3
+	MUL     R3, R1, R1
+	ADD     R1, R2, R1
+	MOVD    row+152(FP), R2
 	MOVD    aStride+56(FP), R3
 	LSL     $3, R3, R3
 	MOVD    a+48(FP), R4
-	MUL     R3, R1, R3
-	ADD     R3, R4, R3
-	LSR     $6, R2, R4
-	MOVD    b+72(FP), R5
-	MOVD    bPanel+88(FP), R6
-	LSL     $3, R6, R6
-	MUL     R6, R4, R4
-	ADD     R4, R5, R4
-	MOVD    aStep+64(FP), R5
-	LSL     $3, R5, R5
+	MUL     R3, R2, R2
+	ADD     R2, R4, R2
+	MOVD    aStep+64(FP), R3
+	LSL     $3, R3, R3
+	MOVD    k+40(FP), R4
+	MUL     R3, R4, R4
+	MOVD    $0, R5
 	MOVD    bStride+80(FP), R6
 	LSL     $3, R6, R6
-	MOVD    pace+136(FP), R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $3, R9, R9
-	ADD     R8, R9, R9
+	MOVD    weights+96(FP), R7
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop683:
-	VLD1R (R8), [V4.D2]
-	FLDPQ 0(R4), (F5, F6)
-	FLDPQ 32(R4), (F7, F8)
-	VLD1R (R3), [V9.D2]
+loop686:
+	VLD1R (R7), [V4.D2]
+	ADD   $8, R7, R7
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
+	ADD   R5, R2, R8
+	VLD1R (R8), [V9.D2]
 	WORD  $0x6ee9d4a5 // fabd v5.2d, v5.2d, v9.2d
 	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD  $0x6ee9d4c5 // fabd v5.2d, v6.2d, v9.2d
@@ -11078,420 +11355,428 @@ loop683:
 	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
 	WORD  $0x6ee9d505 // fabd v5.2d, v8.2d, v9.2d
 	WORD  $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	ADD   R5, R3, R3
-	ADD   R6, R4, R4
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R7, R0, R0
-	ADD   $8, R8, R8
-	CMP   R9, R8
-	BNE   loop683
-	MOVBU accumulates+145(FP), R3
-	CMP   $0, R3
-	BEQ   skip684
-	MOVD  $beta+112(FP), R3
-	VLD1R (R3), [V4.D2]
-	MOVD  cStride+16(FP), R3
-	LSL   $3, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
-	FLDPQ 0(R3), (F5, F6)
-	FLDPQ 32(R3), (F7, F8)
+	ADD   R6, R1, R1
+	ADD   R3, R5, R5
+	CMP   R4, R5
+	BLT   loop686
+	MOVBU accumulates+145(FP), R1
+	CMP   $0, R1
+	BEQ   skip687
+	MOVD  $beta+112(FP), R1
+	VLD1R (R1), [V4.D2]
+	MOVD  row+152(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
 	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD  $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
 	WORD  $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
 	WORD  $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
 
+skip687:
+	MOVD  row+152(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $3, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD   $64, R0, R0
+	B     loop683
+
 skip684:
+	MOVD n+32(FP), R1
+	LSL  $3, R1, R1
+	CMP  R1, R0
+	BGE  skip688
+	MOVD n+32(FP), R1
+	LSL  $3, R1, R1
+	SUB  R0, R1, R1
+	SUB  $1, R1, R1
+	LSR  $4, R1, R1
+	CMP  $0, R1
+	BNE  skip690
+
+	// absolute difference, 1 rows of 1 registers
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $0, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip691
+	MOVD  row+152(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
-	FSTPQ (F0, F1), 0(R3)
-	FSTPQ (F2, F3), 32(R3)
-	ADD   $64, R2, R2
-	B     loop680
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip681:
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R2
-	BGE  skip685
-	MOVD n+32(FP), R3
-	LSL  $3, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip687
-
-	// absolute difference, 1 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip688
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-
-skip688:
+skip691:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $3, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    pace+136(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop689:
-	VLD1R (R9), [V1.D2]
-	FMOVD (R5), F2
-	CMP   $16, R3
-	BLT   moved690
-	FMOVQ (R5), F2
-
-moved690:
-	VLD1R (R4), [V3.D2]
-	WORD  $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
-	WORD  $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop689
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip691
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V1.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVD (R4), F2
-	CMP   $16, R3
-	BLT   moved692
-	FMOVQ (R4), F2
-
-moved692:
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-
-skip691:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVD F0, (R4)
-	CMP   $16, R3
+loop692:
+	VLD1R (R8), [V1.D2]
+	ADD   $8, R8, R8
+	FMOVD (R2), F2
+	CMP   $16, R1
 	BLT   moved693
-	FMOVQ F0, (R4)
+	FMOVQ (R2), F2
 
 moved693:
-	B done686
+	ADD   R6, R3, R9
+	VLD1R (R9), [V3.D2]
+	WORD  $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
+	WORD  $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop692
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip694
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V1.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD (R2), F2
+	CMP   $16, R1
+	BLT   moved695
+	FMOVQ (R2), F2
 
-skip687:
-	CMP $1, R3
-	BNE skip694
+moved695:
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+
+skip694:
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVD F0, (R2)
+	CMP   $16, R1
+	BLT   moved696
+	FMOVQ F0, (R2)
+
+moved696:
+	B done689
+
+skip690:
+	CMP $1, R1
+	BNE skip697
 
 	// absolute difference, 1 rows of 2 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $16, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip698
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip695
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip695:
+skip698:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $3, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    pace+136(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop696:
-	VLD1R (R9), [V2.D2]
-	FMOVQ 0(R5), F3
-	ADD   $16, R5, R11
-	FMOVD (R11), F4
-	CMP   $16, R3
-	BLT   moved697
-	FMOVQ (R11), F4
+loop699:
+	VLD1R (R8), [V2.D2]
+	ADD   $8, R8, R8
+	FMOVQ 0(R2), F3
+	ADD   $16, R2, R9
+	FMOVD (R9), F4
+	CMP   $16, R1
+	BLT   moved700
+	FMOVQ (R9), F4
 
-moved697:
-	VLD1R (R4), [V5.D2]
+moved700:
+	ADD   R6, R3, R9
+	VLD1R (R9), [V5.D2]
 	WORD  $0x6ee5d463 // fabd v3.2d, v3.2d, v5.2d
 	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
 	WORD  $0x6ee5d483 // fabd v3.2d, v4.2d, v5.2d
 	WORD  $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop696
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip698
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V2.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVQ 0(R4), F3
-	ADD   $16, R4, R4
-	FMOVD (R4), F4
-	CMP   $16, R3
-	BLT   moved699
-	FMOVQ (R4), F4
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop699
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip701
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V2.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ 0(R2), F3
+	ADD   $16, R2, R2
+	FMOVD (R2), F4
+	CMP   $16, R1
+	BLT   moved702
+	FMOVQ (R2), F4
 
-moved699:
+moved702:
 	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
 	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
 
-skip698:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVQ F0, 0(R4)
-	ADD   $16, R4, R2
-	FMOVD F1, (R2)
-	CMP   $16, R3
-	BLT   moved700
-	FMOVQ F1, (R2)
+skip701:
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ F0, 0(R2)
+	ADD   $16, R2, R0
+	FMOVD F1, (R0)
+	CMP   $16, R1
+	BLT   moved703
+	FMOVQ F1, (R0)
 
-moved700:
-	B done686
+moved703:
+	B done689
 
-skip694:
-	CMP $2, R3
-	BNE skip701
+skip697:
+	CMP $2, R1
+	BNE skip704
 
 	// absolute difference, 1 rows of 3 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $32, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip705
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip702
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip702:
+skip705:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $3, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    pace+136(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop703:
-	VLD1R (R9), [V3.D2]
-	FLDPQ 0(R5), (F4, F5)
-	ADD   $32, R5, R11
-	FMOVD (R11), F6
-	CMP   $16, R3
-	BLT   moved704
-	FMOVQ (R11), F6
+loop706:
+	VLD1R (R8), [V3.D2]
+	ADD   $8, R8, R8
+	FLDPQ 0(R2), (F4, F5)
+	ADD   $32, R2, R9
+	FMOVD (R9), F6
+	CMP   $16, R1
+	BLT   moved707
+	FMOVQ (R9), F6
 
-moved704:
-	VLD1R (R4), [V7.D2]
+moved707:
+	ADD   R6, R3, R9
+	VLD1R (R9), [V7.D2]
 	WORD  $0x6ee7d484 // fabd v4.2d, v4.2d, v7.2d
 	WORD  $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
 	WORD  $0x6ee7d4a4 // fabd v4.2d, v5.2d, v7.2d
 	WORD  $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
 	WORD  $0x6ee7d4c4 // fabd v4.2d, v6.2d, v7.2d
 	WORD  $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop703
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip705
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V3.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F4, F5)
-	ADD   $32, R4, R4
-	FMOVD (R4), F6
-	CMP   $16, R3
-	BLT   moved706
-	FMOVQ (R4), F6
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop706
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip708
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V3.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F4, F5)
+	ADD   $32, R2, R2
+	FMOVD (R2), F6
+	CMP   $16, R1
+	BLT   moved709
+	FMOVQ (R2), F6
 
-moved706:
+moved709:
 	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
 	WORD $0x4e63cca1 // fmla v1.2d, v5.2d, v3.2d
 	WORD $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
 
-skip705:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	ADD   $32, R4, R2
-	FMOVD F2, (R2)
-	CMP   $16, R3
-	BLT   moved707
-	FMOVQ F2, (R2)
-
-moved707:
-	B done686
-
-skip701:
-	// absolute difference, 1 rows of 4 registers
-	MOVD  n+32(FP), R3
-	LSL   $3, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+146(FP), R4
-	CMP   $0, R4
-	BEQ   skip708
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-
 skip708:
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	ADD   $32, R2, R0
+	FMOVD F2, (R0)
+	CMP   $16, R1
+	BLT   moved710
+	FMOVQ F2, (R0)
+
+moved710:
+	B done689
+
+skip704:
+	// absolute difference, 1 rows of 4 registers
+	MOVD  n+32(FP), R1
+	LSL   $3, R1, R1
+	SUB   R0, R1, R1
+	SUB   $48, R1, R1
+	MOVBU fetches+160(FP), R2
+	CMP   $0, R2
+	BEQ   skip711
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip711:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $3, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+152(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $3, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $3, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $3, R6, R6
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $3, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $3, R7, R7
-	MOVD    pace+136(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $3, R10, R10
-	ADD     R9, R10, R10
+	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop709:
-	VLD1R (R9), [V4.D2]
-	FLDPQ 0(R5), (F5, F6)
-	FMOVQ 32(R5), F7
-	ADD   $48, R5, R11
-	FMOVD (R11), F8
-	CMP   $16, R3
-	BLT   moved710
-	FMOVQ (R11), F8
+loop712:
+	VLD1R (R8), [V4.D2]
+	ADD   $8, R8, R8
+	FLDPQ 0(R2), (F5, F6)
+	FMOVQ 32(R2), F7
+	ADD   $48, R2, R9
+	FMOVD (R9), F8
+	CMP   $16, R1
+	BLT   moved713
+	FMOVQ (R9), F8
 
-moved710:
-	VLD1R (R4), [V9.D2]
+moved713:
+	ADD   R6, R3, R9
+	VLD1R (R9), [V9.D2]
 	WORD  $0x6ee9d4a5 // fabd v5.2d, v5.2d, v9.2d
 	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD  $0x6ee9d4c5 // fabd v5.2d, v6.2d, v9.2d
@@ -11500,65 +11785,66 @@ moved710:
 	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
 	WORD  $0x6ee9d505 // fabd v5.2d, v8.2d, v9.2d
 	WORD  $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $8, R9, R9
-	CMP   R10, R9
-	BNE   loop709
-	MOVBU accumulates+145(FP), R4
-	CMP   $0, R4
-	BEQ   skip711
-	MOVD  $beta+112(FP), R4
-	VLD1R (R4), [V4.D2]
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F5, F6)
-	FMOVQ 32(R4), F7
-	ADD   $48, R4, R4
-	FMOVD (R4), F8
-	CMP   $16, R3
-	BLT   moved712
-	FMOVQ (R4), F8
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop712
+	MOVBU accumulates+145(FP), R2
+	CMP   $0, R2
+	BEQ   skip714
+	MOVD  $beta+112(FP), R2
+	VLD1R (R2), [V4.D2]
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F5, F6)
+	FMOVQ 32(R2), F7
+	ADD   $48, R2, R2
+	FMOVD (R2), F8
+	CMP   $16, R1
+	BLT   moved715
+	FMOVQ (R2), F8
 
-moved712:
+moved715:
 	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
 	WORD $0x4e64cce2 // fmla v2.2d, v7.2d, v4.2d
 	WORD $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
 
-skip711:
-	MOVD  cStride+16(FP), R4
-	LSL   $3, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FMOVQ F2, 32(R4)
-	ADD   $48, R4, R2
-	FMOVD F3, (R2)
-	CMP   $16, R3
-	BLT   moved713
-	FMOVQ F3, (R2)
+skip714:
+	MOVD  row+152(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $3, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FMOVQ F2, 32(R2)
+	ADD   $48, R2, R0
+	FMOVD F3, (R0)
+	CMP   $16, R1
+	BLT   moved716
+	FMOVQ F3, (R0)
 
-moved713:
-done686:
-skip685:
-	ADD $1, R1, R1
-	B   loop678
+moved716:
+done689:
+skip688:
+	MOVD row+152(FP), R0
+	ADD  $1, R0, R0
+	MOVD R0, row+152(FP)
+	B    loop681
 
-skip679:
+skip682:
 done2:
 	RET
 
-// func tileNEONF32(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float32, beta float32, stream bool, ahead *byte, pace int, scales bool, accumulates bool, fetches bool)
-TEXT ·tileNEONF32(SB), NOSPLIT, $0-139
+// func tileNEONF32(term int, c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, weights *byte, alpha float32, beta float32, stream bool, ahead *byte, pace int, scales bool, accumulates bool, row int, fetches bool)
+TEXT ·tileNEONF32(SB), NOSPLIT, $0-153
 	MOVD $constants<>(SB), R26
 	MOVD ahead+120(FP), R0
 	MOVD pace+128(FP), R1
@@ -11570,142 +11856,271 @@ skip1:
 	MOVD term+0(FP), R1
 	CMP  $0, R1
 	BNE  skip3
-	MOVD $0, R1
 
 loop4:
-	ADD  $6, R1, R2
-	MOVD m+24(FP), R3
-	CMP  R3, R2
+	MOVD row+144(FP), R1
+	ADD  $6, R1, R1
+	MOVD m+24(FP), R2
+	CMP  R2, R1
 	BGT  skip5
-	MOVD $0, R2
+	MOVD $0, R1
 
 loop6:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
+	ADD  $64, R1, R2
+	MOVD n+32(FP), R3
+	LSL  $2, R3, R3
+	CMP  R3, R2
 	BGT  skip7
 
 	// product, 6 rows of 4 registers
-	MOVBU fetches+138(FP), R3
-	CMP   $0, R3
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
 	BEQ   skip8
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
 skip8:
-	MOVD    aStride+56(FP), R3
-	LSL     $2, R3, R3
-	MOVD    a+48(FP), R4
-	MUL     R3, R1, R5
-	ADD     R5, R4, R4
-	ADD     R3, R4, R5
-	ADD     R3, R5, R5
-	ADD     R3, R5, R6
-	ADD     R3, R6, R6
-	LSR     $6, R2, R7
-	MOVD    b+72(FP), R8
-	MOVD    bPanel+88(FP), R9
-	LSL     $2, R9, R9
-	MUL     R9, R7, R7
-	ADD     R7, R8, R7
-	MOVD    aStep+64(FP), R8
-	LSL     $2, R8, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $2, R9, R9
-	MOVD    pace+128(FP), R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	WORD    $0x6f00e408 // movi v8.2d, #0x0
-	WORD    $0x6f00e409 // movi v9.2d, #0x0
-	WORD    $0x6f00e40a // movi v10.2d, #0x0
-	WORD    $0x6f00e40b // movi v11.2d, #0x0
-	WORD    $0x6f00e40c // movi v12.2d, #0x0
-	WORD    $0x6f00e40d // movi v13.2d, #0x0
-	WORD    $0x6f00e40e // movi v14.2d, #0x0
-	WORD    $0x6f00e40f // movi v15.2d, #0x0
-	WORD    $0x6f00e410 // movi v16.2d, #0x0
-	WORD    $0x6f00e411 // movi v17.2d, #0x0
-	WORD    $0x6f00e412 // movi v18.2d, #0x0
-	WORD    $0x6f00e413 // movi v19.2d, #0x0
-	WORD    $0x6f00e414 // movi v20.2d, #0x0
-	WORD    $0x6f00e415 // movi v21.2d, #0x0
-	WORD    $0x6f00e416 // movi v22.2d, #0x0
-	WORD    $0x6f00e417 // movi v23.2d, #0x0
+	LSR  $6, R1, R2
+	MOVD b+72(FP), R3
+	MOVD bPanel+88(FP), R4
+	LSL  $2, R4, R4
+	MUL  R4, R2, R2
+	ADD  R2, R3, R2
+	MOVD row+144(FP), R3
+	MOVD aStride+56(FP), R4
+	LSL  $2, R4, R4
+	MOVD a+48(FP), R5
+	MUL  R4, R3, R3
+	ADD  R3, R5, R3
+	ADD  R4, R3, R5
+	ADD  R4, R5, R6
+	ADD  R4, R6, R7
+	ADD  R4, R7, R8
+	ADD  R4, R8, R4
+	MOVD aStep+64(FP), R9
+	LSL  $2, R9, R9
+	MOVD k+40(FP), R10
+	MUL  R9, R10, R10
+	MOVD $0, R11
+	MOVD bStride+80(FP), R12
+	LSL  $2, R12, R12
+	MOVD pace+128(FP), R13
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x6f00e407 // movi v7.2d, #0x0
+	WORD $0x6f00e408 // movi v8.2d, #0x0
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x6f00e40a // movi v10.2d, #0x0
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	WORD $0x6f00e40c // movi v12.2d, #0x0
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x6f00e40e // movi v14.2d, #0x0
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x6f00e410 // movi v16.2d, #0x0
+	WORD $0x6f00e411 // movi v17.2d, #0x0
+	WORD $0x6f00e412 // movi v18.2d, #0x0
+	WORD $0x6f00e413 // movi v19.2d, #0x0
+	WORD $0x6f00e414 // movi v20.2d, #0x0
+	WORD $0x6f00e415 // movi v21.2d, #0x0
+	WORD $0x6f00e416 // movi v22.2d, #0x0
+	WORD $0x6f00e417 // movi v23.2d, #0x0
+	CMP  $4, R9
+	BNE  skip9
+	LSL  $2, R13, R14
+	SUB  $16, R10, R15
+	CMP  R15, R11
+	BGE  skip10
+
+loop11:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R14, R0, R0
+	FLDPQ 0(R2), (F24, F25)
+	WORD  $0x3ceb687a // ldr q26, [x3,x11]
+	WORD  $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
+	WORD  $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
+	WORD  $0x3ceb68bb // ldr q27, [x5,x11]
+	WORD  $0x4f9b1304 // fmla v4.4s, v24.4s, v27.s[0]
+	WORD  $0x4f9b1325 // fmla v5.4s, v25.4s, v27.s[0]
+	WORD  $0x3ceb68dc // ldr q28, [x6,x11]
+	WORD  $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
+	WORD  $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
+	WORD  $0x3ceb68fd // ldr q29, [x7,x11]
+	WORD  $0x4f9d130c // fmla v12.4s, v24.4s, v29.s[0]
+	WORD  $0x4f9d132d // fmla v13.4s, v25.4s, v29.s[0]
+	WORD  $0x3ceb691e // ldr q30, [x8,x11]
+	WORD  $0x4f9e1310 // fmla v16.4s, v24.4s, v30.s[0]
+	WORD  $0x4f9e1331 // fmla v17.4s, v25.4s, v30.s[0]
+	WORD  $0x3ceb689f // ldr q31, [x4,x11]
+	WORD  $0x4f9f1314 // fmla v20.4s, v24.4s, v31.s[0]
+	WORD  $0x4f9f1335 // fmla v21.4s, v25.4s, v31.s[0]
+	FLDPQ 32(R2), (F24, F25)
+	WORD  $0x4f9a1302 // fmla v2.4s, v24.4s, v26.s[0]
+	WORD  $0x4f9a1323 // fmla v3.4s, v25.4s, v26.s[0]
+	WORD  $0x4f9b1306 // fmla v6.4s, v24.4s, v27.s[0]
+	WORD  $0x4f9b1327 // fmla v7.4s, v25.4s, v27.s[0]
+	WORD  $0x4f9c130a // fmla v10.4s, v24.4s, v28.s[0]
+	WORD  $0x4f9c132b // fmla v11.4s, v25.4s, v28.s[0]
+	WORD  $0x4f9d130e // fmla v14.4s, v24.4s, v29.s[0]
+	WORD  $0x4f9d132f // fmla v15.4s, v25.4s, v29.s[0]
+	WORD  $0x4f9e1312 // fmla v18.4s, v24.4s, v30.s[0]
+	WORD  $0x4f9e1333 // fmla v19.4s, v25.4s, v30.s[0]
+	WORD  $0x4f9f1316 // fmla v22.4s, v24.4s, v31.s[0]
+	WORD  $0x4f9f1337 // fmla v23.4s, v25.4s, v31.s[0]
+	ADD   R12, R2, R2
+	FLDPQ 0(R2), (F24, F25)
+	WORD  $0x4fba1300 // fmla v0.4s, v24.4s, v26.s[1]
+	WORD  $0x4fba1321 // fmla v1.4s, v25.4s, v26.s[1]
+	WORD  $0x4fbb1304 // fmla v4.4s, v24.4s, v27.s[1]
+	WORD  $0x4fbb1325 // fmla v5.4s, v25.4s, v27.s[1]
+	WORD  $0x4fbc1308 // fmla v8.4s, v24.4s, v28.s[1]
+	WORD  $0x4fbc1329 // fmla v9.4s, v25.4s, v28.s[1]
+	WORD  $0x4fbd130c // fmla v12.4s, v24.4s, v29.s[1]
+	WORD  $0x4fbd132d // fmla v13.4s, v25.4s, v29.s[1]
+	WORD  $0x4fbe1310 // fmla v16.4s, v24.4s, v30.s[1]
+	WORD  $0x4fbe1331 // fmla v17.4s, v25.4s, v30.s[1]
+	WORD  $0x4fbf1314 // fmla v20.4s, v24.4s, v31.s[1]
+	WORD  $0x4fbf1335 // fmla v21.4s, v25.4s, v31.s[1]
+	FLDPQ 32(R2), (F24, F25)
+	WORD  $0x4fba1302 // fmla v2.4s, v24.4s, v26.s[1]
+	WORD  $0x4fba1323 // fmla v3.4s, v25.4s, v26.s[1]
+	WORD  $0x4fbb1306 // fmla v6.4s, v24.4s, v27.s[1]
+	WORD  $0x4fbb1327 // fmla v7.4s, v25.4s, v27.s[1]
+	WORD  $0x4fbc130a // fmla v10.4s, v24.4s, v28.s[1]
+	WORD  $0x4fbc132b // fmla v11.4s, v25.4s, v28.s[1]
+	WORD  $0x4fbd130e // fmla v14.4s, v24.4s, v29.s[1]
+	WORD  $0x4fbd132f // fmla v15.4s, v25.4s, v29.s[1]
+	WORD  $0x4fbe1312 // fmla v18.4s, v24.4s, v30.s[1]
+	WORD  $0x4fbe1333 // fmla v19.4s, v25.4s, v30.s[1]
+	WORD  $0x4fbf1316 // fmla v22.4s, v24.4s, v31.s[1]
+	WORD  $0x4fbf1337 // fmla v23.4s, v25.4s, v31.s[1]
+	ADD   R12, R2, R2
+	FLDPQ 0(R2), (F24, F25)
+	WORD  $0x4f9a1b00 // fmla v0.4s, v24.4s, v26.s[2]
+	WORD  $0x4f9a1b21 // fmla v1.4s, v25.4s, v26.s[2]
+	WORD  $0x4f9b1b04 // fmla v4.4s, v24.4s, v27.s[2]
+	WORD  $0x4f9b1b25 // fmla v5.4s, v25.4s, v27.s[2]
+	WORD  $0x4f9c1b08 // fmla v8.4s, v24.4s, v28.s[2]
+	WORD  $0x4f9c1b29 // fmla v9.4s, v25.4s, v28.s[2]
+	WORD  $0x4f9d1b0c // fmla v12.4s, v24.4s, v29.s[2]
+	WORD  $0x4f9d1b2d // fmla v13.4s, v25.4s, v29.s[2]
+	WORD  $0x4f9e1b10 // fmla v16.4s, v24.4s, v30.s[2]
+	WORD  $0x4f9e1b31 // fmla v17.4s, v25.4s, v30.s[2]
+	WORD  $0x4f9f1b14 // fmla v20.4s, v24.4s, v31.s[2]
+	WORD  $0x4f9f1b35 // fmla v21.4s, v25.4s, v31.s[2]
+	FLDPQ 32(R2), (F24, F25)
+	WORD  $0x4f9a1b02 // fmla v2.4s, v24.4s, v26.s[2]
+	WORD  $0x4f9a1b23 // fmla v3.4s, v25.4s, v26.s[2]
+	WORD  $0x4f9b1b06 // fmla v6.4s, v24.4s, v27.s[2]
+	WORD  $0x4f9b1b27 // fmla v7.4s, v25.4s, v27.s[2]
+	WORD  $0x4f9c1b0a // fmla v10.4s, v24.4s, v28.s[2]
+	WORD  $0x4f9c1b2b // fmla v11.4s, v25.4s, v28.s[2]
+	WORD  $0x4f9d1b0e // fmla v14.4s, v24.4s, v29.s[2]
+	WORD  $0x4f9d1b2f // fmla v15.4s, v25.4s, v29.s[2]
+	WORD  $0x4f9e1b12 // fmla v18.4s, v24.4s, v30.s[2]
+	WORD  $0x4f9e1b33 // fmla v19.4s, v25.4s, v30.s[2]
+	WORD  $0x4f9f1b16 // fmla v22.4s, v24.4s, v31.s[2]
+	WORD  $0x4f9f1b37 // fmla v23.4s, v25.4s, v31.s[2]
+	ADD   R12, R2, R2
+	FLDPQ 0(R2), (F24, F25)
+	WORD  $0x4fba1b00 // fmla v0.4s, v24.4s, v26.s[3]
+	WORD  $0x4fba1b21 // fmla v1.4s, v25.4s, v26.s[3]
+	WORD  $0x4fbb1b04 // fmla v4.4s, v24.4s, v27.s[3]
+	WORD  $0x4fbb1b25 // fmla v5.4s, v25.4s, v27.s[3]
+	WORD  $0x4fbc1b08 // fmla v8.4s, v24.4s, v28.s[3]
+	WORD  $0x4fbc1b29 // fmla v9.4s, v25.4s, v28.s[3]
+	WORD  $0x4fbd1b0c // fmla v12.4s, v24.4s, v29.s[3]
+	WORD  $0x4fbd1b2d // fmla v13.4s, v25.4s, v29.s[3]
+	WORD  $0x4fbe1b10 // fmla v16.4s, v24.4s, v30.s[3]
+	WORD  $0x4fbe1b31 // fmla v17.4s, v25.4s, v30.s[3]
+	WORD  $0x4fbf1b14 // fmla v20.4s, v24.4s, v31.s[3]
+	WORD  $0x4fbf1b35 // fmla v21.4s, v25.4s, v31.s[3]
+	FLDPQ 32(R2), (F24, F25)
+	WORD  $0x4fba1b02 // fmla v2.4s, v24.4s, v26.s[3]
+	WORD  $0x4fba1b23 // fmla v3.4s, v25.4s, v26.s[3]
+	WORD  $0x4fbb1b06 // fmla v6.4s, v24.4s, v27.s[3]
+	WORD  $0x4fbb1b27 // fmla v7.4s, v25.4s, v27.s[3]
+	WORD  $0x4fbc1b0a // fmla v10.4s, v24.4s, v28.s[3]
+	WORD  $0x4fbc1b2b // fmla v11.4s, v25.4s, v28.s[3]
+	WORD  $0x4fbd1b0e // fmla v14.4s, v24.4s, v29.s[3]
+	WORD  $0x4fbd1b2f // fmla v15.4s, v25.4s, v29.s[3]
+	WORD  $0x4fbe1b12 // fmla v18.4s, v24.4s, v30.s[3]
+	WORD  $0x4fbe1b33 // fmla v19.4s, v25.4s, v30.s[3]
+	WORD  $0x4fbf1b16 // fmla v22.4s, v24.4s, v31.s[3]
+	WORD  $0x4fbf1b37 // fmla v23.4s, v25.4s, v31.s[3]
+	ADD   R12, R2, R2
+	ADD   $16, R11, R11
+	CMP   R15, R11
+	BLT   loop11
+
+skip10:
+skip9:
 	PCALIGN $16
 
-loop9:
-	FLDPQ 0(R7), (F24, F25)
-	FLDPQ 32(R7), (F26, F27)
-	FMOVS 0(R4), F28
+loop12:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R13, R0, R0
+	FLDPQ 0(R2), (F24, F25)
+	FLDPQ 32(R2), (F26, F27)
+	FMOVS (R3)(R11), F28
 	WORD  $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
-	FMOVS (R4)(R3), F28
+	FMOVS (R5)(R11), F28
 	WORD  $0x4f9c1304 // fmla v4.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1325 // fmla v5.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c1346 // fmla v6.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c1367 // fmla v7.4s, v27.4s, v28.s[0]
-	FMOVS 0(R5), F28
+	FMOVS (R6)(R11), F28
 	WORD  $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c134a // fmla v10.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c136b // fmla v11.4s, v27.4s, v28.s[0]
-	FMOVS (R5)(R3), F28
+	FMOVS (R7)(R11), F28
 	WORD  $0x4f9c130c // fmla v12.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c132d // fmla v13.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c134e // fmla v14.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c136f // fmla v15.4s, v27.4s, v28.s[0]
-	FMOVS 0(R6), F28
+	FMOVS (R8)(R11), F28
 	WORD  $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c1352 // fmla v18.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c1373 // fmla v19.4s, v27.4s, v28.s[0]
-	FMOVS (R6)(R3), F28
+	FMOVS (R4)(R11), F28
 	WORD  $0x4f9c1314 // fmla v20.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1335 // fmla v21.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c1356 // fmla v22.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c1377 // fmla v23.4s, v27.4s, v28.s[0]
-	ADD   R8, R4, R4
-	ADD   R8, R5, R5
-	ADD   R8, R6, R6
-	ADD   R9, R7, R7
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop9
-	MOVBU scales+136(FP), R3
-	CMP   $0, R3
-	BEQ   skip10
-	MOVD  $alpha+104(FP), R3
-	VLD1R (R3), [V24.S4]
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop12
+	MOVBU scales+136(FP), R2
+	CMP   $0, R2
+	BEQ   skip13
+	MOVD  $alpha+104(FP), R2
+	VLD1R (R2), [V24.S4]
 	WORD  $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
 	WORD  $0x6e38dc21 // fmul v1.4s, v1.4s, v24.4s
 	WORD  $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
@@ -11731,151 +12146,155 @@ loop9:
 	WORD  $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
 	WORD  $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
 
-skip10:
-	MOVBU accumulates+137(FP), R3
-	CMP   $0, R3
-	BEQ   skip11
-	MOVD  $beta+108(FP), R3
-	VLD1R (R3), [V24.S4]
+skip13:
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip14
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V24.S4]
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf41 // fmla v1.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf62 // fmla v2.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf83 // fmla v3.4s, v28.4s, v24.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf45 // fmla v5.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf66 // fmla v6.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf87 // fmla v7.4s, v28.4s, v24.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf49 // fmla v9.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6a // fmla v10.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf8b // fmla v11.4s, v28.4s, v24.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf4d // fmla v13.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6e // fmla v14.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf8f // fmla v15.4s, v28.4s, v24.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf51 // fmla v17.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf72 // fmla v18.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf93 // fmla v19.4s, v28.4s, v24.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e38cf34 // fmla v20.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf55 // fmla v21.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf76 // fmla v22.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf97 // fmla v23.4s, v28.4s, v24.4s
 
-skip11:
+skip14:
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F4, F5), 0(R4)
-	FSTPQ (F6, F7), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F8, F9), 0(R4)
-	FSTPQ (F10, F11), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F12, F13), 0(R4)
-	FSTPQ (F14, F15), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F16, F17), 0(R4)
-	FSTPQ (F18, F19), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F20, F21), 0(R4)
-	FSTPQ (F22, F23), 32(R4)
-	ADD   $64, R2, R2
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FSTPQ (F2, F3), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FSTPQ (F6, F7), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F8, F9), 0(R2)
+	FSTPQ (F10, F11), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F12, F13), 0(R2)
+	FSTPQ (F14, F15), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F16, F17), 0(R2)
+	FSTPQ (F18, F19), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F20, F21), 0(R2)
+	FSTPQ (F22, F23), 32(R2)
+	ADD   $64, R1, R1
 	B     loop6
 
 skip7:
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R2
-	BGE  skip12
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip14
+	MOVD n+32(FP), R2
+	LSL  $2, R2, R2
+	CMP  R2, R1
+	BGE  skip15
+	MOVD n+32(FP), R2
+	LSL  $2, R2, R2
+	SUB  R1, R2, R2
+	SUB  $1, R2, R2
+	LSR  $4, R2, R2
+	CMP  $0, R2
+	BNE  skip17
 
 	// product, 6 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip15
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $0, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip18
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip15:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
+skip18:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R8
+	ADD     R5, R8, R9
+	ADD     R5, R9, R5
+	MOVD    aStep+64(FP), R10
 	LSL     $2, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
-	LSL     $2, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $2, R10, R10
-	MOVD    pace+128(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
+	MOVD    k+40(FP), R11
+	MUL     R10, R11, R11
+	MOVD    $0, R12
+	MOVD    bStride+80(FP), R13
 	LSL     $2, R13, R13
-	ADD     R12, R13, R13
+	MOVD    pace+128(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -11884,46 +12303,43 @@ skip15:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop16:
-	FMOVS (R8), F6
-	CMP   $8, R3
-	BLT   moved17
-	FMOVD (R8), F6
-	CMP   $12, R3
-	BLT   moved17
-	ADD   $8, R8, R14
-	VLD1  (R14), V6.S[2]
-	CMP   $16, R3
-	BLT   moved17
-	FMOVQ (R8), F6
-
-moved17:
-	FMOVS 0(R5), F7
-	WORD  $0x4f8710c0 // fmla v0.4s, v6.4s, v7.s[0]
-	FMOVS (R5)(R4), F7
-	WORD  $0x4f8710c1 // fmla v1.4s, v6.4s, v7.s[0]
-	FMOVS 0(R6), F7
-	WORD  $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
-	FMOVS (R6)(R4), F7
-	WORD  $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
-	FMOVS 0(R7), F7
-	WORD  $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	FMOVS (R7)(R4), F7
-	WORD  $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
+loop19:
 	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $4, R12, R12
-	CMP   R13, R12
-	BNE   loop16
-	MOVBU scales+136(FP), R4
-	CMP   $0, R4
-	BEQ   skip18
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V6.S4]
+	ADD   R14, R0, R0
+	FMOVS (R3), F6
+	CMP   $8, R2
+	BLT   moved20
+	FMOVD (R3), F6
+	CMP   $12, R2
+	BLT   moved20
+	ADD   $8, R3, R15
+	VLD1  (R15), V6.S[2]
+	CMP   $16, R2
+	BLT   moved20
+	FMOVQ (R3), F6
+
+moved20:
+	FMOVS (R4)(R12), F7
+	WORD  $0x4f8710c0 // fmla v0.4s, v6.4s, v7.s[0]
+	FMOVS (R6)(R12), F7
+	WORD  $0x4f8710c1 // fmla v1.4s, v6.4s, v7.s[0]
+	FMOVS (R7)(R12), F7
+	WORD  $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
+	FMOVS (R8)(R12), F7
+	WORD  $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
+	FMOVS (R9)(R12), F7
+	WORD  $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
+	FMOVS (R5)(R12), F7
+	WORD  $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
+	ADD   R13, R3, R3
+	ADD   R10, R12, R12
+	CMP   R11, R12
+	BLT   loop19
+	MOVBU scales+136(FP), R3
+	CMP   $0, R3
+	BEQ   skip21
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V6.S4]
 	WORD  $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
 	WORD  $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
 	WORD  $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
@@ -11931,255 +12347,259 @@ moved17:
 	WORD  $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD  $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 
-skip18:
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip19
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V6.S4]
+skip21:
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip22
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V6.S4]
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
-	BLT   moved20
-	FMOVD (R5), F7
-	CMP   $12, R3
-	BLT   moved20
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
-	BLT   moved20
-	FMOVQ (R5), F7
-
-moved20:
-	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
-	BLT   moved21
-	FMOVD (R5), F7
-	CMP   $12, R3
-	BLT   moved21
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
-	BLT   moved21
-	FMOVQ (R5), F7
-
-moved21:
-	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
-	BLT   moved22
-	FMOVD (R5), F7
-	CMP   $12, R3
-	BLT   moved22
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
-	BLT   moved22
-	FMOVQ (R5), F7
-
-moved22:
-	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVS (R3), F7
+	CMP   $8, R2
 	BLT   moved23
-	FMOVD (R5), F7
-	CMP   $12, R3
+	FMOVD (R3), F7
+	CMP   $12, R2
 	BLT   moved23
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
+	ADD   $8, R3, R5
+	VLD1  (R5), V7.S[2]
+	CMP   $16, R2
 	BLT   moved23
-	FMOVQ (R5), F7
+	FMOVQ (R3), F7
 
 moved23:
-	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
+	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	ADD   R4, R3, R3
+	FMOVS (R3), F7
+	CMP   $8, R2
 	BLT   moved24
-	FMOVD (R5), F7
-	CMP   $12, R3
+	FMOVD (R3), F7
+	CMP   $12, R2
 	BLT   moved24
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
+	ADD   $8, R3, R5
+	VLD1  (R5), V7.S[2]
+	CMP   $16, R2
 	BLT   moved24
-	FMOVQ (R5), F7
+	FMOVQ (R3), F7
 
 moved24:
-	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
+	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	ADD   R4, R3, R3
+	FMOVS (R3), F7
+	CMP   $8, R2
 	BLT   moved25
-	FMOVD (R5), F7
-	CMP   $12, R3
+	FMOVD (R3), F7
+	CMP   $12, R2
 	BLT   moved25
-	ADD   $8, R5, R4
-	VLD1  (R4), V7.S[2]
-	CMP   $16, R3
+	ADD   $8, R3, R5
+	VLD1  (R5), V7.S[2]
+	CMP   $16, R2
 	BLT   moved25
-	FMOVQ (R5), F7
+	FMOVQ (R3), F7
 
 moved25:
-	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
-
-skip19:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVS F0, (R5)
-	CMP   $8, R3
+	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	ADD   R4, R3, R3
+	FMOVS (R3), F7
+	CMP   $8, R2
 	BLT   moved26
-	FMOVD F0, (R5)
-	CMP   $12, R3
+	FMOVD (R3), F7
+	CMP   $12, R2
 	BLT   moved26
-	ADD   $8, R5, R2
-	VST1  V0.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R3, R5
+	VLD1  (R5), V7.S[2]
+	CMP   $16, R2
 	BLT   moved26
-	FMOVQ F0, (R5)
+	FMOVQ (R3), F7
 
 moved26:
-	ADD   R4, R5, R5
-	FMOVS F1, (R5)
-	CMP   $8, R3
+	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	ADD   R4, R3, R3
+	FMOVS (R3), F7
+	CMP   $8, R2
 	BLT   moved27
-	FMOVD F1, (R5)
-	CMP   $12, R3
+	FMOVD (R3), F7
+	CMP   $12, R2
 	BLT   moved27
-	ADD   $8, R5, R2
-	VST1  V1.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R3, R5
+	VLD1  (R5), V7.S[2]
+	CMP   $16, R2
 	BLT   moved27
-	FMOVQ F1, (R5)
+	FMOVQ (R3), F7
 
 moved27:
-	ADD   R4, R5, R5
-	FMOVS F2, (R5)
-	CMP   $8, R3
+	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	ADD   R4, R3, R3
+	FMOVS (R3), F7
+	CMP   $8, R2
 	BLT   moved28
-	FMOVD F2, (R5)
-	CMP   $12, R3
+	FMOVD (R3), F7
+	CMP   $12, R2
 	BLT   moved28
-	ADD   $8, R5, R2
-	VST1  V2.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R3, R4
+	VLD1  (R4), V7.S[2]
+	CMP   $16, R2
 	BLT   moved28
-	FMOVQ F2, (R5)
+	FMOVQ (R3), F7
 
 moved28:
-	ADD   R4, R5, R5
-	FMOVS F3, (R5)
-	CMP   $8, R3
-	BLT   moved29
-	FMOVD F3, (R5)
-	CMP   $12, R3
-	BLT   moved29
-	ADD   $8, R5, R2
-	VST1  V3.S[2], (R2)
-	CMP   $16, R3
-	BLT   moved29
-	FMOVQ F3, (R5)
+	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 
-moved29:
-	ADD   R4, R5, R5
-	FMOVS F4, (R5)
-	CMP   $8, R3
-	BLT   moved30
-	FMOVD F4, (R5)
-	CMP   $12, R3
-	BLT   moved30
-	ADD   $8, R5, R2
-	VST1  V4.S[2], (R2)
-	CMP   $16, R3
-	BLT   moved30
-	FMOVQ F4, (R5)
-
-moved30:
-	ADD   R4, R5, R5
-	FMOVS F5, (R5)
-	CMP   $8, R3
-	BLT   moved31
-	FMOVD F5, (R5)
-	CMP   $12, R3
-	BLT   moved31
-	ADD   $8, R5, R2
-	VST1  V5.S[2], (R2)
-	CMP   $16, R3
-	BLT   moved31
-	FMOVQ F5, (R5)
-
-moved31:
-	B done13
-
-skip14:
-	CMP $1, R3
-	BNE skip32
-
-	// product, 6 rows of 2 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip33
+skip22:
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVS F0, (R3)
+	CMP   $8, R2
+	BLT   moved29
+	FMOVD F0, (R3)
+	CMP   $12, R2
+	BLT   moved29
+	ADD   $8, R3, R1
+	VST1  V0.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved29
+	FMOVQ F0, (R3)
 
-skip33:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
+moved29:
+	ADD   R4, R3, R3
+	FMOVS F1, (R3)
+	CMP   $8, R2
+	BLT   moved30
+	FMOVD F1, (R3)
+	CMP   $12, R2
+	BLT   moved30
+	ADD   $8, R3, R1
+	VST1  V1.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved30
+	FMOVQ F1, (R3)
+
+moved30:
+	ADD   R4, R3, R3
+	FMOVS F2, (R3)
+	CMP   $8, R2
+	BLT   moved31
+	FMOVD F2, (R3)
+	CMP   $12, R2
+	BLT   moved31
+	ADD   $8, R3, R1
+	VST1  V2.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved31
+	FMOVQ F2, (R3)
+
+moved31:
+	ADD   R4, R3, R3
+	FMOVS F3, (R3)
+	CMP   $8, R2
+	BLT   moved32
+	FMOVD F3, (R3)
+	CMP   $12, R2
+	BLT   moved32
+	ADD   $8, R3, R1
+	VST1  V3.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved32
+	FMOVQ F3, (R3)
+
+moved32:
+	ADD   R4, R3, R3
+	FMOVS F4, (R3)
+	CMP   $8, R2
+	BLT   moved33
+	FMOVD F4, (R3)
+	CMP   $12, R2
+	BLT   moved33
+	ADD   $8, R3, R1
+	VST1  V4.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved33
+	FMOVQ F4, (R3)
+
+moved33:
+	ADD   R4, R3, R3
+	FMOVS F5, (R3)
+	CMP   $8, R2
+	BLT   moved34
+	FMOVD F5, (R3)
+	CMP   $12, R2
+	BLT   moved34
+	ADD   $8, R3, R1
+	VST1  V5.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved34
+	FMOVQ F5, (R3)
+
+moved34:
+	B done16
+
+skip17:
+	CMP $1, R2
+	BNE skip35
+
+	// product, 6 rows of 2 registers
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $16, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip36
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip36:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R8
+	ADD     R5, R8, R9
+	ADD     R5, R9, R5
+	MOVD    aStep+64(FP), R10
 	LSL     $2, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
-	LSL     $2, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $2, R10, R10
-	MOVD    pace+128(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
+	MOVD    k+40(FP), R11
+	MUL     R10, R11, R11
+	MOVD    $0, R12
+	MOVD    bStride+80(FP), R13
 	LSL     $2, R13, R13
-	ADD     R12, R13, R13
+	MOVD    pace+128(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -12194,54 +12614,51 @@ skip33:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop34:
-	FMOVQ 0(R8), F12
-	ADD   $16, R8, R14
-	FMOVS (R14), F13
-	CMP   $8, R3
-	BLT   moved35
-	FMOVD (R14), F13
-	CMP   $12, R3
-	BLT   moved35
-	ADD   $8, R14, R15
-	VLD1  (R15), V13.S[2]
-	CMP   $16, R3
-	BLT   moved35
-	FMOVQ (R14), F13
+loop37:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R14, R0, R0
+	FMOVQ 0(R3), F12
+	ADD   $16, R3, R15
+	FMOVS (R15), F13
+	CMP   $8, R2
+	BLT   moved38
+	FMOVD (R15), F13
+	CMP   $12, R2
+	BLT   moved38
+	ADD   $8, R15, R19
+	VLD1  (R19), V13.S[2]
+	CMP   $16, R2
+	BLT   moved38
+	FMOVQ (R15), F13
 
-moved35:
-	FMOVS 0(R5), F14
+moved38:
+	FMOVS (R4)(R12), F14
 	WORD  $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
 	WORD  $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
-	FMOVS (R5)(R4), F14
+	FMOVS (R6)(R12), F14
 	WORD  $0x4f8e1182 // fmla v2.4s, v12.4s, v14.s[0]
 	WORD  $0x4f8e11a3 // fmla v3.4s, v13.4s, v14.s[0]
-	FMOVS 0(R6), F14
+	FMOVS (R7)(R12), F14
 	WORD  $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
 	WORD  $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
-	FMOVS (R6)(R4), F14
+	FMOVS (R8)(R12), F14
 	WORD  $0x4f8e1186 // fmla v6.4s, v12.4s, v14.s[0]
 	WORD  $0x4f8e11a7 // fmla v7.4s, v13.4s, v14.s[0]
-	FMOVS 0(R7), F14
+	FMOVS (R9)(R12), F14
 	WORD  $0x4f8e1188 // fmla v8.4s, v12.4s, v14.s[0]
 	WORD  $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
-	FMOVS (R7)(R4), F14
+	FMOVS (R5)(R12), F14
 	WORD  $0x4f8e118a // fmla v10.4s, v12.4s, v14.s[0]
 	WORD  $0x4f8e11ab // fmla v11.4s, v13.4s, v14.s[0]
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $4, R12, R12
-	CMP   R13, R12
-	BNE   loop34
-	MOVBU scales+136(FP), R4
-	CMP   $0, R4
-	BEQ   skip36
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V12.S4]
+	ADD   R13, R3, R3
+	ADD   R10, R12, R12
+	CMP   R11, R12
+	BLT   loop37
+	MOVBU scales+136(FP), R3
+	CMP   $0, R3
+	BEQ   skip39
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V12.S4]
 	WORD  $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD  $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
 	WORD  $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
@@ -12255,285 +12672,289 @@ moved35:
 	WORD  $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD  $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 
-skip36:
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip37
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V12.S4]
+skip39:
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip40
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V12.S4]
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
-	BLT   moved38
-	FMOVD (R6), F14
-	CMP   $12, R3
-	BLT   moved38
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
-	BLT   moved38
-	FMOVQ (R6), F14
-
-moved38:
-	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
-	BLT   moved39
-	FMOVD (R6), F14
-	CMP   $12, R3
-	BLT   moved39
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
-	BLT   moved39
-	FMOVQ (R6), F14
-
-moved39:
-	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc3 // fmla v3.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
-	BLT   moved40
-	FMOVD (R6), F14
-	CMP   $12, R3
-	BLT   moved40
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
-	BLT   moved40
-	FMOVQ (R6), F14
-
-moved40:
-	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVS (R5), F14
+	CMP   $8, R2
 	BLT   moved41
-	FMOVD (R6), F14
-	CMP   $12, R3
+	FMOVD (R5), F14
+	CMP   $12, R2
 	BLT   moved41
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
+	ADD   $8, R5, R6
+	VLD1  (R6), V14.S[2]
+	CMP   $16, R2
 	BLT   moved41
-	FMOVQ (R6), F14
+	FMOVQ (R5), F14
 
 moved41:
-	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
+	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVS (R5), F14
+	CMP   $8, R2
 	BLT   moved42
-	FMOVD (R6), F14
-	CMP   $12, R3
+	FMOVD (R5), F14
+	CMP   $12, R2
 	BLT   moved42
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
+	ADD   $8, R5, R6
+	VLD1  (R6), V14.S[2]
+	CMP   $16, R2
 	BLT   moved42
-	FMOVQ (R6), F14
+	FMOVQ (R5), F14
 
 moved42:
-	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R4
-	FMOVS (R4), F14
-	CMP   $8, R3
+	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc3 // fmla v3.4s, v14.4s, v12.4s
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVS (R5), F14
+	CMP   $8, R2
 	BLT   moved43
-	FMOVD (R4), F14
-	CMP   $12, R3
+	FMOVD (R5), F14
+	CMP   $12, R2
 	BLT   moved43
-	ADD   $8, R4, R5
-	VLD1  (R5), V14.S[2]
-	CMP   $16, R3
+	ADD   $8, R5, R6
+	VLD1  (R6), V14.S[2]
+	CMP   $16, R2
 	BLT   moved43
-	FMOVQ (R4), F14
+	FMOVQ (R5), F14
 
 moved43:
+	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVS (R5), F14
+	CMP   $8, R2
+	BLT   moved44
+	FMOVD (R5), F14
+	CMP   $12, R2
+	BLT   moved44
+	ADD   $8, R5, R6
+	VLD1  (R6), V14.S[2]
+	CMP   $16, R2
+	BLT   moved44
+	FMOVQ (R5), F14
+
+moved44:
+	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVS (R5), F14
+	CMP   $8, R2
+	BLT   moved45
+	FMOVD (R5), F14
+	CMP   $12, R2
+	BLT   moved45
+	ADD   $8, R5, R6
+	VLD1  (R6), V14.S[2]
+	CMP   $16, R2
+	BLT   moved45
+	FMOVQ (R5), F14
+
+moved45:
+	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R3
+	FMOVS (R3), F14
+	CMP   $8, R2
+	BLT   moved46
+	FMOVD (R3), F14
+	CMP   $12, R2
+	BLT   moved46
+	ADD   $8, R3, R4
+	VLD1  (R4), V14.S[2]
+	CMP   $16, R2
+	BLT   moved46
+	FMOVQ (R3), F14
+
+moved46:
 	WORD $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
 	WORD $0x4e2ccdcb // fmla v11.4s, v14.4s, v12.4s
 
-skip37:
+skip40:
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F1, (R2)
-	CMP   $8, R3
-	BLT   moved44
-	FMOVD F1, (R2)
-	CMP   $12, R3
-	BLT   moved44
-	ADD   $8, R2, R6
-	VST1  V1.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved44
-	FMOVQ F1, (R2)
-
-moved44:
-	ADD   R4, R5, R5
-	FMOVQ F2, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F3, (R2)
-	CMP   $8, R3
-	BLT   moved45
-	FMOVD F3, (R2)
-	CMP   $12, R3
-	BLT   moved45
-	ADD   $8, R2, R6
-	VST1  V3.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved45
-	FMOVQ F3, (R2)
-
-moved45:
-	ADD   R4, R5, R5
-	FMOVQ F4, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F5, (R2)
-	CMP   $8, R3
-	BLT   moved46
-	FMOVD F5, (R2)
-	CMP   $12, R3
-	BLT   moved46
-	ADD   $8, R2, R6
-	VST1  V5.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved46
-	FMOVQ F5, (R2)
-
-moved46:
-	ADD   R4, R5, R5
-	FMOVQ F6, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F7, (R2)
-	CMP   $8, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R1
+	FMOVS F1, (R1)
+	CMP   $8, R2
 	BLT   moved47
-	FMOVD F7, (R2)
-	CMP   $12, R3
+	FMOVD F1, (R1)
+	CMP   $12, R2
 	BLT   moved47
-	ADD   $8, R2, R6
-	VST1  V7.S[2], (R6)
-	CMP   $16, R3
+	ADD   $8, R1, R5
+	VST1  V1.S[2], (R5)
+	CMP   $16, R2
 	BLT   moved47
-	FMOVQ F7, (R2)
+	FMOVQ F1, (R1)
 
 moved47:
-	ADD   R4, R5, R5
-	FMOVQ F8, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F9, (R2)
-	CMP   $8, R3
+	ADD   R4, R3, R3
+	FMOVQ F2, 0(R3)
+	ADD   $16, R3, R1
+	FMOVS F3, (R1)
+	CMP   $8, R2
 	BLT   moved48
-	FMOVD F9, (R2)
-	CMP   $12, R3
+	FMOVD F3, (R1)
+	CMP   $12, R2
 	BLT   moved48
-	ADD   $8, R2, R6
-	VST1  V9.S[2], (R6)
-	CMP   $16, R3
+	ADD   $8, R1, R5
+	VST1  V3.S[2], (R5)
+	CMP   $16, R2
 	BLT   moved48
-	FMOVQ F9, (R2)
+	FMOVQ F3, (R1)
 
 moved48:
-	ADD   R4, R5, R5
-	FMOVQ F10, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F11, (R2)
-	CMP   $8, R3
+	ADD   R4, R3, R3
+	FMOVQ F4, 0(R3)
+	ADD   $16, R3, R1
+	FMOVS F5, (R1)
+	CMP   $8, R2
 	BLT   moved49
-	FMOVD F11, (R2)
-	CMP   $12, R3
+	FMOVD F5, (R1)
+	CMP   $12, R2
 	BLT   moved49
-	ADD   $8, R2, R4
-	VST1  V11.S[2], (R4)
-	CMP   $16, R3
+	ADD   $8, R1, R5
+	VST1  V5.S[2], (R5)
+	CMP   $16, R2
 	BLT   moved49
-	FMOVQ F11, (R2)
+	FMOVQ F5, (R1)
 
 moved49:
-	B done13
+	ADD   R4, R3, R3
+	FMOVQ F6, 0(R3)
+	ADD   $16, R3, R1
+	FMOVS F7, (R1)
+	CMP   $8, R2
+	BLT   moved50
+	FMOVD F7, (R1)
+	CMP   $12, R2
+	BLT   moved50
+	ADD   $8, R1, R5
+	VST1  V7.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved50
+	FMOVQ F7, (R1)
 
-skip32:
-	CMP $2, R3
-	BNE skip50
+moved50:
+	ADD   R4, R3, R3
+	FMOVQ F8, 0(R3)
+	ADD   $16, R3, R1
+	FMOVS F9, (R1)
+	CMP   $8, R2
+	BLT   moved51
+	FMOVD F9, (R1)
+	CMP   $12, R2
+	BLT   moved51
+	ADD   $8, R1, R5
+	VST1  V9.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved51
+	FMOVQ F9, (R1)
+
+moved51:
+	ADD   R4, R3, R3
+	FMOVQ F10, 0(R3)
+	ADD   $16, R3, R1
+	FMOVS F11, (R1)
+	CMP   $8, R2
+	BLT   moved52
+	FMOVD F11, (R1)
+	CMP   $12, R2
+	BLT   moved52
+	ADD   $8, R1, R3
+	VST1  V11.S[2], (R3)
+	CMP   $16, R2
+	BLT   moved52
+	FMOVQ F11, (R1)
+
+moved52:
+	B done16
+
+skip35:
+	CMP $2, R2
+	BNE skip53
 
 	// product, 6 rows of 3 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip51
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $32, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip54
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip51:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
+skip54:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R8
+	ADD     R5, R8, R9
+	ADD     R5, R9, R5
+	MOVD    aStep+64(FP), R10
 	LSL     $2, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
-	LSL     $2, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $2, R10, R10
-	MOVD    pace+128(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
+	MOVD    k+40(FP), R11
+	MUL     R10, R11, R11
+	MOVD    $0, R12
+	MOVD    bStride+80(FP), R13
 	LSL     $2, R13, R13
-	ADD     R12, R13, R13
+	MOVD    pace+128(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -12554,60 +12975,57 @@ skip51:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop52:
-	FLDPQ 0(R8), (F18, F19)
-	ADD   $32, R8, R14
-	FMOVS (R14), F20
-	CMP   $8, R3
-	BLT   moved53
-	FMOVD (R14), F20
-	CMP   $12, R3
-	BLT   moved53
-	ADD   $8, R14, R15
-	VLD1  (R15), V20.S[2]
-	CMP   $16, R3
-	BLT   moved53
-	FMOVQ (R14), F20
+loop55:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R14, R0, R0
+	FLDPQ 0(R3), (F18, F19)
+	ADD   $32, R3, R15
+	FMOVS (R15), F20
+	CMP   $8, R2
+	BLT   moved56
+	FMOVD (R15), F20
+	CMP   $12, R2
+	BLT   moved56
+	ADD   $8, R15, R19
+	VLD1  (R19), V20.S[2]
+	CMP   $16, R2
+	BLT   moved56
+	FMOVQ (R15), F20
 
-moved53:
-	FMOVS 0(R5), F21
+moved56:
+	FMOVS (R4)(R12), F21
 	WORD  $0x4f951240 // fmla v0.4s, v18.4s, v21.s[0]
 	WORD  $0x4f951261 // fmla v1.4s, v19.4s, v21.s[0]
 	WORD  $0x4f951282 // fmla v2.4s, v20.4s, v21.s[0]
-	FMOVS (R5)(R4), F21
+	FMOVS (R6)(R12), F21
 	WORD  $0x4f951243 // fmla v3.4s, v18.4s, v21.s[0]
 	WORD  $0x4f951264 // fmla v4.4s, v19.4s, v21.s[0]
 	WORD  $0x4f951285 // fmla v5.4s, v20.4s, v21.s[0]
-	FMOVS 0(R6), F21
+	FMOVS (R7)(R12), F21
 	WORD  $0x4f951246 // fmla v6.4s, v18.4s, v21.s[0]
 	WORD  $0x4f951267 // fmla v7.4s, v19.4s, v21.s[0]
 	WORD  $0x4f951288 // fmla v8.4s, v20.4s, v21.s[0]
-	FMOVS (R6)(R4), F21
+	FMOVS (R8)(R12), F21
 	WORD  $0x4f951249 // fmla v9.4s, v18.4s, v21.s[0]
 	WORD  $0x4f95126a // fmla v10.4s, v19.4s, v21.s[0]
 	WORD  $0x4f95128b // fmla v11.4s, v20.4s, v21.s[0]
-	FMOVS 0(R7), F21
+	FMOVS (R9)(R12), F21
 	WORD  $0x4f95124c // fmla v12.4s, v18.4s, v21.s[0]
 	WORD  $0x4f95126d // fmla v13.4s, v19.4s, v21.s[0]
 	WORD  $0x4f95128e // fmla v14.4s, v20.4s, v21.s[0]
-	FMOVS (R7)(R4), F21
+	FMOVS (R5)(R12), F21
 	WORD  $0x4f95124f // fmla v15.4s, v18.4s, v21.s[0]
 	WORD  $0x4f951270 // fmla v16.4s, v19.4s, v21.s[0]
 	WORD  $0x4f951291 // fmla v17.4s, v20.4s, v21.s[0]
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $4, R12, R12
-	CMP   R13, R12
-	BNE   loop52
-	MOVBU scales+136(FP), R4
-	CMP   $0, R4
-	BEQ   skip54
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V18.S4]
+	ADD   R13, R3, R3
+	ADD   R10, R12, R12
+	CMP   R11, R12
+	BLT   loop55
+	MOVBU scales+136(FP), R3
+	CMP   $0, R3
+	BEQ   skip57
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V18.S4]
 	WORD  $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
 	WORD  $0x6e32dc21 // fmul v1.4s, v1.4s, v18.4s
 	WORD  $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
@@ -12627,288 +13045,292 @@ moved53:
 	WORD  $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
 	WORD  $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
 
-skip54:
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip55
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V18.S4]
+skip57:
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip58
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V18.S4]
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved56
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved56
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved56
-	FMOVQ (R6), F21
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVS (R5), F21
+	CMP   $8, R2
+	BLT   moved59
+	FMOVD (R5), F21
+	CMP   $12, R2
+	BLT   moved59
+	ADD   $8, R5, R6
+	VLD1  (R6), V21.S[2]
+	CMP   $16, R2
+	BLT   moved59
+	FMOVQ (R5), F21
 
-moved56:
+moved59:
 	WORD  $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce81 // fmla v1.4s, v20.4s, v18.4s
 	WORD  $0x4e32cea2 // fmla v2.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved57
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved57
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved57
-	FMOVQ (R6), F21
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVS (R5), F21
+	CMP   $8, R2
+	BLT   moved60
+	FMOVD (R5), F21
+	CMP   $12, R2
+	BLT   moved60
+	ADD   $8, R5, R6
+	VLD1  (R6), V21.S[2]
+	CMP   $16, R2
+	BLT   moved60
+	FMOVQ (R5), F21
 
-moved57:
+moved60:
 	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce84 // fmla v4.4s, v20.4s, v18.4s
 	WORD  $0x4e32cea5 // fmla v5.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved58
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved58
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved58
-	FMOVQ (R6), F21
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVS (R5), F21
+	CMP   $8, R2
+	BLT   moved61
+	FMOVD (R5), F21
+	CMP   $12, R2
+	BLT   moved61
+	ADD   $8, R5, R6
+	VLD1  (R6), V21.S[2]
+	CMP   $16, R2
+	BLT   moved61
+	FMOVQ (R5), F21
 
-moved58:
+moved61:
 	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce87 // fmla v7.4s, v20.4s, v18.4s
 	WORD  $0x4e32cea8 // fmla v8.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved59
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved59
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved59
-	FMOVQ (R6), F21
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVS (R5), F21
+	CMP   $8, R2
+	BLT   moved62
+	FMOVD (R5), F21
+	CMP   $12, R2
+	BLT   moved62
+	ADD   $8, R5, R6
+	VLD1  (R6), V21.S[2]
+	CMP   $16, R2
+	BLT   moved62
+	FMOVQ (R5), F21
 
-moved59:
+moved62:
 	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
 	WORD  $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved60
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved60
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved60
-	FMOVQ (R6), F21
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVS (R5), F21
+	CMP   $8, R2
+	BLT   moved63
+	FMOVD (R5), F21
+	CMP   $12, R2
+	BLT   moved63
+	ADD   $8, R5, R6
+	VLD1  (R6), V21.S[2]
+	CMP   $16, R2
+	BLT   moved63
+	FMOVQ (R5), F21
 
-moved60:
+moved63:
 	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce8d // fmla v13.4s, v20.4s, v18.4s
 	WORD  $0x4e32ceae // fmla v14.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R4
-	FMOVS (R4), F21
-	CMP   $8, R3
-	BLT   moved61
-	FMOVD (R4), F21
-	CMP   $12, R3
-	BLT   moved61
-	ADD   $8, R4, R5
-	VLD1  (R5), V21.S[2]
-	CMP   $16, R3
-	BLT   moved61
-	FMOVQ (R4), F21
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R3
+	FMOVS (R3), F21
+	CMP   $8, R2
+	BLT   moved64
+	FMOVD (R3), F21
+	CMP   $12, R2
+	BLT   moved64
+	ADD   $8, R3, R4
+	VLD1  (R4), V21.S[2]
+	CMP   $16, R2
+	BLT   moved64
+	FMOVQ (R3), F21
 
-moved61:
+moved64:
 	WORD $0x4e32ce6f // fmla v15.4s, v19.4s, v18.4s
 	WORD $0x4e32ce90 // fmla v16.4s, v20.4s, v18.4s
 	WORD $0x4e32ceb1 // fmla v17.4s, v21.4s, v18.4s
 
-skip55:
+skip58:
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F2, (R2)
-	CMP   $8, R3
-	BLT   moved62
-	FMOVD F2, (R2)
-	CMP   $12, R3
-	BLT   moved62
-	ADD   $8, R2, R6
-	VST1  V2.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved62
-	FMOVQ F2, (R2)
-
-moved62:
-	ADD   R4, R5, R5
-	FSTPQ (F3, F4), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F5, (R2)
-	CMP   $8, R3
-	BLT   moved63
-	FMOVD F5, (R2)
-	CMP   $12, R3
-	BLT   moved63
-	ADD   $8, R2, R6
-	VST1  V5.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved63
-	FMOVQ F5, (R2)
-
-moved63:
-	ADD   R4, R5, R5
-	FSTPQ (F6, F7), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F8, (R2)
-	CMP   $8, R3
-	BLT   moved64
-	FMOVD F8, (R2)
-	CMP   $12, R3
-	BLT   moved64
-	ADD   $8, R2, R6
-	VST1  V8.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved64
-	FMOVQ F8, (R2)
-
-moved64:
-	ADD   R4, R5, R5
-	FSTPQ (F9, F10), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F11, (R2)
-	CMP   $8, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	ADD   $32, R3, R1
+	FMOVS F2, (R1)
+	CMP   $8, R2
 	BLT   moved65
-	FMOVD F11, (R2)
-	CMP   $12, R3
+	FMOVD F2, (R1)
+	CMP   $12, R2
 	BLT   moved65
-	ADD   $8, R2, R6
-	VST1  V11.S[2], (R6)
-	CMP   $16, R3
+	ADD   $8, R1, R5
+	VST1  V2.S[2], (R5)
+	CMP   $16, R2
 	BLT   moved65
-	FMOVQ F11, (R2)
+	FMOVQ F2, (R1)
 
 moved65:
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F14, (R2)
-	CMP   $8, R3
+	ADD   R4, R3, R3
+	FSTPQ (F3, F4), 0(R3)
+	ADD   $32, R3, R1
+	FMOVS F5, (R1)
+	CMP   $8, R2
 	BLT   moved66
-	FMOVD F14, (R2)
-	CMP   $12, R3
+	FMOVD F5, (R1)
+	CMP   $12, R2
 	BLT   moved66
-	ADD   $8, R2, R6
-	VST1  V14.S[2], (R6)
-	CMP   $16, R3
+	ADD   $8, R1, R5
+	VST1  V5.S[2], (R5)
+	CMP   $16, R2
 	BLT   moved66
-	FMOVQ F14, (R2)
+	FMOVQ F5, (R1)
 
 moved66:
-	ADD   R4, R5, R5
-	FSTPQ (F15, F16), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F17, (R2)
-	CMP   $8, R3
+	ADD   R4, R3, R3
+	FSTPQ (F6, F7), 0(R3)
+	ADD   $32, R3, R1
+	FMOVS F8, (R1)
+	CMP   $8, R2
 	BLT   moved67
-	FMOVD F17, (R2)
-	CMP   $12, R3
+	FMOVD F8, (R1)
+	CMP   $12, R2
 	BLT   moved67
-	ADD   $8, R2, R4
-	VST1  V17.S[2], (R4)
-	CMP   $16, R3
+	ADD   $8, R1, R5
+	VST1  V8.S[2], (R5)
+	CMP   $16, R2
 	BLT   moved67
-	FMOVQ F17, (R2)
+	FMOVQ F8, (R1)
 
 moved67:
-	B done13
+	ADD   R4, R3, R3
+	FSTPQ (F9, F10), 0(R3)
+	ADD   $32, R3, R1
+	FMOVS F11, (R1)
+	CMP   $8, R2
+	BLT   moved68
+	FMOVD F11, (R1)
+	CMP   $12, R2
+	BLT   moved68
+	ADD   $8, R1, R5
+	VST1  V11.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved68
+	FMOVQ F11, (R1)
 
-skip50:
+moved68:
+	ADD   R4, R3, R3
+	FSTPQ (F12, F13), 0(R3)
+	ADD   $32, R3, R1
+	FMOVS F14, (R1)
+	CMP   $8, R2
+	BLT   moved69
+	FMOVD F14, (R1)
+	CMP   $12, R2
+	BLT   moved69
+	ADD   $8, R1, R5
+	VST1  V14.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved69
+	FMOVQ F14, (R1)
+
+moved69:
+	ADD   R4, R3, R3
+	FSTPQ (F15, F16), 0(R3)
+	ADD   $32, R3, R1
+	FMOVS F17, (R1)
+	CMP   $8, R2
+	BLT   moved70
+	FMOVD F17, (R1)
+	CMP   $12, R2
+	BLT   moved70
+	ADD   $8, R1, R3
+	VST1  V17.S[2], (R3)
+	CMP   $16, R2
+	BLT   moved70
+	FMOVQ F17, (R1)
+
+moved70:
+	B done16
+
+skip53:
 	// product, 6 rows of 4 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip68
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $48, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip71
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip68:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
+skip71:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R8
+	ADD     R5, R8, R9
+	ADD     R5, R9, R5
+	MOVD    aStep+64(FP), R10
 	LSL     $2, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
-	LSL     $2, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $2, R10, R10
-	MOVD    pace+128(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
+	MOVD    k+40(FP), R11
+	MUL     R10, R11, R11
+	MOVD    $0, R12
+	MOVD    bStride+80(FP), R13
 	LSL     $2, R13, R13
-	ADD     R12, R13, R13
+	MOVD    pace+128(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -12935,67 +13357,64 @@ skip68:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop69:
-	FLDPQ 0(R8), (F24, F25)
-	FMOVQ 32(R8), F26
-	ADD   $48, R8, R14
-	FMOVS (R14), F27
-	CMP   $8, R3
-	BLT   moved70
-	FMOVD (R14), F27
-	CMP   $12, R3
-	BLT   moved70
-	ADD   $8, R14, R15
-	VLD1  (R15), V27.S[2]
-	CMP   $16, R3
-	BLT   moved70
-	FMOVQ (R14), F27
+loop72:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R14, R0, R0
+	FLDPQ 0(R3), (F24, F25)
+	FMOVQ 32(R3), F26
+	ADD   $48, R3, R15
+	FMOVS (R15), F27
+	CMP   $8, R2
+	BLT   moved73
+	FMOVD (R15), F27
+	CMP   $12, R2
+	BLT   moved73
+	ADD   $8, R15, R19
+	VLD1  (R19), V27.S[2]
+	CMP   $16, R2
+	BLT   moved73
+	FMOVQ (R15), F27
 
-moved70:
-	FMOVS 0(R5), F28
+moved73:
+	FMOVS (R4)(R12), F28
 	WORD  $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
-	FMOVS (R5)(R4), F28
+	FMOVS (R6)(R12), F28
 	WORD  $0x4f9c1304 // fmla v4.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1325 // fmla v5.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c1346 // fmla v6.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c1367 // fmla v7.4s, v27.4s, v28.s[0]
-	FMOVS 0(R6), F28
+	FMOVS (R7)(R12), F28
 	WORD  $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c134a // fmla v10.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c136b // fmla v11.4s, v27.4s, v28.s[0]
-	FMOVS (R6)(R4), F28
+	FMOVS (R8)(R12), F28
 	WORD  $0x4f9c130c // fmla v12.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c132d // fmla v13.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c134e // fmla v14.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c136f // fmla v15.4s, v27.4s, v28.s[0]
-	FMOVS 0(R7), F28
+	FMOVS (R9)(R12), F28
 	WORD  $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c1352 // fmla v18.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c1373 // fmla v19.4s, v27.4s, v28.s[0]
-	FMOVS (R7)(R4), F28
+	FMOVS (R5)(R12), F28
 	WORD  $0x4f9c1314 // fmla v20.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1335 // fmla v21.4s, v25.4s, v28.s[0]
 	WORD  $0x4f9c1356 // fmla v22.4s, v26.4s, v28.s[0]
 	WORD  $0x4f9c1377 // fmla v23.4s, v27.4s, v28.s[0]
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $4, R12, R12
-	CMP   R13, R12
-	BNE   loop69
-	MOVBU scales+136(FP), R4
-	CMP   $0, R4
-	BEQ   skip71
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V24.S4]
+	ADD   R13, R3, R3
+	ADD   R10, R12, R12
+	CMP   R11, R12
+	BLT   loop72
+	MOVBU scales+136(FP), R3
+	CMP   $0, R3
+	BEQ   skip74
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V24.S4]
 	WORD  $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
 	WORD  $0x6e38dc21 // fmul v1.4s, v1.4s, v24.4s
 	WORD  $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
@@ -13021,313 +13440,320 @@ moved70:
 	WORD  $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
 	WORD  $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
 
-skip71:
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip72
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V24.S4]
+skip74:
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip75
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V24.S4]
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVS (R6), F28
-	CMP   $8, R3
-	BLT   moved73
-	FMOVD (R6), F28
-	CMP   $12, R3
-	BLT   moved73
-	ADD   $8, R6, R7
-	VLD1  (R7), V28.S[2]
-	CMP   $16, R3
-	BLT   moved73
-	FMOVQ (R6), F28
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVS (R5), F28
+	CMP   $8, R2
+	BLT   moved76
+	FMOVD (R5), F28
+	CMP   $12, R2
+	BLT   moved76
+	ADD   $8, R5, R6
+	VLD1  (R6), V28.S[2]
+	CMP   $16, R2
+	BLT   moved76
+	FMOVQ (R5), F28
 
-moved73:
+moved76:
 	WORD  $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf41 // fmla v1.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf62 // fmla v2.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf83 // fmla v3.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVS (R6), F28
-	CMP   $8, R3
-	BLT   moved74
-	FMOVD (R6), F28
-	CMP   $12, R3
-	BLT   moved74
-	ADD   $8, R6, R7
-	VLD1  (R7), V28.S[2]
-	CMP   $16, R3
-	BLT   moved74
-	FMOVQ (R6), F28
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVS (R5), F28
+	CMP   $8, R2
+	BLT   moved77
+	FMOVD (R5), F28
+	CMP   $12, R2
+	BLT   moved77
+	ADD   $8, R5, R6
+	VLD1  (R6), V28.S[2]
+	CMP   $16, R2
+	BLT   moved77
+	FMOVQ (R5), F28
 
-moved74:
+moved77:
 	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf45 // fmla v5.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf66 // fmla v6.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf87 // fmla v7.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVS (R6), F28
-	CMP   $8, R3
-	BLT   moved75
-	FMOVD (R6), F28
-	CMP   $12, R3
-	BLT   moved75
-	ADD   $8, R6, R7
-	VLD1  (R7), V28.S[2]
-	CMP   $16, R3
-	BLT   moved75
-	FMOVQ (R6), F28
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVS (R5), F28
+	CMP   $8, R2
+	BLT   moved78
+	FMOVD (R5), F28
+	CMP   $12, R2
+	BLT   moved78
+	ADD   $8, R5, R6
+	VLD1  (R6), V28.S[2]
+	CMP   $16, R2
+	BLT   moved78
+	FMOVQ (R5), F28
 
-moved75:
+moved78:
 	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf49 // fmla v9.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6a // fmla v10.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf8b // fmla v11.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVS (R6), F28
-	CMP   $8, R3
-	BLT   moved76
-	FMOVD (R6), F28
-	CMP   $12, R3
-	BLT   moved76
-	ADD   $8, R6, R7
-	VLD1  (R7), V28.S[2]
-	CMP   $16, R3
-	BLT   moved76
-	FMOVQ (R6), F28
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVS (R5), F28
+	CMP   $8, R2
+	BLT   moved79
+	FMOVD (R5), F28
+	CMP   $12, R2
+	BLT   moved79
+	ADD   $8, R5, R6
+	VLD1  (R6), V28.S[2]
+	CMP   $16, R2
+	BLT   moved79
+	FMOVQ (R5), F28
 
-moved76:
+moved79:
 	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf4d // fmla v13.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6e // fmla v14.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf8f // fmla v15.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVS (R6), F28
-	CMP   $8, R3
-	BLT   moved77
-	FMOVD (R6), F28
-	CMP   $12, R3
-	BLT   moved77
-	ADD   $8, R6, R7
-	VLD1  (R7), V28.S[2]
-	CMP   $16, R3
-	BLT   moved77
-	FMOVQ (R6), F28
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVS (R5), F28
+	CMP   $8, R2
+	BLT   moved80
+	FMOVD (R5), F28
+	CMP   $12, R2
+	BLT   moved80
+	ADD   $8, R5, R6
+	VLD1  (R6), V28.S[2]
+	CMP   $16, R2
+	BLT   moved80
+	FMOVQ (R5), F28
 
-moved77:
+moved80:
 	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf51 // fmla v17.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf72 // fmla v18.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf93 // fmla v19.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R4
-	FMOVS (R4), F28
-	CMP   $8, R3
-	BLT   moved78
-	FMOVD (R4), F28
-	CMP   $12, R3
-	BLT   moved78
-	ADD   $8, R4, R5
-	VLD1  (R5), V28.S[2]
-	CMP   $16, R3
-	BLT   moved78
-	FMOVQ (R4), F28
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R3
+	FMOVS (R3), F28
+	CMP   $8, R2
+	BLT   moved81
+	FMOVD (R3), F28
+	CMP   $12, R2
+	BLT   moved81
+	ADD   $8, R3, R4
+	VLD1  (R4), V28.S[2]
+	CMP   $16, R2
+	BLT   moved81
+	FMOVQ (R3), F28
 
-moved78:
+moved81:
 	WORD $0x4e38cf34 // fmla v20.4s, v25.4s, v24.4s
 	WORD $0x4e38cf55 // fmla v21.4s, v26.4s, v24.4s
 	WORD $0x4e38cf76 // fmla v22.4s, v27.4s, v24.4s
 	WORD $0x4e38cf97 // fmla v23.4s, v28.4s, v24.4s
 
-skip72:
+skip75:
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FMOVQ F2, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F3, (R2)
-	CMP   $8, R3
-	BLT   moved79
-	FMOVD F3, (R2)
-	CMP   $12, R3
-	BLT   moved79
-	ADD   $8, R2, R6
-	VST1  V3.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved79
-	FMOVQ F3, (R2)
-
-moved79:
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FMOVQ F6, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F7, (R2)
-	CMP   $8, R3
-	BLT   moved80
-	FMOVD F7, (R2)
-	CMP   $12, R3
-	BLT   moved80
-	ADD   $8, R2, R6
-	VST1  V7.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved80
-	FMOVQ F7, (R2)
-
-moved80:
-	ADD   R4, R5, R5
-	FSTPQ (F8, F9), 0(R5)
-	FMOVQ F10, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F11, (R2)
-	CMP   $8, R3
-	BLT   moved81
-	FMOVD F11, (R2)
-	CMP   $12, R3
-	BLT   moved81
-	ADD   $8, R2, R6
-	VST1  V11.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved81
-	FMOVQ F11, (R2)
-
-moved81:
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	FMOVQ F14, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F15, (R2)
-	CMP   $8, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FMOVQ F2, 32(R3)
+	ADD   $48, R3, R1
+	FMOVS F3, (R1)
+	CMP   $8, R2
 	BLT   moved82
-	FMOVD F15, (R2)
-	CMP   $12, R3
+	FMOVD F3, (R1)
+	CMP   $12, R2
 	BLT   moved82
-	ADD   $8, R2, R6
-	VST1  V15.S[2], (R6)
-	CMP   $16, R3
+	ADD   $8, R1, R5
+	VST1  V3.S[2], (R5)
+	CMP   $16, R2
 	BLT   moved82
-	FMOVQ F15, (R2)
+	FMOVQ F3, (R1)
 
 moved82:
-	ADD   R4, R5, R5
-	FSTPQ (F16, F17), 0(R5)
-	FMOVQ F18, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F19, (R2)
-	CMP   $8, R3
+	ADD   R4, R3, R3
+	FSTPQ (F4, F5), 0(R3)
+	FMOVQ F6, 32(R3)
+	ADD   $48, R3, R1
+	FMOVS F7, (R1)
+	CMP   $8, R2
 	BLT   moved83
-	FMOVD F19, (R2)
-	CMP   $12, R3
+	FMOVD F7, (R1)
+	CMP   $12, R2
 	BLT   moved83
-	ADD   $8, R2, R6
-	VST1  V19.S[2], (R6)
-	CMP   $16, R3
+	ADD   $8, R1, R5
+	VST1  V7.S[2], (R5)
+	CMP   $16, R2
 	BLT   moved83
-	FMOVQ F19, (R2)
+	FMOVQ F7, (R1)
 
 moved83:
-	ADD   R4, R5, R5
-	FSTPQ (F20, F21), 0(R5)
-	FMOVQ F22, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F23, (R2)
-	CMP   $8, R3
+	ADD   R4, R3, R3
+	FSTPQ (F8, F9), 0(R3)
+	FMOVQ F10, 32(R3)
+	ADD   $48, R3, R1
+	FMOVS F11, (R1)
+	CMP   $8, R2
 	BLT   moved84
-	FMOVD F23, (R2)
-	CMP   $12, R3
+	FMOVD F11, (R1)
+	CMP   $12, R2
 	BLT   moved84
-	ADD   $8, R2, R4
-	VST1  V23.S[2], (R4)
-	CMP   $16, R3
+	ADD   $8, R1, R5
+	VST1  V11.S[2], (R5)
+	CMP   $16, R2
 	BLT   moved84
-	FMOVQ F23, (R2)
+	FMOVQ F11, (R1)
 
 moved84:
-done13:
-skip12:
-	ADD $6, R1, R1
-	B   loop4
+	ADD   R4, R3, R3
+	FSTPQ (F12, F13), 0(R3)
+	FMOVQ F14, 32(R3)
+	ADD   $48, R3, R1
+	FMOVS F15, (R1)
+	CMP   $8, R2
+	BLT   moved85
+	FMOVD F15, (R1)
+	CMP   $12, R2
+	BLT   moved85
+	ADD   $8, R1, R5
+	VST1  V15.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved85
+	FMOVQ F15, (R1)
+
+moved85:
+	ADD   R4, R3, R3
+	FSTPQ (F16, F17), 0(R3)
+	FMOVQ F18, 32(R3)
+	ADD   $48, R3, R1
+	FMOVS F19, (R1)
+	CMP   $8, R2
+	BLT   moved86
+	FMOVD F19, (R1)
+	CMP   $12, R2
+	BLT   moved86
+	ADD   $8, R1, R5
+	VST1  V19.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved86
+	FMOVQ F19, (R1)
+
+moved86:
+	ADD   R4, R3, R3
+	FSTPQ (F20, F21), 0(R3)
+	FMOVQ F22, 32(R3)
+	ADD   $48, R3, R1
+	FMOVS F23, (R1)
+	CMP   $8, R2
+	BLT   moved87
+	FMOVD F23, (R1)
+	CMP   $12, R2
+	BLT   moved87
+	ADD   $8, R1, R3
+	VST1  V23.S[2], (R3)
+	CMP   $16, R2
+	BLT   moved87
+	FMOVQ F23, (R1)
+
+moved87:
+done16:
+skip15:
+	MOVD row+144(FP), R1
+	ADD  $6, R1, R1
+	MOVD R1, row+144(FP)
+	B    loop4
 
 skip5:
-loop85:
-	ADD  $4, R1, R2
-	MOVD m+24(FP), R3
-	CMP  R3, R2
-	BGT  skip86
-	MOVD $0, R2
+loop88:
+	MOVD row+144(FP), R1
+	ADD  $4, R1, R1
+	MOVD m+24(FP), R2
+	CMP  R2, R1
+	BGT  skip89
+	MOVD $0, R1
 
-loop87:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
-	BGT  skip88
+loop90:
+	ADD  $64, R1, R2
+	MOVD n+32(FP), R3
+	LSL  $2, R3, R3
+	CMP  R3, R2
+	BGT  skip91
 
 	// product, 4 rows of 4 registers
-	MOVBU fetches+138(FP), R3
-	CMP   $0, R3
-	BEQ   skip89
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip92
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip89:
-	MOVD    aStride+56(FP), R3
-	LSL     $2, R3, R3
-	MOVD    a+48(FP), R4
-	MUL     R3, R1, R5
-	ADD     R5, R4, R4
-	ADD     R3, R4, R5
-	ADD     R3, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $2, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
+skip92:
+	LSR     $6, R1, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
+	MOVD    aStride+56(FP), R4
+	LSL     $2, R4, R4
+	MOVD    a+48(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
+	ADD     R4, R5, R6
+	ADD     R4, R6, R4
 	MOVD    aStep+64(FP), R7
 	LSL     $2, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $2, R11, R11
-	ADD     R10, R11, R11
+	MOVD    k+40(FP), R8
+	MUL     R7, R8, R8
+	MOVD    $0, R9
+	MOVD    bStride+80(FP), R10
+	LSL     $2, R10, R10
+	MOVD    pace+128(FP), R11
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -13346,42 +13772,40 @@ skip89:
 	WORD    $0x6f00e40f // movi v15.2d, #0x0
 	PCALIGN $16
 
-loop90:
-	FLDPQ 0(R6), (F16, F17)
-	FLDPQ 32(R6), (F18, F19)
-	FMOVS 0(R4), F20
+loop93:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	FLDPQ 0(R2), (F16, F17)
+	FLDPQ 32(R2), (F18, F19)
+	FMOVS (R3)(R9), F20
 	WORD  $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
 	WORD  $0x4f941221 // fmla v1.4s, v17.4s, v20.s[0]
 	WORD  $0x4f941242 // fmla v2.4s, v18.4s, v20.s[0]
 	WORD  $0x4f941263 // fmla v3.4s, v19.4s, v20.s[0]
-	FMOVS (R4)(R3), F20
+	FMOVS (R5)(R9), F20
 	WORD  $0x4f941204 // fmla v4.4s, v16.4s, v20.s[0]
 	WORD  $0x4f941225 // fmla v5.4s, v17.4s, v20.s[0]
 	WORD  $0x4f941246 // fmla v6.4s, v18.4s, v20.s[0]
 	WORD  $0x4f941267 // fmla v7.4s, v19.4s, v20.s[0]
-	FMOVS 0(R5), F20
+	FMOVS (R6)(R9), F20
 	WORD  $0x4f941208 // fmla v8.4s, v16.4s, v20.s[0]
 	WORD  $0x4f941229 // fmla v9.4s, v17.4s, v20.s[0]
 	WORD  $0x4f94124a // fmla v10.4s, v18.4s, v20.s[0]
 	WORD  $0x4f94126b // fmla v11.4s, v19.4s, v20.s[0]
-	FMOVS (R5)(R3), F20
+	FMOVS (R4)(R9), F20
 	WORD  $0x4f94120c // fmla v12.4s, v16.4s, v20.s[0]
 	WORD  $0x4f94122d // fmla v13.4s, v17.4s, v20.s[0]
 	WORD  $0x4f94124e // fmla v14.4s, v18.4s, v20.s[0]
 	WORD  $0x4f94126f // fmla v15.4s, v19.4s, v20.s[0]
-	ADD   R7, R4, R4
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $4, R10, R10
-	CMP   R11, R10
-	BNE   loop90
-	MOVBU scales+136(FP), R3
-	CMP   $0, R3
-	BEQ   skip91
-	MOVD  $alpha+104(FP), R3
-	VLD1R (R3), [V16.S4]
+	ADD   R10, R2, R2
+	ADD   R7, R9, R9
+	CMP   R8, R9
+	BLT   loop93
+	MOVBU scales+136(FP), R2
+	CMP   $0, R2
+	BEQ   skip94
+	MOVD  $alpha+104(FP), R2
+	VLD1R (R2), [V16.S4]
 	WORD  $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
 	WORD  $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
 	WORD  $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
@@ -13399,356 +13823,362 @@ loop90:
 	WORD  $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
 	WORD  $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
 
-skip91:
-	MOVBU accumulates+137(FP), R3
-	CMP   $0, R3
-	BEQ   skip92
-	MOVD  $beta+108(FP), R3
-	VLD1R (R3), [V16.S4]
+skip94:
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip95
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V16.S4]
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F17, F18)
-	FLDPQ 32(R4), (F19, F20)
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FLDPQ 0(R2), (F17, F18)
+	FLDPQ 32(R2), (F19, F20)
 	WORD  $0x4e30ce20 // fmla v0.4s, v17.4s, v16.4s
 	WORD  $0x4e30ce41 // fmla v1.4s, v18.4s, v16.4s
 	WORD  $0x4e30ce62 // fmla v2.4s, v19.4s, v16.4s
 	WORD  $0x4e30ce83 // fmla v3.4s, v20.4s, v16.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F17, F18)
-	FLDPQ 32(R4), (F19, F20)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F17, F18)
+	FLDPQ 32(R2), (F19, F20)
 	WORD  $0x4e30ce24 // fmla v4.4s, v17.4s, v16.4s
 	WORD  $0x4e30ce45 // fmla v5.4s, v18.4s, v16.4s
 	WORD  $0x4e30ce66 // fmla v6.4s, v19.4s, v16.4s
 	WORD  $0x4e30ce87 // fmla v7.4s, v20.4s, v16.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F17, F18)
-	FLDPQ 32(R4), (F19, F20)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F17, F18)
+	FLDPQ 32(R2), (F19, F20)
 	WORD  $0x4e30ce28 // fmla v8.4s, v17.4s, v16.4s
 	WORD  $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD  $0x4e30ce6a // fmla v10.4s, v19.4s, v16.4s
 	WORD  $0x4e30ce8b // fmla v11.4s, v20.4s, v16.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F17, F18)
-	FLDPQ 32(R4), (F19, F20)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F17, F18)
+	FLDPQ 32(R2), (F19, F20)
 	WORD  $0x4e30ce2c // fmla v12.4s, v17.4s, v16.4s
 	WORD  $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD  $0x4e30ce6e // fmla v14.4s, v19.4s, v16.4s
 	WORD  $0x4e30ce8f // fmla v15.4s, v20.4s, v16.4s
 
-skip92:
+skip95:
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F4, F5), 0(R4)
-	FSTPQ (F6, F7), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F8, F9), 0(R4)
-	FSTPQ (F10, F11), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F12, F13), 0(R4)
-	FSTPQ (F14, F15), 32(R4)
-	ADD   $64, R2, R2
-	B     loop87
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FSTPQ (F2, F3), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FSTPQ (F6, F7), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F8, F9), 0(R2)
+	FSTPQ (F10, F11), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F12, F13), 0(R2)
+	FSTPQ (F14, F15), 32(R2)
+	ADD   $64, R1, R1
+	B     loop90
 
-skip88:
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R2
-	BGE  skip93
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip95
+skip91:
+	MOVD n+32(FP), R2
+	LSL  $2, R2, R2
+	CMP  R2, R1
+	BGE  skip96
+	MOVD n+32(FP), R2
+	LSL  $2, R2, R2
+	SUB  R1, R2, R2
+	SUB  $1, R2, R2
+	LSR  $4, R2, R2
+	CMP  $0, R2
+	BNE  skip98
 
 	// product, 4 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip96
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $0, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip99
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip96:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	LSR     $6, R2, R7
-	MOVD    b+72(FP), R8
-	MOVD    bPanel+88(FP), R9
-	LSL     $2, R9, R9
-	MUL     R9, R7, R7
-	ADD     R7, R8, R7
+skip99:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R5
 	MOVD    aStep+64(FP), R8
 	LSL     $2, R8, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $2, R9, R9
-	MOVD    pace+128(FP), R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
+	MOVD    k+40(FP), R9
+	MUL     R8, R9, R9
+	MOVD    $0, R10
+	MOVD    bStride+80(FP), R11
+	LSL     $2, R11, R11
+	MOVD    pace+128(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop97:
-	FMOVS (R7), F4
-	CMP   $8, R3
-	BLT   moved98
-	FMOVD (R7), F4
-	CMP   $12, R3
-	BLT   moved98
-	ADD   $8, R7, R13
-	VLD1  (R13), V4.S[2]
-	CMP   $16, R3
-	BLT   moved98
-	FMOVQ (R7), F4
-
-moved98:
-	FMOVS 0(R5), F5
-	WORD  $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
-	FMOVS (R5)(R4), F5
-	WORD  $0x4f851081 // fmla v1.4s, v4.4s, v5.s[0]
-	FMOVS 0(R6), F5
-	WORD  $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
-	FMOVS (R6)(R4), F5
-	WORD  $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
-	ADD   R8, R5, R5
-	ADD   R8, R6, R6
-	ADD   R9, R7, R7
+loop100:
 	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop97
-	MOVBU scales+136(FP), R4
-	CMP   $0, R4
-	BEQ   skip99
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V4.S4]
+	ADD   R12, R0, R0
+	FMOVS (R3), F4
+	CMP   $8, R2
+	BLT   moved101
+	FMOVD (R3), F4
+	CMP   $12, R2
+	BLT   moved101
+	ADD   $8, R3, R13
+	VLD1  (R13), V4.S[2]
+	CMP   $16, R2
+	BLT   moved101
+	FMOVQ (R3), F4
+
+moved101:
+	FMOVS (R4)(R10), F5
+	WORD  $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
+	FMOVS (R6)(R10), F5
+	WORD  $0x4f851081 // fmla v1.4s, v4.4s, v5.s[0]
+	FMOVS (R7)(R10), F5
+	WORD  $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
+	FMOVS (R5)(R10), F5
+	WORD  $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
+	ADD   R11, R3, R3
+	ADD   R8, R10, R10
+	CMP   R9, R10
+	BLT   loop100
+	MOVBU scales+136(FP), R3
+	CMP   $0, R3
+	BEQ   skip102
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V4.S4]
 	WORD  $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 
-skip99:
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip100
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V4.S4]
+skip102:
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip103
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V4.S4]
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVS (R5), F5
-	CMP   $8, R3
-	BLT   moved101
-	FMOVD (R5), F5
-	CMP   $12, R3
-	BLT   moved101
-	ADD   $8, R5, R6
-	VLD1  (R6), V5.S[2]
-	CMP   $16, R3
-	BLT   moved101
-	FMOVQ (R5), F5
-
-moved101:
-	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F5
-	CMP   $8, R3
-	BLT   moved102
-	FMOVD (R5), F5
-	CMP   $12, R3
-	BLT   moved102
-	ADD   $8, R5, R6
-	VLD1  (R6), V5.S[2]
-	CMP   $16, R3
-	BLT   moved102
-	FMOVQ (R5), F5
-
-moved102:
-	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F5
-	CMP   $8, R3
-	BLT   moved103
-	FMOVD (R5), F5
-	CMP   $12, R3
-	BLT   moved103
-	ADD   $8, R5, R6
-	VLD1  (R6), V5.S[2]
-	CMP   $16, R3
-	BLT   moved103
-	FMOVQ (R5), F5
-
-moved103:
-	WORD  $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F5
-	CMP   $8, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVS (R3), F5
+	CMP   $8, R2
 	BLT   moved104
-	FMOVD (R5), F5
-	CMP   $12, R3
+	FMOVD (R3), F5
+	CMP   $12, R2
 	BLT   moved104
-	ADD   $8, R5, R4
-	VLD1  (R4), V5.S[2]
-	CMP   $16, R3
+	ADD   $8, R3, R5
+	VLD1  (R5), V5.S[2]
+	CMP   $16, R2
 	BLT   moved104
-	FMOVQ (R5), F5
+	FMOVQ (R3), F5
 
 moved104:
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
-
-skip100:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVS F0, (R5)
-	CMP   $8, R3
+	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	ADD   R4, R3, R3
+	FMOVS (R3), F5
+	CMP   $8, R2
 	BLT   moved105
-	FMOVD F0, (R5)
-	CMP   $12, R3
+	FMOVD (R3), F5
+	CMP   $12, R2
 	BLT   moved105
-	ADD   $8, R5, R2
-	VST1  V0.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R3, R5
+	VLD1  (R5), V5.S[2]
+	CMP   $16, R2
 	BLT   moved105
-	FMOVQ F0, (R5)
+	FMOVQ (R3), F5
 
 moved105:
-	ADD   R4, R5, R5
-	FMOVS F1, (R5)
-	CMP   $8, R3
+	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	ADD   R4, R3, R3
+	FMOVS (R3), F5
+	CMP   $8, R2
 	BLT   moved106
-	FMOVD F1, (R5)
-	CMP   $12, R3
+	FMOVD (R3), F5
+	CMP   $12, R2
 	BLT   moved106
-	ADD   $8, R5, R2
-	VST1  V1.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R3, R5
+	VLD1  (R5), V5.S[2]
+	CMP   $16, R2
 	BLT   moved106
-	FMOVQ F1, (R5)
+	FMOVQ (R3), F5
 
 moved106:
-	ADD   R4, R5, R5
-	FMOVS F2, (R5)
-	CMP   $8, R3
+	WORD  $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	ADD   R4, R3, R3
+	FMOVS (R3), F5
+	CMP   $8, R2
 	BLT   moved107
-	FMOVD F2, (R5)
-	CMP   $12, R3
+	FMOVD (R3), F5
+	CMP   $12, R2
 	BLT   moved107
-	ADD   $8, R5, R2
-	VST1  V2.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R3, R4
+	VLD1  (R4), V5.S[2]
+	CMP   $16, R2
 	BLT   moved107
-	FMOVQ F2, (R5)
+	FMOVQ (R3), F5
 
 moved107:
-	ADD   R4, R5, R5
-	FMOVS F3, (R5)
-	CMP   $8, R3
-	BLT   moved108
-	FMOVD F3, (R5)
-	CMP   $12, R3
-	BLT   moved108
-	ADD   $8, R5, R2
-	VST1  V3.S[2], (R2)
-	CMP   $16, R3
-	BLT   moved108
-	FMOVQ F3, (R5)
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-moved108:
-	B done94
-
-skip95:
-	CMP $1, R3
-	BNE skip109
-
-	// product, 4 rows of 2 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip110
+skip103:
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVS F0, (R3)
+	CMP   $8, R2
+	BLT   moved108
+	FMOVD F0, (R3)
+	CMP   $12, R2
+	BLT   moved108
+	ADD   $8, R3, R1
+	VST1  V0.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved108
+	FMOVQ F0, (R3)
 
-skip110:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	LSR     $6, R2, R7
-	MOVD    b+72(FP), R8
-	MOVD    bPanel+88(FP), R9
-	LSL     $2, R9, R9
-	MUL     R9, R7, R7
-	ADD     R7, R8, R7
+moved108:
+	ADD   R4, R3, R3
+	FMOVS F1, (R3)
+	CMP   $8, R2
+	BLT   moved109
+	FMOVD F1, (R3)
+	CMP   $12, R2
+	BLT   moved109
+	ADD   $8, R3, R1
+	VST1  V1.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved109
+	FMOVQ F1, (R3)
+
+moved109:
+	ADD   R4, R3, R3
+	FMOVS F2, (R3)
+	CMP   $8, R2
+	BLT   moved110
+	FMOVD F2, (R3)
+	CMP   $12, R2
+	BLT   moved110
+	ADD   $8, R3, R1
+	VST1  V2.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved110
+	FMOVQ F2, (R3)
+
+moved110:
+	ADD   R4, R3, R3
+	FMOVS F3, (R3)
+	CMP   $8, R2
+	BLT   moved111
+	FMOVD F3, (R3)
+	CMP   $12, R2
+	BLT   moved111
+	ADD   $8, R3, R1
+	VST1  V3.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved111
+	FMOVQ F3, (R3)
+
+moved111:
+	B done97
+
+skip98:
+	CMP $1, R2
+	BNE skip112
+
+	// product, 4 rows of 2 registers
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $16, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip113
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip113:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R5
 	MOVD    aStep+64(FP), R8
 	LSL     $2, R8, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $2, R9, R9
-	MOVD    pace+128(FP), R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
+	MOVD    k+40(FP), R9
+	MUL     R8, R9, R9
+	MOVD    $0, R10
+	MOVD    bStride+80(FP), R11
+	LSL     $2, R11, R11
+	MOVD    pace+128(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -13759,47 +14189,45 @@ skip110:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop111:
-	FMOVQ 0(R7), F8
-	ADD   $16, R7, R13
+loop114:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R12, R0, R0
+	FMOVQ 0(R3), F8
+	ADD   $16, R3, R13
 	FMOVS (R13), F9
-	CMP   $8, R3
-	BLT   moved112
+	CMP   $8, R2
+	BLT   moved115
 	FMOVD (R13), F9
-	CMP   $12, R3
-	BLT   moved112
+	CMP   $12, R2
+	BLT   moved115
 	ADD   $8, R13, R14
 	VLD1  (R14), V9.S[2]
-	CMP   $16, R3
-	BLT   moved112
+	CMP   $16, R2
+	BLT   moved115
 	FMOVQ (R13), F9
 
-moved112:
-	FMOVS 0(R5), F10
+moved115:
+	FMOVS (R4)(R10), F10
 	WORD  $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD  $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
-	FMOVS (R5)(R4), F10
+	FMOVS (R6)(R10), F10
 	WORD  $0x4f8a1102 // fmla v2.4s, v8.4s, v10.s[0]
 	WORD  $0x4f8a1123 // fmla v3.4s, v9.4s, v10.s[0]
-	FMOVS 0(R6), F10
+	FMOVS (R7)(R10), F10
 	WORD  $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
 	WORD  $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	FMOVS (R6)(R4), F10
+	FMOVS (R5)(R10), F10
 	WORD  $0x4f8a1106 // fmla v6.4s, v8.4s, v10.s[0]
 	WORD  $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
-	ADD   R8, R5, R5
-	ADD   R8, R6, R6
-	ADD   R9, R7, R7
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop111
-	MOVBU scales+136(FP), R4
-	CMP   $0, R4
-	BEQ   skip113
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V8.S4]
+	ADD   R11, R3, R3
+	ADD   R8, R10, R10
+	CMP   R9, R10
+	BLT   loop114
+	MOVBU scales+136(FP), R3
+	CMP   $0, R3
+	BEQ   skip116
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V8.S4]
 	WORD  $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD  $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
 	WORD  $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
@@ -13809,211 +14237,215 @@ moved112:
 	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 
-skip113:
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip114
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V8.S4]
+skip116:
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip117
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V8.S4]
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ 0(R5), F9
-	ADD   $16, R5, R6
-	FMOVS (R6), F10
-	CMP   $8, R3
-	BLT   moved115
-	FMOVD (R6), F10
-	CMP   $12, R3
-	BLT   moved115
-	ADD   $8, R6, R7
-	VLD1  (R7), V10.S[2]
-	CMP   $16, R3
-	BLT   moved115
-	FMOVQ (R6), F10
-
-moved115:
-	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
-	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F9
-	ADD   $16, R5, R6
-	FMOVS (R6), F10
-	CMP   $8, R3
-	BLT   moved116
-	FMOVD (R6), F10
-	CMP   $12, R3
-	BLT   moved116
-	ADD   $8, R6, R7
-	VLD1  (R7), V10.S[2]
-	CMP   $16, R3
-	BLT   moved116
-	FMOVQ (R6), F10
-
-moved116:
-	WORD  $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
-	WORD  $0x4e28cd43 // fmla v3.4s, v10.4s, v8.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F9
-	ADD   $16, R5, R6
-	FMOVS (R6), F10
-	CMP   $8, R3
-	BLT   moved117
-	FMOVD (R6), F10
-	CMP   $12, R3
-	BLT   moved117
-	ADD   $8, R6, R7
-	VLD1  (R7), V10.S[2]
-	CMP   $16, R3
-	BLT   moved117
-	FMOVQ (R6), F10
-
-moved117:
-	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
-	WORD  $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F9
-	ADD   $16, R5, R4
-	FMOVS (R4), F10
-	CMP   $8, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ 0(R3), F9
+	ADD   $16, R3, R5
+	FMOVS (R5), F10
+	CMP   $8, R2
 	BLT   moved118
-	FMOVD (R4), F10
-	CMP   $12, R3
+	FMOVD (R5), F10
+	CMP   $12, R2
 	BLT   moved118
-	ADD   $8, R4, R5
-	VLD1  (R5), V10.S[2]
-	CMP   $16, R3
+	ADD   $8, R5, R6
+	VLD1  (R6), V10.S[2]
+	CMP   $16, R2
 	BLT   moved118
-	FMOVQ (R4), F10
+	FMOVQ (R5), F10
 
 moved118:
+	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
+	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F9
+	ADD   $16, R3, R5
+	FMOVS (R5), F10
+	CMP   $8, R2
+	BLT   moved119
+	FMOVD (R5), F10
+	CMP   $12, R2
+	BLT   moved119
+	ADD   $8, R5, R6
+	VLD1  (R6), V10.S[2]
+	CMP   $16, R2
+	BLT   moved119
+	FMOVQ (R5), F10
+
+moved119:
+	WORD  $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
+	WORD  $0x4e28cd43 // fmla v3.4s, v10.4s, v8.4s
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F9
+	ADD   $16, R3, R5
+	FMOVS (R5), F10
+	CMP   $8, R2
+	BLT   moved120
+	FMOVD (R5), F10
+	CMP   $12, R2
+	BLT   moved120
+	ADD   $8, R5, R6
+	VLD1  (R6), V10.S[2]
+	CMP   $16, R2
+	BLT   moved120
+	FMOVQ (R5), F10
+
+moved120:
+	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	WORD  $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F9
+	ADD   $16, R3, R3
+	FMOVS (R3), F10
+	CMP   $8, R2
+	BLT   moved121
+	FMOVD (R3), F10
+	CMP   $12, R2
+	BLT   moved121
+	ADD   $8, R3, R4
+	VLD1  (R4), V10.S[2]
+	CMP   $16, R2
+	BLT   moved121
+	FMOVQ (R3), F10
+
+moved121:
 	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
 	WORD $0x4e28cd47 // fmla v7.4s, v10.4s, v8.4s
 
-skip114:
+skip117:
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F1, (R2)
-	CMP   $8, R3
-	BLT   moved119
-	FMOVD F1, (R2)
-	CMP   $12, R3
-	BLT   moved119
-	ADD   $8, R2, R6
-	VST1  V1.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved119
-	FMOVQ F1, (R2)
-
-moved119:
-	ADD   R4, R5, R5
-	FMOVQ F2, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F3, (R2)
-	CMP   $8, R3
-	BLT   moved120
-	FMOVD F3, (R2)
-	CMP   $12, R3
-	BLT   moved120
-	ADD   $8, R2, R6
-	VST1  V3.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved120
-	FMOVQ F3, (R2)
-
-moved120:
-	ADD   R4, R5, R5
-	FMOVQ F4, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F5, (R2)
-	CMP   $8, R3
-	BLT   moved121
-	FMOVD F5, (R2)
-	CMP   $12, R3
-	BLT   moved121
-	ADD   $8, R2, R6
-	VST1  V5.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved121
-	FMOVQ F5, (R2)
-
-moved121:
-	ADD   R4, R5, R5
-	FMOVQ F6, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F7, (R2)
-	CMP   $8, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R1
+	FMOVS F1, (R1)
+	CMP   $8, R2
 	BLT   moved122
-	FMOVD F7, (R2)
-	CMP   $12, R3
+	FMOVD F1, (R1)
+	CMP   $12, R2
 	BLT   moved122
-	ADD   $8, R2, R4
-	VST1  V7.S[2], (R4)
-	CMP   $16, R3
+	ADD   $8, R1, R5
+	VST1  V1.S[2], (R5)
+	CMP   $16, R2
 	BLT   moved122
-	FMOVQ F7, (R2)
+	FMOVQ F1, (R1)
 
 moved122:
-	B done94
+	ADD   R4, R3, R3
+	FMOVQ F2, 0(R3)
+	ADD   $16, R3, R1
+	FMOVS F3, (R1)
+	CMP   $8, R2
+	BLT   moved123
+	FMOVD F3, (R1)
+	CMP   $12, R2
+	BLT   moved123
+	ADD   $8, R1, R5
+	VST1  V3.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved123
+	FMOVQ F3, (R1)
 
-skip109:
-	CMP $2, R3
-	BNE skip123
+moved123:
+	ADD   R4, R3, R3
+	FMOVQ F4, 0(R3)
+	ADD   $16, R3, R1
+	FMOVS F5, (R1)
+	CMP   $8, R2
+	BLT   moved124
+	FMOVD F5, (R1)
+	CMP   $12, R2
+	BLT   moved124
+	ADD   $8, R1, R5
+	VST1  V5.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved124
+	FMOVQ F5, (R1)
+
+moved124:
+	ADD   R4, R3, R3
+	FMOVQ F6, 0(R3)
+	ADD   $16, R3, R1
+	FMOVS F7, (R1)
+	CMP   $8, R2
+	BLT   moved125
+	FMOVD F7, (R1)
+	CMP   $12, R2
+	BLT   moved125
+	ADD   $8, R1, R3
+	VST1  V7.S[2], (R3)
+	CMP   $16, R2
+	BLT   moved125
+	FMOVQ F7, (R1)
+
+moved125:
+	B done97
+
+skip112:
+	CMP $2, R2
+	BNE skip126
 
 	// product, 4 rows of 3 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip124
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $32, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip127
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip124:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	LSR     $6, R2, R7
-	MOVD    b+72(FP), R8
-	MOVD    bPanel+88(FP), R9
-	LSL     $2, R9, R9
-	MUL     R9, R7, R7
-	ADD     R7, R8, R7
+skip127:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R5
 	MOVD    aStep+64(FP), R8
 	LSL     $2, R8, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $2, R9, R9
-	MOVD    pace+128(FP), R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
+	MOVD    k+40(FP), R9
+	MUL     R8, R9, R9
+	MOVD    $0, R10
+	MOVD    bStride+80(FP), R11
+	LSL     $2, R11, R11
+	MOVD    pace+128(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -14028,51 +14460,49 @@ skip124:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop125:
-	FLDPQ 0(R7), (F12, F13)
-	ADD   $32, R7, R13
+loop128:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R12, R0, R0
+	FLDPQ 0(R3), (F12, F13)
+	ADD   $32, R3, R13
 	FMOVS (R13), F14
-	CMP   $8, R3
-	BLT   moved126
+	CMP   $8, R2
+	BLT   moved129
 	FMOVD (R13), F14
-	CMP   $12, R3
-	BLT   moved126
+	CMP   $12, R2
+	BLT   moved129
 	ADD   $8, R13, R14
 	VLD1  (R14), V14.S[2]
-	CMP   $16, R3
-	BLT   moved126
+	CMP   $16, R2
+	BLT   moved129
 	FMOVQ (R13), F14
 
-moved126:
-	FMOVS 0(R5), F15
+moved129:
+	FMOVS (R4)(R10), F15
 	WORD  $0x4f8f1180 // fmla v0.4s, v12.4s, v15.s[0]
 	WORD  $0x4f8f11a1 // fmla v1.4s, v13.4s, v15.s[0]
 	WORD  $0x4f8f11c2 // fmla v2.4s, v14.4s, v15.s[0]
-	FMOVS (R5)(R4), F15
+	FMOVS (R6)(R10), F15
 	WORD  $0x4f8f1183 // fmla v3.4s, v12.4s, v15.s[0]
 	WORD  $0x4f8f11a4 // fmla v4.4s, v13.4s, v15.s[0]
 	WORD  $0x4f8f11c5 // fmla v5.4s, v14.4s, v15.s[0]
-	FMOVS 0(R6), F15
+	FMOVS (R7)(R10), F15
 	WORD  $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
 	WORD  $0x4f8f11a7 // fmla v7.4s, v13.4s, v15.s[0]
 	WORD  $0x4f8f11c8 // fmla v8.4s, v14.4s, v15.s[0]
-	FMOVS (R6)(R4), F15
+	FMOVS (R5)(R10), F15
 	WORD  $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
 	WORD  $0x4f8f11aa // fmla v10.4s, v13.4s, v15.s[0]
 	WORD  $0x4f8f11cb // fmla v11.4s, v14.4s, v15.s[0]
-	ADD   R8, R5, R5
-	ADD   R8, R6, R6
-	ADD   R9, R7, R7
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop125
-	MOVBU scales+136(FP), R4
-	CMP   $0, R4
-	BEQ   skip127
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V12.S4]
+	ADD   R11, R3, R3
+	ADD   R8, R10, R10
+	CMP   R9, R10
+	BLT   loop128
+	MOVBU scales+136(FP), R3
+	CMP   $0, R3
+	BEQ   skip130
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V12.S4]
 	WORD  $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD  $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
 	WORD  $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
@@ -14086,212 +14516,216 @@ moved126:
 	WORD  $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD  $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 
-skip127:
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip128
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V12.S4]
+skip130:
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip131
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V12.S4]
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F13, F14)
-	ADD   $32, R5, R6
-	FMOVS (R6), F15
-	CMP   $8, R3
-	BLT   moved129
-	FMOVD (R6), F15
-	CMP   $12, R3
-	BLT   moved129
-	ADD   $8, R6, R7
-	VLD1  (R7), V15.S[2]
-	CMP   $16, R3
-	BLT   moved129
-	FMOVQ (R6), F15
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F13, F14)
+	ADD   $32, R3, R5
+	FMOVS (R5), F15
+	CMP   $8, R2
+	BLT   moved132
+	FMOVD (R5), F15
+	CMP   $12, R2
+	BLT   moved132
+	ADD   $8, R5, R6
+	VLD1  (R6), V15.S[2]
+	CMP   $16, R2
+	BLT   moved132
+	FMOVQ (R5), F15
 
-moved129:
+moved132:
 	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
 	WORD  $0x4e2ccde2 // fmla v2.4s, v15.4s, v12.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F13, F14)
-	ADD   $32, R5, R6
-	FMOVS (R6), F15
-	CMP   $8, R3
-	BLT   moved130
-	FMOVD (R6), F15
-	CMP   $12, R3
-	BLT   moved130
-	ADD   $8, R6, R7
-	VLD1  (R7), V15.S[2]
-	CMP   $16, R3
-	BLT   moved130
-	FMOVQ (R6), F15
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F13, F14)
+	ADD   $32, R3, R5
+	FMOVS (R5), F15
+	CMP   $8, R2
+	BLT   moved133
+	FMOVD (R5), F15
+	CMP   $12, R2
+	BLT   moved133
+	ADD   $8, R5, R6
+	VLD1  (R6), V15.S[2]
+	CMP   $16, R2
+	BLT   moved133
+	FMOVQ (R5), F15
 
-moved130:
+moved133:
 	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc4 // fmla v4.4s, v14.4s, v12.4s
 	WORD  $0x4e2ccde5 // fmla v5.4s, v15.4s, v12.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F13, F14)
-	ADD   $32, R5, R6
-	FMOVS (R6), F15
-	CMP   $8, R3
-	BLT   moved131
-	FMOVD (R6), F15
-	CMP   $12, R3
-	BLT   moved131
-	ADD   $8, R6, R7
-	VLD1  (R7), V15.S[2]
-	CMP   $16, R3
-	BLT   moved131
-	FMOVQ (R6), F15
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F13, F14)
+	ADD   $32, R3, R5
+	FMOVS (R5), F15
+	CMP   $8, R2
+	BLT   moved134
+	FMOVD (R5), F15
+	CMP   $12, R2
+	BLT   moved134
+	ADD   $8, R5, R6
+	VLD1  (R6), V15.S[2]
+	CMP   $16, R2
+	BLT   moved134
+	FMOVQ (R5), F15
 
-moved131:
+moved134:
 	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
 	WORD  $0x4e2ccde8 // fmla v8.4s, v15.4s, v12.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F13, F14)
-	ADD   $32, R5, R4
-	FMOVS (R4), F15
-	CMP   $8, R3
-	BLT   moved132
-	FMOVD (R4), F15
-	CMP   $12, R3
-	BLT   moved132
-	ADD   $8, R4, R5
-	VLD1  (R5), V15.S[2]
-	CMP   $16, R3
-	BLT   moved132
-	FMOVQ (R4), F15
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F13, F14)
+	ADD   $32, R3, R3
+	FMOVS (R3), F15
+	CMP   $8, R2
+	BLT   moved135
+	FMOVD (R3), F15
+	CMP   $12, R2
+	BLT   moved135
+	ADD   $8, R3, R4
+	VLD1  (R4), V15.S[2]
+	CMP   $16, R2
+	BLT   moved135
+	FMOVQ (R3), F15
 
-moved132:
+moved135:
 	WORD $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
 	WORD $0x4e2ccdca // fmla v10.4s, v14.4s, v12.4s
 	WORD $0x4e2ccdeb // fmla v11.4s, v15.4s, v12.4s
 
-skip128:
+skip131:
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F2, (R2)
-	CMP   $8, R3
-	BLT   moved133
-	FMOVD F2, (R2)
-	CMP   $12, R3
-	BLT   moved133
-	ADD   $8, R2, R6
-	VST1  V2.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved133
-	FMOVQ F2, (R2)
-
-moved133:
-	ADD   R4, R5, R5
-	FSTPQ (F3, F4), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F5, (R2)
-	CMP   $8, R3
-	BLT   moved134
-	FMOVD F5, (R2)
-	CMP   $12, R3
-	BLT   moved134
-	ADD   $8, R2, R6
-	VST1  V5.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved134
-	FMOVQ F5, (R2)
-
-moved134:
-	ADD   R4, R5, R5
-	FSTPQ (F6, F7), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F8, (R2)
-	CMP   $8, R3
-	BLT   moved135
-	FMOVD F8, (R2)
-	CMP   $12, R3
-	BLT   moved135
-	ADD   $8, R2, R6
-	VST1  V8.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved135
-	FMOVQ F8, (R2)
-
-moved135:
-	ADD   R4, R5, R5
-	FSTPQ (F9, F10), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F11, (R2)
-	CMP   $8, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	ADD   $32, R3, R1
+	FMOVS F2, (R1)
+	CMP   $8, R2
 	BLT   moved136
-	FMOVD F11, (R2)
-	CMP   $12, R3
+	FMOVD F2, (R1)
+	CMP   $12, R2
 	BLT   moved136
-	ADD   $8, R2, R4
-	VST1  V11.S[2], (R4)
-	CMP   $16, R3
+	ADD   $8, R1, R5
+	VST1  V2.S[2], (R5)
+	CMP   $16, R2
 	BLT   moved136
-	FMOVQ F11, (R2)
+	FMOVQ F2, (R1)
 
 moved136:
-	B done94
+	ADD   R4, R3, R3
+	FSTPQ (F3, F4), 0(R3)
+	ADD   $32, R3, R1
+	FMOVS F5, (R1)
+	CMP   $8, R2
+	BLT   moved137
+	FMOVD F5, (R1)
+	CMP   $12, R2
+	BLT   moved137
+	ADD   $8, R1, R5
+	VST1  V5.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved137
+	FMOVQ F5, (R1)
 
-skip123:
+moved137:
+	ADD   R4, R3, R3
+	FSTPQ (F6, F7), 0(R3)
+	ADD   $32, R3, R1
+	FMOVS F8, (R1)
+	CMP   $8, R2
+	BLT   moved138
+	FMOVD F8, (R1)
+	CMP   $12, R2
+	BLT   moved138
+	ADD   $8, R1, R5
+	VST1  V8.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved138
+	FMOVQ F8, (R1)
+
+moved138:
+	ADD   R4, R3, R3
+	FSTPQ (F9, F10), 0(R3)
+	ADD   $32, R3, R1
+	FMOVS F11, (R1)
+	CMP   $8, R2
+	BLT   moved139
+	FMOVD F11, (R1)
+	CMP   $12, R2
+	BLT   moved139
+	ADD   $8, R1, R3
+	VST1  V11.S[2], (R3)
+	CMP   $16, R2
+	BLT   moved139
+	FMOVQ F11, (R1)
+
+moved139:
+	B done97
+
+skip126:
 	// product, 4 rows of 4 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip137
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $48, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip140
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip137:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	LSR     $6, R2, R7
-	MOVD    b+72(FP), R8
-	MOVD    bPanel+88(FP), R9
-	LSL     $2, R9, R9
-	MUL     R9, R7, R7
-	ADD     R7, R8, R7
+skip140:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R5
 	MOVD    aStep+64(FP), R8
 	LSL     $2, R8, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $2, R9, R9
-	MOVD    pace+128(FP), R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
+	MOVD    k+40(FP), R9
+	MUL     R8, R9, R9
+	MOVD    $0, R10
+	MOVD    bStride+80(FP), R11
+	LSL     $2, R11, R11
+	MOVD    pace+128(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -14310,56 +14744,54 @@ skip137:
 	WORD    $0x6f00e40f // movi v15.2d, #0x0
 	PCALIGN $16
 
-loop138:
-	FLDPQ 0(R7), (F16, F17)
-	FMOVQ 32(R7), F18
-	ADD   $48, R7, R13
+loop141:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R12, R0, R0
+	FLDPQ 0(R3), (F16, F17)
+	FMOVQ 32(R3), F18
+	ADD   $48, R3, R13
 	FMOVS (R13), F19
-	CMP   $8, R3
-	BLT   moved139
+	CMP   $8, R2
+	BLT   moved142
 	FMOVD (R13), F19
-	CMP   $12, R3
-	BLT   moved139
+	CMP   $12, R2
+	BLT   moved142
 	ADD   $8, R13, R14
 	VLD1  (R14), V19.S[2]
-	CMP   $16, R3
-	BLT   moved139
+	CMP   $16, R2
+	BLT   moved142
 	FMOVQ (R13), F19
 
-moved139:
-	FMOVS 0(R5), F20
+moved142:
+	FMOVS (R4)(R10), F20
 	WORD  $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
 	WORD  $0x4f941221 // fmla v1.4s, v17.4s, v20.s[0]
 	WORD  $0x4f941242 // fmla v2.4s, v18.4s, v20.s[0]
 	WORD  $0x4f941263 // fmla v3.4s, v19.4s, v20.s[0]
-	FMOVS (R5)(R4), F20
+	FMOVS (R6)(R10), F20
 	WORD  $0x4f941204 // fmla v4.4s, v16.4s, v20.s[0]
 	WORD  $0x4f941225 // fmla v5.4s, v17.4s, v20.s[0]
 	WORD  $0x4f941246 // fmla v6.4s, v18.4s, v20.s[0]
 	WORD  $0x4f941267 // fmla v7.4s, v19.4s, v20.s[0]
-	FMOVS 0(R6), F20
+	FMOVS (R7)(R10), F20
 	WORD  $0x4f941208 // fmla v8.4s, v16.4s, v20.s[0]
 	WORD  $0x4f941229 // fmla v9.4s, v17.4s, v20.s[0]
 	WORD  $0x4f94124a // fmla v10.4s, v18.4s, v20.s[0]
 	WORD  $0x4f94126b // fmla v11.4s, v19.4s, v20.s[0]
-	FMOVS (R6)(R4), F20
+	FMOVS (R5)(R10), F20
 	WORD  $0x4f94120c // fmla v12.4s, v16.4s, v20.s[0]
 	WORD  $0x4f94122d // fmla v13.4s, v17.4s, v20.s[0]
 	WORD  $0x4f94124e // fmla v14.4s, v18.4s, v20.s[0]
 	WORD  $0x4f94126f // fmla v15.4s, v19.4s, v20.s[0]
-	ADD   R8, R5, R5
-	ADD   R8, R6, R6
-	ADD   R9, R7, R7
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop138
-	MOVBU scales+136(FP), R4
-	CMP   $0, R4
-	BEQ   skip140
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V16.S4]
+	ADD   R11, R3, R3
+	ADD   R8, R10, R10
+	CMP   R9, R10
+	BLT   loop141
+	MOVBU scales+136(FP), R3
+	CMP   $0, R3
+	BEQ   skip143
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V16.S4]
 	WORD  $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
 	WORD  $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
 	WORD  $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
@@ -14377,231 +14809,238 @@ moved139:
 	WORD  $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
 	WORD  $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
 
-skip140:
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip141
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V16.S4]
+skip143:
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip144
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V16.S4]
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F17, F18)
-	FMOVQ 32(R5), F19
-	ADD   $48, R5, R6
-	FMOVS (R6), F20
-	CMP   $8, R3
-	BLT   moved142
-	FMOVD (R6), F20
-	CMP   $12, R3
-	BLT   moved142
-	ADD   $8, R6, R7
-	VLD1  (R7), V20.S[2]
-	CMP   $16, R3
-	BLT   moved142
-	FMOVQ (R6), F20
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F17, F18)
+	FMOVQ 32(R3), F19
+	ADD   $48, R3, R5
+	FMOVS (R5), F20
+	CMP   $8, R2
+	BLT   moved145
+	FMOVD (R5), F20
+	CMP   $12, R2
+	BLT   moved145
+	ADD   $8, R5, R6
+	VLD1  (R6), V20.S[2]
+	CMP   $16, R2
+	BLT   moved145
+	FMOVQ (R5), F20
 
-moved142:
+moved145:
 	WORD  $0x4e30ce20 // fmla v0.4s, v17.4s, v16.4s
 	WORD  $0x4e30ce41 // fmla v1.4s, v18.4s, v16.4s
 	WORD  $0x4e30ce62 // fmla v2.4s, v19.4s, v16.4s
 	WORD  $0x4e30ce83 // fmla v3.4s, v20.4s, v16.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F17, F18)
-	FMOVQ 32(R5), F19
-	ADD   $48, R5, R6
-	FMOVS (R6), F20
-	CMP   $8, R3
-	BLT   moved143
-	FMOVD (R6), F20
-	CMP   $12, R3
-	BLT   moved143
-	ADD   $8, R6, R7
-	VLD1  (R7), V20.S[2]
-	CMP   $16, R3
-	BLT   moved143
-	FMOVQ (R6), F20
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F17, F18)
+	FMOVQ 32(R3), F19
+	ADD   $48, R3, R5
+	FMOVS (R5), F20
+	CMP   $8, R2
+	BLT   moved146
+	FMOVD (R5), F20
+	CMP   $12, R2
+	BLT   moved146
+	ADD   $8, R5, R6
+	VLD1  (R6), V20.S[2]
+	CMP   $16, R2
+	BLT   moved146
+	FMOVQ (R5), F20
 
-moved143:
+moved146:
 	WORD  $0x4e30ce24 // fmla v4.4s, v17.4s, v16.4s
 	WORD  $0x4e30ce45 // fmla v5.4s, v18.4s, v16.4s
 	WORD  $0x4e30ce66 // fmla v6.4s, v19.4s, v16.4s
 	WORD  $0x4e30ce87 // fmla v7.4s, v20.4s, v16.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F17, F18)
-	FMOVQ 32(R5), F19
-	ADD   $48, R5, R6
-	FMOVS (R6), F20
-	CMP   $8, R3
-	BLT   moved144
-	FMOVD (R6), F20
-	CMP   $12, R3
-	BLT   moved144
-	ADD   $8, R6, R7
-	VLD1  (R7), V20.S[2]
-	CMP   $16, R3
-	BLT   moved144
-	FMOVQ (R6), F20
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F17, F18)
+	FMOVQ 32(R3), F19
+	ADD   $48, R3, R5
+	FMOVS (R5), F20
+	CMP   $8, R2
+	BLT   moved147
+	FMOVD (R5), F20
+	CMP   $12, R2
+	BLT   moved147
+	ADD   $8, R5, R6
+	VLD1  (R6), V20.S[2]
+	CMP   $16, R2
+	BLT   moved147
+	FMOVQ (R5), F20
 
-moved144:
+moved147:
 	WORD  $0x4e30ce28 // fmla v8.4s, v17.4s, v16.4s
 	WORD  $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD  $0x4e30ce6a // fmla v10.4s, v19.4s, v16.4s
 	WORD  $0x4e30ce8b // fmla v11.4s, v20.4s, v16.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F17, F18)
-	FMOVQ 32(R5), F19
-	ADD   $48, R5, R4
-	FMOVS (R4), F20
-	CMP   $8, R3
-	BLT   moved145
-	FMOVD (R4), F20
-	CMP   $12, R3
-	BLT   moved145
-	ADD   $8, R4, R5
-	VLD1  (R5), V20.S[2]
-	CMP   $16, R3
-	BLT   moved145
-	FMOVQ (R4), F20
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F17, F18)
+	FMOVQ 32(R3), F19
+	ADD   $48, R3, R3
+	FMOVS (R3), F20
+	CMP   $8, R2
+	BLT   moved148
+	FMOVD (R3), F20
+	CMP   $12, R2
+	BLT   moved148
+	ADD   $8, R3, R4
+	VLD1  (R4), V20.S[2]
+	CMP   $16, R2
+	BLT   moved148
+	FMOVQ (R3), F20
 
-moved145:
+moved148:
 	WORD $0x4e30ce2c // fmla v12.4s, v17.4s, v16.4s
 	WORD $0x4e30ce4d // fmla v13.4s, v18.4s, v16.4s
 	WORD $0x4e30ce6e // fmla v14.4s, v19.4s, v16.4s
 	WORD $0x4e30ce8f // fmla v15.4s, v20.4s, v16.4s
 
-skip141:
+skip144:
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FMOVQ F2, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F3, (R2)
-	CMP   $8, R3
-	BLT   moved146
-	FMOVD F3, (R2)
-	CMP   $12, R3
-	BLT   moved146
-	ADD   $8, R2, R6
-	VST1  V3.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved146
-	FMOVQ F3, (R2)
-
-moved146:
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FMOVQ F6, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F7, (R2)
-	CMP   $8, R3
-	BLT   moved147
-	FMOVD F7, (R2)
-	CMP   $12, R3
-	BLT   moved147
-	ADD   $8, R2, R6
-	VST1  V7.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved147
-	FMOVQ F7, (R2)
-
-moved147:
-	ADD   R4, R5, R5
-	FSTPQ (F8, F9), 0(R5)
-	FMOVQ F10, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F11, (R2)
-	CMP   $8, R3
-	BLT   moved148
-	FMOVD F11, (R2)
-	CMP   $12, R3
-	BLT   moved148
-	ADD   $8, R2, R6
-	VST1  V11.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved148
-	FMOVQ F11, (R2)
-
-moved148:
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	FMOVQ F14, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F15, (R2)
-	CMP   $8, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FMOVQ F2, 32(R3)
+	ADD   $48, R3, R1
+	FMOVS F3, (R1)
+	CMP   $8, R2
 	BLT   moved149
-	FMOVD F15, (R2)
-	CMP   $12, R3
+	FMOVD F3, (R1)
+	CMP   $12, R2
 	BLT   moved149
-	ADD   $8, R2, R4
-	VST1  V15.S[2], (R4)
-	CMP   $16, R3
+	ADD   $8, R1, R5
+	VST1  V3.S[2], (R5)
+	CMP   $16, R2
 	BLT   moved149
-	FMOVQ F15, (R2)
+	FMOVQ F3, (R1)
 
 moved149:
-done94:
-skip93:
-	ADD $4, R1, R1
-	B   loop85
+	ADD   R4, R3, R3
+	FSTPQ (F4, F5), 0(R3)
+	FMOVQ F6, 32(R3)
+	ADD   $48, R3, R1
+	FMOVS F7, (R1)
+	CMP   $8, R2
+	BLT   moved150
+	FMOVD F7, (R1)
+	CMP   $12, R2
+	BLT   moved150
+	ADD   $8, R1, R5
+	VST1  V7.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved150
+	FMOVQ F7, (R1)
 
-skip86:
-loop150:
-	ADD  $2, R1, R2
-	MOVD m+24(FP), R3
+moved150:
+	ADD   R4, R3, R3
+	FSTPQ (F8, F9), 0(R3)
+	FMOVQ F10, 32(R3)
+	ADD   $48, R3, R1
+	FMOVS F11, (R1)
+	CMP   $8, R2
+	BLT   moved151
+	FMOVD F11, (R1)
+	CMP   $12, R2
+	BLT   moved151
+	ADD   $8, R1, R5
+	VST1  V11.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved151
+	FMOVQ F11, (R1)
+
+moved151:
+	ADD   R4, R3, R3
+	FSTPQ (F12, F13), 0(R3)
+	FMOVQ F14, 32(R3)
+	ADD   $48, R3, R1
+	FMOVS F15, (R1)
+	CMP   $8, R2
+	BLT   moved152
+	FMOVD F15, (R1)
+	CMP   $12, R2
+	BLT   moved152
+	ADD   $8, R1, R3
+	VST1  V15.S[2], (R3)
+	CMP   $16, R2
+	BLT   moved152
+	FMOVQ F15, (R1)
+
+moved152:
+done97:
+skip96:
+	MOVD row+144(FP), R1
+	ADD  $4, R1, R1
+	MOVD R1, row+144(FP)
+	B    loop88
+
+skip89:
+loop153:
+	MOVD row+144(FP), R1
+	ADD  $2, R1, R1
+	MOVD m+24(FP), R2
+	CMP  R2, R1
+	BGT  skip154
+	MOVD $0, R1
+
+loop155:
+	ADD  $64, R1, R2
+	MOVD n+32(FP), R3
+	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGT  skip151
-	MOVD $0, R2
-
-loop152:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
-	BGT  skip153
+	BGT  skip156
 
 	// product, 2 rows of 4 registers
-	MOVBU fetches+138(FP), R3
-	CMP   $0, R3
-	BEQ   skip154
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip157
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip154:
-	MOVD    aStride+56(FP), R3
-	LSL     $2, R3, R3
-	MOVD    a+48(FP), R4
-	MUL     R3, R1, R5
-	ADD     R5, R4, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $2, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $2, R7, R7
-	MOVD    pace+128(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+skip157:
+	LSR     $6, R1, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
+	MOVD    aStride+56(FP), R4
+	LSL     $2, R4, R4
+	MOVD    a+48(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $2, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+80(FP), R8
+	LSL     $2, R8, R8
+	MOVD    pace+128(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -14612,31 +15051,30 @@ skip154:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop155:
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 32(R5), (F10, F11)
-	FMOVS 0(R4), F12
+loop158:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FLDPQ 0(R2), (F8, F9)
+	FLDPQ 32(R2), (F10, F11)
+	FMOVS (R3)(R7), F12
 	WORD  $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
 	WORD  $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
 	WORD  $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
 	WORD  $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
-	FMOVS (R4)(R3), F12
+	FMOVS (R4)(R7), F12
 	WORD  $0x4f8c1104 // fmla v4.4s, v8.4s, v12.s[0]
 	WORD  $0x4f8c1125 // fmla v5.4s, v9.4s, v12.s[0]
 	WORD  $0x4f8c1146 // fmla v6.4s, v10.4s, v12.s[0]
 	WORD  $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop155
-	MOVBU scales+136(FP), R3
-	CMP   $0, R3
-	BEQ   skip156
-	MOVD  $alpha+104(FP), R3
-	VLD1R (R3), [V8.S4]
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop158
+	MOVBU scales+136(FP), R2
+	CMP   $0, R2
+	BEQ   skip159
+	MOVD  $alpha+104(FP), R2
+	VLD1R (R2), [V8.S4]
 	WORD  $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD  $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
 	WORD  $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
@@ -14646,433 +15084,443 @@ loop155:
 	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 
-skip156:
-	MOVBU accumulates+137(FP), R3
-	CMP   $0, R3
-	BEQ   skip157
-	MOVD  $beta+108(FP), R3
-	VLD1R (R3), [V8.S4]
+skip159:
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip160
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V8.S4]
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F9, F10)
-	FLDPQ 32(R4), (F11, F12)
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FLDPQ 0(R2), (F9, F10)
+	FLDPQ 32(R2), (F11, F12)
 	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
 	WORD  $0x4e28cd83 // fmla v3.4s, v12.4s, v8.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F9, F10)
-	FLDPQ 32(R4), (F11, F12)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F9, F10)
+	FLDPQ 32(R2), (F11, F12)
 	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
 	WORD  $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
 
-skip157:
+skip160:
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F4, F5), 0(R4)
-	FSTPQ (F6, F7), 32(R4)
-	ADD   $64, R2, R2
-	B     loop152
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FSTPQ (F2, F3), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FSTPQ (F6, F7), 32(R2)
+	ADD   $64, R1, R1
+	B     loop155
 
-skip153:
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R2
-	BGE  skip158
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip160
+skip156:
+	MOVD n+32(FP), R2
+	LSL  $2, R2, R2
+	CMP  R2, R1
+	BGE  skip161
+	MOVD n+32(FP), R2
+	LSL  $2, R2, R2
+	SUB  R1, R2, R2
+	SUB  $1, R2, R2
+	LSR  $4, R2, R2
+	CMP  $0, R2
+	BNE  skip163
 
 	// product, 2 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip161
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $0, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip164
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip161:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $2, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $2, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $2, R11, R11
-	ADD     R10, R11, R11
+skip164:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $2, R6, R6
+	MOVD    k+40(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $2, R9, R9
+	MOVD    pace+128(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop162:
-	FMOVS (R6), F2
-	CMP   $8, R3
-	BLT   moved163
-	FMOVD (R6), F2
-	CMP   $12, R3
-	BLT   moved163
-	ADD   $8, R6, R12
-	VLD1  (R12), V2.S[2]
-	CMP   $16, R3
-	BLT   moved163
-	FMOVQ (R6), F2
-
-moved163:
-	FMOVS 0(R5), F3
-	WORD  $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
-	FMOVS (R5)(R4), F3
-	WORD  $0x4f831041 // fmla v1.4s, v2.4s, v3.s[0]
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
+loop165:
 	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $4, R10, R10
-	CMP   R11, R10
-	BNE   loop162
-	MOVBU scales+136(FP), R4
-	CMP   $0, R4
-	BEQ   skip164
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V2.S4]
+	ADD   R10, R0, R0
+	FMOVS (R3), F2
+	CMP   $8, R2
+	BLT   moved166
+	FMOVD (R3), F2
+	CMP   $12, R2
+	BLT   moved166
+	ADD   $8, R3, R11
+	VLD1  (R11), V2.S[2]
+	CMP   $16, R2
+	BLT   moved166
+	FMOVQ (R3), F2
+
+moved166:
+	FMOVS (R4)(R8), F3
+	WORD  $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
+	FMOVS (R5)(R8), F3
+	WORD  $0x4f831041 // fmla v1.4s, v2.4s, v3.s[0]
+	ADD   R9, R3, R3
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop165
+	MOVBU scales+136(FP), R3
+	CMP   $0, R3
+	BEQ   skip167
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V2.S4]
 	WORD  $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD  $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 
-skip164:
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip165
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V2.S4]
+skip167:
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip168
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V2.S4]
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVS (R5), F3
-	CMP   $8, R3
-	BLT   moved166
-	FMOVD (R5), F3
-	CMP   $12, R3
-	BLT   moved166
-	ADD   $8, R5, R6
-	VLD1  (R6), V3.S[2]
-	CMP   $16, R3
-	BLT   moved166
-	FMOVQ (R5), F3
-
-moved166:
-	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F3
-	CMP   $8, R3
-	BLT   moved167
-	FMOVD (R5), F3
-	CMP   $12, R3
-	BLT   moved167
-	ADD   $8, R5, R4
-	VLD1  (R4), V3.S[2]
-	CMP   $16, R3
-	BLT   moved167
-	FMOVQ (R5), F3
-
-moved167:
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-
-skip165:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVS F0, (R5)
-	CMP   $8, R3
-	BLT   moved168
-	FMOVD F0, (R5)
-	CMP   $12, R3
-	BLT   moved168
-	ADD   $8, R5, R2
-	VST1  V0.S[2], (R2)
-	CMP   $16, R3
-	BLT   moved168
-	FMOVQ F0, (R5)
-
-moved168:
-	ADD   R4, R5, R5
-	FMOVS F1, (R5)
-	CMP   $8, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVS (R3), F3
+	CMP   $8, R2
 	BLT   moved169
-	FMOVD F1, (R5)
-	CMP   $12, R3
+	FMOVD (R3), F3
+	CMP   $12, R2
 	BLT   moved169
-	ADD   $8, R5, R2
-	VST1  V1.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R3, R5
+	VLD1  (R5), V3.S[2]
+	CMP   $16, R2
 	BLT   moved169
-	FMOVQ F1, (R5)
+	FMOVQ (R3), F3
 
 moved169:
-	B done159
+	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	ADD   R4, R3, R3
+	FMOVS (R3), F3
+	CMP   $8, R2
+	BLT   moved170
+	FMOVD (R3), F3
+	CMP   $12, R2
+	BLT   moved170
+	ADD   $8, R3, R4
+	VLD1  (R4), V3.S[2]
+	CMP   $16, R2
+	BLT   moved170
+	FMOVQ (R3), F3
 
-skip160:
-	CMP $1, R3
-	BNE skip170
+moved170:
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 
-	// product, 2 rows of 2 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip171
+skip168:
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVS F0, (R3)
+	CMP   $8, R2
+	BLT   moved171
+	FMOVD F0, (R3)
+	CMP   $12, R2
+	BLT   moved171
+	ADD   $8, R3, R1
+	VST1  V0.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved171
+	FMOVQ F0, (R3)
 
-skip171:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $2, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $2, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $2, R11, R11
-	ADD     R10, R11, R11
+moved171:
+	ADD   R4, R3, R3
+	FMOVS F1, (R3)
+	CMP   $8, R2
+	BLT   moved172
+	FMOVD F1, (R3)
+	CMP   $12, R2
+	BLT   moved172
+	ADD   $8, R3, R1
+	VST1  V1.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved172
+	FMOVQ F1, (R3)
+
+moved172:
+	B done162
+
+skip163:
+	CMP $1, R2
+	BNE skip173
+
+	// product, 2 rows of 2 registers
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $16, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip174
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip174:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $2, R6, R6
+	MOVD    k+40(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $2, R9, R9
+	MOVD    pace+128(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop172:
-	FMOVQ 0(R6), F4
-	ADD   $16, R6, R12
-	FMOVS (R12), F5
-	CMP   $8, R3
-	BLT   moved173
-	FMOVD (R12), F5
-	CMP   $12, R3
-	BLT   moved173
-	ADD   $8, R12, R13
-	VLD1  (R13), V5.S[2]
-	CMP   $16, R3
-	BLT   moved173
-	FMOVQ (R12), F5
+loop175:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	FMOVQ 0(R3), F4
+	ADD   $16, R3, R11
+	FMOVS (R11), F5
+	CMP   $8, R2
+	BLT   moved176
+	FMOVD (R11), F5
+	CMP   $12, R2
+	BLT   moved176
+	ADD   $8, R11, R12
+	VLD1  (R12), V5.S[2]
+	CMP   $16, R2
+	BLT   moved176
+	FMOVQ (R11), F5
 
-moved173:
-	FMOVS 0(R5), F6
+moved176:
+	FMOVS (R4)(R8), F6
 	WORD  $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD  $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	FMOVS (R5)(R4), F6
+	FMOVS (R5)(R8), F6
 	WORD  $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
 	WORD  $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $4, R10, R10
-	CMP   R11, R10
-	BNE   loop172
-	MOVBU scales+136(FP), R4
-	CMP   $0, R4
-	BEQ   skip174
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V4.S4]
+	ADD   R9, R3, R3
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop175
+	MOVBU scales+136(FP), R3
+	CMP   $0, R3
+	BEQ   skip177
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V4.S4]
 	WORD  $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 
-skip174:
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip175
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V4.S4]
+skip177:
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip178
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V4.S4]
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ 0(R5), F5
-	ADD   $16, R5, R6
-	FMOVS (R6), F6
-	CMP   $8, R3
-	BLT   moved176
-	FMOVD (R6), F6
-	CMP   $12, R3
-	BLT   moved176
-	ADD   $8, R6, R7
-	VLD1  (R7), V6.S[2]
-	CMP   $16, R3
-	BLT   moved176
-	FMOVQ (R6), F6
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ 0(R3), F5
+	ADD   $16, R3, R5
+	FMOVS (R5), F6
+	CMP   $8, R2
+	BLT   moved179
+	FMOVD (R5), F6
+	CMP   $12, R2
+	BLT   moved179
+	ADD   $8, R5, R6
+	VLD1  (R6), V6.S[2]
+	CMP   $16, R2
+	BLT   moved179
+	FMOVQ (R5), F6
 
-moved176:
+moved179:
 	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F5
-	ADD   $16, R5, R4
-	FMOVS (R4), F6
-	CMP   $8, R3
-	BLT   moved177
-	FMOVD (R4), F6
-	CMP   $12, R3
-	BLT   moved177
-	ADD   $8, R4, R5
-	VLD1  (R5), V6.S[2]
-	CMP   $16, R3
-	BLT   moved177
-	FMOVQ (R4), F6
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F5
+	ADD   $16, R3, R3
+	FMOVS (R3), F6
+	CMP   $8, R2
+	BLT   moved180
+	FMOVD (R3), F6
+	CMP   $12, R2
+	BLT   moved180
+	ADD   $8, R3, R4
+	VLD1  (R4), V6.S[2]
+	CMP   $16, R2
+	BLT   moved180
+	FMOVQ (R3), F6
 
-moved177:
+moved180:
 	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
 	WORD $0x4e24ccc3 // fmla v3.4s, v6.4s, v4.4s
 
-skip175:
+skip178:
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F1, (R2)
-	CMP   $8, R3
-	BLT   moved178
-	FMOVD F1, (R2)
-	CMP   $12, R3
-	BLT   moved178
-	ADD   $8, R2, R6
-	VST1  V1.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved178
-	FMOVQ F1, (R2)
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R1
+	FMOVS F1, (R1)
+	CMP   $8, R2
+	BLT   moved181
+	FMOVD F1, (R1)
+	CMP   $12, R2
+	BLT   moved181
+	ADD   $8, R1, R5
+	VST1  V1.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved181
+	FMOVQ F1, (R1)
 
-moved178:
-	ADD   R4, R5, R5
-	FMOVQ F2, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F3, (R2)
-	CMP   $8, R3
-	BLT   moved179
-	FMOVD F3, (R2)
-	CMP   $12, R3
-	BLT   moved179
-	ADD   $8, R2, R4
-	VST1  V3.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved179
-	FMOVQ F3, (R2)
+moved181:
+	ADD   R4, R3, R3
+	FMOVQ F2, 0(R3)
+	ADD   $16, R3, R1
+	FMOVS F3, (R1)
+	CMP   $8, R2
+	BLT   moved182
+	FMOVD F3, (R1)
+	CMP   $12, R2
+	BLT   moved182
+	ADD   $8, R1, R3
+	VST1  V3.S[2], (R3)
+	CMP   $16, R2
+	BLT   moved182
+	FMOVQ F3, (R1)
 
-moved179:
-	B done159
+moved182:
+	B done162
 
-skip170:
-	CMP $2, R3
-	BNE skip180
+skip173:
+	CMP $2, R2
+	BNE skip183
 
 	// product, 2 rows of 3 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip181
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $32, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip184
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip181:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $2, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $2, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $2, R11, R11
-	ADD     R10, R11, R11
+skip184:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $2, R6, R6
+	MOVD    k+40(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $2, R9, R9
+	MOVD    pace+128(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -15081,42 +15529,41 @@ skip181:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop182:
-	FLDPQ 0(R6), (F6, F7)
-	ADD   $32, R6, R12
-	FMOVS (R12), F8
-	CMP   $8, R3
-	BLT   moved183
-	FMOVD (R12), F8
-	CMP   $12, R3
-	BLT   moved183
-	ADD   $8, R12, R13
-	VLD1  (R13), V8.S[2]
-	CMP   $16, R3
-	BLT   moved183
-	FMOVQ (R12), F8
+loop185:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	FLDPQ 0(R3), (F6, F7)
+	ADD   $32, R3, R11
+	FMOVS (R11), F8
+	CMP   $8, R2
+	BLT   moved186
+	FMOVD (R11), F8
+	CMP   $12, R2
+	BLT   moved186
+	ADD   $8, R11, R12
+	VLD1  (R12), V8.S[2]
+	CMP   $16, R2
+	BLT   moved186
+	FMOVQ (R11), F8
 
-moved183:
-	FMOVS 0(R5), F9
+moved186:
+	FMOVS (R4)(R8), F9
 	WORD  $0x4f8910c0 // fmla v0.4s, v6.4s, v9.s[0]
 	WORD  $0x4f8910e1 // fmla v1.4s, v7.4s, v9.s[0]
 	WORD  $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
-	FMOVS (R5)(R4), F9
+	FMOVS (R5)(R8), F9
 	WORD  $0x4f8910c3 // fmla v3.4s, v6.4s, v9.s[0]
 	WORD  $0x4f8910e4 // fmla v4.4s, v7.4s, v9.s[0]
 	WORD  $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $4, R10, R10
-	CMP   R11, R10
-	BNE   loop182
-	MOVBU scales+136(FP), R4
-	CMP   $0, R4
-	BEQ   skip184
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V6.S4]
+	ADD   R9, R3, R3
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop185
+	MOVBU scales+136(FP), R3
+	CMP   $0, R3
+	BEQ   skip187
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V6.S4]
 	WORD  $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
 	WORD  $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
 	WORD  $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
@@ -15124,136 +15571,140 @@ moved183:
 	WORD  $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD  $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 
-skip184:
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip185
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V6.S4]
+skip187:
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip188
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V6.S4]
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F7, F8)
-	ADD   $32, R5, R6
-	FMOVS (R6), F9
-	CMP   $8, R3
-	BLT   moved186
-	FMOVD (R6), F9
-	CMP   $12, R3
-	BLT   moved186
-	ADD   $8, R6, R7
-	VLD1  (R7), V9.S[2]
-	CMP   $16, R3
-	BLT   moved186
-	FMOVQ (R6), F9
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F7, F8)
+	ADD   $32, R3, R5
+	FMOVS (R5), F9
+	CMP   $8, R2
+	BLT   moved189
+	FMOVD (R5), F9
+	CMP   $12, R2
+	BLT   moved189
+	ADD   $8, R5, R6
+	VLD1  (R6), V9.S[2]
+	CMP   $16, R2
+	BLT   moved189
+	FMOVQ (R5), F9
 
-moved186:
+moved189:
 	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	WORD  $0x4e26cd01 // fmla v1.4s, v8.4s, v6.4s
 	WORD  $0x4e26cd22 // fmla v2.4s, v9.4s, v6.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F7, F8)
-	ADD   $32, R5, R4
-	FMOVS (R4), F9
-	CMP   $8, R3
-	BLT   moved187
-	FMOVD (R4), F9
-	CMP   $12, R3
-	BLT   moved187
-	ADD   $8, R4, R5
-	VLD1  (R5), V9.S[2]
-	CMP   $16, R3
-	BLT   moved187
-	FMOVQ (R4), F9
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F7, F8)
+	ADD   $32, R3, R3
+	FMOVS (R3), F9
+	CMP   $8, R2
+	BLT   moved190
+	FMOVD (R3), F9
+	CMP   $12, R2
+	BLT   moved190
+	ADD   $8, R3, R4
+	VLD1  (R4), V9.S[2]
+	CMP   $16, R2
+	BLT   moved190
+	FMOVQ (R3), F9
 
-moved187:
+moved190:
 	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	WORD $0x4e26cd04 // fmla v4.4s, v8.4s, v6.4s
 	WORD $0x4e26cd25 // fmla v5.4s, v9.4s, v6.4s
 
-skip185:
+skip188:
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F2, (R2)
-	CMP   $8, R3
-	BLT   moved188
-	FMOVD F2, (R2)
-	CMP   $12, R3
-	BLT   moved188
-	ADD   $8, R2, R6
-	VST1  V2.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved188
-	FMOVQ F2, (R2)
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	ADD   $32, R3, R1
+	FMOVS F2, (R1)
+	CMP   $8, R2
+	BLT   moved191
+	FMOVD F2, (R1)
+	CMP   $12, R2
+	BLT   moved191
+	ADD   $8, R1, R5
+	VST1  V2.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved191
+	FMOVQ F2, (R1)
 
-moved188:
-	ADD   R4, R5, R5
-	FSTPQ (F3, F4), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F5, (R2)
-	CMP   $8, R3
-	BLT   moved189
-	FMOVD F5, (R2)
-	CMP   $12, R3
-	BLT   moved189
-	ADD   $8, R2, R4
-	VST1  V5.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved189
-	FMOVQ F5, (R2)
+moved191:
+	ADD   R4, R3, R3
+	FSTPQ (F3, F4), 0(R3)
+	ADD   $32, R3, R1
+	FMOVS F5, (R1)
+	CMP   $8, R2
+	BLT   moved192
+	FMOVD F5, (R1)
+	CMP   $12, R2
+	BLT   moved192
+	ADD   $8, R1, R3
+	VST1  V5.S[2], (R3)
+	CMP   $16, R2
+	BLT   moved192
+	FMOVQ F5, (R1)
 
-moved189:
-	B done159
+moved192:
+	B done162
 
-skip180:
+skip183:
 	// product, 2 rows of 4 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip190
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $48, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip193
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip190:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $2, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $2, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $2, R11, R11
-	ADD     R10, R11, R11
+skip193:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $2, R6, R6
+	MOVD    k+40(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $2, R9, R9
+	MOVD    pace+128(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -15264,45 +15715,44 @@ skip190:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop191:
-	FLDPQ 0(R6), (F8, F9)
-	FMOVQ 32(R6), F10
-	ADD   $48, R6, R12
-	FMOVS (R12), F11
-	CMP   $8, R3
-	BLT   moved192
-	FMOVD (R12), F11
-	CMP   $12, R3
-	BLT   moved192
-	ADD   $8, R12, R13
-	VLD1  (R13), V11.S[2]
-	CMP   $16, R3
-	BLT   moved192
-	FMOVQ (R12), F11
+loop194:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	FLDPQ 0(R3), (F8, F9)
+	FMOVQ 32(R3), F10
+	ADD   $48, R3, R11
+	FMOVS (R11), F11
+	CMP   $8, R2
+	BLT   moved195
+	FMOVD (R11), F11
+	CMP   $12, R2
+	BLT   moved195
+	ADD   $8, R11, R12
+	VLD1  (R12), V11.S[2]
+	CMP   $16, R2
+	BLT   moved195
+	FMOVQ (R11), F11
 
-moved192:
-	FMOVS 0(R5), F12
+moved195:
+	FMOVS (R4)(R8), F12
 	WORD  $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
 	WORD  $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
 	WORD  $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
 	WORD  $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
-	FMOVS (R5)(R4), F12
+	FMOVS (R5)(R8), F12
 	WORD  $0x4f8c1104 // fmla v4.4s, v8.4s, v12.s[0]
 	WORD  $0x4f8c1125 // fmla v5.4s, v9.4s, v12.s[0]
 	WORD  $0x4f8c1146 // fmla v6.4s, v10.4s, v12.s[0]
 	WORD  $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $4, R10, R10
-	CMP   R11, R10
-	BNE   loop191
-	MOVBU scales+136(FP), R4
-	CMP   $0, R4
-	BEQ   skip193
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V8.S4]
+	ADD   R9, R3, R3
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop194
+	MOVBU scales+136(FP), R3
+	CMP   $0, R3
+	BEQ   skip196
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V8.S4]
 	WORD  $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD  $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
 	WORD  $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
@@ -15312,177 +15762,706 @@ moved192:
 	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 
-skip193:
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip194
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V8.S4]
+skip196:
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip197
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V8.S4]
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FMOVQ 32(R5), F11
-	ADD   $48, R5, R6
-	FMOVS (R6), F12
-	CMP   $8, R3
-	BLT   moved195
-	FMOVD (R6), F12
-	CMP   $12, R3
-	BLT   moved195
-	ADD   $8, R6, R7
-	VLD1  (R7), V12.S[2]
-	CMP   $16, R3
-	BLT   moved195
-	FMOVQ (R6), F12
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F9, F10)
+	FMOVQ 32(R3), F11
+	ADD   $48, R3, R5
+	FMOVS (R5), F12
+	CMP   $8, R2
+	BLT   moved198
+	FMOVD (R5), F12
+	CMP   $12, R2
+	BLT   moved198
+	ADD   $8, R5, R6
+	VLD1  (R6), V12.S[2]
+	CMP   $16, R2
+	BLT   moved198
+	FMOVQ (R5), F12
 
-moved195:
+moved198:
 	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
 	WORD  $0x4e28cd83 // fmla v3.4s, v12.4s, v8.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FMOVQ 32(R5), F11
-	ADD   $48, R5, R4
-	FMOVS (R4), F12
-	CMP   $8, R3
-	BLT   moved196
-	FMOVD (R4), F12
-	CMP   $12, R3
-	BLT   moved196
-	ADD   $8, R4, R5
-	VLD1  (R5), V12.S[2]
-	CMP   $16, R3
-	BLT   moved196
-	FMOVQ (R4), F12
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F9, F10)
+	FMOVQ 32(R3), F11
+	ADD   $48, R3, R3
+	FMOVS (R3), F12
+	CMP   $8, R2
+	BLT   moved199
+	FMOVD (R3), F12
+	CMP   $12, R2
+	BLT   moved199
+	ADD   $8, R3, R4
+	VLD1  (R4), V12.S[2]
+	CMP   $16, R2
+	BLT   moved199
+	FMOVQ (R3), F12
 
-moved196:
+moved199:
 	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
 	WORD $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
 	WORD $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
 
-skip194:
+skip197:
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FMOVQ F2, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F3, (R2)
-	CMP   $8, R3
-	BLT   moved197
-	FMOVD F3, (R2)
-	CMP   $12, R3
-	BLT   moved197
-	ADD   $8, R2, R6
-	VST1  V3.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved197
-	FMOVQ F3, (R2)
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FMOVQ F2, 32(R3)
+	ADD   $48, R3, R1
+	FMOVS F3, (R1)
+	CMP   $8, R2
+	BLT   moved200
+	FMOVD F3, (R1)
+	CMP   $12, R2
+	BLT   moved200
+	ADD   $8, R1, R5
+	VST1  V3.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved200
+	FMOVQ F3, (R1)
 
-moved197:
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FMOVQ F6, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F7, (R2)
-	CMP   $8, R3
-	BLT   moved198
-	FMOVD F7, (R2)
-	CMP   $12, R3
-	BLT   moved198
-	ADD   $8, R2, R4
-	VST1  V7.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved198
-	FMOVQ F7, (R2)
+moved200:
+	ADD   R4, R3, R3
+	FSTPQ (F4, F5), 0(R3)
+	FMOVQ F6, 32(R3)
+	ADD   $48, R3, R1
+	FMOVS F7, (R1)
+	CMP   $8, R2
+	BLT   moved201
+	FMOVD F7, (R1)
+	CMP   $12, R2
+	BLT   moved201
+	ADD   $8, R1, R3
+	VST1  V7.S[2], (R3)
+	CMP   $16, R2
+	BLT   moved201
+	FMOVQ F7, (R1)
 
-moved198:
-done159:
-skip158:
-	ADD $2, R1, R1
-	B   loop150
+moved201:
+done162:
+skip161:
+	MOVD row+144(FP), R1
+	ADD  $2, R1, R1
+	MOVD R1, row+144(FP)
+	B    loop153
 
-skip151:
-loop199:
-	ADD  $1, R1, R2
-	MOVD m+24(FP), R3
+skip154:
+loop202:
+	MOVD row+144(FP), R1
+	ADD  $1, R1, R1
+	MOVD m+24(FP), R2
+	CMP  R2, R1
+	BGT  skip203
+	MOVD $0, R1
+
+loop204:
+	ADD  $64, R1, R2
+	MOVD n+32(FP), R3
+	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGT  skip200
-	MOVD $0, R2
-
-loop201:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
-	BGT  skip202
+	BGT  skip205
 
 	// product, 1 rows of 4 registers
-	MOVBU fetches+138(FP), R3
-	CMP   $0, R3
-	BEQ   skip203
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip206
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
-	PRFM  0(R3), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip203:
-	MOVD    aStride+56(FP), R3
-	LSL     $2, R3, R3
-	MOVD    a+48(FP), R4
-	MUL     R3, R1, R3
-	ADD     R3, R4, R3
-	LSR     $6, R2, R4
-	MOVD    b+72(FP), R5
-	MOVD    bPanel+88(FP), R6
-	LSL     $2, R6, R6
-	MUL     R6, R4, R4
-	ADD     R4, R5, R4
-	MOVD    aStep+64(FP), R5
-	LSL     $2, R5, R5
-	MOVD    bStride+80(FP), R6
-	LSL     $2, R6, R6
-	MOVD    pace+128(FP), R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $2, R9, R9
-	ADD     R8, R9, R9
+skip206:
+	LSR     $6, R1, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
+	MOVD    aStride+56(FP), R4
+	LSL     $2, R4, R4
+	MOVD    a+48(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $2, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
+	MOVD    bStride+80(FP), R7
+	LSL     $2, R7, R7
+	MOVD    pace+128(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop204:
-	FLDPQ 0(R4), (F4, F5)
-	FLDPQ 32(R4), (F6, F7)
-	FMOVS 0(R3), F8
+loop207:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FLDPQ 0(R2), (F4, F5)
+	FLDPQ 32(R2), (F6, F7)
+	FMOVS (R3)(R6), F8
 	WORD  $0x4f881080 // fmla v0.4s, v4.4s, v8.s[0]
 	WORD  $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
 	WORD  $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
 	WORD  $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
-	ADD   R5, R3, R3
-	ADD   R6, R4, R4
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop207
+	MOVBU scales+136(FP), R2
+	CMP   $0, R2
+	BEQ   skip208
+	MOVD  $alpha+104(FP), R2
+	VLD1R (R2), [V4.S4]
+	WORD  $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+
+skip208:
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip209
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V4.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FLDPQ 0(R2), (F5, F6)
+	FLDPQ 32(R2), (F7, F8)
+	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
+	WORD  $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
+	WORD  $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
+
+skip209:
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FSTPQ (F2, F3), 32(R2)
+	ADD   $64, R1, R1
+	B     loop204
+
+skip205:
+	MOVD n+32(FP), R2
+	LSL  $2, R2, R2
+	CMP  R2, R1
+	BGE  skip210
+	MOVD n+32(FP), R2
+	LSL  $2, R2, R2
+	SUB  R1, R2, R2
+	SUB  $1, R2, R2
+	LSR  $4, R2, R2
+	CMP  $0, R2
+	BNE  skip212
+
+	// product, 1 rows of 1 registers
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $0, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip213
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip213:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $2, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+80(FP), R8
+	LSL     $2, R8, R8
+	MOVD    pace+128(FP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	PCALIGN $16
+
+loop214:
 	PRFM  0(R0), PLDL1KEEP
-	ADD   R7, R0, R0
-	ADD   $4, R8, R8
-	CMP   R9, R8
-	BNE   loop204
+	ADD   R9, R0, R0
+	FMOVS (R3), F1
+	CMP   $8, R2
+	BLT   moved215
+	FMOVD (R3), F1
+	CMP   $12, R2
+	BLT   moved215
+	ADD   $8, R3, R10
+	VLD1  (R10), V1.S[2]
+	CMP   $16, R2
+	BLT   moved215
+	FMOVQ (R3), F1
+
+moved215:
+	FMOVS (R4)(R7), F2
+	WORD  $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
+	ADD   R8, R3, R3
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop214
 	MOVBU scales+136(FP), R3
 	CMP   $0, R3
-	BEQ   skip205
+	BEQ   skip216
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V1.S4]
+	WORD  $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+
+skip216:
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip217
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V1.S4]
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVS (R3), F2
+	CMP   $8, R2
+	BLT   moved218
+	FMOVD (R3), F2
+	CMP   $12, R2
+	BLT   moved218
+	ADD   $8, R3, R4
+	VLD1  (R4), V2.S[2]
+	CMP   $16, R2
+	BLT   moved218
+	FMOVQ (R3), F2
+
+moved218:
+	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+
+skip217:
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVS F0, (R3)
+	CMP   $8, R2
+	BLT   moved219
+	FMOVD F0, (R3)
+	CMP   $12, R2
+	BLT   moved219
+	ADD   $8, R3, R1
+	VST1  V0.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved219
+	FMOVQ F0, (R3)
+
+moved219:
+	B done211
+
+skip212:
+	CMP $1, R2
+	BNE skip220
+
+	// product, 1 rows of 2 registers
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $16, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip221
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip221:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $2, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+80(FP), R8
+	LSL     $2, R8, R8
+	MOVD    pace+128(FP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	PCALIGN $16
+
+loop222:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FMOVQ 0(R3), F2
+	ADD   $16, R3, R10
+	FMOVS (R10), F3
+	CMP   $8, R2
+	BLT   moved223
+	FMOVD (R10), F3
+	CMP   $12, R2
+	BLT   moved223
+	ADD   $8, R10, R11
+	VLD1  (R11), V3.S[2]
+	CMP   $16, R2
+	BLT   moved223
+	FMOVQ (R10), F3
+
+moved223:
+	FMOVS (R4)(R7), F4
+	WORD  $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
+	WORD  $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
+	ADD   R8, R3, R3
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop222
+	MOVBU scales+136(FP), R3
+	CMP   $0, R3
+	BEQ   skip224
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V2.S4]
+	WORD  $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD  $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+
+skip224:
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip225
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V2.S4]
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ 0(R3), F3
+	ADD   $16, R3, R3
+	FMOVS (R3), F4
+	CMP   $8, R2
+	BLT   moved226
+	FMOVD (R3), F4
+	CMP   $12, R2
+	BLT   moved226
+	ADD   $8, R3, R4
+	VLD1  (R4), V4.S[2]
+	CMP   $16, R2
+	BLT   moved226
+	FMOVQ (R3), F4
+
+moved226:
+	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	WORD $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
+
+skip225:
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R1
+	FMOVS F1, (R1)
+	CMP   $8, R2
+	BLT   moved227
+	FMOVD F1, (R1)
+	CMP   $12, R2
+	BLT   moved227
+	ADD   $8, R1, R3
+	VST1  V1.S[2], (R3)
+	CMP   $16, R2
+	BLT   moved227
+	FMOVQ F1, (R1)
+
+moved227:
+	B done211
+
+skip220:
+	CMP $2, R2
+	BNE skip228
+
+	// product, 1 rows of 3 registers
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $32, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip229
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip229:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $2, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+80(FP), R8
+	LSL     $2, R8, R8
+	MOVD    pace+128(FP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	PCALIGN $16
+
+loop230:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FLDPQ 0(R3), (F3, F4)
+	ADD   $32, R3, R10
+	FMOVS (R10), F5
+	CMP   $8, R2
+	BLT   moved231
+	FMOVD (R10), F5
+	CMP   $12, R2
+	BLT   moved231
+	ADD   $8, R10, R11
+	VLD1  (R11), V5.S[2]
+	CMP   $16, R2
+	BLT   moved231
+	FMOVQ (R10), F5
+
+moved231:
+	FMOVS (R4)(R7), F6
+	WORD  $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
+	WORD  $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
+	WORD  $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
+	ADD   R8, R3, R3
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop230
+	MOVBU scales+136(FP), R3
+	CMP   $0, R3
+	BEQ   skip232
+	MOVD  $alpha+104(FP), R3
+	VLD1R (R3), [V3.S4]
+	WORD  $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD  $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD  $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+
+skip232:
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip233
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V3.S4]
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	ADD   $32, R3, R3
+	FMOVS (R3), F6
+	CMP   $8, R2
+	BLT   moved234
+	FMOVD (R3), F6
+	CMP   $12, R2
+	BLT   moved234
+	ADD   $8, R3, R4
+	VLD1  (R4), V6.S[2]
+	CMP   $16, R2
+	BLT   moved234
+	FMOVQ (R3), F6
+
+moved234:
+	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
+	WORD $0x4e23cca1 // fmla v1.4s, v5.4s, v3.4s
+	WORD $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
+
+skip233:
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	ADD   $32, R3, R1
+	FMOVS F2, (R1)
+	CMP   $8, R2
+	BLT   moved235
+	FMOVD F2, (R1)
+	CMP   $12, R2
+	BLT   moved235
+	ADD   $8, R1, R3
+	VST1  V2.S[2], (R3)
+	CMP   $16, R2
+	BLT   moved235
+	FMOVQ F2, (R1)
+
+moved235:
+	B done211
+
+skip228:
+	// product, 1 rows of 4 registers
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $48, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip236
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip236:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $2, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+80(FP), R8
+	LSL     $2, R8, R8
+	MOVD    pace+128(FP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	PCALIGN $16
+
+loop237:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FLDPQ 0(R3), (F4, F5)
+	FMOVQ 32(R3), F6
+	ADD   $48, R3, R10
+	FMOVS (R10), F7
+	CMP   $8, R2
+	BLT   moved238
+	FMOVD (R10), F7
+	CMP   $12, R2
+	BLT   moved238
+	ADD   $8, R10, R11
+	VLD1  (R11), V7.S[2]
+	CMP   $16, R2
+	BLT   moved238
+	FMOVQ (R10), F7
+
+moved238:
+	FMOVS (R4)(R7), F8
+	WORD  $0x4f881080 // fmla v0.4s, v4.4s, v8.s[0]
+	WORD  $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
+	WORD  $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
+	WORD  $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
+	ADD   R8, R3, R3
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop237
+	MOVBU scales+136(FP), R3
+	CMP   $0, R3
+	BEQ   skip239
 	MOVD  $alpha+104(FP), R3
 	VLD1R (R3), [V4.S4]
 	WORD  $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
@@ -15490,652 +16469,142 @@ loop204:
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 
-skip205:
+skip239:
 	MOVBU accumulates+137(FP), R3
 	CMP   $0, R3
-	BEQ   skip206
+	BEQ   skip240
 	MOVD  $beta+108(FP), R3
 	VLD1R (R3), [V4.S4]
-	MOVD  cStride+16(FP), R3
-	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
 	FLDPQ 0(R3), (F5, F6)
-	FLDPQ 32(R3), (F7, F8)
-	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
-	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
-	WORD  $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
-	WORD  $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
+	FMOVQ 32(R3), F7
+	ADD   $48, R3, R3
+	FMOVS (R3), F8
+	CMP   $8, R2
+	BLT   moved241
+	FMOVD (R3), F8
+	CMP   $12, R2
+	BLT   moved241
+	ADD   $8, R3, R4
+	VLD1  (R4), V8.S[2]
+	CMP   $16, R2
+	BLT   moved241
+	FMOVQ (R3), F8
 
-skip206:
-	MOVD  cStride+16(FP), R3
-	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
-	FSTPQ (F0, F1), 0(R3)
-	FSTPQ (F2, F3), 32(R3)
-	ADD   $64, R2, R2
-	B     loop201
-
-skip202:
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R2
-	BGE  skip207
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip209
-
-	// product, 1 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip210
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-
-skip210:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $2, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $2, R7, R7
-	MOVD    pace+128(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	PCALIGN $16
-
-loop211:
-	FMOVS (R5), F1
-	CMP   $8, R3
-	BLT   moved212
-	FMOVD (R5), F1
-	CMP   $12, R3
-	BLT   moved212
-	ADD   $8, R5, R11
-	VLD1  (R11), V1.S[2]
-	CMP   $16, R3
-	BLT   moved212
-	FMOVQ (R5), F1
-
-moved212:
-	FMOVS 0(R4), F2
-	WORD  $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop211
-	MOVBU scales+136(FP), R4
-	CMP   $0, R4
-	BEQ   skip213
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V1.S4]
-	WORD  $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-
-skip213:
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip214
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V1.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVS (R4), F2
-	CMP   $8, R3
-	BLT   moved215
-	FMOVD (R4), F2
-	CMP   $12, R3
-	BLT   moved215
-	ADD   $8, R4, R5
-	VLD1  (R5), V2.S[2]
-	CMP   $16, R3
-	BLT   moved215
-	FMOVQ (R4), F2
-
-moved215:
-	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
-
-skip214:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVS F0, (R4)
-	CMP   $8, R3
-	BLT   moved216
-	FMOVD F0, (R4)
-	CMP   $12, R3
-	BLT   moved216
-	ADD   $8, R4, R2
-	VST1  V0.S[2], (R2)
-	CMP   $16, R3
-	BLT   moved216
-	FMOVQ F0, (R4)
-
-moved216:
-	B done208
-
-skip209:
-	CMP $1, R3
-	BNE skip217
-
-	// product, 1 rows of 2 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip218
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-
-skip218:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $2, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $2, R7, R7
-	MOVD    pace+128(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	PCALIGN $16
-
-loop219:
-	FMOVQ 0(R5), F2
-	ADD   $16, R5, R11
-	FMOVS (R11), F3
-	CMP   $8, R3
-	BLT   moved220
-	FMOVD (R11), F3
-	CMP   $12, R3
-	BLT   moved220
-	ADD   $8, R11, R12
-	VLD1  (R12), V3.S[2]
-	CMP   $16, R3
-	BLT   moved220
-	FMOVQ (R11), F3
-
-moved220:
-	FMOVS 0(R4), F4
-	WORD  $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
-	WORD  $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop219
-	MOVBU scales+136(FP), R4
-	CMP   $0, R4
-	BEQ   skip221
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V2.S4]
-	WORD  $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	WORD  $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-
-skip221:
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip222
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V2.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVQ 0(R4), F3
-	ADD   $16, R4, R4
-	FMOVS (R4), F4
-	CMP   $8, R3
-	BLT   moved223
-	FMOVD (R4), F4
-	CMP   $12, R3
-	BLT   moved223
-	ADD   $8, R4, R5
-	VLD1  (R5), V4.S[2]
-	CMP   $16, R3
-	BLT   moved223
-	FMOVQ (R4), F4
-
-moved223:
-	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
-	WORD $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
-
-skip222:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVQ F0, 0(R4)
-	ADD   $16, R4, R2
-	FMOVS F1, (R2)
-	CMP   $8, R3
-	BLT   moved224
-	FMOVD F1, (R2)
-	CMP   $12, R3
-	BLT   moved224
-	ADD   $8, R2, R4
-	VST1  V1.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved224
-	FMOVQ F1, (R2)
-
-moved224:
-	B done208
-
-skip217:
-	CMP $2, R3
-	BNE skip225
-
-	// product, 1 rows of 3 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip226
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-
-skip226:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $2, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $2, R7, R7
-	MOVD    pace+128(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	PCALIGN $16
-
-loop227:
-	FLDPQ 0(R5), (F3, F4)
-	ADD   $32, R5, R11
-	FMOVS (R11), F5
-	CMP   $8, R3
-	BLT   moved228
-	FMOVD (R11), F5
-	CMP   $12, R3
-	BLT   moved228
-	ADD   $8, R11, R12
-	VLD1  (R12), V5.S[2]
-	CMP   $16, R3
-	BLT   moved228
-	FMOVQ (R11), F5
-
-moved228:
-	FMOVS 0(R4), F6
-	WORD  $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
-	WORD  $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
-	WORD  $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop227
-	MOVBU scales+136(FP), R4
-	CMP   $0, R4
-	BEQ   skip229
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V3.S4]
-	WORD  $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
-	WORD  $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD  $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-
-skip229:
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip230
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V3.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F4, F5)
-	ADD   $32, R4, R4
-	FMOVS (R4), F6
-	CMP   $8, R3
-	BLT   moved231
-	FMOVD (R4), F6
-	CMP   $12, R3
-	BLT   moved231
-	ADD   $8, R4, R5
-	VLD1  (R5), V6.S[2]
-	CMP   $16, R3
-	BLT   moved231
-	FMOVQ (R4), F6
-
-moved231:
-	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
-	WORD $0x4e23cca1 // fmla v1.4s, v5.4s, v3.4s
-	WORD $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
-
-skip230:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	ADD   $32, R4, R2
-	FMOVS F2, (R2)
-	CMP   $8, R3
-	BLT   moved232
-	FMOVD F2, (R2)
-	CMP   $12, R3
-	BLT   moved232
-	ADD   $8, R2, R4
-	VST1  V2.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved232
-	FMOVQ F2, (R2)
-
-moved232:
-	B done208
-
-skip225:
-	// product, 1 rows of 4 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip233
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-
-skip233:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $2, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $2, R7, R7
-	MOVD    pace+128(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	PCALIGN $16
-
-loop234:
-	FLDPQ 0(R5), (F4, F5)
-	FMOVQ 32(R5), F6
-	ADD   $48, R5, R11
-	FMOVS (R11), F7
-	CMP   $8, R3
-	BLT   moved235
-	FMOVD (R11), F7
-	CMP   $12, R3
-	BLT   moved235
-	ADD   $8, R11, R12
-	VLD1  (R12), V7.S[2]
-	CMP   $16, R3
-	BLT   moved235
-	FMOVQ (R11), F7
-
-moved235:
-	FMOVS 0(R4), F8
-	WORD  $0x4f881080 // fmla v0.4s, v4.4s, v8.s[0]
-	WORD  $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
-	WORD  $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
-	WORD  $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop234
-	MOVBU scales+136(FP), R4
-	CMP   $0, R4
-	BEQ   skip236
-	MOVD  $alpha+104(FP), R4
-	VLD1R (R4), [V4.S4]
-	WORD  $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-
-skip236:
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip237
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V4.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F5, F6)
-	FMOVQ 32(R4), F7
-	ADD   $48, R4, R4
-	FMOVS (R4), F8
-	CMP   $8, R3
-	BLT   moved238
-	FMOVD (R4), F8
-	CMP   $12, R3
-	BLT   moved238
-	ADD   $8, R4, R5
-	VLD1  (R5), V8.S[2]
-	CMP   $16, R3
-	BLT   moved238
-	FMOVQ (R4), F8
-
-moved238:
+moved241:
 	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	WORD $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	WORD $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 
-skip237:
+skip240:
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FMOVQ F2, 32(R4)
-	ADD   $48, R4, R2
-	FMOVS F3, (R2)
-	CMP   $8, R3
-	BLT   moved239
-	FMOVD F3, (R2)
-	CMP   $12, R3
-	BLT   moved239
-	ADD   $8, R2, R4
-	VST1  V3.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved239
-	FMOVQ F3, (R2)
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FMOVQ F2, 32(R3)
+	ADD   $48, R3, R1
+	FMOVS F3, (R1)
+	CMP   $8, R2
+	BLT   moved242
+	FMOVD F3, (R1)
+	CMP   $12, R2
+	BLT   moved242
+	ADD   $8, R1, R3
+	VST1  V3.S[2], (R3)
+	CMP   $16, R2
+	BLT   moved242
+	FMOVQ F3, (R1)
 
-moved239:
-done208:
-skip207:
-	ADD $1, R1, R1
-	B   loop199
+moved242:
+done211:
+skip210:
+	MOVD row+144(FP), R1
+	ADD  $1, R1, R1
+	MOVD R1, row+144(FP)
+	B    loop202
 
-skip200:
+skip203:
 	B done2
 
 skip3:
-	CMP  $1, R1
-	BNE  skip240
+	CMP $1, R1
+	BNE skip243
+
+loop244:
+	MOVD row+144(FP), R1
+	ADD  $6, R1, R1
+	MOVD m+24(FP), R2
+	CMP  R2, R1
+	BGT  skip245
 	MOVD $0, R1
 
-loop241:
-	ADD  $6, R1, R2
-	MOVD m+24(FP), R3
+loop246:
+	ADD  $64, R1, R2
+	MOVD n+32(FP), R3
+	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGT  skip242
-	MOVD $0, R2
-
-loop243:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
-	BGT  skip244
+	BGT  skip247
 
 	// squared difference, 6 rows of 4 registers
-	MOVBU fetches+138(FP), R3
-	CMP   $0, R3
-	BEQ   skip245
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip248
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip245:
-	MOVD    aStride+56(FP), R3
-	LSL     $2, R3, R3
-	MOVD    a+48(FP), R4
-	MUL     R3, R1, R5
-	ADD     R5, R4, R4
-	ADD     R3, R4, R5
-	ADD     R3, R5, R5
-	ADD     R3, R5, R6
-	ADD     R3, R6, R6
-	LSR     $6, R2, R7
-	MOVD    b+72(FP), R8
-	MOVD    bPanel+88(FP), R9
+skip248:
+	LSR     $6, R1, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
+	MOVD    aStride+56(FP), R4
+	LSL     $2, R4, R4
+	MOVD    a+48(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
+	ADD     R4, R5, R6
+	ADD     R4, R6, R7
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
+	MOVD    aStep+64(FP), R9
 	LSL     $2, R9, R9
-	MUL     R9, R7, R7
-	ADD     R7, R8, R7
-	MOVD    aStep+64(FP), R8
-	LSL     $2, R8, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $2, R9, R9
-	MOVD    pace+128(FP), R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
+	MOVD    k+40(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+80(FP), R12
 	LSL     $2, R12, R12
-	ADD     R11, R12, R12
+	MOVD    pace+128(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -16162,10 +16631,13 @@ skip245:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop246:
-	FLDPQ 0(R7), (F24, F25)
-	FLDPQ 32(R7), (F26, F27)
-	VLD1R (R4), [V28.S4]
+loop249:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R13, R0, R0
+	FLDPQ 0(R2), (F24, F25)
+	FLDPQ 32(R2), (F26, F27)
+	ADD   R11, R3, R14
+	VLD1R (R14), [V28.S4]
 	WORD  $0x4ebcd71d // fsub v29.4s, v24.4s, v28.4s
 	WORD  $0x4e3dcfa0 // fmla v0.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd73d // fsub v29.4s, v25.4s, v28.4s
@@ -16174,8 +16646,8 @@ loop246:
 	WORD  $0x4e3dcfa2 // fmla v2.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
 	WORD  $0x4e3ccf83 // fmla v3.4s, v28.4s, v28.4s
-	ADD   R3, R4, R13
-	VLD1R (R13), [V28.S4]
+	ADD   R11, R5, R14
+	VLD1R (R14), [V28.S4]
 	WORD  $0x4ebcd71d // fsub v29.4s, v24.4s, v28.4s
 	WORD  $0x4e3dcfa4 // fmla v4.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd73d // fsub v29.4s, v25.4s, v28.4s
@@ -16184,7 +16656,8 @@ loop246:
 	WORD  $0x4e3dcfa6 // fmla v6.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
 	WORD  $0x4e3ccf87 // fmla v7.4s, v28.4s, v28.4s
-	VLD1R (R5), [V28.S4]
+	ADD   R11, R6, R14
+	VLD1R (R14), [V28.S4]
 	WORD  $0x4ebcd71d // fsub v29.4s, v24.4s, v28.4s
 	WORD  $0x4e3dcfa8 // fmla v8.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd73d // fsub v29.4s, v25.4s, v28.4s
@@ -16193,8 +16666,8 @@ loop246:
 	WORD  $0x4e3dcfaa // fmla v10.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
 	WORD  $0x4e3ccf8b // fmla v11.4s, v28.4s, v28.4s
-	ADD   R3, R5, R13
-	VLD1R (R13), [V28.S4]
+	ADD   R11, R7, R14
+	VLD1R (R14), [V28.S4]
 	WORD  $0x4ebcd71d // fsub v29.4s, v24.4s, v28.4s
 	WORD  $0x4e3dcfac // fmla v12.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd73d // fsub v29.4s, v25.4s, v28.4s
@@ -16203,7 +16676,8 @@ loop246:
 	WORD  $0x4e3dcfae // fmla v14.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
 	WORD  $0x4e3ccf8f // fmla v15.4s, v28.4s, v28.4s
-	VLD1R (R6), [V28.S4]
+	ADD   R11, R8, R14
+	VLD1R (R14), [V28.S4]
 	WORD  $0x4ebcd71d // fsub v29.4s, v24.4s, v28.4s
 	WORD  $0x4e3dcfb0 // fmla v16.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd73d // fsub v29.4s, v25.4s, v28.4s
@@ -16212,8 +16686,8 @@ loop246:
 	WORD  $0x4e3dcfb2 // fmla v18.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
 	WORD  $0x4e3ccf93 // fmla v19.4s, v28.4s, v28.4s
-	ADD   R3, R6, R13
-	VLD1R (R13), [V28.S4]
+	ADD   R11, R4, R14
+	VLD1R (R14), [V28.S4]
 	WORD  $0x4ebcd718 // fsub v24.4s, v24.4s, v28.4s
 	WORD  $0x4e38cf14 // fmla v20.4s, v24.4s, v24.4s
 	WORD  $0x4ebcd738 // fsub v24.4s, v25.4s, v28.4s
@@ -16222,159 +16696,158 @@ loop246:
 	WORD  $0x4e38cf16 // fmla v22.4s, v24.4s, v24.4s
 	WORD  $0x4ebcd778 // fsub v24.4s, v27.4s, v28.4s
 	WORD  $0x4e38cf17 // fmla v23.4s, v24.4s, v24.4s
-	ADD   R8, R4, R4
-	ADD   R8, R5, R5
-	ADD   R8, R6, R6
-	ADD   R9, R7, R7
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop246
-	MOVBU accumulates+137(FP), R3
-	CMP   $0, R3
-	BEQ   skip247
-	MOVD  $beta+108(FP), R3
-	VLD1R (R3), [V24.S4]
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop249
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip250
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V24.S4]
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf41 // fmla v1.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf62 // fmla v2.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf83 // fmla v3.4s, v28.4s, v24.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf45 // fmla v5.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf66 // fmla v6.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf87 // fmla v7.4s, v28.4s, v24.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf49 // fmla v9.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6a // fmla v10.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf8b // fmla v11.4s, v28.4s, v24.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf4d // fmla v13.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6e // fmla v14.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf8f // fmla v15.4s, v28.4s, v24.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf51 // fmla v17.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf72 // fmla v18.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf93 // fmla v19.4s, v28.4s, v24.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FLDPQ 32(R2), (F27, F28)
 	WORD  $0x4e38cf34 // fmla v20.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf55 // fmla v21.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf76 // fmla v22.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf97 // fmla v23.4s, v28.4s, v24.4s
 
-skip247:
+skip250:
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F4, F5), 0(R4)
-	FSTPQ (F6, F7), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F8, F9), 0(R4)
-	FSTPQ (F10, F11), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F12, F13), 0(R4)
-	FSTPQ (F14, F15), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F16, F17), 0(R4)
-	FSTPQ (F18, F19), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F20, F21), 0(R4)
-	FSTPQ (F22, F23), 32(R4)
-	ADD   $64, R2, R2
-	B     loop243
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FSTPQ (F2, F3), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FSTPQ (F6, F7), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F8, F9), 0(R2)
+	FSTPQ (F10, F11), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F12, F13), 0(R2)
+	FSTPQ (F14, F15), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F16, F17), 0(R2)
+	FSTPQ (F18, F19), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F20, F21), 0(R2)
+	FSTPQ (F22, F23), 32(R2)
+	ADD   $64, R1, R1
+	B     loop246
 
-skip244:
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R2
-	BGE  skip248
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip250
+skip247:
+	MOVD n+32(FP), R2
+	LSL  $2, R2, R2
+	CMP  R2, R1
+	BGE  skip251
+	MOVD n+32(FP), R2
+	LSL  $2, R2, R2
+	SUB  R1, R2, R2
+	SUB  $1, R2, R2
+	LSR  $4, R2, R2
+	CMP  $0, R2
+	BNE  skip253
 
 	// squared difference, 6 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip251
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $0, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip254
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip251:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
+skip254:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R8
+	ADD     R5, R8, R9
+	ADD     R5, R9, R5
+	MOVD    aStep+64(FP), R10
 	LSL     $2, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
-	LSL     $2, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $2, R10, R10
-	MOVD    pace+128(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
+	MOVD    k+40(FP), R11
+	MUL     R10, R11, R11
+	MOVD    $0, R12
+	MOVD    bStride+80(FP), R13
 	LSL     $2, R13, R13
-	ADD     R12, R13, R13
+	MOVD    pace+128(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -16383,298 +16856,302 @@ skip251:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop252:
-	FMOVS (R8), F6
-	CMP   $8, R3
-	BLT   moved253
-	FMOVD (R8), F6
-	CMP   $12, R3
-	BLT   moved253
-	ADD   $8, R8, R14
-	VLD1  (R14), V6.S[2]
-	CMP   $16, R3
-	BLT   moved253
-	FMOVQ (R8), F6
-
-moved253:
-	VLD1R (R5), [V7.S4]
-	WORD  $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
-	WORD  $0x4e27cce0 // fmla v0.4s, v7.4s, v7.4s
-	ADD   R4, R5, R14
-	VLD1R (R14), [V7.S4]
-	WORD  $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
-	WORD  $0x4e27cce1 // fmla v1.4s, v7.4s, v7.4s
-	VLD1R (R6), [V7.S4]
-	WORD  $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
-	WORD  $0x4e27cce2 // fmla v2.4s, v7.4s, v7.4s
-	ADD   R4, R6, R14
-	VLD1R (R14), [V7.S4]
-	WORD  $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
-	WORD  $0x4e27cce3 // fmla v3.4s, v7.4s, v7.4s
-	VLD1R (R7), [V7.S4]
-	WORD  $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
-	WORD  $0x4e27cce4 // fmla v4.4s, v7.4s, v7.4s
-	ADD   R4, R7, R14
-	VLD1R (R14), [V7.S4]
-	WORD  $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	WORD  $0x4e26ccc5 // fmla v5.4s, v6.4s, v6.4s
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
+loop255:
 	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $4, R12, R12
-	CMP   R13, R12
-	BNE   loop252
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip254
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V6.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
-	BLT   moved255
-	FMOVD (R5), F7
-	CMP   $12, R3
-	BLT   moved255
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
-	BLT   moved255
-	FMOVQ (R5), F7
-
-moved255:
-	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
+	ADD   R14, R0, R0
+	FMOVS (R3), F6
+	CMP   $8, R2
 	BLT   moved256
-	FMOVD (R5), F7
-	CMP   $12, R3
+	FMOVD (R3), F6
+	CMP   $12, R2
 	BLT   moved256
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
+	ADD   $8, R3, R15
+	VLD1  (R15), V6.S[2]
+	CMP   $16, R2
 	BLT   moved256
-	FMOVQ (R5), F7
+	FMOVQ (R3), F6
 
 moved256:
-	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
-	BLT   moved257
-	FMOVD (R5), F7
-	CMP   $12, R3
-	BLT   moved257
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
-	BLT   moved257
-	FMOVQ (R5), F7
-
-moved257:
-	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
+	ADD   R12, R4, R15
+	VLD1R (R15), [V7.S4]
+	WORD  $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
+	WORD  $0x4e27cce0 // fmla v0.4s, v7.4s, v7.4s
+	ADD   R12, R6, R15
+	VLD1R (R15), [V7.S4]
+	WORD  $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
+	WORD  $0x4e27cce1 // fmla v1.4s, v7.4s, v7.4s
+	ADD   R12, R7, R15
+	VLD1R (R15), [V7.S4]
+	WORD  $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
+	WORD  $0x4e27cce2 // fmla v2.4s, v7.4s, v7.4s
+	ADD   R12, R8, R15
+	VLD1R (R15), [V7.S4]
+	WORD  $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
+	WORD  $0x4e27cce3 // fmla v3.4s, v7.4s, v7.4s
+	ADD   R12, R9, R15
+	VLD1R (R15), [V7.S4]
+	WORD  $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
+	WORD  $0x4e27cce4 // fmla v4.4s, v7.4s, v7.4s
+	ADD   R12, R5, R15
+	VLD1R (R15), [V7.S4]
+	WORD  $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	WORD  $0x4e26ccc5 // fmla v5.4s, v6.4s, v6.4s
+	ADD   R13, R3, R3
+	ADD   R10, R12, R12
+	CMP   R11, R12
+	BLT   loop255
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip257
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V6.S4]
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVS (R3), F7
+	CMP   $8, R2
 	BLT   moved258
-	FMOVD (R5), F7
-	CMP   $12, R3
+	FMOVD (R3), F7
+	CMP   $12, R2
 	BLT   moved258
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
+	ADD   $8, R3, R5
+	VLD1  (R5), V7.S[2]
+	CMP   $16, R2
 	BLT   moved258
-	FMOVQ (R5), F7
+	FMOVQ (R3), F7
 
 moved258:
-	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
+	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	ADD   R4, R3, R3
+	FMOVS (R3), F7
+	CMP   $8, R2
 	BLT   moved259
-	FMOVD (R5), F7
-	CMP   $12, R3
+	FMOVD (R3), F7
+	CMP   $12, R2
 	BLT   moved259
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
+	ADD   $8, R3, R5
+	VLD1  (R5), V7.S[2]
+	CMP   $16, R2
 	BLT   moved259
-	FMOVQ (R5), F7
+	FMOVQ (R3), F7
 
 moved259:
-	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
+	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	ADD   R4, R3, R3
+	FMOVS (R3), F7
+	CMP   $8, R2
 	BLT   moved260
-	FMOVD (R5), F7
-	CMP   $12, R3
+	FMOVD (R3), F7
+	CMP   $12, R2
 	BLT   moved260
-	ADD   $8, R5, R4
-	VLD1  (R4), V7.S[2]
-	CMP   $16, R3
+	ADD   $8, R3, R5
+	VLD1  (R5), V7.S[2]
+	CMP   $16, R2
 	BLT   moved260
-	FMOVQ (R5), F7
+	FMOVQ (R3), F7
 
 moved260:
-	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
-
-skip254:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVS F0, (R5)
-	CMP   $8, R3
+	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	ADD   R4, R3, R3
+	FMOVS (R3), F7
+	CMP   $8, R2
 	BLT   moved261
-	FMOVD F0, (R5)
-	CMP   $12, R3
+	FMOVD (R3), F7
+	CMP   $12, R2
 	BLT   moved261
-	ADD   $8, R5, R2
-	VST1  V0.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R3, R5
+	VLD1  (R5), V7.S[2]
+	CMP   $16, R2
 	BLT   moved261
-	FMOVQ F0, (R5)
+	FMOVQ (R3), F7
 
 moved261:
-	ADD   R4, R5, R5
-	FMOVS F1, (R5)
-	CMP   $8, R3
+	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	ADD   R4, R3, R3
+	FMOVS (R3), F7
+	CMP   $8, R2
 	BLT   moved262
-	FMOVD F1, (R5)
-	CMP   $12, R3
+	FMOVD (R3), F7
+	CMP   $12, R2
 	BLT   moved262
-	ADD   $8, R5, R2
-	VST1  V1.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R3, R5
+	VLD1  (R5), V7.S[2]
+	CMP   $16, R2
 	BLT   moved262
-	FMOVQ F1, (R5)
+	FMOVQ (R3), F7
 
 moved262:
-	ADD   R4, R5, R5
-	FMOVS F2, (R5)
-	CMP   $8, R3
+	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	ADD   R4, R3, R3
+	FMOVS (R3), F7
+	CMP   $8, R2
 	BLT   moved263
-	FMOVD F2, (R5)
-	CMP   $12, R3
+	FMOVD (R3), F7
+	CMP   $12, R2
 	BLT   moved263
-	ADD   $8, R5, R2
-	VST1  V2.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R3, R4
+	VLD1  (R4), V7.S[2]
+	CMP   $16, R2
 	BLT   moved263
-	FMOVQ F2, (R5)
+	FMOVQ (R3), F7
 
 moved263:
-	ADD   R4, R5, R5
-	FMOVS F3, (R5)
-	CMP   $8, R3
-	BLT   moved264
-	FMOVD F3, (R5)
-	CMP   $12, R3
-	BLT   moved264
-	ADD   $8, R5, R2
-	VST1  V3.S[2], (R2)
-	CMP   $16, R3
-	BLT   moved264
-	FMOVQ F3, (R5)
+	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 
-moved264:
-	ADD   R4, R5, R5
-	FMOVS F4, (R5)
-	CMP   $8, R3
-	BLT   moved265
-	FMOVD F4, (R5)
-	CMP   $12, R3
-	BLT   moved265
-	ADD   $8, R5, R2
-	VST1  V4.S[2], (R2)
-	CMP   $16, R3
-	BLT   moved265
-	FMOVQ F4, (R5)
-
-moved265:
-	ADD   R4, R5, R5
-	FMOVS F5, (R5)
-	CMP   $8, R3
-	BLT   moved266
-	FMOVD F5, (R5)
-	CMP   $12, R3
-	BLT   moved266
-	ADD   $8, R5, R2
-	VST1  V5.S[2], (R2)
-	CMP   $16, R3
-	BLT   moved266
-	FMOVQ F5, (R5)
-
-moved266:
-	B done249
-
-skip250:
-	CMP $1, R3
-	BNE skip267
-
-	// squared difference, 6 rows of 2 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip268
+skip257:
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVS F0, (R3)
+	CMP   $8, R2
+	BLT   moved264
+	FMOVD F0, (R3)
+	CMP   $12, R2
+	BLT   moved264
+	ADD   $8, R3, R1
+	VST1  V0.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved264
+	FMOVQ F0, (R3)
 
-skip268:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
+moved264:
+	ADD   R4, R3, R3
+	FMOVS F1, (R3)
+	CMP   $8, R2
+	BLT   moved265
+	FMOVD F1, (R3)
+	CMP   $12, R2
+	BLT   moved265
+	ADD   $8, R3, R1
+	VST1  V1.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved265
+	FMOVQ F1, (R3)
+
+moved265:
+	ADD   R4, R3, R3
+	FMOVS F2, (R3)
+	CMP   $8, R2
+	BLT   moved266
+	FMOVD F2, (R3)
+	CMP   $12, R2
+	BLT   moved266
+	ADD   $8, R3, R1
+	VST1  V2.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved266
+	FMOVQ F2, (R3)
+
+moved266:
+	ADD   R4, R3, R3
+	FMOVS F3, (R3)
+	CMP   $8, R2
+	BLT   moved267
+	FMOVD F3, (R3)
+	CMP   $12, R2
+	BLT   moved267
+	ADD   $8, R3, R1
+	VST1  V3.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved267
+	FMOVQ F3, (R3)
+
+moved267:
+	ADD   R4, R3, R3
+	FMOVS F4, (R3)
+	CMP   $8, R2
+	BLT   moved268
+	FMOVD F4, (R3)
+	CMP   $12, R2
+	BLT   moved268
+	ADD   $8, R3, R1
+	VST1  V4.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved268
+	FMOVQ F4, (R3)
+
+moved268:
+	ADD   R4, R3, R3
+	FMOVS F5, (R3)
+	CMP   $8, R2
+	BLT   moved269
+	FMOVD F5, (R3)
+	CMP   $12, R2
+	BLT   moved269
+	ADD   $8, R3, R1
+	VST1  V5.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved269
+	FMOVQ F5, (R3)
+
+moved269:
+	B done252
+
+skip253:
+	CMP $1, R2
+	BNE skip270
+
+	// squared difference, 6 rows of 2 registers
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $16, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip271
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip271:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R8
+	ADD     R5, R8, R9
+	ADD     R5, R9, R5
+	MOVD    aStep+64(FP), R10
 	LSL     $2, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
-	LSL     $2, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $2, R10, R10
-	MOVD    pace+128(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
+	MOVD    k+40(FP), R11
+	MUL     R10, R11, R11
+	MOVD    $0, R12
+	MOVD    bStride+80(FP), R13
 	LSL     $2, R13, R13
-	ADD     R12, R13, R13
+	MOVD    pace+128(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -16689,342 +17166,346 @@ skip268:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop269:
-	FMOVQ 0(R8), F12
-	ADD   $16, R8, R14
-	FMOVS (R14), F13
-	CMP   $8, R3
-	BLT   moved270
-	FMOVD (R14), F13
-	CMP   $12, R3
-	BLT   moved270
-	ADD   $8, R14, R15
-	VLD1  (R15), V13.S[2]
-	CMP   $16, R3
-	BLT   moved270
-	FMOVQ (R14), F13
+loop272:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R14, R0, R0
+	FMOVQ 0(R3), F12
+	ADD   $16, R3, R15
+	FMOVS (R15), F13
+	CMP   $8, R2
+	BLT   moved273
+	FMOVD (R15), F13
+	CMP   $12, R2
+	BLT   moved273
+	ADD   $8, R15, R19
+	VLD1  (R19), V13.S[2]
+	CMP   $16, R2
+	BLT   moved273
+	FMOVQ (R15), F13
 
-moved270:
-	VLD1R (R5), [V14.S4]
+moved273:
+	ADD   R12, R4, R15
+	VLD1R (R15), [V14.S4]
 	WORD  $0x4eaed58f // fsub v15.4s, v12.4s, v14.4s
 	WORD  $0x4e2fcde0 // fmla v0.4s, v15.4s, v15.4s
 	WORD  $0x4eaed5ae // fsub v14.4s, v13.4s, v14.4s
 	WORD  $0x4e2ecdc1 // fmla v1.4s, v14.4s, v14.4s
-	ADD   R4, R5, R14
-	VLD1R (R14), [V14.S4]
+	ADD   R12, R6, R15
+	VLD1R (R15), [V14.S4]
 	WORD  $0x4eaed58f // fsub v15.4s, v12.4s, v14.4s
 	WORD  $0x4e2fcde2 // fmla v2.4s, v15.4s, v15.4s
 	WORD  $0x4eaed5ae // fsub v14.4s, v13.4s, v14.4s
 	WORD  $0x4e2ecdc3 // fmla v3.4s, v14.4s, v14.4s
-	VLD1R (R6), [V14.S4]
+	ADD   R12, R7, R15
+	VLD1R (R15), [V14.S4]
 	WORD  $0x4eaed58f // fsub v15.4s, v12.4s, v14.4s
 	WORD  $0x4e2fcde4 // fmla v4.4s, v15.4s, v15.4s
 	WORD  $0x4eaed5ae // fsub v14.4s, v13.4s, v14.4s
 	WORD  $0x4e2ecdc5 // fmla v5.4s, v14.4s, v14.4s
-	ADD   R4, R6, R14
-	VLD1R (R14), [V14.S4]
+	ADD   R12, R8, R15
+	VLD1R (R15), [V14.S4]
 	WORD  $0x4eaed58f // fsub v15.4s, v12.4s, v14.4s
 	WORD  $0x4e2fcde6 // fmla v6.4s, v15.4s, v15.4s
 	WORD  $0x4eaed5ae // fsub v14.4s, v13.4s, v14.4s
 	WORD  $0x4e2ecdc7 // fmla v7.4s, v14.4s, v14.4s
-	VLD1R (R7), [V14.S4]
+	ADD   R12, R9, R15
+	VLD1R (R15), [V14.S4]
 	WORD  $0x4eaed58f // fsub v15.4s, v12.4s, v14.4s
 	WORD  $0x4e2fcde8 // fmla v8.4s, v15.4s, v15.4s
 	WORD  $0x4eaed5ae // fsub v14.4s, v13.4s, v14.4s
 	WORD  $0x4e2ecdc9 // fmla v9.4s, v14.4s, v14.4s
-	ADD   R4, R7, R14
-	VLD1R (R14), [V14.S4]
+	ADD   R12, R5, R15
+	VLD1R (R15), [V14.S4]
 	WORD  $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
 	WORD  $0x4e2ccd8a // fmla v10.4s, v12.4s, v12.4s
 	WORD  $0x4eaed5ac // fsub v12.4s, v13.4s, v14.4s
 	WORD  $0x4e2ccd8b // fmla v11.4s, v12.4s, v12.4s
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $4, R12, R12
-	CMP   R13, R12
-	BNE   loop269
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip271
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V12.S4]
+	ADD   R13, R3, R3
+	ADD   R10, R12, R12
+	CMP   R11, R12
+	BLT   loop272
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip274
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V12.S4]
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
-	BLT   moved272
-	FMOVD (R6), F14
-	CMP   $12, R3
-	BLT   moved272
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
-	BLT   moved272
-	FMOVQ (R6), F14
-
-moved272:
-	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
-	BLT   moved273
-	FMOVD (R6), F14
-	CMP   $12, R3
-	BLT   moved273
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
-	BLT   moved273
-	FMOVQ (R6), F14
-
-moved273:
-	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc3 // fmla v3.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
-	BLT   moved274
-	FMOVD (R6), F14
-	CMP   $12, R3
-	BLT   moved274
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
-	BLT   moved274
-	FMOVQ (R6), F14
-
-moved274:
-	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVS (R5), F14
+	CMP   $8, R2
 	BLT   moved275
-	FMOVD (R6), F14
-	CMP   $12, R3
+	FMOVD (R5), F14
+	CMP   $12, R2
 	BLT   moved275
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
+	ADD   $8, R5, R6
+	VLD1  (R6), V14.S[2]
+	CMP   $16, R2
 	BLT   moved275
-	FMOVQ (R6), F14
+	FMOVQ (R5), F14
 
 moved275:
-	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
+	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVS (R5), F14
+	CMP   $8, R2
 	BLT   moved276
-	FMOVD (R6), F14
-	CMP   $12, R3
+	FMOVD (R5), F14
+	CMP   $12, R2
 	BLT   moved276
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
+	ADD   $8, R5, R6
+	VLD1  (R6), V14.S[2]
+	CMP   $16, R2
 	BLT   moved276
-	FMOVQ (R6), F14
+	FMOVQ (R5), F14
 
 moved276:
-	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R4
-	FMOVS (R4), F14
-	CMP   $8, R3
+	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc3 // fmla v3.4s, v14.4s, v12.4s
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVS (R5), F14
+	CMP   $8, R2
 	BLT   moved277
-	FMOVD (R4), F14
-	CMP   $12, R3
+	FMOVD (R5), F14
+	CMP   $12, R2
 	BLT   moved277
-	ADD   $8, R4, R5
-	VLD1  (R5), V14.S[2]
-	CMP   $16, R3
+	ADD   $8, R5, R6
+	VLD1  (R6), V14.S[2]
+	CMP   $16, R2
 	BLT   moved277
-	FMOVQ (R4), F14
+	FMOVQ (R5), F14
 
 moved277:
+	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVS (R5), F14
+	CMP   $8, R2
+	BLT   moved278
+	FMOVD (R5), F14
+	CMP   $12, R2
+	BLT   moved278
+	ADD   $8, R5, R6
+	VLD1  (R6), V14.S[2]
+	CMP   $16, R2
+	BLT   moved278
+	FMOVQ (R5), F14
+
+moved278:
+	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R5
+	FMOVS (R5), F14
+	CMP   $8, R2
+	BLT   moved279
+	FMOVD (R5), F14
+	CMP   $12, R2
+	BLT   moved279
+	ADD   $8, R5, R6
+	VLD1  (R6), V14.S[2]
+	CMP   $16, R2
+	BLT   moved279
+	FMOVQ (R5), F14
+
+moved279:
+	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F13
+	ADD   $16, R3, R3
+	FMOVS (R3), F14
+	CMP   $8, R2
+	BLT   moved280
+	FMOVD (R3), F14
+	CMP   $12, R2
+	BLT   moved280
+	ADD   $8, R3, R4
+	VLD1  (R4), V14.S[2]
+	CMP   $16, R2
+	BLT   moved280
+	FMOVQ (R3), F14
+
+moved280:
 	WORD $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
 	WORD $0x4e2ccdcb // fmla v11.4s, v14.4s, v12.4s
 
-skip271:
+skip274:
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F1, (R2)
-	CMP   $8, R3
-	BLT   moved278
-	FMOVD F1, (R2)
-	CMP   $12, R3
-	BLT   moved278
-	ADD   $8, R2, R6
-	VST1  V1.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved278
-	FMOVQ F1, (R2)
-
-moved278:
-	ADD   R4, R5, R5
-	FMOVQ F2, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F3, (R2)
-	CMP   $8, R3
-	BLT   moved279
-	FMOVD F3, (R2)
-	CMP   $12, R3
-	BLT   moved279
-	ADD   $8, R2, R6
-	VST1  V3.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved279
-	FMOVQ F3, (R2)
-
-moved279:
-	ADD   R4, R5, R5
-	FMOVQ F4, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F5, (R2)
-	CMP   $8, R3
-	BLT   moved280
-	FMOVD F5, (R2)
-	CMP   $12, R3
-	BLT   moved280
-	ADD   $8, R2, R6
-	VST1  V5.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved280
-	FMOVQ F5, (R2)
-
-moved280:
-	ADD   R4, R5, R5
-	FMOVQ F6, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F7, (R2)
-	CMP   $8, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R1
+	FMOVS F1, (R1)
+	CMP   $8, R2
 	BLT   moved281
-	FMOVD F7, (R2)
-	CMP   $12, R3
+	FMOVD F1, (R1)
+	CMP   $12, R2
 	BLT   moved281
-	ADD   $8, R2, R6
-	VST1  V7.S[2], (R6)
-	CMP   $16, R3
+	ADD   $8, R1, R5
+	VST1  V1.S[2], (R5)
+	CMP   $16, R2
 	BLT   moved281
-	FMOVQ F7, (R2)
+	FMOVQ F1, (R1)
 
 moved281:
-	ADD   R4, R5, R5
-	FMOVQ F8, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F9, (R2)
-	CMP   $8, R3
+	ADD   R4, R3, R3
+	FMOVQ F2, 0(R3)
+	ADD   $16, R3, R1
+	FMOVS F3, (R1)
+	CMP   $8, R2
 	BLT   moved282
-	FMOVD F9, (R2)
-	CMP   $12, R3
+	FMOVD F3, (R1)
+	CMP   $12, R2
 	BLT   moved282
-	ADD   $8, R2, R6
-	VST1  V9.S[2], (R6)
-	CMP   $16, R3
+	ADD   $8, R1, R5
+	VST1  V3.S[2], (R5)
+	CMP   $16, R2
 	BLT   moved282
-	FMOVQ F9, (R2)
+	FMOVQ F3, (R1)
 
 moved282:
-	ADD   R4, R5, R5
-	FMOVQ F10, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F11, (R2)
-	CMP   $8, R3
+	ADD   R4, R3, R3
+	FMOVQ F4, 0(R3)
+	ADD   $16, R3, R1
+	FMOVS F5, (R1)
+	CMP   $8, R2
 	BLT   moved283
-	FMOVD F11, (R2)
-	CMP   $12, R3
+	FMOVD F5, (R1)
+	CMP   $12, R2
 	BLT   moved283
-	ADD   $8, R2, R4
-	VST1  V11.S[2], (R4)
-	CMP   $16, R3
+	ADD   $8, R1, R5
+	VST1  V5.S[2], (R5)
+	CMP   $16, R2
 	BLT   moved283
-	FMOVQ F11, (R2)
+	FMOVQ F5, (R1)
 
 moved283:
-	B done249
+	ADD   R4, R3, R3
+	FMOVQ F6, 0(R3)
+	ADD   $16, R3, R1
+	FMOVS F7, (R1)
+	CMP   $8, R2
+	BLT   moved284
+	FMOVD F7, (R1)
+	CMP   $12, R2
+	BLT   moved284
+	ADD   $8, R1, R5
+	VST1  V7.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved284
+	FMOVQ F7, (R1)
 
-skip267:
-	CMP $2, R3
-	BNE skip284
+moved284:
+	ADD   R4, R3, R3
+	FMOVQ F8, 0(R3)
+	ADD   $16, R3, R1
+	FMOVS F9, (R1)
+	CMP   $8, R2
+	BLT   moved285
+	FMOVD F9, (R1)
+	CMP   $12, R2
+	BLT   moved285
+	ADD   $8, R1, R5
+	VST1  V9.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved285
+	FMOVQ F9, (R1)
+
+moved285:
+	ADD   R4, R3, R3
+	FMOVQ F10, 0(R3)
+	ADD   $16, R3, R1
+	FMOVS F11, (R1)
+	CMP   $8, R2
+	BLT   moved286
+	FMOVD F11, (R1)
+	CMP   $12, R2
+	BLT   moved286
+	ADD   $8, R1, R3
+	VST1  V11.S[2], (R3)
+	CMP   $16, R2
+	BLT   moved286
+	FMOVQ F11, (R1)
+
+moved286:
+	B done252
+
+skip270:
+	CMP $2, R2
+	BNE skip287
 
 	// squared difference, 6 rows of 3 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip285
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $32, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip288
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip285:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
+skip288:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R8
+	ADD     R5, R8, R9
+	ADD     R5, R9, R5
+	MOVD    aStep+64(FP), R10
 	LSL     $2, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
-	LSL     $2, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $2, R10, R10
-	MOVD    pace+128(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
+	MOVD    k+40(FP), R11
+	MUL     R10, R11, R11
+	MOVD    $0, R12
+	MOVD    bStride+80(FP), R13
 	LSL     $2, R13, R13
-	ADD     R12, R13, R13
+	MOVD    pace+128(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -17045,357 +17526,361 @@ skip285:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop286:
-	FLDPQ 0(R8), (F18, F19)
-	ADD   $32, R8, R14
-	FMOVS (R14), F20
-	CMP   $8, R3
-	BLT   moved287
-	FMOVD (R14), F20
-	CMP   $12, R3
-	BLT   moved287
-	ADD   $8, R14, R15
-	VLD1  (R15), V20.S[2]
-	CMP   $16, R3
-	BLT   moved287
-	FMOVQ (R14), F20
+loop289:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R14, R0, R0
+	FLDPQ 0(R3), (F18, F19)
+	ADD   $32, R3, R15
+	FMOVS (R15), F20
+	CMP   $8, R2
+	BLT   moved290
+	FMOVD (R15), F20
+	CMP   $12, R2
+	BLT   moved290
+	ADD   $8, R15, R19
+	VLD1  (R19), V20.S[2]
+	CMP   $16, R2
+	BLT   moved290
+	FMOVQ (R15), F20
 
-moved287:
-	VLD1R (R5), [V21.S4]
+moved290:
+	ADD   R12, R4, R15
+	VLD1R (R15), [V21.S4]
 	WORD  $0x4eb5d656 // fsub v22.4s, v18.4s, v21.4s
 	WORD  $0x4e36cec0 // fmla v0.4s, v22.4s, v22.4s
 	WORD  $0x4eb5d676 // fsub v22.4s, v19.4s, v21.4s
 	WORD  $0x4e36cec1 // fmla v1.4s, v22.4s, v22.4s
 	WORD  $0x4eb5d695 // fsub v21.4s, v20.4s, v21.4s
 	WORD  $0x4e35cea2 // fmla v2.4s, v21.4s, v21.4s
-	ADD   R4, R5, R14
-	VLD1R (R14), [V21.S4]
+	ADD   R12, R6, R15
+	VLD1R (R15), [V21.S4]
 	WORD  $0x4eb5d656 // fsub v22.4s, v18.4s, v21.4s
 	WORD  $0x4e36cec3 // fmla v3.4s, v22.4s, v22.4s
 	WORD  $0x4eb5d676 // fsub v22.4s, v19.4s, v21.4s
 	WORD  $0x4e36cec4 // fmla v4.4s, v22.4s, v22.4s
 	WORD  $0x4eb5d695 // fsub v21.4s, v20.4s, v21.4s
 	WORD  $0x4e35cea5 // fmla v5.4s, v21.4s, v21.4s
-	VLD1R (R6), [V21.S4]
+	ADD   R12, R7, R15
+	VLD1R (R15), [V21.S4]
 	WORD  $0x4eb5d656 // fsub v22.4s, v18.4s, v21.4s
 	WORD  $0x4e36cec6 // fmla v6.4s, v22.4s, v22.4s
 	WORD  $0x4eb5d676 // fsub v22.4s, v19.4s, v21.4s
 	WORD  $0x4e36cec7 // fmla v7.4s, v22.4s, v22.4s
 	WORD  $0x4eb5d695 // fsub v21.4s, v20.4s, v21.4s
 	WORD  $0x4e35cea8 // fmla v8.4s, v21.4s, v21.4s
-	ADD   R4, R6, R14
-	VLD1R (R14), [V21.S4]
+	ADD   R12, R8, R15
+	VLD1R (R15), [V21.S4]
 	WORD  $0x4eb5d656 // fsub v22.4s, v18.4s, v21.4s
 	WORD  $0x4e36cec9 // fmla v9.4s, v22.4s, v22.4s
 	WORD  $0x4eb5d676 // fsub v22.4s, v19.4s, v21.4s
 	WORD  $0x4e36ceca // fmla v10.4s, v22.4s, v22.4s
 	WORD  $0x4eb5d695 // fsub v21.4s, v20.4s, v21.4s
 	WORD  $0x4e35ceab // fmla v11.4s, v21.4s, v21.4s
-	VLD1R (R7), [V21.S4]
+	ADD   R12, R9, R15
+	VLD1R (R15), [V21.S4]
 	WORD  $0x4eb5d656 // fsub v22.4s, v18.4s, v21.4s
 	WORD  $0x4e36cecc // fmla v12.4s, v22.4s, v22.4s
 	WORD  $0x4eb5d676 // fsub v22.4s, v19.4s, v21.4s
 	WORD  $0x4e36cecd // fmla v13.4s, v22.4s, v22.4s
 	WORD  $0x4eb5d695 // fsub v21.4s, v20.4s, v21.4s
 	WORD  $0x4e35ceae // fmla v14.4s, v21.4s, v21.4s
-	ADD   R4, R7, R14
-	VLD1R (R14), [V21.S4]
+	ADD   R12, R5, R15
+	VLD1R (R15), [V21.S4]
 	WORD  $0x4eb5d652 // fsub v18.4s, v18.4s, v21.4s
 	WORD  $0x4e32ce4f // fmla v15.4s, v18.4s, v18.4s
 	WORD  $0x4eb5d672 // fsub v18.4s, v19.4s, v21.4s
 	WORD  $0x4e32ce50 // fmla v16.4s, v18.4s, v18.4s
 	WORD  $0x4eb5d692 // fsub v18.4s, v20.4s, v21.4s
 	WORD  $0x4e32ce51 // fmla v17.4s, v18.4s, v18.4s
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $4, R12, R12
-	CMP   R13, R12
-	BNE   loop286
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip288
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V18.S4]
+	ADD   R13, R3, R3
+	ADD   R10, R12, R12
+	CMP   R11, R12
+	BLT   loop289
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip291
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V18.S4]
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved289
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved289
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved289
-	FMOVQ (R6), F21
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVS (R5), F21
+	CMP   $8, R2
+	BLT   moved292
+	FMOVD (R5), F21
+	CMP   $12, R2
+	BLT   moved292
+	ADD   $8, R5, R6
+	VLD1  (R6), V21.S[2]
+	CMP   $16, R2
+	BLT   moved292
+	FMOVQ (R5), F21
 
-moved289:
+moved292:
 	WORD  $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce81 // fmla v1.4s, v20.4s, v18.4s
 	WORD  $0x4e32cea2 // fmla v2.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved290
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved290
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved290
-	FMOVQ (R6), F21
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVS (R5), F21
+	CMP   $8, R2
+	BLT   moved293
+	FMOVD (R5), F21
+	CMP   $12, R2
+	BLT   moved293
+	ADD   $8, R5, R6
+	VLD1  (R6), V21.S[2]
+	CMP   $16, R2
+	BLT   moved293
+	FMOVQ (R5), F21
 
-moved290:
+moved293:
 	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce84 // fmla v4.4s, v20.4s, v18.4s
 	WORD  $0x4e32cea5 // fmla v5.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved291
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved291
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved291
-	FMOVQ (R6), F21
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVS (R5), F21
+	CMP   $8, R2
+	BLT   moved294
+	FMOVD (R5), F21
+	CMP   $12, R2
+	BLT   moved294
+	ADD   $8, R5, R6
+	VLD1  (R6), V21.S[2]
+	CMP   $16, R2
+	BLT   moved294
+	FMOVQ (R5), F21
 
-moved291:
+moved294:
 	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce87 // fmla v7.4s, v20.4s, v18.4s
 	WORD  $0x4e32cea8 // fmla v8.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved292
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved292
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved292
-	FMOVQ (R6), F21
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVS (R5), F21
+	CMP   $8, R2
+	BLT   moved295
+	FMOVD (R5), F21
+	CMP   $12, R2
+	BLT   moved295
+	ADD   $8, R5, R6
+	VLD1  (R6), V21.S[2]
+	CMP   $16, R2
+	BLT   moved295
+	FMOVQ (R5), F21
 
-moved292:
+moved295:
 	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
 	WORD  $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved293
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved293
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved293
-	FMOVQ (R6), F21
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R5
+	FMOVS (R5), F21
+	CMP   $8, R2
+	BLT   moved296
+	FMOVD (R5), F21
+	CMP   $12, R2
+	BLT   moved296
+	ADD   $8, R5, R6
+	VLD1  (R6), V21.S[2]
+	CMP   $16, R2
+	BLT   moved296
+	FMOVQ (R5), F21
 
-moved293:
+moved296:
 	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce8d // fmla v13.4s, v20.4s, v18.4s
 	WORD  $0x4e32ceae // fmla v14.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R4
-	FMOVS (R4), F21
-	CMP   $8, R3
-	BLT   moved294
-	FMOVD (R4), F21
-	CMP   $12, R3
-	BLT   moved294
-	ADD   $8, R4, R5
-	VLD1  (R5), V21.S[2]
-	CMP   $16, R3
-	BLT   moved294
-	FMOVQ (R4), F21
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F19, F20)
+	ADD   $32, R3, R3
+	FMOVS (R3), F21
+	CMP   $8, R2
+	BLT   moved297
+	FMOVD (R3), F21
+	CMP   $12, R2
+	BLT   moved297
+	ADD   $8, R3, R4
+	VLD1  (R4), V21.S[2]
+	CMP   $16, R2
+	BLT   moved297
+	FMOVQ (R3), F21
 
-moved294:
+moved297:
 	WORD $0x4e32ce6f // fmla v15.4s, v19.4s, v18.4s
 	WORD $0x4e32ce90 // fmla v16.4s, v20.4s, v18.4s
 	WORD $0x4e32ceb1 // fmla v17.4s, v21.4s, v18.4s
 
-skip288:
+skip291:
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F2, (R2)
-	CMP   $8, R3
-	BLT   moved295
-	FMOVD F2, (R2)
-	CMP   $12, R3
-	BLT   moved295
-	ADD   $8, R2, R6
-	VST1  V2.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved295
-	FMOVQ F2, (R2)
-
-moved295:
-	ADD   R4, R5, R5
-	FSTPQ (F3, F4), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F5, (R2)
-	CMP   $8, R3
-	BLT   moved296
-	FMOVD F5, (R2)
-	CMP   $12, R3
-	BLT   moved296
-	ADD   $8, R2, R6
-	VST1  V5.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved296
-	FMOVQ F5, (R2)
-
-moved296:
-	ADD   R4, R5, R5
-	FSTPQ (F6, F7), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F8, (R2)
-	CMP   $8, R3
-	BLT   moved297
-	FMOVD F8, (R2)
-	CMP   $12, R3
-	BLT   moved297
-	ADD   $8, R2, R6
-	VST1  V8.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved297
-	FMOVQ F8, (R2)
-
-moved297:
-	ADD   R4, R5, R5
-	FSTPQ (F9, F10), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F11, (R2)
-	CMP   $8, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	ADD   $32, R3, R1
+	FMOVS F2, (R1)
+	CMP   $8, R2
 	BLT   moved298
-	FMOVD F11, (R2)
-	CMP   $12, R3
+	FMOVD F2, (R1)
+	CMP   $12, R2
 	BLT   moved298
-	ADD   $8, R2, R6
-	VST1  V11.S[2], (R6)
-	CMP   $16, R3
+	ADD   $8, R1, R5
+	VST1  V2.S[2], (R5)
+	CMP   $16, R2
 	BLT   moved298
-	FMOVQ F11, (R2)
+	FMOVQ F2, (R1)
 
 moved298:
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F14, (R2)
-	CMP   $8, R3
+	ADD   R4, R3, R3
+	FSTPQ (F3, F4), 0(R3)
+	ADD   $32, R3, R1
+	FMOVS F5, (R1)
+	CMP   $8, R2
 	BLT   moved299
-	FMOVD F14, (R2)
-	CMP   $12, R3
+	FMOVD F5, (R1)
+	CMP   $12, R2
 	BLT   moved299
-	ADD   $8, R2, R6
-	VST1  V14.S[2], (R6)
-	CMP   $16, R3
+	ADD   $8, R1, R5
+	VST1  V5.S[2], (R5)
+	CMP   $16, R2
 	BLT   moved299
-	FMOVQ F14, (R2)
+	FMOVQ F5, (R1)
 
 moved299:
-	ADD   R4, R5, R5
-	FSTPQ (F15, F16), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F17, (R2)
-	CMP   $8, R3
+	ADD   R4, R3, R3
+	FSTPQ (F6, F7), 0(R3)
+	ADD   $32, R3, R1
+	FMOVS F8, (R1)
+	CMP   $8, R2
 	BLT   moved300
-	FMOVD F17, (R2)
-	CMP   $12, R3
+	FMOVD F8, (R1)
+	CMP   $12, R2
 	BLT   moved300
-	ADD   $8, R2, R4
-	VST1  V17.S[2], (R4)
-	CMP   $16, R3
+	ADD   $8, R1, R5
+	VST1  V8.S[2], (R5)
+	CMP   $16, R2
 	BLT   moved300
-	FMOVQ F17, (R2)
+	FMOVQ F8, (R1)
 
 moved300:
-	B done249
+	ADD   R4, R3, R3
+	FSTPQ (F9, F10), 0(R3)
+	ADD   $32, R3, R1
+	FMOVS F11, (R1)
+	CMP   $8, R2
+	BLT   moved301
+	FMOVD F11, (R1)
+	CMP   $12, R2
+	BLT   moved301
+	ADD   $8, R1, R5
+	VST1  V11.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved301
+	FMOVQ F11, (R1)
 
-skip284:
+moved301:
+	ADD   R4, R3, R3
+	FSTPQ (F12, F13), 0(R3)
+	ADD   $32, R3, R1
+	FMOVS F14, (R1)
+	CMP   $8, R2
+	BLT   moved302
+	FMOVD F14, (R1)
+	CMP   $12, R2
+	BLT   moved302
+	ADD   $8, R1, R5
+	VST1  V14.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved302
+	FMOVQ F14, (R1)
+
+moved302:
+	ADD   R4, R3, R3
+	FSTPQ (F15, F16), 0(R3)
+	ADD   $32, R3, R1
+	FMOVS F17, (R1)
+	CMP   $8, R2
+	BLT   moved303
+	FMOVD F17, (R1)
+	CMP   $12, R2
+	BLT   moved303
+	ADD   $8, R1, R3
+	VST1  V17.S[2], (R3)
+	CMP   $16, R2
+	BLT   moved303
+	FMOVQ F17, (R1)
+
+moved303:
+	B done252
+
+skip287:
 	// squared difference, 6 rows of 4 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip301
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $48, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip304
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip301:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
+skip304:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R6
+	ADD     R5, R6, R7
+	ADD     R5, R7, R8
+	ADD     R5, R8, R9
+	ADD     R5, R9, R5
+	MOVD    aStep+64(FP), R10
 	LSL     $2, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
-	MOVD    aStep+64(FP), R9
-	LSL     $2, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $2, R10, R10
-	MOVD    pace+128(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
+	MOVD    k+40(FP), R11
+	MUL     R10, R11, R11
+	MOVD    $0, R12
+	MOVD    bStride+80(FP), R13
 	LSL     $2, R13, R13
-	ADD     R12, R13, R13
+	MOVD    pace+128(FP), R14
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -17422,24 +17907,27 @@ skip301:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop302:
-	FLDPQ 0(R8), (F24, F25)
-	FMOVQ 32(R8), F26
-	ADD   $48, R8, R14
-	FMOVS (R14), F27
-	CMP   $8, R3
-	BLT   moved303
-	FMOVD (R14), F27
-	CMP   $12, R3
-	BLT   moved303
-	ADD   $8, R14, R15
-	VLD1  (R15), V27.S[2]
-	CMP   $16, R3
-	BLT   moved303
-	FMOVQ (R14), F27
+loop305:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R14, R0, R0
+	FLDPQ 0(R3), (F24, F25)
+	FMOVQ 32(R3), F26
+	ADD   $48, R3, R15
+	FMOVS (R15), F27
+	CMP   $8, R2
+	BLT   moved306
+	FMOVD (R15), F27
+	CMP   $12, R2
+	BLT   moved306
+	ADD   $8, R15, R19
+	VLD1  (R19), V27.S[2]
+	CMP   $16, R2
+	BLT   moved306
+	FMOVQ (R15), F27
 
-moved303:
-	VLD1R (R5), [V28.S4]
+moved306:
+	ADD   R12, R4, R15
+	VLD1R (R15), [V28.S4]
 	WORD  $0x4ebcd71d // fsub v29.4s, v24.4s, v28.4s
 	WORD  $0x4e3dcfa0 // fmla v0.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd73d // fsub v29.4s, v25.4s, v28.4s
@@ -17448,8 +17936,8 @@ moved303:
 	WORD  $0x4e3dcfa2 // fmla v2.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
 	WORD  $0x4e3ccf83 // fmla v3.4s, v28.4s, v28.4s
-	ADD   R4, R5, R14
-	VLD1R (R14), [V28.S4]
+	ADD   R12, R6, R15
+	VLD1R (R15), [V28.S4]
 	WORD  $0x4ebcd71d // fsub v29.4s, v24.4s, v28.4s
 	WORD  $0x4e3dcfa4 // fmla v4.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd73d // fsub v29.4s, v25.4s, v28.4s
@@ -17458,7 +17946,8 @@ moved303:
 	WORD  $0x4e3dcfa6 // fmla v6.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
 	WORD  $0x4e3ccf87 // fmla v7.4s, v28.4s, v28.4s
-	VLD1R (R6), [V28.S4]
+	ADD   R12, R7, R15
+	VLD1R (R15), [V28.S4]
 	WORD  $0x4ebcd71d // fsub v29.4s, v24.4s, v28.4s
 	WORD  $0x4e3dcfa8 // fmla v8.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd73d // fsub v29.4s, v25.4s, v28.4s
@@ -17467,8 +17956,8 @@ moved303:
 	WORD  $0x4e3dcfaa // fmla v10.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
 	WORD  $0x4e3ccf8b // fmla v11.4s, v28.4s, v28.4s
-	ADD   R4, R6, R14
-	VLD1R (R14), [V28.S4]
+	ADD   R12, R8, R15
+	VLD1R (R15), [V28.S4]
 	WORD  $0x4ebcd71d // fsub v29.4s, v24.4s, v28.4s
 	WORD  $0x4e3dcfac // fmla v12.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd73d // fsub v29.4s, v25.4s, v28.4s
@@ -17477,7 +17966,8 @@ moved303:
 	WORD  $0x4e3dcfae // fmla v14.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
 	WORD  $0x4e3ccf8f // fmla v15.4s, v28.4s, v28.4s
-	VLD1R (R7), [V28.S4]
+	ADD   R12, R9, R15
+	VLD1R (R15), [V28.S4]
 	WORD  $0x4ebcd71d // fsub v29.4s, v24.4s, v28.4s
 	WORD  $0x4e3dcfb0 // fmla v16.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd73d // fsub v29.4s, v25.4s, v28.4s
@@ -17486,8 +17976,8 @@ moved303:
 	WORD  $0x4e3dcfb2 // fmla v18.4s, v29.4s, v29.4s
 	WORD  $0x4ebcd77c // fsub v28.4s, v27.4s, v28.4s
 	WORD  $0x4e3ccf93 // fmla v19.4s, v28.4s, v28.4s
-	ADD   R4, R7, R14
-	VLD1R (R14), [V28.S4]
+	ADD   R12, R5, R15
+	VLD1R (R15), [V28.S4]
 	WORD  $0x4ebcd718 // fsub v24.4s, v24.4s, v28.4s
 	WORD  $0x4e38cf14 // fmla v20.4s, v24.4s, v24.4s
 	WORD  $0x4ebcd738 // fsub v24.4s, v25.4s, v28.4s
@@ -17496,315 +17986,317 @@ moved303:
 	WORD  $0x4e38cf16 // fmla v22.4s, v24.4s, v24.4s
 	WORD  $0x4ebcd778 // fsub v24.4s, v27.4s, v28.4s
 	WORD  $0x4e38cf17 // fmla v23.4s, v24.4s, v24.4s
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $4, R12, R12
-	CMP   R13, R12
-	BNE   loop302
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip304
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V24.S4]
+	ADD   R13, R3, R3
+	ADD   R10, R12, R12
+	CMP   R11, R12
+	BLT   loop305
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip307
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V24.S4]
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVS (R6), F28
-	CMP   $8, R3
-	BLT   moved305
-	FMOVD (R6), F28
-	CMP   $12, R3
-	BLT   moved305
-	ADD   $8, R6, R7
-	VLD1  (R7), V28.S[2]
-	CMP   $16, R3
-	BLT   moved305
-	FMOVQ (R6), F28
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVS (R5), F28
+	CMP   $8, R2
+	BLT   moved308
+	FMOVD (R5), F28
+	CMP   $12, R2
+	BLT   moved308
+	ADD   $8, R5, R6
+	VLD1  (R6), V28.S[2]
+	CMP   $16, R2
+	BLT   moved308
+	FMOVQ (R5), F28
 
-moved305:
+moved308:
 	WORD  $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf41 // fmla v1.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf62 // fmla v2.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf83 // fmla v3.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVS (R6), F28
-	CMP   $8, R3
-	BLT   moved306
-	FMOVD (R6), F28
-	CMP   $12, R3
-	BLT   moved306
-	ADD   $8, R6, R7
-	VLD1  (R7), V28.S[2]
-	CMP   $16, R3
-	BLT   moved306
-	FMOVQ (R6), F28
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVS (R5), F28
+	CMP   $8, R2
+	BLT   moved309
+	FMOVD (R5), F28
+	CMP   $12, R2
+	BLT   moved309
+	ADD   $8, R5, R6
+	VLD1  (R6), V28.S[2]
+	CMP   $16, R2
+	BLT   moved309
+	FMOVQ (R5), F28
 
-moved306:
+moved309:
 	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf45 // fmla v5.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf66 // fmla v6.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf87 // fmla v7.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVS (R6), F28
-	CMP   $8, R3
-	BLT   moved307
-	FMOVD (R6), F28
-	CMP   $12, R3
-	BLT   moved307
-	ADD   $8, R6, R7
-	VLD1  (R7), V28.S[2]
-	CMP   $16, R3
-	BLT   moved307
-	FMOVQ (R6), F28
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVS (R5), F28
+	CMP   $8, R2
+	BLT   moved310
+	FMOVD (R5), F28
+	CMP   $12, R2
+	BLT   moved310
+	ADD   $8, R5, R6
+	VLD1  (R6), V28.S[2]
+	CMP   $16, R2
+	BLT   moved310
+	FMOVQ (R5), F28
 
-moved307:
+moved310:
 	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf49 // fmla v9.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6a // fmla v10.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf8b // fmla v11.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVS (R6), F28
-	CMP   $8, R3
-	BLT   moved308
-	FMOVD (R6), F28
-	CMP   $12, R3
-	BLT   moved308
-	ADD   $8, R6, R7
-	VLD1  (R7), V28.S[2]
-	CMP   $16, R3
-	BLT   moved308
-	FMOVQ (R6), F28
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVS (R5), F28
+	CMP   $8, R2
+	BLT   moved311
+	FMOVD (R5), F28
+	CMP   $12, R2
+	BLT   moved311
+	ADD   $8, R5, R6
+	VLD1  (R6), V28.S[2]
+	CMP   $16, R2
+	BLT   moved311
+	FMOVQ (R5), F28
 
-moved308:
+moved311:
 	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf4d // fmla v13.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6e // fmla v14.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf8f // fmla v15.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVS (R6), F28
-	CMP   $8, R3
-	BLT   moved309
-	FMOVD (R6), F28
-	CMP   $12, R3
-	BLT   moved309
-	ADD   $8, R6, R7
-	VLD1  (R7), V28.S[2]
-	CMP   $16, R3
-	BLT   moved309
-	FMOVQ (R6), F28
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R5
+	FMOVS (R5), F28
+	CMP   $8, R2
+	BLT   moved312
+	FMOVD (R5), F28
+	CMP   $12, R2
+	BLT   moved312
+	ADD   $8, R5, R6
+	VLD1  (R6), V28.S[2]
+	CMP   $16, R2
+	BLT   moved312
+	FMOVQ (R5), F28
 
-moved309:
+moved312:
 	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf51 // fmla v17.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf72 // fmla v18.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf93 // fmla v19.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R4
-	FMOVS (R4), F28
-	CMP   $8, R3
-	BLT   moved310
-	FMOVD (R4), F28
-	CMP   $12, R3
-	BLT   moved310
-	ADD   $8, R4, R5
-	VLD1  (R5), V28.S[2]
-	CMP   $16, R3
-	BLT   moved310
-	FMOVQ (R4), F28
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F25, F26)
+	FMOVQ 32(R3), F27
+	ADD   $48, R3, R3
+	FMOVS (R3), F28
+	CMP   $8, R2
+	BLT   moved313
+	FMOVD (R3), F28
+	CMP   $12, R2
+	BLT   moved313
+	ADD   $8, R3, R4
+	VLD1  (R4), V28.S[2]
+	CMP   $16, R2
+	BLT   moved313
+	FMOVQ (R3), F28
 
-moved310:
+moved313:
 	WORD $0x4e38cf34 // fmla v20.4s, v25.4s, v24.4s
 	WORD $0x4e38cf55 // fmla v21.4s, v26.4s, v24.4s
 	WORD $0x4e38cf76 // fmla v22.4s, v27.4s, v24.4s
 	WORD $0x4e38cf97 // fmla v23.4s, v28.4s, v24.4s
 
-skip304:
+skip307:
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FMOVQ F2, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F3, (R2)
-	CMP   $8, R3
-	BLT   moved311
-	FMOVD F3, (R2)
-	CMP   $12, R3
-	BLT   moved311
-	ADD   $8, R2, R6
-	VST1  V3.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved311
-	FMOVQ F3, (R2)
-
-moved311:
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FMOVQ F6, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F7, (R2)
-	CMP   $8, R3
-	BLT   moved312
-	FMOVD F7, (R2)
-	CMP   $12, R3
-	BLT   moved312
-	ADD   $8, R2, R6
-	VST1  V7.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved312
-	FMOVQ F7, (R2)
-
-moved312:
-	ADD   R4, R5, R5
-	FSTPQ (F8, F9), 0(R5)
-	FMOVQ F10, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F11, (R2)
-	CMP   $8, R3
-	BLT   moved313
-	FMOVD F11, (R2)
-	CMP   $12, R3
-	BLT   moved313
-	ADD   $8, R2, R6
-	VST1  V11.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved313
-	FMOVQ F11, (R2)
-
-moved313:
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	FMOVQ F14, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F15, (R2)
-	CMP   $8, R3
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FMOVQ F2, 32(R3)
+	ADD   $48, R3, R1
+	FMOVS F3, (R1)
+	CMP   $8, R2
 	BLT   moved314
-	FMOVD F15, (R2)
-	CMP   $12, R3
+	FMOVD F3, (R1)
+	CMP   $12, R2
 	BLT   moved314
-	ADD   $8, R2, R6
-	VST1  V15.S[2], (R6)
-	CMP   $16, R3
+	ADD   $8, R1, R5
+	VST1  V3.S[2], (R5)
+	CMP   $16, R2
 	BLT   moved314
-	FMOVQ F15, (R2)
+	FMOVQ F3, (R1)
 
 moved314:
-	ADD   R4, R5, R5
-	FSTPQ (F16, F17), 0(R5)
-	FMOVQ F18, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F19, (R2)
-	CMP   $8, R3
+	ADD   R4, R3, R3
+	FSTPQ (F4, F5), 0(R3)
+	FMOVQ F6, 32(R3)
+	ADD   $48, R3, R1
+	FMOVS F7, (R1)
+	CMP   $8, R2
 	BLT   moved315
-	FMOVD F19, (R2)
-	CMP   $12, R3
+	FMOVD F7, (R1)
+	CMP   $12, R2
 	BLT   moved315
-	ADD   $8, R2, R6
-	VST1  V19.S[2], (R6)
-	CMP   $16, R3
+	ADD   $8, R1, R5
+	VST1  V7.S[2], (R5)
+	CMP   $16, R2
 	BLT   moved315
-	FMOVQ F19, (R2)
+	FMOVQ F7, (R1)
 
 moved315:
-	ADD   R4, R5, R5
-	FSTPQ (F20, F21), 0(R5)
-	FMOVQ F22, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F23, (R2)
-	CMP   $8, R3
+	ADD   R4, R3, R3
+	FSTPQ (F8, F9), 0(R3)
+	FMOVQ F10, 32(R3)
+	ADD   $48, R3, R1
+	FMOVS F11, (R1)
+	CMP   $8, R2
 	BLT   moved316
-	FMOVD F23, (R2)
-	CMP   $12, R3
+	FMOVD F11, (R1)
+	CMP   $12, R2
 	BLT   moved316
-	ADD   $8, R2, R4
-	VST1  V23.S[2], (R4)
-	CMP   $16, R3
+	ADD   $8, R1, R5
+	VST1  V11.S[2], (R5)
+	CMP   $16, R2
 	BLT   moved316
-	FMOVQ F23, (R2)
+	FMOVQ F11, (R1)
 
 moved316:
-done249:
-skip248:
-	ADD $6, R1, R1
-	B   loop241
+	ADD   R4, R3, R3
+	FSTPQ (F12, F13), 0(R3)
+	FMOVQ F14, 32(R3)
+	ADD   $48, R3, R1
+	FMOVS F15, (R1)
+	CMP   $8, R2
+	BLT   moved317
+	FMOVD F15, (R1)
+	CMP   $12, R2
+	BLT   moved317
+	ADD   $8, R1, R5
+	VST1  V15.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved317
+	FMOVQ F15, (R1)
 
-skip242:
-loop317:
-	ADD  $2, R1, R2
-	MOVD m+24(FP), R3
+moved317:
+	ADD   R4, R3, R3
+	FSTPQ (F16, F17), 0(R3)
+	FMOVQ F18, 32(R3)
+	ADD   $48, R3, R1
+	FMOVS F19, (R1)
+	CMP   $8, R2
+	BLT   moved318
+	FMOVD F19, (R1)
+	CMP   $12, R2
+	BLT   moved318
+	ADD   $8, R1, R5
+	VST1  V19.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved318
+	FMOVQ F19, (R1)
+
+moved318:
+	ADD   R4, R3, R3
+	FSTPQ (F20, F21), 0(R3)
+	FMOVQ F22, 32(R3)
+	ADD   $48, R3, R1
+	FMOVS F23, (R1)
+	CMP   $8, R2
+	BLT   moved319
+	FMOVD F23, (R1)
+	CMP   $12, R2
+	BLT   moved319
+	ADD   $8, R1, R3
+	VST1  V23.S[2], (R3)
+	CMP   $16, R2
+	BLT   moved319
+	FMOVQ F23, (R1)
+
+moved319:
+done252:
+skip251:
+	MOVD row+144(FP), R1
+	ADD  $6, R1, R1
+	MOVD R1, row+144(FP)
+	B    loop244
+
+skip245:
+loop320:
+	MOVD row+144(FP), R1
+	ADD  $2, R1, R1
+	MOVD m+24(FP), R2
+	CMP  R2, R1
+	BGT  skip321
+	MOVD $0, R1
+
+loop322:
+	ADD  $64, R1, R2
+	MOVD n+32(FP), R3
+	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGT  skip318
-	MOVD $0, R2
-
-loop319:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
-	BGT  skip320
+	BGT  skip323
 
 	// squared difference, 2 rows of 4 registers
-	MOVBU fetches+138(FP), R3
-	CMP   $0, R3
-	BEQ   skip321
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip324
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip321:
-	MOVD    aStride+56(FP), R3
-	LSL     $2, R3, R3
-	MOVD    a+48(FP), R4
-	MUL     R3, R1, R5
-	ADD     R5, R4, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $2, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $2, R7, R7
-	MOVD    pace+128(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+skip324:
+	LSR     $6, R1, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
+	MOVD    aStride+56(FP), R4
+	LSL     $2, R4, R4
+	MOVD    a+48(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $2, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+80(FP), R8
+	LSL     $2, R8, R8
+	MOVD    pace+128(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -17815,10 +18307,13 @@ skip321:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop322:
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 32(R5), (F10, F11)
-	VLD1R (R4), [V12.S4]
+loop325:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FLDPQ 0(R2), (F8, F9)
+	FLDPQ 32(R2), (F10, F11)
+	ADD   R7, R3, R10
+	VLD1R (R10), [V12.S4]
 	WORD  $0x4eacd50d // fsub v13.4s, v8.4s, v12.4s
 	WORD  $0x4e2dcda0 // fmla v0.4s, v13.4s, v13.4s
 	WORD  $0x4eacd52d // fsub v13.4s, v9.4s, v12.4s
@@ -17827,7 +18322,665 @@ loop322:
 	WORD  $0x4e2dcda2 // fmla v2.4s, v13.4s, v13.4s
 	WORD  $0x4eacd56c // fsub v12.4s, v11.4s, v12.4s
 	WORD  $0x4e2ccd83 // fmla v3.4s, v12.4s, v12.4s
-	ADD   R3, R4, R11
+	ADD   R7, R4, R10
+	VLD1R (R10), [V12.S4]
+	WORD  $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
+	WORD  $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
+	WORD  $0x4eacd528 // fsub v8.4s, v9.4s, v12.4s
+	WORD  $0x4e28cd05 // fmla v5.4s, v8.4s, v8.4s
+	WORD  $0x4eacd548 // fsub v8.4s, v10.4s, v12.4s
+	WORD  $0x4e28cd06 // fmla v6.4s, v8.4s, v8.4s
+	WORD  $0x4eacd568 // fsub v8.4s, v11.4s, v12.4s
+	WORD  $0x4e28cd07 // fmla v7.4s, v8.4s, v8.4s
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop325
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip326
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V8.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FLDPQ 0(R2), (F9, F10)
+	FLDPQ 32(R2), (F11, F12)
+	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
+	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
+	WORD  $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
+	WORD  $0x4e28cd83 // fmla v3.4s, v12.4s, v8.4s
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F9, F10)
+	FLDPQ 32(R2), (F11, F12)
+	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	WORD  $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
+	WORD  $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
+	WORD  $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
+
+skip326:
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FSTPQ (F2, F3), 32(R2)
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FSTPQ (F6, F7), 32(R2)
+	ADD   $64, R1, R1
+	B     loop322
+
+skip323:
+	MOVD n+32(FP), R2
+	LSL  $2, R2, R2
+	CMP  R2, R1
+	BGE  skip327
+	MOVD n+32(FP), R2
+	LSL  $2, R2, R2
+	SUB  R1, R2, R2
+	SUB  $1, R2, R2
+	LSR  $4, R2, R2
+	CMP  $0, R2
+	BNE  skip329
+
+	// squared difference, 2 rows of 1 registers
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $0, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip330
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip330:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $2, R6, R6
+	MOVD    k+40(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $2, R9, R9
+	MOVD    pace+128(FP), R10
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	PCALIGN $16
+
+loop331:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	FMOVS (R3), F2
+	CMP   $8, R2
+	BLT   moved332
+	FMOVD (R3), F2
+	CMP   $12, R2
+	BLT   moved332
+	ADD   $8, R3, R11
+	VLD1  (R11), V2.S[2]
+	CMP   $16, R2
+	BLT   moved332
+	FMOVQ (R3), F2
+
+moved332:
+	ADD   R8, R4, R11
+	VLD1R (R11), [V3.S4]
+	WORD  $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
+	WORD  $0x4e23cc60 // fmla v0.4s, v3.4s, v3.4s
+	ADD   R8, R5, R11
+	VLD1R (R11), [V3.S4]
+	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD  $0x4e22cc41 // fmla v1.4s, v2.4s, v2.4s
+	ADD   R9, R3, R3
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop331
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip333
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V2.S4]
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVS (R3), F3
+	CMP   $8, R2
+	BLT   moved334
+	FMOVD (R3), F3
+	CMP   $12, R2
+	BLT   moved334
+	ADD   $8, R3, R5
+	VLD1  (R5), V3.S[2]
+	CMP   $16, R2
+	BLT   moved334
+	FMOVQ (R3), F3
+
+moved334:
+	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	ADD   R4, R3, R3
+	FMOVS (R3), F3
+	CMP   $8, R2
+	BLT   moved335
+	FMOVD (R3), F3
+	CMP   $12, R2
+	BLT   moved335
+	ADD   $8, R3, R4
+	VLD1  (R4), V3.S[2]
+	CMP   $16, R2
+	BLT   moved335
+	FMOVQ (R3), F3
+
+moved335:
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+
+skip333:
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVS F0, (R3)
+	CMP   $8, R2
+	BLT   moved336
+	FMOVD F0, (R3)
+	CMP   $12, R2
+	BLT   moved336
+	ADD   $8, R3, R1
+	VST1  V0.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved336
+	FMOVQ F0, (R3)
+
+moved336:
+	ADD   R4, R3, R3
+	FMOVS F1, (R3)
+	CMP   $8, R2
+	BLT   moved337
+	FMOVD F1, (R3)
+	CMP   $12, R2
+	BLT   moved337
+	ADD   $8, R3, R1
+	VST1  V1.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved337
+	FMOVQ F1, (R3)
+
+moved337:
+	B done328
+
+skip329:
+	CMP $1, R2
+	BNE skip338
+
+	// squared difference, 2 rows of 2 registers
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $16, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip339
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip339:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $2, R6, R6
+	MOVD    k+40(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $2, R9, R9
+	MOVD    pace+128(FP), R10
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	PCALIGN $16
+
+loop340:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	FMOVQ 0(R3), F4
+	ADD   $16, R3, R11
+	FMOVS (R11), F5
+	CMP   $8, R2
+	BLT   moved341
+	FMOVD (R11), F5
+	CMP   $12, R2
+	BLT   moved341
+	ADD   $8, R11, R12
+	VLD1  (R12), V5.S[2]
+	CMP   $16, R2
+	BLT   moved341
+	FMOVQ (R11), F5
+
+moved341:
+	ADD   R8, R4, R11
+	VLD1R (R11), [V6.S4]
+	WORD  $0x4ea6d487 // fsub v7.4s, v4.4s, v6.4s
+	WORD  $0x4e27cce0 // fmla v0.4s, v7.4s, v7.4s
+	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD  $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
+	ADD   R8, R5, R11
+	VLD1R (R11), [V6.S4]
+	WORD  $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD  $0x4e24cc82 // fmla v2.4s, v4.4s, v4.4s
+	WORD  $0x4ea6d4a4 // fsub v4.4s, v5.4s, v6.4s
+	WORD  $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	ADD   R9, R3, R3
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop340
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip342
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V4.S4]
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ 0(R3), F5
+	ADD   $16, R3, R5
+	FMOVS (R5), F6
+	CMP   $8, R2
+	BLT   moved343
+	FMOVD (R5), F6
+	CMP   $12, R2
+	BLT   moved343
+	ADD   $8, R5, R6
+	VLD1  (R6), V6.S[2]
+	CMP   $16, R2
+	BLT   moved343
+	FMOVQ (R5), F6
+
+moved343:
+	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
+	ADD   R4, R3, R3
+	FMOVQ 0(R3), F5
+	ADD   $16, R3, R3
+	FMOVS (R3), F6
+	CMP   $8, R2
+	BLT   moved344
+	FMOVD (R3), F6
+	CMP   $12, R2
+	BLT   moved344
+	ADD   $8, R3, R4
+	VLD1  (R4), V6.S[2]
+	CMP   $16, R2
+	BLT   moved344
+	FMOVQ (R3), F6
+
+moved344:
+	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	WORD $0x4e24ccc3 // fmla v3.4s, v6.4s, v4.4s
+
+skip342:
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R1
+	FMOVS F1, (R1)
+	CMP   $8, R2
+	BLT   moved345
+	FMOVD F1, (R1)
+	CMP   $12, R2
+	BLT   moved345
+	ADD   $8, R1, R5
+	VST1  V1.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved345
+	FMOVQ F1, (R1)
+
+moved345:
+	ADD   R4, R3, R3
+	FMOVQ F2, 0(R3)
+	ADD   $16, R3, R1
+	FMOVS F3, (R1)
+	CMP   $8, R2
+	BLT   moved346
+	FMOVD F3, (R1)
+	CMP   $12, R2
+	BLT   moved346
+	ADD   $8, R1, R3
+	VST1  V3.S[2], (R3)
+	CMP   $16, R2
+	BLT   moved346
+	FMOVQ F3, (R1)
+
+moved346:
+	B done328
+
+skip338:
+	CMP $2, R2
+	BNE skip347
+
+	// squared difference, 2 rows of 3 registers
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $32, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip348
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip348:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $2, R6, R6
+	MOVD    k+40(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $2, R9, R9
+	MOVD    pace+128(FP), R10
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	PCALIGN $16
+
+loop349:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	FLDPQ 0(R3), (F6, F7)
+	ADD   $32, R3, R11
+	FMOVS (R11), F8
+	CMP   $8, R2
+	BLT   moved350
+	FMOVD (R11), F8
+	CMP   $12, R2
+	BLT   moved350
+	ADD   $8, R11, R12
+	VLD1  (R12), V8.S[2]
+	CMP   $16, R2
+	BLT   moved350
+	FMOVQ (R11), F8
+
+moved350:
+	ADD   R8, R4, R11
+	VLD1R (R11), [V9.S4]
+	WORD  $0x4ea9d4ca // fsub v10.4s, v6.4s, v9.4s
+	WORD  $0x4e2acd40 // fmla v0.4s, v10.4s, v10.4s
+	WORD  $0x4ea9d4ea // fsub v10.4s, v7.4s, v9.4s
+	WORD  $0x4e2acd41 // fmla v1.4s, v10.4s, v10.4s
+	WORD  $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
+	WORD  $0x4e29cd22 // fmla v2.4s, v9.4s, v9.4s
+	ADD   R8, R5, R11
+	VLD1R (R11), [V9.S4]
+	WORD  $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
+	WORD  $0x4e26ccc3 // fmla v3.4s, v6.4s, v6.4s
+	WORD  $0x4ea9d4e6 // fsub v6.4s, v7.4s, v9.4s
+	WORD  $0x4e26ccc4 // fmla v4.4s, v6.4s, v6.4s
+	WORD  $0x4ea9d506 // fsub v6.4s, v8.4s, v9.4s
+	WORD  $0x4e26ccc5 // fmla v5.4s, v6.4s, v6.4s
+	ADD   R9, R3, R3
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop349
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip351
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V6.S4]
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F7, F8)
+	ADD   $32, R3, R5
+	FMOVS (R5), F9
+	CMP   $8, R2
+	BLT   moved352
+	FMOVD (R5), F9
+	CMP   $12, R2
+	BLT   moved352
+	ADD   $8, R5, R6
+	VLD1  (R6), V9.S[2]
+	CMP   $16, R2
+	BLT   moved352
+	FMOVQ (R5), F9
+
+moved352:
+	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	WORD  $0x4e26cd01 // fmla v1.4s, v8.4s, v6.4s
+	WORD  $0x4e26cd22 // fmla v2.4s, v9.4s, v6.4s
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F7, F8)
+	ADD   $32, R3, R3
+	FMOVS (R3), F9
+	CMP   $8, R2
+	BLT   moved353
+	FMOVD (R3), F9
+	CMP   $12, R2
+	BLT   moved353
+	ADD   $8, R3, R4
+	VLD1  (R4), V9.S[2]
+	CMP   $16, R2
+	BLT   moved353
+	FMOVQ (R3), F9
+
+moved353:
+	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD $0x4e26cd04 // fmla v4.4s, v8.4s, v6.4s
+	WORD $0x4e26cd25 // fmla v5.4s, v9.4s, v6.4s
+
+skip351:
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	ADD   $32, R3, R1
+	FMOVS F2, (R1)
+	CMP   $8, R2
+	BLT   moved354
+	FMOVD F2, (R1)
+	CMP   $12, R2
+	BLT   moved354
+	ADD   $8, R1, R5
+	VST1  V2.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved354
+	FMOVQ F2, (R1)
+
+moved354:
+	ADD   R4, R3, R3
+	FSTPQ (F3, F4), 0(R3)
+	ADD   $32, R3, R1
+	FMOVS F5, (R1)
+	CMP   $8, R2
+	BLT   moved355
+	FMOVD F5, (R1)
+	CMP   $12, R2
+	BLT   moved355
+	ADD   $8, R1, R3
+	VST1  V5.S[2], (R3)
+	CMP   $16, R2
+	BLT   moved355
+	FMOVQ F5, (R1)
+
+moved355:
+	B done328
+
+skip347:
+	// squared difference, 2 rows of 4 registers
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $48, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip356
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+	ADD   R4, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip356:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	ADD     R5, R4, R5
+	MOVD    aStep+64(FP), R6
+	LSL     $2, R6, R6
+	MOVD    k+40(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $2, R9, R9
+	MOVD    pace+128(FP), R10
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	PCALIGN $16
+
+loop357:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	FLDPQ 0(R3), (F8, F9)
+	FMOVQ 32(R3), F10
+	ADD   $48, R3, R11
+	FMOVS (R11), F11
+	CMP   $8, R2
+	BLT   moved358
+	FMOVD (R11), F11
+	CMP   $12, R2
+	BLT   moved358
+	ADD   $8, R11, R12
+	VLD1  (R12), V11.S[2]
+	CMP   $16, R2
+	BLT   moved358
+	FMOVQ (R11), F11
+
+moved358:
+	ADD   R8, R4, R11
+	VLD1R (R11), [V12.S4]
+	WORD  $0x4eacd50d // fsub v13.4s, v8.4s, v12.4s
+	WORD  $0x4e2dcda0 // fmla v0.4s, v13.4s, v13.4s
+	WORD  $0x4eacd52d // fsub v13.4s, v9.4s, v12.4s
+	WORD  $0x4e2dcda1 // fmla v1.4s, v13.4s, v13.4s
+	WORD  $0x4eacd54d // fsub v13.4s, v10.4s, v12.4s
+	WORD  $0x4e2dcda2 // fmla v2.4s, v13.4s, v13.4s
+	WORD  $0x4eacd56c // fsub v12.4s, v11.4s, v12.4s
+	WORD  $0x4e2ccd83 // fmla v3.4s, v12.4s, v12.4s
+	ADD   R8, R5, R11
 	VLD1R (R11), [V12.S4]
 	WORD  $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
 	WORD  $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
@@ -17837,811 +18990,175 @@ loop322:
 	WORD  $0x4e28cd06 // fmla v6.4s, v8.4s, v8.4s
 	WORD  $0x4eacd568 // fsub v8.4s, v11.4s, v12.4s
 	WORD  $0x4e28cd07 // fmla v7.4s, v8.4s, v8.4s
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop322
+	ADD   R9, R3, R3
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop357
 	MOVBU accumulates+137(FP), R3
 	CMP   $0, R3
-	BEQ   skip323
+	BEQ   skip359
 	MOVD  $beta+108(FP), R3
 	VLD1R (R3), [V8.S4]
-	MOVD  cStride+16(FP), R3
-	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F9, F10)
-	FLDPQ 32(R4), (F11, F12)
-	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
-	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
-	WORD  $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
-	WORD  $0x4e28cd83 // fmla v3.4s, v12.4s, v8.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F9, F10)
-	FLDPQ 32(R4), (F11, F12)
-	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
-	WORD  $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
-	WORD  $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
-	WORD  $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
-
-skip323:
-	MOVD  cStride+16(FP), R3
-	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F4, F5), 0(R4)
-	FSTPQ (F6, F7), 32(R4)
-	ADD   $64, R2, R2
-	B     loop319
-
-skip320:
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R2
-	BGE  skip324
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip326
-
-	// squared difference, 2 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip327
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-
-skip327:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $2, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $2, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $2, R11, R11
-	ADD     R10, R11, R11
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	PCALIGN $16
-
-loop328:
-	FMOVS (R6), F2
-	CMP   $8, R3
-	BLT   moved329
-	FMOVD (R6), F2
-	CMP   $12, R3
-	BLT   moved329
-	ADD   $8, R6, R12
-	VLD1  (R12), V2.S[2]
-	CMP   $16, R3
-	BLT   moved329
-	FMOVQ (R6), F2
-
-moved329:
-	VLD1R (R5), [V3.S4]
-	WORD  $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
-	WORD  $0x4e23cc60 // fmla v0.4s, v3.4s, v3.4s
-	ADD   R4, R5, R12
-	VLD1R (R12), [V3.S4]
-	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD  $0x4e22cc41 // fmla v1.4s, v2.4s, v2.4s
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $4, R10, R10
-	CMP   R11, R10
-	BNE   loop328
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip330
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V2.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVS (R5), F3
-	CMP   $8, R3
-	BLT   moved331
-	FMOVD (R5), F3
-	CMP   $12, R3
-	BLT   moved331
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F9, F10)
+	FMOVQ 32(R3), F11
+	ADD   $48, R3, R5
+	FMOVS (R5), F12
+	CMP   $8, R2
+	BLT   moved360
+	FMOVD (R5), F12
+	CMP   $12, R2
+	BLT   moved360
 	ADD   $8, R5, R6
-	VLD1  (R6), V3.S[2]
-	CMP   $16, R3
-	BLT   moved331
-	FMOVQ (R5), F3
+	VLD1  (R6), V12.S[2]
+	CMP   $16, R2
+	BLT   moved360
+	FMOVQ (R5), F12
 
-moved331:
-	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F3
-	CMP   $8, R3
-	BLT   moved332
-	FMOVD (R5), F3
-	CMP   $12, R3
-	BLT   moved332
-	ADD   $8, R5, R4
-	VLD1  (R4), V3.S[2]
-	CMP   $16, R3
-	BLT   moved332
-	FMOVQ (R5), F3
-
-moved332:
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-
-skip330:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVS F0, (R5)
-	CMP   $8, R3
-	BLT   moved333
-	FMOVD F0, (R5)
-	CMP   $12, R3
-	BLT   moved333
-	ADD   $8, R5, R2
-	VST1  V0.S[2], (R2)
-	CMP   $16, R3
-	BLT   moved333
-	FMOVQ F0, (R5)
-
-moved333:
-	ADD   R4, R5, R5
-	FMOVS F1, (R5)
-	CMP   $8, R3
-	BLT   moved334
-	FMOVD F1, (R5)
-	CMP   $12, R3
-	BLT   moved334
-	ADD   $8, R5, R2
-	VST1  V1.S[2], (R2)
-	CMP   $16, R3
-	BLT   moved334
-	FMOVQ F1, (R5)
-
-moved334:
-	B done325
-
-skip326:
-	CMP $1, R3
-	BNE skip335
-
-	// squared difference, 2 rows of 2 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip336
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-
-skip336:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $2, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $2, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $2, R11, R11
-	ADD     R10, R11, R11
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	PCALIGN $16
-
-loop337:
-	FMOVQ 0(R6), F4
-	ADD   $16, R6, R12
-	FMOVS (R12), F5
-	CMP   $8, R3
-	BLT   moved338
-	FMOVD (R12), F5
-	CMP   $12, R3
-	BLT   moved338
-	ADD   $8, R12, R13
-	VLD1  (R13), V5.S[2]
-	CMP   $16, R3
-	BLT   moved338
-	FMOVQ (R12), F5
-
-moved338:
-	VLD1R (R5), [V6.S4]
-	WORD  $0x4ea6d487 // fsub v7.4s, v4.4s, v6.4s
-	WORD  $0x4e27cce0 // fmla v0.4s, v7.4s, v7.4s
-	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD  $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
-	ADD   R4, R5, R12
-	VLD1R (R12), [V6.S4]
-	WORD  $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
-	WORD  $0x4e24cc82 // fmla v2.4s, v4.4s, v4.4s
-	WORD  $0x4ea6d4a4 // fsub v4.4s, v5.4s, v6.4s
-	WORD  $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $4, R10, R10
-	CMP   R11, R10
-	BNE   loop337
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip339
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V4.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ 0(R5), F5
-	ADD   $16, R5, R6
-	FMOVS (R6), F6
-	CMP   $8, R3
-	BLT   moved340
-	FMOVD (R6), F6
-	CMP   $12, R3
-	BLT   moved340
-	ADD   $8, R6, R7
-	VLD1  (R7), V6.S[2]
-	CMP   $16, R3
-	BLT   moved340
-	FMOVQ (R6), F6
-
-moved340:
-	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
-	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F5
-	ADD   $16, R5, R4
-	FMOVS (R4), F6
-	CMP   $8, R3
-	BLT   moved341
-	FMOVD (R4), F6
-	CMP   $12, R3
-	BLT   moved341
-	ADD   $8, R4, R5
-	VLD1  (R5), V6.S[2]
-	CMP   $16, R3
-	BLT   moved341
-	FMOVQ (R4), F6
-
-moved341:
-	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
-	WORD $0x4e24ccc3 // fmla v3.4s, v6.4s, v4.4s
-
-skip339:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F1, (R2)
-	CMP   $8, R3
-	BLT   moved342
-	FMOVD F1, (R2)
-	CMP   $12, R3
-	BLT   moved342
-	ADD   $8, R2, R6
-	VST1  V1.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved342
-	FMOVQ F1, (R2)
-
-moved342:
-	ADD   R4, R5, R5
-	FMOVQ F2, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F3, (R2)
-	CMP   $8, R3
-	BLT   moved343
-	FMOVD F3, (R2)
-	CMP   $12, R3
-	BLT   moved343
-	ADD   $8, R2, R4
-	VST1  V3.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved343
-	FMOVQ F3, (R2)
-
-moved343:
-	B done325
-
-skip335:
-	CMP $2, R3
-	BNE skip344
-
-	// squared difference, 2 rows of 3 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip345
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-
-skip345:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $2, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $2, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $2, R11, R11
-	ADD     R10, R11, R11
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	PCALIGN $16
-
-loop346:
-	FLDPQ 0(R6), (F6, F7)
-	ADD   $32, R6, R12
-	FMOVS (R12), F8
-	CMP   $8, R3
-	BLT   moved347
-	FMOVD (R12), F8
-	CMP   $12, R3
-	BLT   moved347
-	ADD   $8, R12, R13
-	VLD1  (R13), V8.S[2]
-	CMP   $16, R3
-	BLT   moved347
-	FMOVQ (R12), F8
-
-moved347:
-	VLD1R (R5), [V9.S4]
-	WORD  $0x4ea9d4ca // fsub v10.4s, v6.4s, v9.4s
-	WORD  $0x4e2acd40 // fmla v0.4s, v10.4s, v10.4s
-	WORD  $0x4ea9d4ea // fsub v10.4s, v7.4s, v9.4s
-	WORD  $0x4e2acd41 // fmla v1.4s, v10.4s, v10.4s
-	WORD  $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
-	WORD  $0x4e29cd22 // fmla v2.4s, v9.4s, v9.4s
-	ADD   R4, R5, R12
-	VLD1R (R12), [V9.S4]
-	WORD  $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
-	WORD  $0x4e26ccc3 // fmla v3.4s, v6.4s, v6.4s
-	WORD  $0x4ea9d4e6 // fsub v6.4s, v7.4s, v9.4s
-	WORD  $0x4e26ccc4 // fmla v4.4s, v6.4s, v6.4s
-	WORD  $0x4ea9d506 // fsub v6.4s, v8.4s, v9.4s
-	WORD  $0x4e26ccc5 // fmla v5.4s, v6.4s, v6.4s
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $4, R10, R10
-	CMP   R11, R10
-	BNE   loop346
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip348
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V6.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F7, F8)
-	ADD   $32, R5, R6
-	FMOVS (R6), F9
-	CMP   $8, R3
-	BLT   moved349
-	FMOVD (R6), F9
-	CMP   $12, R3
-	BLT   moved349
-	ADD   $8, R6, R7
-	VLD1  (R7), V9.S[2]
-	CMP   $16, R3
-	BLT   moved349
-	FMOVQ (R6), F9
-
-moved349:
-	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
-	WORD  $0x4e26cd01 // fmla v1.4s, v8.4s, v6.4s
-	WORD  $0x4e26cd22 // fmla v2.4s, v9.4s, v6.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F7, F8)
-	ADD   $32, R5, R4
-	FMOVS (R4), F9
-	CMP   $8, R3
-	BLT   moved350
-	FMOVD (R4), F9
-	CMP   $12, R3
-	BLT   moved350
-	ADD   $8, R4, R5
-	VLD1  (R5), V9.S[2]
-	CMP   $16, R3
-	BLT   moved350
-	FMOVQ (R4), F9
-
-moved350:
-	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
-	WORD $0x4e26cd04 // fmla v4.4s, v8.4s, v6.4s
-	WORD $0x4e26cd25 // fmla v5.4s, v9.4s, v6.4s
-
-skip348:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F2, (R2)
-	CMP   $8, R3
-	BLT   moved351
-	FMOVD F2, (R2)
-	CMP   $12, R3
-	BLT   moved351
-	ADD   $8, R2, R6
-	VST1  V2.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved351
-	FMOVQ F2, (R2)
-
-moved351:
-	ADD   R4, R5, R5
-	FSTPQ (F3, F4), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F5, (R2)
-	CMP   $8, R3
-	BLT   moved352
-	FMOVD F5, (R2)
-	CMP   $12, R3
-	BLT   moved352
-	ADD   $8, R2, R4
-	VST1  V5.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved352
-	FMOVQ F5, (R2)
-
-moved352:
-	B done325
-
-skip344:
-	// squared difference, 2 rows of 4 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip353
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-
-skip353:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $2, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $2, R7, R7
-	MOVD    bStride+80(FP), R8
-	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $2, R11, R11
-	ADD     R10, R11, R11
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	PCALIGN $16
-
-loop354:
-	FLDPQ 0(R6), (F8, F9)
-	FMOVQ 32(R6), F10
-	ADD   $48, R6, R12
-	FMOVS (R12), F11
-	CMP   $8, R3
-	BLT   moved355
-	FMOVD (R12), F11
-	CMP   $12, R3
-	BLT   moved355
-	ADD   $8, R12, R13
-	VLD1  (R13), V11.S[2]
-	CMP   $16, R3
-	BLT   moved355
-	FMOVQ (R12), F11
-
-moved355:
-	VLD1R (R5), [V12.S4]
-	WORD  $0x4eacd50d // fsub v13.4s, v8.4s, v12.4s
-	WORD  $0x4e2dcda0 // fmla v0.4s, v13.4s, v13.4s
-	WORD  $0x4eacd52d // fsub v13.4s, v9.4s, v12.4s
-	WORD  $0x4e2dcda1 // fmla v1.4s, v13.4s, v13.4s
-	WORD  $0x4eacd54d // fsub v13.4s, v10.4s, v12.4s
-	WORD  $0x4e2dcda2 // fmla v2.4s, v13.4s, v13.4s
-	WORD  $0x4eacd56c // fsub v12.4s, v11.4s, v12.4s
-	WORD  $0x4e2ccd83 // fmla v3.4s, v12.4s, v12.4s
-	ADD   R4, R5, R12
-	VLD1R (R12), [V12.S4]
-	WORD  $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
-	WORD  $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
-	WORD  $0x4eacd528 // fsub v8.4s, v9.4s, v12.4s
-	WORD  $0x4e28cd05 // fmla v5.4s, v8.4s, v8.4s
-	WORD  $0x4eacd548 // fsub v8.4s, v10.4s, v12.4s
-	WORD  $0x4e28cd06 // fmla v6.4s, v8.4s, v8.4s
-	WORD  $0x4eacd568 // fsub v8.4s, v11.4s, v12.4s
-	WORD  $0x4e28cd07 // fmla v7.4s, v8.4s, v8.4s
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $4, R10, R10
-	CMP   R11, R10
-	BNE   loop354
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip356
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V8.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FMOVQ 32(R5), F11
-	ADD   $48, R5, R6
-	FMOVS (R6), F12
-	CMP   $8, R3
-	BLT   moved357
-	FMOVD (R6), F12
-	CMP   $12, R3
-	BLT   moved357
-	ADD   $8, R6, R7
-	VLD1  (R7), V12.S[2]
-	CMP   $16, R3
-	BLT   moved357
-	FMOVQ (R6), F12
-
-moved357:
+moved360:
 	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
 	WORD  $0x4e28cd83 // fmla v3.4s, v12.4s, v8.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FMOVQ 32(R5), F11
-	ADD   $48, R5, R4
-	FMOVS (R4), F12
-	CMP   $8, R3
-	BLT   moved358
-	FMOVD (R4), F12
-	CMP   $12, R3
-	BLT   moved358
-	ADD   $8, R4, R5
-	VLD1  (R5), V12.S[2]
-	CMP   $16, R3
-	BLT   moved358
-	FMOVQ (R4), F12
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F9, F10)
+	FMOVQ 32(R3), F11
+	ADD   $48, R3, R3
+	FMOVS (R3), F12
+	CMP   $8, R2
+	BLT   moved361
+	FMOVD (R3), F12
+	CMP   $12, R2
+	BLT   moved361
+	ADD   $8, R3, R4
+	VLD1  (R4), V12.S[2]
+	CMP   $16, R2
+	BLT   moved361
+	FMOVQ (R3), F12
 
-moved358:
+moved361:
 	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
 	WORD $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
 	WORD $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
 
-skip356:
+skip359:
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FMOVQ F2, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F3, (R2)
-	CMP   $8, R3
-	BLT   moved359
-	FMOVD F3, (R2)
-	CMP   $12, R3
-	BLT   moved359
-	ADD   $8, R2, R6
-	VST1  V3.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved359
-	FMOVQ F3, (R2)
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FMOVQ F2, 32(R3)
+	ADD   $48, R3, R1
+	FMOVS F3, (R1)
+	CMP   $8, R2
+	BLT   moved362
+	FMOVD F3, (R1)
+	CMP   $12, R2
+	BLT   moved362
+	ADD   $8, R1, R5
+	VST1  V3.S[2], (R5)
+	CMP   $16, R2
+	BLT   moved362
+	FMOVQ F3, (R1)
 
-moved359:
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FMOVQ F6, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F7, (R2)
-	CMP   $8, R3
-	BLT   moved360
-	FMOVD F7, (R2)
-	CMP   $12, R3
-	BLT   moved360
-	ADD   $8, R2, R4
-	VST1  V7.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved360
-	FMOVQ F7, (R2)
+moved362:
+	ADD   R4, R3, R3
+	FSTPQ (F4, F5), 0(R3)
+	FMOVQ F6, 32(R3)
+	ADD   $48, R3, R1
+	FMOVS F7, (R1)
+	CMP   $8, R2
+	BLT   moved363
+	FMOVD F7, (R1)
+	CMP   $12, R2
+	BLT   moved363
+	ADD   $8, R1, R3
+	VST1  V7.S[2], (R3)
+	CMP   $16, R2
+	BLT   moved363
+	FMOVQ F7, (R1)
 
-moved360:
-done325:
-skip324:
-	ADD $2, R1, R1
-	B   loop317
+moved363:
+done328:
+skip327:
+	MOVD row+144(FP), R1
+	ADD  $2, R1, R1
+	MOVD R1, row+144(FP)
+	B    loop320
 
-skip318:
-loop361:
-	ADD  $1, R1, R2
-	MOVD m+24(FP), R3
+skip321:
+loop364:
+	MOVD row+144(FP), R1
+	ADD  $1, R1, R1
+	MOVD m+24(FP), R2
+	CMP  R2, R1
+	BGT  skip365
+	MOVD $0, R1
+
+loop366:
+	ADD  $64, R1, R2
+	MOVD n+32(FP), R3
+	LSL  $2, R3, R3
 	CMP  R3, R2
-	BGT  skip362
-	MOVD $0, R2
-
-loop363:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
-	BGT  skip364
+	BGT  skip367
 
 	// squared difference, 1 rows of 4 registers
-	MOVBU fetches+138(FP), R3
-	CMP   $0, R3
-	BEQ   skip365
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip368
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
-	PRFM  0(R3), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip365:
-	MOVD    aStride+56(FP), R3
-	LSL     $2, R3, R3
-	MOVD    a+48(FP), R4
-	MUL     R3, R1, R3
-	ADD     R3, R4, R3
-	LSR     $6, R2, R4
-	MOVD    b+72(FP), R5
-	MOVD    bPanel+88(FP), R6
-	LSL     $2, R6, R6
-	MUL     R6, R4, R4
-	ADD     R4, R5, R4
-	MOVD    aStep+64(FP), R5
-	LSL     $2, R5, R5
-	MOVD    bStride+80(FP), R6
-	LSL     $2, R6, R6
-	MOVD    pace+128(FP), R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $2, R9, R9
-	ADD     R8, R9, R9
+skip368:
+	LSR     $6, R1, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
+	MOVD    aStride+56(FP), R4
+	LSL     $2, R4, R4
+	MOVD    a+48(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $2, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
+	MOVD    bStride+80(FP), R7
+	LSL     $2, R7, R7
+	MOVD    pace+128(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop366:
-	FLDPQ 0(R4), (F4, F5)
-	FLDPQ 32(R4), (F6, F7)
-	VLD1R (R3), [V8.S4]
+loop369:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FLDPQ 0(R2), (F4, F5)
+	FLDPQ 32(R2), (F6, F7)
+	ADD   R6, R3, R9
+	VLD1R (R9), [V8.S4]
 	WORD  $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
 	WORD  $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
 	WORD  $0x4ea8d4a4 // fsub v4.4s, v5.4s, v8.4s
@@ -18650,486 +19167,498 @@ loop366:
 	WORD  $0x4e24cc82 // fmla v2.4s, v4.4s, v4.4s
 	WORD  $0x4ea8d4e4 // fsub v4.4s, v7.4s, v8.4s
 	WORD  $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	ADD   R5, R3, R3
-	ADD   R6, R4, R4
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R7, R0, R0
-	ADD   $4, R8, R8
-	CMP   R9, R8
-	BNE   loop366
-	MOVBU accumulates+137(FP), R3
-	CMP   $0, R3
-	BEQ   skip367
-	MOVD  $beta+108(FP), R3
-	VLD1R (R3), [V4.S4]
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop369
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip370
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V4.S4]
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
-	FLDPQ 0(R3), (F5, F6)
-	FLDPQ 32(R3), (F7, F8)
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FLDPQ 0(R2), (F5, F6)
+	FLDPQ 32(R2), (F7, F8)
 	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	WORD  $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	WORD  $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 
-skip367:
+skip370:
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
-	FSTPQ (F0, F1), 0(R3)
-	FSTPQ (F2, F3), 32(R3)
-	ADD   $64, R2, R2
-	B     loop363
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R1, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FSTPQ (F2, F3), 32(R2)
+	ADD   $64, R1, R1
+	B     loop366
 
-skip364:
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R2
-	BGE  skip368
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip370
+skip367:
+	MOVD n+32(FP), R2
+	LSL  $2, R2, R2
+	CMP  R2, R1
+	BGE  skip371
+	MOVD n+32(FP), R2
+	LSL  $2, R2, R2
+	SUB  R1, R2, R2
+	SUB  $1, R2, R2
+	LSR  $4, R2, R2
+	CMP  $0, R2
+	BNE  skip373
 
 	// squared difference, 1 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip371
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $0, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip374
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip371:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $2, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $2, R7, R7
-	MOVD    pace+128(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+skip374:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $2, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+80(FP), R8
+	LSL     $2, R8, R8
+	MOVD    pace+128(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop372:
-	FMOVS (R5), F1
-	CMP   $8, R3
-	BLT   moved373
-	FMOVD (R5), F1
-	CMP   $12, R3
-	BLT   moved373
-	ADD   $8, R5, R11
-	VLD1  (R11), V1.S[2]
-	CMP   $16, R3
-	BLT   moved373
-	FMOVQ (R5), F1
-
-moved373:
-	VLD1R (R4), [V2.S4]
-	WORD  $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD  $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
+loop375:
 	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop372
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip374
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V1.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVS (R4), F2
-	CMP   $8, R3
-	BLT   moved375
-	FMOVD (R4), F2
-	CMP   $12, R3
-	BLT   moved375
-	ADD   $8, R4, R5
-	VLD1  (R5), V2.S[2]
-	CMP   $16, R3
-	BLT   moved375
-	FMOVQ (R4), F2
-
-moved375:
-	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
-
-skip374:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVS F0, (R4)
-	CMP   $8, R3
+	ADD   R9, R0, R0
+	FMOVS (R3), F1
+	CMP   $8, R2
 	BLT   moved376
-	FMOVD F0, (R4)
-	CMP   $12, R3
+	FMOVD (R3), F1
+	CMP   $12, R2
 	BLT   moved376
-	ADD   $8, R4, R2
-	VST1  V0.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R3, R10
+	VLD1  (R10), V1.S[2]
+	CMP   $16, R2
 	BLT   moved376
-	FMOVQ F0, (R4)
+	FMOVQ (R3), F1
 
 moved376:
-	B done369
-
-skip370:
-	CMP $1, R3
-	BNE skip377
-
-	// squared difference, 1 rows of 2 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip378
+	ADD   R7, R4, R10
+	VLD1R (R10), [V2.S4]
+	WORD  $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD  $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+	ADD   R8, R3, R3
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop375
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip377
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V1.S4]
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVS (R3), F2
+	CMP   $8, R2
+	BLT   moved378
+	FMOVD (R3), F2
+	CMP   $12, R2
+	BLT   moved378
+	ADD   $8, R3, R4
+	VLD1  (R4), V2.S[2]
+	CMP   $16, R2
+	BLT   moved378
+	FMOVQ (R3), F2
 
-skip378:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $2, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $2, R7, R7
-	MOVD    pace+128(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+moved378:
+	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+
+skip377:
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVS F0, (R3)
+	CMP   $8, R2
+	BLT   moved379
+	FMOVD F0, (R3)
+	CMP   $12, R2
+	BLT   moved379
+	ADD   $8, R3, R1
+	VST1  V0.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved379
+	FMOVQ F0, (R3)
+
+moved379:
+	B done372
+
+skip373:
+	CMP $1, R2
+	BNE skip380
+
+	// squared difference, 1 rows of 2 registers
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $16, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip381
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip381:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $2, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+80(FP), R8
+	LSL     $2, R8, R8
+	MOVD    pace+128(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop379:
-	FMOVQ 0(R5), F2
-	ADD   $16, R5, R11
-	FMOVS (R11), F3
-	CMP   $8, R3
-	BLT   moved380
-	FMOVD (R11), F3
-	CMP   $12, R3
-	BLT   moved380
-	ADD   $8, R11, R12
-	VLD1  (R12), V3.S[2]
-	CMP   $16, R3
-	BLT   moved380
-	FMOVQ (R11), F3
+loop382:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FMOVQ 0(R3), F2
+	ADD   $16, R3, R10
+	FMOVS (R10), F3
+	CMP   $8, R2
+	BLT   moved383
+	FMOVD (R10), F3
+	CMP   $12, R2
+	BLT   moved383
+	ADD   $8, R10, R11
+	VLD1  (R11), V3.S[2]
+	CMP   $16, R2
+	BLT   moved383
+	FMOVQ (R10), F3
 
-moved380:
-	VLD1R (R4), [V4.S4]
+moved383:
+	ADD   R7, R4, R10
+	VLD1R (R10), [V4.S4]
 	WORD  $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD  $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
 	WORD  $0x4ea4d462 // fsub v2.4s, v3.4s, v4.4s
 	WORD  $0x4e22cc41 // fmla v1.4s, v2.4s, v2.4s
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop379
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip381
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V2.S4]
+	ADD   R8, R3, R3
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop382
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip384
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V2.S4]
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVQ 0(R4), F3
-	ADD   $16, R4, R4
-	FMOVS (R4), F4
-	CMP   $8, R3
-	BLT   moved382
-	FMOVD (R4), F4
-	CMP   $12, R3
-	BLT   moved382
-	ADD   $8, R4, R5
-	VLD1  (R5), V4.S[2]
-	CMP   $16, R3
-	BLT   moved382
-	FMOVQ (R4), F4
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ 0(R3), F3
+	ADD   $16, R3, R3
+	FMOVS (R3), F4
+	CMP   $8, R2
+	BLT   moved385
+	FMOVD (R3), F4
+	CMP   $12, R2
+	BLT   moved385
+	ADD   $8, R3, R4
+	VLD1  (R4), V4.S[2]
+	CMP   $16, R2
+	BLT   moved385
+	FMOVQ (R3), F4
 
-moved382:
+moved385:
 	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	WORD $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
 
-skip381:
+skip384:
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVQ F0, 0(R4)
-	ADD   $16, R4, R2
-	FMOVS F1, (R2)
-	CMP   $8, R3
-	BLT   moved383
-	FMOVD F1, (R2)
-	CMP   $12, R3
-	BLT   moved383
-	ADD   $8, R2, R4
-	VST1  V1.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved383
-	FMOVQ F1, (R2)
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+	ADD   $16, R3, R1
+	FMOVS F1, (R1)
+	CMP   $8, R2
+	BLT   moved386
+	FMOVD F1, (R1)
+	CMP   $12, R2
+	BLT   moved386
+	ADD   $8, R1, R3
+	VST1  V1.S[2], (R3)
+	CMP   $16, R2
+	BLT   moved386
+	FMOVQ F1, (R1)
 
-moved383:
-	B done369
+moved386:
+	B done372
 
-skip377:
-	CMP $2, R3
-	BNE skip384
+skip380:
+	CMP $2, R2
+	BNE skip387
 
 	// squared difference, 1 rows of 3 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip385
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $32, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip388
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
 
-skip385:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $2, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $2, R7, R7
-	MOVD    pace+128(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+skip388:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $2, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+80(FP), R8
+	LSL     $2, R8, R8
+	MOVD    pace+128(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop386:
-	FLDPQ 0(R5), (F3, F4)
-	ADD   $32, R5, R11
-	FMOVS (R11), F5
-	CMP   $8, R3
-	BLT   moved387
-	FMOVD (R11), F5
-	CMP   $12, R3
-	BLT   moved387
-	ADD   $8, R11, R12
-	VLD1  (R12), V5.S[2]
-	CMP   $16, R3
-	BLT   moved387
-	FMOVQ (R11), F5
+loop389:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FLDPQ 0(R3), (F3, F4)
+	ADD   $32, R3, R10
+	FMOVS (R10), F5
+	CMP   $8, R2
+	BLT   moved390
+	FMOVD (R10), F5
+	CMP   $12, R2
+	BLT   moved390
+	ADD   $8, R10, R11
+	VLD1  (R11), V5.S[2]
+	CMP   $16, R2
+	BLT   moved390
+	FMOVQ (R10), F5
 
-moved387:
-	VLD1R (R4), [V6.S4]
+moved390:
+	ADD   R7, R4, R10
+	VLD1R (R10), [V6.S4]
 	WORD  $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
 	WORD  $0x4e23cc60 // fmla v0.4s, v3.4s, v3.4s
 	WORD  $0x4ea6d483 // fsub v3.4s, v4.4s, v6.4s
 	WORD  $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
 	WORD  $0x4ea6d4a3 // fsub v3.4s, v5.4s, v6.4s
 	WORD  $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop386
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip388
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V3.S4]
+	ADD   R8, R3, R3
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop389
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip391
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V3.S4]
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F4, F5)
-	ADD   $32, R4, R4
-	FMOVS (R4), F6
-	CMP   $8, R3
-	BLT   moved389
-	FMOVD (R4), F6
-	CMP   $12, R3
-	BLT   moved389
-	ADD   $8, R4, R5
-	VLD1  (R5), V6.S[2]
-	CMP   $16, R3
-	BLT   moved389
-	FMOVQ (R4), F6
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	ADD   $32, R3, R3
+	FMOVS (R3), F6
+	CMP   $8, R2
+	BLT   moved392
+	FMOVD (R3), F6
+	CMP   $12, R2
+	BLT   moved392
+	ADD   $8, R3, R4
+	VLD1  (R4), V6.S[2]
+	CMP   $16, R2
+	BLT   moved392
+	FMOVQ (R3), F6
 
-moved389:
+moved392:
 	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
 	WORD $0x4e23cca1 // fmla v1.4s, v5.4s, v3.4s
 	WORD $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
 
-skip388:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	ADD   $32, R4, R2
-	FMOVS F2, (R2)
-	CMP   $8, R3
-	BLT   moved390
-	FMOVD F2, (R2)
-	CMP   $12, R3
-	BLT   moved390
-	ADD   $8, R2, R4
-	VST1  V2.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved390
-	FMOVQ F2, (R2)
-
-moved390:
-	B done369
-
-skip384:
-	// squared difference, 1 rows of 4 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip391
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-
 skip391:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $2, R6, R6
-	MOVD    bStride+80(FP), R7
-	LSL     $2, R7, R7
-	MOVD    pace+128(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	ADD   $32, R3, R1
+	FMOVS F2, (R1)
+	CMP   $8, R2
+	BLT   moved393
+	FMOVD F2, (R1)
+	CMP   $12, R2
+	BLT   moved393
+	ADD   $8, R1, R3
+	VST1  V2.S[2], (R3)
+	CMP   $16, R2
+	BLT   moved393
+	FMOVQ F2, (R1)
+
+moved393:
+	B done372
+
+skip387:
+	// squared difference, 1 rows of 4 registers
+	MOVD  n+32(FP), R2
+	LSL   $2, R2, R2
+	SUB   R1, R2, R2
+	SUB   $48, R2, R2
+	MOVBU fetches+152(FP), R3
+	CMP   $0, R3
+	BEQ   skip394
+	MOVD  row+144(FP), R3
+	MOVD  cStride+16(FP), R4
+	LSL   $2, R4, R4
+	MOVD  c+8(FP), R5
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	PRFM  0(R3), PLDL1KEEP
+
+skip394:
+	LSR     $6, R1, R3
+	MOVD    b+72(FP), R4
+	MOVD    bPanel+88(FP), R5
+	LSL     $2, R5, R5
+	MUL     R5, R3, R3
+	ADD     R3, R4, R3
+	MOVD    row+144(FP), R4
+	MOVD    aStride+56(FP), R5
+	LSL     $2, R5, R5
+	MOVD    a+48(FP), R6
+	MUL     R5, R4, R4
+	ADD     R4, R6, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $2, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
+	MOVD    bStride+80(FP), R8
+	LSL     $2, R8, R8
+	MOVD    pace+128(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop392:
-	FLDPQ 0(R5), (F4, F5)
-	FMOVQ 32(R5), F6
-	ADD   $48, R5, R11
-	FMOVS (R11), F7
-	CMP   $8, R3
-	BLT   moved393
-	FMOVD (R11), F7
-	CMP   $12, R3
-	BLT   moved393
-	ADD   $8, R11, R12
-	VLD1  (R12), V7.S[2]
-	CMP   $16, R3
-	BLT   moved393
-	FMOVQ (R11), F7
+loop395:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FLDPQ 0(R3), (F4, F5)
+	FMOVQ 32(R3), F6
+	ADD   $48, R3, R10
+	FMOVS (R10), F7
+	CMP   $8, R2
+	BLT   moved396
+	FMOVD (R10), F7
+	CMP   $12, R2
+	BLT   moved396
+	ADD   $8, R10, R11
+	VLD1  (R11), V7.S[2]
+	CMP   $16, R2
+	BLT   moved396
+	FMOVQ (R10), F7
 
-moved393:
-	VLD1R (R4), [V8.S4]
+moved396:
+	ADD   R7, R4, R10
+	VLD1R (R10), [V8.S4]
 	WORD  $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
 	WORD  $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
 	WORD  $0x4ea8d4a4 // fsub v4.4s, v5.4s, v8.4s
@@ -19138,142 +19667,145 @@ moved393:
 	WORD  $0x4e24cc82 // fmla v2.4s, v4.4s, v4.4s
 	WORD  $0x4ea8d4e4 // fsub v4.4s, v7.4s, v8.4s
 	WORD  $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop392
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip394
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V4.S4]
+	ADD   R8, R3, R3
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop395
+	MOVBU accumulates+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip397
+	MOVD  $beta+108(FP), R3
+	VLD1R (R3), [V4.S4]
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F5, F6)
-	FMOVQ 32(R4), F7
-	ADD   $48, R4, R4
-	FMOVS (R4), F8
-	CMP   $8, R3
-	BLT   moved395
-	FMOVD (R4), F8
-	CMP   $12, R3
-	BLT   moved395
-	ADD   $8, R4, R5
-	VLD1  (R5), V8.S[2]
-	CMP   $16, R3
-	BLT   moved395
-	FMOVQ (R4), F8
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FLDPQ 0(R3), (F5, F6)
+	FMOVQ 32(R3), F7
+	ADD   $48, R3, R3
+	FMOVS (R3), F8
+	CMP   $8, R2
+	BLT   moved398
+	FMOVD (R3), F8
+	CMP   $12, R2
+	BLT   moved398
+	ADD   $8, R3, R4
+	VLD1  (R4), V8.S[2]
+	CMP   $16, R2
+	BLT   moved398
+	FMOVQ (R3), F8
 
-moved395:
+moved398:
 	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	WORD $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	WORD $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 
-skip394:
+skip397:
+	MOVD  row+144(FP), R3
 	MOVD  cStride+16(FP), R4
 	LSL   $2, R4, R4
 	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FMOVQ F2, 32(R4)
-	ADD   $48, R4, R2
-	FMOVS F3, (R2)
-	CMP   $8, R3
-	BLT   moved396
-	FMOVD F3, (R2)
-	CMP   $12, R3
-	BLT   moved396
-	ADD   $8, R2, R4
-	VST1  V3.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved396
-	FMOVQ F3, (R2)
+	MUL   R4, R3, R3
+	ADD   R3, R5, R3
+	ADD   R1, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FMOVQ F2, 32(R3)
+	ADD   $48, R3, R1
+	FMOVS F3, (R1)
+	CMP   $8, R2
+	BLT   moved399
+	FMOVD F3, (R1)
+	CMP   $12, R2
+	BLT   moved399
+	ADD   $8, R1, R3
+	VST1  V3.S[2], (R3)
+	CMP   $16, R2
+	BLT   moved399
+	FMOVQ F3, (R1)
 
-moved396:
-done369:
-skip368:
-	ADD $1, R1, R1
-	B   loop361
+moved399:
+done372:
+skip371:
+	MOVD row+144(FP), R1
+	ADD  $1, R1, R1
+	MOVD R1, row+144(FP)
+	B    loop364
 
-skip362:
+skip365:
 	B done2
 
-skip240:
-	CMP  $2, R1
-	BNE  skip397
-	MOVD $0, R1
+skip243:
+	CMP $2, R1
+	BNE skip400
 
-loop398:
-	ADD  $6, R1, R2
-	MOVD m+24(FP), R3
-	CMP  R3, R2
-	BGT  skip399
-	MOVD $0, R2
+loop401:
+	MOVD row+144(FP), R0
+	ADD  $6, R0, R0
+	MOVD m+24(FP), R1
+	CMP  R1, R0
+	BGT  skip402
+	MOVD $0, R0
 
-loop400:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
-	BGT  skip401
+loop403:
+	ADD  $64, R0, R1
+	MOVD n+32(FP), R2
+	LSL  $2, R2, R2
+	CMP  R2, R1
+	BGT  skip404
 
 	// scaled squared difference, 6 rows of 4 registers
-	MOVBU fetches+138(FP), R3
-	CMP   $0, R3
-	BEQ   skip402
-	MOVD  cStride+16(FP), R3
-	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MOVBU fetches+152(FP), R1
+	CMP   $0, R1
+	BEQ   skip405
+	MOVD  row+144(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $2, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
 
-skip402:
+skip405:
+	LSR     $6, R0, R1
+	MOVD    b+72(FP), R2
+	MOVD    bPanel+88(FP), R3
+	LSL     $2, R3, R3
+	MUL     R3, R1, R1
+	ADD     R1, R2, R1
+	MOVD    row+144(FP), R2
 	MOVD    aStride+56(FP), R3
 	LSL     $2, R3, R3
 	MOVD    a+48(FP), R4
-	MUL     R3, R1, R5
-	ADD     R5, R4, R4
+	MUL     R3, R2, R2
+	ADD     R2, R4, R2
+	ADD     R3, R2, R4
 	ADD     R3, R4, R5
-	ADD     R3, R5, R5
 	ADD     R3, R5, R6
-	ADD     R3, R6, R6
-	LSR     $6, R2, R7
-	MOVD    b+72(FP), R8
-	MOVD    bPanel+88(FP), R9
-	LSL     $2, R9, R9
-	MUL     R9, R7, R7
-	ADD     R7, R8, R7
+	ADD     R3, R6, R7
+	ADD     R3, R7, R3
 	MOVD    aStep+64(FP), R8
 	LSL     $2, R8, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $2, R9, R9
-	MOVD    pace+128(FP), R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
+	MOVD    k+40(FP), R9
+	MUL     R8, R9, R9
+	MOVD    $0, R10
+	MOVD    bStride+80(FP), R11
+	LSL     $2, R11, R11
+	MOVD    weights+96(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -19300,11 +19832,13 @@ skip402:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop403:
-	VLD1R (R11), [V24.S4]
-	FLDPQ 0(R7), (F25, F26)
-	FLDPQ 32(R7), (F27, F28)
-	VLD1R (R4), [V29.S4]
+loop406:
+	VLD1R (R12), [V24.S4]
+	ADD   $4, R12, R12
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
+	ADD   R10, R2, R13
+	VLD1R (R13), [V29.S4]
 	WORD  $0x4ebdd73e // fsub v30.4s, v25.4s, v29.4s
 	WORD  $0x6e38dfde // fmul v30.4s, v30.4s, v24.4s
 	WORD  $0x4e3ecfc0 // fmla v0.4s, v30.4s, v30.4s
@@ -19317,7 +19851,7 @@ loop403:
 	WORD  $0x4ebdd79d // fsub v29.4s, v28.4s, v29.4s
 	WORD  $0x6e38dfbd // fmul v29.4s, v29.4s, v24.4s
 	WORD  $0x4e3dcfa3 // fmla v3.4s, v29.4s, v29.4s
-	ADD   R3, R4, R13
+	ADD   R10, R4, R13
 	VLD1R (R13), [V29.S4]
 	WORD  $0x4ebdd73e // fsub v30.4s, v25.4s, v29.4s
 	WORD  $0x6e38dfde // fmul v30.4s, v30.4s, v24.4s
@@ -19331,7 +19865,8 @@ loop403:
 	WORD  $0x4ebdd79d // fsub v29.4s, v28.4s, v29.4s
 	WORD  $0x6e38dfbd // fmul v29.4s, v29.4s, v24.4s
 	WORD  $0x4e3dcfa7 // fmla v7.4s, v29.4s, v29.4s
-	VLD1R (R5), [V29.S4]
+	ADD   R10, R5, R13
+	VLD1R (R13), [V29.S4]
 	WORD  $0x4ebdd73e // fsub v30.4s, v25.4s, v29.4s
 	WORD  $0x6e38dfde // fmul v30.4s, v30.4s, v24.4s
 	WORD  $0x4e3ecfc8 // fmla v8.4s, v30.4s, v30.4s
@@ -19344,7 +19879,7 @@ loop403:
 	WORD  $0x4ebdd79d // fsub v29.4s, v28.4s, v29.4s
 	WORD  $0x6e38dfbd // fmul v29.4s, v29.4s, v24.4s
 	WORD  $0x4e3dcfab // fmla v11.4s, v29.4s, v29.4s
-	ADD   R3, R5, R13
+	ADD   R10, R6, R13
 	VLD1R (R13), [V29.S4]
 	WORD  $0x4ebdd73e // fsub v30.4s, v25.4s, v29.4s
 	WORD  $0x6e38dfde // fmul v30.4s, v30.4s, v24.4s
@@ -19358,7 +19893,8 @@ loop403:
 	WORD  $0x4ebdd79d // fsub v29.4s, v28.4s, v29.4s
 	WORD  $0x6e38dfbd // fmul v29.4s, v29.4s, v24.4s
 	WORD  $0x4e3dcfaf // fmla v15.4s, v29.4s, v29.4s
-	VLD1R (R6), [V29.S4]
+	ADD   R10, R7, R13
+	VLD1R (R13), [V29.S4]
 	WORD  $0x4ebdd73e // fsub v30.4s, v25.4s, v29.4s
 	WORD  $0x6e38dfde // fmul v30.4s, v30.4s, v24.4s
 	WORD  $0x4e3ecfd0 // fmla v16.4s, v30.4s, v30.4s
@@ -19371,7 +19907,7 @@ loop403:
 	WORD  $0x4ebdd79d // fsub v29.4s, v28.4s, v29.4s
 	WORD  $0x6e38dfbd // fmul v29.4s, v29.4s, v24.4s
 	WORD  $0x4e3dcfb3 // fmla v19.4s, v29.4s, v29.4s
-	ADD   R3, R6, R13
+	ADD   R10, R3, R13
 	VLD1R (R13), [V29.S4]
 	WORD  $0x4ebdd739 // fsub v25.4s, v25.4s, v29.4s
 	WORD  $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
@@ -19385,159 +19921,158 @@ loop403:
 	WORD  $0x4ebdd799 // fsub v25.4s, v28.4s, v29.4s
 	WORD  $0x6e38df38 // fmul v24.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf17 // fmla v23.4s, v24.4s, v24.4s
-	ADD   R8, R4, R4
-	ADD   R8, R5, R5
-	ADD   R8, R6, R6
-	ADD   R9, R7, R7
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop403
-	MOVBU accumulates+137(FP), R3
-	CMP   $0, R3
-	BEQ   skip404
-	MOVD  $beta+108(FP), R3
-	VLD1R (R3), [V24.S4]
-	MOVD  cStride+16(FP), R3
-	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R11, R1, R1
+	ADD   R8, R10, R10
+	CMP   R9, R10
+	BLT   loop406
+	MOVBU accumulates+137(FP), R1
+	CMP   $0, R1
+	BEQ   skip407
+	MOVD  $beta+108(FP), R1
+	VLD1R (R1), [V24.S4]
+	MOVD  row+144(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $2, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf41 // fmla v1.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf62 // fmla v2.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf83 // fmla v3.4s, v28.4s, v24.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf45 // fmla v5.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf66 // fmla v6.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf87 // fmla v7.4s, v28.4s, v24.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf49 // fmla v9.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6a // fmla v10.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf8b // fmla v11.4s, v28.4s, v24.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf4d // fmla v13.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6e // fmla v14.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf8f // fmla v15.4s, v28.4s, v24.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf51 // fmla v17.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf72 // fmla v18.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf93 // fmla v19.4s, v28.4s, v24.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e38cf34 // fmla v20.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf55 // fmla v21.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf76 // fmla v22.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf97 // fmla v23.4s, v28.4s, v24.4s
 
+skip407:
+	MOVD  row+144(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $2, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F4, F5), 0(R1)
+	FSTPQ (F6, F7), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F8, F9), 0(R1)
+	FSTPQ (F10, F11), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F12, F13), 0(R1)
+	FSTPQ (F14, F15), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F16, F17), 0(R1)
+	FSTPQ (F18, F19), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F20, F21), 0(R1)
+	FSTPQ (F22, F23), 32(R1)
+	ADD   $64, R0, R0
+	B     loop403
+
 skip404:
+	MOVD n+32(FP), R1
+	LSL  $2, R1, R1
+	CMP  R1, R0
+	BGE  skip408
+	MOVD n+32(FP), R1
+	LSL  $2, R1, R1
+	SUB  R0, R1, R1
+	SUB  $1, R1, R1
+	LSR  $4, R1, R1
+	CMP  $0, R1
+	BNE  skip410
+
+	// scaled squared difference, 6 rows of 1 registers
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $0, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip411
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F4, F5), 0(R4)
-	FSTPQ (F6, F7), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F8, F9), 0(R4)
-	FSTPQ (F10, F11), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F12, F13), 0(R4)
-	FSTPQ (F14, F15), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F16, F17), 0(R4)
-	FSTPQ (F18, F19), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F20, F21), 0(R4)
-	FSTPQ (F22, F23), 32(R4)
-	ADD   $64, R2, R2
-	B     loop400
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip401:
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R2
-	BGE  skip405
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip407
-
-	// scaled squared difference, 6 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip408
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-
-skip408:
+skip411:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
 	ADD     R4, R5, R6
-	ADD     R4, R6, R6
 	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
-	LSL     $2, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
 	MOVD    aStep+64(FP), R9
 	LSL     $2, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $2, R10, R10
-	MOVD    pace+128(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
-	LSL     $2, R13, R13
-	ADD     R12, R13, R13
+	MOVD    k+40(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+80(FP), R12
+	LSL     $2, R12, R12
+	MOVD    weights+96(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -19546,305 +20081,308 @@ skip408:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop409:
-	VLD1R (R12), [V6.S4]
-	FMOVS (R8), F7
-	CMP   $8, R3
-	BLT   moved410
-	FMOVD (R8), F7
-	CMP   $12, R3
-	BLT   moved410
-	ADD   $8, R8, R14
+loop412:
+	VLD1R (R13), [V6.S4]
+	ADD   $4, R13, R13
+	FMOVS (R2), F7
+	CMP   $8, R1
+	BLT   moved413
+	FMOVD (R2), F7
+	CMP   $12, R1
+	BLT   moved413
+	ADD   $8, R2, R14
 	VLD1  (R14), V7.S[2]
-	CMP   $16, R3
-	BLT   moved410
-	FMOVQ (R8), F7
+	CMP   $16, R1
+	BLT   moved413
+	FMOVQ (R2), F7
 
-moved410:
-	VLD1R (R5), [V8.S4]
+moved413:
+	ADD   R11, R3, R14
+	VLD1R (R14), [V8.S4]
 	WORD  $0x4ea8d4e8 // fsub v8.4s, v7.4s, v8.4s
 	WORD  $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
 	WORD  $0x4e28cd00 // fmla v0.4s, v8.4s, v8.4s
-	ADD   R4, R5, R14
+	ADD   R11, R5, R14
 	VLD1R (R14), [V8.S4]
 	WORD  $0x4ea8d4e8 // fsub v8.4s, v7.4s, v8.4s
 	WORD  $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
 	WORD  $0x4e28cd01 // fmla v1.4s, v8.4s, v8.4s
-	VLD1R (R6), [V8.S4]
+	ADD   R11, R6, R14
+	VLD1R (R14), [V8.S4]
 	WORD  $0x4ea8d4e8 // fsub v8.4s, v7.4s, v8.4s
 	WORD  $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
 	WORD  $0x4e28cd02 // fmla v2.4s, v8.4s, v8.4s
-	ADD   R4, R6, R14
+	ADD   R11, R7, R14
 	VLD1R (R14), [V8.S4]
 	WORD  $0x4ea8d4e8 // fsub v8.4s, v7.4s, v8.4s
 	WORD  $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
 	WORD  $0x4e28cd03 // fmla v3.4s, v8.4s, v8.4s
-	VLD1R (R7), [V8.S4]
+	ADD   R11, R8, R14
+	VLD1R (R14), [V8.S4]
 	WORD  $0x4ea8d4e8 // fsub v8.4s, v7.4s, v8.4s
 	WORD  $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
 	WORD  $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
-	ADD   R4, R7, R14
+	ADD   R11, R4, R14
 	VLD1R (R14), [V8.S4]
 	WORD  $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
 	WORD  $0x6e26dce6 // fmul v6.4s, v7.4s, v6.4s
 	WORD  $0x4e26ccc5 // fmla v5.4s, v6.4s, v6.4s
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $4, R12, R12
-	CMP   R13, R12
-	BNE   loop409
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip411
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V6.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
-	BLT   moved412
-	FMOVD (R5), F7
-	CMP   $12, R3
-	BLT   moved412
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
-	BLT   moved412
-	FMOVQ (R5), F7
-
-moved412:
-	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
-	BLT   moved413
-	FMOVD (R5), F7
-	CMP   $12, R3
-	BLT   moved413
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
-	BLT   moved413
-	FMOVQ (R5), F7
-
-moved413:
-	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
-	BLT   moved414
-	FMOVD (R5), F7
-	CMP   $12, R3
-	BLT   moved414
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
-	BLT   moved414
-	FMOVQ (R5), F7
-
-moved414:
-	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop412
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip414
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V6.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVS (R2), F7
+	CMP   $8, R1
 	BLT   moved415
-	FMOVD (R5), F7
-	CMP   $12, R3
+	FMOVD (R2), F7
+	CMP   $12, R1
 	BLT   moved415
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
+	ADD   $8, R2, R4
+	VLD1  (R4), V7.S[2]
+	CMP   $16, R1
 	BLT   moved415
-	FMOVQ (R5), F7
+	FMOVQ (R2), F7
 
 moved415:
-	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
+	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	ADD   R3, R2, R2
+	FMOVS (R2), F7
+	CMP   $8, R1
 	BLT   moved416
-	FMOVD (R5), F7
-	CMP   $12, R3
+	FMOVD (R2), F7
+	CMP   $12, R1
 	BLT   moved416
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
+	ADD   $8, R2, R4
+	VLD1  (R4), V7.S[2]
+	CMP   $16, R1
 	BLT   moved416
-	FMOVQ (R5), F7
+	FMOVQ (R2), F7
 
 moved416:
-	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
+	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	ADD   R3, R2, R2
+	FMOVS (R2), F7
+	CMP   $8, R1
 	BLT   moved417
-	FMOVD (R5), F7
-	CMP   $12, R3
+	FMOVD (R2), F7
+	CMP   $12, R1
 	BLT   moved417
-	ADD   $8, R5, R4
+	ADD   $8, R2, R4
 	VLD1  (R4), V7.S[2]
-	CMP   $16, R3
+	CMP   $16, R1
 	BLT   moved417
-	FMOVQ (R5), F7
+	FMOVQ (R2), F7
 
 moved417:
-	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
-
-skip411:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVS F0, (R5)
-	CMP   $8, R3
+	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	ADD   R3, R2, R2
+	FMOVS (R2), F7
+	CMP   $8, R1
 	BLT   moved418
-	FMOVD F0, (R5)
-	CMP   $12, R3
+	FMOVD (R2), F7
+	CMP   $12, R1
 	BLT   moved418
-	ADD   $8, R5, R2
-	VST1  V0.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R2, R4
+	VLD1  (R4), V7.S[2]
+	CMP   $16, R1
 	BLT   moved418
-	FMOVQ F0, (R5)
+	FMOVQ (R2), F7
 
 moved418:
-	ADD   R4, R5, R5
-	FMOVS F1, (R5)
-	CMP   $8, R3
+	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	ADD   R3, R2, R2
+	FMOVS (R2), F7
+	CMP   $8, R1
 	BLT   moved419
-	FMOVD F1, (R5)
-	CMP   $12, R3
+	FMOVD (R2), F7
+	CMP   $12, R1
 	BLT   moved419
-	ADD   $8, R5, R2
-	VST1  V1.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R2, R4
+	VLD1  (R4), V7.S[2]
+	CMP   $16, R1
 	BLT   moved419
-	FMOVQ F1, (R5)
+	FMOVQ (R2), F7
 
 moved419:
-	ADD   R4, R5, R5
-	FMOVS F2, (R5)
-	CMP   $8, R3
+	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	ADD   R3, R2, R2
+	FMOVS (R2), F7
+	CMP   $8, R1
 	BLT   moved420
-	FMOVD F2, (R5)
-	CMP   $12, R3
+	FMOVD (R2), F7
+	CMP   $12, R1
 	BLT   moved420
-	ADD   $8, R5, R2
-	VST1  V2.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R2, R3
+	VLD1  (R3), V7.S[2]
+	CMP   $16, R1
 	BLT   moved420
-	FMOVQ F2, (R5)
+	FMOVQ (R2), F7
 
 moved420:
-	ADD   R4, R5, R5
-	FMOVS F3, (R5)
-	CMP   $8, R3
+	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
+
+skip414:
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVS F0, (R2)
+	CMP   $8, R1
 	BLT   moved421
-	FMOVD F3, (R5)
-	CMP   $12, R3
+	FMOVD F0, (R2)
+	CMP   $12, R1
 	BLT   moved421
-	ADD   $8, R5, R2
-	VST1  V3.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R2, R0
+	VST1  V0.S[2], (R0)
+	CMP   $16, R1
 	BLT   moved421
-	FMOVQ F3, (R5)
+	FMOVQ F0, (R2)
 
 moved421:
-	ADD   R4, R5, R5
-	FMOVS F4, (R5)
-	CMP   $8, R3
+	ADD   R3, R2, R2
+	FMOVS F1, (R2)
+	CMP   $8, R1
 	BLT   moved422
-	FMOVD F4, (R5)
-	CMP   $12, R3
+	FMOVD F1, (R2)
+	CMP   $12, R1
 	BLT   moved422
-	ADD   $8, R5, R2
-	VST1  V4.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R2, R0
+	VST1  V1.S[2], (R0)
+	CMP   $16, R1
 	BLT   moved422
-	FMOVQ F4, (R5)
+	FMOVQ F1, (R2)
 
 moved422:
-	ADD   R4, R5, R5
-	FMOVS F5, (R5)
-	CMP   $8, R3
+	ADD   R3, R2, R2
+	FMOVS F2, (R2)
+	CMP   $8, R1
 	BLT   moved423
-	FMOVD F5, (R5)
-	CMP   $12, R3
+	FMOVD F2, (R2)
+	CMP   $12, R1
 	BLT   moved423
-	ADD   $8, R5, R2
-	VST1  V5.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R2, R0
+	VST1  V2.S[2], (R0)
+	CMP   $16, R1
 	BLT   moved423
-	FMOVQ F5, (R5)
+	FMOVQ F2, (R2)
 
 moved423:
-	B done406
+	ADD   R3, R2, R2
+	FMOVS F3, (R2)
+	CMP   $8, R1
+	BLT   moved424
+	FMOVD F3, (R2)
+	CMP   $12, R1
+	BLT   moved424
+	ADD   $8, R2, R0
+	VST1  V3.S[2], (R0)
+	CMP   $16, R1
+	BLT   moved424
+	FMOVQ F3, (R2)
 
-skip407:
-	CMP $1, R3
-	BNE skip424
+moved424:
+	ADD   R3, R2, R2
+	FMOVS F4, (R2)
+	CMP   $8, R1
+	BLT   moved425
+	FMOVD F4, (R2)
+	CMP   $12, R1
+	BLT   moved425
+	ADD   $8, R2, R0
+	VST1  V4.S[2], (R0)
+	CMP   $16, R1
+	BLT   moved425
+	FMOVQ F4, (R2)
+
+moved425:
+	ADD   R3, R2, R2
+	FMOVS F5, (R2)
+	CMP   $8, R1
+	BLT   moved426
+	FMOVD F5, (R2)
+	CMP   $12, R1
+	BLT   moved426
+	ADD   $8, R2, R0
+	VST1  V5.S[2], (R0)
+	CMP   $16, R1
+	BLT   moved426
+	FMOVQ F5, (R2)
+
+moved426:
+	B done409
+
+skip410:
+	CMP $1, R1
+	BNE skip427
 
 	// scaled squared difference, 6 rows of 2 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $16, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip428
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip425
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip425:
+skip428:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
 	ADD     R4, R5, R6
-	ADD     R4, R6, R6
 	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
-	LSL     $2, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
 	MOVD    aStep+64(FP), R9
 	LSL     $2, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $2, R10, R10
-	MOVD    pace+128(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
-	LSL     $2, R13, R13
-	ADD     R12, R13, R13
+	MOVD    k+40(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+80(FP), R12
+	LSL     $2, R12, R12
+	MOVD    weights+96(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -19859,31 +20397,33 @@ skip425:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop426:
-	VLD1R (R12), [V12.S4]
-	FMOVQ 0(R8), F13
-	ADD   $16, R8, R14
+loop429:
+	VLD1R (R13), [V12.S4]
+	ADD   $4, R13, R13
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R14
 	FMOVS (R14), F14
-	CMP   $8, R3
-	BLT   moved427
+	CMP   $8, R1
+	BLT   moved430
 	FMOVD (R14), F14
-	CMP   $12, R3
-	BLT   moved427
+	CMP   $12, R1
+	BLT   moved430
 	ADD   $8, R14, R15
 	VLD1  (R15), V14.S[2]
-	CMP   $16, R3
-	BLT   moved427
+	CMP   $16, R1
+	BLT   moved430
 	FMOVQ (R14), F14
 
-moved427:
-	VLD1R (R5), [V15.S4]
+moved430:
+	ADD   R11, R3, R14
+	VLD1R (R14), [V15.S4]
 	WORD  $0x4eafd5b0 // fsub v16.4s, v13.4s, v15.4s
 	WORD  $0x6e2cde10 // fmul v16.4s, v16.4s, v12.4s
 	WORD  $0x4e30ce00 // fmla v0.4s, v16.4s, v16.4s
 	WORD  $0x4eafd5cf // fsub v15.4s, v14.4s, v15.4s
 	WORD  $0x6e2cddef // fmul v15.4s, v15.4s, v12.4s
 	WORD  $0x4e2fcde1 // fmla v1.4s, v15.4s, v15.4s
-	ADD   R4, R5, R14
+	ADD   R11, R5, R14
 	VLD1R (R14), [V15.S4]
 	WORD  $0x4eafd5b0 // fsub v16.4s, v13.4s, v15.4s
 	WORD  $0x6e2cde10 // fmul v16.4s, v16.4s, v12.4s
@@ -19891,14 +20431,15 @@ moved427:
 	WORD  $0x4eafd5cf // fsub v15.4s, v14.4s, v15.4s
 	WORD  $0x6e2cddef // fmul v15.4s, v15.4s, v12.4s
 	WORD  $0x4e2fcde3 // fmla v3.4s, v15.4s, v15.4s
-	VLD1R (R6), [V15.S4]
+	ADD   R11, R6, R14
+	VLD1R (R14), [V15.S4]
 	WORD  $0x4eafd5b0 // fsub v16.4s, v13.4s, v15.4s
 	WORD  $0x6e2cde10 // fmul v16.4s, v16.4s, v12.4s
 	WORD  $0x4e30ce04 // fmla v4.4s, v16.4s, v16.4s
 	WORD  $0x4eafd5cf // fsub v15.4s, v14.4s, v15.4s
 	WORD  $0x6e2cddef // fmul v15.4s, v15.4s, v12.4s
 	WORD  $0x4e2fcde5 // fmla v5.4s, v15.4s, v15.4s
-	ADD   R4, R6, R14
+	ADD   R11, R7, R14
 	VLD1R (R14), [V15.S4]
 	WORD  $0x4eafd5b0 // fsub v16.4s, v13.4s, v15.4s
 	WORD  $0x6e2cde10 // fmul v16.4s, v16.4s, v12.4s
@@ -19906,14 +20447,15 @@ moved427:
 	WORD  $0x4eafd5cf // fsub v15.4s, v14.4s, v15.4s
 	WORD  $0x6e2cddef // fmul v15.4s, v15.4s, v12.4s
 	WORD  $0x4e2fcde7 // fmla v7.4s, v15.4s, v15.4s
-	VLD1R (R7), [V15.S4]
+	ADD   R11, R8, R14
+	VLD1R (R14), [V15.S4]
 	WORD  $0x4eafd5b0 // fsub v16.4s, v13.4s, v15.4s
 	WORD  $0x6e2cde10 // fmul v16.4s, v16.4s, v12.4s
 	WORD  $0x4e30ce08 // fmla v8.4s, v16.4s, v16.4s
 	WORD  $0x4eafd5cf // fsub v15.4s, v14.4s, v15.4s
 	WORD  $0x6e2cddef // fmul v15.4s, v15.4s, v12.4s
 	WORD  $0x4e2fcde9 // fmla v9.4s, v15.4s, v15.4s
-	ADD   R4, R7, R14
+	ADD   R11, R4, R14
 	VLD1R (R14), [V15.S4]
 	WORD  $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
 	WORD  $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
@@ -19921,293 +20463,292 @@ moved427:
 	WORD  $0x4eafd5cd // fsub v13.4s, v14.4s, v15.4s
 	WORD  $0x6e2cddac // fmul v12.4s, v13.4s, v12.4s
 	WORD  $0x4e2ccd8b // fmla v11.4s, v12.4s, v12.4s
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $4, R12, R12
-	CMP   R13, R12
-	BNE   loop426
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip428
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V12.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
-	BLT   moved429
-	FMOVD (R6), F14
-	CMP   $12, R3
-	BLT   moved429
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
-	BLT   moved429
-	FMOVQ (R6), F14
-
-moved429:
-	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
-	BLT   moved430
-	FMOVD (R6), F14
-	CMP   $12, R3
-	BLT   moved430
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
-	BLT   moved430
-	FMOVQ (R6), F14
-
-moved430:
-	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc3 // fmla v3.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
-	BLT   moved431
-	FMOVD (R6), F14
-	CMP   $12, R3
-	BLT   moved431
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
-	BLT   moved431
-	FMOVQ (R6), F14
-
-moved431:
-	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop429
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip431
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V12.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVS (R4), F14
+	CMP   $8, R1
 	BLT   moved432
-	FMOVD (R6), F14
-	CMP   $12, R3
+	FMOVD (R4), F14
+	CMP   $12, R1
 	BLT   moved432
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
+	ADD   $8, R4, R5
+	VLD1  (R5), V14.S[2]
+	CMP   $16, R1
 	BLT   moved432
-	FMOVQ (R6), F14
+	FMOVQ (R4), F14
 
 moved432:
-	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
+	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVS (R4), F14
+	CMP   $8, R1
 	BLT   moved433
-	FMOVD (R6), F14
-	CMP   $12, R3
+	FMOVD (R4), F14
+	CMP   $12, R1
 	BLT   moved433
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
+	ADD   $8, R4, R5
+	VLD1  (R5), V14.S[2]
+	CMP   $16, R1
 	BLT   moved433
-	FMOVQ (R6), F14
+	FMOVQ (R4), F14
 
 moved433:
-	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R4
+	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc3 // fmla v3.4s, v14.4s, v12.4s
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
 	FMOVS (R4), F14
-	CMP   $8, R3
+	CMP   $8, R1
 	BLT   moved434
 	FMOVD (R4), F14
-	CMP   $12, R3
+	CMP   $12, R1
 	BLT   moved434
 	ADD   $8, R4, R5
 	VLD1  (R5), V14.S[2]
-	CMP   $16, R3
+	CMP   $16, R1
 	BLT   moved434
 	FMOVQ (R4), F14
 
 moved434:
+	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVS (R4), F14
+	CMP   $8, R1
+	BLT   moved435
+	FMOVD (R4), F14
+	CMP   $12, R1
+	BLT   moved435
+	ADD   $8, R4, R5
+	VLD1  (R5), V14.S[2]
+	CMP   $16, R1
+	BLT   moved435
+	FMOVQ (R4), F14
+
+moved435:
+	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVS (R4), F14
+	CMP   $8, R1
+	BLT   moved436
+	FMOVD (R4), F14
+	CMP   $12, R1
+	BLT   moved436
+	ADD   $8, R4, R5
+	VLD1  (R5), V14.S[2]
+	CMP   $16, R1
+	BLT   moved436
+	FMOVQ (R4), F14
+
+moved436:
+	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R2
+	FMOVS (R2), F14
+	CMP   $8, R1
+	BLT   moved437
+	FMOVD (R2), F14
+	CMP   $12, R1
+	BLT   moved437
+	ADD   $8, R2, R3
+	VLD1  (R3), V14.S[2]
+	CMP   $16, R1
+	BLT   moved437
+	FMOVQ (R2), F14
+
+moved437:
 	WORD $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
 	WORD $0x4e2ccdcb // fmla v11.4s, v14.4s, v12.4s
 
-skip428:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F1, (R2)
-	CMP   $8, R3
-	BLT   moved435
-	FMOVD F1, (R2)
-	CMP   $12, R3
-	BLT   moved435
-	ADD   $8, R2, R6
-	VST1  V1.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved435
-	FMOVQ F1, (R2)
-
-moved435:
-	ADD   R4, R5, R5
-	FMOVQ F2, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F3, (R2)
-	CMP   $8, R3
-	BLT   moved436
-	FMOVD F3, (R2)
-	CMP   $12, R3
-	BLT   moved436
-	ADD   $8, R2, R6
-	VST1  V3.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved436
-	FMOVQ F3, (R2)
-
-moved436:
-	ADD   R4, R5, R5
-	FMOVQ F4, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F5, (R2)
-	CMP   $8, R3
-	BLT   moved437
-	FMOVD F5, (R2)
-	CMP   $12, R3
-	BLT   moved437
-	ADD   $8, R2, R6
-	VST1  V5.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved437
-	FMOVQ F5, (R2)
-
-moved437:
-	ADD   R4, R5, R5
-	FMOVQ F6, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F7, (R2)
-	CMP   $8, R3
+skip431:
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ F0, 0(R2)
+	ADD   $16, R2, R0
+	FMOVS F1, (R0)
+	CMP   $8, R1
 	BLT   moved438
-	FMOVD F7, (R2)
-	CMP   $12, R3
+	FMOVD F1, (R0)
+	CMP   $12, R1
 	BLT   moved438
-	ADD   $8, R2, R6
-	VST1  V7.S[2], (R6)
-	CMP   $16, R3
+	ADD   $8, R0, R4
+	VST1  V1.S[2], (R4)
+	CMP   $16, R1
 	BLT   moved438
-	FMOVQ F7, (R2)
+	FMOVQ F1, (R0)
 
 moved438:
-	ADD   R4, R5, R5
-	FMOVQ F8, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F9, (R2)
-	CMP   $8, R3
+	ADD   R3, R2, R2
+	FMOVQ F2, 0(R2)
+	ADD   $16, R2, R0
+	FMOVS F3, (R0)
+	CMP   $8, R1
 	BLT   moved439
-	FMOVD F9, (R2)
-	CMP   $12, R3
+	FMOVD F3, (R0)
+	CMP   $12, R1
 	BLT   moved439
-	ADD   $8, R2, R6
-	VST1  V9.S[2], (R6)
-	CMP   $16, R3
+	ADD   $8, R0, R4
+	VST1  V3.S[2], (R4)
+	CMP   $16, R1
 	BLT   moved439
-	FMOVQ F9, (R2)
+	FMOVQ F3, (R0)
 
 moved439:
-	ADD   R4, R5, R5
-	FMOVQ F10, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F11, (R2)
-	CMP   $8, R3
+	ADD   R3, R2, R2
+	FMOVQ F4, 0(R2)
+	ADD   $16, R2, R0
+	FMOVS F5, (R0)
+	CMP   $8, R1
 	BLT   moved440
-	FMOVD F11, (R2)
-	CMP   $12, R3
+	FMOVD F5, (R0)
+	CMP   $12, R1
 	BLT   moved440
-	ADD   $8, R2, R4
-	VST1  V11.S[2], (R4)
-	CMP   $16, R3
+	ADD   $8, R0, R4
+	VST1  V5.S[2], (R4)
+	CMP   $16, R1
 	BLT   moved440
-	FMOVQ F11, (R2)
+	FMOVQ F5, (R0)
 
 moved440:
-	B done406
+	ADD   R3, R2, R2
+	FMOVQ F6, 0(R2)
+	ADD   $16, R2, R0
+	FMOVS F7, (R0)
+	CMP   $8, R1
+	BLT   moved441
+	FMOVD F7, (R0)
+	CMP   $12, R1
+	BLT   moved441
+	ADD   $8, R0, R4
+	VST1  V7.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved441
+	FMOVQ F7, (R0)
 
-skip424:
-	CMP $2, R3
-	BNE skip441
+moved441:
+	ADD   R3, R2, R2
+	FMOVQ F8, 0(R2)
+	ADD   $16, R2, R0
+	FMOVS F9, (R0)
+	CMP   $8, R1
+	BLT   moved442
+	FMOVD F9, (R0)
+	CMP   $12, R1
+	BLT   moved442
+	ADD   $8, R0, R4
+	VST1  V9.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved442
+	FMOVQ F9, (R0)
+
+moved442:
+	ADD   R3, R2, R2
+	FMOVQ F10, 0(R2)
+	ADD   $16, R2, R0
+	FMOVS F11, (R0)
+	CMP   $8, R1
+	BLT   moved443
+	FMOVD F11, (R0)
+	CMP   $12, R1
+	BLT   moved443
+	ADD   $8, R0, R2
+	VST1  V11.S[2], (R2)
+	CMP   $16, R1
+	BLT   moved443
+	FMOVQ F11, (R0)
+
+moved443:
+	B done409
+
+skip427:
+	CMP $2, R1
+	BNE skip444
 
 	// scaled squared difference, 6 rows of 3 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $32, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip445
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip442
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip442:
+skip445:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
 	ADD     R4, R5, R6
-	ADD     R4, R6, R6
 	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
-	LSL     $2, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
 	MOVD    aStep+64(FP), R9
 	LSL     $2, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $2, R10, R10
-	MOVD    pace+128(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
-	LSL     $2, R13, R13
-	ADD     R12, R13, R13
+	MOVD    k+40(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+80(FP), R12
+	LSL     $2, R12, R12
+	MOVD    weights+96(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -20228,24 +20769,26 @@ skip442:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop443:
-	VLD1R (R12), [V18.S4]
-	FLDPQ 0(R8), (F19, F20)
-	ADD   $32, R8, R14
+loop446:
+	VLD1R (R13), [V18.S4]
+	ADD   $4, R13, R13
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R14
 	FMOVS (R14), F21
-	CMP   $8, R3
-	BLT   moved444
+	CMP   $8, R1
+	BLT   moved447
 	FMOVD (R14), F21
-	CMP   $12, R3
-	BLT   moved444
+	CMP   $12, R1
+	BLT   moved447
 	ADD   $8, R14, R15
 	VLD1  (R15), V21.S[2]
-	CMP   $16, R3
-	BLT   moved444
+	CMP   $16, R1
+	BLT   moved447
 	FMOVQ (R14), F21
 
-moved444:
-	VLD1R (R5), [V22.S4]
+moved447:
+	ADD   R11, R3, R14
+	VLD1R (R14), [V22.S4]
 	WORD  $0x4eb6d677 // fsub v23.4s, v19.4s, v22.4s
 	WORD  $0x6e32def7 // fmul v23.4s, v23.4s, v18.4s
 	WORD  $0x4e37cee0 // fmla v0.4s, v23.4s, v23.4s
@@ -20255,7 +20798,7 @@ moved444:
 	WORD  $0x4eb6d6b6 // fsub v22.4s, v21.4s, v22.4s
 	WORD  $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
 	WORD  $0x4e36cec2 // fmla v2.4s, v22.4s, v22.4s
-	ADD   R4, R5, R14
+	ADD   R11, R5, R14
 	VLD1R (R14), [V22.S4]
 	WORD  $0x4eb6d677 // fsub v23.4s, v19.4s, v22.4s
 	WORD  $0x6e32def7 // fmul v23.4s, v23.4s, v18.4s
@@ -20266,7 +20809,8 @@ moved444:
 	WORD  $0x4eb6d6b6 // fsub v22.4s, v21.4s, v22.4s
 	WORD  $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
 	WORD  $0x4e36cec5 // fmla v5.4s, v22.4s, v22.4s
-	VLD1R (R6), [V22.S4]
+	ADD   R11, R6, R14
+	VLD1R (R14), [V22.S4]
 	WORD  $0x4eb6d677 // fsub v23.4s, v19.4s, v22.4s
 	WORD  $0x6e32def7 // fmul v23.4s, v23.4s, v18.4s
 	WORD  $0x4e37cee6 // fmla v6.4s, v23.4s, v23.4s
@@ -20276,7 +20820,7 @@ moved444:
 	WORD  $0x4eb6d6b6 // fsub v22.4s, v21.4s, v22.4s
 	WORD  $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
 	WORD  $0x4e36cec8 // fmla v8.4s, v22.4s, v22.4s
-	ADD   R4, R6, R14
+	ADD   R11, R7, R14
 	VLD1R (R14), [V22.S4]
 	WORD  $0x4eb6d677 // fsub v23.4s, v19.4s, v22.4s
 	WORD  $0x6e32def7 // fmul v23.4s, v23.4s, v18.4s
@@ -20287,7 +20831,8 @@ moved444:
 	WORD  $0x4eb6d6b6 // fsub v22.4s, v21.4s, v22.4s
 	WORD  $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
 	WORD  $0x4e36cecb // fmla v11.4s, v22.4s, v22.4s
-	VLD1R (R7), [V22.S4]
+	ADD   R11, R8, R14
+	VLD1R (R14), [V22.S4]
 	WORD  $0x4eb6d677 // fsub v23.4s, v19.4s, v22.4s
 	WORD  $0x6e32def7 // fmul v23.4s, v23.4s, v18.4s
 	WORD  $0x4e37ceec // fmla v12.4s, v23.4s, v23.4s
@@ -20297,7 +20842,7 @@ moved444:
 	WORD  $0x4eb6d6b6 // fsub v22.4s, v21.4s, v22.4s
 	WORD  $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
 	WORD  $0x4e36cece // fmla v14.4s, v22.4s, v22.4s
-	ADD   R4, R7, R14
+	ADD   R11, R4, R14
 	VLD1R (R14), [V22.S4]
 	WORD  $0x4eb6d673 // fsub v19.4s, v19.4s, v22.4s
 	WORD  $0x6e32de73 // fmul v19.4s, v19.4s, v18.4s
@@ -20308,296 +20853,295 @@ moved444:
 	WORD  $0x4eb6d6b3 // fsub v19.4s, v21.4s, v22.4s
 	WORD  $0x6e32de72 // fmul v18.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce51 // fmla v17.4s, v18.4s, v18.4s
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $4, R12, R12
-	CMP   R13, R12
-	BNE   loop443
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip445
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V18.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved446
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved446
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved446
-	FMOVQ (R6), F21
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop446
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip448
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V18.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVS (R4), F21
+	CMP   $8, R1
+	BLT   moved449
+	FMOVD (R4), F21
+	CMP   $12, R1
+	BLT   moved449
+	ADD   $8, R4, R5
+	VLD1  (R5), V21.S[2]
+	CMP   $16, R1
+	BLT   moved449
+	FMOVQ (R4), F21
 
-moved446:
+moved449:
 	WORD  $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce81 // fmla v1.4s, v20.4s, v18.4s
 	WORD  $0x4e32cea2 // fmla v2.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved447
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved447
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved447
-	FMOVQ (R6), F21
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVS (R4), F21
+	CMP   $8, R1
+	BLT   moved450
+	FMOVD (R4), F21
+	CMP   $12, R1
+	BLT   moved450
+	ADD   $8, R4, R5
+	VLD1  (R5), V21.S[2]
+	CMP   $16, R1
+	BLT   moved450
+	FMOVQ (R4), F21
 
-moved447:
+moved450:
 	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce84 // fmla v4.4s, v20.4s, v18.4s
 	WORD  $0x4e32cea5 // fmla v5.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved448
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved448
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved448
-	FMOVQ (R6), F21
-
-moved448:
-	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce87 // fmla v7.4s, v20.4s, v18.4s
-	WORD  $0x4e32cea8 // fmla v8.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved449
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved449
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved449
-	FMOVQ (R6), F21
-
-moved449:
-	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
-	WORD  $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved450
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved450
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved450
-	FMOVQ (R6), F21
-
-moved450:
-	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce8d // fmla v13.4s, v20.4s, v18.4s
-	WORD  $0x4e32ceae // fmla v14.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R4
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
 	FMOVS (R4), F21
-	CMP   $8, R3
+	CMP   $8, R1
 	BLT   moved451
 	FMOVD (R4), F21
-	CMP   $12, R3
+	CMP   $12, R1
 	BLT   moved451
 	ADD   $8, R4, R5
 	VLD1  (R5), V21.S[2]
-	CMP   $16, R3
+	CMP   $16, R1
 	BLT   moved451
 	FMOVQ (R4), F21
 
 moved451:
+	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce87 // fmla v7.4s, v20.4s, v18.4s
+	WORD  $0x4e32cea8 // fmla v8.4s, v21.4s, v18.4s
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVS (R4), F21
+	CMP   $8, R1
+	BLT   moved452
+	FMOVD (R4), F21
+	CMP   $12, R1
+	BLT   moved452
+	ADD   $8, R4, R5
+	VLD1  (R5), V21.S[2]
+	CMP   $16, R1
+	BLT   moved452
+	FMOVQ (R4), F21
+
+moved452:
+	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
+	WORD  $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVS (R4), F21
+	CMP   $8, R1
+	BLT   moved453
+	FMOVD (R4), F21
+	CMP   $12, R1
+	BLT   moved453
+	ADD   $8, R4, R5
+	VLD1  (R5), V21.S[2]
+	CMP   $16, R1
+	BLT   moved453
+	FMOVQ (R4), F21
+
+moved453:
+	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce8d // fmla v13.4s, v20.4s, v18.4s
+	WORD  $0x4e32ceae // fmla v14.4s, v21.4s, v18.4s
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R2
+	FMOVS (R2), F21
+	CMP   $8, R1
+	BLT   moved454
+	FMOVD (R2), F21
+	CMP   $12, R1
+	BLT   moved454
+	ADD   $8, R2, R3
+	VLD1  (R3), V21.S[2]
+	CMP   $16, R1
+	BLT   moved454
+	FMOVQ (R2), F21
+
+moved454:
 	WORD $0x4e32ce6f // fmla v15.4s, v19.4s, v18.4s
 	WORD $0x4e32ce90 // fmla v16.4s, v20.4s, v18.4s
 	WORD $0x4e32ceb1 // fmla v17.4s, v21.4s, v18.4s
 
-skip445:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F2, (R2)
-	CMP   $8, R3
-	BLT   moved452
-	FMOVD F2, (R2)
-	CMP   $12, R3
-	BLT   moved452
-	ADD   $8, R2, R6
-	VST1  V2.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved452
-	FMOVQ F2, (R2)
-
-moved452:
-	ADD   R4, R5, R5
-	FSTPQ (F3, F4), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F5, (R2)
-	CMP   $8, R3
-	BLT   moved453
-	FMOVD F5, (R2)
-	CMP   $12, R3
-	BLT   moved453
-	ADD   $8, R2, R6
-	VST1  V5.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved453
-	FMOVQ F5, (R2)
-
-moved453:
-	ADD   R4, R5, R5
-	FSTPQ (F6, F7), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F8, (R2)
-	CMP   $8, R3
-	BLT   moved454
-	FMOVD F8, (R2)
-	CMP   $12, R3
-	BLT   moved454
-	ADD   $8, R2, R6
-	VST1  V8.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved454
-	FMOVQ F8, (R2)
-
-moved454:
-	ADD   R4, R5, R5
-	FSTPQ (F9, F10), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F11, (R2)
-	CMP   $8, R3
+skip448:
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	ADD   $32, R2, R0
+	FMOVS F2, (R0)
+	CMP   $8, R1
 	BLT   moved455
-	FMOVD F11, (R2)
-	CMP   $12, R3
+	FMOVD F2, (R0)
+	CMP   $12, R1
 	BLT   moved455
-	ADD   $8, R2, R6
-	VST1  V11.S[2], (R6)
-	CMP   $16, R3
+	ADD   $8, R0, R4
+	VST1  V2.S[2], (R4)
+	CMP   $16, R1
 	BLT   moved455
-	FMOVQ F11, (R2)
+	FMOVQ F2, (R0)
 
 moved455:
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F14, (R2)
-	CMP   $8, R3
+	ADD   R3, R2, R2
+	FSTPQ (F3, F4), 0(R2)
+	ADD   $32, R2, R0
+	FMOVS F5, (R0)
+	CMP   $8, R1
 	BLT   moved456
-	FMOVD F14, (R2)
-	CMP   $12, R3
+	FMOVD F5, (R0)
+	CMP   $12, R1
 	BLT   moved456
-	ADD   $8, R2, R6
-	VST1  V14.S[2], (R6)
-	CMP   $16, R3
+	ADD   $8, R0, R4
+	VST1  V5.S[2], (R4)
+	CMP   $16, R1
 	BLT   moved456
-	FMOVQ F14, (R2)
+	FMOVQ F5, (R0)
 
 moved456:
-	ADD   R4, R5, R5
-	FSTPQ (F15, F16), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F17, (R2)
-	CMP   $8, R3
+	ADD   R3, R2, R2
+	FSTPQ (F6, F7), 0(R2)
+	ADD   $32, R2, R0
+	FMOVS F8, (R0)
+	CMP   $8, R1
 	BLT   moved457
-	FMOVD F17, (R2)
-	CMP   $12, R3
+	FMOVD F8, (R0)
+	CMP   $12, R1
 	BLT   moved457
-	ADD   $8, R2, R4
-	VST1  V17.S[2], (R4)
-	CMP   $16, R3
+	ADD   $8, R0, R4
+	VST1  V8.S[2], (R4)
+	CMP   $16, R1
 	BLT   moved457
-	FMOVQ F17, (R2)
+	FMOVQ F8, (R0)
 
 moved457:
-	B done406
+	ADD   R3, R2, R2
+	FSTPQ (F9, F10), 0(R2)
+	ADD   $32, R2, R0
+	FMOVS F11, (R0)
+	CMP   $8, R1
+	BLT   moved458
+	FMOVD F11, (R0)
+	CMP   $12, R1
+	BLT   moved458
+	ADD   $8, R0, R4
+	VST1  V11.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved458
+	FMOVQ F11, (R0)
 
-skip441:
+moved458:
+	ADD   R3, R2, R2
+	FSTPQ (F12, F13), 0(R2)
+	ADD   $32, R2, R0
+	FMOVS F14, (R0)
+	CMP   $8, R1
+	BLT   moved459
+	FMOVD F14, (R0)
+	CMP   $12, R1
+	BLT   moved459
+	ADD   $8, R0, R4
+	VST1  V14.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved459
+	FMOVQ F14, (R0)
+
+moved459:
+	ADD   R3, R2, R2
+	FSTPQ (F15, F16), 0(R2)
+	ADD   $32, R2, R0
+	FMOVS F17, (R0)
+	CMP   $8, R1
+	BLT   moved460
+	FMOVD F17, (R0)
+	CMP   $12, R1
+	BLT   moved460
+	ADD   $8, R0, R2
+	VST1  V17.S[2], (R2)
+	CMP   $16, R1
+	BLT   moved460
+	FMOVQ F17, (R0)
+
+moved460:
+	B done409
+
+skip444:
 	// scaled squared difference, 6 rows of 4 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $48, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip461
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip458
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip458:
+skip461:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
 	ADD     R4, R5, R6
-	ADD     R4, R6, R6
 	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
-	LSL     $2, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
 	MOVD    aStep+64(FP), R9
 	LSL     $2, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $2, R10, R10
-	MOVD    pace+128(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
-	LSL     $2, R13, R13
-	ADD     R12, R13, R13
+	MOVD    k+40(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+80(FP), R12
+	LSL     $2, R12, R12
+	MOVD    weights+96(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -20624,25 +21168,27 @@ skip458:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop459:
-	VLD1R (R12), [V24.S4]
-	FLDPQ 0(R8), (F25, F26)
-	FMOVQ 32(R8), F27
-	ADD   $48, R8, R14
+loop462:
+	VLD1R (R13), [V24.S4]
+	ADD   $4, R13, R13
+	FLDPQ 0(R2), (F25, F26)
+	FMOVQ 32(R2), F27
+	ADD   $48, R2, R14
 	FMOVS (R14), F28
-	CMP   $8, R3
-	BLT   moved460
+	CMP   $8, R1
+	BLT   moved463
 	FMOVD (R14), F28
-	CMP   $12, R3
-	BLT   moved460
+	CMP   $12, R1
+	BLT   moved463
 	ADD   $8, R14, R15
 	VLD1  (R15), V28.S[2]
-	CMP   $16, R3
-	BLT   moved460
+	CMP   $16, R1
+	BLT   moved463
 	FMOVQ (R14), F28
 
-moved460:
-	VLD1R (R5), [V29.S4]
+moved463:
+	ADD   R11, R3, R14
+	VLD1R (R14), [V29.S4]
 	WORD  $0x4ebdd73e // fsub v30.4s, v25.4s, v29.4s
 	WORD  $0x6e38dfde // fmul v30.4s, v30.4s, v24.4s
 	WORD  $0x4e3ecfc0 // fmla v0.4s, v30.4s, v30.4s
@@ -20655,7 +21201,7 @@ moved460:
 	WORD  $0x4ebdd79d // fsub v29.4s, v28.4s, v29.4s
 	WORD  $0x6e38dfbd // fmul v29.4s, v29.4s, v24.4s
 	WORD  $0x4e3dcfa3 // fmla v3.4s, v29.4s, v29.4s
-	ADD   R4, R5, R14
+	ADD   R11, R5, R14
 	VLD1R (R14), [V29.S4]
 	WORD  $0x4ebdd73e // fsub v30.4s, v25.4s, v29.4s
 	WORD  $0x6e38dfde // fmul v30.4s, v30.4s, v24.4s
@@ -20669,7 +21215,8 @@ moved460:
 	WORD  $0x4ebdd79d // fsub v29.4s, v28.4s, v29.4s
 	WORD  $0x6e38dfbd // fmul v29.4s, v29.4s, v24.4s
 	WORD  $0x4e3dcfa7 // fmla v7.4s, v29.4s, v29.4s
-	VLD1R (R6), [V29.S4]
+	ADD   R11, R6, R14
+	VLD1R (R14), [V29.S4]
 	WORD  $0x4ebdd73e // fsub v30.4s, v25.4s, v29.4s
 	WORD  $0x6e38dfde // fmul v30.4s, v30.4s, v24.4s
 	WORD  $0x4e3ecfc8 // fmla v8.4s, v30.4s, v30.4s
@@ -20682,7 +21229,7 @@ moved460:
 	WORD  $0x4ebdd79d // fsub v29.4s, v28.4s, v29.4s
 	WORD  $0x6e38dfbd // fmul v29.4s, v29.4s, v24.4s
 	WORD  $0x4e3dcfab // fmla v11.4s, v29.4s, v29.4s
-	ADD   R4, R6, R14
+	ADD   R11, R7, R14
 	VLD1R (R14), [V29.S4]
 	WORD  $0x4ebdd73e // fsub v30.4s, v25.4s, v29.4s
 	WORD  $0x6e38dfde // fmul v30.4s, v30.4s, v24.4s
@@ -20696,7 +21243,8 @@ moved460:
 	WORD  $0x4ebdd79d // fsub v29.4s, v28.4s, v29.4s
 	WORD  $0x6e38dfbd // fmul v29.4s, v29.4s, v24.4s
 	WORD  $0x4e3dcfaf // fmla v15.4s, v29.4s, v29.4s
-	VLD1R (R7), [V29.S4]
+	ADD   R11, R8, R14
+	VLD1R (R14), [V29.S4]
 	WORD  $0x4ebdd73e // fsub v30.4s, v25.4s, v29.4s
 	WORD  $0x6e38dfde // fmul v30.4s, v30.4s, v24.4s
 	WORD  $0x4e3ecfd0 // fmla v16.4s, v30.4s, v30.4s
@@ -20709,7 +21257,7 @@ moved460:
 	WORD  $0x4ebdd79d // fsub v29.4s, v28.4s, v29.4s
 	WORD  $0x6e38dfbd // fmul v29.4s, v29.4s, v24.4s
 	WORD  $0x4e3dcfb3 // fmla v19.4s, v29.4s, v29.4s
-	ADD   R4, R7, R14
+	ADD   R11, R4, R14
 	VLD1R (R14), [V29.S4]
 	WORD  $0x4ebdd739 // fsub v25.4s, v25.4s, v29.4s
 	WORD  $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
@@ -20723,315 +21271,317 @@ moved460:
 	WORD  $0x4ebdd799 // fsub v25.4s, v28.4s, v29.4s
 	WORD  $0x6e38df38 // fmul v24.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf17 // fmla v23.4s, v24.4s, v24.4s
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $4, R12, R12
-	CMP   R13, R12
-	BNE   loop459
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip461
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V24.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVS (R6), F28
-	CMP   $8, R3
-	BLT   moved462
-	FMOVD (R6), F28
-	CMP   $12, R3
-	BLT   moved462
-	ADD   $8, R6, R7
-	VLD1  (R7), V28.S[2]
-	CMP   $16, R3
-	BLT   moved462
-	FMOVQ (R6), F28
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop462
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip464
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V24.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FMOVQ 32(R2), F27
+	ADD   $48, R2, R4
+	FMOVS (R4), F28
+	CMP   $8, R1
+	BLT   moved465
+	FMOVD (R4), F28
+	CMP   $12, R1
+	BLT   moved465
+	ADD   $8, R4, R5
+	VLD1  (R5), V28.S[2]
+	CMP   $16, R1
+	BLT   moved465
+	FMOVQ (R4), F28
 
-moved462:
+moved465:
 	WORD  $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf41 // fmla v1.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf62 // fmla v2.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf83 // fmla v3.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVS (R6), F28
-	CMP   $8, R3
-	BLT   moved463
-	FMOVD (R6), F28
-	CMP   $12, R3
-	BLT   moved463
-	ADD   $8, R6, R7
-	VLD1  (R7), V28.S[2]
-	CMP   $16, R3
-	BLT   moved463
-	FMOVQ (R6), F28
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FMOVQ 32(R2), F27
+	ADD   $48, R2, R4
+	FMOVS (R4), F28
+	CMP   $8, R1
+	BLT   moved466
+	FMOVD (R4), F28
+	CMP   $12, R1
+	BLT   moved466
+	ADD   $8, R4, R5
+	VLD1  (R5), V28.S[2]
+	CMP   $16, R1
+	BLT   moved466
+	FMOVQ (R4), F28
 
-moved463:
+moved466:
 	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf45 // fmla v5.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf66 // fmla v6.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf87 // fmla v7.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVS (R6), F28
-	CMP   $8, R3
-	BLT   moved464
-	FMOVD (R6), F28
-	CMP   $12, R3
-	BLT   moved464
-	ADD   $8, R6, R7
-	VLD1  (R7), V28.S[2]
-	CMP   $16, R3
-	BLT   moved464
-	FMOVQ (R6), F28
-
-moved464:
-	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
-	WORD  $0x4e38cf49 // fmla v9.4s, v26.4s, v24.4s
-	WORD  $0x4e38cf6a // fmla v10.4s, v27.4s, v24.4s
-	WORD  $0x4e38cf8b // fmla v11.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVS (R6), F28
-	CMP   $8, R3
-	BLT   moved465
-	FMOVD (R6), F28
-	CMP   $12, R3
-	BLT   moved465
-	ADD   $8, R6, R7
-	VLD1  (R7), V28.S[2]
-	CMP   $16, R3
-	BLT   moved465
-	FMOVQ (R6), F28
-
-moved465:
-	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
-	WORD  $0x4e38cf4d // fmla v13.4s, v26.4s, v24.4s
-	WORD  $0x4e38cf6e // fmla v14.4s, v27.4s, v24.4s
-	WORD  $0x4e38cf8f // fmla v15.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R6
-	FMOVS (R6), F28
-	CMP   $8, R3
-	BLT   moved466
-	FMOVD (R6), F28
-	CMP   $12, R3
-	BLT   moved466
-	ADD   $8, R6, R7
-	VLD1  (R7), V28.S[2]
-	CMP   $16, R3
-	BLT   moved466
-	FMOVQ (R6), F28
-
-moved466:
-	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
-	WORD  $0x4e38cf51 // fmla v17.4s, v26.4s, v24.4s
-	WORD  $0x4e38cf72 // fmla v18.4s, v27.4s, v24.4s
-	WORD  $0x4e38cf93 // fmla v19.4s, v28.4s, v24.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F25, F26)
-	FMOVQ 32(R5), F27
-	ADD   $48, R5, R4
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FMOVQ 32(R2), F27
+	ADD   $48, R2, R4
 	FMOVS (R4), F28
-	CMP   $8, R3
+	CMP   $8, R1
 	BLT   moved467
 	FMOVD (R4), F28
-	CMP   $12, R3
+	CMP   $12, R1
 	BLT   moved467
 	ADD   $8, R4, R5
 	VLD1  (R5), V28.S[2]
-	CMP   $16, R3
+	CMP   $16, R1
 	BLT   moved467
 	FMOVQ (R4), F28
 
 moved467:
+	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf49 // fmla v9.4s, v26.4s, v24.4s
+	WORD  $0x4e38cf6a // fmla v10.4s, v27.4s, v24.4s
+	WORD  $0x4e38cf8b // fmla v11.4s, v28.4s, v24.4s
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FMOVQ 32(R2), F27
+	ADD   $48, R2, R4
+	FMOVS (R4), F28
+	CMP   $8, R1
+	BLT   moved468
+	FMOVD (R4), F28
+	CMP   $12, R1
+	BLT   moved468
+	ADD   $8, R4, R5
+	VLD1  (R5), V28.S[2]
+	CMP   $16, R1
+	BLT   moved468
+	FMOVQ (R4), F28
+
+moved468:
+	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf4d // fmla v13.4s, v26.4s, v24.4s
+	WORD  $0x4e38cf6e // fmla v14.4s, v27.4s, v24.4s
+	WORD  $0x4e38cf8f // fmla v15.4s, v28.4s, v24.4s
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FMOVQ 32(R2), F27
+	ADD   $48, R2, R4
+	FMOVS (R4), F28
+	CMP   $8, R1
+	BLT   moved469
+	FMOVD (R4), F28
+	CMP   $12, R1
+	BLT   moved469
+	ADD   $8, R4, R5
+	VLD1  (R5), V28.S[2]
+	CMP   $16, R1
+	BLT   moved469
+	FMOVQ (R4), F28
+
+moved469:
+	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf51 // fmla v17.4s, v26.4s, v24.4s
+	WORD  $0x4e38cf72 // fmla v18.4s, v27.4s, v24.4s
+	WORD  $0x4e38cf93 // fmla v19.4s, v28.4s, v24.4s
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F25, F26)
+	FMOVQ 32(R2), F27
+	ADD   $48, R2, R2
+	FMOVS (R2), F28
+	CMP   $8, R1
+	BLT   moved470
+	FMOVD (R2), F28
+	CMP   $12, R1
+	BLT   moved470
+	ADD   $8, R2, R3
+	VLD1  (R3), V28.S[2]
+	CMP   $16, R1
+	BLT   moved470
+	FMOVQ (R2), F28
+
+moved470:
 	WORD $0x4e38cf34 // fmla v20.4s, v25.4s, v24.4s
 	WORD $0x4e38cf55 // fmla v21.4s, v26.4s, v24.4s
 	WORD $0x4e38cf76 // fmla v22.4s, v27.4s, v24.4s
 	WORD $0x4e38cf97 // fmla v23.4s, v28.4s, v24.4s
 
-skip461:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FMOVQ F2, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F3, (R2)
-	CMP   $8, R3
-	BLT   moved468
-	FMOVD F3, (R2)
-	CMP   $12, R3
-	BLT   moved468
-	ADD   $8, R2, R6
-	VST1  V3.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved468
-	FMOVQ F3, (R2)
-
-moved468:
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FMOVQ F6, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F7, (R2)
-	CMP   $8, R3
-	BLT   moved469
-	FMOVD F7, (R2)
-	CMP   $12, R3
-	BLT   moved469
-	ADD   $8, R2, R6
-	VST1  V7.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved469
-	FMOVQ F7, (R2)
-
-moved469:
-	ADD   R4, R5, R5
-	FSTPQ (F8, F9), 0(R5)
-	FMOVQ F10, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F11, (R2)
-	CMP   $8, R3
-	BLT   moved470
-	FMOVD F11, (R2)
-	CMP   $12, R3
-	BLT   moved470
-	ADD   $8, R2, R6
-	VST1  V11.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved470
-	FMOVQ F11, (R2)
-
-moved470:
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	FMOVQ F14, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F15, (R2)
-	CMP   $8, R3
-	BLT   moved471
-	FMOVD F15, (R2)
-	CMP   $12, R3
-	BLT   moved471
-	ADD   $8, R2, R6
-	VST1  V15.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved471
-	FMOVQ F15, (R2)
-
-moved471:
-	ADD   R4, R5, R5
-	FSTPQ (F16, F17), 0(R5)
-	FMOVQ F18, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F19, (R2)
-	CMP   $8, R3
-	BLT   moved472
-	FMOVD F19, (R2)
-	CMP   $12, R3
-	BLT   moved472
-	ADD   $8, R2, R6
-	VST1  V19.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved472
-	FMOVQ F19, (R2)
-
-moved472:
-	ADD   R4, R5, R5
-	FSTPQ (F20, F21), 0(R5)
-	FMOVQ F22, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F23, (R2)
-	CMP   $8, R3
-	BLT   moved473
-	FMOVD F23, (R2)
-	CMP   $12, R3
-	BLT   moved473
-	ADD   $8, R2, R4
-	VST1  V23.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved473
-	FMOVQ F23, (R2)
-
-moved473:
-done406:
-skip405:
-	ADD $6, R1, R1
-	B   loop398
-
-skip399:
-loop474:
-	ADD  $2, R1, R2
-	MOVD m+24(FP), R3
-	CMP  R3, R2
-	BGT  skip475
-	MOVD $0, R2
-
-loop476:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
-	BGT  skip477
-
-	// scaled squared difference, 2 rows of 4 registers
-	MOVBU fetches+138(FP), R3
-	CMP   $0, R3
-	BEQ   skip478
+skip464:
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FMOVQ F2, 32(R2)
+	ADD   $48, R2, R0
+	FMOVS F3, (R0)
+	CMP   $8, R1
+	BLT   moved471
+	FMOVD F3, (R0)
+	CMP   $12, R1
+	BLT   moved471
+	ADD   $8, R0, R4
+	VST1  V3.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved471
+	FMOVQ F3, (R0)
 
-skip478:
+moved471:
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FMOVQ F6, 32(R2)
+	ADD   $48, R2, R0
+	FMOVS F7, (R0)
+	CMP   $8, R1
+	BLT   moved472
+	FMOVD F7, (R0)
+	CMP   $12, R1
+	BLT   moved472
+	ADD   $8, R0, R4
+	VST1  V7.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved472
+	FMOVQ F7, (R0)
+
+moved472:
+	ADD   R3, R2, R2
+	FSTPQ (F8, F9), 0(R2)
+	FMOVQ F10, 32(R2)
+	ADD   $48, R2, R0
+	FMOVS F11, (R0)
+	CMP   $8, R1
+	BLT   moved473
+	FMOVD F11, (R0)
+	CMP   $12, R1
+	BLT   moved473
+	ADD   $8, R0, R4
+	VST1  V11.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved473
+	FMOVQ F11, (R0)
+
+moved473:
+	ADD   R3, R2, R2
+	FSTPQ (F12, F13), 0(R2)
+	FMOVQ F14, 32(R2)
+	ADD   $48, R2, R0
+	FMOVS F15, (R0)
+	CMP   $8, R1
+	BLT   moved474
+	FMOVD F15, (R0)
+	CMP   $12, R1
+	BLT   moved474
+	ADD   $8, R0, R4
+	VST1  V15.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved474
+	FMOVQ F15, (R0)
+
+moved474:
+	ADD   R3, R2, R2
+	FSTPQ (F16, F17), 0(R2)
+	FMOVQ F18, 32(R2)
+	ADD   $48, R2, R0
+	FMOVS F19, (R0)
+	CMP   $8, R1
+	BLT   moved475
+	FMOVD F19, (R0)
+	CMP   $12, R1
+	BLT   moved475
+	ADD   $8, R0, R4
+	VST1  V19.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved475
+	FMOVQ F19, (R0)
+
+moved475:
+	ADD   R3, R2, R2
+	FSTPQ (F20, F21), 0(R2)
+	FMOVQ F22, 32(R2)
+	ADD   $48, R2, R0
+	FMOVS F23, (R0)
+	CMP   $8, R1
+	BLT   moved476
+	FMOVD F23, (R0)
+	CMP   $12, R1
+	BLT   moved476
+	ADD   $8, R0, R2
+	VST1  V23.S[2], (R2)
+	CMP   $16, R1
+	BLT   moved476
+	FMOVQ F23, (R0)
+
+moved476:
+done409:
+skip408:
+	MOVD row+144(FP), R0
+	ADD  $6, R0, R0
+	MOVD R0, row+144(FP)
+	B    loop401
+
+skip402:
+loop477:
+	MOVD row+144(FP), R0
+	ADD  $2, R0, R0
+	MOVD m+24(FP), R1
+	CMP  R1, R0
+	BGT  skip478
+	MOVD $0, R0
+
+loop479:
+	ADD  $64, R0, R1
+	MOVD n+32(FP), R2
+	LSL  $2, R2, R2
+	CMP  R2, R1
+	BGT  skip480
+
+	// scaled squared difference, 2 rows of 4 registers
+	MOVBU fetches+152(FP), R1
+	CMP   $0, R1
+	BEQ   skip481
+	MOVD  row+144(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $2, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+
+skip481:
+	LSR     $6, R0, R1
+	MOVD    b+72(FP), R2
+	MOVD    bPanel+88(FP), R3
+	LSL     $2, R3, R3
+	MUL     R3, R1, R1
+	ADD     R1, R2, R1
+	MOVD    row+144(FP), R2
 	MOVD    aStride+56(FP), R3
 	LSL     $2, R3, R3
 	MOVD    a+48(FP), R4
-	MUL     R3, R1, R5
-	ADD     R5, R4, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $2, R6, R6
+	MUL     R3, R2, R2
+	ADD     R2, R4, R2
+	ADD     R3, R2, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $2, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    pace+128(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -21042,11 +21592,13 @@ skip478:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop479:
-	VLD1R (R9), [V8.S4]
-	FLDPQ 0(R5), (F9, F10)
-	FLDPQ 32(R5), (F11, F12)
-	VLD1R (R4), [V13.S4]
+loop482:
+	VLD1R (R8), [V8.S4]
+	ADD   $4, R8, R8
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
+	ADD   R6, R2, R9
+	VLD1R (R9), [V13.S4]
 	WORD  $0x4eadd52e // fsub v14.4s, v9.4s, v13.4s
 	WORD  $0x6e28ddce // fmul v14.4s, v14.4s, v8.4s
 	WORD  $0x4e2ecdc0 // fmla v0.4s, v14.4s, v14.4s
@@ -21059,8 +21611,8 @@ loop479:
 	WORD  $0x4eadd58d // fsub v13.4s, v12.4s, v13.4s
 	WORD  $0x6e28ddad // fmul v13.4s, v13.4s, v8.4s
 	WORD  $0x4e2dcda3 // fmla v3.4s, v13.4s, v13.4s
-	ADD   R3, R4, R11
-	VLD1R (R11), [V13.S4]
+	ADD   R6, R3, R9
+	VLD1R (R9), [V13.S4]
 	WORD  $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
 	WORD  $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
 	WORD  $0x4e29cd24 // fmla v4.4s, v9.4s, v9.4s
@@ -21073,435 +21625,442 @@ loop479:
 	WORD  $0x4eadd589 // fsub v9.4s, v12.4s, v13.4s
 	WORD  $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd07 // fmla v7.4s, v8.4s, v8.4s
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop479
-	MOVBU accumulates+137(FP), R3
-	CMP   $0, R3
-	BEQ   skip480
-	MOVD  $beta+108(FP), R3
-	VLD1R (R3), [V8.S4]
-	MOVD  cStride+16(FP), R3
-	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F9, F10)
-	FLDPQ 32(R4), (F11, F12)
+	ADD   R7, R1, R1
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop482
+	MOVBU accumulates+137(FP), R1
+	CMP   $0, R1
+	BEQ   skip483
+	MOVD  $beta+108(FP), R1
+	VLD1R (R1), [V8.S4]
+	MOVD  row+144(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $2, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
 	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
 	WORD  $0x4e28cd83 // fmla v3.4s, v12.4s, v8.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F9, F10)
-	FLDPQ 32(R4), (F11, F12)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
 	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
 	WORD  $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
 
+skip483:
+	MOVD  row+144(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $2, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F4, F5), 0(R1)
+	FSTPQ (F6, F7), 32(R1)
+	ADD   $64, R0, R0
+	B     loop479
+
 skip480:
+	MOVD n+32(FP), R1
+	LSL  $2, R1, R1
+	CMP  R1, R0
+	BGE  skip484
+	MOVD n+32(FP), R1
+	LSL  $2, R1, R1
+	SUB  R0, R1, R1
+	SUB  $1, R1, R1
+	LSR  $4, R1, R1
+	CMP  $0, R1
+	BNE  skip486
+
+	// scaled squared difference, 2 rows of 1 registers
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $0, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip487
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F4, F5), 0(R4)
-	FSTPQ (F6, F7), 32(R4)
-	ADD   $64, R2, R2
-	B     loop476
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip477:
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R2
-	BGE  skip481
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip483
-
-	// scaled squared difference, 2 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip484
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-
-skip484:
+skip487:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $2, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $2, R7, R7
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $2, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $2, R11, R11
-	ADD     R10, R11, R11
+	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop485:
-	VLD1R (R10), [V2.S4]
-	FMOVS (R6), F3
-	CMP   $8, R3
-	BLT   moved486
-	FMOVD (R6), F3
-	CMP   $12, R3
-	BLT   moved486
-	ADD   $8, R6, R12
-	VLD1  (R12), V3.S[2]
-	CMP   $16, R3
-	BLT   moved486
-	FMOVQ (R6), F3
+loop488:
+	VLD1R (R9), [V2.S4]
+	ADD   $4, R9, R9
+	FMOVS (R2), F3
+	CMP   $8, R1
+	BLT   moved489
+	FMOVD (R2), F3
+	CMP   $12, R1
+	BLT   moved489
+	ADD   $8, R2, R10
+	VLD1  (R10), V3.S[2]
+	CMP   $16, R1
+	BLT   moved489
+	FMOVQ (R2), F3
 
-moved486:
-	VLD1R (R5), [V4.S4]
+moved489:
+	ADD   R7, R3, R10
+	VLD1R (R10), [V4.S4]
 	WORD  $0x4ea4d464 // fsub v4.4s, v3.4s, v4.4s
 	WORD  $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
 	WORD  $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
-	ADD   R4, R5, R12
-	VLD1R (R12), [V4.S4]
+	ADD   R7, R4, R10
+	VLD1R (R10), [V4.S4]
 	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
 	WORD  $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
 	WORD  $0x4e22cc41 // fmla v1.4s, v2.4s, v2.4s
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $4, R10, R10
-	CMP   R11, R10
-	BNE   loop485
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip487
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V2.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVS (R5), F3
-	CMP   $8, R3
-	BLT   moved488
-	FMOVD (R5), F3
-	CMP   $12, R3
-	BLT   moved488
-	ADD   $8, R5, R6
-	VLD1  (R6), V3.S[2]
-	CMP   $16, R3
-	BLT   moved488
-	FMOVQ (R5), F3
-
-moved488:
-	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F3
-	CMP   $8, R3
-	BLT   moved489
-	FMOVD (R5), F3
-	CMP   $12, R3
-	BLT   moved489
-	ADD   $8, R5, R4
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop488
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip490
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V2.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVS (R2), F3
+	CMP   $8, R1
+	BLT   moved491
+	FMOVD (R2), F3
+	CMP   $12, R1
+	BLT   moved491
+	ADD   $8, R2, R4
 	VLD1  (R4), V3.S[2]
-	CMP   $16, R3
-	BLT   moved489
-	FMOVQ (R5), F3
-
-moved489:
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-
-skip487:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVS F0, (R5)
-	CMP   $8, R3
-	BLT   moved490
-	FMOVD F0, (R5)
-	CMP   $12, R3
-	BLT   moved490
-	ADD   $8, R5, R2
-	VST1  V0.S[2], (R2)
-	CMP   $16, R3
-	BLT   moved490
-	FMOVQ F0, (R5)
-
-moved490:
-	ADD   R4, R5, R5
-	FMOVS F1, (R5)
-	CMP   $8, R3
+	CMP   $16, R1
 	BLT   moved491
-	FMOVD F1, (R5)
-	CMP   $12, R3
-	BLT   moved491
-	ADD   $8, R5, R2
-	VST1  V1.S[2], (R2)
-	CMP   $16, R3
-	BLT   moved491
-	FMOVQ F1, (R5)
+	FMOVQ (R2), F3
 
 moved491:
-	B done482
+	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	ADD   R3, R2, R2
+	FMOVS (R2), F3
+	CMP   $8, R1
+	BLT   moved492
+	FMOVD (R2), F3
+	CMP   $12, R1
+	BLT   moved492
+	ADD   $8, R2, R3
+	VLD1  (R3), V3.S[2]
+	CMP   $16, R1
+	BLT   moved492
+	FMOVQ (R2), F3
 
-skip483:
-	CMP $1, R3
-	BNE skip492
+moved492:
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+
+skip490:
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVS F0, (R2)
+	CMP   $8, R1
+	BLT   moved493
+	FMOVD F0, (R2)
+	CMP   $12, R1
+	BLT   moved493
+	ADD   $8, R2, R0
+	VST1  V0.S[2], (R0)
+	CMP   $16, R1
+	BLT   moved493
+	FMOVQ F0, (R2)
+
+moved493:
+	ADD   R3, R2, R2
+	FMOVS F1, (R2)
+	CMP   $8, R1
+	BLT   moved494
+	FMOVD F1, (R2)
+	CMP   $12, R1
+	BLT   moved494
+	ADD   $8, R2, R0
+	VST1  V1.S[2], (R0)
+	CMP   $16, R1
+	BLT   moved494
+	FMOVQ F1, (R2)
+
+moved494:
+	B done485
+
+skip486:
+	CMP $1, R1
+	BNE skip495
 
 	// scaled squared difference, 2 rows of 2 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $16, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip496
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip493
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip493:
+skip496:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $2, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $2, R7, R7
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $2, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $2, R11, R11
-	ADD     R10, R11, R11
+	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop494:
-	VLD1R (R10), [V4.S4]
-	FMOVQ 0(R6), F5
-	ADD   $16, R6, R12
-	FMOVS (R12), F6
-	CMP   $8, R3
-	BLT   moved495
-	FMOVD (R12), F6
-	CMP   $12, R3
-	BLT   moved495
-	ADD   $8, R12, R13
-	VLD1  (R13), V6.S[2]
-	CMP   $16, R3
-	BLT   moved495
-	FMOVQ (R12), F6
+loop497:
+	VLD1R (R9), [V4.S4]
+	ADD   $4, R9, R9
+	FMOVQ 0(R2), F5
+	ADD   $16, R2, R10
+	FMOVS (R10), F6
+	CMP   $8, R1
+	BLT   moved498
+	FMOVD (R10), F6
+	CMP   $12, R1
+	BLT   moved498
+	ADD   $8, R10, R11
+	VLD1  (R11), V6.S[2]
+	CMP   $16, R1
+	BLT   moved498
+	FMOVQ (R10), F6
 
-moved495:
-	VLD1R (R5), [V7.S4]
+moved498:
+	ADD   R7, R3, R10
+	VLD1R (R10), [V7.S4]
 	WORD  $0x4ea7d4a8 // fsub v8.4s, v5.4s, v7.4s
 	WORD  $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
 	WORD  $0x4e28cd00 // fmla v0.4s, v8.4s, v8.4s
 	WORD  $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
 	WORD  $0x6e24dce7 // fmul v7.4s, v7.4s, v4.4s
 	WORD  $0x4e27cce1 // fmla v1.4s, v7.4s, v7.4s
-	ADD   R4, R5, R12
-	VLD1R (R12), [V7.S4]
+	ADD   R7, R4, R10
+	VLD1R (R10), [V7.S4]
 	WORD  $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
 	WORD  $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
 	WORD  $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
 	WORD  $0x4ea7d4c5 // fsub v5.4s, v6.4s, v7.4s
 	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
 	WORD  $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $4, R10, R10
-	CMP   R11, R10
-	BNE   loop494
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip496
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V4.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ 0(R5), F5
-	ADD   $16, R5, R6
-	FMOVS (R6), F6
-	CMP   $8, R3
-	BLT   moved497
-	FMOVD (R6), F6
-	CMP   $12, R3
-	BLT   moved497
-	ADD   $8, R6, R7
-	VLD1  (R7), V6.S[2]
-	CMP   $16, R3
-	BLT   moved497
-	FMOVQ (R6), F6
-
-moved497:
-	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
-	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F5
-	ADD   $16, R5, R4
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop497
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip499
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V4.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ 0(R2), F5
+	ADD   $16, R2, R4
 	FMOVS (R4), F6
-	CMP   $8, R3
-	BLT   moved498
+	CMP   $8, R1
+	BLT   moved500
 	FMOVD (R4), F6
-	CMP   $12, R3
-	BLT   moved498
+	CMP   $12, R1
+	BLT   moved500
 	ADD   $8, R4, R5
 	VLD1  (R5), V6.S[2]
-	CMP   $16, R3
-	BLT   moved498
+	CMP   $16, R1
+	BLT   moved500
 	FMOVQ (R4), F6
 
-moved498:
+moved500:
+	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F5
+	ADD   $16, R2, R2
+	FMOVS (R2), F6
+	CMP   $8, R1
+	BLT   moved501
+	FMOVD (R2), F6
+	CMP   $12, R1
+	BLT   moved501
+	ADD   $8, R2, R3
+	VLD1  (R3), V6.S[2]
+	CMP   $16, R1
+	BLT   moved501
+	FMOVQ (R2), F6
+
+moved501:
 	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
 	WORD $0x4e24ccc3 // fmla v3.4s, v6.4s, v4.4s
 
-skip496:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F1, (R2)
-	CMP   $8, R3
-	BLT   moved499
-	FMOVD F1, (R2)
-	CMP   $12, R3
-	BLT   moved499
-	ADD   $8, R2, R6
-	VST1  V1.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved499
-	FMOVQ F1, (R2)
+skip499:
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ F0, 0(R2)
+	ADD   $16, R2, R0
+	FMOVS F1, (R0)
+	CMP   $8, R1
+	BLT   moved502
+	FMOVD F1, (R0)
+	CMP   $12, R1
+	BLT   moved502
+	ADD   $8, R0, R4
+	VST1  V1.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved502
+	FMOVQ F1, (R0)
 
-moved499:
-	ADD   R4, R5, R5
-	FMOVQ F2, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F3, (R2)
-	CMP   $8, R3
-	BLT   moved500
-	FMOVD F3, (R2)
-	CMP   $12, R3
-	BLT   moved500
-	ADD   $8, R2, R4
-	VST1  V3.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved500
-	FMOVQ F3, (R2)
+moved502:
+	ADD   R3, R2, R2
+	FMOVQ F2, 0(R2)
+	ADD   $16, R2, R0
+	FMOVS F3, (R0)
+	CMP   $8, R1
+	BLT   moved503
+	FMOVD F3, (R0)
+	CMP   $12, R1
+	BLT   moved503
+	ADD   $8, R0, R2
+	VST1  V3.S[2], (R2)
+	CMP   $16, R1
+	BLT   moved503
+	FMOVQ F3, (R0)
 
-moved500:
-	B done482
+moved503:
+	B done485
 
-skip492:
-	CMP $2, R3
-	BNE skip501
+skip495:
+	CMP $2, R1
+	BNE skip504
 
 	// scaled squared difference, 2 rows of 3 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $32, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip505
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip502
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip502:
+skip505:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $2, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $2, R7, R7
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $2, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $2, R11, R11
-	ADD     R10, R11, R11
+	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -21510,24 +22069,26 @@ skip502:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop503:
-	VLD1R (R10), [V6.S4]
-	FLDPQ 0(R6), (F7, F8)
-	ADD   $32, R6, R12
-	FMOVS (R12), F9
-	CMP   $8, R3
-	BLT   moved504
-	FMOVD (R12), F9
-	CMP   $12, R3
-	BLT   moved504
-	ADD   $8, R12, R13
-	VLD1  (R13), V9.S[2]
-	CMP   $16, R3
-	BLT   moved504
-	FMOVQ (R12), F9
+loop506:
+	VLD1R (R9), [V6.S4]
+	ADD   $4, R9, R9
+	FLDPQ 0(R2), (F7, F8)
+	ADD   $32, R2, R10
+	FMOVS (R10), F9
+	CMP   $8, R1
+	BLT   moved507
+	FMOVD (R10), F9
+	CMP   $12, R1
+	BLT   moved507
+	ADD   $8, R10, R11
+	VLD1  (R11), V9.S[2]
+	CMP   $16, R1
+	BLT   moved507
+	FMOVQ (R10), F9
 
-moved504:
-	VLD1R (R5), [V10.S4]
+moved507:
+	ADD   R7, R3, R10
+	VLD1R (R10), [V10.S4]
 	WORD  $0x4eaad4eb // fsub v11.4s, v7.4s, v10.4s
 	WORD  $0x6e26dd6b // fmul v11.4s, v11.4s, v6.4s
 	WORD  $0x4e2bcd60 // fmla v0.4s, v11.4s, v11.4s
@@ -21537,8 +22098,8 @@ moved504:
 	WORD  $0x4eaad52a // fsub v10.4s, v9.4s, v10.4s
 	WORD  $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
 	WORD  $0x4e2acd42 // fmla v2.4s, v10.4s, v10.4s
-	ADD   R4, R5, R12
-	VLD1R (R12), [V10.S4]
+	ADD   R7, R4, R10
+	VLD1R (R10), [V10.S4]
 	WORD  $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
 	WORD  $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
 	WORD  $0x4e27cce3 // fmla v3.4s, v7.4s, v7.4s
@@ -21548,142 +22109,143 @@ moved504:
 	WORD  $0x4eaad527 // fsub v7.4s, v9.4s, v10.4s
 	WORD  $0x6e26dce6 // fmul v6.4s, v7.4s, v6.4s
 	WORD  $0x4e26ccc5 // fmla v5.4s, v6.4s, v6.4s
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $4, R10, R10
-	CMP   R11, R10
-	BNE   loop503
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip505
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V6.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F7, F8)
-	ADD   $32, R5, R6
-	FMOVS (R6), F9
-	CMP   $8, R3
-	BLT   moved506
-	FMOVD (R6), F9
-	CMP   $12, R3
-	BLT   moved506
-	ADD   $8, R6, R7
-	VLD1  (R7), V9.S[2]
-	CMP   $16, R3
-	BLT   moved506
-	FMOVQ (R6), F9
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop506
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip508
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V6.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F7, F8)
+	ADD   $32, R2, R4
+	FMOVS (R4), F9
+	CMP   $8, R1
+	BLT   moved509
+	FMOVD (R4), F9
+	CMP   $12, R1
+	BLT   moved509
+	ADD   $8, R4, R5
+	VLD1  (R5), V9.S[2]
+	CMP   $16, R1
+	BLT   moved509
+	FMOVQ (R4), F9
 
-moved506:
+moved509:
 	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	WORD  $0x4e26cd01 // fmla v1.4s, v8.4s, v6.4s
 	WORD  $0x4e26cd22 // fmla v2.4s, v9.4s, v6.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F7, F8)
-	ADD   $32, R5, R4
-	FMOVS (R4), F9
-	CMP   $8, R3
-	BLT   moved507
-	FMOVD (R4), F9
-	CMP   $12, R3
-	BLT   moved507
-	ADD   $8, R4, R5
-	VLD1  (R5), V9.S[2]
-	CMP   $16, R3
-	BLT   moved507
-	FMOVQ (R4), F9
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F7, F8)
+	ADD   $32, R2, R2
+	FMOVS (R2), F9
+	CMP   $8, R1
+	BLT   moved510
+	FMOVD (R2), F9
+	CMP   $12, R1
+	BLT   moved510
+	ADD   $8, R2, R3
+	VLD1  (R3), V9.S[2]
+	CMP   $16, R1
+	BLT   moved510
+	FMOVQ (R2), F9
 
-moved507:
+moved510:
 	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	WORD $0x4e26cd04 // fmla v4.4s, v8.4s, v6.4s
 	WORD $0x4e26cd25 // fmla v5.4s, v9.4s, v6.4s
 
-skip505:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F2, (R2)
-	CMP   $8, R3
-	BLT   moved508
-	FMOVD F2, (R2)
-	CMP   $12, R3
-	BLT   moved508
-	ADD   $8, R2, R6
-	VST1  V2.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved508
-	FMOVQ F2, (R2)
-
-moved508:
-	ADD   R4, R5, R5
-	FSTPQ (F3, F4), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F5, (R2)
-	CMP   $8, R3
-	BLT   moved509
-	FMOVD F5, (R2)
-	CMP   $12, R3
-	BLT   moved509
-	ADD   $8, R2, R4
-	VST1  V5.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved509
-	FMOVQ F5, (R2)
-
-moved509:
-	B done482
-
-skip501:
-	// scaled squared difference, 2 rows of 4 registers
-	MOVD  n+32(FP), R3
+skip508:
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip510
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	ADD   $32, R2, R0
+	FMOVS F2, (R0)
+	CMP   $8, R1
+	BLT   moved511
+	FMOVD F2, (R0)
+	CMP   $12, R1
+	BLT   moved511
+	ADD   $8, R0, R4
+	VST1  V2.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved511
+	FMOVQ F2, (R0)
 
-skip510:
+moved511:
+	ADD   R3, R2, R2
+	FSTPQ (F3, F4), 0(R2)
+	ADD   $32, R2, R0
+	FMOVS F5, (R0)
+	CMP   $8, R1
+	BLT   moved512
+	FMOVD F5, (R0)
+	CMP   $12, R1
+	BLT   moved512
+	ADD   $8, R0, R2
+	VST1  V5.S[2], (R2)
+	CMP   $16, R1
+	BLT   moved512
+	FMOVQ F5, (R0)
+
+moved512:
+	B done485
+
+skip504:
+	// scaled squared difference, 2 rows of 4 registers
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $48, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip513
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip513:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $2, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $2, R7, R7
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $2, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $2, R11, R11
-	ADD     R10, R11, R11
+	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -21694,25 +22256,27 @@ skip510:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop511:
-	VLD1R (R10), [V8.S4]
-	FLDPQ 0(R6), (F9, F10)
-	FMOVQ 32(R6), F11
-	ADD   $48, R6, R12
-	FMOVS (R12), F12
-	CMP   $8, R3
-	BLT   moved512
-	FMOVD (R12), F12
-	CMP   $12, R3
-	BLT   moved512
-	ADD   $8, R12, R13
-	VLD1  (R13), V12.S[2]
-	CMP   $16, R3
-	BLT   moved512
-	FMOVQ (R12), F12
+loop514:
+	VLD1R (R9), [V8.S4]
+	ADD   $4, R9, R9
+	FLDPQ 0(R2), (F9, F10)
+	FMOVQ 32(R2), F11
+	ADD   $48, R2, R10
+	FMOVS (R10), F12
+	CMP   $8, R1
+	BLT   moved515
+	FMOVD (R10), F12
+	CMP   $12, R1
+	BLT   moved515
+	ADD   $8, R10, R11
+	VLD1  (R11), V12.S[2]
+	CMP   $16, R1
+	BLT   moved515
+	FMOVQ (R10), F12
 
-moved512:
-	VLD1R (R5), [V13.S4]
+moved515:
+	ADD   R7, R3, R10
+	VLD1R (R10), [V13.S4]
 	WORD  $0x4eadd52e // fsub v14.4s, v9.4s, v13.4s
 	WORD  $0x6e28ddce // fmul v14.4s, v14.4s, v8.4s
 	WORD  $0x4e2ecdc0 // fmla v0.4s, v14.4s, v14.4s
@@ -21725,8 +22289,8 @@ moved512:
 	WORD  $0x4eadd58d // fsub v13.4s, v12.4s, v13.4s
 	WORD  $0x6e28ddad // fmul v13.4s, v13.4s, v8.4s
 	WORD  $0x4e2dcda3 // fmla v3.4s, v13.4s, v13.4s
-	ADD   R4, R5, R12
-	VLD1R (R12), [V13.S4]
+	ADD   R7, R4, R10
+	VLD1R (R10), [V13.S4]
 	WORD  $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
 	WORD  $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
 	WORD  $0x4e29cd24 // fmla v4.4s, v9.4s, v9.4s
@@ -21739,170 +22303,175 @@ moved512:
 	WORD  $0x4eadd589 // fsub v9.4s, v12.4s, v13.4s
 	WORD  $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd07 // fmla v7.4s, v8.4s, v8.4s
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $4, R10, R10
-	CMP   R11, R10
-	BNE   loop511
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip513
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V8.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FMOVQ 32(R5), F11
-	ADD   $48, R5, R6
-	FMOVS (R6), F12
-	CMP   $8, R3
-	BLT   moved514
-	FMOVD (R6), F12
-	CMP   $12, R3
-	BLT   moved514
-	ADD   $8, R6, R7
-	VLD1  (R7), V12.S[2]
-	CMP   $16, R3
-	BLT   moved514
-	FMOVQ (R6), F12
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop514
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip516
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V8.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F9, F10)
+	FMOVQ 32(R2), F11
+	ADD   $48, R2, R4
+	FMOVS (R4), F12
+	CMP   $8, R1
+	BLT   moved517
+	FMOVD (R4), F12
+	CMP   $12, R1
+	BLT   moved517
+	ADD   $8, R4, R5
+	VLD1  (R5), V12.S[2]
+	CMP   $16, R1
+	BLT   moved517
+	FMOVQ (R4), F12
 
-moved514:
+moved517:
 	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
 	WORD  $0x4e28cd83 // fmla v3.4s, v12.4s, v8.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FMOVQ 32(R5), F11
-	ADD   $48, R5, R4
-	FMOVS (R4), F12
-	CMP   $8, R3
-	BLT   moved515
-	FMOVD (R4), F12
-	CMP   $12, R3
-	BLT   moved515
-	ADD   $8, R4, R5
-	VLD1  (R5), V12.S[2]
-	CMP   $16, R3
-	BLT   moved515
-	FMOVQ (R4), F12
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F9, F10)
+	FMOVQ 32(R2), F11
+	ADD   $48, R2, R2
+	FMOVS (R2), F12
+	CMP   $8, R1
+	BLT   moved518
+	FMOVD (R2), F12
+	CMP   $12, R1
+	BLT   moved518
+	ADD   $8, R2, R3
+	VLD1  (R3), V12.S[2]
+	CMP   $16, R1
+	BLT   moved518
+	FMOVQ (R2), F12
 
-moved515:
+moved518:
 	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
 	WORD $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
 	WORD $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
 
-skip513:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FMOVQ F2, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F3, (R2)
-	CMP   $8, R3
-	BLT   moved516
-	FMOVD F3, (R2)
-	CMP   $12, R3
-	BLT   moved516
-	ADD   $8, R2, R6
-	VST1  V3.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved516
-	FMOVQ F3, (R2)
-
-moved516:
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FMOVQ F6, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F7, (R2)
-	CMP   $8, R3
-	BLT   moved517
-	FMOVD F7, (R2)
-	CMP   $12, R3
-	BLT   moved517
-	ADD   $8, R2, R4
-	VST1  V7.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved517
-	FMOVQ F7, (R2)
-
-moved517:
-done482:
-skip481:
-	ADD $2, R1, R1
-	B   loop474
-
-skip475:
-loop518:
-	ADD  $1, R1, R2
-	MOVD m+24(FP), R3
-	CMP  R3, R2
-	BGT  skip519
-	MOVD $0, R2
-
-loop520:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
-	BGT  skip521
-
-	// scaled squared difference, 1 rows of 4 registers
-	MOVBU fetches+138(FP), R3
-	CMP   $0, R3
-	BEQ   skip522
+skip516:
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
-	PRFM  0(R3), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FMOVQ F2, 32(R2)
+	ADD   $48, R2, R0
+	FMOVS F3, (R0)
+	CMP   $8, R1
+	BLT   moved519
+	FMOVD F3, (R0)
+	CMP   $12, R1
+	BLT   moved519
+	ADD   $8, R0, R4
+	VST1  V3.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved519
+	FMOVQ F3, (R0)
 
-skip522:
+moved519:
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FMOVQ F6, 32(R2)
+	ADD   $48, R2, R0
+	FMOVS F7, (R0)
+	CMP   $8, R1
+	BLT   moved520
+	FMOVD F7, (R0)
+	CMP   $12, R1
+	BLT   moved520
+	ADD   $8, R0, R2
+	VST1  V7.S[2], (R2)
+	CMP   $16, R1
+	BLT   moved520
+	FMOVQ F7, (R0)
+
+moved520:
+done485:
+skip484:
+	MOVD row+144(FP), R0
+	ADD  $2, R0, R0
+	MOVD R0, row+144(FP)
+	B    loop477
+
+skip478:
+loop521:
+	MOVD row+144(FP), R0
+	ADD  $1, R0, R0
+	MOVD m+24(FP), R1
+	CMP  R1, R0
+	BGT  skip522
+	MOVD $0, R0
+
+loop523:
+	ADD  $64, R0, R1
+	MOVD n+32(FP), R2
+	LSL  $2, R2, R2
+	CMP  R2, R1
+	BGT  skip524
+
+	// scaled squared difference, 1 rows of 4 registers
+	MOVBU fetches+152(FP), R1
+	CMP   $0, R1
+	BEQ   skip525
+	MOVD  row+144(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $2, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+
+skip525:
+	LSR     $6, R0, R1
+	MOVD    b+72(FP), R2
+	MOVD    bPanel+88(FP), R3
+	LSL     $2, R3, R3
+	MUL     R3, R1, R1
+	ADD     R1, R2, R1
+	MOVD    row+144(FP), R2
 	MOVD    aStride+56(FP), R3
 	LSL     $2, R3, R3
 	MOVD    a+48(FP), R4
-	MUL     R3, R1, R3
-	ADD     R3, R4, R3
-	LSR     $6, R2, R4
-	MOVD    b+72(FP), R5
-	MOVD    bPanel+88(FP), R6
-	LSL     $2, R6, R6
-	MUL     R6, R4, R4
-	ADD     R4, R5, R4
-	MOVD    aStep+64(FP), R5
-	LSL     $2, R5, R5
+	MUL     R3, R2, R2
+	ADD     R2, R4, R2
+	MOVD    aStep+64(FP), R3
+	LSL     $2, R3, R3
+	MOVD    k+40(FP), R4
+	MUL     R3, R4, R4
+	MOVD    $0, R5
 	MOVD    bStride+80(FP), R6
 	LSL     $2, R6, R6
-	MOVD    pace+128(FP), R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $2, R9, R9
-	ADD     R8, R9, R9
+	MOVD    weights+96(FP), R7
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop523:
-	VLD1R (R8), [V4.S4]
-	FLDPQ 0(R4), (F5, F6)
-	FLDPQ 32(R4), (F7, F8)
-	VLD1R (R3), [V9.S4]
+loop526:
+	VLD1R (R7), [V4.S4]
+	ADD   $4, R7, R7
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
+	ADD   R5, R2, R8
+	VLD1R (R8), [V9.S4]
 	WORD  $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
 	WORD  $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
 	WORD  $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
@@ -21915,363 +22484,369 @@ loop523:
 	WORD  $0x4ea9d505 // fsub v5.4s, v8.4s, v9.4s
 	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
 	WORD  $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	ADD   R5, R3, R3
-	ADD   R6, R4, R4
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R7, R0, R0
-	ADD   $4, R8, R8
-	CMP   R9, R8
-	BNE   loop523
-	MOVBU accumulates+137(FP), R3
-	CMP   $0, R3
-	BEQ   skip524
-	MOVD  $beta+108(FP), R3
-	VLD1R (R3), [V4.S4]
-	MOVD  cStride+16(FP), R3
-	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
-	FLDPQ 0(R3), (F5, F6)
-	FLDPQ 32(R3), (F7, F8)
+	ADD   R6, R1, R1
+	ADD   R3, R5, R5
+	CMP   R4, R5
+	BLT   loop526
+	MOVBU accumulates+137(FP), R1
+	CMP   $0, R1
+	BEQ   skip527
+	MOVD  $beta+108(FP), R1
+	VLD1R (R1), [V4.S4]
+	MOVD  row+144(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $2, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
 	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	WORD  $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	WORD  $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 
+skip527:
+	MOVD  row+144(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $2, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD   $64, R0, R0
+	B     loop523
+
 skip524:
+	MOVD n+32(FP), R1
+	LSL  $2, R1, R1
+	CMP  R1, R0
+	BGE  skip528
+	MOVD n+32(FP), R1
+	LSL  $2, R1, R1
+	SUB  R0, R1, R1
+	SUB  $1, R1, R1
+	LSR  $4, R1, R1
+	CMP  $0, R1
+	BNE  skip530
+
+	// scaled squared difference, 1 rows of 1 registers
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $0, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip531
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
-	FSTPQ (F0, F1), 0(R3)
-	FSTPQ (F2, F3), 32(R3)
-	ADD   $64, R2, R2
-	B     loop520
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip521:
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R2
-	BGE  skip525
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip527
-
-	// scaled squared difference, 1 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip528
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-
-skip528:
+skip531:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $2, R6, R6
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $2, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    pace+128(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop529:
-	VLD1R (R9), [V1.S4]
-	FMOVS (R5), F2
-	CMP   $8, R3
-	BLT   moved530
-	FMOVD (R5), F2
-	CMP   $12, R3
-	BLT   moved530
-	ADD   $8, R5, R11
-	VLD1  (R11), V2.S[2]
-	CMP   $16, R3
-	BLT   moved530
-	FMOVQ (R5), F2
+loop532:
+	VLD1R (R8), [V1.S4]
+	ADD   $4, R8, R8
+	FMOVS (R2), F2
+	CMP   $8, R1
+	BLT   moved533
+	FMOVD (R2), F2
+	CMP   $12, R1
+	BLT   moved533
+	ADD   $8, R2, R9
+	VLD1  (R9), V2.S[2]
+	CMP   $16, R1
+	BLT   moved533
+	FMOVQ (R2), F2
 
-moved530:
-	VLD1R (R4), [V3.S4]
+moved533:
+	ADD   R6, R3, R9
+	VLD1R (R9), [V3.S4]
 	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	WORD  $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
 	WORD  $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop529
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip531
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V1.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVS (R4), F2
-	CMP   $8, R3
-	BLT   moved532
-	FMOVD (R4), F2
-	CMP   $12, R3
-	BLT   moved532
-	ADD   $8, R4, R5
-	VLD1  (R5), V2.S[2]
-	CMP   $16, R3
-	BLT   moved532
-	FMOVQ (R4), F2
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop532
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip534
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V1.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVS (R2), F2
+	CMP   $8, R1
+	BLT   moved535
+	FMOVD (R2), F2
+	CMP   $12, R1
+	BLT   moved535
+	ADD   $8, R2, R3
+	VLD1  (R3), V2.S[2]
+	CMP   $16, R1
+	BLT   moved535
+	FMOVQ (R2), F2
 
-moved532:
+moved535:
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 
-skip531:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVS F0, (R4)
-	CMP   $8, R3
-	BLT   moved533
-	FMOVD F0, (R4)
-	CMP   $12, R3
-	BLT   moved533
-	ADD   $8, R4, R2
-	VST1  V0.S[2], (R2)
-	CMP   $16, R3
-	BLT   moved533
-	FMOVQ F0, (R4)
+skip534:
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVS F0, (R2)
+	CMP   $8, R1
+	BLT   moved536
+	FMOVD F0, (R2)
+	CMP   $12, R1
+	BLT   moved536
+	ADD   $8, R2, R0
+	VST1  V0.S[2], (R0)
+	CMP   $16, R1
+	BLT   moved536
+	FMOVQ F0, (R2)
 
-moved533:
-	B done526
+moved536:
+	B done529
 
-skip527:
-	CMP $1, R3
-	BNE skip534
+skip530:
+	CMP $1, R1
+	BNE skip537
 
 	// scaled squared difference, 1 rows of 2 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $16, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip538
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip535
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip535:
+skip538:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $2, R6, R6
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $2, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    pace+128(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop536:
-	VLD1R (R9), [V2.S4]
-	FMOVQ 0(R5), F3
-	ADD   $16, R5, R11
-	FMOVS (R11), F4
-	CMP   $8, R3
-	BLT   moved537
-	FMOVD (R11), F4
-	CMP   $12, R3
-	BLT   moved537
-	ADD   $8, R11, R12
-	VLD1  (R12), V4.S[2]
-	CMP   $16, R3
-	BLT   moved537
-	FMOVQ (R11), F4
+loop539:
+	VLD1R (R8), [V2.S4]
+	ADD   $4, R8, R8
+	FMOVQ 0(R2), F3
+	ADD   $16, R2, R9
+	FMOVS (R9), F4
+	CMP   $8, R1
+	BLT   moved540
+	FMOVD (R9), F4
+	CMP   $12, R1
+	BLT   moved540
+	ADD   $8, R9, R10
+	VLD1  (R10), V4.S[2]
+	CMP   $16, R1
+	BLT   moved540
+	FMOVQ (R9), F4
 
-moved537:
-	VLD1R (R4), [V5.S4]
+moved540:
+	ADD   R6, R3, R9
+	VLD1R (R9), [V5.S4]
 	WORD  $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
 	WORD  $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
 	WORD  $0x4e23cc60 // fmla v0.4s, v3.4s, v3.4s
 	WORD  $0x4ea5d483 // fsub v3.4s, v4.4s, v5.4s
 	WORD  $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
 	WORD  $0x4e22cc41 // fmla v1.4s, v2.4s, v2.4s
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop536
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip538
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V2.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVQ 0(R4), F3
-	ADD   $16, R4, R4
-	FMOVS (R4), F4
-	CMP   $8, R3
-	BLT   moved539
-	FMOVD (R4), F4
-	CMP   $12, R3
-	BLT   moved539
-	ADD   $8, R4, R5
-	VLD1  (R5), V4.S[2]
-	CMP   $16, R3
-	BLT   moved539
-	FMOVQ (R4), F4
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop539
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip541
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V2.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ 0(R2), F3
+	ADD   $16, R2, R2
+	FMOVS (R2), F4
+	CMP   $8, R1
+	BLT   moved542
+	FMOVD (R2), F4
+	CMP   $12, R1
+	BLT   moved542
+	ADD   $8, R2, R3
+	VLD1  (R3), V4.S[2]
+	CMP   $16, R1
+	BLT   moved542
+	FMOVQ (R2), F4
 
-moved539:
+moved542:
 	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	WORD $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
 
-skip538:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVQ F0, 0(R4)
-	ADD   $16, R4, R2
-	FMOVS F1, (R2)
-	CMP   $8, R3
-	BLT   moved540
-	FMOVD F1, (R2)
-	CMP   $12, R3
-	BLT   moved540
-	ADD   $8, R2, R4
-	VST1  V1.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved540
-	FMOVQ F1, (R2)
+skip541:
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ F0, 0(R2)
+	ADD   $16, R2, R0
+	FMOVS F1, (R0)
+	CMP   $8, R1
+	BLT   moved543
+	FMOVD F1, (R0)
+	CMP   $12, R1
+	BLT   moved543
+	ADD   $8, R0, R2
+	VST1  V1.S[2], (R2)
+	CMP   $16, R1
+	BLT   moved543
+	FMOVQ F1, (R0)
 
-moved540:
-	B done526
+moved543:
+	B done529
 
-skip534:
-	CMP $2, R3
-	BNE skip541
+skip537:
+	CMP $2, R1
+	BNE skip544
 
 	// scaled squared difference, 1 rows of 3 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $32, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip545
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip542
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip542:
+skip545:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $2, R6, R6
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $2, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    pace+128(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop543:
-	VLD1R (R9), [V3.S4]
-	FLDPQ 0(R5), (F4, F5)
-	ADD   $32, R5, R11
-	FMOVS (R11), F6
-	CMP   $8, R3
-	BLT   moved544
-	FMOVD (R11), F6
-	CMP   $12, R3
-	BLT   moved544
-	ADD   $8, R11, R12
-	VLD1  (R12), V6.S[2]
-	CMP   $16, R3
-	BLT   moved544
-	FMOVQ (R11), F6
+loop546:
+	VLD1R (R8), [V3.S4]
+	ADD   $4, R8, R8
+	FLDPQ 0(R2), (F4, F5)
+	ADD   $32, R2, R9
+	FMOVS (R9), F6
+	CMP   $8, R1
+	BLT   moved547
+	FMOVD (R9), F6
+	CMP   $12, R1
+	BLT   moved547
+	ADD   $8, R9, R10
+	VLD1  (R10), V6.S[2]
+	CMP   $16, R1
+	BLT   moved547
+	FMOVQ (R9), F6
 
-moved544:
-	VLD1R (R4), [V7.S4]
+moved547:
+	ADD   R6, R3, R9
+	VLD1R (R9), [V7.S4]
 	WORD  $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
 	WORD  $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
 	WORD  $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
@@ -22281,130 +22856,132 @@ moved544:
 	WORD  $0x4ea7d4c4 // fsub v4.4s, v6.4s, v7.4s
 	WORD  $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
 	WORD  $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop543
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip545
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V3.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F4, F5)
-	ADD   $32, R4, R4
-	FMOVS (R4), F6
-	CMP   $8, R3
-	BLT   moved546
-	FMOVD (R4), F6
-	CMP   $12, R3
-	BLT   moved546
-	ADD   $8, R4, R5
-	VLD1  (R5), V6.S[2]
-	CMP   $16, R3
-	BLT   moved546
-	FMOVQ (R4), F6
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop546
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip548
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V3.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F4, F5)
+	ADD   $32, R2, R2
+	FMOVS (R2), F6
+	CMP   $8, R1
+	BLT   moved549
+	FMOVD (R2), F6
+	CMP   $12, R1
+	BLT   moved549
+	ADD   $8, R2, R3
+	VLD1  (R3), V6.S[2]
+	CMP   $16, R1
+	BLT   moved549
+	FMOVQ (R2), F6
 
-moved546:
+moved549:
 	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
 	WORD $0x4e23cca1 // fmla v1.4s, v5.4s, v3.4s
 	WORD $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
 
-skip545:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	ADD   $32, R4, R2
-	FMOVS F2, (R2)
-	CMP   $8, R3
-	BLT   moved547
-	FMOVD F2, (R2)
-	CMP   $12, R3
-	BLT   moved547
-	ADD   $8, R2, R4
-	VST1  V2.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved547
-	FMOVQ F2, (R2)
-
-moved547:
-	B done526
-
-skip541:
-	// scaled squared difference, 1 rows of 4 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip548
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-
 skip548:
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	ADD   $32, R2, R0
+	FMOVS F2, (R0)
+	CMP   $8, R1
+	BLT   moved550
+	FMOVD F2, (R0)
+	CMP   $12, R1
+	BLT   moved550
+	ADD   $8, R0, R2
+	VST1  V2.S[2], (R2)
+	CMP   $16, R1
+	BLT   moved550
+	FMOVQ F2, (R0)
+
+moved550:
+	B done529
+
+skip544:
+	// scaled squared difference, 1 rows of 4 registers
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $48, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip551
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip551:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $2, R6, R6
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $2, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    pace+128(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop549:
-	VLD1R (R9), [V4.S4]
-	FLDPQ 0(R5), (F5, F6)
-	FMOVQ 32(R5), F7
-	ADD   $48, R5, R11
-	FMOVS (R11), F8
-	CMP   $8, R3
-	BLT   moved550
-	FMOVD (R11), F8
-	CMP   $12, R3
-	BLT   moved550
-	ADD   $8, R11, R12
-	VLD1  (R12), V8.S[2]
-	CMP   $16, R3
-	BLT   moved550
-	FMOVQ (R11), F8
+loop552:
+	VLD1R (R8), [V4.S4]
+	ADD   $4, R8, R8
+	FLDPQ 0(R2), (F5, F6)
+	FMOVQ 32(R2), F7
+	ADD   $48, R2, R9
+	FMOVS (R9), F8
+	CMP   $8, R1
+	BLT   moved553
+	FMOVD (R9), F8
+	CMP   $12, R1
+	BLT   moved553
+	ADD   $8, R9, R10
+	VLD1  (R10), V8.S[2]
+	CMP   $16, R1
+	BLT   moved553
+	FMOVQ (R9), F8
 
-moved550:
-	VLD1R (R4), [V9.S4]
+moved553:
+	ADD   R6, R3, R9
+	VLD1R (R9), [V9.S4]
 	WORD  $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
 	WORD  $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
 	WORD  $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
@@ -22417,140 +22994,142 @@ moved550:
 	WORD  $0x4ea9d505 // fsub v5.4s, v8.4s, v9.4s
 	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
 	WORD  $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop549
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip551
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V4.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F5, F6)
-	FMOVQ 32(R4), F7
-	ADD   $48, R4, R4
-	FMOVS (R4), F8
-	CMP   $8, R3
-	BLT   moved552
-	FMOVD (R4), F8
-	CMP   $12, R3
-	BLT   moved552
-	ADD   $8, R4, R5
-	VLD1  (R5), V8.S[2]
-	CMP   $16, R3
-	BLT   moved552
-	FMOVQ (R4), F8
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop552
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip554
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V4.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F5, F6)
+	FMOVQ 32(R2), F7
+	ADD   $48, R2, R2
+	FMOVS (R2), F8
+	CMP   $8, R1
+	BLT   moved555
+	FMOVD (R2), F8
+	CMP   $12, R1
+	BLT   moved555
+	ADD   $8, R2, R3
+	VLD1  (R3), V8.S[2]
+	CMP   $16, R1
+	BLT   moved555
+	FMOVQ (R2), F8
 
-moved552:
+moved555:
 	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	WORD $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	WORD $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 
-skip551:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FMOVQ F2, 32(R4)
-	ADD   $48, R4, R2
-	FMOVS F3, (R2)
-	CMP   $8, R3
-	BLT   moved553
-	FMOVD F3, (R2)
-	CMP   $12, R3
-	BLT   moved553
-	ADD   $8, R2, R4
-	VST1  V3.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved553
-	FMOVQ F3, (R2)
-
-moved553:
-done526:
-skip525:
-	ADD $1, R1, R1
-	B   loop518
-
-skip519:
-	B done2
-
-skip397:
-	MOVD $0, R1
-
-loop554:
-	ADD  $6, R1, R2
-	MOVD m+24(FP), R3
-	CMP  R3, R2
-	BGT  skip555
-	MOVD $0, R2
-
-loop556:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
-	BGT  skip557
-
-	// absolute difference, 6 rows of 4 registers
-	MOVBU fetches+138(FP), R3
-	CMP   $0, R3
-	BEQ   skip558
+skip554:
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FMOVQ F2, 32(R2)
+	ADD   $48, R2, R0
+	FMOVS F3, (R0)
+	CMP   $8, R1
+	BLT   moved556
+	FMOVD F3, (R0)
+	CMP   $12, R1
+	BLT   moved556
+	ADD   $8, R0, R2
+	VST1  V3.S[2], (R2)
+	CMP   $16, R1
+	BLT   moved556
+	FMOVQ F3, (R0)
 
-skip558:
+moved556:
+done529:
+skip528:
+	MOVD row+144(FP), R0
+	ADD  $1, R0, R0
+	MOVD R0, row+144(FP)
+	B    loop521
+
+skip522:
+	B done2
+
+skip400:
+loop557:
+	MOVD row+144(FP), R0
+	ADD  $6, R0, R0
+	MOVD m+24(FP), R1
+	CMP  R1, R0
+	BGT  skip558
+	MOVD $0, R0
+
+loop559:
+	ADD  $64, R0, R1
+	MOVD n+32(FP), R2
+	LSL  $2, R2, R2
+	CMP  R2, R1
+	BGT  skip560
+
+	// absolute difference, 6 rows of 4 registers
+	MOVBU fetches+152(FP), R1
+	CMP   $0, R1
+	BEQ   skip561
+	MOVD  row+144(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $2, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+
+skip561:
+	LSR     $6, R0, R1
+	MOVD    b+72(FP), R2
+	MOVD    bPanel+88(FP), R3
+	LSL     $2, R3, R3
+	MUL     R3, R1, R1
+	ADD     R1, R2, R1
+	MOVD    row+144(FP), R2
 	MOVD    aStride+56(FP), R3
 	LSL     $2, R3, R3
 	MOVD    a+48(FP), R4
-	MUL     R3, R1, R5
-	ADD     R5, R4, R4
+	MUL     R3, R2, R2
+	ADD     R2, R4, R2
+	ADD     R3, R2, R4
 	ADD     R3, R4, R5
-	ADD     R3, R5, R5
 	ADD     R3, R5, R6
-	ADD     R3, R6, R6
-	LSR     $6, R2, R7
-	MOVD    b+72(FP), R8
-	MOVD    bPanel+88(FP), R9
-	LSL     $2, R9, R9
-	MUL     R9, R7, R7
-	ADD     R7, R8, R7
+	ADD     R3, R6, R7
+	ADD     R3, R7, R3
 	MOVD    aStep+64(FP), R8
 	LSL     $2, R8, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $2, R9, R9
-	MOVD    pace+128(FP), R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
+	MOVD    k+40(FP), R9
+	MUL     R8, R9, R9
+	MOVD    $0, R10
+	MOVD    bStride+80(FP), R11
+	LSL     $2, R11, R11
+	MOVD    weights+96(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -22577,11 +23156,13 @@ skip558:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop559:
-	VLD1R (R11), [V24.S4]
-	FLDPQ 0(R7), (F25, F26)
-	FLDPQ 32(R7), (F27, F28)
-	VLD1R (R4), [V29.S4]
+loop562:
+	VLD1R (R12), [V24.S4]
+	ADD   $4, R12, R12
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
+	ADD   R10, R2, R13
+	VLD1R (R13), [V29.S4]
 	WORD  $0x6ebdd73e // fabd v30.4s, v25.4s, v29.4s
 	WORD  $0x4e38cfc0 // fmla v0.4s, v30.4s, v24.4s
 	WORD  $0x6ebdd75e // fabd v30.4s, v26.4s, v29.4s
@@ -22590,7 +23171,7 @@ loop559:
 	WORD  $0x4e38cfc2 // fmla v2.4s, v30.4s, v24.4s
 	WORD  $0x6ebdd79d // fabd v29.4s, v28.4s, v29.4s
 	WORD  $0x4e38cfa3 // fmla v3.4s, v29.4s, v24.4s
-	ADD   R3, R4, R13
+	ADD   R10, R4, R13
 	VLD1R (R13), [V29.S4]
 	WORD  $0x6ebdd73e // fabd v30.4s, v25.4s, v29.4s
 	WORD  $0x4e38cfc4 // fmla v4.4s, v30.4s, v24.4s
@@ -22600,7 +23181,8 @@ loop559:
 	WORD  $0x4e38cfc6 // fmla v6.4s, v30.4s, v24.4s
 	WORD  $0x6ebdd79d // fabd v29.4s, v28.4s, v29.4s
 	WORD  $0x4e38cfa7 // fmla v7.4s, v29.4s, v24.4s
-	VLD1R (R5), [V29.S4]
+	ADD   R10, R5, R13
+	VLD1R (R13), [V29.S4]
 	WORD  $0x6ebdd73e // fabd v30.4s, v25.4s, v29.4s
 	WORD  $0x4e38cfc8 // fmla v8.4s, v30.4s, v24.4s
 	WORD  $0x6ebdd75e // fabd v30.4s, v26.4s, v29.4s
@@ -22609,7 +23191,7 @@ loop559:
 	WORD  $0x4e38cfca // fmla v10.4s, v30.4s, v24.4s
 	WORD  $0x6ebdd79d // fabd v29.4s, v28.4s, v29.4s
 	WORD  $0x4e38cfab // fmla v11.4s, v29.4s, v24.4s
-	ADD   R3, R5, R13
+	ADD   R10, R6, R13
 	VLD1R (R13), [V29.S4]
 	WORD  $0x6ebdd73e // fabd v30.4s, v25.4s, v29.4s
 	WORD  $0x4e38cfcc // fmla v12.4s, v30.4s, v24.4s
@@ -22619,7 +23201,8 @@ loop559:
 	WORD  $0x4e38cfce // fmla v14.4s, v30.4s, v24.4s
 	WORD  $0x6ebdd79d // fabd v29.4s, v28.4s, v29.4s
 	WORD  $0x4e38cfaf // fmla v15.4s, v29.4s, v24.4s
-	VLD1R (R6), [V29.S4]
+	ADD   R10, R7, R13
+	VLD1R (R13), [V29.S4]
 	WORD  $0x6ebdd73e // fabd v30.4s, v25.4s, v29.4s
 	WORD  $0x4e38cfd0 // fmla v16.4s, v30.4s, v24.4s
 	WORD  $0x6ebdd75e // fabd v30.4s, v26.4s, v29.4s
@@ -22628,7 +23211,7 @@ loop559:
 	WORD  $0x4e38cfd2 // fmla v18.4s, v30.4s, v24.4s
 	WORD  $0x6ebdd79d // fabd v29.4s, v28.4s, v29.4s
 	WORD  $0x4e38cfb3 // fmla v19.4s, v29.4s, v24.4s
-	ADD   R3, R6, R13
+	ADD   R10, R3, R13
 	VLD1R (R13), [V29.S4]
 	WORD  $0x6ebdd739 // fabd v25.4s, v25.4s, v29.4s
 	WORD  $0x4e38cf34 // fmla v20.4s, v25.4s, v24.4s
@@ -22638,159 +23221,158 @@ loop559:
 	WORD  $0x4e38cf36 // fmla v22.4s, v25.4s, v24.4s
 	WORD  $0x6ebdd799 // fabd v25.4s, v28.4s, v29.4s
 	WORD  $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
-	ADD   R8, R4, R4
-	ADD   R8, R5, R5
-	ADD   R8, R6, R6
-	ADD   R9, R7, R7
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop559
-	MOVBU accumulates+137(FP), R3
-	CMP   $0, R3
-	BEQ   skip560
-	MOVD  $beta+108(FP), R3
-	VLD1R (R3), [V24.S4]
-	MOVD  cStride+16(FP), R3
-	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R11, R1, R1
+	ADD   R8, R10, R10
+	CMP   R9, R10
+	BLT   loop562
+	MOVBU accumulates+137(FP), R1
+	CMP   $0, R1
+	BEQ   skip563
+	MOVD  $beta+108(FP), R1
+	VLD1R (R1), [V24.S4]
+	MOVD  row+144(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $2, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e38cf20 // fmla v0.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf41 // fmla v1.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf62 // fmla v2.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf83 // fmla v3.4s, v28.4s, v24.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf45 // fmla v5.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf66 // fmla v6.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf87 // fmla v7.4s, v28.4s, v24.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf49 // fmla v9.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6a // fmla v10.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf8b // fmla v11.4s, v28.4s, v24.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf4d // fmla v13.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf6e // fmla v14.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf8f // fmla v15.4s, v28.4s, v24.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf51 // fmla v17.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf72 // fmla v18.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf93 // fmla v19.4s, v28.4s, v24.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F25, F26)
-	FLDPQ 32(R4), (F27, F28)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
 	WORD  $0x4e38cf34 // fmla v20.4s, v25.4s, v24.4s
 	WORD  $0x4e38cf55 // fmla v21.4s, v26.4s, v24.4s
 	WORD  $0x4e38cf76 // fmla v22.4s, v27.4s, v24.4s
 	WORD  $0x4e38cf97 // fmla v23.4s, v28.4s, v24.4s
 
+skip563:
+	MOVD  row+144(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $2, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F4, F5), 0(R1)
+	FSTPQ (F6, F7), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F8, F9), 0(R1)
+	FSTPQ (F10, F11), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F12, F13), 0(R1)
+	FSTPQ (F14, F15), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F16, F17), 0(R1)
+	FSTPQ (F18, F19), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F20, F21), 0(R1)
+	FSTPQ (F22, F23), 32(R1)
+	ADD   $64, R0, R0
+	B     loop559
+
 skip560:
+	MOVD n+32(FP), R1
+	LSL  $2, R1, R1
+	CMP  R1, R0
+	BGE  skip564
+	MOVD n+32(FP), R1
+	LSL  $2, R1, R1
+	SUB  R0, R1, R1
+	SUB  $1, R1, R1
+	LSR  $4, R1, R1
+	CMP  $0, R1
+	BNE  skip566
+
+	// absolute difference, 6 rows of 1 registers
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $0, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip567
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F4, F5), 0(R4)
-	FSTPQ (F6, F7), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F8, F9), 0(R4)
-	FSTPQ (F10, F11), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F12, F13), 0(R4)
-	FSTPQ (F14, F15), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F16, F17), 0(R4)
-	FSTPQ (F18, F19), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F20, F21), 0(R4)
-	FSTPQ (F22, F23), 32(R4)
-	ADD   $64, R2, R2
-	B     loop556
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip557:
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R2
-	BGE  skip561
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip563
-
-	// absolute difference, 6 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip564
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-
-skip564:
+skip567:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
 	ADD     R4, R5, R6
-	ADD     R4, R6, R6
 	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
-	LSL     $2, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
 	MOVD    aStep+64(FP), R9
 	LSL     $2, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $2, R10, R10
-	MOVD    pace+128(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
-	LSL     $2, R13, R13
-	ADD     R12, R13, R13
+	MOVD    k+40(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+80(FP), R12
+	LSL     $2, R12, R12
+	MOVD    weights+96(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -22799,299 +23381,302 @@ skip564:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop565:
-	VLD1R (R12), [V6.S4]
-	FMOVS (R8), F7
-	CMP   $8, R3
-	BLT   moved566
-	FMOVD (R8), F7
-	CMP   $12, R3
-	BLT   moved566
-	ADD   $8, R8, R14
+loop568:
+	VLD1R (R13), [V6.S4]
+	ADD   $4, R13, R13
+	FMOVS (R2), F7
+	CMP   $8, R1
+	BLT   moved569
+	FMOVD (R2), F7
+	CMP   $12, R1
+	BLT   moved569
+	ADD   $8, R2, R14
 	VLD1  (R14), V7.S[2]
-	CMP   $16, R3
-	BLT   moved566
-	FMOVQ (R8), F7
+	CMP   $16, R1
+	BLT   moved569
+	FMOVQ (R2), F7
 
-moved566:
-	VLD1R (R5), [V8.S4]
+moved569:
+	ADD   R11, R3, R14
+	VLD1R (R14), [V8.S4]
 	WORD  $0x6ea8d4e8 // fabd v8.4s, v7.4s, v8.4s
 	WORD  $0x4e26cd00 // fmla v0.4s, v8.4s, v6.4s
-	ADD   R4, R5, R14
+	ADD   R11, R5, R14
 	VLD1R (R14), [V8.S4]
 	WORD  $0x6ea8d4e8 // fabd v8.4s, v7.4s, v8.4s
 	WORD  $0x4e26cd01 // fmla v1.4s, v8.4s, v6.4s
-	VLD1R (R6), [V8.S4]
+	ADD   R11, R6, R14
+	VLD1R (R14), [V8.S4]
 	WORD  $0x6ea8d4e8 // fabd v8.4s, v7.4s, v8.4s
 	WORD  $0x4e26cd02 // fmla v2.4s, v8.4s, v6.4s
-	ADD   R4, R6, R14
+	ADD   R11, R7, R14
 	VLD1R (R14), [V8.S4]
 	WORD  $0x6ea8d4e8 // fabd v8.4s, v7.4s, v8.4s
 	WORD  $0x4e26cd03 // fmla v3.4s, v8.4s, v6.4s
-	VLD1R (R7), [V8.S4]
+	ADD   R11, R8, R14
+	VLD1R (R14), [V8.S4]
 	WORD  $0x6ea8d4e8 // fabd v8.4s, v7.4s, v8.4s
 	WORD  $0x4e26cd04 // fmla v4.4s, v8.4s, v6.4s
-	ADD   R4, R7, R14
+	ADD   R11, R4, R14
 	VLD1R (R14), [V8.S4]
 	WORD  $0x6ea8d4e7 // fabd v7.4s, v7.4s, v8.4s
 	WORD  $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $4, R12, R12
-	CMP   R13, R12
-	BNE   loop565
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip567
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V6.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
-	BLT   moved568
-	FMOVD (R5), F7
-	CMP   $12, R3
-	BLT   moved568
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
-	BLT   moved568
-	FMOVQ (R5), F7
-
-moved568:
-	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
-	BLT   moved569
-	FMOVD (R5), F7
-	CMP   $12, R3
-	BLT   moved569
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
-	BLT   moved569
-	FMOVQ (R5), F7
-
-moved569:
-	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
-	BLT   moved570
-	FMOVD (R5), F7
-	CMP   $12, R3
-	BLT   moved570
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
-	BLT   moved570
-	FMOVQ (R5), F7
-
-moved570:
-	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop568
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip570
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V6.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVS (R2), F7
+	CMP   $8, R1
 	BLT   moved571
-	FMOVD (R5), F7
-	CMP   $12, R3
+	FMOVD (R2), F7
+	CMP   $12, R1
 	BLT   moved571
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
+	ADD   $8, R2, R4
+	VLD1  (R4), V7.S[2]
+	CMP   $16, R1
 	BLT   moved571
-	FMOVQ (R5), F7
+	FMOVQ (R2), F7
 
 moved571:
-	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
+	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	ADD   R3, R2, R2
+	FMOVS (R2), F7
+	CMP   $8, R1
 	BLT   moved572
-	FMOVD (R5), F7
-	CMP   $12, R3
+	FMOVD (R2), F7
+	CMP   $12, R1
 	BLT   moved572
-	ADD   $8, R5, R6
-	VLD1  (R6), V7.S[2]
-	CMP   $16, R3
+	ADD   $8, R2, R4
+	VLD1  (R4), V7.S[2]
+	CMP   $16, R1
 	BLT   moved572
-	FMOVQ (R5), F7
+	FMOVQ (R2), F7
 
 moved572:
-	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F7
-	CMP   $8, R3
+	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	ADD   R3, R2, R2
+	FMOVS (R2), F7
+	CMP   $8, R1
 	BLT   moved573
-	FMOVD (R5), F7
-	CMP   $12, R3
+	FMOVD (R2), F7
+	CMP   $12, R1
 	BLT   moved573
-	ADD   $8, R5, R4
+	ADD   $8, R2, R4
 	VLD1  (R4), V7.S[2]
-	CMP   $16, R3
+	CMP   $16, R1
 	BLT   moved573
-	FMOVQ (R5), F7
+	FMOVQ (R2), F7
 
 moved573:
-	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
-
-skip567:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVS F0, (R5)
-	CMP   $8, R3
+	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	ADD   R3, R2, R2
+	FMOVS (R2), F7
+	CMP   $8, R1
 	BLT   moved574
-	FMOVD F0, (R5)
-	CMP   $12, R3
+	FMOVD (R2), F7
+	CMP   $12, R1
 	BLT   moved574
-	ADD   $8, R5, R2
-	VST1  V0.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R2, R4
+	VLD1  (R4), V7.S[2]
+	CMP   $16, R1
 	BLT   moved574
-	FMOVQ F0, (R5)
+	FMOVQ (R2), F7
 
 moved574:
-	ADD   R4, R5, R5
-	FMOVS F1, (R5)
-	CMP   $8, R3
+	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	ADD   R3, R2, R2
+	FMOVS (R2), F7
+	CMP   $8, R1
 	BLT   moved575
-	FMOVD F1, (R5)
-	CMP   $12, R3
+	FMOVD (R2), F7
+	CMP   $12, R1
 	BLT   moved575
-	ADD   $8, R5, R2
-	VST1  V1.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R2, R4
+	VLD1  (R4), V7.S[2]
+	CMP   $16, R1
 	BLT   moved575
-	FMOVQ F1, (R5)
+	FMOVQ (R2), F7
 
 moved575:
-	ADD   R4, R5, R5
-	FMOVS F2, (R5)
-	CMP   $8, R3
+	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	ADD   R3, R2, R2
+	FMOVS (R2), F7
+	CMP   $8, R1
 	BLT   moved576
-	FMOVD F2, (R5)
-	CMP   $12, R3
+	FMOVD (R2), F7
+	CMP   $12, R1
 	BLT   moved576
-	ADD   $8, R5, R2
-	VST1  V2.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R2, R3
+	VLD1  (R3), V7.S[2]
+	CMP   $16, R1
 	BLT   moved576
-	FMOVQ F2, (R5)
+	FMOVQ (R2), F7
 
 moved576:
-	ADD   R4, R5, R5
-	FMOVS F3, (R5)
-	CMP   $8, R3
+	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
+
+skip570:
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVS F0, (R2)
+	CMP   $8, R1
 	BLT   moved577
-	FMOVD F3, (R5)
-	CMP   $12, R3
+	FMOVD F0, (R2)
+	CMP   $12, R1
 	BLT   moved577
-	ADD   $8, R5, R2
-	VST1  V3.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R2, R0
+	VST1  V0.S[2], (R0)
+	CMP   $16, R1
 	BLT   moved577
-	FMOVQ F3, (R5)
+	FMOVQ F0, (R2)
 
 moved577:
-	ADD   R4, R5, R5
-	FMOVS F4, (R5)
-	CMP   $8, R3
+	ADD   R3, R2, R2
+	FMOVS F1, (R2)
+	CMP   $8, R1
 	BLT   moved578
-	FMOVD F4, (R5)
-	CMP   $12, R3
+	FMOVD F1, (R2)
+	CMP   $12, R1
 	BLT   moved578
-	ADD   $8, R5, R2
-	VST1  V4.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R2, R0
+	VST1  V1.S[2], (R0)
+	CMP   $16, R1
 	BLT   moved578
-	FMOVQ F4, (R5)
+	FMOVQ F1, (R2)
 
 moved578:
-	ADD   R4, R5, R5
-	FMOVS F5, (R5)
-	CMP   $8, R3
+	ADD   R3, R2, R2
+	FMOVS F2, (R2)
+	CMP   $8, R1
 	BLT   moved579
-	FMOVD F5, (R5)
-	CMP   $12, R3
+	FMOVD F2, (R2)
+	CMP   $12, R1
 	BLT   moved579
-	ADD   $8, R5, R2
-	VST1  V5.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R2, R0
+	VST1  V2.S[2], (R0)
+	CMP   $16, R1
 	BLT   moved579
-	FMOVQ F5, (R5)
+	FMOVQ F2, (R2)
 
 moved579:
-	B done562
+	ADD   R3, R2, R2
+	FMOVS F3, (R2)
+	CMP   $8, R1
+	BLT   moved580
+	FMOVD F3, (R2)
+	CMP   $12, R1
+	BLT   moved580
+	ADD   $8, R2, R0
+	VST1  V3.S[2], (R0)
+	CMP   $16, R1
+	BLT   moved580
+	FMOVQ F3, (R2)
 
-skip563:
-	CMP $1, R3
-	BNE skip580
+moved580:
+	ADD   R3, R2, R2
+	FMOVS F4, (R2)
+	CMP   $8, R1
+	BLT   moved581
+	FMOVD F4, (R2)
+	CMP   $12, R1
+	BLT   moved581
+	ADD   $8, R2, R0
+	VST1  V4.S[2], (R0)
+	CMP   $16, R1
+	BLT   moved581
+	FMOVQ F4, (R2)
+
+moved581:
+	ADD   R3, R2, R2
+	FMOVS F5, (R2)
+	CMP   $8, R1
+	BLT   moved582
+	FMOVD F5, (R2)
+	CMP   $12, R1
+	BLT   moved582
+	ADD   $8, R2, R0
+	VST1  V5.S[2], (R0)
+	CMP   $16, R1
+	BLT   moved582
+	FMOVQ F5, (R2)
+
+moved582:
+	B done565
+
+skip566:
+	CMP $1, R1
+	BNE skip583
 
 	// absolute difference, 6 rows of 2 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $16, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip584
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip581
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip581:
+skip584:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
 	ADD     R4, R5, R6
-	ADD     R4, R6, R6
 	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
-	LSL     $2, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
 	MOVD    aStep+64(FP), R9
 	LSL     $2, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $2, R10, R10
-	MOVD    pace+128(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
-	LSL     $2, R13, R13
-	ADD     R12, R13, R13
+	MOVD    k+40(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+80(FP), R12
+	LSL     $2, R12, R12
+	MOVD    weights+96(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -23106,343 +23691,346 @@ skip581:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop582:
-	VLD1R (R12), [V12.S4]
-	FMOVQ 0(R8), F13
-	ADD   $16, R8, R14
+loop585:
+	VLD1R (R13), [V12.S4]
+	ADD   $4, R13, R13
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R14
 	FMOVS (R14), F14
-	CMP   $8, R3
-	BLT   moved583
+	CMP   $8, R1
+	BLT   moved586
 	FMOVD (R14), F14
-	CMP   $12, R3
-	BLT   moved583
+	CMP   $12, R1
+	BLT   moved586
 	ADD   $8, R14, R15
 	VLD1  (R15), V14.S[2]
-	CMP   $16, R3
-	BLT   moved583
+	CMP   $16, R1
+	BLT   moved586
 	FMOVQ (R14), F14
 
-moved583:
-	VLD1R (R5), [V15.S4]
+moved586:
+	ADD   R11, R3, R14
+	VLD1R (R14), [V15.S4]
 	WORD  $0x6eafd5b0 // fabd v16.4s, v13.4s, v15.4s
 	WORD  $0x4e2cce00 // fmla v0.4s, v16.4s, v12.4s
 	WORD  $0x6eafd5cf // fabd v15.4s, v14.4s, v15.4s
 	WORD  $0x4e2ccde1 // fmla v1.4s, v15.4s, v12.4s
-	ADD   R4, R5, R14
+	ADD   R11, R5, R14
 	VLD1R (R14), [V15.S4]
 	WORD  $0x6eafd5b0 // fabd v16.4s, v13.4s, v15.4s
 	WORD  $0x4e2cce02 // fmla v2.4s, v16.4s, v12.4s
 	WORD  $0x6eafd5cf // fabd v15.4s, v14.4s, v15.4s
 	WORD  $0x4e2ccde3 // fmla v3.4s, v15.4s, v12.4s
-	VLD1R (R6), [V15.S4]
+	ADD   R11, R6, R14
+	VLD1R (R14), [V15.S4]
 	WORD  $0x6eafd5b0 // fabd v16.4s, v13.4s, v15.4s
 	WORD  $0x4e2cce04 // fmla v4.4s, v16.4s, v12.4s
 	WORD  $0x6eafd5cf // fabd v15.4s, v14.4s, v15.4s
 	WORD  $0x4e2ccde5 // fmla v5.4s, v15.4s, v12.4s
-	ADD   R4, R6, R14
+	ADD   R11, R7, R14
 	VLD1R (R14), [V15.S4]
 	WORD  $0x6eafd5b0 // fabd v16.4s, v13.4s, v15.4s
 	WORD  $0x4e2cce06 // fmla v6.4s, v16.4s, v12.4s
 	WORD  $0x6eafd5cf // fabd v15.4s, v14.4s, v15.4s
 	WORD  $0x4e2ccde7 // fmla v7.4s, v15.4s, v12.4s
-	VLD1R (R7), [V15.S4]
+	ADD   R11, R8, R14
+	VLD1R (R14), [V15.S4]
 	WORD  $0x6eafd5b0 // fabd v16.4s, v13.4s, v15.4s
 	WORD  $0x4e2cce08 // fmla v8.4s, v16.4s, v12.4s
 	WORD  $0x6eafd5cf // fabd v15.4s, v14.4s, v15.4s
 	WORD  $0x4e2ccde9 // fmla v9.4s, v15.4s, v12.4s
-	ADD   R4, R7, R14
+	ADD   R11, R4, R14
 	VLD1R (R14), [V15.S4]
 	WORD  $0x6eafd5ad // fabd v13.4s, v13.4s, v15.4s
 	WORD  $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
 	WORD  $0x6eafd5cd // fabd v13.4s, v14.4s, v15.4s
 	WORD  $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $4, R12, R12
-	CMP   R13, R12
-	BNE   loop582
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip584
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V12.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
-	BLT   moved585
-	FMOVD (R6), F14
-	CMP   $12, R3
-	BLT   moved585
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
-	BLT   moved585
-	FMOVQ (R6), F14
-
-moved585:
-	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
-	BLT   moved586
-	FMOVD (R6), F14
-	CMP   $12, R3
-	BLT   moved586
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
-	BLT   moved586
-	FMOVQ (R6), F14
-
-moved586:
-	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc3 // fmla v3.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
-	BLT   moved587
-	FMOVD (R6), F14
-	CMP   $12, R3
-	BLT   moved587
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
-	BLT   moved587
-	FMOVQ (R6), F14
-
-moved587:
-	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop585
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip587
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V12.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVS (R4), F14
+	CMP   $8, R1
 	BLT   moved588
-	FMOVD (R6), F14
-	CMP   $12, R3
+	FMOVD (R4), F14
+	CMP   $12, R1
 	BLT   moved588
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
+	ADD   $8, R4, R5
+	VLD1  (R5), V14.S[2]
+	CMP   $16, R1
 	BLT   moved588
-	FMOVQ (R6), F14
+	FMOVQ (R4), F14
 
 moved588:
-	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R6
-	FMOVS (R6), F14
-	CMP   $8, R3
+	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVS (R4), F14
+	CMP   $8, R1
 	BLT   moved589
-	FMOVD (R6), F14
-	CMP   $12, R3
+	FMOVD (R4), F14
+	CMP   $12, R1
 	BLT   moved589
-	ADD   $8, R6, R7
-	VLD1  (R7), V14.S[2]
-	CMP   $16, R3
+	ADD   $8, R4, R5
+	VLD1  (R5), V14.S[2]
+	CMP   $16, R1
 	BLT   moved589
-	FMOVQ (R6), F14
+	FMOVQ (R4), F14
 
 moved589:
-	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F13
-	ADD   $16, R5, R4
+	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc3 // fmla v3.4s, v14.4s, v12.4s
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
 	FMOVS (R4), F14
-	CMP   $8, R3
+	CMP   $8, R1
 	BLT   moved590
 	FMOVD (R4), F14
-	CMP   $12, R3
+	CMP   $12, R1
 	BLT   moved590
 	ADD   $8, R4, R5
 	VLD1  (R5), V14.S[2]
-	CMP   $16, R3
+	CMP   $16, R1
 	BLT   moved590
 	FMOVQ (R4), F14
 
 moved590:
+	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVS (R4), F14
+	CMP   $8, R1
+	BLT   moved591
+	FMOVD (R4), F14
+	CMP   $12, R1
+	BLT   moved591
+	ADD   $8, R4, R5
+	VLD1  (R5), V14.S[2]
+	CMP   $16, R1
+	BLT   moved591
+	FMOVQ (R4), F14
+
+moved591:
+	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc7 // fmla v7.4s, v14.4s, v12.4s
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R4
+	FMOVS (R4), F14
+	CMP   $8, R1
+	BLT   moved592
+	FMOVD (R4), F14
+	CMP   $12, R1
+	BLT   moved592
+	ADD   $8, R4, R5
+	VLD1  (R5), V14.S[2]
+	CMP   $16, R1
+	BLT   moved592
+	FMOVQ (R4), F14
+
+moved592:
+	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F13
+	ADD   $16, R2, R2
+	FMOVS (R2), F14
+	CMP   $8, R1
+	BLT   moved593
+	FMOVD (R2), F14
+	CMP   $12, R1
+	BLT   moved593
+	ADD   $8, R2, R3
+	VLD1  (R3), V14.S[2]
+	CMP   $16, R1
+	BLT   moved593
+	FMOVQ (R2), F14
+
+moved593:
 	WORD $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
 	WORD $0x4e2ccdcb // fmla v11.4s, v14.4s, v12.4s
 
-skip584:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F1, (R2)
-	CMP   $8, R3
-	BLT   moved591
-	FMOVD F1, (R2)
-	CMP   $12, R3
-	BLT   moved591
-	ADD   $8, R2, R6
-	VST1  V1.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved591
-	FMOVQ F1, (R2)
-
-moved591:
-	ADD   R4, R5, R5
-	FMOVQ F2, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F3, (R2)
-	CMP   $8, R3
-	BLT   moved592
-	FMOVD F3, (R2)
-	CMP   $12, R3
-	BLT   moved592
-	ADD   $8, R2, R6
-	VST1  V3.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved592
-	FMOVQ F3, (R2)
-
-moved592:
-	ADD   R4, R5, R5
-	FMOVQ F4, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F5, (R2)
-	CMP   $8, R3
-	BLT   moved593
-	FMOVD F5, (R2)
-	CMP   $12, R3
-	BLT   moved593
-	ADD   $8, R2, R6
-	VST1  V5.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved593
-	FMOVQ F5, (R2)
-
-moved593:
-	ADD   R4, R5, R5
-	FMOVQ F6, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F7, (R2)
-	CMP   $8, R3
+skip587:
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ F0, 0(R2)
+	ADD   $16, R2, R0
+	FMOVS F1, (R0)
+	CMP   $8, R1
 	BLT   moved594
-	FMOVD F7, (R2)
-	CMP   $12, R3
+	FMOVD F1, (R0)
+	CMP   $12, R1
 	BLT   moved594
-	ADD   $8, R2, R6
-	VST1  V7.S[2], (R6)
-	CMP   $16, R3
+	ADD   $8, R0, R4
+	VST1  V1.S[2], (R4)
+	CMP   $16, R1
 	BLT   moved594
-	FMOVQ F7, (R2)
+	FMOVQ F1, (R0)
 
 moved594:
-	ADD   R4, R5, R5
-	FMOVQ F8, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F9, (R2)
-	CMP   $8, R3
+	ADD   R3, R2, R2
+	FMOVQ F2, 0(R2)
+	ADD   $16, R2, R0
+	FMOVS F3, (R0)
+	CMP   $8, R1
 	BLT   moved595
-	FMOVD F9, (R2)
-	CMP   $12, R3
+	FMOVD F3, (R0)
+	CMP   $12, R1
 	BLT   moved595
-	ADD   $8, R2, R6
-	VST1  V9.S[2], (R6)
-	CMP   $16, R3
+	ADD   $8, R0, R4
+	VST1  V3.S[2], (R4)
+	CMP   $16, R1
 	BLT   moved595
-	FMOVQ F9, (R2)
+	FMOVQ F3, (R0)
 
 moved595:
-	ADD   R4, R5, R5
-	FMOVQ F10, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F11, (R2)
-	CMP   $8, R3
+	ADD   R3, R2, R2
+	FMOVQ F4, 0(R2)
+	ADD   $16, R2, R0
+	FMOVS F5, (R0)
+	CMP   $8, R1
 	BLT   moved596
-	FMOVD F11, (R2)
-	CMP   $12, R3
+	FMOVD F5, (R0)
+	CMP   $12, R1
 	BLT   moved596
-	ADD   $8, R2, R4
-	VST1  V11.S[2], (R4)
-	CMP   $16, R3
+	ADD   $8, R0, R4
+	VST1  V5.S[2], (R4)
+	CMP   $16, R1
 	BLT   moved596
-	FMOVQ F11, (R2)
+	FMOVQ F5, (R0)
 
 moved596:
-	B done562
+	ADD   R3, R2, R2
+	FMOVQ F6, 0(R2)
+	ADD   $16, R2, R0
+	FMOVS F7, (R0)
+	CMP   $8, R1
+	BLT   moved597
+	FMOVD F7, (R0)
+	CMP   $12, R1
+	BLT   moved597
+	ADD   $8, R0, R4
+	VST1  V7.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved597
+	FMOVQ F7, (R0)
 
-skip580:
-	CMP $2, R3
-	BNE skip597
+moved597:
+	ADD   R3, R2, R2
+	FMOVQ F8, 0(R2)
+	ADD   $16, R2, R0
+	FMOVS F9, (R0)
+	CMP   $8, R1
+	BLT   moved598
+	FMOVD F9, (R0)
+	CMP   $12, R1
+	BLT   moved598
+	ADD   $8, R0, R4
+	VST1  V9.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved598
+	FMOVQ F9, (R0)
+
+moved598:
+	ADD   R3, R2, R2
+	FMOVQ F10, 0(R2)
+	ADD   $16, R2, R0
+	FMOVS F11, (R0)
+	CMP   $8, R1
+	BLT   moved599
+	FMOVD F11, (R0)
+	CMP   $12, R1
+	BLT   moved599
+	ADD   $8, R0, R2
+	VST1  V11.S[2], (R2)
+	CMP   $16, R1
+	BLT   moved599
+	FMOVQ F11, (R0)
+
+moved599:
+	B done565
+
+skip583:
+	CMP $2, R1
+	BNE skip600
 
 	// absolute difference, 6 rows of 3 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $32, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip601
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip598
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip598:
+skip601:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
 	ADD     R4, R5, R6
-	ADD     R4, R6, R6
 	ADD     R4, R6, R7
-	ADD     R4, R7, R7
-	LSR     $6, R2, R8
-	MOVD    b+72(FP), R9
-	MOVD    bPanel+88(FP), R10
-	LSL     $2, R10, R10
-	MUL     R10, R8, R8
-	ADD     R8, R9, R8
+	ADD     R4, R7, R8
+	ADD     R4, R8, R4
 	MOVD    aStep+64(FP), R9
 	LSL     $2, R9, R9
-	MOVD    bStride+80(FP), R10
-	LSL     $2, R10, R10
-	MOVD    pace+128(FP), R11
-	MOVD    weights+96(FP), R12
-	MOVD    k+40(FP), R13
-	LSL     $2, R13, R13
-	ADD     R12, R13, R13
+	MOVD    k+40(FP), R10
+	MUL     R9, R10, R10
+	MOVD    $0, R11
+	MOVD    bStride+80(FP), R12
+	LSL     $2, R12, R12
+	MOVD    weights+96(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -23463,31 +24051,33 @@ skip598:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop599:
-	VLD1R (R12), [V18.S4]
-	FLDPQ 0(R8), (F19, F20)
-	ADD   $32, R8, R14
+loop602:
+	VLD1R (R13), [V18.S4]
+	ADD   $4, R13, R13
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R14
 	FMOVS (R14), F21
-	CMP   $8, R3
-	BLT   moved600
+	CMP   $8, R1
+	BLT   moved603
 	FMOVD (R14), F21
-	CMP   $12, R3
-	BLT   moved600
+	CMP   $12, R1
+	BLT   moved603
 	ADD   $8, R14, R15
 	VLD1  (R15), V21.S[2]
-	CMP   $16, R3
-	BLT   moved600
+	CMP   $16, R1
+	BLT   moved603
 	FMOVQ (R14), F21
 
-moved600:
-	VLD1R (R5), [V22.S4]
+moved603:
+	ADD   R11, R3, R14
+	VLD1R (R14), [V22.S4]
 	WORD  $0x6eb6d677 // fabd v23.4s, v19.4s, v22.4s
 	WORD  $0x4e32cee0 // fmla v0.4s, v23.4s, v18.4s
 	WORD  $0x6eb6d697 // fabd v23.4s, v20.4s, v22.4s
 	WORD  $0x4e32cee1 // fmla v1.4s, v23.4s, v18.4s
 	WORD  $0x6eb6d6b6 // fabd v22.4s, v21.4s, v22.4s
 	WORD  $0x4e32cec2 // fmla v2.4s, v22.4s, v18.4s
-	ADD   R4, R5, R14
+	ADD   R11, R5, R14
 	VLD1R (R14), [V22.S4]
 	WORD  $0x6eb6d677 // fabd v23.4s, v19.4s, v22.4s
 	WORD  $0x4e32cee3 // fmla v3.4s, v23.4s, v18.4s
@@ -23495,14 +24085,15 @@ moved600:
 	WORD  $0x4e32cee4 // fmla v4.4s, v23.4s, v18.4s
 	WORD  $0x6eb6d6b6 // fabd v22.4s, v21.4s, v22.4s
 	WORD  $0x4e32cec5 // fmla v5.4s, v22.4s, v18.4s
-	VLD1R (R6), [V22.S4]
+	ADD   R11, R6, R14
+	VLD1R (R14), [V22.S4]
 	WORD  $0x6eb6d677 // fabd v23.4s, v19.4s, v22.4s
 	WORD  $0x4e32cee6 // fmla v6.4s, v23.4s, v18.4s
 	WORD  $0x6eb6d697 // fabd v23.4s, v20.4s, v22.4s
 	WORD  $0x4e32cee7 // fmla v7.4s, v23.4s, v18.4s
 	WORD  $0x6eb6d6b6 // fabd v22.4s, v21.4s, v22.4s
 	WORD  $0x4e32cec8 // fmla v8.4s, v22.4s, v18.4s
-	ADD   R4, R6, R14
+	ADD   R11, R7, R14
 	VLD1R (R14), [V22.S4]
 	WORD  $0x6eb6d677 // fabd v23.4s, v19.4s, v22.4s
 	WORD  $0x4e32cee9 // fmla v9.4s, v23.4s, v18.4s
@@ -23510,14 +24101,15 @@ moved600:
 	WORD  $0x4e32ceea // fmla v10.4s, v23.4s, v18.4s
 	WORD  $0x6eb6d6b6 // fabd v22.4s, v21.4s, v22.4s
 	WORD  $0x4e32cecb // fmla v11.4s, v22.4s, v18.4s
-	VLD1R (R7), [V22.S4]
+	ADD   R11, R8, R14
+	VLD1R (R14), [V22.S4]
 	WORD  $0x6eb6d677 // fabd v23.4s, v19.4s, v22.4s
 	WORD  $0x4e32ceec // fmla v12.4s, v23.4s, v18.4s
 	WORD  $0x6eb6d697 // fabd v23.4s, v20.4s, v22.4s
 	WORD  $0x4e32ceed // fmla v13.4s, v23.4s, v18.4s
 	WORD  $0x6eb6d6b6 // fabd v22.4s, v21.4s, v22.4s
 	WORD  $0x4e32cece // fmla v14.4s, v22.4s, v18.4s
-	ADD   R4, R7, R14
+	ADD   R11, R4, R14
 	VLD1R (R14), [V22.S4]
 	WORD  $0x6eb6d673 // fabd v19.4s, v19.4s, v22.4s
 	WORD  $0x4e32ce6f // fmla v15.4s, v19.4s, v18.4s
@@ -23525,788 +24117,794 @@ moved600:
 	WORD  $0x4e32ce70 // fmla v16.4s, v19.4s, v18.4s
 	WORD  $0x6eb6d6b3 // fabd v19.4s, v21.4s, v22.4s
 	WORD  $0x4e32ce71 // fmla v17.4s, v19.4s, v18.4s
-	ADD   R9, R5, R5
-	ADD   R9, R6, R6
-	ADD   R9, R7, R7
-	ADD   R10, R8, R8
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R11, R0, R0
-	ADD   $4, R12, R12
-	CMP   R13, R12
-	BNE   loop599
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip601
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V18.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved602
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved602
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved602
-	FMOVQ (R6), F21
+	ADD   R12, R2, R2
+	ADD   R9, R11, R11
+	CMP   R10, R11
+	BLT   loop602
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip604
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V18.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVS (R4), F21
+	CMP   $8, R1
+	BLT   moved605
+	FMOVD (R4), F21
+	CMP   $12, R1
+	BLT   moved605
+	ADD   $8, R4, R5
+	VLD1  (R5), V21.S[2]
+	CMP   $16, R1
+	BLT   moved605
+	FMOVQ (R4), F21
 
-moved602:
+moved605:
 	WORD  $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce81 // fmla v1.4s, v20.4s, v18.4s
 	WORD  $0x4e32cea2 // fmla v2.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved603
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved603
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved603
-	FMOVQ (R6), F21
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVS (R4), F21
+	CMP   $8, R1
+	BLT   moved606
+	FMOVD (R4), F21
+	CMP   $12, R1
+	BLT   moved606
+	ADD   $8, R4, R5
+	VLD1  (R5), V21.S[2]
+	CMP   $16, R1
+	BLT   moved606
+	FMOVQ (R4), F21
 
-moved603:
+moved606:
 	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
 	WORD  $0x4e32ce84 // fmla v4.4s, v20.4s, v18.4s
 	WORD  $0x4e32cea5 // fmla v5.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved604
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved604
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved604
-	FMOVQ (R6), F21
-
-moved604:
-	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce87 // fmla v7.4s, v20.4s, v18.4s
-	WORD  $0x4e32cea8 // fmla v8.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved605
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved605
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved605
-	FMOVQ (R6), F21
-
-moved605:
-	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
-	WORD  $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R6
-	FMOVS (R6), F21
-	CMP   $8, R3
-	BLT   moved606
-	FMOVD (R6), F21
-	CMP   $12, R3
-	BLT   moved606
-	ADD   $8, R6, R7
-	VLD1  (R7), V21.S[2]
-	CMP   $16, R3
-	BLT   moved606
-	FMOVQ (R6), F21
-
-moved606:
-	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
-	WORD  $0x4e32ce8d // fmla v13.4s, v20.4s, v18.4s
-	WORD  $0x4e32ceae // fmla v14.4s, v21.4s, v18.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F19, F20)
-	ADD   $32, R5, R4
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
 	FMOVS (R4), F21
-	CMP   $8, R3
+	CMP   $8, R1
 	BLT   moved607
 	FMOVD (R4), F21
-	CMP   $12, R3
+	CMP   $12, R1
 	BLT   moved607
 	ADD   $8, R4, R5
 	VLD1  (R5), V21.S[2]
-	CMP   $16, R3
+	CMP   $16, R1
 	BLT   moved607
 	FMOVQ (R4), F21
 
 moved607:
+	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce87 // fmla v7.4s, v20.4s, v18.4s
+	WORD  $0x4e32cea8 // fmla v8.4s, v21.4s, v18.4s
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVS (R4), F21
+	CMP   $8, R1
+	BLT   moved608
+	FMOVD (R4), F21
+	CMP   $12, R1
+	BLT   moved608
+	ADD   $8, R4, R5
+	VLD1  (R5), V21.S[2]
+	CMP   $16, R1
+	BLT   moved608
+	FMOVQ (R4), F21
+
+moved608:
+	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
+	WORD  $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R4
+	FMOVS (R4), F21
+	CMP   $8, R1
+	BLT   moved609
+	FMOVD (R4), F21
+	CMP   $12, R1
+	BLT   moved609
+	ADD   $8, R4, R5
+	VLD1  (R5), V21.S[2]
+	CMP   $16, R1
+	BLT   moved609
+	FMOVQ (R4), F21
+
+moved609:
+	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce8d // fmla v13.4s, v20.4s, v18.4s
+	WORD  $0x4e32ceae // fmla v14.4s, v21.4s, v18.4s
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F19, F20)
+	ADD   $32, R2, R2
+	FMOVS (R2), F21
+	CMP   $8, R1
+	BLT   moved610
+	FMOVD (R2), F21
+	CMP   $12, R1
+	BLT   moved610
+	ADD   $8, R2, R3
+	VLD1  (R3), V21.S[2]
+	CMP   $16, R1
+	BLT   moved610
+	FMOVQ (R2), F21
+
+moved610:
 	WORD $0x4e32ce6f // fmla v15.4s, v19.4s, v18.4s
 	WORD $0x4e32ce90 // fmla v16.4s, v20.4s, v18.4s
 	WORD $0x4e32ceb1 // fmla v17.4s, v21.4s, v18.4s
 
-skip601:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F2, (R2)
-	CMP   $8, R3
-	BLT   moved608
-	FMOVD F2, (R2)
-	CMP   $12, R3
-	BLT   moved608
-	ADD   $8, R2, R6
-	VST1  V2.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved608
-	FMOVQ F2, (R2)
-
-moved608:
-	ADD   R4, R5, R5
-	FSTPQ (F3, F4), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F5, (R2)
-	CMP   $8, R3
-	BLT   moved609
-	FMOVD F5, (R2)
-	CMP   $12, R3
-	BLT   moved609
-	ADD   $8, R2, R6
-	VST1  V5.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved609
-	FMOVQ F5, (R2)
-
-moved609:
-	ADD   R4, R5, R5
-	FSTPQ (F6, F7), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F8, (R2)
-	CMP   $8, R3
-	BLT   moved610
-	FMOVD F8, (R2)
-	CMP   $12, R3
-	BLT   moved610
-	ADD   $8, R2, R6
-	VST1  V8.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved610
-	FMOVQ F8, (R2)
-
-moved610:
-	ADD   R4, R5, R5
-	FSTPQ (F9, F10), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F11, (R2)
-	CMP   $8, R3
-	BLT   moved611
-	FMOVD F11, (R2)
-	CMP   $12, R3
-	BLT   moved611
-	ADD   $8, R2, R6
-	VST1  V11.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved611
-	FMOVQ F11, (R2)
-
-moved611:
-	ADD   R4, R5, R5
-	FSTPQ (F12, F13), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F14, (R2)
-	CMP   $8, R3
-	BLT   moved612
-	FMOVD F14, (R2)
-	CMP   $12, R3
-	BLT   moved612
-	ADD   $8, R2, R6
-	VST1  V14.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved612
-	FMOVQ F14, (R2)
-
-moved612:
-	ADD   R4, R5, R5
-	FSTPQ (F15, F16), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F17, (R2)
-	CMP   $8, R3
-	BLT   moved613
-	FMOVD F17, (R2)
-	CMP   $12, R3
-	BLT   moved613
-	ADD   $8, R2, R4
-	VST1  V17.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved613
-	FMOVQ F17, (R2)
-
-moved613:
-	B done562
-
-skip597:
-	// absolute difference, 3 rows of 4 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip614
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-
-skip614:
-	MOVD    aStride+56(FP), R4
-	LSL     $2, R4, R4
-	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	ADD     R4, R5, R6
-	ADD     R4, R6, R6
-	LSR     $6, R2, R7
-	MOVD    b+72(FP), R8
-	MOVD    bPanel+88(FP), R9
-	LSL     $2, R9, R9
-	MUL     R9, R7, R7
-	ADD     R7, R8, R7
-	MOVD    aStep+64(FP), R8
-	LSL     $2, R8, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $2, R9, R9
-	MOVD    pace+128(FP), R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	WORD    $0x6f00e408 // movi v8.2d, #0x0
-	WORD    $0x6f00e409 // movi v9.2d, #0x0
-	WORD    $0x6f00e40a // movi v10.2d, #0x0
-	WORD    $0x6f00e40b // movi v11.2d, #0x0
-	PCALIGN $16
-
-loop615:
-	VLD1R (R11), [V12.S4]
-	FLDPQ 0(R7), (F13, F14)
-	FMOVQ 32(R7), F15
-	ADD   $48, R7, R13
-	FMOVS (R13), F16
-	CMP   $8, R3
-	BLT   moved616
-	FMOVD (R13), F16
-	CMP   $12, R3
-	BLT   moved616
-	ADD   $8, R13, R14
-	VLD1  (R14), V16.S[2]
-	CMP   $16, R3
-	BLT   moved616
-	FMOVQ (R13), F16
-
-moved616:
-	VLD1R (R5), [V17.S4]
-	WORD  $0x6eb1d5b2 // fabd v18.4s, v13.4s, v17.4s
-	WORD  $0x4e2cce40 // fmla v0.4s, v18.4s, v12.4s
-	WORD  $0x6eb1d5d2 // fabd v18.4s, v14.4s, v17.4s
-	WORD  $0x4e2cce41 // fmla v1.4s, v18.4s, v12.4s
-	WORD  $0x6eb1d5f2 // fabd v18.4s, v15.4s, v17.4s
-	WORD  $0x4e2cce42 // fmla v2.4s, v18.4s, v12.4s
-	WORD  $0x6eb1d611 // fabd v17.4s, v16.4s, v17.4s
-	WORD  $0x4e2cce23 // fmla v3.4s, v17.4s, v12.4s
-	ADD   R4, R5, R13
-	VLD1R (R13), [V17.S4]
-	WORD  $0x6eb1d5b2 // fabd v18.4s, v13.4s, v17.4s
-	WORD  $0x4e2cce44 // fmla v4.4s, v18.4s, v12.4s
-	WORD  $0x6eb1d5d2 // fabd v18.4s, v14.4s, v17.4s
-	WORD  $0x4e2cce45 // fmla v5.4s, v18.4s, v12.4s
-	WORD  $0x6eb1d5f2 // fabd v18.4s, v15.4s, v17.4s
-	WORD  $0x4e2cce46 // fmla v6.4s, v18.4s, v12.4s
-	WORD  $0x6eb1d611 // fabd v17.4s, v16.4s, v17.4s
-	WORD  $0x4e2cce27 // fmla v7.4s, v17.4s, v12.4s
-	VLD1R (R6), [V17.S4]
-	WORD  $0x6eb1d5ad // fabd v13.4s, v13.4s, v17.4s
-	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
-	WORD  $0x6eb1d5cd // fabd v13.4s, v14.4s, v17.4s
-	WORD  $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
-	WORD  $0x6eb1d5ed // fabd v13.4s, v15.4s, v17.4s
-	WORD  $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
-	WORD  $0x6eb1d60d // fabd v13.4s, v16.4s, v17.4s
-	WORD  $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
-	ADD   R8, R5, R5
-	ADD   R8, R6, R6
-	ADD   R9, R7, R7
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop615
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip617
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V12.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F13, F14)
-	FMOVQ 32(R5), F15
-	ADD   $48, R5, R6
-	FMOVS (R6), F16
-	CMP   $8, R3
-	BLT   moved618
-	FMOVD (R6), F16
-	CMP   $12, R3
-	BLT   moved618
-	ADD   $8, R6, R7
-	VLD1  (R7), V16.S[2]
-	CMP   $16, R3
-	BLT   moved618
-	FMOVQ (R6), F16
-
-moved618:
-	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
-	WORD  $0x4e2ccde2 // fmla v2.4s, v15.4s, v12.4s
-	WORD  $0x4e2cce03 // fmla v3.4s, v16.4s, v12.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F13, F14)
-	FMOVQ 32(R5), F15
-	ADD   $48, R5, R6
-	FMOVS (R6), F16
-	CMP   $8, R3
-	BLT   moved619
-	FMOVD (R6), F16
-	CMP   $12, R3
-	BLT   moved619
-	ADD   $8, R6, R7
-	VLD1  (R7), V16.S[2]
-	CMP   $16, R3
-	BLT   moved619
-	FMOVQ (R6), F16
-
-moved619:
-	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
-	WORD  $0x4e2ccde6 // fmla v6.4s, v15.4s, v12.4s
-	WORD  $0x4e2cce07 // fmla v7.4s, v16.4s, v12.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F13, F14)
-	FMOVQ 32(R5), F15
-	ADD   $48, R5, R4
-	FMOVS (R4), F16
-	CMP   $8, R3
-	BLT   moved620
-	FMOVD (R4), F16
-	CMP   $12, R3
-	BLT   moved620
-	ADD   $8, R4, R5
-	VLD1  (R5), V16.S[2]
-	CMP   $16, R3
-	BLT   moved620
-	FMOVQ (R4), F16
-
-moved620:
-	WORD $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
-	WORD $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
-	WORD $0x4e2ccdea // fmla v10.4s, v15.4s, v12.4s
-	WORD $0x4e2cce0b // fmla v11.4s, v16.4s, v12.4s
-
-skip617:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FMOVQ F2, 32(R5)
-	ADD   $48, R5, R6
-	FMOVS F3, (R6)
-	CMP   $8, R3
-	BLT   moved621
-	FMOVD F3, (R6)
-	CMP   $12, R3
-	BLT   moved621
-	ADD   $8, R6, R7
-	VST1  V3.S[2], (R7)
-	CMP   $16, R3
-	BLT   moved621
-	FMOVQ F3, (R6)
-
-moved621:
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FMOVQ F6, 32(R5)
-	ADD   $48, R5, R6
-	FMOVS F7, (R6)
-	CMP   $8, R3
-	BLT   moved622
-	FMOVD F7, (R6)
-	CMP   $12, R3
-	BLT   moved622
-	ADD   $8, R6, R7
-	VST1  V7.S[2], (R7)
-	CMP   $16, R3
-	BLT   moved622
-	FMOVQ F7, (R6)
-
-moved622:
-	ADD   R4, R5, R5
-	FSTPQ (F8, F9), 0(R5)
-	FMOVQ F10, 32(R5)
-	ADD   $48, R5, R4
-	FMOVS F11, (R4)
-	CMP   $8, R3
-	BLT   moved623
-	FMOVD F11, (R4)
-	CMP   $12, R3
-	BLT   moved623
-	ADD   $8, R4, R5
-	VST1  V11.S[2], (R5)
-	CMP   $16, R3
-	BLT   moved623
-	FMOVQ F11, (R4)
-
-moved623:
-	// absolute difference, 3 rows of 4 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip624
-	ADD   $3, R1, R4
-	MOVD  cStride+16(FP), R5
-	LSL   $2, R5, R5
-	MOVD  c+8(FP), R6
-	MUL   R5, R4, R4
-	ADD   R4, R6, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R5, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R5, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-
-skip624:
-	ADD     $3, R1, R4
-	MOVD    aStride+56(FP), R5
-	LSL     $2, R5, R5
-	MOVD    a+48(FP), R6
-	MUL     R5, R4, R4
-	ADD     R4, R6, R4
-	ADD     R5, R4, R6
-	ADD     R5, R6, R6
-	LSR     $6, R2, R7
-	MOVD    b+72(FP), R8
-	MOVD    bPanel+88(FP), R9
-	LSL     $2, R9, R9
-	MUL     R9, R7, R7
-	ADD     R7, R8, R7
-	MOVD    aStep+64(FP), R8
-	LSL     $2, R8, R8
-	MOVD    bStride+80(FP), R9
-	LSL     $2, R9, R9
-	MOVD    pace+128(FP), R10
-	MOVD    weights+96(FP), R11
-	MOVD    k+40(FP), R12
-	LSL     $2, R12, R12
-	ADD     R11, R12, R12
-	WORD    $0x6f00e400 // movi v0.2d, #0x0
-	WORD    $0x6f00e401 // movi v1.2d, #0x0
-	WORD    $0x6f00e402 // movi v2.2d, #0x0
-	WORD    $0x6f00e403 // movi v3.2d, #0x0
-	WORD    $0x6f00e404 // movi v4.2d, #0x0
-	WORD    $0x6f00e405 // movi v5.2d, #0x0
-	WORD    $0x6f00e406 // movi v6.2d, #0x0
-	WORD    $0x6f00e407 // movi v7.2d, #0x0
-	WORD    $0x6f00e408 // movi v8.2d, #0x0
-	WORD    $0x6f00e409 // movi v9.2d, #0x0
-	WORD    $0x6f00e40a // movi v10.2d, #0x0
-	WORD    $0x6f00e40b // movi v11.2d, #0x0
-	PCALIGN $16
-
-loop625:
-	VLD1R (R11), [V12.S4]
-	FLDPQ 0(R7), (F13, F14)
-	FMOVQ 32(R7), F15
-	ADD   $48, R7, R13
-	FMOVS (R13), F16
-	CMP   $8, R3
-	BLT   moved626
-	FMOVD (R13), F16
-	CMP   $12, R3
-	BLT   moved626
-	ADD   $8, R13, R14
-	VLD1  (R14), V16.S[2]
-	CMP   $16, R3
-	BLT   moved626
-	FMOVQ (R13), F16
-
-moved626:
-	VLD1R (R4), [V17.S4]
-	WORD  $0x6eb1d5b2 // fabd v18.4s, v13.4s, v17.4s
-	WORD  $0x4e2cce40 // fmla v0.4s, v18.4s, v12.4s
-	WORD  $0x6eb1d5d2 // fabd v18.4s, v14.4s, v17.4s
-	WORD  $0x4e2cce41 // fmla v1.4s, v18.4s, v12.4s
-	WORD  $0x6eb1d5f2 // fabd v18.4s, v15.4s, v17.4s
-	WORD  $0x4e2cce42 // fmla v2.4s, v18.4s, v12.4s
-	WORD  $0x6eb1d611 // fabd v17.4s, v16.4s, v17.4s
-	WORD  $0x4e2cce23 // fmla v3.4s, v17.4s, v12.4s
-	ADD   R5, R4, R13
-	VLD1R (R13), [V17.S4]
-	WORD  $0x6eb1d5b2 // fabd v18.4s, v13.4s, v17.4s
-	WORD  $0x4e2cce44 // fmla v4.4s, v18.4s, v12.4s
-	WORD  $0x6eb1d5d2 // fabd v18.4s, v14.4s, v17.4s
-	WORD  $0x4e2cce45 // fmla v5.4s, v18.4s, v12.4s
-	WORD  $0x6eb1d5f2 // fabd v18.4s, v15.4s, v17.4s
-	WORD  $0x4e2cce46 // fmla v6.4s, v18.4s, v12.4s
-	WORD  $0x6eb1d611 // fabd v17.4s, v16.4s, v17.4s
-	WORD  $0x4e2cce27 // fmla v7.4s, v17.4s, v12.4s
-	VLD1R (R6), [V17.S4]
-	WORD  $0x6eb1d5ad // fabd v13.4s, v13.4s, v17.4s
-	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
-	WORD  $0x6eb1d5cd // fabd v13.4s, v14.4s, v17.4s
-	WORD  $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
-	WORD  $0x6eb1d5ed // fabd v13.4s, v15.4s, v17.4s
-	WORD  $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
-	WORD  $0x6eb1d60d // fabd v13.4s, v16.4s, v17.4s
-	WORD  $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
-	ADD   R8, R4, R4
-	ADD   R8, R6, R6
-	ADD   R9, R7, R7
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R10, R0, R0
-	ADD   $4, R11, R11
-	CMP   R12, R11
-	BNE   loop625
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip627
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V12.S4]
-	ADD   $3, R1, R4
-	MOVD  cStride+16(FP), R5
-	LSL   $2, R5, R5
-	MOVD  c+8(FP), R6
-	MUL   R5, R4, R4
-	ADD   R4, R6, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F13, F14)
-	FMOVQ 32(R4), F15
-	ADD   $48, R4, R6
-	FMOVS (R6), F16
-	CMP   $8, R3
-	BLT   moved628
-	FMOVD (R6), F16
-	CMP   $12, R3
-	BLT   moved628
-	ADD   $8, R6, R7
-	VLD1  (R7), V16.S[2]
-	CMP   $16, R3
-	BLT   moved628
-	FMOVQ (R6), F16
-
-moved628:
-	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
-	WORD  $0x4e2ccde2 // fmla v2.4s, v15.4s, v12.4s
-	WORD  $0x4e2cce03 // fmla v3.4s, v16.4s, v12.4s
-	ADD   R5, R4, R4
-	FLDPQ 0(R4), (F13, F14)
-	FMOVQ 32(R4), F15
-	ADD   $48, R4, R6
-	FMOVS (R6), F16
-	CMP   $8, R3
-	BLT   moved629
-	FMOVD (R6), F16
-	CMP   $12, R3
-	BLT   moved629
-	ADD   $8, R6, R7
-	VLD1  (R7), V16.S[2]
-	CMP   $16, R3
-	BLT   moved629
-	FMOVQ (R6), F16
-
-moved629:
-	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
-	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
-	WORD  $0x4e2ccde6 // fmla v6.4s, v15.4s, v12.4s
-	WORD  $0x4e2cce07 // fmla v7.4s, v16.4s, v12.4s
-	ADD   R5, R4, R4
-	FLDPQ 0(R4), (F13, F14)
-	FMOVQ 32(R4), F15
-	ADD   $48, R4, R4
-	FMOVS (R4), F16
-	CMP   $8, R3
-	BLT   moved630
-	FMOVD (R4), F16
-	CMP   $12, R3
-	BLT   moved630
-	ADD   $8, R4, R5
-	VLD1  (R5), V16.S[2]
-	CMP   $16, R3
-	BLT   moved630
-	FMOVQ (R4), F16
-
-moved630:
-	WORD $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
-	WORD $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
-	WORD $0x4e2ccdea // fmla v10.4s, v15.4s, v12.4s
-	WORD $0x4e2cce0b // fmla v11.4s, v16.4s, v12.4s
-
-skip627:
-	ADD   $3, R1, R4
-	MOVD  cStride+16(FP), R5
-	LSL   $2, R5, R5
-	MOVD  c+8(FP), R6
-	MUL   R5, R4, R4
-	ADD   R4, R6, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FMOVQ F2, 32(R4)
-	ADD   $48, R4, R2
-	FMOVS F3, (R2)
-	CMP   $8, R3
-	BLT   moved631
-	FMOVD F3, (R2)
-	CMP   $12, R3
-	BLT   moved631
-	ADD   $8, R2, R6
-	VST1  V3.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved631
-	FMOVQ F3, (R2)
-
-moved631:
-	ADD   R5, R4, R4
-	FSTPQ (F4, F5), 0(R4)
-	FMOVQ F6, 32(R4)
-	ADD   $48, R4, R2
-	FMOVS F7, (R2)
-	CMP   $8, R3
-	BLT   moved632
-	FMOVD F7, (R2)
-	CMP   $12, R3
-	BLT   moved632
-	ADD   $8, R2, R6
-	VST1  V7.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved632
-	FMOVQ F7, (R2)
-
-moved632:
-	ADD   R5, R4, R4
-	FSTPQ (F8, F9), 0(R4)
-	FMOVQ F10, 32(R4)
-	ADD   $48, R4, R2
-	FMOVS F11, (R2)
-	CMP   $8, R3
-	BLT   moved633
-	FMOVD F11, (R2)
-	CMP   $12, R3
-	BLT   moved633
-	ADD   $8, R2, R4
-	VST1  V11.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved633
-	FMOVQ F11, (R2)
-
-moved633:
-done562:
-skip561:
-	ADD $6, R1, R1
-	B   loop554
-
-skip555:
-loop634:
-	ADD  $2, R1, R2
-	MOVD m+24(FP), R3
-	CMP  R3, R2
-	BGT  skip635
-	MOVD $0, R2
-
-loop636:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
-	BGT  skip637
-
-	// absolute difference, 2 rows of 4 registers
-	MOVBU fetches+138(FP), R3
-	CMP   $0, R3
-	BEQ   skip638
+skip604:
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-	ADD   R3, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	ADD   $32, R2, R0
+	FMOVS F2, (R0)
+	CMP   $8, R1
+	BLT   moved611
+	FMOVD F2, (R0)
+	CMP   $12, R1
+	BLT   moved611
+	ADD   $8, R0, R4
+	VST1  V2.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved611
+	FMOVQ F2, (R0)
 
-skip638:
+moved611:
+	ADD   R3, R2, R2
+	FSTPQ (F3, F4), 0(R2)
+	ADD   $32, R2, R0
+	FMOVS F5, (R0)
+	CMP   $8, R1
+	BLT   moved612
+	FMOVD F5, (R0)
+	CMP   $12, R1
+	BLT   moved612
+	ADD   $8, R0, R4
+	VST1  V5.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved612
+	FMOVQ F5, (R0)
+
+moved612:
+	ADD   R3, R2, R2
+	FSTPQ (F6, F7), 0(R2)
+	ADD   $32, R2, R0
+	FMOVS F8, (R0)
+	CMP   $8, R1
+	BLT   moved613
+	FMOVD F8, (R0)
+	CMP   $12, R1
+	BLT   moved613
+	ADD   $8, R0, R4
+	VST1  V8.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved613
+	FMOVQ F8, (R0)
+
+moved613:
+	ADD   R3, R2, R2
+	FSTPQ (F9, F10), 0(R2)
+	ADD   $32, R2, R0
+	FMOVS F11, (R0)
+	CMP   $8, R1
+	BLT   moved614
+	FMOVD F11, (R0)
+	CMP   $12, R1
+	BLT   moved614
+	ADD   $8, R0, R4
+	VST1  V11.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved614
+	FMOVQ F11, (R0)
+
+moved614:
+	ADD   R3, R2, R2
+	FSTPQ (F12, F13), 0(R2)
+	ADD   $32, R2, R0
+	FMOVS F14, (R0)
+	CMP   $8, R1
+	BLT   moved615
+	FMOVD F14, (R0)
+	CMP   $12, R1
+	BLT   moved615
+	ADD   $8, R0, R4
+	VST1  V14.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved615
+	FMOVQ F14, (R0)
+
+moved615:
+	ADD   R3, R2, R2
+	FSTPQ (F15, F16), 0(R2)
+	ADD   $32, R2, R0
+	FMOVS F17, (R0)
+	CMP   $8, R1
+	BLT   moved616
+	FMOVD F17, (R0)
+	CMP   $12, R1
+	BLT   moved616
+	ADD   $8, R0, R2
+	VST1  V17.S[2], (R2)
+	CMP   $16, R1
+	BLT   moved616
+	FMOVQ F17, (R0)
+
+moved616:
+	B done565
+
+skip600:
+	// absolute difference, 3 rows of 4 registers
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $48, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip617
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip617:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
+	MOVD    aStride+56(FP), R4
+	LSL     $2, R4, R4
+	MOVD    a+48(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
+	ADD     R4, R5, R4
+	MOVD    aStep+64(FP), R6
+	LSL     $2, R6, R6
+	MOVD    k+40(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $2, R9, R9
+	MOVD    weights+96(FP), R10
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	WORD    $0x6f00e408 // movi v8.2d, #0x0
+	WORD    $0x6f00e409 // movi v9.2d, #0x0
+	WORD    $0x6f00e40a // movi v10.2d, #0x0
+	WORD    $0x6f00e40b // movi v11.2d, #0x0
+	PCALIGN $16
+
+loop618:
+	VLD1R (R10), [V12.S4]
+	ADD   $4, R10, R10
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R11
+	FMOVS (R11), F16
+	CMP   $8, R1
+	BLT   moved619
+	FMOVD (R11), F16
+	CMP   $12, R1
+	BLT   moved619
+	ADD   $8, R11, R12
+	VLD1  (R12), V16.S[2]
+	CMP   $16, R1
+	BLT   moved619
+	FMOVQ (R11), F16
+
+moved619:
+	ADD   R8, R3, R11
+	VLD1R (R11), [V17.S4]
+	WORD  $0x6eb1d5b2 // fabd v18.4s, v13.4s, v17.4s
+	WORD  $0x4e2cce40 // fmla v0.4s, v18.4s, v12.4s
+	WORD  $0x6eb1d5d2 // fabd v18.4s, v14.4s, v17.4s
+	WORD  $0x4e2cce41 // fmla v1.4s, v18.4s, v12.4s
+	WORD  $0x6eb1d5f2 // fabd v18.4s, v15.4s, v17.4s
+	WORD  $0x4e2cce42 // fmla v2.4s, v18.4s, v12.4s
+	WORD  $0x6eb1d611 // fabd v17.4s, v16.4s, v17.4s
+	WORD  $0x4e2cce23 // fmla v3.4s, v17.4s, v12.4s
+	ADD   R8, R5, R11
+	VLD1R (R11), [V17.S4]
+	WORD  $0x6eb1d5b2 // fabd v18.4s, v13.4s, v17.4s
+	WORD  $0x4e2cce44 // fmla v4.4s, v18.4s, v12.4s
+	WORD  $0x6eb1d5d2 // fabd v18.4s, v14.4s, v17.4s
+	WORD  $0x4e2cce45 // fmla v5.4s, v18.4s, v12.4s
+	WORD  $0x6eb1d5f2 // fabd v18.4s, v15.4s, v17.4s
+	WORD  $0x4e2cce46 // fmla v6.4s, v18.4s, v12.4s
+	WORD  $0x6eb1d611 // fabd v17.4s, v16.4s, v17.4s
+	WORD  $0x4e2cce27 // fmla v7.4s, v17.4s, v12.4s
+	ADD   R8, R4, R11
+	VLD1R (R11), [V17.S4]
+	WORD  $0x6eb1d5ad // fabd v13.4s, v13.4s, v17.4s
+	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	WORD  $0x6eb1d5cd // fabd v13.4s, v14.4s, v17.4s
+	WORD  $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
+	WORD  $0x6eb1d5ed // fabd v13.4s, v15.4s, v17.4s
+	WORD  $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
+	WORD  $0x6eb1d60d // fabd v13.4s, v16.4s, v17.4s
+	WORD  $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
+	ADD   R9, R2, R2
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop618
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip620
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V12.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R4
+	FMOVS (R4), F16
+	CMP   $8, R1
+	BLT   moved621
+	FMOVD (R4), F16
+	CMP   $12, R1
+	BLT   moved621
+	ADD   $8, R4, R5
+	VLD1  (R5), V16.S[2]
+	CMP   $16, R1
+	BLT   moved621
+	FMOVQ (R4), F16
+
+moved621:
+	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccde2 // fmla v2.4s, v15.4s, v12.4s
+	WORD  $0x4e2cce03 // fmla v3.4s, v16.4s, v12.4s
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R4
+	FMOVS (R4), F16
+	CMP   $8, R1
+	BLT   moved622
+	FMOVD (R4), F16
+	CMP   $12, R1
+	BLT   moved622
+	ADD   $8, R4, R5
+	VLD1  (R5), V16.S[2]
+	CMP   $16, R1
+	BLT   moved622
+	FMOVQ (R4), F16
+
+moved622:
+	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccde6 // fmla v6.4s, v15.4s, v12.4s
+	WORD  $0x4e2cce07 // fmla v7.4s, v16.4s, v12.4s
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R2
+	FMOVS (R2), F16
+	CMP   $8, R1
+	BLT   moved623
+	FMOVD (R2), F16
+	CMP   $12, R1
+	BLT   moved623
+	ADD   $8, R2, R3
+	VLD1  (R3), V16.S[2]
+	CMP   $16, R1
+	BLT   moved623
+	FMOVQ (R2), F16
+
+moved623:
+	WORD $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	WORD $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
+	WORD $0x4e2ccdea // fmla v10.4s, v15.4s, v12.4s
+	WORD $0x4e2cce0b // fmla v11.4s, v16.4s, v12.4s
+
+skip620:
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FMOVQ F2, 32(R2)
+	ADD   $48, R2, R4
+	FMOVS F3, (R4)
+	CMP   $8, R1
+	BLT   moved624
+	FMOVD F3, (R4)
+	CMP   $12, R1
+	BLT   moved624
+	ADD   $8, R4, R5
+	VST1  V3.S[2], (R5)
+	CMP   $16, R1
+	BLT   moved624
+	FMOVQ F3, (R4)
+
+moved624:
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FMOVQ F6, 32(R2)
+	ADD   $48, R2, R4
+	FMOVS F7, (R4)
+	CMP   $8, R1
+	BLT   moved625
+	FMOVD F7, (R4)
+	CMP   $12, R1
+	BLT   moved625
+	ADD   $8, R4, R5
+	VST1  V7.S[2], (R5)
+	CMP   $16, R1
+	BLT   moved625
+	FMOVQ F7, (R4)
+
+moved625:
+	ADD   R3, R2, R2
+	FSTPQ (F8, F9), 0(R2)
+	FMOVQ F10, 32(R2)
+	ADD   $48, R2, R2
+	FMOVS F11, (R2)
+	CMP   $8, R1
+	BLT   moved626
+	FMOVD F11, (R2)
+	CMP   $12, R1
+	BLT   moved626
+	ADD   $8, R2, R3
+	VST1  V11.S[2], (R3)
+	CMP   $16, R1
+	BLT   moved626
+	FMOVQ F11, (R2)
+
+moved626:
+	// absolute difference, 3 rows of 4 registers
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $48, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip627
+	MOVD  row+144(FP), R2
+	ADD   $3, R2, R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip627:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
+	ADD     $3, R3, R3
+	MOVD    aStride+56(FP), R4
+	LSL     $2, R4, R4
+	MOVD    a+48(FP), R5
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R5
+	ADD     R4, R5, R4
+	MOVD    aStep+64(FP), R6
+	LSL     $2, R6, R6
+	MOVD    k+40(FP), R7
+	MUL     R6, R7, R7
+	MOVD    $0, R8
+	MOVD    bStride+80(FP), R9
+	LSL     $2, R9, R9
+	MOVD    weights+96(FP), R10
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	WORD    $0x6f00e408 // movi v8.2d, #0x0
+	WORD    $0x6f00e409 // movi v9.2d, #0x0
+	WORD    $0x6f00e40a // movi v10.2d, #0x0
+	WORD    $0x6f00e40b // movi v11.2d, #0x0
+	PCALIGN $16
+
+loop628:
+	VLD1R (R10), [V12.S4]
+	ADD   $4, R10, R10
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R11
+	FMOVS (R11), F16
+	CMP   $8, R1
+	BLT   moved629
+	FMOVD (R11), F16
+	CMP   $12, R1
+	BLT   moved629
+	ADD   $8, R11, R12
+	VLD1  (R12), V16.S[2]
+	CMP   $16, R1
+	BLT   moved629
+	FMOVQ (R11), F16
+
+moved629:
+	ADD   R8, R3, R11
+	VLD1R (R11), [V17.S4]
+	WORD  $0x6eb1d5b2 // fabd v18.4s, v13.4s, v17.4s
+	WORD  $0x4e2cce40 // fmla v0.4s, v18.4s, v12.4s
+	WORD  $0x6eb1d5d2 // fabd v18.4s, v14.4s, v17.4s
+	WORD  $0x4e2cce41 // fmla v1.4s, v18.4s, v12.4s
+	WORD  $0x6eb1d5f2 // fabd v18.4s, v15.4s, v17.4s
+	WORD  $0x4e2cce42 // fmla v2.4s, v18.4s, v12.4s
+	WORD  $0x6eb1d611 // fabd v17.4s, v16.4s, v17.4s
+	WORD  $0x4e2cce23 // fmla v3.4s, v17.4s, v12.4s
+	ADD   R8, R5, R11
+	VLD1R (R11), [V17.S4]
+	WORD  $0x6eb1d5b2 // fabd v18.4s, v13.4s, v17.4s
+	WORD  $0x4e2cce44 // fmla v4.4s, v18.4s, v12.4s
+	WORD  $0x6eb1d5d2 // fabd v18.4s, v14.4s, v17.4s
+	WORD  $0x4e2cce45 // fmla v5.4s, v18.4s, v12.4s
+	WORD  $0x6eb1d5f2 // fabd v18.4s, v15.4s, v17.4s
+	WORD  $0x4e2cce46 // fmla v6.4s, v18.4s, v12.4s
+	WORD  $0x6eb1d611 // fabd v17.4s, v16.4s, v17.4s
+	WORD  $0x4e2cce27 // fmla v7.4s, v17.4s, v12.4s
+	ADD   R8, R4, R11
+	VLD1R (R11), [V17.S4]
+	WORD  $0x6eb1d5ad // fabd v13.4s, v13.4s, v17.4s
+	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	WORD  $0x6eb1d5cd // fabd v13.4s, v14.4s, v17.4s
+	WORD  $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
+	WORD  $0x6eb1d5ed // fabd v13.4s, v15.4s, v17.4s
+	WORD  $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
+	WORD  $0x6eb1d60d // fabd v13.4s, v16.4s, v17.4s
+	WORD  $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
+	ADD   R9, R2, R2
+	ADD   R6, R8, R8
+	CMP   R7, R8
+	BLT   loop628
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip630
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V12.S4]
+	MOVD  row+144(FP), R2
+	ADD   $3, R2, R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R4
+	FMOVS (R4), F16
+	CMP   $8, R1
+	BLT   moved631
+	FMOVD (R4), F16
+	CMP   $12, R1
+	BLT   moved631
+	ADD   $8, R4, R5
+	VLD1  (R5), V16.S[2]
+	CMP   $16, R1
+	BLT   moved631
+	FMOVQ (R4), F16
+
+moved631:
+	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc1 // fmla v1.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccde2 // fmla v2.4s, v15.4s, v12.4s
+	WORD  $0x4e2cce03 // fmla v3.4s, v16.4s, v12.4s
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R4
+	FMOVS (R4), F16
+	CMP   $8, R1
+	BLT   moved632
+	FMOVD (R4), F16
+	CMP   $12, R1
+	BLT   moved632
+	ADD   $8, R4, R5
+	VLD1  (R5), V16.S[2]
+	CMP   $16, R1
+	BLT   moved632
+	FMOVQ (R4), F16
+
+moved632:
+	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccdc5 // fmla v5.4s, v14.4s, v12.4s
+	WORD  $0x4e2ccde6 // fmla v6.4s, v15.4s, v12.4s
+	WORD  $0x4e2cce07 // fmla v7.4s, v16.4s, v12.4s
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F13, F14)
+	FMOVQ 32(R2), F15
+	ADD   $48, R2, R2
+	FMOVS (R2), F16
+	CMP   $8, R1
+	BLT   moved633
+	FMOVD (R2), F16
+	CMP   $12, R1
+	BLT   moved633
+	ADD   $8, R2, R3
+	VLD1  (R3), V16.S[2]
+	CMP   $16, R1
+	BLT   moved633
+	FMOVQ (R2), F16
+
+moved633:
+	WORD $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	WORD $0x4e2ccdc9 // fmla v9.4s, v14.4s, v12.4s
+	WORD $0x4e2ccdea // fmla v10.4s, v15.4s, v12.4s
+	WORD $0x4e2cce0b // fmla v11.4s, v16.4s, v12.4s
+
+skip630:
+	MOVD  row+144(FP), R2
+	ADD   $3, R2, R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FMOVQ F2, 32(R2)
+	ADD   $48, R2, R0
+	FMOVS F3, (R0)
+	CMP   $8, R1
+	BLT   moved634
+	FMOVD F3, (R0)
+	CMP   $12, R1
+	BLT   moved634
+	ADD   $8, R0, R4
+	VST1  V3.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved634
+	FMOVQ F3, (R0)
+
+moved634:
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FMOVQ F6, 32(R2)
+	ADD   $48, R2, R0
+	FMOVS F7, (R0)
+	CMP   $8, R1
+	BLT   moved635
+	FMOVD F7, (R0)
+	CMP   $12, R1
+	BLT   moved635
+	ADD   $8, R0, R4
+	VST1  V7.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved635
+	FMOVQ F7, (R0)
+
+moved635:
+	ADD   R3, R2, R2
+	FSTPQ (F8, F9), 0(R2)
+	FMOVQ F10, 32(R2)
+	ADD   $48, R2, R0
+	FMOVS F11, (R0)
+	CMP   $8, R1
+	BLT   moved636
+	FMOVD F11, (R0)
+	CMP   $12, R1
+	BLT   moved636
+	ADD   $8, R0, R2
+	VST1  V11.S[2], (R2)
+	CMP   $16, R1
+	BLT   moved636
+	FMOVQ F11, (R0)
+
+moved636:
+done565:
+skip564:
+	MOVD row+144(FP), R0
+	ADD  $6, R0, R0
+	MOVD R0, row+144(FP)
+	B    loop557
+
+skip558:
+loop637:
+	MOVD row+144(FP), R0
+	ADD  $2, R0, R0
+	MOVD m+24(FP), R1
+	CMP  R1, R0
+	BGT  skip638
+	MOVD $0, R0
+
+loop639:
+	ADD  $64, R0, R1
+	MOVD n+32(FP), R2
+	LSL  $2, R2, R2
+	CMP  R2, R1
+	BGT  skip640
+
+	// absolute difference, 2 rows of 4 registers
+	MOVBU fetches+152(FP), R1
+	CMP   $0, R1
+	BEQ   skip641
+	MOVD  row+144(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $2, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+	ADD   R2, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+
+skip641:
+	LSR     $6, R0, R1
+	MOVD    b+72(FP), R2
+	MOVD    bPanel+88(FP), R3
+	LSL     $2, R3, R3
+	MUL     R3, R1, R1
+	ADD     R1, R2, R1
+	MOVD    row+144(FP), R2
 	MOVD    aStride+56(FP), R3
 	LSL     $2, R3, R3
 	MOVD    a+48(FP), R4
-	MUL     R3, R1, R5
-	ADD     R5, R4, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $2, R6, R6
+	MUL     R3, R2, R2
+	ADD     R2, R4, R2
+	ADD     R3, R2, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $2, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    pace+128(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -24317,11 +24915,13 @@ skip638:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop639:
-	VLD1R (R9), [V8.S4]
-	FLDPQ 0(R5), (F9, F10)
-	FLDPQ 32(R5), (F11, F12)
-	VLD1R (R4), [V13.S4]
+loop642:
+	VLD1R (R8), [V8.S4]
+	ADD   $4, R8, R8
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
+	ADD   R6, R2, R9
+	VLD1R (R9), [V13.S4]
 	WORD  $0x6eadd52e // fabd v14.4s, v9.4s, v13.4s
 	WORD  $0x4e28cdc0 // fmla v0.4s, v14.4s, v8.4s
 	WORD  $0x6eadd54e // fabd v14.4s, v10.4s, v13.4s
@@ -24330,8 +24930,8 @@ loop639:
 	WORD  $0x4e28cdc2 // fmla v2.4s, v14.4s, v8.4s
 	WORD  $0x6eadd58d // fabd v13.4s, v12.4s, v13.4s
 	WORD  $0x4e28cda3 // fmla v3.4s, v13.4s, v8.4s
-	ADD   R3, R4, R11
-	VLD1R (R11), [V13.S4]
+	ADD   R6, R3, R9
+	VLD1R (R9), [V13.S4]
 	WORD  $0x6eadd529 // fabd v9.4s, v9.4s, v13.4s
 	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD  $0x6eadd549 // fabd v9.4s, v10.4s, v13.4s
@@ -24340,429 +24940,436 @@ loop639:
 	WORD  $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
 	WORD  $0x6eadd589 // fabd v9.4s, v12.4s, v13.4s
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop639
-	MOVBU accumulates+137(FP), R3
-	CMP   $0, R3
-	BEQ   skip640
-	MOVD  $beta+108(FP), R3
-	VLD1R (R3), [V8.S4]
-	MOVD  cStride+16(FP), R3
-	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F9, F10)
-	FLDPQ 32(R4), (F11, F12)
+	ADD   R7, R1, R1
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop642
+	MOVBU accumulates+137(FP), R1
+	CMP   $0, R1
+	BEQ   skip643
+	MOVD  $beta+108(FP), R1
+	VLD1R (R1), [V8.S4]
+	MOVD  row+144(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $2, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
 	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
 	WORD  $0x4e28cd83 // fmla v3.4s, v12.4s, v8.4s
-	ADD   R3, R4, R4
-	FLDPQ 0(R4), (F9, F10)
-	FLDPQ 32(R4), (F11, F12)
+	ADD   R2, R1, R1
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
 	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
 	WORD  $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
 
+skip643:
+	MOVD  row+144(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $2, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD   R2, R1, R1
+	FSTPQ (F4, F5), 0(R1)
+	FSTPQ (F6, F7), 32(R1)
+	ADD   $64, R0, R0
+	B     loop639
+
 skip640:
+	MOVD n+32(FP), R1
+	LSL  $2, R1, R1
+	CMP  R1, R0
+	BGE  skip644
+	MOVD n+32(FP), R1
+	LSL  $2, R1, R1
+	SUB  R0, R1, R1
+	SUB  $1, R1, R1
+	LSR  $4, R1, R1
+	CMP  $0, R1
+	BNE  skip646
+
+	// absolute difference, 2 rows of 1 registers
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $0, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip647
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R5
-	ADD   R5, R4, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FSTPQ (F2, F3), 32(R4)
-	ADD   R3, R4, R4
-	FSTPQ (F4, F5), 0(R4)
-	FSTPQ (F6, F7), 32(R4)
-	ADD   $64, R2, R2
-	B     loop636
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip637:
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R2
-	BGE  skip641
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip643
-
-	// absolute difference, 2 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip644
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-
-skip644:
+skip647:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $2, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $2, R7, R7
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $2, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $2, R11, R11
-	ADD     R10, R11, R11
+	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop645:
-	VLD1R (R10), [V2.S4]
-	FMOVS (R6), F3
-	CMP   $8, R3
-	BLT   moved646
-	FMOVD (R6), F3
-	CMP   $12, R3
-	BLT   moved646
-	ADD   $8, R6, R12
-	VLD1  (R12), V3.S[2]
-	CMP   $16, R3
-	BLT   moved646
-	FMOVQ (R6), F3
-
-moved646:
-	VLD1R (R5), [V4.S4]
-	WORD  $0x6ea4d464 // fabd v4.4s, v3.4s, v4.4s
-	WORD  $0x4e22cc80 // fmla v0.4s, v4.4s, v2.4s
-	ADD   R4, R5, R12
-	VLD1R (R12), [V4.S4]
-	WORD  $0x6ea4d463 // fabd v3.4s, v3.4s, v4.4s
-	WORD  $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $4, R10, R10
-	CMP   R11, R10
-	BNE   loop645
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip647
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V2.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVS (R5), F3
-	CMP   $8, R3
-	BLT   moved648
-	FMOVD (R5), F3
-	CMP   $12, R3
-	BLT   moved648
-	ADD   $8, R5, R6
-	VLD1  (R6), V3.S[2]
-	CMP   $16, R3
-	BLT   moved648
-	FMOVQ (R5), F3
-
-moved648:
-	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
-	ADD   R4, R5, R5
-	FMOVS (R5), F3
-	CMP   $8, R3
+loop648:
+	VLD1R (R9), [V2.S4]
+	ADD   $4, R9, R9
+	FMOVS (R2), F3
+	CMP   $8, R1
 	BLT   moved649
-	FMOVD (R5), F3
-	CMP   $12, R3
+	FMOVD (R2), F3
+	CMP   $12, R1
 	BLT   moved649
-	ADD   $8, R5, R4
-	VLD1  (R4), V3.S[2]
-	CMP   $16, R3
+	ADD   $8, R2, R10
+	VLD1  (R10), V3.S[2]
+	CMP   $16, R1
 	BLT   moved649
-	FMOVQ (R5), F3
+	FMOVQ (R2), F3
 
 moved649:
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-
-skip647:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVS F0, (R5)
-	CMP   $8, R3
-	BLT   moved650
-	FMOVD F0, (R5)
-	CMP   $12, R3
-	BLT   moved650
-	ADD   $8, R5, R2
-	VST1  V0.S[2], (R2)
-	CMP   $16, R3
-	BLT   moved650
-	FMOVQ F0, (R5)
-
-moved650:
-	ADD   R4, R5, R5
-	FMOVS F1, (R5)
-	CMP   $8, R3
+	ADD   R7, R3, R10
+	VLD1R (R10), [V4.S4]
+	WORD  $0x6ea4d464 // fabd v4.4s, v3.4s, v4.4s
+	WORD  $0x4e22cc80 // fmla v0.4s, v4.4s, v2.4s
+	ADD   R7, R4, R10
+	VLD1R (R10), [V4.S4]
+	WORD  $0x6ea4d463 // fabd v3.4s, v3.4s, v4.4s
+	WORD  $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop648
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip650
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V2.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVS (R2), F3
+	CMP   $8, R1
 	BLT   moved651
-	FMOVD F1, (R5)
-	CMP   $12, R3
+	FMOVD (R2), F3
+	CMP   $12, R1
 	BLT   moved651
-	ADD   $8, R5, R2
-	VST1  V1.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R2, R4
+	VLD1  (R4), V3.S[2]
+	CMP   $16, R1
 	BLT   moved651
-	FMOVQ F1, (R5)
+	FMOVQ (R2), F3
 
 moved651:
-	B done642
+	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	ADD   R3, R2, R2
+	FMOVS (R2), F3
+	CMP   $8, R1
+	BLT   moved652
+	FMOVD (R2), F3
+	CMP   $12, R1
+	BLT   moved652
+	ADD   $8, R2, R3
+	VLD1  (R3), V3.S[2]
+	CMP   $16, R1
+	BLT   moved652
+	FMOVQ (R2), F3
 
-skip643:
-	CMP $1, R3
-	BNE skip652
+moved652:
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+
+skip650:
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVS F0, (R2)
+	CMP   $8, R1
+	BLT   moved653
+	FMOVD F0, (R2)
+	CMP   $12, R1
+	BLT   moved653
+	ADD   $8, R2, R0
+	VST1  V0.S[2], (R0)
+	CMP   $16, R1
+	BLT   moved653
+	FMOVQ F0, (R2)
+
+moved653:
+	ADD   R3, R2, R2
+	FMOVS F1, (R2)
+	CMP   $8, R1
+	BLT   moved654
+	FMOVD F1, (R2)
+	CMP   $12, R1
+	BLT   moved654
+	ADD   $8, R2, R0
+	VST1  V1.S[2], (R0)
+	CMP   $16, R1
+	BLT   moved654
+	FMOVQ F1, (R2)
+
+moved654:
+	B done645
+
+skip646:
+	CMP $1, R1
+	BNE skip655
 
 	// absolute difference, 2 rows of 2 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $16, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip656
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip653
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip653:
+skip656:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $2, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $2, R7, R7
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $2, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $2, R11, R11
-	ADD     R10, R11, R11
+	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop654:
-	VLD1R (R10), [V4.S4]
-	FMOVQ 0(R6), F5
-	ADD   $16, R6, R12
-	FMOVS (R12), F6
-	CMP   $8, R3
-	BLT   moved655
-	FMOVD (R12), F6
-	CMP   $12, R3
-	BLT   moved655
-	ADD   $8, R12, R13
-	VLD1  (R13), V6.S[2]
-	CMP   $16, R3
-	BLT   moved655
-	FMOVQ (R12), F6
+loop657:
+	VLD1R (R9), [V4.S4]
+	ADD   $4, R9, R9
+	FMOVQ 0(R2), F5
+	ADD   $16, R2, R10
+	FMOVS (R10), F6
+	CMP   $8, R1
+	BLT   moved658
+	FMOVD (R10), F6
+	CMP   $12, R1
+	BLT   moved658
+	ADD   $8, R10, R11
+	VLD1  (R11), V6.S[2]
+	CMP   $16, R1
+	BLT   moved658
+	FMOVQ (R10), F6
 
-moved655:
-	VLD1R (R5), [V7.S4]
+moved658:
+	ADD   R7, R3, R10
+	VLD1R (R10), [V7.S4]
 	WORD  $0x6ea7d4a8 // fabd v8.4s, v5.4s, v7.4s
 	WORD  $0x4e24cd00 // fmla v0.4s, v8.4s, v4.4s
 	WORD  $0x6ea7d4c7 // fabd v7.4s, v6.4s, v7.4s
 	WORD  $0x4e24cce1 // fmla v1.4s, v7.4s, v4.4s
-	ADD   R4, R5, R12
-	VLD1R (R12), [V7.S4]
+	ADD   R7, R4, R10
+	VLD1R (R10), [V7.S4]
 	WORD  $0x6ea7d4a5 // fabd v5.4s, v5.4s, v7.4s
 	WORD  $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
 	WORD  $0x6ea7d4c5 // fabd v5.4s, v6.4s, v7.4s
 	WORD  $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $4, R10, R10
-	CMP   R11, R10
-	BNE   loop654
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip656
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V4.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ 0(R5), F5
-	ADD   $16, R5, R6
-	FMOVS (R6), F6
-	CMP   $8, R3
-	BLT   moved657
-	FMOVD (R6), F6
-	CMP   $12, R3
-	BLT   moved657
-	ADD   $8, R6, R7
-	VLD1  (R7), V6.S[2]
-	CMP   $16, R3
-	BLT   moved657
-	FMOVQ (R6), F6
-
-moved657:
-	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
-	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
-	ADD   R4, R5, R5
-	FMOVQ 0(R5), F5
-	ADD   $16, R5, R4
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop657
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip659
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V4.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ 0(R2), F5
+	ADD   $16, R2, R4
 	FMOVS (R4), F6
-	CMP   $8, R3
-	BLT   moved658
+	CMP   $8, R1
+	BLT   moved660
 	FMOVD (R4), F6
-	CMP   $12, R3
-	BLT   moved658
+	CMP   $12, R1
+	BLT   moved660
 	ADD   $8, R4, R5
 	VLD1  (R5), V6.S[2]
-	CMP   $16, R3
-	BLT   moved658
+	CMP   $16, R1
+	BLT   moved660
 	FMOVQ (R4), F6
 
-moved658:
+moved660:
+	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
+	ADD   R3, R2, R2
+	FMOVQ 0(R2), F5
+	ADD   $16, R2, R2
+	FMOVS (R2), F6
+	CMP   $8, R1
+	BLT   moved661
+	FMOVD (R2), F6
+	CMP   $12, R1
+	BLT   moved661
+	ADD   $8, R2, R3
+	VLD1  (R3), V6.S[2]
+	CMP   $16, R1
+	BLT   moved661
+	FMOVQ (R2), F6
+
+moved661:
 	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
 	WORD $0x4e24ccc3 // fmla v3.4s, v6.4s, v4.4s
 
-skip656:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F1, (R2)
-	CMP   $8, R3
-	BLT   moved659
-	FMOVD F1, (R2)
-	CMP   $12, R3
-	BLT   moved659
-	ADD   $8, R2, R6
-	VST1  V1.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved659
-	FMOVQ F1, (R2)
+skip659:
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ F0, 0(R2)
+	ADD   $16, R2, R0
+	FMOVS F1, (R0)
+	CMP   $8, R1
+	BLT   moved662
+	FMOVD F1, (R0)
+	CMP   $12, R1
+	BLT   moved662
+	ADD   $8, R0, R4
+	VST1  V1.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved662
+	FMOVQ F1, (R0)
 
-moved659:
-	ADD   R4, R5, R5
-	FMOVQ F2, 0(R5)
-	ADD   $16, R5, R2
-	FMOVS F3, (R2)
-	CMP   $8, R3
-	BLT   moved660
-	FMOVD F3, (R2)
-	CMP   $12, R3
-	BLT   moved660
-	ADD   $8, R2, R4
-	VST1  V3.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved660
-	FMOVQ F3, (R2)
+moved662:
+	ADD   R3, R2, R2
+	FMOVQ F2, 0(R2)
+	ADD   $16, R2, R0
+	FMOVS F3, (R0)
+	CMP   $8, R1
+	BLT   moved663
+	FMOVD F3, (R0)
+	CMP   $12, R1
+	BLT   moved663
+	ADD   $8, R0, R2
+	VST1  V3.S[2], (R2)
+	CMP   $16, R1
+	BLT   moved663
+	FMOVQ F3, (R0)
 
-moved660:
-	B done642
+moved663:
+	B done645
 
-skip652:
-	CMP $2, R3
-	BNE skip661
+skip655:
+	CMP $2, R1
+	BNE skip664
 
 	// absolute difference, 2 rows of 3 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $32, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip665
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip662
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip662:
+skip665:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $2, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $2, R7, R7
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $2, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $2, R11, R11
-	ADD     R10, R11, R11
+	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -24771,174 +25378,177 @@ skip662:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop663:
-	VLD1R (R10), [V6.S4]
-	FLDPQ 0(R6), (F7, F8)
-	ADD   $32, R6, R12
-	FMOVS (R12), F9
-	CMP   $8, R3
-	BLT   moved664
-	FMOVD (R12), F9
-	CMP   $12, R3
-	BLT   moved664
-	ADD   $8, R12, R13
-	VLD1  (R13), V9.S[2]
-	CMP   $16, R3
-	BLT   moved664
-	FMOVQ (R12), F9
+loop666:
+	VLD1R (R9), [V6.S4]
+	ADD   $4, R9, R9
+	FLDPQ 0(R2), (F7, F8)
+	ADD   $32, R2, R10
+	FMOVS (R10), F9
+	CMP   $8, R1
+	BLT   moved667
+	FMOVD (R10), F9
+	CMP   $12, R1
+	BLT   moved667
+	ADD   $8, R10, R11
+	VLD1  (R11), V9.S[2]
+	CMP   $16, R1
+	BLT   moved667
+	FMOVQ (R10), F9
 
-moved664:
-	VLD1R (R5), [V10.S4]
+moved667:
+	ADD   R7, R3, R10
+	VLD1R (R10), [V10.S4]
 	WORD  $0x6eaad4eb // fabd v11.4s, v7.4s, v10.4s
 	WORD  $0x4e26cd60 // fmla v0.4s, v11.4s, v6.4s
 	WORD  $0x6eaad50b // fabd v11.4s, v8.4s, v10.4s
 	WORD  $0x4e26cd61 // fmla v1.4s, v11.4s, v6.4s
 	WORD  $0x6eaad52a // fabd v10.4s, v9.4s, v10.4s
 	WORD  $0x4e26cd42 // fmla v2.4s, v10.4s, v6.4s
-	ADD   R4, R5, R12
-	VLD1R (R12), [V10.S4]
+	ADD   R7, R4, R10
+	VLD1R (R10), [V10.S4]
 	WORD  $0x6eaad4e7 // fabd v7.4s, v7.4s, v10.4s
 	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	WORD  $0x6eaad507 // fabd v7.4s, v8.4s, v10.4s
 	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
 	WORD  $0x6eaad527 // fabd v7.4s, v9.4s, v10.4s
 	WORD  $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $4, R10, R10
-	CMP   R11, R10
-	BNE   loop663
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip665
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V6.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F7, F8)
-	ADD   $32, R5, R6
-	FMOVS (R6), F9
-	CMP   $8, R3
-	BLT   moved666
-	FMOVD (R6), F9
-	CMP   $12, R3
-	BLT   moved666
-	ADD   $8, R6, R7
-	VLD1  (R7), V9.S[2]
-	CMP   $16, R3
-	BLT   moved666
-	FMOVQ (R6), F9
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop666
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip668
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V6.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F7, F8)
+	ADD   $32, R2, R4
+	FMOVS (R4), F9
+	CMP   $8, R1
+	BLT   moved669
+	FMOVD (R4), F9
+	CMP   $12, R1
+	BLT   moved669
+	ADD   $8, R4, R5
+	VLD1  (R5), V9.S[2]
+	CMP   $16, R1
+	BLT   moved669
+	FMOVQ (R4), F9
 
-moved666:
+moved669:
 	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	WORD  $0x4e26cd01 // fmla v1.4s, v8.4s, v6.4s
 	WORD  $0x4e26cd22 // fmla v2.4s, v9.4s, v6.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F7, F8)
-	ADD   $32, R5, R4
-	FMOVS (R4), F9
-	CMP   $8, R3
-	BLT   moved667
-	FMOVD (R4), F9
-	CMP   $12, R3
-	BLT   moved667
-	ADD   $8, R4, R5
-	VLD1  (R5), V9.S[2]
-	CMP   $16, R3
-	BLT   moved667
-	FMOVQ (R4), F9
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F7, F8)
+	ADD   $32, R2, R2
+	FMOVS (R2), F9
+	CMP   $8, R1
+	BLT   moved670
+	FMOVD (R2), F9
+	CMP   $12, R1
+	BLT   moved670
+	ADD   $8, R2, R3
+	VLD1  (R3), V9.S[2]
+	CMP   $16, R1
+	BLT   moved670
+	FMOVQ (R2), F9
 
-moved667:
+moved670:
 	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	WORD $0x4e26cd04 // fmla v4.4s, v8.4s, v6.4s
 	WORD $0x4e26cd25 // fmla v5.4s, v9.4s, v6.4s
 
-skip665:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F2, (R2)
-	CMP   $8, R3
-	BLT   moved668
-	FMOVD F2, (R2)
-	CMP   $12, R3
-	BLT   moved668
-	ADD   $8, R2, R6
-	VST1  V2.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved668
-	FMOVQ F2, (R2)
-
-moved668:
-	ADD   R4, R5, R5
-	FSTPQ (F3, F4), 0(R5)
-	ADD   $32, R5, R2
-	FMOVS F5, (R2)
-	CMP   $8, R3
-	BLT   moved669
-	FMOVD F5, (R2)
-	CMP   $12, R3
-	BLT   moved669
-	ADD   $8, R2, R4
-	VST1  V5.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved669
-	FMOVQ F5, (R2)
-
-moved669:
-	B done642
-
-skip661:
-	// absolute difference, 2 rows of 4 registers
-	MOVD  n+32(FP), R3
+skip668:
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip670
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	PRFM  0(R5), PLDL1KEEP
-	ADD   R4, R5, R5
-	PRFM  0(R5), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	ADD   $32, R2, R0
+	FMOVS F2, (R0)
+	CMP   $8, R1
+	BLT   moved671
+	FMOVD F2, (R0)
+	CMP   $12, R1
+	BLT   moved671
+	ADD   $8, R0, R4
+	VST1  V2.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved671
+	FMOVQ F2, (R0)
 
-skip670:
+moved671:
+	ADD   R3, R2, R2
+	FSTPQ (F3, F4), 0(R2)
+	ADD   $32, R2, R0
+	FMOVS F5, (R0)
+	CMP   $8, R1
+	BLT   moved672
+	FMOVD F5, (R0)
+	CMP   $12, R1
+	BLT   moved672
+	ADD   $8, R0, R2
+	VST1  V5.S[2], (R2)
+	CMP   $16, R1
+	BLT   moved672
+	FMOVQ F5, (R0)
+
+moved672:
+	B done645
+
+skip664:
+	// absolute difference, 2 rows of 4 registers
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $48, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip673
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+	ADD   R3, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip673:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R6
-	ADD     R6, R5, R5
-	LSR     $6, R2, R6
-	MOVD    b+72(FP), R7
-	MOVD    bPanel+88(FP), R8
-	LSL     $2, R8, R8
-	MUL     R8, R6, R6
-	ADD     R6, R7, R6
-	MOVD    aStep+64(FP), R7
-	LSL     $2, R7, R7
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	ADD     R4, R3, R4
+	MOVD    aStep+64(FP), R5
+	LSL     $2, R5, R5
+	MOVD    k+40(FP), R6
+	MUL     R5, R6, R6
+	MOVD    $0, R7
 	MOVD    bStride+80(FP), R8
 	LSL     $2, R8, R8
-	MOVD    pace+128(FP), R9
-	MOVD    weights+96(FP), R10
-	MOVD    k+40(FP), R11
-	LSL     $2, R11, R11
-	ADD     R10, R11, R11
+	MOVD    weights+96(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -24949,25 +25559,27 @@ skip670:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop671:
-	VLD1R (R10), [V8.S4]
-	FLDPQ 0(R6), (F9, F10)
-	FMOVQ 32(R6), F11
-	ADD   $48, R6, R12
-	FMOVS (R12), F12
-	CMP   $8, R3
-	BLT   moved672
-	FMOVD (R12), F12
-	CMP   $12, R3
-	BLT   moved672
-	ADD   $8, R12, R13
-	VLD1  (R13), V12.S[2]
-	CMP   $16, R3
-	BLT   moved672
-	FMOVQ (R12), F12
+loop674:
+	VLD1R (R9), [V8.S4]
+	ADD   $4, R9, R9
+	FLDPQ 0(R2), (F9, F10)
+	FMOVQ 32(R2), F11
+	ADD   $48, R2, R10
+	FMOVS (R10), F12
+	CMP   $8, R1
+	BLT   moved675
+	FMOVD (R10), F12
+	CMP   $12, R1
+	BLT   moved675
+	ADD   $8, R10, R11
+	VLD1  (R11), V12.S[2]
+	CMP   $16, R1
+	BLT   moved675
+	FMOVQ (R10), F12
 
-moved672:
-	VLD1R (R5), [V13.S4]
+moved675:
+	ADD   R7, R3, R10
+	VLD1R (R10), [V13.S4]
 	WORD  $0x6eadd52e // fabd v14.4s, v9.4s, v13.4s
 	WORD  $0x4e28cdc0 // fmla v0.4s, v14.4s, v8.4s
 	WORD  $0x6eadd54e // fabd v14.4s, v10.4s, v13.4s
@@ -24976,8 +25588,8 @@ moved672:
 	WORD  $0x4e28cdc2 // fmla v2.4s, v14.4s, v8.4s
 	WORD  $0x6eadd58d // fabd v13.4s, v12.4s, v13.4s
 	WORD  $0x4e28cda3 // fmla v3.4s, v13.4s, v8.4s
-	ADD   R4, R5, R12
-	VLD1R (R12), [V13.S4]
+	ADD   R7, R4, R10
+	VLD1R (R10), [V13.S4]
 	WORD  $0x6eadd529 // fabd v9.4s, v9.4s, v13.4s
 	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD  $0x6eadd549 // fabd v9.4s, v10.4s, v13.4s
@@ -24986,170 +25598,175 @@ moved672:
 	WORD  $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
 	WORD  $0x6eadd589 // fabd v9.4s, v12.4s, v13.4s
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
-	ADD   R7, R5, R5
-	ADD   R8, R6, R6
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R9, R0, R0
-	ADD   $4, R10, R10
-	CMP   R11, R10
-	BNE   loop671
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip673
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V8.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FMOVQ 32(R5), F11
-	ADD   $48, R5, R6
-	FMOVS (R6), F12
-	CMP   $8, R3
-	BLT   moved674
-	FMOVD (R6), F12
-	CMP   $12, R3
-	BLT   moved674
-	ADD   $8, R6, R7
-	VLD1  (R7), V12.S[2]
-	CMP   $16, R3
-	BLT   moved674
-	FMOVQ (R6), F12
+	ADD   R8, R2, R2
+	ADD   R5, R7, R7
+	CMP   R6, R7
+	BLT   loop674
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip676
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V8.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F9, F10)
+	FMOVQ 32(R2), F11
+	ADD   $48, R2, R4
+	FMOVS (R4), F12
+	CMP   $8, R1
+	BLT   moved677
+	FMOVD (R4), F12
+	CMP   $12, R1
+	BLT   moved677
+	ADD   $8, R4, R5
+	VLD1  (R5), V12.S[2]
+	CMP   $16, R1
+	BLT   moved677
+	FMOVQ (R4), F12
 
-moved674:
+moved677:
 	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
 	WORD  $0x4e28cd41 // fmla v1.4s, v10.4s, v8.4s
 	WORD  $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
 	WORD  $0x4e28cd83 // fmla v3.4s, v12.4s, v8.4s
-	ADD   R4, R5, R5
-	FLDPQ 0(R5), (F9, F10)
-	FMOVQ 32(R5), F11
-	ADD   $48, R5, R4
-	FMOVS (R4), F12
-	CMP   $8, R3
-	BLT   moved675
-	FMOVD (R4), F12
-	CMP   $12, R3
-	BLT   moved675
-	ADD   $8, R4, R5
-	VLD1  (R5), V12.S[2]
-	CMP   $16, R3
-	BLT   moved675
-	FMOVQ (R4), F12
+	ADD   R3, R2, R2
+	FLDPQ 0(R2), (F9, F10)
+	FMOVQ 32(R2), F11
+	ADD   $48, R2, R2
+	FMOVS (R2), F12
+	CMP   $8, R1
+	BLT   moved678
+	FMOVD (R2), F12
+	CMP   $12, R1
+	BLT   moved678
+	ADD   $8, R2, R3
+	VLD1  (R3), V12.S[2]
+	CMP   $16, R1
+	BLT   moved678
+	FMOVQ (R2), F12
 
-moved675:
+moved678:
 	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	WORD $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
 	WORD $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
 	WORD $0x4e28cd87 // fmla v7.4s, v12.4s, v8.4s
 
-skip673:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R6
-	ADD   R6, R5, R5
-	ADD   R2, R5, R5
-	FSTPQ (F0, F1), 0(R5)
-	FMOVQ F2, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F3, (R2)
-	CMP   $8, R3
-	BLT   moved676
-	FMOVD F3, (R2)
-	CMP   $12, R3
-	BLT   moved676
-	ADD   $8, R2, R6
-	VST1  V3.S[2], (R6)
-	CMP   $16, R3
-	BLT   moved676
-	FMOVQ F3, (R2)
-
-moved676:
-	ADD   R4, R5, R5
-	FSTPQ (F4, F5), 0(R5)
-	FMOVQ F6, 32(R5)
-	ADD   $48, R5, R2
-	FMOVS F7, (R2)
-	CMP   $8, R3
-	BLT   moved677
-	FMOVD F7, (R2)
-	CMP   $12, R3
-	BLT   moved677
-	ADD   $8, R2, R4
-	VST1  V7.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved677
-	FMOVQ F7, (R2)
-
-moved677:
-done642:
-skip641:
-	ADD $2, R1, R1
-	B   loop634
-
-skip635:
-loop678:
-	ADD  $1, R1, R2
-	MOVD m+24(FP), R3
-	CMP  R3, R2
-	BGT  skip679
-	MOVD $0, R2
-
-loop680:
-	ADD  $64, R2, R3
-	MOVD n+32(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
-	BGT  skip681
-
-	// absolute difference, 1 rows of 4 registers
-	MOVBU fetches+138(FP), R3
-	CMP   $0, R3
-	BEQ   skip682
+skip676:
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
-	PRFM  0(R3), PLDL1KEEP
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FMOVQ F2, 32(R2)
+	ADD   $48, R2, R0
+	FMOVS F3, (R0)
+	CMP   $8, R1
+	BLT   moved679
+	FMOVD F3, (R0)
+	CMP   $12, R1
+	BLT   moved679
+	ADD   $8, R0, R4
+	VST1  V3.S[2], (R4)
+	CMP   $16, R1
+	BLT   moved679
+	FMOVQ F3, (R0)
 
-skip682:
+moved679:
+	ADD   R3, R2, R2
+	FSTPQ (F4, F5), 0(R2)
+	FMOVQ F6, 32(R2)
+	ADD   $48, R2, R0
+	FMOVS F7, (R0)
+	CMP   $8, R1
+	BLT   moved680
+	FMOVD F7, (R0)
+	CMP   $12, R1
+	BLT   moved680
+	ADD   $8, R0, R2
+	VST1  V7.S[2], (R2)
+	CMP   $16, R1
+	BLT   moved680
+	FMOVQ F7, (R0)
+
+moved680:
+done645:
+skip644:
+	MOVD row+144(FP), R0
+	ADD  $2, R0, R0
+	MOVD R0, row+144(FP)
+	B    loop637
+
+skip638:
+loop681:
+	MOVD row+144(FP), R0
+	ADD  $1, R0, R0
+	MOVD m+24(FP), R1
+	CMP  R1, R0
+	BGT  skip682
+	MOVD $0, R0
+
+loop683:
+	ADD  $64, R0, R1
+	MOVD n+32(FP), R2
+	LSL  $2, R2, R2
+	CMP  R2, R1
+	BGT  skip684
+
+	// absolute difference, 1 rows of 4 registers
+	MOVBU fetches+152(FP), R1
+	CMP   $0, R1
+	BEQ   skip685
+	MOVD  row+144(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $2, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	PRFM  0(R1), PLDL1KEEP
+
+skip685:
+	LSR     $6, R0, R1
+	MOVD    b+72(FP), R2
+	MOVD    bPanel+88(FP), R3
+	LSL     $2, R3, R3
+	MUL     R3, R1, R1
+	ADD     R1, R2, R1
+	MOVD    row+144(FP), R2
 	MOVD    aStride+56(FP), R3
 	LSL     $2, R3, R3
 	MOVD    a+48(FP), R4
-	MUL     R3, R1, R3
-	ADD     R3, R4, R3
-	LSR     $6, R2, R4
-	MOVD    b+72(FP), R5
-	MOVD    bPanel+88(FP), R6
-	LSL     $2, R6, R6
-	MUL     R6, R4, R4
-	ADD     R4, R5, R4
-	MOVD    aStep+64(FP), R5
-	LSL     $2, R5, R5
+	MUL     R3, R2, R2
+	ADD     R2, R4, R2
+	MOVD    aStep+64(FP), R3
+	LSL     $2, R3, R3
+	MOVD    k+40(FP), R4
+	MUL     R3, R4, R4
+	MOVD    $0, R5
 	MOVD    bStride+80(FP), R6
 	LSL     $2, R6, R6
-	MOVD    pace+128(FP), R7
-	MOVD    weights+96(FP), R8
-	MOVD    k+40(FP), R9
-	LSL     $2, R9, R9
-	ADD     R8, R9, R9
+	MOVD    weights+96(FP), R7
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop683:
-	VLD1R (R8), [V4.S4]
-	FLDPQ 0(R4), (F5, F6)
-	FLDPQ 32(R4), (F7, F8)
-	VLD1R (R3), [V9.S4]
+loop686:
+	VLD1R (R7), [V4.S4]
+	ADD   $4, R7, R7
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
+	ADD   R5, R2, R8
+	VLD1R (R8), [V9.S4]
 	WORD  $0x6ea9d4a5 // fabd v5.4s, v5.4s, v9.4s
 	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD  $0x6ea9d4c5 // fabd v5.4s, v6.4s, v9.4s
@@ -25158,490 +25775,498 @@ loop683:
 	WORD  $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
 	WORD  $0x6ea9d505 // fabd v5.4s, v8.4s, v9.4s
 	WORD  $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
-	ADD   R5, R3, R3
-	ADD   R6, R4, R4
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R7, R0, R0
-	ADD   $4, R8, R8
-	CMP   R9, R8
-	BNE   loop683
-	MOVBU accumulates+137(FP), R3
-	CMP   $0, R3
-	BEQ   skip684
-	MOVD  $beta+108(FP), R3
-	VLD1R (R3), [V4.S4]
-	MOVD  cStride+16(FP), R3
-	LSL   $2, R3, R3
-	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
-	FLDPQ 0(R3), (F5, F6)
-	FLDPQ 32(R3), (F7, F8)
+	ADD   R6, R1, R1
+	ADD   R3, R5, R5
+	CMP   R4, R5
+	BLT   loop686
+	MOVBU accumulates+137(FP), R1
+	CMP   $0, R1
+	BEQ   skip687
+	MOVD  $beta+108(FP), R1
+	VLD1R (R1), [V4.S4]
+	MOVD  row+144(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $2, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FLDPQ 0(R1), (F5, F6)
+	FLDPQ 32(R1), (F7, F8)
 	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	WORD  $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	WORD  $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 
+skip687:
+	MOVD  row+144(FP), R1
+	MOVD  cStride+16(FP), R2
+	LSL   $2, R2, R2
+	MOVD  c+8(FP), R3
+	MUL   R2, R1, R1
+	ADD   R1, R3, R1
+	ADD   R0, R1, R1
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD   $64, R0, R0
+	B     loop683
+
 skip684:
+	MOVD n+32(FP), R1
+	LSL  $2, R1, R1
+	CMP  R1, R0
+	BGE  skip688
+	MOVD n+32(FP), R1
+	LSL  $2, R1, R1
+	SUB  R0, R1, R1
+	SUB  $1, R1, R1
+	LSR  $4, R1, R1
+	CMP  $0, R1
+	BNE  skip690
+
+	// absolute difference, 1 rows of 1 registers
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $0, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip691
+	MOVD  row+144(FP), R2
 	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
 	MOVD  c+8(FP), R4
-	MUL   R3, R1, R3
-	ADD   R3, R4, R3
-	ADD   R2, R3, R3
-	FSTPQ (F0, F1), 0(R3)
-	FSTPQ (F2, F3), 32(R3)
-	ADD   $64, R2, R2
-	B     loop680
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip681:
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R2
-	BGE  skip685
-	MOVD n+32(FP), R3
-	LSL  $2, R3, R3
-	SUB  R2, R3, R3
-	SUB  $1, R3, R3
-	LSR  $4, R3, R3
-	CMP  $0, R3
-	BNE  skip687
-
-	// absolute difference, 1 rows of 1 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $0, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip688
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-
-skip688:
+skip691:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $2, R6, R6
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $2, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    pace+128(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop689:
-	VLD1R (R9), [V1.S4]
-	FMOVS (R5), F2
-	CMP   $8, R3
-	BLT   moved690
-	FMOVD (R5), F2
-	CMP   $12, R3
-	BLT   moved690
-	ADD   $8, R5, R11
-	VLD1  (R11), V2.S[2]
-	CMP   $16, R3
-	BLT   moved690
-	FMOVQ (R5), F2
-
-moved690:
-	VLD1R (R4), [V3.S4]
-	WORD  $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
-	WORD  $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop689
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip691
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V1.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVS (R4), F2
-	CMP   $8, R3
-	BLT   moved692
-	FMOVD (R4), F2
-	CMP   $12, R3
-	BLT   moved692
-	ADD   $8, R4, R5
-	VLD1  (R5), V2.S[2]
-	CMP   $16, R3
-	BLT   moved692
-	FMOVQ (R4), F2
-
-moved692:
-	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
-
-skip691:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVS F0, (R4)
-	CMP   $8, R3
+loop692:
+	VLD1R (R8), [V1.S4]
+	ADD   $4, R8, R8
+	FMOVS (R2), F2
+	CMP   $8, R1
 	BLT   moved693
-	FMOVD F0, (R4)
-	CMP   $12, R3
+	FMOVD (R2), F2
+	CMP   $12, R1
 	BLT   moved693
-	ADD   $8, R4, R2
-	VST1  V0.S[2], (R2)
-	CMP   $16, R3
+	ADD   $8, R2, R9
+	VLD1  (R9), V2.S[2]
+	CMP   $16, R1
 	BLT   moved693
-	FMOVQ F0, (R4)
+	FMOVQ (R2), F2
 
 moved693:
-	B done686
+	ADD   R6, R3, R9
+	VLD1R (R9), [V3.S4]
+	WORD  $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
+	WORD  $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop692
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip694
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V1.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVS (R2), F2
+	CMP   $8, R1
+	BLT   moved695
+	FMOVD (R2), F2
+	CMP   $12, R1
+	BLT   moved695
+	ADD   $8, R2, R3
+	VLD1  (R3), V2.S[2]
+	CMP   $16, R1
+	BLT   moved695
+	FMOVQ (R2), F2
 
-skip687:
-	CMP $1, R3
-	BNE skip694
+moved695:
+	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+
+skip694:
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVS F0, (R2)
+	CMP   $8, R1
+	BLT   moved696
+	FMOVD F0, (R2)
+	CMP   $12, R1
+	BLT   moved696
+	ADD   $8, R2, R0
+	VST1  V0.S[2], (R0)
+	CMP   $16, R1
+	BLT   moved696
+	FMOVQ F0, (R2)
+
+moved696:
+	B done689
+
+skip690:
+	CMP $1, R1
+	BNE skip697
 
 	// absolute difference, 1 rows of 2 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $16, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip698
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $16, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip695
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip695:
+skip698:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $2, R6, R6
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $2, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    pace+128(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop696:
-	VLD1R (R9), [V2.S4]
-	FMOVQ 0(R5), F3
-	ADD   $16, R5, R11
-	FMOVS (R11), F4
-	CMP   $8, R3
-	BLT   moved697
-	FMOVD (R11), F4
-	CMP   $12, R3
-	BLT   moved697
-	ADD   $8, R11, R12
-	VLD1  (R12), V4.S[2]
-	CMP   $16, R3
-	BLT   moved697
-	FMOVQ (R11), F4
+loop699:
+	VLD1R (R8), [V2.S4]
+	ADD   $4, R8, R8
+	FMOVQ 0(R2), F3
+	ADD   $16, R2, R9
+	FMOVS (R9), F4
+	CMP   $8, R1
+	BLT   moved700
+	FMOVD (R9), F4
+	CMP   $12, R1
+	BLT   moved700
+	ADD   $8, R9, R10
+	VLD1  (R10), V4.S[2]
+	CMP   $16, R1
+	BLT   moved700
+	FMOVQ (R9), F4
 
-moved697:
-	VLD1R (R4), [V5.S4]
+moved700:
+	ADD   R6, R3, R9
+	VLD1R (R9), [V5.S4]
 	WORD  $0x6ea5d463 // fabd v3.4s, v3.4s, v5.4s
 	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	WORD  $0x6ea5d483 // fabd v3.4s, v4.4s, v5.4s
 	WORD  $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop696
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip698
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V2.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVQ 0(R4), F3
-	ADD   $16, R4, R4
-	FMOVS (R4), F4
-	CMP   $8, R3
-	BLT   moved699
-	FMOVD (R4), F4
-	CMP   $12, R3
-	BLT   moved699
-	ADD   $8, R4, R5
-	VLD1  (R5), V4.S[2]
-	CMP   $16, R3
-	BLT   moved699
-	FMOVQ (R4), F4
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop699
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip701
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V2.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ 0(R2), F3
+	ADD   $16, R2, R2
+	FMOVS (R2), F4
+	CMP   $8, R1
+	BLT   moved702
+	FMOVD (R2), F4
+	CMP   $12, R1
+	BLT   moved702
+	ADD   $8, R2, R3
+	VLD1  (R3), V4.S[2]
+	CMP   $16, R1
+	BLT   moved702
+	FMOVQ (R2), F4
 
-moved699:
+moved702:
 	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	WORD $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
 
-skip698:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FMOVQ F0, 0(R4)
-	ADD   $16, R4, R2
-	FMOVS F1, (R2)
-	CMP   $8, R3
-	BLT   moved700
-	FMOVD F1, (R2)
-	CMP   $12, R3
-	BLT   moved700
-	ADD   $8, R2, R4
-	VST1  V1.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved700
-	FMOVQ F1, (R2)
+skip701:
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FMOVQ F0, 0(R2)
+	ADD   $16, R2, R0
+	FMOVS F1, (R0)
+	CMP   $8, R1
+	BLT   moved703
+	FMOVD F1, (R0)
+	CMP   $12, R1
+	BLT   moved703
+	ADD   $8, R0, R2
+	VST1  V1.S[2], (R2)
+	CMP   $16, R1
+	BLT   moved703
+	FMOVQ F1, (R0)
 
-moved700:
-	B done686
+moved703:
+	B done689
 
-skip694:
-	CMP $2, R3
-	BNE skip701
+skip697:
+	CMP $2, R1
+	BNE skip704
 
 	// absolute difference, 1 rows of 3 registers
-	MOVD  n+32(FP), R3
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $32, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip705
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
 	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $32, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip702
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
 
-skip702:
+skip705:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $2, R6, R6
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $2, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    pace+128(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop703:
-	VLD1R (R9), [V3.S4]
-	FLDPQ 0(R5), (F4, F5)
-	ADD   $32, R5, R11
-	FMOVS (R11), F6
-	CMP   $8, R3
-	BLT   moved704
-	FMOVD (R11), F6
-	CMP   $12, R3
-	BLT   moved704
-	ADD   $8, R11, R12
-	VLD1  (R12), V6.S[2]
-	CMP   $16, R3
-	BLT   moved704
-	FMOVQ (R11), F6
+loop706:
+	VLD1R (R8), [V3.S4]
+	ADD   $4, R8, R8
+	FLDPQ 0(R2), (F4, F5)
+	ADD   $32, R2, R9
+	FMOVS (R9), F6
+	CMP   $8, R1
+	BLT   moved707
+	FMOVD (R9), F6
+	CMP   $12, R1
+	BLT   moved707
+	ADD   $8, R9, R10
+	VLD1  (R10), V6.S[2]
+	CMP   $16, R1
+	BLT   moved707
+	FMOVQ (R9), F6
 
-moved704:
-	VLD1R (R4), [V7.S4]
+moved707:
+	ADD   R6, R3, R9
+	VLD1R (R9), [V7.S4]
 	WORD  $0x6ea7d484 // fabd v4.4s, v4.4s, v7.4s
 	WORD  $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
 	WORD  $0x6ea7d4a4 // fabd v4.4s, v5.4s, v7.4s
 	WORD  $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
 	WORD  $0x6ea7d4c4 // fabd v4.4s, v6.4s, v7.4s
 	WORD  $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop703
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip705
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V3.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F4, F5)
-	ADD   $32, R4, R4
-	FMOVS (R4), F6
-	CMP   $8, R3
-	BLT   moved706
-	FMOVD (R4), F6
-	CMP   $12, R3
-	BLT   moved706
-	ADD   $8, R4, R5
-	VLD1  (R5), V6.S[2]
-	CMP   $16, R3
-	BLT   moved706
-	FMOVQ (R4), F6
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop706
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip708
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V3.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F4, F5)
+	ADD   $32, R2, R2
+	FMOVS (R2), F6
+	CMP   $8, R1
+	BLT   moved709
+	FMOVD (R2), F6
+	CMP   $12, R1
+	BLT   moved709
+	ADD   $8, R2, R3
+	VLD1  (R3), V6.S[2]
+	CMP   $16, R1
+	BLT   moved709
+	FMOVQ (R2), F6
 
-moved706:
+moved709:
 	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
 	WORD $0x4e23cca1 // fmla v1.4s, v5.4s, v3.4s
 	WORD $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
 
-skip705:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	ADD   $32, R4, R2
-	FMOVS F2, (R2)
-	CMP   $8, R3
-	BLT   moved707
-	FMOVD F2, (R2)
-	CMP   $12, R3
-	BLT   moved707
-	ADD   $8, R2, R4
-	VST1  V2.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved707
-	FMOVQ F2, (R2)
-
-moved707:
-	B done686
-
-skip701:
-	// absolute difference, 1 rows of 4 registers
-	MOVD  n+32(FP), R3
-	LSL   $2, R3, R3
-	SUB   R2, R3, R3
-	SUB   $48, R3, R3
-	MOVBU fetches+138(FP), R4
-	CMP   $0, R4
-	BEQ   skip708
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	PRFM  0(R4), PLDL1KEEP
-
 skip708:
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	ADD   $32, R2, R0
+	FMOVS F2, (R0)
+	CMP   $8, R1
+	BLT   moved710
+	FMOVD F2, (R0)
+	CMP   $12, R1
+	BLT   moved710
+	ADD   $8, R0, R2
+	VST1  V2.S[2], (R2)
+	CMP   $16, R1
+	BLT   moved710
+	FMOVQ F2, (R0)
+
+moved710:
+	B done689
+
+skip704:
+	// absolute difference, 1 rows of 4 registers
+	MOVD  n+32(FP), R1
+	LSL   $2, R1, R1
+	SUB   R0, R1, R1
+	SUB   $48, R1, R1
+	MOVBU fetches+152(FP), R2
+	CMP   $0, R2
+	BEQ   skip711
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	PRFM  0(R2), PLDL1KEEP
+
+skip711:
+	LSR     $6, R0, R2
+	MOVD    b+72(FP), R3
+	MOVD    bPanel+88(FP), R4
+	LSL     $2, R4, R4
+	MUL     R4, R2, R2
+	ADD     R2, R3, R2
+	MOVD    row+144(FP), R3
 	MOVD    aStride+56(FP), R4
 	LSL     $2, R4, R4
 	MOVD    a+48(FP), R5
-	MUL     R4, R1, R4
-	ADD     R4, R5, R4
-	LSR     $6, R2, R5
-	MOVD    b+72(FP), R6
-	MOVD    bPanel+88(FP), R7
-	LSL     $2, R7, R7
-	MUL     R7, R5, R5
-	ADD     R5, R6, R5
-	MOVD    aStep+64(FP), R6
-	LSL     $2, R6, R6
+	MUL     R4, R3, R3
+	ADD     R3, R5, R3
+	MOVD    aStep+64(FP), R4
+	LSL     $2, R4, R4
+	MOVD    k+40(FP), R5
+	MUL     R4, R5, R5
+	MOVD    $0, R6
 	MOVD    bStride+80(FP), R7
 	LSL     $2, R7, R7
-	MOVD    pace+128(FP), R8
-	MOVD    weights+96(FP), R9
-	MOVD    k+40(FP), R10
-	LSL     $2, R10, R10
-	ADD     R9, R10, R10
+	MOVD    weights+96(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop709:
-	VLD1R (R9), [V4.S4]
-	FLDPQ 0(R5), (F5, F6)
-	FMOVQ 32(R5), F7
-	ADD   $48, R5, R11
-	FMOVS (R11), F8
-	CMP   $8, R3
-	BLT   moved710
-	FMOVD (R11), F8
-	CMP   $12, R3
-	BLT   moved710
-	ADD   $8, R11, R12
-	VLD1  (R12), V8.S[2]
-	CMP   $16, R3
-	BLT   moved710
-	FMOVQ (R11), F8
+loop712:
+	VLD1R (R8), [V4.S4]
+	ADD   $4, R8, R8
+	FLDPQ 0(R2), (F5, F6)
+	FMOVQ 32(R2), F7
+	ADD   $48, R2, R9
+	FMOVS (R9), F8
+	CMP   $8, R1
+	BLT   moved713
+	FMOVD (R9), F8
+	CMP   $12, R1
+	BLT   moved713
+	ADD   $8, R9, R10
+	VLD1  (R10), V8.S[2]
+	CMP   $16, R1
+	BLT   moved713
+	FMOVQ (R9), F8
 
-moved710:
-	VLD1R (R4), [V9.S4]
+moved713:
+	ADD   R6, R3, R9
+	VLD1R (R9), [V9.S4]
 	WORD  $0x6ea9d4a5 // fabd v5.4s, v5.4s, v9.4s
 	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD  $0x6ea9d4c5 // fabd v5.4s, v6.4s, v9.4s
@@ -25650,74 +26275,75 @@ moved710:
 	WORD  $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
 	WORD  $0x6ea9d505 // fabd v5.4s, v8.4s, v9.4s
 	WORD  $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
-	ADD   R6, R4, R4
-	ADD   R7, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   R8, R0, R0
-	ADD   $4, R9, R9
-	CMP   R10, R9
-	BNE   loop709
-	MOVBU accumulates+137(FP), R4
-	CMP   $0, R4
-	BEQ   skip711
-	MOVD  $beta+108(FP), R4
-	VLD1R (R4), [V4.S4]
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FLDPQ 0(R4), (F5, F6)
-	FMOVQ 32(R4), F7
-	ADD   $48, R4, R4
-	FMOVS (R4), F8
-	CMP   $8, R3
-	BLT   moved712
-	FMOVD (R4), F8
-	CMP   $12, R3
-	BLT   moved712
-	ADD   $8, R4, R5
-	VLD1  (R5), V8.S[2]
-	CMP   $16, R3
-	BLT   moved712
-	FMOVQ (R4), F8
+	ADD   R7, R2, R2
+	ADD   R4, R6, R6
+	CMP   R5, R6
+	BLT   loop712
+	MOVBU accumulates+137(FP), R2
+	CMP   $0, R2
+	BEQ   skip714
+	MOVD  $beta+108(FP), R2
+	VLD1R (R2), [V4.S4]
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FLDPQ 0(R2), (F5, F6)
+	FMOVQ 32(R2), F7
+	ADD   $48, R2, R2
+	FMOVS (R2), F8
+	CMP   $8, R1
+	BLT   moved715
+	FMOVD (R2), F8
+	CMP   $12, R1
+	BLT   moved715
+	ADD   $8, R2, R3
+	VLD1  (R3), V8.S[2]
+	CMP   $16, R1
+	BLT   moved715
+	FMOVQ (R2), F8
 
-moved712:
+moved715:
 	WORD $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
 	WORD $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	WORD $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 
-skip711:
-	MOVD  cStride+16(FP), R4
-	LSL   $2, R4, R4
-	MOVD  c+8(FP), R5
-	MUL   R4, R1, R4
-	ADD   R4, R5, R4
-	ADD   R2, R4, R4
-	FSTPQ (F0, F1), 0(R4)
-	FMOVQ F2, 32(R4)
-	ADD   $48, R4, R2
-	FMOVS F3, (R2)
-	CMP   $8, R3
-	BLT   moved713
-	FMOVD F3, (R2)
-	CMP   $12, R3
-	BLT   moved713
-	ADD   $8, R2, R4
-	VST1  V3.S[2], (R4)
-	CMP   $16, R3
-	BLT   moved713
-	FMOVQ F3, (R2)
+skip714:
+	MOVD  row+144(FP), R2
+	MOVD  cStride+16(FP), R3
+	LSL   $2, R3, R3
+	MOVD  c+8(FP), R4
+	MUL   R3, R2, R2
+	ADD   R2, R4, R2
+	ADD   R0, R2, R2
+	FSTPQ (F0, F1), 0(R2)
+	FMOVQ F2, 32(R2)
+	ADD   $48, R2, R0
+	FMOVS F3, (R0)
+	CMP   $8, R1
+	BLT   moved716
+	FMOVD F3, (R0)
+	CMP   $12, R1
+	BLT   moved716
+	ADD   $8, R0, R2
+	VST1  V3.S[2], (R2)
+	CMP   $16, R1
+	BLT   moved716
+	FMOVQ F3, (R0)
 
-moved713:
-done686:
-skip685:
-	ADD $1, R1, R1
-	B   loop678
+moved716:
+done689:
+skip688:
+	MOVD row+144(FP), R0
+	ADD  $1, R0, R0
+	MOVD R0, row+144(FP)
+	B    loop681
 
-skip679:
+skip682:
 done2:
 	RET
 
@@ -25755,17 +26381,14 @@ loop4:
 	BGT  skip5
 
 loop6:
-	ADD   R8, R0, R11
-	FMOVQ 0(R11), F2
-	ADD   R8, R6, R11
-	FMOVQ 0(R11), F3
-	WORD  $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	ADD   R8, R7, R11
-	FMOVQ 0(R11), F3
-	WORD  $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	ADD   $16, R8, R8
-	CMP   R10, R8
-	BLE   loop6
+	WORD $0x3ce86802 // ldr q2, [x0,x8]
+	WORD $0x3ce868c3 // ldr q3, [x6,x8]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x3ce868e3 // ldr q3, [x7,x8]
+	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
+	ADD  $16, R8, R8
+	CMP  R10, R8
+	BLE  loop6
 
 skip5:
 	CMP   R9, R8
@@ -25820,14 +26443,12 @@ loop12:
 	BGT  skip13
 
 loop14:
-	ADD   R6, R0, R9
-	FMOVQ 0(R9), F1
-	ADD   R6, R3, R9
-	FMOVQ 0(R9), F2
-	WORD  $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	ADD   $16, R6, R6
-	CMP   R8, R6
-	BLE   loop14
+	WORD $0x3ce66801 // ldr q1, [x0,x6]
+	WORD $0x3ce66862 // ldr q2, [x3,x6]
+	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
+	ADD  $16, R6, R6
+	CMP  R8, R6
+	BLE  loop14
 
 skip13:
 	CMP   R7, R6
@@ -25883,19 +26504,16 @@ loop20:
 	BGT  skip21
 
 loop22:
-	ADD   R8, R0, R11
-	FMOVQ 0(R11), F2
-	ADD   R8, R6, R11
-	FMOVQ 0(R11), F3
-	WORD  $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
-	ADD   R8, R7, R11
-	FMOVQ 0(R11), F3
-	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD   $16, R8, R8
-	CMP   R10, R8
-	BLE   loop22
+	WORD $0x3ce86802 // ldr q2, [x0,x8]
+	WORD $0x3ce868c3 // ldr q3, [x6,x8]
+	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
+	WORD $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
+	WORD $0x3ce868e3 // ldr q3, [x7,x8]
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+	ADD  $16, R8, R8
+	CMP  R10, R8
+	BLE  loop22
 
 skip21:
 	CMP   R9, R8
@@ -25952,15 +26570,13 @@ loop28:
 	BGT  skip29
 
 loop30:
-	ADD   R6, R0, R9
-	FMOVQ 0(R9), F1
-	ADD   R6, R3, R9
-	FMOVQ 0(R9), F2
-	WORD  $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD  $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	ADD   $16, R6, R6
-	CMP   R8, R6
-	BLE   loop30
+	WORD $0x3ce66801 // ldr q1, [x0,x6]
+	WORD $0x3ce66862 // ldr q2, [x3,x6]
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+	ADD  $16, R6, R6
+	CMP  R8, R6
+	BLE  loop30
 
 skip29:
 	CMP   R7, R6
@@ -26017,23 +26633,19 @@ loop36:
 	BGT  skip37
 
 loop38:
-	ADD   R9, R3, R12
-	FMOVQ 0(R12), F2
-	ADD   R9, R0, R12
-	FMOVQ 0(R12), F3
-	ADD   R9, R7, R12
-	FMOVQ 0(R12), F4
-	WORD  $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
-	WORD  $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	ADD   R9, R8, R12
-	FMOVQ 0(R12), F4
-	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
-	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD   $16, R9, R9
-	CMP   R11, R9
-	BLE   loop38
+	WORD $0x3ce96862 // ldr q2, [x3,x9]
+	WORD $0x3ce96803 // ldr q3, [x0,x9]
+	WORD $0x3ce968e4 // ldr q4, [x7,x9]
+	WORD $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
+	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
+	WORD $0x3ce96904 // ldr q4, [x8,x9]
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
+	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+	ADD  $16, R9, R9
+	CMP  R11, R9
+	BLE  loop38
 
 skip37:
 	CMP   R10, R9
@@ -26099,18 +26711,15 @@ loop45:
 	BGT  skip46
 
 loop47:
-	ADD   R7, R3, R10
-	FMOVQ 0(R10), F1
-	ADD   R7, R0, R10
-	FMOVQ 0(R10), F2
-	ADD   R7, R6, R10
-	FMOVQ 0(R10), F3
-	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
-	WORD  $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	ADD   $16, R7, R7
-	CMP   R9, R7
-	BLE   loop47
+	WORD $0x3ce76861 // ldr q1, [x3,x7]
+	WORD $0x3ce76802 // ldr q2, [x0,x7]
+	WORD $0x3ce768c3 // ldr q3, [x6,x7]
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
+	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+	ADD  $16, R7, R7
+	CMP  R9, R7
+	BLE  loop47
 
 skip46:
 	CMP   R8, R7
@@ -26173,21 +26782,17 @@ loop53:
 	BGT  skip54
 
 loop55:
-	ADD   R9, R3, R12
-	FMOVQ 0(R12), F2
-	ADD   R9, R0, R12
-	FMOVQ 0(R12), F3
-	ADD   R9, R7, R12
-	FMOVQ 0(R12), F4
-	WORD  $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
-	WORD  $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
-	ADD   R9, R8, R12
-	FMOVQ 0(R12), F4
-	WORD  $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
-	WORD  $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-	ADD   $16, R9, R9
-	CMP   R11, R9
-	BLE   loop55
+	WORD $0x3ce96862 // ldr q2, [x3,x9]
+	WORD $0x3ce96803 // ldr q3, [x0,x9]
+	WORD $0x3ce968e4 // ldr q4, [x7,x9]
+	WORD $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
+	WORD $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
+	WORD $0x3ce96904 // ldr q4, [x8,x9]
+	WORD $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
+	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+	ADD  $16, R9, R9
+	CMP  R11, R9
+	BLE  loop55
 
 skip54:
 	CMP   R10, R9
@@ -26251,17 +26856,14 @@ loop62:
 	BGT  skip63
 
 loop64:
-	ADD   R7, R3, R10
-	FMOVQ 0(R10), F1
-	ADD   R7, R0, R10
-	FMOVQ 0(R10), F2
-	ADD   R7, R6, R10
-	FMOVQ 0(R10), F3
-	WORD  $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
-	WORD  $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	ADD   $16, R7, R7
-	CMP   R9, R7
-	BLE   loop64
+	WORD $0x3ce76861 // ldr q1, [x3,x7]
+	WORD $0x3ce76802 // ldr q2, [x0,x7]
+	WORD $0x3ce768c3 // ldr q3, [x6,x7]
+	WORD $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+	ADD  $16, R7, R7
+	CMP  R9, R7
+	BLE  loop64
 
 skip63:
 	CMP   R8, R7
@@ -26344,23 +26946,18 @@ loop4:
 	BGT  skip5
 
 loop6:
-	ADD   R10, R0, R13
-	FMOVQ 0(R13), F4
-	ADD   R10, R6, R13
-	FMOVQ 0(R13), F5
-	WORD  $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
-	ADD   R10, R7, R13
-	FMOVQ 0(R13), F5
-	WORD  $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	ADD   R10, R8, R13
-	FMOVQ 0(R13), F5
-	WORD  $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
-	ADD   R10, R9, R13
-	FMOVQ 0(R13), F5
-	WORD  $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-	ADD   $16, R10, R10
-	CMP   R12, R10
-	BLE   loop6
+	WORD $0x3cea6804 // ldr q4, [x0,x10]
+	WORD $0x3cea68c5 // ldr q5, [x6,x10]
+	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+	WORD $0x3cea68e5 // ldr q5, [x7,x10]
+	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	WORD $0x3cea6905 // ldr q5, [x8,x10]
+	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
+	WORD $0x3cea6925 // ldr q5, [x9,x10]
+	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
+	ADD  $16, R10, R10
+	CMP  R12, R10
+	BLE  loop6
 
 skip5:
 	CMP   R11, R10
@@ -26472,14 +27069,12 @@ loop14:
 	BGT  skip15
 
 loop16:
-	ADD   R6, R0, R9
-	FMOVQ 0(R9), F1
-	ADD   R6, R3, R9
-	FMOVQ 0(R9), F2
-	WORD  $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	ADD   $16, R6, R6
-	CMP   R8, R6
-	BLE   loop16
+	WORD $0x3ce66801 // ldr q1, [x0,x6]
+	WORD $0x3ce66862 // ldr q2, [x3,x6]
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	ADD  $16, R6, R6
+	CMP  R8, R6
+	BLE  loop16
 
 skip15:
 	CMP   R7, R6
@@ -26558,27 +27153,22 @@ loop22:
 	BGT  skip23
 
 loop24:
-	ADD   R10, R0, R13
-	FMOVQ 0(R13), F4
-	ADD   R10, R6, R13
-	FMOVQ 0(R13), F5
-	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD  $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
-	ADD   R10, R7, R13
-	FMOVQ 0(R13), F5
-	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD  $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	ADD   R10, R8, R13
-	FMOVQ 0(R13), F5
-	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD  $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
-	ADD   R10, R9, R13
-	FMOVQ 0(R13), F5
-	WORD  $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD  $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	ADD   $16, R10, R10
-	CMP   R12, R10
-	BLE   loop24
+	WORD $0x3cea6804 // ldr q4, [x0,x10]
+	WORD $0x3cea68c5 // ldr q5, [x6,x10]
+	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
+	WORD $0x3cea68e5 // ldr q5, [x7,x10]
+	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
+	WORD $0x3cea6905 // ldr q5, [x8,x10]
+	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
+	WORD $0x3cea6925 // ldr q5, [x9,x10]
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	ADD  $16, R10, R10
+	CMP  R12, R10
+	BLE  loop24
 
 skip23:
 	CMP   R11, R10
@@ -26694,15 +27284,13 @@ loop32:
 	BGT  skip33
 
 loop34:
-	ADD   R6, R0, R9
-	FMOVQ 0(R9), F1
-	ADD   R6, R3, R9
-	FMOVQ 0(R9), F2
-	WORD  $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD  $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	ADD   $16, R6, R6
-	CMP   R8, R6
-	BLE   loop34
+	WORD $0x3ce66801 // ldr q1, [x0,x6]
+	WORD $0x3ce66862 // ldr q2, [x3,x6]
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+	ADD  $16, R6, R6
+	CMP  R8, R6
+	BLE  loop34
 
 skip33:
 	CMP   R7, R6
@@ -26782,33 +27370,27 @@ loop40:
 	BGT  skip41
 
 loop42:
-	ADD   R11, R3, R14
-	FMOVQ 0(R14), F4
-	ADD   R11, R0, R14
-	FMOVQ 0(R14), F5
-	ADD   R11, R7, R14
-	FMOVQ 0(R14), F6
-	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD  $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	ADD   R11, R8, R14
-	FMOVQ 0(R14), F6
-	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD  $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
-	ADD   R11, R9, R14
-	FMOVQ 0(R14), F6
-	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD  $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
-	ADD   R11, R10, R14
-	FMOVQ 0(R14), F6
-	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
-	WORD  $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	ADD   $16, R11, R11
-	CMP   R13, R11
-	BLE   loop42
+	WORD $0x3ceb6864 // ldr q4, [x3,x11]
+	WORD $0x3ceb6805 // ldr q5, [x0,x11]
+	WORD $0x3ceb68e6 // ldr q6, [x7,x11]
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
+	WORD $0x3ceb6906 // ldr q6, [x8,x11]
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
+	WORD $0x3ceb6926 // ldr q6, [x9,x11]
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
+	WORD $0x3ceb6946 // ldr q6, [x10,x11]
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	ADD  $16, R11, R11
+	CMP  R13, R11
+	BLE  loop42
 
 skip41:
 	CMP   R12, R11
@@ -26942,18 +27524,15 @@ loop51:
 	BGT  skip52
 
 loop53:
-	ADD   R7, R3, R10
-	FMOVQ 0(R10), F1
-	ADD   R7, R0, R10
-	FMOVQ 0(R10), F2
-	ADD   R7, R6, R10
-	FMOVQ 0(R10), F3
-	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD  $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
-	WORD  $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	ADD   $16, R7, R7
-	CMP   R9, R7
-	BLE   loop53
+	WORD $0x3ce76861 // ldr q1, [x3,x7]
+	WORD $0x3ce76802 // ldr q2, [x0,x7]
+	WORD $0x3ce768c3 // ldr q3, [x6,x7]
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
+	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+	ADD  $16, R7, R7
+	CMP  R9, R7
+	BLE  loop53
 
 skip52:
 	CMP   R8, R7
@@ -27046,29 +27625,23 @@ loop59:
 	BGT  skip60
 
 loop61:
-	ADD   R11, R3, R14
-	FMOVQ 0(R14), F4
-	ADD   R11, R0, R14
-	FMOVQ 0(R14), F5
-	ADD   R11, R7, R14
-	FMOVQ 0(R14), F6
-	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD  $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
-	ADD   R11, R8, R14
-	FMOVQ 0(R14), F6
-	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
-	ADD   R11, R9, R14
-	FMOVQ 0(R14), F6
-	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD  $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
-	ADD   R11, R10, R14
-	FMOVQ 0(R14), F6
-	WORD  $0x6ea6d4a5 // fabd v5.4s, v5.4s, v6.4s
-	WORD  $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
-	ADD   $16, R11, R11
-	CMP   R13, R11
-	BLE   loop61
+	WORD $0x3ceb6864 // ldr q4, [x3,x11]
+	WORD $0x3ceb6805 // ldr q5, [x0,x11]
+	WORD $0x3ceb68e6 // ldr q6, [x7,x11]
+	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
+	WORD $0x3ceb6906 // ldr q6, [x8,x11]
+	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
+	WORD $0x3ceb6926 // ldr q6, [x9,x11]
+	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
+	WORD $0x3ceb6946 // ldr q6, [x10,x11]
+	WORD $0x6ea6d4a5 // fabd v5.4s, v5.4s, v6.4s
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	ADD  $16, R11, R11
+	CMP  R13, R11
+	BLE  loop61
 
 skip60:
 	CMP   R12, R11
@@ -27198,17 +27771,14 @@ loop70:
 	BGT  skip71
 
 loop72:
-	ADD   R7, R3, R10
-	FMOVQ 0(R10), F1
-	ADD   R7, R0, R10
-	FMOVQ 0(R10), F2
-	ADD   R7, R6, R10
-	FMOVQ 0(R10), F3
-	WORD  $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
-	WORD  $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
-	ADD   $16, R7, R7
-	CMP   R9, R7
-	BLE   loop72
+	WORD $0x3ce76861 // ldr q1, [x3,x7]
+	WORD $0x3ce76802 // ldr q2, [x0,x7]
+	WORD $0x3ce768c3 // ldr q3, [x6,x7]
+	WORD $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
+	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+	ADD  $16, R7, R7
+	CMP  R9, R7
+	BLE  loop72
 
 skip71:
 	CMP   R8, R7
@@ -27307,17 +27877,14 @@ loop4:
 	BGT  skip5
 
 loop6:
-	ADD   R7, R0, R10
-	FMOVQ 0(R10), F2
-	ADD   R7, R5, R10
-	FMOVQ 0(R10), F3
-	WORD  $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	ADD   R7, R6, R10
-	FMOVQ 0(R10), F3
-	WORD  $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	ADD   $16, R7, R7
-	CMP   R9, R7
-	BLE   loop6
+	WORD $0x3ce76802 // ldr q2, [x0,x7]
+	WORD $0x3ce768a3 // ldr q3, [x5,x7]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x3ce768c3 // ldr q3, [x6,x7]
+	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
+	ADD  $16, R7, R7
+	CMP  R9, R7
+	BLE  loop6
 
 skip5:
 	CMP   R8, R7
@@ -27372,14 +27939,12 @@ loop12:
 	BGT  skip13
 
 loop14:
-	ADD   R5, R0, R8
-	FMOVQ 0(R8), F1
-	ADD   R5, R2, R8
-	FMOVQ 0(R8), F2
-	WORD  $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	ADD   $16, R5, R5
-	CMP   R7, R5
-	BLE   loop14
+	WORD $0x3ce56801 // ldr q1, [x0,x5]
+	WORD $0x3ce56842 // ldr q2, [x2,x5]
+	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
+	ADD  $16, R5, R5
+	CMP  R7, R5
+	BLE  loop14
 
 skip13:
 	CMP   R6, R5
@@ -27435,19 +28000,16 @@ loop20:
 	BGT  skip21
 
 loop22:
-	ADD   R7, R0, R10
-	FMOVQ 0(R10), F2
-	ADD   R7, R5, R10
-	FMOVQ 0(R10), F3
-	WORD  $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
-	ADD   R7, R6, R10
-	FMOVQ 0(R10), F3
-	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD   $16, R7, R7
-	CMP   R9, R7
-	BLE   loop22
+	WORD $0x3ce76802 // ldr q2, [x0,x7]
+	WORD $0x3ce768a3 // ldr q3, [x5,x7]
+	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
+	WORD $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
+	WORD $0x3ce768c3 // ldr q3, [x6,x7]
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+	ADD  $16, R7, R7
+	CMP  R9, R7
+	BLE  loop22
 
 skip21:
 	CMP   R8, R7
@@ -27504,15 +28066,13 @@ loop28:
 	BGT  skip29
 
 loop30:
-	ADD   R5, R0, R8
-	FMOVQ 0(R8), F1
-	ADD   R5, R2, R8
-	FMOVQ 0(R8), F2
-	WORD  $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD  $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	ADD   $16, R5, R5
-	CMP   R7, R5
-	BLE   loop30
+	WORD $0x3ce56801 // ldr q1, [x0,x5]
+	WORD $0x3ce56842 // ldr q2, [x2,x5]
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+	ADD  $16, R5, R5
+	CMP  R7, R5
+	BLE  loop30
 
 skip29:
 	CMP   R6, R5
@@ -27569,23 +28129,19 @@ loop36:
 	BGT  skip37
 
 loop38:
-	ADD   R8, R2, R11
-	FMOVQ 0(R11), F2
-	ADD   R8, R0, R11
-	FMOVQ 0(R11), F3
-	ADD   R8, R6, R11
-	FMOVQ 0(R11), F4
-	WORD  $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
-	WORD  $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	ADD   R8, R7, R11
-	FMOVQ 0(R11), F4
-	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
-	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD   $16, R8, R8
-	CMP   R10, R8
-	BLE   loop38
+	WORD $0x3ce86842 // ldr q2, [x2,x8]
+	WORD $0x3ce86803 // ldr q3, [x0,x8]
+	WORD $0x3ce868c4 // ldr q4, [x6,x8]
+	WORD $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
+	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
+	WORD $0x3ce868e4 // ldr q4, [x7,x8]
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
+	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+	ADD  $16, R8, R8
+	CMP  R10, R8
+	BLE  loop38
 
 skip37:
 	CMP   R9, R8
@@ -27651,18 +28207,15 @@ loop45:
 	BGT  skip46
 
 loop47:
-	ADD   R6, R2, R9
-	FMOVQ 0(R9), F1
-	ADD   R6, R0, R9
-	FMOVQ 0(R9), F2
-	ADD   R6, R5, R9
-	FMOVQ 0(R9), F3
-	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD  $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
-	WORD  $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	ADD   $16, R6, R6
-	CMP   R8, R6
-	BLE   loop47
+	WORD $0x3ce66841 // ldr q1, [x2,x6]
+	WORD $0x3ce66802 // ldr q2, [x0,x6]
+	WORD $0x3ce668a3 // ldr q3, [x5,x6]
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
+	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+	ADD  $16, R6, R6
+	CMP  R8, R6
+	BLE  loop47
 
 skip46:
 	CMP   R7, R6
@@ -27725,21 +28278,17 @@ loop53:
 	BGT  skip54
 
 loop55:
-	ADD   R8, R2, R11
-	FMOVQ 0(R11), F2
-	ADD   R8, R0, R11
-	FMOVQ 0(R11), F3
-	ADD   R8, R6, R11
-	FMOVQ 0(R11), F4
-	WORD  $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
-	WORD  $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
-	ADD   R8, R7, R11
-	FMOVQ 0(R11), F4
-	WORD  $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
-	WORD  $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-	ADD   $16, R8, R8
-	CMP   R10, R8
-	BLE   loop55
+	WORD $0x3ce86842 // ldr q2, [x2,x8]
+	WORD $0x3ce86803 // ldr q3, [x0,x8]
+	WORD $0x3ce868c4 // ldr q4, [x6,x8]
+	WORD $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
+	WORD $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
+	WORD $0x3ce868e4 // ldr q4, [x7,x8]
+	WORD $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
+	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+	ADD  $16, R8, R8
+	CMP  R10, R8
+	BLE  loop55
 
 skip54:
 	CMP   R9, R8
@@ -27803,17 +28352,14 @@ loop62:
 	BGT  skip63
 
 loop64:
-	ADD   R6, R2, R9
-	FMOVQ 0(R9), F1
-	ADD   R6, R0, R9
-	FMOVQ 0(R9), F2
-	ADD   R6, R5, R9
-	FMOVQ 0(R9), F3
-	WORD  $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
-	WORD  $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	ADD   $16, R6, R6
-	CMP   R8, R6
-	BLE   loop64
+	WORD $0x3ce66841 // ldr q1, [x2,x6]
+	WORD $0x3ce66802 // ldr q2, [x0,x6]
+	WORD $0x3ce668a3 // ldr q3, [x5,x6]
+	WORD $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+	ADD  $16, R6, R6
+	CMP  R8, R6
+	BLE  loop64
 
 skip63:
 	CMP   R7, R6
@@ -27894,23 +28440,18 @@ loop4:
 	BGT  skip5
 
 loop6:
-	ADD   R9, R0, R12
-	FMOVQ 0(R12), F4
-	ADD   R9, R5, R12
-	FMOVQ 0(R12), F5
-	WORD  $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
-	ADD   R9, R6, R12
-	FMOVQ 0(R12), F5
-	WORD  $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	ADD   R9, R7, R12
-	FMOVQ 0(R12), F5
-	WORD  $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
-	ADD   R9, R8, R12
-	FMOVQ 0(R12), F5
-	WORD  $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-	ADD   $16, R9, R9
-	CMP   R11, R9
-	BLE   loop6
+	WORD $0x3ce96804 // ldr q4, [x0,x9]
+	WORD $0x3ce968a5 // ldr q5, [x5,x9]
+	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+	WORD $0x3ce968c5 // ldr q5, [x6,x9]
+	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	WORD $0x3ce968e5 // ldr q5, [x7,x9]
+	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
+	WORD $0x3ce96905 // ldr q5, [x8,x9]
+	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
+	ADD  $16, R9, R9
+	CMP  R11, R9
+	BLE  loop6
 
 skip5:
 	CMP   R10, R9
@@ -28022,14 +28563,12 @@ loop14:
 	BGT  skip15
 
 loop16:
-	ADD   R5, R0, R8
-	FMOVQ 0(R8), F1
-	ADD   R5, R2, R8
-	FMOVQ 0(R8), F2
-	WORD  $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	ADD   $16, R5, R5
-	CMP   R7, R5
-	BLE   loop16
+	WORD $0x3ce56801 // ldr q1, [x0,x5]
+	WORD $0x3ce56842 // ldr q2, [x2,x5]
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	ADD  $16, R5, R5
+	CMP  R7, R5
+	BLE  loop16
 
 skip15:
 	CMP   R6, R5
@@ -28108,27 +28647,22 @@ loop22:
 	BGT  skip23
 
 loop24:
-	ADD   R9, R0, R12
-	FMOVQ 0(R12), F4
-	ADD   R9, R5, R12
-	FMOVQ 0(R12), F5
-	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD  $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
-	ADD   R9, R6, R12
-	FMOVQ 0(R12), F5
-	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD  $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	ADD   R9, R7, R12
-	FMOVQ 0(R12), F5
-	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD  $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
-	ADD   R9, R8, R12
-	FMOVQ 0(R12), F5
-	WORD  $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD  $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	ADD   $16, R9, R9
-	CMP   R11, R9
-	BLE   loop24
+	WORD $0x3ce96804 // ldr q4, [x0,x9]
+	WORD $0x3ce968a5 // ldr q5, [x5,x9]
+	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
+	WORD $0x3ce968c5 // ldr q5, [x6,x9]
+	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
+	WORD $0x3ce968e5 // ldr q5, [x7,x9]
+	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
+	WORD $0x3ce96905 // ldr q5, [x8,x9]
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	ADD  $16, R9, R9
+	CMP  R11, R9
+	BLE  loop24
 
 skip23:
 	CMP   R10, R9
@@ -28244,15 +28778,13 @@ loop32:
 	BGT  skip33
 
 loop34:
-	ADD   R5, R0, R8
-	FMOVQ 0(R8), F1
-	ADD   R5, R2, R8
-	FMOVQ 0(R8), F2
-	WORD  $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD  $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	ADD   $16, R5, R5
-	CMP   R7, R5
-	BLE   loop34
+	WORD $0x3ce56801 // ldr q1, [x0,x5]
+	WORD $0x3ce56842 // ldr q2, [x2,x5]
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+	ADD  $16, R5, R5
+	CMP  R7, R5
+	BLE  loop34
 
 skip33:
 	CMP   R6, R5
@@ -28332,33 +28864,27 @@ loop40:
 	BGT  skip41
 
 loop42:
-	ADD   R10, R2, R13
-	FMOVQ 0(R13), F4
-	ADD   R10, R0, R13
-	FMOVQ 0(R13), F5
-	ADD   R10, R6, R13
-	FMOVQ 0(R13), F6
-	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD  $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	ADD   R10, R7, R13
-	FMOVQ 0(R13), F6
-	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD  $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
-	ADD   R10, R8, R13
-	FMOVQ 0(R13), F6
-	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD  $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
-	ADD   R10, R9, R13
-	FMOVQ 0(R13), F6
-	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
-	WORD  $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	ADD   $16, R10, R10
-	CMP   R12, R10
-	BLE   loop42
+	WORD $0x3cea6844 // ldr q4, [x2,x10]
+	WORD $0x3cea6805 // ldr q5, [x0,x10]
+	WORD $0x3cea68c6 // ldr q6, [x6,x10]
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
+	WORD $0x3cea68e6 // ldr q6, [x7,x10]
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
+	WORD $0x3cea6906 // ldr q6, [x8,x10]
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
+	WORD $0x3cea6926 // ldr q6, [x9,x10]
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	ADD  $16, R10, R10
+	CMP  R12, R10
+	BLE  loop42
 
 skip41:
 	CMP   R11, R10
@@ -28492,18 +29018,15 @@ loop51:
 	BGT  skip52
 
 loop53:
-	ADD   R6, R2, R9
-	FMOVQ 0(R9), F1
-	ADD   R6, R0, R9
-	FMOVQ 0(R9), F2
-	ADD   R6, R5, R9
-	FMOVQ 0(R9), F3
-	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD  $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
-	WORD  $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	ADD   $16, R6, R6
-	CMP   R8, R6
-	BLE   loop53
+	WORD $0x3ce66841 // ldr q1, [x2,x6]
+	WORD $0x3ce66802 // ldr q2, [x0,x6]
+	WORD $0x3ce668a3 // ldr q3, [x5,x6]
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
+	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+	ADD  $16, R6, R6
+	CMP  R8, R6
+	BLE  loop53
 
 skip52:
 	CMP   R7, R6
@@ -28596,29 +29119,23 @@ loop59:
 	BGT  skip60
 
 loop61:
-	ADD   R10, R2, R13
-	FMOVQ 0(R13), F4
-	ADD   R10, R0, R13
-	FMOVQ 0(R13), F5
-	ADD   R10, R6, R13
-	FMOVQ 0(R13), F6
-	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD  $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
-	ADD   R10, R7, R13
-	FMOVQ 0(R13), F6
-	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
-	ADD   R10, R8, R13
-	FMOVQ 0(R13), F6
-	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD  $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
-	ADD   R10, R9, R13
-	FMOVQ 0(R13), F6
-	WORD  $0x6ea6d4a5 // fabd v5.4s, v5.4s, v6.4s
-	WORD  $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
-	ADD   $16, R10, R10
-	CMP   R12, R10
-	BLE   loop61
+	WORD $0x3cea6844 // ldr q4, [x2,x10]
+	WORD $0x3cea6805 // ldr q5, [x0,x10]
+	WORD $0x3cea68c6 // ldr q6, [x6,x10]
+	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
+	WORD $0x3cea68e6 // ldr q6, [x7,x10]
+	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
+	WORD $0x3cea6906 // ldr q6, [x8,x10]
+	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
+	WORD $0x3cea6926 // ldr q6, [x9,x10]
+	WORD $0x6ea6d4a5 // fabd v5.4s, v5.4s, v6.4s
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	ADD  $16, R10, R10
+	CMP  R12, R10
+	BLE  loop61
 
 skip60:
 	CMP   R11, R10
@@ -28748,17 +29265,14 @@ loop70:
 	BGT  skip71
 
 loop72:
-	ADD   R6, R2, R9
-	FMOVQ 0(R9), F1
-	ADD   R6, R0, R9
-	FMOVQ 0(R9), F2
-	ADD   R6, R5, R9
-	FMOVQ 0(R9), F3
-	WORD  $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
-	WORD  $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
-	ADD   $16, R6, R6
-	CMP   R8, R6
-	BLE   loop72
+	WORD $0x3ce66841 // ldr q1, [x2,x6]
+	WORD $0x3ce66802 // ldr q2, [x0,x6]
+	WORD $0x3ce668a3 // ldr q3, [x5,x6]
+	WORD $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
+	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+	ADD  $16, R6, R6
+	CMP  R8, R6
+	BLE  loop72
 
 skip71:
 	CMP   R7, R6

@@ -69,14 +69,12 @@ skip4:
 	BGT skip6
 
 loop7:
-	ADD   R2, R0, R5
-	FMOVQ 0(R5), F4
-	ADD   R2, R1, R5
-	FMOVQ 0(R5), F5
-	WORD  $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
-	ADD   $16, R2, R2
-	CMP   R4, R2
-	BLE   loop7
+	WORD $0x3ce26804 // ldr q4, [x0,x2]
+	WORD $0x3ce26825 // ldr q5, [x1,x2]
+	WORD $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
+	ADD  $16, R2, R2
+	CMP  R4, R2
+	BLE  loop7
 
 skip6:
 	CMP   R3, R2
@@ -191,14 +189,12 @@ skip4:
 	BGT skip6
 
 loop7:
-	ADD   R2, R0, R5
-	FMOVQ 0(R5), F4
-	ADD   R2, R1, R5
-	FMOVQ 0(R5), F5
-	WORD  $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
-	ADD   $16, R2, R2
-	CMP   R4, R2
-	BLE   loop7
+	WORD $0x3ce26804 // ldr q4, [x0,x2]
+	WORD $0x3ce26825 // ldr q5, [x1,x2]
+	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+	ADD  $16, R2, R2
+	CMP  R4, R2
+	BLE  loop7
 
 skip6:
 	CMP   R3, R2
@@ -318,15 +314,13 @@ skip4:
 	BGT skip6
 
 loop7:
-	ADD   R2, R0, R5
-	FMOVQ 0(R5), F4
-	ADD   R2, R1, R5
-	FMOVQ 0(R5), F5
-	WORD  $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	ADD   $16, R2, R2
-	CMP   R4, R2
-	BLE   loop7
+	WORD $0x3ce26804 // ldr q4, [x0,x2]
+	WORD $0x3ce26825 // ldr q5, [x1,x2]
+	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
+	ADD  $16, R2, R2
+	CMP  R4, R2
+	BLE  loop7
 
 skip6:
 	CMP   R3, R2
@@ -447,15 +441,13 @@ skip4:
 	BGT skip6
 
 loop7:
-	ADD   R2, R0, R5
-	FMOVQ 0(R5), F4
-	ADD   R2, R1, R5
-	FMOVQ 0(R5), F5
-	WORD  $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD  $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
-	ADD   $16, R2, R2
-	CMP   R4, R2
-	BLE   loop7
+	WORD $0x3ce26804 // ldr q4, [x0,x2]
+	WORD $0x3ce26825 // ldr q5, [x1,x2]
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
+	ADD  $16, R2, R2
+	CMP  R4, R2
+	BLE  loop7
 
 skip6:
 	CMP   R3, R2
@@ -544,10 +536,8 @@ skip1:
 	BGT skip3
 
 loop4:
-	ADD   R2, R0, R5
-	FMOVQ 0(R5), F1
-	ADD   R2, R1, R5
-	FMOVQ 0(R5), F2
+	WORD  $0x3ce26801 // ldr q1, [x0,x2]
+	WORD  $0x3ce26822 // ldr q2, [x1,x2]
 	WORD  $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
 	ADD   R2, R1, R5
 	FMOVQ F2, 0(R5)
@@ -611,10 +601,8 @@ skip1:
 	BGT skip3
 
 loop4:
-	ADD   R2, R0, R5
-	FMOVQ 0(R5), F1
-	ADD   R2, R1, R5
-	FMOVQ 0(R5), F2
+	WORD  $0x3ce26801 // ldr q1, [x0,x2]
+	WORD  $0x3ce26822 // ldr q2, [x1,x2]
 	WORD  $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
 	ADD   R2, R1, R5
 	FMOVQ F2, 0(R5)
@@ -685,8 +673,7 @@ skip1:
 	BGT skip3
 
 loop4:
-	ADD   R2, R0, R5
-	FMOVQ 0(R5), F1
+	WORD  $0x3ce26801 // ldr q1, [x0,x2]
 	WORD  $0x6e61dc01 // fmul v1.2d, v0.2d, v1.2d
 	ADD   R2, R1, R5
 	FMOVQ F1, 0(R5)
@@ -746,8 +733,7 @@ skip1:
 	BGT skip3
 
 loop4:
-	ADD   R2, R0, R5
-	FMOVQ 0(R5), F1
+	WORD  $0x3ce26801 // ldr q1, [x0,x2]
 	WORD  $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
 	ADD   R2, R1, R5
 	FMOVQ F1, 0(R5)

@@ -35,8 +35,8 @@ func shapesFile() []byte {
 	return w.Bytes()
 }
 
-// tiler emits Tile. Only the position in c stays in registers between tiles;
-// all else is read from the frame, to leave room for the inner loop.
+// tiler emits Tile. Between tiles nearly all of its state is in the frame,
+// to leave room for the inner loop.
 type tiler struct {
 	*simd.Func
 	m, n, k, aStep, bPanel, pace simd.Arg
@@ -44,9 +44,10 @@ type tiler struct {
 	scales, accumulates, fetches simd.Arg
 	a, b, c, weights             simd.Array
 
-	term     term
-	row, col simd.Int // col is in bytes
-	ahead    simd.Int // the next address to prefetch
+	term  term
+	row   simd.Arg
+	col   simd.Int // in bytes
+	ahead simd.Int // the next address to prefetch
 }
 
 func tile(f *simd.Func) {
@@ -62,6 +63,7 @@ func tile(f *simd.Func) {
 	ahead := f.Slice("ahead", "0")
 	t.pace = f.DerivedInt("pace", fmt.Sprintf("pace(ahead, m, n, k, %d, %d)", tileRows, panelWidth(f.Variant)))
 	t.scales, t.accumulates = f.Derived("scales", "alpha != 1"), f.Derived("accumulates", "beta != 0")
+	t.row = f.DerivedInt("row", "0")
 	t.fetches = f.Derived("fetches", "k >= 16 && !stream")
 
 	// With nothing to fetch, any address that is in the cache will do.
@@ -69,7 +71,7 @@ func tile(f *simd.Func) {
 	f.If(t.pace.Load().Equal(simd.Imm(0)), func() { f.SetInt(t.ahead, t.b.Start()) })
 
 	f.Switch(which.Load(), len(terms), func(i int) {
-		t.term, t.row = terms[i], f.Int(simd.Imm(0))
+		t.term = terms[i]
 		heights := []int{tileRows, 2, 1}
 		if t.isProduct() {
 			heights = []int{tileRows, 4, 2, 1}
@@ -86,7 +88,7 @@ func (t *tiler) isProduct() bool { return t.term.name == product.name }
 func (t *tiler) strips(height int) {
 	full := tileRegisters(t.Variant)
 	panelBytes := simd.Imm(full * t.VectorBytes)
-	t.Repeat(func() simd.Cond { return t.Plus(t.row, simd.Imm(height)).AtMost(t.m.Load()) }, func() {
+	t.Repeat(func() simd.Cond { return t.Plus(t.row.Load(), simd.Imm(height)).AtMost(t.m.Load()) }, func() {
 		t.col = t.Int(simd.Imm(0))
 		t.Repeat(func() simd.Cond { return t.Plus(t.col, panelBytes).AtMost(t.n.Bytes()) }, func() {
 			t.fit(0, height, full, false)
@@ -96,7 +98,7 @@ func (t *tiler) strips(height int) {
 			wholeRegisters := t.Shifted(t.Plus(t.Minus(t.n.Bytes(), t.col), simd.Imm(-1)), -simd.Log2(t.VectorBytes))
 			t.Switch(wholeRegisters, full, func(whole int) { t.fit(0, height, whole+1, true) })
 		})
-		t.Advance(t.row, simd.Imm(height))
+		t.row.Store(t.Plus(t.row.Load(), simd.Imm(height)))
 	})
 }
 
@@ -128,9 +130,9 @@ func (t *tiler) fit(top, height, width int, edge bool) {
 
 // rowStart returns the address of a row of the tile in a or c, and the stride.
 func (t *tiler) rowStart(matrix simd.Array, top int) (start, stride simd.Int) {
-	row := t.row
+	row := t.row.Load()
 	if top > 0 {
-		row = t.Plus(row, simd.Imm(top))
+		t.Advance(row, simd.Imm(top))
 	}
 	stride = matrix.Stride()
 	return t.Plus(matrix.Start(), t.Times(row, stride)), stride
@@ -149,19 +151,23 @@ func (t *tiler) eachRowOfC(top, height int, body func(i int, at simd.Addr)) {
 
 // accumulate is the inner loop: it returns the sums, one Vec for each row.
 func (t *tiler) accumulate(top, height, width int, last *simd.Part) []simd.Vec {
-	// One pointer serves two rows.
-	first, aStride := t.rowStart(t.a, top)
-	a := []simd.Int{first}
-	for 2*len(a) < height {
-		a = append(a, t.Plus(t.Plus(a[len(a)-1], aStride), aStride))
-	}
 	panel := t.Shifted(t.col, -simd.Log2(tileRegisters(t.Variant)*t.VectorBytes))
 	b := t.Plus(t.b.Start(), t.Times(panel, t.bPanel.Bytes()))
-	aStep, bStride, pace := t.aStep.Bytes(), t.b.Stride(), t.pace.Load()
+	first, aStride := t.rowStart(t.a, top)
+	a := []simd.Int{first}
+	for len(a) < height {
+		a = append(a, t.Plus(a[len(a)-1], aStride))
+	}
+	aStep := t.aStep.Bytes()
+	end, along, bStride := t.Times(t.k.Load(), aStep), t.Int(simd.Imm(0)), t.b.Stride()
 
-	// The address of the weight counts the steps too.
-	step := t.weights.Start()
-	end := t.Plus(t.k.Bytes(), step)
+	// There are registers for the weights or for prefetching, but not for both.
+	var weights, pace simd.Int
+	if t.term.weighted {
+		weights = t.weights.Start()
+	} else {
+		pace = t.pace.Load()
+	}
 
 	sums := make([]simd.Vec, height)
 	for i := range sums {
@@ -171,32 +177,56 @@ func (t *tiler) accumulate(top, height, width int, last *simd.Part) []simd.Vec {
 	if t.isProduct() {
 		load = t.Factor
 	}
+	if t.LaneProducts && t.isProduct() && height == tileRows && last == nil {
+		// Where a row's numbers lie side by side, one load serves several steps.
+		t.If(aStep.Equal(simd.Imm(t.ElemBytes())), func() {
+			stride := t.Shifted(pace, simd.Log2(t.Lanes()))
+			t.While(along.Less(t.Minus(end, simd.Imm(t.VectorBytes))), func() {
+				t.Prefetch(simd.At(t.ahead))
+				t.Advance(t.ahead, stride)
+				t.laneSteps(sums, a, along, b, bStride)
+			})
+		})
+	}
 	t.AlignLoop()
-	t.DoWhile(step.NotEqual(end), func() {
+	t.DoWhile(along.Less(end), func() {
 		var weight simd.Vec
 		if t.term.weighted {
-			weight = t.Broadcast(simd.At(step))
+			weight = t.Broadcast(simd.At(weights))
+			t.Advance(weights, simd.Imm(t.ElemBytes()))
+		} else {
+			t.Prefetch(simd.At(t.ahead))
+			t.Advance(t.ahead, pace)
 		}
 		y := t.Load(simd.At(b), width, last)
 		for i, sum := range sums {
-			at := simd.At(a[i/2])
-			if i%2 == 1 {
-				at = at.Index(aStride)
-			}
-			x := load(at)
+			x := load(simd.At(a[i]).Index(along))
 			for j := range sum {
 				t.term.add(t.Func, sum[j:j+1], y[j:j+1], x, weight)
 			}
 		}
-		for _, rows := range a {
-			t.Advance(rows, aStep)
-		}
 		t.Advance(b, bStride)
-		t.Prefetch(simd.At(t.ahead))
-		t.Advance(t.ahead, pace)
-		t.Advance(step, simd.Imm(t.ElemBytes()))
+		t.Advance(along, aStep)
 	})
 	return sums
+}
+
+// laneSteps takes a register's worth of steps. The rows of a leave two registers for b.
+func (t *tiler) laneSteps(sums []simd.Vec, a []simd.Int, along, b, bStride simd.Int) {
+	x := make([]simd.Vec, len(a))
+	for lane := range t.Lanes() {
+		for j := 0; j < len(sums[0]); j += 2 {
+			y := t.Load(simd.At(b).Plus(j*t.VectorBytes), 2, nil)
+			for i, sum := range sums {
+				if x[i] == nil { // among the FMAs, where it fills a dispatch slot
+					x[i] = t.Load(simd.At(a[i]).Index(along), 1, nil)
+				}
+				t.AddLaneProduct(sum[j:j+2], y, x[i], lane)
+			}
+		}
+		t.Advance(b, bStride)
+	}
+	t.Advance(along, simd.Imm(t.VectorBytes))
 }
 
 // write sets c to alpha·sums + beta·c.

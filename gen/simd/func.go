@@ -16,12 +16,13 @@ import (
 
 // A Target describes an instruction set.
 type Target struct {
-	Name        string // as in the level constants of internal/cpu
-	Arch        string // GOARCH
-	VectorBytes int
-	Registers   int  // vector registers
-	Streams     bool // has non-temporal stores
-	Tables      bool // has Lookup and Scale
+	Name         string // as in the level constants of internal/cpu
+	Arch         string // GOARCH
+	VectorBytes  int
+	Registers    int  // vector registers
+	Streams      bool // has non-temporal stores
+	Tables       bool // has Lookup and Scale
+	LaneProducts bool // has AddLaneProduct
 
 	integers []int // the general registers that a routine may use
 	backend  func(*Func) isa
@@ -31,7 +32,7 @@ type Target struct {
 var Targets = []Target{
 	{Name: "AVX512", Arch: "amd64", VectorBytes: 64, Registers: 32, Streams: true, Tables: true, integers: x86Integers, backend: newAVX512},
 	{Name: "AVX2", Arch: "amd64", VectorBytes: 32, Registers: 16, Streams: true, integers: x86Integers, backend: newAVX2},
-	{Name: "NEON", Arch: "arm64", VectorBytes: 16, Registers: 32, integers: armIntegers, backend: newNEON},
+	{Name: "NEON", Arch: "arm64", VectorBytes: 16, Registers: 32, LaneProducts: true, integers: armIntegers, backend: newNEON},
 }
 
 // A Variant is a target at one precision.
@@ -118,7 +119,7 @@ type isa interface {
 	loadArg(dst Int, a Arg)
 	argAddr(a Arg) Addr
 	localAddr(bytes int) Int // of the given last bytes of the frame
-	returnInt(a Arg, v Int)
+	storeArg(a Arg, v Int)
 	loadInt(dst Int, at Addr)
 	storeInt(at Addr, v Int)
 	setInt(dst Int, v Operand)

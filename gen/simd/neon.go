@@ -105,7 +105,7 @@ func (n *neon) localAddr(bytes int) Int {
 	return at
 }
 
-func (n *neon) returnInt(a Arg, v Int) { n.text("MOVD R<0, "+a.mem().Asm(), v.r) }
+func (n *neon) storeArg(a Arg, v Int) { n.text("MOVD R<0, "+a.mem().Asm(), v.r) }
 
 // unindexed folds the index into the base, since most loads take only an offset.
 func (n *neon) unindexed(a Addr) Addr {
@@ -185,6 +185,10 @@ func (n *neon) load(at Addr, count int) Vec {
 	v := make(Vec, count)
 	for i := range v {
 		v[i] = n.newVector()
+	}
+	if count == 1 && at.index.r != nil && at.offset == 0 {
+		n.word(loadIndexed, v[0], at.base.r, at.index.r)
+		return v
 	}
 	n.transfer(at, v, "FLDPQ %d(R<0), (F>1, F>2)", "FMOVQ %d(R<0), F>1")
 	return v

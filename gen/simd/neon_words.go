@@ -16,25 +16,27 @@ import (
 type encoding struct {
 	// syntax is in GNU order. D, N and M are the registers, T is the
 	// arrangement and E the element. With T in it, bit 22 selects 64-bit lanes.
+	// Q, X and Y are the same three registers, as a quad and two addresses.
 	syntax      string
 	word        uint32
 	destructive bool // reads D too
 }
 
 var (
-	fmla     = encoding{"fmla D.T, N.T, M.T", 0x4e20cc00, true}
-	fmls     = encoding{"fmls D.T, N.T, M.T", 0x4ea0cc00, true}
-	fmlaLane = encoding{"fmla D.T, N.T, M.E[0]", 0x4f801000, true}
-	bsl      = encoding{"bsl D.16b, N.16b, M.16b", 0x6e601c00, true}
-	fsqrt    = encoding{"fsqrt D.T, N.T", 0x6ea1f800, false}
-	fcmeq    = encoding{"fcmeq D.T, N.T, M.T", 0x4e20e400, false}
-	fcmge    = encoding{"fcmge D.T, N.T, M.T", 0x6e20e400, false}
-	fcmgt    = encoding{"fcmgt D.T, N.T, M.T", 0x6ea0e400, false}
-	cmhs     = encoding{"cmhs D.T, N.T, M.T", 0x6ea03c00, false}
-	mvn      = encoding{"mvn D.16b, N.16b", 0x6e205800, false}
-	uzp1     = encoding{"uzp1 D.T, N.T, M.T", 0x4e801800, false}
-	uzp2     = encoding{"uzp2 D.T, N.T, M.T", 0x4e805800, false}
-	movi     = encoding{"movi D.2d, #0x0", 0x6f00e400, false}
+	fmla  = encoding{"fmla D.T, N.T, M.T", 0x4e20cc00, true}
+	fmls  = encoding{"fmls D.T, N.T, M.T", 0x4ea0cc00, true}
+	bsl   = encoding{"bsl D.16b, N.16b, M.16b", 0x6e601c00, true}
+	fsqrt = encoding{"fsqrt D.T, N.T", 0x6ea1f800, false}
+	fcmeq = encoding{"fcmeq D.T, N.T, M.T", 0x4e20e400, false}
+	fcmge = encoding{"fcmge D.T, N.T, M.T", 0x6e20e400, false}
+	fcmgt = encoding{"fcmgt D.T, N.T, M.T", 0x6ea0e400, false}
+	cmhs  = encoding{"cmhs D.T, N.T, M.T", 0x6ea03c00, false}
+	mvn   = encoding{"mvn D.16b, N.16b", 0x6e205800, false}
+	uzp1  = encoding{"uzp1 D.T, N.T, M.T", 0x4e801800, false}
+	uzp2  = encoding{"uzp2 D.T, N.T, M.T", 0x4e805800, false}
+	movi  = encoding{"movi D.2d, #0x0", 0x6f00e400, false}
+
+	loadIndexed = encoding{"ldr Q, [X,Y]", 0x3ce06800, false}
 
 	neonArith = [...]encoding{
 		opAdd:     {syntax: "fadd D.T, N.T, M.T", word: 0x4e20d400},
@@ -61,6 +63,7 @@ func (n *neon) encode(e encoding, numbers [3]int) *ir.Instruction {
 	}
 	meant := strings.NewReplacer(
 		"D", fmt.Sprint("v", numbers[0]), "N", fmt.Sprint("v", numbers[1]), "M", fmt.Sprint("v", numbers[2]),
+		"Q", fmt.Sprint("q", numbers[0]), "X", fmt.Sprint("x", numbers[1]), "Y", fmt.Sprint("x", numbers[2]),
 		"T", Pick(n.Variant, "2d", "4s"), "E", Pick(n.Variant, "d", "s"),
 	).Replace(e.syntax)
 	decoded, err := arm64asm.Decode(binary.LittleEndian.AppendUint32(nil, word))
@@ -111,10 +114,15 @@ func (n *neon) fma(dst, a, b, c register, subtract bool) {
 	case subtract:
 		n.word(fmls, dst, a, b)
 	case n.factors[b.ID()]:
-		n.word(fmlaLane, dst, a, b)
+		n.fmaLane(dst, a, b, 0)
 	default:
 		n.word(fmla, dst, a, b)
 	}
+}
+
+func (n *neon) fmaLane(sum, a, b register, lane int) {
+	index := uint32(lane * n.ElemBytes() / 4) // its high bit is bit 11, and its low bit is bit 21
+	n.word(encoding{fmt.Sprintf("fmla D.T, N.T, M.E[%d]", lane), 0x4f801000 | index>>1<<11 | index&1<<21, true}, sum, a, b)
 }
 
 func (n *neon) shift(a register, left int) register {

@@ -55,6 +55,9 @@ func (a Arg) Load() Int {
 	return v
 }
 
+// Store overwrites an int argument, which so serves as a variable that needs no register.
+func (a Arg) Store(v Int) { a.f.isa.storeArg(a, v) }
+
 // Bytes reads a count of numbers as a count of bytes.
 func (a Arg) Bytes() Int { return a.f.ToBytes(a.Load()) }
 
@@ -160,4 +163,4 @@ func (f *Func) Return(v Vec) {
 }
 
 // ReturnInt makes v the result. It comes last in a routine.
-func (f *Func) ReturnInt(v Int) { f.isa.returnInt(f.declareResult("int", 8), v) }
+func (f *Func) ReturnInt(v Int) { f.isa.storeArg(f.declareResult("int", 8), v) }

@@ -204,12 +204,47 @@ func (f *Func) AddProduct(sum, a, b Vec) {
 	}
 }
 
+// AddLaneProduct adds a times one lane of b to the variable sum. It needs [Target.LaneProducts].
+func (f *Func) AddLaneProduct(sum, a, b Vec, lane int) {
+	for i, r := range sum {
+		f.isa.(*neon).fmaLane(r, a[i], b[0], lane)
+	}
+}
+
 // Polynomial evaluates coefficients, lowest power first, by Horner's rule.
 func (f *Func) Polynomial(x Vec, coefficients []float64) Vec {
-	if len(coefficients) == 1 {
-		return f.Const(coefficients[0])
+	// NEON's FMA overwrites what it adds to, so each step starts from a fresh
+	// constant. Above the terms that decide the rounding, one step takes two.
+	const singly = 3
+	var square Vec
+	if f.Arch == "arm64" && len(coefficients) > singly+3 {
+		square = f.Mul(x, x)
 	}
-	return f.MulAdd(f.Polynomial(x, coefficients[1:]), x, f.Const(coefficients[0]))
+	k := len(coefficients) - 1
+	sum := f.Const(coefficients[k])
+	for ; square != nil && k-2 >= singly; k -= 2 {
+		sum = f.MulAdd(sum, square, f.mulAddConst(f.Const(coefficients[k-1]), x, coefficients[k-2]))
+	}
+	for ; k > 0; k-- {
+		sum = f.mulAddConst(sum, x, coefficients[k-1])
+	}
+	return sum
+}
+
+// mulAddConst returns a·b + c. NEON uses up a copy of c for each register:
+// half are loaded and half are moved, to share the work between the pipes.
+func (f *Func) mulAddConst(a, b Vec, c float64) Vec {
+	if f.Arch != "arm64" {
+		return f.MulAdd(a, b, f.Const(c))
+	}
+	var sum, addend Vec
+	for i := range max(len(a), len(b)) {
+		if i%2 == 0 {
+			addend = f.Const(c)
+		}
+		sum = append(sum, f.MulAdd(Vec{nth(a, i)}, Vec{nth(b, i)}, addend)...)
+	}
+	return sum
 }
 
 // Lookup picks from a [Func.Table] of 16 numbers by the low four bits of each

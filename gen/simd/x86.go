@@ -145,7 +145,7 @@ func (x *x86) localAddr(bytes int) Int {
 	return at
 }
 
-func (x *x86) returnInt(a Arg, v Int)   { x.storeInt(x.argAddr(a), v) }
+func (x *x86) storeArg(a Arg, v Int)    { x.storeInt(x.argAddr(a), v) }
 func (x *x86) loadInt(dst Int, at Addr) { x.do(inst.MOVQ(x.mem(at), dst.r)) }
 func (x *x86) storeInt(at Addr, v Int)  { x.do(inst.MOVQ(v.r, x.mem(at))) }
 
