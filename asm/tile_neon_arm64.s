@@ -108,14 +108,75 @@ skip8:
 	WORD $0x6f00e417 // movi v23.2d, #0x0
 	CMP  $8, R9
 	BNE  skip9
-	LSL  $1, R13, R14
-	SUB  $16, R10, R15
+	LSL  $2, R13, R14
+	SUB  $32, R10, R15
 	CMP  R15, R11
 	BGE  skip10
 
 loop11:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
+	FLDPQ 0(R2), (F24, F25)
+	WORD  $0x3ceb687a // ldr q26, [x3,x11]
+	WORD  $0x4fda1300 // fmla v0.2d, v24.2d, v26.d[0]
+	WORD  $0x4fda1321 // fmla v1.2d, v25.2d, v26.d[0]
+	WORD  $0x3ceb68bb // ldr q27, [x5,x11]
+	WORD  $0x4fdb1304 // fmla v4.2d, v24.2d, v27.d[0]
+	WORD  $0x4fdb1325 // fmla v5.2d, v25.2d, v27.d[0]
+	WORD  $0x3ceb68dc // ldr q28, [x6,x11]
+	WORD  $0x4fdc1308 // fmla v8.2d, v24.2d, v28.d[0]
+	WORD  $0x4fdc1329 // fmla v9.2d, v25.2d, v28.d[0]
+	WORD  $0x3ceb68fd // ldr q29, [x7,x11]
+	WORD  $0x4fdd130c // fmla v12.2d, v24.2d, v29.d[0]
+	WORD  $0x4fdd132d // fmla v13.2d, v25.2d, v29.d[0]
+	WORD  $0x3ceb691e // ldr q30, [x8,x11]
+	WORD  $0x4fde1310 // fmla v16.2d, v24.2d, v30.d[0]
+	WORD  $0x4fde1331 // fmla v17.2d, v25.2d, v30.d[0]
+	WORD  $0x3ceb689f // ldr q31, [x4,x11]
+	WORD  $0x4fdf1314 // fmla v20.2d, v24.2d, v31.d[0]
+	WORD  $0x4fdf1335 // fmla v21.2d, v25.2d, v31.d[0]
+	FLDPQ 32(R2), (F24, F25)
+	WORD  $0x4fda1302 // fmla v2.2d, v24.2d, v26.d[0]
+	WORD  $0x4fda1323 // fmla v3.2d, v25.2d, v26.d[0]
+	WORD  $0x4fdb1306 // fmla v6.2d, v24.2d, v27.d[0]
+	WORD  $0x4fdb1327 // fmla v7.2d, v25.2d, v27.d[0]
+	WORD  $0x4fdc130a // fmla v10.2d, v24.2d, v28.d[0]
+	WORD  $0x4fdc132b // fmla v11.2d, v25.2d, v28.d[0]
+	WORD  $0x4fdd130e // fmla v14.2d, v24.2d, v29.d[0]
+	WORD  $0x4fdd132f // fmla v15.2d, v25.2d, v29.d[0]
+	WORD  $0x4fde1312 // fmla v18.2d, v24.2d, v30.d[0]
+	WORD  $0x4fde1333 // fmla v19.2d, v25.2d, v30.d[0]
+	WORD  $0x4fdf1316 // fmla v22.2d, v24.2d, v31.d[0]
+	WORD  $0x4fdf1337 // fmla v23.2d, v25.2d, v31.d[0]
+	ADD   R12, R2, R2
+	FLDPQ 0(R2), (F24, F25)
+	WORD  $0x4fda1b00 // fmla v0.2d, v24.2d, v26.d[1]
+	WORD  $0x4fda1b21 // fmla v1.2d, v25.2d, v26.d[1]
+	WORD  $0x4fdb1b04 // fmla v4.2d, v24.2d, v27.d[1]
+	WORD  $0x4fdb1b25 // fmla v5.2d, v25.2d, v27.d[1]
+	WORD  $0x4fdc1b08 // fmla v8.2d, v24.2d, v28.d[1]
+	WORD  $0x4fdc1b29 // fmla v9.2d, v25.2d, v28.d[1]
+	WORD  $0x4fdd1b0c // fmla v12.2d, v24.2d, v29.d[1]
+	WORD  $0x4fdd1b2d // fmla v13.2d, v25.2d, v29.d[1]
+	WORD  $0x4fde1b10 // fmla v16.2d, v24.2d, v30.d[1]
+	WORD  $0x4fde1b31 // fmla v17.2d, v25.2d, v30.d[1]
+	WORD  $0x4fdf1b14 // fmla v20.2d, v24.2d, v31.d[1]
+	WORD  $0x4fdf1b35 // fmla v21.2d, v25.2d, v31.d[1]
+	FLDPQ 32(R2), (F24, F25)
+	WORD  $0x4fda1b02 // fmla v2.2d, v24.2d, v26.d[1]
+	WORD  $0x4fda1b23 // fmla v3.2d, v25.2d, v26.d[1]
+	WORD  $0x4fdb1b06 // fmla v6.2d, v24.2d, v27.d[1]
+	WORD  $0x4fdb1b27 // fmla v7.2d, v25.2d, v27.d[1]
+	WORD  $0x4fdc1b0a // fmla v10.2d, v24.2d, v28.d[1]
+	WORD  $0x4fdc1b2b // fmla v11.2d, v25.2d, v28.d[1]
+	WORD  $0x4fdd1b0e // fmla v14.2d, v24.2d, v29.d[1]
+	WORD  $0x4fdd1b2f // fmla v15.2d, v25.2d, v29.d[1]
+	WORD  $0x4fde1b12 // fmla v18.2d, v24.2d, v30.d[1]
+	WORD  $0x4fde1b33 // fmla v19.2d, v25.2d, v30.d[1]
+	WORD  $0x4fdf1b16 // fmla v22.2d, v24.2d, v31.d[1]
+	WORD  $0x4fdf1b37 // fmla v23.2d, v25.2d, v31.d[1]
+	ADD   R12, R2, R2
+	ADD   $16, R11, R11
 	FLDPQ 0(R2), (F24, F25)
 	WORD  $0x3ceb687a // ldr q26, [x3,x11]
 	WORD  $0x4fda1300 // fmla v0.2d, v24.2d, v26.d[0]

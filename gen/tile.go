@@ -180,11 +180,14 @@ func (t *tiler) accumulate(top, height, width int, last *simd.Part) []simd.Vec {
 	if t.LaneProducts && t.isProduct() && height == tileRows && last == nil {
 		// Where a row's numbers lie side by side, one load serves several steps.
 		t.If(aStep.Equal(simd.Imm(t.ElemBytes())), func() {
-			stride := t.Shifted(pace, simd.Log2(t.Lanes()))
-			t.While(along.Less(t.Minus(end, simd.Imm(t.VectorBytes))), func() {
+			const steps = 4
+			stride := t.Shifted(pace, simd.Log2(steps))
+			t.While(along.Less(t.Minus(end, simd.Imm(steps*t.ElemBytes()))), func() {
 				t.Prefetch(simd.At(t.ahead))
 				t.Advance(t.ahead, stride)
-				t.laneSteps(sums, a, along, b, bStride)
+				for range steps / t.Lanes() {
+					t.laneSteps(sums, a, along, b, bStride)
+				}
 			})
 		})
 	}

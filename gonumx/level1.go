@@ -22,7 +22,7 @@ func dot[T asm.Float](n int, x []T, incX int, y []T, incY int) (T, bool) {
 	case n <= vector.Chunk:
 		return asm.Dot(x[:n], y), true
 	}
-	return T(vector.Run(vector.Dot, 0, x[:n], y[:n])), true
+	return vector.Run(vector.Dot, 0, x[:n], y[:n]), true
 }
 
 // stridedDot is where LAPACK's condition estimates spend their time.

@@ -144,10 +144,10 @@ func testWeightedSums[T kern.Float](t *testing.T) {
 		}
 		for i := range c.someRows {
 			columns, values := c.seen(i)
-			logSum, peak := math.Inf(-1), math.Inf(-1)
+			logSum := math.Inf(-1)
 			weights := make([]float64, len(values))
 			if len(values) > 0 {
-				peak = float64(slices.Max(values))
+				peak := float64(slices.Max(values))
 				for j, value := range values {
 					weights[j] = math.Exp(float64(value) - peak)
 				}

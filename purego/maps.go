@@ -38,7 +38,7 @@ func Affine[T Float](dst, src Strided[T], m, n int, scale, offset T, _ bool) {
 
 // Sqrt sets dst to √src.
 func Sqrt[T Float](dst, src Strided[T], m, n int, _ bool) {
-	each(dst, src, m, n, func(x T) T { return sqrt(x) })
+	each(dst, src, m, n, sqrt[T])
 }
 
 // Exp sets dst to exp(scale·src).

@@ -51,8 +51,7 @@ func Tile[T Float](term Term, c Strided[T], m, n, k int, a Strided[T], aStep int
 			for row := range min(TileRows, m-i) {
 				out := c.From(i+row, j).Data[:cols]
 				for col := range out {
-					// The conversion rounds, so that no platform fuses differently at an edge.
-					if v := T(alpha * sums[row][col]); beta == 0 {
+					if v := alpha * sums[row][col]; beta == 0 {
 						out[col] = v
 					} else {
 						out[col] = v + beta*out[col]

@@ -8,9 +8,15 @@ import (
 	"testing"
 )
 
+// An emulator may fault on lanes that an instruction masks off.
+var disabled = os.Getenv("GUARD_PAGES") == "off"
+
 // allocate maps size bytes, a whole number of pages, between two inaccessible pages.
 func allocate(t testing.TB, size int) []byte {
 	t.Helper()
+	if disabled {
+		return make([]byte, size)
+	}
 	page := os.Getpagesize()
 	mapping, err := syscall.Mmap(-1, 0, size+2*page, syscall.PROT_NONE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
 	if err != nil {

@@ -18,6 +18,9 @@ func faults(p unsafe.Pointer, offset int) (faulted bool) {
 }
 
 func TestOneByteOutsideFaults(t *testing.T) {
+	if disabled {
+		t.Skip("GUARD_PAGES is off")
+	}
 	for _, n := range []int{1, 7, 1024, 1025} {
 		if p := unsafe.Pointer(&Before[float32](t, n)[0]); faults(p, 0) || !faults(p, -1) {
 			t.Errorf("Before(%d) does not start at a guard page", n)

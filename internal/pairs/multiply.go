@@ -141,7 +141,7 @@ func (m multiply[T]) consume(s *sweep[T]) error {
 	// Unless the sweep is flipped, the lines take turns, so each one's chain is shorter than the count.
 	blocks, chain := 0, gemm.Chain
 	if !s.flipped {
-		chain = gemm.Chain / 4 * scratch.CeilDiv(s.x.len(), s.geometry.rows)
+		chain = gemm.Chain / 4 * scratch.CeilDiv(s.x.len(), s.rows)
 	}
 	for b := range s.blocks {
 		if m.softmax {
