@@ -44,14 +44,15 @@ func (m machine) limit(j *job) float64 {
 	if j.precision == "f32" && level != cpu.PureGo {
 		flops *= 2
 	}
-	return max(j.flops/flops, j.bytes/m.bandwidth(j.bytes))
+	read, write := interpolate(m.read, j.bytes), interpolate(m.write, j.bytes)
+	return max(j.flops/flops, j.bytes/max(read, write), j.written/write)
 }
 
-// bandwidth interpolates the better of reading and writing between the footprints.
-func (m machine) bandwidth(bytes float64) float64 {
-	var sizes, rates []float64
-	for i, size := range footprints {
-		sizes, rates = append(sizes, math.Log(float64(size))), append(rates, max(m.read[i], m.write[i]))
+// interpolate returns the rate for a size between the footprints.
+func interpolate(rates []float64, bytes float64) float64 {
+	var sizes []float64
+	for _, size := range footprints {
+		sizes = append(sizes, math.Log(float64(size)))
 	}
 	var curve interp.PiecewiseLinear
 	_ = curve.Fit(sizes, rates) // never fails

@@ -5,13 +5,9 @@ Inputs, and gets a line of JSON in reply. A function below takes an operation's
 inputs and returns each peer's fastest known way to compute it.
 """
 import json
-import os
 import platform
 import sys
 import time
-
-# OpenMP's threads spin between calls, which helps the peers; 200 ms of it would only slow the run.
-os.environ.setdefault("KMP_BLOCKTIME", "20")
 
 import faiss
 import jax

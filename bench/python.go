@@ -44,6 +44,11 @@ func startPython(interpreter string) (*python, error) {
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
 		return strings.HasPrefix(v, "OPENBLAS_CORETYPE=") || strings.HasPrefix(v, "OPENBLAS_L2_SIZE=")
 	})
+	cmd.Env = append(cmd.Env,
+		// glibc then reuses large blocks, as Go does. Faulting in fresh pages would cost XLA most of its time.
+		"MALLOC_MMAP_MAX_=0", "MALLOC_TRIM_THRESHOLD_=17179869184", "MALLOC_ARENA_MAX=1",
+		// OpenMP's threads spin between calls, which helps the peers; the default 200 ms would only slow the run.
+		"KMP_BLOCKTIME=20")
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
 	if err := cmp.Or(inErr, outErr, cmd.Start()); err != nil {

@@ -25,6 +25,7 @@ type job struct {
 
 	inputs       []array
 	flops, bytes float64 // the least that any implementation needs
+	written      float64 // those of the bytes that are output
 	oneCore      bool    // the function never uses helpers
 	prepared     bool    // it holds data that is laid out for one back end
 }
@@ -90,7 +91,7 @@ func (s *stage[T]) matrix(rows, cols int) kern.Matrix[T] {
 }
 
 func (s *stage[T]) output(rows, cols int) kern.Matrix[T] {
-	s.out = s.matrix(rows, cols)
+	s.out, s.written = s.matrix(rows, cols), float64(rows)*float64(cols*asm.SizeOf[T]())
 	return s.out
 }
 
