@@ -12,6 +12,7 @@ import (
 type Arena struct {
 	memory []byte
 	used   int
+	_      [2*asm.CacheLine - 32]byte // keeps the next arena, which may be another worker's, off these cache lines
 }
 
 var arenas = sync.Pool{New: func() any { return new(Arena) }}
