@@ -61,9 +61,17 @@ func Allocation(rows, cols, size int) error {
 	if rows < 0 || cols < 0 {
 		return fmt.Errorf("the result would be %d×%d: sizes cannot be negative", rows, cols)
 	}
+	return withinLimit("result", rows, cols, size, "give an Into form your own storage, or use a matrix-free form such as Smallest, MulVec or Blocks")
+}
+
+// Copy is [Allocation] for a copy of n points that the library works on.
+func Copy(n, features, size int) error {
+	return withinLimit("copy of the points", n, features, size, "take fewer of them at a time")
+}
+
+func withinLimit(what string, rows, cols, size int, advice string) error {
 	if bytes := float64(rows) * float64(cols) * float64(size); bytes > MaxResult {
-		return fmt.Errorf("a %d×%d result needs %.4g GiB, over the limit of %.0f GiB: give an Into form your own storage, "+
-			"or use a matrix-free form such as Smallest, MulVec or Blocks", rows, cols, bytes/(1<<30), float64(MaxResult)/(1<<30))
+		return fmt.Errorf("a %d×%d %s needs %.4g GiB, over the limit of %.0f GiB: %s", rows, cols, what, bytes/(1<<30), float64(MaxResult)/(1<<30), advice)
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ func (p Points[T]) Pack() (Points[T], error) {
 	if err := p.Valid("x"); err != nil {
 		return p, err
 	}
-	if err := check.Allocation(p.N, max(p.P, 1), asm.SizeOf[T]()); err != nil {
+	if err := check.Copy(scratch.RoundUp(p.N, asm.ShapeOf[T]().Panel), max(p.P, 1), asm.SizeOf[T]()); err != nil {
 		return p, err
 	}
 	memory := scratch.AlignedResult[T](gemm.PanelsSize[T](p.P, p.N))

@@ -47,19 +47,28 @@ func (p *Pairs[T]) Valid() error {
 			return err
 		}
 	}
-	if p.X.shapeless() || p.Y.shapeless() {
+	switch {
+	case p.X.shapeless() && p.Y.shapeless():
 		return nil
-	}
-	if p.X.P != p.Y.P {
+	case p.X.P != p.Y.P && !p.X.shapeless() && !p.Y.shapeless():
 		return fmt.Errorf("x is %d points of %d features, but y is %d points of %d features", p.X.N, p.X.P, p.Y.N, p.Y.P)
 	}
+	features := max(p.X.P, p.Y.P)
 	for i := range p.Formula.Measures() {
-		if scales := p.Formula.Measure(i).Scales; scales != nil && len(scales) != p.X.P {
-			return fmt.Errorf("the kernel has %d length scales, but the points have %d features", len(scales), p.X.P)
+		m := p.Formula.Measure(i)
+		if m.Scales != nil && len(m.Scales) != features {
+			return fmt.Errorf("the kernel has %d length scales, but the points have %d features", len(m.Scales), features)
+		}
+		if m.Base == formula.Chord && !p.empty() {
+			if err := check.Copy(max(p.X.N, p.Y.N), features, 2*asm.SizeOf[T]()); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
+
+func (p *Pairs[T]) empty() bool { return p.X.N == 0 || p.Y.N == 0 }
 
 // Apart returns an error if an output overlaps the points.
 func (p *Pairs[T]) Apart(name string, out check.Region) error {

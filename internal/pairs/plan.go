@@ -48,6 +48,9 @@ func resized[E any](s []E, n int) []E {
 func newPlan[T asm.Float](ctx context.Context, pairs *Pairs[T]) (*plan[T], error) {
 	p := reuse[T, plan[T]](&plans)
 	p.Pairs, p.ctx, p.arena = *pairs, ctx, scratch.Get()
+	if p.empty() {
+		p.X.P, p.Y.P = 0, 0 // none is read, and there may be more than memory could hold
+	}
 	p.measures = resized(p.measures, p.Formula.Measures())
 	for i := range p.measures {
 		if err := p.measures[i].prepare(p, p.Formula.Measure(i)); err != nil {

@@ -2,6 +2,7 @@ package pairs
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/check"
@@ -83,6 +84,9 @@ func (p *Points[T]) stored(i int) int {
 // shapeless points fit any number of features: an empty list cannot state its own.
 func (p *Points[T]) shapeless() bool { return p.N == 0 && p.P == 0 }
 
+// maxPoints leaves room to round a count up. Only points without features can be more.
+const maxPoints = math.MaxInt / 4
+
 // Valid returns an error, which starts with name, unless every point can be read.
 func (p *Points[T]) Valid(name string) error {
 	if p.layout == missing {
@@ -90,6 +94,9 @@ func (p *Points[T]) Valid(name string) error {
 	}
 	if err := p.matrix.Valid(name); err != nil {
 		return err
+	}
+	if p.N > maxPoints {
+		return fmt.Errorf("%s has %d points, over the limit of %d", name, p.N, maxPoints)
 	}
 	for s := &p.selection; s != nil; s = s.earlier {
 		for at, i := range s.index {

@@ -17,7 +17,7 @@ const (
 
 // Store writes the matrix, or its upper triangle.
 func (pairs *Pairs[T]) Store(ctx context.Context, dst asm.Strided[T]) error {
-	if pairs.X.N == 0 || pairs.Y.N == 0 {
+	if pairs.empty() {
 		return ctx.Err()
 	}
 	p, err := newPlan(ctx, pairs)
