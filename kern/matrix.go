@@ -63,39 +63,42 @@ func (m Matrix[T]) Dims() (n, p int) { return m.Rows, m.Cols }
 
 // An indexError is a type so that the methods that panic with it can be inlined.
 type indexError struct {
-	method           string
-	i, j, rows, cols int
+	method                     string
+	i, j, rows, cols, elements int
 }
 
 func (e indexError) Error() string {
-	return fmt.Sprintf("kern.Matrix.%s: (%d, %d) is outside a %d×%d matrix", e.method, e.i, e.j, e.rows, e.cols)
+	return fmt.Sprintf("kern.Matrix.%s: (%d, %d) is outside a %d×%d matrix with %d elements", e.method, e.i, e.j, e.rows, e.cols, e.elements)
 }
 
 // At returns entry (i, j).
 func (m Matrix[T]) At(i, j int) T {
-	if uint(i) >= uint(m.Rows) || uint(j) >= uint(m.Cols) {
-		panic(indexError{"At", i, j, m.Rows, m.Cols})
+	at := i*m.Stride + j
+	if uint(i) >= uint(m.Rows) || uint(j) >= uint(m.Cols) || uint(at) >= uint(len(m.Data)) {
+		panic(indexError{"At", i, j, m.Rows, m.Cols, len(m.Data)})
 	}
-	return m.Data[i*m.Stride+j]
+	return m.Data[at]
 }
 
 // Set assigns entry (i, j).
 func (m Matrix[T]) Set(i, j int, v T) {
-	if uint(i) >= uint(m.Rows) || uint(j) >= uint(m.Cols) {
-		panic(indexError{"Set", i, j, m.Rows, m.Cols})
+	at := i*m.Stride + j
+	if uint(i) >= uint(m.Rows) || uint(j) >= uint(m.Cols) || uint(at) >= uint(len(m.Data)) {
+		panic(indexError{"Set", i, j, m.Rows, m.Cols, len(m.Data)})
 	}
-	m.Data[i*m.Stride+j] = v
+	m.Data[at] = v
 }
 
 // Row returns row i. It does not copy.
 func (m Matrix[T]) Row(i int) []T {
-	if uint(i) >= uint(m.Rows) {
-		panic(indexError{"Row", i, 0, m.Rows, m.Cols})
+	end := i*m.Stride + m.Cols
+	if uint(i) >= uint(m.Rows) || m.Cols != 0 && uint(end) > uint(len(m.Data)) {
+		panic(indexError{"Row", i, 0, m.Rows, m.Cols, len(m.Data)})
 	}
 	if m.Cols == 0 {
 		return nil
 	}
-	return m.Data[i*m.Stride : i*m.Stride+m.Cols : i*m.Stride+m.Cols]
+	return m.Data[end-m.Cols : end : end]
 }
 
 // Slice returns the view of rows [i0, i1) and columns [j0, j1), in the order of gonum's Dense.Slice.

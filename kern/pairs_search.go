@@ -22,8 +22,11 @@ type Neighbors[T Float] struct {
 
 // Row returns the columns and values of row i.
 func (n Neighbors[T]) Row(i int) (index []int, value []T) {
+	if entries := min(len(n.Index), len(n.Value)); i < 0 || n.K < 0 || n.K > 0 && i >= entries/n.K {
+		panic(fmt.Errorf("kern.Neighbors.Row: there is no row %d among %d entries with K = %d", i, entries, n.K))
+	}
 	start, end := i*n.K, (i+1)*n.K
-	return n.Index[:len(n.Index):len(n.Index)][start:end:end], n.Value[start:end:end]
+	return n.Index[start:end:end], n.Value[start:end:end]
 }
 
 // Matches holds any number of entries of each row, in column order. Row i is
@@ -35,7 +38,13 @@ type Matches[T Float] struct {
 
 // Row returns the columns and values of row i.
 func (m Matches[T]) Row(i int) (index []int, value []T) {
+	if rows := max(len(m.Start)-1, 0); i < 0 || i >= rows {
+		panic(fmt.Errorf("kern.Matches.Row: there is no row %d among %d", i, rows))
+	}
 	start, end := m.Start[i], m.Start[i+1]
+	if entries := min(len(m.Index), len(m.Value)); start < 0 || end < start || end > entries {
+		panic(fmt.Errorf("kern.Matches.Row: row %d is [%d, %d) of only %d entries", i, start, end, entries))
+	}
 	return m.Index[start:end:end], m.Value[start:end:end]
 }
 

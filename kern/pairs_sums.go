@@ -8,15 +8,12 @@ import (
 
 // MulVec returns K·v, where v has an element for each point of y.
 func (p Pairs[T]) MulVec(v []T) []T {
-	const name = "kern.Pairs.MulVec"
-	dst := p.perRow(name)
-	must(p.mulVec(context.Background(), name, dst, v))
-	return dst
+	return p.product("kern.Pairs.MulVec", asColumn(v), false).Data
 }
 
 // MulVecInto is MulVec into dst, which has an element for each point of x.
 func (p Pairs[T]) MulVecInto(ctx context.Context, dst, v []T) error {
-	return p.mulVec(ctx, "kern.Pairs.MulVecInto", dst, v)
+	return p.multiply(ctx, "kern.Pairs.MulVecInto", asColumn(dst), asColumn(v), false)
 }
 
 // Mul returns K·v, where v has a row for each point of y.
@@ -55,9 +52,7 @@ func (p Pairs[T]) LogSumExpInto(ctx context.Context, dst []T) error {
 	return p.pairs.LogSumExp(ctx, dst)
 }
 
-func (p *Pairs[T]) mulVec(ctx context.Context, function string, dst, v []T) error {
-	return p.multiply(ctx, function, Matrix[T]{len(dst), 1, dst, 1}, Matrix[T]{len(v), 1, v, 1}, false)
-}
+func asColumn[T Float](v []T) Matrix[T] { return Matrix[T]{len(v), 1, v, 1} }
 
 func (p *Pairs[T]) product(function string, v Matrix[T], softmax bool) Matrix[T] {
 	check.Must(function, p.pairs.Valid())

@@ -201,8 +201,14 @@ func (p Points[T]) CopyPoint(dst []T, i int) ([]T, error) {
 	if cap(dst) < p.P {
 		dst = make([]T, p.P)
 	}
-	p.copyFeatures(dst[:p.P], i, 0)
-	return dst[:p.P], nil
+	dst = dst[:p.P]
+	if p.layout == byCols { // a row moves in one piece, wherever it goes
+		if err := check.Apart("dst", check.Span(dst), "the set of points", p.matrix.Region()); err != nil {
+			return nil, err
+		}
+	}
+	p.copyFeatures(dst, i, 0)
+	return dst, nil
 }
 
 // A span is the range [start, end).
