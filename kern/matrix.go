@@ -49,7 +49,7 @@ func FromRows[T Float](rows [][]T) Matrix[T] {
 	}
 	m := allocate[T]("kern.FromRows", len(rows), cols)
 	for i, row := range rows {
-		copy(m.Row(i), row)
+		scratch.Copy(m.Row(i), row)
 	}
 	return m
 }
@@ -121,7 +121,7 @@ func (m Matrix[T]) Clone() Matrix[T] {
 	clone := allocate[T]("kern.Matrix.Clone", m.Rows, m.Cols)
 	if m.Cols > 0 {
 		for i := range m.Rows {
-			copy(clone.Row(i), m.Row(i))
+			scratch.Copy(clone.Row(i), m.Row(i))
 		}
 	}
 	return clone

@@ -169,7 +169,7 @@ func (p *Points[T]) copyFeatures(dst []T, i, l int) {
 	}
 	data, step := p.features(i, l)
 	if step == 1 {
-		copy(dst, data)
+		scratch.Copy(dst, data)
 		return
 	}
 	for j := range dst {

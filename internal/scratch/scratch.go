@@ -68,10 +68,31 @@ func Fill[E Plain](s []E, v E) {
 	for i := range min(len(s), seed) {
 		s[i] = v
 	}
-	for done := seed; done < len(s); done *= 2 {
-		copy(s[done:], s[:done])
+	for done := seed; done < len(s); {
+		done += copyPiece(s[done:], s[:done])
 	}
 }
+
+// Copy is the built-in copy for slices of any length, which may overlap.
+func Copy[E Plain](dst, src []E) {
+	n := min(len(dst), len(src))
+	if n > piece && uintptr(unsafe.Pointer(&dst[0])) > uintptr(unsafe.Pointer(&src[0])) {
+		for ; n > piece; n -= piece {
+			copyPiece(dst[n-piece:], src[n-piece:n])
+		}
+	}
+	for done := 0; done < n; {
+		done += copyPiece(dst[done:], src[done:n])
+	}
+}
+
+const piece = 1 << 14 // elements
+
+// The collector cannot interrupt a copy, nor hit the instant between two. It
+// can stop a goroutine at the entry of a function that is not inlined.
+//
+//go:noinline
+func copyPiece[E Plain](dst, src []E) int { return copy(dst, src[:min(len(src), piece)]) }
 
 // Matrix returns an m×n matrix of arbitrary content whose rows start cache lines.
 func Matrix[T asm.Float](a *Arena, m, n int) asm.Strided[T] {
