@@ -51,8 +51,8 @@ func (s *sweep[T]) compute(b block[T], stream bool) {
 	for i, buffer := range s.buffers {
 		s.measure(i, block[T]{b.region, buffer}, false)
 	}
-	if len(s.buffers) > 1 && s.stopped() {
-		return
+	if s.stopped() {
+		return // a measure may have left off, and a user's map must not see what the memory held
 	}
 	rows, cols := flatten(b.Strided, s.buffers[0], b.tall.len(), b.wide.len())
 	formula.Apply(&s.Formula, b.Strided, s.buffers, rows, cols, stream, s.arena)
@@ -81,7 +81,9 @@ func (s *sweep[T]) measure(which int, b block[T], stream bool) {
 		return
 	case s.scanned:
 		for i := range b.tall.len() {
-			wide.scan(m.term, b.Row(i, b.wide.len()), tall.point(b.tall.start+i, s.arena), b.wide, m.weights, s.arena)
+			byHalves(s.plan, b.Row(i, b.wide.len()), span{0, wide.P}, s.arena, func(out []T, features span) {
+				wide.scan(m.term, out, tall.run(b.tall.start+i, features, s.arena), b.wide, features, m.weightsFrom(features.start), s.arena)
+			})
 		}
 	default:
 		s.tiles(m, stripe.panels, b, span{0, wide.P}, stream)
@@ -124,7 +126,7 @@ func (s *sweep[T]) tiles(m *measure[T], kept gemm.Panels[T], b block[T], feature
 			depth := min(s.chunk, slab.len()-l)
 			share := len(ahead) / (features.end - start - l) * depth
 			asm.Tile(term, b.Strided, rows, cols, depth, points.From(0, l), 1, panels.Strided.From(l, 0), panels.Step,
-				m.weights[min(start+l, len(m.weights)):], 1, beta, stream, ahead[:share])
+				m.weightsFrom(start+l), 1, beta, stream, ahead[:share])
 			ahead = ahead[share:]
 		}
 		s.arena.Release(mark)

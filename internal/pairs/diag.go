@@ -39,6 +39,9 @@ func (d diag[T]) Do(task int) error {
 		}
 		s.buffers[which] = asm.Vector(values)
 	}
+	if err := d.ctx.Err(); err != nil {
+		return err // a measure may have left off
+	}
 	formula.Apply(&d.Formula, asm.Vector(d.dst[points.start:points.end]), s.buffers, 1, points.len(), false, s.arena)
 	return nil
 }

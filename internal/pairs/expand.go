@@ -61,7 +61,7 @@ func (m *measure[T]) usesNorms() bool { return m.expanded || m.Base == formula.C
 
 // normsOf sets out to what finish needs of some points.
 func (m *measure[T]) normsOf(out []T, s side[T], points span, arena *scratch.Arena) {
-	s.norms(out, points, arena)
+	s.norms(m.call, out, points, arena)
 	if m.expanded {
 		return
 	}

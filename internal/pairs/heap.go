@@ -55,9 +55,12 @@ func (h heap) replaceWorst(e entry) {
 	h[at] = e
 }
 
+// stopEvery is how many entries go by between two looks at whether the call has stopped.
+const stopEvery = 4096
+
 // sort puts the best first, unless stopped says that nobody wants the result.
 func (h heap) sort(stopped func() bool) {
-	for n := len(h) - 1; n > 0 && (n%4096 != 0 || !stopped()); n-- {
+	for n := len(h) - 1; n > 0 && (n%stopEvery != 0 || !stopped()); n-- {
 		last := h[n]
 		h[n] = h[0]
 		h[:n].replaceWorst(last)

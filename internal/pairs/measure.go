@@ -13,6 +13,7 @@ import (
 // A measure says how a call takes one of its formula's measures.
 type measure[T asm.Float] struct {
 	*formula.Measure
+	call    *plan[T]
 	x, y    side[T]
 	term    asm.Term
 	weights []T
@@ -24,7 +25,7 @@ type measure[T asm.Float] struct {
 
 // prepare readies m for the plan's points.
 func (m *measure[T]) prepare(p *plan[T], of *formula.Measure) error {
-	m.Measure, m.x, m.y = of, side[T]{Points: &p.X}, side[T]{Points: &p.Y}
+	m.Measure, m.call, m.x, m.y = of, p, side[T]{Points: &p.X}, side[T]{Points: &p.Y}
 	switch m.Base {
 	case formula.Dot, formula.Cosine:
 		m.x.factors = reciprocals[T](m.Scales, p.arena)
@@ -37,13 +38,21 @@ func (m *measure[T]) prepare(p *plan[T], of *formula.Measure) error {
 	case formula.Manhattan:
 		m.term, m.weights = asm.AbsoluteDifference, reciprocals[T](m.Scales, p.arena)
 		if m.Scales == nil {
-			m.weights = scratch.Filled[T](p.arena, p.X.P, 1)
+			m.weights = scratch.Filled[T](p.arena, min(p.X.P, scanDepth[T]()), 1)
 		}
 	case formula.Chord:
 		m.term = asm.SquaredDifference
 		return m.mapToCircle(p)
 	}
 	return nil
+}
+
+// weightsFrom returns the weights of a run of features that starts at l. Without scales, all runs have the same.
+func (m *measure[T]) weightsFrom(l int) []T {
+	if m.Scales == nil || m.weights == nil {
+		return m.weights
+	}
+	return m.weights[l:]
 }
 
 // reciprocals stay finite, so that a difference of 0 stays 0.
@@ -82,12 +91,13 @@ func (m *measure[T]) pair(i, j int, arena *scratch.Arena) T {
 	if m.Base == formula.Custom {
 		return T(m.Func(m.widened(m.x, span{i, i + 1}, arena).Data, m.widened(m.y, span{j, j + 1}, arena).Data))
 	}
-	x, y := m.x.point(i, arena), m.y.point(j, arena)
 	if m.Base == formula.Cosine {
-		return vector.Cosine(x, y)
+		return vector.Cosine(m.x.point(i, arena), m.y.point(j, arena))
 	}
 	sum := scratch.Take[T](arena, 1)
-	scanByHalves(m.term, sum, x, asm.Vector(y), m.weights, arena)
+	byHalves(m.call, sum, span{0, m.x.P}, arena, func(sum []T, features span) {
+		asm.Scan(m.term, sum, m.x.run(i, features, arena), asm.Vector(m.y.run(j, features, arena)), m.weightsFrom(features.start))
+	})
 	return sum[0]
 }
 
@@ -113,8 +123,8 @@ func (m *measure[T]) mapToCircle(p *plan[T]) error {
 			m.y = m.x
 			break
 		}
-		job := circle[T]{s.Points, m.Scales, scratch.Take[T](p.arena, 2*s.N*s.P), max(circleTask/max(s.P, 1), 1)}
-		if err := pool.Run(p.ctx, pool.WorkersFor(32*float64(len(job.out))), scratch.CeilDiv(s.N, job.size), job); err != nil {
+		job := circle[T]{s.Points, m.Scales, scratch.Take[T](p.arena, 2*s.N*s.P)}
+		if err := pool.Run(p.ctx, pool.WorkersFor(32*float64(len(job.out))), scratch.CeilDiv(s.N*s.P, circleTask), job); err != nil {
 			return err
 		}
 		m.mapped[i] = rowsOf(job.out, s.N, 2*s.P)
@@ -128,26 +138,27 @@ type circle[T asm.Float] struct {
 	*Points[T]
 	scales []float64
 	out    []T
-	size   int // points in a task
 }
 
 const circleTask = 2048 // features
 
 func (c circle[T]) Do(task int) error {
-	points := span{0, c.N}.piece(task*c.size, c.size)
-	for i := points.start; i < points.end && c.P > 0; i++ {
-		data, step := c.features(i, 0)
-		for l := range c.P {
+	for left := (span{0, c.N * c.P}).piece(task*circleTask, circleTask); left.len() > 0; {
+		first := left.start % c.P
+		data, step := c.features(left.start/c.P, first)
+		for l := range min(c.P-first, left.len()) {
 			x := float64(data[l*step])
 			sin, cos := math.Sincos(x)
 			if c.scales != nil {
 				// Far from the origin, what the division rounds off is a real angle.
-				quotient := x / c.scales[l]
+				scale := c.scales[first+l]
+				quotient := x / scale
 				s0, c0 := math.Sincos(quotient)
-				s1, c1 := math.Sincos(math.FMA(-quotient, c.scales[l], x) / c.scales[l])
+				s1, c1 := math.Sincos(math.FMA(-quotient, scale, x) / scale)
 				sin, cos = s0*c1+c0*s1, c0*c1-s0*s1
 			}
-			c.out[2*(i*c.P+l)], c.out[2*(i*c.P+l)+1] = T((cos-sin)*(cos+sin)), T(2*sin*cos)
+			c.out[2*left.start], c.out[2*left.start+1] = T((cos-sin)*(cos+sin)), T(2*sin*cos)
+			left.start++
 		}
 	}
 	return nil

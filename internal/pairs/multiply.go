@@ -15,6 +15,21 @@ func (pairs *Pairs[T]) Multiply(ctx context.Context, dst asm.Strided[T], v check
 	if pairs.X.N == 0 || v.Cols == 0 {
 		return ctx.Err()
 	}
+	size := scratch.EvenSize(v.Cols, stripCols, 1)
+	for col := 0; col < v.Cols; col += size {
+		strip := v
+		strip.Cols, strip.Data = min(size, v.Cols-col), v.Data[min(col, len(v.Data)):]
+		if err := pairs.multiply(ctx, dst.From(0, col), strip, softmax); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stripCols of v keep each step short, and cost far more than computing the matrix again.
+const stripCols = 4096
+
+func (pairs *Pairs[T]) multiply(ctx context.Context, dst asm.Strided[T], v check.Matrix[T], softmax bool) error {
 	p, err := newReduction(ctx, pairs)
 	defer p.free()
 	if err != nil {

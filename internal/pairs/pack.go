@@ -34,7 +34,7 @@ func (p Points[T]) Pack() (Points[T], error) {
 			for l := 0; l < p.P; l += slabDepth {
 				from.pack(to.From(l, points.start), points, span{0, p.P}.piece(l, slabDepth), arena)
 			}
-			from.norms(to.norms[points.start:points.end], points, arena)
+			from.norms(nil, to.norms[points.start:points.end], points, arena)
 		})
 	}
 	return Points[T]{N: p.N, P: p.P, layout: inPanels, packed: to}, nil

@@ -269,14 +269,3 @@ func (p *Points[T]) rows(points, features span, arena *scratch.Arena) asm.Stride
 	asm.Transpose(rows, view.Strided, features.len(), points.len())
 	return rows
 }
-
-// point returns point i, which it copies only if it must.
-func (p *Points[T]) point(i int, arena *scratch.Arena) []T {
-	if p.contiguous() && p.P > 0 {
-		data, _ := p.features(i, 0)
-		return data[:p.P]
-	}
-	point := scratch.Take[T](arena, p.P)
-	p.copyFeatures(point, i, 0)
-	return point
-}

@@ -64,6 +64,9 @@ func (r *rank[T]) partial(part, i int) heap { return r.partials[part*len(r.index
 func (r *rank[T]) write(p *plan[T], i int, best heap) {
 	best.sort(p.stopped)
 	for place, e := range best {
+		if (place+1)%stopEvery == 0 && p.stopped() {
+			return
+		}
 		r.index[i*r.k+place], r.value[i*r.k+place] = e.Index, r.sign*T(valueOf(e.Key))+0
 	}
 }

@@ -25,11 +25,22 @@ func (s side[T]) rows(points, features span, arena *scratch.Arena) asm.Strided[T
 	return scaled
 }
 
-func (s side[T]) point(i int, arena *scratch.Arena) []T {
-	if s.factors == nil || s.P == 0 {
-		return s.Points.point(i, arena)
+func (s side[T]) point(i int, arena *scratch.Arena) []T { return s.run(i, span{0, s.P}, arena) }
+
+// run returns some features of point i, which it copies only if it must.
+func (s side[T]) run(i int, features span, arena *scratch.Arena) []T {
+	switch n := features.len(); {
+	case n == 0:
+		return nil
+	case s.factors != nil:
+		return s.rows(span{i, i + 1}, features, arena).Row(0, n)
+	case s.contiguous():
+		data, _ := s.features(i, features.start)
+		return data[:n]
 	}
-	return s.rows(span{i, i + 1}, span{0, s.P}, arena).Row(0, s.P)
+	run := scratch.Take[T](arena, features.len())
+	s.copyFeatures(run, i, features.start)
+	return run
 }
 
 // pack fills panels with some features of some points.
@@ -53,43 +64,36 @@ func (s side[T]) pack(to gemm.Panels[T], points, features span, arena *scratch.A
 
 // norms sets out to the squared norms of some points. A point's norm has the
 // same bits however it is stored.
-func (s side[T]) norms(out []T, points span, arena *scratch.Arena) {
+func (s side[T]) norms(call *plan[T], out []T, points span, arena *scratch.Arena) {
 	if s.prepared() {
 		copy(out, s.packed.norms[points.start:])
 		return
 	}
 	defer arena.Release(arena.Mark())
-	origin := scratch.Take[T](arena, s.P)
+	origin := scratch.Take[T](arena, min(s.P, scanDepth[T]()))
 	clear(origin)
-	s.scan(asm.SquaredDifference, out, origin, points, nil, arena)
+	byHalves(call, out, span{0, s.P}, arena, func(out []T, features span) {
+		s.scan(asm.SquaredDifference, out, origin[:features.len()], points, features, nil, arena)
+	})
 }
 
-// scan sets out to the sums of a term over x and each of some points.
-func (s side[T]) scan(term asm.Term, out, x []T, points span, weights []T, arena *scratch.Arena) {
-	size := max(gemm.PackedBytes/asm.SizeOf[T]()/s.P, 1)
+// scan sets out to the sums of a term over x and some features of each of some points.
+func (s side[T]) scan(term asm.Term, out, x []T, points, features span, weights []T, arena *scratch.Arena) {
 	if s.scattered() && s.contiguous() && s.factors == nil {
-		if s.P <= scanDepth[T]() {
-			s.scanScattered(term, out, x, points, weights)
-			return
-		}
-		size = 1
+		s.scanScattered(term, out, x, points, features.start, weights)
+		return
 	}
+	size := gemm.PackedBytes / asm.SizeOf[T]() / features.len()
 	for start := points.start; start < points.end; start += size {
 		mark, piece := arena.Mark(), points.piece(start, size)
-		var rows asm.Strided[T]
-		if size == 1 {
-			rows.Data = s.point(start, arena)
-		} else {
-			rows = s.rows(piece, span{0, s.P}, arena)
-		}
-		scanByHalves(term, out[start-points.start:][:piece.len()], x, rows, weights, arena)
+		asm.Scan(term, out[start-points.start:][:piece.len()], x, s.rows(piece, features, arena), weights)
 		arena.Release(mark)
 	}
 }
 
-// scanScattered reads each point where it lies.
-func (s side[T]) scanScattered(term asm.Term, out, x []T, points span, weights []T) {
-	if !s.selected {
+// scanScattered reads each point where it lies, from feature l on.
+func (s side[T]) scanScattered(term asm.Term, out, x []T, points span, l int, weights []T) {
+	if !s.selected && s.P == len(x) {
 		asm.ScanSlices(term, out[:points.len()], x, s.slices[points.start:], weights)
 		return
 	}
@@ -97,7 +101,7 @@ func (s side[T]) scanScattered(term asm.Term, out, x []T, points span, weights [
 	for start := points.start; start < points.end; start += len(rows) {
 		n := min(len(rows), points.end-start)
 		for i := range n {
-			rows[i], _ = s.features(start+i, 0)
+			rows[i], _ = s.features(start+i, l)
 		}
 		asm.ScanSlices(term, out[start-points.start:][:n], x, rows[:n], weights)
 	}
@@ -106,16 +110,17 @@ func (s side[T]) scanScattered(term asm.Term, out, x []T, points span, weights [
 // scanDepth is how many features a scan sums before each register holds a chunk.
 func scanDepth[T asm.Float]() int { return gemm.Chunk * asm.ShapeOf[T]().Lanes }
 
-// scanByHalves is asm.Scan with no register summing more than a chunk.
-func scanByHalves[T asm.Float](term asm.Term, out, x []T, y asm.Strided[T], weights []T, arena *scratch.Arena) {
-	depth := scanDepth[T]()
-	if len(x) <= depth {
-		asm.Scan(term, out, x, y, weights)
-		return
+// byHalves adds up what scan gives for runs of features in which no register
+// sums more than a chunk. It leaves off if the call, which may be nil, stops.
+func byHalves[T asm.Float](call *plan[T], out []T, features span, arena *scratch.Arena, scan func(out []T, features span)) {
+	mark, depth := arena.Mark(), scanDepth[T]()
+	if features.len() <= depth {
+		scan(out, features)
+	} else if call == nil || !call.stopped() {
+		half, rest := features.start+scratch.RoundUp(features.len()/2, depth), scratch.Take[T](arena, len(out))
+		byHalves(call, out, span{features.start, half}, arena, scan)
+		byHalves(call, rest, span{half, features.end}, arena, scan)
+		asm.Axpy(1, rest, out)
 	}
-	defer arena.Release(arena.Mark())
-	half, rest := scratch.RoundUp(len(x)/2, depth), scratch.Take[T](arena, len(out))
-	scanByHalves(term, out, x[:half], y, weights, arena)
-	scanByHalves(term, rest, x[half:], y.From(0, half), weights[min(half, len(weights)):], arena)
-	asm.Axpy(1, rest, out)
+	arena.Release(mark)
 }
