@@ -14,6 +14,7 @@ package nystrom
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/simdkern/simdkern/kern"
@@ -94,6 +95,13 @@ func fit[T kern.Float](ctx context.Context, k kern.Kernel, x, landmarks kern.Mat
 		return nil, err
 	}
 	return f, nil
+}
+
+func (f *Factor[T]) valid() error {
+	if f == nil || f.active == nil {
+		return errors.New("the Factor is nil or the zero value; make one with New or FromLandmarks")
+	}
+	return nil
 }
 
 // Sample returns the landmarks' places in x, in the order of the rows of W and

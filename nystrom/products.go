@@ -19,6 +19,7 @@ import (
 // digits. Matrix, MulVec and Features never form it, and do not lose them.
 func (f *Factor[T]) W() kern.Matrix[T] {
 	const name = "nystrom.Factor.W"
+	check.Must(name, f.valid())
 	basis, err := f.inverse.dense(context.Background())
 	check.Must(name, err)
 	w, err := converted[T](context.Background(), signedGram(basis, f.inverse.negative).Matrix())
@@ -29,6 +30,7 @@ func (f *Factor[T]) W() kern.Matrix[T] {
 // C returns the s×n matrix of the kernel between the landmarks and the points.
 func (f *Factor[T]) C() kern.Matrix[T] {
 	const name = "nystrom.Factor.C"
+	check.Must(name, f.valid())
 	c, err := allocate[T](f.landmarks.Rows, f.x.Rows)
 	check.Must(name, err)
 	check.Must(name, kern.Pairwise(f.kernel, f.landmarks, f.x).MatrixInto(context.Background(), c))
@@ -38,6 +40,7 @@ func (f *Factor[T]) C() kern.Matrix[T] {
 // Matrix returns the n×n approximation CᵀWC, which is exactly symmetric.
 func (f *Factor[T]) Matrix() kern.Matrix[T] {
 	const name = "nystrom.Factor.Matrix"
+	check.Must(name, f.valid())
 	dst, err := allocate[T](f.x.Rows, f.x.Rows)
 	check.Must(name, err)
 	check.Must(name, f.matrix(context.Background(), dst))
@@ -52,6 +55,9 @@ func (f *Factor[T]) MatrixInto(ctx context.Context, dst kern.Matrix[T]) error {
 func (f *Factor[T]) matrix(ctx context.Context, dst kern.Matrix[T]) error {
 	if ctx == nil {
 		return errors.New("the context is nil")
+	}
+	if err := f.valid(); err != nil {
+		return err
 	}
 	if err := check.Matrix[T](dst).Shaped("dst", f.x.Rows, f.x.Rows); err != nil {
 		return err
@@ -70,6 +76,7 @@ func (f *Factor[T]) matrix(ctx context.Context, dst kern.Matrix[T]) error {
 // kernel up to 2·n·s times, and stores no matrix.
 func (f *Factor[T]) MulVec(v []T) []T {
 	const name = "nystrom.Factor.MulVec"
+	check.Must(name, f.valid())
 	ctx := context.Background()
 	check.Must(name, check.Length("v", len(v), f.x.Rows))
 	sums, err := converted[float64](ctx, kern.Pairwise(f.kernel, f.active, f.x).Mul(kern.View(len(v), 1, v)))
@@ -114,6 +121,9 @@ func (f *Factor[T]) FeaturesInto(ctx context.Context, dst kern.Matrix[T], y kern
 
 // accept returns the number of points in y, or the reason why they have no features.
 func (f *Factor[T]) accept(ctx context.Context, y kern.Points[T]) (int, error) {
+	if err := f.valid(); err != nil {
+		return 0, err
+	}
 	if negative := f.inverse.negative; negative > 0 {
 		return 0, fmt.Errorf("%v is indefinite on the landmarks (negative eigenvalues: %d of %d), so no features have it as "+
 			"their dot product; Matrix and MulVec still work", f.kernel, negative, f.landmarks.Rows)
