@@ -66,6 +66,36 @@ func improveAVX2F64(src *byte, srcStride int, m int, n int, sign float64, first 
 //go:noescape
 func improveAVX2F32(src *byte, srcStride int, m int, n int, sign float32, first float32, bests *byte, places *byte)
 
+// Insert is [purego.Insert] on the best instruction set.
+//
+//go:noinline
+func Insert[T Float](src Strided[T], m int, n int, sign T, first T, k int, stride int, bests []T, places []T) {
+	switch {
+	case is[T](avx512, 64):
+		insertAVX512F64(area(src, m, n), src.Stride, m, n, float64(sign), float64(first), k, stride, span(bests, (k-1)*stride+n), span(places, (k-1)*stride+n))
+	case is[T](avx512, 32):
+		insertAVX512F32(area(src, m, n), src.Stride, m, n, float32(sign), float32(first), k, stride, span(bests, (k-1)*stride+n), span(places, (k-1)*stride+n))
+	case is[T](avx2, 64):
+		insertAVX2F64(area(src, m, n), src.Stride, m, n, float64(sign), float64(first), k, stride, span(bests, (k-1)*stride+n), span(places, (k-1)*stride+n))
+	case is[T](avx2, 32):
+		insertAVX2F32(area(src, m, n), src.Stride, m, n, float32(sign), float32(first), k, stride, span(bests, (k-1)*stride+n), span(places, (k-1)*stride+n))
+	default:
+		purego.Insert[T](src, m, n, sign, first, k, stride, bests, places)
+	}
+}
+
+//go:noescape
+func insertAVX512F64(src *byte, srcStride int, m int, n int, sign float64, first float64, k int, stride int, bests *byte, places *byte)
+
+//go:noescape
+func insertAVX512F32(src *byte, srcStride int, m int, n int, sign float32, first float32, k int, stride int, bests *byte, places *byte)
+
+//go:noescape
+func insertAVX2F64(src *byte, srcStride int, m int, n int, sign float64, first float64, k int, stride int, bests *byte, places *byte)
+
+//go:noescape
+func insertAVX2F32(src *byte, srcStride int, m int, n int, sign float32, first float32, k int, stride int, bests *byte, places *byte)
+
 // Expand is [purego.Expand] on the best instruction set.
 //
 //go:noinline

@@ -942,6 +942,288 @@ skip9:
 	VZEROUPPER
 	RET
 
+// func insertAVX2F64(src *byte, srcStride int, m int, n int, sign float64, first float64, k int, stride int, bests *byte, places *byte)
+TEXT ·insertAVX2F64(SB), NOSPLIT, $0-80
+	VBROADCASTSD sign+32(FP), Y0
+	VBROADCASTSD constants<>+0(SB), Y1
+	VANDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+256(SB), Y1
+	MOVQ         $+0, AX
+	MOVQ         n+24(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         CX, DX
+	SUBQ         $+32, DX
+	CMPQ         AX, DX
+	JGT          skip1
+
+loop2:
+	MOVQ         bests+64(FP), BX
+	MOVQ         k+48(FP), SI
+	ADDQ         $-1, SI
+	MOVQ         stride+56(FP), DI
+	SHLQ         $0x03, DI
+	IMULQ        DI, SI
+	ADDQ         SI, BX
+	VMOVUPS      (BX)(AX*1), Y2
+	VBROADCASTSD first+40(FP), Y3
+	MOVQ         src+0(FP), SI
+	MOVQ         $+0, DI
+	MOVQ         m+16(FP), R8
+	SHLQ         $0x03, R8
+	CMPQ         DI, R8
+	JGE          skip3
+
+loop4:
+	VMOVUPS   (SI)(AX*1), Y4
+	VXORPD    Y0, Y4, Y4
+	VCMPPD    $0x11, Y2, Y4, Y5
+	VMOVMSKPD Y5, R9
+	CMPQ      R9, $+0
+	JEQ       skip5
+	VMOVAPS   Y4, Y5
+	VMOVAPS   Y3, Y6
+	MOVQ      bests+64(FP), R9
+	MOVQ      places+72(FP), R10
+	MOVQ      stride+56(FP), R11
+	SHLQ      $0x03, R11
+
+loop6:
+	VMOVUPS   (R9)(AX*1), Y7
+	VMOVUPS   (R10)(AX*1), Y8
+	VCMPPD    $0x11, Y7, Y4, Y9
+	VBLENDVPD Y9, Y5, Y7, Y2
+	VMOVUPS   Y2, (R9)(AX*1)
+	VBLENDVPD Y9, Y6, Y8, Y10
+	VMOVUPS   Y10, (R10)(AX*1)
+	VBLENDVPD Y9, Y7, Y5, Y5
+	VBLENDVPD Y9, Y8, Y6, Y6
+	ADDQ      R11, R9
+	ADDQ      R11, R10
+	CMPQ      R9, BX
+	JLE       loop6
+
+skip5:
+	VADDPD Y1, Y3, Y3
+	MOVQ   srcStride+8(FP), R9
+	SHLQ   $0x03, R9
+	ADDQ   R9, SI
+	ADDQ   $+8, DI
+	CMPQ   DI, R8
+	JLT    loop4
+
+skip3:
+	ADDQ $+32, AX
+	CMPQ AX, DX
+	JLE  loop2
+
+skip1:
+	CMPQ         AX, CX
+	JGE          skip7
+	SUBQ         AX, CX
+	LEAQ         constants<>+96(SB), DX
+	SUBQ         CX, DX
+	VMOVUPS      (DX), Y2
+	MOVQ         bests+64(FP), CX
+	MOVQ         k+48(FP), DX
+	ADDQ         $-1, DX
+	MOVQ         stride+56(FP), BX
+	SHLQ         $0x03, BX
+	IMULQ        BX, DX
+	ADDQ         DX, CX
+	VMASKMOVPD   (CX)(AX*1), Y2, Y3
+	VBROADCASTSD first+40(FP), Y4
+	MOVQ         src+0(FP), SI
+	MOVQ         $+0, DX
+	MOVQ         m+16(FP), BX
+	SHLQ         $0x03, BX
+	CMPQ         DX, BX
+	JGE          skip8
+
+loop9:
+	VMASKMOVPD (SI)(AX*1), Y2, Y5
+	VXORPD     Y0, Y5, Y5
+	VCMPPD     $0x11, Y3, Y5, Y6
+	VANDPD     Y2, Y6, Y6
+	VMOVMSKPD  Y6, DI
+	CMPQ       DI, $+0
+	JEQ        skip10
+	VMOVAPS    Y5, Y6
+	VMOVAPS    Y4, Y7
+	MOVQ       bests+64(FP), DI
+	MOVQ       places+72(FP), R8
+	MOVQ       stride+56(FP), R9
+	SHLQ       $0x03, R9
+
+loop11:
+	VMASKMOVPD (DI)(AX*1), Y2, Y8
+	VMASKMOVPD (R8)(AX*1), Y2, Y9
+	VCMPPD     $0x11, Y8, Y5, Y10
+	VBLENDVPD  Y10, Y6, Y8, Y3
+	VMASKMOVPD Y3, Y2, (DI)(AX*1)
+	VBLENDVPD  Y10, Y7, Y9, Y11
+	VMASKMOVPD Y11, Y2, (R8)(AX*1)
+	VBLENDVPD  Y10, Y8, Y6, Y6
+	VBLENDVPD  Y10, Y9, Y7, Y7
+	ADDQ       R9, DI
+	ADDQ       R9, R8
+	CMPQ       DI, CX
+	JLE        loop11
+
+skip10:
+	VADDPD Y1, Y4, Y4
+	MOVQ   srcStride+8(FP), DI
+	SHLQ   $0x03, DI
+	ADDQ   DI, SI
+	ADDQ   $+8, DX
+	CMPQ   DX, BX
+	JLT    loop9
+
+skip8:
+skip7:
+	VZEROUPPER
+	RET
+
+// func insertAVX2F32(src *byte, srcStride int, m int, n int, sign float32, first float32, k int, stride int, bests *byte, places *byte)
+TEXT ·insertAVX2F32(SB), NOSPLIT, $0-72
+	VBROADCASTSS sign+32(FP), Y0
+	VBROADCASTSS constants<>+128(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	VBROADCASTSS constants<>+264(SB), Y1
+	MOVQ         $+0, AX
+	MOVQ         n+24(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         CX, DX
+	SUBQ         $+32, DX
+	CMPQ         AX, DX
+	JGT          skip1
+
+loop2:
+	MOVQ         bests+56(FP), BX
+	MOVQ         k+40(FP), SI
+	ADDQ         $-1, SI
+	MOVQ         stride+48(FP), DI
+	SHLQ         $0x02, DI
+	IMULQ        DI, SI
+	ADDQ         SI, BX
+	VMOVUPS      (BX)(AX*1), Y2
+	VBROADCASTSS first+36(FP), Y3
+	MOVQ         src+0(FP), SI
+	MOVQ         $+0, DI
+	MOVQ         m+16(FP), R8
+	SHLQ         $0x02, R8
+	CMPQ         DI, R8
+	JGE          skip3
+
+loop4:
+	VMOVUPS   (SI)(AX*1), Y4
+	VXORPS    Y0, Y4, Y4
+	VCMPPS    $0x11, Y2, Y4, Y5
+	VMOVMSKPS Y5, R9
+	CMPQ      R9, $+0
+	JEQ       skip5
+	VMOVAPS   Y4, Y5
+	VMOVAPS   Y3, Y6
+	MOVQ      bests+56(FP), R9
+	MOVQ      places+64(FP), R10
+	MOVQ      stride+48(FP), R11
+	SHLQ      $0x02, R11
+
+loop6:
+	VMOVUPS   (R9)(AX*1), Y7
+	VMOVUPS   (R10)(AX*1), Y8
+	VCMPPS    $0x11, Y7, Y4, Y9
+	VBLENDVPS Y9, Y5, Y7, Y2
+	VMOVUPS   Y2, (R9)(AX*1)
+	VBLENDVPS Y9, Y6, Y8, Y10
+	VMOVUPS   Y10, (R10)(AX*1)
+	VBLENDVPS Y9, Y7, Y5, Y5
+	VBLENDVPS Y9, Y8, Y6, Y6
+	ADDQ      R11, R9
+	ADDQ      R11, R10
+	CMPQ      R9, BX
+	JLE       loop6
+
+skip5:
+	VADDPS Y1, Y3, Y3
+	MOVQ   srcStride+8(FP), R9
+	SHLQ   $0x02, R9
+	ADDQ   R9, SI
+	ADDQ   $+4, DI
+	CMPQ   DI, R8
+	JLT    loop4
+
+skip3:
+	ADDQ $+32, AX
+	CMPQ AX, DX
+	JLE  loop2
+
+skip1:
+	CMPQ         AX, CX
+	JGE          skip7
+	SUBQ         AX, CX
+	LEAQ         constants<>+224(SB), DX
+	SUBQ         CX, DX
+	VMOVUPS      (DX), Y2
+	MOVQ         bests+56(FP), CX
+	MOVQ         k+40(FP), DX
+	ADDQ         $-1, DX
+	MOVQ         stride+48(FP), BX
+	SHLQ         $0x02, BX
+	IMULQ        BX, DX
+	ADDQ         DX, CX
+	VMASKMOVPS   (CX)(AX*1), Y2, Y3
+	VBROADCASTSS first+36(FP), Y4
+	MOVQ         src+0(FP), SI
+	MOVQ         $+0, DX
+	MOVQ         m+16(FP), BX
+	SHLQ         $0x02, BX
+	CMPQ         DX, BX
+	JGE          skip8
+
+loop9:
+	VMASKMOVPS (SI)(AX*1), Y2, Y5
+	VXORPS     Y0, Y5, Y5
+	VCMPPS     $0x11, Y3, Y5, Y6
+	VANDPS     Y2, Y6, Y6
+	VMOVMSKPS  Y6, DI
+	CMPQ       DI, $+0
+	JEQ        skip10
+	VMOVAPS    Y5, Y6
+	VMOVAPS    Y4, Y7
+	MOVQ       bests+56(FP), DI
+	MOVQ       places+64(FP), R8
+	MOVQ       stride+48(FP), R9
+	SHLQ       $0x02, R9
+
+loop11:
+	VMASKMOVPS (DI)(AX*1), Y2, Y8
+	VMASKMOVPS (R8)(AX*1), Y2, Y9
+	VCMPPS     $0x11, Y8, Y5, Y10
+	VBLENDVPS  Y10, Y6, Y8, Y3
+	VMASKMOVPS Y3, Y2, (DI)(AX*1)
+	VBLENDVPS  Y10, Y7, Y9, Y11
+	VMASKMOVPS Y11, Y2, (R8)(AX*1)
+	VBLENDVPS  Y10, Y8, Y6, Y6
+	VBLENDVPS  Y10, Y9, Y7, Y7
+	ADDQ       R9, DI
+	ADDQ       R9, R8
+	CMPQ       DI, CX
+	JLE        loop11
+
+skip10:
+	VADDPS Y1, Y4, Y4
+	MOVQ   srcStride+8(FP), DI
+	SHLQ   $0x02, DI
+	ADDQ   DI, SI
+	ADDQ   $+4, DX
+	CMPQ   DX, BX
+	JLT    loop9
+
+skip8:
+skip7:
+	VZEROUPPER
+	RET
+
 // func expandAVX2F64(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float64, floor float64, hits *byte) int
 TEXT ·expandAVX2F64(SB), NOSPLIT, $0-80
 	MOVQ         colNorms+40(FP), AX

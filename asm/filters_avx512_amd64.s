@@ -968,6 +968,290 @@ skip9:
 	VZEROUPPER
 	RET
 
+// func insertAVX512F64(src *byte, srcStride int, m int, n int, sign float64, first float64, k int, stride int, bests *byte, places *byte)
+TEXT ·insertAVX512F64(SB), NOSPLIT, $0-80
+	VBROADCASTSD sign+32(FP), Z0
+	VBROADCASTSD constants<>+0(SB), Z1
+	VANDPD       Z1, Z0, Z0
+	VBROADCASTSD constants<>+16(SB), Z1
+	MOVQ         $+0, AX
+	MOVQ         n+24(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         CX, DX
+	SUBQ         $+64, DX
+	CMPQ         AX, DX
+	JGT          skip1
+
+loop2:
+	MOVQ         bests+64(FP), BX
+	MOVQ         k+48(FP), SI
+	ADDQ         $-1, SI
+	MOVQ         stride+56(FP), DI
+	SHLQ         $0x03, DI
+	IMULQ        DI, SI
+	ADDQ         SI, BX
+	VMOVUPS      (BX)(AX*1), Z2
+	VBROADCASTSD first+40(FP), Z3
+	MOVQ         src+0(FP), SI
+	MOVQ         $+0, DI
+	MOVQ         m+16(FP), R8
+	SHLQ         $0x03, R8
+	CMPQ         DI, R8
+	JGE          skip3
+
+loop4:
+	VMOVUPS (SI)(AX*1), Z4
+	VXORPD  Z0, Z4, Z4
+	VCMPPD  $0x11, Z2, Z4, K1
+	KMOVW   K1, R9
+	CMPQ    R9, $+0
+	JEQ     skip5
+	VMOVAPS Z4, Z5
+	VMOVAPS Z3, Z6
+	MOVQ    bests+64(FP), R9
+	MOVQ    places+72(FP), R10
+	MOVQ    stride+56(FP), R11
+	SHLQ    $0x03, R11
+
+loop6:
+	VMOVUPS   (R9)(AX*1), Z7
+	VMOVUPS   (R10)(AX*1), Z8
+	VCMPPD    $0x11, Z7, Z4, K1
+	VBLENDMPD Z5, Z7, K1, Z2
+	VMOVUPS   Z2, (R9)(AX*1)
+	VBLENDMPD Z6, Z8, K1, Z9
+	VMOVUPS   Z9, (R10)(AX*1)
+	VBLENDMPD Z7, Z5, K1, Z5
+	VBLENDMPD Z8, Z6, K1, Z6
+	ADDQ      R11, R9
+	ADDQ      R11, R10
+	CMPQ      R9, BX
+	JLE       loop6
+
+skip5:
+	VADDPD Z1, Z3, Z3
+	MOVQ   srcStride+8(FP), R9
+	SHLQ   $0x03, R9
+	ADDQ   R9, SI
+	ADDQ   $+8, DI
+	CMPQ   DI, R8
+	JLT    loop4
+
+skip3:
+	ADDQ $+64, AX
+	CMPQ AX, DX
+	JLE  loop2
+
+skip1:
+	CMPQ         AX, CX
+	JGE          skip7
+	SUBQ         AX, CX
+	SHRQ         $0x03, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         bests+64(FP), CX
+	MOVQ         k+48(FP), DX
+	ADDQ         $-1, DX
+	MOVQ         stride+56(FP), BX
+	SHLQ         $0x03, BX
+	IMULQ        BX, DX
+	ADDQ         DX, CX
+	VMOVUPD.Z    (CX)(AX*1), K1, Z2
+	VBROADCASTSD first+40(FP), Z3
+	MOVQ         src+0(FP), SI
+	MOVQ         $+0, DX
+	MOVQ         m+16(FP), BX
+	SHLQ         $0x03, BX
+	CMPQ         DX, BX
+	JGE          skip8
+
+loop9:
+	VMOVUPD.Z (SI)(AX*1), K1, Z4
+	VXORPD    Z0, Z4, Z4
+	VCMPPD    $0x11, Z2, Z4, K2
+	KANDW     K1, K2, K2
+	KMOVW     K2, DI
+	CMPQ      DI, $+0
+	JEQ       skip10
+	VMOVAPS   Z4, Z5
+	VMOVAPS   Z3, Z6
+	MOVQ      bests+64(FP), DI
+	MOVQ      places+72(FP), R8
+	MOVQ      stride+56(FP), R9
+	SHLQ      $0x03, R9
+
+loop11:
+	VMOVUPD.Z (DI)(AX*1), K1, Z7
+	VMOVUPD.Z (R8)(AX*1), K1, Z8
+	VCMPPD    $0x11, Z7, Z4, K2
+	VBLENDMPD Z5, Z7, K2, Z2
+	VMOVUPD   Z2, K1, (DI)(AX*1)
+	VBLENDMPD Z6, Z8, K2, Z9
+	VMOVUPD   Z9, K1, (R8)(AX*1)
+	VBLENDMPD Z7, Z5, K2, Z5
+	VBLENDMPD Z8, Z6, K2, Z6
+	ADDQ      R9, DI
+	ADDQ      R9, R8
+	CMPQ      DI, CX
+	JLE       loop11
+
+skip10:
+	VADDPD Z1, Z3, Z3
+	MOVQ   srcStride+8(FP), DI
+	SHLQ   $0x03, DI
+	ADDQ   DI, SI
+	ADDQ   $+8, DX
+	CMPQ   DX, BX
+	JLT    loop9
+
+skip8:
+skip7:
+	VZEROUPPER
+	RET
+
+// func insertAVX512F32(src *byte, srcStride int, m int, n int, sign float32, first float32, k int, stride int, bests *byte, places *byte)
+TEXT ·insertAVX512F32(SB), NOSPLIT, $0-72
+	VBROADCASTSS sign+32(FP), Z0
+	VBROADCASTSS constants<>+8(SB), Z1
+	VANDPS       Z1, Z0, Z0
+	VBROADCASTSS constants<>+24(SB), Z1
+	MOVQ         $+0, AX
+	MOVQ         n+24(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         CX, DX
+	SUBQ         $+64, DX
+	CMPQ         AX, DX
+	JGT          skip1
+
+loop2:
+	MOVQ         bests+56(FP), BX
+	MOVQ         k+40(FP), SI
+	ADDQ         $-1, SI
+	MOVQ         stride+48(FP), DI
+	SHLQ         $0x02, DI
+	IMULQ        DI, SI
+	ADDQ         SI, BX
+	VMOVUPS      (BX)(AX*1), Z2
+	VBROADCASTSS first+36(FP), Z3
+	MOVQ         src+0(FP), SI
+	MOVQ         $+0, DI
+	MOVQ         m+16(FP), R8
+	SHLQ         $0x02, R8
+	CMPQ         DI, R8
+	JGE          skip3
+
+loop4:
+	VMOVUPS (SI)(AX*1), Z4
+	VXORPS  Z0, Z4, Z4
+	VCMPPS  $0x11, Z2, Z4, K1
+	KMOVW   K1, R9
+	CMPQ    R9, $+0
+	JEQ     skip5
+	VMOVAPS Z4, Z5
+	VMOVAPS Z3, Z6
+	MOVQ    bests+56(FP), R9
+	MOVQ    places+64(FP), R10
+	MOVQ    stride+48(FP), R11
+	SHLQ    $0x02, R11
+
+loop6:
+	VMOVUPS   (R9)(AX*1), Z7
+	VMOVUPS   (R10)(AX*1), Z8
+	VCMPPS    $0x11, Z7, Z4, K1
+	VBLENDMPS Z5, Z7, K1, Z2
+	VMOVUPS   Z2, (R9)(AX*1)
+	VBLENDMPS Z6, Z8, K1, Z9
+	VMOVUPS   Z9, (R10)(AX*1)
+	VBLENDMPS Z7, Z5, K1, Z5
+	VBLENDMPS Z8, Z6, K1, Z6
+	ADDQ      R11, R9
+	ADDQ      R11, R10
+	CMPQ      R9, BX
+	JLE       loop6
+
+skip5:
+	VADDPS Z1, Z3, Z3
+	MOVQ   srcStride+8(FP), R9
+	SHLQ   $0x02, R9
+	ADDQ   R9, SI
+	ADDQ   $+4, DI
+	CMPQ   DI, R8
+	JLT    loop4
+
+skip3:
+	ADDQ $+64, AX
+	CMPQ AX, DX
+	JLE  loop2
+
+skip1:
+	CMPQ         AX, CX
+	JGE          skip7
+	SUBQ         AX, CX
+	SHRQ         $0x02, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         bests+56(FP), CX
+	MOVQ         k+40(FP), DX
+	ADDQ         $-1, DX
+	MOVQ         stride+48(FP), BX
+	SHLQ         $0x02, BX
+	IMULQ        BX, DX
+	ADDQ         DX, CX
+	VMOVUPS.Z    (CX)(AX*1), K1, Z2
+	VBROADCASTSS first+36(FP), Z3
+	MOVQ         src+0(FP), SI
+	MOVQ         $+0, DX
+	MOVQ         m+16(FP), BX
+	SHLQ         $0x02, BX
+	CMPQ         DX, BX
+	JGE          skip8
+
+loop9:
+	VMOVUPS.Z (SI)(AX*1), K1, Z4
+	VXORPS    Z0, Z4, Z4
+	VCMPPS    $0x11, Z2, Z4, K2
+	KANDW     K1, K2, K2
+	KMOVW     K2, DI
+	CMPQ      DI, $+0
+	JEQ       skip10
+	VMOVAPS   Z4, Z5
+	VMOVAPS   Z3, Z6
+	MOVQ      bests+56(FP), DI
+	MOVQ      places+64(FP), R8
+	MOVQ      stride+48(FP), R9
+	SHLQ      $0x02, R9
+
+loop11:
+	VMOVUPS.Z (DI)(AX*1), K1, Z7
+	VMOVUPS.Z (R8)(AX*1), K1, Z8
+	VCMPPS    $0x11, Z7, Z4, K2
+	VBLENDMPS Z5, Z7, K2, Z2
+	VMOVUPS   Z2, K1, (DI)(AX*1)
+	VBLENDMPS Z6, Z8, K2, Z9
+	VMOVUPS   Z9, K1, (R8)(AX*1)
+	VBLENDMPS Z7, Z5, K2, Z5
+	VBLENDMPS Z8, Z6, K2, Z6
+	ADDQ      R9, DI
+	ADDQ      R9, R8
+	CMPQ      DI, CX
+	JLE       loop11
+
+skip10:
+	VADDPS Z1, Z3, Z3
+	MOVQ   srcStride+8(FP), DI
+	SHLQ   $0x02, DI
+	ADDQ   DI, SI
+	ADDQ   $+4, DX
+	CMPQ   DX, BX
+	JLT    loop9
+
+skip8:
+skip7:
+	VZEROUPPER
+	RET
+
 // func expandAVX512F64(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float64, floor float64, hits *byte) int
 TEXT ·expandAVX512F64(SB), NOSPLIT, $0-80
 	MOVQ         colNorms+40(FP), AX

@@ -1228,6 +1228,442 @@ moved16:
 skip9:
 	RET
 
+// func insertNEONF64(src *byte, srcStride int, m int, n int, sign float64, first float64, k int, stride int, bests *byte, places *byte)
+TEXT ·insertNEONF64(SB), NOSPLIT, $0-80
+	MOVD  $constants<>(SB), R26
+	MOVD  $sign+32(FP), R0
+	VLD1R (R0), [V0.D2]
+	FMOVQ 0(R26), F1
+	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	FMOVQ 96(R26), F1
+	MOVD  $0, R0
+	MOVD  n+24(FP), R1
+	LSL   $3, R1, R1
+	SUB   $16, R1, R2
+	CMP   R2, R0
+	BGT   skip1
+
+loop2:
+	MOVD  bests+64(FP), R3
+	MOVD  k+48(FP), R4
+	SUB   $1, R4, R4
+	MOVD  stride+56(FP), R5
+	LSL   $3, R5, R5
+	MUL   R5, R4, R4
+	ADD   R4, R3, R3
+	WORD  $0x3ce06862 // ldr q2, [x3,x0]
+	MOVD  $first+40(FP), R4
+	VLD1R (R4), [V3.D2]
+	MOVD  src+0(FP), R4
+	MOVD  $0, R5
+	MOVD  m+16(FP), R6
+	LSL   $3, R6, R6
+	CMP   R6, R5
+	BGE   skip3
+
+loop4:
+	WORD  $0x3ce06884 // ldr q4, [x4,x0]
+	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
+	WORD  $0x6ee4e445 // fcmgt v5.2d, v2.2d, v4.2d
+	FMOVQ 16(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	VADDV V5.S4, V5
+	VMOV  V5.S[0], R7
+	CMP   $0, R7
+	BEQ   skip5
+	VMOV  V4.B16, V5.B16
+	VMOV  V3.B16, V6.B16
+	MOVD  bests+64(FP), R7
+	MOVD  places+72(FP), R8
+	MOVD  stride+56(FP), R9
+	LSL   $3, R9, R9
+
+loop6:
+	WORD  $0x3ce068e7 // ldr q7, [x7,x0]
+	WORD  $0x3ce06908 // ldr q8, [x8,x0]
+	WORD  $0x6ee4e4e9 // fcmgt v9.2d, v7.2d, v4.2d
+	VMOV  V9.B16, V2.B16
+	WORD  $0x6e671ca2 // bsl v2.16b, v5.16b, v7.16b
+	ADD   R0, R7, R10
+	FMOVQ F2, 0(R10)
+	VMOV  V9.B16, V10.B16
+	WORD  $0x6e681cca // bsl v10.16b, v6.16b, v8.16b
+	ADD   R0, R8, R10
+	FMOVQ F10, 0(R10)
+	VMOV  V9.B16, V10.B16
+	WORD  $0x6e651cea // bsl v10.16b, v7.16b, v5.16b
+	VMOV  V10.B16, V5.B16
+	WORD  $0x6e661d09 // bsl v9.16b, v8.16b, v6.16b
+	VMOV  V9.B16, V6.B16
+	ADD   R9, R7, R7
+	ADD   R9, R8, R8
+	CMP   R3, R7
+	BLE   loop6
+
+skip5:
+	WORD $0x4e61d463 // fadd v3.2d, v3.2d, v1.2d
+	MOVD srcStride+8(FP), R7
+	LSL  $3, R7, R7
+	ADD  R7, R4, R4
+	ADD  $8, R5, R5
+	CMP  R6, R5
+	BLT  loop4
+
+skip3:
+	ADD $16, R0, R0
+	CMP R2, R0
+	BLE loop2
+
+skip1:
+	CMP   R1, R0
+	BGE   skip7
+	SUB   R0, R1, R1
+	MOVD  bests+64(FP), R2
+	MOVD  k+48(FP), R3
+	SUB   $1, R3, R3
+	MOVD  stride+56(FP), R4
+	LSL   $3, R4, R4
+	MUL   R4, R3, R3
+	ADD   R3, R2, R2
+	ADD   R0, R2, R3
+	FMOVD (R3), F2
+	CMP   $16, R1
+	BLT   moved8
+	FMOVQ (R3), F2
+
+moved8:
+	MOVD  $first+40(FP), R3
+	VLD1R (R3), [V3.D2]
+	MOVD  src+0(FP), R4
+	MOVD  $0, R3
+	MOVD  m+16(FP), R5
+	LSL   $3, R5, R5
+	CMP   R5, R3
+	BGE   skip9
+
+loop10:
+	ADD   R0, R4, R6
+	FMOVD (R6), F4
+	CMP   $16, R1
+	BLT   moved11
+	FMOVQ (R6), F4
+
+moved11:
+	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
+	WORD  $0x6ee4e445 // fcmgt v5.2d, v2.2d, v4.2d
+	VDUP  R1, V6.D2
+	FMOVQ 32(R26), F7
+	WORD  $0x6ee73cc6 // cmhs v6.2d, v6.2d, v7.2d
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	FMOVQ 16(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	VADDV V5.S4, V5
+	VMOV  V5.S[0], R6
+	CMP   $0, R6
+	BEQ   skip12
+	VMOV  V4.B16, V5.B16
+	VMOV  V3.B16, V6.B16
+	MOVD  bests+64(FP), R6
+	MOVD  places+72(FP), R7
+	MOVD  stride+56(FP), R8
+	LSL   $3, R8, R8
+
+loop13:
+	ADD   R0, R6, R9
+	FMOVD (R9), F7
+	CMP   $16, R1
+	BLT   moved14
+	FMOVQ (R9), F7
+
+moved14:
+	ADD   R0, R7, R9
+	FMOVD (R9), F8
+	CMP   $16, R1
+	BLT   moved15
+	FMOVQ (R9), F8
+
+moved15:
+	WORD  $0x6ee4e4e9 // fcmgt v9.2d, v7.2d, v4.2d
+	VMOV  V9.B16, V2.B16
+	WORD  $0x6e671ca2 // bsl v2.16b, v5.16b, v7.16b
+	ADD   R0, R6, R9
+	FMOVD F2, (R9)
+	CMP   $16, R1
+	BLT   moved16
+	FMOVQ F2, (R9)
+
+moved16:
+	VMOV  V9.B16, V10.B16
+	WORD  $0x6e681cca // bsl v10.16b, v6.16b, v8.16b
+	ADD   R0, R7, R9
+	FMOVD F10, (R9)
+	CMP   $16, R1
+	BLT   moved17
+	FMOVQ F10, (R9)
+
+moved17:
+	VMOV V9.B16, V10.B16
+	WORD $0x6e651cea // bsl v10.16b, v7.16b, v5.16b
+	VMOV V10.B16, V5.B16
+	WORD $0x6e661d09 // bsl v9.16b, v8.16b, v6.16b
+	VMOV V9.B16, V6.B16
+	ADD  R8, R6, R6
+	ADD  R8, R7, R7
+	CMP  R2, R6
+	BLE  loop13
+
+skip12:
+	WORD $0x4e61d463 // fadd v3.2d, v3.2d, v1.2d
+	MOVD srcStride+8(FP), R6
+	LSL  $3, R6, R6
+	ADD  R6, R4, R4
+	ADD  $8, R3, R3
+	CMP  R5, R3
+	BLT  loop10
+
+skip9:
+skip7:
+	RET
+
+// func insertNEONF32(src *byte, srcStride int, m int, n int, sign float32, first float32, k int, stride int, bests *byte, places *byte)
+TEXT ·insertNEONF32(SB), NOSPLIT, $0-72
+	MOVD  $constants<>(SB), R26
+	MOVD  $sign+32(FP), R0
+	VLD1R (R0), [V0.S4]
+	FMOVQ 48(R26), F1
+	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	FMOVQ 112(R26), F1
+	MOVD  $0, R0
+	MOVD  n+24(FP), R1
+	LSL   $2, R1, R1
+	SUB   $16, R1, R2
+	CMP   R2, R0
+	BGT   skip1
+
+loop2:
+	MOVD  bests+56(FP), R3
+	MOVD  k+40(FP), R4
+	SUB   $1, R4, R4
+	MOVD  stride+48(FP), R5
+	LSL   $2, R5, R5
+	MUL   R5, R4, R4
+	ADD   R4, R3, R3
+	WORD  $0x3ce06862 // ldr q2, [x3,x0]
+	MOVD  $first+36(FP), R4
+	VLD1R (R4), [V3.S4]
+	MOVD  src+0(FP), R4
+	MOVD  $0, R5
+	MOVD  m+16(FP), R6
+	LSL   $2, R6, R6
+	CMP   R6, R5
+	BGE   skip3
+
+loop4:
+	WORD  $0x3ce06884 // ldr q4, [x4,x0]
+	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
+	WORD  $0x6ea4e445 // fcmgt v5.4s, v2.4s, v4.4s
+	FMOVQ 64(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	VADDV V5.S4, V5
+	VMOV  V5.S[0], R7
+	CMP   $0, R7
+	BEQ   skip5
+	VMOV  V4.B16, V5.B16
+	VMOV  V3.B16, V6.B16
+	MOVD  bests+56(FP), R7
+	MOVD  places+64(FP), R8
+	MOVD  stride+48(FP), R9
+	LSL   $2, R9, R9
+
+loop6:
+	WORD  $0x3ce068e7 // ldr q7, [x7,x0]
+	WORD  $0x3ce06908 // ldr q8, [x8,x0]
+	WORD  $0x6ea4e4e9 // fcmgt v9.4s, v7.4s, v4.4s
+	VMOV  V9.B16, V2.B16
+	WORD  $0x6e671ca2 // bsl v2.16b, v5.16b, v7.16b
+	ADD   R0, R7, R10
+	FMOVQ F2, 0(R10)
+	VMOV  V9.B16, V10.B16
+	WORD  $0x6e681cca // bsl v10.16b, v6.16b, v8.16b
+	ADD   R0, R8, R10
+	FMOVQ F10, 0(R10)
+	VMOV  V9.B16, V10.B16
+	WORD  $0x6e651cea // bsl v10.16b, v7.16b, v5.16b
+	VMOV  V10.B16, V5.B16
+	WORD  $0x6e661d09 // bsl v9.16b, v8.16b, v6.16b
+	VMOV  V9.B16, V6.B16
+	ADD   R9, R7, R7
+	ADD   R9, R8, R8
+	CMP   R3, R7
+	BLE   loop6
+
+skip5:
+	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	MOVD srcStride+8(FP), R7
+	LSL  $2, R7, R7
+	ADD  R7, R4, R4
+	ADD  $4, R5, R5
+	CMP  R6, R5
+	BLT  loop4
+
+skip3:
+	ADD $16, R0, R0
+	CMP R2, R0
+	BLE loop2
+
+skip1:
+	CMP   R1, R0
+	BGE   skip7
+	SUB   R0, R1, R1
+	MOVD  bests+56(FP), R2
+	MOVD  k+40(FP), R3
+	SUB   $1, R3, R3
+	MOVD  stride+48(FP), R4
+	LSL   $2, R4, R4
+	MUL   R4, R3, R3
+	ADD   R3, R2, R2
+	ADD   R0, R2, R3
+	FMOVS (R3), F2
+	CMP   $8, R1
+	BLT   moved8
+	FMOVD (R3), F2
+	CMP   $12, R1
+	BLT   moved8
+	ADD   $8, R3, R4
+	VLD1  (R4), V2.S[2]
+	CMP   $16, R1
+	BLT   moved8
+	FMOVQ (R3), F2
+
+moved8:
+	MOVD  $first+36(FP), R3
+	VLD1R (R3), [V3.S4]
+	MOVD  src+0(FP), R4
+	MOVD  $0, R3
+	MOVD  m+16(FP), R5
+	LSL   $2, R5, R5
+	CMP   R5, R3
+	BGE   skip9
+
+loop10:
+	ADD   R0, R4, R6
+	FMOVS (R6), F4
+	CMP   $8, R1
+	BLT   moved11
+	FMOVD (R6), F4
+	CMP   $12, R1
+	BLT   moved11
+	ADD   $8, R6, R7
+	VLD1  (R7), V4.S[2]
+	CMP   $16, R1
+	BLT   moved11
+	FMOVQ (R6), F4
+
+moved11:
+	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
+	WORD  $0x6ea4e445 // fcmgt v5.4s, v2.4s, v4.4s
+	VDUP  R1, V6.S4
+	FMOVQ 80(R26), F7
+	WORD  $0x6ea73cc6 // cmhs v6.4s, v6.4s, v7.4s
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	FMOVQ 64(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	VADDV V5.S4, V5
+	VMOV  V5.S[0], R6
+	CMP   $0, R6
+	BEQ   skip12
+	VMOV  V4.B16, V5.B16
+	VMOV  V3.B16, V6.B16
+	MOVD  bests+56(FP), R6
+	MOVD  places+64(FP), R7
+	MOVD  stride+48(FP), R8
+	LSL   $2, R8, R8
+
+loop13:
+	ADD   R0, R6, R9
+	FMOVS (R9), F7
+	CMP   $8, R1
+	BLT   moved14
+	FMOVD (R9), F7
+	CMP   $12, R1
+	BLT   moved14
+	ADD   $8, R9, R10
+	VLD1  (R10), V7.S[2]
+	CMP   $16, R1
+	BLT   moved14
+	FMOVQ (R9), F7
+
+moved14:
+	ADD   R0, R7, R9
+	FMOVS (R9), F8
+	CMP   $8, R1
+	BLT   moved15
+	FMOVD (R9), F8
+	CMP   $12, R1
+	BLT   moved15
+	ADD   $8, R9, R10
+	VLD1  (R10), V8.S[2]
+	CMP   $16, R1
+	BLT   moved15
+	FMOVQ (R9), F8
+
+moved15:
+	WORD  $0x6ea4e4e9 // fcmgt v9.4s, v7.4s, v4.4s
+	VMOV  V9.B16, V2.B16
+	WORD  $0x6e671ca2 // bsl v2.16b, v5.16b, v7.16b
+	ADD   R0, R6, R9
+	FMOVS F2, (R9)
+	CMP   $8, R1
+	BLT   moved16
+	FMOVD F2, (R9)
+	CMP   $12, R1
+	BLT   moved16
+	ADD   $8, R9, R10
+	VST1  V2.S[2], (R10)
+	CMP   $16, R1
+	BLT   moved16
+	FMOVQ F2, (R9)
+
+moved16:
+	VMOV  V9.B16, V10.B16
+	WORD  $0x6e681cca // bsl v10.16b, v6.16b, v8.16b
+	ADD   R0, R7, R9
+	FMOVS F10, (R9)
+	CMP   $8, R1
+	BLT   moved17
+	FMOVD F10, (R9)
+	CMP   $12, R1
+	BLT   moved17
+	ADD   $8, R9, R10
+	VST1  V10.S[2], (R10)
+	CMP   $16, R1
+	BLT   moved17
+	FMOVQ F10, (R9)
+
+moved17:
+	VMOV V9.B16, V10.B16
+	WORD $0x6e651cea // bsl v10.16b, v7.16b, v5.16b
+	VMOV V10.B16, V5.B16
+	WORD $0x6e661d09 // bsl v9.16b, v8.16b, v6.16b
+	VMOV V9.B16, V6.B16
+	ADD  R8, R6, R6
+	ADD  R8, R7, R7
+	CMP  R2, R6
+	BLE  loop13
+
+skip12:
+	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	MOVD srcStride+8(FP), R6
+	LSL  $2, R6, R6
+	ADD  R6, R4, R4
+	ADD  $4, R3, R3
+	CMP  R5, R3
+	BLT  loop10
+
+skip9:
+skip7:
+	RET
+
 // func expandNEONF64(c *byte, cStride int, m int, n int, rowNorms *byte, colNorms *byte, margin float64, floor float64, hits *byte) int
 TEXT ·expandNEONF64(SB), NOSPLIT, $0-80
 	MOVD  $constants<>(SB), R26

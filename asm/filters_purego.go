@@ -20,6 +20,13 @@ func Improve[T Float](src Strided[T], m int, n int, sign T, first T, bests []T, 
 	purego.Improve[T](src, m, n, sign, first, bests, places)
 }
 
+// Insert is [purego.Insert] on the best instruction set.
+//
+//go:noinline
+func Insert[T Float](src Strided[T], m int, n int, sign T, first T, k int, stride int, bests []T, places []T) {
+	purego.Insert[T](src, m, n, sign, first, k, stride, bests, places)
+}
+
 // Expand is [purego.Expand] on the best instruction set.
 //
 //go:noinline

@@ -1,8 +1,10 @@
 package asm_test
 
 import (
+	"cmp"
 	"maps"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/simdkern/simdkern/asm"
@@ -71,5 +73,29 @@ func testFilters[T asm.Float](t *testing.T) {
 		copy(src.Data, products.Data)
 		b.checkHits("Normalize", m, n, spoiled, func(hits []asm.Hit) int { return asm.Normalize(src, m, n, perRow, perCol, hits) })
 		b.equal("Normalize", m, n, src.Data, cosines.Data)
+	})
+}
+
+func TestInsert(t *testing.T) { backends.Both(t, testInsert[float64], testInsert[float32]) }
+
+func testInsert[T asm.Float](t *testing.T) {
+	b := newBench[T](t)
+	b.shapes([]int{5, 30}, func(m, n int) {
+		k, sign, src := 1+b.rng.IntN(5), T(1-2*b.rng.IntN(2)), b.matrix(m, n)
+		bests, places := b.strided(k, n, n+1), b.strided(k, n, n+1)
+		wantBests, wantPlaces := clone(bests), clone(places)
+		for j := range n {
+			rows := make([]int, m)
+			for i := range rows {
+				rows[i] = i
+			}
+			slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(sign**src.At(a, j), sign**src.At(b, j)) })
+			for rank, i := range rows[:k] {
+				*bests.At(rank, j), *wantBests.At(rank, j), *wantPlaces.At(rank, j) = T(math.Inf(1)), sign**src.At(i, j), T(100+i)
+			}
+		}
+		asm.Insert(src, m, n, sign, 100, k, n+1, bests.Data, places.Data)
+		b.equal("Insert", m, n, bests.Data, wantBests.Data)
+		b.equal("Insert's places", m, n, places.Data, wantPlaces.Data)
 	})
 }

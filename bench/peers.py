@@ -159,7 +159,10 @@ def rbfmul(x, y, v):
     def in_blocks():
         a, b = map(tensor, augmented(x, y, -g))
         return torch.cat([torch.mm(rows, b.T, out=block[:len(rows)]).exp_().mv(tensor(v)) for rows in a.split(128)])
-    return {"PyTorch": in_blocks, "XLA": xla(lambda x, y, v: jnp.exp(-g * xla_sqdist(x, y)) @ v, x, y, v)}
+
+    def xla_in_blocks(x, y, v):  # taken whole, 20,000 by 20,000 in float64 comes out wrong
+        return jax.lax.map(lambda row: jnp.exp(-g * xla_sqdist(row[None], y)[0]) @ v, x, batch_size=250)
+    return {"PyTorch": in_blocks, "XLA": xla(xla_in_blocks, x, y, v)}
 
 
 def attention(x, y, v):

@@ -10,6 +10,7 @@ import (
 var filterRoutines = simd.Group{Name: "filters", Routines: []simd.Routine{
 	{Name: "Below", Body: below},
 	{Name: "Improve", Body: improve},
+	{Name: "Insert", Body: insert},
 	{Name: "Expand", Body: expand},
 	{Name: "Normalize", Body: normalize},
 }}
@@ -63,6 +64,38 @@ func improve(f *simd.Func) {
 		})
 		l.Put(bests, best)
 		l.Put(places, place)
+	})
+}
+
+func insert(f *simd.Func) {
+	f.Unroll = 1 // a wider bundle would be disturbed more often, and each time do more
+	src, m, n := f.Matrix("src", "m", "n"), f.Size("m"), f.Size("n")
+	flip, first, k, stride := signFlip(f), f.Scalar("first"), f.Size("k"), f.Size("stride")
+	bests, places := f.Slice("bests", "(k-1)*stride+n"), f.Slice("places", "(k-1)*stride+n")
+	one := f.Const(1)
+	f.Columns(m, n, func(l simd.Line) {
+		last := f.Plus(bests.Start(), f.Times(f.Plus(k.Load(), simd.Imm(-1)), stride.Bytes()))
+		worst, row := l.Across().LoadFrom(last), first.Splat()
+		l.Each(func(at simd.Step) {
+			x := f.Xor(at.Load(src), flip)
+			f.If(f.Any(at.Within(f.Less(x, worst))), func() {
+				// From the first rank that x beats, each entry is carried down to the next.
+				value, place := f.Var(1, x), f.Var(1, row)
+				rank, rankPlaces, step := bests.Start(), places.Start(), stride.Bytes()
+				f.DoWhile(rank.AtMost(last), func() {
+					oldValue, oldPlace := at.LoadFrom(rank), at.LoadFrom(rankPlaces)
+					beaten := f.Less(x, oldValue)
+					f.Set(worst, f.Select(beaten, value, oldValue))
+					at.StoreTo(rank, worst)
+					at.StoreTo(rankPlaces, f.Select(beaten, place, oldPlace))
+					f.Set(value, f.Select(beaten, oldValue, value))
+					f.Set(place, f.Select(beaten, oldPlace, place))
+					f.Advance(rank, step)
+					f.Advance(rankPlaces, step)
+				})
+			})
+			f.Set(row, f.Add(row, one))
+		})
 	})
 }
 

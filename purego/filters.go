@@ -48,6 +48,25 @@ func Improve[T Float](src Strided[T], m, n int, sign, first T, bests, places []T
 	}
 }
 
+// Insert is [Improve] for the k least entries of each column. Bests and places
+// have k rows, stride apart, and each column of bests is in order. Of equal
+// entries the earlier stays first.
+func Insert[T Float](src Strided[T], m, n int, sign, first T, k, stride int, bests, places []T) {
+	for i := range m {
+		worst := bests[(k-1)*stride:][:n]
+		for j, x := range src.Row(i, n) {
+			if x *= sign; !(x < worst[j]) {
+				continue
+			}
+			at := (k-1)*stride + j
+			for ; at >= stride && x < bests[at-stride]; at -= stride {
+				bests[at], places[at] = bests[at-stride], places[at-stride]
+			}
+			bests[at], places[at] = x, first+T(i)
+		}
+	}
+}
+
 // Expand turns products into squared distances, given the points' squared
 // norms. It lists the results that are not finite, or not above floor plus
 // margin times the sum of the norms: those have lost too many digits.

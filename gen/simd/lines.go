@@ -25,6 +25,9 @@ func (f *Func) Columns(m, n Arg, body func(l Line)) {
 	f.ForEach(n, func(at Lanes) { body(Line{f: f, m: m, n: n, cols: &at}) })
 }
 
+// Across returns the stretch of a row that a bundle of columns covers.
+func (l Line) Across() Lanes { return *l.cols }
+
 // Get reads the line's number from a slice that has one for each line.
 func (l Line) Get(a Array) Vec {
 	if l.cols != nil {

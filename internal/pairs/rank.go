@@ -26,7 +26,7 @@ func (pairs *Pairs[T]) Rank(ctx context.Context, index []int, value []T, k int, 
 	const entryCycles = 1 << 14
 	worthwhile := min(float64(p.Y.N)*p.cycles()*float64(asm.SizeOf[T]())/64/entryCycles/float64(k), mergeLimit)
 	p.arrange(needs{
-		reduces: true, rows: lineRows, cycles: 2, lineBytes: k * int(unsafe.Sizeof(entry{})),
+		reduces: true, rows: lineRows, cycles: 2 + min(entryCycles/16*float64(k)/float64(p.Y.N), 256), lineBytes: k * int(unsafe.Sizeof(entry{})),
 		maxParts: max(min(p.partsFor(k), p.Y.N/k/64, max(int(worthwhile), 2*pool.WorkersFor(float64(p.X.N)*float64(p.Y.N)*p.cycles()))), 1),
 	})
 	sink := rank[T]{index: index, value: value, k: k, sign: sign}
@@ -72,7 +72,7 @@ func (r *rank[T]) write(p *plan[T], i int, best heap) {
 }
 
 func (r rank[T]) consume(s *sweep[T]) error {
-	if r.k == 1 && s.flipped && s.y.len() <= exactPlaces && r.nearest(s) {
+	if r.suitsLanes(s) && r.inLanes(s) {
 		return nil
 	}
 	var heaps heap
@@ -116,35 +116,4 @@ func (r *rank[T]) admit(s *sweep[T], b block[T], heaps heap, bounds []T) {
 		}
 	}
 	s.arena.Release(mark)
-}
-
-// exactPlaces is how far a float32 lane can count.
-const exactPlaces = 1 << 24
-
-// nearest keeps each point's one best entry in its lane, with no branches.
-// It gives up if some point has only infinities and NaN, which it cannot rank.
-func (r *rank[T]) nearest(s *sweep[T]) bool {
-	bests, places := scratch.Filled(s.arena, s.x.len(), T(math.Inf(1))), scratch.Filled(s.arena, s.x.len(), T(-1))
-	for b := range s.blocks {
-		first := b.wide.start - s.x.start
-		asm.Improve(b.Strided, b.tall.len(), b.wide.len(), r.sign, T(b.tall.start-s.y.start), bests[first:], places[first:])
-	}
-	if r.partials != nil {
-		for i, place := range places {
-			if place < 0 {
-				return false
-			}
-			r.partial(s.part, s.x.start+i)[0] = entry{keyOf(float64(bests[i])), s.y.start + int(place)}
-		}
-		return true
-	}
-	index, first := r.index[s.x.start:][:len(places)], s.y.start
-	for i, place := range places {
-		if place < 0 {
-			return false
-		}
-		index[i] = first + int(place)
-	}
-	asm.Affine(asm.Vector(r.value[s.x.start:s.x.end]), asm.Vector(bests), 1, len(bests), r.sign, 0, false)
-	return true
 }
