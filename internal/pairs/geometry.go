@@ -47,6 +47,7 @@ const (
 	blockBytes    = 36 << 10 // of values, which about fill the first-level cache
 	runBytes      = 4 << 10  // of a block's row: enough to write memory at full speed
 	shortRowBytes = 1 << 10  // below this, a row's ends cost as much as its middle
+	cachedBytes = 4 << 20 // of points, which the last-level cache can be trusted to keep
 	stateBytes    = 2 << 20  // of a sink, for a band
 	slabDepth     = 1024     // features that are packed at once
 	streams       = 16       // rows of memory that the hardware can prefetch at once
@@ -140,7 +141,12 @@ func (p *plan[T]) cut(need needs, cycles float64) {
 	p.xSize, p.ySize, p.xTasks, p.parts = max(p.X.N, 1), max(p.Y.N, 1), min(p.X.N, 1), 1
 	tall, wide, narrow := &p.xSize, &p.ySize, p.cols
 	if p.flipped {
-		tall, wide, narrow = wide, tall, min(p.cols, 2*p.shape.Panel)
+		// Each band reads all of Y, so narrow ones are cheap only while Y stays in the cache.
+		panels := 2
+		if float64(p.Y.N)*float64(p.Y.P) > float64(cachedBytes/asm.SizeOf[T]()) {
+			panels = 8
+		}
+		tall, wide, narrow = wide, tall, min(p.cols, panels*p.shape.Panel)
 	}
 	halve := func(size *int, least, unit int) {
 		for workers >= 2 && p.tasks() > 0 && float64(p.tasks()) < wanted && *size > max(least+least/2, unit) {
@@ -158,6 +164,9 @@ func (p *plan[T]) cut(need needs, cycles float64) {
 	}
 	halve(wide, 8*p.cols, p.cols)
 	halve(wide, narrow, p.shape.Panel)
+	if p.flipped && need.maxParts > 0 {
+		wanted = min(wanted, 2*min(workers, manyCores/2)) // each further part starts afresh, and must be merged
+	}
 	halve(tall, deepRows/2, p.rows)
 	halve(wide, 0, p.shape.Panel)
 	// Short tasks spend much of their time packing, so they come only before an idle worker.
