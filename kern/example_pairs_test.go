@@ -143,7 +143,7 @@ func ExamplePairs_SmallestInto() {
 	}
 	// Output:
 	// [1 0] [16 2]
-	// kern.Pairs.SmallestInto: x is 1 points of 3 features, but y is 2 points of 2 features
+	// kern.Pairs.SmallestInto: x is 1×3 and y is 2×2, as points by features: the features differ
 }
 
 func ExampleByCols() {

@@ -47,7 +47,7 @@ func sameFeatures[T kern.Float](name string, x kern.Points[T], n int, landmarks 
 		return nil
 	}
 	_, p := kern.Select(x, nil).Dims()
-	return fmt.Errorf("%s is %d points of %d features, but the landmarks have %d features", name, n, p, landmarks.Cols)
+	return fmt.Errorf("%s is %d×%d, as points by features, but the landmarks have %d features", name, n, p, landmarks.Cols)
 }
 
 // finite returns an error unless the n points of p features in x are all finite.

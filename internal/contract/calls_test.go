@@ -371,7 +371,7 @@ func nystromCalls[T kern.Float]() (all []call[T]) {
 func TestTheListIsWhole(t *testing.T) {
 	known := strings.Fields(`
 		kern.New kern.View kern.FromRows kern.ByCols kern.Slices kern.Select kern.Pairwise kern.Gram
-		kern.Pairs.Upper kern.Pairs.OffDiagonal kern.Matrix.At kern.Matrix.Set kern.Matrix.Row kern.Matrix.CopyPoint
+		kern.Pairs.Upper kern.Pairs.OffDiagonal kern.Matrix.At kern.Matrix.Set kern.Matrix.Row kern.Matrix.CopyPoint kern.Matrix.Format
 		kern.Neighbors.Row kern.Matches.Row nystrom.Factor.Sample nystrom.Factor.Rank
 		gonumx.Use gonumx.From gonumx.From32 gonumx.Dense gonumx.Sym gonumx.General32`)
 	for _, c := range calls[float64]() {

@@ -47,7 +47,7 @@ const (
 	blockBytes    = 36 << 10 // of values, which about fill the first-level cache
 	runBytes      = 4 << 10  // of a block's row: enough to write memory at full speed
 	shortRowBytes = 1 << 10  // below this, a row's ends cost as much as its middle
-	cachedBytes = 4 << 20 // of points, which the last-level cache can be trusted to keep
+	cachedBytes   = 4 << 20  // of points, which the last-level cache can be trusted to keep
 	stateBytes    = 2 << 20  // of a sink, for a band
 	slabDepth     = 1024     // features that are packed at once
 	streams       = 16       // rows of memory that the hardware can prefetch at once
@@ -133,7 +133,7 @@ func (p *plan[T]) cut(need needs, cycles float64) {
 	wanted := min(8*workers, max(2*workers, cycles/(16*pool.Grain)))
 	if need.ordered {
 		workers = cycles / pool.Grain
-		wanted = min(max(workers/32, min(workers, 8)), 4*manyCores)
+		wanted = min(max(workers/16, min(workers, 8)), 4*manyCores)
 	}
 	if need.triangle {
 		wanted *= 4

@@ -35,17 +35,7 @@ func (pairs *Pairs[T]) multiply(ctx context.Context, dst asm.Strided[T], v check
 	if err != nil {
 		return err
 	}
-	need := needs{
-		reduces: true, rows: lineRows, cycles: 1 + float64(v.Cols)/2, lineBytes: 16 * (v.Cols + 2),
-		maxParts: p.partsFor(v.Cols + 2), ordered: true,
-	}
-	if softmax {
-		need.cycles += 8
-	}
-	if v.Cols > 8 {
-		need.rows *= 2 // the height of a block is the depth of the second product
-	}
-	p.arrange(need)
+	p.arrange(p.multiplyNeeds(v.Cols, softmax))
 	sink := multiply[T]{dst: dst, v: v, softmax: softmax}
 	if p.parts == 1 {
 		return run(p, sink)
@@ -59,6 +49,20 @@ func (pairs *Pairs[T]) multiply(ctx context.Context, dst asm.Strided[T], v check
 	}
 	sink.write(0, sink.partials.slice(0, p.X.N))
 	return nil
+}
+
+func (p *plan[T]) multiplyNeeds(cols int, softmax bool) needs {
+	need := needs{
+		reduces: true, rows: lineRows, cycles: 1 + float64(cols)/2, lineBytes: 16 * (cols + 2),
+		maxParts: p.partsFor(cols + 2), ordered: true,
+	}
+	if softmax {
+		need.cycles += 8
+	}
+	if cols > 8 {
+		need.rows *= 2 // the height of a block is the depth of the second product
+	}
+	return need
 }
 
 type multiply[T asm.Float] struct {

@@ -51,7 +51,7 @@ func (p *Pairs[T]) Valid() error {
 	case p.X.shapeless() && p.Y.shapeless():
 		return nil
 	case p.X.P != p.Y.P && !p.X.shapeless() && !p.Y.shapeless():
-		return fmt.Errorf("x is %d points of %d features, but y is %d points of %d features", p.X.N, p.X.P, p.Y.N, p.Y.P)
+		return fmt.Errorf("x is %d×%d and y is %d×%d, as points by features: the features differ", p.X.N, p.X.P, p.Y.N, p.Y.P)
 	}
 	features := max(p.X.P, p.Y.P)
 	for i := range p.Formula.Measures() {

@@ -22,13 +22,7 @@ func (pairs *Pairs[T]) Rank(ctx context.Context, index []int, value []T, k int, 
 	if err != nil {
 		return err
 	}
-	// Each part starts from empty heaps. Beyond what the workers need, it must be long enough to pay for filling them.
-	const entryCycles = 1 << 14
-	worthwhile := min(float64(p.Y.N)*p.cycles()*float64(asm.SizeOf[T]())/64/entryCycles/float64(k), mergeLimit)
-	p.arrange(needs{
-		reduces: true, rows: lineRows, cycles: 2 + min(entryCycles/16*float64(k)/float64(p.Y.N), 256), lineBytes: k * int(unsafe.Sizeof(entry{})),
-		maxParts: max(min(p.partsFor(k), p.Y.N/k/64, max(int(worthwhile), 2*pool.WorkersFor(float64(p.X.N)*float64(p.Y.N)*p.cycles()))), 1),
-	})
+	p.arrange(p.rankNeeds(k))
 	sink := rank[T]{index: index, value: value, k: k, sign: sign}
 	if p.parts == 1 {
 		return run(p, sink)
@@ -49,6 +43,21 @@ func (pairs *Pairs[T]) Rank(ctx context.Context, index []int, value []T, k int, 
 		sink.write(p, i, best)
 	}
 	return ctx.Err()
+}
+
+func (p *plan[T]) rankNeeds(k int) needs {
+	const (
+		fillCycles = 512 // for each entry of a heap, until few candidates get in
+		settled    = 64  // candidates for each entry, by when that is so
+	)
+	perRegister := float64(asm.SizeOf[T]()) / 64
+	rowCycles, heapCycles := float64(p.Y.N)*p.cycles()*perRegister, float64(k)*fillCycles
+	// Each part fills heaps of its own, so there are more than the workers need only if that hardly counts.
+	parts := max(int(min(rowCycles/heapCycles/32, mergeLimit)), 2*pool.WorkersFor(float64(p.X.N)*rowCycles))
+	return needs{
+		reduces: true, rows: lineRows, cycles: 2 + min(heapCycles/float64(p.Y.N), 256),
+		lineBytes: k * int(unsafe.Sizeof(entry{})), maxParts: max(min(parts, p.partsFor(k), p.Y.N/k/settled), 1),
+	}
 }
 
 type rank[T asm.Float] struct {

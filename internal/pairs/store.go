@@ -31,12 +31,15 @@ func (pairs *Pairs[T]) Store(ctx context.Context, dst asm.Strided[T]) error {
 	}
 	sink.mirror = p.Gram && !p.Upper && (p.hasCallback() || p.cycles() >= mirrorCycles && p.X.N > 2*mirrorRows)
 	p.Upper, p.OffDiagonal = p.Upper || sink.mirror, false
-	need := needs{cycles: 2}
-	if p.Upper {
-		need.rows, need.triangle = mirrorRows, true
-	}
-	p.arrange(need)
+	p.arrange(p.storeNeeds(p.Upper))
 	return run(p, sink)
+}
+
+func (p *plan[T]) storeNeeds(triangle bool) needs {
+	if triangle {
+		return needs{cycles: 2, rows: mirrorRows, triangle: true}
+	}
+	return needs{cycles: 2}
 }
 
 // hasCallback reports whether a measure is a user's, which may not be symmetric to the bit.
