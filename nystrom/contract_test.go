@@ -62,10 +62,10 @@ func badCalls[T kern.Float](t *testing.T) {
 		"New: Exponentiated(1) is not finite on l": build(kern.Exponentiated(1), spoiled(30), options{Size: 5}),
 		"New: Exponentiated(1) is not finite on p": build(kern.Exponentiated(1), spoiled(30), options{Sampler: nystrom.PivotedCholesky}),
 
-		"FromLandmarks: point 3 of x is not finite":         from(spoiled(math.Inf(1)), x),
-		"FromLandmarks: point 3 of landmarks is not finite": from(x, spoiled(math.Inf(-1))),
-		"FromLandmarks: landmarks is nil":                   from(x, (*kern.Matrix[T])(nil)),
-		"FromLandmarks: x is 5×2, as points by features, but":          from(x, column[T](1)),
+		"FromLandmarks: point 3 of x is not finite":           from(spoiled(math.Inf(1)), x),
+		"FromLandmarks: point 3 of landmarks is not finite":   from(x, spoiled(math.Inf(-1))),
+		"FromLandmarks: landmarks is nil":                     from(x, (*kern.Matrix[T])(nil)),
+		"FromLandmarks: x is 5×2, as points by features, but": from(x, column[T](1)),
 
 		"Factor.Features: y is ragged":                          failure(f.Features(ragged)),
 		"Factor.Features: y is nil":                             failure(f.Features(nil)),
