@@ -36,6 +36,36 @@ func leastAVX2F64(axis int, src *byte, srcStride int, m int, n int, sign float64
 //go:noescape
 func leastAVX2F32(axis int, src *byte, srcStride int, m int, n int, sign float32, out *byte)
 
+// Peak is [purego.Peak] on the best instruction set.
+//
+//go:noinline
+func Peak[T Float](axis Axis, src Strided[T], m int, n int, peaks []T) {
+	switch {
+	case is[T](avx512, 64):
+		peakAVX512F64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)))
+	case is[T](avx512, 32):
+		peakAVX512F32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)))
+	case is[T](avx2, 64):
+		peakAVX2F64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)))
+	case is[T](avx2, 32):
+		peakAVX2F32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)))
+	default:
+		purego.Peak[T](axis, src, m, n, peaks)
+	}
+}
+
+//go:noescape
+func peakAVX512F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
+
+//go:noescape
+func peakAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
+
+//go:noescape
+func peakAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
+
+//go:noescape
+func peakAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
+
 // Sum is [purego.Sum] on the best instruction set.
 //
 //go:noinline
@@ -69,62 +99,92 @@ func sumAVX2F32(axis int, src *byte, srcStride int, m int, n int, sums *byte)
 // ExpSum is [purego.ExpSum] on the best instruction set.
 //
 //go:noinline
-func ExpSum[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, dst Strided[T], sums []T) {
+func ExpSum[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, dst Strided[T], sums []T, errand *Errand[T]) {
 	switch {
 	case is[T](avx512, 64):
-		expSumAVX512F64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)))
+		expSumAVX512F64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx512, 32):
-		expSumAVX512F32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)))
+		expSumAVX512F32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx2, 64):
-		expSumAVX2F64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)))
+		expSumAVX2F64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx2, 32):
-		expSumAVX2F32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)))
+		expSumAVX2F32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	default:
-		purego.ExpSum[T](axis, src, m, n, peaks, dst, sums)
+		purego.ExpSum[T](axis, src, m, n, peaks, dst, sums, errand)
 	}
 }
 
 //go:noescape
-func expSumAVX512F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte)
+func expSumAVX512F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func expSumAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte)
+func expSumAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func expSumAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte)
+func expSumAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func expSumAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte)
+func expSumAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 // ExpTail is [purego.ExpTail] on the best instruction set.
 //
 //go:noinline
-func ExpTail[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, ties []T, tails []T) {
+func ExpTail[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, ties []T, tails []T, errand *Errand[T]) {
 	switch {
 	case is[T](avx512, 64):
-		expTailAVX512F64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)))
+		expTailAVX512F64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx512, 32):
-		expTailAVX512F32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)))
+		expTailAVX512F32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx2, 64):
-		expTailAVX2F64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)))
+		expTailAVX2F64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](avx2, 32):
-		expTailAVX2F32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)))
+		expTailAVX2F32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	default:
-		purego.ExpTail[T](axis, src, m, n, peaks, ties, tails)
+		purego.ExpTail[T](axis, src, m, n, peaks, ties, tails, errand)
 	}
 }
 
 //go:noescape
-func expTailAVX512F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte)
+func expTailAVX512F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func expTailAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte)
+func expTailAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func expTailAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte)
+func expTailAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func expTailAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte)
+func expTailAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+
+// LogSums is [purego.LogSums] on the best instruction set.
+//
+//go:noinline
+func LogSums[T Float](peaks []T, ties []T, tails []T) {
+	switch {
+	case is[T](avx512, 64):
+		logSumsAVX512F64(span(peaks, len(peaks)), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
+	case is[T](avx512, 32):
+		logSumsAVX512F32(span(peaks, len(peaks)), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
+	case is[T](avx2, 64):
+		logSumsAVX2F64(span(peaks, len(peaks)), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
+	case is[T](avx2, 32):
+		logSumsAVX2F32(span(peaks, len(peaks)), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
+	default:
+		purego.LogSums[T](peaks, ties, tails)
+	}
+}
+
+//go:noescape
+func logSumsAVX512F64(peaks *byte, ties *byte, tails *byte, peaksLen int)
+
+//go:noescape
+func logSumsAVX512F32(peaks *byte, ties *byte, tails *byte, peaksLen int)
+
+//go:noescape
+func logSumsAVX2F64(peaks *byte, ties *byte, tails *byte, peaksLen int)
+
+//go:noescape
+func logSumsAVX2F32(peaks *byte, ties *byte, tails *byte, peaksLen int)
 
 // ScaleLines is [purego.ScaleLines] on the best instruction set.
 //

@@ -26,6 +26,26 @@ func leastNEONF64(axis int, src *byte, srcStride int, m int, n int, sign float64
 //go:noescape
 func leastNEONF32(axis int, src *byte, srcStride int, m int, n int, sign float32, out *byte)
 
+// Peak is [purego.Peak] on the best instruction set.
+//
+//go:noinline
+func Peak[T Float](axis Axis, src Strided[T], m int, n int, peaks []T) {
+	switch {
+	case is[T](neon, 64):
+		peakNEONF64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)))
+	case is[T](neon, 32):
+		peakNEONF32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)))
+	default:
+		purego.Peak[T](axis, src, m, n, peaks)
+	}
+}
+
+//go:noescape
+func peakNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
+
+//go:noescape
+func peakNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
+
 // Sum is [purego.Sum] on the best instruction set.
 //
 //go:noinline
@@ -49,42 +69,62 @@ func sumNEONF32(axis int, src *byte, srcStride int, m int, n int, sums *byte)
 // ExpSum is [purego.ExpSum] on the best instruction set.
 //
 //go:noinline
-func ExpSum[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, dst Strided[T], sums []T) {
+func ExpSum[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, dst Strided[T], sums []T, errand *Errand[T]) {
 	switch {
 	case is[T](neon, 64):
-		expSumNEONF64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)))
+		expSumNEONF64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](neon, 32):
-		expSumNEONF32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)))
+		expSumNEONF32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), area(dst, m, n), dst.Stride, span(sums, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	default:
-		purego.ExpSum[T](axis, src, m, n, peaks, dst, sums)
+		purego.ExpSum[T](axis, src, m, n, peaks, dst, sums, errand)
 	}
 }
 
 //go:noescape
-func expSumNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte)
+func expSumNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func expSumNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte)
+func expSumNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 // ExpTail is [purego.ExpTail] on the best instruction set.
 //
 //go:noinline
-func ExpTail[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, ties []T, tails []T) {
+func ExpTail[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, ties []T, tails []T, errand *Errand[T]) {
 	switch {
 	case is[T](neon, 64):
-		expTailNEONF64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)))
+		expTailNEONF64(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	case is[T](neon, 32):
-		expTailNEONF32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)))
+		expTailNEONF32(int(axis), area(src, m, n), src.Stride, m, n, span(peaks, axis.Lines(m, n)), span(ties, axis.Lines(m, n)), span(tails, axis.Lines(m, n)), span(errand.Ahead.Data, 0), errand.Ahead.Stride, span(errand.To, 0), span(errand.From, len(errand.To)), len(errand.To))
 	default:
-		purego.ExpTail[T](axis, src, m, n, peaks, ties, tails)
+		purego.ExpTail[T](axis, src, m, n, peaks, ties, tails, errand)
 	}
 }
 
 //go:noescape
-func expTailNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte)
+func expTailNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 
 //go:noescape
-func expTailNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte)
+func expTailNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+
+// LogSums is [purego.LogSums] on the best instruction set.
+//
+//go:noinline
+func LogSums[T Float](peaks []T, ties []T, tails []T) {
+	switch {
+	case is[T](neon, 64):
+		logSumsNEONF64(span(peaks, len(peaks)), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
+	case is[T](neon, 32):
+		logSumsNEONF32(span(peaks, len(peaks)), span(ties, len(peaks)), span(tails, len(peaks)), len(peaks))
+	default:
+		purego.LogSums[T](peaks, ties, tails)
+	}
+}
+
+//go:noescape
+func logSumsNEONF64(peaks *byte, ties *byte, tails *byte, peaksLen int)
+
+//go:noescape
+func logSumsNEONF32(peaks *byte, ties *byte, tails *byte, peaksLen int)
 
 // ScaleLines is [purego.ScaleLines] on the best instruction set.
 //

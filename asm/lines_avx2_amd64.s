@@ -517,6 +517,405 @@ done1:
 	VZEROUPPER
 	RET
 
+// func peakAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
+TEXT ·peakAVX2F64(SB), NOSPLIT, $0-48
+	MOVQ axis+0(FP), AX
+	CMPQ AX, $+0
+	JNE  skip2
+	MOVQ src+8(FP), AX
+	MOVQ $+0, CX
+	MOVQ m+24(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
+	JGE  skip3
+
+loop4:
+	VBROADCASTSD constants<>+256(SB), Y0
+	VMOVAPS      Y0, Y1
+	VMOVAPS      Y0, Y2
+	VMOVAPS      Y0, Y3
+	MOVQ         $+0, BX
+	MOVQ         n+32(FP), SI
+	SHLQ         $0x03, SI
+	MOVQ         SI, DI
+	SUBQ         $+128, DI
+	CMPQ         BX, DI
+	JGT          skip5
+
+loop6:
+	VMOVUPS (AX)(BX*1), Y4
+	VMOVUPS 32(AX)(BX*1), Y5
+	VMOVUPS 64(AX)(BX*1), Y6
+	VMOVUPS 96(AX)(BX*1), Y7
+	VMAXPD  Y1, Y4, Y1
+	VMAXPD  Y2, Y5, Y2
+	VMAXPD  Y3, Y6, Y3
+	VMAXPD  Y0, Y7, Y0
+	ADDQ    $+128, BX
+	CMPQ    BX, DI
+	JLE     loop6
+
+skip5:
+	MOVQ SI, DI
+	SUBQ $+32, DI
+	CMPQ BX, DI
+	JGT  skip7
+
+loop8:
+	VMOVUPS (AX)(BX*1), Y4
+	VMAXPD  Y1, Y4, Y1
+	ADDQ    $+32, BX
+	CMPQ    BX, DI
+	JLE     loop8
+
+skip7:
+	CMPQ       BX, SI
+	JGE        skip9
+	SUBQ       BX, SI
+	LEAQ       constants<>+96(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y4
+	VMASKMOVPD (AX)(BX*1), Y4, Y5
+	VMAXPD     Y1, Y5, Y5
+	VBLENDVPD  Y4, Y5, Y1, Y1
+
+skip9:
+	VMAXPD     Y1, Y3, Y1
+	VMAXPD     Y2, Y0, Y0
+	VMAXPD     Y1, Y0, Y0
+	VUNPCKLPD  Y0, Y0, Y1
+	VUNPCKHPD  Y0, Y0, Y0
+	VMAXPD     Y1, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VMAXPD     Y1, Y0, Y0
+	MOVQ       peaks+40(FP), BX
+	VMOVSD     X0, (BX)(CX*1)
+	MOVQ       srcStride+16(FP), BX
+	SHLQ       $0x03, BX
+	ADDQ       BX, AX
+	ADDQ       $+8, CX
+	CMPQ       CX, DX
+	JLT        loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, CX
+	MOVQ n+32(FP), AX
+	MOVQ AX, DX
+	SHLQ $0x03, DX
+	MOVQ DX, BX
+	SUBQ $+128, BX
+	CMPQ CX, BX
+	JGT  skip10
+
+loop11:
+	VBROADCASTSD constants<>+256(SB), Y0
+	VMOVAPS      Y0, Y1
+	VMOVAPS      Y0, Y2
+	VMOVAPS      Y0, Y3
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x03, DI
+	CMPQ         SI, DI
+	JGE          skip12
+
+loop13:
+	VMOVUPS (AX)(CX*1), Y4
+	VMOVUPS 32(AX)(CX*1), Y5
+	VMOVUPS 64(AX)(CX*1), Y6
+	VMOVUPS 96(AX)(CX*1), Y7
+	VMAXPD  Y1, Y4, Y1
+	VMAXPD  Y2, Y5, Y2
+	VMAXPD  Y3, Y6, Y3
+	VMAXPD  Y0, Y7, Y0
+	MOVQ    srcStride+16(FP), R8
+	SHLQ    $0x03, R8
+	ADDQ    R8, AX
+	ADDQ    $+8, SI
+	CMPQ    SI, DI
+	JLT     loop13
+
+skip12:
+	MOVQ    peaks+40(FP), AX
+	VMOVUPS Y1, (AX)(CX*1)
+	VMOVUPS Y2, 32(AX)(CX*1)
+	VMOVUPS Y3, 64(AX)(CX*1)
+	VMOVUPS Y0, 96(AX)(CX*1)
+	ADDQ    $+128, CX
+	CMPQ    CX, BX
+	JLE     loop11
+
+skip10:
+	MOVQ DX, BX
+	SUBQ $+32, BX
+	CMPQ CX, BX
+	JGT  skip14
+
+loop15:
+	VBROADCASTSD constants<>+256(SB), Y0
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x03, DI
+	CMPQ         SI, DI
+	JGE          skip16
+
+loop17:
+	VMOVUPS (AX)(CX*1), Y1
+	VMAXPD  Y0, Y1, Y0
+	MOVQ    srcStride+16(FP), R8
+	SHLQ    $0x03, R8
+	ADDQ    R8, AX
+	ADDQ    $+8, SI
+	CMPQ    SI, DI
+	JLT     loop17
+
+skip16:
+	MOVQ    peaks+40(FP), AX
+	VMOVUPS Y0, (AX)(CX*1)
+	ADDQ    $+32, CX
+	CMPQ    CX, BX
+	JLE     loop15
+
+skip14:
+	CMPQ         CX, DX
+	JGE          skip18
+	SUBQ         CX, DX
+	LEAQ         constants<>+96(SB), AX
+	SUBQ         DX, AX
+	VMOVUPS      (AX), Y0
+	VBROADCASTSD constants<>+256(SB), Y1
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, DX
+	MOVQ         m+24(FP), BX
+	SHLQ         $0x03, BX
+	CMPQ         DX, BX
+	JGE          skip19
+
+loop20:
+	VMASKMOVPD (AX)(CX*1), Y0, Y2
+	VMAXPD     Y1, Y2, Y1
+	MOVQ       srcStride+16(FP), SI
+	SHLQ       $0x03, SI
+	ADDQ       SI, AX
+	ADDQ       $+8, DX
+	CMPQ       DX, BX
+	JLT        loop20
+
+skip19:
+	MOVQ       peaks+40(FP), AX
+	VMASKMOVPD Y1, Y0, (AX)(CX*1)
+
+skip18:
+done1:
+	VZEROUPPER
+	RET
+
+// func peakAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
+TEXT ·peakAVX2F32(SB), NOSPLIT, $0-48
+	MOVQ axis+0(FP), AX
+	CMPQ AX, $+0
+	JNE  skip2
+	MOVQ src+8(FP), AX
+	MOVQ $+0, CX
+	MOVQ m+24(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
+	JGE  skip3
+
+loop4:
+	VBROADCASTSS constants<>+264(SB), Y0
+	VMOVAPS      Y0, Y1
+	VMOVAPS      Y0, Y2
+	VMOVAPS      Y0, Y3
+	MOVQ         $+0, BX
+	MOVQ         n+32(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         SI, DI
+	SUBQ         $+128, DI
+	CMPQ         BX, DI
+	JGT          skip5
+
+loop6:
+	VMOVUPS (AX)(BX*1), Y4
+	VMOVUPS 32(AX)(BX*1), Y5
+	VMOVUPS 64(AX)(BX*1), Y6
+	VMOVUPS 96(AX)(BX*1), Y7
+	VMAXPS  Y1, Y4, Y1
+	VMAXPS  Y2, Y5, Y2
+	VMAXPS  Y3, Y6, Y3
+	VMAXPS  Y0, Y7, Y0
+	ADDQ    $+128, BX
+	CMPQ    BX, DI
+	JLE     loop6
+
+skip5:
+	MOVQ SI, DI
+	SUBQ $+32, DI
+	CMPQ BX, DI
+	JGT  skip7
+
+loop8:
+	VMOVUPS (AX)(BX*1), Y4
+	VMAXPS  Y1, Y4, Y1
+	ADDQ    $+32, BX
+	CMPQ    BX, DI
+	JLE     loop8
+
+skip7:
+	CMPQ       BX, SI
+	JGE        skip9
+	SUBQ       BX, SI
+	LEAQ       constants<>+224(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y4
+	VMASKMOVPS (AX)(BX*1), Y4, Y5
+	VMAXPS     Y1, Y5, Y5
+	VBLENDVPS  Y4, Y5, Y1, Y1
+
+skip9:
+	VMAXPS     Y1, Y3, Y1
+	VMAXPS     Y2, Y0, Y0
+	VMAXPS     Y1, Y0, Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VMAXPS     Y1, Y0, Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VMAXPS     Y1, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VMAXPS     Y1, Y0, Y0
+	MOVQ       peaks+40(FP), BX
+	VMOVSS     X0, (BX)(CX*1)
+	MOVQ       srcStride+16(FP), BX
+	SHLQ       $0x02, BX
+	ADDQ       BX, AX
+	ADDQ       $+4, CX
+	CMPQ       CX, DX
+	JLT        loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, CX
+	MOVQ n+32(FP), AX
+	MOVQ AX, DX
+	SHLQ $0x02, DX
+	MOVQ DX, BX
+	SUBQ $+128, BX
+	CMPQ CX, BX
+	JGT  skip10
+
+loop11:
+	VBROADCASTSS constants<>+264(SB), Y0
+	VMOVAPS      Y0, Y1
+	VMOVAPS      Y0, Y2
+	VMOVAPS      Y0, Y3
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x02, DI
+	CMPQ         SI, DI
+	JGE          skip12
+
+loop13:
+	VMOVUPS (AX)(CX*1), Y4
+	VMOVUPS 32(AX)(CX*1), Y5
+	VMOVUPS 64(AX)(CX*1), Y6
+	VMOVUPS 96(AX)(CX*1), Y7
+	VMAXPS  Y1, Y4, Y1
+	VMAXPS  Y2, Y5, Y2
+	VMAXPS  Y3, Y6, Y3
+	VMAXPS  Y0, Y7, Y0
+	MOVQ    srcStride+16(FP), R8
+	SHLQ    $0x02, R8
+	ADDQ    R8, AX
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
+	JLT     loop13
+
+skip12:
+	MOVQ    peaks+40(FP), AX
+	VMOVUPS Y1, (AX)(CX*1)
+	VMOVUPS Y2, 32(AX)(CX*1)
+	VMOVUPS Y3, 64(AX)(CX*1)
+	VMOVUPS Y0, 96(AX)(CX*1)
+	ADDQ    $+128, CX
+	CMPQ    CX, BX
+	JLE     loop11
+
+skip10:
+	MOVQ DX, BX
+	SUBQ $+32, BX
+	CMPQ CX, BX
+	JGT  skip14
+
+loop15:
+	VBROADCASTSS constants<>+264(SB), Y0
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x02, DI
+	CMPQ         SI, DI
+	JGE          skip16
+
+loop17:
+	VMOVUPS (AX)(CX*1), Y1
+	VMAXPS  Y0, Y1, Y0
+	MOVQ    srcStride+16(FP), R8
+	SHLQ    $0x02, R8
+	ADDQ    R8, AX
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
+	JLT     loop17
+
+skip16:
+	MOVQ    peaks+40(FP), AX
+	VMOVUPS Y0, (AX)(CX*1)
+	ADDQ    $+32, CX
+	CMPQ    CX, BX
+	JLE     loop15
+
+skip14:
+	CMPQ         CX, DX
+	JGE          skip18
+	SUBQ         CX, DX
+	LEAQ         constants<>+224(SB), AX
+	SUBQ         DX, AX
+	VMOVUPS      (AX), Y0
+	VBROADCASTSS constants<>+264(SB), Y1
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, DX
+	MOVQ         m+24(FP), BX
+	SHLQ         $0x02, BX
+	CMPQ         DX, BX
+	JGE          skip19
+
+loop20:
+	VMASKMOVPS (AX)(CX*1), Y0, Y2
+	VMAXPS     Y1, Y2, Y1
+	MOVQ       srcStride+16(FP), SI
+	SHLQ       $0x02, SI
+	ADDQ       SI, AX
+	ADDQ       $+4, DX
+	CMPQ       DX, BX
+	JLT        loop20
+
+skip19:
+	MOVQ       peaks+40(FP), AX
+	VMASKMOVPS Y1, Y0, (AX)(CX*1)
+
+skip18:
+done1:
+	VZEROUPPER
+	RET
+
 // func sumAVX2F64(axis int, src *byte, srcStride int, m int, n int, sums *byte)
 TEXT ·sumAVX2F64(SB), NOSPLIT, $0-48
 	MOVQ axis+0(FP), AX
@@ -530,7 +929,7 @@ TEXT ·sumAVX2F64(SB), NOSPLIT, $0-48
 	JGE  skip3
 
 loop4:
-	VBROADCASTSD constants<>+256(SB), Y0
+	VBROADCASTSD constants<>+272(SB), Y0
 	VMOVAPS      Y0, Y1
 	VMOVAPS      Y0, Y2
 	VMOVAPS      Y0, Y3
@@ -612,7 +1011,7 @@ skip2:
 	JGT  skip10
 
 loop11:
-	VBROADCASTSD constants<>+256(SB), Y0
+	VBROADCASTSD constants<>+272(SB), Y0
 	VMOVAPS      Y0, Y1
 	VMOVAPS      Y0, Y2
 	VMOVAPS      Y0, Y3
@@ -656,7 +1055,7 @@ skip10:
 	JGT  skip14
 
 loop15:
-	VBROADCASTSD constants<>+256(SB), Y0
+	VBROADCASTSD constants<>+272(SB), Y0
 	MOVQ         src+8(FP), AX
 	MOVQ         $+0, SI
 	MOVQ         m+24(FP), DI
@@ -688,7 +1087,7 @@ skip14:
 	LEAQ         constants<>+96(SB), AX
 	SUBQ         DX, AX
 	VMOVUPS      (AX), Y0
-	VBROADCASTSD constants<>+256(SB), Y1
+	VBROADCASTSD constants<>+272(SB), Y1
 	MOVQ         src+8(FP), AX
 	MOVQ         $+0, DX
 	MOVQ         m+24(FP), BX
@@ -728,7 +1127,7 @@ TEXT ·sumAVX2F32(SB), NOSPLIT, $0-48
 	JGE  skip3
 
 loop4:
-	VBROADCASTSS constants<>+264(SB), Y0
+	VBROADCASTSS constants<>+280(SB), Y0
 	VMOVAPS      Y0, Y1
 	VMOVAPS      Y0, Y2
 	VMOVAPS      Y0, Y3
@@ -813,7 +1212,7 @@ skip2:
 	JGT  skip10
 
 loop11:
-	VBROADCASTSS constants<>+264(SB), Y0
+	VBROADCASTSS constants<>+280(SB), Y0
 	VMOVAPS      Y0, Y1
 	VMOVAPS      Y0, Y2
 	VMOVAPS      Y0, Y3
@@ -857,7 +1256,7 @@ skip10:
 	JGT  skip14
 
 loop15:
-	VBROADCASTSS constants<>+264(SB), Y0
+	VBROADCASTSS constants<>+280(SB), Y0
 	MOVQ         src+8(FP), AX
 	MOVQ         $+0, SI
 	MOVQ         m+24(FP), DI
@@ -889,7 +1288,7 @@ skip14:
 	LEAQ         constants<>+224(SB), AX
 	SUBQ         DX, AX
 	VMOVUPS      (AX), Y0
-	VBROADCASTSS constants<>+264(SB), Y1
+	VBROADCASTSS constants<>+280(SB), Y1
 	MOVQ         src+8(FP), AX
 	MOVQ         $+0, DX
 	MOVQ         m+24(FP), BX
@@ -916,93 +1315,124 @@ done1:
 	VZEROUPPER
 	RET
 
-// func expSumAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte)
-TEXT ·expSumAVX2F64(SB), NOSPLIT, $0-72
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func expSumAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·expSumAVX2F64(SB), NOSPLIT, $0-112
+	MOVQ to+88(FP), AX
+	MOVQ from+96(FP), CX
+	MOVQ toLen+104(FP), DX
+	SHLQ $0x03, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ dst+48(FP), CX
-	MOVQ $+0, DX
-	MOVQ m+24(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ src+8(FP), DX
+	MOVQ dst+48(FP), SI
+	MOVQ ahead+72(FP), DI
+	MOVQ $+0, R8
+	MOVQ m+24(FP), R9
+	SHLQ $0x03, R9
+	CMPQ R8, R9
 	JGE  skip3
 
 loop4:
-	MOVQ         peaks+40(FP), SI
-	VBROADCASTSD (SI)(DX*1), Y0
-	VBROADCASTSD constants<>+272(SB), Y1
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSD (R10)(R8*1), Y0
+	VBROADCASTSD constants<>+288(SB), Y1
 	VMAXPD       Y0, Y1, Y0
-	VBROADCASTSD constants<>+256(SB), Y1
+	VBROADCASTSD constants<>+272(SB), Y1
 	VMOVAPS      Y1, Y2
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	SHLQ         $0x03, DI
-	MOVQ         DI, R8
-	SUBQ         $+64, R8
-	CMPQ         SI, R8
+	MOVQ         $+0, R10
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x03, R11
+	MOVQ         R11, R12
+	SUBQ         $+64, R12
+	CMPQ         R10, R12
 	JGT          skip5
 
 loop6:
-	VMOVUPS      (AX)(SI*1), Y3
-	VMOVUPS      32(AX)(SI*1), Y4
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip8
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	VMOVUPS    32(CX), Y3
+	VMOVNTPS   Y3, 32(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS      (DX)(R10*1), Y3
+	VMOVUPS      32(DX)(R10*1), Y4
 	VSUBPD       Y0, Y3, Y3
 	VSUBPD       Y0, Y4, Y4
-	VBROADCASTSD constants<>+280(SB), Y5
-	VMINPD       Y3, Y5, Y3
-	VMINPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+288(SB), Y5
+	VBROADCASTSD constants<>+296(SB), Y5
 	VCMPPD       $0x15, Y5, Y3, Y6
 	VCMPPD       $0x15, Y5, Y4, Y5
 	VANDPD       Y3, Y6, Y3
 	VANDPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+296(SB), Y7
-	VBROADCASTSD constants<>+304(SB), Y8
+	VBROADCASTSD constants<>+304(SB), Y7
+	VBROADCASTSD constants<>+312(SB), Y8
 	VMOVAPS      Y7, Y9
 	VFMADD231PD  Y8, Y3, Y9
 	VFMADD213PD  Y7, Y4, Y8
 	VSUBPD       Y7, Y9, Y10
 	VSUBPD       Y7, Y8, Y7
-	VBROADCASTSD constants<>+312(SB), Y11
-	VBROADCASTSD constants<>+320(SB), Y12
+	VBROADCASTSD constants<>+320(SB), Y11
+	VBROADCASTSD constants<>+328(SB), Y12
 	VFNMADD231PD Y12, Y10, Y3
 	VFNMADD231PD Y12, Y7, Y4
 	VFNMADD231PD Y11, Y10, Y3
 	VFNMADD231PD Y11, Y7, Y4
-	VBROADCASTSD constants<>+328(SB), Y7
-	VBROADCASTSD constants<>+336(SB), Y10
+	VBROADCASTSD constants<>+336(SB), Y7
+	VBROADCASTSD constants<>+344(SB), Y10
 	VMOVAPS      Y10, Y11
 	VFMADD231PD  Y3, Y7, Y11
 	VFMADD231PD  Y4, Y7, Y10
-	VBROADCASTSD constants<>+344(SB), Y7
+	VBROADCASTSD constants<>+352(SB), Y7
 	VFMADD213PD  Y7, Y3, Y11
 	VFMADD231PD  Y4, Y10, Y7
-	VBROADCASTSD constants<>+352(SB), Y10
+	VBROADCASTSD constants<>+360(SB), Y10
 	VFMADD213PD  Y10, Y3, Y11
 	VFMADD231PD  Y4, Y7, Y10
-	VBROADCASTSD constants<>+360(SB), Y7
+	VBROADCASTSD constants<>+368(SB), Y7
 	VFMADD213PD  Y7, Y3, Y11
 	VFMADD231PD  Y4, Y10, Y7
-	VBROADCASTSD constants<>+368(SB), Y10
+	VBROADCASTSD constants<>+376(SB), Y10
 	VFMADD213PD  Y10, Y3, Y11
 	VFMADD231PD  Y4, Y7, Y10
-	VBROADCASTSD constants<>+376(SB), Y7
+	VBROADCASTSD constants<>+384(SB), Y7
 	VFMADD213PD  Y7, Y3, Y11
 	VFMADD231PD  Y4, Y10, Y7
-	VBROADCASTSD constants<>+384(SB), Y10
+	VBROADCASTSD constants<>+392(SB), Y10
 	VFMADD213PD  Y10, Y3, Y11
 	VFMADD231PD  Y4, Y7, Y10
-	VBROADCASTSD constants<>+392(SB), Y7
-	VFMADD213PD  Y7, Y3, Y11
-	VFMADD231PD  Y4, Y10, Y7
-	VBROADCASTSD constants<>+400(SB), Y10
-	VFMADD213PD  Y10, Y3, Y11
-	VFMADD231PD  Y4, Y7, Y10
-	VBROADCASTSD constants<>+408(SB), Y7
+	VBROADCASTSD constants<>+400(SB), Y7
 	VFMADD213PD  Y7, Y3, Y11
 	VFMADD231PD  Y4, Y10, Y7
 	VBROADCASTSD constants<>+408(SB), Y10
+	VFMADD213PD  Y10, Y3, Y11
+	VFMADD231PD  Y4, Y7, Y10
+	VBROADCASTSD constants<>+416(SB), Y7
+	VFMADD213PD  Y7, Y3, Y11
+	VFMADD231PD  Y4, Y10, Y7
+	VBROADCASTSD constants<>+416(SB), Y10
 	VFMADD213PD  Y10, Y3, Y11
 	VFMADD231PD  Y4, Y7, Y10
 	VPSRLQ       $0x01, Y9, Y3
@@ -1019,58 +1449,81 @@ loop6:
 	VMULPD       Y4, Y8, Y4
 	VANDPD       Y3, Y6, Y3
 	VANDPD       Y4, Y5, Y4
-	VMOVUPS      Y3, (CX)(SI*1)
-	VMOVUPS      Y4, 32(CX)(SI*1)
+	VMOVUPS      Y3, (SI)(R10*1)
+	VMOVUPS      Y4, 32(SI)(R10*1)
 	VADDPD       Y3, Y2, Y2
 	VADDPD       Y4, Y1, Y1
-	ADDQ         $+64, SI
-	CMPQ         SI, R8
+	ADDQ         $+64, R10
+	CMPQ         R10, R12
 	JLE          loop6
 
 skip5:
-	MOVQ DI, R8
-	SUBQ $+32, R8
-	CMPQ SI, R8
-	JGT  skip7
+	MOVQ R11, R12
+	SUBQ $+32, R12
+	CMPQ R10, R12
+	JGT  skip11
 
-loop8:
-	VMOVUPS      (AX)(SI*1), Y3
+loop12:
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, BX
+	JGT        skip14
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS      (DX)(R10*1), Y3
 	VSUBPD       Y0, Y3, Y3
-	VBROADCASTSD constants<>+280(SB), Y4
-	VMINPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+288(SB), Y4
+	VBROADCASTSD constants<>+296(SB), Y4
 	VCMPPD       $0x15, Y4, Y3, Y4
 	VANDPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+296(SB), Y5
-	VBROADCASTSD constants<>+304(SB), Y6
+	VBROADCASTSD constants<>+304(SB), Y5
+	VBROADCASTSD constants<>+312(SB), Y6
 	VFMADD213PD  Y5, Y3, Y6
 	VSUBPD       Y5, Y6, Y5
-	VBROADCASTSD constants<>+312(SB), Y7
-	VBROADCASTSD constants<>+320(SB), Y8
+	VBROADCASTSD constants<>+320(SB), Y7
+	VBROADCASTSD constants<>+328(SB), Y8
 	VFNMADD231PD Y8, Y5, Y3
 	VFNMADD231PD Y7, Y5, Y3
-	VBROADCASTSD constants<>+328(SB), Y5
-	VBROADCASTSD constants<>+336(SB), Y7
+	VBROADCASTSD constants<>+336(SB), Y5
+	VBROADCASTSD constants<>+344(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+344(SB), Y5
+	VBROADCASTSD constants<>+352(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+352(SB), Y7
+	VBROADCASTSD constants<>+360(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+360(SB), Y5
+	VBROADCASTSD constants<>+368(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+368(SB), Y7
+	VBROADCASTSD constants<>+376(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+376(SB), Y5
+	VBROADCASTSD constants<>+384(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+384(SB), Y7
+	VBROADCASTSD constants<>+392(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+392(SB), Y5
-	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+400(SB), Y7
-	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+408(SB), Y5
+	VBROADCASTSD constants<>+400(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
 	VBROADCASTSD constants<>+408(SB), Y7
+	VFMADD231PD  Y3, Y5, Y7
+	VBROADCASTSD constants<>+416(SB), Y5
+	VFMADD231PD  Y3, Y7, Y5
+	VBROADCASTSD constants<>+416(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
 	VPSRLQ       $0x01, Y6, Y3
 	VPSUBQ       Y3, Y6, Y5
@@ -1079,56 +1532,79 @@ loop8:
 	VPSLLQ       $0x34, Y3, Y3
 	VMULPD       Y3, Y5, Y3
 	VANDPD       Y3, Y4, Y3
-	VMOVUPS      Y3, (CX)(SI*1)
+	VMOVUPS      Y3, (SI)(R10*1)
 	VADDPD       Y3, Y2, Y2
-	ADDQ         $+32, SI
-	CMPQ         SI, R8
-	JLE          loop8
+	ADDQ         $+32, R10
+	CMPQ         R10, R12
+	JLE          loop12
 
-skip7:
-	CMPQ         SI, DI
-	JGE          skip9
-	SUBQ         SI, DI
-	LEAQ         constants<>+96(SB), R8
-	SUBQ         DI, R8
-	VMOVUPS      (R8), Y3
-	VMASKMOVPD   (AX)(SI*1), Y3, Y4
+skip11:
+	CMPQ       R10, R11
+	JGE        skip17
+	SUBQ       R10, R11
+	LEAQ       constants<>+96(SB), R12
+	SUBQ       R11, R12
+	VMOVUPS    (R12), Y3
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip19
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMASKMOVPD   (DX)(R10*1), Y3, Y4
 	VSUBPD       Y0, Y4, Y0
-	VBROADCASTSD constants<>+280(SB), Y4
-	VMINPD       Y0, Y4, Y0
-	VBROADCASTSD constants<>+288(SB), Y4
+	VBROADCASTSD constants<>+296(SB), Y4
 	VCMPPD       $0x15, Y4, Y0, Y4
 	VANDPD       Y0, Y4, Y0
-	VBROADCASTSD constants<>+296(SB), Y5
-	VBROADCASTSD constants<>+304(SB), Y6
+	VBROADCASTSD constants<>+304(SB), Y5
+	VBROADCASTSD constants<>+312(SB), Y6
 	VFMADD213PD  Y5, Y0, Y6
 	VSUBPD       Y5, Y6, Y5
-	VBROADCASTSD constants<>+312(SB), Y7
-	VBROADCASTSD constants<>+320(SB), Y8
+	VBROADCASTSD constants<>+320(SB), Y7
+	VBROADCASTSD constants<>+328(SB), Y8
 	VFNMADD231PD Y8, Y5, Y0
 	VFNMADD231PD Y7, Y5, Y0
-	VBROADCASTSD constants<>+328(SB), Y5
-	VBROADCASTSD constants<>+336(SB), Y7
+	VBROADCASTSD constants<>+336(SB), Y5
+	VBROADCASTSD constants<>+344(SB), Y7
 	VFMADD231PD  Y0, Y5, Y7
-	VBROADCASTSD constants<>+344(SB), Y5
+	VBROADCASTSD constants<>+352(SB), Y5
 	VFMADD231PD  Y0, Y7, Y5
-	VBROADCASTSD constants<>+352(SB), Y7
+	VBROADCASTSD constants<>+360(SB), Y7
 	VFMADD231PD  Y0, Y5, Y7
-	VBROADCASTSD constants<>+360(SB), Y5
+	VBROADCASTSD constants<>+368(SB), Y5
 	VFMADD231PD  Y0, Y7, Y5
-	VBROADCASTSD constants<>+368(SB), Y7
+	VBROADCASTSD constants<>+376(SB), Y7
 	VFMADD231PD  Y0, Y5, Y7
-	VBROADCASTSD constants<>+376(SB), Y5
+	VBROADCASTSD constants<>+384(SB), Y5
 	VFMADD231PD  Y0, Y7, Y5
-	VBROADCASTSD constants<>+384(SB), Y7
+	VBROADCASTSD constants<>+392(SB), Y7
 	VFMADD231PD  Y0, Y5, Y7
-	VBROADCASTSD constants<>+392(SB), Y5
-	VFMADD231PD  Y0, Y7, Y5
-	VBROADCASTSD constants<>+400(SB), Y7
-	VFMADD231PD  Y0, Y5, Y7
-	VBROADCASTSD constants<>+408(SB), Y5
+	VBROADCASTSD constants<>+400(SB), Y5
 	VFMADD231PD  Y0, Y7, Y5
 	VBROADCASTSD constants<>+408(SB), Y7
+	VFMADD231PD  Y0, Y5, Y7
+	VBROADCASTSD constants<>+416(SB), Y5
+	VFMADD231PD  Y0, Y7, Y5
+	VBROADCASTSD constants<>+416(SB), Y7
 	VFMADD231PD  Y0, Y5, Y7
 	VPSRLQ       $0x01, Y6, Y0
 	VPSUBQ       Y0, Y6, Y5
@@ -1137,11 +1613,11 @@ skip7:
 	VPSLLQ       $0x34, Y0, Y0
 	VMULPD       Y0, Y5, Y0
 	VANDPD       Y0, Y4, Y0
-	VMASKMOVPD   Y0, Y3, (CX)(SI*1)
+	VMASKMOVPD   Y0, Y3, (SI)(R10*1)
 	VADDPD       Y0, Y2, Y0
 	VBLENDVPD    Y3, Y0, Y2, Y2
 
-skip9:
+skip17:
 	VADDPD     Y1, Y2, Y0
 	VUNPCKLPD  Y0, Y0, Y1
 	VUNPCKHPD  Y0, Y0, Y0
@@ -1149,107 +1625,135 @@ skip9:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	MOVQ       sums+64(FP), SI
-	VMOVSD     X0, (SI)(DX*1)
-	MOVQ       srcStride+16(FP), SI
-	SHLQ       $0x03, SI
-	ADDQ       SI, AX
-	MOVQ       dstStride+56(FP), SI
-	SHLQ       $0x03, SI
-	ADDQ       SI, CX
-	ADDQ       $+8, DX
-	CMPQ       DX, BX
+	MOVQ       sums+64(FP), R10
+	VMOVSD     X0, (R10)(R8*1)
+	MOVQ       srcStride+16(FP), R10
+	SHLQ       $0x03, R10
+	ADDQ       R10, DX
+	MOVQ       dstStride+56(FP), R10
+	SHLQ       $0x03, R10
+	ADDQ       R10, SI
+	MOVQ       aheadStride+80(FP), R10
+	SHLQ       $0x03, R10
+	ADDQ       R10, DI
+	ADDQ       $+8, R8
+	CMPQ       R8, R9
 	JLT        loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), AX
-	MOVQ AX, BX
-	SHLQ $0x03, BX
-	MOVQ BX, SI
-	SUBQ $+64, SI
-	CMPQ DX, SI
-	JGT  skip10
+	MOVQ $+0, R8
+	MOVQ n+32(FP), DX
+	MOVQ DX, R9
+	SHLQ $0x03, R9
+	MOVQ R9, R10
+	SUBQ $+64, R10
+	CMPQ R8, R10
+	JGT  skip22
 
-loop11:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(DX*1), Y0
-	VMOVUPS      32(AX)(DX*1), Y1
-	VBROADCASTSD constants<>+272(SB), Y2
+loop23:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Y0
+	VMOVUPS      32(DX)(R8*1), Y1
+	VBROADCASTSD constants<>+288(SB), Y2
 	VMAXPD       Y0, Y2, Y0
 	VMAXPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+256(SB), Y2
+	VBROADCASTSD constants<>+272(SB), Y2
 	VMOVAPS      Y2, Y3
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x03, R8
-	CMPQ         DI, R8
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x03, R12
+	CMPQ         R11, R12
+	JGE          skip24
 
-loop13:
-	VMOVUPS      (AX)(DX*1), Y4
-	VMOVUPS      32(AX)(DX*1), Y5
+loop25:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip27
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	VMOVUPS    32(CX), Y4
+	VMOVNTPS   Y4, 32(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done26
+
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
+
+loop29:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop29
+
+skip28:
+done26:
+	VMOVUPS      (DX)(R8*1), Y4
+	VMOVUPS      32(DX)(R8*1), Y5
 	VSUBPD       Y0, Y4, Y4
 	VSUBPD       Y1, Y5, Y5
-	VBROADCASTSD constants<>+280(SB), Y6
-	VMINPD       Y4, Y6, Y4
-	VMINPD       Y5, Y6, Y5
-	VBROADCASTSD constants<>+288(SB), Y6
+	VBROADCASTSD constants<>+296(SB), Y6
 	VCMPPD       $0x15, Y6, Y4, Y7
 	VCMPPD       $0x15, Y6, Y5, Y6
 	VANDPD       Y4, Y7, Y4
 	VANDPD       Y5, Y6, Y5
-	VBROADCASTSD constants<>+296(SB), Y8
-	VBROADCASTSD constants<>+304(SB), Y9
+	VBROADCASTSD constants<>+304(SB), Y8
+	VBROADCASTSD constants<>+312(SB), Y9
 	VMOVAPS      Y8, Y10
 	VFMADD231PD  Y9, Y4, Y10
 	VFMADD213PD  Y8, Y5, Y9
 	VSUBPD       Y8, Y10, Y11
 	VSUBPD       Y8, Y9, Y8
-	VBROADCASTSD constants<>+312(SB), Y12
-	VBROADCASTSD constants<>+320(SB), Y13
+	VBROADCASTSD constants<>+320(SB), Y12
+	VBROADCASTSD constants<>+328(SB), Y13
 	VFNMADD231PD Y13, Y11, Y4
 	VFNMADD231PD Y13, Y8, Y5
 	VFNMADD231PD Y12, Y11, Y4
 	VFNMADD231PD Y12, Y8, Y5
-	VBROADCASTSD constants<>+328(SB), Y8
-	VBROADCASTSD constants<>+336(SB), Y11
+	VBROADCASTSD constants<>+336(SB), Y8
+	VBROADCASTSD constants<>+344(SB), Y11
 	VMOVAPS      Y11, Y12
 	VFMADD231PD  Y4, Y8, Y12
 	VFMADD231PD  Y5, Y8, Y11
-	VBROADCASTSD constants<>+344(SB), Y8
+	VBROADCASTSD constants<>+352(SB), Y8
 	VFMADD213PD  Y8, Y4, Y12
 	VFMADD231PD  Y5, Y11, Y8
-	VBROADCASTSD constants<>+352(SB), Y11
+	VBROADCASTSD constants<>+360(SB), Y11
 	VFMADD213PD  Y11, Y4, Y12
 	VFMADD231PD  Y5, Y8, Y11
-	VBROADCASTSD constants<>+360(SB), Y8
+	VBROADCASTSD constants<>+368(SB), Y8
 	VFMADD213PD  Y8, Y4, Y12
 	VFMADD231PD  Y5, Y11, Y8
-	VBROADCASTSD constants<>+368(SB), Y11
+	VBROADCASTSD constants<>+376(SB), Y11
 	VFMADD213PD  Y11, Y4, Y12
 	VFMADD231PD  Y5, Y8, Y11
-	VBROADCASTSD constants<>+376(SB), Y8
+	VBROADCASTSD constants<>+384(SB), Y8
 	VFMADD213PD  Y8, Y4, Y12
 	VFMADD231PD  Y5, Y11, Y8
-	VBROADCASTSD constants<>+384(SB), Y11
+	VBROADCASTSD constants<>+392(SB), Y11
 	VFMADD213PD  Y11, Y4, Y12
 	VFMADD231PD  Y5, Y8, Y11
-	VBROADCASTSD constants<>+392(SB), Y8
-	VFMADD213PD  Y8, Y4, Y12
-	VFMADD231PD  Y5, Y11, Y8
-	VBROADCASTSD constants<>+400(SB), Y11
-	VFMADD213PD  Y11, Y4, Y12
-	VFMADD231PD  Y5, Y8, Y11
-	VBROADCASTSD constants<>+408(SB), Y8
+	VBROADCASTSD constants<>+400(SB), Y8
 	VFMADD213PD  Y8, Y4, Y12
 	VFMADD231PD  Y5, Y11, Y8
 	VBROADCASTSD constants<>+408(SB), Y11
+	VFMADD213PD  Y11, Y4, Y12
+	VFMADD231PD  Y5, Y8, Y11
+	VBROADCASTSD constants<>+416(SB), Y8
+	VFMADD213PD  Y8, Y4, Y12
+	VFMADD231PD  Y5, Y11, Y8
+	VBROADCASTSD constants<>+416(SB), Y11
 	VFMADD213PD  Y11, Y4, Y12
 	VFMADD231PD  Y5, Y8, Y11
 	VPSRLQ       $0x01, Y10, Y4
@@ -1266,86 +1770,113 @@ loop13:
 	VMULPD       Y5, Y9, Y5
 	VANDPD       Y4, Y7, Y4
 	VANDPD       Y5, Y6, Y5
-	VMOVUPS      Y4, (CX)(DX*1)
-	VMOVUPS      Y5, 32(CX)(DX*1)
+	VMOVUPS      Y4, (SI)(R8*1)
+	VMOVUPS      Y5, 32(SI)(R8*1)
 	VADDPD       Y4, Y3, Y3
 	VADDPD       Y5, Y2, Y2
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x03, R9
-	ADDQ         R9, AX
-	MOVQ         dstStride+56(FP), R9
-	SHLQ         $0x03, R9
-	ADDQ         R9, CX
-	ADDQ         $+8, DI
-	CMPQ         DI, R8
-	JLT          loop13
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DX
+	MOVQ         dstStride+56(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, SI
+	MOVQ         aheadStride+80(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DI
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JLT          loop25
 
-skip12:
-	MOVQ    sums+64(FP), AX
-	VMOVUPS Y3, (AX)(DX*1)
-	VMOVUPS Y2, 32(AX)(DX*1)
-	ADDQ    $+64, DX
-	CMPQ    DX, SI
-	JLE     loop11
+skip24:
+	MOVQ    sums+64(FP), DX
+	VMOVUPS Y3, (DX)(R8*1)
+	VMOVUPS Y2, 32(DX)(R8*1)
+	ADDQ    $+64, R8
+	CMPQ    R8, R10
+	JLE     loop23
 
-skip10:
-	MOVQ BX, SI
-	SUBQ $+32, SI
-	CMPQ DX, SI
-	JGT  skip14
+skip22:
+	MOVQ R9, R10
+	SUBQ $+32, R10
+	CMPQ R8, R10
+	JGT  skip30
 
-loop15:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(DX*1), Y0
-	VBROADCASTSD constants<>+272(SB), Y1
+loop31:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Y0
+	VBROADCASTSD constants<>+288(SB), Y1
 	VMAXPD       Y0, Y1, Y0
-	VBROADCASTSD constants<>+256(SB), Y1
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x03, R8
-	CMPQ         DI, R8
-	JGE          skip16
+	VBROADCASTSD constants<>+272(SB), Y1
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x03, R12
+	CMPQ         R11, R12
+	JGE          skip32
 
-loop17:
-	VMOVUPS      (AX)(DX*1), Y2
+loop33:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, BX
+	JGT        skip35
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS      (DX)(R8*1), Y2
 	VSUBPD       Y0, Y2, Y2
-	VBROADCASTSD constants<>+280(SB), Y3
-	VMINPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+288(SB), Y3
+	VBROADCASTSD constants<>+296(SB), Y3
 	VCMPPD       $0x15, Y3, Y2, Y3
 	VANDPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+296(SB), Y4
-	VBROADCASTSD constants<>+304(SB), Y5
+	VBROADCASTSD constants<>+304(SB), Y4
+	VBROADCASTSD constants<>+312(SB), Y5
 	VFMADD213PD  Y4, Y2, Y5
 	VSUBPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+312(SB), Y6
-	VBROADCASTSD constants<>+320(SB), Y7
+	VBROADCASTSD constants<>+320(SB), Y6
+	VBROADCASTSD constants<>+328(SB), Y7
 	VFNMADD231PD Y7, Y4, Y2
 	VFNMADD231PD Y6, Y4, Y2
-	VBROADCASTSD constants<>+328(SB), Y4
-	VBROADCASTSD constants<>+336(SB), Y6
+	VBROADCASTSD constants<>+336(SB), Y4
+	VBROADCASTSD constants<>+344(SB), Y6
 	VFMADD231PD  Y2, Y4, Y6
-	VBROADCASTSD constants<>+344(SB), Y4
+	VBROADCASTSD constants<>+352(SB), Y4
 	VFMADD231PD  Y2, Y6, Y4
-	VBROADCASTSD constants<>+352(SB), Y6
+	VBROADCASTSD constants<>+360(SB), Y6
 	VFMADD231PD  Y2, Y4, Y6
-	VBROADCASTSD constants<>+360(SB), Y4
+	VBROADCASTSD constants<>+368(SB), Y4
 	VFMADD231PD  Y2, Y6, Y4
-	VBROADCASTSD constants<>+368(SB), Y6
+	VBROADCASTSD constants<>+376(SB), Y6
 	VFMADD231PD  Y2, Y4, Y6
-	VBROADCASTSD constants<>+376(SB), Y4
+	VBROADCASTSD constants<>+384(SB), Y4
 	VFMADD231PD  Y2, Y6, Y4
-	VBROADCASTSD constants<>+384(SB), Y6
+	VBROADCASTSD constants<>+392(SB), Y6
 	VFMADD231PD  Y2, Y4, Y6
-	VBROADCASTSD constants<>+392(SB), Y4
-	VFMADD231PD  Y2, Y6, Y4
-	VBROADCASTSD constants<>+400(SB), Y6
-	VFMADD231PD  Y2, Y4, Y6
-	VBROADCASTSD constants<>+408(SB), Y4
+	VBROADCASTSD constants<>+400(SB), Y4
 	VFMADD231PD  Y2, Y6, Y4
 	VBROADCASTSD constants<>+408(SB), Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VBROADCASTSD constants<>+416(SB), Y4
+	VFMADD231PD  Y2, Y6, Y4
+	VBROADCASTSD constants<>+416(SB), Y6
 	VFMADD231PD  Y2, Y4, Y6
 	VPSRLQ       $0x01, Y5, Y2
 	VPSUBQ       Y2, Y5, Y4
@@ -1354,83 +1885,110 @@ loop17:
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y4, Y2
 	VANDPD       Y2, Y3, Y2
-	VMOVUPS      Y2, (CX)(DX*1)
+	VMOVUPS      Y2, (SI)(R8*1)
 	VADDPD       Y2, Y1, Y1
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x03, R9
-	ADDQ         R9, AX
-	MOVQ         dstStride+56(FP), R9
-	SHLQ         $0x03, R9
-	ADDQ         R9, CX
-	ADDQ         $+8, DI
-	CMPQ         DI, R8
-	JLT          loop17
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DX
+	MOVQ         dstStride+56(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, SI
+	MOVQ         aheadStride+80(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DI
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JLT          loop33
 
-skip16:
-	MOVQ    sums+64(FP), AX
-	VMOVUPS Y1, (AX)(DX*1)
-	ADDQ    $+32, DX
-	CMPQ    DX, SI
-	JLE     loop15
+skip32:
+	MOVQ    sums+64(FP), DX
+	VMOVUPS Y1, (DX)(R8*1)
+	ADDQ    $+32, R8
+	CMPQ    R8, R10
+	JLE     loop31
 
-skip14:
-	CMPQ         DX, BX
-	JGE          skip18
-	SUBQ         DX, BX
-	LEAQ         constants<>+96(SB), AX
-	SUBQ         BX, AX
-	VMOVUPS      (AX), Y0
-	MOVQ         peaks+40(FP), AX
-	VMASKMOVPD   (AX)(DX*1), Y0, Y1
-	VBROADCASTSD constants<>+272(SB), Y2
+skip30:
+	CMPQ         R8, R9
+	JGE          skip38
+	SUBQ         R8, R9
+	LEAQ         constants<>+96(SB), DX
+	SUBQ         R9, DX
+	VMOVUPS      (DX), Y0
+	MOVQ         peaks+40(FP), DX
+	VMASKMOVPD   (DX)(R8*1), Y0, Y1
+	VBROADCASTSD constants<>+288(SB), Y2
 	VMAXPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+256(SB), Y2
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         $+0, BX
-	MOVQ         m+24(FP), SI
-	SHLQ         $0x03, SI
-	CMPQ         BX, SI
-	JGE          skip19
+	VBROADCASTSD constants<>+272(SB), Y2
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x03, R10
+	CMPQ         R9, R10
+	JGE          skip39
 
-loop20:
-	VMASKMOVPD   (AX)(DX*1), Y0, Y3
+loop40:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip42
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMASKMOVPD   (DX)(R8*1), Y0, Y3
 	VSUBPD       Y1, Y3, Y3
-	VBROADCASTSD constants<>+280(SB), Y4
-	VMINPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+288(SB), Y4
+	VBROADCASTSD constants<>+296(SB), Y4
 	VCMPPD       $0x15, Y4, Y3, Y4
 	VANDPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+296(SB), Y5
-	VBROADCASTSD constants<>+304(SB), Y6
+	VBROADCASTSD constants<>+304(SB), Y5
+	VBROADCASTSD constants<>+312(SB), Y6
 	VFMADD213PD  Y5, Y3, Y6
 	VSUBPD       Y5, Y6, Y5
-	VBROADCASTSD constants<>+312(SB), Y7
-	VBROADCASTSD constants<>+320(SB), Y8
+	VBROADCASTSD constants<>+320(SB), Y7
+	VBROADCASTSD constants<>+328(SB), Y8
 	VFNMADD231PD Y8, Y5, Y3
 	VFNMADD231PD Y7, Y5, Y3
-	VBROADCASTSD constants<>+328(SB), Y5
-	VBROADCASTSD constants<>+336(SB), Y7
+	VBROADCASTSD constants<>+336(SB), Y5
+	VBROADCASTSD constants<>+344(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+344(SB), Y5
+	VBROADCASTSD constants<>+352(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+352(SB), Y7
+	VBROADCASTSD constants<>+360(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+360(SB), Y5
+	VBROADCASTSD constants<>+368(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+368(SB), Y7
+	VBROADCASTSD constants<>+376(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+376(SB), Y5
+	VBROADCASTSD constants<>+384(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+384(SB), Y7
+	VBROADCASTSD constants<>+392(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+392(SB), Y5
-	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+400(SB), Y7
-	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+408(SB), Y5
+	VBROADCASTSD constants<>+400(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
 	VBROADCASTSD constants<>+408(SB), Y7
+	VFMADD231PD  Y3, Y5, Y7
+	VBROADCASTSD constants<>+416(SB), Y5
+	VFMADD231PD  Y3, Y7, Y5
+	VBROADCASTSD constants<>+416(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
 	VPSRLQ       $0x01, Y6, Y3
 	VPSUBQ       Y3, Y6, Y5
@@ -1439,99 +1997,145 @@ loop20:
 	VPSLLQ       $0x34, Y3, Y3
 	VMULPD       Y3, Y5, Y3
 	VANDPD       Y3, Y4, Y3
-	VMASKMOVPD   Y3, Y0, (CX)(DX*1)
+	VMASKMOVPD   Y3, Y0, (SI)(R8*1)
 	VADDPD       Y3, Y2, Y2
-	MOVQ         srcStride+16(FP), DI
-	SHLQ         $0x03, DI
-	ADDQ         DI, AX
-	MOVQ         dstStride+56(FP), DI
-	SHLQ         $0x03, DI
-	ADDQ         DI, CX
-	ADDQ         $+8, BX
-	CMPQ         BX, SI
-	JLT          loop20
+	MOVQ         srcStride+16(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, DX
+	MOVQ         dstStride+56(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, SI
+	MOVQ         aheadStride+80(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, DI
+	ADDQ         $+8, R9
+	CMPQ         R9, R10
+	JLT          loop40
 
-skip19:
-	MOVQ       sums+64(FP), AX
-	VMASKMOVPD Y2, Y0, (AX)(DX*1)
+skip39:
+	MOVQ       sums+64(FP), DX
+	VMASKMOVPD Y2, Y0, (DX)(R8*1)
 
-skip18:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Y0
+	VMOVNTPS Y0, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func expSumAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte)
-TEXT ·expSumAVX2F32(SB), NOSPLIT, $0-72
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func expSumAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·expSumAVX2F32(SB), NOSPLIT, $0-112
+	MOVQ to+88(FP), AX
+	MOVQ from+96(FP), CX
+	MOVQ toLen+104(FP), DX
+	SHLQ $0x02, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ dst+48(FP), CX
-	MOVQ $+0, DX
-	MOVQ m+24(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ src+8(FP), DX
+	MOVQ dst+48(FP), SI
+	MOVQ ahead+72(FP), DI
+	MOVQ $+0, R8
+	MOVQ m+24(FP), R9
+	SHLQ $0x02, R9
+	CMPQ R8, R9
 	JGE  skip3
 
 loop4:
-	MOVQ         peaks+40(FP), SI
-	VBROADCASTSS (SI)(DX*1), Y0
-	VBROADCASTSS constants<>+416(SB), Y1
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSS (R10)(R8*1), Y0
+	VBROADCASTSS constants<>+424(SB), Y1
 	VMAXPS       Y0, Y1, Y0
-	VBROADCASTSS constants<>+264(SB), Y1
+	VBROADCASTSS constants<>+280(SB), Y1
 	VMOVAPS      Y1, Y2
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         DI, R8
-	SUBQ         $+64, R8
-	CMPQ         SI, R8
+	MOVQ         $+0, R10
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x02, R11
+	MOVQ         R11, R12
+	SUBQ         $+64, R12
+	CMPQ         R10, R12
 	JGT          skip5
 
 loop6:
-	VMOVUPS      (AX)(SI*1), Y3
-	VMOVUPS      32(AX)(SI*1), Y4
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip8
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	VMOVUPS    32(CX), Y3
+	VMOVNTPS   Y3, 32(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS      (DX)(R10*1), Y3
+	VMOVUPS      32(DX)(R10*1), Y4
 	VSUBPS       Y0, Y3, Y3
 	VSUBPS       Y0, Y4, Y4
-	VBROADCASTSS constants<>+420(SB), Y5
-	VMINPS       Y3, Y5, Y3
-	VMINPS       Y4, Y5, Y4
-	VBROADCASTSS constants<>+424(SB), Y5
+	VBROADCASTSS constants<>+428(SB), Y5
 	VCMPPS       $0x15, Y5, Y3, Y6
 	VCMPPS       $0x15, Y5, Y4, Y5
 	VANDPS       Y3, Y6, Y3
 	VANDPS       Y4, Y5, Y4
-	VBROADCASTSS constants<>+428(SB), Y7
-	VBROADCASTSS constants<>+432(SB), Y8
+	VBROADCASTSS constants<>+432(SB), Y7
+	VBROADCASTSS constants<>+436(SB), Y8
 	VMOVAPS      Y7, Y9
 	VFMADD231PS  Y8, Y3, Y9
 	VFMADD213PS  Y7, Y4, Y8
 	VSUBPS       Y7, Y9, Y10
 	VSUBPS       Y7, Y8, Y7
-	VBROADCASTSS constants<>+436(SB), Y11
-	VBROADCASTSS constants<>+440(SB), Y12
+	VBROADCASTSS constants<>+440(SB), Y11
+	VBROADCASTSS constants<>+444(SB), Y12
 	VFNMADD231PS Y12, Y10, Y3
 	VFNMADD231PS Y12, Y7, Y4
 	VFNMADD231PS Y11, Y10, Y3
 	VFNMADD231PS Y11, Y7, Y4
-	VBROADCASTSS constants<>+444(SB), Y7
-	VBROADCASTSS constants<>+448(SB), Y10
+	VBROADCASTSS constants<>+448(SB), Y7
+	VBROADCASTSS constants<>+452(SB), Y10
 	VMOVAPS      Y10, Y11
 	VFMADD231PS  Y3, Y7, Y11
 	VFMADD231PS  Y4, Y7, Y10
-	VBROADCASTSS constants<>+452(SB), Y7
+	VBROADCASTSS constants<>+456(SB), Y7
 	VFMADD213PS  Y7, Y3, Y11
 	VFMADD231PS  Y4, Y10, Y7
-	VBROADCASTSS constants<>+456(SB), Y10
-	VFMADD213PS  Y10, Y3, Y11
-	VFMADD231PS  Y4, Y7, Y10
-	VBROADCASTSS constants<>+460(SB), Y7
-	VFMADD213PS  Y7, Y3, Y11
-	VFMADD231PS  Y4, Y10, Y7
-	VBROADCASTSS constants<>+464(SB), Y10
+	VBROADCASTSS constants<>+460(SB), Y10
 	VFMADD213PS  Y10, Y3, Y11
 	VFMADD231PS  Y4, Y7, Y10
 	VBROADCASTSS constants<>+464(SB), Y7
+	VFMADD213PS  Y7, Y3, Y11
+	VFMADD231PS  Y4, Y10, Y7
+	VBROADCASTSS constants<>+468(SB), Y10
+	VFMADD213PS  Y10, Y3, Y11
+	VFMADD231PS  Y4, Y7, Y10
+	VBROADCASTSS constants<>+468(SB), Y7
 	VFMADD213PS  Y7, Y3, Y11
 	VFMADD231PS  Y4, Y10, Y7
 	VPSRLD       $0x01, Y9, Y3
@@ -1548,48 +2152,71 @@ loop6:
 	VMULPS       Y4, Y7, Y4
 	VANDPS       Y3, Y6, Y3
 	VANDPS       Y4, Y5, Y4
-	VMOVUPS      Y3, (CX)(SI*1)
-	VMOVUPS      Y4, 32(CX)(SI*1)
+	VMOVUPS      Y3, (SI)(R10*1)
+	VMOVUPS      Y4, 32(SI)(R10*1)
 	VADDPS       Y3, Y2, Y2
 	VADDPS       Y4, Y1, Y1
-	ADDQ         $+64, SI
-	CMPQ         SI, R8
+	ADDQ         $+64, R10
+	CMPQ         R10, R12
 	JLE          loop6
 
 skip5:
-	MOVQ DI, R8
-	SUBQ $+32, R8
-	CMPQ SI, R8
-	JGT  skip7
+	MOVQ R11, R12
+	SUBQ $+32, R12
+	CMPQ R10, R12
+	JGT  skip11
 
-loop8:
-	VMOVUPS      (AX)(SI*1), Y3
+loop12:
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, BX
+	JGT        skip14
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS      (DX)(R10*1), Y3
 	VSUBPS       Y0, Y3, Y3
-	VBROADCASTSS constants<>+420(SB), Y4
-	VMINPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+424(SB), Y4
+	VBROADCASTSS constants<>+428(SB), Y4
 	VCMPPS       $0x15, Y4, Y3, Y4
 	VANDPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+428(SB), Y5
-	VBROADCASTSS constants<>+432(SB), Y6
+	VBROADCASTSS constants<>+432(SB), Y5
+	VBROADCASTSS constants<>+436(SB), Y6
 	VFMADD213PS  Y5, Y3, Y6
 	VSUBPS       Y5, Y6, Y5
-	VBROADCASTSS constants<>+436(SB), Y7
-	VBROADCASTSS constants<>+440(SB), Y8
+	VBROADCASTSS constants<>+440(SB), Y7
+	VBROADCASTSS constants<>+444(SB), Y8
 	VFNMADD231PS Y8, Y5, Y3
 	VFNMADD231PS Y7, Y5, Y3
-	VBROADCASTSS constants<>+444(SB), Y5
-	VBROADCASTSS constants<>+448(SB), Y7
+	VBROADCASTSS constants<>+448(SB), Y5
+	VBROADCASTSS constants<>+452(SB), Y7
 	VFMADD231PS  Y3, Y5, Y7
-	VBROADCASTSS constants<>+452(SB), Y5
+	VBROADCASTSS constants<>+456(SB), Y5
 	VFMADD231PS  Y3, Y7, Y5
-	VBROADCASTSS constants<>+456(SB), Y7
-	VFMADD231PS  Y3, Y5, Y7
-	VBROADCASTSS constants<>+460(SB), Y5
-	VFMADD231PS  Y3, Y7, Y5
-	VBROADCASTSS constants<>+464(SB), Y7
+	VBROADCASTSS constants<>+460(SB), Y7
 	VFMADD231PS  Y3, Y5, Y7
 	VBROADCASTSS constants<>+464(SB), Y5
+	VFMADD231PS  Y3, Y7, Y5
+	VBROADCASTSS constants<>+468(SB), Y7
+	VFMADD231PS  Y3, Y5, Y7
+	VBROADCASTSS constants<>+468(SB), Y5
 	VFMADD231PS  Y3, Y7, Y5
 	VPSRLD       $0x01, Y6, Y3
 	VPSUBD       Y3, Y6, Y6
@@ -1598,46 +2225,69 @@ loop8:
 	VPSLLD       $0x17, Y3, Y3
 	VMULPS       Y3, Y5, Y3
 	VANDPS       Y3, Y4, Y3
-	VMOVUPS      Y3, (CX)(SI*1)
+	VMOVUPS      Y3, (SI)(R10*1)
 	VADDPS       Y3, Y2, Y2
-	ADDQ         $+32, SI
-	CMPQ         SI, R8
-	JLE          loop8
+	ADDQ         $+32, R10
+	CMPQ         R10, R12
+	JLE          loop12
 
-skip7:
-	CMPQ         SI, DI
-	JGE          skip9
-	SUBQ         SI, DI
-	LEAQ         constants<>+224(SB), R8
-	SUBQ         DI, R8
-	VMOVUPS      (R8), Y3
-	VMASKMOVPS   (AX)(SI*1), Y3, Y4
+skip11:
+	CMPQ       R10, R11
+	JGE        skip17
+	SUBQ       R10, R11
+	LEAQ       constants<>+224(SB), R12
+	SUBQ       R11, R12
+	VMOVUPS    (R12), Y3
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip19
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMASKMOVPS   (DX)(R10*1), Y3, Y4
 	VSUBPS       Y0, Y4, Y0
-	VBROADCASTSS constants<>+420(SB), Y4
-	VMINPS       Y0, Y4, Y0
-	VBROADCASTSS constants<>+424(SB), Y4
+	VBROADCASTSS constants<>+428(SB), Y4
 	VCMPPS       $0x15, Y4, Y0, Y4
 	VANDPS       Y0, Y4, Y0
-	VBROADCASTSS constants<>+428(SB), Y5
-	VBROADCASTSS constants<>+432(SB), Y6
+	VBROADCASTSS constants<>+432(SB), Y5
+	VBROADCASTSS constants<>+436(SB), Y6
 	VFMADD213PS  Y5, Y0, Y6
 	VSUBPS       Y5, Y6, Y5
-	VBROADCASTSS constants<>+436(SB), Y7
-	VBROADCASTSS constants<>+440(SB), Y8
+	VBROADCASTSS constants<>+440(SB), Y7
+	VBROADCASTSS constants<>+444(SB), Y8
 	VFNMADD231PS Y8, Y5, Y0
 	VFNMADD231PS Y7, Y5, Y0
-	VBROADCASTSS constants<>+444(SB), Y5
-	VBROADCASTSS constants<>+448(SB), Y7
+	VBROADCASTSS constants<>+448(SB), Y5
+	VBROADCASTSS constants<>+452(SB), Y7
 	VFMADD231PS  Y0, Y5, Y7
-	VBROADCASTSS constants<>+452(SB), Y5
+	VBROADCASTSS constants<>+456(SB), Y5
 	VFMADD231PS  Y0, Y7, Y5
-	VBROADCASTSS constants<>+456(SB), Y7
-	VFMADD231PS  Y0, Y5, Y7
-	VBROADCASTSS constants<>+460(SB), Y5
-	VFMADD231PS  Y0, Y7, Y5
-	VBROADCASTSS constants<>+464(SB), Y7
+	VBROADCASTSS constants<>+460(SB), Y7
 	VFMADD231PS  Y0, Y5, Y7
 	VBROADCASTSS constants<>+464(SB), Y5
+	VFMADD231PS  Y0, Y7, Y5
+	VBROADCASTSS constants<>+468(SB), Y7
+	VFMADD231PS  Y0, Y5, Y7
+	VBROADCASTSS constants<>+468(SB), Y5
 	VFMADD231PS  Y0, Y7, Y5
 	VPSRLD       $0x01, Y6, Y0
 	VPSUBD       Y0, Y6, Y6
@@ -1646,11 +2296,11 @@ skip7:
 	VPSLLD       $0x17, Y0, Y0
 	VMULPS       Y0, Y5, Y0
 	VANDPS       Y0, Y4, Y0
-	VMASKMOVPS   Y0, Y3, (CX)(SI*1)
+	VMASKMOVPS   Y0, Y3, (SI)(R10*1)
 	VADDPS       Y0, Y2, Y0
 	VBLENDVPS    Y3, Y0, Y2, Y2
 
-skip9:
+skip17:
 	VADDPS     Y1, Y2, Y0
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
@@ -1661,92 +2311,120 @@ skip9:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	MOVQ       sums+64(FP), SI
-	VMOVSS     X0, (SI)(DX*1)
-	MOVQ       srcStride+16(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       SI, AX
-	MOVQ       dstStride+56(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       SI, CX
-	ADDQ       $+4, DX
-	CMPQ       DX, BX
+	MOVQ       sums+64(FP), R10
+	VMOVSS     X0, (R10)(R8*1)
+	MOVQ       srcStride+16(FP), R10
+	SHLQ       $0x02, R10
+	ADDQ       R10, DX
+	MOVQ       dstStride+56(FP), R10
+	SHLQ       $0x02, R10
+	ADDQ       R10, SI
+	MOVQ       aheadStride+80(FP), R10
+	SHLQ       $0x02, R10
+	ADDQ       R10, DI
+	ADDQ       $+4, R8
+	CMPQ       R8, R9
 	JLT        loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), AX
-	MOVQ AX, BX
-	SHLQ $0x02, BX
-	MOVQ BX, SI
-	SUBQ $+64, SI
-	CMPQ DX, SI
-	JGT  skip10
+	MOVQ $+0, R8
+	MOVQ n+32(FP), DX
+	MOVQ DX, R9
+	SHLQ $0x02, R9
+	MOVQ R9, R10
+	SUBQ $+64, R10
+	CMPQ R8, R10
+	JGT  skip22
 
-loop11:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(DX*1), Y0
-	VMOVUPS      32(AX)(DX*1), Y1
-	VBROADCASTSS constants<>+416(SB), Y2
+loop23:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Y0
+	VMOVUPS      32(DX)(R8*1), Y1
+	VBROADCASTSS constants<>+424(SB), Y2
 	VMAXPS       Y0, Y2, Y0
 	VMAXPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+264(SB), Y2
+	VBROADCASTSS constants<>+280(SB), Y2
 	VMOVAPS      Y2, Y3
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x02, R8
-	CMPQ         DI, R8
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x02, R12
+	CMPQ         R11, R12
+	JGE          skip24
 
-loop13:
-	VMOVUPS      (AX)(DX*1), Y4
-	VMOVUPS      32(AX)(DX*1), Y5
+loop25:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip27
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	VMOVUPS    32(CX), Y4
+	VMOVNTPS   Y4, 32(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done26
+
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
+
+loop29:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop29
+
+skip28:
+done26:
+	VMOVUPS      (DX)(R8*1), Y4
+	VMOVUPS      32(DX)(R8*1), Y5
 	VSUBPS       Y0, Y4, Y4
 	VSUBPS       Y1, Y5, Y5
-	VBROADCASTSS constants<>+420(SB), Y6
-	VMINPS       Y4, Y6, Y4
-	VMINPS       Y5, Y6, Y5
-	VBROADCASTSS constants<>+424(SB), Y6
+	VBROADCASTSS constants<>+428(SB), Y6
 	VCMPPS       $0x15, Y6, Y4, Y7
 	VCMPPS       $0x15, Y6, Y5, Y6
 	VANDPS       Y4, Y7, Y4
 	VANDPS       Y5, Y6, Y5
-	VBROADCASTSS constants<>+428(SB), Y8
-	VBROADCASTSS constants<>+432(SB), Y9
+	VBROADCASTSS constants<>+432(SB), Y8
+	VBROADCASTSS constants<>+436(SB), Y9
 	VMOVAPS      Y8, Y10
 	VFMADD231PS  Y9, Y4, Y10
 	VFMADD213PS  Y8, Y5, Y9
 	VSUBPS       Y8, Y10, Y11
 	VSUBPS       Y8, Y9, Y8
-	VBROADCASTSS constants<>+436(SB), Y12
-	VBROADCASTSS constants<>+440(SB), Y13
+	VBROADCASTSS constants<>+440(SB), Y12
+	VBROADCASTSS constants<>+444(SB), Y13
 	VFNMADD231PS Y13, Y11, Y4
 	VFNMADD231PS Y13, Y8, Y5
 	VFNMADD231PS Y12, Y11, Y4
 	VFNMADD231PS Y12, Y8, Y5
-	VBROADCASTSS constants<>+444(SB), Y8
-	VBROADCASTSS constants<>+448(SB), Y11
+	VBROADCASTSS constants<>+448(SB), Y8
+	VBROADCASTSS constants<>+452(SB), Y11
 	VMOVAPS      Y11, Y12
 	VFMADD231PS  Y4, Y8, Y12
 	VFMADD231PS  Y5, Y8, Y11
-	VBROADCASTSS constants<>+452(SB), Y8
+	VBROADCASTSS constants<>+456(SB), Y8
 	VFMADD213PS  Y8, Y4, Y12
 	VFMADD231PS  Y5, Y11, Y8
-	VBROADCASTSS constants<>+456(SB), Y11
-	VFMADD213PS  Y11, Y4, Y12
-	VFMADD231PS  Y5, Y8, Y11
-	VBROADCASTSS constants<>+460(SB), Y8
-	VFMADD213PS  Y8, Y4, Y12
-	VFMADD231PS  Y5, Y11, Y8
-	VBROADCASTSS constants<>+464(SB), Y11
+	VBROADCASTSS constants<>+460(SB), Y11
 	VFMADD213PS  Y11, Y4, Y12
 	VFMADD231PS  Y5, Y8, Y11
 	VBROADCASTSS constants<>+464(SB), Y8
+	VFMADD213PS  Y8, Y4, Y12
+	VFMADD231PS  Y5, Y11, Y8
+	VBROADCASTSS constants<>+468(SB), Y11
+	VFMADD213PS  Y11, Y4, Y12
+	VFMADD231PS  Y5, Y8, Y11
+	VBROADCASTSS constants<>+468(SB), Y8
 	VFMADD213PS  Y8, Y4, Y12
 	VFMADD231PS  Y5, Y11, Y8
 	VPSRLD       $0x01, Y10, Y4
@@ -1763,76 +2441,103 @@ loop13:
 	VMULPS       Y5, Y8, Y5
 	VANDPS       Y4, Y7, Y4
 	VANDPS       Y5, Y6, Y5
-	VMOVUPS      Y4, (CX)(DX*1)
-	VMOVUPS      Y5, 32(CX)(DX*1)
+	VMOVUPS      Y4, (SI)(R8*1)
+	VMOVUPS      Y5, 32(SI)(R8*1)
 	VADDPS       Y4, Y3, Y3
 	VADDPS       Y5, Y2, Y2
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x02, R9
-	ADDQ         R9, AX
-	MOVQ         dstStride+56(FP), R9
-	SHLQ         $0x02, R9
-	ADDQ         R9, CX
-	ADDQ         $+4, DI
-	CMPQ         DI, R8
-	JLT          loop13
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DX
+	MOVQ         dstStride+56(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, SI
+	MOVQ         aheadStride+80(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DI
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JLT          loop25
 
-skip12:
-	MOVQ    sums+64(FP), AX
-	VMOVUPS Y3, (AX)(DX*1)
-	VMOVUPS Y2, 32(AX)(DX*1)
-	ADDQ    $+64, DX
-	CMPQ    DX, SI
-	JLE     loop11
+skip24:
+	MOVQ    sums+64(FP), DX
+	VMOVUPS Y3, (DX)(R8*1)
+	VMOVUPS Y2, 32(DX)(R8*1)
+	ADDQ    $+64, R8
+	CMPQ    R8, R10
+	JLE     loop23
 
-skip10:
-	MOVQ BX, SI
-	SUBQ $+32, SI
-	CMPQ DX, SI
-	JGT  skip14
+skip22:
+	MOVQ R9, R10
+	SUBQ $+32, R10
+	CMPQ R8, R10
+	JGT  skip30
 
-loop15:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(DX*1), Y0
-	VBROADCASTSS constants<>+416(SB), Y1
+loop31:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Y0
+	VBROADCASTSS constants<>+424(SB), Y1
 	VMAXPS       Y0, Y1, Y0
-	VBROADCASTSS constants<>+264(SB), Y1
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x02, R8
-	CMPQ         DI, R8
-	JGE          skip16
+	VBROADCASTSS constants<>+280(SB), Y1
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x02, R12
+	CMPQ         R11, R12
+	JGE          skip32
 
-loop17:
-	VMOVUPS      (AX)(DX*1), Y2
+loop33:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, BX
+	JGT        skip35
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS      (DX)(R8*1), Y2
 	VSUBPS       Y0, Y2, Y2
-	VBROADCASTSS constants<>+420(SB), Y3
-	VMINPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+424(SB), Y3
+	VBROADCASTSS constants<>+428(SB), Y3
 	VCMPPS       $0x15, Y3, Y2, Y3
 	VANDPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+428(SB), Y4
-	VBROADCASTSS constants<>+432(SB), Y5
+	VBROADCASTSS constants<>+432(SB), Y4
+	VBROADCASTSS constants<>+436(SB), Y5
 	VFMADD213PS  Y4, Y2, Y5
 	VSUBPS       Y4, Y5, Y4
-	VBROADCASTSS constants<>+436(SB), Y6
-	VBROADCASTSS constants<>+440(SB), Y7
+	VBROADCASTSS constants<>+440(SB), Y6
+	VBROADCASTSS constants<>+444(SB), Y7
 	VFNMADD231PS Y7, Y4, Y2
 	VFNMADD231PS Y6, Y4, Y2
-	VBROADCASTSS constants<>+444(SB), Y4
-	VBROADCASTSS constants<>+448(SB), Y6
+	VBROADCASTSS constants<>+448(SB), Y4
+	VBROADCASTSS constants<>+452(SB), Y6
 	VFMADD231PS  Y2, Y4, Y6
-	VBROADCASTSS constants<>+452(SB), Y4
+	VBROADCASTSS constants<>+456(SB), Y4
 	VFMADD231PS  Y2, Y6, Y4
-	VBROADCASTSS constants<>+456(SB), Y6
-	VFMADD231PS  Y2, Y4, Y6
-	VBROADCASTSS constants<>+460(SB), Y4
-	VFMADD231PS  Y2, Y6, Y4
-	VBROADCASTSS constants<>+464(SB), Y6
+	VBROADCASTSS constants<>+460(SB), Y6
 	VFMADD231PS  Y2, Y4, Y6
 	VBROADCASTSS constants<>+464(SB), Y4
+	VFMADD231PS  Y2, Y6, Y4
+	VBROADCASTSS constants<>+468(SB), Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VBROADCASTSS constants<>+468(SB), Y4
 	VFMADD231PS  Y2, Y6, Y4
 	VPSRLD       $0x01, Y5, Y2
 	VPSUBD       Y2, Y5, Y5
@@ -1841,73 +2546,100 @@ loop17:
 	VPSLLD       $0x17, Y2, Y2
 	VMULPS       Y2, Y4, Y2
 	VANDPS       Y2, Y3, Y2
-	VMOVUPS      Y2, (CX)(DX*1)
+	VMOVUPS      Y2, (SI)(R8*1)
 	VADDPS       Y2, Y1, Y1
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x02, R9
-	ADDQ         R9, AX
-	MOVQ         dstStride+56(FP), R9
-	SHLQ         $0x02, R9
-	ADDQ         R9, CX
-	ADDQ         $+4, DI
-	CMPQ         DI, R8
-	JLT          loop17
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DX
+	MOVQ         dstStride+56(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, SI
+	MOVQ         aheadStride+80(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DI
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JLT          loop33
 
-skip16:
-	MOVQ    sums+64(FP), AX
-	VMOVUPS Y1, (AX)(DX*1)
-	ADDQ    $+32, DX
-	CMPQ    DX, SI
-	JLE     loop15
+skip32:
+	MOVQ    sums+64(FP), DX
+	VMOVUPS Y1, (DX)(R8*1)
+	ADDQ    $+32, R8
+	CMPQ    R8, R10
+	JLE     loop31
 
-skip14:
-	CMPQ         DX, BX
-	JGE          skip18
-	SUBQ         DX, BX
-	LEAQ         constants<>+224(SB), AX
-	SUBQ         BX, AX
-	VMOVUPS      (AX), Y0
-	MOVQ         peaks+40(FP), AX
-	VMASKMOVPS   (AX)(DX*1), Y0, Y1
-	VBROADCASTSS constants<>+416(SB), Y2
+skip30:
+	CMPQ         R8, R9
+	JGE          skip38
+	SUBQ         R8, R9
+	LEAQ         constants<>+224(SB), DX
+	SUBQ         R9, DX
+	VMOVUPS      (DX), Y0
+	MOVQ         peaks+40(FP), DX
+	VMASKMOVPS   (DX)(R8*1), Y0, Y1
+	VBROADCASTSS constants<>+424(SB), Y2
 	VMAXPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+264(SB), Y2
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         $+0, BX
-	MOVQ         m+24(FP), SI
-	SHLQ         $0x02, SI
-	CMPQ         BX, SI
-	JGE          skip19
+	VBROADCASTSS constants<>+280(SB), Y2
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x02, R10
+	CMPQ         R9, R10
+	JGE          skip39
 
-loop20:
-	VMASKMOVPS   (AX)(DX*1), Y0, Y3
+loop40:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip42
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMASKMOVPS   (DX)(R8*1), Y0, Y3
 	VSUBPS       Y1, Y3, Y3
-	VBROADCASTSS constants<>+420(SB), Y4
-	VMINPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+424(SB), Y4
+	VBROADCASTSS constants<>+428(SB), Y4
 	VCMPPS       $0x15, Y4, Y3, Y4
 	VANDPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+428(SB), Y5
-	VBROADCASTSS constants<>+432(SB), Y6
+	VBROADCASTSS constants<>+432(SB), Y5
+	VBROADCASTSS constants<>+436(SB), Y6
 	VFMADD213PS  Y5, Y3, Y6
 	VSUBPS       Y5, Y6, Y5
-	VBROADCASTSS constants<>+436(SB), Y7
-	VBROADCASTSS constants<>+440(SB), Y8
+	VBROADCASTSS constants<>+440(SB), Y7
+	VBROADCASTSS constants<>+444(SB), Y8
 	VFNMADD231PS Y8, Y5, Y3
 	VFNMADD231PS Y7, Y5, Y3
-	VBROADCASTSS constants<>+444(SB), Y5
-	VBROADCASTSS constants<>+448(SB), Y7
+	VBROADCASTSS constants<>+448(SB), Y5
+	VBROADCASTSS constants<>+452(SB), Y7
 	VFMADD231PS  Y3, Y5, Y7
-	VBROADCASTSS constants<>+452(SB), Y5
+	VBROADCASTSS constants<>+456(SB), Y5
 	VFMADD231PS  Y3, Y7, Y5
-	VBROADCASTSS constants<>+456(SB), Y7
-	VFMADD231PS  Y3, Y5, Y7
-	VBROADCASTSS constants<>+460(SB), Y5
-	VFMADD231PS  Y3, Y7, Y5
-	VBROADCASTSS constants<>+464(SB), Y7
+	VBROADCASTSS constants<>+460(SB), Y7
 	VFMADD231PS  Y3, Y5, Y7
 	VBROADCASTSS constants<>+464(SB), Y5
+	VFMADD231PS  Y3, Y7, Y5
+	VBROADCASTSS constants<>+468(SB), Y7
+	VFMADD231PS  Y3, Y5, Y7
+	VBROADCASTSS constants<>+468(SB), Y5
 	VFMADD231PS  Y3, Y7, Y5
 	VPSRLD       $0x01, Y6, Y3
 	VPSUBD       Y3, Y6, Y6
@@ -1916,123 +2648,169 @@ loop20:
 	VPSLLD       $0x17, Y3, Y3
 	VMULPS       Y3, Y5, Y3
 	VANDPS       Y3, Y4, Y3
-	VMASKMOVPS   Y3, Y0, (CX)(DX*1)
+	VMASKMOVPS   Y3, Y0, (SI)(R8*1)
 	VADDPS       Y3, Y2, Y2
-	MOVQ         srcStride+16(FP), DI
-	SHLQ         $0x02, DI
-	ADDQ         DI, AX
-	MOVQ         dstStride+56(FP), DI
-	SHLQ         $0x02, DI
-	ADDQ         DI, CX
-	ADDQ         $+4, BX
-	CMPQ         BX, SI
-	JLT          loop20
+	MOVQ         srcStride+16(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, DX
+	MOVQ         dstStride+56(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, SI
+	MOVQ         aheadStride+80(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, DI
+	ADDQ         $+4, R9
+	CMPQ         R9, R10
+	JLT          loop40
 
-skip19:
-	MOVQ       sums+64(FP), AX
-	VMASKMOVPS Y2, Y0, (AX)(DX*1)
+skip39:
+	MOVQ       sums+64(FP), DX
+	VMASKMOVPS Y2, Y0, (DX)(R8*1)
 
-skip18:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Y0
+	VMOVNTPS Y0, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func expTailAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte)
-TEXT ·expTailAVX2F64(SB), NOSPLIT, $0-64
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
-	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ $+0, CX
-	MOVQ m+24(FP), DX
+// func expTailAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·expTailAVX2F64(SB), NOSPLIT, $0-104
+	MOVQ to+80(FP), AX
+	MOVQ from+88(FP), CX
+	MOVQ toLen+96(FP), DX
 	SHLQ $0x03, DX
-	CMPQ CX, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
+	JNE  skip2
+	MOVQ src+8(FP), DX
+	MOVQ ahead+64(FP), SI
+	MOVQ $+0, DI
+	MOVQ m+24(FP), R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
 	JGE  skip3
 
 loop4:
-	MOVQ         peaks+40(FP), BX
-	VBROADCASTSD (BX)(CX*1), Y0
-	VBROADCASTSD constants<>+256(SB), Y1
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSD (R9)(DI*1), Y0
+	VBROADCASTSD constants<>+272(SB), Y1
 	VMOVAPS      Y1, Y2
-	VBROADCASTSD constants<>+256(SB), Y3
+	VBROADCASTSD constants<>+272(SB), Y3
 	VMOVAPS      Y3, Y4
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         SI, DI
-	SUBQ         $+64, DI
-	CMPQ         BX, DI
+	MOVQ         $+0, R9
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         R10, R11
+	SUBQ         $+64, R11
+	CMPQ         R9, R11
 	JGT          skip5
 
 loop6:
-	VMOVUPS      (AX)(BX*1), Y5
-	VMOVUPS      32(AX)(BX*1), Y6
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
+	JGT        skip8
+	VMOVUPS    (CX), Y5
+	VMOVNTPS   Y5, (AX)
+	VMOVUPS    32(CX), Y5
+	VMOVNTPS   Y5, 32(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Y5
+	VMOVNTPS Y5, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS      (DX)(R9*1), Y5
+	VMOVUPS      32(DX)(R9*1), Y6
 	VCMPPD       $0x04, Y0, Y5, Y7
 	VCMPPD       $0x04, Y0, Y6, Y8
 	VXORPS       Y9, Y9, Y9
-	VBROADCASTSD constants<>+408(SB), Y10
+	VBROADCASTSD constants<>+416(SB), Y10
 	VBLENDVPD    Y7, Y9, Y10, Y11
 	VBLENDVPD    Y8, Y9, Y10, Y9
 	VADDPD       Y11, Y2, Y2
 	VADDPD       Y9, Y1, Y1
 	VSUBPD       Y0, Y5, Y5
 	VSUBPD       Y0, Y6, Y6
-	VBROADCASTSD constants<>+280(SB), Y9
-	VMINPD       Y5, Y9, Y5
-	VMINPD       Y6, Y9, Y6
-	VBROADCASTSD constants<>+288(SB), Y9
+	VBROADCASTSD constants<>+296(SB), Y9
 	VCMPPD       $0x15, Y9, Y5, Y10
 	VCMPPD       $0x15, Y9, Y6, Y9
 	VANDPD       Y10, Y7, Y7
 	VANDPD       Y9, Y8, Y8
 	VANDPD       Y5, Y7, Y5
 	VANDPD       Y6, Y8, Y6
-	VBROADCASTSD constants<>+296(SB), Y9
-	VBROADCASTSD constants<>+304(SB), Y10
+	VBROADCASTSD constants<>+304(SB), Y9
+	VBROADCASTSD constants<>+312(SB), Y10
 	VMOVAPS      Y9, Y11
 	VFMADD231PD  Y10, Y5, Y11
 	VFMADD213PD  Y9, Y6, Y10
 	VSUBPD       Y9, Y11, Y12
 	VSUBPD       Y9, Y10, Y9
-	VBROADCASTSD constants<>+312(SB), Y13
-	VBROADCASTSD constants<>+320(SB), Y14
+	VBROADCASTSD constants<>+320(SB), Y13
+	VBROADCASTSD constants<>+328(SB), Y14
 	VFNMADD231PD Y14, Y12, Y5
 	VFNMADD231PD Y14, Y9, Y6
 	VFNMADD231PD Y13, Y12, Y5
 	VFNMADD231PD Y13, Y9, Y6
-	VBROADCASTSD constants<>+328(SB), Y9
-	VBROADCASTSD constants<>+336(SB), Y12
+	VBROADCASTSD constants<>+336(SB), Y9
+	VBROADCASTSD constants<>+344(SB), Y12
 	VMOVAPS      Y12, Y13
 	VFMADD231PD  Y5, Y9, Y13
 	VFMADD231PD  Y6, Y9, Y12
-	VBROADCASTSD constants<>+344(SB), Y9
+	VBROADCASTSD constants<>+352(SB), Y9
 	VFMADD213PD  Y9, Y5, Y13
 	VFMADD231PD  Y6, Y12, Y9
-	VBROADCASTSD constants<>+352(SB), Y12
+	VBROADCASTSD constants<>+360(SB), Y12
 	VFMADD213PD  Y12, Y5, Y13
 	VFMADD231PD  Y6, Y9, Y12
-	VBROADCASTSD constants<>+360(SB), Y9
+	VBROADCASTSD constants<>+368(SB), Y9
 	VFMADD213PD  Y9, Y5, Y13
 	VFMADD231PD  Y6, Y12, Y9
-	VBROADCASTSD constants<>+368(SB), Y12
+	VBROADCASTSD constants<>+376(SB), Y12
 	VFMADD213PD  Y12, Y5, Y13
 	VFMADD231PD  Y6, Y9, Y12
-	VBROADCASTSD constants<>+376(SB), Y9
+	VBROADCASTSD constants<>+384(SB), Y9
 	VFMADD213PD  Y9, Y5, Y13
 	VFMADD231PD  Y6, Y12, Y9
-	VBROADCASTSD constants<>+384(SB), Y12
+	VBROADCASTSD constants<>+392(SB), Y12
 	VFMADD213PD  Y12, Y5, Y13
 	VFMADD231PD  Y6, Y9, Y12
-	VBROADCASTSD constants<>+392(SB), Y9
-	VFMADD213PD  Y9, Y5, Y13
-	VFMADD231PD  Y6, Y12, Y9
-	VBROADCASTSD constants<>+400(SB), Y12
-	VFMADD213PD  Y12, Y5, Y13
-	VFMADD231PD  Y6, Y9, Y12
-	VBROADCASTSD constants<>+408(SB), Y9
+	VBROADCASTSD constants<>+400(SB), Y9
 	VFMADD213PD  Y9, Y5, Y13
 	VFMADD231PD  Y6, Y12, Y9
 	VBROADCASTSD constants<>+408(SB), Y12
+	VFMADD213PD  Y12, Y5, Y13
+	VFMADD231PD  Y6, Y9, Y12
+	VBROADCASTSD constants<>+416(SB), Y9
+	VFMADD213PD  Y9, Y5, Y13
+	VFMADD231PD  Y6, Y12, Y9
+	VBROADCASTSD constants<>+416(SB), Y12
 	VFMADD213PD  Y12, Y5, Y13
 	VFMADD231PD  Y6, Y9, Y12
 	VPSRLQ       $0x01, Y11, Y5
@@ -2051,60 +2829,83 @@ loop6:
 	VANDPD       Y6, Y8, Y6
 	VADDPD       Y5, Y4, Y4
 	VADDPD       Y6, Y3, Y3
-	ADDQ         $+64, BX
-	CMPQ         BX, DI
+	ADDQ         $+64, R9
+	CMPQ         R9, R11
 	JLE          loop6
 
 skip5:
-	MOVQ SI, DI
-	SUBQ $+32, DI
-	CMPQ BX, DI
-	JGT  skip7
+	MOVQ R10, R11
+	SUBQ $+32, R11
+	CMPQ R9, R11
+	JGT  skip11
 
-loop8:
-	VMOVUPS      (AX)(BX*1), Y5
+loop12:
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+32, R12
+	CMPQ       R12, BX
+	JGT        skip14
+	VMOVUPS    (CX), Y5
+	VMOVNTPS   Y5, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Y5
+	VMOVNTPS Y5, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS      (DX)(R9*1), Y5
 	VCMPPD       $0x04, Y0, Y5, Y6
 	VXORPS       Y7, Y7, Y7
-	VBROADCASTSD constants<>+408(SB), Y8
+	VBROADCASTSD constants<>+416(SB), Y8
 	VBLENDVPD    Y6, Y7, Y8, Y7
 	VADDPD       Y7, Y2, Y2
 	VSUBPD       Y0, Y5, Y5
-	VBROADCASTSD constants<>+280(SB), Y7
-	VMINPD       Y5, Y7, Y5
-	VBROADCASTSD constants<>+288(SB), Y7
+	VBROADCASTSD constants<>+296(SB), Y7
 	VCMPPD       $0x15, Y7, Y5, Y7
 	VANDPD       Y7, Y6, Y6
 	VANDPD       Y5, Y6, Y5
-	VBROADCASTSD constants<>+296(SB), Y7
-	VBROADCASTSD constants<>+304(SB), Y8
+	VBROADCASTSD constants<>+304(SB), Y7
+	VBROADCASTSD constants<>+312(SB), Y8
 	VFMADD213PD  Y7, Y5, Y8
 	VSUBPD       Y7, Y8, Y7
-	VBROADCASTSD constants<>+312(SB), Y9
-	VBROADCASTSD constants<>+320(SB), Y10
+	VBROADCASTSD constants<>+320(SB), Y9
+	VBROADCASTSD constants<>+328(SB), Y10
 	VFNMADD231PD Y10, Y7, Y5
 	VFNMADD231PD Y9, Y7, Y5
-	VBROADCASTSD constants<>+328(SB), Y7
-	VBROADCASTSD constants<>+336(SB), Y9
+	VBROADCASTSD constants<>+336(SB), Y7
+	VBROADCASTSD constants<>+344(SB), Y9
 	VFMADD231PD  Y5, Y7, Y9
-	VBROADCASTSD constants<>+344(SB), Y7
+	VBROADCASTSD constants<>+352(SB), Y7
 	VFMADD231PD  Y5, Y9, Y7
-	VBROADCASTSD constants<>+352(SB), Y9
+	VBROADCASTSD constants<>+360(SB), Y9
 	VFMADD231PD  Y5, Y7, Y9
-	VBROADCASTSD constants<>+360(SB), Y7
+	VBROADCASTSD constants<>+368(SB), Y7
 	VFMADD231PD  Y5, Y9, Y7
-	VBROADCASTSD constants<>+368(SB), Y9
+	VBROADCASTSD constants<>+376(SB), Y9
 	VFMADD231PD  Y5, Y7, Y9
-	VBROADCASTSD constants<>+376(SB), Y7
+	VBROADCASTSD constants<>+384(SB), Y7
 	VFMADD231PD  Y5, Y9, Y7
-	VBROADCASTSD constants<>+384(SB), Y9
+	VBROADCASTSD constants<>+392(SB), Y9
 	VFMADD231PD  Y5, Y7, Y9
-	VBROADCASTSD constants<>+392(SB), Y7
-	VFMADD231PD  Y5, Y9, Y7
-	VBROADCASTSD constants<>+400(SB), Y9
-	VFMADD231PD  Y5, Y7, Y9
-	VBROADCASTSD constants<>+408(SB), Y7
+	VBROADCASTSD constants<>+400(SB), Y7
 	VFMADD231PD  Y5, Y9, Y7
 	VBROADCASTSD constants<>+408(SB), Y9
+	VFMADD231PD  Y5, Y7, Y9
+	VBROADCASTSD constants<>+416(SB), Y7
+	VFMADD231PD  Y5, Y9, Y7
+	VBROADCASTSD constants<>+416(SB), Y9
 	VFMADD231PD  Y5, Y7, Y9
 	VPSRLQ       $0x01, Y8, Y5
 	VPSUBQ       Y5, Y8, Y7
@@ -2114,61 +2915,84 @@ loop8:
 	VMULPD       Y5, Y7, Y5
 	VANDPD       Y5, Y6, Y5
 	VADDPD       Y5, Y4, Y4
-	ADDQ         $+32, BX
-	CMPQ         BX, DI
-	JLE          loop8
+	ADDQ         $+32, R9
+	CMPQ         R9, R11
+	JLE          loop12
 
-skip7:
-	CMPQ         BX, SI
-	JGE          skip9
-	SUBQ         BX, SI
-	LEAQ         constants<>+96(SB), DI
-	SUBQ         SI, DI
-	VMOVUPS      (DI), Y5
-	VMASKMOVPD   (AX)(BX*1), Y5, Y6
+skip11:
+	CMPQ       R9, R10
+	JGE        skip17
+	SUBQ       R9, R10
+	LEAQ       constants<>+96(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y5
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip19
+	VMOVUPS    (CX), Y6
+	VMOVNTPS   Y6, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Y6
+	VMOVNTPS Y6, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMASKMOVPD   (DX)(R9*1), Y5, Y6
 	VCMPPD       $0x04, Y0, Y6, Y7
 	VXORPS       Y8, Y8, Y8
-	VBROADCASTSD constants<>+408(SB), Y9
+	VBROADCASTSD constants<>+416(SB), Y9
 	VBLENDVPD    Y7, Y8, Y9, Y8
 	VADDPD       Y8, Y2, Y8
 	VBLENDVPD    Y5, Y8, Y2, Y2
 	VSUBPD       Y0, Y6, Y0
-	VBROADCASTSD constants<>+280(SB), Y6
-	VMINPD       Y0, Y6, Y0
-	VBROADCASTSD constants<>+288(SB), Y6
+	VBROADCASTSD constants<>+296(SB), Y6
 	VCMPPD       $0x15, Y6, Y0, Y6
 	VANDPD       Y6, Y7, Y6
 	VANDPD       Y0, Y6, Y0
-	VBROADCASTSD constants<>+296(SB), Y7
-	VBROADCASTSD constants<>+304(SB), Y8
+	VBROADCASTSD constants<>+304(SB), Y7
+	VBROADCASTSD constants<>+312(SB), Y8
 	VFMADD213PD  Y7, Y0, Y8
 	VSUBPD       Y7, Y8, Y7
-	VBROADCASTSD constants<>+312(SB), Y9
-	VBROADCASTSD constants<>+320(SB), Y10
+	VBROADCASTSD constants<>+320(SB), Y9
+	VBROADCASTSD constants<>+328(SB), Y10
 	VFNMADD231PD Y10, Y7, Y0
 	VFNMADD231PD Y9, Y7, Y0
-	VBROADCASTSD constants<>+328(SB), Y7
-	VBROADCASTSD constants<>+336(SB), Y9
+	VBROADCASTSD constants<>+336(SB), Y7
+	VBROADCASTSD constants<>+344(SB), Y9
 	VFMADD231PD  Y0, Y7, Y9
-	VBROADCASTSD constants<>+344(SB), Y7
+	VBROADCASTSD constants<>+352(SB), Y7
 	VFMADD231PD  Y0, Y9, Y7
-	VBROADCASTSD constants<>+352(SB), Y9
+	VBROADCASTSD constants<>+360(SB), Y9
 	VFMADD231PD  Y0, Y7, Y9
-	VBROADCASTSD constants<>+360(SB), Y7
+	VBROADCASTSD constants<>+368(SB), Y7
 	VFMADD231PD  Y0, Y9, Y7
-	VBROADCASTSD constants<>+368(SB), Y9
+	VBROADCASTSD constants<>+376(SB), Y9
 	VFMADD231PD  Y0, Y7, Y9
-	VBROADCASTSD constants<>+376(SB), Y7
+	VBROADCASTSD constants<>+384(SB), Y7
 	VFMADD231PD  Y0, Y9, Y7
-	VBROADCASTSD constants<>+384(SB), Y9
+	VBROADCASTSD constants<>+392(SB), Y9
 	VFMADD231PD  Y0, Y7, Y9
-	VBROADCASTSD constants<>+392(SB), Y7
-	VFMADD231PD  Y0, Y9, Y7
-	VBROADCASTSD constants<>+400(SB), Y9
-	VFMADD231PD  Y0, Y7, Y9
-	VBROADCASTSD constants<>+408(SB), Y7
+	VBROADCASTSD constants<>+400(SB), Y7
 	VFMADD231PD  Y0, Y9, Y7
 	VBROADCASTSD constants<>+408(SB), Y9
+	VFMADD231PD  Y0, Y7, Y9
+	VBROADCASTSD constants<>+416(SB), Y7
+	VFMADD231PD  Y0, Y9, Y7
+	VBROADCASTSD constants<>+416(SB), Y9
 	VFMADD231PD  Y0, Y7, Y9
 	VPSRLQ       $0x01, Y8, Y0
 	VPSUBQ       Y0, Y8, Y7
@@ -2180,7 +3004,7 @@ skip7:
 	VADDPD       Y0, Y4, Y0
 	VBLENDVPD    Y5, Y0, Y4, Y4
 
-skip9:
+skip17:
 	VADDPD     Y1, Y2, Y0
 	VUNPCKLPD  Y0, Y0, Y1
 	VUNPCKHPD  Y0, Y0, Y0
@@ -2188,8 +3012,8 @@ skip9:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	MOVQ       ties+48(FP), BX
-	VMOVSD     X0, (BX)(CX*1)
+	MOVQ       ties+48(FP), R9
+	VMOVSD     X0, (R9)(DI*1)
 	VADDPD     Y3, Y4, Y0
 	VUNPCKLPD  Y0, Y0, Y1
 	VUNPCKHPD  Y0, Y0, Y0
@@ -2197,112 +3021,140 @@ skip9:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	MOVQ       tails+56(FP), BX
-	VMOVSD     X0, (BX)(CX*1)
-	MOVQ       srcStride+16(FP), BX
-	SHLQ       $0x03, BX
-	ADDQ       BX, AX
-	ADDQ       $+8, CX
-	CMPQ       CX, DX
+	MOVQ       tails+56(FP), R9
+	VMOVSD     X0, (R9)(DI*1)
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, DX
+	MOVQ       aheadStride+72(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, SI
+	ADDQ       $+8, DI
+	CMPQ       DI, R8
 	JLT        loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, CX
-	MOVQ n+32(FP), AX
-	MOVQ AX, DX
-	SHLQ $0x03, DX
-	MOVQ DX, BX
-	SUBQ $+64, BX
-	CMPQ CX, BX
-	JGT  skip10
+	MOVQ $+0, DI
+	MOVQ n+32(FP), DX
+	MOVQ DX, R8
+	SHLQ $0x03, R8
+	MOVQ R8, R9
+	SUBQ $+64, R9
+	CMPQ DI, R9
+	JGT  skip22
 
-loop11:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(CX*1), Y0
-	VMOVUPS      32(AX)(CX*1), Y1
-	VBROADCASTSD constants<>+256(SB), Y2
+loop23:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(DI*1), Y0
+	VMOVUPS      32(DX)(DI*1), Y1
+	VBROADCASTSD constants<>+272(SB), Y2
 	VMOVAPS      Y2, Y3
-	VBROADCASTSD constants<>+256(SB), Y4
+	VBROADCASTSD constants<>+272(SB), Y4
 	VMOVAPS      Y4, Y5
-	MOVQ         src+8(FP), AX
-	MOVQ         $+0, SI
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x03, DI
-	CMPQ         SI, DI
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R10
+	MOVQ         m+24(FP), R11
+	SHLQ         $0x03, R11
+	CMPQ         R10, R11
+	JGE          skip24
 
-loop13:
-	VMOVUPS      (AX)(CX*1), Y6
-	VMOVUPS      32(AX)(CX*1), Y7
+loop25:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
+	JGT        skip27
+	VMOVUPS    (CX), Y6
+	VMOVNTPS   Y6, (AX)
+	VMOVUPS    32(CX), Y6
+	VMOVNTPS   Y6, 32(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done26
+
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
+
+loop29:
+	VMOVUPS  (CX), Y6
+	VMOVNTPS Y6, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop29
+
+skip28:
+done26:
+	VMOVUPS      (DX)(DI*1), Y6
+	VMOVUPS      32(DX)(DI*1), Y7
 	VCMPPD       $0x04, Y0, Y6, Y8
 	VCMPPD       $0x04, Y1, Y7, Y9
 	VXORPS       Y10, Y10, Y10
-	VBROADCASTSD constants<>+408(SB), Y11
+	VBROADCASTSD constants<>+416(SB), Y11
 	VBLENDVPD    Y8, Y10, Y11, Y12
 	VBLENDVPD    Y9, Y10, Y11, Y10
 	VADDPD       Y12, Y3, Y3
 	VADDPD       Y10, Y2, Y2
 	VSUBPD       Y0, Y6, Y6
 	VSUBPD       Y1, Y7, Y7
-	VBROADCASTSD constants<>+280(SB), Y10
-	VMINPD       Y6, Y10, Y6
-	VMINPD       Y7, Y10, Y7
-	VBROADCASTSD constants<>+288(SB), Y10
+	VBROADCASTSD constants<>+296(SB), Y10
 	VCMPPD       $0x15, Y10, Y6, Y11
 	VCMPPD       $0x15, Y10, Y7, Y10
 	VANDPD       Y11, Y8, Y8
 	VANDPD       Y10, Y9, Y9
 	VANDPD       Y6, Y8, Y6
 	VANDPD       Y7, Y9, Y7
-	VBROADCASTSD constants<>+296(SB), Y10
-	VBROADCASTSD constants<>+304(SB), Y11
+	VBROADCASTSD constants<>+304(SB), Y10
+	VBROADCASTSD constants<>+312(SB), Y11
 	VMOVAPS      Y10, Y12
 	VFMADD231PD  Y11, Y6, Y12
 	VFMADD213PD  Y10, Y7, Y11
 	VSUBPD       Y10, Y12, Y13
 	VSUBPD       Y10, Y11, Y10
-	VBROADCASTSD constants<>+312(SB), Y14
-	VBROADCASTSD constants<>+320(SB), Y15
+	VBROADCASTSD constants<>+320(SB), Y14
+	VBROADCASTSD constants<>+328(SB), Y15
 	VFNMADD231PD Y15, Y13, Y6
 	VFNMADD231PD Y15, Y10, Y7
 	VFNMADD231PD Y14, Y13, Y6
 	VFNMADD231PD Y14, Y10, Y7
-	VBROADCASTSD constants<>+328(SB), Y10
-	VBROADCASTSD constants<>+336(SB), Y13
+	VBROADCASTSD constants<>+336(SB), Y10
+	VBROADCASTSD constants<>+344(SB), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PD  Y6, Y10, Y14
 	VFMADD231PD  Y7, Y10, Y13
-	VBROADCASTSD constants<>+344(SB), Y10
+	VBROADCASTSD constants<>+352(SB), Y10
 	VFMADD213PD  Y10, Y6, Y14
 	VFMADD231PD  Y7, Y13, Y10
-	VBROADCASTSD constants<>+352(SB), Y13
+	VBROADCASTSD constants<>+360(SB), Y13
 	VFMADD213PD  Y13, Y6, Y14
 	VFMADD231PD  Y7, Y10, Y13
-	VBROADCASTSD constants<>+360(SB), Y10
+	VBROADCASTSD constants<>+368(SB), Y10
 	VFMADD213PD  Y10, Y6, Y14
 	VFMADD231PD  Y7, Y13, Y10
-	VBROADCASTSD constants<>+368(SB), Y13
+	VBROADCASTSD constants<>+376(SB), Y13
 	VFMADD213PD  Y13, Y6, Y14
 	VFMADD231PD  Y7, Y10, Y13
-	VBROADCASTSD constants<>+376(SB), Y10
+	VBROADCASTSD constants<>+384(SB), Y10
 	VFMADD213PD  Y10, Y6, Y14
 	VFMADD231PD  Y7, Y13, Y10
-	VBROADCASTSD constants<>+384(SB), Y13
+	VBROADCASTSD constants<>+392(SB), Y13
 	VFMADD213PD  Y13, Y6, Y14
 	VFMADD231PD  Y7, Y10, Y13
-	VBROADCASTSD constants<>+392(SB), Y10
-	VFMADD213PD  Y10, Y6, Y14
-	VFMADD231PD  Y7, Y13, Y10
-	VBROADCASTSD constants<>+400(SB), Y13
-	VFMADD213PD  Y13, Y6, Y14
-	VFMADD231PD  Y7, Y10, Y13
-	VBROADCASTSD constants<>+408(SB), Y10
+	VBROADCASTSD constants<>+400(SB), Y10
 	VFMADD213PD  Y10, Y6, Y14
 	VFMADD231PD  Y7, Y13, Y10
 	VBROADCASTSD constants<>+408(SB), Y13
+	VFMADD213PD  Y13, Y6, Y14
+	VFMADD231PD  Y7, Y10, Y13
+	VBROADCASTSD constants<>+416(SB), Y10
+	VFMADD213PD  Y10, Y6, Y14
+	VFMADD231PD  Y7, Y13, Y10
+	VBROADCASTSD constants<>+416(SB), Y13
 	VFMADD213PD  Y13, Y6, Y14
 	VFMADD231PD  Y7, Y10, Y13
 	VPSRLQ       $0x01, Y12, Y6
@@ -2321,86 +3173,113 @@ loop13:
 	VANDPD       Y7, Y9, Y7
 	VADDPD       Y6, Y5, Y5
 	VADDPD       Y7, Y4, Y4
-	MOVQ         srcStride+16(FP), R8
-	SHLQ         $0x03, R8
-	ADDQ         R8, AX
-	ADDQ         $+8, SI
-	CMPQ         SI, DI
-	JLT          loop13
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         R12, DX
+	MOVQ         aheadStride+72(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         R12, SI
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JLT          loop25
 
-skip12:
-	MOVQ    ties+48(FP), AX
-	VMOVUPS Y3, (AX)(CX*1)
-	VMOVUPS Y2, 32(AX)(CX*1)
-	MOVQ    tails+56(FP), AX
-	VMOVUPS Y5, (AX)(CX*1)
-	VMOVUPS Y4, 32(AX)(CX*1)
-	ADDQ    $+64, CX
-	CMPQ    CX, BX
-	JLE     loop11
+skip24:
+	MOVQ    ties+48(FP), DX
+	VMOVUPS Y3, (DX)(DI*1)
+	VMOVUPS Y2, 32(DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPS Y5, (DX)(DI*1)
+	VMOVUPS Y4, 32(DX)(DI*1)
+	ADDQ    $+64, DI
+	CMPQ    DI, R9
+	JLE     loop23
 
-skip10:
-	MOVQ DX, BX
-	SUBQ $+32, BX
-	CMPQ CX, BX
-	JGT  skip14
+skip22:
+	MOVQ R8, R9
+	SUBQ $+32, R9
+	CMPQ DI, R9
+	JGT  skip30
 
-loop15:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(CX*1), Y0
-	VBROADCASTSD constants<>+256(SB), Y1
-	VBROADCASTSD constants<>+256(SB), Y2
-	MOVQ         src+8(FP), AX
-	MOVQ         $+0, SI
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x03, DI
-	CMPQ         SI, DI
-	JGE          skip16
+loop31:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(DI*1), Y0
+	VBROADCASTSD constants<>+272(SB), Y1
+	VBROADCASTSD constants<>+272(SB), Y2
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R10
+	MOVQ         m+24(FP), R11
+	SHLQ         $0x03, R11
+	CMPQ         R10, R11
+	JGE          skip32
 
-loop17:
-	VMOVUPS      (AX)(CX*1), Y3
+loop33:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+32, R12
+	CMPQ       R12, BX
+	JGT        skip35
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS      (DX)(DI*1), Y3
 	VCMPPD       $0x04, Y0, Y3, Y4
 	VXORPS       Y5, Y5, Y5
-	VBROADCASTSD constants<>+408(SB), Y6
+	VBROADCASTSD constants<>+416(SB), Y6
 	VBLENDVPD    Y4, Y5, Y6, Y5
 	VADDPD       Y5, Y1, Y1
 	VSUBPD       Y0, Y3, Y3
-	VBROADCASTSD constants<>+280(SB), Y5
-	VMINPD       Y3, Y5, Y3
-	VBROADCASTSD constants<>+288(SB), Y5
+	VBROADCASTSD constants<>+296(SB), Y5
 	VCMPPD       $0x15, Y5, Y3, Y5
 	VANDPD       Y5, Y4, Y4
 	VANDPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+296(SB), Y5
-	VBROADCASTSD constants<>+304(SB), Y6
+	VBROADCASTSD constants<>+304(SB), Y5
+	VBROADCASTSD constants<>+312(SB), Y6
 	VFMADD213PD  Y5, Y3, Y6
 	VSUBPD       Y5, Y6, Y5
-	VBROADCASTSD constants<>+312(SB), Y7
-	VBROADCASTSD constants<>+320(SB), Y8
+	VBROADCASTSD constants<>+320(SB), Y7
+	VBROADCASTSD constants<>+328(SB), Y8
 	VFNMADD231PD Y8, Y5, Y3
 	VFNMADD231PD Y7, Y5, Y3
-	VBROADCASTSD constants<>+328(SB), Y5
-	VBROADCASTSD constants<>+336(SB), Y7
+	VBROADCASTSD constants<>+336(SB), Y5
+	VBROADCASTSD constants<>+344(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+344(SB), Y5
+	VBROADCASTSD constants<>+352(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+352(SB), Y7
+	VBROADCASTSD constants<>+360(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+360(SB), Y5
+	VBROADCASTSD constants<>+368(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+368(SB), Y7
+	VBROADCASTSD constants<>+376(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+376(SB), Y5
+	VBROADCASTSD constants<>+384(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+384(SB), Y7
+	VBROADCASTSD constants<>+392(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+392(SB), Y5
-	VFMADD231PD  Y3, Y7, Y5
-	VBROADCASTSD constants<>+400(SB), Y7
-	VFMADD231PD  Y3, Y5, Y7
-	VBROADCASTSD constants<>+408(SB), Y5
+	VBROADCASTSD constants<>+400(SB), Y5
 	VFMADD231PD  Y3, Y7, Y5
 	VBROADCASTSD constants<>+408(SB), Y7
+	VFMADD231PD  Y3, Y5, Y7
+	VBROADCASTSD constants<>+416(SB), Y5
+	VFMADD231PD  Y3, Y7, Y5
+	VBROADCASTSD constants<>+416(SB), Y7
 	VFMADD231PD  Y3, Y5, Y7
 	VPSRLQ       $0x01, Y6, Y3
 	VPSUBQ       Y3, Y6, Y5
@@ -2410,84 +3289,111 @@ loop17:
 	VMULPD       Y3, Y5, Y3
 	VANDPD       Y3, Y4, Y3
 	VADDPD       Y3, Y2, Y2
-	MOVQ         srcStride+16(FP), R8
-	SHLQ         $0x03, R8
-	ADDQ         R8, AX
-	ADDQ         $+8, SI
-	CMPQ         SI, DI
-	JLT          loop17
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         R12, DX
+	MOVQ         aheadStride+72(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         R12, SI
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JLT          loop33
 
-skip16:
-	MOVQ    ties+48(FP), AX
-	VMOVUPS Y1, (AX)(CX*1)
-	MOVQ    tails+56(FP), AX
-	VMOVUPS Y2, (AX)(CX*1)
-	ADDQ    $+32, CX
-	CMPQ    CX, BX
-	JLE     loop15
+skip32:
+	MOVQ    ties+48(FP), DX
+	VMOVUPS Y1, (DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPS Y2, (DX)(DI*1)
+	ADDQ    $+32, DI
+	CMPQ    DI, R9
+	JLE     loop31
 
-skip14:
-	CMPQ         CX, DX
-	JGE          skip18
-	SUBQ         CX, DX
-	LEAQ         constants<>+96(SB), AX
-	SUBQ         DX, AX
-	VMOVUPS      (AX), Y0
-	MOVQ         peaks+40(FP), AX
-	VMASKMOVPD   (AX)(CX*1), Y0, Y1
-	VBROADCASTSD constants<>+256(SB), Y2
-	VBROADCASTSD constants<>+256(SB), Y3
-	MOVQ         src+8(FP), AX
-	MOVQ         $+0, DX
-	MOVQ         m+24(FP), BX
-	SHLQ         $0x03, BX
-	CMPQ         DX, BX
-	JGE          skip19
+skip30:
+	CMPQ         DI, R8
+	JGE          skip38
+	SUBQ         DI, R8
+	LEAQ         constants<>+96(SB), DX
+	SUBQ         R8, DX
+	VMOVUPS      (DX), Y0
+	MOVQ         peaks+40(FP), DX
+	VMASKMOVPD   (DX)(DI*1), Y0, Y1
+	VBROADCASTSD constants<>+272(SB), Y2
+	VBROADCASTSD constants<>+272(SB), Y3
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R8
+	MOVQ         m+24(FP), R9
+	SHLQ         $0x03, R9
+	CMPQ         R8, R9
+	JGE          skip39
 
-loop20:
-	VMASKMOVPD   (AX)(CX*1), Y0, Y4
+loop40:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip42
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMASKMOVPD   (DX)(DI*1), Y0, Y4
 	VCMPPD       $0x04, Y1, Y4, Y5
 	VXORPS       Y6, Y6, Y6
-	VBROADCASTSD constants<>+408(SB), Y7
+	VBROADCASTSD constants<>+416(SB), Y7
 	VBLENDVPD    Y5, Y6, Y7, Y6
 	VADDPD       Y6, Y2, Y2
 	VSUBPD       Y1, Y4, Y4
-	VBROADCASTSD constants<>+280(SB), Y6
-	VMINPD       Y4, Y6, Y4
-	VBROADCASTSD constants<>+288(SB), Y6
+	VBROADCASTSD constants<>+296(SB), Y6
 	VCMPPD       $0x15, Y6, Y4, Y6
 	VANDPD       Y6, Y5, Y5
 	VANDPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+296(SB), Y6
-	VBROADCASTSD constants<>+304(SB), Y7
+	VBROADCASTSD constants<>+304(SB), Y6
+	VBROADCASTSD constants<>+312(SB), Y7
 	VFMADD213PD  Y6, Y4, Y7
 	VSUBPD       Y6, Y7, Y6
-	VBROADCASTSD constants<>+312(SB), Y8
-	VBROADCASTSD constants<>+320(SB), Y9
+	VBROADCASTSD constants<>+320(SB), Y8
+	VBROADCASTSD constants<>+328(SB), Y9
 	VFNMADD231PD Y9, Y6, Y4
 	VFNMADD231PD Y8, Y6, Y4
-	VBROADCASTSD constants<>+328(SB), Y6
-	VBROADCASTSD constants<>+336(SB), Y8
+	VBROADCASTSD constants<>+336(SB), Y6
+	VBROADCASTSD constants<>+344(SB), Y8
 	VFMADD231PD  Y4, Y6, Y8
-	VBROADCASTSD constants<>+344(SB), Y6
+	VBROADCASTSD constants<>+352(SB), Y6
 	VFMADD231PD  Y4, Y8, Y6
-	VBROADCASTSD constants<>+352(SB), Y8
+	VBROADCASTSD constants<>+360(SB), Y8
 	VFMADD231PD  Y4, Y6, Y8
-	VBROADCASTSD constants<>+360(SB), Y6
+	VBROADCASTSD constants<>+368(SB), Y6
 	VFMADD231PD  Y4, Y8, Y6
-	VBROADCASTSD constants<>+368(SB), Y8
+	VBROADCASTSD constants<>+376(SB), Y8
 	VFMADD231PD  Y4, Y6, Y8
-	VBROADCASTSD constants<>+376(SB), Y6
+	VBROADCASTSD constants<>+384(SB), Y6
 	VFMADD231PD  Y4, Y8, Y6
-	VBROADCASTSD constants<>+384(SB), Y8
+	VBROADCASTSD constants<>+392(SB), Y8
 	VFMADD231PD  Y4, Y6, Y8
-	VBROADCASTSD constants<>+392(SB), Y6
-	VFMADD231PD  Y4, Y8, Y6
-	VBROADCASTSD constants<>+400(SB), Y8
-	VFMADD231PD  Y4, Y6, Y8
-	VBROADCASTSD constants<>+408(SB), Y6
+	VBROADCASTSD constants<>+400(SB), Y6
 	VFMADD231PD  Y4, Y8, Y6
 	VBROADCASTSD constants<>+408(SB), Y8
+	VFMADD231PD  Y4, Y6, Y8
+	VBROADCASTSD constants<>+416(SB), Y6
+	VFMADD231PD  Y4, Y8, Y6
+	VBROADCASTSD constants<>+416(SB), Y8
 	VFMADD231PD  Y4, Y6, Y8
 	VPSRLQ       $0x01, Y7, Y4
 	VPSUBQ       Y4, Y7, Y6
@@ -2497,105 +3403,151 @@ loop20:
 	VMULPD       Y4, Y6, Y4
 	VANDPD       Y4, Y5, Y4
 	VADDPD       Y4, Y3, Y3
-	MOVQ         srcStride+16(FP), SI
-	SHLQ         $0x03, SI
-	ADDQ         SI, AX
-	ADDQ         $+8, DX
-	CMPQ         DX, BX
-	JLT          loop20
+	MOVQ         srcStride+16(FP), R10
+	SHLQ         $0x03, R10
+	ADDQ         R10, DX
+	MOVQ         aheadStride+72(FP), R10
+	SHLQ         $0x03, R10
+	ADDQ         R10, SI
+	ADDQ         $+8, R8
+	CMPQ         R8, R9
+	JLT          loop40
 
-skip19:
-	MOVQ       ties+48(FP), AX
-	VMASKMOVPD Y2, Y0, (AX)(CX*1)
-	MOVQ       tails+56(FP), AX
-	VMASKMOVPD Y3, Y0, (AX)(CX*1)
+skip39:
+	MOVQ       ties+48(FP), DX
+	VMASKMOVPD Y2, Y0, (DX)(DI*1)
+	MOVQ       tails+56(FP), DX
+	VMASKMOVPD Y3, Y0, (DX)(DI*1)
 
-skip18:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Y0
+	VMOVNTPS Y0, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func expTailAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte)
-TEXT ·expTailAVX2F32(SB), NOSPLIT, $0-64
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
-	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ $+0, CX
-	MOVQ m+24(FP), DX
+// func expTailAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·expTailAVX2F32(SB), NOSPLIT, $0-104
+	MOVQ to+80(FP), AX
+	MOVQ from+88(FP), CX
+	MOVQ toLen+96(FP), DX
 	SHLQ $0x02, DX
-	CMPQ CX, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
+	JNE  skip2
+	MOVQ src+8(FP), DX
+	MOVQ ahead+64(FP), SI
+	MOVQ $+0, DI
+	MOVQ m+24(FP), R8
+	SHLQ $0x02, R8
+	CMPQ DI, R8
 	JGE  skip3
 
 loop4:
-	MOVQ         peaks+40(FP), BX
-	VBROADCASTSS (BX)(CX*1), Y0
-	VBROADCASTSS constants<>+264(SB), Y1
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSS (R9)(DI*1), Y0
+	VBROADCASTSS constants<>+280(SB), Y1
 	VMOVAPS      Y1, Y2
-	VBROADCASTSS constants<>+264(SB), Y3
+	VBROADCASTSS constants<>+280(SB), Y3
 	VMOVAPS      Y3, Y4
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         SI, DI
-	SUBQ         $+64, DI
-	CMPQ         BX, DI
+	MOVQ         $+0, R9
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x02, R10
+	MOVQ         R10, R11
+	SUBQ         $+64, R11
+	CMPQ         R9, R11
 	JGT          skip5
 
 loop6:
-	VMOVUPS      (AX)(BX*1), Y5
-	VMOVUPS      32(AX)(BX*1), Y6
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
+	JGT        skip8
+	VMOVUPS    (CX), Y5
+	VMOVNTPS   Y5, (AX)
+	VMOVUPS    32(CX), Y5
+	VMOVNTPS   Y5, 32(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Y5
+	VMOVNTPS Y5, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS      (DX)(R9*1), Y5
+	VMOVUPS      32(DX)(R9*1), Y6
 	VCMPPS       $0x04, Y0, Y5, Y7
 	VCMPPS       $0x04, Y0, Y6, Y8
 	VXORPS       Y9, Y9, Y9
-	VBROADCASTSS constants<>+464(SB), Y10
+	VBROADCASTSS constants<>+468(SB), Y10
 	VBLENDVPS    Y7, Y9, Y10, Y11
 	VBLENDVPS    Y8, Y9, Y10, Y9
 	VADDPS       Y11, Y2, Y2
 	VADDPS       Y9, Y1, Y1
 	VSUBPS       Y0, Y5, Y5
 	VSUBPS       Y0, Y6, Y6
-	VBROADCASTSS constants<>+420(SB), Y9
-	VMINPS       Y5, Y9, Y5
-	VMINPS       Y6, Y9, Y6
-	VBROADCASTSS constants<>+424(SB), Y9
+	VBROADCASTSS constants<>+428(SB), Y9
 	VCMPPS       $0x15, Y9, Y5, Y10
 	VCMPPS       $0x15, Y9, Y6, Y9
 	VANDPS       Y10, Y7, Y7
 	VANDPS       Y9, Y8, Y8
 	VANDPS       Y5, Y7, Y5
 	VANDPS       Y6, Y8, Y6
-	VBROADCASTSS constants<>+428(SB), Y9
-	VBROADCASTSS constants<>+432(SB), Y10
+	VBROADCASTSS constants<>+432(SB), Y9
+	VBROADCASTSS constants<>+436(SB), Y10
 	VMOVAPS      Y9, Y11
 	VFMADD231PS  Y10, Y5, Y11
 	VFMADD213PS  Y9, Y6, Y10
 	VSUBPS       Y9, Y11, Y12
 	VSUBPS       Y9, Y10, Y9
-	VBROADCASTSS constants<>+436(SB), Y13
-	VBROADCASTSS constants<>+440(SB), Y14
+	VBROADCASTSS constants<>+440(SB), Y13
+	VBROADCASTSS constants<>+444(SB), Y14
 	VFNMADD231PS Y14, Y12, Y5
 	VFNMADD231PS Y14, Y9, Y6
 	VFNMADD231PS Y13, Y12, Y5
 	VFNMADD231PS Y13, Y9, Y6
-	VBROADCASTSS constants<>+444(SB), Y9
-	VBROADCASTSS constants<>+448(SB), Y12
+	VBROADCASTSS constants<>+448(SB), Y9
+	VBROADCASTSS constants<>+452(SB), Y12
 	VMOVAPS      Y12, Y13
 	VFMADD231PS  Y5, Y9, Y13
 	VFMADD231PS  Y6, Y9, Y12
-	VBROADCASTSS constants<>+452(SB), Y9
+	VBROADCASTSS constants<>+456(SB), Y9
 	VFMADD213PS  Y9, Y5, Y13
 	VFMADD231PS  Y6, Y12, Y9
-	VBROADCASTSS constants<>+456(SB), Y12
-	VFMADD213PS  Y12, Y5, Y13
-	VFMADD231PS  Y6, Y9, Y12
-	VBROADCASTSS constants<>+460(SB), Y9
-	VFMADD213PS  Y9, Y5, Y13
-	VFMADD231PS  Y6, Y12, Y9
-	VBROADCASTSS constants<>+464(SB), Y12
+	VBROADCASTSS constants<>+460(SB), Y12
 	VFMADD213PS  Y12, Y5, Y13
 	VFMADD231PS  Y6, Y9, Y12
 	VBROADCASTSS constants<>+464(SB), Y9
+	VFMADD213PS  Y9, Y5, Y13
+	VFMADD231PS  Y6, Y12, Y9
+	VBROADCASTSS constants<>+468(SB), Y12
+	VFMADD213PS  Y12, Y5, Y13
+	VFMADD231PS  Y6, Y9, Y12
+	VBROADCASTSS constants<>+468(SB), Y9
 	VFMADD213PS  Y9, Y5, Y13
 	VFMADD231PS  Y6, Y12, Y9
 	VPSRLD       $0x01, Y11, Y5
@@ -2614,50 +3566,73 @@ loop6:
 	VANDPS       Y6, Y8, Y6
 	VADDPS       Y5, Y4, Y4
 	VADDPS       Y6, Y3, Y3
-	ADDQ         $+64, BX
-	CMPQ         BX, DI
+	ADDQ         $+64, R9
+	CMPQ         R9, R11
 	JLE          loop6
 
 skip5:
-	MOVQ SI, DI
-	SUBQ $+32, DI
-	CMPQ BX, DI
-	JGT  skip7
+	MOVQ R10, R11
+	SUBQ $+32, R11
+	CMPQ R9, R11
+	JGT  skip11
 
-loop8:
-	VMOVUPS      (AX)(BX*1), Y5
+loop12:
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+32, R12
+	CMPQ       R12, BX
+	JGT        skip14
+	VMOVUPS    (CX), Y5
+	VMOVNTPS   Y5, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Y5
+	VMOVNTPS Y5, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS      (DX)(R9*1), Y5
 	VCMPPS       $0x04, Y0, Y5, Y6
 	VXORPS       Y7, Y7, Y7
-	VBROADCASTSS constants<>+464(SB), Y8
+	VBROADCASTSS constants<>+468(SB), Y8
 	VBLENDVPS    Y6, Y7, Y8, Y7
 	VADDPS       Y7, Y2, Y2
 	VSUBPS       Y0, Y5, Y5
-	VBROADCASTSS constants<>+420(SB), Y7
-	VMINPS       Y5, Y7, Y5
-	VBROADCASTSS constants<>+424(SB), Y7
+	VBROADCASTSS constants<>+428(SB), Y7
 	VCMPPS       $0x15, Y7, Y5, Y7
 	VANDPS       Y7, Y6, Y6
 	VANDPS       Y5, Y6, Y5
-	VBROADCASTSS constants<>+428(SB), Y7
-	VBROADCASTSS constants<>+432(SB), Y8
+	VBROADCASTSS constants<>+432(SB), Y7
+	VBROADCASTSS constants<>+436(SB), Y8
 	VFMADD213PS  Y7, Y5, Y8
 	VSUBPS       Y7, Y8, Y7
-	VBROADCASTSS constants<>+436(SB), Y9
-	VBROADCASTSS constants<>+440(SB), Y10
+	VBROADCASTSS constants<>+440(SB), Y9
+	VBROADCASTSS constants<>+444(SB), Y10
 	VFNMADD231PS Y10, Y7, Y5
 	VFNMADD231PS Y9, Y7, Y5
-	VBROADCASTSS constants<>+444(SB), Y7
-	VBROADCASTSS constants<>+448(SB), Y9
+	VBROADCASTSS constants<>+448(SB), Y7
+	VBROADCASTSS constants<>+452(SB), Y9
 	VFMADD231PS  Y5, Y7, Y9
-	VBROADCASTSS constants<>+452(SB), Y7
+	VBROADCASTSS constants<>+456(SB), Y7
 	VFMADD231PS  Y5, Y9, Y7
-	VBROADCASTSS constants<>+456(SB), Y9
-	VFMADD231PS  Y5, Y7, Y9
-	VBROADCASTSS constants<>+460(SB), Y7
-	VFMADD231PS  Y5, Y9, Y7
-	VBROADCASTSS constants<>+464(SB), Y9
+	VBROADCASTSS constants<>+460(SB), Y9
 	VFMADD231PS  Y5, Y7, Y9
 	VBROADCASTSS constants<>+464(SB), Y7
+	VFMADD231PS  Y5, Y9, Y7
+	VBROADCASTSS constants<>+468(SB), Y9
+	VFMADD231PS  Y5, Y7, Y9
+	VBROADCASTSS constants<>+468(SB), Y7
 	VFMADD231PS  Y5, Y9, Y7
 	VPSRLD       $0x01, Y8, Y5
 	VPSUBD       Y5, Y8, Y8
@@ -2667,51 +3642,74 @@ loop8:
 	VMULPS       Y5, Y7, Y5
 	VANDPS       Y5, Y6, Y5
 	VADDPS       Y5, Y4, Y4
-	ADDQ         $+32, BX
-	CMPQ         BX, DI
-	JLE          loop8
+	ADDQ         $+32, R9
+	CMPQ         R9, R11
+	JLE          loop12
 
-skip7:
-	CMPQ         BX, SI
-	JGE          skip9
-	SUBQ         BX, SI
-	LEAQ         constants<>+224(SB), DI
-	SUBQ         SI, DI
-	VMOVUPS      (DI), Y5
-	VMASKMOVPS   (AX)(BX*1), Y5, Y6
+skip11:
+	CMPQ       R9, R10
+	JGE        skip17
+	SUBQ       R9, R10
+	LEAQ       constants<>+224(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y5
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip19
+	VMOVUPS    (CX), Y6
+	VMOVNTPS   Y6, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Y6
+	VMOVNTPS Y6, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMASKMOVPS   (DX)(R9*1), Y5, Y6
 	VCMPPS       $0x04, Y0, Y6, Y7
 	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS constants<>+464(SB), Y9
+	VBROADCASTSS constants<>+468(SB), Y9
 	VBLENDVPS    Y7, Y8, Y9, Y8
 	VADDPS       Y8, Y2, Y8
 	VBLENDVPS    Y5, Y8, Y2, Y2
 	VSUBPS       Y0, Y6, Y0
-	VBROADCASTSS constants<>+420(SB), Y6
-	VMINPS       Y0, Y6, Y0
-	VBROADCASTSS constants<>+424(SB), Y6
+	VBROADCASTSS constants<>+428(SB), Y6
 	VCMPPS       $0x15, Y6, Y0, Y6
 	VANDPS       Y6, Y7, Y6
 	VANDPS       Y0, Y6, Y0
-	VBROADCASTSS constants<>+428(SB), Y7
-	VBROADCASTSS constants<>+432(SB), Y8
+	VBROADCASTSS constants<>+432(SB), Y7
+	VBROADCASTSS constants<>+436(SB), Y8
 	VFMADD213PS  Y7, Y0, Y8
 	VSUBPS       Y7, Y8, Y7
-	VBROADCASTSS constants<>+436(SB), Y9
-	VBROADCASTSS constants<>+440(SB), Y10
+	VBROADCASTSS constants<>+440(SB), Y9
+	VBROADCASTSS constants<>+444(SB), Y10
 	VFNMADD231PS Y10, Y7, Y0
 	VFNMADD231PS Y9, Y7, Y0
-	VBROADCASTSS constants<>+444(SB), Y7
-	VBROADCASTSS constants<>+448(SB), Y9
+	VBROADCASTSS constants<>+448(SB), Y7
+	VBROADCASTSS constants<>+452(SB), Y9
 	VFMADD231PS  Y0, Y7, Y9
-	VBROADCASTSS constants<>+452(SB), Y7
+	VBROADCASTSS constants<>+456(SB), Y7
 	VFMADD231PS  Y0, Y9, Y7
-	VBROADCASTSS constants<>+456(SB), Y9
-	VFMADD231PS  Y0, Y7, Y9
-	VBROADCASTSS constants<>+460(SB), Y7
-	VFMADD231PS  Y0, Y9, Y7
-	VBROADCASTSS constants<>+464(SB), Y9
+	VBROADCASTSS constants<>+460(SB), Y9
 	VFMADD231PS  Y0, Y7, Y9
 	VBROADCASTSS constants<>+464(SB), Y7
+	VFMADD231PS  Y0, Y9, Y7
+	VBROADCASTSS constants<>+468(SB), Y9
+	VFMADD231PS  Y0, Y7, Y9
+	VBROADCASTSS constants<>+468(SB), Y7
 	VFMADD231PS  Y0, Y9, Y7
 	VPSRLD       $0x01, Y8, Y0
 	VPSUBD       Y0, Y8, Y8
@@ -2723,7 +3721,7 @@ skip7:
 	VADDPS       Y0, Y4, Y0
 	VBLENDVPS    Y5, Y0, Y4, Y4
 
-skip9:
+skip17:
 	VADDPS     Y1, Y2, Y0
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
@@ -2734,8 +3732,8 @@ skip9:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	MOVQ       ties+48(FP), BX
-	VMOVSS     X0, (BX)(CX*1)
+	MOVQ       ties+48(FP), R9
+	VMOVSS     X0, (R9)(DI*1)
 	VADDPS     Y3, Y4, Y0
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
@@ -2746,97 +3744,125 @@ skip9:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	MOVQ       tails+56(FP), BX
-	VMOVSS     X0, (BX)(CX*1)
-	MOVQ       srcStride+16(FP), BX
-	SHLQ       $0x02, BX
-	ADDQ       BX, AX
-	ADDQ       $+4, CX
-	CMPQ       CX, DX
+	MOVQ       tails+56(FP), R9
+	VMOVSS     X0, (R9)(DI*1)
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, DX
+	MOVQ       aheadStride+72(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, SI
+	ADDQ       $+4, DI
+	CMPQ       DI, R8
 	JLT        loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, CX
-	MOVQ n+32(FP), AX
-	MOVQ AX, DX
-	SHLQ $0x02, DX
-	MOVQ DX, BX
-	SUBQ $+64, BX
-	CMPQ CX, BX
-	JGT  skip10
+	MOVQ $+0, DI
+	MOVQ n+32(FP), DX
+	MOVQ DX, R8
+	SHLQ $0x02, R8
+	MOVQ R8, R9
+	SUBQ $+64, R9
+	CMPQ DI, R9
+	JGT  skip22
 
-loop11:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(CX*1), Y0
-	VMOVUPS      32(AX)(CX*1), Y1
-	VBROADCASTSS constants<>+264(SB), Y2
+loop23:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(DI*1), Y0
+	VMOVUPS      32(DX)(DI*1), Y1
+	VBROADCASTSS constants<>+280(SB), Y2
 	VMOVAPS      Y2, Y3
-	VBROADCASTSS constants<>+264(SB), Y4
+	VBROADCASTSS constants<>+280(SB), Y4
 	VMOVAPS      Y4, Y5
-	MOVQ         src+8(FP), AX
-	MOVQ         $+0, SI
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x02, DI
-	CMPQ         SI, DI
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R10
+	MOVQ         m+24(FP), R11
+	SHLQ         $0x02, R11
+	CMPQ         R10, R11
+	JGE          skip24
 
-loop13:
-	VMOVUPS      (AX)(CX*1), Y6
-	VMOVUPS      32(AX)(CX*1), Y7
+loop25:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
+	JGT        skip27
+	VMOVUPS    (CX), Y6
+	VMOVNTPS   Y6, (AX)
+	VMOVUPS    32(CX), Y6
+	VMOVNTPS   Y6, 32(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done26
+
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
+
+loop29:
+	VMOVUPS  (CX), Y6
+	VMOVNTPS Y6, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop29
+
+skip28:
+done26:
+	VMOVUPS      (DX)(DI*1), Y6
+	VMOVUPS      32(DX)(DI*1), Y7
 	VCMPPS       $0x04, Y0, Y6, Y8
 	VCMPPS       $0x04, Y1, Y7, Y9
 	VXORPS       Y10, Y10, Y10
-	VBROADCASTSS constants<>+464(SB), Y11
+	VBROADCASTSS constants<>+468(SB), Y11
 	VBLENDVPS    Y8, Y10, Y11, Y12
 	VBLENDVPS    Y9, Y10, Y11, Y10
 	VADDPS       Y12, Y3, Y3
 	VADDPS       Y10, Y2, Y2
 	VSUBPS       Y0, Y6, Y6
 	VSUBPS       Y1, Y7, Y7
-	VBROADCASTSS constants<>+420(SB), Y10
-	VMINPS       Y6, Y10, Y6
-	VMINPS       Y7, Y10, Y7
-	VBROADCASTSS constants<>+424(SB), Y10
+	VBROADCASTSS constants<>+428(SB), Y10
 	VCMPPS       $0x15, Y10, Y6, Y11
 	VCMPPS       $0x15, Y10, Y7, Y10
 	VANDPS       Y11, Y8, Y8
 	VANDPS       Y10, Y9, Y9
 	VANDPS       Y6, Y8, Y6
 	VANDPS       Y7, Y9, Y7
-	VBROADCASTSS constants<>+428(SB), Y10
-	VBROADCASTSS constants<>+432(SB), Y11
+	VBROADCASTSS constants<>+432(SB), Y10
+	VBROADCASTSS constants<>+436(SB), Y11
 	VMOVAPS      Y10, Y12
 	VFMADD231PS  Y11, Y6, Y12
 	VFMADD213PS  Y10, Y7, Y11
 	VSUBPS       Y10, Y12, Y13
 	VSUBPS       Y10, Y11, Y10
-	VBROADCASTSS constants<>+436(SB), Y14
-	VBROADCASTSS constants<>+440(SB), Y15
+	VBROADCASTSS constants<>+440(SB), Y14
+	VBROADCASTSS constants<>+444(SB), Y15
 	VFNMADD231PS Y15, Y13, Y6
 	VFNMADD231PS Y15, Y10, Y7
 	VFNMADD231PS Y14, Y13, Y6
 	VFNMADD231PS Y14, Y10, Y7
-	VBROADCASTSS constants<>+444(SB), Y10
-	VBROADCASTSS constants<>+448(SB), Y13
+	VBROADCASTSS constants<>+448(SB), Y10
+	VBROADCASTSS constants<>+452(SB), Y13
 	VMOVAPS      Y13, Y14
 	VFMADD231PS  Y6, Y10, Y14
 	VFMADD231PS  Y7, Y10, Y13
-	VBROADCASTSS constants<>+452(SB), Y10
+	VBROADCASTSS constants<>+456(SB), Y10
 	VFMADD213PS  Y10, Y6, Y14
 	VFMADD231PS  Y7, Y13, Y10
-	VBROADCASTSS constants<>+456(SB), Y13
-	VFMADD213PS  Y13, Y6, Y14
-	VFMADD231PS  Y7, Y10, Y13
-	VBROADCASTSS constants<>+460(SB), Y10
-	VFMADD213PS  Y10, Y6, Y14
-	VFMADD231PS  Y7, Y13, Y10
-	VBROADCASTSS constants<>+464(SB), Y13
+	VBROADCASTSS constants<>+460(SB), Y13
 	VFMADD213PS  Y13, Y6, Y14
 	VFMADD231PS  Y7, Y10, Y13
 	VBROADCASTSS constants<>+464(SB), Y10
+	VFMADD213PS  Y10, Y6, Y14
+	VFMADD231PS  Y7, Y13, Y10
+	VBROADCASTSS constants<>+468(SB), Y13
+	VFMADD213PS  Y13, Y6, Y14
+	VFMADD231PS  Y7, Y10, Y13
+	VBROADCASTSS constants<>+468(SB), Y10
 	VFMADD213PS  Y10, Y6, Y14
 	VFMADD231PS  Y7, Y13, Y10
 	VPSRLD       $0x01, Y12, Y6
@@ -2855,76 +3881,103 @@ loop13:
 	VANDPS       Y7, Y9, Y7
 	VADDPS       Y6, Y5, Y5
 	VADDPS       Y7, Y4, Y4
-	MOVQ         srcStride+16(FP), R8
-	SHLQ         $0x02, R8
-	ADDQ         R8, AX
-	ADDQ         $+4, SI
-	CMPQ         SI, DI
-	JLT          loop13
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, DX
+	MOVQ         aheadStride+72(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, SI
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JLT          loop25
 
-skip12:
-	MOVQ    ties+48(FP), AX
-	VMOVUPS Y3, (AX)(CX*1)
-	VMOVUPS Y2, 32(AX)(CX*1)
-	MOVQ    tails+56(FP), AX
-	VMOVUPS Y5, (AX)(CX*1)
-	VMOVUPS Y4, 32(AX)(CX*1)
-	ADDQ    $+64, CX
-	CMPQ    CX, BX
-	JLE     loop11
+skip24:
+	MOVQ    ties+48(FP), DX
+	VMOVUPS Y3, (DX)(DI*1)
+	VMOVUPS Y2, 32(DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPS Y5, (DX)(DI*1)
+	VMOVUPS Y4, 32(DX)(DI*1)
+	ADDQ    $+64, DI
+	CMPQ    DI, R9
+	JLE     loop23
 
-skip10:
-	MOVQ DX, BX
-	SUBQ $+32, BX
-	CMPQ CX, BX
-	JGT  skip14
+skip22:
+	MOVQ R8, R9
+	SUBQ $+32, R9
+	CMPQ DI, R9
+	JGT  skip30
 
-loop15:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(CX*1), Y0
-	VBROADCASTSS constants<>+264(SB), Y1
-	VBROADCASTSS constants<>+264(SB), Y2
-	MOVQ         src+8(FP), AX
-	MOVQ         $+0, SI
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x02, DI
-	CMPQ         SI, DI
-	JGE          skip16
+loop31:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(DI*1), Y0
+	VBROADCASTSS constants<>+280(SB), Y1
+	VBROADCASTSS constants<>+280(SB), Y2
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R10
+	MOVQ         m+24(FP), R11
+	SHLQ         $0x02, R11
+	CMPQ         R10, R11
+	JGE          skip32
 
-loop17:
-	VMOVUPS      (AX)(CX*1), Y3
+loop33:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+32, R12
+	CMPQ       R12, BX
+	JGT        skip35
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS      (DX)(DI*1), Y3
 	VCMPPS       $0x04, Y0, Y3, Y4
 	VXORPS       Y5, Y5, Y5
-	VBROADCASTSS constants<>+464(SB), Y6
+	VBROADCASTSS constants<>+468(SB), Y6
 	VBLENDVPS    Y4, Y5, Y6, Y5
 	VADDPS       Y5, Y1, Y1
 	VSUBPS       Y0, Y3, Y3
-	VBROADCASTSS constants<>+420(SB), Y5
-	VMINPS       Y3, Y5, Y3
-	VBROADCASTSS constants<>+424(SB), Y5
+	VBROADCASTSS constants<>+428(SB), Y5
 	VCMPPS       $0x15, Y5, Y3, Y5
 	VANDPS       Y5, Y4, Y4
 	VANDPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+428(SB), Y5
-	VBROADCASTSS constants<>+432(SB), Y6
+	VBROADCASTSS constants<>+432(SB), Y5
+	VBROADCASTSS constants<>+436(SB), Y6
 	VFMADD213PS  Y5, Y3, Y6
 	VSUBPS       Y5, Y6, Y5
-	VBROADCASTSS constants<>+436(SB), Y7
-	VBROADCASTSS constants<>+440(SB), Y8
+	VBROADCASTSS constants<>+440(SB), Y7
+	VBROADCASTSS constants<>+444(SB), Y8
 	VFNMADD231PS Y8, Y5, Y3
 	VFNMADD231PS Y7, Y5, Y3
-	VBROADCASTSS constants<>+444(SB), Y5
-	VBROADCASTSS constants<>+448(SB), Y7
+	VBROADCASTSS constants<>+448(SB), Y5
+	VBROADCASTSS constants<>+452(SB), Y7
 	VFMADD231PS  Y3, Y5, Y7
-	VBROADCASTSS constants<>+452(SB), Y5
+	VBROADCASTSS constants<>+456(SB), Y5
 	VFMADD231PS  Y3, Y7, Y5
-	VBROADCASTSS constants<>+456(SB), Y7
-	VFMADD231PS  Y3, Y5, Y7
-	VBROADCASTSS constants<>+460(SB), Y5
-	VFMADD231PS  Y3, Y7, Y5
-	VBROADCASTSS constants<>+464(SB), Y7
+	VBROADCASTSS constants<>+460(SB), Y7
 	VFMADD231PS  Y3, Y5, Y7
 	VBROADCASTSS constants<>+464(SB), Y5
+	VFMADD231PS  Y3, Y7, Y5
+	VBROADCASTSS constants<>+468(SB), Y7
+	VFMADD231PS  Y3, Y5, Y7
+	VBROADCASTSS constants<>+468(SB), Y5
 	VFMADD231PS  Y3, Y7, Y5
 	VPSRLD       $0x01, Y6, Y3
 	VPSUBD       Y3, Y6, Y6
@@ -2934,74 +3987,101 @@ loop17:
 	VMULPS       Y3, Y5, Y3
 	VANDPS       Y3, Y4, Y3
 	VADDPS       Y3, Y2, Y2
-	MOVQ         srcStride+16(FP), R8
-	SHLQ         $0x02, R8
-	ADDQ         R8, AX
-	ADDQ         $+4, SI
-	CMPQ         SI, DI
-	JLT          loop17
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, DX
+	MOVQ         aheadStride+72(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, SI
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JLT          loop33
 
-skip16:
-	MOVQ    ties+48(FP), AX
-	VMOVUPS Y1, (AX)(CX*1)
-	MOVQ    tails+56(FP), AX
-	VMOVUPS Y2, (AX)(CX*1)
-	ADDQ    $+32, CX
-	CMPQ    CX, BX
-	JLE     loop15
+skip32:
+	MOVQ    ties+48(FP), DX
+	VMOVUPS Y1, (DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPS Y2, (DX)(DI*1)
+	ADDQ    $+32, DI
+	CMPQ    DI, R9
+	JLE     loop31
 
-skip14:
-	CMPQ         CX, DX
-	JGE          skip18
-	SUBQ         CX, DX
-	LEAQ         constants<>+224(SB), AX
-	SUBQ         DX, AX
-	VMOVUPS      (AX), Y0
-	MOVQ         peaks+40(FP), AX
-	VMASKMOVPS   (AX)(CX*1), Y0, Y1
-	VBROADCASTSS constants<>+264(SB), Y2
-	VBROADCASTSS constants<>+264(SB), Y3
-	MOVQ         src+8(FP), AX
-	MOVQ         $+0, DX
-	MOVQ         m+24(FP), BX
-	SHLQ         $0x02, BX
-	CMPQ         DX, BX
-	JGE          skip19
+skip30:
+	CMPQ         DI, R8
+	JGE          skip38
+	SUBQ         DI, R8
+	LEAQ         constants<>+224(SB), DX
+	SUBQ         R8, DX
+	VMOVUPS      (DX), Y0
+	MOVQ         peaks+40(FP), DX
+	VMASKMOVPS   (DX)(DI*1), Y0, Y1
+	VBROADCASTSS constants<>+280(SB), Y2
+	VBROADCASTSS constants<>+280(SB), Y3
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R8
+	MOVQ         m+24(FP), R9
+	SHLQ         $0x02, R9
+	CMPQ         R8, R9
+	JGE          skip39
 
-loop20:
-	VMASKMOVPS   (AX)(CX*1), Y0, Y4
+loop40:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip42
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMASKMOVPS   (DX)(DI*1), Y0, Y4
 	VCMPPS       $0x04, Y1, Y4, Y5
 	VXORPS       Y6, Y6, Y6
-	VBROADCASTSS constants<>+464(SB), Y7
+	VBROADCASTSS constants<>+468(SB), Y7
 	VBLENDVPS    Y5, Y6, Y7, Y6
 	VADDPS       Y6, Y2, Y2
 	VSUBPS       Y1, Y4, Y4
-	VBROADCASTSS constants<>+420(SB), Y6
-	VMINPS       Y4, Y6, Y4
-	VBROADCASTSS constants<>+424(SB), Y6
+	VBROADCASTSS constants<>+428(SB), Y6
 	VCMPPS       $0x15, Y6, Y4, Y6
 	VANDPS       Y6, Y5, Y5
 	VANDPS       Y4, Y5, Y4
-	VBROADCASTSS constants<>+428(SB), Y6
-	VBROADCASTSS constants<>+432(SB), Y7
+	VBROADCASTSS constants<>+432(SB), Y6
+	VBROADCASTSS constants<>+436(SB), Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VSUBPS       Y6, Y7, Y6
-	VBROADCASTSS constants<>+436(SB), Y8
-	VBROADCASTSS constants<>+440(SB), Y9
+	VBROADCASTSS constants<>+440(SB), Y8
+	VBROADCASTSS constants<>+444(SB), Y9
 	VFNMADD231PS Y9, Y6, Y4
 	VFNMADD231PS Y8, Y6, Y4
-	VBROADCASTSS constants<>+444(SB), Y6
-	VBROADCASTSS constants<>+448(SB), Y8
+	VBROADCASTSS constants<>+448(SB), Y6
+	VBROADCASTSS constants<>+452(SB), Y8
 	VFMADD231PS  Y4, Y6, Y8
-	VBROADCASTSS constants<>+452(SB), Y6
+	VBROADCASTSS constants<>+456(SB), Y6
 	VFMADD231PS  Y4, Y8, Y6
-	VBROADCASTSS constants<>+456(SB), Y8
-	VFMADD231PS  Y4, Y6, Y8
-	VBROADCASTSS constants<>+460(SB), Y6
-	VFMADD231PS  Y4, Y8, Y6
-	VBROADCASTSS constants<>+464(SB), Y8
+	VBROADCASTSS constants<>+460(SB), Y8
 	VFMADD231PS  Y4, Y6, Y8
 	VBROADCASTSS constants<>+464(SB), Y6
+	VFMADD231PS  Y4, Y8, Y6
+	VBROADCASTSS constants<>+468(SB), Y8
+	VFMADD231PS  Y4, Y6, Y8
+	VBROADCASTSS constants<>+468(SB), Y6
 	VFMADD231PS  Y4, Y8, Y6
 	VPSRLD       $0x01, Y7, Y4
 	VPSUBD       Y4, Y7, Y7
@@ -3011,21 +4091,876 @@ loop20:
 	VMULPS       Y4, Y6, Y4
 	VANDPS       Y4, Y5, Y4
 	VADDPS       Y4, Y3, Y3
-	MOVQ         srcStride+16(FP), SI
-	SHLQ         $0x02, SI
-	ADDQ         SI, AX
-	ADDQ         $+4, DX
-	CMPQ         DX, BX
-	JLT          loop20
+	MOVQ         srcStride+16(FP), R10
+	SHLQ         $0x02, R10
+	ADDQ         R10, DX
+	MOVQ         aheadStride+72(FP), R10
+	SHLQ         $0x02, R10
+	ADDQ         R10, SI
+	ADDQ         $+4, R8
+	CMPQ         R8, R9
+	JLT          loop40
 
-skip19:
-	MOVQ       ties+48(FP), AX
-	VMASKMOVPS Y2, Y0, (AX)(CX*1)
-	MOVQ       tails+56(FP), AX
-	VMASKMOVPS Y3, Y0, (AX)(CX*1)
+skip39:
+	MOVQ       ties+48(FP), DX
+	VMASKMOVPS Y2, Y0, (DX)(DI*1)
+	MOVQ       tails+56(FP), DX
+	VMASKMOVPS Y3, Y0, (DX)(DI*1)
 
-skip18:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Y0
+	VMOVNTPS Y0, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
+	VZEROUPPER
+	RET
+
+// func logSumsAVX2F64(peaks *byte, ties *byte, tails *byte, peaksLen int)
+TEXT ·logSumsAVX2F64(SB), NOSPLIT, $0-32
+	MOVQ $+0, AX
+	MOVQ peaksLen+24(FP), CX
+	SHLQ $0x03, CX
+	MOVQ CX, DX
+	SUBQ $+64, DX
+	CMPQ AX, DX
+	JGT  skip1
+
+loop2:
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      (BX)(AX*1), Y0
+	VMOVUPS      32(BX)(AX*1), Y1
+	VBROADCASTSD constants<>+416(SB), Y2
+	VSUBPD       Y2, Y0, Y0
+	VSUBPD       Y2, Y1, Y1
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      (BX)(AX*1), Y2
+	VMOVUPS      32(BX)(AX*1), Y3
+	VADDPD       Y2, Y0, Y0
+	VADDPD       Y3, Y1, Y1
+	VBROADCASTSD constants<>+416(SB), Y2
+	VADDPD       Y2, Y0, Y3
+	VADDPD       Y2, Y1, Y2
+	VBROADCASTSD constants<>+416(SB), Y4
+	VSUBPD       Y4, Y3, Y5
+	VSUBPD       Y4, Y2, Y4
+	VSUBPD       Y5, Y0, Y5
+	VSUBPD       Y4, Y1, Y4
+	VDIVPD       Y3, Y5, Y5
+	VDIVPD       Y2, Y4, Y4
+	VCMPPD       $0x00, Y5, Y5, Y6
+	VCMPPD       $0x00, Y4, Y4, Y7
+	VANDPD       Y5, Y6, Y5
+	VANDPD       Y4, Y7, Y4
+	VBROADCASTSD constants<>+472(SB), Y6
+	VPADDQ       Y6, Y3, Y7
+	VPADDQ       Y6, Y2, Y6
+	VPSRLQ       $0x34, Y7, Y8
+	VPSRLQ       $0x34, Y6, Y9
+	VBROADCASTSD constants<>+480(SB), Y10
+	VORPD        Y10, Y8, Y8
+	VORPD        Y10, Y9, Y9
+	VBROADCASTSD constants<>+488(SB), Y10
+	VSUBPD       Y10, Y8, Y8
+	VSUBPD       Y10, Y9, Y9
+	VBROADCASTSD constants<>+496(SB), Y10
+	VANDPD       Y10, Y7, Y7
+	VANDPD       Y10, Y6, Y6
+	VBROADCASTSD constants<>+504(SB), Y10
+	VPADDQ       Y10, Y7, Y7
+	VPADDQ       Y10, Y6, Y6
+	VBROADCASTSD constants<>+416(SB), Y10
+	VSUBPD       Y10, Y7, Y7
+	VSUBPD       Y10, Y6, Y6
+	VBROADCASTSD constants<>+512(SB), Y10
+	VMAXPD       Y3, Y10, Y11
+	VMAXPD       Y2, Y10, Y10
+	VBROADCASTSD constants<>+520(SB), Y12
+	VMINPD       Y11, Y12, Y11
+	VMINPD       Y10, Y12, Y10
+	VCMPPD       $0x04, Y11, Y3, Y11
+	VCMPPD       $0x04, Y10, Y2, Y10
+	VORPD        Y10, Y11, Y10
+	VMOVMSKPD    Y10, BX
+	CMPQ         BX, $+0
+	JEQ          skip3
+	VBROADCASTSD constants<>+512(SB), Y6
+	VCMPPD       $0x11, Y6, Y3, Y6
+	VBROADCASTSD constants<>+480(SB), Y7
+	VMULPD       Y7, Y3, Y7
+	VBLENDVPD    Y6, Y7, Y3, Y7
+	VBROADCASTSD constants<>+472(SB), Y8
+	VPADDQ       Y8, Y7, Y7
+	VPSRLQ       $0x34, Y7, Y8
+	VBROADCASTSD constants<>+480(SB), Y9
+	VORPD        Y9, Y8, Y8
+	VBROADCASTSD constants<>+488(SB), Y9
+	VSUBPD       Y9, Y8, Y8
+	VBROADCASTSD constants<>+496(SB), Y9
+	VANDPD       Y9, Y7, Y7
+	VBROADCASTSD constants<>+504(SB), Y9
+	VPADDQ       Y9, Y7, Y7
+	VBROADCASTSD constants<>+416(SB), Y9
+	VSUBPD       Y9, Y7, Y7
+	VBROADCASTSD constants<>+528(SB), Y9
+	VANDPD       Y9, Y6, Y6
+	VSUBPD       Y6, Y8, Y6
+	VBROADCASTSD constants<>+8(SB), Y8
+	VCMPPD       $0x00, Y8, Y3, Y8
+	VBLENDVPD    Y8, Y3, Y6, Y6
+	VBROADCASTSD constants<>+272(SB), Y8
+	VCMPPD       $0x00, Y8, Y3, Y8
+	VBROADCASTSD constants<>+256(SB), Y9
+	VBLENDVPD    Y8, Y9, Y6, Y6
+	VBROADCASTSD constants<>+272(SB), Y8
+	VCMPPD       $0x19, Y8, Y3, Y3
+	VBROADCASTSD constants<>+536(SB), Y8
+	VBLENDVPD    Y3, Y8, Y6, Y8
+	VBROADCASTSD constants<>+512(SB), Y3
+	VCMPPD       $0x11, Y3, Y2, Y3
+	VBROADCASTSD constants<>+480(SB), Y6
+	VMULPD       Y6, Y2, Y6
+	VBLENDVPD    Y3, Y6, Y2, Y6
+	VBROADCASTSD constants<>+472(SB), Y9
+	VPADDQ       Y9, Y6, Y6
+	VPSRLQ       $0x34, Y6, Y9
+	VBROADCASTSD constants<>+480(SB), Y10
+	VORPD        Y10, Y9, Y9
+	VBROADCASTSD constants<>+488(SB), Y10
+	VSUBPD       Y10, Y9, Y9
+	VBROADCASTSD constants<>+496(SB), Y10
+	VANDPD       Y10, Y6, Y6
+	VBROADCASTSD constants<>+504(SB), Y10
+	VPADDQ       Y10, Y6, Y6
+	VBROADCASTSD constants<>+416(SB), Y10
+	VSUBPD       Y10, Y6, Y6
+	VBROADCASTSD constants<>+528(SB), Y10
+	VANDPD       Y10, Y3, Y3
+	VSUBPD       Y3, Y9, Y3
+	VBROADCASTSD constants<>+8(SB), Y9
+	VCMPPD       $0x00, Y9, Y2, Y9
+	VBLENDVPD    Y9, Y2, Y3, Y3
+	VBROADCASTSD constants<>+272(SB), Y9
+	VCMPPD       $0x00, Y9, Y2, Y9
+	VBROADCASTSD constants<>+256(SB), Y10
+	VBLENDVPD    Y9, Y10, Y3, Y3
+	VBROADCASTSD constants<>+272(SB), Y9
+	VCMPPD       $0x19, Y9, Y2, Y2
+	VBROADCASTSD constants<>+536(SB), Y9
+	VBLENDVPD    Y2, Y9, Y3, Y9
+
+skip3:
+	VBROADCASTSD constants<>+544(SB), Y2
+	VFMADD231PD  Y2, Y8, Y5
+	VFMADD231PD  Y2, Y9, Y4
+	VBROADCASTSD constants<>+552(SB), Y2
+	VADDPD       Y2, Y7, Y3
+	VADDPD       Y2, Y6, Y2
+	VDIVPD       Y3, Y7, Y3
+	VDIVPD       Y2, Y6, Y2
+	VMULPD       Y3, Y3, Y10
+	VMULPD       Y2, Y2, Y11
+	VBROADCASTSD constants<>+560(SB), Y12
+	VBROADCASTSD constants<>+568(SB), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PD  Y10, Y12, Y14
+	VFMADD231PD  Y11, Y12, Y13
+	VBROADCASTSD constants<>+576(SB), Y12
+	VFMADD213PD  Y12, Y10, Y14
+	VFMADD231PD  Y11, Y13, Y12
+	VBROADCASTSD constants<>+584(SB), Y13
+	VFMADD213PD  Y13, Y10, Y14
+	VFMADD231PD  Y11, Y12, Y13
+	VBROADCASTSD constants<>+592(SB), Y12
+	VFMADD213PD  Y12, Y10, Y14
+	VFMADD231PD  Y11, Y13, Y12
+	VBROADCASTSD constants<>+600(SB), Y13
+	VFMADD213PD  Y13, Y10, Y14
+	VFMADD231PD  Y11, Y12, Y13
+	VBROADCASTSD constants<>+608(SB), Y12
+	VFMADD213PD  Y12, Y10, Y14
+	VFMADD231PD  Y11, Y13, Y12
+	VFNMADD213PD Y7, Y14, Y10
+	VFNMADD213PD Y6, Y12, Y11
+	VBROADCASTSD constants<>+616(SB), Y12
+	VFNMADD231PD Y10, Y3, Y5
+	VFNMADD231PD Y11, Y2, Y4
+	VADDPD       Y5, Y7, Y2
+	VADDPD       Y4, Y6, Y3
+	VFMADD231PD  Y12, Y8, Y2
+	VFMADD231PD  Y12, Y9, Y3
+	VBROADCASTSD constants<>+0(SB), Y4
+	VANDPD       Y4, Y0, Y0
+	VANDPD       Y4, Y1, Y1
+	VORPD        Y0, Y2, Y0
+	VORPD        Y1, Y3, Y1
+	MOVQ         peaks+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Y2
+	VMOVUPS      32(BX)(AX*1), Y3
+	VADDPD       Y0, Y2, Y4
+	VADDPD       Y1, Y3, Y5
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      Y4, (BX)(AX*1)
+	VMOVUPS      Y5, 32(BX)(AX*1)
+	VSUBPD       Y2, Y2, Y2
+	VSUBPD       Y3, Y3, Y3
+	VADDPD       Y0, Y2, Y0
+	VADDPD       Y1, Y3, Y1
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      Y0, (BX)(AX*1)
+	VMOVUPS      Y1, 32(BX)(AX*1)
+	ADDQ         $+64, AX
+	CMPQ         AX, DX
+	JLE          loop2
+
+skip1:
+	MOVQ CX, DX
+	SUBQ $+32, DX
+	CMPQ AX, DX
+	JGT  skip4
+
+loop5:
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      (BX)(AX*1), Y0
+	VBROADCASTSD constants<>+416(SB), Y1
+	VSUBPD       Y1, Y0, Y0
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      (BX)(AX*1), Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+416(SB), Y1
+	VADDPD       Y1, Y0, Y1
+	VBROADCASTSD constants<>+416(SB), Y2
+	VSUBPD       Y2, Y1, Y2
+	VSUBPD       Y2, Y0, Y2
+	VDIVPD       Y1, Y2, Y2
+	VCMPPD       $0x00, Y2, Y2, Y3
+	VANDPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+472(SB), Y3
+	VPADDQ       Y3, Y1, Y3
+	VPSRLQ       $0x34, Y3, Y4
+	VBROADCASTSD constants<>+480(SB), Y5
+	VORPD        Y5, Y4, Y4
+	VBROADCASTSD constants<>+488(SB), Y5
+	VSUBPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+496(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+504(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VBROADCASTSD constants<>+416(SB), Y5
+	VSUBPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+512(SB), Y5
+	VMAXPD       Y1, Y5, Y5
+	VBROADCASTSD constants<>+520(SB), Y6
+	VMINPD       Y5, Y6, Y5
+	VCMPPD       $0x04, Y5, Y1, Y5
+	VMOVMSKPD    Y5, BX
+	CMPQ         BX, $+0
+	JEQ          skip6
+	VBROADCASTSD constants<>+512(SB), Y3
+	VCMPPD       $0x11, Y3, Y1, Y3
+	VBROADCASTSD constants<>+480(SB), Y4
+	VMULPD       Y4, Y1, Y4
+	VBLENDVPD    Y3, Y4, Y1, Y4
+	VBROADCASTSD constants<>+472(SB), Y5
+	VPADDQ       Y5, Y4, Y4
+	VPSRLQ       $0x34, Y4, Y5
+	VBROADCASTSD constants<>+480(SB), Y6
+	VORPD        Y6, Y5, Y5
+	VBROADCASTSD constants<>+488(SB), Y6
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+496(SB), Y6
+	VANDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+504(SB), Y6
+	VPADDQ       Y6, Y4, Y4
+	VBROADCASTSD constants<>+416(SB), Y6
+	VSUBPD       Y6, Y4, Y6
+	VBROADCASTSD constants<>+528(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VSUBPD       Y3, Y5, Y3
+	VBROADCASTSD constants<>+8(SB), Y4
+	VCMPPD       $0x00, Y4, Y1, Y4
+	VBLENDVPD    Y4, Y1, Y3, Y3
+	VBROADCASTSD constants<>+272(SB), Y4
+	VCMPPD       $0x00, Y4, Y1, Y4
+	VBROADCASTSD constants<>+256(SB), Y5
+	VBLENDVPD    Y4, Y5, Y3, Y3
+	VBROADCASTSD constants<>+272(SB), Y4
+	VCMPPD       $0x19, Y4, Y1, Y1
+	VBROADCASTSD constants<>+536(SB), Y4
+	VBLENDVPD    Y1, Y4, Y3, Y4
+	VMOVAPS      Y6, Y3
+
+skip6:
+	VBROADCASTSD constants<>+544(SB), Y1
+	VFMADD231PD  Y1, Y4, Y2
+	VBROADCASTSD constants<>+552(SB), Y1
+	VADDPD       Y1, Y3, Y1
+	VDIVPD       Y1, Y3, Y1
+	VMULPD       Y1, Y1, Y5
+	VBROADCASTSD constants<>+560(SB), Y6
+	VBROADCASTSD constants<>+568(SB), Y7
+	VFMADD231PD  Y5, Y6, Y7
+	VBROADCASTSD constants<>+576(SB), Y6
+	VFMADD231PD  Y5, Y7, Y6
+	VBROADCASTSD constants<>+584(SB), Y7
+	VFMADD231PD  Y5, Y6, Y7
+	VBROADCASTSD constants<>+592(SB), Y6
+	VFMADD231PD  Y5, Y7, Y6
+	VBROADCASTSD constants<>+600(SB), Y7
+	VFMADD231PD  Y5, Y6, Y7
+	VBROADCASTSD constants<>+608(SB), Y6
+	VFMADD231PD  Y5, Y7, Y6
+	VFNMADD213PD Y3, Y6, Y5
+	VBROADCASTSD constants<>+616(SB), Y6
+	VFNMADD231PD Y5, Y1, Y2
+	VADDPD       Y2, Y3, Y1
+	VFMADD231PD  Y6, Y4, Y1
+	VBROADCASTSD constants<>+0(SB), Y2
+	VANDPD       Y2, Y0, Y0
+	VORPD        Y0, Y1, Y0
+	MOVQ         peaks+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Y1
+	VADDPD       Y0, Y1, Y2
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      Y2, (BX)(AX*1)
+	VSUBPD       Y1, Y1, Y1
+	VADDPD       Y0, Y1, Y0
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      Y0, (BX)(AX*1)
+	ADDQ         $+32, AX
+	CMPQ         AX, DX
+	JLE          loop5
+
+skip4:
+	CMPQ         AX, CX
+	JGE          skip7
+	SUBQ         AX, CX
+	LEAQ         constants<>+96(SB), DX
+	SUBQ         CX, DX
+	VMOVUPS      (DX), Y0
+	MOVQ         ties+8(FP), CX
+	VMASKMOVPD   (CX)(AX*1), Y0, Y1
+	VBROADCASTSD constants<>+416(SB), Y2
+	VSUBPD       Y2, Y1, Y1
+	MOVQ         tails+16(FP), CX
+	VMASKMOVPD   (CX)(AX*1), Y0, Y2
+	VADDPD       Y2, Y1, Y1
+	VBROADCASTSD constants<>+416(SB), Y2
+	VADDPD       Y2, Y1, Y2
+	VBROADCASTSD constants<>+416(SB), Y3
+	VSUBPD       Y3, Y2, Y3
+	VSUBPD       Y3, Y1, Y3
+	VDIVPD       Y2, Y3, Y3
+	VCMPPD       $0x00, Y3, Y3, Y4
+	VANDPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+472(SB), Y4
+	VPADDQ       Y4, Y2, Y4
+	VPSRLQ       $0x34, Y4, Y5
+	VBROADCASTSD constants<>+480(SB), Y6
+	VORPD        Y6, Y5, Y5
+	VBROADCASTSD constants<>+488(SB), Y6
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+496(SB), Y6
+	VANDPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+504(SB), Y6
+	VPADDQ       Y6, Y4, Y4
+	VBROADCASTSD constants<>+416(SB), Y6
+	VSUBPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+512(SB), Y6
+	VMAXPD       Y2, Y6, Y6
+	VBROADCASTSD constants<>+520(SB), Y7
+	VMINPD       Y6, Y7, Y6
+	VCMPPD       $0x04, Y6, Y2, Y6
+	VMOVMSKPD    Y6, CX
+	CMPQ         CX, $+0
+	JEQ          skip8
+	VBROADCASTSD constants<>+512(SB), Y4
+	VCMPPD       $0x11, Y4, Y2, Y4
+	VBROADCASTSD constants<>+480(SB), Y5
+	VMULPD       Y5, Y2, Y5
+	VBLENDVPD    Y4, Y5, Y2, Y5
+	VBROADCASTSD constants<>+472(SB), Y6
+	VPADDQ       Y6, Y5, Y5
+	VPSRLQ       $0x34, Y5, Y6
+	VBROADCASTSD constants<>+480(SB), Y7
+	VORPD        Y7, Y6, Y6
+	VBROADCASTSD constants<>+488(SB), Y7
+	VSUBPD       Y7, Y6, Y6
+	VBROADCASTSD constants<>+496(SB), Y7
+	VANDPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+504(SB), Y7
+	VPADDQ       Y7, Y5, Y5
+	VBROADCASTSD constants<>+416(SB), Y7
+	VSUBPD       Y7, Y5, Y7
+	VBROADCASTSD constants<>+528(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VSUBPD       Y4, Y6, Y4
+	VBROADCASTSD constants<>+8(SB), Y5
+	VCMPPD       $0x00, Y5, Y2, Y5
+	VBLENDVPD    Y5, Y2, Y4, Y4
+	VBROADCASTSD constants<>+272(SB), Y5
+	VCMPPD       $0x00, Y5, Y2, Y5
+	VBROADCASTSD constants<>+256(SB), Y6
+	VBLENDVPD    Y5, Y6, Y4, Y4
+	VBROADCASTSD constants<>+272(SB), Y5
+	VCMPPD       $0x19, Y5, Y2, Y2
+	VBROADCASTSD constants<>+536(SB), Y5
+	VBLENDVPD    Y2, Y5, Y4, Y5
+	VMOVAPS      Y7, Y4
+
+skip8:
+	VBROADCASTSD constants<>+544(SB), Y2
+	VFMADD231PD  Y2, Y5, Y3
+	VBROADCASTSD constants<>+552(SB), Y2
+	VADDPD       Y2, Y4, Y2
+	VDIVPD       Y2, Y4, Y2
+	VMULPD       Y2, Y2, Y6
+	VBROADCASTSD constants<>+560(SB), Y7
+	VBROADCASTSD constants<>+568(SB), Y8
+	VFMADD231PD  Y6, Y7, Y8
+	VBROADCASTSD constants<>+576(SB), Y7
+	VFMADD231PD  Y6, Y8, Y7
+	VBROADCASTSD constants<>+584(SB), Y8
+	VFMADD231PD  Y6, Y7, Y8
+	VBROADCASTSD constants<>+592(SB), Y7
+	VFMADD231PD  Y6, Y8, Y7
+	VBROADCASTSD constants<>+600(SB), Y8
+	VFMADD231PD  Y6, Y7, Y8
+	VBROADCASTSD constants<>+608(SB), Y7
+	VFMADD231PD  Y6, Y8, Y7
+	VFNMADD213PD Y4, Y7, Y6
+	VBROADCASTSD constants<>+616(SB), Y7
+	VFNMADD231PD Y6, Y2, Y3
+	VADDPD       Y3, Y4, Y2
+	VFMADD231PD  Y7, Y5, Y2
+	VBROADCASTSD constants<>+0(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VORPD        Y1, Y2, Y1
+	MOVQ         peaks+0(FP), CX
+	VMASKMOVPD   (CX)(AX*1), Y0, Y2
+	VADDPD       Y1, Y2, Y3
+	MOVQ         ties+8(FP), CX
+	VMASKMOVPD   Y3, Y0, (CX)(AX*1)
+	VSUBPD       Y2, Y2, Y2
+	VADDPD       Y1, Y2, Y1
+	MOVQ         tails+16(FP), CX
+	VMASKMOVPD   Y1, Y0, (CX)(AX*1)
+
+skip7:
+	VZEROUPPER
+	RET
+
+// func logSumsAVX2F32(peaks *byte, ties *byte, tails *byte, peaksLen int)
+TEXT ·logSumsAVX2F32(SB), NOSPLIT, $0-32
+	MOVQ $+0, AX
+	MOVQ peaksLen+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ CX, DX
+	SUBQ $+64, DX
+	CMPQ AX, DX
+	JGT  skip1
+
+loop2:
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      (BX)(AX*1), Y0
+	VMOVUPS      32(BX)(AX*1), Y1
+	VBROADCASTSS constants<>+468(SB), Y2
+	VSUBPS       Y2, Y0, Y0
+	VSUBPS       Y2, Y1, Y1
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      (BX)(AX*1), Y2
+	VMOVUPS      32(BX)(AX*1), Y3
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y3, Y1, Y1
+	VBROADCASTSS constants<>+468(SB), Y2
+	VADDPS       Y2, Y0, Y3
+	VADDPS       Y2, Y1, Y2
+	VBROADCASTSS constants<>+468(SB), Y4
+	VSUBPS       Y4, Y3, Y5
+	VSUBPS       Y4, Y2, Y4
+	VSUBPS       Y5, Y0, Y5
+	VSUBPS       Y4, Y1, Y4
+	VDIVPS       Y3, Y5, Y5
+	VDIVPS       Y2, Y4, Y4
+	VCMPPS       $0x00, Y5, Y5, Y6
+	VCMPPS       $0x00, Y4, Y4, Y7
+	VANDPS       Y5, Y6, Y5
+	VANDPS       Y4, Y7, Y4
+	VBROADCASTSS constants<>+624(SB), Y6
+	VPADDD       Y6, Y3, Y7
+	VPADDD       Y6, Y2, Y6
+	VPSRLD       $0x17, Y7, Y8
+	VPSRLD       $0x17, Y6, Y9
+	VBROADCASTSS constants<>+628(SB), Y10
+	VORPS        Y10, Y8, Y8
+	VORPS        Y10, Y9, Y9
+	VBROADCASTSS constants<>+632(SB), Y10
+	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y10, Y9, Y9
+	VBROADCASTSS constants<>+636(SB), Y10
+	VANDPS       Y10, Y7, Y7
+	VANDPS       Y10, Y6, Y6
+	VBROADCASTSS constants<>+640(SB), Y10
+	VPADDD       Y10, Y7, Y7
+	VPADDD       Y10, Y6, Y6
+	VBROADCASTSS constants<>+468(SB), Y10
+	VSUBPS       Y10, Y7, Y7
+	VSUBPS       Y10, Y6, Y6
+	VBROADCASTSS constants<>+644(SB), Y10
+	VMAXPS       Y3, Y10, Y11
+	VMAXPS       Y2, Y10, Y10
+	VBROADCASTSS constants<>+648(SB), Y12
+	VMINPS       Y11, Y12, Y11
+	VMINPS       Y10, Y12, Y10
+	VCMPPS       $0x04, Y11, Y3, Y11
+	VCMPPS       $0x04, Y10, Y2, Y10
+	VORPS        Y10, Y11, Y10
+	VMOVMSKPS    Y10, BX
+	CMPQ         BX, $+0
+	JEQ          skip3
+	VBROADCASTSS constants<>+644(SB), Y6
+	VCMPPS       $0x11, Y6, Y3, Y6
+	VBROADCASTSS constants<>+628(SB), Y7
+	VMULPS       Y7, Y3, Y7
+	VBLENDVPS    Y6, Y7, Y3, Y7
+	VBROADCASTSS constants<>+624(SB), Y8
+	VPADDD       Y8, Y7, Y7
+	VPSRLD       $0x17, Y7, Y8
+	VBROADCASTSS constants<>+628(SB), Y9
+	VORPS        Y9, Y8, Y8
+	VBROADCASTSS constants<>+632(SB), Y9
+	VSUBPS       Y9, Y8, Y8
+	VBROADCASTSS constants<>+636(SB), Y9
+	VANDPS       Y9, Y7, Y7
+	VBROADCASTSS constants<>+640(SB), Y9
+	VPADDD       Y9, Y7, Y7
+	VBROADCASTSS constants<>+468(SB), Y9
+	VSUBPS       Y9, Y7, Y7
+	VBROADCASTSS constants<>+652(SB), Y9
+	VANDPS       Y9, Y6, Y6
+	VSUBPS       Y6, Y8, Y6
+	VBROADCASTSS constants<>+132(SB), Y8
+	VCMPPS       $0x00, Y8, Y3, Y8
+	VBLENDVPS    Y8, Y3, Y6, Y6
+	VBROADCASTSS constants<>+280(SB), Y8
+	VCMPPS       $0x00, Y8, Y3, Y8
+	VBROADCASTSS constants<>+264(SB), Y9
+	VBLENDVPS    Y8, Y9, Y6, Y6
+	VBROADCASTSS constants<>+280(SB), Y8
+	VCMPPS       $0x19, Y8, Y3, Y3
+	VBROADCASTSS constants<>+656(SB), Y8
+	VBLENDVPS    Y3, Y8, Y6, Y8
+	VBROADCASTSS constants<>+644(SB), Y3
+	VCMPPS       $0x11, Y3, Y2, Y3
+	VBROADCASTSS constants<>+628(SB), Y6
+	VMULPS       Y6, Y2, Y6
+	VBLENDVPS    Y3, Y6, Y2, Y6
+	VBROADCASTSS constants<>+624(SB), Y9
+	VPADDD       Y9, Y6, Y6
+	VPSRLD       $0x17, Y6, Y9
+	VBROADCASTSS constants<>+628(SB), Y10
+	VORPS        Y10, Y9, Y9
+	VBROADCASTSS constants<>+632(SB), Y10
+	VSUBPS       Y10, Y9, Y9
+	VBROADCASTSS constants<>+636(SB), Y10
+	VANDPS       Y10, Y6, Y6
+	VBROADCASTSS constants<>+640(SB), Y10
+	VPADDD       Y10, Y6, Y6
+	VBROADCASTSS constants<>+468(SB), Y10
+	VSUBPS       Y10, Y6, Y6
+	VBROADCASTSS constants<>+652(SB), Y10
+	VANDPS       Y10, Y3, Y3
+	VSUBPS       Y3, Y9, Y3
+	VBROADCASTSS constants<>+132(SB), Y9
+	VCMPPS       $0x00, Y9, Y2, Y9
+	VBLENDVPS    Y9, Y2, Y3, Y3
+	VBROADCASTSS constants<>+280(SB), Y9
+	VCMPPS       $0x00, Y9, Y2, Y9
+	VBROADCASTSS constants<>+264(SB), Y10
+	VBLENDVPS    Y9, Y10, Y3, Y3
+	VBROADCASTSS constants<>+280(SB), Y9
+	VCMPPS       $0x19, Y9, Y2, Y2
+	VBROADCASTSS constants<>+656(SB), Y9
+	VBLENDVPS    Y2, Y9, Y3, Y9
+
+skip3:
+	VBROADCASTSS constants<>+660(SB), Y2
+	VFMADD231PS  Y2, Y8, Y5
+	VFMADD231PS  Y2, Y9, Y4
+	VBROADCASTSS constants<>+664(SB), Y2
+	VADDPS       Y2, Y7, Y3
+	VADDPS       Y2, Y6, Y2
+	VDIVPS       Y3, Y7, Y3
+	VDIVPS       Y2, Y6, Y2
+	VMULPS       Y3, Y3, Y10
+	VMULPS       Y2, Y2, Y11
+	VBROADCASTSS constants<>+668(SB), Y12
+	VBROADCASTSS constants<>+672(SB), Y13
+	VMOVAPS      Y13, Y14
+	VFMADD231PS  Y10, Y12, Y14
+	VFMADD231PS  Y11, Y12, Y13
+	VBROADCASTSS constants<>+676(SB), Y12
+	VFMADD213PS  Y12, Y10, Y14
+	VFMADD231PS  Y11, Y13, Y12
+	VFNMADD213PS Y7, Y14, Y10
+	VFNMADD213PS Y6, Y12, Y11
+	VBROADCASTSS constants<>+680(SB), Y12
+	VFNMADD231PS Y10, Y3, Y5
+	VFNMADD231PS Y11, Y2, Y4
+	VADDPS       Y5, Y7, Y2
+	VADDPS       Y4, Y6, Y3
+	VFMADD231PS  Y12, Y8, Y2
+	VFMADD231PS  Y12, Y9, Y3
+	VBROADCASTSS constants<>+128(SB), Y4
+	VANDPS       Y4, Y0, Y0
+	VANDPS       Y4, Y1, Y1
+	VORPS        Y0, Y2, Y0
+	VORPS        Y1, Y3, Y1
+	MOVQ         peaks+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Y2
+	VMOVUPS      32(BX)(AX*1), Y3
+	VADDPS       Y0, Y2, Y4
+	VADDPS       Y1, Y3, Y5
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      Y4, (BX)(AX*1)
+	VMOVUPS      Y5, 32(BX)(AX*1)
+	VSUBPS       Y2, Y2, Y2
+	VSUBPS       Y3, Y3, Y3
+	VADDPS       Y0, Y2, Y0
+	VADDPS       Y1, Y3, Y1
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      Y0, (BX)(AX*1)
+	VMOVUPS      Y1, 32(BX)(AX*1)
+	ADDQ         $+64, AX
+	CMPQ         AX, DX
+	JLE          loop2
+
+skip1:
+	MOVQ CX, DX
+	SUBQ $+32, DX
+	CMPQ AX, DX
+	JGT  skip4
+
+loop5:
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      (BX)(AX*1), Y0
+	VBROADCASTSS constants<>+468(SB), Y1
+	VSUBPS       Y1, Y0, Y0
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      (BX)(AX*1), Y1
+	VADDPS       Y1, Y0, Y0
+	VBROADCASTSS constants<>+468(SB), Y1
+	VADDPS       Y1, Y0, Y1
+	VBROADCASTSS constants<>+468(SB), Y2
+	VSUBPS       Y2, Y1, Y2
+	VSUBPS       Y2, Y0, Y2
+	VDIVPS       Y1, Y2, Y2
+	VCMPPS       $0x00, Y2, Y2, Y3
+	VANDPS       Y2, Y3, Y2
+	VBROADCASTSS constants<>+624(SB), Y3
+	VPADDD       Y3, Y1, Y3
+	VPSRLD       $0x17, Y3, Y4
+	VBROADCASTSS constants<>+628(SB), Y5
+	VORPS        Y5, Y4, Y4
+	VBROADCASTSS constants<>+632(SB), Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS constants<>+636(SB), Y5
+	VANDPS       Y5, Y3, Y3
+	VBROADCASTSS constants<>+640(SB), Y5
+	VPADDD       Y5, Y3, Y3
+	VBROADCASTSS constants<>+468(SB), Y5
+	VSUBPS       Y5, Y3, Y3
+	VBROADCASTSS constants<>+644(SB), Y5
+	VMAXPS       Y1, Y5, Y5
+	VBROADCASTSS constants<>+648(SB), Y6
+	VMINPS       Y5, Y6, Y5
+	VCMPPS       $0x04, Y5, Y1, Y5
+	VMOVMSKPS    Y5, BX
+	CMPQ         BX, $+0
+	JEQ          skip6
+	VBROADCASTSS constants<>+644(SB), Y3
+	VCMPPS       $0x11, Y3, Y1, Y3
+	VBROADCASTSS constants<>+628(SB), Y4
+	VMULPS       Y4, Y1, Y4
+	VBLENDVPS    Y3, Y4, Y1, Y4
+	VBROADCASTSS constants<>+624(SB), Y5
+	VPADDD       Y5, Y4, Y4
+	VPSRLD       $0x17, Y4, Y5
+	VBROADCASTSS constants<>+628(SB), Y6
+	VORPS        Y6, Y5, Y5
+	VBROADCASTSS constants<>+632(SB), Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS constants<>+636(SB), Y6
+	VANDPS       Y6, Y4, Y4
+	VBROADCASTSS constants<>+640(SB), Y6
+	VPADDD       Y6, Y4, Y4
+	VBROADCASTSS constants<>+468(SB), Y6
+	VSUBPS       Y6, Y4, Y6
+	VBROADCASTSS constants<>+652(SB), Y4
+	VANDPS       Y4, Y3, Y3
+	VSUBPS       Y3, Y5, Y3
+	VBROADCASTSS constants<>+132(SB), Y4
+	VCMPPS       $0x00, Y4, Y1, Y4
+	VBLENDVPS    Y4, Y1, Y3, Y3
+	VBROADCASTSS constants<>+280(SB), Y4
+	VCMPPS       $0x00, Y4, Y1, Y4
+	VBROADCASTSS constants<>+264(SB), Y5
+	VBLENDVPS    Y4, Y5, Y3, Y3
+	VBROADCASTSS constants<>+280(SB), Y4
+	VCMPPS       $0x19, Y4, Y1, Y1
+	VBROADCASTSS constants<>+656(SB), Y4
+	VBLENDVPS    Y1, Y4, Y3, Y4
+	VMOVAPS      Y6, Y3
+
+skip6:
+	VBROADCASTSS constants<>+660(SB), Y1
+	VFMADD231PS  Y1, Y4, Y2
+	VBROADCASTSS constants<>+664(SB), Y1
+	VADDPS       Y1, Y3, Y1
+	VDIVPS       Y1, Y3, Y1
+	VMULPS       Y1, Y1, Y5
+	VBROADCASTSS constants<>+668(SB), Y6
+	VBROADCASTSS constants<>+672(SB), Y7
+	VFMADD231PS  Y5, Y6, Y7
+	VBROADCASTSS constants<>+676(SB), Y6
+	VFMADD231PS  Y5, Y7, Y6
+	VFNMADD213PS Y3, Y6, Y5
+	VBROADCASTSS constants<>+680(SB), Y6
+	VFNMADD231PS Y5, Y1, Y2
+	VADDPS       Y2, Y3, Y1
+	VFMADD231PS  Y6, Y4, Y1
+	VBROADCASTSS constants<>+128(SB), Y2
+	VANDPS       Y2, Y0, Y0
+	VORPS        Y0, Y1, Y0
+	MOVQ         peaks+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Y1
+	VADDPS       Y0, Y1, Y2
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      Y2, (BX)(AX*1)
+	VSUBPS       Y1, Y1, Y1
+	VADDPS       Y0, Y1, Y0
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      Y0, (BX)(AX*1)
+	ADDQ         $+32, AX
+	CMPQ         AX, DX
+	JLE          loop5
+
+skip4:
+	CMPQ         AX, CX
+	JGE          skip7
+	SUBQ         AX, CX
+	LEAQ         constants<>+224(SB), DX
+	SUBQ         CX, DX
+	VMOVUPS      (DX), Y0
+	MOVQ         ties+8(FP), CX
+	VMASKMOVPS   (CX)(AX*1), Y0, Y1
+	VBROADCASTSS constants<>+468(SB), Y2
+	VSUBPS       Y2, Y1, Y1
+	MOVQ         tails+16(FP), CX
+	VMASKMOVPS   (CX)(AX*1), Y0, Y2
+	VADDPS       Y2, Y1, Y1
+	VBROADCASTSS constants<>+468(SB), Y2
+	VADDPS       Y2, Y1, Y2
+	VBROADCASTSS constants<>+468(SB), Y3
+	VSUBPS       Y3, Y2, Y3
+	VSUBPS       Y3, Y1, Y3
+	VDIVPS       Y2, Y3, Y3
+	VCMPPS       $0x00, Y3, Y3, Y4
+	VANDPS       Y3, Y4, Y3
+	VBROADCASTSS constants<>+624(SB), Y4
+	VPADDD       Y4, Y2, Y4
+	VPSRLD       $0x17, Y4, Y5
+	VBROADCASTSS constants<>+628(SB), Y6
+	VORPS        Y6, Y5, Y5
+	VBROADCASTSS constants<>+632(SB), Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS constants<>+636(SB), Y6
+	VANDPS       Y6, Y4, Y4
+	VBROADCASTSS constants<>+640(SB), Y6
+	VPADDD       Y6, Y4, Y4
+	VBROADCASTSS constants<>+468(SB), Y6
+	VSUBPS       Y6, Y4, Y4
+	VBROADCASTSS constants<>+644(SB), Y6
+	VMAXPS       Y2, Y6, Y6
+	VBROADCASTSS constants<>+648(SB), Y7
+	VMINPS       Y6, Y7, Y6
+	VCMPPS       $0x04, Y6, Y2, Y6
+	VMOVMSKPS    Y6, CX
+	CMPQ         CX, $+0
+	JEQ          skip8
+	VBROADCASTSS constants<>+644(SB), Y4
+	VCMPPS       $0x11, Y4, Y2, Y4
+	VBROADCASTSS constants<>+628(SB), Y5
+	VMULPS       Y5, Y2, Y5
+	VBLENDVPS    Y4, Y5, Y2, Y5
+	VBROADCASTSS constants<>+624(SB), Y6
+	VPADDD       Y6, Y5, Y5
+	VPSRLD       $0x17, Y5, Y6
+	VBROADCASTSS constants<>+628(SB), Y7
+	VORPS        Y7, Y6, Y6
+	VBROADCASTSS constants<>+632(SB), Y7
+	VSUBPS       Y7, Y6, Y6
+	VBROADCASTSS constants<>+636(SB), Y7
+	VANDPS       Y7, Y5, Y5
+	VBROADCASTSS constants<>+640(SB), Y7
+	VPADDD       Y7, Y5, Y5
+	VBROADCASTSS constants<>+468(SB), Y7
+	VSUBPS       Y7, Y5, Y7
+	VBROADCASTSS constants<>+652(SB), Y5
+	VANDPS       Y5, Y4, Y4
+	VSUBPS       Y4, Y6, Y4
+	VBROADCASTSS constants<>+132(SB), Y5
+	VCMPPS       $0x00, Y5, Y2, Y5
+	VBLENDVPS    Y5, Y2, Y4, Y4
+	VBROADCASTSS constants<>+280(SB), Y5
+	VCMPPS       $0x00, Y5, Y2, Y5
+	VBROADCASTSS constants<>+264(SB), Y6
+	VBLENDVPS    Y5, Y6, Y4, Y4
+	VBROADCASTSS constants<>+280(SB), Y5
+	VCMPPS       $0x19, Y5, Y2, Y2
+	VBROADCASTSS constants<>+656(SB), Y5
+	VBLENDVPS    Y2, Y5, Y4, Y5
+	VMOVAPS      Y7, Y4
+
+skip8:
+	VBROADCASTSS constants<>+660(SB), Y2
+	VFMADD231PS  Y2, Y5, Y3
+	VBROADCASTSS constants<>+664(SB), Y2
+	VADDPS       Y2, Y4, Y2
+	VDIVPS       Y2, Y4, Y2
+	VMULPS       Y2, Y2, Y6
+	VBROADCASTSS constants<>+668(SB), Y7
+	VBROADCASTSS constants<>+672(SB), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VBROADCASTSS constants<>+676(SB), Y7
+	VFMADD231PS  Y6, Y8, Y7
+	VFNMADD213PS Y4, Y7, Y6
+	VBROADCASTSS constants<>+680(SB), Y7
+	VFNMADD231PS Y6, Y2, Y3
+	VADDPS       Y3, Y4, Y2
+	VFMADD231PS  Y7, Y5, Y2
+	VBROADCASTSS constants<>+128(SB), Y3
+	VANDPS       Y3, Y1, Y1
+	VORPS        Y1, Y2, Y1
+	MOVQ         peaks+0(FP), CX
+	VMASKMOVPS   (CX)(AX*1), Y0, Y2
+	VADDPS       Y1, Y2, Y3
+	MOVQ         ties+8(FP), CX
+	VMASKMOVPS   Y3, Y0, (CX)(AX*1)
+	VSUBPS       Y2, Y2, Y2
+	VADDPS       Y1, Y2, Y1
+	MOVQ         tails+16(FP), CX
+	VMASKMOVPS   Y1, Y0, (CX)(AX*1)
+
+skip7:
 	VZEROUPPER
 	RET
 
@@ -3467,37 +5402,71 @@ DATA constants<>+240(SB)/4, $0x00000000
 DATA constants<>+244(SB)/4, $0x00000000
 DATA constants<>+248(SB)/4, $0x00000000
 DATA constants<>+252(SB)/4, $0x00000000
-DATA constants<>+256(SB)/8, $0x0000000000000000
-DATA constants<>+264(SB)/4, $0x00000000
-DATA constants<>+272(SB)/8, $0xffefffffffffffff
-DATA constants<>+280(SB)/8, $0x4086300000000000
-DATA constants<>+288(SB)/8, $0xc08749999999999a
-DATA constants<>+296(SB)/8, $0x43380000000007fe
-DATA constants<>+304(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+312(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+320(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+328(SB)/8, $0x3e5af389ecc2fd43
-DATA constants<>+336(SB)/8, $0x3e928917c86bb04a
-DATA constants<>+344(SB)/8, $0x3ec71de0db2f7f45
-DATA constants<>+352(SB)/8, $0x3efa019b9149c4e6
-DATA constants<>+360(SB)/8, $0x3f2a01a01a7c2efa
-DATA constants<>+368(SB)/8, $0x3f56c16c17889eeb
-DATA constants<>+376(SB)/8, $0x3f811111111109b5
-DATA constants<>+384(SB)/8, $0x3fa5555555553d68
-DATA constants<>+392(SB)/8, $0x3fc5555555555556
-DATA constants<>+400(SB)/8, $0x3fe0000000000001
-DATA constants<>+408(SB)/8, $0x3ff0000000000000
-DATA constants<>+416(SB)/4, $0xff7fffff
-DATA constants<>+420(SB)/4, $0x42b20000
-DATA constants<>+424(SB)/4, $0xc2d00000
-DATA constants<>+428(SB)/4, $0x4b4000fe
-DATA constants<>+432(SB)/4, $0x3fb8aa3b
-DATA constants<>+436(SB)/4, $0xb102e308
-DATA constants<>+440(SB)/4, $0x3f317218
-DATA constants<>+444(SB)/4, $0x3ab6887e
-DATA constants<>+448(SB)/4, $0x3c0905b1
-DATA constants<>+452(SB)/4, $0x3d2aaa8d
-DATA constants<>+456(SB)/4, $0x3e2aaa6f
-DATA constants<>+460(SB)/4, $0x3f000000
-DATA constants<>+464(SB)/4, $0x3f800000
-GLOBL constants<>(SB), RODATA|NOPTR, $468
+DATA constants<>+256(SB)/8, $0xfff0000000000000
+DATA constants<>+264(SB)/4, $0xff800000
+DATA constants<>+272(SB)/8, $0x0000000000000000
+DATA constants<>+280(SB)/4, $0x00000000
+DATA constants<>+288(SB)/8, $0xffefffffffffffff
+DATA constants<>+296(SB)/8, $0xc08749999999999a
+DATA constants<>+304(SB)/8, $0x43380000000007fe
+DATA constants<>+312(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+320(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+328(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+336(SB)/8, $0x3e5af389ecc2fd43
+DATA constants<>+344(SB)/8, $0x3e928917c86bb04a
+DATA constants<>+352(SB)/8, $0x3ec71de0db2f7f45
+DATA constants<>+360(SB)/8, $0x3efa019b9149c4e6
+DATA constants<>+368(SB)/8, $0x3f2a01a01a7c2efa
+DATA constants<>+376(SB)/8, $0x3f56c16c17889eeb
+DATA constants<>+384(SB)/8, $0x3f811111111109b5
+DATA constants<>+392(SB)/8, $0x3fa5555555553d68
+DATA constants<>+400(SB)/8, $0x3fc5555555555556
+DATA constants<>+408(SB)/8, $0x3fe0000000000001
+DATA constants<>+416(SB)/8, $0x3ff0000000000000
+DATA constants<>+424(SB)/4, $0xff7fffff
+DATA constants<>+428(SB)/4, $0xc2d00000
+DATA constants<>+432(SB)/4, $0x4b4000fe
+DATA constants<>+436(SB)/4, $0x3fb8aa3b
+DATA constants<>+440(SB)/4, $0xb102e308
+DATA constants<>+444(SB)/4, $0x3f317218
+DATA constants<>+448(SB)/4, $0x3ab6887e
+DATA constants<>+452(SB)/4, $0x3c0905b1
+DATA constants<>+456(SB)/4, $0x3d2aaa8d
+DATA constants<>+460(SB)/4, $0x3e2aaa6f
+DATA constants<>+464(SB)/4, $0x3f000000
+DATA constants<>+468(SB)/4, $0x3f800000
+DATA constants<>+472(SB)/8, $0x00095f619980c433
+DATA constants<>+480(SB)/8, $0x4330000000000000
+DATA constants<>+488(SB)/8, $0x43300000000003ff
+DATA constants<>+496(SB)/8, $0x000fffffffffffff
+DATA constants<>+504(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+512(SB)/8, $0x0010000000000000
+DATA constants<>+520(SB)/8, $0x7fefffffffffffff
+DATA constants<>+528(SB)/8, $0x404a000000000000
+DATA constants<>+536(SB)/8, $0xffffffffffffffff
+DATA constants<>+544(SB)/8, $0x3d2ef35793c76730
+DATA constants<>+552(SB)/8, $0x4000000000000000
+DATA constants<>+560(SB)/8, $0x3fc2b584aaec1bad
+DATA constants<>+568(SB)/8, $0x3fc39fe60658ce8b
+DATA constants<>+576(SB)/8, $0x3fc7462b4ab29429
+DATA constants<>+584(SB)/8, $0x3fcc71c62e58030f
+DATA constants<>+592(SB)/8, $0x3fd2492492df1489
+DATA constants<>+600(SB)/8, $0x3fd99999999952e2
+DATA constants<>+608(SB)/8, $0x3fe5555555555558
+DATA constants<>+616(SB)/8, $0x3fe62e42fefa3800
+DATA constants<>+624(SB)/4, $0x004afb0d
+DATA constants<>+628(SB)/4, $0x4b000000
+DATA constants<>+632(SB)/4, $0x4b00007f
+DATA constants<>+636(SB)/4, $0x007fffff
+DATA constants<>+640(SB)/4, $0x3f3504f3
+DATA constants<>+644(SB)/4, $0x00800000
+DATA constants<>+648(SB)/4, $0x7f7fffff
+DATA constants<>+652(SB)/4, $0x41b80000
+DATA constants<>+656(SB)/4, $0xffffffff
+DATA constants<>+660(SB)/4, $0x35bfbe8e
+DATA constants<>+664(SB)/4, $0x40000000
+DATA constants<>+668(SB)/4, $0x3e977308
+DATA constants<>+672(SB)/4, $0x3eccbe18
+DATA constants<>+676(SB)/4, $0x3f2aaaae
+DATA constants<>+680(SB)/4, $0x3f317200
+GLOBL constants<>(SB), RODATA|NOPTR, $684

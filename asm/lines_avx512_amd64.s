@@ -531,6 +531,415 @@ done1:
 	VZEROUPPER
 	RET
 
+// func peakAVX512F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
+TEXT ·peakAVX512F64(SB), NOSPLIT, $0-48
+	MOVQ axis+0(FP), AX
+	CMPQ AX, $+0
+	JNE  skip2
+	MOVQ src+8(FP), AX
+	MOVQ $+0, CX
+	MOVQ m+24(FP), DX
+	SHLQ $0x03, DX
+	CMPQ CX, DX
+	JGE  skip3
+
+loop4:
+	VBROADCASTSD constants<>+24(SB), Z0
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	MOVQ         $+0, BX
+	MOVQ         n+32(FP), SI
+	SHLQ         $0x03, SI
+	MOVQ         SI, DI
+	SUBQ         $+256, DI
+	CMPQ         BX, DI
+	JGT          skip5
+
+loop6:
+	VMOVUPS (AX)(BX*1), Z4
+	VMOVUPS 64(AX)(BX*1), Z5
+	VMOVUPS 128(AX)(BX*1), Z6
+	VMOVUPS 192(AX)(BX*1), Z7
+	VMAXPD  Z1, Z4, Z1
+	VMAXPD  Z2, Z5, Z2
+	VMAXPD  Z3, Z6, Z3
+	VMAXPD  Z0, Z7, Z0
+	ADDQ    $+256, BX
+	CMPQ    BX, DI
+	JLE     loop6
+
+skip5:
+	MOVQ SI, DI
+	SUBQ $+64, DI
+	CMPQ BX, DI
+	JGT  skip7
+
+loop8:
+	VMOVUPS (AX)(BX*1), Z4
+	VMAXPD  Z1, Z4, Z1
+	ADDQ    $+64, BX
+	CMPQ    BX, DI
+	JLE     loop8
+
+skip7:
+	CMPQ      BX, SI
+	JGE       skip9
+	SUBQ      BX, SI
+	SHRQ      $0x03, SI
+	MOVQ      $-1, DI
+	BZHIQ     SI, DI, DI
+	KMOVW     DI, K1
+	VMOVUPD.Z (AX)(BX*1), K1, Z4
+	VMAXPD    Z1, Z4, Z4
+	VBLENDMPD Z4, Z1, K1, Z1
+
+skip9:
+	VMAXPD     Z1, Z3, Z1
+	VMAXPD     Z2, Z0, Z0
+	VMAXPD     Z1, Z0, Z0
+	VUNPCKLPD  Z0, Z0, Z1
+	VUNPCKHPD  Z0, Z0, Z0
+	VMAXPD     Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VMAXPD     Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VMAXPD     Z1, Z0, Z0
+	MOVQ       peaks+40(FP), BX
+	VMOVSD     X0, (BX)(CX*1)
+	MOVQ       srcStride+16(FP), BX
+	SHLQ       $0x03, BX
+	ADDQ       BX, AX
+	ADDQ       $+8, CX
+	CMPQ       CX, DX
+	JLT        loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, CX
+	MOVQ n+32(FP), AX
+	MOVQ AX, DX
+	SHLQ $0x03, DX
+	MOVQ DX, BX
+	SUBQ $+256, BX
+	CMPQ CX, BX
+	JGT  skip10
+
+loop11:
+	VBROADCASTSD constants<>+24(SB), Z0
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x03, DI
+	CMPQ         SI, DI
+	JGE          skip12
+
+loop13:
+	VMOVUPS (AX)(CX*1), Z4
+	VMOVUPS 64(AX)(CX*1), Z5
+	VMOVUPS 128(AX)(CX*1), Z6
+	VMOVUPS 192(AX)(CX*1), Z7
+	VMAXPD  Z1, Z4, Z1
+	VMAXPD  Z2, Z5, Z2
+	VMAXPD  Z3, Z6, Z3
+	VMAXPD  Z0, Z7, Z0
+	MOVQ    srcStride+16(FP), R8
+	SHLQ    $0x03, R8
+	ADDQ    R8, AX
+	ADDQ    $+8, SI
+	CMPQ    SI, DI
+	JLT     loop13
+
+skip12:
+	MOVQ    peaks+40(FP), AX
+	VMOVUPS Z1, (AX)(CX*1)
+	VMOVUPS Z2, 64(AX)(CX*1)
+	VMOVUPS Z3, 128(AX)(CX*1)
+	VMOVUPS Z0, 192(AX)(CX*1)
+	ADDQ    $+256, CX
+	CMPQ    CX, BX
+	JLE     loop11
+
+skip10:
+	MOVQ DX, BX
+	SUBQ $+64, BX
+	CMPQ CX, BX
+	JGT  skip14
+
+loop15:
+	VBROADCASTSD constants<>+24(SB), Z0
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x03, DI
+	CMPQ         SI, DI
+	JGE          skip16
+
+loop17:
+	VMOVUPS (AX)(CX*1), Z1
+	VMAXPD  Z0, Z1, Z0
+	MOVQ    srcStride+16(FP), R8
+	SHLQ    $0x03, R8
+	ADDQ    R8, AX
+	ADDQ    $+8, SI
+	CMPQ    SI, DI
+	JLT     loop17
+
+skip16:
+	MOVQ    peaks+40(FP), AX
+	VMOVUPS Z0, (AX)(CX*1)
+	ADDQ    $+64, CX
+	CMPQ    CX, BX
+	JLE     loop15
+
+skip14:
+	CMPQ         CX, DX
+	JGE          skip18
+	SUBQ         CX, DX
+	SHRQ         $0x03, DX
+	MOVQ         $-1, AX
+	BZHIQ        DX, AX, AX
+	KMOVW        AX, K1
+	VBROADCASTSD constants<>+24(SB), Z0
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, DX
+	MOVQ         m+24(FP), BX
+	SHLQ         $0x03, BX
+	CMPQ         DX, BX
+	JGE          skip19
+
+loop20:
+	VMOVUPD.Z (AX)(CX*1), K1, Z1
+	VMAXPD    Z0, Z1, Z0
+	MOVQ      srcStride+16(FP), SI
+	SHLQ      $0x03, SI
+	ADDQ      SI, AX
+	ADDQ      $+8, DX
+	CMPQ      DX, BX
+	JLT       loop20
+
+skip19:
+	MOVQ    peaks+40(FP), AX
+	VMOVUPD Z0, K1, (AX)(CX*1)
+
+skip18:
+done1:
+	VZEROUPPER
+	RET
+
+// func peakAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
+TEXT ·peakAVX512F32(SB), NOSPLIT, $0-48
+	MOVQ axis+0(FP), AX
+	CMPQ AX, $+0
+	JNE  skip2
+	MOVQ src+8(FP), AX
+	MOVQ $+0, CX
+	MOVQ m+24(FP), DX
+	SHLQ $0x02, DX
+	CMPQ CX, DX
+	JGE  skip3
+
+loop4:
+	VBROADCASTSS constants<>+32(SB), Z0
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	MOVQ         $+0, BX
+	MOVQ         n+32(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         SI, DI
+	SUBQ         $+256, DI
+	CMPQ         BX, DI
+	JGT          skip5
+
+loop6:
+	VMOVUPS (AX)(BX*1), Z4
+	VMOVUPS 64(AX)(BX*1), Z5
+	VMOVUPS 128(AX)(BX*1), Z6
+	VMOVUPS 192(AX)(BX*1), Z7
+	VMAXPS  Z1, Z4, Z1
+	VMAXPS  Z2, Z5, Z2
+	VMAXPS  Z3, Z6, Z3
+	VMAXPS  Z0, Z7, Z0
+	ADDQ    $+256, BX
+	CMPQ    BX, DI
+	JLE     loop6
+
+skip5:
+	MOVQ SI, DI
+	SUBQ $+64, DI
+	CMPQ BX, DI
+	JGT  skip7
+
+loop8:
+	VMOVUPS (AX)(BX*1), Z4
+	VMAXPS  Z1, Z4, Z1
+	ADDQ    $+64, BX
+	CMPQ    BX, DI
+	JLE     loop8
+
+skip7:
+	CMPQ      BX, SI
+	JGE       skip9
+	SUBQ      BX, SI
+	SHRQ      $0x02, SI
+	MOVQ      $-1, DI
+	BZHIQ     SI, DI, DI
+	KMOVW     DI, K1
+	VMOVUPS.Z (AX)(BX*1), K1, Z4
+	VMAXPS    Z1, Z4, Z4
+	VBLENDMPS Z4, Z1, K1, Z1
+
+skip9:
+	VMAXPS     Z1, Z3, Z1
+	VMAXPS     Z2, Z0, Z0
+	VMAXPS     Z1, Z0, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VMAXPS     Z1, Z0, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VMAXPS     Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VMAXPS     Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VMAXPS     Z1, Z0, Z0
+	MOVQ       peaks+40(FP), BX
+	VMOVSS     X0, (BX)(CX*1)
+	MOVQ       srcStride+16(FP), BX
+	SHLQ       $0x02, BX
+	ADDQ       BX, AX
+	ADDQ       $+4, CX
+	CMPQ       CX, DX
+	JLT        loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, CX
+	MOVQ n+32(FP), AX
+	MOVQ AX, DX
+	SHLQ $0x02, DX
+	MOVQ DX, BX
+	SUBQ $+256, BX
+	CMPQ CX, BX
+	JGT  skip10
+
+loop11:
+	VBROADCASTSS constants<>+32(SB), Z0
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x02, DI
+	CMPQ         SI, DI
+	JGE          skip12
+
+loop13:
+	VMOVUPS (AX)(CX*1), Z4
+	VMOVUPS 64(AX)(CX*1), Z5
+	VMOVUPS 128(AX)(CX*1), Z6
+	VMOVUPS 192(AX)(CX*1), Z7
+	VMAXPS  Z1, Z4, Z1
+	VMAXPS  Z2, Z5, Z2
+	VMAXPS  Z3, Z6, Z3
+	VMAXPS  Z0, Z7, Z0
+	MOVQ    srcStride+16(FP), R8
+	SHLQ    $0x02, R8
+	ADDQ    R8, AX
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
+	JLT     loop13
+
+skip12:
+	MOVQ    peaks+40(FP), AX
+	VMOVUPS Z1, (AX)(CX*1)
+	VMOVUPS Z2, 64(AX)(CX*1)
+	VMOVUPS Z3, 128(AX)(CX*1)
+	VMOVUPS Z0, 192(AX)(CX*1)
+	ADDQ    $+256, CX
+	CMPQ    CX, BX
+	JLE     loop11
+
+skip10:
+	MOVQ DX, BX
+	SUBQ $+64, BX
+	CMPQ CX, BX
+	JGT  skip14
+
+loop15:
+	VBROADCASTSS constants<>+32(SB), Z0
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x02, DI
+	CMPQ         SI, DI
+	JGE          skip16
+
+loop17:
+	VMOVUPS (AX)(CX*1), Z1
+	VMAXPS  Z0, Z1, Z0
+	MOVQ    srcStride+16(FP), R8
+	SHLQ    $0x02, R8
+	ADDQ    R8, AX
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
+	JLT     loop17
+
+skip16:
+	MOVQ    peaks+40(FP), AX
+	VMOVUPS Z0, (AX)(CX*1)
+	ADDQ    $+64, CX
+	CMPQ    CX, BX
+	JLE     loop15
+
+skip14:
+	CMPQ         CX, DX
+	JGE          skip18
+	SUBQ         CX, DX
+	SHRQ         $0x02, DX
+	MOVQ         $-1, AX
+	BZHIQ        DX, AX, AX
+	KMOVW        AX, K1
+	VBROADCASTSS constants<>+32(SB), Z0
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, DX
+	MOVQ         m+24(FP), BX
+	SHLQ         $0x02, BX
+	CMPQ         DX, BX
+	JGE          skip19
+
+loop20:
+	VMOVUPS.Z (AX)(CX*1), K1, Z1
+	VMAXPS    Z0, Z1, Z0
+	MOVQ      srcStride+16(FP), SI
+	SHLQ      $0x02, SI
+	ADDQ      SI, AX
+	ADDQ      $+4, DX
+	CMPQ      DX, BX
+	JLT       loop20
+
+skip19:
+	MOVQ    peaks+40(FP), AX
+	VMOVUPS Z0, K1, (AX)(CX*1)
+
+skip18:
+done1:
+	VZEROUPPER
+	RET
+
 // func sumAVX512F64(axis int, src *byte, srcStride int, m int, n int, sums *byte)
 TEXT ·sumAVX512F64(SB), NOSPLIT, $0-48
 	MOVQ axis+0(FP), AX
@@ -544,7 +953,7 @@ TEXT ·sumAVX512F64(SB), NOSPLIT, $0-48
 	JGE  skip3
 
 loop4:
-	VBROADCASTSD constants<>+24(SB), Z0
+	VBROADCASTSD constants<>+40(SB), Z0
 	VMOVAPS      Z0, Z1
 	VMOVAPS      Z0, Z2
 	VMOVAPS      Z0, Z3
@@ -630,7 +1039,7 @@ skip2:
 	JGT  skip10
 
 loop11:
-	VBROADCASTSD constants<>+24(SB), Z0
+	VBROADCASTSD constants<>+40(SB), Z0
 	VMOVAPS      Z0, Z1
 	VMOVAPS      Z0, Z2
 	VMOVAPS      Z0, Z3
@@ -674,7 +1083,7 @@ skip10:
 	JGT  skip14
 
 loop15:
-	VBROADCASTSD constants<>+24(SB), Z0
+	VBROADCASTSD constants<>+40(SB), Z0
 	MOVQ         src+8(FP), AX
 	MOVQ         $+0, SI
 	MOVQ         m+24(FP), DI
@@ -707,7 +1116,7 @@ skip14:
 	MOVQ         $-1, AX
 	BZHIQ        DX, AX, AX
 	KMOVW        AX, K1
-	VBROADCASTSD constants<>+24(SB), Z0
+	VBROADCASTSD constants<>+40(SB), Z0
 	MOVQ         src+8(FP), AX
 	MOVQ         $+0, DX
 	MOVQ         m+24(FP), BX
@@ -747,7 +1156,7 @@ TEXT ·sumAVX512F32(SB), NOSPLIT, $0-48
 	JGE  skip3
 
 loop4:
-	VBROADCASTSS constants<>+32(SB), Z0
+	VBROADCASTSS constants<>+48(SB), Z0
 	VMOVAPS      Z0, Z1
 	VMOVAPS      Z0, Z2
 	VMOVAPS      Z0, Z3
@@ -836,7 +1245,7 @@ skip2:
 	JGT  skip10
 
 loop11:
-	VBROADCASTSS constants<>+32(SB), Z0
+	VBROADCASTSS constants<>+48(SB), Z0
 	VMOVAPS      Z0, Z1
 	VMOVAPS      Z0, Z2
 	VMOVAPS      Z0, Z3
@@ -880,7 +1289,7 @@ skip10:
 	JGT  skip14
 
 loop15:
-	VBROADCASTSS constants<>+32(SB), Z0
+	VBROADCASTSS constants<>+48(SB), Z0
 	MOVQ         src+8(FP), AX
 	MOVQ         $+0, SI
 	MOVQ         m+24(FP), DI
@@ -913,7 +1322,7 @@ skip14:
 	MOVQ         $-1, AX
 	BZHIQ        DX, AX, AX
 	KMOVW        AX, K1
-	VBROADCASTSS constants<>+32(SB), Z0
+	VBROADCASTSS constants<>+48(SB), Z0
 	MOVQ         src+8(FP), AX
 	MOVQ         $+0, DX
 	MOVQ         m+24(FP), BX
@@ -940,57 +1349,93 @@ done1:
 	VZEROUPPER
 	RET
 
-// func expSumAVX512F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte)
-TEXT ·expSumAVX512F64(SB), NOSPLIT, $0-72
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func expSumAVX512F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·expSumAVX512F64(SB), NOSPLIT, $0-112
+	MOVQ to+88(FP), AX
+	MOVQ from+96(FP), CX
+	MOVQ toLen+104(FP), DX
+	SHLQ $0x03, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ dst+48(FP), CX
-	MOVQ $+0, DX
-	MOVQ m+24(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
+	MOVQ src+8(FP), DX
+	MOVQ dst+48(FP), SI
+	MOVQ ahead+72(FP), DI
+	MOVQ $+0, R8
+	MOVQ m+24(FP), R9
+	SHLQ $0x03, R9
+	CMPQ R8, R9
 	JGE  skip3
 
 loop4:
-	MOVQ         peaks+40(FP), SI
-	VBROADCASTSD (SI)(DX*1), Z0
-	VBROADCASTSD constants<>+40(SB), Z1
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSD (R10)(R8*1), Z0
+	VBROADCASTSD constants<>+56(SB), Z1
 	VMAXPD       Z0, Z1, Z0
-	VBROADCASTSD constants<>+24(SB), Z1
+	VBROADCASTSD constants<>+40(SB), Z1
 	VMOVAPS      Z1, Z2
 	VMOVAPS      Z1, Z3
 	VMOVAPS      Z1, Z4
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	SHLQ         $0x03, DI
-	MOVQ         DI, R8
-	SUBQ         $+256, R8
-	CMPQ         SI, R8
+	MOVQ         $+0, R10
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x03, R11
+	MOVQ         R11, R12
+	SUBQ         $+256, R12
+	CMPQ         R10, R12
 	JGT          skip5
 
 loop6:
-	VMOVUPS      (AX)(SI*1), Z5
-	VMOVUPS      64(AX)(SI*1), Z6
-	VMOVUPS      128(AX)(SI*1), Z7
-	VMOVUPS      192(AX)(SI*1), Z8
+	PREFETCHT0 (DI)(R10*1)
+	PREFETCHT0 64(DI)(R10*1)
+	PREFETCHT0 128(DI)(R10*1)
+	PREFETCHT0 192(DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip8
+	VMOVUPS    (CX), Z5
+	VMOVNTPS   Z5, (AX)
+	VMOVUPS    64(CX), Z5
+	VMOVNTPS   Z5, 64(AX)
+	VMOVUPS    128(CX), Z5
+	VMOVNTPS   Z5, 128(AX)
+	VMOVUPS    192(CX), Z5
+	VMOVNTPS   Z5, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Z5
+	VMOVNTPS Z5, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS      (DX)(R10*1), Z5
+	VMOVUPS      64(DX)(R10*1), Z6
+	VMOVUPS      128(DX)(R10*1), Z7
+	VMOVUPS      192(DX)(R10*1), Z8
 	VSUBPD       Z0, Z5, Z5
 	VSUBPD       Z0, Z6, Z6
 	VSUBPD       Z0, Z7, Z7
 	VSUBPD       Z0, Z8, Z8
-	VBROADCASTSD constants<>+48(SB), Z9
-	VMINPD       Z5, Z9, Z5
-	VMINPD       Z6, Z9, Z6
-	VMINPD       Z7, Z9, Z7
-	VMINPD       Z8, Z9, Z8
-	VBROADCASTSD constants<>+56(SB), Z9
+	VBROADCASTSD constants<>+64(SB), Z9
 	VCMPPD       $0x15, Z9, Z5, K1
 	VCMPPD       $0x15, Z9, Z6, K2
 	VCMPPD       $0x15, Z9, Z7, K3
 	VCMPPD       $0x15, Z9, Z8, K4
-	VBROADCASTSD constants<>+64(SB), Z9
-	VBROADCASTSD constants<>+72(SB), Z10
+	VBROADCASTSD constants<>+72(SB), Z9
+	VBROADCASTSD constants<>+80(SB), Z10
 	VMOVAPS      Z9, Z11
 	VFMADD231PD  Z10, Z5, Z11
 	VMOVAPS      Z9, Z12
@@ -1002,8 +1447,8 @@ loop6:
 	VSUBPD       Z9, Z12, Z15
 	VSUBPD       Z9, Z13, Z16
 	VSUBPD       Z9, Z10, Z9
-	VBROADCASTSD constants<>+80(SB), Z17
-	VBROADCASTSD constants<>+88(SB), Z18
+	VBROADCASTSD constants<>+88(SB), Z17
+	VBROADCASTSD constants<>+96(SB), Z18
 	VFNMADD231PD Z18, Z14, Z5
 	VFNMADD231PD Z18, Z15, Z6
 	VFNMADD231PD Z18, Z16, Z7
@@ -1059,37 +1504,60 @@ loop6:
 	VSCALEFPD.Z  Z15, Z12, K2, Z6
 	VSCALEFPD.Z  Z16, Z13, K3, Z7
 	VSCALEFPD.Z  Z9, Z10, K4, Z8
-	VMOVUPS      Z5, (CX)(SI*1)
-	VMOVUPS      Z6, 64(CX)(SI*1)
-	VMOVUPS      Z7, 128(CX)(SI*1)
-	VMOVUPS      Z8, 192(CX)(SI*1)
+	VMOVUPS      Z5, (SI)(R10*1)
+	VMOVUPS      Z6, 64(SI)(R10*1)
+	VMOVUPS      Z7, 128(SI)(R10*1)
+	VMOVUPS      Z8, 192(SI)(R10*1)
 	VADDPD       Z5, Z2, Z2
 	VADDPD       Z6, Z3, Z3
 	VADDPD       Z7, Z4, Z4
 	VADDPD       Z8, Z1, Z1
-	ADDQ         $+256, SI
-	CMPQ         SI, R8
+	ADDQ         $+256, R10
+	CMPQ         R10, R12
 	JLE          loop6
 
 skip5:
-	MOVQ DI, R8
-	SUBQ $+64, R8
-	CMPQ SI, R8
-	JGT  skip7
+	MOVQ R11, R12
+	SUBQ $+64, R12
+	CMPQ R10, R12
+	JGT  skip11
 
-loop8:
-	VMOVUPS      (AX)(SI*1), Z5
+loop12:
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip14
+	VMOVUPS    (CX), Z5
+	VMOVNTPS   Z5, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Z5
+	VMOVNTPS Z5, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS      (DX)(R10*1), Z5
 	VSUBPD       Z0, Z5, Z5
-	VBROADCASTSD constants<>+48(SB), Z6
-	VMINPD       Z5, Z6, Z5
-	VBROADCASTSD constants<>+56(SB), Z6
-	VCMPPD       $0x15, Z6, Z5, K1
 	VBROADCASTSD constants<>+64(SB), Z6
-	VBROADCASTSD constants<>+72(SB), Z7
+	VCMPPD       $0x15, Z6, Z5, K1
+	VBROADCASTSD constants<>+72(SB), Z6
+	VBROADCASTSD constants<>+80(SB), Z7
 	VFMADD213PD  Z6, Z5, Z7
 	VSUBPD       Z6, Z7, Z6
-	VBROADCASTSD constants<>+80(SB), Z8
-	VBROADCASTSD constants<>+88(SB), Z9
+	VBROADCASTSD constants<>+88(SB), Z8
+	VBROADCASTSD constants<>+96(SB), Z9
 	VFNMADD231PD Z9, Z6, Z5
 	VFNMADD231PD Z8, Z6, Z5
 	VMOVUPS      constants<>+128(SB), Z8
@@ -1109,32 +1577,55 @@ loop8:
 	VMULPD       Z5, Z7, Z5
 	VFMADD231PD  Z5, Z9, Z7
 	VSCALEFPD.Z  Z6, Z7, K1, Z5
-	VMOVUPS      Z5, (CX)(SI*1)
+	VMOVUPS      Z5, (SI)(R10*1)
 	VADDPD       Z5, Z2, Z2
-	ADDQ         $+64, SI
-	CMPQ         SI, R8
-	JLE          loop8
+	ADDQ         $+64, R10
+	CMPQ         R10, R12
+	JLE          loop12
 
-skip7:
-	CMPQ         SI, DI
-	JGE          skip9
-	SUBQ         SI, DI
-	SHRQ         $0x03, DI
-	MOVQ         $-1, R8
-	BZHIQ        DI, R8, R8
-	KMOVW        R8, K1
-	VMOVUPD.Z    (AX)(SI*1), K1, Z5
+skip11:
+	CMPQ       R10, R11
+	JGE        skip17
+	SUBQ       R10, R11
+	SHRQ       $0x03, R11
+	MOVQ       $-1, R12
+	BZHIQ      R11, R12, R12
+	KMOVW      R12, K1
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, BX
+	JGT        skip19
+	VMOVUPS    (CX), Z5
+	VMOVNTPS   Z5, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Z5
+	VMOVNTPS Z5, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMOVUPD.Z    (DX)(R10*1), K1, Z5
 	VSUBPD       Z0, Z5, Z0
-	VBROADCASTSD constants<>+48(SB), Z5
-	VMINPD       Z0, Z5, Z0
-	VBROADCASTSD constants<>+56(SB), Z5
-	VCMPPD       $0x15, Z5, Z0, K2
 	VBROADCASTSD constants<>+64(SB), Z5
-	VBROADCASTSD constants<>+72(SB), Z6
+	VCMPPD       $0x15, Z5, Z0, K2
+	VBROADCASTSD constants<>+72(SB), Z5
+	VBROADCASTSD constants<>+80(SB), Z6
 	VFMADD213PD  Z5, Z0, Z6
 	VSUBPD       Z5, Z6, Z5
-	VBROADCASTSD constants<>+80(SB), Z7
-	VBROADCASTSD constants<>+88(SB), Z8
+	VBROADCASTSD constants<>+88(SB), Z7
+	VBROADCASTSD constants<>+96(SB), Z8
 	VFNMADD231PD Z8, Z5, Z0
 	VFNMADD231PD Z7, Z5, Z0
 	VMOVUPS      constants<>+128(SB), Z7
@@ -1154,11 +1645,11 @@ skip7:
 	VMULPD       Z0, Z6, Z0
 	VFMADD231PD  Z0, Z8, Z6
 	VSCALEFPD.Z  Z5, Z6, K2, Z0
-	VMOVUPD      Z0, K1, (CX)(SI*1)
+	VMOVUPD      Z0, K1, (SI)(R10*1)
 	VADDPD       Z0, Z2, Z0
 	VBLENDMPD    Z0, Z2, K1, Z2
 
-skip9:
+skip17:
 	VADDPD     Z4, Z2, Z0
 	VADDPD     Z1, Z3, Z1
 	VADDPD     Z1, Z0, Z0
@@ -1171,75 +1662,108 @@ skip9:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	MOVQ       sums+64(FP), SI
-	VMOVSD     X0, (SI)(DX*1)
-	MOVQ       srcStride+16(FP), SI
-	SHLQ       $0x03, SI
-	ADDQ       SI, AX
-	MOVQ       dstStride+56(FP), SI
-	SHLQ       $0x03, SI
-	ADDQ       SI, CX
-	ADDQ       $+8, DX
-	CMPQ       DX, BX
+	MOVQ       sums+64(FP), R10
+	VMOVSD     X0, (R10)(R8*1)
+	MOVQ       srcStride+16(FP), R10
+	SHLQ       $0x03, R10
+	ADDQ       R10, DX
+	MOVQ       dstStride+56(FP), R10
+	SHLQ       $0x03, R10
+	ADDQ       R10, SI
+	MOVQ       aheadStride+80(FP), R10
+	SHLQ       $0x03, R10
+	ADDQ       R10, DI
+	ADDQ       $+8, R8
+	CMPQ       R8, R9
 	JLT        loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), AX
-	MOVQ AX, BX
-	SHLQ $0x03, BX
-	MOVQ BX, SI
-	SUBQ $+256, SI
-	CMPQ DX, SI
-	JGT  skip10
+	MOVQ $+0, R8
+	MOVQ n+32(FP), DX
+	MOVQ DX, R9
+	SHLQ $0x03, R9
+	MOVQ R9, R10
+	SUBQ $+256, R10
+	CMPQ R8, R10
+	JGT  skip22
 
-loop11:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(DX*1), Z0
-	VMOVUPS      64(AX)(DX*1), Z1
-	VMOVUPS      128(AX)(DX*1), Z2
-	VMOVUPS      192(AX)(DX*1), Z3
-	VBROADCASTSD constants<>+40(SB), Z4
+loop23:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Z0
+	VMOVUPS      64(DX)(R8*1), Z1
+	VMOVUPS      128(DX)(R8*1), Z2
+	VMOVUPS      192(DX)(R8*1), Z3
+	VBROADCASTSD constants<>+56(SB), Z4
 	VMAXPD       Z0, Z4, Z0
 	VMAXPD       Z1, Z4, Z1
 	VMAXPD       Z2, Z4, Z2
 	VMAXPD       Z3, Z4, Z3
-	VBROADCASTSD constants<>+24(SB), Z4
+	VBROADCASTSD constants<>+40(SB), Z4
 	VMOVAPS      Z4, Z5
 	VMOVAPS      Z4, Z6
 	VMOVAPS      Z4, Z7
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x03, R8
-	CMPQ         DI, R8
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x03, R12
+	CMPQ         R11, R12
+	JGE          skip24
 
-loop13:
-	VMOVUPS      (AX)(DX*1), Z8
-	VMOVUPS      64(AX)(DX*1), Z9
-	VMOVUPS      128(AX)(DX*1), Z10
-	VMOVUPS      192(AX)(DX*1), Z11
+loop25:
+	PREFETCHT0 (DI)(R8*1)
+	PREFETCHT0 64(DI)(R8*1)
+	PREFETCHT0 128(DI)(R8*1)
+	PREFETCHT0 192(DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip27
+	VMOVUPS    (CX), Z8
+	VMOVNTPS   Z8, (AX)
+	VMOVUPS    64(CX), Z8
+	VMOVNTPS   Z8, 64(AX)
+	VMOVUPS    128(CX), Z8
+	VMOVNTPS   Z8, 128(AX)
+	VMOVUPS    192(CX), Z8
+	VMOVNTPS   Z8, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done26
+
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
+
+loop29:
+	VMOVUPS  (CX), Z8
+	VMOVNTPS Z8, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop29
+
+skip28:
+done26:
+	VMOVUPS      (DX)(R8*1), Z8
+	VMOVUPS      64(DX)(R8*1), Z9
+	VMOVUPS      128(DX)(R8*1), Z10
+	VMOVUPS      192(DX)(R8*1), Z11
 	VSUBPD       Z0, Z8, Z8
 	VSUBPD       Z1, Z9, Z9
 	VSUBPD       Z2, Z10, Z10
 	VSUBPD       Z3, Z11, Z11
-	VBROADCASTSD constants<>+48(SB), Z12
-	VMINPD       Z8, Z12, Z8
-	VMINPD       Z9, Z12, Z9
-	VMINPD       Z10, Z12, Z10
-	VMINPD       Z11, Z12, Z11
-	VBROADCASTSD constants<>+56(SB), Z12
+	VBROADCASTSD constants<>+64(SB), Z12
 	VCMPPD       $0x15, Z12, Z8, K1
 	VCMPPD       $0x15, Z12, Z9, K2
 	VCMPPD       $0x15, Z12, Z10, K3
 	VCMPPD       $0x15, Z12, Z11, K4
-	VBROADCASTSD constants<>+64(SB), Z12
-	VBROADCASTSD constants<>+72(SB), Z13
+	VBROADCASTSD constants<>+72(SB), Z12
+	VBROADCASTSD constants<>+80(SB), Z13
 	VMOVAPS      Z12, Z14
 	VFMADD231PD  Z13, Z8, Z14
 	VMOVAPS      Z12, Z15
@@ -1251,8 +1775,8 @@ loop13:
 	VSUBPD       Z12, Z15, Z18
 	VSUBPD       Z12, Z16, Z19
 	VSUBPD       Z12, Z13, Z12
-	VBROADCASTSD constants<>+80(SB), Z20
-	VBROADCASTSD constants<>+88(SB), Z21
+	VBROADCASTSD constants<>+88(SB), Z20
+	VBROADCASTSD constants<>+96(SB), Z21
 	VFNMADD231PD Z21, Z17, Z8
 	VFNMADD231PD Z21, Z18, Z9
 	VFNMADD231PD Z21, Z19, Z10
@@ -1308,67 +1832,94 @@ loop13:
 	VSCALEFPD.Z  Z18, Z15, K2, Z9
 	VSCALEFPD.Z  Z19, Z16, K3, Z10
 	VSCALEFPD.Z  Z12, Z13, K4, Z11
-	VMOVUPS      Z8, (CX)(DX*1)
-	VMOVUPS      Z9, 64(CX)(DX*1)
-	VMOVUPS      Z10, 128(CX)(DX*1)
-	VMOVUPS      Z11, 192(CX)(DX*1)
+	VMOVUPS      Z8, (SI)(R8*1)
+	VMOVUPS      Z9, 64(SI)(R8*1)
+	VMOVUPS      Z10, 128(SI)(R8*1)
+	VMOVUPS      Z11, 192(SI)(R8*1)
 	VADDPD       Z8, Z5, Z5
 	VADDPD       Z9, Z6, Z6
 	VADDPD       Z10, Z7, Z7
 	VADDPD       Z11, Z4, Z4
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x03, R9
-	ADDQ         R9, AX
-	MOVQ         dstStride+56(FP), R9
-	SHLQ         $0x03, R9
-	ADDQ         R9, CX
-	ADDQ         $+8, DI
-	CMPQ         DI, R8
-	JLT          loop13
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DX
+	MOVQ         dstStride+56(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, SI
+	MOVQ         aheadStride+80(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DI
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JLT          loop25
 
-skip12:
-	MOVQ    sums+64(FP), AX
-	VMOVUPS Z5, (AX)(DX*1)
-	VMOVUPS Z6, 64(AX)(DX*1)
-	VMOVUPS Z7, 128(AX)(DX*1)
-	VMOVUPS Z4, 192(AX)(DX*1)
-	ADDQ    $+256, DX
-	CMPQ    DX, SI
-	JLE     loop11
+skip24:
+	MOVQ    sums+64(FP), DX
+	VMOVUPS Z5, (DX)(R8*1)
+	VMOVUPS Z6, 64(DX)(R8*1)
+	VMOVUPS Z7, 128(DX)(R8*1)
+	VMOVUPS Z4, 192(DX)(R8*1)
+	ADDQ    $+256, R8
+	CMPQ    R8, R10
+	JLE     loop23
 
-skip10:
-	MOVQ BX, SI
-	SUBQ $+64, SI
-	CMPQ DX, SI
-	JGT  skip14
+skip22:
+	MOVQ R9, R10
+	SUBQ $+64, R10
+	CMPQ R8, R10
+	JGT  skip30
 
-loop15:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(DX*1), Z0
-	VBROADCASTSD constants<>+40(SB), Z1
+loop31:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Z0
+	VBROADCASTSD constants<>+56(SB), Z1
 	VMAXPD       Z0, Z1, Z0
-	VBROADCASTSD constants<>+24(SB), Z1
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x03, R8
-	CMPQ         DI, R8
-	JGE          skip16
+	VBROADCASTSD constants<>+40(SB), Z1
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x03, R12
+	CMPQ         R11, R12
+	JGE          skip32
 
-loop17:
-	VMOVUPS      (AX)(DX*1), Z2
+loop33:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip35
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS      (DX)(R8*1), Z2
 	VSUBPD       Z0, Z2, Z2
-	VBROADCASTSD constants<>+48(SB), Z3
-	VMINPD       Z2, Z3, Z2
-	VBROADCASTSD constants<>+56(SB), Z3
-	VCMPPD       $0x15, Z3, Z2, K1
 	VBROADCASTSD constants<>+64(SB), Z3
-	VBROADCASTSD constants<>+72(SB), Z4
+	VCMPPD       $0x15, Z3, Z2, K1
+	VBROADCASTSD constants<>+72(SB), Z3
+	VBROADCASTSD constants<>+80(SB), Z4
 	VFMADD213PD  Z3, Z2, Z4
 	VSUBPD       Z3, Z4, Z3
-	VBROADCASTSD constants<>+80(SB), Z5
-	VBROADCASTSD constants<>+88(SB), Z6
+	VBROADCASTSD constants<>+88(SB), Z5
+	VBROADCASTSD constants<>+96(SB), Z6
 	VFNMADD231PD Z6, Z3, Z2
 	VFNMADD231PD Z5, Z3, Z2
 	VMOVUPS      constants<>+128(SB), Z5
@@ -1388,59 +1939,86 @@ loop17:
 	VMULPD       Z2, Z4, Z2
 	VFMADD231PD  Z2, Z6, Z4
 	VSCALEFPD.Z  Z3, Z4, K1, Z2
-	VMOVUPS      Z2, (CX)(DX*1)
+	VMOVUPS      Z2, (SI)(R8*1)
 	VADDPD       Z2, Z1, Z1
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x03, R9
-	ADDQ         R9, AX
-	MOVQ         dstStride+56(FP), R9
-	SHLQ         $0x03, R9
-	ADDQ         R9, CX
-	ADDQ         $+8, DI
-	CMPQ         DI, R8
-	JLT          loop17
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DX
+	MOVQ         dstStride+56(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, SI
+	MOVQ         aheadStride+80(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DI
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JLT          loop33
 
-skip16:
-	MOVQ    sums+64(FP), AX
-	VMOVUPS Z1, (AX)(DX*1)
-	ADDQ    $+64, DX
-	CMPQ    DX, SI
-	JLE     loop15
+skip32:
+	MOVQ    sums+64(FP), DX
+	VMOVUPS Z1, (DX)(R8*1)
+	ADDQ    $+64, R8
+	CMPQ    R8, R10
+	JLE     loop31
 
-skip14:
-	CMPQ         DX, BX
-	JGE          skip18
-	SUBQ         DX, BX
-	SHRQ         $0x03, BX
-	MOVQ         $-1, AX
-	BZHIQ        BX, AX, AX
-	KMOVW        AX, K1
-	MOVQ         peaks+40(FP), AX
-	VMOVUPD.Z    (AX)(DX*1), K1, Z0
-	VBROADCASTSD constants<>+40(SB), Z1
+skip30:
+	CMPQ         R8, R9
+	JGE          skip38
+	SUBQ         R8, R9
+	SHRQ         $0x03, R9
+	MOVQ         $-1, DX
+	BZHIQ        R9, DX, DX
+	KMOVW        DX, K1
+	MOVQ         peaks+40(FP), DX
+	VMOVUPD.Z    (DX)(R8*1), K1, Z0
+	VBROADCASTSD constants<>+56(SB), Z1
 	VMAXPD       Z0, Z1, Z0
-	VBROADCASTSD constants<>+24(SB), Z1
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         $+0, BX
-	MOVQ         m+24(FP), SI
-	SHLQ         $0x03, SI
-	CMPQ         BX, SI
-	JGE          skip19
+	VBROADCASTSD constants<>+40(SB), Z1
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x03, R10
+	CMPQ         R9, R10
+	JGE          skip39
 
-loop20:
-	VMOVUPD.Z    (AX)(DX*1), K1, Z2
+loop40:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, BX
+	JGT        skip42
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMOVUPD.Z    (DX)(R8*1), K1, Z2
 	VSUBPD       Z0, Z2, Z2
-	VBROADCASTSD constants<>+48(SB), Z3
-	VMINPD       Z2, Z3, Z2
-	VBROADCASTSD constants<>+56(SB), Z3
-	VCMPPD       $0x15, Z3, Z2, K2
 	VBROADCASTSD constants<>+64(SB), Z3
-	VBROADCASTSD constants<>+72(SB), Z4
+	VCMPPD       $0x15, Z3, Z2, K2
+	VBROADCASTSD constants<>+72(SB), Z3
+	VBROADCASTSD constants<>+80(SB), Z4
 	VFMADD213PD  Z3, Z2, Z4
 	VSUBPD       Z3, Z4, Z3
-	VBROADCASTSD constants<>+80(SB), Z5
-	VBROADCASTSD constants<>+88(SB), Z6
+	VBROADCASTSD constants<>+88(SB), Z5
+	VBROADCASTSD constants<>+96(SB), Z6
 	VFNMADD231PD Z6, Z3, Z2
 	VFNMADD231PD Z5, Z3, Z2
 	VMOVUPS      constants<>+128(SB), Z5
@@ -1460,78 +2038,129 @@ loop20:
 	VMULPD       Z2, Z4, Z2
 	VFMADD231PD  Z2, Z6, Z4
 	VSCALEFPD.Z  Z3, Z4, K2, Z2
-	VMOVUPD      Z2, K1, (CX)(DX*1)
+	VMOVUPD      Z2, K1, (SI)(R8*1)
 	VADDPD       Z2, Z1, Z1
-	MOVQ         srcStride+16(FP), DI
-	SHLQ         $0x03, DI
-	ADDQ         DI, AX
-	MOVQ         dstStride+56(FP), DI
-	SHLQ         $0x03, DI
-	ADDQ         DI, CX
-	ADDQ         $+8, BX
-	CMPQ         BX, SI
-	JLT          loop20
+	MOVQ         srcStride+16(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, DX
+	MOVQ         dstStride+56(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, SI
+	MOVQ         aheadStride+80(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, DI
+	ADDQ         $+8, R9
+	CMPQ         R9, R10
+	JLT          loop40
 
-skip19:
-	MOVQ    sums+64(FP), AX
-	VMOVUPD Z1, K1, (AX)(DX*1)
+skip39:
+	MOVQ    sums+64(FP), DX
+	VMOVUPD Z1, K1, (DX)(R8*1)
 
-skip18:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Z0
+	VMOVNTPS Z0, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func expSumAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte)
-TEXT ·expSumAVX512F32(SB), NOSPLIT, $0-72
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
+// func expSumAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·expSumAVX512F32(SB), NOSPLIT, $0-112
+	MOVQ to+88(FP), AX
+	MOVQ from+96(FP), CX
+	MOVQ toLen+104(FP), DX
+	SHLQ $0x02, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
 	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ dst+48(FP), CX
-	MOVQ $+0, DX
-	MOVQ m+24(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
+	MOVQ src+8(FP), DX
+	MOVQ dst+48(FP), SI
+	MOVQ ahead+72(FP), DI
+	MOVQ $+0, R8
+	MOVQ m+24(FP), R9
+	SHLQ $0x02, R9
+	CMPQ R8, R9
 	JGE  skip3
 
 loop4:
-	MOVQ         peaks+40(FP), SI
-	VBROADCASTSS (SI)(DX*1), Z0
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSS (R10)(R8*1), Z0
 	VBROADCASTSS constants<>+304(SB), Z1
 	VMAXPS       Z0, Z1, Z0
-	VBROADCASTSS constants<>+32(SB), Z1
+	VBROADCASTSS constants<>+48(SB), Z1
 	VMOVAPS      Z1, Z2
 	VMOVAPS      Z1, Z3
 	VMOVAPS      Z1, Z4
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         DI, R8
-	SUBQ         $+256, R8
-	CMPQ         SI, R8
+	MOVQ         $+0, R10
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x02, R11
+	MOVQ         R11, R12
+	SUBQ         $+256, R12
+	CMPQ         R10, R12
 	JGT          skip5
 
 loop6:
-	VMOVUPS      (AX)(SI*1), Z5
-	VMOVUPS      64(AX)(SI*1), Z6
-	VMOVUPS      128(AX)(SI*1), Z7
-	VMOVUPS      192(AX)(SI*1), Z8
+	PREFETCHT0 (DI)(R10*1)
+	PREFETCHT0 64(DI)(R10*1)
+	PREFETCHT0 128(DI)(R10*1)
+	PREFETCHT0 192(DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip8
+	VMOVUPS    (CX), Z5
+	VMOVNTPS   Z5, (AX)
+	VMOVUPS    64(CX), Z5
+	VMOVNTPS   Z5, 64(AX)
+	VMOVUPS    128(CX), Z5
+	VMOVNTPS   Z5, 128(AX)
+	VMOVUPS    192(CX), Z5
+	VMOVNTPS   Z5, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Z5
+	VMOVNTPS Z5, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS      (DX)(R10*1), Z5
+	VMOVUPS      64(DX)(R10*1), Z6
+	VMOVUPS      128(DX)(R10*1), Z7
+	VMOVUPS      192(DX)(R10*1), Z8
 	VSUBPS       Z0, Z5, Z5
 	VSUBPS       Z0, Z6, Z6
 	VSUBPS       Z0, Z7, Z7
 	VSUBPS       Z0, Z8, Z8
 	VBROADCASTSS constants<>+308(SB), Z9
-	VMINPS       Z5, Z9, Z5
-	VMINPS       Z6, Z9, Z6
-	VMINPS       Z7, Z9, Z7
-	VMINPS       Z8, Z9, Z8
-	VBROADCASTSS constants<>+312(SB), Z9
 	VCMPPS       $0x15, Z9, Z5, K1
 	VCMPPS       $0x15, Z9, Z6, K2
 	VCMPPS       $0x15, Z9, Z7, K3
 	VCMPPS       $0x15, Z9, Z8, K4
-	VBROADCASTSS constants<>+316(SB), Z9
-	VBROADCASTSS constants<>+320(SB), Z10
+	VBROADCASTSS constants<>+312(SB), Z9
+	VBROADCASTSS constants<>+316(SB), Z10
 	VMOVAPS      Z9, Z11
 	VFMADD231PS  Z10, Z5, Z11
 	VMOVAPS      Z9, Z12
@@ -1543,8 +2172,8 @@ loop6:
 	VSUBPS       Z9, Z12, Z15
 	VSUBPS       Z9, Z13, Z16
 	VSUBPS       Z9, Z10, Z9
-	VBROADCASTSS constants<>+324(SB), Z17
-	VBROADCASTSS constants<>+328(SB), Z18
+	VBROADCASTSS constants<>+320(SB), Z17
+	VBROADCASTSS constants<>+324(SB), Z18
 	VFNMADD231PS Z18, Z14, Z5
 	VFNMADD231PS Z18, Z15, Z6
 	VFNMADD231PS Z18, Z16, Z7
@@ -1584,37 +2213,60 @@ loop6:
 	VSCALEFPS.Z  Z15, Z12, K2, Z6
 	VSCALEFPS.Z  Z16, Z13, K3, Z7
 	VSCALEFPS.Z  Z9, Z10, K4, Z8
-	VMOVUPS      Z5, (CX)(SI*1)
-	VMOVUPS      Z6, 64(CX)(SI*1)
-	VMOVUPS      Z7, 128(CX)(SI*1)
-	VMOVUPS      Z8, 192(CX)(SI*1)
+	VMOVUPS      Z5, (SI)(R10*1)
+	VMOVUPS      Z6, 64(SI)(R10*1)
+	VMOVUPS      Z7, 128(SI)(R10*1)
+	VMOVUPS      Z8, 192(SI)(R10*1)
 	VADDPS       Z5, Z2, Z2
 	VADDPS       Z6, Z3, Z3
 	VADDPS       Z7, Z4, Z4
 	VADDPS       Z8, Z1, Z1
-	ADDQ         $+256, SI
-	CMPQ         SI, R8
+	ADDQ         $+256, R10
+	CMPQ         R10, R12
 	JLE          loop6
 
 skip5:
-	MOVQ DI, R8
-	SUBQ $+64, R8
-	CMPQ SI, R8
-	JGT  skip7
+	MOVQ R11, R12
+	SUBQ $+64, R12
+	CMPQ R10, R12
+	JGT  skip11
 
-loop8:
-	VMOVUPS      (AX)(SI*1), Z5
+loop12:
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip14
+	VMOVUPS    (CX), Z5
+	VMOVNTPS   Z5, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Z5
+	VMOVNTPS Z5, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS      (DX)(R10*1), Z5
 	VSUBPS       Z0, Z5, Z5
 	VBROADCASTSS constants<>+308(SB), Z6
-	VMINPS       Z5, Z6, Z5
-	VBROADCASTSS constants<>+312(SB), Z6
 	VCMPPS       $0x15, Z6, Z5, K1
-	VBROADCASTSS constants<>+316(SB), Z6
-	VBROADCASTSS constants<>+320(SB), Z7
+	VBROADCASTSS constants<>+312(SB), Z6
+	VBROADCASTSS constants<>+316(SB), Z7
 	VFMADD213PS  Z6, Z5, Z7
 	VSUBPS       Z6, Z7, Z6
-	VBROADCASTSS constants<>+324(SB), Z8
-	VBROADCASTSS constants<>+328(SB), Z9
+	VBROADCASTSS constants<>+320(SB), Z8
+	VBROADCASTSS constants<>+324(SB), Z9
 	VFNMADD231PS Z9, Z6, Z5
 	VFNMADD231PS Z8, Z6, Z5
 	VMOVUPS      constants<>+384(SB), Z8
@@ -1627,32 +2279,55 @@ loop8:
 	VMULPS       Z5, Z7, Z5
 	VFMADD231PS  Z5, Z8, Z7
 	VSCALEFPS.Z  Z6, Z7, K1, Z5
-	VMOVUPS      Z5, (CX)(SI*1)
+	VMOVUPS      Z5, (SI)(R10*1)
 	VADDPS       Z5, Z2, Z2
-	ADDQ         $+64, SI
-	CMPQ         SI, R8
-	JLE          loop8
+	ADDQ         $+64, R10
+	CMPQ         R10, R12
+	JLE          loop12
 
-skip7:
-	CMPQ         SI, DI
-	JGE          skip9
-	SUBQ         SI, DI
-	SHRQ         $0x02, DI
-	MOVQ         $-1, R8
-	BZHIQ        DI, R8, R8
-	KMOVW        R8, K1
-	VMOVUPS.Z    (AX)(SI*1), K1, Z5
+skip11:
+	CMPQ       R10, R11
+	JGE        skip17
+	SUBQ       R10, R11
+	SHRQ       $0x02, R11
+	MOVQ       $-1, R12
+	BZHIQ      R11, R12, R12
+	KMOVW      R12, K1
+	PREFETCHT0 (DI)(R10*1)
+	MOVQ       AX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, BX
+	JGT        skip19
+	VMOVUPS    (CX), Z5
+	VMOVNTPS   Z5, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Z5
+	VMOVNTPS Z5, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMOVUPS.Z    (DX)(R10*1), K1, Z5
 	VSUBPS       Z0, Z5, Z0
 	VBROADCASTSS constants<>+308(SB), Z5
-	VMINPS       Z0, Z5, Z0
-	VBROADCASTSS constants<>+312(SB), Z5
 	VCMPPS       $0x15, Z5, Z0, K2
-	VBROADCASTSS constants<>+316(SB), Z5
-	VBROADCASTSS constants<>+320(SB), Z6
+	VBROADCASTSS constants<>+312(SB), Z5
+	VBROADCASTSS constants<>+316(SB), Z6
 	VFMADD213PS  Z5, Z0, Z6
 	VSUBPS       Z5, Z6, Z5
-	VBROADCASTSS constants<>+324(SB), Z7
-	VBROADCASTSS constants<>+328(SB), Z8
+	VBROADCASTSS constants<>+320(SB), Z7
+	VBROADCASTSS constants<>+324(SB), Z8
 	VFNMADD231PS Z8, Z5, Z0
 	VFNMADD231PS Z7, Z5, Z0
 	VMOVUPS      constants<>+384(SB), Z7
@@ -1665,11 +2340,11 @@ skip7:
 	VMULPS       Z0, Z6, Z0
 	VFMADD231PS  Z0, Z7, Z6
 	VSCALEFPS.Z  Z5, Z6, K2, Z0
-	VMOVUPS      Z0, K1, (CX)(SI*1)
+	VMOVUPS      Z0, K1, (SI)(R10*1)
 	VADDPS       Z0, Z2, Z0
 	VBLENDMPS    Z0, Z2, K1, Z2
 
-skip9:
+skip17:
 	VADDPS     Z4, Z2, Z0
 	VADDPS     Z1, Z3, Z1
 	VADDPS     Z1, Z0, Z0
@@ -1685,75 +2360,108 @@ skip9:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	MOVQ       sums+64(FP), SI
-	VMOVSS     X0, (SI)(DX*1)
-	MOVQ       srcStride+16(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       SI, AX
-	MOVQ       dstStride+56(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       SI, CX
-	ADDQ       $+4, DX
-	CMPQ       DX, BX
+	MOVQ       sums+64(FP), R10
+	VMOVSS     X0, (R10)(R8*1)
+	MOVQ       srcStride+16(FP), R10
+	SHLQ       $0x02, R10
+	ADDQ       R10, DX
+	MOVQ       dstStride+56(FP), R10
+	SHLQ       $0x02, R10
+	ADDQ       R10, SI
+	MOVQ       aheadStride+80(FP), R10
+	SHLQ       $0x02, R10
+	ADDQ       R10, DI
+	ADDQ       $+4, R8
+	CMPQ       R8, R9
 	JLT        loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), AX
-	MOVQ AX, BX
-	SHLQ $0x02, BX
-	MOVQ BX, SI
-	SUBQ $+256, SI
-	CMPQ DX, SI
-	JGT  skip10
+	MOVQ $+0, R8
+	MOVQ n+32(FP), DX
+	MOVQ DX, R9
+	SHLQ $0x02, R9
+	MOVQ R9, R10
+	SUBQ $+256, R10
+	CMPQ R8, R10
+	JGT  skip22
 
-loop11:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(DX*1), Z0
-	VMOVUPS      64(AX)(DX*1), Z1
-	VMOVUPS      128(AX)(DX*1), Z2
-	VMOVUPS      192(AX)(DX*1), Z3
+loop23:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Z0
+	VMOVUPS      64(DX)(R8*1), Z1
+	VMOVUPS      128(DX)(R8*1), Z2
+	VMOVUPS      192(DX)(R8*1), Z3
 	VBROADCASTSS constants<>+304(SB), Z4
 	VMAXPS       Z0, Z4, Z0
 	VMAXPS       Z1, Z4, Z1
 	VMAXPS       Z2, Z4, Z2
 	VMAXPS       Z3, Z4, Z3
-	VBROADCASTSS constants<>+32(SB), Z4
+	VBROADCASTSS constants<>+48(SB), Z4
 	VMOVAPS      Z4, Z5
 	VMOVAPS      Z4, Z6
 	VMOVAPS      Z4, Z7
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x02, R8
-	CMPQ         DI, R8
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x02, R12
+	CMPQ         R11, R12
+	JGE          skip24
 
-loop13:
-	VMOVUPS      (AX)(DX*1), Z8
-	VMOVUPS      64(AX)(DX*1), Z9
-	VMOVUPS      128(AX)(DX*1), Z10
-	VMOVUPS      192(AX)(DX*1), Z11
+loop25:
+	PREFETCHT0 (DI)(R8*1)
+	PREFETCHT0 64(DI)(R8*1)
+	PREFETCHT0 128(DI)(R8*1)
+	PREFETCHT0 192(DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip27
+	VMOVUPS    (CX), Z8
+	VMOVNTPS   Z8, (AX)
+	VMOVUPS    64(CX), Z8
+	VMOVNTPS   Z8, 64(AX)
+	VMOVUPS    128(CX), Z8
+	VMOVNTPS   Z8, 128(AX)
+	VMOVUPS    192(CX), Z8
+	VMOVNTPS   Z8, 192(AX)
+	ADDQ       $+256, AX
+	ADDQ       $+256, CX
+	JMP        done26
+
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
+
+loop29:
+	VMOVUPS  (CX), Z8
+	VMOVNTPS Z8, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop29
+
+skip28:
+done26:
+	VMOVUPS      (DX)(R8*1), Z8
+	VMOVUPS      64(DX)(R8*1), Z9
+	VMOVUPS      128(DX)(R8*1), Z10
+	VMOVUPS      192(DX)(R8*1), Z11
 	VSUBPS       Z0, Z8, Z8
 	VSUBPS       Z1, Z9, Z9
 	VSUBPS       Z2, Z10, Z10
 	VSUBPS       Z3, Z11, Z11
 	VBROADCASTSS constants<>+308(SB), Z12
-	VMINPS       Z8, Z12, Z8
-	VMINPS       Z9, Z12, Z9
-	VMINPS       Z10, Z12, Z10
-	VMINPS       Z11, Z12, Z11
-	VBROADCASTSS constants<>+312(SB), Z12
 	VCMPPS       $0x15, Z12, Z8, K1
 	VCMPPS       $0x15, Z12, Z9, K2
 	VCMPPS       $0x15, Z12, Z10, K3
 	VCMPPS       $0x15, Z12, Z11, K4
-	VBROADCASTSS constants<>+316(SB), Z12
-	VBROADCASTSS constants<>+320(SB), Z13
+	VBROADCASTSS constants<>+312(SB), Z12
+	VBROADCASTSS constants<>+316(SB), Z13
 	VMOVAPS      Z12, Z14
 	VFMADD231PS  Z13, Z8, Z14
 	VMOVAPS      Z12, Z15
@@ -1765,8 +2473,8 @@ loop13:
 	VSUBPS       Z12, Z15, Z18
 	VSUBPS       Z12, Z16, Z19
 	VSUBPS       Z12, Z13, Z12
-	VBROADCASTSS constants<>+324(SB), Z20
-	VBROADCASTSS constants<>+328(SB), Z21
+	VBROADCASTSS constants<>+320(SB), Z20
+	VBROADCASTSS constants<>+324(SB), Z21
 	VFNMADD231PS Z21, Z17, Z8
 	VFNMADD231PS Z21, Z18, Z9
 	VFNMADD231PS Z21, Z19, Z10
@@ -1806,67 +2514,94 @@ loop13:
 	VSCALEFPS.Z  Z18, Z15, K2, Z9
 	VSCALEFPS.Z  Z19, Z16, K3, Z10
 	VSCALEFPS.Z  Z12, Z13, K4, Z11
-	VMOVUPS      Z8, (CX)(DX*1)
-	VMOVUPS      Z9, 64(CX)(DX*1)
-	VMOVUPS      Z10, 128(CX)(DX*1)
-	VMOVUPS      Z11, 192(CX)(DX*1)
+	VMOVUPS      Z8, (SI)(R8*1)
+	VMOVUPS      Z9, 64(SI)(R8*1)
+	VMOVUPS      Z10, 128(SI)(R8*1)
+	VMOVUPS      Z11, 192(SI)(R8*1)
 	VADDPS       Z8, Z5, Z5
 	VADDPS       Z9, Z6, Z6
 	VADDPS       Z10, Z7, Z7
 	VADDPS       Z11, Z4, Z4
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x02, R9
-	ADDQ         R9, AX
-	MOVQ         dstStride+56(FP), R9
-	SHLQ         $0x02, R9
-	ADDQ         R9, CX
-	ADDQ         $+4, DI
-	CMPQ         DI, R8
-	JLT          loop13
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DX
+	MOVQ         dstStride+56(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, SI
+	MOVQ         aheadStride+80(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DI
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JLT          loop25
 
-skip12:
-	MOVQ    sums+64(FP), AX
-	VMOVUPS Z5, (AX)(DX*1)
-	VMOVUPS Z6, 64(AX)(DX*1)
-	VMOVUPS Z7, 128(AX)(DX*1)
-	VMOVUPS Z4, 192(AX)(DX*1)
-	ADDQ    $+256, DX
-	CMPQ    DX, SI
-	JLE     loop11
+skip24:
+	MOVQ    sums+64(FP), DX
+	VMOVUPS Z5, (DX)(R8*1)
+	VMOVUPS Z6, 64(DX)(R8*1)
+	VMOVUPS Z7, 128(DX)(R8*1)
+	VMOVUPS Z4, 192(DX)(R8*1)
+	ADDQ    $+256, R8
+	CMPQ    R8, R10
+	JLE     loop23
 
-skip10:
-	MOVQ BX, SI
-	SUBQ $+64, SI
-	CMPQ DX, SI
-	JGT  skip14
+skip22:
+	MOVQ R9, R10
+	SUBQ $+64, R10
+	CMPQ R8, R10
+	JGT  skip30
 
-loop15:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(DX*1), Z0
+loop31:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(R8*1), Z0
 	VBROADCASTSS constants<>+304(SB), Z1
 	VMAXPS       Z0, Z1, Z0
-	VBROADCASTSS constants<>+32(SB), Z1
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x02, R8
-	CMPQ         DI, R8
-	JGE          skip16
+	VBROADCASTSS constants<>+48(SB), Z1
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R11
+	MOVQ         m+24(FP), R12
+	SHLQ         $0x02, R12
+	CMPQ         R11, R12
+	JGE          skip32
 
-loop17:
-	VMOVUPS      (AX)(DX*1), Z2
+loop33:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip35
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS      (DX)(R8*1), Z2
 	VSUBPS       Z0, Z2, Z2
 	VBROADCASTSS constants<>+308(SB), Z3
-	VMINPS       Z2, Z3, Z2
-	VBROADCASTSS constants<>+312(SB), Z3
 	VCMPPS       $0x15, Z3, Z2, K1
-	VBROADCASTSS constants<>+316(SB), Z3
-	VBROADCASTSS constants<>+320(SB), Z4
+	VBROADCASTSS constants<>+312(SB), Z3
+	VBROADCASTSS constants<>+316(SB), Z4
 	VFMADD213PS  Z3, Z2, Z4
 	VSUBPS       Z3, Z4, Z3
-	VBROADCASTSS constants<>+324(SB), Z5
-	VBROADCASTSS constants<>+328(SB), Z6
+	VBROADCASTSS constants<>+320(SB), Z5
+	VBROADCASTSS constants<>+324(SB), Z6
 	VFNMADD231PS Z6, Z3, Z2
 	VFNMADD231PS Z5, Z3, Z2
 	VMOVUPS      constants<>+384(SB), Z5
@@ -1879,59 +2614,86 @@ loop17:
 	VMULPS       Z2, Z4, Z2
 	VFMADD231PS  Z2, Z5, Z4
 	VSCALEFPS.Z  Z3, Z4, K1, Z2
-	VMOVUPS      Z2, (CX)(DX*1)
+	VMOVUPS      Z2, (SI)(R8*1)
 	VADDPS       Z2, Z1, Z1
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x02, R9
-	ADDQ         R9, AX
-	MOVQ         dstStride+56(FP), R9
-	SHLQ         $0x02, R9
-	ADDQ         R9, CX
-	ADDQ         $+4, DI
-	CMPQ         DI, R8
-	JLT          loop17
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DX
+	MOVQ         dstStride+56(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, SI
+	MOVQ         aheadStride+80(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DI
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JLT          loop33
 
-skip16:
-	MOVQ    sums+64(FP), AX
-	VMOVUPS Z1, (AX)(DX*1)
-	ADDQ    $+64, DX
-	CMPQ    DX, SI
-	JLE     loop15
+skip32:
+	MOVQ    sums+64(FP), DX
+	VMOVUPS Z1, (DX)(R8*1)
+	ADDQ    $+64, R8
+	CMPQ    R8, R10
+	JLE     loop31
 
-skip14:
-	CMPQ         DX, BX
-	JGE          skip18
-	SUBQ         DX, BX
-	SHRQ         $0x02, BX
-	MOVQ         $-1, AX
-	BZHIQ        BX, AX, AX
-	KMOVW        AX, K1
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS.Z    (AX)(DX*1), K1, Z0
+skip30:
+	CMPQ         R8, R9
+	JGE          skip38
+	SUBQ         R8, R9
+	SHRQ         $0x02, R9
+	MOVQ         $-1, DX
+	BZHIQ        R9, DX, DX
+	KMOVW        DX, K1
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS.Z    (DX)(R8*1), K1, Z0
 	VBROADCASTSS constants<>+304(SB), Z1
 	VMAXPS       Z0, Z1, Z0
-	VBROADCASTSS constants<>+32(SB), Z1
-	MOVQ         src+8(FP), AX
-	MOVQ         dst+48(FP), CX
-	MOVQ         $+0, BX
-	MOVQ         m+24(FP), SI
-	SHLQ         $0x02, SI
-	CMPQ         BX, SI
-	JGE          skip19
+	VBROADCASTSS constants<>+48(SB), Z1
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+72(FP), DI
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x02, R10
+	CMPQ         R9, R10
+	JGE          skip39
 
-loop20:
-	VMOVUPS.Z    (AX)(DX*1), K1, Z2
+loop40:
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, BX
+	JGT        skip42
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMOVUPS.Z    (DX)(R8*1), K1, Z2
 	VSUBPS       Z0, Z2, Z2
 	VBROADCASTSS constants<>+308(SB), Z3
-	VMINPS       Z2, Z3, Z2
-	VBROADCASTSS constants<>+312(SB), Z3
 	VCMPPS       $0x15, Z3, Z2, K2
-	VBROADCASTSS constants<>+316(SB), Z3
-	VBROADCASTSS constants<>+320(SB), Z4
+	VBROADCASTSS constants<>+312(SB), Z3
+	VBROADCASTSS constants<>+316(SB), Z4
 	VFMADD213PS  Z3, Z2, Z4
 	VSUBPS       Z3, Z4, Z3
-	VBROADCASTSS constants<>+324(SB), Z5
-	VBROADCASTSS constants<>+328(SB), Z6
+	VBROADCASTSS constants<>+320(SB), Z5
+	VBROADCASTSS constants<>+324(SB), Z6
 	VFNMADD231PS Z6, Z3, Z2
 	VFNMADD231PS Z5, Z3, Z2
 	VMOVUPS      constants<>+384(SB), Z5
@@ -1944,60 +2706,113 @@ loop20:
 	VMULPS       Z2, Z4, Z2
 	VFMADD231PS  Z2, Z5, Z4
 	VSCALEFPS.Z  Z3, Z4, K2, Z2
-	VMOVUPS      Z2, K1, (CX)(DX*1)
+	VMOVUPS      Z2, K1, (SI)(R8*1)
 	VADDPS       Z2, Z1, Z1
-	MOVQ         srcStride+16(FP), DI
-	SHLQ         $0x02, DI
-	ADDQ         DI, AX
-	MOVQ         dstStride+56(FP), DI
-	SHLQ         $0x02, DI
-	ADDQ         DI, CX
-	ADDQ         $+4, BX
-	CMPQ         BX, SI
-	JLT          loop20
+	MOVQ         srcStride+16(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, DX
+	MOVQ         dstStride+56(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, SI
+	MOVQ         aheadStride+80(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, DI
+	ADDQ         $+4, R9
+	CMPQ         R9, R10
+	JLT          loop40
 
-skip19:
-	MOVQ    sums+64(FP), AX
-	VMOVUPS Z1, K1, (AX)(DX*1)
+skip39:
+	MOVQ    sums+64(FP), DX
+	VMOVUPS Z1, K1, (DX)(R8*1)
 
-skip18:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Z0
+	VMOVNTPS Z0, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func expTailAVX512F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte)
-TEXT ·expTailAVX512F64(SB), NOSPLIT, $0-64
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
-	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ $+0, CX
-	MOVQ m+24(FP), DX
+// func expTailAVX512F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·expTailAVX512F64(SB), NOSPLIT, $0-104
+	MOVQ to+80(FP), AX
+	MOVQ from+88(FP), CX
+	MOVQ toLen+96(FP), DX
 	SHLQ $0x03, DX
-	CMPQ CX, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
+	JNE  skip2
+	MOVQ src+8(FP), DX
+	MOVQ ahead+64(FP), SI
+	MOVQ $+0, DI
+	MOVQ m+24(FP), R8
+	SHLQ $0x03, R8
+	CMPQ DI, R8
 	JGE  skip3
 
 loop4:
-	MOVQ         peaks+40(FP), BX
-	VBROADCASTSD (BX)(CX*1), Z0
-	VBROADCASTSD constants<>+24(SB), Z1
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSD (R9)(DI*1), Z0
+	VBROADCASTSD constants<>+40(SB), Z1
 	VMOVAPS      Z1, Z2
 	VMOVAPS      Z1, Z3
-	VBROADCASTSD constants<>+24(SB), Z4
+	VBROADCASTSD constants<>+40(SB), Z4
 	VMOVAPS      Z4, Z5
 	VMOVAPS      Z4, Z6
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         SI, DI
-	SUBQ         $+192, DI
-	CMPQ         BX, DI
+	MOVQ         $+0, R9
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         R10, R11
+	SUBQ         $+192, R11
+	CMPQ         R9, R11
 	JGT          skip5
 
 loop6:
-	VMOVUPS      (AX)(BX*1), Z7
-	VMOVUPS      64(AX)(BX*1), Z8
-	VMOVUPS      128(AX)(BX*1), Z9
+	PREFETCHT0 (SI)(R9*1)
+	PREFETCHT0 64(SI)(R9*1)
+	PREFETCHT0 128(SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+192, R12
+	CMPQ       R12, BX
+	JGT        skip8
+	VMOVUPS    (CX), Z7
+	VMOVNTPS   Z7, (AX)
+	VMOVUPS    64(CX), Z7
+	VMOVNTPS   Z7, 64(AX)
+	VMOVUPS    128(CX), Z7
+	VMOVNTPS   Z7, 128(AX)
+	ADDQ       $+192, AX
+	ADDQ       $+192, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Z7
+	VMOVNTPS Z7, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS      (DX)(R9*1), Z7
+	VMOVUPS      64(DX)(R9*1), Z8
+	VMOVUPS      128(DX)(R9*1), Z9
 	VCMPPD       $0x04, Z0, Z7, K1
 	VCMPPD       $0x04, Z0, Z8, K2
 	VCMPPD       $0x04, Z0, Z9, K3
@@ -2012,19 +2827,15 @@ loop6:
 	VSUBPD       Z0, Z7, Z7
 	VSUBPD       Z0, Z8, Z8
 	VSUBPD       Z0, Z9, Z9
-	VBROADCASTSD constants<>+48(SB), Z10
-	VMINPD       Z7, Z10, Z7
-	VMINPD       Z8, Z10, Z8
-	VMINPD       Z9, Z10, Z9
-	VBROADCASTSD constants<>+56(SB), Z10
+	VBROADCASTSD constants<>+64(SB), Z10
 	VCMPPD       $0x15, Z10, Z7, K4
 	VCMPPD       $0x15, Z10, Z8, K5
 	VCMPPD       $0x15, Z10, Z9, K6
 	KANDW        K4, K1, K1
 	KANDW        K5, K2, K2
 	KANDW        K6, K3, K3
-	VBROADCASTSD constants<>+64(SB), Z10
-	VBROADCASTSD constants<>+72(SB), Z11
+	VBROADCASTSD constants<>+72(SB), Z10
+	VBROADCASTSD constants<>+80(SB), Z11
 	VMOVAPS      Z10, Z12
 	VFMADD231PD  Z11, Z7, Z12
 	VMOVAPS      Z10, Z13
@@ -2033,8 +2844,8 @@ loop6:
 	VSUBPD       Z10, Z12, Z14
 	VSUBPD       Z10, Z13, Z15
 	VSUBPD       Z10, Z11, Z10
-	VBROADCASTSD constants<>+80(SB), Z16
-	VBROADCASTSD constants<>+88(SB), Z17
+	VBROADCASTSD constants<>+88(SB), Z16
+	VBROADCASTSD constants<>+96(SB), Z17
 	VFNMADD231PD Z17, Z14, Z7
 	VFNMADD231PD Z17, Z15, Z8
 	VFNMADD231PD Z17, Z10, Z9
@@ -2081,35 +2892,58 @@ loop6:
 	VADDPD       Z7, Z5, Z5
 	VADDPD       Z8, Z6, Z6
 	VADDPD       Z9, Z4, Z4
-	ADDQ         $+192, BX
-	CMPQ         BX, DI
+	ADDQ         $+192, R9
+	CMPQ         R9, R11
 	JLE          loop6
 
 skip5:
-	MOVQ SI, DI
-	SUBQ $+64, DI
-	CMPQ BX, DI
-	JGT  skip7
+	MOVQ R10, R11
+	SUBQ $+64, R11
+	CMPQ R9, R11
+	JGT  skip11
 
-loop8:
-	VMOVUPS      (AX)(BX*1), Z7
+loop12:
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
+	JGT        skip14
+	VMOVUPS    (CX), Z7
+	VMOVNTPS   Z7, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Z7
+	VMOVNTPS Z7, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS      (DX)(R9*1), Z7
 	VCMPPD       $0x04, Z0, Z7, K1
 	VXORPS       Z8, Z8, Z8
 	VBROADCASTSD constants<>+296(SB), Z9
 	VBLENDMPD    Z8, Z9, K1, Z8
 	VADDPD       Z8, Z2, Z2
 	VSUBPD       Z0, Z7, Z7
-	VBROADCASTSD constants<>+48(SB), Z8
-	VMINPD       Z7, Z8, Z7
-	VBROADCASTSD constants<>+56(SB), Z8
+	VBROADCASTSD constants<>+64(SB), Z8
 	VCMPPD       $0x15, Z8, Z7, K2
 	KANDW        K2, K1, K1
-	VBROADCASTSD constants<>+64(SB), Z8
-	VBROADCASTSD constants<>+72(SB), Z9
+	VBROADCASTSD constants<>+72(SB), Z8
+	VBROADCASTSD constants<>+80(SB), Z9
 	VFMADD213PD  Z8, Z7, Z9
 	VSUBPD       Z8, Z9, Z8
-	VBROADCASTSD constants<>+80(SB), Z10
-	VBROADCASTSD constants<>+88(SB), Z11
+	VBROADCASTSD constants<>+88(SB), Z10
+	VBROADCASTSD constants<>+96(SB), Z11
 	VFNMADD231PD Z11, Z8, Z7
 	VFNMADD231PD Z10, Z8, Z7
 	VMOVUPS      constants<>+128(SB), Z10
@@ -2130,19 +2964,44 @@ loop8:
 	VFMADD231PD  Z7, Z11, Z9
 	VSCALEFPD.Z  Z8, Z9, K1, Z7
 	VADDPD       Z7, Z5, Z5
-	ADDQ         $+64, BX
-	CMPQ         BX, DI
-	JLE          loop8
+	ADDQ         $+64, R9
+	CMPQ         R9, R11
+	JLE          loop12
 
-skip7:
-	CMPQ         BX, SI
-	JGE          skip9
-	SUBQ         BX, SI
-	SHRQ         $0x03, SI
-	MOVQ         $-1, DI
-	BZHIQ        SI, DI, DI
-	KMOVW        DI, K1
-	VMOVUPD.Z    (AX)(BX*1), K1, Z7
+skip11:
+	CMPQ       R9, R10
+	JGE        skip17
+	SUBQ       R9, R10
+	SHRQ       $0x03, R10
+	MOVQ       $-1, R11
+	BZHIQ      R10, R11, R11
+	KMOVW      R11, K1
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip19
+	VMOVUPS    (CX), Z7
+	VMOVNTPS   Z7, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Z7
+	VMOVNTPS Z7, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMOVUPD.Z    (DX)(R9*1), K1, Z7
 	VCMPPD       $0x04, Z0, Z7, K2
 	VXORPS       Z8, Z8, Z8
 	VBROADCASTSD constants<>+296(SB), Z9
@@ -2150,17 +3009,15 @@ skip7:
 	VADDPD       Z8, Z2, Z8
 	VBLENDMPD    Z8, Z2, K1, Z2
 	VSUBPD       Z0, Z7, Z0
-	VBROADCASTSD constants<>+48(SB), Z7
-	VMINPD       Z0, Z7, Z0
-	VBROADCASTSD constants<>+56(SB), Z7
+	VBROADCASTSD constants<>+64(SB), Z7
 	VCMPPD       $0x15, Z7, Z0, K3
 	KANDW        K3, K2, K2
-	VBROADCASTSD constants<>+64(SB), Z7
-	VBROADCASTSD constants<>+72(SB), Z8
+	VBROADCASTSD constants<>+72(SB), Z7
+	VBROADCASTSD constants<>+80(SB), Z8
 	VFMADD213PD  Z7, Z0, Z8
 	VSUBPD       Z7, Z8, Z7
-	VBROADCASTSD constants<>+80(SB), Z9
-	VBROADCASTSD constants<>+88(SB), Z10
+	VBROADCASTSD constants<>+88(SB), Z9
+	VBROADCASTSD constants<>+96(SB), Z10
 	VFNMADD231PD Z10, Z7, Z0
 	VFNMADD231PD Z9, Z7, Z0
 	VMOVUPS      constants<>+128(SB), Z9
@@ -2183,7 +3040,7 @@ skip7:
 	VADDPD       Z0, Z5, Z0
 	VBLENDMPD    Z0, Z5, K1, Z5
 
-skip9:
+skip17:
 	VADDPD     Z1, Z2, Z0
 	VADDPD     Z3, Z0, Z0
 	VUNPCKLPD  Z0, Z0, Z1
@@ -2195,8 +3052,8 @@ skip9:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	MOVQ       ties+48(FP), BX
-	VMOVSD     X0, (BX)(CX*1)
+	MOVQ       ties+48(FP), R9
+	VMOVSD     X0, (R9)(DI*1)
 	VADDPD     Z4, Z5, Z0
 	VADDPD     Z6, Z0, Z0
 	VUNPCKLPD  Z0, Z0, Z1
@@ -2208,50 +3065,85 @@ skip9:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	MOVQ       tails+56(FP), BX
-	VMOVSD     X0, (BX)(CX*1)
-	MOVQ       srcStride+16(FP), BX
-	SHLQ       $0x03, BX
-	ADDQ       BX, AX
-	ADDQ       $+8, CX
-	CMPQ       CX, DX
+	MOVQ       tails+56(FP), R9
+	VMOVSD     X0, (R9)(DI*1)
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, DX
+	MOVQ       aheadStride+72(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, SI
+	ADDQ       $+8, DI
+	CMPQ       DI, R8
 	JLT        loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, CX
-	MOVQ n+32(FP), AX
-	MOVQ AX, DX
-	SHLQ $0x03, DX
-	MOVQ DX, BX
-	SUBQ $+192, BX
-	CMPQ CX, BX
-	JGT  skip10
+	MOVQ $+0, DI
+	MOVQ n+32(FP), DX
+	MOVQ DX, R8
+	SHLQ $0x03, R8
+	MOVQ R8, R9
+	SUBQ $+192, R9
+	CMPQ DI, R9
+	JGT  skip22
 
-loop11:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(CX*1), Z0
-	VMOVUPS      64(AX)(CX*1), Z1
-	VMOVUPS      128(AX)(CX*1), Z2
-	VBROADCASTSD constants<>+24(SB), Z3
+loop23:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(DI*1), Z0
+	VMOVUPS      64(DX)(DI*1), Z1
+	VMOVUPS      128(DX)(DI*1), Z2
+	VBROADCASTSD constants<>+40(SB), Z3
 	VMOVAPS      Z3, Z4
 	VMOVAPS      Z3, Z5
-	VBROADCASTSD constants<>+24(SB), Z6
+	VBROADCASTSD constants<>+40(SB), Z6
 	VMOVAPS      Z6, Z7
 	VMOVAPS      Z6, Z8
-	MOVQ         src+8(FP), AX
-	MOVQ         $+0, SI
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x03, DI
-	CMPQ         SI, DI
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R10
+	MOVQ         m+24(FP), R11
+	SHLQ         $0x03, R11
+	CMPQ         R10, R11
+	JGE          skip24
 
-loop13:
-	VMOVUPS      (AX)(CX*1), Z9
-	VMOVUPS      64(AX)(CX*1), Z10
-	VMOVUPS      128(AX)(CX*1), Z11
+loop25:
+	PREFETCHT0 (SI)(DI*1)
+	PREFETCHT0 64(SI)(DI*1)
+	PREFETCHT0 128(SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+192, R12
+	CMPQ       R12, BX
+	JGT        skip27
+	VMOVUPS    (CX), Z9
+	VMOVNTPS   Z9, (AX)
+	VMOVUPS    64(CX), Z9
+	VMOVNTPS   Z9, 64(AX)
+	VMOVUPS    128(CX), Z9
+	VMOVNTPS   Z9, 128(AX)
+	ADDQ       $+192, AX
+	ADDQ       $+192, CX
+	JMP        done26
+
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
+
+loop29:
+	VMOVUPS  (CX), Z9
+	VMOVNTPS Z9, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop29
+
+skip28:
+done26:
+	VMOVUPS      (DX)(DI*1), Z9
+	VMOVUPS      64(DX)(DI*1), Z10
+	VMOVUPS      128(DX)(DI*1), Z11
 	VCMPPD       $0x04, Z0, Z9, K1
 	VCMPPD       $0x04, Z1, Z10, K2
 	VCMPPD       $0x04, Z2, Z11, K3
@@ -2266,19 +3158,15 @@ loop13:
 	VSUBPD       Z0, Z9, Z9
 	VSUBPD       Z1, Z10, Z10
 	VSUBPD       Z2, Z11, Z11
-	VBROADCASTSD constants<>+48(SB), Z12
-	VMINPD       Z9, Z12, Z9
-	VMINPD       Z10, Z12, Z10
-	VMINPD       Z11, Z12, Z11
-	VBROADCASTSD constants<>+56(SB), Z12
+	VBROADCASTSD constants<>+64(SB), Z12
 	VCMPPD       $0x15, Z12, Z9, K4
 	VCMPPD       $0x15, Z12, Z10, K5
 	VCMPPD       $0x15, Z12, Z11, K6
 	KANDW        K4, K1, K1
 	KANDW        K5, K2, K2
 	KANDW        K6, K3, K3
-	VBROADCASTSD constants<>+64(SB), Z12
-	VBROADCASTSD constants<>+72(SB), Z13
+	VBROADCASTSD constants<>+72(SB), Z12
+	VBROADCASTSD constants<>+80(SB), Z13
 	VMOVAPS      Z12, Z14
 	VFMADD231PD  Z13, Z9, Z14
 	VMOVAPS      Z12, Z15
@@ -2287,8 +3175,8 @@ loop13:
 	VSUBPD       Z12, Z14, Z16
 	VSUBPD       Z12, Z15, Z17
 	VSUBPD       Z12, Z13, Z12
-	VBROADCASTSD constants<>+80(SB), Z18
-	VBROADCASTSD constants<>+88(SB), Z19
+	VBROADCASTSD constants<>+88(SB), Z18
+	VBROADCASTSD constants<>+96(SB), Z19
 	VFNMADD231PD Z19, Z16, Z9
 	VFNMADD231PD Z19, Z17, Z10
 	VFNMADD231PD Z19, Z12, Z11
@@ -2335,63 +3223,90 @@ loop13:
 	VADDPD       Z9, Z7, Z7
 	VADDPD       Z10, Z8, Z8
 	VADDPD       Z11, Z6, Z6
-	MOVQ         srcStride+16(FP), R8
-	SHLQ         $0x03, R8
-	ADDQ         R8, AX
-	ADDQ         $+8, SI
-	CMPQ         SI, DI
-	JLT          loop13
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         R12, DX
+	MOVQ         aheadStride+72(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         R12, SI
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JLT          loop25
 
-skip12:
-	MOVQ    ties+48(FP), AX
-	VMOVUPS Z4, (AX)(CX*1)
-	VMOVUPS Z5, 64(AX)(CX*1)
-	VMOVUPS Z3, 128(AX)(CX*1)
-	MOVQ    tails+56(FP), AX
-	VMOVUPS Z7, (AX)(CX*1)
-	VMOVUPS Z8, 64(AX)(CX*1)
-	VMOVUPS Z6, 128(AX)(CX*1)
-	ADDQ    $+192, CX
-	CMPQ    CX, BX
-	JLE     loop11
+skip24:
+	MOVQ    ties+48(FP), DX
+	VMOVUPS Z4, (DX)(DI*1)
+	VMOVUPS Z5, 64(DX)(DI*1)
+	VMOVUPS Z3, 128(DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPS Z7, (DX)(DI*1)
+	VMOVUPS Z8, 64(DX)(DI*1)
+	VMOVUPS Z6, 128(DX)(DI*1)
+	ADDQ    $+192, DI
+	CMPQ    DI, R9
+	JLE     loop23
 
-skip10:
-	MOVQ DX, BX
-	SUBQ $+64, BX
-	CMPQ CX, BX
-	JGT  skip14
+skip22:
+	MOVQ R8, R9
+	SUBQ $+64, R9
+	CMPQ DI, R9
+	JGT  skip30
 
-loop15:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(CX*1), Z0
-	VBROADCASTSD constants<>+24(SB), Z1
-	VBROADCASTSD constants<>+24(SB), Z2
-	MOVQ         src+8(FP), AX
-	MOVQ         $+0, SI
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x03, DI
-	CMPQ         SI, DI
-	JGE          skip16
+loop31:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(DI*1), Z0
+	VBROADCASTSD constants<>+40(SB), Z1
+	VBROADCASTSD constants<>+40(SB), Z2
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R10
+	MOVQ         m+24(FP), R11
+	SHLQ         $0x03, R11
+	CMPQ         R10, R11
+	JGE          skip32
 
-loop17:
-	VMOVUPS      (AX)(CX*1), Z3
+loop33:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
+	JGT        skip35
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS      (DX)(DI*1), Z3
 	VCMPPD       $0x04, Z0, Z3, K1
 	VXORPS       Z4, Z4, Z4
 	VBROADCASTSD constants<>+296(SB), Z5
 	VBLENDMPD    Z4, Z5, K1, Z4
 	VADDPD       Z4, Z1, Z1
 	VSUBPD       Z0, Z3, Z3
-	VBROADCASTSD constants<>+48(SB), Z4
-	VMINPD       Z3, Z4, Z3
-	VBROADCASTSD constants<>+56(SB), Z4
+	VBROADCASTSD constants<>+64(SB), Z4
 	VCMPPD       $0x15, Z4, Z3, K2
 	KANDW        K2, K1, K1
-	VBROADCASTSD constants<>+64(SB), Z4
-	VBROADCASTSD constants<>+72(SB), Z5
+	VBROADCASTSD constants<>+72(SB), Z4
+	VBROADCASTSD constants<>+80(SB), Z5
 	VFMADD213PD  Z4, Z3, Z5
 	VSUBPD       Z4, Z5, Z4
-	VBROADCASTSD constants<>+80(SB), Z6
-	VBROADCASTSD constants<>+88(SB), Z7
+	VBROADCASTSD constants<>+88(SB), Z6
+	VBROADCASTSD constants<>+96(SB), Z7
 	VFNMADD231PD Z7, Z4, Z3
 	VFNMADD231PD Z6, Z4, Z3
 	VMOVUPS      constants<>+128(SB), Z6
@@ -2412,60 +3327,87 @@ loop17:
 	VFMADD231PD  Z3, Z7, Z5
 	VSCALEFPD.Z  Z4, Z5, K1, Z3
 	VADDPD       Z3, Z2, Z2
-	MOVQ         srcStride+16(FP), R8
-	SHLQ         $0x03, R8
-	ADDQ         R8, AX
-	ADDQ         $+8, SI
-	CMPQ         SI, DI
-	JLT          loop17
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         R12, DX
+	MOVQ         aheadStride+72(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         R12, SI
+	ADDQ         $+8, R10
+	CMPQ         R10, R11
+	JLT          loop33
 
-skip16:
-	MOVQ    ties+48(FP), AX
-	VMOVUPS Z1, (AX)(CX*1)
-	MOVQ    tails+56(FP), AX
-	VMOVUPS Z2, (AX)(CX*1)
-	ADDQ    $+64, CX
-	CMPQ    CX, BX
-	JLE     loop15
+skip32:
+	MOVQ    ties+48(FP), DX
+	VMOVUPS Z1, (DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPS Z2, (DX)(DI*1)
+	ADDQ    $+64, DI
+	CMPQ    DI, R9
+	JLE     loop31
 
-skip14:
-	CMPQ         CX, DX
-	JGE          skip18
-	SUBQ         CX, DX
-	SHRQ         $0x03, DX
-	MOVQ         $-1, AX
-	BZHIQ        DX, AX, AX
-	KMOVW        AX, K1
-	MOVQ         peaks+40(FP), AX
-	VMOVUPD.Z    (AX)(CX*1), K1, Z0
-	VBROADCASTSD constants<>+24(SB), Z1
-	VBROADCASTSD constants<>+24(SB), Z2
-	MOVQ         src+8(FP), AX
-	MOVQ         $+0, DX
-	MOVQ         m+24(FP), BX
-	SHLQ         $0x03, BX
-	CMPQ         DX, BX
-	JGE          skip19
+skip30:
+	CMPQ         DI, R8
+	JGE          skip38
+	SUBQ         DI, R8
+	SHRQ         $0x03, R8
+	MOVQ         $-1, DX
+	BZHIQ        R8, DX, DX
+	KMOVW        DX, K1
+	MOVQ         peaks+40(FP), DX
+	VMOVUPD.Z    (DX)(DI*1), K1, Z0
+	VBROADCASTSD constants<>+40(SB), Z1
+	VBROADCASTSD constants<>+40(SB), Z2
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R8
+	MOVQ         m+24(FP), R9
+	SHLQ         $0x03, R9
+	CMPQ         R8, R9
+	JGE          skip39
 
-loop20:
-	VMOVUPD.Z    (AX)(CX*1), K1, Z3
+loop40:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip42
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMOVUPD.Z    (DX)(DI*1), K1, Z3
 	VCMPPD       $0x04, Z0, Z3, K2
 	VXORPS       Z4, Z4, Z4
 	VBROADCASTSD constants<>+296(SB), Z5
 	VBLENDMPD    Z4, Z5, K2, Z4
 	VADDPD       Z4, Z1, Z1
 	VSUBPD       Z0, Z3, Z3
-	VBROADCASTSD constants<>+48(SB), Z4
-	VMINPD       Z3, Z4, Z3
-	VBROADCASTSD constants<>+56(SB), Z4
+	VBROADCASTSD constants<>+64(SB), Z4
 	VCMPPD       $0x15, Z4, Z3, K3
 	KANDW        K3, K2, K2
-	VBROADCASTSD constants<>+64(SB), Z4
-	VBROADCASTSD constants<>+72(SB), Z5
+	VBROADCASTSD constants<>+72(SB), Z4
+	VBROADCASTSD constants<>+80(SB), Z5
 	VFMADD213PD  Z4, Z3, Z5
 	VSUBPD       Z4, Z5, Z4
-	VBROADCASTSD constants<>+80(SB), Z6
-	VBROADCASTSD constants<>+88(SB), Z7
+	VBROADCASTSD constants<>+88(SB), Z6
+	VBROADCASTSD constants<>+96(SB), Z7
 	VFNMADD231PD Z7, Z4, Z3
 	VFNMADD231PD Z6, Z4, Z3
 	VMOVUPS      constants<>+128(SB), Z6
@@ -2486,57 +3428,110 @@ loop20:
 	VFMADD231PD  Z3, Z7, Z5
 	VSCALEFPD.Z  Z4, Z5, K2, Z3
 	VADDPD       Z3, Z2, Z2
-	MOVQ         srcStride+16(FP), SI
-	SHLQ         $0x03, SI
-	ADDQ         SI, AX
-	ADDQ         $+8, DX
-	CMPQ         DX, BX
-	JLT          loop20
+	MOVQ         srcStride+16(FP), R10
+	SHLQ         $0x03, R10
+	ADDQ         R10, DX
+	MOVQ         aheadStride+72(FP), R10
+	SHLQ         $0x03, R10
+	ADDQ         R10, SI
+	ADDQ         $+8, R8
+	CMPQ         R8, R9
+	JLT          loop40
 
-skip19:
-	MOVQ    ties+48(FP), AX
-	VMOVUPD Z1, K1, (AX)(CX*1)
-	MOVQ    tails+56(FP), AX
-	VMOVUPD Z2, K1, (AX)(CX*1)
+skip39:
+	MOVQ    ties+48(FP), DX
+	VMOVUPD Z1, K1, (DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPD Z2, K1, (DX)(DI*1)
 
-skip18:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Z0
+	VMOVNTPS Z0, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
 	VZEROUPPER
 	RET
 
-// func expTailAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte)
-TEXT ·expTailAVX512F32(SB), NOSPLIT, $0-64
-	MOVQ axis+0(FP), AX
-	CMPQ AX, $+0
-	JNE  skip2
-	MOVQ src+8(FP), AX
-	MOVQ $+0, CX
-	MOVQ m+24(FP), DX
+// func expTailAVX512F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·expTailAVX512F32(SB), NOSPLIT, $0-104
+	MOVQ to+80(FP), AX
+	MOVQ from+88(FP), CX
+	MOVQ toLen+96(FP), DX
 	SHLQ $0x02, DX
-	CMPQ CX, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
+	JNE  skip2
+	MOVQ src+8(FP), DX
+	MOVQ ahead+64(FP), SI
+	MOVQ $+0, DI
+	MOVQ m+24(FP), R8
+	SHLQ $0x02, R8
+	CMPQ DI, R8
 	JGE  skip3
 
 loop4:
-	MOVQ         peaks+40(FP), BX
-	VBROADCASTSS (BX)(CX*1), Z0
-	VBROADCASTSS constants<>+32(SB), Z1
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSS (R9)(DI*1), Z0
+	VBROADCASTSS constants<>+48(SB), Z1
 	VMOVAPS      Z1, Z2
 	VMOVAPS      Z1, Z3
-	VBROADCASTSS constants<>+32(SB), Z4
+	VBROADCASTSS constants<>+48(SB), Z4
 	VMOVAPS      Z4, Z5
 	VMOVAPS      Z4, Z6
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         SI, DI
-	SUBQ         $+192, DI
-	CMPQ         BX, DI
+	MOVQ         $+0, R9
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x02, R10
+	MOVQ         R10, R11
+	SUBQ         $+192, R11
+	CMPQ         R9, R11
 	JGT          skip5
 
 loop6:
-	VMOVUPS      (AX)(BX*1), Z7
-	VMOVUPS      64(AX)(BX*1), Z8
-	VMOVUPS      128(AX)(BX*1), Z9
+	PREFETCHT0 (SI)(R9*1)
+	PREFETCHT0 64(SI)(R9*1)
+	PREFETCHT0 128(SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+192, R12
+	CMPQ       R12, BX
+	JGT        skip8
+	VMOVUPS    (CX), Z7
+	VMOVNTPS   Z7, (AX)
+	VMOVUPS    64(CX), Z7
+	VMOVNTPS   Z7, 64(AX)
+	VMOVUPS    128(CX), Z7
+	VMOVNTPS   Z7, 128(AX)
+	ADDQ       $+192, AX
+	ADDQ       $+192, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Z7
+	VMOVNTPS Z7, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS      (DX)(R9*1), Z7
+	VMOVUPS      64(DX)(R9*1), Z8
+	VMOVUPS      128(DX)(R9*1), Z9
 	VCMPPS       $0x04, Z0, Z7, K1
 	VCMPPS       $0x04, Z0, Z8, K2
 	VCMPPS       $0x04, Z0, Z9, K3
@@ -2552,18 +3547,14 @@ loop6:
 	VSUBPS       Z0, Z8, Z8
 	VSUBPS       Z0, Z9, Z9
 	VBROADCASTSS constants<>+308(SB), Z10
-	VMINPS       Z7, Z10, Z7
-	VMINPS       Z8, Z10, Z8
-	VMINPS       Z9, Z10, Z9
-	VBROADCASTSS constants<>+312(SB), Z10
 	VCMPPS       $0x15, Z10, Z7, K4
 	VCMPPS       $0x15, Z10, Z8, K5
 	VCMPPS       $0x15, Z10, Z9, K6
 	KANDW        K4, K1, K1
 	KANDW        K5, K2, K2
 	KANDW        K6, K3, K3
-	VBROADCASTSS constants<>+316(SB), Z10
-	VBROADCASTSS constants<>+320(SB), Z11
+	VBROADCASTSS constants<>+312(SB), Z10
+	VBROADCASTSS constants<>+316(SB), Z11
 	VMOVAPS      Z10, Z12
 	VFMADD231PS  Z11, Z7, Z12
 	VMOVAPS      Z10, Z13
@@ -2572,8 +3563,8 @@ loop6:
 	VSUBPS       Z10, Z12, Z14
 	VSUBPS       Z10, Z13, Z15
 	VSUBPS       Z10, Z11, Z10
-	VBROADCASTSS constants<>+324(SB), Z16
-	VBROADCASTSS constants<>+328(SB), Z17
+	VBROADCASTSS constants<>+320(SB), Z16
+	VBROADCASTSS constants<>+324(SB), Z17
 	VFNMADD231PS Z17, Z14, Z7
 	VFNMADD231PS Z17, Z15, Z8
 	VFNMADD231PS Z17, Z10, Z9
@@ -2607,18 +3598,43 @@ loop6:
 	VADDPS       Z7, Z5, Z5
 	VADDPS       Z8, Z6, Z6
 	VADDPS       Z9, Z4, Z4
-	ADDQ         $+192, BX
-	CMPQ         BX, DI
+	ADDQ         $+192, R9
+	CMPQ         R9, R11
 	JLE          loop6
 
 skip5:
-	MOVQ SI, DI
-	SUBQ $+64, DI
-	CMPQ BX, DI
-	JGT  skip7
+	MOVQ R10, R11
+	SUBQ $+64, R11
+	CMPQ R9, R11
+	JGT  skip11
 
-loop8:
-	VMOVUPS      (AX)(BX*1), Z7
+loop12:
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
+	JGT        skip14
+	VMOVUPS    (CX), Z7
+	VMOVNTPS   Z7, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done13
+
+skip14:
+	CMPQ AX, BX
+	JGE  skip15
+
+loop16:
+	VMOVUPS  (CX), Z7
+	VMOVNTPS Z7, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop16
+
+skip15:
+done13:
+	VMOVUPS      (DX)(R9*1), Z7
 	VCMPPS       $0x04, Z0, Z7, K1
 	VXORPS       Z8, Z8, Z8
 	VBROADCASTSS constants<>+456(SB), Z9
@@ -2626,16 +3642,14 @@ loop8:
 	VADDPS       Z8, Z2, Z2
 	VSUBPS       Z0, Z7, Z7
 	VBROADCASTSS constants<>+308(SB), Z8
-	VMINPS       Z7, Z8, Z7
-	VBROADCASTSS constants<>+312(SB), Z8
 	VCMPPS       $0x15, Z8, Z7, K2
 	KANDW        K2, K1, K1
-	VBROADCASTSS constants<>+316(SB), Z8
-	VBROADCASTSS constants<>+320(SB), Z9
+	VBROADCASTSS constants<>+312(SB), Z8
+	VBROADCASTSS constants<>+316(SB), Z9
 	VFMADD213PS  Z8, Z7, Z9
 	VSUBPS       Z8, Z9, Z8
-	VBROADCASTSS constants<>+324(SB), Z10
-	VBROADCASTSS constants<>+328(SB), Z11
+	VBROADCASTSS constants<>+320(SB), Z10
+	VBROADCASTSS constants<>+324(SB), Z11
 	VFNMADD231PS Z11, Z8, Z7
 	VFNMADD231PS Z10, Z8, Z7
 	VMOVUPS      constants<>+384(SB), Z10
@@ -2649,19 +3663,44 @@ loop8:
 	VFMADD231PS  Z7, Z10, Z9
 	VSCALEFPS.Z  Z8, Z9, K1, Z7
 	VADDPS       Z7, Z5, Z5
-	ADDQ         $+64, BX
-	CMPQ         BX, DI
-	JLE          loop8
+	ADDQ         $+64, R9
+	CMPQ         R9, R11
+	JLE          loop12
 
-skip7:
-	CMPQ         BX, SI
-	JGE          skip9
-	SUBQ         BX, SI
-	SHRQ         $0x02, SI
-	MOVQ         $-1, DI
-	BZHIQ        SI, DI, DI
-	KMOVW        DI, K1
-	VMOVUPS.Z    (AX)(BX*1), K1, Z7
+skip11:
+	CMPQ       R9, R10
+	JGE        skip17
+	SUBQ       R9, R10
+	SHRQ       $0x02, R10
+	MOVQ       $-1, R11
+	BZHIQ      R10, R11, R11
+	KMOVW      R11, K1
+	PREFETCHT0 (SI)(R9*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip19
+	VMOVUPS    (CX), Z7
+	VMOVNTPS   Z7, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done18
+
+skip19:
+	CMPQ AX, BX
+	JGE  skip20
+
+loop21:
+	VMOVUPS  (CX), Z7
+	VMOVNTPS Z7, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop21
+
+skip20:
+done18:
+	VMOVUPS.Z    (DX)(R9*1), K1, Z7
 	VCMPPS       $0x04, Z0, Z7, K2
 	VXORPS       Z8, Z8, Z8
 	VBROADCASTSS constants<>+456(SB), Z9
@@ -2670,16 +3709,14 @@ skip7:
 	VBLENDMPS    Z8, Z2, K1, Z2
 	VSUBPS       Z0, Z7, Z0
 	VBROADCASTSS constants<>+308(SB), Z7
-	VMINPS       Z0, Z7, Z0
-	VBROADCASTSS constants<>+312(SB), Z7
 	VCMPPS       $0x15, Z7, Z0, K3
 	KANDW        K3, K2, K2
-	VBROADCASTSS constants<>+316(SB), Z7
-	VBROADCASTSS constants<>+320(SB), Z8
+	VBROADCASTSS constants<>+312(SB), Z7
+	VBROADCASTSS constants<>+316(SB), Z8
 	VFMADD213PS  Z7, Z0, Z8
 	VSUBPS       Z7, Z8, Z7
-	VBROADCASTSS constants<>+324(SB), Z9
-	VBROADCASTSS constants<>+328(SB), Z10
+	VBROADCASTSS constants<>+320(SB), Z9
+	VBROADCASTSS constants<>+324(SB), Z10
 	VFNMADD231PS Z10, Z7, Z0
 	VFNMADD231PS Z9, Z7, Z0
 	VMOVUPS      constants<>+384(SB), Z9
@@ -2695,7 +3732,7 @@ skip7:
 	VADDPS       Z0, Z5, Z0
 	VBLENDMPS    Z0, Z5, K1, Z5
 
-skip9:
+skip17:
 	VADDPS     Z1, Z2, Z0
 	VADDPS     Z3, Z0, Z0
 	VSHUFPS    $0x88, Z0, Z0, Z1
@@ -2710,8 +3747,8 @@ skip9:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	MOVQ       ties+48(FP), BX
-	VMOVSS     X0, (BX)(CX*1)
+	MOVQ       ties+48(FP), R9
+	VMOVSS     X0, (R9)(DI*1)
 	VADDPS     Z4, Z5, Z0
 	VADDPS     Z6, Z0, Z0
 	VSHUFPS    $0x88, Z0, Z0, Z1
@@ -2726,50 +3763,85 @@ skip9:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	MOVQ       tails+56(FP), BX
-	VMOVSS     X0, (BX)(CX*1)
-	MOVQ       srcStride+16(FP), BX
-	SHLQ       $0x02, BX
-	ADDQ       BX, AX
-	ADDQ       $+4, CX
-	CMPQ       CX, DX
+	MOVQ       tails+56(FP), R9
+	VMOVSS     X0, (R9)(DI*1)
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, DX
+	MOVQ       aheadStride+72(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, SI
+	ADDQ       $+4, DI
+	CMPQ       DI, R8
 	JLT        loop4
 
 skip3:
 	JMP done1
 
 skip2:
-	MOVQ $+0, CX
-	MOVQ n+32(FP), AX
-	MOVQ AX, DX
-	SHLQ $0x02, DX
-	MOVQ DX, BX
-	SUBQ $+192, BX
-	CMPQ CX, BX
-	JGT  skip10
+	MOVQ $+0, DI
+	MOVQ n+32(FP), DX
+	MOVQ DX, R8
+	SHLQ $0x02, R8
+	MOVQ R8, R9
+	SUBQ $+192, R9
+	CMPQ DI, R9
+	JGT  skip22
 
-loop11:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(CX*1), Z0
-	VMOVUPS      64(AX)(CX*1), Z1
-	VMOVUPS      128(AX)(CX*1), Z2
-	VBROADCASTSS constants<>+32(SB), Z3
+loop23:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(DI*1), Z0
+	VMOVUPS      64(DX)(DI*1), Z1
+	VMOVUPS      128(DX)(DI*1), Z2
+	VBROADCASTSS constants<>+48(SB), Z3
 	VMOVAPS      Z3, Z4
 	VMOVAPS      Z3, Z5
-	VBROADCASTSS constants<>+32(SB), Z6
+	VBROADCASTSS constants<>+48(SB), Z6
 	VMOVAPS      Z6, Z7
 	VMOVAPS      Z6, Z8
-	MOVQ         src+8(FP), AX
-	MOVQ         $+0, SI
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x02, DI
-	CMPQ         SI, DI
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R10
+	MOVQ         m+24(FP), R11
+	SHLQ         $0x02, R11
+	CMPQ         R10, R11
+	JGE          skip24
 
-loop13:
-	VMOVUPS      (AX)(CX*1), Z9
-	VMOVUPS      64(AX)(CX*1), Z10
-	VMOVUPS      128(AX)(CX*1), Z11
+loop25:
+	PREFETCHT0 (SI)(DI*1)
+	PREFETCHT0 64(SI)(DI*1)
+	PREFETCHT0 128(SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+192, R12
+	CMPQ       R12, BX
+	JGT        skip27
+	VMOVUPS    (CX), Z9
+	VMOVNTPS   Z9, (AX)
+	VMOVUPS    64(CX), Z9
+	VMOVNTPS   Z9, 64(AX)
+	VMOVUPS    128(CX), Z9
+	VMOVNTPS   Z9, 128(AX)
+	ADDQ       $+192, AX
+	ADDQ       $+192, CX
+	JMP        done26
+
+skip27:
+	CMPQ AX, BX
+	JGE  skip28
+
+loop29:
+	VMOVUPS  (CX), Z9
+	VMOVNTPS Z9, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop29
+
+skip28:
+done26:
+	VMOVUPS      (DX)(DI*1), Z9
+	VMOVUPS      64(DX)(DI*1), Z10
+	VMOVUPS      128(DX)(DI*1), Z11
 	VCMPPS       $0x04, Z0, Z9, K1
 	VCMPPS       $0x04, Z1, Z10, K2
 	VCMPPS       $0x04, Z2, Z11, K3
@@ -2785,18 +3857,14 @@ loop13:
 	VSUBPS       Z1, Z10, Z10
 	VSUBPS       Z2, Z11, Z11
 	VBROADCASTSS constants<>+308(SB), Z12
-	VMINPS       Z9, Z12, Z9
-	VMINPS       Z10, Z12, Z10
-	VMINPS       Z11, Z12, Z11
-	VBROADCASTSS constants<>+312(SB), Z12
 	VCMPPS       $0x15, Z12, Z9, K4
 	VCMPPS       $0x15, Z12, Z10, K5
 	VCMPPS       $0x15, Z12, Z11, K6
 	KANDW        K4, K1, K1
 	KANDW        K5, K2, K2
 	KANDW        K6, K3, K3
-	VBROADCASTSS constants<>+316(SB), Z12
-	VBROADCASTSS constants<>+320(SB), Z13
+	VBROADCASTSS constants<>+312(SB), Z12
+	VBROADCASTSS constants<>+316(SB), Z13
 	VMOVAPS      Z12, Z14
 	VFMADD231PS  Z13, Z9, Z14
 	VMOVAPS      Z12, Z15
@@ -2805,8 +3873,8 @@ loop13:
 	VSUBPS       Z12, Z14, Z16
 	VSUBPS       Z12, Z15, Z17
 	VSUBPS       Z12, Z13, Z12
-	VBROADCASTSS constants<>+324(SB), Z18
-	VBROADCASTSS constants<>+328(SB), Z19
+	VBROADCASTSS constants<>+320(SB), Z18
+	VBROADCASTSS constants<>+324(SB), Z19
 	VFNMADD231PS Z19, Z16, Z9
 	VFNMADD231PS Z19, Z17, Z10
 	VFNMADD231PS Z19, Z12, Z11
@@ -2840,46 +3908,75 @@ loop13:
 	VADDPS       Z9, Z7, Z7
 	VADDPS       Z10, Z8, Z8
 	VADDPS       Z11, Z6, Z6
-	MOVQ         srcStride+16(FP), R8
-	SHLQ         $0x02, R8
-	ADDQ         R8, AX
-	ADDQ         $+4, SI
-	CMPQ         SI, DI
-	JLT          loop13
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, DX
+	MOVQ         aheadStride+72(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, SI
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JLT          loop25
 
-skip12:
-	MOVQ    ties+48(FP), AX
-	VMOVUPS Z4, (AX)(CX*1)
-	VMOVUPS Z5, 64(AX)(CX*1)
-	VMOVUPS Z3, 128(AX)(CX*1)
-	MOVQ    tails+56(FP), AX
-	VMOVUPS Z7, (AX)(CX*1)
-	VMOVUPS Z8, 64(AX)(CX*1)
-	VMOVUPS Z6, 128(AX)(CX*1)
-	ADDQ    $+192, CX
-	CMPQ    CX, BX
-	JLE     loop11
+skip24:
+	MOVQ    ties+48(FP), DX
+	VMOVUPS Z4, (DX)(DI*1)
+	VMOVUPS Z5, 64(DX)(DI*1)
+	VMOVUPS Z3, 128(DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPS Z7, (DX)(DI*1)
+	VMOVUPS Z8, 64(DX)(DI*1)
+	VMOVUPS Z6, 128(DX)(DI*1)
+	ADDQ    $+192, DI
+	CMPQ    DI, R9
+	JLE     loop23
 
-skip10:
-	MOVQ DX, BX
-	SUBQ $+64, BX
-	CMPQ CX, BX
-	JGT  skip14
+skip22:
+	MOVQ R8, R9
+	SUBQ $+64, R9
+	CMPQ DI, R9
+	JGT  skip30
 
-loop15:
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS      (AX)(CX*1), Z0
-	VBROADCASTSS constants<>+32(SB), Z1
-	VBROADCASTSS constants<>+32(SB), Z2
-	MOVQ         src+8(FP), AX
-	MOVQ         $+0, SI
-	MOVQ         m+24(FP), DI
-	SHLQ         $0x02, DI
-	CMPQ         SI, DI
-	JGE          skip16
+loop31:
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS      (DX)(DI*1), Z0
+	VBROADCASTSS constants<>+48(SB), Z1
+	VBROADCASTSS constants<>+48(SB), Z2
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R10
+	MOVQ         m+24(FP), R11
+	SHLQ         $0x02, R11
+	CMPQ         R10, R11
+	JGE          skip32
 
-loop17:
-	VMOVUPS      (AX)(CX*1), Z3
+loop33:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R12
+	ADDQ       $+64, R12
+	CMPQ       R12, BX
+	JGT        skip35
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done34
+
+skip35:
+	CMPQ AX, BX
+	JGE  skip36
+
+loop37:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop37
+
+skip36:
+done34:
+	VMOVUPS      (DX)(DI*1), Z3
 	VCMPPS       $0x04, Z0, Z3, K1
 	VXORPS       Z4, Z4, Z4
 	VBROADCASTSS constants<>+456(SB), Z5
@@ -2887,16 +3984,14 @@ loop17:
 	VADDPS       Z4, Z1, Z1
 	VSUBPS       Z0, Z3, Z3
 	VBROADCASTSS constants<>+308(SB), Z4
-	VMINPS       Z3, Z4, Z3
-	VBROADCASTSS constants<>+312(SB), Z4
 	VCMPPS       $0x15, Z4, Z3, K2
 	KANDW        K2, K1, K1
-	VBROADCASTSS constants<>+316(SB), Z4
-	VBROADCASTSS constants<>+320(SB), Z5
+	VBROADCASTSS constants<>+312(SB), Z4
+	VBROADCASTSS constants<>+316(SB), Z5
 	VFMADD213PS  Z4, Z3, Z5
 	VSUBPS       Z4, Z5, Z4
-	VBROADCASTSS constants<>+324(SB), Z6
-	VBROADCASTSS constants<>+328(SB), Z7
+	VBROADCASTSS constants<>+320(SB), Z6
+	VBROADCASTSS constants<>+324(SB), Z7
 	VFNMADD231PS Z7, Z4, Z3
 	VFNMADD231PS Z6, Z4, Z3
 	VMOVUPS      constants<>+384(SB), Z6
@@ -2910,43 +4005,72 @@ loop17:
 	VFMADD231PS  Z3, Z6, Z5
 	VSCALEFPS.Z  Z4, Z5, K1, Z3
 	VADDPS       Z3, Z2, Z2
-	MOVQ         srcStride+16(FP), R8
-	SHLQ         $0x02, R8
-	ADDQ         R8, AX
-	ADDQ         $+4, SI
-	CMPQ         SI, DI
-	JLT          loop17
+	MOVQ         srcStride+16(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, DX
+	MOVQ         aheadStride+72(FP), R12
+	SHLQ         $0x02, R12
+	ADDQ         R12, SI
+	ADDQ         $+4, R10
+	CMPQ         R10, R11
+	JLT          loop33
 
-skip16:
-	MOVQ    ties+48(FP), AX
-	VMOVUPS Z1, (AX)(CX*1)
-	MOVQ    tails+56(FP), AX
-	VMOVUPS Z2, (AX)(CX*1)
-	ADDQ    $+64, CX
-	CMPQ    CX, BX
-	JLE     loop15
+skip32:
+	MOVQ    ties+48(FP), DX
+	VMOVUPS Z1, (DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPS Z2, (DX)(DI*1)
+	ADDQ    $+64, DI
+	CMPQ    DI, R9
+	JLE     loop31
 
-skip14:
-	CMPQ         CX, DX
-	JGE          skip18
-	SUBQ         CX, DX
-	SHRQ         $0x02, DX
-	MOVQ         $-1, AX
-	BZHIQ        DX, AX, AX
-	KMOVW        AX, K1
-	MOVQ         peaks+40(FP), AX
-	VMOVUPS.Z    (AX)(CX*1), K1, Z0
-	VBROADCASTSS constants<>+32(SB), Z1
-	VBROADCASTSS constants<>+32(SB), Z2
-	MOVQ         src+8(FP), AX
-	MOVQ         $+0, DX
-	MOVQ         m+24(FP), BX
-	SHLQ         $0x02, BX
-	CMPQ         DX, BX
-	JGE          skip19
+skip30:
+	CMPQ         DI, R8
+	JGE          skip38
+	SUBQ         DI, R8
+	SHRQ         $0x02, R8
+	MOVQ         $-1, DX
+	BZHIQ        R8, DX, DX
+	KMOVW        DX, K1
+	MOVQ         peaks+40(FP), DX
+	VMOVUPS.Z    (DX)(DI*1), K1, Z0
+	VBROADCASTSS constants<>+48(SB), Z1
+	VBROADCASTSS constants<>+48(SB), Z2
+	MOVQ         src+8(FP), DX
+	MOVQ         ahead+64(FP), SI
+	MOVQ         $+0, R8
+	MOVQ         m+24(FP), R9
+	SHLQ         $0x02, R9
+	CMPQ         R8, R9
+	JGE          skip39
 
-loop20:
-	VMOVUPS.Z    (AX)(CX*1), K1, Z3
+loop40:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip42
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done41
+
+skip42:
+	CMPQ AX, BX
+	JGE  skip43
+
+loop44:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop44
+
+skip43:
+done41:
+	VMOVUPS.Z    (DX)(DI*1), K1, Z3
 	VCMPPS       $0x04, Z0, Z3, K2
 	VXORPS       Z4, Z4, Z4
 	VBROADCASTSS constants<>+456(SB), Z5
@@ -2954,16 +4078,14 @@ loop20:
 	VADDPS       Z4, Z1, Z1
 	VSUBPS       Z0, Z3, Z3
 	VBROADCASTSS constants<>+308(SB), Z4
-	VMINPS       Z3, Z4, Z3
-	VBROADCASTSS constants<>+312(SB), Z4
 	VCMPPS       $0x15, Z4, Z3, K3
 	KANDW        K3, K2, K2
-	VBROADCASTSS constants<>+316(SB), Z4
-	VBROADCASTSS constants<>+320(SB), Z5
+	VBROADCASTSS constants<>+312(SB), Z4
+	VBROADCASTSS constants<>+316(SB), Z5
 	VFMADD213PS  Z4, Z3, Z5
 	VSUBPS       Z4, Z5, Z4
-	VBROADCASTSS constants<>+324(SB), Z6
-	VBROADCASTSS constants<>+328(SB), Z7
+	VBROADCASTSS constants<>+320(SB), Z6
+	VBROADCASTSS constants<>+324(SB), Z7
 	VFNMADD231PS Z7, Z4, Z3
 	VFNMADD231PS Z6, Z4, Z3
 	VMOVUPS      constants<>+384(SB), Z6
@@ -2977,21 +4099,1172 @@ loop20:
 	VFMADD231PS  Z3, Z6, Z5
 	VSCALEFPS.Z  Z4, Z5, K2, Z3
 	VADDPS       Z3, Z2, Z2
-	MOVQ         srcStride+16(FP), SI
-	SHLQ         $0x02, SI
-	ADDQ         SI, AX
-	ADDQ         $+4, DX
-	CMPQ         DX, BX
-	JLT          loop20
+	MOVQ         srcStride+16(FP), R10
+	SHLQ         $0x02, R10
+	ADDQ         R10, DX
+	MOVQ         aheadStride+72(FP), R10
+	SHLQ         $0x02, R10
+	ADDQ         R10, SI
+	ADDQ         $+4, R8
+	CMPQ         R8, R9
+	JLT          loop40
 
-skip19:
-	MOVQ    ties+48(FP), AX
-	VMOVUPS Z1, K1, (AX)(CX*1)
-	MOVQ    tails+56(FP), AX
-	VMOVUPS Z2, K1, (AX)(CX*1)
+skip39:
+	MOVQ    ties+48(FP), DX
+	VMOVUPS Z1, K1, (DX)(DI*1)
+	MOVQ    tails+56(FP), DX
+	VMOVUPS Z2, K1, (DX)(DI*1)
 
-skip18:
+skip38:
 done1:
+	CMPQ AX, BX
+	JGE  skip45
+
+loop46:
+	VMOVUPS  (CX), Z0
+	VMOVNTPS Z0, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop46
+
+skip45:
+	VZEROUPPER
+	RET
+
+// func logSumsAVX512F64(peaks *byte, ties *byte, tails *byte, peaksLen int)
+TEXT ·logSumsAVX512F64(SB), NOSPLIT, $0-32
+	MOVQ $+0, AX
+	MOVQ peaksLen+24(FP), CX
+	SHLQ $0x03, CX
+	MOVQ CX, DX
+	SUBQ $+256, DX
+	CMPQ AX, DX
+	JGT  skip1
+
+loop2:
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      (BX)(AX*1), Z0
+	VMOVUPS      64(BX)(AX*1), Z1
+	VMOVUPS      128(BX)(AX*1), Z2
+	VMOVUPS      192(BX)(AX*1), Z3
+	VBROADCASTSD constants<>+296(SB), Z4
+	VSUBPD       Z4, Z0, Z0
+	VSUBPD       Z4, Z1, Z1
+	VSUBPD       Z4, Z2, Z2
+	VSUBPD       Z4, Z3, Z3
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      (BX)(AX*1), Z4
+	VMOVUPS      64(BX)(AX*1), Z5
+	VMOVUPS      128(BX)(AX*1), Z6
+	VMOVUPS      192(BX)(AX*1), Z7
+	VADDPD       Z4, Z0, Z0
+	VADDPD       Z5, Z1, Z1
+	VADDPD       Z6, Z2, Z2
+	VADDPD       Z7, Z3, Z3
+	VBROADCASTSD constants<>+296(SB), Z4
+	VADDPD       Z4, Z0, Z5
+	VADDPD       Z4, Z1, Z6
+	VADDPD       Z4, Z2, Z7
+	VADDPD       Z4, Z3, Z4
+	VBROADCASTSD constants<>+296(SB), Z8
+	VSUBPD       Z8, Z5, Z9
+	VSUBPD       Z8, Z6, Z10
+	VSUBPD       Z8, Z7, Z11
+	VSUBPD       Z8, Z4, Z8
+	VSUBPD       Z9, Z0, Z9
+	VSUBPD       Z10, Z1, Z10
+	VSUBPD       Z11, Z2, Z11
+	VSUBPD       Z8, Z3, Z8
+	VDIVPD       Z5, Z9, Z9
+	VDIVPD       Z6, Z10, Z10
+	VDIVPD       Z7, Z11, Z11
+	VDIVPD       Z4, Z8, Z8
+	VCMPPD       $0x00, Z9, Z9, K1
+	VCMPPD       $0x00, Z10, Z10, K2
+	VCMPPD       $0x00, Z11, Z11, K3
+	VCMPPD       $0x00, Z8, Z8, K4
+	VMOVUPD.Z    Z9, K1, Z9
+	VMOVUPD.Z    Z10, K2, Z10
+	VMOVUPD.Z    Z11, K3, Z11
+	VMOVUPD.Z    Z8, K4, Z8
+	VBROADCASTSD constants<>+464(SB), Z12
+	VPADDQ       Z12, Z5, Z13
+	VPADDQ       Z12, Z6, Z14
+	VPADDQ       Z12, Z7, Z15
+	VPADDQ       Z12, Z4, Z12
+	VPSRLQ       $0x34, Z13, Z16
+	VPSRLQ       $0x34, Z14, Z17
+	VPSRLQ       $0x34, Z15, Z18
+	VPSRLQ       $0x34, Z12, Z19
+	VBROADCASTSD constants<>+472(SB), Z20
+	VORPD        Z20, Z16, Z16
+	VORPD        Z20, Z17, Z17
+	VORPD        Z20, Z18, Z18
+	VORPD        Z20, Z19, Z19
+	VBROADCASTSD constants<>+480(SB), Z20
+	VSUBPD       Z20, Z16, Z16
+	VSUBPD       Z20, Z17, Z17
+	VSUBPD       Z20, Z18, Z18
+	VSUBPD       Z20, Z19, Z19
+	VBROADCASTSD constants<>+488(SB), Z20
+	VANDPD       Z20, Z13, Z13
+	VANDPD       Z20, Z14, Z14
+	VANDPD       Z20, Z15, Z15
+	VANDPD       Z20, Z12, Z12
+	VBROADCASTSD constants<>+496(SB), Z20
+	VPADDQ       Z20, Z13, Z13
+	VPADDQ       Z20, Z14, Z14
+	VPADDQ       Z20, Z15, Z15
+	VPADDQ       Z20, Z12, Z12
+	VBROADCASTSD constants<>+296(SB), Z20
+	VSUBPD       Z20, Z13, Z13
+	VSUBPD       Z20, Z14, Z14
+	VSUBPD       Z20, Z15, Z15
+	VSUBPD       Z20, Z12, Z12
+	VBROADCASTSD constants<>+504(SB), Z20
+	VMAXPD       Z5, Z20, Z21
+	VMAXPD       Z6, Z20, Z22
+	VMAXPD       Z7, Z20, Z23
+	VMAXPD       Z4, Z20, Z20
+	VBROADCASTSD constants<>+512(SB), Z24
+	VMINPD       Z21, Z24, Z21
+	VMINPD       Z22, Z24, Z22
+	VMINPD       Z23, Z24, Z23
+	VMINPD       Z20, Z24, Z20
+	VCMPPD       $0x04, Z21, Z5, K1
+	VCMPPD       $0x04, Z22, Z6, K2
+	VCMPPD       $0x04, Z23, Z7, K3
+	VCMPPD       $0x04, Z20, Z4, K4
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KORW         K4, K1, K1
+	KMOVW        K1, BX
+	CMPQ         BX, $+0
+	JEQ          skip3
+	VBROADCASTSD constants<>+504(SB), Z12
+	VCMPPD       $0x11, Z12, Z5, K1
+	VBROADCASTSD constants<>+472(SB), Z12
+	VMULPD       Z12, Z5, Z12
+	VBLENDMPD    Z12, Z5, K1, Z12
+	VBROADCASTSD constants<>+464(SB), Z13
+	VPADDQ       Z13, Z12, Z12
+	VPSRLQ       $0x34, Z12, Z13
+	VBROADCASTSD constants<>+472(SB), Z14
+	VORPD        Z14, Z13, Z13
+	VBROADCASTSD constants<>+480(SB), Z14
+	VSUBPD       Z14, Z13, Z13
+	VBROADCASTSD constants<>+488(SB), Z14
+	VANDPD       Z14, Z12, Z12
+	VBROADCASTSD constants<>+496(SB), Z14
+	VPADDQ       Z14, Z12, Z12
+	VBROADCASTSD constants<>+296(SB), Z14
+	VSUBPD       Z14, Z12, Z12
+	VBROADCASTSD constants<>+520(SB), Z14
+	VMOVUPD.Z    Z14, K1, Z14
+	VSUBPD       Z14, Z13, Z13
+	VBROADCASTSD constants<>+8(SB), Z14
+	VCMPPD       $0x00, Z14, Z5, K1
+	VBLENDMPD    Z5, Z13, K1, Z13
+	VBROADCASTSD constants<>+40(SB), Z14
+	VCMPPD       $0x00, Z14, Z5, K1
+	VBROADCASTSD constants<>+24(SB), Z14
+	VBLENDMPD    Z14, Z13, K1, Z13
+	VBROADCASTSD constants<>+40(SB), Z14
+	VCMPPD       $0x19, Z14, Z5, K1
+	VBROADCASTSD constants<>+528(SB), Z5
+	VBLENDMPD    Z5, Z13, K1, Z16
+	VMOVAPS      Z12, Z13
+	VBROADCASTSD constants<>+504(SB), Z5
+	VCMPPD       $0x11, Z5, Z6, K1
+	VBROADCASTSD constants<>+472(SB), Z5
+	VMULPD       Z5, Z6, Z5
+	VBLENDMPD    Z5, Z6, K1, Z5
+	VBROADCASTSD constants<>+464(SB), Z12
+	VPADDQ       Z12, Z5, Z5
+	VPSRLQ       $0x34, Z5, Z12
+	VBROADCASTSD constants<>+472(SB), Z14
+	VORPD        Z14, Z12, Z12
+	VBROADCASTSD constants<>+480(SB), Z14
+	VSUBPD       Z14, Z12, Z12
+	VBROADCASTSD constants<>+488(SB), Z14
+	VANDPD       Z14, Z5, Z5
+	VBROADCASTSD constants<>+496(SB), Z14
+	VPADDQ       Z14, Z5, Z5
+	VBROADCASTSD constants<>+296(SB), Z14
+	VSUBPD       Z14, Z5, Z14
+	VBROADCASTSD constants<>+520(SB), Z5
+	VMOVUPD.Z    Z5, K1, Z5
+	VSUBPD       Z5, Z12, Z5
+	VBROADCASTSD constants<>+8(SB), Z12
+	VCMPPD       $0x00, Z12, Z6, K1
+	VBLENDMPD    Z6, Z5, K1, Z5
+	VBROADCASTSD constants<>+40(SB), Z12
+	VCMPPD       $0x00, Z12, Z6, K1
+	VBROADCASTSD constants<>+24(SB), Z12
+	VBLENDMPD    Z12, Z5, K1, Z5
+	VBROADCASTSD constants<>+40(SB), Z12
+	VCMPPD       $0x19, Z12, Z6, K1
+	VBROADCASTSD constants<>+528(SB), Z6
+	VBLENDMPD    Z6, Z5, K1, Z17
+	VBROADCASTSD constants<>+504(SB), Z5
+	VCMPPD       $0x11, Z5, Z7, K1
+	VBROADCASTSD constants<>+472(SB), Z5
+	VMULPD       Z5, Z7, Z5
+	VBLENDMPD    Z5, Z7, K1, Z5
+	VBROADCASTSD constants<>+464(SB), Z6
+	VPADDQ       Z6, Z5, Z5
+	VPSRLQ       $0x34, Z5, Z6
+	VBROADCASTSD constants<>+472(SB), Z12
+	VORPD        Z12, Z6, Z6
+	VBROADCASTSD constants<>+480(SB), Z12
+	VSUBPD       Z12, Z6, Z6
+	VBROADCASTSD constants<>+488(SB), Z12
+	VANDPD       Z12, Z5, Z5
+	VBROADCASTSD constants<>+496(SB), Z12
+	VPADDQ       Z12, Z5, Z5
+	VBROADCASTSD constants<>+296(SB), Z12
+	VSUBPD       Z12, Z5, Z15
+	VBROADCASTSD constants<>+520(SB), Z5
+	VMOVUPD.Z    Z5, K1, Z5
+	VSUBPD       Z5, Z6, Z5
+	VBROADCASTSD constants<>+8(SB), Z6
+	VCMPPD       $0x00, Z6, Z7, K1
+	VBLENDMPD    Z7, Z5, K1, Z5
+	VBROADCASTSD constants<>+40(SB), Z6
+	VCMPPD       $0x00, Z6, Z7, K1
+	VBROADCASTSD constants<>+24(SB), Z6
+	VBLENDMPD    Z6, Z5, K1, Z5
+	VBROADCASTSD constants<>+40(SB), Z6
+	VCMPPD       $0x19, Z6, Z7, K1
+	VBROADCASTSD constants<>+528(SB), Z6
+	VBLENDMPD    Z6, Z5, K1, Z18
+	VBROADCASTSD constants<>+504(SB), Z5
+	VCMPPD       $0x11, Z5, Z4, K1
+	VBROADCASTSD constants<>+472(SB), Z5
+	VMULPD       Z5, Z4, Z5
+	VBLENDMPD    Z5, Z4, K1, Z5
+	VBROADCASTSD constants<>+464(SB), Z6
+	VPADDQ       Z6, Z5, Z5
+	VPSRLQ       $0x34, Z5, Z6
+	VBROADCASTSD constants<>+472(SB), Z7
+	VORPD        Z7, Z6, Z6
+	VBROADCASTSD constants<>+480(SB), Z7
+	VSUBPD       Z7, Z6, Z6
+	VBROADCASTSD constants<>+488(SB), Z7
+	VANDPD       Z7, Z5, Z5
+	VBROADCASTSD constants<>+496(SB), Z7
+	VPADDQ       Z7, Z5, Z5
+	VBROADCASTSD constants<>+296(SB), Z7
+	VSUBPD       Z7, Z5, Z12
+	VBROADCASTSD constants<>+520(SB), Z5
+	VMOVUPD.Z    Z5, K1, Z5
+	VSUBPD       Z5, Z6, Z5
+	VBROADCASTSD constants<>+8(SB), Z6
+	VCMPPD       $0x00, Z6, Z4, K1
+	VBLENDMPD    Z4, Z5, K1, Z5
+	VBROADCASTSD constants<>+40(SB), Z6
+	VCMPPD       $0x00, Z6, Z4, K1
+	VBROADCASTSD constants<>+24(SB), Z6
+	VBLENDMPD    Z6, Z5, K1, Z5
+	VBROADCASTSD constants<>+40(SB), Z6
+	VCMPPD       $0x19, Z6, Z4, K1
+	VBROADCASTSD constants<>+528(SB), Z4
+	VBLENDMPD    Z4, Z5, K1, Z19
+
+skip3:
+	VBROADCASTSD constants<>+536(SB), Z4
+	VFMADD231PD  Z4, Z16, Z9
+	VFMADD231PD  Z4, Z17, Z10
+	VFMADD231PD  Z4, Z18, Z11
+	VFMADD231PD  Z4, Z19, Z8
+	VBROADCASTSD constants<>+544(SB), Z4
+	VADDPD       Z4, Z13, Z5
+	VADDPD       Z4, Z14, Z6
+	VADDPD       Z4, Z15, Z7
+	VADDPD       Z4, Z12, Z4
+	VDIVPD       Z5, Z13, Z5
+	VDIVPD       Z6, Z14, Z6
+	VDIVPD       Z7, Z15, Z7
+	VDIVPD       Z4, Z12, Z4
+	VMULPD       Z5, Z5, Z20
+	VMULPD       Z6, Z6, Z21
+	VMULPD       Z7, Z7, Z22
+	VMULPD       Z4, Z4, Z23
+	VBROADCASTSD constants<>+552(SB), Z24
+	VBROADCASTSD constants<>+560(SB), Z25
+	VMOVAPS      Z25, Z26
+	VFMADD231PD  Z20, Z24, Z26
+	VMOVAPS      Z25, Z27
+	VFMADD231PD  Z21, Z24, Z27
+	VMOVAPS      Z25, Z28
+	VFMADD231PD  Z22, Z24, Z28
+	VFMADD231PD  Z23, Z24, Z25
+	VBROADCASTSD constants<>+568(SB), Z24
+	VFMADD213PD  Z24, Z20, Z26
+	VFMADD213PD  Z24, Z21, Z27
+	VFMADD213PD  Z24, Z22, Z28
+	VFMADD231PD  Z23, Z25, Z24
+	VBROADCASTSD constants<>+576(SB), Z25
+	VFMADD213PD  Z25, Z20, Z26
+	VFMADD213PD  Z25, Z21, Z27
+	VFMADD213PD  Z25, Z22, Z28
+	VFMADD231PD  Z23, Z24, Z25
+	VBROADCASTSD constants<>+584(SB), Z24
+	VFMADD213PD  Z24, Z20, Z26
+	VFMADD213PD  Z24, Z21, Z27
+	VFMADD213PD  Z24, Z22, Z28
+	VFMADD231PD  Z23, Z25, Z24
+	VBROADCASTSD constants<>+592(SB), Z25
+	VFMADD213PD  Z25, Z20, Z26
+	VFMADD213PD  Z25, Z21, Z27
+	VFMADD213PD  Z25, Z22, Z28
+	VFMADD231PD  Z23, Z24, Z25
+	VBROADCASTSD constants<>+600(SB), Z24
+	VFMADD213PD  Z24, Z20, Z26
+	VFMADD213PD  Z24, Z21, Z27
+	VFMADD213PD  Z24, Z22, Z28
+	VFMADD231PD  Z23, Z25, Z24
+	VFNMADD213PD Z13, Z26, Z20
+	VFNMADD213PD Z14, Z27, Z21
+	VFNMADD213PD Z15, Z28, Z22
+	VFNMADD213PD Z12, Z24, Z23
+	VBROADCASTSD constants<>+608(SB), Z24
+	VFNMADD231PD Z20, Z5, Z9
+	VFNMADD231PD Z21, Z6, Z10
+	VFNMADD231PD Z22, Z7, Z11
+	VFNMADD231PD Z23, Z4, Z8
+	VADDPD       Z9, Z13, Z4
+	VADDPD       Z10, Z14, Z5
+	VADDPD       Z11, Z15, Z6
+	VADDPD       Z8, Z12, Z7
+	VFMADD231PD  Z24, Z16, Z4
+	VFMADD231PD  Z24, Z17, Z5
+	VFMADD231PD  Z24, Z18, Z6
+	VFMADD231PD  Z24, Z19, Z7
+	VBROADCASTSD constants<>+0(SB), Z8
+	VANDPD       Z8, Z0, Z0
+	VANDPD       Z8, Z1, Z1
+	VANDPD       Z8, Z2, Z2
+	VANDPD       Z8, Z3, Z3
+	VORPD        Z0, Z4, Z0
+	VORPD        Z1, Z5, Z1
+	VORPD        Z2, Z6, Z2
+	VORPD        Z3, Z7, Z3
+	MOVQ         peaks+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Z4
+	VMOVUPS      64(BX)(AX*1), Z5
+	VMOVUPS      128(BX)(AX*1), Z6
+	VMOVUPS      192(BX)(AX*1), Z7
+	VADDPD       Z0, Z4, Z8
+	VADDPD       Z1, Z5, Z9
+	VADDPD       Z2, Z6, Z10
+	VADDPD       Z3, Z7, Z11
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      Z8, (BX)(AX*1)
+	VMOVUPS      Z9, 64(BX)(AX*1)
+	VMOVUPS      Z10, 128(BX)(AX*1)
+	VMOVUPS      Z11, 192(BX)(AX*1)
+	VSUBPD       Z4, Z4, Z4
+	VSUBPD       Z5, Z5, Z5
+	VSUBPD       Z6, Z6, Z6
+	VSUBPD       Z7, Z7, Z7
+	VADDPD       Z0, Z4, Z0
+	VADDPD       Z1, Z5, Z1
+	VADDPD       Z2, Z6, Z2
+	VADDPD       Z3, Z7, Z3
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      Z0, (BX)(AX*1)
+	VMOVUPS      Z1, 64(BX)(AX*1)
+	VMOVUPS      Z2, 128(BX)(AX*1)
+	VMOVUPS      Z3, 192(BX)(AX*1)
+	ADDQ         $+256, AX
+	CMPQ         AX, DX
+	JLE          loop2
+
+skip1:
+	MOVQ CX, DX
+	SUBQ $+64, DX
+	CMPQ AX, DX
+	JGT  skip4
+
+loop5:
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      (BX)(AX*1), Z0
+	VBROADCASTSD constants<>+296(SB), Z1
+	VSUBPD       Z1, Z0, Z0
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      (BX)(AX*1), Z1
+	VADDPD       Z1, Z0, Z0
+	VBROADCASTSD constants<>+296(SB), Z1
+	VADDPD       Z1, Z0, Z1
+	VBROADCASTSD constants<>+296(SB), Z2
+	VSUBPD       Z2, Z1, Z2
+	VSUBPD       Z2, Z0, Z2
+	VDIVPD       Z1, Z2, Z2
+	VCMPPD       $0x00, Z2, Z2, K1
+	VMOVUPD.Z    Z2, K1, Z2
+	VBROADCASTSD constants<>+464(SB), Z3
+	VPADDQ       Z3, Z1, Z3
+	VPSRLQ       $0x34, Z3, Z4
+	VBROADCASTSD constants<>+472(SB), Z5
+	VORPD        Z5, Z4, Z4
+	VBROADCASTSD constants<>+480(SB), Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD constants<>+488(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+496(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VBROADCASTSD constants<>+296(SB), Z5
+	VSUBPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+504(SB), Z5
+	VMAXPD       Z1, Z5, Z5
+	VBROADCASTSD constants<>+512(SB), Z6
+	VMINPD       Z5, Z6, Z5
+	VCMPPD       $0x04, Z5, Z1, K1
+	KMOVW        K1, BX
+	CMPQ         BX, $+0
+	JEQ          skip6
+	VBROADCASTSD constants<>+504(SB), Z3
+	VCMPPD       $0x11, Z3, Z1, K1
+	VBROADCASTSD constants<>+472(SB), Z3
+	VMULPD       Z3, Z1, Z3
+	VBLENDMPD    Z3, Z1, K1, Z3
+	VBROADCASTSD constants<>+464(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VPSRLQ       $0x34, Z3, Z4
+	VBROADCASTSD constants<>+472(SB), Z5
+	VORPD        Z5, Z4, Z4
+	VBROADCASTSD constants<>+480(SB), Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD constants<>+488(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+496(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VBROADCASTSD constants<>+296(SB), Z5
+	VSUBPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+520(SB), Z5
+	VMOVUPD.Z    Z5, K1, Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD constants<>+8(SB), Z5
+	VCMPPD       $0x00, Z5, Z1, K1
+	VBLENDMPD    Z1, Z4, K1, Z4
+	VBROADCASTSD constants<>+40(SB), Z5
+	VCMPPD       $0x00, Z5, Z1, K1
+	VBROADCASTSD constants<>+24(SB), Z5
+	VBLENDMPD    Z5, Z4, K1, Z4
+	VBROADCASTSD constants<>+40(SB), Z5
+	VCMPPD       $0x19, Z5, Z1, K1
+	VBROADCASTSD constants<>+528(SB), Z1
+	VBLENDMPD    Z1, Z4, K1, Z4
+
+skip6:
+	VBROADCASTSD constants<>+536(SB), Z1
+	VFMADD231PD  Z1, Z4, Z2
+	VBROADCASTSD constants<>+544(SB), Z1
+	VADDPD       Z1, Z3, Z1
+	VDIVPD       Z1, Z3, Z1
+	VMULPD       Z1, Z1, Z5
+	VBROADCASTSD constants<>+552(SB), Z6
+	VBROADCASTSD constants<>+560(SB), Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VBROADCASTSD constants<>+568(SB), Z6
+	VFMADD231PD  Z5, Z7, Z6
+	VBROADCASTSD constants<>+576(SB), Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VBROADCASTSD constants<>+584(SB), Z6
+	VFMADD231PD  Z5, Z7, Z6
+	VBROADCASTSD constants<>+592(SB), Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VBROADCASTSD constants<>+600(SB), Z6
+	VFMADD231PD  Z5, Z7, Z6
+	VFNMADD213PD Z3, Z6, Z5
+	VBROADCASTSD constants<>+608(SB), Z6
+	VFNMADD231PD Z5, Z1, Z2
+	VADDPD       Z2, Z3, Z1
+	VFMADD231PD  Z6, Z4, Z1
+	VBROADCASTSD constants<>+0(SB), Z2
+	VANDPD       Z2, Z0, Z0
+	VORPD        Z0, Z1, Z0
+	MOVQ         peaks+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Z1
+	VADDPD       Z0, Z1, Z2
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      Z2, (BX)(AX*1)
+	VSUBPD       Z1, Z1, Z1
+	VADDPD       Z0, Z1, Z0
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      Z0, (BX)(AX*1)
+	ADDQ         $+64, AX
+	CMPQ         AX, DX
+	JLE          loop5
+
+skip4:
+	CMPQ         AX, CX
+	JGE          skip7
+	SUBQ         AX, CX
+	SHRQ         $0x03, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         ties+8(FP), CX
+	VMOVUPD.Z    (CX)(AX*1), K1, Z0
+	VBROADCASTSD constants<>+296(SB), Z1
+	VSUBPD       Z1, Z0, Z0
+	MOVQ         tails+16(FP), CX
+	VMOVUPD.Z    (CX)(AX*1), K1, Z1
+	VADDPD       Z1, Z0, Z0
+	VBROADCASTSD constants<>+296(SB), Z1
+	VADDPD       Z1, Z0, Z1
+	VBROADCASTSD constants<>+296(SB), Z2
+	VSUBPD       Z2, Z1, Z2
+	VSUBPD       Z2, Z0, Z2
+	VDIVPD       Z1, Z2, Z2
+	VCMPPD       $0x00, Z2, Z2, K2
+	VMOVUPD.Z    Z2, K2, Z2
+	VBROADCASTSD constants<>+464(SB), Z3
+	VPADDQ       Z3, Z1, Z3
+	VPSRLQ       $0x34, Z3, Z4
+	VBROADCASTSD constants<>+472(SB), Z5
+	VORPD        Z5, Z4, Z4
+	VBROADCASTSD constants<>+480(SB), Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD constants<>+488(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+496(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VBROADCASTSD constants<>+296(SB), Z5
+	VSUBPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+504(SB), Z5
+	VMAXPD       Z1, Z5, Z5
+	VBROADCASTSD constants<>+512(SB), Z6
+	VMINPD       Z5, Z6, Z5
+	VCMPPD       $0x04, Z5, Z1, K2
+	KMOVW        K2, CX
+	CMPQ         CX, $+0
+	JEQ          skip8
+	VBROADCASTSD constants<>+504(SB), Z3
+	VCMPPD       $0x11, Z3, Z1, K2
+	VBROADCASTSD constants<>+472(SB), Z3
+	VMULPD       Z3, Z1, Z3
+	VBLENDMPD    Z3, Z1, K2, Z3
+	VBROADCASTSD constants<>+464(SB), Z4
+	VPADDQ       Z4, Z3, Z3
+	VPSRLQ       $0x34, Z3, Z4
+	VBROADCASTSD constants<>+472(SB), Z5
+	VORPD        Z5, Z4, Z4
+	VBROADCASTSD constants<>+480(SB), Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD constants<>+488(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+496(SB), Z5
+	VPADDQ       Z5, Z3, Z3
+	VBROADCASTSD constants<>+296(SB), Z5
+	VSUBPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+520(SB), Z5
+	VMOVUPD.Z    Z5, K2, Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD constants<>+8(SB), Z5
+	VCMPPD       $0x00, Z5, Z1, K2
+	VBLENDMPD    Z1, Z4, K2, Z4
+	VBROADCASTSD constants<>+40(SB), Z5
+	VCMPPD       $0x00, Z5, Z1, K2
+	VBROADCASTSD constants<>+24(SB), Z5
+	VBLENDMPD    Z5, Z4, K2, Z4
+	VBROADCASTSD constants<>+40(SB), Z5
+	VCMPPD       $0x19, Z5, Z1, K2
+	VBROADCASTSD constants<>+528(SB), Z1
+	VBLENDMPD    Z1, Z4, K2, Z4
+
+skip8:
+	VBROADCASTSD constants<>+536(SB), Z1
+	VFMADD231PD  Z1, Z4, Z2
+	VBROADCASTSD constants<>+544(SB), Z1
+	VADDPD       Z1, Z3, Z1
+	VDIVPD       Z1, Z3, Z1
+	VMULPD       Z1, Z1, Z5
+	VBROADCASTSD constants<>+552(SB), Z6
+	VBROADCASTSD constants<>+560(SB), Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VBROADCASTSD constants<>+568(SB), Z6
+	VFMADD231PD  Z5, Z7, Z6
+	VBROADCASTSD constants<>+576(SB), Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VBROADCASTSD constants<>+584(SB), Z6
+	VFMADD231PD  Z5, Z7, Z6
+	VBROADCASTSD constants<>+592(SB), Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VBROADCASTSD constants<>+600(SB), Z6
+	VFMADD231PD  Z5, Z7, Z6
+	VFNMADD213PD Z3, Z6, Z5
+	VBROADCASTSD constants<>+608(SB), Z6
+	VFNMADD231PD Z5, Z1, Z2
+	VADDPD       Z2, Z3, Z1
+	VFMADD231PD  Z6, Z4, Z1
+	VBROADCASTSD constants<>+0(SB), Z2
+	VANDPD       Z2, Z0, Z0
+	VORPD        Z0, Z1, Z0
+	MOVQ         peaks+0(FP), CX
+	VMOVUPD.Z    (CX)(AX*1), K1, Z1
+	VADDPD       Z0, Z1, Z2
+	MOVQ         ties+8(FP), CX
+	VMOVUPD      Z2, K1, (CX)(AX*1)
+	VSUBPD       Z1, Z1, Z1
+	VADDPD       Z0, Z1, Z0
+	MOVQ         tails+16(FP), CX
+	VMOVUPD      Z0, K1, (CX)(AX*1)
+
+skip7:
+	VZEROUPPER
+	RET
+
+// func logSumsAVX512F32(peaks *byte, ties *byte, tails *byte, peaksLen int)
+TEXT ·logSumsAVX512F32(SB), NOSPLIT, $0-32
+	MOVQ $+0, AX
+	MOVQ peaksLen+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ CX, DX
+	SUBQ $+256, DX
+	CMPQ AX, DX
+	JGT  skip1
+
+loop2:
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      (BX)(AX*1), Z0
+	VMOVUPS      64(BX)(AX*1), Z1
+	VMOVUPS      128(BX)(AX*1), Z2
+	VMOVUPS      192(BX)(AX*1), Z3
+	VBROADCASTSS constants<>+456(SB), Z4
+	VSUBPS       Z4, Z0, Z0
+	VSUBPS       Z4, Z1, Z1
+	VSUBPS       Z4, Z2, Z2
+	VSUBPS       Z4, Z3, Z3
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      (BX)(AX*1), Z4
+	VMOVUPS      64(BX)(AX*1), Z5
+	VMOVUPS      128(BX)(AX*1), Z6
+	VMOVUPS      192(BX)(AX*1), Z7
+	VADDPS       Z4, Z0, Z0
+	VADDPS       Z5, Z1, Z1
+	VADDPS       Z6, Z2, Z2
+	VADDPS       Z7, Z3, Z3
+	VBROADCASTSS constants<>+456(SB), Z4
+	VADDPS       Z4, Z0, Z5
+	VADDPS       Z4, Z1, Z6
+	VADDPS       Z4, Z2, Z7
+	VADDPS       Z4, Z3, Z4
+	VBROADCASTSS constants<>+456(SB), Z8
+	VSUBPS       Z8, Z5, Z9
+	VSUBPS       Z8, Z6, Z10
+	VSUBPS       Z8, Z7, Z11
+	VSUBPS       Z8, Z4, Z8
+	VSUBPS       Z9, Z0, Z9
+	VSUBPS       Z10, Z1, Z10
+	VSUBPS       Z11, Z2, Z11
+	VSUBPS       Z8, Z3, Z8
+	VDIVPS       Z5, Z9, Z9
+	VDIVPS       Z6, Z10, Z10
+	VDIVPS       Z7, Z11, Z11
+	VDIVPS       Z4, Z8, Z8
+	VCMPPS       $0x00, Z9, Z9, K1
+	VCMPPS       $0x00, Z10, Z10, K2
+	VCMPPS       $0x00, Z11, Z11, K3
+	VCMPPS       $0x00, Z8, Z8, K4
+	VMOVUPS.Z    Z9, K1, Z9
+	VMOVUPS.Z    Z10, K2, Z10
+	VMOVUPS.Z    Z11, K3, Z11
+	VMOVUPS.Z    Z8, K4, Z8
+	VBROADCASTSS constants<>+616(SB), Z12
+	VPADDD       Z12, Z5, Z13
+	VPADDD       Z12, Z6, Z14
+	VPADDD       Z12, Z7, Z15
+	VPADDD       Z12, Z4, Z12
+	VPSRLD       $0x17, Z13, Z16
+	VPSRLD       $0x17, Z14, Z17
+	VPSRLD       $0x17, Z15, Z18
+	VPSRLD       $0x17, Z12, Z19
+	VBROADCASTSS constants<>+620(SB), Z20
+	VORPS        Z20, Z16, Z16
+	VORPS        Z20, Z17, Z17
+	VORPS        Z20, Z18, Z18
+	VORPS        Z20, Z19, Z19
+	VBROADCASTSS constants<>+624(SB), Z20
+	VSUBPS       Z20, Z16, Z16
+	VSUBPS       Z20, Z17, Z17
+	VSUBPS       Z20, Z18, Z18
+	VSUBPS       Z20, Z19, Z19
+	VBROADCASTSS constants<>+628(SB), Z20
+	VANDPS       Z20, Z13, Z13
+	VANDPS       Z20, Z14, Z14
+	VANDPS       Z20, Z15, Z15
+	VANDPS       Z20, Z12, Z12
+	VBROADCASTSS constants<>+632(SB), Z20
+	VPADDD       Z20, Z13, Z13
+	VPADDD       Z20, Z14, Z14
+	VPADDD       Z20, Z15, Z15
+	VPADDD       Z20, Z12, Z12
+	VBROADCASTSS constants<>+456(SB), Z20
+	VSUBPS       Z20, Z13, Z13
+	VSUBPS       Z20, Z14, Z14
+	VSUBPS       Z20, Z15, Z15
+	VSUBPS       Z20, Z12, Z12
+	VBROADCASTSS constants<>+636(SB), Z20
+	VMAXPS       Z5, Z20, Z21
+	VMAXPS       Z6, Z20, Z22
+	VMAXPS       Z7, Z20, Z23
+	VMAXPS       Z4, Z20, Z20
+	VBROADCASTSS constants<>+640(SB), Z24
+	VMINPS       Z21, Z24, Z21
+	VMINPS       Z22, Z24, Z22
+	VMINPS       Z23, Z24, Z23
+	VMINPS       Z20, Z24, Z20
+	VCMPPS       $0x04, Z21, Z5, K1
+	VCMPPS       $0x04, Z22, Z6, K2
+	VCMPPS       $0x04, Z23, Z7, K3
+	VCMPPS       $0x04, Z20, Z4, K4
+	KORW         K2, K1, K1
+	KORW         K3, K1, K1
+	KORW         K4, K1, K1
+	KMOVW        K1, BX
+	CMPQ         BX, $+0
+	JEQ          skip3
+	VBROADCASTSS constants<>+636(SB), Z12
+	VCMPPS       $0x11, Z12, Z5, K1
+	VBROADCASTSS constants<>+620(SB), Z12
+	VMULPS       Z12, Z5, Z12
+	VBLENDMPS    Z12, Z5, K1, Z12
+	VBROADCASTSS constants<>+616(SB), Z13
+	VPADDD       Z13, Z12, Z12
+	VPSRLD       $0x17, Z12, Z13
+	VBROADCASTSS constants<>+620(SB), Z14
+	VORPS        Z14, Z13, Z13
+	VBROADCASTSS constants<>+624(SB), Z14
+	VSUBPS       Z14, Z13, Z13
+	VBROADCASTSS constants<>+628(SB), Z14
+	VANDPS       Z14, Z12, Z12
+	VBROADCASTSS constants<>+632(SB), Z14
+	VPADDD       Z14, Z12, Z12
+	VBROADCASTSS constants<>+456(SB), Z14
+	VSUBPS       Z14, Z12, Z12
+	VBROADCASTSS constants<>+644(SB), Z14
+	VMOVUPS.Z    Z14, K1, Z14
+	VSUBPS       Z14, Z13, Z13
+	VBROADCASTSS constants<>+20(SB), Z14
+	VCMPPS       $0x00, Z14, Z5, K1
+	VBLENDMPS    Z5, Z13, K1, Z13
+	VBROADCASTSS constants<>+48(SB), Z14
+	VCMPPS       $0x00, Z14, Z5, K1
+	VBROADCASTSS constants<>+32(SB), Z14
+	VBLENDMPS    Z14, Z13, K1, Z13
+	VBROADCASTSS constants<>+48(SB), Z14
+	VCMPPS       $0x19, Z14, Z5, K1
+	VBROADCASTSS constants<>+648(SB), Z5
+	VBLENDMPS    Z5, Z13, K1, Z16
+	VMOVAPS      Z12, Z13
+	VBROADCASTSS constants<>+636(SB), Z5
+	VCMPPS       $0x11, Z5, Z6, K1
+	VBROADCASTSS constants<>+620(SB), Z5
+	VMULPS       Z5, Z6, Z5
+	VBLENDMPS    Z5, Z6, K1, Z5
+	VBROADCASTSS constants<>+616(SB), Z12
+	VPADDD       Z12, Z5, Z5
+	VPSRLD       $0x17, Z5, Z12
+	VBROADCASTSS constants<>+620(SB), Z14
+	VORPS        Z14, Z12, Z12
+	VBROADCASTSS constants<>+624(SB), Z14
+	VSUBPS       Z14, Z12, Z12
+	VBROADCASTSS constants<>+628(SB), Z14
+	VANDPS       Z14, Z5, Z5
+	VBROADCASTSS constants<>+632(SB), Z14
+	VPADDD       Z14, Z5, Z5
+	VBROADCASTSS constants<>+456(SB), Z14
+	VSUBPS       Z14, Z5, Z14
+	VBROADCASTSS constants<>+644(SB), Z5
+	VMOVUPS.Z    Z5, K1, Z5
+	VSUBPS       Z5, Z12, Z5
+	VBROADCASTSS constants<>+20(SB), Z12
+	VCMPPS       $0x00, Z12, Z6, K1
+	VBLENDMPS    Z6, Z5, K1, Z5
+	VBROADCASTSS constants<>+48(SB), Z12
+	VCMPPS       $0x00, Z12, Z6, K1
+	VBROADCASTSS constants<>+32(SB), Z12
+	VBLENDMPS    Z12, Z5, K1, Z5
+	VBROADCASTSS constants<>+48(SB), Z12
+	VCMPPS       $0x19, Z12, Z6, K1
+	VBROADCASTSS constants<>+648(SB), Z6
+	VBLENDMPS    Z6, Z5, K1, Z17
+	VBROADCASTSS constants<>+636(SB), Z5
+	VCMPPS       $0x11, Z5, Z7, K1
+	VBROADCASTSS constants<>+620(SB), Z5
+	VMULPS       Z5, Z7, Z5
+	VBLENDMPS    Z5, Z7, K1, Z5
+	VBROADCASTSS constants<>+616(SB), Z6
+	VPADDD       Z6, Z5, Z5
+	VPSRLD       $0x17, Z5, Z6
+	VBROADCASTSS constants<>+620(SB), Z12
+	VORPS        Z12, Z6, Z6
+	VBROADCASTSS constants<>+624(SB), Z12
+	VSUBPS       Z12, Z6, Z6
+	VBROADCASTSS constants<>+628(SB), Z12
+	VANDPS       Z12, Z5, Z5
+	VBROADCASTSS constants<>+632(SB), Z12
+	VPADDD       Z12, Z5, Z5
+	VBROADCASTSS constants<>+456(SB), Z12
+	VSUBPS       Z12, Z5, Z15
+	VBROADCASTSS constants<>+644(SB), Z5
+	VMOVUPS.Z    Z5, K1, Z5
+	VSUBPS       Z5, Z6, Z5
+	VBROADCASTSS constants<>+20(SB), Z6
+	VCMPPS       $0x00, Z6, Z7, K1
+	VBLENDMPS    Z7, Z5, K1, Z5
+	VBROADCASTSS constants<>+48(SB), Z6
+	VCMPPS       $0x00, Z6, Z7, K1
+	VBROADCASTSS constants<>+32(SB), Z6
+	VBLENDMPS    Z6, Z5, K1, Z5
+	VBROADCASTSS constants<>+48(SB), Z6
+	VCMPPS       $0x19, Z6, Z7, K1
+	VBROADCASTSS constants<>+648(SB), Z6
+	VBLENDMPS    Z6, Z5, K1, Z18
+	VBROADCASTSS constants<>+636(SB), Z5
+	VCMPPS       $0x11, Z5, Z4, K1
+	VBROADCASTSS constants<>+620(SB), Z5
+	VMULPS       Z5, Z4, Z5
+	VBLENDMPS    Z5, Z4, K1, Z5
+	VBROADCASTSS constants<>+616(SB), Z6
+	VPADDD       Z6, Z5, Z5
+	VPSRLD       $0x17, Z5, Z6
+	VBROADCASTSS constants<>+620(SB), Z7
+	VORPS        Z7, Z6, Z6
+	VBROADCASTSS constants<>+624(SB), Z7
+	VSUBPS       Z7, Z6, Z6
+	VBROADCASTSS constants<>+628(SB), Z7
+	VANDPS       Z7, Z5, Z5
+	VBROADCASTSS constants<>+632(SB), Z7
+	VPADDD       Z7, Z5, Z5
+	VBROADCASTSS constants<>+456(SB), Z7
+	VSUBPS       Z7, Z5, Z12
+	VBROADCASTSS constants<>+644(SB), Z5
+	VMOVUPS.Z    Z5, K1, Z5
+	VSUBPS       Z5, Z6, Z5
+	VBROADCASTSS constants<>+20(SB), Z6
+	VCMPPS       $0x00, Z6, Z4, K1
+	VBLENDMPS    Z4, Z5, K1, Z5
+	VBROADCASTSS constants<>+48(SB), Z6
+	VCMPPS       $0x00, Z6, Z4, K1
+	VBROADCASTSS constants<>+32(SB), Z6
+	VBLENDMPS    Z6, Z5, K1, Z5
+	VBROADCASTSS constants<>+48(SB), Z6
+	VCMPPS       $0x19, Z6, Z4, K1
+	VBROADCASTSS constants<>+648(SB), Z4
+	VBLENDMPS    Z4, Z5, K1, Z19
+
+skip3:
+	VBROADCASTSS constants<>+652(SB), Z4
+	VFMADD231PS  Z4, Z16, Z9
+	VFMADD231PS  Z4, Z17, Z10
+	VFMADD231PS  Z4, Z18, Z11
+	VFMADD231PS  Z4, Z19, Z8
+	VBROADCASTSS constants<>+656(SB), Z4
+	VADDPS       Z4, Z13, Z5
+	VADDPS       Z4, Z14, Z6
+	VADDPS       Z4, Z15, Z7
+	VADDPS       Z4, Z12, Z4
+	VDIVPS       Z5, Z13, Z5
+	VDIVPS       Z6, Z14, Z6
+	VDIVPS       Z7, Z15, Z7
+	VDIVPS       Z4, Z12, Z4
+	VMULPS       Z5, Z5, Z20
+	VMULPS       Z6, Z6, Z21
+	VMULPS       Z7, Z7, Z22
+	VMULPS       Z4, Z4, Z23
+	VBROADCASTSS constants<>+660(SB), Z24
+	VBROADCASTSS constants<>+664(SB), Z25
+	VMOVAPS      Z25, Z26
+	VFMADD231PS  Z20, Z24, Z26
+	VMOVAPS      Z25, Z27
+	VFMADD231PS  Z21, Z24, Z27
+	VMOVAPS      Z25, Z28
+	VFMADD231PS  Z22, Z24, Z28
+	VFMADD231PS  Z23, Z24, Z25
+	VBROADCASTSS constants<>+668(SB), Z24
+	VFMADD213PS  Z24, Z20, Z26
+	VFMADD213PS  Z24, Z21, Z27
+	VFMADD213PS  Z24, Z22, Z28
+	VFMADD231PS  Z23, Z25, Z24
+	VFNMADD213PS Z13, Z26, Z20
+	VFNMADD213PS Z14, Z27, Z21
+	VFNMADD213PS Z15, Z28, Z22
+	VFNMADD213PS Z12, Z24, Z23
+	VBROADCASTSS constants<>+672(SB), Z24
+	VFNMADD231PS Z20, Z5, Z9
+	VFNMADD231PS Z21, Z6, Z10
+	VFNMADD231PS Z22, Z7, Z11
+	VFNMADD231PS Z23, Z4, Z8
+	VADDPS       Z9, Z13, Z4
+	VADDPS       Z10, Z14, Z5
+	VADDPS       Z11, Z15, Z6
+	VADDPS       Z8, Z12, Z7
+	VFMADD231PS  Z24, Z16, Z4
+	VFMADD231PS  Z24, Z17, Z5
+	VFMADD231PS  Z24, Z18, Z6
+	VFMADD231PS  Z24, Z19, Z7
+	VBROADCASTSS constants<>+16(SB), Z8
+	VANDPS       Z8, Z0, Z0
+	VANDPS       Z8, Z1, Z1
+	VANDPS       Z8, Z2, Z2
+	VANDPS       Z8, Z3, Z3
+	VORPS        Z0, Z4, Z0
+	VORPS        Z1, Z5, Z1
+	VORPS        Z2, Z6, Z2
+	VORPS        Z3, Z7, Z3
+	MOVQ         peaks+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Z4
+	VMOVUPS      64(BX)(AX*1), Z5
+	VMOVUPS      128(BX)(AX*1), Z6
+	VMOVUPS      192(BX)(AX*1), Z7
+	VADDPS       Z0, Z4, Z8
+	VADDPS       Z1, Z5, Z9
+	VADDPS       Z2, Z6, Z10
+	VADDPS       Z3, Z7, Z11
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      Z8, (BX)(AX*1)
+	VMOVUPS      Z9, 64(BX)(AX*1)
+	VMOVUPS      Z10, 128(BX)(AX*1)
+	VMOVUPS      Z11, 192(BX)(AX*1)
+	VSUBPS       Z4, Z4, Z4
+	VSUBPS       Z5, Z5, Z5
+	VSUBPS       Z6, Z6, Z6
+	VSUBPS       Z7, Z7, Z7
+	VADDPS       Z0, Z4, Z0
+	VADDPS       Z1, Z5, Z1
+	VADDPS       Z2, Z6, Z2
+	VADDPS       Z3, Z7, Z3
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      Z0, (BX)(AX*1)
+	VMOVUPS      Z1, 64(BX)(AX*1)
+	VMOVUPS      Z2, 128(BX)(AX*1)
+	VMOVUPS      Z3, 192(BX)(AX*1)
+	ADDQ         $+256, AX
+	CMPQ         AX, DX
+	JLE          loop2
+
+skip1:
+	MOVQ CX, DX
+	SUBQ $+64, DX
+	CMPQ AX, DX
+	JGT  skip4
+
+loop5:
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      (BX)(AX*1), Z0
+	VBROADCASTSS constants<>+456(SB), Z1
+	VSUBPS       Z1, Z0, Z0
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      (BX)(AX*1), Z1
+	VADDPS       Z1, Z0, Z0
+	VBROADCASTSS constants<>+456(SB), Z1
+	VADDPS       Z1, Z0, Z1
+	VBROADCASTSS constants<>+456(SB), Z2
+	VSUBPS       Z2, Z1, Z2
+	VSUBPS       Z2, Z0, Z2
+	VDIVPS       Z1, Z2, Z2
+	VCMPPS       $0x00, Z2, Z2, K1
+	VMOVUPS.Z    Z2, K1, Z2
+	VBROADCASTSS constants<>+616(SB), Z3
+	VPADDD       Z3, Z1, Z3
+	VPSRLD       $0x17, Z3, Z4
+	VBROADCASTSS constants<>+620(SB), Z5
+	VORPS        Z5, Z4, Z4
+	VBROADCASTSS constants<>+624(SB), Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS constants<>+628(SB), Z5
+	VANDPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+632(SB), Z5
+	VPADDD       Z5, Z3, Z3
+	VBROADCASTSS constants<>+456(SB), Z5
+	VSUBPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+636(SB), Z5
+	VMAXPS       Z1, Z5, Z5
+	VBROADCASTSS constants<>+640(SB), Z6
+	VMINPS       Z5, Z6, Z5
+	VCMPPS       $0x04, Z5, Z1, K1
+	KMOVW        K1, BX
+	CMPQ         BX, $+0
+	JEQ          skip6
+	VBROADCASTSS constants<>+636(SB), Z3
+	VCMPPS       $0x11, Z3, Z1, K1
+	VBROADCASTSS constants<>+620(SB), Z3
+	VMULPS       Z3, Z1, Z3
+	VBLENDMPS    Z3, Z1, K1, Z3
+	VBROADCASTSS constants<>+616(SB), Z4
+	VPADDD       Z4, Z3, Z3
+	VPSRLD       $0x17, Z3, Z4
+	VBROADCASTSS constants<>+620(SB), Z5
+	VORPS        Z5, Z4, Z4
+	VBROADCASTSS constants<>+624(SB), Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS constants<>+628(SB), Z5
+	VANDPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+632(SB), Z5
+	VPADDD       Z5, Z3, Z3
+	VBROADCASTSS constants<>+456(SB), Z5
+	VSUBPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+644(SB), Z5
+	VMOVUPS.Z    Z5, K1, Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS constants<>+20(SB), Z5
+	VCMPPS       $0x00, Z5, Z1, K1
+	VBLENDMPS    Z1, Z4, K1, Z4
+	VBROADCASTSS constants<>+48(SB), Z5
+	VCMPPS       $0x00, Z5, Z1, K1
+	VBROADCASTSS constants<>+32(SB), Z5
+	VBLENDMPS    Z5, Z4, K1, Z4
+	VBROADCASTSS constants<>+48(SB), Z5
+	VCMPPS       $0x19, Z5, Z1, K1
+	VBROADCASTSS constants<>+648(SB), Z1
+	VBLENDMPS    Z1, Z4, K1, Z4
+
+skip6:
+	VBROADCASTSS constants<>+652(SB), Z1
+	VFMADD231PS  Z1, Z4, Z2
+	VBROADCASTSS constants<>+656(SB), Z1
+	VADDPS       Z1, Z3, Z1
+	VDIVPS       Z1, Z3, Z1
+	VMULPS       Z1, Z1, Z5
+	VBROADCASTSS constants<>+660(SB), Z6
+	VBROADCASTSS constants<>+664(SB), Z7
+	VFMADD231PS  Z5, Z6, Z7
+	VBROADCASTSS constants<>+668(SB), Z6
+	VFMADD231PS  Z5, Z7, Z6
+	VFNMADD213PS Z3, Z6, Z5
+	VBROADCASTSS constants<>+672(SB), Z6
+	VFNMADD231PS Z5, Z1, Z2
+	VADDPS       Z2, Z3, Z1
+	VFMADD231PS  Z6, Z4, Z1
+	VBROADCASTSS constants<>+16(SB), Z2
+	VANDPS       Z2, Z0, Z0
+	VORPS        Z0, Z1, Z0
+	MOVQ         peaks+0(FP), BX
+	VMOVUPS      (BX)(AX*1), Z1
+	VADDPS       Z0, Z1, Z2
+	MOVQ         ties+8(FP), BX
+	VMOVUPS      Z2, (BX)(AX*1)
+	VSUBPS       Z1, Z1, Z1
+	VADDPS       Z0, Z1, Z0
+	MOVQ         tails+16(FP), BX
+	VMOVUPS      Z0, (BX)(AX*1)
+	ADDQ         $+64, AX
+	CMPQ         AX, DX
+	JLE          loop5
+
+skip4:
+	CMPQ         AX, CX
+	JGE          skip7
+	SUBQ         AX, CX
+	SHRQ         $0x02, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         ties+8(FP), CX
+	VMOVUPS.Z    (CX)(AX*1), K1, Z0
+	VBROADCASTSS constants<>+456(SB), Z1
+	VSUBPS       Z1, Z0, Z0
+	MOVQ         tails+16(FP), CX
+	VMOVUPS.Z    (CX)(AX*1), K1, Z1
+	VADDPS       Z1, Z0, Z0
+	VBROADCASTSS constants<>+456(SB), Z1
+	VADDPS       Z1, Z0, Z1
+	VBROADCASTSS constants<>+456(SB), Z2
+	VSUBPS       Z2, Z1, Z2
+	VSUBPS       Z2, Z0, Z2
+	VDIVPS       Z1, Z2, Z2
+	VCMPPS       $0x00, Z2, Z2, K2
+	VMOVUPS.Z    Z2, K2, Z2
+	VBROADCASTSS constants<>+616(SB), Z3
+	VPADDD       Z3, Z1, Z3
+	VPSRLD       $0x17, Z3, Z4
+	VBROADCASTSS constants<>+620(SB), Z5
+	VORPS        Z5, Z4, Z4
+	VBROADCASTSS constants<>+624(SB), Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS constants<>+628(SB), Z5
+	VANDPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+632(SB), Z5
+	VPADDD       Z5, Z3, Z3
+	VBROADCASTSS constants<>+456(SB), Z5
+	VSUBPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+636(SB), Z5
+	VMAXPS       Z1, Z5, Z5
+	VBROADCASTSS constants<>+640(SB), Z6
+	VMINPS       Z5, Z6, Z5
+	VCMPPS       $0x04, Z5, Z1, K2
+	KMOVW        K2, CX
+	CMPQ         CX, $+0
+	JEQ          skip8
+	VBROADCASTSS constants<>+636(SB), Z3
+	VCMPPS       $0x11, Z3, Z1, K2
+	VBROADCASTSS constants<>+620(SB), Z3
+	VMULPS       Z3, Z1, Z3
+	VBLENDMPS    Z3, Z1, K2, Z3
+	VBROADCASTSS constants<>+616(SB), Z4
+	VPADDD       Z4, Z3, Z3
+	VPSRLD       $0x17, Z3, Z4
+	VBROADCASTSS constants<>+620(SB), Z5
+	VORPS        Z5, Z4, Z4
+	VBROADCASTSS constants<>+624(SB), Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS constants<>+628(SB), Z5
+	VANDPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+632(SB), Z5
+	VPADDD       Z5, Z3, Z3
+	VBROADCASTSS constants<>+456(SB), Z5
+	VSUBPS       Z5, Z3, Z3
+	VBROADCASTSS constants<>+644(SB), Z5
+	VMOVUPS.Z    Z5, K2, Z5
+	VSUBPS       Z5, Z4, Z4
+	VBROADCASTSS constants<>+20(SB), Z5
+	VCMPPS       $0x00, Z5, Z1, K2
+	VBLENDMPS    Z1, Z4, K2, Z4
+	VBROADCASTSS constants<>+48(SB), Z5
+	VCMPPS       $0x00, Z5, Z1, K2
+	VBROADCASTSS constants<>+32(SB), Z5
+	VBLENDMPS    Z5, Z4, K2, Z4
+	VBROADCASTSS constants<>+48(SB), Z5
+	VCMPPS       $0x19, Z5, Z1, K2
+	VBROADCASTSS constants<>+648(SB), Z1
+	VBLENDMPS    Z1, Z4, K2, Z4
+
+skip8:
+	VBROADCASTSS constants<>+652(SB), Z1
+	VFMADD231PS  Z1, Z4, Z2
+	VBROADCASTSS constants<>+656(SB), Z1
+	VADDPS       Z1, Z3, Z1
+	VDIVPS       Z1, Z3, Z1
+	VMULPS       Z1, Z1, Z5
+	VBROADCASTSS constants<>+660(SB), Z6
+	VBROADCASTSS constants<>+664(SB), Z7
+	VFMADD231PS  Z5, Z6, Z7
+	VBROADCASTSS constants<>+668(SB), Z6
+	VFMADD231PS  Z5, Z7, Z6
+	VFNMADD213PS Z3, Z6, Z5
+	VBROADCASTSS constants<>+672(SB), Z6
+	VFNMADD231PS Z5, Z1, Z2
+	VADDPS       Z2, Z3, Z1
+	VFMADD231PS  Z6, Z4, Z1
+	VBROADCASTSS constants<>+16(SB), Z2
+	VANDPS       Z2, Z0, Z0
+	VORPS        Z0, Z1, Z0
+	MOVQ         peaks+0(FP), CX
+	VMOVUPS.Z    (CX)(AX*1), K1, Z1
+	VADDPS       Z0, Z1, Z2
+	MOVQ         ties+8(FP), CX
+	VMOVUPS      Z2, K1, (CX)(AX*1)
+	VSUBPS       Z1, Z1, Z1
+	VADDPS       Z0, Z1, Z0
+	MOVQ         tails+16(FP), CX
+	VMOVUPS      Z0, K1, (CX)(AX*1)
+
+skip7:
 	VZEROUPPER
 	RET
 
@@ -3413,15 +5686,16 @@ DATA constants<>+0(SB)/8, $0x8000000000000000
 DATA constants<>+8(SB)/8, $0x7ff0000000000000
 DATA constants<>+16(SB)/4, $0x80000000
 DATA constants<>+20(SB)/4, $0x7f800000
-DATA constants<>+24(SB)/8, $0x0000000000000000
-DATA constants<>+32(SB)/4, $0x00000000
-DATA constants<>+40(SB)/8, $0xffefffffffffffff
-DATA constants<>+48(SB)/8, $0x4086300000000000
-DATA constants<>+56(SB)/8, $0xc08749999999999a
-DATA constants<>+64(SB)/8, $0x42f8000000000000
-DATA constants<>+72(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+80(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+88(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+24(SB)/8, $0xfff0000000000000
+DATA constants<>+32(SB)/4, $0xff800000
+DATA constants<>+40(SB)/8, $0x0000000000000000
+DATA constants<>+48(SB)/4, $0x00000000
+DATA constants<>+56(SB)/8, $0xffefffffffffffff
+DATA constants<>+64(SB)/8, $0xc08749999999999a
+DATA constants<>+72(SB)/8, $0x42f8000000000000
+DATA constants<>+80(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+88(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+96(SB)/8, $0x3fe62e42fefa39ef
 DATA constants<>+128(SB)/8, $0x3ff0000000000000
 DATA constants<>+136(SB)/8, $0x3ff0b5586cf9890f
 DATA constants<>+144(SB)/8, $0x3ff172b83c7d517b
@@ -3445,12 +5719,11 @@ DATA constants<>+280(SB)/8, $0x3fc55555554dd44c
 DATA constants<>+288(SB)/8, $0x3fe0000000000000
 DATA constants<>+296(SB)/8, $0x3ff0000000000000
 DATA constants<>+304(SB)/4, $0xff7fffff
-DATA constants<>+308(SB)/4, $0x42b20000
-DATA constants<>+312(SB)/4, $0xc2d00000
-DATA constants<>+316(SB)/4, $0x49400000
-DATA constants<>+320(SB)/4, $0x3fb8aa3b
-DATA constants<>+324(SB)/4, $0xb102e308
-DATA constants<>+328(SB)/4, $0x3f317218
+DATA constants<>+308(SB)/4, $0xc2d00000
+DATA constants<>+312(SB)/4, $0x49400000
+DATA constants<>+316(SB)/4, $0x3fb8aa3b
+DATA constants<>+320(SB)/4, $0xb102e308
+DATA constants<>+324(SB)/4, $0x3f317218
 DATA constants<>+384(SB)/4, $0x3f800000
 DATA constants<>+388(SB)/4, $0x3f85aac3
 DATA constants<>+392(SB)/4, $0x3f8b95c2
@@ -3470,4 +5743,38 @@ DATA constants<>+444(SB)/4, $0x3ff5257d
 DATA constants<>+448(SB)/4, $0x3e2aab2e
 DATA constants<>+452(SB)/4, $0x3f0000a4
 DATA constants<>+456(SB)/4, $0x3f800000
-GLOBL constants<>(SB), RODATA|NOPTR, $460
+DATA constants<>+464(SB)/8, $0x00095f619980c433
+DATA constants<>+472(SB)/8, $0x4330000000000000
+DATA constants<>+480(SB)/8, $0x43300000000003ff
+DATA constants<>+488(SB)/8, $0x000fffffffffffff
+DATA constants<>+496(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+504(SB)/8, $0x0010000000000000
+DATA constants<>+512(SB)/8, $0x7fefffffffffffff
+DATA constants<>+520(SB)/8, $0x404a000000000000
+DATA constants<>+528(SB)/8, $0xffffffffffffffff
+DATA constants<>+536(SB)/8, $0x3d2ef35793c76730
+DATA constants<>+544(SB)/8, $0x4000000000000000
+DATA constants<>+552(SB)/8, $0x3fc2b584aaec1bad
+DATA constants<>+560(SB)/8, $0x3fc39fe60658ce8b
+DATA constants<>+568(SB)/8, $0x3fc7462b4ab29429
+DATA constants<>+576(SB)/8, $0x3fcc71c62e58030f
+DATA constants<>+584(SB)/8, $0x3fd2492492df1489
+DATA constants<>+592(SB)/8, $0x3fd99999999952e2
+DATA constants<>+600(SB)/8, $0x3fe5555555555558
+DATA constants<>+608(SB)/8, $0x3fe62e42fefa3800
+DATA constants<>+616(SB)/4, $0x004afb0d
+DATA constants<>+620(SB)/4, $0x4b000000
+DATA constants<>+624(SB)/4, $0x4b00007f
+DATA constants<>+628(SB)/4, $0x007fffff
+DATA constants<>+632(SB)/4, $0x3f3504f3
+DATA constants<>+636(SB)/4, $0x00800000
+DATA constants<>+640(SB)/4, $0x7f7fffff
+DATA constants<>+644(SB)/4, $0x41b80000
+DATA constants<>+648(SB)/4, $0xffffffff
+DATA constants<>+652(SB)/4, $0x35bfbe8e
+DATA constants<>+656(SB)/4, $0x40000000
+DATA constants<>+660(SB)/4, $0x3e977308
+DATA constants<>+664(SB)/4, $0x3eccbe18
+DATA constants<>+668(SB)/4, $0x3f2aaaae
+DATA constants<>+672(SB)/4, $0x3f317200
+GLOBL constants<>(SB), RODATA|NOPTR, $676

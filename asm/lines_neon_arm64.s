@@ -482,6 +482,438 @@ skip19:
 done1:
 	RET
 
+// func peakNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
+TEXT ·peakNEONF64(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R26
+	MOVD axis+0(FP), R0
+	CMP  $0, R0
+	BNE  skip2
+	MOVD src+8(FP), R0
+	MOVD $0, R1
+	MOVD m+24(FP), R2
+	LSL  $3, R2, R2
+	CMP  R2, R1
+	BGE  skip3
+
+loop4:
+	FMOVQ 96(R26), F0
+	VMOV  V0.B16, V1.B16
+	VMOV  V0.B16, V2.B16
+	VMOV  V0.B16, V3.B16
+	MOVD  $0, R3
+	MOVD  n+32(FP), R4
+	LSL   $3, R4, R4
+	SUB   $64, R4, R5
+	CMP   R5, R3
+	BGT   skip5
+
+loop6:
+	ADD   R3, R0, R6
+	FLDPQ 0(R6), (F4, F5)
+	FLDPQ 32(R6), (F6, F7)
+	WORD  $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
+	WORD  $0x4e62f4a2 // fmax v2.2d, v5.2d, v2.2d
+	WORD  $0x4e63f4c3 // fmax v3.2d, v6.2d, v3.2d
+	WORD  $0x4e60f4e0 // fmax v0.2d, v7.2d, v0.2d
+	ADD   $64, R3, R3
+	CMP   R5, R3
+	BLE   loop6
+
+skip5:
+	SUB $16, R4, R5
+	CMP R5, R3
+	BGT skip7
+
+loop8:
+	WORD $0x3ce36804 // ldr q4, [x0,x3]
+	WORD $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
+	ADD  $16, R3, R3
+	CMP  R5, R3
+	BLE  loop8
+
+skip7:
+	CMP   R4, R3
+	BGE   skip9
+	SUB   R3, R4, R4
+	ADD   R3, R0, R3
+	FMOVD (R3), F4
+	CMP   $16, R4
+	BLT   moved10
+	FMOVQ (R3), F4
+
+moved10:
+	WORD  $0x4e61f484 // fmax v4.2d, v4.2d, v1.2d
+	VDUP  R4, V5.D2
+	FMOVQ 32(R26), F6
+	WORD  $0x6ee63ca5 // cmhs v5.2d, v5.2d, v6.2d
+	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
+	VMOV  V5.B16, V1.B16
+
+skip9:
+	WORD  $0x4e61f461 // fmax v1.2d, v3.2d, v1.2d
+	WORD  $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
+	WORD  $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	MOVD  peaks+40(FP), R3
+	FMOVD F0, (R3)(R1)
+	MOVD  srcStride+16(FP), R3
+	LSL   $3, R3, R3
+	ADD   R3, R0, R0
+	ADD   $8, R1, R1
+	CMP   R2, R1
+	BLT   loop4
+
+skip3:
+	B done1
+
+skip2:
+	MOVD $0, R1
+	MOVD n+32(FP), R0
+	LSL  $3, R0, R2
+	SUB  $64, R2, R3
+	CMP  R3, R1
+	BGT  skip11
+
+loop12:
+	FMOVQ 96(R26), F0
+	VMOV  V0.B16, V1.B16
+	VMOV  V0.B16, V2.B16
+	VMOV  V0.B16, V3.B16
+	MOVD  src+8(FP), R0
+	MOVD  $0, R4
+	MOVD  m+24(FP), R5
+	LSL   $3, R5, R5
+	CMP   R5, R4
+	BGE   skip13
+
+loop14:
+	ADD   R1, R0, R6
+	FLDPQ 0(R6), (F4, F5)
+	FLDPQ 32(R6), (F6, F7)
+	WORD  $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
+	WORD  $0x4e62f4a2 // fmax v2.2d, v5.2d, v2.2d
+	WORD  $0x4e63f4c3 // fmax v3.2d, v6.2d, v3.2d
+	WORD  $0x4e60f4e0 // fmax v0.2d, v7.2d, v0.2d
+	MOVD  srcStride+16(FP), R6
+	LSL   $3, R6, R6
+	ADD   R6, R0, R0
+	ADD   $8, R4, R4
+	CMP   R5, R4
+	BLT   loop14
+
+skip13:
+	MOVD  peaks+40(FP), R0
+	ADD   R1, R0, R0
+	FSTPQ (F1, F2), 0(R0)
+	FSTPQ (F3, F0), 32(R0)
+	ADD   $64, R1, R1
+	CMP   R3, R1
+	BLE   loop12
+
+skip11:
+	SUB $16, R2, R3
+	CMP R3, R1
+	BGT skip15
+
+loop16:
+	FMOVQ 96(R26), F0
+	MOVD  src+8(FP), R0
+	MOVD  $0, R4
+	MOVD  m+24(FP), R5
+	LSL   $3, R5, R5
+	CMP   R5, R4
+	BGE   skip17
+
+loop18:
+	WORD $0x3ce16801 // ldr q1, [x0,x1]
+	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
+	MOVD srcStride+16(FP), R6
+	LSL  $3, R6, R6
+	ADD  R6, R0, R0
+	ADD  $8, R4, R4
+	CMP  R5, R4
+	BLT  loop18
+
+skip17:
+	MOVD  peaks+40(FP), R0
+	ADD   R1, R0, R0
+	FMOVQ F0, 0(R0)
+	ADD   $16, R1, R1
+	CMP   R3, R1
+	BLE   loop16
+
+skip15:
+	CMP   R2, R1
+	BGE   skip19
+	SUB   R1, R2, R0
+	MOVD  R0, R2
+	FMOVQ 96(R26), F0
+	MOVD  src+8(FP), R0
+	MOVD  $0, R3
+	MOVD  m+24(FP), R4
+	LSL   $3, R4, R4
+	CMP   R4, R3
+	BGE   skip20
+
+loop21:
+	ADD   R1, R0, R5
+	FMOVD (R5), F1
+	CMP   $16, R2
+	BLT   moved22
+	FMOVQ (R5), F1
+
+moved22:
+	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
+	MOVD srcStride+16(FP), R5
+	LSL  $3, R5, R5
+	ADD  R5, R0, R0
+	ADD  $8, R3, R3
+	CMP  R4, R3
+	BLT  loop21
+
+skip20:
+	MOVD  peaks+40(FP), R0
+	ADD   R1, R0, R0
+	FMOVD F0, (R0)
+	CMP   $16, R2
+	BLT   moved23
+	FMOVQ F0, (R0)
+
+moved23:
+skip19:
+done1:
+	RET
+
+// func peakNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte)
+TEXT ·peakNEONF32(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R26
+	MOVD axis+0(FP), R0
+	CMP  $0, R0
+	BNE  skip2
+	MOVD src+8(FP), R0
+	MOVD $0, R1
+	MOVD m+24(FP), R2
+	LSL  $2, R2, R2
+	CMP  R2, R1
+	BGE  skip3
+
+loop4:
+	FMOVQ 112(R26), F0
+	VMOV  V0.B16, V1.B16
+	VMOV  V0.B16, V2.B16
+	VMOV  V0.B16, V3.B16
+	MOVD  $0, R3
+	MOVD  n+32(FP), R4
+	LSL   $2, R4, R4
+	SUB   $64, R4, R5
+	CMP   R5, R3
+	BGT   skip5
+
+loop6:
+	ADD   R3, R0, R6
+	FLDPQ 0(R6), (F4, F5)
+	FLDPQ 32(R6), (F6, F7)
+	WORD  $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
+	WORD  $0x4e22f4a2 // fmax v2.4s, v5.4s, v2.4s
+	WORD  $0x4e23f4c3 // fmax v3.4s, v6.4s, v3.4s
+	WORD  $0x4e20f4e0 // fmax v0.4s, v7.4s, v0.4s
+	ADD   $64, R3, R3
+	CMP   R5, R3
+	BLE   loop6
+
+skip5:
+	SUB $16, R4, R5
+	CMP R5, R3
+	BGT skip7
+
+loop8:
+	WORD $0x3ce36804 // ldr q4, [x0,x3]
+	WORD $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
+	ADD  $16, R3, R3
+	CMP  R5, R3
+	BLE  loop8
+
+skip7:
+	CMP   R4, R3
+	BGE   skip9
+	SUB   R3, R4, R4
+	ADD   R3, R0, R3
+	FMOVS (R3), F4
+	CMP   $8, R4
+	BLT   moved10
+	FMOVD (R3), F4
+	CMP   $12, R4
+	BLT   moved10
+	ADD   $8, R3, R5
+	VLD1  (R5), V4.S[2]
+	CMP   $16, R4
+	BLT   moved10
+	FMOVQ (R3), F4
+
+moved10:
+	WORD  $0x4e21f484 // fmax v4.4s, v4.4s, v1.4s
+	VDUP  R4, V5.S4
+	FMOVQ 80(R26), F6
+	WORD  $0x6ea63ca5 // cmhs v5.4s, v5.4s, v6.4s
+	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
+	VMOV  V5.B16, V1.B16
+
+skip9:
+	WORD  $0x4e21f461 // fmax v1.4s, v3.4s, v1.4s
+	WORD  $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD  $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	MOVD  peaks+40(FP), R3
+	FMOVS F0, (R3)(R1)
+	MOVD  srcStride+16(FP), R3
+	LSL   $2, R3, R3
+	ADD   R3, R0, R0
+	ADD   $4, R1, R1
+	CMP   R2, R1
+	BLT   loop4
+
+skip3:
+	B done1
+
+skip2:
+	MOVD $0, R1
+	MOVD n+32(FP), R0
+	LSL  $2, R0, R2
+	SUB  $64, R2, R3
+	CMP  R3, R1
+	BGT  skip11
+
+loop12:
+	FMOVQ 112(R26), F0
+	VMOV  V0.B16, V1.B16
+	VMOV  V0.B16, V2.B16
+	VMOV  V0.B16, V3.B16
+	MOVD  src+8(FP), R0
+	MOVD  $0, R4
+	MOVD  m+24(FP), R5
+	LSL   $2, R5, R5
+	CMP   R5, R4
+	BGE   skip13
+
+loop14:
+	ADD   R1, R0, R6
+	FLDPQ 0(R6), (F4, F5)
+	FLDPQ 32(R6), (F6, F7)
+	WORD  $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
+	WORD  $0x4e22f4a2 // fmax v2.4s, v5.4s, v2.4s
+	WORD  $0x4e23f4c3 // fmax v3.4s, v6.4s, v3.4s
+	WORD  $0x4e20f4e0 // fmax v0.4s, v7.4s, v0.4s
+	MOVD  srcStride+16(FP), R6
+	LSL   $2, R6, R6
+	ADD   R6, R0, R0
+	ADD   $4, R4, R4
+	CMP   R5, R4
+	BLT   loop14
+
+skip13:
+	MOVD  peaks+40(FP), R0
+	ADD   R1, R0, R0
+	FSTPQ (F1, F2), 0(R0)
+	FSTPQ (F3, F0), 32(R0)
+	ADD   $64, R1, R1
+	CMP   R3, R1
+	BLE   loop12
+
+skip11:
+	SUB $16, R2, R3
+	CMP R3, R1
+	BGT skip15
+
+loop16:
+	FMOVQ 112(R26), F0
+	MOVD  src+8(FP), R0
+	MOVD  $0, R4
+	MOVD  m+24(FP), R5
+	LSL   $2, R5, R5
+	CMP   R5, R4
+	BGE   skip17
+
+loop18:
+	WORD $0x3ce16801 // ldr q1, [x0,x1]
+	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
+	MOVD srcStride+16(FP), R6
+	LSL  $2, R6, R6
+	ADD  R6, R0, R0
+	ADD  $4, R4, R4
+	CMP  R5, R4
+	BLT  loop18
+
+skip17:
+	MOVD  peaks+40(FP), R0
+	ADD   R1, R0, R0
+	FMOVQ F0, 0(R0)
+	ADD   $16, R1, R1
+	CMP   R3, R1
+	BLE   loop16
+
+skip15:
+	CMP   R2, R1
+	BGE   skip19
+	SUB   R1, R2, R0
+	MOVD  R0, R2
+	FMOVQ 112(R26), F0
+	MOVD  src+8(FP), R0
+	MOVD  $0, R3
+	MOVD  m+24(FP), R4
+	LSL   $2, R4, R4
+	CMP   R4, R3
+	BGE   skip20
+
+loop21:
+	ADD   R1, R0, R5
+	FMOVS (R5), F1
+	CMP   $8, R2
+	BLT   moved22
+	FMOVD (R5), F1
+	CMP   $12, R2
+	BLT   moved22
+	ADD   $8, R5, R6
+	VLD1  (R6), V1.S[2]
+	CMP   $16, R2
+	BLT   moved22
+	FMOVQ (R5), F1
+
+moved22:
+	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
+	MOVD srcStride+16(FP), R5
+	LSL  $2, R5, R5
+	ADD  R5, R0, R0
+	ADD  $4, R3, R3
+	CMP  R4, R3
+	BLT  loop21
+
+skip20:
+	MOVD  peaks+40(FP), R0
+	ADD   R1, R0, R0
+	FMOVS F0, (R0)
+	CMP   $8, R2
+	BLT   moved23
+	FMOVD F0, (R0)
+	CMP   $12, R2
+	BLT   moved23
+	ADD   $8, R0, R1
+	VST1  V0.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved23
+	FMOVQ F0, (R0)
+
+moved23:
+skip19:
+done1:
+	RET
+
 // func sumNEONF64(axis int, src *byte, srcStride int, m int, n int, sums *byte)
 TEXT ·sumNEONF64(SB), NOSPLIT, $0-48
 	MOVD $constants<>(SB), R26
@@ -496,7 +928,7 @@ TEXT ·sumNEONF64(SB), NOSPLIT, $0-48
 	BGE  skip3
 
 loop4:
-	FMOVQ 96(R26), F0
+	FMOVQ 128(R26), F0
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
 	VMOV  V0.B16, V3.B16
@@ -577,7 +1009,7 @@ skip2:
 	BGT  skip11
 
 loop12:
-	FMOVQ 96(R26), F0
+	FMOVQ 128(R26), F0
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
 	VMOV  V0.B16, V3.B16
@@ -618,7 +1050,7 @@ skip11:
 	BGT skip15
 
 loop16:
-	FMOVQ 96(R26), F0
+	FMOVQ 128(R26), F0
 	MOVD  src+8(FP), R0
 	MOVD  $0, R4
 	MOVD  m+24(FP), R5
@@ -649,7 +1081,7 @@ skip15:
 	BGE   skip19
 	SUB   R1, R2, R0
 	MOVD  R0, R2
-	FMOVQ 96(R26), F0
+	FMOVQ 128(R26), F0
 	MOVD  src+8(FP), R0
 	MOVD  $0, R3
 	MOVD  m+24(FP), R4
@@ -700,7 +1132,7 @@ TEXT ·sumNEONF32(SB), NOSPLIT, $0-48
 	BGE  skip3
 
 loop4:
-	FMOVQ 112(R26), F0
+	FMOVQ 144(R26), F0
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
 	VMOV  V0.B16, V3.B16
@@ -791,7 +1223,7 @@ skip2:
 	BGT  skip11
 
 loop12:
-	FMOVQ 112(R26), F0
+	FMOVQ 144(R26), F0
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
 	VMOV  V0.B16, V3.B16
@@ -832,7 +1264,7 @@ skip11:
 	BGT skip15
 
 loop16:
-	FMOVQ 112(R26), F0
+	FMOVQ 144(R26), F0
 	MOVD  src+8(FP), R0
 	MOVD  $0, R4
 	MOVD  m+24(FP), R5
@@ -863,7 +1295,7 @@ skip15:
 	BGE   skip19
 	SUB   R1, R2, R0
 	MOVD  R0, R2
-	FMOVQ 112(R26), F0
+	FMOVQ 144(R26), F0
 	MOVD  src+8(FP), R0
 	MOVD  $0, R3
 	MOVD  m+24(FP), R4
@@ -914,48 +1346,79 @@ skip19:
 done1:
 	RET
 
-// func expSumNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte)
-TEXT ·expSumNEONF64(SB), NOSPLIT, $0-72
+// func expSumNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·expSumNEONF64(SB), NOSPLIT, $0-112
 	MOVD $constants<>(SB), R26
-	MOVD axis+0(FP), R0
-	CMP  $0, R0
+	MOVD to+88(FP), R0
+	MOVD from+96(FP), R1
+	MOVD toLen+104(FP), R2
+	LSL  $3, R2, R2
+	ADD  R2, R0, R2
+	MOVD axis+0(FP), R3
+	CMP  $0, R3
 	BNE  skip2
-	MOVD src+8(FP), R0
-	MOVD dst+48(FP), R1
-	MOVD $0, R2
-	MOVD m+24(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R2
+	MOVD src+8(FP), R3
+	MOVD dst+48(FP), R4
+	MOVD ahead+72(FP), R5
+	MOVD $0, R6
+	MOVD m+24(FP), R7
+	LSL  $3, R7, R7
+	CMP  R7, R6
 	BGE  skip3
 
 loop4:
-	MOVD  peaks+40(FP), R4
-	ADD   R2, R4, R4
-	VLD1R (R4), [V0.D2]
-	FMOVQ 128(R26), F1
+	MOVD  peaks+40(FP), R8
+	ADD   R6, R8, R8
+	VLD1R (R8), [V0.D2]
+	FMOVQ 160(R26), F1
 	WORD  $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
-	FMOVQ 96(R26), F1
+	FMOVQ 128(R26), F1
 	VMOV  V1.B16, V2.B16
 	VMOV  V1.B16, V3.B16
-	MOVD  $0, R4
-	MOVD  n+32(FP), R5
-	LSL   $3, R5, R5
-	SUB   $48, R5, R6
-	CMP   R6, R4
+	MOVD  $0, R8
+	MOVD  n+32(FP), R9
+	LSL   $3, R9, R9
+	SUB   $48, R9, R10
+	CMP   R10, R8
 	BGT   skip5
 
 loop6:
-	ADD   R4, R0, R7
-	FLDPQ 0(R7), (F4, F5)
-	FMOVQ 32(R7), F6
+	ADD   R8, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $48, R0, R11
+	CMP   R2, R11
+	BGT   skip8
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R1), F4
+	FMOVQ F4, 16(R0)
+	FMOVQ 32(R1), F4
+	FMOVQ F4, 32(R0)
+	ADD   $48, R0, R0
+	ADD   $48, R1, R1
+	B     done7
+
+skip8:
+	CMP R2, R0
+	BGE skip9
+
+loop10:
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop10
+
+skip9:
+done7:
+	ADD   R8, R3, R11
+	FLDPQ 0(R11), (F4, F5)
+	FMOVQ 32(R11), F6
 	WORD  $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
 	WORD  $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
 	WORD  $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
-	FMOVQ 144(R26), F7
-	WORD  $0x4ee4f4e4 // fmin v4.2d, v7.2d, v4.2d
-	WORD  $0x4ee5f4e5 // fmin v5.2d, v7.2d, v5.2d
-	WORD  $0x4ee6f4e6 // fmin v6.2d, v7.2d, v6.2d
-	FMOVQ 160(R26), F7
+	FMOVQ 176(R26), F7
 	WORD  $0x6ee4e4e8 // fcmgt v8.2d, v7.2d, v4.2d
 	WORD  $0x6e205908 // mvn v8.16b, v8.16b
 	WORD  $0x6ee5e4e9 // fcmgt v9.2d, v7.2d, v5.2d
@@ -965,8 +1428,8 @@ loop6:
 	WORD  $0x4e241d04 // and v4.16b, v8.16b, v4.16b
 	WORD  $0x4e251d25 // and v5.16b, v9.16b, v5.16b
 	WORD  $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
-	FMOVQ 176(R26), F10
-	FMOVQ 192(R26), F11
+	FMOVQ 192(R26), F10
+	FMOVQ 208(R26), F11
 	VMOV  V10.B16, V12.B16
 	WORD  $0x4e6bcc8c // fmla v12.2d, v4.2d, v11.2d
 	VMOV  V10.B16, V13.B16
@@ -976,8 +1439,8 @@ loop6:
 	WORD  $0x4eead58b // fsub v11.2d, v12.2d, v10.2d
 	WORD  $0x4eead5af // fsub v15.2d, v13.2d, v10.2d
 	WORD  $0x4eead5ca // fsub v10.2d, v14.2d, v10.2d
-	FMOVQ 208(R26), F16
-	FMOVQ 224(R26), F17
+	FMOVQ 224(R26), F16
+	FMOVQ 240(R26), F17
 	WORD  $0x4ef1cd64 // fmls v4.2d, v11.2d, v17.2d
 	WORD  $0x4ef1cde5 // fmls v5.2d, v15.2d, v17.2d
 	WORD  $0x4ef1cd46 // fmls v6.2d, v10.2d, v17.2d
@@ -987,62 +1450,62 @@ loop6:
 	WORD  $0x6e64dc8a // fmul v10.2d, v4.2d, v4.2d
 	WORD  $0x6e65dcab // fmul v11.2d, v5.2d, v5.2d
 	WORD  $0x6e66dccf // fmul v15.2d, v6.2d, v6.2d
-	FMOVQ 240(R26), F16
-	FMOVQ 256(R26), F17
-	FMOVQ 272(R26), F18
+	FMOVQ 256(R26), F16
+	FMOVQ 272(R26), F17
+	FMOVQ 288(R26), F18
 	VMOV  V18.B16, V19.B16
 	WORD  $0x4e64ce33 // fmla v19.2d, v17.2d, v4.2d
 	WORD  $0x4e65ce32 // fmla v18.2d, v17.2d, v5.2d
-	FMOVQ 272(R26), F20
+	FMOVQ 288(R26), F20
 	WORD  $0x4e66ce34 // fmla v20.2d, v17.2d, v6.2d
 	WORD  $0x4e6ace13 // fmla v19.2d, v16.2d, v10.2d
 	WORD  $0x4e6bce12 // fmla v18.2d, v16.2d, v11.2d
 	WORD  $0x4e6fce14 // fmla v20.2d, v16.2d, v15.2d
-	FMOVQ 288(R26), F16
-	FMOVQ 304(R26), F17
+	FMOVQ 304(R26), F16
+	FMOVQ 320(R26), F17
 	VMOV  V17.B16, V21.B16
 	WORD  $0x4e64ce15 // fmla v21.2d, v16.2d, v4.2d
 	WORD  $0x4e65ce11 // fmla v17.2d, v16.2d, v5.2d
-	FMOVQ 304(R26), F22
+	FMOVQ 320(R26), F22
 	WORD  $0x4e66ce16 // fmla v22.2d, v16.2d, v6.2d
 	WORD  $0x4e6ace75 // fmla v21.2d, v19.2d, v10.2d
 	WORD  $0x4e6bce51 // fmla v17.2d, v18.2d, v11.2d
 	WORD  $0x4e6fce96 // fmla v22.2d, v20.2d, v15.2d
-	FMOVQ 320(R26), F16
-	FMOVQ 336(R26), F18
+	FMOVQ 336(R26), F16
+	FMOVQ 352(R26), F18
 	VMOV  V18.B16, V19.B16
 	WORD  $0x4e64ce13 // fmla v19.2d, v16.2d, v4.2d
 	WORD  $0x4e65ce12 // fmla v18.2d, v16.2d, v5.2d
-	FMOVQ 336(R26), F20
+	FMOVQ 352(R26), F20
 	WORD  $0x4e66ce14 // fmla v20.2d, v16.2d, v6.2d
 	WORD  $0x4e6aceb3 // fmla v19.2d, v21.2d, v10.2d
 	WORD  $0x4e6bce32 // fmla v18.2d, v17.2d, v11.2d
 	WORD  $0x4e6fced4 // fmla v20.2d, v22.2d, v15.2d
-	FMOVQ 352(R26), F10
+	FMOVQ 368(R26), F10
 	VMOV  V10.B16, V11.B16
 	WORD  $0x4e64ce6b // fmla v11.2d, v19.2d, v4.2d
 	WORD  $0x4e65ce4a // fmla v10.2d, v18.2d, v5.2d
-	FMOVQ 352(R26), F15
+	FMOVQ 368(R26), F15
 	WORD  $0x4e66ce8f // fmla v15.2d, v20.2d, v6.2d
-	FMOVQ 368(R26), F16
+	FMOVQ 384(R26), F16
 	VMOV  V16.B16, V17.B16
 	WORD  $0x4e64cd71 // fmla v17.2d, v11.2d, v4.2d
 	WORD  $0x4e65cd50 // fmla v16.2d, v10.2d, v5.2d
-	FMOVQ 368(R26), F10
+	FMOVQ 384(R26), F10
 	WORD  $0x4e66cdea // fmla v10.2d, v15.2d, v6.2d
-	FMOVQ 384(R26), F11
+	FMOVQ 400(R26), F11
 	VMOV  V11.B16, V15.B16
 	WORD  $0x4e64ce2f // fmla v15.2d, v17.2d, v4.2d
 	WORD  $0x4e65ce0b // fmla v11.2d, v16.2d, v5.2d
-	FMOVQ 384(R26), F16
+	FMOVQ 400(R26), F16
 	WORD  $0x4e66cd50 // fmla v16.2d, v10.2d, v6.2d
-	FMOVQ 400(R26), F10
+	FMOVQ 416(R26), F10
 	VMOV  V10.B16, V17.B16
 	WORD  $0x4e64cdf1 // fmla v17.2d, v15.2d, v4.2d
 	WORD  $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
-	FMOVQ 400(R26), F11
+	FMOVQ 416(R26), F11
 	WORD  $0x4e66ce0b // fmla v11.2d, v16.2d, v6.2d
-	FMOVQ 400(R26), F15
+	FMOVQ 416(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e64ce30 // fmla v16.2d, v17.2d, v4.2d
 	VMOV  V15.B16, V4.B16
@@ -1069,62 +1532,85 @@ loop6:
 	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
 	WORD  $0x4e241d24 // and v4.16b, v9.16b, v4.16b
 	WORD  $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
-	ADD   R4, R1, R7
-	FSTPQ (F5, F4), 0(R7)
-	FMOVQ F6, 32(R7)
+	ADD   R8, R4, R11
+	FSTPQ (F5, F4), 0(R11)
+	FMOVQ F6, 32(R11)
 	WORD  $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
 	WORD  $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
 	WORD  $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
-	ADD   $48, R4, R4
-	CMP   R6, R4
+	ADD   $48, R8, R8
+	CMP   R10, R8
 	BLE   loop6
 
 skip5:
-	SUB $16, R5, R6
-	CMP R6, R4
-	BGT skip7
+	SUB $16, R9, R10
+	CMP R10, R8
+	BGT skip11
 
-loop8:
-	WORD  $0x3ce46804 // ldr q4, [x0,x4]
+loop12:
+	ADD   R8, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R0, R11
+	CMP   R2, R11
+	BGT   skip14
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done13
+
+skip14:
+	CMP R2, R0
+	BGE skip15
+
+loop16:
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop16
+
+skip15:
+done13:
+	WORD  $0x3ce86864 // ldr q4, [x3,x8]
 	WORD  $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	FMOVQ 144(R26), F5
-	WORD  $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
-	FMOVQ 160(R26), F5
+	FMOVQ 176(R26), F5
 	WORD  $0x6ee4e4a5 // fcmgt v5.2d, v5.2d, v4.2d
 	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
 	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	FMOVQ 176(R26), F6
-	FMOVQ 192(R26), F7
+	FMOVQ 192(R26), F6
+	FMOVQ 208(R26), F7
 	VMOV  V6.B16, V8.B16
 	WORD  $0x4e67cc88 // fmla v8.2d, v4.2d, v7.2d
 	WORD  $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
-	FMOVQ 208(R26), F7
-	FMOVQ 224(R26), F9
+	FMOVQ 224(R26), F7
+	FMOVQ 240(R26), F9
 	WORD  $0x4ee9ccc4 // fmls v4.2d, v6.2d, v9.2d
 	WORD  $0x4ee7ccc4 // fmls v4.2d, v6.2d, v7.2d
 	WORD  $0x6e64dc86 // fmul v6.2d, v4.2d, v4.2d
-	FMOVQ 240(R26), F7
-	FMOVQ 256(R26), F9
-	FMOVQ 272(R26), F10
+	FMOVQ 256(R26), F7
+	FMOVQ 272(R26), F9
+	FMOVQ 288(R26), F10
 	WORD  $0x4e64cd2a // fmla v10.2d, v9.2d, v4.2d
 	WORD  $0x4e66ccea // fmla v10.2d, v7.2d, v6.2d
-	FMOVQ 288(R26), F7
-	FMOVQ 304(R26), F9
+	FMOVQ 304(R26), F7
+	FMOVQ 320(R26), F9
 	WORD  $0x4e64cce9 // fmla v9.2d, v7.2d, v4.2d
 	WORD  $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
-	FMOVQ 320(R26), F7
-	FMOVQ 336(R26), F10
+	FMOVQ 336(R26), F7
+	FMOVQ 352(R26), F10
 	WORD  $0x4e64ccea // fmla v10.2d, v7.2d, v4.2d
 	WORD  $0x4e66cd2a // fmla v10.2d, v9.2d, v6.2d
-	FMOVQ 352(R26), F6
+	FMOVQ 368(R26), F6
 	WORD  $0x4e64cd46 // fmla v6.2d, v10.2d, v4.2d
-	FMOVQ 368(R26), F7
-	WORD  $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
-	FMOVQ 384(R26), F6
-	WORD  $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
-	FMOVQ 400(R26), F7
+	FMOVQ 384(R26), F7
 	WORD  $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
 	FMOVQ 400(R26), F6
+	WORD  $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
+	FMOVQ 416(R26), F7
+	WORD  $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
+	FMOVQ 416(R26), F6
 	WORD  $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
 	WORD  $0x6f7f0504 // ushr v4.2d, v8.2d, #1
 	WORD  $0x6ee48507 // sub v7.2d, v8.2d, v4.2d
@@ -1133,63 +1619,86 @@ loop8:
 	WORD  $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD  $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
 	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	ADD   R4, R1, R7
-	FMOVQ F4, 0(R7)
+	ADD   R8, R4, R11
+	FMOVQ F4, 0(R11)
 	WORD  $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	ADD   $16, R4, R4
-	CMP   R6, R4
-	BLE   loop8
+	ADD   $16, R8, R8
+	CMP   R10, R8
+	BLE   loop12
 
-skip7:
-	CMP   R5, R4
-	BGE   skip9
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
-	FMOVD (R6), F4
-	CMP   $16, R5
-	BLT   moved10
-	FMOVQ (R6), F4
+skip11:
+	CMP   R9, R8
+	BGE   skip17
+	SUB   R8, R9, R9
+	ADD   R8, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip19
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done18
 
-moved10:
+skip19:
+	CMP R2, R0
+	BGE skip20
+
+loop21:
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop21
+
+skip20:
+done18:
+	ADD   R8, R3, R10
+	FMOVD (R10), F4
+	CMP   $16, R9
+	BLT   moved22
+	FMOVQ (R10), F4
+
+moved22:
 	WORD  $0x4ee0d480 // fsub v0.2d, v4.2d, v0.2d
-	FMOVQ 144(R26), F4
-	WORD  $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
-	FMOVQ 160(R26), F4
+	FMOVQ 176(R26), F4
 	WORD  $0x6ee0e484 // fcmgt v4.2d, v4.2d, v0.2d
 	WORD  $0x6e205884 // mvn v4.16b, v4.16b
 	WORD  $0x4e201c80 // and v0.16b, v4.16b, v0.16b
-	FMOVQ 176(R26), F5
-	FMOVQ 192(R26), F6
+	FMOVQ 192(R26), F5
+	FMOVQ 208(R26), F6
 	VMOV  V5.B16, V7.B16
 	WORD  $0x4e66cc07 // fmla v7.2d, v0.2d, v6.2d
 	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
-	FMOVQ 208(R26), F6
-	FMOVQ 224(R26), F8
+	FMOVQ 224(R26), F6
+	FMOVQ 240(R26), F8
 	WORD  $0x4ee8cca0 // fmls v0.2d, v5.2d, v8.2d
 	WORD  $0x4ee6cca0 // fmls v0.2d, v5.2d, v6.2d
 	WORD  $0x6e60dc05 // fmul v5.2d, v0.2d, v0.2d
-	FMOVQ 240(R26), F6
-	FMOVQ 256(R26), F8
-	FMOVQ 272(R26), F9
+	FMOVQ 256(R26), F6
+	FMOVQ 272(R26), F8
+	FMOVQ 288(R26), F9
 	WORD  $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
 	WORD  $0x4e65ccc9 // fmla v9.2d, v6.2d, v5.2d
-	FMOVQ 288(R26), F6
-	FMOVQ 304(R26), F8
+	FMOVQ 304(R26), F6
+	FMOVQ 320(R26), F8
 	WORD  $0x4e60ccc8 // fmla v8.2d, v6.2d, v0.2d
 	WORD  $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	FMOVQ 320(R26), F6
-	FMOVQ 336(R26), F9
+	FMOVQ 336(R26), F6
+	FMOVQ 352(R26), F9
 	WORD  $0x4e60ccc9 // fmla v9.2d, v6.2d, v0.2d
 	WORD  $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	FMOVQ 352(R26), F5
+	FMOVQ 368(R26), F5
 	WORD  $0x4e60cd25 // fmla v5.2d, v9.2d, v0.2d
-	FMOVQ 368(R26), F6
-	WORD  $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
-	FMOVQ 384(R26), F5
-	WORD  $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	FMOVQ 400(R26), F6
+	FMOVQ 384(R26), F6
 	WORD  $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
 	FMOVQ 400(R26), F5
+	WORD  $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
+	FMOVQ 416(R26), F6
+	WORD  $0x4e60cca6 // fmla v6.2d, v5.2d, v0.2d
+	FMOVQ 416(R26), F5
 	WORD  $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
 	WORD  $0x6f7f04e0 // ushr v0.2d, v7.2d, #1
 	WORD  $0x6ee084e6 // sub v6.2d, v7.2d, v0.2d
@@ -1198,81 +1707,110 @@ moved10:
 	WORD  $0x4f745400 // shl v0.2d, v0.2d, #52
 	WORD  $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
 	WORD  $0x4e201c80 // and v0.16b, v4.16b, v0.16b
-	ADD   R4, R1, R4
-	FMOVD F0, (R4)
-	CMP   $16, R5
-	BLT   moved11
-	FMOVQ F0, (R4)
+	ADD   R8, R4, R8
+	FMOVD F0, (R8)
+	CMP   $16, R9
+	BLT   moved23
+	FMOVQ F0, (R8)
 
-moved11:
+moved23:
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	VDUP  R5, V4.D2
+	VDUP  R9, V4.D2
 	FMOVQ 32(R26), F5
 	WORD  $0x6ee53c84 // cmhs v4.2d, v4.2d, v5.2d
 	WORD  $0x6e621c04 // bsl v4.16b, v0.16b, v2.16b
 	VMOV  V4.B16, V2.B16
 
-skip9:
+skip17:
 	WORD  $0x4e61d440 // fadd v0.2d, v2.2d, v1.2d
 	WORD  $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	MOVD  sums+64(FP), R4
-	FMOVD F0, (R4)(R2)
-	MOVD  srcStride+16(FP), R4
-	LSL   $3, R4, R4
-	ADD   R4, R0, R0
-	MOVD  dstStride+56(FP), R4
-	LSL   $3, R4, R4
-	ADD   R4, R1, R1
-	ADD   $8, R2, R2
-	CMP   R3, R2
+	MOVD  sums+64(FP), R8
+	FMOVD F0, (R8)(R6)
+	MOVD  srcStride+16(FP), R8
+	LSL   $3, R8, R8
+	ADD   R8, R3, R3
+	MOVD  dstStride+56(FP), R8
+	LSL   $3, R8, R8
+	ADD   R8, R4, R4
+	MOVD  aheadStride+80(FP), R8
+	LSL   $3, R8, R8
+	ADD   R8, R5, R5
+	ADD   $8, R6, R6
+	CMP   R7, R6
 	BLT   loop4
 
 skip3:
 	B done1
 
 skip2:
-	MOVD $0, R2
-	MOVD n+32(FP), R0
-	LSL  $3, R0, R3
-	SUB  $48, R3, R4
-	CMP  R4, R2
-	BGT  skip12
+	MOVD $0, R6
+	MOVD n+32(FP), R3
+	LSL  $3, R3, R7
+	SUB  $48, R7, R8
+	CMP  R8, R6
+	BGT  skip24
 
-loop13:
-	MOVD  peaks+40(FP), R0
-	ADD   R2, R0, R0
-	FLDPQ 0(R0), (F0, F1)
-	FMOVQ 32(R0), F2
-	FMOVQ 128(R26), F3
+loop25:
+	MOVD  peaks+40(FP), R3
+	ADD   R6, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	FMOVQ 32(R3), F2
+	FMOVQ 160(R26), F3
 	WORD  $0x4e60f460 // fmax v0.2d, v3.2d, v0.2d
 	WORD  $0x4e61f461 // fmax v1.2d, v3.2d, v1.2d
 	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
-	FMOVQ 96(R26), F3
+	FMOVQ 128(R26), F3
 	VMOV  V3.B16, V4.B16
 	VMOV  V3.B16, V5.B16
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  $0, R5
-	MOVD  m+24(FP), R6
-	LSL   $3, R6, R6
-	CMP   R6, R5
-	BGE   skip14
+	MOVD  src+8(FP), R3
+	MOVD  dst+48(FP), R4
+	MOVD  ahead+72(FP), R5
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $3, R10, R10
+	CMP   R10, R9
+	BGE   skip26
 
-loop15:
-	ADD   R2, R0, R7
-	FLDPQ 0(R7), (F6, F7)
-	FMOVQ 32(R7), F8
+loop27:
+	ADD   R6, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $48, R0, R11
+	CMP   R2, R11
+	BGT   skip29
+	FMOVQ 0(R1), F6
+	FMOVQ F6, 0(R0)
+	FMOVQ 16(R1), F6
+	FMOVQ F6, 16(R0)
+	FMOVQ 32(R1), F6
+	FMOVQ F6, 32(R0)
+	ADD   $48, R0, R0
+	ADD   $48, R1, R1
+	B     done28
+
+skip29:
+	CMP R2, R0
+	BGE skip30
+
+loop31:
+	FMOVQ 0(R1), F6
+	FMOVQ F6, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop31
+
+skip30:
+done28:
+	ADD   R6, R3, R11
+	FLDPQ 0(R11), (F6, F7)
+	FMOVQ 32(R11), F8
 	WORD  $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
 	WORD  $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
 	WORD  $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
-	FMOVQ 144(R26), F9
-	WORD  $0x4ee6f526 // fmin v6.2d, v9.2d, v6.2d
-	WORD  $0x4ee7f527 // fmin v7.2d, v9.2d, v7.2d
-	WORD  $0x4ee8f528 // fmin v8.2d, v9.2d, v8.2d
-	FMOVQ 160(R26), F9
+	FMOVQ 176(R26), F9
 	WORD  $0x6ee6e52a // fcmgt v10.2d, v9.2d, v6.2d
 	WORD  $0x6e20594a // mvn v10.16b, v10.16b
 	WORD  $0x6ee7e52b // fcmgt v11.2d, v9.2d, v7.2d
@@ -1282,8 +1820,8 @@ loop15:
 	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
 	WORD  $0x4e271d67 // and v7.16b, v11.16b, v7.16b
 	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
-	FMOVQ 176(R26), F12
-	FMOVQ 192(R26), F13
+	FMOVQ 192(R26), F12
+	FMOVQ 208(R26), F13
 	VMOV  V12.B16, V14.B16
 	WORD  $0x4e6dccce // fmla v14.2d, v6.2d, v13.2d
 	VMOV  V12.B16, V15.B16
@@ -1293,8 +1831,8 @@ loop15:
 	WORD  $0x4eecd5cd // fsub v13.2d, v14.2d, v12.2d
 	WORD  $0x4eecd5f1 // fsub v17.2d, v15.2d, v12.2d
 	WORD  $0x4eecd60c // fsub v12.2d, v16.2d, v12.2d
-	FMOVQ 208(R26), F18
-	FMOVQ 224(R26), F19
+	FMOVQ 224(R26), F18
+	FMOVQ 240(R26), F19
 	WORD  $0x4ef3cda6 // fmls v6.2d, v13.2d, v19.2d
 	WORD  $0x4ef3ce27 // fmls v7.2d, v17.2d, v19.2d
 	WORD  $0x4ef3cd88 // fmls v8.2d, v12.2d, v19.2d
@@ -1304,62 +1842,62 @@ loop15:
 	WORD  $0x6e66dccc // fmul v12.2d, v6.2d, v6.2d
 	WORD  $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
 	WORD  $0x6e68dd11 // fmul v17.2d, v8.2d, v8.2d
-	FMOVQ 240(R26), F18
-	FMOVQ 256(R26), F19
-	FMOVQ 272(R26), F20
+	FMOVQ 256(R26), F18
+	FMOVQ 272(R26), F19
+	FMOVQ 288(R26), F20
 	VMOV  V20.B16, V21.B16
 	WORD  $0x4e66ce75 // fmla v21.2d, v19.2d, v6.2d
 	WORD  $0x4e67ce74 // fmla v20.2d, v19.2d, v7.2d
-	FMOVQ 272(R26), F22
+	FMOVQ 288(R26), F22
 	WORD  $0x4e68ce76 // fmla v22.2d, v19.2d, v8.2d
 	WORD  $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
 	WORD  $0x4e6dce54 // fmla v20.2d, v18.2d, v13.2d
 	WORD  $0x4e71ce56 // fmla v22.2d, v18.2d, v17.2d
-	FMOVQ 288(R26), F18
-	FMOVQ 304(R26), F19
+	FMOVQ 304(R26), F18
+	FMOVQ 320(R26), F19
 	VMOV  V19.B16, V23.B16
 	WORD  $0x4e66ce57 // fmla v23.2d, v18.2d, v6.2d
 	WORD  $0x4e67ce53 // fmla v19.2d, v18.2d, v7.2d
-	FMOVQ 304(R26), F24
+	FMOVQ 320(R26), F24
 	WORD  $0x4e68ce58 // fmla v24.2d, v18.2d, v8.2d
 	WORD  $0x4e6cceb7 // fmla v23.2d, v21.2d, v12.2d
 	WORD  $0x4e6dce93 // fmla v19.2d, v20.2d, v13.2d
 	WORD  $0x4e71ced8 // fmla v24.2d, v22.2d, v17.2d
-	FMOVQ 320(R26), F18
-	FMOVQ 336(R26), F20
+	FMOVQ 336(R26), F18
+	FMOVQ 352(R26), F20
 	VMOV  V20.B16, V21.B16
 	WORD  $0x4e66ce55 // fmla v21.2d, v18.2d, v6.2d
 	WORD  $0x4e67ce54 // fmla v20.2d, v18.2d, v7.2d
-	FMOVQ 336(R26), F22
+	FMOVQ 352(R26), F22
 	WORD  $0x4e68ce56 // fmla v22.2d, v18.2d, v8.2d
 	WORD  $0x4e6ccef5 // fmla v21.2d, v23.2d, v12.2d
 	WORD  $0x4e6dce74 // fmla v20.2d, v19.2d, v13.2d
 	WORD  $0x4e71cf16 // fmla v22.2d, v24.2d, v17.2d
-	FMOVQ 352(R26), F12
+	FMOVQ 368(R26), F12
 	VMOV  V12.B16, V13.B16
 	WORD  $0x4e66cead // fmla v13.2d, v21.2d, v6.2d
 	WORD  $0x4e67ce8c // fmla v12.2d, v20.2d, v7.2d
-	FMOVQ 352(R26), F17
+	FMOVQ 368(R26), F17
 	WORD  $0x4e68ced1 // fmla v17.2d, v22.2d, v8.2d
-	FMOVQ 368(R26), F18
+	FMOVQ 384(R26), F18
 	VMOV  V18.B16, V19.B16
 	WORD  $0x4e66cdb3 // fmla v19.2d, v13.2d, v6.2d
 	WORD  $0x4e67cd92 // fmla v18.2d, v12.2d, v7.2d
-	FMOVQ 368(R26), F12
+	FMOVQ 384(R26), F12
 	WORD  $0x4e68ce2c // fmla v12.2d, v17.2d, v8.2d
-	FMOVQ 384(R26), F13
+	FMOVQ 400(R26), F13
 	VMOV  V13.B16, V17.B16
 	WORD  $0x4e66ce71 // fmla v17.2d, v19.2d, v6.2d
 	WORD  $0x4e67ce4d // fmla v13.2d, v18.2d, v7.2d
-	FMOVQ 384(R26), F18
+	FMOVQ 400(R26), F18
 	WORD  $0x4e68cd92 // fmla v18.2d, v12.2d, v8.2d
-	FMOVQ 400(R26), F12
+	FMOVQ 416(R26), F12
 	VMOV  V12.B16, V19.B16
 	WORD  $0x4e66ce33 // fmla v19.2d, v17.2d, v6.2d
 	WORD  $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
-	FMOVQ 400(R26), F13
+	FMOVQ 416(R26), F13
 	WORD  $0x4e68ce4d // fmla v13.2d, v18.2d, v8.2d
-	FMOVQ 400(R26), F17
+	FMOVQ 416(R26), F17
 	VMOV  V17.B16, V18.B16
 	WORD  $0x4e66ce72 // fmla v18.2d, v19.2d, v6.2d
 	VMOV  V17.B16, V6.B16
@@ -1386,91 +1924,118 @@ loop15:
 	WORD  $0x4e271d47 // and v7.16b, v10.16b, v7.16b
 	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
 	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
-	ADD   R2, R1, R7
-	FSTPQ (F7, F6), 0(R7)
-	FMOVQ F8, 32(R7)
+	ADD   R6, R4, R11
+	FSTPQ (F7, F6), 0(R11)
+	FMOVQ F8, 32(R11)
 	WORD  $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
 	WORD  $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 	WORD  $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
-	MOVD  srcStride+16(FP), R7
-	LSL   $3, R7, R7
-	ADD   R7, R0, R0
-	MOVD  dstStride+56(FP), R7
-	LSL   $3, R7, R7
-	ADD   R7, R1, R1
-	ADD   $8, R5, R5
-	CMP   R6, R5
-	BLT   loop15
+	MOVD  srcStride+16(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R3, R3
+	MOVD  dstStride+56(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R4, R4
+	MOVD  aheadStride+80(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R5, R5
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BLT   loop27
 
-skip14:
-	MOVD  sums+64(FP), R0
-	ADD   R2, R0, R0
-	FSTPQ (F4, F5), 0(R0)
-	FMOVQ F3, 32(R0)
-	ADD   $48, R2, R2
-	CMP   R4, R2
-	BLE   loop13
+skip26:
+	MOVD  sums+64(FP), R3
+	ADD   R6, R3, R3
+	FSTPQ (F4, F5), 0(R3)
+	FMOVQ F3, 32(R3)
+	ADD   $48, R6, R6
+	CMP   R8, R6
+	BLE   loop25
 
-skip12:
-	SUB $16, R3, R4
-	CMP R4, R2
-	BGT skip16
+skip24:
+	SUB $16, R7, R8
+	CMP R8, R6
+	BGT skip32
 
-loop17:
-	MOVD  peaks+40(FP), R0
-	WORD  $0x3ce26800 // ldr q0, [x0,x2]
-	FMOVQ 128(R26), F1
+loop33:
+	MOVD  peaks+40(FP), R3
+	WORD  $0x3ce66860 // ldr q0, [x3,x6]
+	FMOVQ 160(R26), F1
 	WORD  $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
-	FMOVQ 96(R26), F1
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  $0, R5
-	MOVD  m+24(FP), R6
-	LSL   $3, R6, R6
-	CMP   R6, R5
-	BGE   skip18
+	FMOVQ 128(R26), F1
+	MOVD  src+8(FP), R3
+	MOVD  dst+48(FP), R4
+	MOVD  ahead+72(FP), R5
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $3, R10, R10
+	CMP   R10, R9
+	BGE   skip34
 
-loop19:
-	WORD  $0x3ce26802 // ldr q2, [x0,x2]
+loop35:
+	ADD   R6, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R0, R11
+	CMP   R2, R11
+	BGT   skip37
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done36
+
+skip37:
+	CMP R2, R0
+	BGE skip38
+
+loop39:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop39
+
+skip38:
+done36:
+	WORD  $0x3ce66862 // ldr q2, [x3,x6]
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	FMOVQ 144(R26), F3
-	WORD  $0x4ee2f462 // fmin v2.2d, v3.2d, v2.2d
-	FMOVQ 160(R26), F3
+	FMOVQ 176(R26), F3
 	WORD  $0x6ee2e463 // fcmgt v3.2d, v3.2d, v2.2d
 	WORD  $0x6e205863 // mvn v3.16b, v3.16b
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 176(R26), F4
-	FMOVQ 192(R26), F5
+	FMOVQ 192(R26), F4
+	FMOVQ 208(R26), F5
 	VMOV  V4.B16, V6.B16
 	WORD  $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
 	WORD  $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
-	FMOVQ 208(R26), F5
-	FMOVQ 224(R26), F7
+	FMOVQ 224(R26), F5
+	FMOVQ 240(R26), F7
 	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
 	WORD  $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
 	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	FMOVQ 240(R26), F5
-	FMOVQ 256(R26), F7
-	FMOVQ 272(R26), F8
+	FMOVQ 256(R26), F5
+	FMOVQ 272(R26), F7
+	FMOVQ 288(R26), F8
 	WORD  $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
 	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
-	FMOVQ 288(R26), F5
-	FMOVQ 304(R26), F7
+	FMOVQ 304(R26), F5
+	FMOVQ 320(R26), F7
 	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
 	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	FMOVQ 320(R26), F5
-	FMOVQ 336(R26), F8
+	FMOVQ 336(R26), F5
+	FMOVQ 352(R26), F8
 	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
 	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	FMOVQ 352(R26), F4
+	FMOVQ 368(R26), F4
 	WORD  $0x4e62cd04 // fmla v4.2d, v8.2d, v2.2d
-	FMOVQ 368(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 384(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 400(R26), F5
+	FMOVQ 384(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
 	FMOVQ 400(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 416(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 416(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD  $0x6f7f04c2 // ushr v2.2d, v6.2d, #1
 	WORD  $0x6ee284c5 // sub v5.2d, v6.2d, v2.2d
@@ -1479,98 +2044,125 @@ loop19:
 	WORD  $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	ADD   R2, R1, R7
-	FMOVQ F2, 0(R7)
+	ADD   R6, R4, R11
+	FMOVQ F2, 0(R11)
 	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	MOVD  srcStride+16(FP), R7
-	LSL   $3, R7, R7
-	ADD   R7, R0, R0
-	MOVD  dstStride+56(FP), R7
-	LSL   $3, R7, R7
-	ADD   R7, R1, R1
-	ADD   $8, R5, R5
-	CMP   R6, R5
-	BLT   loop19
+	MOVD  srcStride+16(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R3, R3
+	MOVD  dstStride+56(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R4, R4
+	MOVD  aheadStride+80(FP), R11
+	LSL   $3, R11, R11
+	ADD   R11, R5, R5
+	ADD   $8, R9, R9
+	CMP   R10, R9
+	BLT   loop35
 
-skip18:
-	MOVD  sums+64(FP), R0
-	ADD   R2, R0, R0
-	FMOVQ F1, 0(R0)
-	ADD   $16, R2, R2
-	CMP   R4, R2
-	BLE   loop17
+skip34:
+	MOVD  sums+64(FP), R3
+	ADD   R6, R3, R3
+	FMOVQ F1, 0(R3)
+	ADD   $16, R6, R6
+	CMP   R8, R6
+	BLE   loop33
 
-skip16:
-	CMP   R3, R2
-	BGE   skip20
-	SUB   R2, R3, R0
-	MOVD  R0, R3
-	MOVD  peaks+40(FP), R0
-	ADD   R2, R0, R0
-	FMOVD (R0), F0
-	CMP   $16, R3
-	BLT   moved21
-	FMOVQ (R0), F0
+skip32:
+	CMP   R7, R6
+	BGE   skip40
+	SUB   R6, R7, R3
+	MOVD  R3, R7
+	MOVD  peaks+40(FP), R3
+	ADD   R6, R3, R3
+	FMOVD (R3), F0
+	CMP   $16, R7
+	BLT   moved41
+	FMOVQ (R3), F0
 
-moved21:
-	FMOVQ 128(R26), F1
+moved41:
+	FMOVQ 160(R26), F1
 	WORD  $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
-	FMOVQ 96(R26), F1
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  $0, R4
-	MOVD  m+24(FP), R5
-	LSL   $3, R5, R5
-	CMP   R5, R4
-	BGE   skip22
+	FMOVQ 128(R26), F1
+	MOVD  src+8(FP), R3
+	MOVD  dst+48(FP), R4
+	MOVD  ahead+72(FP), R5
+	MOVD  $0, R8
+	MOVD  m+24(FP), R9
+	LSL   $3, R9, R9
+	CMP   R9, R8
+	BGE   skip42
 
-loop23:
-	ADD   R2, R0, R6
-	FMOVD (R6), F2
-	CMP   $16, R3
-	BLT   moved24
-	FMOVQ (R6), F2
+loop43:
+	ADD   R6, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip45
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done44
 
-moved24:
+skip45:
+	CMP R2, R0
+	BGE skip46
+
+loop47:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop47
+
+skip46:
+done44:
+	ADD   R6, R3, R10
+	FMOVD (R10), F2
+	CMP   $16, R7
+	BLT   moved48
+	FMOVQ (R10), F2
+
+moved48:
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	FMOVQ 144(R26), F3
-	WORD  $0x4ee2f462 // fmin v2.2d, v3.2d, v2.2d
-	FMOVQ 160(R26), F3
+	FMOVQ 176(R26), F3
 	WORD  $0x6ee2e463 // fcmgt v3.2d, v3.2d, v2.2d
 	WORD  $0x6e205863 // mvn v3.16b, v3.16b
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	FMOVQ 176(R26), F4
-	FMOVQ 192(R26), F5
+	FMOVQ 192(R26), F4
+	FMOVQ 208(R26), F5
 	VMOV  V4.B16, V6.B16
 	WORD  $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
 	WORD  $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
-	FMOVQ 208(R26), F5
-	FMOVQ 224(R26), F7
+	FMOVQ 224(R26), F5
+	FMOVQ 240(R26), F7
 	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
 	WORD  $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
 	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	FMOVQ 240(R26), F5
-	FMOVQ 256(R26), F7
-	FMOVQ 272(R26), F8
+	FMOVQ 256(R26), F5
+	FMOVQ 272(R26), F7
+	FMOVQ 288(R26), F8
 	WORD  $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
 	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
-	FMOVQ 288(R26), F5
-	FMOVQ 304(R26), F7
+	FMOVQ 304(R26), F5
+	FMOVQ 320(R26), F7
 	WORD  $0x4e62cca7 // fmla v7.2d, v5.2d, v2.2d
 	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
-	FMOVQ 320(R26), F5
-	FMOVQ 336(R26), F8
+	FMOVQ 336(R26), F5
+	FMOVQ 352(R26), F8
 	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
 	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
-	FMOVQ 352(R26), F4
+	FMOVQ 368(R26), F4
 	WORD  $0x4e62cd04 // fmla v4.2d, v8.2d, v2.2d
-	FMOVQ 368(R26), F5
-	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 384(R26), F4
-	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	FMOVQ 400(R26), F5
+	FMOVQ 384(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
 	FMOVQ 400(R26), F4
+	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	FMOVQ 416(R26), F5
+	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	FMOVQ 416(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD  $0x6f7f04c2 // ushr v2.2d, v6.2d, #1
 	WORD  $0x6ee284c5 // sub v5.2d, v6.2d, v2.2d
@@ -1579,81 +2171,128 @@ moved24:
 	WORD  $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	ADD   R2, R1, R6
-	FMOVD F2, (R6)
-	CMP   $16, R3
-	BLT   moved25
-	FMOVQ F2, (R6)
+	ADD   R6, R4, R10
+	FMOVD F2, (R10)
+	CMP   $16, R7
+	BLT   moved49
+	FMOVQ F2, (R10)
 
-moved25:
+moved49:
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	MOVD srcStride+16(FP), R6
-	LSL  $3, R6, R6
-	ADD  R6, R0, R0
-	MOVD dstStride+56(FP), R6
-	LSL  $3, R6, R6
-	ADD  R6, R1, R1
-	ADD  $8, R4, R4
-	CMP  R5, R4
-	BLT  loop23
+	MOVD srcStride+16(FP), R10
+	LSL  $3, R10, R10
+	ADD  R10, R3, R3
+	MOVD dstStride+56(FP), R10
+	LSL  $3, R10, R10
+	ADD  R10, R4, R4
+	MOVD aheadStride+80(FP), R10
+	LSL  $3, R10, R10
+	ADD  R10, R5, R5
+	ADD  $8, R8, R8
+	CMP  R9, R8
+	BLT  loop43
 
-skip22:
-	MOVD  sums+64(FP), R0
-	ADD   R2, R0, R0
-	FMOVD F1, (R0)
-	CMP   $16, R3
-	BLT   moved26
-	FMOVQ F1, (R0)
+skip42:
+	MOVD  sums+64(FP), R3
+	ADD   R6, R3, R3
+	FMOVD F1, (R3)
+	CMP   $16, R7
+	BLT   moved50
+	FMOVQ F1, (R3)
 
-moved26:
-skip20:
+moved50:
+skip40:
 done1:
+	CMP R2, R0
+	BGE skip51
+
+loop52:
+	FMOVQ 0(R1), F0
+	FMOVQ F0, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop52
+
+skip51:
 	RET
 
-// func expSumNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte)
-TEXT ·expSumNEONF32(SB), NOSPLIT, $0-72
+// func expSumNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·expSumNEONF32(SB), NOSPLIT, $0-112
 	MOVD $constants<>(SB), R26
-	MOVD axis+0(FP), R0
-	CMP  $0, R0
+	MOVD to+88(FP), R0
+	MOVD from+96(FP), R1
+	MOVD toLen+104(FP), R2
+	LSL  $2, R2, R2
+	ADD  R2, R0, R2
+	MOVD axis+0(FP), R3
+	CMP  $0, R3
 	BNE  skip2
-	MOVD src+8(FP), R0
-	MOVD dst+48(FP), R1
-	MOVD $0, R2
-	MOVD m+24(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R2
+	MOVD src+8(FP), R3
+	MOVD dst+48(FP), R4
+	MOVD ahead+72(FP), R5
+	MOVD $0, R6
+	MOVD m+24(FP), R7
+	LSL  $2, R7, R7
+	CMP  R7, R6
 	BGE  skip3
 
 loop4:
-	MOVD  peaks+40(FP), R4
-	ADD   R2, R4, R4
-	VLD1R (R4), [V0.S4]
-	FMOVQ 416(R26), F1
+	MOVD  peaks+40(FP), R8
+	ADD   R6, R8, R8
+	VLD1R (R8), [V0.S4]
+	FMOVQ 432(R26), F1
 	WORD  $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
-	FMOVQ 112(R26), F1
+	FMOVQ 144(R26), F1
 	VMOV  V1.B16, V2.B16
 	VMOV  V1.B16, V3.B16
 	VMOV  V1.B16, V4.B16
-	MOVD  $0, R4
-	MOVD  n+32(FP), R5
-	LSL   $2, R5, R5
-	SUB   $64, R5, R6
-	CMP   R6, R4
+	MOVD  $0, R8
+	MOVD  n+32(FP), R9
+	LSL   $2, R9, R9
+	SUB   $64, R9, R10
+	CMP   R10, R8
 	BGT   skip5
 
 loop6:
-	ADD   R4, R0, R7
-	FLDPQ 0(R7), (F5, F6)
-	FLDPQ 32(R7), (F7, F8)
+	ADD   R8, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $64, R0, R11
+	CMP   R2, R11
+	BGT   skip8
+	FMOVQ 0(R1), F5
+	FMOVQ F5, 0(R0)
+	FMOVQ 16(R1), F5
+	FMOVQ F5, 16(R0)
+	FMOVQ 32(R1), F5
+	FMOVQ F5, 32(R0)
+	FMOVQ 48(R1), F5
+	FMOVQ F5, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done7
+
+skip8:
+	CMP R2, R0
+	BGE skip9
+
+loop10:
+	FMOVQ 0(R1), F5
+	FMOVQ F5, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop10
+
+skip9:
+done7:
+	ADD   R8, R3, R11
+	FLDPQ 0(R11), (F5, F6)
+	FLDPQ 32(R11), (F7, F8)
 	WORD  $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
 	WORD  $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD  $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
 	WORD  $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
-	FMOVQ 432(R26), F9
-	WORD  $0x4ea5f525 // fmin v5.4s, v9.4s, v5.4s
-	WORD  $0x4ea6f526 // fmin v6.4s, v9.4s, v6.4s
-	WORD  $0x4ea7f527 // fmin v7.4s, v9.4s, v7.4s
-	WORD  $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
 	FMOVQ 448(R26), F9
 	WORD  $0x6ea5e52a // fcmgt v10.4s, v9.4s, v5.4s
 	WORD  $0x6e20594a // mvn v10.16b, v10.16b
@@ -1768,27 +2407,50 @@ loop6:
 	WORD  $0x4e251d65 // and v5.16b, v11.16b, v5.16b
 	WORD  $0x4e261d86 // and v6.16b, v12.16b, v6.16b
 	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
-	ADD   R4, R1, R7
-	FSTPQ (F7, F5), 0(R7)
-	FSTPQ (F6, F8), 32(R7)
+	ADD   R8, R4, R11
+	FSTPQ (F7, F5), 0(R11)
+	FSTPQ (F6, F8), 32(R11)
 	WORD  $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
 	WORD  $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
 	WORD  $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
 	WORD  $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
-	ADD   $64, R4, R4
-	CMP   R6, R4
+	ADD   $64, R8, R8
+	CMP   R10, R8
 	BLE   loop6
 
 skip5:
-	SUB $16, R5, R6
-	CMP R6, R4
-	BGT skip7
+	SUB $16, R9, R10
+	CMP R10, R8
+	BGT skip11
 
-loop8:
-	WORD  $0x3ce46805 // ldr q5, [x0,x4]
+loop12:
+	ADD   R8, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R0, R11
+	CMP   R2, R11
+	BGT   skip14
+	FMOVQ 0(R1), F5
+	FMOVQ F5, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done13
+
+skip14:
+	CMP R2, R0
+	BGE skip15
+
+loop16:
+	FMOVQ 0(R1), F5
+	FMOVQ F5, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop16
+
+skip15:
+done13:
+	WORD  $0x3ce86865 // ldr q5, [x3,x8]
 	WORD  $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	FMOVQ 432(R26), F6
-	WORD  $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
 	FMOVQ 448(R26), F6
 	WORD  $0x6ea5e4c6 // fcmgt v6.4s, v6.4s, v5.4s
 	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
@@ -1822,34 +2484,57 @@ loop8:
 	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
 	WORD  $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
 	WORD  $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
-	ADD   R4, R1, R7
-	FMOVQ F5, 0(R7)
+	ADD   R8, R4, R11
+	FMOVQ F5, 0(R11)
 	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
-	ADD   $16, R4, R4
-	CMP   R6, R4
-	BLE   loop8
+	ADD   $16, R8, R8
+	CMP   R10, R8
+	BLE   loop12
 
-skip7:
-	CMP   R5, R4
-	BGE   skip9
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
-	FMOVS (R6), F5
-	CMP   $8, R5
-	BLT   moved10
-	FMOVD (R6), F5
-	CMP   $12, R5
-	BLT   moved10
-	ADD   $8, R6, R7
-	VLD1  (R7), V5.S[2]
-	CMP   $16, R5
-	BLT   moved10
-	FMOVQ (R6), F5
+skip11:
+	CMP   R9, R8
+	BGE   skip17
+	SUB   R8, R9, R9
+	ADD   R8, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip19
+	FMOVQ 0(R1), F5
+	FMOVQ F5, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done18
 
-moved10:
+skip19:
+	CMP R2, R0
+	BGE skip20
+
+loop21:
+	FMOVQ 0(R1), F5
+	FMOVQ F5, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop21
+
+skip20:
+done18:
+	ADD   R8, R3, R10
+	FMOVS (R10), F5
+	CMP   $8, R9
+	BLT   moved22
+	FMOVD (R10), F5
+	CMP   $12, R9
+	BLT   moved22
+	ADD   $8, R10, R11
+	VLD1  (R11), V5.S[2]
+	CMP   $16, R9
+	BLT   moved22
+	FMOVQ (R10), F5
+
+moved22:
 	WORD  $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
-	FMOVQ 432(R26), F5
-	WORD  $0x4ea0f4a0 // fmin v0.4s, v5.4s, v0.4s
 	FMOVQ 448(R26), F5
 	WORD  $0x6ea0e4a5 // fcmgt v5.4s, v5.4s, v0.4s
 	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
@@ -1883,28 +2568,28 @@ moved10:
 	WORD  $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD  $0x6e20dcc0 // fmul v0.4s, v6.4s, v0.4s
 	WORD  $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
-	ADD   R4, R1, R4
-	FMOVS F0, (R4)
-	CMP   $8, R5
-	BLT   moved11
-	FMOVD F0, (R4)
-	CMP   $12, R5
-	BLT   moved11
-	ADD   $8, R4, R6
-	VST1  V0.S[2], (R6)
-	CMP   $16, R5
-	BLT   moved11
-	FMOVQ F0, (R4)
+	ADD   R8, R4, R8
+	FMOVS F0, (R8)
+	CMP   $8, R9
+	BLT   moved23
+	FMOVD F0, (R8)
+	CMP   $12, R9
+	BLT   moved23
+	ADD   $8, R8, R10
+	VST1  V0.S[2], (R10)
+	CMP   $16, R9
+	BLT   moved23
+	FMOVQ F0, (R8)
 
-moved11:
+moved23:
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	VDUP  R5, V5.S4
+	VDUP  R9, V5.S4
 	FMOVQ 80(R26), F6
 	WORD  $0x6ea63ca5 // cmhs v5.4s, v5.4s, v6.4s
 	WORD  $0x6e621c05 // bsl v5.16b, v0.16b, v2.16b
 	VMOV  V5.B16, V2.B16
 
-skip9:
+skip17:
 	WORD  $0x4e24d440 // fadd v0.4s, v2.4s, v4.4s
 	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -1914,64 +2599,94 @@ skip9:
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	MOVD  sums+64(FP), R4
-	FMOVS F0, (R4)(R2)
-	MOVD  srcStride+16(FP), R4
-	LSL   $2, R4, R4
-	ADD   R4, R0, R0
-	MOVD  dstStride+56(FP), R4
-	LSL   $2, R4, R4
-	ADD   R4, R1, R1
-	ADD   $4, R2, R2
-	CMP   R3, R2
+	MOVD  sums+64(FP), R8
+	FMOVS F0, (R8)(R6)
+	MOVD  srcStride+16(FP), R8
+	LSL   $2, R8, R8
+	ADD   R8, R3, R3
+	MOVD  dstStride+56(FP), R8
+	LSL   $2, R8, R8
+	ADD   R8, R4, R4
+	MOVD  aheadStride+80(FP), R8
+	LSL   $2, R8, R8
+	ADD   R8, R5, R5
+	ADD   $4, R6, R6
+	CMP   R7, R6
 	BLT   loop4
 
 skip3:
 	B done1
 
 skip2:
-	MOVD $0, R2
-	MOVD n+32(FP), R0
-	LSL  $2, R0, R3
-	SUB  $64, R3, R4
-	CMP  R4, R2
-	BGT  skip12
+	MOVD $0, R6
+	MOVD n+32(FP), R3
+	LSL  $2, R3, R7
+	SUB  $64, R7, R8
+	CMP  R8, R6
+	BGT  skip24
 
-loop13:
-	MOVD  peaks+40(FP), R0
-	ADD   R2, R0, R0
-	FLDPQ 0(R0), (F0, F1)
-	FLDPQ 32(R0), (F2, F3)
-	FMOVQ 416(R26), F4
+loop25:
+	MOVD  peaks+40(FP), R3
+	ADD   R6, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	FLDPQ 32(R3), (F2, F3)
+	FMOVQ 432(R26), F4
 	WORD  $0x4e20f480 // fmax v0.4s, v4.4s, v0.4s
 	WORD  $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
 	WORD  $0x4e22f482 // fmax v2.4s, v4.4s, v2.4s
 	WORD  $0x4e23f483 // fmax v3.4s, v4.4s, v3.4s
-	FMOVQ 112(R26), F4
+	FMOVQ 144(R26), F4
 	VMOV  V4.B16, V5.B16
 	VMOV  V4.B16, V6.B16
 	VMOV  V4.B16, V7.B16
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  $0, R5
-	MOVD  m+24(FP), R6
-	LSL   $2, R6, R6
-	CMP   R6, R5
-	BGE   skip14
+	MOVD  src+8(FP), R3
+	MOVD  dst+48(FP), R4
+	MOVD  ahead+72(FP), R5
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $2, R10, R10
+	CMP   R10, R9
+	BGE   skip26
 
-loop15:
-	ADD   R2, R0, R7
-	FLDPQ 0(R7), (F8, F9)
-	FLDPQ 32(R7), (F10, F11)
+loop27:
+	ADD   R6, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $64, R0, R11
+	CMP   R2, R11
+	BGT   skip29
+	FMOVQ 0(R1), F8
+	FMOVQ F8, 0(R0)
+	FMOVQ 16(R1), F8
+	FMOVQ F8, 16(R0)
+	FMOVQ 32(R1), F8
+	FMOVQ F8, 32(R0)
+	FMOVQ 48(R1), F8
+	FMOVQ F8, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done28
+
+skip29:
+	CMP R2, R0
+	BGE skip30
+
+loop31:
+	FMOVQ 0(R1), F8
+	FMOVQ F8, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop31
+
+skip30:
+done28:
+	ADD   R6, R3, R11
+	FLDPQ 0(R11), (F8, F9)
+	FLDPQ 32(R11), (F10, F11)
 	WORD  $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
 	WORD  $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
 	WORD  $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
 	WORD  $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
-	FMOVQ 432(R26), F12
-	WORD  $0x4ea8f588 // fmin v8.4s, v12.4s, v8.4s
-	WORD  $0x4ea9f589 // fmin v9.4s, v12.4s, v9.4s
-	WORD  $0x4eaaf58a // fmin v10.4s, v12.4s, v10.4s
-	WORD  $0x4eabf58b // fmin v11.4s, v12.4s, v11.4s
 	FMOVQ 448(R26), F12
 	WORD  $0x6ea8e58d // fcmgt v13.4s, v12.4s, v8.4s
 	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
@@ -2086,56 +2801,83 @@ loop15:
 	WORD  $0x4e281dc8 // and v8.16b, v14.16b, v8.16b
 	WORD  $0x4e291de9 // and v9.16b, v15.16b, v9.16b
 	WORD  $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	ADD   R2, R1, R7
-	FSTPQ (F10, F8), 0(R7)
-	FSTPQ (F9, F11), 32(R7)
+	ADD   R6, R4, R11
+	FSTPQ (F10, F8), 0(R11)
+	FSTPQ (F9, F11), 32(R11)
 	WORD  $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
 	WORD  $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD  $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	WORD  $0x4e2bd484 // fadd v4.4s, v4.4s, v11.4s
-	MOVD  srcStride+16(FP), R7
-	LSL   $2, R7, R7
-	ADD   R7, R0, R0
-	MOVD  dstStride+56(FP), R7
-	LSL   $2, R7, R7
-	ADD   R7, R1, R1
-	ADD   $4, R5, R5
-	CMP   R6, R5
-	BLT   loop15
+	MOVD  srcStride+16(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R3, R3
+	MOVD  dstStride+56(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R4, R4
+	MOVD  aheadStride+80(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R5, R5
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BLT   loop27
 
-skip14:
-	MOVD  sums+64(FP), R0
-	ADD   R2, R0, R0
-	FSTPQ (F5, F6), 0(R0)
-	FSTPQ (F7, F4), 32(R0)
-	ADD   $64, R2, R2
-	CMP   R4, R2
-	BLE   loop13
+skip26:
+	MOVD  sums+64(FP), R3
+	ADD   R6, R3, R3
+	FSTPQ (F5, F6), 0(R3)
+	FSTPQ (F7, F4), 32(R3)
+	ADD   $64, R6, R6
+	CMP   R8, R6
+	BLE   loop25
 
-skip12:
-	SUB $16, R3, R4
-	CMP R4, R2
-	BGT skip16
+skip24:
+	SUB $16, R7, R8
+	CMP R8, R6
+	BGT skip32
 
-loop17:
-	MOVD  peaks+40(FP), R0
-	WORD  $0x3ce26800 // ldr q0, [x0,x2]
-	FMOVQ 416(R26), F1
+loop33:
+	MOVD  peaks+40(FP), R3
+	WORD  $0x3ce66860 // ldr q0, [x3,x6]
+	FMOVQ 432(R26), F1
 	WORD  $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
-	FMOVQ 112(R26), F1
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  $0, R5
-	MOVD  m+24(FP), R6
-	LSL   $2, R6, R6
-	CMP   R6, R5
-	BGE   skip18
+	FMOVQ 144(R26), F1
+	MOVD  src+8(FP), R3
+	MOVD  dst+48(FP), R4
+	MOVD  ahead+72(FP), R5
+	MOVD  $0, R9
+	MOVD  m+24(FP), R10
+	LSL   $2, R10, R10
+	CMP   R10, R9
+	BGE   skip34
 
-loop19:
-	WORD  $0x3ce26802 // ldr q2, [x0,x2]
+loop35:
+	ADD   R6, R5, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R0, R11
+	CMP   R2, R11
+	BGT   skip37
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done36
+
+skip37:
+	CMP R2, R0
+	BGE skip38
+
+loop39:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop39
+
+skip38:
+done36:
+	WORD  $0x3ce66862 // ldr q2, [x3,x6]
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
-	FMOVQ 432(R26), F3
-	WORD  $0x4ea2f462 // fmin v2.4s, v3.4s, v2.4s
 	FMOVQ 448(R26), F3
 	WORD  $0x6ea2e463 // fcmgt v3.4s, v3.4s, v2.4s
 	WORD  $0x6e205863 // mvn v3.16b, v3.16b
@@ -2169,76 +2911,103 @@ loop19:
 	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	ADD   R2, R1, R7
-	FMOVQ F2, 0(R7)
+	ADD   R6, R4, R11
+	FMOVQ F2, 0(R11)
 	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	MOVD  srcStride+16(FP), R7
-	LSL   $2, R7, R7
-	ADD   R7, R0, R0
-	MOVD  dstStride+56(FP), R7
-	LSL   $2, R7, R7
-	ADD   R7, R1, R1
-	ADD   $4, R5, R5
-	CMP   R6, R5
-	BLT   loop19
+	MOVD  srcStride+16(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R3, R3
+	MOVD  dstStride+56(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R4, R4
+	MOVD  aheadStride+80(FP), R11
+	LSL   $2, R11, R11
+	ADD   R11, R5, R5
+	ADD   $4, R9, R9
+	CMP   R10, R9
+	BLT   loop35
 
-skip18:
-	MOVD  sums+64(FP), R0
-	ADD   R2, R0, R0
-	FMOVQ F1, 0(R0)
-	ADD   $16, R2, R2
-	CMP   R4, R2
-	BLE   loop17
+skip34:
+	MOVD  sums+64(FP), R3
+	ADD   R6, R3, R3
+	FMOVQ F1, 0(R3)
+	ADD   $16, R6, R6
+	CMP   R8, R6
+	BLE   loop33
 
-skip16:
-	CMP   R3, R2
-	BGE   skip20
-	SUB   R2, R3, R0
-	MOVD  R0, R3
-	MOVD  peaks+40(FP), R0
-	ADD   R2, R0, R0
-	FMOVS (R0), F0
-	CMP   $8, R3
-	BLT   moved21
-	FMOVD (R0), F0
-	CMP   $12, R3
-	BLT   moved21
-	ADD   $8, R0, R1
-	VLD1  (R1), V0.S[2]
-	CMP   $16, R3
-	BLT   moved21
-	FMOVQ (R0), F0
+skip32:
+	CMP   R7, R6
+	BGE   skip40
+	SUB   R6, R7, R3
+	MOVD  R3, R7
+	MOVD  peaks+40(FP), R3
+	ADD   R6, R3, R3
+	FMOVS (R3), F0
+	CMP   $8, R7
+	BLT   moved41
+	FMOVD (R3), F0
+	CMP   $12, R7
+	BLT   moved41
+	ADD   $8, R3, R4
+	VLD1  (R4), V0.S[2]
+	CMP   $16, R7
+	BLT   moved41
+	FMOVQ (R3), F0
 
-moved21:
-	FMOVQ 416(R26), F1
+moved41:
+	FMOVQ 432(R26), F1
 	WORD  $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
-	FMOVQ 112(R26), F1
-	MOVD  src+8(FP), R0
-	MOVD  dst+48(FP), R1
-	MOVD  $0, R4
-	MOVD  m+24(FP), R5
-	LSL   $2, R5, R5
-	CMP   R5, R4
-	BGE   skip22
+	FMOVQ 144(R26), F1
+	MOVD  src+8(FP), R3
+	MOVD  dst+48(FP), R4
+	MOVD  ahead+72(FP), R5
+	MOVD  $0, R8
+	MOVD  m+24(FP), R9
+	LSL   $2, R9, R9
+	CMP   R9, R8
+	BGE   skip42
 
-loop23:
-	ADD   R2, R0, R6
-	FMOVS (R6), F2
-	CMP   $8, R3
-	BLT   moved24
-	FMOVD (R6), F2
-	CMP   $12, R3
-	BLT   moved24
-	ADD   $8, R6, R7
-	VLD1  (R7), V2.S[2]
-	CMP   $16, R3
-	BLT   moved24
-	FMOVQ (R6), F2
+loop43:
+	ADD   R6, R5, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip45
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done44
 
-moved24:
+skip45:
+	CMP R2, R0
+	BGE skip46
+
+loop47:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop47
+
+skip46:
+done44:
+	ADD   R6, R3, R10
+	FMOVS (R10), F2
+	CMP   $8, R7
+	BLT   moved48
+	FMOVD (R10), F2
+	CMP   $12, R7
+	BLT   moved48
+	ADD   $8, R10, R11
+	VLD1  (R11), V2.S[2]
+	CMP   $16, R7
+	BLT   moved48
+	FMOVQ (R10), F2
+
+moved48:
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
-	FMOVQ 432(R26), F3
-	WORD  $0x4ea2f462 // fmin v2.4s, v3.4s, v2.4s
 	FMOVQ 448(R26), F3
 	WORD  $0x6ea2e463 // fcmgt v3.4s, v3.4s, v2.4s
 	WORD  $0x6e205863 // mvn v3.16b, v3.16b
@@ -2272,85 +3041,135 @@ moved24:
 	WORD  $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	ADD   R2, R1, R6
-	FMOVS F2, (R6)
-	CMP   $8, R3
-	BLT   moved25
-	FMOVD F2, (R6)
-	CMP   $12, R3
-	BLT   moved25
-	ADD   $8, R6, R7
-	VST1  V2.S[2], (R7)
-	CMP   $16, R3
-	BLT   moved25
-	FMOVQ F2, (R6)
+	ADD   R6, R4, R10
+	FMOVS F2, (R10)
+	CMP   $8, R7
+	BLT   moved49
+	FMOVD F2, (R10)
+	CMP   $12, R7
+	BLT   moved49
+	ADD   $8, R10, R11
+	VST1  V2.S[2], (R11)
+	CMP   $16, R7
+	BLT   moved49
+	FMOVQ F2, (R10)
 
-moved25:
+moved49:
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	MOVD srcStride+16(FP), R6
-	LSL  $2, R6, R6
-	ADD  R6, R0, R0
-	MOVD dstStride+56(FP), R6
-	LSL  $2, R6, R6
-	ADD  R6, R1, R1
-	ADD  $4, R4, R4
-	CMP  R5, R4
-	BLT  loop23
+	MOVD srcStride+16(FP), R10
+	LSL  $2, R10, R10
+	ADD  R10, R3, R3
+	MOVD dstStride+56(FP), R10
+	LSL  $2, R10, R10
+	ADD  R10, R4, R4
+	MOVD aheadStride+80(FP), R10
+	LSL  $2, R10, R10
+	ADD  R10, R5, R5
+	ADD  $4, R8, R8
+	CMP  R9, R8
+	BLT  loop43
 
-skip22:
-	MOVD  sums+64(FP), R0
-	ADD   R2, R0, R0
-	FMOVS F1, (R0)
-	CMP   $8, R3
-	BLT   moved26
-	FMOVD F1, (R0)
-	CMP   $12, R3
-	BLT   moved26
-	ADD   $8, R0, R1
-	VST1  V1.S[2], (R1)
-	CMP   $16, R3
-	BLT   moved26
-	FMOVQ F1, (R0)
+skip42:
+	MOVD  sums+64(FP), R3
+	ADD   R6, R3, R3
+	FMOVS F1, (R3)
+	CMP   $8, R7
+	BLT   moved50
+	FMOVD F1, (R3)
+	CMP   $12, R7
+	BLT   moved50
+	ADD   $8, R3, R4
+	VST1  V1.S[2], (R4)
+	CMP   $16, R7
+	BLT   moved50
+	FMOVQ F1, (R3)
 
-moved26:
-skip20:
+moved50:
+skip40:
 done1:
+	CMP R2, R0
+	BGE skip51
+
+loop52:
+	FMOVQ 0(R1), F0
+	FMOVQ F0, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop52
+
+skip51:
 	RET
 
-// func expTailNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte)
-TEXT ·expTailNEONF64(SB), NOSPLIT, $0-64
+// func expTailNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·expTailNEONF64(SB), NOSPLIT, $0-104
 	MOVD $constants<>(SB), R26
-	MOVD axis+0(FP), R0
-	CMP  $0, R0
-	BNE  skip2
-	MOVD src+8(FP), R0
-	MOVD $0, R1
-	MOVD m+24(FP), R2
+	MOVD to+80(FP), R0
+	MOVD from+88(FP), R1
+	MOVD toLen+96(FP), R2
 	LSL  $3, R2, R2
-	CMP  R2, R1
+	ADD  R2, R0, R2
+	MOVD axis+0(FP), R3
+	CMP  $0, R3
+	BNE  skip2
+	MOVD src+8(FP), R3
+	MOVD ahead+64(FP), R4
+	MOVD $0, R5
+	MOVD m+24(FP), R6
+	LSL  $3, R6, R6
+	CMP  R6, R5
 	BGE  skip3
 
 loop4:
-	MOVD  peaks+40(FP), R3
-	ADD   R1, R3, R3
-	VLD1R (R3), [V0.D2]
-	FMOVQ 96(R26), F1
+	MOVD  peaks+40(FP), R7
+	ADD   R5, R7, R7
+	VLD1R (R7), [V0.D2]
+	FMOVQ 128(R26), F1
 	VMOV  V1.B16, V2.B16
 	VMOV  V1.B16, V3.B16
-	FMOVQ 96(R26), F4
+	FMOVQ 128(R26), F4
 	VMOV  V4.B16, V5.B16
 	VMOV  V4.B16, V6.B16
-	MOVD  $0, R3
-	MOVD  n+32(FP), R4
-	LSL   $3, R4, R4
-	SUB   $48, R4, R5
-	CMP   R5, R3
+	MOVD  $0, R7
+	MOVD  n+32(FP), R8
+	LSL   $3, R8, R8
+	SUB   $48, R8, R9
+	CMP   R9, R7
 	BGT   skip5
 
 loop6:
-	ADD   R3, R0, R6
-	FLDPQ 0(R6), (F7, F8)
-	FMOVQ 32(R6), F9
+	ADD   R7, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $48, R0, R10
+	CMP   R2, R10
+	BGT   skip8
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
+	FMOVQ 16(R1), F7
+	FMOVQ F7, 16(R0)
+	FMOVQ 32(R1), F7
+	FMOVQ F7, 32(R0)
+	ADD   $48, R0, R0
+	ADD   $48, R1, R1
+	B     done7
+
+skip8:
+	CMP R2, R0
+	BGE skip9
+
+loop10:
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop10
+
+skip9:
+done7:
+	ADD   R7, R3, R10
+	FLDPQ 0(R10), (F7, F8)
+	FMOVQ 32(R10), F9
 	WORD  $0x4e60e4ea // fcmeq v10.2d, v7.2d, v0.2d
 	WORD  $0x6e20594a // mvn v10.16b, v10.16b
 	WORD  $0x4e60e50b // fcmeq v11.2d, v8.2d, v0.2d
@@ -2358,7 +3177,7 @@ loop6:
 	WORD  $0x4e60e52c // fcmeq v12.2d, v9.2d, v0.2d
 	WORD  $0x6e20598c // mvn v12.16b, v12.16b
 	WORD  $0x6f00e40d // movi v13.2d, #0x0
-	FMOVQ 400(R26), F14
+	FMOVQ 416(R26), F14
 	VMOV  V10.B16, V15.B16
 	WORD  $0x6e6e1daf // bsl v15.16b, v13.16b, v14.16b
 	VMOV  V11.B16, V16.B16
@@ -2371,11 +3190,7 @@ loop6:
 	WORD  $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
 	WORD  $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
 	WORD  $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
-	FMOVQ 144(R26), F13
-	WORD  $0x4ee7f5a7 // fmin v7.2d, v13.2d, v7.2d
-	WORD  $0x4ee8f5a8 // fmin v8.2d, v13.2d, v8.2d
-	WORD  $0x4ee9f5a9 // fmin v9.2d, v13.2d, v9.2d
-	FMOVQ 160(R26), F13
+	FMOVQ 176(R26), F13
 	WORD  $0x6ee7e5ae // fcmgt v14.2d, v13.2d, v7.2d
 	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
 	WORD  $0x6ee8e5af // fcmgt v15.2d, v13.2d, v8.2d
@@ -2388,8 +3203,8 @@ loop6:
 	WORD  $0x4e271d47 // and v7.16b, v10.16b, v7.16b
 	WORD  $0x4e281d68 // and v8.16b, v11.16b, v8.16b
 	WORD  $0x4e291d89 // and v9.16b, v12.16b, v9.16b
-	FMOVQ 176(R26), F13
-	FMOVQ 192(R26), F14
+	FMOVQ 192(R26), F13
+	FMOVQ 208(R26), F14
 	VMOV  V13.B16, V15.B16
 	WORD  $0x4e6eccef // fmla v15.2d, v7.2d, v14.2d
 	VMOV  V13.B16, V16.B16
@@ -2399,8 +3214,8 @@ loop6:
 	WORD  $0x4eedd5ee // fsub v14.2d, v15.2d, v13.2d
 	WORD  $0x4eedd612 // fsub v18.2d, v16.2d, v13.2d
 	WORD  $0x4eedd62d // fsub v13.2d, v17.2d, v13.2d
-	FMOVQ 208(R26), F19
-	FMOVQ 224(R26), F20
+	FMOVQ 224(R26), F19
+	FMOVQ 240(R26), F20
 	WORD  $0x4ef4cdc7 // fmls v7.2d, v14.2d, v20.2d
 	WORD  $0x4ef4ce48 // fmls v8.2d, v18.2d, v20.2d
 	WORD  $0x4ef4cda9 // fmls v9.2d, v13.2d, v20.2d
@@ -2410,62 +3225,62 @@ loop6:
 	WORD  $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
 	WORD  $0x6e68dd0e // fmul v14.2d, v8.2d, v8.2d
 	WORD  $0x6e69dd32 // fmul v18.2d, v9.2d, v9.2d
-	FMOVQ 240(R26), F19
-	FMOVQ 256(R26), F20
-	FMOVQ 272(R26), F21
+	FMOVQ 256(R26), F19
+	FMOVQ 272(R26), F20
+	FMOVQ 288(R26), F21
 	VMOV  V21.B16, V22.B16
 	WORD  $0x4e67ce96 // fmla v22.2d, v20.2d, v7.2d
 	WORD  $0x4e68ce95 // fmla v21.2d, v20.2d, v8.2d
-	FMOVQ 272(R26), F23
+	FMOVQ 288(R26), F23
 	WORD  $0x4e69ce97 // fmla v23.2d, v20.2d, v9.2d
 	WORD  $0x4e6dce76 // fmla v22.2d, v19.2d, v13.2d
 	WORD  $0x4e6ece75 // fmla v21.2d, v19.2d, v14.2d
 	WORD  $0x4e72ce77 // fmla v23.2d, v19.2d, v18.2d
-	FMOVQ 288(R26), F19
-	FMOVQ 304(R26), F20
+	FMOVQ 304(R26), F19
+	FMOVQ 320(R26), F20
 	VMOV  V20.B16, V24.B16
 	WORD  $0x4e67ce78 // fmla v24.2d, v19.2d, v7.2d
 	WORD  $0x4e68ce74 // fmla v20.2d, v19.2d, v8.2d
-	FMOVQ 304(R26), F25
+	FMOVQ 320(R26), F25
 	WORD  $0x4e69ce79 // fmla v25.2d, v19.2d, v9.2d
 	WORD  $0x4e6dced8 // fmla v24.2d, v22.2d, v13.2d
 	WORD  $0x4e6eceb4 // fmla v20.2d, v21.2d, v14.2d
 	WORD  $0x4e72cef9 // fmla v25.2d, v23.2d, v18.2d
-	FMOVQ 320(R26), F19
-	FMOVQ 336(R26), F21
+	FMOVQ 336(R26), F19
+	FMOVQ 352(R26), F21
 	VMOV  V21.B16, V22.B16
 	WORD  $0x4e67ce76 // fmla v22.2d, v19.2d, v7.2d
 	WORD  $0x4e68ce75 // fmla v21.2d, v19.2d, v8.2d
-	FMOVQ 336(R26), F23
+	FMOVQ 352(R26), F23
 	WORD  $0x4e69ce77 // fmla v23.2d, v19.2d, v9.2d
 	WORD  $0x4e6dcf16 // fmla v22.2d, v24.2d, v13.2d
 	WORD  $0x4e6ece95 // fmla v21.2d, v20.2d, v14.2d
 	WORD  $0x4e72cf37 // fmla v23.2d, v25.2d, v18.2d
-	FMOVQ 352(R26), F13
+	FMOVQ 368(R26), F13
 	VMOV  V13.B16, V14.B16
 	WORD  $0x4e67cece // fmla v14.2d, v22.2d, v7.2d
 	WORD  $0x4e68cead // fmla v13.2d, v21.2d, v8.2d
-	FMOVQ 352(R26), F18
+	FMOVQ 368(R26), F18
 	WORD  $0x4e69cef2 // fmla v18.2d, v23.2d, v9.2d
-	FMOVQ 368(R26), F19
+	FMOVQ 384(R26), F19
 	VMOV  V19.B16, V20.B16
 	WORD  $0x4e67cdd4 // fmla v20.2d, v14.2d, v7.2d
 	WORD  $0x4e68cdb3 // fmla v19.2d, v13.2d, v8.2d
-	FMOVQ 368(R26), F13
+	FMOVQ 384(R26), F13
 	WORD  $0x4e69ce4d // fmla v13.2d, v18.2d, v9.2d
-	FMOVQ 384(R26), F14
+	FMOVQ 400(R26), F14
 	VMOV  V14.B16, V18.B16
 	WORD  $0x4e67ce92 // fmla v18.2d, v20.2d, v7.2d
 	WORD  $0x4e68ce6e // fmla v14.2d, v19.2d, v8.2d
-	FMOVQ 384(R26), F19
+	FMOVQ 400(R26), F19
 	WORD  $0x4e69cdb3 // fmla v19.2d, v13.2d, v9.2d
-	FMOVQ 400(R26), F13
+	FMOVQ 416(R26), F13
 	VMOV  V13.B16, V20.B16
 	WORD  $0x4e67ce54 // fmla v20.2d, v18.2d, v7.2d
 	WORD  $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	FMOVQ 400(R26), F14
+	FMOVQ 416(R26), F14
 	WORD  $0x4e69ce6e // fmla v14.2d, v19.2d, v9.2d
-	FMOVQ 400(R26), F18
+	FMOVQ 416(R26), F18
 	VMOV  V18.B16, V19.B16
 	WORD  $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
 	VMOV  V18.B16, V7.B16
@@ -2495,64 +3310,87 @@ loop6:
 	WORD  $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
 	WORD  $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
 	WORD  $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
-	ADD   $48, R3, R3
-	CMP   R5, R3
+	ADD   $48, R7, R7
+	CMP   R9, R7
 	BLE   loop6
 
 skip5:
-	SUB $16, R4, R5
-	CMP R5, R3
-	BGT skip7
+	SUB $16, R8, R9
+	CMP R9, R7
+	BGT skip11
 
-loop8:
-	WORD  $0x3ce36807 // ldr q7, [x0,x3]
+loop12:
+	ADD   R7, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip14
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done13
+
+skip14:
+	CMP R2, R0
+	BGE skip15
+
+loop16:
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop16
+
+skip15:
+done13:
+	WORD  $0x3ce76867 // ldr q7, [x3,x7]
 	WORD  $0x4e60e4e8 // fcmeq v8.2d, v7.2d, v0.2d
 	WORD  $0x6e205908 // mvn v8.16b, v8.16b
 	WORD  $0x6f00e409 // movi v9.2d, #0x0
-	FMOVQ 400(R26), F10
+	FMOVQ 416(R26), F10
 	VMOV  V8.B16, V11.B16
 	WORD  $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD  $0x4e6bd442 // fadd v2.2d, v2.2d, v11.2d
 	WORD  $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
-	FMOVQ 144(R26), F9
-	WORD  $0x4ee7f527 // fmin v7.2d, v9.2d, v7.2d
-	FMOVQ 160(R26), F9
+	FMOVQ 176(R26), F9
 	WORD  $0x6ee7e529 // fcmgt v9.2d, v9.2d, v7.2d
 	WORD  $0x6e205929 // mvn v9.16b, v9.16b
 	WORD  $0x4e291d08 // and v8.16b, v8.16b, v9.16b
 	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVQ 176(R26), F9
-	FMOVQ 192(R26), F10
+	FMOVQ 192(R26), F9
+	FMOVQ 208(R26), F10
 	VMOV  V9.B16, V11.B16
 	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
 	WORD  $0x4ee9d569 // fsub v9.2d, v11.2d, v9.2d
-	FMOVQ 208(R26), F10
-	FMOVQ 224(R26), F12
+	FMOVQ 224(R26), F10
+	FMOVQ 240(R26), F12
 	WORD  $0x4eeccd27 // fmls v7.2d, v9.2d, v12.2d
 	WORD  $0x4eeacd27 // fmls v7.2d, v9.2d, v10.2d
 	WORD  $0x6e67dce9 // fmul v9.2d, v7.2d, v7.2d
-	FMOVQ 240(R26), F10
-	FMOVQ 256(R26), F12
-	FMOVQ 272(R26), F13
+	FMOVQ 256(R26), F10
+	FMOVQ 272(R26), F12
+	FMOVQ 288(R26), F13
 	WORD  $0x4e67cd8d // fmla v13.2d, v12.2d, v7.2d
 	WORD  $0x4e69cd4d // fmla v13.2d, v10.2d, v9.2d
-	FMOVQ 288(R26), F10
-	FMOVQ 304(R26), F12
+	FMOVQ 304(R26), F10
+	FMOVQ 320(R26), F12
 	WORD  $0x4e67cd4c // fmla v12.2d, v10.2d, v7.2d
 	WORD  $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
-	FMOVQ 320(R26), F10
-	FMOVQ 336(R26), F13
+	FMOVQ 336(R26), F10
+	FMOVQ 352(R26), F13
 	WORD  $0x4e67cd4d // fmla v13.2d, v10.2d, v7.2d
 	WORD  $0x4e69cd8d // fmla v13.2d, v12.2d, v9.2d
-	FMOVQ 352(R26), F9
+	FMOVQ 368(R26), F9
 	WORD  $0x4e67cda9 // fmla v9.2d, v13.2d, v7.2d
-	FMOVQ 368(R26), F10
-	WORD  $0x4e67cd2a // fmla v10.2d, v9.2d, v7.2d
-	FMOVQ 384(R26), F9
-	WORD  $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
-	FMOVQ 400(R26), F10
+	FMOVQ 384(R26), F10
 	WORD  $0x4e67cd2a // fmla v10.2d, v9.2d, v7.2d
 	FMOVQ 400(R26), F9
+	WORD  $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
+	FMOVQ 416(R26), F10
+	WORD  $0x4e67cd2a // fmla v10.2d, v9.2d, v7.2d
+	FMOVQ 416(R26), F9
 	WORD  $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
 	WORD  $0x6f7f0567 // ushr v7.2d, v11.2d, #1
 	WORD  $0x6ee7856a // sub v10.2d, v11.2d, v7.2d
@@ -2562,73 +3400,96 @@ loop8:
 	WORD  $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
 	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
 	WORD  $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	ADD   $16, R3, R3
-	CMP   R5, R3
-	BLE   loop8
+	ADD   $16, R7, R7
+	CMP   R9, R7
+	BLE   loop12
 
-skip7:
-	CMP   R4, R3
-	BGE   skip9
-	SUB   R3, R4, R4
-	ADD   R3, R0, R3
-	FMOVD (R3), F7
-	CMP   $16, R4
-	BLT   moved10
-	FMOVQ (R3), F7
+skip11:
+	CMP   R8, R7
+	BGE   skip17
+	SUB   R7, R8, R8
+	ADD   R7, R4, R9
+	PRFM  0(R9), PLDL1KEEP
+	ADD   $16, R0, R9
+	CMP   R2, R9
+	BGT   skip19
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done18
 
-moved10:
+skip19:
+	CMP R2, R0
+	BGE skip20
+
+loop21:
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop21
+
+skip20:
+done18:
+	ADD   R7, R3, R7
+	FMOVD (R7), F7
+	CMP   $16, R8
+	BLT   moved22
+	FMOVQ (R7), F7
+
+moved22:
 	WORD  $0x4e60e4e8 // fcmeq v8.2d, v7.2d, v0.2d
 	WORD  $0x6e205908 // mvn v8.16b, v8.16b
 	WORD  $0x6f00e409 // movi v9.2d, #0x0
-	FMOVQ 400(R26), F10
+	FMOVQ 416(R26), F10
 	VMOV  V8.B16, V11.B16
 	WORD  $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
 	WORD  $0x4e6bd449 // fadd v9.2d, v2.2d, v11.2d
-	VDUP  R4, V10.D2
+	VDUP  R8, V10.D2
 	FMOVQ 32(R26), F11
 	WORD  $0x6eeb3d4a // cmhs v10.2d, v10.2d, v11.2d
 	WORD  $0x6e621d2a // bsl v10.16b, v9.16b, v2.16b
 	VMOV  V10.B16, V2.B16
 	WORD  $0x4ee0d4e0 // fsub v0.2d, v7.2d, v0.2d
-	FMOVQ 144(R26), F7
-	WORD  $0x4ee0f4e0 // fmin v0.2d, v7.2d, v0.2d
-	FMOVQ 160(R26), F7
+	FMOVQ 176(R26), F7
 	WORD  $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
 	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
 	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
 	WORD  $0x4e201ce0 // and v0.16b, v7.16b, v0.16b
-	FMOVQ 176(R26), F8
-	FMOVQ 192(R26), F9
+	FMOVQ 192(R26), F8
+	FMOVQ 208(R26), F9
 	VMOV  V8.B16, V10.B16
 	WORD  $0x4e69cc0a // fmla v10.2d, v0.2d, v9.2d
 	WORD  $0x4ee8d548 // fsub v8.2d, v10.2d, v8.2d
-	FMOVQ 208(R26), F9
-	FMOVQ 224(R26), F11
+	FMOVQ 224(R26), F9
+	FMOVQ 240(R26), F11
 	WORD  $0x4eebcd00 // fmls v0.2d, v8.2d, v11.2d
 	WORD  $0x4ee9cd00 // fmls v0.2d, v8.2d, v9.2d
 	WORD  $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
-	FMOVQ 240(R26), F9
-	FMOVQ 256(R26), F11
-	FMOVQ 272(R26), F12
+	FMOVQ 256(R26), F9
+	FMOVQ 272(R26), F11
+	FMOVQ 288(R26), F12
 	WORD  $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
 	WORD  $0x4e68cd2c // fmla v12.2d, v9.2d, v8.2d
-	FMOVQ 288(R26), F9
-	FMOVQ 304(R26), F11
+	FMOVQ 304(R26), F9
+	FMOVQ 320(R26), F11
 	WORD  $0x4e60cd2b // fmla v11.2d, v9.2d, v0.2d
 	WORD  $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
-	FMOVQ 320(R26), F9
-	FMOVQ 336(R26), F12
+	FMOVQ 336(R26), F9
+	FMOVQ 352(R26), F12
 	WORD  $0x4e60cd2c // fmla v12.2d, v9.2d, v0.2d
 	WORD  $0x4e68cd6c // fmla v12.2d, v11.2d, v8.2d
-	FMOVQ 352(R26), F8
+	FMOVQ 368(R26), F8
 	WORD  $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
-	FMOVQ 368(R26), F9
-	WORD  $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
-	FMOVQ 384(R26), F8
-	WORD  $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	FMOVQ 400(R26), F9
+	FMOVQ 384(R26), F9
 	WORD  $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
 	FMOVQ 400(R26), F8
+	WORD  $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
+	FMOVQ 416(R26), F9
+	WORD  $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
+	FMOVQ 416(R26), F8
 	WORD  $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
 	WORD  $0x6f7f0540 // ushr v0.2d, v10.2d, #1
 	WORD  $0x6ee08549 // sub v9.2d, v10.2d, v0.2d
@@ -2638,67 +3499,100 @@ moved10:
 	WORD  $0x6e60dd00 // fmul v0.2d, v8.2d, v0.2d
 	WORD  $0x4e201ce0 // and v0.16b, v7.16b, v0.16b
 	WORD  $0x4e60d4a0 // fadd v0.2d, v5.2d, v0.2d
-	VDUP  R4, V7.D2
+	VDUP  R8, V7.D2
 	FMOVQ 32(R26), F8
 	WORD  $0x6ee83ce7 // cmhs v7.2d, v7.2d, v8.2d
 	WORD  $0x6e651c07 // bsl v7.16b, v0.16b, v5.16b
 	VMOV  V7.B16, V5.B16
 
-skip9:
+skip17:
 	WORD  $0x4e61d440 // fadd v0.2d, v2.2d, v1.2d
 	WORD  $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	MOVD  ties+48(FP), R3
-	FMOVD F0, (R3)(R1)
+	MOVD  ties+48(FP), R7
+	FMOVD F0, (R7)(R5)
 	WORD  $0x4e64d4a0 // fadd v0.2d, v5.2d, v4.2d
 	WORD  $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	MOVD  tails+56(FP), R3
-	FMOVD F0, (R3)(R1)
-	MOVD  srcStride+16(FP), R3
-	LSL   $3, R3, R3
-	ADD   R3, R0, R0
-	ADD   $8, R1, R1
-	CMP   R2, R1
+	MOVD  tails+56(FP), R7
+	FMOVD F0, (R7)(R5)
+	MOVD  srcStride+16(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R3, R3
+	MOVD  aheadStride+72(FP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R4, R4
+	ADD   $8, R5, R5
+	CMP   R6, R5
 	BLT   loop4
 
 skip3:
 	B done1
 
 skip2:
-	MOVD $0, R1
-	MOVD n+32(FP), R0
-	LSL  $3, R0, R2
-	SUB  $48, R2, R3
-	CMP  R3, R1
-	BGT  skip11
+	MOVD $0, R5
+	MOVD n+32(FP), R3
+	LSL  $3, R3, R6
+	SUB  $48, R6, R7
+	CMP  R7, R5
+	BGT  skip23
 
-loop12:
-	MOVD  peaks+40(FP), R0
-	ADD   R1, R0, R0
-	FLDPQ 0(R0), (F0, F1)
-	FMOVQ 32(R0), F2
-	FMOVQ 96(R26), F3
+loop24:
+	MOVD  peaks+40(FP), R3
+	ADD   R5, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	FMOVQ 32(R3), F2
+	FMOVQ 128(R26), F3
 	VMOV  V3.B16, V4.B16
 	VMOV  V3.B16, V5.B16
-	FMOVQ 96(R26), F6
+	FMOVQ 128(R26), F6
 	VMOV  V6.B16, V7.B16
 	VMOV  V6.B16, V8.B16
-	MOVD  src+8(FP), R0
-	MOVD  $0, R4
-	MOVD  m+24(FP), R5
-	LSL   $3, R5, R5
-	CMP   R5, R4
-	BGE   skip13
+	MOVD  src+8(FP), R3
+	MOVD  ahead+64(FP), R4
+	MOVD  $0, R8
+	MOVD  m+24(FP), R9
+	LSL   $3, R9, R9
+	CMP   R9, R8
+	BGE   skip25
 
-loop14:
-	ADD   R1, R0, R6
-	FLDPQ 0(R6), (F9, F10)
-	FMOVQ 32(R6), F11
+loop26:
+	ADD   R5, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $48, R0, R10
+	CMP   R2, R10
+	BGT   skip28
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	FMOVQ 16(R1), F9
+	FMOVQ F9, 16(R0)
+	FMOVQ 32(R1), F9
+	FMOVQ F9, 32(R0)
+	ADD   $48, R0, R0
+	ADD   $48, R1, R1
+	B     done27
+
+skip28:
+	CMP R2, R0
+	BGE skip29
+
+loop30:
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop30
+
+skip29:
+done27:
+	ADD   R5, R3, R10
+	FLDPQ 0(R10), (F9, F10)
+	FMOVQ 32(R10), F11
 	WORD  $0x4e60e52c // fcmeq v12.2d, v9.2d, v0.2d
 	WORD  $0x6e20598c // mvn v12.16b, v12.16b
 	WORD  $0x4e61e54d // fcmeq v13.2d, v10.2d, v1.2d
@@ -2706,7 +3600,7 @@ loop14:
 	WORD  $0x4e62e56e // fcmeq v14.2d, v11.2d, v2.2d
 	WORD  $0x6e2059ce // mvn v14.16b, v14.16b
 	WORD  $0x6f00e40f // movi v15.2d, #0x0
-	FMOVQ 400(R26), F16
+	FMOVQ 416(R26), F16
 	VMOV  V12.B16, V17.B16
 	WORD  $0x6e701df1 // bsl v17.16b, v15.16b, v16.16b
 	VMOV  V13.B16, V18.B16
@@ -2719,11 +3613,7 @@ loop14:
 	WORD  $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
 	WORD  $0x4ee1d54a // fsub v10.2d, v10.2d, v1.2d
 	WORD  $0x4ee2d56b // fsub v11.2d, v11.2d, v2.2d
-	FMOVQ 144(R26), F15
-	WORD  $0x4ee9f5e9 // fmin v9.2d, v15.2d, v9.2d
-	WORD  $0x4eeaf5ea // fmin v10.2d, v15.2d, v10.2d
-	WORD  $0x4eebf5eb // fmin v11.2d, v15.2d, v11.2d
-	FMOVQ 160(R26), F15
+	FMOVQ 176(R26), F15
 	WORD  $0x6ee9e5f0 // fcmgt v16.2d, v15.2d, v9.2d
 	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
 	WORD  $0x6eeae5f1 // fcmgt v17.2d, v15.2d, v10.2d
@@ -2736,8 +3626,8 @@ loop14:
 	WORD  $0x4e291d89 // and v9.16b, v12.16b, v9.16b
 	WORD  $0x4e2a1daa // and v10.16b, v13.16b, v10.16b
 	WORD  $0x4e2b1dcb // and v11.16b, v14.16b, v11.16b
-	FMOVQ 176(R26), F15
-	FMOVQ 192(R26), F16
+	FMOVQ 192(R26), F15
+	FMOVQ 208(R26), F16
 	VMOV  V15.B16, V17.B16
 	WORD  $0x4e70cd31 // fmla v17.2d, v9.2d, v16.2d
 	VMOV  V15.B16, V18.B16
@@ -2747,8 +3637,8 @@ loop14:
 	WORD  $0x4eefd630 // fsub v16.2d, v17.2d, v15.2d
 	WORD  $0x4eefd654 // fsub v20.2d, v18.2d, v15.2d
 	WORD  $0x4eefd66f // fsub v15.2d, v19.2d, v15.2d
-	FMOVQ 208(R26), F21
-	FMOVQ 224(R26), F22
+	FMOVQ 224(R26), F21
+	FMOVQ 240(R26), F22
 	WORD  $0x4ef6ce09 // fmls v9.2d, v16.2d, v22.2d
 	WORD  $0x4ef6ce8a // fmls v10.2d, v20.2d, v22.2d
 	WORD  $0x4ef6cdeb // fmls v11.2d, v15.2d, v22.2d
@@ -2758,62 +3648,62 @@ loop14:
 	WORD  $0x6e69dd2f // fmul v15.2d, v9.2d, v9.2d
 	WORD  $0x6e6add50 // fmul v16.2d, v10.2d, v10.2d
 	WORD  $0x6e6bdd74 // fmul v20.2d, v11.2d, v11.2d
-	FMOVQ 240(R26), F21
-	FMOVQ 256(R26), F22
-	FMOVQ 272(R26), F23
+	FMOVQ 256(R26), F21
+	FMOVQ 272(R26), F22
+	FMOVQ 288(R26), F23
 	VMOV  V23.B16, V24.B16
 	WORD  $0x4e69ced8 // fmla v24.2d, v22.2d, v9.2d
 	WORD  $0x4e6aced7 // fmla v23.2d, v22.2d, v10.2d
-	FMOVQ 272(R26), F25
+	FMOVQ 288(R26), F25
 	WORD  $0x4e6bced9 // fmla v25.2d, v22.2d, v11.2d
 	WORD  $0x4e6fceb8 // fmla v24.2d, v21.2d, v15.2d
 	WORD  $0x4e70ceb7 // fmla v23.2d, v21.2d, v16.2d
 	WORD  $0x4e74ceb9 // fmla v25.2d, v21.2d, v20.2d
-	FMOVQ 288(R26), F21
-	FMOVQ 304(R26), F22
+	FMOVQ 304(R26), F21
+	FMOVQ 320(R26), F22
 	VMOV  V22.B16, V26.B16
 	WORD  $0x4e69ceba // fmla v26.2d, v21.2d, v9.2d
 	WORD  $0x4e6aceb6 // fmla v22.2d, v21.2d, v10.2d
-	FMOVQ 304(R26), F27
+	FMOVQ 320(R26), F27
 	WORD  $0x4e6bcebb // fmla v27.2d, v21.2d, v11.2d
 	WORD  $0x4e6fcf1a // fmla v26.2d, v24.2d, v15.2d
 	WORD  $0x4e70cef6 // fmla v22.2d, v23.2d, v16.2d
 	WORD  $0x4e74cf3b // fmla v27.2d, v25.2d, v20.2d
-	FMOVQ 320(R26), F21
-	FMOVQ 336(R26), F23
+	FMOVQ 336(R26), F21
+	FMOVQ 352(R26), F23
 	VMOV  V23.B16, V24.B16
 	WORD  $0x4e69ceb8 // fmla v24.2d, v21.2d, v9.2d
 	WORD  $0x4e6aceb7 // fmla v23.2d, v21.2d, v10.2d
-	FMOVQ 336(R26), F25
+	FMOVQ 352(R26), F25
 	WORD  $0x4e6bceb9 // fmla v25.2d, v21.2d, v11.2d
 	WORD  $0x4e6fcf58 // fmla v24.2d, v26.2d, v15.2d
 	WORD  $0x4e70ced7 // fmla v23.2d, v22.2d, v16.2d
 	WORD  $0x4e74cf79 // fmla v25.2d, v27.2d, v20.2d
-	FMOVQ 352(R26), F15
+	FMOVQ 368(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e69cf10 // fmla v16.2d, v24.2d, v9.2d
 	WORD  $0x4e6aceef // fmla v15.2d, v23.2d, v10.2d
-	FMOVQ 352(R26), F20
+	FMOVQ 368(R26), F20
 	WORD  $0x4e6bcf34 // fmla v20.2d, v25.2d, v11.2d
-	FMOVQ 368(R26), F21
+	FMOVQ 384(R26), F21
 	VMOV  V21.B16, V22.B16
 	WORD  $0x4e69ce16 // fmla v22.2d, v16.2d, v9.2d
 	WORD  $0x4e6acdf5 // fmla v21.2d, v15.2d, v10.2d
-	FMOVQ 368(R26), F15
+	FMOVQ 384(R26), F15
 	WORD  $0x4e6bce8f // fmla v15.2d, v20.2d, v11.2d
-	FMOVQ 384(R26), F16
+	FMOVQ 400(R26), F16
 	VMOV  V16.B16, V20.B16
 	WORD  $0x4e69ced4 // fmla v20.2d, v22.2d, v9.2d
 	WORD  $0x4e6aceb0 // fmla v16.2d, v21.2d, v10.2d
-	FMOVQ 384(R26), F21
+	FMOVQ 400(R26), F21
 	WORD  $0x4e6bcdf5 // fmla v21.2d, v15.2d, v11.2d
-	FMOVQ 400(R26), F15
+	FMOVQ 416(R26), F15
 	VMOV  V15.B16, V22.B16
 	WORD  $0x4e69ce96 // fmla v22.2d, v20.2d, v9.2d
 	WORD  $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
-	FMOVQ 400(R26), F16
+	FMOVQ 416(R26), F16
 	WORD  $0x4e6bceb0 // fmla v16.2d, v21.2d, v11.2d
-	FMOVQ 400(R26), F20
+	FMOVQ 416(R26), F20
 	VMOV  V20.B16, V21.B16
 	WORD  $0x4e69ced5 // fmla v21.2d, v22.2d, v9.2d
 	VMOV  V20.B16, V9.B16
@@ -2843,196 +3733,119 @@ loop14:
 	WORD  $0x4e6ad4e7 // fadd v7.2d, v7.2d, v10.2d
 	WORD  $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
 	WORD  $0x4e6bd4c6 // fadd v6.2d, v6.2d, v11.2d
-	MOVD  srcStride+16(FP), R6
-	LSL   $3, R6, R6
-	ADD   R6, R0, R0
-	ADD   $8, R4, R4
-	CMP   R5, R4
-	BLT   loop14
+	MOVD  srcStride+16(FP), R10
+	LSL   $3, R10, R10
+	ADD   R10, R3, R3
+	MOVD  aheadStride+72(FP), R10
+	LSL   $3, R10, R10
+	ADD   R10, R4, R4
+	ADD   $8, R8, R8
+	CMP   R9, R8
+	BLT   loop26
 
-skip13:
-	MOVD  ties+48(FP), R0
-	ADD   R1, R0, R0
-	FSTPQ (F4, F5), 0(R0)
-	FMOVQ F3, 32(R0)
-	MOVD  tails+56(FP), R0
-	ADD   R1, R0, R0
-	FSTPQ (F7, F8), 0(R0)
-	FMOVQ F6, 32(R0)
-	ADD   $48, R1, R1
-	CMP   R3, R1
-	BLE   loop12
+skip25:
+	MOVD  ties+48(FP), R3
+	ADD   R5, R3, R3
+	FSTPQ (F4, F5), 0(R3)
+	FMOVQ F3, 32(R3)
+	MOVD  tails+56(FP), R3
+	ADD   R5, R3, R3
+	FSTPQ (F7, F8), 0(R3)
+	FMOVQ F6, 32(R3)
+	ADD   $48, R5, R5
+	CMP   R7, R5
+	BLE   loop24
 
-skip11:
-	SUB $16, R2, R3
-	CMP R3, R1
-	BGT skip15
+skip23:
+	SUB $16, R6, R7
+	CMP R7, R5
+	BGT skip31
 
-loop16:
-	MOVD  peaks+40(FP), R0
-	WORD  $0x3ce16800 // ldr q0, [x0,x1]
-	FMOVQ 96(R26), F1
-	FMOVQ 96(R26), F2
-	MOVD  src+8(FP), R0
-	MOVD  $0, R4
-	MOVD  m+24(FP), R5
-	LSL   $3, R5, R5
-	CMP   R5, R4
-	BGE   skip17
+loop32:
+	MOVD  peaks+40(FP), R3
+	WORD  $0x3ce56860 // ldr q0, [x3,x5]
+	FMOVQ 128(R26), F1
+	FMOVQ 128(R26), F2
+	MOVD  src+8(FP), R3
+	MOVD  ahead+64(FP), R4
+	MOVD  $0, R8
+	MOVD  m+24(FP), R9
+	LSL   $3, R9, R9
+	CMP   R9, R8
+	BGE   skip33
 
-loop18:
-	WORD  $0x3ce16803 // ldr q3, [x0,x1]
-	WORD  $0x4e60e464 // fcmeq v4.2d, v3.2d, v0.2d
-	WORD  $0x6e205884 // mvn v4.16b, v4.16b
-	WORD  $0x6f00e405 // movi v5.2d, #0x0
-	FMOVQ 400(R26), F6
-	VMOV  V4.B16, V7.B16
-	WORD  $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
-	WORD  $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
-	WORD  $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	FMOVQ 144(R26), F5
-	WORD  $0x4ee3f4a3 // fmin v3.2d, v5.2d, v3.2d
-	FMOVQ 160(R26), F5
-	WORD  $0x6ee3e4a5 // fcmgt v5.2d, v5.2d, v3.2d
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	FMOVQ 176(R26), F5
-	FMOVQ 192(R26), F6
-	VMOV  V5.B16, V7.B16
-	WORD  $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
-	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
-	FMOVQ 208(R26), F6
-	FMOVQ 224(R26), F8
-	WORD  $0x4ee8cca3 // fmls v3.2d, v5.2d, v8.2d
-	WORD  $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
-	WORD  $0x6e63dc65 // fmul v5.2d, v3.2d, v3.2d
-	FMOVQ 240(R26), F6
-	FMOVQ 256(R26), F8
-	FMOVQ 272(R26), F9
-	WORD  $0x4e63cd09 // fmla v9.2d, v8.2d, v3.2d
-	WORD  $0x4e65ccc9 // fmla v9.2d, v6.2d, v5.2d
-	FMOVQ 288(R26), F6
-	FMOVQ 304(R26), F8
-	WORD  $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
-	WORD  $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	FMOVQ 320(R26), F6
-	FMOVQ 336(R26), F9
-	WORD  $0x4e63ccc9 // fmla v9.2d, v6.2d, v3.2d
-	WORD  $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	FMOVQ 352(R26), F5
-	WORD  $0x4e63cd25 // fmla v5.2d, v9.2d, v3.2d
-	FMOVQ 368(R26), F6
-	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 384(R26), F5
-	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	FMOVQ 400(R26), F6
-	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 400(R26), F5
-	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	WORD  $0x6f7f04e3 // ushr v3.2d, v7.2d, #1
-	WORD  $0x6ee384e6 // sub v6.2d, v7.2d, v3.2d
-	WORD  $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD  $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
-	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
-	MOVD  srcStride+16(FP), R6
-	LSL   $3, R6, R6
-	ADD   R6, R0, R0
-	ADD   $8, R4, R4
-	CMP   R5, R4
-	BLT   loop18
-
-skip17:
-	MOVD  ties+48(FP), R0
-	ADD   R1, R0, R0
-	FMOVQ F1, 0(R0)
-	MOVD  tails+56(FP), R0
-	ADD   R1, R0, R0
-	FMOVQ F2, 0(R0)
+loop34:
+	ADD   R5, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip36
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	CMP   R3, R1
-	BLE   loop16
+	B     done35
 
-skip15:
-	CMP   R2, R1
-	BGE   skip19
-	SUB   R1, R2, R0
-	MOVD  R0, R2
-	MOVD  peaks+40(FP), R0
-	ADD   R1, R0, R0
-	FMOVD (R0), F0
-	CMP   $16, R2
-	BLT   moved20
-	FMOVQ (R0), F0
+skip36:
+	CMP R2, R0
+	BGE skip37
 
-moved20:
-	FMOVQ 96(R26), F1
-	FMOVQ 96(R26), F2
-	MOVD  src+8(FP), R0
-	MOVD  $0, R3
-	MOVD  m+24(FP), R4
-	LSL   $3, R4, R4
-	CMP   R4, R3
-	BGE   skip21
+loop38:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop38
 
-loop22:
-	ADD   R1, R0, R5
-	FMOVD (R5), F3
-	CMP   $16, R2
-	BLT   moved23
-	FMOVQ (R5), F3
-
-moved23:
+skip37:
+done35:
+	WORD  $0x3ce56863 // ldr q3, [x3,x5]
 	WORD  $0x4e60e464 // fcmeq v4.2d, v3.2d, v0.2d
 	WORD  $0x6e205884 // mvn v4.16b, v4.16b
 	WORD  $0x6f00e405 // movi v5.2d, #0x0
-	FMOVQ 400(R26), F6
+	FMOVQ 416(R26), F6
 	VMOV  V4.B16, V7.B16
 	WORD  $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
 	WORD  $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD  $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	FMOVQ 144(R26), F5
-	WORD  $0x4ee3f4a3 // fmin v3.2d, v5.2d, v3.2d
-	FMOVQ 160(R26), F5
+	FMOVQ 176(R26), F5
 	WORD  $0x6ee3e4a5 // fcmgt v5.2d, v5.2d, v3.2d
 	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	FMOVQ 176(R26), F5
-	FMOVQ 192(R26), F6
+	FMOVQ 192(R26), F5
+	FMOVQ 208(R26), F6
 	VMOV  V5.B16, V7.B16
 	WORD  $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
 	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
-	FMOVQ 208(R26), F6
-	FMOVQ 224(R26), F8
+	FMOVQ 224(R26), F6
+	FMOVQ 240(R26), F8
 	WORD  $0x4ee8cca3 // fmls v3.2d, v5.2d, v8.2d
 	WORD  $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
 	WORD  $0x6e63dc65 // fmul v5.2d, v3.2d, v3.2d
-	FMOVQ 240(R26), F6
-	FMOVQ 256(R26), F8
-	FMOVQ 272(R26), F9
+	FMOVQ 256(R26), F6
+	FMOVQ 272(R26), F8
+	FMOVQ 288(R26), F9
 	WORD  $0x4e63cd09 // fmla v9.2d, v8.2d, v3.2d
 	WORD  $0x4e65ccc9 // fmla v9.2d, v6.2d, v5.2d
-	FMOVQ 288(R26), F6
-	FMOVQ 304(R26), F8
+	FMOVQ 304(R26), F6
+	FMOVQ 320(R26), F8
 	WORD  $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
 	WORD  $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	FMOVQ 320(R26), F6
-	FMOVQ 336(R26), F9
+	FMOVQ 336(R26), F6
+	FMOVQ 352(R26), F9
 	WORD  $0x4e63ccc9 // fmla v9.2d, v6.2d, v3.2d
 	WORD  $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
-	FMOVQ 352(R26), F5
+	FMOVQ 368(R26), F5
 	WORD  $0x4e63cd25 // fmla v5.2d, v9.2d, v3.2d
-	FMOVQ 368(R26), F6
-	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	FMOVQ 384(R26), F5
-	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	FMOVQ 400(R26), F6
+	FMOVQ 384(R26), F6
 	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
 	FMOVQ 400(R26), F5
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	FMOVQ 416(R26), F6
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	FMOVQ 416(R26), F5
 	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
 	WORD  $0x6f7f04e3 // ushr v3.2d, v7.2d, #1
 	WORD  $0x6ee384e6 // sub v6.2d, v7.2d, v3.2d
@@ -3042,70 +3855,253 @@ moved23:
 	WORD  $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
 	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
-	MOVD  srcStride+16(FP), R5
-	LSL   $3, R5, R5
-	ADD   R5, R0, R0
-	ADD   $8, R3, R3
-	CMP   R4, R3
-	BLT   loop22
+	MOVD  srcStride+16(FP), R10
+	LSL   $3, R10, R10
+	ADD   R10, R3, R3
+	MOVD  aheadStride+72(FP), R10
+	LSL   $3, R10, R10
+	ADD   R10, R4, R4
+	ADD   $8, R8, R8
+	CMP   R9, R8
+	BLT   loop34
 
-skip21:
-	MOVD  ties+48(FP), R0
-	ADD   R1, R0, R0
-	FMOVD F1, (R0)
-	CMP   $16, R2
-	BLT   moved24
-	FMOVQ F1, (R0)
+skip33:
+	MOVD  ties+48(FP), R3
+	ADD   R5, R3, R3
+	FMOVQ F1, 0(R3)
+	MOVD  tails+56(FP), R3
+	ADD   R5, R3, R3
+	FMOVQ F2, 0(R3)
+	ADD   $16, R5, R5
+	CMP   R7, R5
+	BLE   loop32
 
-moved24:
-	MOVD  tails+56(FP), R0
-	ADD   R1, R0, R0
-	FMOVD F2, (R0)
-	CMP   $16, R2
-	BLT   moved25
-	FMOVQ F2, (R0)
+skip31:
+	CMP   R6, R5
+	BGE   skip39
+	SUB   R5, R6, R3
+	MOVD  R3, R6
+	MOVD  peaks+40(FP), R3
+	ADD   R5, R3, R3
+	FMOVD (R3), F0
+	CMP   $16, R6
+	BLT   moved40
+	FMOVQ (R3), F0
 
-moved25:
-skip19:
+moved40:
+	FMOVQ 128(R26), F1
+	FMOVQ 128(R26), F2
+	MOVD  src+8(FP), R3
+	MOVD  ahead+64(FP), R4
+	MOVD  $0, R7
+	MOVD  m+24(FP), R8
+	LSL   $3, R8, R8
+	CMP   R8, R7
+	BGE   skip41
+
+loop42:
+	ADD   R5, R4, R9
+	PRFM  0(R9), PLDL1KEEP
+	ADD   $16, R0, R9
+	CMP   R2, R9
+	BGT   skip44
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done43
+
+skip44:
+	CMP R2, R0
+	BGE skip45
+
+loop46:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop46
+
+skip45:
+done43:
+	ADD   R5, R3, R9
+	FMOVD (R9), F3
+	CMP   $16, R6
+	BLT   moved47
+	FMOVQ (R9), F3
+
+moved47:
+	WORD  $0x4e60e464 // fcmeq v4.2d, v3.2d, v0.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	FMOVQ 416(R26), F6
+	VMOV  V4.B16, V7.B16
+	WORD  $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
+	WORD  $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
+	WORD  $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	FMOVQ 176(R26), F5
+	WORD  $0x6ee3e4a5 // fcmgt v5.2d, v5.2d, v3.2d
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	FMOVQ 192(R26), F5
+	FMOVQ 208(R26), F6
+	VMOV  V5.B16, V7.B16
+	WORD  $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
+	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
+	FMOVQ 224(R26), F6
+	FMOVQ 240(R26), F8
+	WORD  $0x4ee8cca3 // fmls v3.2d, v5.2d, v8.2d
+	WORD  $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
+	WORD  $0x6e63dc65 // fmul v5.2d, v3.2d, v3.2d
+	FMOVQ 256(R26), F6
+	FMOVQ 272(R26), F8
+	FMOVQ 288(R26), F9
+	WORD  $0x4e63cd09 // fmla v9.2d, v8.2d, v3.2d
+	WORD  $0x4e65ccc9 // fmla v9.2d, v6.2d, v5.2d
+	FMOVQ 304(R26), F6
+	FMOVQ 320(R26), F8
+	WORD  $0x4e63ccc8 // fmla v8.2d, v6.2d, v3.2d
+	WORD  $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
+	FMOVQ 336(R26), F6
+	FMOVQ 352(R26), F9
+	WORD  $0x4e63ccc9 // fmla v9.2d, v6.2d, v3.2d
+	WORD  $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
+	FMOVQ 368(R26), F5
+	WORD  $0x4e63cd25 // fmla v5.2d, v9.2d, v3.2d
+	FMOVQ 384(R26), F6
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	FMOVQ 400(R26), F5
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	FMOVQ 416(R26), F6
+	WORD  $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	FMOVQ 416(R26), F5
+	WORD  $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	WORD  $0x6f7f04e3 // ushr v3.2d, v7.2d, #1
+	WORD  $0x6ee384e6 // sub v6.2d, v7.2d, v3.2d
+	WORD  $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	WORD  $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD  $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	MOVD  srcStride+16(FP), R9
+	LSL   $3, R9, R9
+	ADD   R9, R3, R3
+	MOVD  aheadStride+72(FP), R9
+	LSL   $3, R9, R9
+	ADD   R9, R4, R4
+	ADD   $8, R7, R7
+	CMP   R8, R7
+	BLT   loop42
+
+skip41:
+	MOVD  ties+48(FP), R3
+	ADD   R5, R3, R3
+	FMOVD F1, (R3)
+	CMP   $16, R6
+	BLT   moved48
+	FMOVQ F1, (R3)
+
+moved48:
+	MOVD  tails+56(FP), R3
+	ADD   R5, R3, R3
+	FMOVD F2, (R3)
+	CMP   $16, R6
+	BLT   moved49
+	FMOVQ F2, (R3)
+
+moved49:
+skip39:
 done1:
+	CMP R2, R0
+	BGE skip50
+
+loop51:
+	FMOVQ 0(R1), F0
+	FMOVQ F0, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop51
+
+skip50:
 	RET
 
-// func expTailNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte)
-TEXT ·expTailNEONF32(SB), NOSPLIT, $0-64
+// func expTailNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
+TEXT ·expTailNEONF32(SB), NOSPLIT, $0-104
 	MOVD $constants<>(SB), R26
-	MOVD axis+0(FP), R0
-	CMP  $0, R0
-	BNE  skip2
-	MOVD src+8(FP), R0
-	MOVD $0, R1
-	MOVD m+24(FP), R2
+	MOVD to+80(FP), R0
+	MOVD from+88(FP), R1
+	MOVD toLen+96(FP), R2
 	LSL  $2, R2, R2
-	CMP  R2, R1
+	ADD  R2, R0, R2
+	MOVD axis+0(FP), R3
+	CMP  $0, R3
+	BNE  skip2
+	MOVD src+8(FP), R3
+	MOVD ahead+64(FP), R4
+	MOVD $0, R5
+	MOVD m+24(FP), R6
+	LSL  $2, R6, R6
+	CMP  R6, R5
 	BGE  skip3
 
 loop4:
-	MOVD  peaks+40(FP), R3
-	ADD   R1, R3, R3
-	VLD1R (R3), [V0.S4]
-	FMOVQ 112(R26), F1
+	MOVD  peaks+40(FP), R7
+	ADD   R5, R7, R7
+	VLD1R (R7), [V0.S4]
+	FMOVQ 144(R26), F1
 	VMOV  V1.B16, V2.B16
 	VMOV  V1.B16, V3.B16
 	VMOV  V1.B16, V4.B16
-	FMOVQ 112(R26), F5
+	FMOVQ 144(R26), F5
 	VMOV  V5.B16, V6.B16
 	VMOV  V5.B16, V7.B16
 	VMOV  V5.B16, V8.B16
-	MOVD  $0, R3
-	MOVD  n+32(FP), R4
-	LSL   $2, R4, R4
-	SUB   $64, R4, R5
-	CMP   R5, R3
+	MOVD  $0, R7
+	MOVD  n+32(FP), R8
+	LSL   $2, R8, R8
+	SUB   $64, R8, R9
+	CMP   R9, R7
 	BGT   skip5
 
 loop6:
-	ADD   R3, R0, R6
-	FLDPQ 0(R6), (F9, F10)
-	FLDPQ 32(R6), (F11, F12)
+	ADD   R7, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $64, R0, R10
+	CMP   R2, R10
+	BGT   skip8
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	FMOVQ 16(R1), F9
+	FMOVQ F9, 16(R0)
+	FMOVQ 32(R1), F9
+	FMOVQ F9, 32(R0)
+	FMOVQ 48(R1), F9
+	FMOVQ F9, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done7
+
+skip8:
+	CMP R2, R0
+	BGE skip9
+
+loop10:
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop10
+
+skip9:
+done7:
+	ADD   R7, R3, R10
+	FLDPQ 0(R10), (F9, F10)
+	FLDPQ 32(R10), (F11, F12)
 	WORD  $0x4e20e52d // fcmeq v13.4s, v9.4s, v0.4s
 	WORD  $0x6e2059ad // mvn v13.16b, v13.16b
 	WORD  $0x4e20e54e // fcmeq v14.4s, v10.4s, v0.4s
@@ -3132,11 +4128,6 @@ loop6:
 	WORD  $0x4ea0d54a // fsub v10.4s, v10.4s, v0.4s
 	WORD  $0x4ea0d56b // fsub v11.4s, v11.4s, v0.4s
 	WORD  $0x4ea0d58c // fsub v12.4s, v12.4s, v0.4s
-	FMOVQ 432(R26), F17
-	WORD  $0x4ea9f629 // fmin v9.4s, v17.4s, v9.4s
-	WORD  $0x4eaaf62a // fmin v10.4s, v17.4s, v10.4s
-	WORD  $0x4eabf62b // fmin v11.4s, v17.4s, v11.4s
-	WORD  $0x4eacf62c // fmin v12.4s, v17.4s, v12.4s
 	FMOVQ 448(R26), F17
 	WORD  $0x6ea9e632 // fcmgt v18.4s, v17.4s, v9.4s
 	WORD  $0x6e205a52 // mvn v18.16b, v18.16b
@@ -3259,17 +4250,42 @@ loop6:
 	WORD  $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	WORD  $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
 	WORD  $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
-	ADD   $64, R3, R3
-	CMP   R5, R3
+	ADD   $64, R7, R7
+	CMP   R9, R7
 	BLE   loop6
 
 skip5:
-	SUB $16, R4, R5
-	CMP R5, R3
-	BGT skip7
+	SUB $16, R8, R9
+	CMP R9, R7
+	BGT skip11
 
-loop8:
-	WORD  $0x3ce36809 // ldr q9, [x0,x3]
+loop12:
+	ADD   R7, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip14
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done13
+
+skip14:
+	CMP R2, R0
+	BGE skip15
+
+loop16:
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop16
+
+skip15:
+done13:
+	WORD  $0x3ce76869 // ldr q9, [x3,x7]
 	WORD  $0x4e20e52a // fcmeq v10.4s, v9.4s, v0.4s
 	WORD  $0x6e20594a // mvn v10.16b, v10.16b
 	WORD  $0x6f00e40b // movi v11.2d, #0x0
@@ -3278,8 +4294,6 @@ loop8:
 	WORD  $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD  $0x4e2dd442 // fadd v2.4s, v2.4s, v13.4s
 	WORD  $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
-	FMOVQ 432(R26), F11
-	WORD  $0x4ea9f569 // fmin v9.4s, v11.4s, v9.4s
 	FMOVQ 448(R26), F11
 	WORD  $0x6ea9e56b // fcmgt v11.4s, v11.4s, v9.4s
 	WORD  $0x6e20596b // mvn v11.16b, v11.16b
@@ -3315,28 +4329,53 @@ loop8:
 	WORD  $0x6e29dd69 // fmul v9.4s, v11.4s, v9.4s
 	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
 	WORD  $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
-	ADD   $16, R3, R3
-	CMP   R5, R3
-	BLE   loop8
+	ADD   $16, R7, R7
+	CMP   R9, R7
+	BLE   loop12
 
-skip7:
-	CMP   R4, R3
-	BGE   skip9
-	SUB   R3, R4, R4
-	ADD   R3, R0, R3
-	FMOVS (R3), F9
-	CMP   $8, R4
-	BLT   moved10
-	FMOVD (R3), F9
-	CMP   $12, R4
-	BLT   moved10
-	ADD   $8, R3, R5
-	VLD1  (R5), V9.S[2]
-	CMP   $16, R4
-	BLT   moved10
-	FMOVQ (R3), F9
+skip11:
+	CMP   R8, R7
+	BGE   skip17
+	SUB   R7, R8, R8
+	ADD   R7, R4, R9
+	PRFM  0(R9), PLDL1KEEP
+	ADD   $16, R0, R9
+	CMP   R2, R9
+	BGT   skip19
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done18
 
-moved10:
+skip19:
+	CMP R2, R0
+	BGE skip20
+
+loop21:
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop21
+
+skip20:
+done18:
+	ADD   R7, R3, R7
+	FMOVS (R7), F9
+	CMP   $8, R8
+	BLT   moved22
+	FMOVD (R7), F9
+	CMP   $12, R8
+	BLT   moved22
+	ADD   $8, R7, R9
+	VLD1  (R9), V9.S[2]
+	CMP   $16, R8
+	BLT   moved22
+	FMOVQ (R7), F9
+
+moved22:
 	WORD  $0x4e20e52a // fcmeq v10.4s, v9.4s, v0.4s
 	WORD  $0x6e20594a // mvn v10.16b, v10.16b
 	WORD  $0x6f00e40b // movi v11.2d, #0x0
@@ -3344,14 +4383,12 @@ moved10:
 	VMOV  V10.B16, V13.B16
 	WORD  $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	WORD  $0x4e2dd44b // fadd v11.4s, v2.4s, v13.4s
-	VDUP  R4, V12.S4
+	VDUP  R8, V12.S4
 	FMOVQ 80(R26), F13
 	WORD  $0x6ead3d8c // cmhs v12.4s, v12.4s, v13.4s
 	WORD  $0x6e621d6c // bsl v12.16b, v11.16b, v2.16b
 	VMOV  V12.B16, V2.B16
 	WORD  $0x4ea0d520 // fsub v0.4s, v9.4s, v0.4s
-	FMOVQ 432(R26), F9
-	WORD  $0x4ea0f520 // fmin v0.4s, v9.4s, v0.4s
 	FMOVQ 448(R26), F9
 	WORD  $0x6ea0e529 // fcmgt v9.4s, v9.4s, v0.4s
 	WORD  $0x6e205929 // mvn v9.16b, v9.16b
@@ -3387,13 +4424,13 @@ moved10:
 	WORD  $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
 	WORD  $0x4e201d20 // and v0.16b, v9.16b, v0.16b
 	WORD  $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
-	VDUP  R4, V9.S4
+	VDUP  R8, V9.S4
 	FMOVQ 80(R26), F10
 	WORD  $0x6eaa3d29 // cmhs v9.4s, v9.4s, v10.4s
 	WORD  $0x6e661c09 // bsl v9.16b, v0.16b, v6.16b
 	VMOV  V9.B16, V6.B16
 
-skip9:
+skip17:
 	WORD  $0x4e24d440 // fadd v0.4s, v2.4s, v4.4s
 	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -3403,8 +4440,8 @@ skip9:
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	MOVD  ties+48(FP), R3
-	FMOVS F0, (R3)(R1)
+	MOVD  ties+48(FP), R7
+	FMOVS F0, (R7)(R5)
 	WORD  $0x4e28d4c0 // fadd v0.4s, v6.4s, v8.4s
 	WORD  $0x4e25d4e1 // fadd v1.4s, v7.4s, v5.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -3414,50 +4451,85 @@ skip9:
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	MOVD  tails+56(FP), R3
-	FMOVS F0, (R3)(R1)
-	MOVD  srcStride+16(FP), R3
-	LSL   $2, R3, R3
-	ADD   R3, R0, R0
-	ADD   $4, R1, R1
-	CMP   R2, R1
+	MOVD  tails+56(FP), R7
+	FMOVS F0, (R7)(R5)
+	MOVD  srcStride+16(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R3, R3
+	MOVD  aheadStride+72(FP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R4, R4
+	ADD   $4, R5, R5
+	CMP   R6, R5
 	BLT   loop4
 
 skip3:
 	B done1
 
 skip2:
-	MOVD $0, R1
-	MOVD n+32(FP), R0
-	LSL  $2, R0, R2
-	SUB  $64, R2, R3
-	CMP  R3, R1
-	BGT  skip11
+	MOVD $0, R5
+	MOVD n+32(FP), R3
+	LSL  $2, R3, R6
+	SUB  $64, R6, R7
+	CMP  R7, R5
+	BGT  skip23
 
-loop12:
-	MOVD  peaks+40(FP), R0
-	ADD   R1, R0, R0
-	FLDPQ 0(R0), (F0, F1)
-	FLDPQ 32(R0), (F2, F3)
-	FMOVQ 112(R26), F4
+loop24:
+	MOVD  peaks+40(FP), R3
+	ADD   R5, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	FLDPQ 32(R3), (F2, F3)
+	FMOVQ 144(R26), F4
 	VMOV  V4.B16, V5.B16
 	VMOV  V4.B16, V6.B16
 	VMOV  V4.B16, V7.B16
-	FMOVQ 112(R26), F8
+	FMOVQ 144(R26), F8
 	VMOV  V8.B16, V9.B16
 	VMOV  V8.B16, V10.B16
 	VMOV  V8.B16, V11.B16
-	MOVD  src+8(FP), R0
-	MOVD  $0, R4
-	MOVD  m+24(FP), R5
-	LSL   $2, R5, R5
-	CMP   R5, R4
-	BGE   skip13
+	MOVD  src+8(FP), R3
+	MOVD  ahead+64(FP), R4
+	MOVD  $0, R8
+	MOVD  m+24(FP), R9
+	LSL   $2, R9, R9
+	CMP   R9, R8
+	BGE   skip25
 
-loop14:
-	ADD   R1, R0, R6
-	FLDPQ 0(R6), (F12, F13)
-	FLDPQ 32(R6), (F14, F15)
+loop26:
+	ADD   R5, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $64, R0, R10
+	CMP   R2, R10
+	BGT   skip28
+	FMOVQ 0(R1), F12
+	FMOVQ F12, 0(R0)
+	FMOVQ 16(R1), F12
+	FMOVQ F12, 16(R0)
+	FMOVQ 32(R1), F12
+	FMOVQ F12, 32(R0)
+	FMOVQ 48(R1), F12
+	FMOVQ F12, 48(R0)
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	B     done27
+
+skip28:
+	CMP R2, R0
+	BGE skip29
+
+loop30:
+	FMOVQ 0(R1), F12
+	FMOVQ F12, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop30
+
+skip29:
+done27:
+	ADD   R5, R3, R10
+	FLDPQ 0(R10), (F12, F13)
+	FLDPQ 32(R10), (F14, F15)
 	WORD  $0x4e20e590 // fcmeq v16.4s, v12.4s, v0.4s
 	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
 	WORD  $0x4e21e5b1 // fcmeq v17.4s, v13.4s, v1.4s
@@ -3484,11 +4556,6 @@ loop14:
 	WORD  $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
 	WORD  $0x4ea2d5ce // fsub v14.4s, v14.4s, v2.4s
 	WORD  $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
-	FMOVQ 432(R26), F20
-	WORD  $0x4eacf68c // fmin v12.4s, v20.4s, v12.4s
-	WORD  $0x4eadf68d // fmin v13.4s, v20.4s, v13.4s
-	WORD  $0x4eaef68e // fmin v14.4s, v20.4s, v14.4s
-	WORD  $0x4eaff68f // fmin v15.4s, v20.4s, v15.4s
 	FMOVQ 448(R26), F20
 	WORD  $0x6eace695 // fcmgt v21.4s, v20.4s, v12.4s
 	WORD  $0x6e205ab5 // mvn v21.16b, v21.16b
@@ -3611,152 +4678,74 @@ loop14:
 	WORD  $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
 	WORD  $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
 	WORD  $0x4e2fd508 // fadd v8.4s, v8.4s, v15.4s
-	MOVD  srcStride+16(FP), R6
-	LSL   $2, R6, R6
-	ADD   R6, R0, R0
-	ADD   $4, R4, R4
-	CMP   R5, R4
-	BLT   loop14
+	MOVD  srcStride+16(FP), R10
+	LSL   $2, R10, R10
+	ADD   R10, R3, R3
+	MOVD  aheadStride+72(FP), R10
+	LSL   $2, R10, R10
+	ADD   R10, R4, R4
+	ADD   $4, R8, R8
+	CMP   R9, R8
+	BLT   loop26
 
-skip13:
-	MOVD  ties+48(FP), R0
-	ADD   R1, R0, R0
-	FSTPQ (F5, F6), 0(R0)
-	FSTPQ (F7, F4), 32(R0)
-	MOVD  tails+56(FP), R0
-	ADD   R1, R0, R0
-	FSTPQ (F9, F10), 0(R0)
-	FSTPQ (F11, F8), 32(R0)
-	ADD   $64, R1, R1
-	CMP   R3, R1
-	BLE   loop12
+skip25:
+	MOVD  ties+48(FP), R3
+	ADD   R5, R3, R3
+	FSTPQ (F5, F6), 0(R3)
+	FSTPQ (F7, F4), 32(R3)
+	MOVD  tails+56(FP), R3
+	ADD   R5, R3, R3
+	FSTPQ (F9, F10), 0(R3)
+	FSTPQ (F11, F8), 32(R3)
+	ADD   $64, R5, R5
+	CMP   R7, R5
+	BLE   loop24
 
-skip11:
-	SUB $16, R2, R3
-	CMP R3, R1
-	BGT skip15
+skip23:
+	SUB $16, R6, R7
+	CMP R7, R5
+	BGT skip31
 
-loop16:
-	MOVD  peaks+40(FP), R0
-	WORD  $0x3ce16800 // ldr q0, [x0,x1]
-	FMOVQ 112(R26), F1
-	FMOVQ 112(R26), F2
-	MOVD  src+8(FP), R0
-	MOVD  $0, R4
-	MOVD  m+24(FP), R5
-	LSL   $2, R5, R5
-	CMP   R5, R4
-	BGE   skip17
+loop32:
+	MOVD  peaks+40(FP), R3
+	WORD  $0x3ce56860 // ldr q0, [x3,x5]
+	FMOVQ 144(R26), F1
+	FMOVQ 144(R26), F2
+	MOVD  src+8(FP), R3
+	MOVD  ahead+64(FP), R4
+	MOVD  $0, R8
+	MOVD  m+24(FP), R9
+	LSL   $2, R9, R9
+	CMP   R9, R8
+	BGE   skip33
 
-loop18:
-	WORD  $0x3ce16803 // ldr q3, [x0,x1]
-	WORD  $0x4e20e464 // fcmeq v4.4s, v3.4s, v0.4s
-	WORD  $0x6e205884 // mvn v4.16b, v4.16b
-	WORD  $0x6f00e405 // movi v5.2d, #0x0
-	FMOVQ 608(R26), F6
-	VMOV  V4.B16, V7.B16
-	WORD  $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
-	WORD  $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
-	WORD  $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	FMOVQ 432(R26), F5
-	WORD  $0x4ea3f4a3 // fmin v3.4s, v5.4s, v3.4s
-	FMOVQ 448(R26), F5
-	WORD  $0x6ea3e4a5 // fcmgt v5.4s, v5.4s, v3.4s
-	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
-	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	FMOVQ 464(R26), F5
-	FMOVQ 480(R26), F6
-	VMOV  V5.B16, V7.B16
-	WORD  $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
-	WORD  $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
-	FMOVQ 496(R26), F6
-	FMOVQ 512(R26), F8
-	WORD  $0x4ea8cca3 // fmls v3.4s, v5.4s, v8.4s
-	WORD  $0x4ea6cca3 // fmls v3.4s, v5.4s, v6.4s
-	FMOVQ 528(R26), F5
-	FMOVQ 544(R26), F6
-	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
-	FMOVQ 560(R26), F5
-	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	FMOVQ 576(R26), F6
-	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
-	FMOVQ 592(R26), F5
-	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	FMOVQ 608(R26), F6
-	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
-	FMOVQ 608(R26), F5
-	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD  $0x6f3f04e3 // ushr v3.4s, v7.4s, #1
-	WORD  $0x6ea384e6 // sub v6.4s, v7.4s, v3.4s
-	WORD  $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD  $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD  $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD  $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
-	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	MOVD  srcStride+16(FP), R6
-	LSL   $2, R6, R6
-	ADD   R6, R0, R0
-	ADD   $4, R4, R4
-	CMP   R5, R4
-	BLT   loop18
-
-skip17:
-	MOVD  ties+48(FP), R0
-	ADD   R1, R0, R0
-	FMOVQ F1, 0(R0)
-	MOVD  tails+56(FP), R0
-	ADD   R1, R0, R0
-	FMOVQ F2, 0(R0)
+loop34:
+	ADD   R5, R4, R10
+	PRFM  0(R10), PLDL1KEEP
+	ADD   $16, R0, R10
+	CMP   R2, R10
+	BGT   skip36
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	CMP   R3, R1
-	BLE   loop16
+	B     done35
 
-skip15:
-	CMP   R2, R1
-	BGE   skip19
-	SUB   R1, R2, R0
-	MOVD  R0, R2
-	MOVD  peaks+40(FP), R0
-	ADD   R1, R0, R0
-	FMOVS (R0), F0
-	CMP   $8, R2
-	BLT   moved20
-	FMOVD (R0), F0
-	CMP   $12, R2
-	BLT   moved20
-	ADD   $8, R0, R3
-	VLD1  (R3), V0.S[2]
-	CMP   $16, R2
-	BLT   moved20
-	FMOVQ (R0), F0
+skip36:
+	CMP R2, R0
+	BGE skip37
 
-moved20:
-	FMOVQ 112(R26), F1
-	FMOVQ 112(R26), F2
-	MOVD  src+8(FP), R0
-	MOVD  $0, R3
-	MOVD  m+24(FP), R4
-	LSL   $2, R4, R4
-	CMP   R4, R3
-	BGE   skip21
+loop38:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop38
 
-loop22:
-	ADD   R1, R0, R5
-	FMOVS (R5), F3
-	CMP   $8, R2
-	BLT   moved23
-	FMOVD (R5), F3
-	CMP   $12, R2
-	BLT   moved23
-	ADD   $8, R5, R6
-	VLD1  (R6), V3.S[2]
-	CMP   $16, R2
-	BLT   moved23
-	FMOVQ (R5), F3
-
-moved23:
+skip37:
+done35:
+	WORD  $0x3ce56863 // ldr q3, [x3,x5]
 	WORD  $0x4e20e464 // fcmeq v4.4s, v3.4s, v0.4s
 	WORD  $0x6e205884 // mvn v4.16b, v4.16b
 	WORD  $0x6f00e405 // movi v5.2d, #0x0
@@ -3765,8 +4754,6 @@ moved23:
 	WORD  $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
 	WORD  $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
 	WORD  $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	FMOVQ 432(R26), F5
-	WORD  $0x4ea3f4a3 // fmin v3.4s, v5.4s, v3.4s
 	FMOVQ 448(R26), F5
 	WORD  $0x6ea3e4a5 // fcmgt v5.4s, v5.4s, v3.4s
 	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
@@ -3802,46 +4789,1429 @@ moved23:
 	WORD  $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
 	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	MOVD  srcStride+16(FP), R5
-	LSL   $2, R5, R5
-	ADD   R5, R0, R0
-	ADD   $4, R3, R3
-	CMP   R4, R3
-	BLT   loop22
+	MOVD  srcStride+16(FP), R10
+	LSL   $2, R10, R10
+	ADD   R10, R3, R3
+	MOVD  aheadStride+72(FP), R10
+	LSL   $2, R10, R10
+	ADD   R10, R4, R4
+	ADD   $4, R8, R8
+	CMP   R9, R8
+	BLT   loop34
 
-skip21:
-	MOVD  ties+48(FP), R0
-	ADD   R1, R0, R0
-	FMOVS F1, (R0)
-	CMP   $8, R2
-	BLT   moved24
-	FMOVD F1, (R0)
-	CMP   $12, R2
-	BLT   moved24
-	ADD   $8, R0, R3
-	VST1  V1.S[2], (R3)
-	CMP   $16, R2
-	BLT   moved24
-	FMOVQ F1, (R0)
+skip33:
+	MOVD  ties+48(FP), R3
+	ADD   R5, R3, R3
+	FMOVQ F1, 0(R3)
+	MOVD  tails+56(FP), R3
+	ADD   R5, R3, R3
+	FMOVQ F2, 0(R3)
+	ADD   $16, R5, R5
+	CMP   R7, R5
+	BLE   loop32
 
-moved24:
-	MOVD  tails+56(FP), R0
-	ADD   R1, R0, R0
-	FMOVS F2, (R0)
-	CMP   $8, R2
-	BLT   moved25
-	FMOVD F2, (R0)
-	CMP   $12, R2
-	BLT   moved25
-	ADD   $8, R0, R1
-	VST1  V2.S[2], (R1)
-	CMP   $16, R2
-	BLT   moved25
-	FMOVQ F2, (R0)
+skip31:
+	CMP   R6, R5
+	BGE   skip39
+	SUB   R5, R6, R3
+	MOVD  R3, R6
+	MOVD  peaks+40(FP), R3
+	ADD   R5, R3, R3
+	FMOVS (R3), F0
+	CMP   $8, R6
+	BLT   moved40
+	FMOVD (R3), F0
+	CMP   $12, R6
+	BLT   moved40
+	ADD   $8, R3, R4
+	VLD1  (R4), V0.S[2]
+	CMP   $16, R6
+	BLT   moved40
+	FMOVQ (R3), F0
 
-moved25:
-skip19:
+moved40:
+	FMOVQ 144(R26), F1
+	FMOVQ 144(R26), F2
+	MOVD  src+8(FP), R3
+	MOVD  ahead+64(FP), R4
+	MOVD  $0, R7
+	MOVD  m+24(FP), R8
+	LSL   $2, R8, R8
+	CMP   R8, R7
+	BGE   skip41
+
+loop42:
+	ADD   R5, R4, R9
+	PRFM  0(R9), PLDL1KEEP
+	ADD   $16, R0, R9
+	CMP   R2, R9
+	BGT   skip44
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done43
+
+skip44:
+	CMP R2, R0
+	BGE skip45
+
+loop46:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop46
+
+skip45:
+done43:
+	ADD   R5, R3, R9
+	FMOVS (R9), F3
+	CMP   $8, R6
+	BLT   moved47
+	FMOVD (R9), F3
+	CMP   $12, R6
+	BLT   moved47
+	ADD   $8, R9, R10
+	VLD1  (R10), V3.S[2]
+	CMP   $16, R6
+	BLT   moved47
+	FMOVQ (R9), F3
+
+moved47:
+	WORD  $0x4e20e464 // fcmeq v4.4s, v3.4s, v0.4s
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	FMOVQ 608(R26), F6
+	VMOV  V4.B16, V7.B16
+	WORD  $0x6e661ca7 // bsl v7.16b, v5.16b, v6.16b
+	WORD  $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	WORD  $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	FMOVQ 448(R26), F5
+	WORD  $0x6ea3e4a5 // fcmgt v5.4s, v5.4s, v3.4s
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	FMOVQ 464(R26), F5
+	FMOVQ 480(R26), F6
+	VMOV  V5.B16, V7.B16
+	WORD  $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
+	WORD  $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
+	FMOVQ 496(R26), F6
+	FMOVQ 512(R26), F8
+	WORD  $0x4ea8cca3 // fmls v3.4s, v5.4s, v8.4s
+	WORD  $0x4ea6cca3 // fmls v3.4s, v5.4s, v6.4s
+	FMOVQ 528(R26), F5
+	FMOVQ 544(R26), F6
+	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
+	FMOVQ 560(R26), F5
+	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	FMOVQ 576(R26), F6
+	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
+	FMOVQ 592(R26), F5
+	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	FMOVQ 608(R26), F6
+	WORD  $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
+	FMOVQ 608(R26), F5
+	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD  $0x6f3f04e3 // ushr v3.4s, v7.4s, #1
+	WORD  $0x6ea384e6 // sub v6.4s, v7.4s, v3.4s
+	WORD  $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD  $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD  $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD  $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
+	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	MOVD  srcStride+16(FP), R9
+	LSL   $2, R9, R9
+	ADD   R9, R3, R3
+	MOVD  aheadStride+72(FP), R9
+	LSL   $2, R9, R9
+	ADD   R9, R4, R4
+	ADD   $4, R7, R7
+	CMP   R8, R7
+	BLT   loop42
+
+skip41:
+	MOVD  ties+48(FP), R3
+	ADD   R5, R3, R3
+	FMOVS F1, (R3)
+	CMP   $8, R6
+	BLT   moved48
+	FMOVD F1, (R3)
+	CMP   $12, R6
+	BLT   moved48
+	ADD   $8, R3, R4
+	VST1  V1.S[2], (R4)
+	CMP   $16, R6
+	BLT   moved48
+	FMOVQ F1, (R3)
+
+moved48:
+	MOVD  tails+56(FP), R3
+	ADD   R5, R3, R3
+	FMOVS F2, (R3)
+	CMP   $8, R6
+	BLT   moved49
+	FMOVD F2, (R3)
+	CMP   $12, R6
+	BLT   moved49
+	ADD   $8, R3, R4
+	VST1  V2.S[2], (R4)
+	CMP   $16, R6
+	BLT   moved49
+	FMOVQ F2, (R3)
+
+moved49:
+skip39:
 done1:
+	CMP R2, R0
+	BGE skip50
+
+loop51:
+	FMOVQ 0(R1), F0
+	FMOVQ F0, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop51
+
+skip50:
+	RET
+
+// func logSumsNEONF64(peaks *byte, ties *byte, tails *byte, peaksLen int)
+TEXT ·logSumsNEONF64(SB), NOSPLIT, $0-32
+	MOVD $constants<>(SB), R26
+	MOVD $0, R0
+	MOVD peaksLen+24(FP), R1
+	LSL  $3, R1, R1
+	SUB  $48, R1, R2
+	CMP  R2, R0
+	BGT  skip1
+
+loop2:
+	MOVD  ties+8(FP), R3
+	ADD   R0, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	FMOVQ 32(R3), F2
+	FMOVQ 416(R26), F3
+	WORD  $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD  $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	MOVD  tails+16(FP), R3
+	ADD   R0, R3, R3
+	FLDPQ 0(R3), (F3, F4)
+	FMOVQ 32(R3), F5
+	WORD  $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD  $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD  $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	FMOVQ 416(R26), F3
+	WORD  $0x4e63d404 // fadd v4.2d, v0.2d, v3.2d
+	WORD  $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
+	WORD  $0x4e63d443 // fadd v3.2d, v2.2d, v3.2d
+	FMOVQ 416(R26), F6
+	WORD  $0x4ee6d487 // fsub v7.2d, v4.2d, v6.2d
+	WORD  $0x4ee6d4a8 // fsub v8.2d, v5.2d, v6.2d
+	WORD  $0x4ee6d466 // fsub v6.2d, v3.2d, v6.2d
+	WORD  $0x4ee7d407 // fsub v7.2d, v0.2d, v7.2d
+	WORD  $0x4ee8d428 // fsub v8.2d, v1.2d, v8.2d
+	WORD  $0x4ee6d446 // fsub v6.2d, v2.2d, v6.2d
+	WORD  $0x6e64fce7 // fdiv v7.2d, v7.2d, v4.2d
+	WORD  $0x6e65fd08 // fdiv v8.2d, v8.2d, v5.2d
+	WORD  $0x6e63fcc6 // fdiv v6.2d, v6.2d, v3.2d
+	WORD  $0x4e67e4e9 // fcmeq v9.2d, v7.2d, v7.2d
+	WORD  $0x4e68e50a // fcmeq v10.2d, v8.2d, v8.2d
+	WORD  $0x4e66e4cb // fcmeq v11.2d, v6.2d, v6.2d
+	WORD  $0x4e271d27 // and v7.16b, v9.16b, v7.16b
+	WORD  $0x4e281d48 // and v8.16b, v10.16b, v8.16b
+	WORD  $0x4e261d66 // and v6.16b, v11.16b, v6.16b
+	FMOVQ 624(R26), F9
+	WORD  $0x4ee9848a // add v10.2d, v4.2d, v9.2d
+	WORD  $0x4ee984ab // add v11.2d, v5.2d, v9.2d
+	WORD  $0x4ee98469 // add v9.2d, v3.2d, v9.2d
+	WORD  $0x6f4c054c // ushr v12.2d, v10.2d, #52
+	WORD  $0x6f4c056d // ushr v13.2d, v11.2d, #52
+	WORD  $0x6f4c052e // ushr v14.2d, v9.2d, #52
+	FMOVQ 640(R26), F15
+	WORD  $0x4eaf1d8c // orr v12.16b, v12.16b, v15.16b
+	WORD  $0x4eaf1dad // orr v13.16b, v13.16b, v15.16b
+	WORD  $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
+	FMOVQ 656(R26), F15
+	WORD  $0x4eefd58c // fsub v12.2d, v12.2d, v15.2d
+	WORD  $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
+	WORD  $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
+	FMOVQ 672(R26), F15
+	WORD  $0x4e2f1d4a // and v10.16b, v10.16b, v15.16b
+	WORD  $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	WORD  $0x4e2f1d29 // and v9.16b, v9.16b, v15.16b
+	FMOVQ 688(R26), F15
+	WORD  $0x4eef854a // add v10.2d, v10.2d, v15.2d
+	WORD  $0x4eef856b // add v11.2d, v11.2d, v15.2d
+	WORD  $0x4eef8529 // add v9.2d, v9.2d, v15.2d
+	FMOVQ 416(R26), F15
+	WORD  $0x4eefd54a // fsub v10.2d, v10.2d, v15.2d
+	WORD  $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	WORD  $0x4eefd529 // fsub v9.2d, v9.2d, v15.2d
+	FMOVQ 704(R26), F15
+	WORD  $0x4e64f5f0 // fmax v16.2d, v15.2d, v4.2d
+	WORD  $0x4e65f5f1 // fmax v17.2d, v15.2d, v5.2d
+	WORD  $0x4e63f5ef // fmax v15.2d, v15.2d, v3.2d
+	FMOVQ 720(R26), F18
+	WORD  $0x4ef0f650 // fmin v16.2d, v18.2d, v16.2d
+	WORD  $0x4ef1f651 // fmin v17.2d, v18.2d, v17.2d
+	WORD  $0x4eeff64f // fmin v15.2d, v18.2d, v15.2d
+	WORD  $0x4e70e490 // fcmeq v16.2d, v4.2d, v16.2d
+	WORD  $0x6e205a10 // mvn v16.16b, v16.16b
+	WORD  $0x4e71e4b1 // fcmeq v17.2d, v5.2d, v17.2d
+	WORD  $0x6e205a31 // mvn v17.16b, v17.16b
+	WORD  $0x4e6fe46f // fcmeq v15.2d, v3.2d, v15.2d
+	WORD  $0x6e2059ef // mvn v15.16b, v15.16b
+	WORD  $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
+	WORD  $0x4eaf1e0f // orr v15.16b, v16.16b, v15.16b
+	FMOVQ 736(R26), F16
+	WORD  $0x4e301def // and v15.16b, v15.16b, v16.16b
+	VADDV V15.S4, V15
+	VMOV  V15.S[0], R3
+	CMP   $0, R3
+	BEQ   skip3
+	FMOVQ 704(R26), F9
+	WORD  $0x6ee4e529 // fcmgt v9.2d, v9.2d, v4.2d
+	FMOVQ 640(R26), F10
+	WORD  $0x6e6adc8a // fmul v10.2d, v4.2d, v10.2d
+	VMOV  V9.B16, V11.B16
+	WORD  $0x6e641d4b // bsl v11.16b, v10.16b, v4.16b
+	FMOVQ 624(R26), F10
+	WORD  $0x4eea856a // add v10.2d, v11.2d, v10.2d
+	WORD  $0x6f4c054b // ushr v11.2d, v10.2d, #52
+	FMOVQ 640(R26), F12
+	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
+	FMOVQ 656(R26), F12
+	WORD  $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
+	FMOVQ 672(R26), F12
+	WORD  $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	FMOVQ 688(R26), F12
+	WORD  $0x4eec854a // add v10.2d, v10.2d, v12.2d
+	FMOVQ 416(R26), F12
+	WORD  $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	FMOVQ 752(R26), F12
+	WORD  $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
+	WORD  $0x4ee9d569 // fsub v9.2d, v11.2d, v9.2d
+	FMOVQ 16(R26), F11
+	WORD  $0x4e6be48b // fcmeq v11.2d, v4.2d, v11.2d
+	WORD  $0x6e691c8b // bsl v11.16b, v4.16b, v9.16b
+	FMOVQ 128(R26), F9
+	WORD  $0x4e69e489 // fcmeq v9.2d, v4.2d, v9.2d
+	FMOVQ 96(R26), F12
+	WORD  $0x6e6b1d89 // bsl v9.16b, v12.16b, v11.16b
+	FMOVQ 128(R26), F11
+	WORD  $0x6e6be484 // fcmge v4.2d, v4.2d, v11.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 768(R26), F11
+	WORD  $0x6e691d64 // bsl v4.16b, v11.16b, v9.16b
+	VMOV  V4.B16, V12.B16
+	FMOVQ 704(R26), F4
+	WORD  $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
+	FMOVQ 640(R26), F9
+	WORD  $0x6e69dca9 // fmul v9.2d, v5.2d, v9.2d
+	VMOV  V4.B16, V11.B16
+	WORD  $0x6e651d2b // bsl v11.16b, v9.16b, v5.16b
+	FMOVQ 624(R26), F9
+	WORD  $0x4ee98569 // add v9.2d, v11.2d, v9.2d
+	WORD  $0x6f4c052b // ushr v11.2d, v9.2d, #52
+	FMOVQ 640(R26), F13
+	WORD  $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
+	FMOVQ 656(R26), F13
+	WORD  $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
+	FMOVQ 672(R26), F13
+	WORD  $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	FMOVQ 688(R26), F13
+	WORD  $0x4eed8529 // add v9.2d, v9.2d, v13.2d
+	FMOVQ 416(R26), F13
+	WORD  $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
+	FMOVQ 752(R26), F13
+	WORD  $0x4e2d1c84 // and v4.16b, v4.16b, v13.16b
+	WORD  $0x4ee4d564 // fsub v4.2d, v11.2d, v4.2d
+	FMOVQ 16(R26), F11
+	WORD  $0x4e6be4ab // fcmeq v11.2d, v5.2d, v11.2d
+	WORD  $0x6e641cab // bsl v11.16b, v5.16b, v4.16b
+	FMOVQ 128(R26), F4
+	WORD  $0x4e64e4a4 // fcmeq v4.2d, v5.2d, v4.2d
+	FMOVQ 96(R26), F13
+	WORD  $0x6e6b1da4 // bsl v4.16b, v13.16b, v11.16b
+	FMOVQ 128(R26), F11
+	WORD  $0x6e6be4a5 // fcmge v5.2d, v5.2d, v11.2d
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	FMOVQ 768(R26), F11
+	WORD  $0x6e641d65 // bsl v5.16b, v11.16b, v4.16b
+	VMOV  V5.B16, V13.B16
+	VMOV  V9.B16, V11.B16
+	FMOVQ 704(R26), F4
+	WORD  $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
+	FMOVQ 640(R26), F5
+	WORD  $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
+	VMOV  V4.B16, V9.B16
+	WORD  $0x6e631ca9 // bsl v9.16b, v5.16b, v3.16b
+	FMOVQ 624(R26), F5
+	WORD  $0x4ee58525 // add v5.2d, v9.2d, v5.2d
+	WORD  $0x6f4c04a9 // ushr v9.2d, v5.2d, #52
+	FMOVQ 640(R26), F14
+	WORD  $0x4eae1d29 // orr v9.16b, v9.16b, v14.16b
+	FMOVQ 656(R26), F14
+	WORD  $0x4eeed529 // fsub v9.2d, v9.2d, v14.2d
+	FMOVQ 672(R26), F14
+	WORD  $0x4e2e1ca5 // and v5.16b, v5.16b, v14.16b
+	FMOVQ 688(R26), F14
+	WORD  $0x4eee84a5 // add v5.2d, v5.2d, v14.2d
+	FMOVQ 416(R26), F14
+	WORD  $0x4eeed4a5 // fsub v5.2d, v5.2d, v14.2d
+	FMOVQ 752(R26), F14
+	WORD  $0x4e2e1c84 // and v4.16b, v4.16b, v14.16b
+	WORD  $0x4ee4d524 // fsub v4.2d, v9.2d, v4.2d
+	FMOVQ 16(R26), F9
+	WORD  $0x4e69e469 // fcmeq v9.2d, v3.2d, v9.2d
+	WORD  $0x6e641c69 // bsl v9.16b, v3.16b, v4.16b
+	FMOVQ 128(R26), F4
+	WORD  $0x4e64e464 // fcmeq v4.2d, v3.2d, v4.2d
+	FMOVQ 96(R26), F14
+	WORD  $0x6e691dc4 // bsl v4.16b, v14.16b, v9.16b
+	FMOVQ 128(R26), F9
+	WORD  $0x6e69e463 // fcmge v3.2d, v3.2d, v9.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 768(R26), F9
+	WORD  $0x6e641d23 // bsl v3.16b, v9.16b, v4.16b
+	VMOV  V3.B16, V14.B16
+	VMOV  V5.B16, V9.B16
+
+skip3:
+	FMOVQ 784(R26), F3
+	WORD  $0x4e63cd87 // fmla v7.2d, v12.2d, v3.2d
+	WORD  $0x4e63cda8 // fmla v8.2d, v13.2d, v3.2d
+	WORD  $0x4e63cdc6 // fmla v6.2d, v14.2d, v3.2d
+	FMOVQ 800(R26), F3
+	WORD  $0x4e63d544 // fadd v4.2d, v10.2d, v3.2d
+	WORD  $0x4e63d565 // fadd v5.2d, v11.2d, v3.2d
+	WORD  $0x4e63d523 // fadd v3.2d, v9.2d, v3.2d
+	WORD  $0x6e64fd44 // fdiv v4.2d, v10.2d, v4.2d
+	WORD  $0x6e65fd65 // fdiv v5.2d, v11.2d, v5.2d
+	WORD  $0x6e63fd23 // fdiv v3.2d, v9.2d, v3.2d
+	WORD  $0x6e64dc8f // fmul v15.2d, v4.2d, v4.2d
+	WORD  $0x6e65dcb0 // fmul v16.2d, v5.2d, v5.2d
+	WORD  $0x6e63dc71 // fmul v17.2d, v3.2d, v3.2d
+	WORD  $0x6e6fddf2 // fmul v18.2d, v15.2d, v15.2d
+	WORD  $0x6e70de13 // fmul v19.2d, v16.2d, v16.2d
+	WORD  $0x6e71de34 // fmul v20.2d, v17.2d, v17.2d
+	FMOVQ 816(R26), F21
+	FMOVQ 832(R26), F22
+	FMOVQ 848(R26), F23
+	VMOV  V23.B16, V24.B16
+	WORD  $0x4e6fced8 // fmla v24.2d, v22.2d, v15.2d
+	WORD  $0x4e70ced7 // fmla v23.2d, v22.2d, v16.2d
+	FMOVQ 848(R26), F25
+	WORD  $0x4e71ced9 // fmla v25.2d, v22.2d, v17.2d
+	WORD  $0x4e72ceb8 // fmla v24.2d, v21.2d, v18.2d
+	WORD  $0x4e73ceb7 // fmla v23.2d, v21.2d, v19.2d
+	WORD  $0x4e74ceb9 // fmla v25.2d, v21.2d, v20.2d
+	FMOVQ 864(R26), F18
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e6fcf13 // fmla v19.2d, v24.2d, v15.2d
+	WORD  $0x4e70cef2 // fmla v18.2d, v23.2d, v16.2d
+	FMOVQ 864(R26), F20
+	WORD  $0x4e71cf34 // fmla v20.2d, v25.2d, v17.2d
+	FMOVQ 880(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e6fce76 // fmla v22.2d, v19.2d, v15.2d
+	WORD  $0x4e70ce55 // fmla v21.2d, v18.2d, v16.2d
+	FMOVQ 880(R26), F18
+	WORD  $0x4e71ce92 // fmla v18.2d, v20.2d, v17.2d
+	FMOVQ 896(R26), F19
+	VMOV  V19.B16, V20.B16
+	WORD  $0x4e6fced4 // fmla v20.2d, v22.2d, v15.2d
+	WORD  $0x4e70ceb3 // fmla v19.2d, v21.2d, v16.2d
+	FMOVQ 896(R26), F21
+	WORD  $0x4e71ce55 // fmla v21.2d, v18.2d, v17.2d
+	FMOVQ 912(R26), F18
+	VMOV  V18.B16, V22.B16
+	WORD  $0x4e6fce96 // fmla v22.2d, v20.2d, v15.2d
+	WORD  $0x4e70ce72 // fmla v18.2d, v19.2d, v16.2d
+	FMOVQ 912(R26), F19
+	WORD  $0x4e71ceb3 // fmla v19.2d, v21.2d, v17.2d
+	VMOV  V10.B16, V20.B16
+	WORD  $0x4ef6cdf4 // fmls v20.2d, v15.2d, v22.2d
+	VMOV  V11.B16, V15.B16
+	WORD  $0x4ef2ce0f // fmls v15.2d, v16.2d, v18.2d
+	VMOV  V9.B16, V16.B16
+	WORD  $0x4ef3ce30 // fmls v16.2d, v17.2d, v19.2d
+	FMOVQ 928(R26), F17
+	WORD  $0x4ef4cc87 // fmls v7.2d, v4.2d, v20.2d
+	WORD  $0x4eefcca8 // fmls v8.2d, v5.2d, v15.2d
+	WORD  $0x4ef0cc66 // fmls v6.2d, v3.2d, v16.2d
+	WORD  $0x4e67d543 // fadd v3.2d, v10.2d, v7.2d
+	WORD  $0x4e68d564 // fadd v4.2d, v11.2d, v8.2d
+	WORD  $0x4e66d525 // fadd v5.2d, v9.2d, v6.2d
+	WORD  $0x4e71cd83 // fmla v3.2d, v12.2d, v17.2d
+	WORD  $0x4e71cda4 // fmla v4.2d, v13.2d, v17.2d
+	WORD  $0x4e71cdc5 // fmla v5.2d, v14.2d, v17.2d
+	FMOVQ 0(R26), F6
+	WORD  $0x4e261c00 // and v0.16b, v0.16b, v6.16b
+	WORD  $0x4e261c21 // and v1.16b, v1.16b, v6.16b
+	WORD  $0x4e261c42 // and v2.16b, v2.16b, v6.16b
+	WORD  $0x4ea01c60 // orr v0.16b, v3.16b, v0.16b
+	WORD  $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
+	WORD  $0x4ea21ca2 // orr v2.16b, v5.16b, v2.16b
+	MOVD  peaks+0(FP), R3
+	ADD   R0, R3, R3
+	FLDPQ 0(R3), (F3, F4)
+	FMOVQ 32(R3), F5
+	WORD  $0x4e60d466 // fadd v6.2d, v3.2d, v0.2d
+	WORD  $0x4e61d487 // fadd v7.2d, v4.2d, v1.2d
+	WORD  $0x4e62d4a8 // fadd v8.2d, v5.2d, v2.2d
+	MOVD  ties+8(FP), R3
+	ADD   R0, R3, R3
+	FSTPQ (F6, F7), 0(R3)
+	FMOVQ F8, 32(R3)
+	WORD  $0x4ee3d463 // fsub v3.2d, v3.2d, v3.2d
+	WORD  $0x4ee4d484 // fsub v4.2d, v4.2d, v4.2d
+	WORD  $0x4ee5d4a5 // fsub v5.2d, v5.2d, v5.2d
+	WORD  $0x4e60d460 // fadd v0.2d, v3.2d, v0.2d
+	WORD  $0x4e61d481 // fadd v1.2d, v4.2d, v1.2d
+	WORD  $0x4e62d4a2 // fadd v2.2d, v5.2d, v2.2d
+	MOVD  tails+16(FP), R3
+	ADD   R0, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FMOVQ F2, 32(R3)
+	ADD   $48, R0, R0
+	CMP   R2, R0
+	BLE   loop2
+
+skip1:
+	SUB $16, R1, R2
+	CMP R2, R0
+	BGT skip4
+
+loop5:
+	MOVD  ties+8(FP), R3
+	WORD  $0x3ce06860 // ldr q0, [x3,x0]
+	FMOVQ 416(R26), F1
+	WORD  $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	MOVD  tails+16(FP), R3
+	WORD  $0x3ce06861 // ldr q1, [x3,x0]
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVQ 416(R26), F1
+	WORD  $0x4e61d401 // fadd v1.2d, v0.2d, v1.2d
+	FMOVQ 416(R26), F2
+	WORD  $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
+	WORD  $0x4ee2d402 // fsub v2.2d, v0.2d, v2.2d
+	WORD  $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
+	WORD  $0x4e62e443 // fcmeq v3.2d, v2.2d, v2.2d
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 624(R26), F3
+	WORD  $0x4ee38423 // add v3.2d, v1.2d, v3.2d
+	WORD  $0x6f4c0464 // ushr v4.2d, v3.2d, #52
+	FMOVQ 640(R26), F5
+	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
+	FMOVQ 656(R26), F5
+	WORD  $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	FMOVQ 672(R26), F5
+	WORD  $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	FMOVQ 688(R26), F5
+	WORD  $0x4ee58463 // add v3.2d, v3.2d, v5.2d
+	FMOVQ 416(R26), F5
+	WORD  $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	FMOVQ 704(R26), F5
+	WORD  $0x4e61f4a5 // fmax v5.2d, v5.2d, v1.2d
+	FMOVQ 720(R26), F6
+	WORD  $0x4ee5f4c5 // fmin v5.2d, v6.2d, v5.2d
+	WORD  $0x4e65e425 // fcmeq v5.2d, v1.2d, v5.2d
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	FMOVQ 736(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	VADDV V5.S4, V5
+	VMOV  V5.S[0], R3
+	CMP   $0, R3
+	BEQ   skip6
+	FMOVQ 704(R26), F3
+	WORD  $0x6ee1e463 // fcmgt v3.2d, v3.2d, v1.2d
+	FMOVQ 640(R26), F4
+	WORD  $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	VMOV  V3.B16, V5.B16
+	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
+	FMOVQ 624(R26), F4
+	WORD  $0x4ee484a4 // add v4.2d, v5.2d, v4.2d
+	WORD  $0x6f4c0485 // ushr v5.2d, v4.2d, #52
+	FMOVQ 640(R26), F6
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	FMOVQ 656(R26), F6
+	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	FMOVQ 672(R26), F6
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 688(R26), F6
+	WORD  $0x4ee68484 // add v4.2d, v4.2d, v6.2d
+	FMOVQ 416(R26), F6
+	WORD  $0x4ee6d486 // fsub v6.2d, v4.2d, v6.2d
+	FMOVQ 752(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
+	FMOVQ 16(R26), F4
+	WORD  $0x4e64e424 // fcmeq v4.2d, v1.2d, v4.2d
+	WORD  $0x6e631c24 // bsl v4.16b, v1.16b, v3.16b
+	FMOVQ 128(R26), F3
+	WORD  $0x4e63e423 // fcmeq v3.2d, v1.2d, v3.2d
+	FMOVQ 96(R26), F5
+	WORD  $0x6e641ca3 // bsl v3.16b, v5.16b, v4.16b
+	FMOVQ 128(R26), F4
+	WORD  $0x6e64e421 // fcmge v1.2d, v1.2d, v4.2d
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	FMOVQ 768(R26), F4
+	WORD  $0x6e631c81 // bsl v1.16b, v4.16b, v3.16b
+	VMOV  V1.B16, V4.B16
+	VMOV  V6.B16, V3.B16
+
+skip6:
+	FMOVQ 784(R26), F1
+	WORD  $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	FMOVQ 800(R26), F1
+	WORD  $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
+	WORD  $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
+	WORD  $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD  $0x6e65dca6 // fmul v6.2d, v5.2d, v5.2d
+	FMOVQ 816(R26), F7
+	FMOVQ 832(R26), F8
+	FMOVQ 848(R26), F9
+	WORD  $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
+	WORD  $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
+	FMOVQ 864(R26), F6
+	WORD  $0x4e65cd26 // fmla v6.2d, v9.2d, v5.2d
+	FMOVQ 880(R26), F7
+	WORD  $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
+	FMOVQ 896(R26), F6
+	WORD  $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
+	FMOVQ 912(R26), F7
+	WORD  $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
+	VMOV  V3.B16, V6.B16
+	WORD  $0x4ee7cca6 // fmls v6.2d, v5.2d, v7.2d
+	FMOVQ 928(R26), F5
+	WORD  $0x4ee6cc22 // fmls v2.2d, v1.2d, v6.2d
+	WORD  $0x4e62d461 // fadd v1.2d, v3.2d, v2.2d
+	WORD  $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
+	FMOVQ 0(R26), F2
+	WORD  $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD  $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
+	MOVD  peaks+0(FP), R3
+	WORD  $0x3ce06861 // ldr q1, [x3,x0]
+	WORD  $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
+	MOVD  ties+8(FP), R3
+	ADD   R0, R3, R3
+	FMOVQ F2, 0(R3)
+	WORD  $0x4ee1d421 // fsub v1.2d, v1.2d, v1.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	MOVD  tails+16(FP), R3
+	ADD   R0, R3, R3
+	FMOVQ F0, 0(R3)
+	ADD   $16, R0, R0
+	CMP   R2, R0
+	BLE   loop5
+
+skip4:
+	CMP   R1, R0
+	BGE   skip7
+	SUB   R0, R1, R1
+	MOVD  ties+8(FP), R2
+	ADD   R0, R2, R2
+	FMOVD (R2), F0
+	CMP   $16, R1
+	BLT   moved8
+	FMOVQ (R2), F0
+
+moved8:
+	FMOVQ 416(R26), F1
+	WORD  $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	MOVD  tails+16(FP), R2
+	ADD   R0, R2, R2
+	FMOVD (R2), F1
+	CMP   $16, R1
+	BLT   moved9
+	FMOVQ (R2), F1
+
+moved9:
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVQ 416(R26), F1
+	WORD  $0x4e61d401 // fadd v1.2d, v0.2d, v1.2d
+	FMOVQ 416(R26), F2
+	WORD  $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
+	WORD  $0x4ee2d402 // fsub v2.2d, v0.2d, v2.2d
+	WORD  $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
+	WORD  $0x4e62e443 // fcmeq v3.2d, v2.2d, v2.2d
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 624(R26), F3
+	WORD  $0x4ee38423 // add v3.2d, v1.2d, v3.2d
+	WORD  $0x6f4c0464 // ushr v4.2d, v3.2d, #52
+	FMOVQ 640(R26), F5
+	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
+	FMOVQ 656(R26), F5
+	WORD  $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	FMOVQ 672(R26), F5
+	WORD  $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	FMOVQ 688(R26), F5
+	WORD  $0x4ee58463 // add v3.2d, v3.2d, v5.2d
+	FMOVQ 416(R26), F5
+	WORD  $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	FMOVQ 704(R26), F5
+	WORD  $0x4e61f4a5 // fmax v5.2d, v5.2d, v1.2d
+	FMOVQ 720(R26), F6
+	WORD  $0x4ee5f4c5 // fmin v5.2d, v6.2d, v5.2d
+	WORD  $0x4e65e425 // fcmeq v5.2d, v1.2d, v5.2d
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	FMOVQ 736(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	VADDV V5.S4, V5
+	VMOV  V5.S[0], R2
+	CMP   $0, R2
+	BEQ   skip10
+	FMOVQ 704(R26), F3
+	WORD  $0x6ee1e463 // fcmgt v3.2d, v3.2d, v1.2d
+	FMOVQ 640(R26), F4
+	WORD  $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
+	VMOV  V3.B16, V5.B16
+	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
+	FMOVQ 624(R26), F4
+	WORD  $0x4ee484a4 // add v4.2d, v5.2d, v4.2d
+	WORD  $0x6f4c0485 // ushr v5.2d, v4.2d, #52
+	FMOVQ 640(R26), F6
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	FMOVQ 656(R26), F6
+	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	FMOVQ 672(R26), F6
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 688(R26), F6
+	WORD  $0x4ee68484 // add v4.2d, v4.2d, v6.2d
+	FMOVQ 416(R26), F6
+	WORD  $0x4ee6d486 // fsub v6.2d, v4.2d, v6.2d
+	FMOVQ 752(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
+	FMOVQ 16(R26), F4
+	WORD  $0x4e64e424 // fcmeq v4.2d, v1.2d, v4.2d
+	WORD  $0x6e631c24 // bsl v4.16b, v1.16b, v3.16b
+	FMOVQ 128(R26), F3
+	WORD  $0x4e63e423 // fcmeq v3.2d, v1.2d, v3.2d
+	FMOVQ 96(R26), F5
+	WORD  $0x6e641ca3 // bsl v3.16b, v5.16b, v4.16b
+	FMOVQ 128(R26), F4
+	WORD  $0x6e64e421 // fcmge v1.2d, v1.2d, v4.2d
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	FMOVQ 768(R26), F4
+	WORD  $0x6e631c81 // bsl v1.16b, v4.16b, v3.16b
+	VMOV  V1.B16, V4.B16
+	VMOV  V6.B16, V3.B16
+
+skip10:
+	FMOVQ 784(R26), F1
+	WORD  $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	FMOVQ 800(R26), F1
+	WORD  $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
+	WORD  $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
+	WORD  $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
+	WORD  $0x6e65dca6 // fmul v6.2d, v5.2d, v5.2d
+	FMOVQ 816(R26), F7
+	FMOVQ 832(R26), F8
+	FMOVQ 848(R26), F9
+	WORD  $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
+	WORD  $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
+	FMOVQ 864(R26), F6
+	WORD  $0x4e65cd26 // fmla v6.2d, v9.2d, v5.2d
+	FMOVQ 880(R26), F7
+	WORD  $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
+	FMOVQ 896(R26), F6
+	WORD  $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
+	FMOVQ 912(R26), F7
+	WORD  $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
+	VMOV  V3.B16, V6.B16
+	WORD  $0x4ee7cca6 // fmls v6.2d, v5.2d, v7.2d
+	FMOVQ 928(R26), F5
+	WORD  $0x4ee6cc22 // fmls v2.2d, v1.2d, v6.2d
+	WORD  $0x4e62d461 // fadd v1.2d, v3.2d, v2.2d
+	WORD  $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
+	FMOVQ 0(R26), F2
+	WORD  $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD  $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
+	MOVD  peaks+0(FP), R2
+	ADD   R0, R2, R2
+	FMOVD (R2), F1
+	CMP   $16, R1
+	BLT   moved11
+	FMOVQ (R2), F1
+
+moved11:
+	WORD  $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
+	MOVD  ties+8(FP), R2
+	ADD   R0, R2, R2
+	FMOVD F2, (R2)
+	CMP   $16, R1
+	BLT   moved12
+	FMOVQ F2, (R2)
+
+moved12:
+	WORD  $0x4ee1d421 // fsub v1.2d, v1.2d, v1.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	MOVD  tails+16(FP), R2
+	ADD   R0, R2, R0
+	FMOVD F0, (R0)
+	CMP   $16, R1
+	BLT   moved13
+	FMOVQ F0, (R0)
+
+moved13:
+skip7:
+	RET
+
+// func logSumsNEONF32(peaks *byte, ties *byte, tails *byte, peaksLen int)
+TEXT ·logSumsNEONF32(SB), NOSPLIT, $0-32
+	MOVD $constants<>(SB), R26
+	MOVD $0, R0
+	MOVD peaksLen+24(FP), R1
+	LSL  $2, R1, R1
+	SUB  $64, R1, R2
+	CMP  R2, R0
+	BGT  skip1
+
+loop2:
+	MOVD  ties+8(FP), R3
+	ADD   R0, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	FLDPQ 32(R3), (F2, F3)
+	FMOVQ 608(R26), F4
+	WORD  $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD  $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD  $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	MOVD  tails+16(FP), R3
+	ADD   R0, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	WORD  $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD  $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD  $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD  $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	FMOVQ 608(R26), F4
+	WORD  $0x4e24d405 // fadd v5.4s, v0.4s, v4.4s
+	WORD  $0x4e24d426 // fadd v6.4s, v1.4s, v4.4s
+	WORD  $0x4e24d447 // fadd v7.4s, v2.4s, v4.4s
+	WORD  $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
+	FMOVQ 608(R26), F8
+	WORD  $0x4ea8d4a9 // fsub v9.4s, v5.4s, v8.4s
+	WORD  $0x4ea8d4ca // fsub v10.4s, v6.4s, v8.4s
+	WORD  $0x4ea8d4eb // fsub v11.4s, v7.4s, v8.4s
+	WORD  $0x4ea8d488 // fsub v8.4s, v4.4s, v8.4s
+	WORD  $0x4ea9d409 // fsub v9.4s, v0.4s, v9.4s
+	WORD  $0x4eaad42a // fsub v10.4s, v1.4s, v10.4s
+	WORD  $0x4eabd44b // fsub v11.4s, v2.4s, v11.4s
+	WORD  $0x4ea8d468 // fsub v8.4s, v3.4s, v8.4s
+	WORD  $0x6e25fd29 // fdiv v9.4s, v9.4s, v5.4s
+	WORD  $0x6e26fd4a // fdiv v10.4s, v10.4s, v6.4s
+	WORD  $0x6e27fd6b // fdiv v11.4s, v11.4s, v7.4s
+	WORD  $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
+	WORD  $0x4e29e52c // fcmeq v12.4s, v9.4s, v9.4s
+	WORD  $0x4e2ae54d // fcmeq v13.4s, v10.4s, v10.4s
+	WORD  $0x4e2be56e // fcmeq v14.4s, v11.4s, v11.4s
+	WORD  $0x4e28e50f // fcmeq v15.4s, v8.4s, v8.4s
+	WORD  $0x4e291d89 // and v9.16b, v12.16b, v9.16b
+	WORD  $0x4e2a1daa // and v10.16b, v13.16b, v10.16b
+	WORD  $0x4e2b1dcb // and v11.16b, v14.16b, v11.16b
+	WORD  $0x4e281de8 // and v8.16b, v15.16b, v8.16b
+	FMOVQ 944(R26), F12
+	WORD  $0x4eac84ad // add v13.4s, v5.4s, v12.4s
+	WORD  $0x4eac84ce // add v14.4s, v6.4s, v12.4s
+	WORD  $0x4eac84ef // add v15.4s, v7.4s, v12.4s
+	WORD  $0x4eac848c // add v12.4s, v4.4s, v12.4s
+	WORD  $0x6f2905b0 // ushr v16.4s, v13.4s, #23
+	WORD  $0x6f2905d1 // ushr v17.4s, v14.4s, #23
+	WORD  $0x6f2905f2 // ushr v18.4s, v15.4s, #23
+	WORD  $0x6f290593 // ushr v19.4s, v12.4s, #23
+	FMOVQ 960(R26), F20
+	WORD  $0x4eb41e10 // orr v16.16b, v16.16b, v20.16b
+	WORD  $0x4eb41e31 // orr v17.16b, v17.16b, v20.16b
+	WORD  $0x4eb41e52 // orr v18.16b, v18.16b, v20.16b
+	WORD  $0x4eb41e73 // orr v19.16b, v19.16b, v20.16b
+	FMOVQ 976(R26), F20
+	WORD  $0x4eb4d610 // fsub v16.4s, v16.4s, v20.4s
+	WORD  $0x4eb4d631 // fsub v17.4s, v17.4s, v20.4s
+	WORD  $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
+	WORD  $0x4eb4d673 // fsub v19.4s, v19.4s, v20.4s
+	FMOVQ 992(R26), F20
+	WORD  $0x4e341dad // and v13.16b, v13.16b, v20.16b
+	WORD  $0x4e341dce // and v14.16b, v14.16b, v20.16b
+	WORD  $0x4e341def // and v15.16b, v15.16b, v20.16b
+	WORD  $0x4e341d8c // and v12.16b, v12.16b, v20.16b
+	FMOVQ 1008(R26), F20
+	WORD  $0x4eb485ad // add v13.4s, v13.4s, v20.4s
+	WORD  $0x4eb485ce // add v14.4s, v14.4s, v20.4s
+	WORD  $0x4eb485ef // add v15.4s, v15.4s, v20.4s
+	WORD  $0x4eb4858c // add v12.4s, v12.4s, v20.4s
+	FMOVQ 608(R26), F20
+	WORD  $0x4eb4d5ad // fsub v13.4s, v13.4s, v20.4s
+	WORD  $0x4eb4d5ce // fsub v14.4s, v14.4s, v20.4s
+	WORD  $0x4eb4d5ef // fsub v15.4s, v15.4s, v20.4s
+	WORD  $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
+	FMOVQ 1024(R26), F20
+	WORD  $0x4e25f695 // fmax v21.4s, v20.4s, v5.4s
+	WORD  $0x4e26f696 // fmax v22.4s, v20.4s, v6.4s
+	WORD  $0x4e27f697 // fmax v23.4s, v20.4s, v7.4s
+	WORD  $0x4e24f694 // fmax v20.4s, v20.4s, v4.4s
+	FMOVQ 1040(R26), F24
+	WORD  $0x4eb5f715 // fmin v21.4s, v24.4s, v21.4s
+	WORD  $0x4eb6f716 // fmin v22.4s, v24.4s, v22.4s
+	WORD  $0x4eb7f717 // fmin v23.4s, v24.4s, v23.4s
+	WORD  $0x4eb4f714 // fmin v20.4s, v24.4s, v20.4s
+	WORD  $0x4e35e4b5 // fcmeq v21.4s, v5.4s, v21.4s
+	WORD  $0x6e205ab5 // mvn v21.16b, v21.16b
+	WORD  $0x4e36e4d6 // fcmeq v22.4s, v6.4s, v22.4s
+	WORD  $0x6e205ad6 // mvn v22.16b, v22.16b
+	WORD  $0x4e37e4f7 // fcmeq v23.4s, v7.4s, v23.4s
+	WORD  $0x6e205af7 // mvn v23.16b, v23.16b
+	WORD  $0x4e34e494 // fcmeq v20.4s, v4.4s, v20.4s
+	WORD  $0x6e205a94 // mvn v20.16b, v20.16b
+	WORD  $0x4eb61eb5 // orr v21.16b, v21.16b, v22.16b
+	WORD  $0x4eb71eb5 // orr v21.16b, v21.16b, v23.16b
+	WORD  $0x4eb41eb4 // orr v20.16b, v21.16b, v20.16b
+	FMOVQ 1056(R26), F21
+	WORD  $0x4e351e94 // and v20.16b, v20.16b, v21.16b
+	VADDV V20.S4, V20
+	VMOV  V20.S[0], R3
+	CMP   $0, R3
+	BEQ   skip3
+	FMOVQ 1024(R26), F12
+	WORD  $0x6ea5e58c // fcmgt v12.4s, v12.4s, v5.4s
+	FMOVQ 960(R26), F13
+	WORD  $0x6e2ddcad // fmul v13.4s, v5.4s, v13.4s
+	VMOV  V12.B16, V14.B16
+	WORD  $0x6e651dae // bsl v14.16b, v13.16b, v5.16b
+	FMOVQ 944(R26), F13
+	WORD  $0x4ead85cd // add v13.4s, v14.4s, v13.4s
+	WORD  $0x6f2905ae // ushr v14.4s, v13.4s, #23
+	FMOVQ 960(R26), F15
+	WORD  $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
+	FMOVQ 976(R26), F15
+	WORD  $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
+	FMOVQ 992(R26), F15
+	WORD  $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	FMOVQ 1008(R26), F15
+	WORD  $0x4eaf85ad // add v13.4s, v13.4s, v15.4s
+	FMOVQ 608(R26), F15
+	WORD  $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
+	FMOVQ 1072(R26), F15
+	WORD  $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
+	WORD  $0x4eacd5cc // fsub v12.4s, v14.4s, v12.4s
+	FMOVQ 64(R26), F14
+	WORD  $0x4e2ee4ae // fcmeq v14.4s, v5.4s, v14.4s
+	WORD  $0x6e6c1cae // bsl v14.16b, v5.16b, v12.16b
+	FMOVQ 144(R26), F12
+	WORD  $0x4e2ce4ac // fcmeq v12.4s, v5.4s, v12.4s
+	FMOVQ 112(R26), F15
+	WORD  $0x6e6e1dec // bsl v12.16b, v15.16b, v14.16b
+	FMOVQ 144(R26), F14
+	WORD  $0x6e2ee4a5 // fcmge v5.4s, v5.4s, v14.4s
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	FMOVQ 1088(R26), F14
+	WORD  $0x6e6c1dc5 // bsl v5.16b, v14.16b, v12.16b
+	VMOV  V5.B16, V16.B16
+	FMOVQ 1024(R26), F5
+	WORD  $0x6ea6e4a5 // fcmgt v5.4s, v5.4s, v6.4s
+	FMOVQ 960(R26), F12
+	WORD  $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
+	VMOV  V5.B16, V14.B16
+	WORD  $0x6e661d8e // bsl v14.16b, v12.16b, v6.16b
+	FMOVQ 944(R26), F12
+	WORD  $0x4eac85cc // add v12.4s, v14.4s, v12.4s
+	WORD  $0x6f29058e // ushr v14.4s, v12.4s, #23
+	FMOVQ 960(R26), F15
+	WORD  $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
+	FMOVQ 976(R26), F15
+	WORD  $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
+	FMOVQ 992(R26), F15
+	WORD  $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
+	FMOVQ 1008(R26), F15
+	WORD  $0x4eaf858c // add v12.4s, v12.4s, v15.4s
+	FMOVQ 608(R26), F15
+	WORD  $0x4eafd58c // fsub v12.4s, v12.4s, v15.4s
+	FMOVQ 1072(R26), F15
+	WORD  $0x4e2f1ca5 // and v5.16b, v5.16b, v15.16b
+	WORD  $0x4ea5d5c5 // fsub v5.4s, v14.4s, v5.4s
+	FMOVQ 64(R26), F14
+	WORD  $0x4e2ee4ce // fcmeq v14.4s, v6.4s, v14.4s
+	WORD  $0x6e651cce // bsl v14.16b, v6.16b, v5.16b
+	FMOVQ 144(R26), F5
+	WORD  $0x4e25e4c5 // fcmeq v5.4s, v6.4s, v5.4s
+	FMOVQ 112(R26), F15
+	WORD  $0x6e6e1de5 // bsl v5.16b, v15.16b, v14.16b
+	FMOVQ 144(R26), F14
+	WORD  $0x6e2ee4c6 // fcmge v6.4s, v6.4s, v14.4s
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	FMOVQ 1088(R26), F14
+	WORD  $0x6e651dc6 // bsl v6.16b, v14.16b, v5.16b
+	VMOV  V6.B16, V17.B16
+	VMOV  V12.B16, V14.B16
+	FMOVQ 1024(R26), F5
+	WORD  $0x6ea7e4a5 // fcmgt v5.4s, v5.4s, v7.4s
+	FMOVQ 960(R26), F6
+	WORD  $0x6e26dce6 // fmul v6.4s, v7.4s, v6.4s
+	VMOV  V5.B16, V12.B16
+	WORD  $0x6e671ccc // bsl v12.16b, v6.16b, v7.16b
+	FMOVQ 944(R26), F6
+	WORD  $0x4ea68586 // add v6.4s, v12.4s, v6.4s
+	WORD  $0x6f2904cc // ushr v12.4s, v6.4s, #23
+	FMOVQ 960(R26), F15
+	WORD  $0x4eaf1d8c // orr v12.16b, v12.16b, v15.16b
+	FMOVQ 976(R26), F15
+	WORD  $0x4eafd58c // fsub v12.4s, v12.4s, v15.4s
+	FMOVQ 992(R26), F15
+	WORD  $0x4e2f1cc6 // and v6.16b, v6.16b, v15.16b
+	FMOVQ 1008(R26), F15
+	WORD  $0x4eaf84c6 // add v6.4s, v6.4s, v15.4s
+	FMOVQ 608(R26), F15
+	WORD  $0x4eafd4cf // fsub v15.4s, v6.4s, v15.4s
+	FMOVQ 1072(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD  $0x4ea5d585 // fsub v5.4s, v12.4s, v5.4s
+	FMOVQ 64(R26), F6
+	WORD  $0x4e26e4e6 // fcmeq v6.4s, v7.4s, v6.4s
+	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
+	FMOVQ 144(R26), F5
+	WORD  $0x4e25e4e5 // fcmeq v5.4s, v7.4s, v5.4s
+	FMOVQ 112(R26), F12
+	WORD  $0x6e661d85 // bsl v5.16b, v12.16b, v6.16b
+	FMOVQ 144(R26), F6
+	WORD  $0x6e26e4e6 // fcmge v6.4s, v7.4s, v6.4s
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	FMOVQ 1088(R26), F7
+	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
+	VMOV  V6.B16, V18.B16
+	FMOVQ 1024(R26), F5
+	WORD  $0x6ea4e4a5 // fcmgt v5.4s, v5.4s, v4.4s
+	FMOVQ 960(R26), F6
+	WORD  $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	VMOV  V5.B16, V7.B16
+	WORD  $0x6e641cc7 // bsl v7.16b, v6.16b, v4.16b
+	FMOVQ 944(R26), F6
+	WORD  $0x4ea684e6 // add v6.4s, v7.4s, v6.4s
+	WORD  $0x6f2904c7 // ushr v7.4s, v6.4s, #23
+	FMOVQ 960(R26), F12
+	WORD  $0x4eac1ce7 // orr v7.16b, v7.16b, v12.16b
+	FMOVQ 976(R26), F12
+	WORD  $0x4eacd4e7 // fsub v7.4s, v7.4s, v12.4s
+	FMOVQ 992(R26), F12
+	WORD  $0x4e2c1cc6 // and v6.16b, v6.16b, v12.16b
+	FMOVQ 1008(R26), F12
+	WORD  $0x4eac84c6 // add v6.4s, v6.4s, v12.4s
+	FMOVQ 608(R26), F12
+	WORD  $0x4eacd4cc // fsub v12.4s, v6.4s, v12.4s
+	FMOVQ 1072(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD  $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
+	FMOVQ 64(R26), F6
+	WORD  $0x4e26e486 // fcmeq v6.4s, v4.4s, v6.4s
+	WORD  $0x6e651c86 // bsl v6.16b, v4.16b, v5.16b
+	FMOVQ 144(R26), F5
+	WORD  $0x4e25e485 // fcmeq v5.4s, v4.4s, v5.4s
+	FMOVQ 112(R26), F7
+	WORD  $0x6e661ce5 // bsl v5.16b, v7.16b, v6.16b
+	FMOVQ 144(R26), F6
+	WORD  $0x6e26e484 // fcmge v4.4s, v4.4s, v6.4s
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 1088(R26), F6
+	WORD  $0x6e651cc4 // bsl v4.16b, v6.16b, v5.16b
+	VMOV  V4.B16, V19.B16
+
+skip3:
+	FMOVQ 1104(R26), F4
+	WORD  $0x4e24ce09 // fmla v9.4s, v16.4s, v4.4s
+	WORD  $0x4e24ce2a // fmla v10.4s, v17.4s, v4.4s
+	WORD  $0x4e24ce4b // fmla v11.4s, v18.4s, v4.4s
+	WORD  $0x4e24ce68 // fmla v8.4s, v19.4s, v4.4s
+	FMOVQ 1120(R26), F4
+	WORD  $0x4e24d5a5 // fadd v5.4s, v13.4s, v4.4s
+	WORD  $0x4e24d5c6 // fadd v6.4s, v14.4s, v4.4s
+	WORD  $0x4e24d5e7 // fadd v7.4s, v15.4s, v4.4s
+	WORD  $0x4e24d584 // fadd v4.4s, v12.4s, v4.4s
+	WORD  $0x6e25fda5 // fdiv v5.4s, v13.4s, v5.4s
+	WORD  $0x6e26fdc6 // fdiv v6.4s, v14.4s, v6.4s
+	WORD  $0x6e27fde7 // fdiv v7.4s, v15.4s, v7.4s
+	WORD  $0x6e24fd84 // fdiv v4.4s, v12.4s, v4.4s
+	WORD  $0x6e25dcb4 // fmul v20.4s, v5.4s, v5.4s
+	WORD  $0x6e26dcd5 // fmul v21.4s, v6.4s, v6.4s
+	WORD  $0x6e27dcf6 // fmul v22.4s, v7.4s, v7.4s
+	WORD  $0x6e24dc97 // fmul v23.4s, v4.4s, v4.4s
+	FMOVQ 1136(R26), F24
+	FMOVQ 1152(R26), F25
+	VMOV  V25.B16, V26.B16
+	WORD  $0x4e34cf1a // fmla v26.4s, v24.4s, v20.4s
+	WORD  $0x4e35cf19 // fmla v25.4s, v24.4s, v21.4s
+	FMOVQ 1152(R26), F27
+	VMOV  V27.B16, V28.B16
+	WORD  $0x4e36cf1c // fmla v28.4s, v24.4s, v22.4s
+	WORD  $0x4e37cf1b // fmla v27.4s, v24.4s, v23.4s
+	FMOVQ 1168(R26), F24
+	VMOV  V24.B16, V29.B16
+	WORD  $0x4e34cf5d // fmla v29.4s, v26.4s, v20.4s
+	WORD  $0x4e35cf38 // fmla v24.4s, v25.4s, v21.4s
+	FMOVQ 1168(R26), F25
+	VMOV  V25.B16, V26.B16
+	WORD  $0x4e36cf9a // fmla v26.4s, v28.4s, v22.4s
+	WORD  $0x4e37cf79 // fmla v25.4s, v27.4s, v23.4s
+	VMOV  V13.B16, V27.B16
+	WORD  $0x4ebdce9b // fmls v27.4s, v20.4s, v29.4s
+	VMOV  V14.B16, V20.B16
+	WORD  $0x4eb8ceb4 // fmls v20.4s, v21.4s, v24.4s
+	VMOV  V15.B16, V21.B16
+	WORD  $0x4ebaced5 // fmls v21.4s, v22.4s, v26.4s
+	VMOV  V12.B16, V22.B16
+	WORD  $0x4eb9cef6 // fmls v22.4s, v23.4s, v25.4s
+	FMOVQ 1184(R26), F23
+	WORD  $0x4ebbcca9 // fmls v9.4s, v5.4s, v27.4s
+	WORD  $0x4eb4ccca // fmls v10.4s, v6.4s, v20.4s
+	WORD  $0x4eb5cceb // fmls v11.4s, v7.4s, v21.4s
+	WORD  $0x4eb6cc88 // fmls v8.4s, v4.4s, v22.4s
+	WORD  $0x4e29d5a4 // fadd v4.4s, v13.4s, v9.4s
+	WORD  $0x4e2ad5c5 // fadd v5.4s, v14.4s, v10.4s
+	WORD  $0x4e2bd5e6 // fadd v6.4s, v15.4s, v11.4s
+	WORD  $0x4e28d587 // fadd v7.4s, v12.4s, v8.4s
+	WORD  $0x4e37ce04 // fmla v4.4s, v16.4s, v23.4s
+	WORD  $0x4e37ce25 // fmla v5.4s, v17.4s, v23.4s
+	WORD  $0x4e37ce46 // fmla v6.4s, v18.4s, v23.4s
+	WORD  $0x4e37ce67 // fmla v7.4s, v19.4s, v23.4s
+	FMOVQ 48(R26), F8
+	WORD  $0x4e281c00 // and v0.16b, v0.16b, v8.16b
+	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD  $0x4e281c42 // and v2.16b, v2.16b, v8.16b
+	WORD  $0x4e281c63 // and v3.16b, v3.16b, v8.16b
+	WORD  $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
+	WORD  $0x4ea11ca1 // orr v1.16b, v5.16b, v1.16b
+	WORD  $0x4ea21cc2 // orr v2.16b, v6.16b, v2.16b
+	WORD  $0x4ea31ce3 // orr v3.16b, v7.16b, v3.16b
+	MOVD  peaks+0(FP), R3
+	ADD   R0, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	WORD  $0x4e20d488 // fadd v8.4s, v4.4s, v0.4s
+	WORD  $0x4e21d4a9 // fadd v9.4s, v5.4s, v1.4s
+	WORD  $0x4e22d4ca // fadd v10.4s, v6.4s, v2.4s
+	WORD  $0x4e23d4eb // fadd v11.4s, v7.4s, v3.4s
+	MOVD  ties+8(FP), R3
+	ADD   R0, R3, R3
+	FSTPQ (F8, F9), 0(R3)
+	FSTPQ (F10, F11), 32(R3)
+	WORD  $0x4ea4d484 // fsub v4.4s, v4.4s, v4.4s
+	WORD  $0x4ea5d4a5 // fsub v5.4s, v5.4s, v5.4s
+	WORD  $0x4ea6d4c6 // fsub v6.4s, v6.4s, v6.4s
+	WORD  $0x4ea7d4e7 // fsub v7.4s, v7.4s, v7.4s
+	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD  $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
+	WORD  $0x4e22d4c2 // fadd v2.4s, v6.4s, v2.4s
+	WORD  $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
+	MOVD  tails+16(FP), R3
+	ADD   R0, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
+	ADD   $64, R0, R0
+	CMP   R2, R0
+	BLE   loop2
+
+skip1:
+	SUB $16, R1, R2
+	CMP R2, R0
+	BGT skip4
+
+loop5:
+	MOVD  ties+8(FP), R3
+	WORD  $0x3ce06860 // ldr q0, [x3,x0]
+	FMOVQ 608(R26), F1
+	WORD  $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	MOVD  tails+16(FP), R3
+	WORD  $0x3ce06861 // ldr q1, [x3,x0]
+	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	FMOVQ 608(R26), F1
+	WORD  $0x4e21d401 // fadd v1.4s, v0.4s, v1.4s
+	FMOVQ 608(R26), F2
+	WORD  $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD  $0x4ea2d402 // fsub v2.4s, v0.4s, v2.4s
+	WORD  $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
+	WORD  $0x4e22e443 // fcmeq v3.4s, v2.4s, v2.4s
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 944(R26), F3
+	WORD  $0x4ea38423 // add v3.4s, v1.4s, v3.4s
+	WORD  $0x6f290464 // ushr v4.4s, v3.4s, #23
+	FMOVQ 960(R26), F5
+	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
+	FMOVQ 976(R26), F5
+	WORD  $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ 992(R26), F5
+	WORD  $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	FMOVQ 1008(R26), F5
+	WORD  $0x4ea58463 // add v3.4s, v3.4s, v5.4s
+	FMOVQ 608(R26), F5
+	WORD  $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	FMOVQ 1024(R26), F5
+	WORD  $0x4e21f4a5 // fmax v5.4s, v5.4s, v1.4s
+	FMOVQ 1040(R26), F6
+	WORD  $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
+	WORD  $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	FMOVQ 1056(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	VADDV V5.S4, V5
+	VMOV  V5.S[0], R3
+	CMP   $0, R3
+	BEQ   skip6
+	FMOVQ 1024(R26), F3
+	WORD  $0x6ea1e463 // fcmgt v3.4s, v3.4s, v1.4s
+	FMOVQ 960(R26), F4
+	WORD  $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	VMOV  V3.B16, V5.B16
+	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
+	FMOVQ 944(R26), F4
+	WORD  $0x4ea484a4 // add v4.4s, v5.4s, v4.4s
+	WORD  $0x6f290485 // ushr v5.4s, v4.4s, #23
+	FMOVQ 960(R26), F6
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	FMOVQ 976(R26), F6
+	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	FMOVQ 992(R26), F6
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 1008(R26), F6
+	WORD  $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	FMOVQ 608(R26), F6
+	WORD  $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
+	FMOVQ 1072(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
+	FMOVQ 64(R26), F4
+	WORD  $0x4e24e424 // fcmeq v4.4s, v1.4s, v4.4s
+	WORD  $0x6e631c24 // bsl v4.16b, v1.16b, v3.16b
+	FMOVQ 144(R26), F3
+	WORD  $0x4e23e423 // fcmeq v3.4s, v1.4s, v3.4s
+	FMOVQ 112(R26), F5
+	WORD  $0x6e641ca3 // bsl v3.16b, v5.16b, v4.16b
+	FMOVQ 144(R26), F4
+	WORD  $0x6e24e421 // fcmge v1.4s, v1.4s, v4.4s
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	FMOVQ 1088(R26), F4
+	WORD  $0x6e631c81 // bsl v1.16b, v4.16b, v3.16b
+	VMOV  V1.B16, V4.B16
+	VMOV  V6.B16, V3.B16
+
+skip6:
+	FMOVQ 1104(R26), F1
+	WORD  $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	FMOVQ 1120(R26), F1
+	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	WORD  $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
+	WORD  $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	FMOVQ 1136(R26), F6
+	FMOVQ 1152(R26), F7
+	WORD  $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	FMOVQ 1168(R26), F6
+	WORD  $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
+	VMOV  V3.B16, V7.B16
+	WORD  $0x4ea6cca7 // fmls v7.4s, v5.4s, v6.4s
+	FMOVQ 1184(R26), F5
+	WORD  $0x4ea7cc22 // fmls v2.4s, v1.4s, v7.4s
+	WORD  $0x4e22d461 // fadd v1.4s, v3.4s, v2.4s
+	WORD  $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	FMOVQ 48(R26), F2
+	WORD  $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD  $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
+	MOVD  peaks+0(FP), R3
+	WORD  $0x3ce06861 // ldr q1, [x3,x0]
+	WORD  $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
+	MOVD  ties+8(FP), R3
+	ADD   R0, R3, R3
+	FMOVQ F2, 0(R3)
+	WORD  $0x4ea1d421 // fsub v1.4s, v1.4s, v1.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	MOVD  tails+16(FP), R3
+	ADD   R0, R3, R3
+	FMOVQ F0, 0(R3)
+	ADD   $16, R0, R0
+	CMP   R2, R0
+	BLE   loop5
+
+skip4:
+	CMP   R1, R0
+	BGE   skip7
+	SUB   R0, R1, R1
+	MOVD  ties+8(FP), R2
+	ADD   R0, R2, R2
+	FMOVS (R2), F0
+	CMP   $8, R1
+	BLT   moved8
+	FMOVD (R2), F0
+	CMP   $12, R1
+	BLT   moved8
+	ADD   $8, R2, R3
+	VLD1  (R3), V0.S[2]
+	CMP   $16, R1
+	BLT   moved8
+	FMOVQ (R2), F0
+
+moved8:
+	FMOVQ 608(R26), F1
+	WORD  $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	MOVD  tails+16(FP), R2
+	ADD   R0, R2, R2
+	FMOVS (R2), F1
+	CMP   $8, R1
+	BLT   moved9
+	FMOVD (R2), F1
+	CMP   $12, R1
+	BLT   moved9
+	ADD   $8, R2, R3
+	VLD1  (R3), V1.S[2]
+	CMP   $16, R1
+	BLT   moved9
+	FMOVQ (R2), F1
+
+moved9:
+	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	FMOVQ 608(R26), F1
+	WORD  $0x4e21d401 // fadd v1.4s, v0.4s, v1.4s
+	FMOVQ 608(R26), F2
+	WORD  $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD  $0x4ea2d402 // fsub v2.4s, v0.4s, v2.4s
+	WORD  $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
+	WORD  $0x4e22e443 // fcmeq v3.4s, v2.4s, v2.4s
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 944(R26), F3
+	WORD  $0x4ea38423 // add v3.4s, v1.4s, v3.4s
+	WORD  $0x6f290464 // ushr v4.4s, v3.4s, #23
+	FMOVQ 960(R26), F5
+	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
+	FMOVQ 976(R26), F5
+	WORD  $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ 992(R26), F5
+	WORD  $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	FMOVQ 1008(R26), F5
+	WORD  $0x4ea58463 // add v3.4s, v3.4s, v5.4s
+	FMOVQ 608(R26), F5
+	WORD  $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	FMOVQ 1024(R26), F5
+	WORD  $0x4e21f4a5 // fmax v5.4s, v5.4s, v1.4s
+	FMOVQ 1040(R26), F6
+	WORD  $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
+	WORD  $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
+	WORD  $0x6e2058a5 // mvn v5.16b, v5.16b
+	FMOVQ 1056(R26), F6
+	WORD  $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	VADDV V5.S4, V5
+	VMOV  V5.S[0], R2
+	CMP   $0, R2
+	BEQ   skip10
+	FMOVQ 1024(R26), F3
+	WORD  $0x6ea1e463 // fcmgt v3.4s, v3.4s, v1.4s
+	FMOVQ 960(R26), F4
+	WORD  $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	VMOV  V3.B16, V5.B16
+	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
+	FMOVQ 944(R26), F4
+	WORD  $0x4ea484a4 // add v4.4s, v5.4s, v4.4s
+	WORD  $0x6f290485 // ushr v5.4s, v4.4s, #23
+	FMOVQ 960(R26), F6
+	WORD  $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
+	FMOVQ 976(R26), F6
+	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	FMOVQ 992(R26), F6
+	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 1008(R26), F6
+	WORD  $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	FMOVQ 608(R26), F6
+	WORD  $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
+	FMOVQ 1072(R26), F4
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD  $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
+	FMOVQ 64(R26), F4
+	WORD  $0x4e24e424 // fcmeq v4.4s, v1.4s, v4.4s
+	WORD  $0x6e631c24 // bsl v4.16b, v1.16b, v3.16b
+	FMOVQ 144(R26), F3
+	WORD  $0x4e23e423 // fcmeq v3.4s, v1.4s, v3.4s
+	FMOVQ 112(R26), F5
+	WORD  $0x6e641ca3 // bsl v3.16b, v5.16b, v4.16b
+	FMOVQ 144(R26), F4
+	WORD  $0x6e24e421 // fcmge v1.4s, v1.4s, v4.4s
+	WORD  $0x6e205821 // mvn v1.16b, v1.16b
+	FMOVQ 1088(R26), F4
+	WORD  $0x6e631c81 // bsl v1.16b, v4.16b, v3.16b
+	VMOV  V1.B16, V4.B16
+	VMOV  V6.B16, V3.B16
+
+skip10:
+	FMOVQ 1104(R26), F1
+	WORD  $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	FMOVQ 1120(R26), F1
+	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	WORD  $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
+	WORD  $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
+	FMOVQ 1136(R26), F6
+	FMOVQ 1152(R26), F7
+	WORD  $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	FMOVQ 1168(R26), F6
+	WORD  $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
+	VMOV  V3.B16, V7.B16
+	WORD  $0x4ea6cca7 // fmls v7.4s, v5.4s, v6.4s
+	FMOVQ 1184(R26), F5
+	WORD  $0x4ea7cc22 // fmls v2.4s, v1.4s, v7.4s
+	WORD  $0x4e22d461 // fadd v1.4s, v3.4s, v2.4s
+	WORD  $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	FMOVQ 48(R26), F2
+	WORD  $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD  $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
+	MOVD  peaks+0(FP), R2
+	ADD   R0, R2, R2
+	FMOVS (R2), F1
+	CMP   $8, R1
+	BLT   moved11
+	FMOVD (R2), F1
+	CMP   $12, R1
+	BLT   moved11
+	ADD   $8, R2, R3
+	VLD1  (R3), V1.S[2]
+	CMP   $16, R1
+	BLT   moved11
+	FMOVQ (R2), F1
+
+moved11:
+	WORD  $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
+	MOVD  ties+8(FP), R2
+	ADD   R0, R2, R2
+	FMOVS F2, (R2)
+	CMP   $8, R1
+	BLT   moved12
+	FMOVD F2, (R2)
+	CMP   $12, R1
+	BLT   moved12
+	ADD   $8, R2, R3
+	VST1  V2.S[2], (R3)
+	CMP   $16, R1
+	BLT   moved12
+	FMOVQ F2, (R2)
+
+moved12:
+	WORD  $0x4ea1d421 // fsub v1.4s, v1.4s, v1.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	MOVD  tails+16(FP), R2
+	ADD   R0, R2, R0
+	FMOVS F0, (R0)
+	CMP   $8, R1
+	BLT   moved13
+	FMOVD F0, (R0)
+	CMP   $12, R1
+	BLT   moved13
+	ADD   $8, R0, R2
+	VST1  V0.S[2], (R2)
+	CMP   $16, R1
+	BLT   moved13
+	FMOVQ F0, (R0)
+
+moved13:
+skip7:
 	RET
 
 // func scaleLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, factors *byte, dst *byte, dstStride int)
@@ -4341,56 +6711,56 @@ DATA constants<>+80(SB)/4, $0x00000004
 DATA constants<>+84(SB)/4, $0x00000008
 DATA constants<>+88(SB)/4, $0x0000000c
 DATA constants<>+92(SB)/4, $0x00000010
-DATA constants<>+96(SB)/8, $0x0000000000000000
-DATA constants<>+104(SB)/8, $0x0000000000000000
-DATA constants<>+112(SB)/4, $0x00000000
-DATA constants<>+116(SB)/4, $0x00000000
-DATA constants<>+120(SB)/4, $0x00000000
-DATA constants<>+124(SB)/4, $0x00000000
-DATA constants<>+128(SB)/8, $0xffefffffffffffff
-DATA constants<>+136(SB)/8, $0xffefffffffffffff
-DATA constants<>+144(SB)/8, $0x4086300000000000
-DATA constants<>+152(SB)/8, $0x4086300000000000
-DATA constants<>+160(SB)/8, $0xc08749999999999a
-DATA constants<>+168(SB)/8, $0xc08749999999999a
-DATA constants<>+176(SB)/8, $0x43380000000007fe
-DATA constants<>+184(SB)/8, $0x43380000000007fe
-DATA constants<>+192(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+200(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+208(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+216(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+224(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+232(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+240(SB)/8, $0x3e5af389ecc2fd43
-DATA constants<>+248(SB)/8, $0x3e5af389ecc2fd43
-DATA constants<>+256(SB)/8, $0x3e928917c86bb04a
-DATA constants<>+264(SB)/8, $0x3e928917c86bb04a
-DATA constants<>+272(SB)/8, $0x3ec71de0db2f7f45
-DATA constants<>+280(SB)/8, $0x3ec71de0db2f7f45
-DATA constants<>+288(SB)/8, $0x3efa019b9149c4e6
-DATA constants<>+296(SB)/8, $0x3efa019b9149c4e6
-DATA constants<>+304(SB)/8, $0x3f2a01a01a7c2efa
-DATA constants<>+312(SB)/8, $0x3f2a01a01a7c2efa
-DATA constants<>+320(SB)/8, $0x3f56c16c17889eeb
-DATA constants<>+328(SB)/8, $0x3f56c16c17889eeb
-DATA constants<>+336(SB)/8, $0x3f811111111109b5
-DATA constants<>+344(SB)/8, $0x3f811111111109b5
-DATA constants<>+352(SB)/8, $0x3fa5555555553d68
-DATA constants<>+360(SB)/8, $0x3fa5555555553d68
-DATA constants<>+368(SB)/8, $0x3fc5555555555556
-DATA constants<>+376(SB)/8, $0x3fc5555555555556
-DATA constants<>+384(SB)/8, $0x3fe0000000000001
-DATA constants<>+392(SB)/8, $0x3fe0000000000001
-DATA constants<>+400(SB)/8, $0x3ff0000000000000
-DATA constants<>+408(SB)/8, $0x3ff0000000000000
-DATA constants<>+416(SB)/4, $0xff7fffff
-DATA constants<>+420(SB)/4, $0xff7fffff
-DATA constants<>+424(SB)/4, $0xff7fffff
-DATA constants<>+428(SB)/4, $0xff7fffff
-DATA constants<>+432(SB)/4, $0x42b20000
-DATA constants<>+436(SB)/4, $0x42b20000
-DATA constants<>+440(SB)/4, $0x42b20000
-DATA constants<>+444(SB)/4, $0x42b20000
+DATA constants<>+96(SB)/8, $0xfff0000000000000
+DATA constants<>+104(SB)/8, $0xfff0000000000000
+DATA constants<>+112(SB)/4, $0xff800000
+DATA constants<>+116(SB)/4, $0xff800000
+DATA constants<>+120(SB)/4, $0xff800000
+DATA constants<>+124(SB)/4, $0xff800000
+DATA constants<>+128(SB)/8, $0x0000000000000000
+DATA constants<>+136(SB)/8, $0x0000000000000000
+DATA constants<>+144(SB)/4, $0x00000000
+DATA constants<>+148(SB)/4, $0x00000000
+DATA constants<>+152(SB)/4, $0x00000000
+DATA constants<>+156(SB)/4, $0x00000000
+DATA constants<>+160(SB)/8, $0xffefffffffffffff
+DATA constants<>+168(SB)/8, $0xffefffffffffffff
+DATA constants<>+176(SB)/8, $0xc08749999999999a
+DATA constants<>+184(SB)/8, $0xc08749999999999a
+DATA constants<>+192(SB)/8, $0x43380000000007fe
+DATA constants<>+200(SB)/8, $0x43380000000007fe
+DATA constants<>+208(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+216(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+224(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+232(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+240(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+248(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+256(SB)/8, $0x3e5af389ecc2fd43
+DATA constants<>+264(SB)/8, $0x3e5af389ecc2fd43
+DATA constants<>+272(SB)/8, $0x3e928917c86bb04a
+DATA constants<>+280(SB)/8, $0x3e928917c86bb04a
+DATA constants<>+288(SB)/8, $0x3ec71de0db2f7f45
+DATA constants<>+296(SB)/8, $0x3ec71de0db2f7f45
+DATA constants<>+304(SB)/8, $0x3efa019b9149c4e6
+DATA constants<>+312(SB)/8, $0x3efa019b9149c4e6
+DATA constants<>+320(SB)/8, $0x3f2a01a01a7c2efa
+DATA constants<>+328(SB)/8, $0x3f2a01a01a7c2efa
+DATA constants<>+336(SB)/8, $0x3f56c16c17889eeb
+DATA constants<>+344(SB)/8, $0x3f56c16c17889eeb
+DATA constants<>+352(SB)/8, $0x3f811111111109b5
+DATA constants<>+360(SB)/8, $0x3f811111111109b5
+DATA constants<>+368(SB)/8, $0x3fa5555555553d68
+DATA constants<>+376(SB)/8, $0x3fa5555555553d68
+DATA constants<>+384(SB)/8, $0x3fc5555555555556
+DATA constants<>+392(SB)/8, $0x3fc5555555555556
+DATA constants<>+400(SB)/8, $0x3fe0000000000001
+DATA constants<>+408(SB)/8, $0x3fe0000000000001
+DATA constants<>+416(SB)/8, $0x3ff0000000000000
+DATA constants<>+424(SB)/8, $0x3ff0000000000000
+DATA constants<>+432(SB)/4, $0xff7fffff
+DATA constants<>+436(SB)/4, $0xff7fffff
+DATA constants<>+440(SB)/4, $0xff7fffff
+DATA constants<>+444(SB)/4, $0xff7fffff
 DATA constants<>+448(SB)/4, $0xc2d00000
 DATA constants<>+452(SB)/4, $0xc2d00000
 DATA constants<>+456(SB)/4, $0xc2d00000
@@ -4435,4 +6805,108 @@ DATA constants<>+608(SB)/4, $0x3f800000
 DATA constants<>+612(SB)/4, $0x3f800000
 DATA constants<>+616(SB)/4, $0x3f800000
 DATA constants<>+620(SB)/4, $0x3f800000
-GLOBL constants<>(SB), RODATA|NOPTR, $624
+DATA constants<>+624(SB)/8, $0x00095f619980c433
+DATA constants<>+632(SB)/8, $0x00095f619980c433
+DATA constants<>+640(SB)/8, $0x4330000000000000
+DATA constants<>+648(SB)/8, $0x4330000000000000
+DATA constants<>+656(SB)/8, $0x43300000000003ff
+DATA constants<>+664(SB)/8, $0x43300000000003ff
+DATA constants<>+672(SB)/8, $0x000fffffffffffff
+DATA constants<>+680(SB)/8, $0x000fffffffffffff
+DATA constants<>+688(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+696(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+704(SB)/8, $0x0010000000000000
+DATA constants<>+712(SB)/8, $0x0010000000000000
+DATA constants<>+720(SB)/8, $0x7fefffffffffffff
+DATA constants<>+728(SB)/8, $0x7fefffffffffffff
+DATA constants<>+736(SB)/8, $0x0000000000000001
+DATA constants<>+744(SB)/8, $0x0000000000000002
+DATA constants<>+752(SB)/8, $0x404a000000000000
+DATA constants<>+760(SB)/8, $0x404a000000000000
+DATA constants<>+768(SB)/8, $0xffffffffffffffff
+DATA constants<>+776(SB)/8, $0xffffffffffffffff
+DATA constants<>+784(SB)/8, $0x3d2ef35793c76730
+DATA constants<>+792(SB)/8, $0x3d2ef35793c76730
+DATA constants<>+800(SB)/8, $0x4000000000000000
+DATA constants<>+808(SB)/8, $0x4000000000000000
+DATA constants<>+816(SB)/8, $0x3fc2b584aaec1bad
+DATA constants<>+824(SB)/8, $0x3fc2b584aaec1bad
+DATA constants<>+832(SB)/8, $0x3fc39fe60658ce8b
+DATA constants<>+840(SB)/8, $0x3fc39fe60658ce8b
+DATA constants<>+848(SB)/8, $0x3fc7462b4ab29429
+DATA constants<>+856(SB)/8, $0x3fc7462b4ab29429
+DATA constants<>+864(SB)/8, $0x3fcc71c62e58030f
+DATA constants<>+872(SB)/8, $0x3fcc71c62e58030f
+DATA constants<>+880(SB)/8, $0x3fd2492492df1489
+DATA constants<>+888(SB)/8, $0x3fd2492492df1489
+DATA constants<>+896(SB)/8, $0x3fd99999999952e2
+DATA constants<>+904(SB)/8, $0x3fd99999999952e2
+DATA constants<>+912(SB)/8, $0x3fe5555555555558
+DATA constants<>+920(SB)/8, $0x3fe5555555555558
+DATA constants<>+928(SB)/8, $0x3fe62e42fefa3800
+DATA constants<>+936(SB)/8, $0x3fe62e42fefa3800
+DATA constants<>+944(SB)/4, $0x004afb0d
+DATA constants<>+948(SB)/4, $0x004afb0d
+DATA constants<>+952(SB)/4, $0x004afb0d
+DATA constants<>+956(SB)/4, $0x004afb0d
+DATA constants<>+960(SB)/4, $0x4b000000
+DATA constants<>+964(SB)/4, $0x4b000000
+DATA constants<>+968(SB)/4, $0x4b000000
+DATA constants<>+972(SB)/4, $0x4b000000
+DATA constants<>+976(SB)/4, $0x4b00007f
+DATA constants<>+980(SB)/4, $0x4b00007f
+DATA constants<>+984(SB)/4, $0x4b00007f
+DATA constants<>+988(SB)/4, $0x4b00007f
+DATA constants<>+992(SB)/4, $0x007fffff
+DATA constants<>+996(SB)/4, $0x007fffff
+DATA constants<>+1000(SB)/4, $0x007fffff
+DATA constants<>+1004(SB)/4, $0x007fffff
+DATA constants<>+1008(SB)/4, $0x3f3504f3
+DATA constants<>+1012(SB)/4, $0x3f3504f3
+DATA constants<>+1016(SB)/4, $0x3f3504f3
+DATA constants<>+1020(SB)/4, $0x3f3504f3
+DATA constants<>+1024(SB)/4, $0x00800000
+DATA constants<>+1028(SB)/4, $0x00800000
+DATA constants<>+1032(SB)/4, $0x00800000
+DATA constants<>+1036(SB)/4, $0x00800000
+DATA constants<>+1040(SB)/4, $0x7f7fffff
+DATA constants<>+1044(SB)/4, $0x7f7fffff
+DATA constants<>+1048(SB)/4, $0x7f7fffff
+DATA constants<>+1052(SB)/4, $0x7f7fffff
+DATA constants<>+1056(SB)/4, $0x00000001
+DATA constants<>+1060(SB)/4, $0x00000002
+DATA constants<>+1064(SB)/4, $0x00000004
+DATA constants<>+1068(SB)/4, $0x00000008
+DATA constants<>+1072(SB)/4, $0x41b80000
+DATA constants<>+1076(SB)/4, $0x41b80000
+DATA constants<>+1080(SB)/4, $0x41b80000
+DATA constants<>+1084(SB)/4, $0x41b80000
+DATA constants<>+1088(SB)/4, $0xffffffff
+DATA constants<>+1092(SB)/4, $0xffffffff
+DATA constants<>+1096(SB)/4, $0xffffffff
+DATA constants<>+1100(SB)/4, $0xffffffff
+DATA constants<>+1104(SB)/4, $0x35bfbe8e
+DATA constants<>+1108(SB)/4, $0x35bfbe8e
+DATA constants<>+1112(SB)/4, $0x35bfbe8e
+DATA constants<>+1116(SB)/4, $0x35bfbe8e
+DATA constants<>+1120(SB)/4, $0x40000000
+DATA constants<>+1124(SB)/4, $0x40000000
+DATA constants<>+1128(SB)/4, $0x40000000
+DATA constants<>+1132(SB)/4, $0x40000000
+DATA constants<>+1136(SB)/4, $0x3e977308
+DATA constants<>+1140(SB)/4, $0x3e977308
+DATA constants<>+1144(SB)/4, $0x3e977308
+DATA constants<>+1148(SB)/4, $0x3e977308
+DATA constants<>+1152(SB)/4, $0x3eccbe18
+DATA constants<>+1156(SB)/4, $0x3eccbe18
+DATA constants<>+1160(SB)/4, $0x3eccbe18
+DATA constants<>+1164(SB)/4, $0x3eccbe18
+DATA constants<>+1168(SB)/4, $0x3f2aaaae
+DATA constants<>+1172(SB)/4, $0x3f2aaaae
+DATA constants<>+1176(SB)/4, $0x3f2aaaae
+DATA constants<>+1180(SB)/4, $0x3f2aaaae
+DATA constants<>+1184(SB)/4, $0x3f317200
+DATA constants<>+1188(SB)/4, $0x3f317200
+DATA constants<>+1192(SB)/4, $0x3f317200
+DATA constants<>+1196(SB)/4, $0x3f317200
+GLOBL constants<>(SB), RODATA|NOPTR, $1200

@@ -13,6 +13,13 @@ func Least[T Float](axis Axis, src Strided[T], m int, n int, sign T, out []T) {
 	purego.Least[T](axis, src, m, n, sign, out)
 }
 
+// Peak is [purego.Peak] on the best instruction set.
+//
+//go:noinline
+func Peak[T Float](axis Axis, src Strided[T], m int, n int, peaks []T) {
+	purego.Peak[T](axis, src, m, n, peaks)
+}
+
 // Sum is [purego.Sum] on the best instruction set.
 //
 //go:noinline
@@ -23,15 +30,22 @@ func Sum[T Float](axis Axis, src Strided[T], m int, n int, sums []T) {
 // ExpSum is [purego.ExpSum] on the best instruction set.
 //
 //go:noinline
-func ExpSum[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, dst Strided[T], sums []T) {
-	purego.ExpSum[T](axis, src, m, n, peaks, dst, sums)
+func ExpSum[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, dst Strided[T], sums []T, errand *Errand[T]) {
+	purego.ExpSum[T](axis, src, m, n, peaks, dst, sums, errand)
 }
 
 // ExpTail is [purego.ExpTail] on the best instruction set.
 //
 //go:noinline
-func ExpTail[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, ties []T, tails []T) {
-	purego.ExpTail[T](axis, src, m, n, peaks, ties, tails)
+func ExpTail[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, ties []T, tails []T, errand *Errand[T]) {
+	purego.ExpTail[T](axis, src, m, n, peaks, ties, tails, errand)
+}
+
+// LogSums is [purego.LogSums] on the best instruction set.
+//
+//go:noinline
+func LogSums[T Float](peaks []T, ties []T, tails []T) {
+	purego.LogSums[T](peaks, ties, tails)
 }
 
 // ScaleLines is [purego.ScaleLines] on the best instruction set.

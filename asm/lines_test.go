@@ -6,7 +6,6 @@ import (
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/backends"
-	"github.com/simdkern/simdkern/internal/oracle"
 )
 
 // eachAxis calls body for every shape along both axes, with a source in which
@@ -34,23 +33,14 @@ func TestLines(t *testing.T) { backends.Both(t, testLines[float64], testLines[fl
 func testLines[T asm.Float](t *testing.T) {
 	b := newBench[T](t)
 	b.eachAxis(func(axis asm.Axis, src asm.Strided[T], m, n int, each func(func(i, j, line int, x T))) {
-		lines, tolerance := axis.Lines(m, n), 200*oracle.Eps[T]()
-		given, out, out2, dst := b.slice(lines), b.slice(lines), b.slice(lines), b.matrix(m, n)
-		fresh := func() []T { return make([]T, lines) }
-		lows, highs, sums, expSums, ties, tails := fresh(), fresh(), fresh(), fresh(), fresh(), fresh()
-		exps, scaled := clone(dst), clone(dst)
+		lines := axis.Lines(m, n)
+		given, out, dst := b.slice(lines), b.slice(lines), b.matrix(m, n)
+		lows, highs, sums, scaled := make([]T, lines), make([]T, lines), make([]T, lines), clone(dst)
 		for l := range lines {
 			lows[l], highs[l] = T(math.Inf(1)), T(math.Inf(-1))
 		}
 		each(func(i, j, l int, x T) {
-			e := T(math.Exp(float64(x - given[l])))
-			lows[l], highs[l], sums[l], expSums[l] = min(lows[l], x), max(highs[l], x), sums[l]+x, expSums[l]+e
-			*exps.At(i, j), *scaled.At(i, j) = e, x*given[l]
-			if x == given[l] {
-				ties[l]++
-			} else {
-				tails[l] += e
-			}
+			lows[l], highs[l], sums[l], *scaled.At(i, j) = min(lows[l], x), max(highs[l], x), sums[l]+x, x*given[l]
 		})
 		asm.Least(axis, src, m, n, 1, out)
 		b.equal("Least", m, n, out, lows)
@@ -58,12 +48,6 @@ func testLines[T asm.Float](t *testing.T) {
 		b.equal("Least, negated", m, n, out, highs)
 		asm.Sum(axis, src, m, n, out)
 		b.equal("Sum", m, n, out, sums)
-		asm.ExpSum(axis, src, m, n, given, dst, out)
-		b.near("ExpSum", m, n, dst.Data, exps.Data, 3*oracle.Eps[T]())
-		b.near("ExpSum's sums", m, n, out, expSums, tolerance)
-		asm.ExpTail(axis, src, m, n, given, out, out2)
-		b.equal("ExpTail's ties", m, n, out, ties)
-		b.near("ExpTail", m, n, out2, tails, tolerance)
 		asm.ScaleLines(axis, src, m, n, given, dst)
 		b.equal("ScaleLines", m, n, dst.Data, scaled.Data)
 	})

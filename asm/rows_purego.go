@@ -20,34 +20,6 @@ func SumSquares[T Float](axis Axis, src Strided[T], m int, n int, sums []T) {
 	purego.SumSquares[T](axis, src, m, n, sums)
 }
 
-// Peak is [purego.Peak] on the best instruction set.
-//
-//go:noinline
-func Peak[T Float](axis Axis, src Strided[T], m int, n int, peaks []T) {
-	purego.Peak[T](axis, src, m, n, peaks)
-}
-
-// PeakExpSum is [purego.PeakExpSum] on the best instruction set.
-//
-//go:noinline
-func PeakExpSum[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, dst Strided[T], sums []T, errand *Errand[T]) {
-	purego.PeakExpSum[T](axis, src, m, n, peaks, dst, sums, errand)
-}
-
-// PeakExpTail is [purego.PeakExpTail] on the best instruction set.
-//
-//go:noinline
-func PeakExpTail[T Float](axis Axis, src Strided[T], m int, n int, peaks []T, ties []T, tails []T, errand *Errand[T]) {
-	purego.PeakExpTail[T](axis, src, m, n, peaks, ties, tails, errand)
-}
-
-// LogSums is [purego.LogSums] on the best instruction set.
-//
-//go:noinline
-func LogSums[T Float](peaks []T, ties []T, tails []T) {
-	purego.LogSums[T](peaks, ties, tails)
-}
-
 // DivideLines is [purego.DivideLines] on the best instruction set.
 //
 //go:noinline

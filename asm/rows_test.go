@@ -62,10 +62,9 @@ func testRows[T asm.Float](t *testing.T) {
 
 func TestPeaks(t *testing.T) { backends.Both(t, testPeaks[float64], testPeaks[float32]) }
 
-// The routines that work below a peak match the general ones, which TestLines checks.
 func testPeaks[T asm.Float](t *testing.T) {
 	b := errands[T]{newBench[T](t)}
-	b.eachAxis(func(axis asm.Axis, src asm.Strided[T], m, n int, _ func(func(i, j, line int, x T))) {
+	b.eachAxis(func(axis asm.Axis, src asm.Strided[T], m, n int, each func(func(i, j, line int, x T))) {
 		lines, tolerance := axis.Lines(m, n), 200*oracle.Eps[T]()
 		peaks, sums, ties, tails, dst := b.slice(lines), b.slice(lines), b.slice(lines), b.slice(lines), b.matrix(m, n)
 		want, wantTails, exps := make([]T, lines), make([]T, lines), clone(dst)
@@ -78,15 +77,25 @@ func testPeaks[T asm.Float](t *testing.T) {
 		}
 		b.equal("Peak", m, n, peaks, want)
 
-		asm.ExpSum(axis, src, m, n, peaks, exps, want)
-		b.run("PeakExpSum", func(e *asm.Errand[T]) { asm.PeakExpSum(axis, src, m, n, peaks, dst, sums, e) })
-		b.equal("PeakExpSum", m, n, dst.Data, exps.Data)
-		b.near("PeakExpSum's sums", m, n, sums, want, tolerance)
-
-		asm.ExpTail(axis, src, m, n, peaks, want, wantTails)
-		b.run("PeakExpTail", func(e *asm.Errand[T]) { asm.PeakExpTail(axis, src, m, n, peaks, ties, tails, e) })
-		b.equal("PeakExpTail's ties", m, n, ties, want)
-		b.near("PeakExpTail", m, n, tails, wantTails, tolerance)
+		wantSums, wantTies := make([]T, lines), make([]T, lines)
+		each(func(i, j, l int, x T) {
+			e := T(math.Exp(float64(x - peaks[l])))
+			if x == peaks[l] {
+				wantTies[l]++
+			} else {
+				wantTails[l] += e
+			}
+			if math.IsInf(float64(peaks[l]), -1) {
+				e = 0
+			}
+			*exps.At(i, j), wantSums[l] = e, wantSums[l]+e
+		})
+		b.run("ExpSum", func(e *asm.Errand[T]) { asm.ExpSum(axis, src, m, n, peaks, dst, sums, e) })
+		b.near("ExpSum", m, n, dst.Data, exps.Data, 3*oracle.Eps[T]())
+		b.near("ExpSum's sums", m, n, sums, wantSums, tolerance)
+		b.run("ExpTail", func(e *asm.Errand[T]) { asm.ExpTail(axis, src, m, n, peaks, ties, tails, e) })
+		b.equal("ExpTail's ties", m, n, ties, wantTies)
+		b.near("ExpTail", m, n, tails, wantTails, tolerance)
 	})
 }
 

@@ -8,9 +8,11 @@ import (
 
 var lineRoutines = simd.Group{Name: "lines", Routines: []simd.Routine{
 	{Name: "Least", Body: least},
+	{Name: "Peak", Body: peak},
 	{Name: "Sum", Body: sum},
-	{Name: "ExpSum", Body: func(f *simd.Func) { expSum(f, anyPeak) }},
-	{Name: "ExpTail", Body: func(f *simd.Func) { expTail(f, anyPeak) }},
+	{Name: "ExpSum", Body: expSum},
+	{Name: "ExpTail", Body: expTail},
+	{Name: "LogSums", Body: logSums},
 	{Name: "ScaleLines", Body: scaleLines},
 }}
 
@@ -43,6 +45,17 @@ func least(f *simd.Func) {
 	})
 }
 
+// peak takes a quarter of the instructions of least.
+func peak(f *simd.Func) {
+	b := declareBlock(f)
+	peaks := b.perLine("peaks")
+	b.lines(func(l simd.Line) {
+		best := l.Reduce(math.Inf(-1), f.AtLeast)
+		l.Each(func(at simd.Step) { at.Include(best, at.Load(b.src)) })
+		l.Put(peaks, best.Total())
+	})
+}
+
 func sum(f *simd.Func) {
 	b := declareBlock(f)
 	sums := b.perLine("sums")
@@ -53,53 +66,51 @@ func sum(f *simd.Func) {
 	})
 }
 
-// A lineExp is what differs between the routines that sum exponentials along lines.
-type lineExp struct {
-	step   func(at simd.Step)
-	finish func()
-	bound  mapper // keeps an exponent from going far past overflow
-}
-
-// anyPeak is the exponential of lines that may rise above their peaks.
-func anyPeak(f *simd.Func) lineExp {
-	return lineExp{step: func(simd.Step) {}, finish: func() {}, bound: func(x simd.Vec) simd.Vec { return expBound(f, x) }}
-}
-
-func expSum(f *simd.Func, declare func(*simd.Func) lineExp) {
+func expSum(f *simd.Func) {
 	b := declareBlock(f)
-	peaks, dst, sums, kind := b.perLine("peaks"), f.Matrix("dst", "m", "n"), b.perLine("sums"), declare(f)
+	peaks, dst, sums, errand := b.perLine("peaks"), f.Matrix("dst", "m", "n"), b.perLine("sums"), f.Errand()
 	b.lines(func(l simd.Line) {
 		peak := f.AtLeast(l.Get(peaks), f.Const(-simd.Pick(f.Variant, math.MaxFloat64, math.MaxFloat32)))
 		total := l.Reduce(0, f.Add)
 		l.Each(func(at simd.Step) {
-			kind.step(at)
-			x := kind.bound(f.Sub(at.Load(b.src), peak))
+			errand.Step(at)
+			x := f.Sub(at.Load(b.src), peak)
 			e := expWhere(f, expIsLive(f, x), x, unchanged(f))
 			at.Store(dst, e)
 			at.Include(total, e)
 		})
 		l.Put(sums, total.Total())
 	})
-	kind.finish()
+	errand.Finish()
 }
 
-func expTail(f *simd.Func, declare func(*simd.Func) lineExp) {
+func expTail(f *simd.Func) {
 	b := declareBlock(f)
-	peaks, tieCounts, tails, kind := b.perLine("peaks"), b.perLine("ties"), b.perLine("tails"), declare(f)
+	peaks, tieCounts, tails, errand := b.perLine("peaks"), b.perLine("ties"), b.perLine("tails"), f.Errand()
 	b.lines(func(l simd.Line) {
 		peak, ties, tail := l.Get(peaks), l.Reduce(0, f.Add), l.Reduce(0, f.Add)
 		l.Each(func(at simd.Step) {
-			kind.step(at)
+			errand.Step(at)
 			x := at.Load(b.src)
 			apart := f.NotEqual(x, peak)
 			at.Include(ties, f.Select(apart, f.Zeros(1), f.Const(1)))
-			x = kind.bound(f.Sub(x, peak))
+			x = f.Sub(x, peak)
 			at.Include(tail, expWhere(f, f.Both(apart, expIsLive(f, x)), x, unchanged(f)))
 		})
 		l.Put(tieCounts, ties.Total())
 		l.Put(tails, tail.Total())
 	})
-	kind.finish()
+	errand.Finish()
+}
+
+func logSums(f *simd.Func) {
+	peaks, ties, tails := f.Slice("peaks", "len(peaks)"), f.Slice("ties", "len(peaks)"), f.Slice("tails", "len(peaks)")
+	f.ForEach(f.Len(peaks), func(at simd.Lanes) {
+		excess := log1p(f, f.Add(f.Sub(at.Load(ties), f.Const(1)), at.Load(tails)))
+		peak := at.Load(peaks)
+		at.Store(ties, f.Add(peak, excess))
+		at.Store(tails, f.Add(f.Sub(peak, peak), excess))
+	})
 }
 
 func scaleLines(f *simd.Func) {

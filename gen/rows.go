@@ -10,42 +10,11 @@ import (
 var rowRoutines = simd.Group{Name: "rows", Routines: []simd.Routine{
 	{Name: "Find", Body: find},
 	{Name: "SumSquares", Body: sumSquares},
-	{Name: "Peak", Body: peak},
-	{Name: "PeakExpSum", Body: func(f *simd.Func) { expSum(f, belowPeak) }},
-	{Name: "PeakExpTail", Body: func(f *simd.Func) { expTail(f, belowPeak) }},
-	{Name: "LogSums", Body: logSums},
 	{Name: "DivideLines", Body: rewriting(divideLine)},
 	{Name: "MarkLines", Body: rewriting(markLine)},
 	{Name: "ShiftLines", Body: rewriting(shiftLine)},
 	{Name: "FillLines", Body: fillLines},
 }}
-
-// peak takes a quarter of the instructions of least.
-func peak(f *simd.Func) {
-	b := declareBlock(f)
-	peaks := b.perLine("peaks")
-	b.lines(func(l simd.Line) {
-		best := l.Reduce(math.Inf(-1), f.AtLeast)
-		l.Each(func(at simd.Step) { at.Include(best, at.Load(b.src)) })
-		l.Put(peaks, best.Total())
-	})
-}
-
-// belowPeak is the exponential of lines that do not rise above their peaks, with an errand.
-func belowPeak(f *simd.Func) lineExp {
-	errand := f.Errand()
-	return lineExp{step: errand.Step, finish: errand.Finish, bound: unchanged(f)}
-}
-
-func logSums(f *simd.Func) {
-	peaks, ties, tails := f.Slice("peaks", "len(peaks)"), f.Slice("ties", "len(peaks)"), f.Slice("tails", "len(peaks)")
-	f.ForEach(f.Len(peaks), func(at simd.Lanes) {
-		excess := log1p(f, f.Add(f.Sub(at.Load(ties), f.Const(1)), at.Load(tails)))
-		peak := at.Load(peaks)
-		at.Store(ties, f.Add(peak, excess))
-		at.Store(tails, f.Add(f.Sub(peak, peak), excess))
-	})
-}
 
 func find(f *simd.Func) {
 	b := declareBlock(f)

@@ -70,9 +70,25 @@ func Sum[T Float](axis Axis, src Strided[T], m, n int, sums []T) {
 	}
 }
 
-// ExpSum sets dst to exp(src − peak), and sums to each line's sum of those. A
-// line of −Inf under a peak of −Inf gives zeros.
-func ExpSum[T Float](axis Axis, src Strided[T], m, n int, peaks []T, dst Strided[T], sums []T) {
+// An Errand is memory traffic for a routine to run while it computes, where
+// it costs next to nothing.
+type Errand[T Float] struct {
+	// Ahead has the routine's shape, and is asked of the caches. It is never read, and may be too short.
+	Ahead Strided[T]
+	// To is whole cache lines, to which From is streamed. From may lie in a
+	// contiguous dst: each number leaves before its place is written.
+	To, From []T
+}
+
+func (e *Errand[T]) run() { copy(e.To, e.From) }
+
+// Peak sets peaks to each line's maximum, which is unspecified for a line with a NaN.
+func Peak[T Float](axis Axis, src Strided[T], m, n int, peaks []T) { Least(axis, src, m, n, -1, peaks) }
+
+// ExpSum sets dst to exp(src − peak), and sums to each line's sum of those. No
+// entry exceeds its peak, unless the line has a NaN. A line of −Inf gives zeros.
+func ExpSum[T Float](axis Axis, src Strided[T], m, n int, peaks []T, dst Strided[T], sums []T, errand *Errand[T]) {
+	errand.run()
 	for l := range axis.Lines(m, n) {
 		x, out, peak, sum := lineOf(axis, src, m, n, l), lineOf(axis, dst, m, n, l), peaks[l], longSum{}
 		if math.IsInf(float64(peak), -1) {
@@ -89,8 +105,9 @@ func ExpSum[T Float](axis Axis, src Strided[T], m, n int, peaks []T, dst Strided
 
 // ExpTail counts in ties the entries of each line that equal its peak, and
 // sums exp(src − peak) over the others in tails. Kept apart, they give a
-// log-sum-exp that is accurate when one entry dominates.
-func ExpTail[T Float](axis Axis, src Strided[T], m, n int, peaks, ties, tails []T) {
+// log-sum-exp that is accurate when one entry dominates. Peaks are as for [ExpSum].
+func ExpTail[T Float](axis Axis, src Strided[T], m, n int, peaks, ties, tails []T, errand *Errand[T]) {
+	errand.run()
 	for l := range axis.Lines(m, n) {
 		x, peak, tied, tail := lineOf(axis, src, m, n, l), peaks[l], 0, longSum{}
 		for i := range axis.Length(m, n) {
@@ -102,6 +119,15 @@ func ExpTail[T Float](axis Axis, src Strided[T], m, n int, peaks, ties, tails []
 		}
 		ties[l] = T(tied)
 		tails[l], _ = split[T](tail)
+	}
+}
+
+// LogSums finishes what [ExpTail] began. It replaces ties by each line's
+// log-sum-exp, and tails by its excess over the peak: NaN if that is infinite.
+func LogSums[T Float](peaks, ties, tails []T) {
+	for i, peak := range peaks {
+		excess := T(math.Log1p(float64(ties[i] - 1 + tails[i])))
+		ties[i], tails[i] = peak+excess, 0*peak+excess
 	}
 }
 

@@ -29,42 +29,6 @@ func SumSquares[T Float](axis Axis, src Strided[T], m, n int, sums []T) {
 	}
 }
 
-// An Errand is memory traffic for a routine to run while it computes, where
-// it costs next to nothing.
-type Errand[T Float] struct {
-	// Ahead has the routine's shape, and is asked of the caches. It is never read, and may be too short.
-	Ahead Strided[T]
-	// To is whole cache lines, to which From is streamed. From may lie in a
-	// contiguous dst: each number leaves before its place is written.
-	To, From []T
-}
-
-func (e *Errand[T]) run() { copy(e.To, e.From) }
-
-// Peak sets peaks to each line's maximum, which is unspecified for a line with a NaN.
-func Peak[T Float](axis Axis, src Strided[T], m, n int, peaks []T) { Least(axis, src, m, n, -1, peaks) }
-
-// PeakExpSum is [ExpSum] with an errand, for peaks that no entry exceeds.
-func PeakExpSum[T Float](axis Axis, src Strided[T], m, n int, peaks []T, dst Strided[T], sums []T, errand *Errand[T]) {
-	errand.run()
-	ExpSum(axis, src, m, n, peaks, dst, sums)
-}
-
-// PeakExpTail is [ExpTail] with an errand, for peaks that no entry exceeds.
-func PeakExpTail[T Float](axis Axis, src Strided[T], m, n int, peaks, ties, tails []T, errand *Errand[T]) {
-	errand.run()
-	ExpTail(axis, src, m, n, peaks, ties, tails)
-}
-
-// LogSums finishes what [ExpTail] began. It replaces ties by each line's
-// log-sum-exp, and tails by its excess over the peak: NaN if that is infinite.
-func LogSums[T Float](peaks, ties, tails []T) {
-	for i, peak := range peaks {
-		excess := T(math.Log1p(float64(ties[i] - 1 + tails[i])))
-		ties[i], tails[i] = peak+excess, 0*peak+excess
-	}
-}
-
 // DivideLines sets dst to each line times the reciprocal of its divisor.
 func DivideLines[T Float](axis Axis, src Strided[T], m, n int, divisors []T, dst Strided[T], errand *Errand[T]) {
 	errand.run()

@@ -63,12 +63,9 @@ func (e *expSums) merge(i, from int) {
 }
 
 func writeLogs[T asm.Float](dst []T, e expSums) {
-	for i, ties := range e.ties {
-		e.tails[i] += ties - 1
-	}
-	asm.Log1p(asm.Vector(e.tails), asm.Vector(e.tails), 1, len(dst), 1, false)
+	asm.LogSums(e.peaks, e.ties, e.tails)
 	for i := range dst {
-		dst[i] = T(e.peaks[i] + e.tails[i])
+		dst[i] = T(e.ties[i])
 	}
 }
 
@@ -88,14 +85,14 @@ func (l logSum[T]) consume(s *sweep[T]) error {
 		x, _ := s.lines(b)
 		m, n, lines := b.tall.len(), b.wide.len(), sums.slice(x.start-s.x.start, x.len())
 		peaks, ties, tails := scratch.Take[T](s.arena, x.len()), scratch.Take[T](s.arena, x.len()), scratch.Take[T](s.arena, x.len())
-		asm.Least(s.axis(), b.Strided, m, n, -1, peaks)
+		asm.Peak(s.axis(), b.Strided, m, n, peaks)
 		for i, peak := range peaks {
 			if !(float64(peak) <= lines.peaks[i]) {
 				lines.raise(i, float64(peak))
 			}
 			peaks[i] = T(lines.peaks[i])
 		}
-		asm.ExpTail(s.axis(), b.Strided, m, n, peaks, ties, tails)
+		asm.ExpTail(s.axis(), b.Strided, m, n, peaks, ties, tails, &asm.Errand[T]{Ahead: b.Strided})
 		for i := range peaks {
 			lines.ties[i] += float64(ties[i])
 			lines.tails[i] += float64(tails[i])

@@ -189,7 +189,7 @@ func (a *accumulator[T]) exponentiate(b block[T]) {
 	x, _ := a.lines(b)
 	m, n, first := b.tall.len(), b.wide.len(), x.start-a.x.start
 	peaks, perLine := scratch.Take[T](a.arena, x.len()), scratch.Filled[T](a.arena, x.len(), 1)
-	asm.Least(a.axis(), b.Strided, m, n, -1, peaks)
+	asm.Peak(a.axis(), b.Strided, m, n, peaks)
 	raised := false
 	for i, peak := range peaks {
 		if !(float64(peak) <= a.peaks[first+i]) {
@@ -202,7 +202,7 @@ func (a *accumulator[T]) exponentiate(b block[T]) {
 		rows, cols := a.pairAt(x.len(), a.width)
 		asm.ScaleLines(a.axis(), a.recentFrom(x.start), rows, cols, perLine, a.recentFrom(x.start))
 	}
-	asm.ExpSum(a.axis(), b.Strided, m, n, peaks, b.Strided, perLine)
+	asm.ExpSum(a.axis(), b.Strided, m, n, peaks, b.Strided, perLine, &asm.Errand[T]{Ahead: b.Strided})
 	for i, weight := range perLine {
 		a.weights[first+i] += float64(weight)
 	}

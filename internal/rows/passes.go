@@ -80,9 +80,9 @@ func (p *pass[T]) over(l *lines[T]) {
 	case addUpMarked:
 		asm.AddUpMarked(l.axis, l.src, l.m, l.n, l.mask, p.out[0], p.out[1], p.out[2])
 	case expSum:
-		asm.PeakExpSum(l.axis, l.src, l.m, l.n, p.in[0], l.dst, p.out[0], &l.errand)
+		asm.ExpSum(l.axis, l.src, l.m, l.n, p.in[0], l.dst, p.out[0], &l.errand)
 	case expTail:
-		asm.PeakExpTail(l.axis, l.src, l.m, l.n, p.in[0], p.out[0], p.out[1], &l.errand)
+		asm.ExpTail(l.axis, l.src, l.m, l.n, p.in[0], p.out[0], p.out[1], &l.errand)
 	case center:
 		asm.CenterLines(l.axis, l.src, l.m, l.n, p.in[0], p.in[1], l.offsets, l.dst, &l.errand)
 	case divide:
