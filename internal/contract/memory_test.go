@@ -2,6 +2,7 @@ package contract_test
 
 import (
 	"runtime"
+	"slices"
 	"testing"
 	"weak"
 
@@ -122,23 +123,27 @@ func doNotAllocate[T kern.Float](t *testing.T) {
 
 // What a sync.Pool holds outlives one collection, so a pointer left in a pooled object would show.
 func TestNothingKeepsTheOperands(t *testing.T) {
-	var operands []weak.Pointer[float64]
-	var owners []string
-	for number, c := range calls[float64]() {
+	// One collection only, since a second would empty the pools too.
+	keeps := func(number int, c call[float64]) bool {
+		var operands []weak.Pointer[float64]
 		s := varied[float64](either(c.is(onPairs), shape{9, 11, 5, 3}, shared), number)
 		backends.WithWorkers(3, func() { s.play(t, c) })
 		for _, o := range s.operands {
-			operands, owners = append(operands, weak.Make(&o.Data[0])), append(owners, c.name)
+			operands = append(operands, weak.Make(&o.Data[0]))
 		}
-		// A later call would overwrite what this one left.
-		if c.is(into) || number%8 == 0 {
-			runtime.GC()
-			for i, operand := range operands {
-				if operand.Value() != nil {
-					t.Errorf("an operand of %s is still reachable", owners[i])
-				}
+		runtime.GC()
+		return slices.ContainsFunc(operands, func(operand weak.Pointer[float64]) bool { return operand.Value() != nil })
+	}
+	for number, c := range calls[float64]() {
+		if testing.Short() && !c.is(into) {
+			continue
+		}
+		// The collector takes any word of a preempted helper's frame for a pointer, so once proves nothing.
+		for trial := 1; keeps(number, c); trial++ {
+			if trial == 5 {
+				t.Errorf("an operand of %s is still reachable", c.name)
+				break
 			}
-			operands, owners = nil, nil
 		}
 	}
 }
