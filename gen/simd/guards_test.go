@@ -148,3 +148,17 @@ func TestAssemblyKeepsToItsRegisters(t *testing.T) {
 		}
 	}
 }
+
+// Neither of these shows in a result, except by rare chance.
+func TestStreamsAreFencedAndCallsCanBePreempted(t *testing.T) {
+	files, err := Group{Name: "test", Routines: []Routine{{Name: "Fence", Body: (*Func).Fence}}}.Files()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{
+		"test_avx2_amd64.s": "SFENCE", "test_avx512_amd64.s": "SFENCE",
+		"test_amd64.go": "//go:noinline\nfunc Fence", "test_arm64.go": "//go:noinline\nfunc Fence",
+	} {
+		expect(t, name, string(files[name]), want)
+	}
+}

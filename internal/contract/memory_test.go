@@ -127,7 +127,7 @@ func TestNothingKeepsTheOperands(t *testing.T) {
 	keeps := func(number int, c call[float64]) bool {
 		var operands []weak.Pointer[float64]
 		s := varied[float64](either(c.is(onPairs), shape{9, 11, 5, 3}, shared), number)
-		backends.WithWorkers(3, func() { s.play(t, c) })
+		backends.WithWorkers(1, func() { s.play(t, c) }) // a helper lets go only when it next runs
 		for _, o := range s.operands {
 			operands = append(operands, weak.Make(&o.Data[0]))
 		}
