@@ -69,7 +69,7 @@ func (p *plan[T]) arrange(need needs) {
 		narrow := k <= 2 || k <= scanRows && depth >= 2*p.shape.Lanes || k < p.shape.Lanes && !first.x.contiguous()
 		p.flipped = narrow && k < n
 	case need.lineBytes > stateBytes/p.shape.Panel:
-	case first.y.prepared():
+	case first.y.prepared() && n < 4*p.shape.Panel: // with more, unpacking Y hardly counts
 		p.flipped = k < n
 	default:
 		p.flipped = n >= min(k, p.shape.Panel)

@@ -103,7 +103,10 @@ func (t *totals) raise(i int, peak float64) float64 {
 	if peak <= t.peaks[i] {
 		return 1
 	}
-	factor := math.Exp(t.peaks[i] - peak)
+	factor := 1.0
+	if t.weights[i] != 0 {
+		factor = math.Exp(t.peaks[i] - peak)
+	}
 	t.peaks[i], t.weights[i] = max(t.peaks[i], peak), t.weights[i]*factor
 	return factor
 }
