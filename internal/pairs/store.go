@@ -12,6 +12,7 @@ const (
 	streamBytes = 24 << 20
 	// From mirrorCycles for 64 bytes, an entry costs more to compute than to transpose.
 	mirrorCycles = 24
+	hiddenCycles = 16
 	mirrorRows   = 96
 )
 
@@ -28,6 +29,9 @@ func (pairs *Pairs[T]) Store(ctx context.Context, dst asm.Strided[T]) error {
 	sink := store[T]{dst: dst, stream: float64(p.X.N)*float64(p.Y.N) >= float64(streamBytes/asm.SizeOf[T]())}
 	if p.Y.N*asm.SizeOf[T]() < shortRowBytes && dst.Stride != p.Y.N {
 		sink.stream = false // only whole cache lines gain from it
+	}
+	if p.Formula.Bare() && !asm.Aligned(dst) && p.cycles() >= hiddenCycles {
+		sink.stream = false // the tile cannot stream these rows itself, and has time to fetch them
 	}
 	sink.mirror = p.Gram && !p.Upper && (p.hasCallback() || p.cycles() >= mirrorCycles && p.X.N > 2*mirrorRows)
 	p.Upper, p.OffDiagonal = p.Upper || sink.mirror, false
