@@ -117,7 +117,7 @@ func inRange[T kern.Float](size float64, terms int) bool {
 }
 
 func allFinite[T kern.Float](vectors ...[]T) bool {
-	return !slices.ContainsFunc(slices.Concat(vectors...), func(v T) bool { return v-v != 0 })
+	return !slices.ContainsFunc(slices.Concat(vectors...), func(v T) bool { return !(math.Abs(float64(v)) <= math.MaxFloat64) })
 }
 
 // normalized returns x over a power of two that brings its largest element near 1.

@@ -21,8 +21,8 @@ import (
 // sharedShape returns a shape at which a call is worth several workers.
 func sharedShape[T kern.Float](c call[T]) shape {
 	switch {
-	case testing.Short():
-		return shape{40, 50, 30, 3}
+	case testing.Short(): // only some of them, to spare an emulator
+		return either(c.is(onPairs|into) && !c.is(allocates), shape{20, 30, 20, 3}, shape{100, 110, 130, 3})
 	case c.is(takesPoints) || c.is(gonums) || c.is(looseShapes) || strings.HasPrefix(c.name, "nystrom"):
 		return shared
 	}
