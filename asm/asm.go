@@ -41,6 +41,9 @@ const (
 
 	Rows    = purego.Rows
 	Columns = purego.Columns
+
+	LeastRate    = purego.LeastRate
+	GreatestRate = purego.GreatestRate
 )
 
 const (

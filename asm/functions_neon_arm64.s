@@ -3590,18 +3590,18 @@ skip5:
 	WORD  $0x4e2b1d2b // and v11.16b, v9.16b, v11.16b
 	FMOVQ 1328(R26), F13
 	FMOVQ 1344(R26), F14
-	VMOV  V13.B16, V15.B16
-	WORD  $0x4e6ecd4f // fmla v15.2d, v10.2d, v14.2d
-	VMOV  V13.B16, V16.B16
-	WORD  $0x4e6ecd70 // fmla v16.2d, v11.2d, v14.2d
-	WORD  $0x4eedd5ee // fsub v14.2d, v15.2d, v13.2d
-	WORD  $0x4eedd60d // fsub v13.2d, v16.2d, v13.2d
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e6dcd4f // fmla v15.2d, v10.2d, v13.2d
+	VMOV  V14.B16, V16.B16
+	WORD  $0x4e6dcd70 // fmla v16.2d, v11.2d, v13.2d
+	WORD  $0x4eeed5ed // fsub v13.2d, v15.2d, v14.2d
+	WORD  $0x4eeed60e // fsub v14.2d, v16.2d, v14.2d
 	FMOVQ 1360(R26), F17
 	FMOVQ 1376(R26), F18
-	WORD  $0x4ef2cdca // fmls v10.2d, v14.2d, v18.2d
-	WORD  $0x4ef2cdab // fmls v11.2d, v13.2d, v18.2d
-	WORD  $0x4ef1cdca // fmls v10.2d, v14.2d, v17.2d
-	WORD  $0x4ef1cdab // fmls v11.2d, v13.2d, v17.2d
+	WORD  $0x4ef2cdaa // fmls v10.2d, v13.2d, v18.2d
+	WORD  $0x4ef2cdcb // fmls v11.2d, v14.2d, v18.2d
+	WORD  $0x4ef1cdaa // fmls v10.2d, v13.2d, v17.2d
+	WORD  $0x4ef1cdcb // fmls v11.2d, v14.2d, v17.2d
 	WORD  $0x4ee7d547 // fsub v7.2d, v10.2d, v7.2d
 	WORD  $0x4ee4d564 // fsub v4.2d, v11.2d, v4.2d
 	WORD  $0x6e67dcea // fmul v10.2d, v7.2d, v7.2d
@@ -3810,9 +3810,9 @@ skip8:
 	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
 	FMOVQ 1328(R26), F9
 	FMOVQ 1344(R26), F10
-	VMOV  V9.B16, V11.B16
-	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
-	WORD  $0x4ee9d569 // fsub v9.2d, v11.2d, v9.2d
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e69cceb // fmla v11.2d, v7.2d, v9.2d
+	WORD  $0x4eead569 // fsub v9.2d, v11.2d, v10.2d
 	FMOVQ 1360(R26), F10
 	FMOVQ 1376(R26), F12
 	WORD  $0x4eeccd27 // fmls v7.2d, v9.2d, v12.2d
@@ -4000,9 +4000,9 @@ skip11:
 	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
 	FMOVQ 1328(R26), F9
 	FMOVQ 1344(R26), F10
-	VMOV  V9.B16, V11.B16
-	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
-	WORD  $0x4ee9d569 // fsub v9.2d, v11.2d, v9.2d
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e69cceb // fmla v11.2d, v7.2d, v9.2d
+	WORD  $0x4eead569 // fsub v9.2d, v11.2d, v10.2d
 	FMOVQ 1360(R26), F10
 	FMOVQ 1376(R26), F12
 	WORD  $0x4eeccd27 // fmls v7.2d, v9.2d, v12.2d
@@ -4430,23 +4430,23 @@ skip5:
 	WORD  $0x4e2f1d6f // and v15.16b, v11.16b, v15.16b
 	FMOVQ 1664(R26), F17
 	FMOVQ 1680(R26), F18
-	VMOV  V17.B16, V19.B16
-	WORD  $0x4e32cdb3 // fmla v19.4s, v13.4s, v18.4s
-	VMOV  V17.B16, V20.B16
-	WORD  $0x4e32cdd4 // fmla v20.4s, v14.4s, v18.4s
-	VMOV  V17.B16, V21.B16
-	WORD  $0x4e32cdf5 // fmla v21.4s, v15.4s, v18.4s
-	WORD  $0x4eb1d672 // fsub v18.4s, v19.4s, v17.4s
-	WORD  $0x4eb1d696 // fsub v22.4s, v20.4s, v17.4s
-	WORD  $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e31cdb3 // fmla v19.4s, v13.4s, v17.4s
+	VMOV  V18.B16, V20.B16
+	WORD  $0x4e31cdd4 // fmla v20.4s, v14.4s, v17.4s
+	VMOV  V18.B16, V21.B16
+	WORD  $0x4e31cdf5 // fmla v21.4s, v15.4s, v17.4s
+	WORD  $0x4eb2d671 // fsub v17.4s, v19.4s, v18.4s
+	WORD  $0x4eb2d696 // fsub v22.4s, v20.4s, v18.4s
+	WORD  $0x4eb2d6b2 // fsub v18.4s, v21.4s, v18.4s
 	FMOVQ 1696(R26), F23
 	FMOVQ 1712(R26), F24
-	WORD  $0x4eb8ce4d // fmls v13.4s, v18.4s, v24.4s
+	WORD  $0x4eb8ce2d // fmls v13.4s, v17.4s, v24.4s
 	WORD  $0x4eb8cece // fmls v14.4s, v22.4s, v24.4s
-	WORD  $0x4eb8ce2f // fmls v15.4s, v17.4s, v24.4s
-	WORD  $0x4eb7ce4d // fmls v13.4s, v18.4s, v23.4s
+	WORD  $0x4eb8ce4f // fmls v15.4s, v18.4s, v24.4s
+	WORD  $0x4eb7ce2d // fmls v13.4s, v17.4s, v23.4s
 	WORD  $0x4eb7cece // fmls v14.4s, v22.4s, v23.4s
-	WORD  $0x4eb7ce2f // fmls v15.4s, v17.4s, v23.4s
+	WORD  $0x4eb7ce4f // fmls v15.4s, v18.4s, v23.4s
 	WORD  $0x4ea5d5a5 // fsub v5.4s, v13.4s, v5.4s
 	WORD  $0x4ea8d5c8 // fsub v8.4s, v14.4s, v8.4s
 	WORD  $0x4ea4d5e4 // fsub v4.4s, v15.4s, v4.4s
@@ -4649,9 +4649,9 @@ skip8:
 	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
 	FMOVQ 1664(R26), F9
 	FMOVQ 1680(R26), F10
-	VMOV  V9.B16, V11.B16
-	WORD  $0x4e2acceb // fmla v11.4s, v7.4s, v10.4s
-	WORD  $0x4ea9d569 // fsub v9.4s, v11.4s, v9.4s
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e29cceb // fmla v11.4s, v7.4s, v9.4s
+	WORD  $0x4eaad569 // fsub v9.4s, v11.4s, v10.4s
 	FMOVQ 1696(R26), F10
 	FMOVQ 1712(R26), F12
 	WORD  $0x4eaccd27 // fmls v7.4s, v9.4s, v12.4s
@@ -4826,9 +4826,9 @@ skip11:
 	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
 	FMOVQ 1664(R26), F9
 	FMOVQ 1680(R26), F10
-	VMOV  V9.B16, V11.B16
-	WORD  $0x4e2acceb // fmla v11.4s, v7.4s, v10.4s
-	WORD  $0x4ea9d569 // fsub v9.4s, v11.4s, v9.4s
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e29cceb // fmla v11.4s, v7.4s, v9.4s
+	WORD  $0x4eaad569 // fsub v9.4s, v11.4s, v10.4s
 	FMOVQ 1696(R26), F10
 	FMOVQ 1712(R26), F12
 	WORD  $0x4eaccd27 // fmls v7.4s, v9.4s, v12.4s
@@ -4950,28 +4950,28 @@ loop4:
 	WORD  $0x4e251d25 // and v5.16b, v9.16b, v5.16b
 	FMOVQ 1328(R26), F13
 	FMOVQ 1344(R26), F14
-	VMOV  V13.B16, V15.B16
-	WORD  $0x4e6ecccf // fmla v15.2d, v6.2d, v14.2d
-	VMOV  V13.B16, V16.B16
-	WORD  $0x4e6eccf0 // fmla v16.2d, v7.2d, v14.2d
-	VMOV  V13.B16, V17.B16
-	WORD  $0x4e6ecd11 // fmla v17.2d, v8.2d, v14.2d
-	VMOV  V13.B16, V18.B16
-	WORD  $0x4e6eccb2 // fmla v18.2d, v5.2d, v14.2d
-	WORD  $0x4eedd5ee // fsub v14.2d, v15.2d, v13.2d
-	WORD  $0x4eedd613 // fsub v19.2d, v16.2d, v13.2d
-	WORD  $0x4eedd634 // fsub v20.2d, v17.2d, v13.2d
-	WORD  $0x4eedd64d // fsub v13.2d, v18.2d, v13.2d
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e6dcccf // fmla v15.2d, v6.2d, v13.2d
+	VMOV  V14.B16, V16.B16
+	WORD  $0x4e6dccf0 // fmla v16.2d, v7.2d, v13.2d
+	VMOV  V14.B16, V17.B16
+	WORD  $0x4e6dcd11 // fmla v17.2d, v8.2d, v13.2d
+	VMOV  V14.B16, V18.B16
+	WORD  $0x4e6dccb2 // fmla v18.2d, v5.2d, v13.2d
+	WORD  $0x4eeed5ed // fsub v13.2d, v15.2d, v14.2d
+	WORD  $0x4eeed613 // fsub v19.2d, v16.2d, v14.2d
+	WORD  $0x4eeed634 // fsub v20.2d, v17.2d, v14.2d
+	WORD  $0x4eeed64e // fsub v14.2d, v18.2d, v14.2d
 	FMOVQ 1360(R26), F21
 	FMOVQ 1376(R26), F22
-	WORD  $0x4ef6cdc6 // fmls v6.2d, v14.2d, v22.2d
+	WORD  $0x4ef6cda6 // fmls v6.2d, v13.2d, v22.2d
 	WORD  $0x4ef6ce67 // fmls v7.2d, v19.2d, v22.2d
 	WORD  $0x4ef6ce88 // fmls v8.2d, v20.2d, v22.2d
-	WORD  $0x4ef6cda5 // fmls v5.2d, v13.2d, v22.2d
-	WORD  $0x4ef5cdc6 // fmls v6.2d, v14.2d, v21.2d
+	WORD  $0x4ef6cdc5 // fmls v5.2d, v14.2d, v22.2d
+	WORD  $0x4ef5cda6 // fmls v6.2d, v13.2d, v21.2d
 	WORD  $0x4ef5ce67 // fmls v7.2d, v19.2d, v21.2d
 	WORD  $0x4ef5ce88 // fmls v8.2d, v20.2d, v21.2d
-	WORD  $0x4ef5cda5 // fmls v5.2d, v13.2d, v21.2d
+	WORD  $0x4ef5cdc5 // fmls v5.2d, v14.2d, v21.2d
 	WORD  $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
 	WORD  $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
 	WORD  $0x6e68dd13 // fmul v19.2d, v8.2d, v8.2d
@@ -5153,9 +5153,9 @@ loop8:
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 1328(R26), F4
 	FMOVQ 1344(R26), F5
-	VMOV  V4.B16, V6.B16
-	WORD  $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
-	WORD  $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
+	WORD  $0x4ee5d4c4 // fsub v4.2d, v6.2d, v5.2d
 	FMOVQ 1360(R26), F5
 	FMOVQ 1376(R26), F7
 	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
@@ -5242,9 +5242,9 @@ moved12:
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 1328(R26), F4
 	FMOVQ 1344(R26), F5
-	VMOV  V4.B16, V6.B16
-	WORD  $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
-	WORD  $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
+	WORD  $0x4ee5d4c4 // fsub v4.2d, v6.2d, v5.2d
 	FMOVQ 1360(R26), F5
 	FMOVQ 1376(R26), F7
 	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
@@ -5388,28 +5388,28 @@ loop4:
 	WORD  $0x4e251d25 // and v5.16b, v9.16b, v5.16b
 	FMOVQ 1664(R26), F13
 	FMOVQ 1680(R26), F14
-	VMOV  V13.B16, V15.B16
-	WORD  $0x4e2ecccf // fmla v15.4s, v6.4s, v14.4s
-	VMOV  V13.B16, V16.B16
-	WORD  $0x4e2eccf0 // fmla v16.4s, v7.4s, v14.4s
-	VMOV  V13.B16, V17.B16
-	WORD  $0x4e2ecd11 // fmla v17.4s, v8.4s, v14.4s
-	VMOV  V13.B16, V18.B16
-	WORD  $0x4e2eccb2 // fmla v18.4s, v5.4s, v14.4s
-	WORD  $0x4eadd5ee // fsub v14.4s, v15.4s, v13.4s
-	WORD  $0x4eadd613 // fsub v19.4s, v16.4s, v13.4s
-	WORD  $0x4eadd634 // fsub v20.4s, v17.4s, v13.4s
-	WORD  $0x4eadd64d // fsub v13.4s, v18.4s, v13.4s
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e2dcccf // fmla v15.4s, v6.4s, v13.4s
+	VMOV  V14.B16, V16.B16
+	WORD  $0x4e2dccf0 // fmla v16.4s, v7.4s, v13.4s
+	VMOV  V14.B16, V17.B16
+	WORD  $0x4e2dcd11 // fmla v17.4s, v8.4s, v13.4s
+	VMOV  V14.B16, V18.B16
+	WORD  $0x4e2dccb2 // fmla v18.4s, v5.4s, v13.4s
+	WORD  $0x4eaed5ed // fsub v13.4s, v15.4s, v14.4s
+	WORD  $0x4eaed613 // fsub v19.4s, v16.4s, v14.4s
+	WORD  $0x4eaed634 // fsub v20.4s, v17.4s, v14.4s
+	WORD  $0x4eaed64e // fsub v14.4s, v18.4s, v14.4s
 	FMOVQ 1696(R26), F21
 	FMOVQ 1712(R26), F22
-	WORD  $0x4eb6cdc6 // fmls v6.4s, v14.4s, v22.4s
+	WORD  $0x4eb6cda6 // fmls v6.4s, v13.4s, v22.4s
 	WORD  $0x4eb6ce67 // fmls v7.4s, v19.4s, v22.4s
 	WORD  $0x4eb6ce88 // fmls v8.4s, v20.4s, v22.4s
-	WORD  $0x4eb6cda5 // fmls v5.4s, v13.4s, v22.4s
-	WORD  $0x4eb5cdc6 // fmls v6.4s, v14.4s, v21.4s
+	WORD  $0x4eb6cdc5 // fmls v5.4s, v14.4s, v22.4s
+	WORD  $0x4eb5cda6 // fmls v6.4s, v13.4s, v21.4s
 	WORD  $0x4eb5ce67 // fmls v7.4s, v19.4s, v21.4s
 	WORD  $0x4eb5ce88 // fmls v8.4s, v20.4s, v21.4s
-	WORD  $0x4eb5cda5 // fmls v5.4s, v13.4s, v21.4s
+	WORD  $0x4eb5cdc5 // fmls v5.4s, v14.4s, v21.4s
 	FMOVQ 1728(R26), F13
 	FMOVQ 1744(R26), F14
 	VMOV  V14.B16, V19.B16
@@ -5556,9 +5556,9 @@ loop8:
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 1664(R26), F4
 	FMOVQ 1680(R26), F5
-	VMOV  V4.B16, V6.B16
-	WORD  $0x4e25cc46 // fmla v6.4s, v2.4s, v5.4s
-	WORD  $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e24cc46 // fmla v6.4s, v2.4s, v4.4s
+	WORD  $0x4ea5d4c4 // fsub v4.4s, v6.4s, v5.4s
 	FMOVQ 1696(R26), F5
 	FMOVQ 1712(R26), F7
 	WORD  $0x4ea7cc82 // fmls v2.4s, v4.4s, v7.4s
@@ -5641,9 +5641,9 @@ moved12:
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 1664(R26), F4
 	FMOVQ 1680(R26), F5
-	VMOV  V4.B16, V6.B16
-	WORD  $0x4e25cc46 // fmla v6.4s, v2.4s, v5.4s
-	WORD  $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e24cc46 // fmla v6.4s, v2.4s, v4.4s
+	WORD  $0x4ea5d4c4 // fsub v4.4s, v6.4s, v5.4s
 	FMOVQ 1696(R26), F5
 	FMOVQ 1712(R26), F7
 	WORD  $0x4ea7cc82 // fmls v2.4s, v4.4s, v7.4s
@@ -5984,28 +5984,28 @@ loop4:
 	WORD  $0x4e251d25 // and v5.16b, v9.16b, v5.16b
 	FMOVQ 1328(R26), F13
 	FMOVQ 1344(R26), F14
-	VMOV  V13.B16, V15.B16
-	WORD  $0x4e6ecccf // fmla v15.2d, v6.2d, v14.2d
-	VMOV  V13.B16, V16.B16
-	WORD  $0x4e6eccf0 // fmla v16.2d, v7.2d, v14.2d
-	VMOV  V13.B16, V17.B16
-	WORD  $0x4e6ecd11 // fmla v17.2d, v8.2d, v14.2d
-	VMOV  V13.B16, V18.B16
-	WORD  $0x4e6eccb2 // fmla v18.2d, v5.2d, v14.2d
-	WORD  $0x4eedd5ee // fsub v14.2d, v15.2d, v13.2d
-	WORD  $0x4eedd613 // fsub v19.2d, v16.2d, v13.2d
-	WORD  $0x4eedd634 // fsub v20.2d, v17.2d, v13.2d
-	WORD  $0x4eedd64d // fsub v13.2d, v18.2d, v13.2d
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e6dcccf // fmla v15.2d, v6.2d, v13.2d
+	VMOV  V14.B16, V16.B16
+	WORD  $0x4e6dccf0 // fmla v16.2d, v7.2d, v13.2d
+	VMOV  V14.B16, V17.B16
+	WORD  $0x4e6dcd11 // fmla v17.2d, v8.2d, v13.2d
+	VMOV  V14.B16, V18.B16
+	WORD  $0x4e6dccb2 // fmla v18.2d, v5.2d, v13.2d
+	WORD  $0x4eeed5ed // fsub v13.2d, v15.2d, v14.2d
+	WORD  $0x4eeed613 // fsub v19.2d, v16.2d, v14.2d
+	WORD  $0x4eeed634 // fsub v20.2d, v17.2d, v14.2d
+	WORD  $0x4eeed64e // fsub v14.2d, v18.2d, v14.2d
 	FMOVQ 1360(R26), F21
 	FMOVQ 1376(R26), F22
-	WORD  $0x4ef6cdc6 // fmls v6.2d, v14.2d, v22.2d
+	WORD  $0x4ef6cda6 // fmls v6.2d, v13.2d, v22.2d
 	WORD  $0x4ef6ce67 // fmls v7.2d, v19.2d, v22.2d
 	WORD  $0x4ef6ce88 // fmls v8.2d, v20.2d, v22.2d
-	WORD  $0x4ef6cda5 // fmls v5.2d, v13.2d, v22.2d
-	WORD  $0x4ef5cdc6 // fmls v6.2d, v14.2d, v21.2d
+	WORD  $0x4ef6cdc5 // fmls v5.2d, v14.2d, v22.2d
+	WORD  $0x4ef5cda6 // fmls v6.2d, v13.2d, v21.2d
 	WORD  $0x4ef5ce67 // fmls v7.2d, v19.2d, v21.2d
 	WORD  $0x4ef5ce88 // fmls v8.2d, v20.2d, v21.2d
-	WORD  $0x4ef5cda5 // fmls v5.2d, v13.2d, v21.2d
+	WORD  $0x4ef5cdc5 // fmls v5.2d, v14.2d, v21.2d
 	WORD  $0x6e66dccd // fmul v13.2d, v6.2d, v6.2d
 	WORD  $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
 	WORD  $0x6e68dd13 // fmul v19.2d, v8.2d, v8.2d
@@ -6807,9 +6807,9 @@ loop11:
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 1328(R26), F4
 	FMOVQ 1344(R26), F5
-	VMOV  V4.B16, V6.B16
-	WORD  $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
-	WORD  $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
+	WORD  $0x4ee5d4c4 // fsub v4.2d, v6.2d, v5.2d
 	FMOVQ 1360(R26), F5
 	FMOVQ 1376(R26), F7
 	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
@@ -7094,9 +7094,9 @@ moved15:
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 1328(R26), F4
 	FMOVQ 1344(R26), F5
-	VMOV  V4.B16, V6.B16
-	WORD  $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
-	WORD  $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
+	WORD  $0x4ee5d4c4 // fsub v4.2d, v6.2d, v5.2d
 	FMOVQ 1360(R26), F5
 	FMOVQ 1376(R26), F7
 	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
@@ -7523,28 +7523,28 @@ loop4:
 	WORD  $0x4e251d25 // and v5.16b, v9.16b, v5.16b
 	FMOVQ 1664(R26), F13
 	FMOVQ 1680(R26), F14
-	VMOV  V13.B16, V15.B16
-	WORD  $0x4e2ecccf // fmla v15.4s, v6.4s, v14.4s
-	VMOV  V13.B16, V16.B16
-	WORD  $0x4e2eccf0 // fmla v16.4s, v7.4s, v14.4s
-	VMOV  V13.B16, V17.B16
-	WORD  $0x4e2ecd11 // fmla v17.4s, v8.4s, v14.4s
-	VMOV  V13.B16, V18.B16
-	WORD  $0x4e2eccb2 // fmla v18.4s, v5.4s, v14.4s
-	WORD  $0x4eadd5ee // fsub v14.4s, v15.4s, v13.4s
-	WORD  $0x4eadd613 // fsub v19.4s, v16.4s, v13.4s
-	WORD  $0x4eadd634 // fsub v20.4s, v17.4s, v13.4s
-	WORD  $0x4eadd64d // fsub v13.4s, v18.4s, v13.4s
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e2dcccf // fmla v15.4s, v6.4s, v13.4s
+	VMOV  V14.B16, V16.B16
+	WORD  $0x4e2dccf0 // fmla v16.4s, v7.4s, v13.4s
+	VMOV  V14.B16, V17.B16
+	WORD  $0x4e2dcd11 // fmla v17.4s, v8.4s, v13.4s
+	VMOV  V14.B16, V18.B16
+	WORD  $0x4e2dccb2 // fmla v18.4s, v5.4s, v13.4s
+	WORD  $0x4eaed5ed // fsub v13.4s, v15.4s, v14.4s
+	WORD  $0x4eaed613 // fsub v19.4s, v16.4s, v14.4s
+	WORD  $0x4eaed634 // fsub v20.4s, v17.4s, v14.4s
+	WORD  $0x4eaed64e // fsub v14.4s, v18.4s, v14.4s
 	FMOVQ 1696(R26), F21
 	FMOVQ 1712(R26), F22
-	WORD  $0x4eb6cdc6 // fmls v6.4s, v14.4s, v22.4s
+	WORD  $0x4eb6cda6 // fmls v6.4s, v13.4s, v22.4s
 	WORD  $0x4eb6ce67 // fmls v7.4s, v19.4s, v22.4s
 	WORD  $0x4eb6ce88 // fmls v8.4s, v20.4s, v22.4s
-	WORD  $0x4eb6cda5 // fmls v5.4s, v13.4s, v22.4s
-	WORD  $0x4eb5cdc6 // fmls v6.4s, v14.4s, v21.4s
+	WORD  $0x4eb6cdc5 // fmls v5.4s, v14.4s, v22.4s
+	WORD  $0x4eb5cda6 // fmls v6.4s, v13.4s, v21.4s
 	WORD  $0x4eb5ce67 // fmls v7.4s, v19.4s, v21.4s
 	WORD  $0x4eb5ce88 // fmls v8.4s, v20.4s, v21.4s
-	WORD  $0x4eb5cda5 // fmls v5.4s, v13.4s, v21.4s
+	WORD  $0x4eb5cdc5 // fmls v5.4s, v14.4s, v21.4s
 	FMOVQ 1728(R26), F13
 	FMOVQ 1744(R26), F14
 	VMOV  V14.B16, V19.B16
@@ -8213,9 +8213,9 @@ loop11:
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 1664(R26), F4
 	FMOVQ 1680(R26), F5
-	VMOV  V4.B16, V6.B16
-	WORD  $0x4e25cc46 // fmla v6.4s, v2.4s, v5.4s
-	WORD  $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e24cc46 // fmla v6.4s, v2.4s, v4.4s
+	WORD  $0x4ea5d4c4 // fsub v4.4s, v6.4s, v5.4s
 	FMOVQ 1696(R26), F5
 	FMOVQ 1712(R26), F7
 	WORD  $0x4ea7cc82 // fmls v2.4s, v4.4s, v7.4s
@@ -8461,9 +8461,9 @@ moved15:
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 1664(R26), F4
 	FMOVQ 1680(R26), F5
-	VMOV  V4.B16, V6.B16
-	WORD  $0x4e25cc46 // fmla v6.4s, v2.4s, v5.4s
-	WORD  $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e24cc46 // fmla v6.4s, v2.4s, v4.4s
+	WORD  $0x4ea5d4c4 // fsub v4.4s, v6.4s, v5.4s
 	FMOVQ 1696(R26), F5
 	FMOVQ 1712(R26), F7
 	WORD  $0x4ea7cc82 // fmls v2.4s, v4.4s, v7.4s
@@ -8881,10 +8881,10 @@ DATA constants<>+1296(SB)/8, $0xc08749999999999a
 DATA constants<>+1304(SB)/8, $0xc08749999999999a
 DATA constants<>+1312(SB)/8, $0x4086300000000000
 DATA constants<>+1320(SB)/8, $0x4086300000000000
-DATA constants<>+1328(SB)/8, $0x43380000000007fe
-DATA constants<>+1336(SB)/8, $0x43380000000007fe
-DATA constants<>+1344(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1352(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1328(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1336(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1344(SB)/8, $0x43380000000007fe
+DATA constants<>+1352(SB)/8, $0x43380000000007fe
 DATA constants<>+1360(SB)/8, $0x3c7abc9e3b39803f
 DATA constants<>+1368(SB)/8, $0x3c7abc9e3b39803f
 DATA constants<>+1376(SB)/8, $0x3fe62e42fefa39ef
@@ -8937,14 +8937,14 @@ DATA constants<>+1648(SB)/4, $0x42b20000
 DATA constants<>+1652(SB)/4, $0x42b20000
 DATA constants<>+1656(SB)/4, $0x42b20000
 DATA constants<>+1660(SB)/4, $0x42b20000
-DATA constants<>+1664(SB)/4, $0x4b4000fe
-DATA constants<>+1668(SB)/4, $0x4b4000fe
-DATA constants<>+1672(SB)/4, $0x4b4000fe
-DATA constants<>+1676(SB)/4, $0x4b4000fe
-DATA constants<>+1680(SB)/4, $0x3fb8aa3b
-DATA constants<>+1684(SB)/4, $0x3fb8aa3b
-DATA constants<>+1688(SB)/4, $0x3fb8aa3b
-DATA constants<>+1692(SB)/4, $0x3fb8aa3b
+DATA constants<>+1664(SB)/4, $0x3fb8aa3b
+DATA constants<>+1668(SB)/4, $0x3fb8aa3b
+DATA constants<>+1672(SB)/4, $0x3fb8aa3b
+DATA constants<>+1676(SB)/4, $0x3fb8aa3b
+DATA constants<>+1680(SB)/4, $0x4b4000fe
+DATA constants<>+1684(SB)/4, $0x4b4000fe
+DATA constants<>+1688(SB)/4, $0x4b4000fe
+DATA constants<>+1692(SB)/4, $0x4b4000fe
 DATA constants<>+1696(SB)/4, $0xb102e308
 DATA constants<>+1700(SB)/4, $0xb102e308
 DATA constants<>+1704(SB)/4, $0xb102e308

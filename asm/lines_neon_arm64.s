@@ -1430,23 +1430,23 @@ done7:
 	WORD  $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
 	FMOVQ 192(R26), F10
 	FMOVQ 208(R26), F11
-	VMOV  V10.B16, V12.B16
-	WORD  $0x4e6bcc8c // fmla v12.2d, v4.2d, v11.2d
-	VMOV  V10.B16, V13.B16
-	WORD  $0x4e6bccad // fmla v13.2d, v5.2d, v11.2d
-	VMOV  V10.B16, V14.B16
-	WORD  $0x4e6bccce // fmla v14.2d, v6.2d, v11.2d
-	WORD  $0x4eead58b // fsub v11.2d, v12.2d, v10.2d
-	WORD  $0x4eead5af // fsub v15.2d, v13.2d, v10.2d
-	WORD  $0x4eead5ca // fsub v10.2d, v14.2d, v10.2d
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e6acc8c // fmla v12.2d, v4.2d, v10.2d
+	VMOV  V11.B16, V13.B16
+	WORD  $0x4e6accad // fmla v13.2d, v5.2d, v10.2d
+	VMOV  V11.B16, V14.B16
+	WORD  $0x4e6accce // fmla v14.2d, v6.2d, v10.2d
+	WORD  $0x4eebd58a // fsub v10.2d, v12.2d, v11.2d
+	WORD  $0x4eebd5af // fsub v15.2d, v13.2d, v11.2d
+	WORD  $0x4eebd5cb // fsub v11.2d, v14.2d, v11.2d
 	FMOVQ 224(R26), F16
 	FMOVQ 240(R26), F17
-	WORD  $0x4ef1cd64 // fmls v4.2d, v11.2d, v17.2d
+	WORD  $0x4ef1cd44 // fmls v4.2d, v10.2d, v17.2d
 	WORD  $0x4ef1cde5 // fmls v5.2d, v15.2d, v17.2d
-	WORD  $0x4ef1cd46 // fmls v6.2d, v10.2d, v17.2d
-	WORD  $0x4ef0cd64 // fmls v4.2d, v11.2d, v16.2d
+	WORD  $0x4ef1cd66 // fmls v6.2d, v11.2d, v17.2d
+	WORD  $0x4ef0cd44 // fmls v4.2d, v10.2d, v16.2d
 	WORD  $0x4ef0cde5 // fmls v5.2d, v15.2d, v16.2d
-	WORD  $0x4ef0cd46 // fmls v6.2d, v10.2d, v16.2d
+	WORD  $0x4ef0cd66 // fmls v6.2d, v11.2d, v16.2d
 	WORD  $0x6e64dc8a // fmul v10.2d, v4.2d, v4.2d
 	WORD  $0x6e65dcab // fmul v11.2d, v5.2d, v5.2d
 	WORD  $0x6e66dccf // fmul v15.2d, v6.2d, v6.2d
@@ -1581,9 +1581,9 @@ done13:
 	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	FMOVQ 192(R26), F6
 	FMOVQ 208(R26), F7
-	VMOV  V6.B16, V8.B16
-	WORD  $0x4e67cc88 // fmla v8.2d, v4.2d, v7.2d
-	WORD  $0x4ee6d506 // fsub v6.2d, v8.2d, v6.2d
+	VMOV  V7.B16, V8.B16
+	WORD  $0x4e66cc88 // fmla v8.2d, v4.2d, v6.2d
+	WORD  $0x4ee7d506 // fsub v6.2d, v8.2d, v7.2d
 	FMOVQ 224(R26), F7
 	FMOVQ 240(R26), F9
 	WORD  $0x4ee9ccc4 // fmls v4.2d, v6.2d, v9.2d
@@ -1669,9 +1669,9 @@ moved22:
 	WORD  $0x4e201c80 // and v0.16b, v4.16b, v0.16b
 	FMOVQ 192(R26), F5
 	FMOVQ 208(R26), F6
-	VMOV  V5.B16, V7.B16
-	WORD  $0x4e66cc07 // fmla v7.2d, v0.2d, v6.2d
-	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e65cc07 // fmla v7.2d, v0.2d, v5.2d
+	WORD  $0x4ee6d4e5 // fsub v5.2d, v7.2d, v6.2d
 	FMOVQ 224(R26), F6
 	FMOVQ 240(R26), F8
 	WORD  $0x4ee8cca0 // fmls v0.2d, v5.2d, v8.2d
@@ -1822,23 +1822,23 @@ done28:
 	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
 	FMOVQ 192(R26), F12
 	FMOVQ 208(R26), F13
-	VMOV  V12.B16, V14.B16
-	WORD  $0x4e6dccce // fmla v14.2d, v6.2d, v13.2d
-	VMOV  V12.B16, V15.B16
-	WORD  $0x4e6dccef // fmla v15.2d, v7.2d, v13.2d
-	VMOV  V12.B16, V16.B16
-	WORD  $0x4e6dcd10 // fmla v16.2d, v8.2d, v13.2d
-	WORD  $0x4eecd5cd // fsub v13.2d, v14.2d, v12.2d
-	WORD  $0x4eecd5f1 // fsub v17.2d, v15.2d, v12.2d
-	WORD  $0x4eecd60c // fsub v12.2d, v16.2d, v12.2d
+	VMOV  V13.B16, V14.B16
+	WORD  $0x4e6cccce // fmla v14.2d, v6.2d, v12.2d
+	VMOV  V13.B16, V15.B16
+	WORD  $0x4e6cccef // fmla v15.2d, v7.2d, v12.2d
+	VMOV  V13.B16, V16.B16
+	WORD  $0x4e6ccd10 // fmla v16.2d, v8.2d, v12.2d
+	WORD  $0x4eedd5cc // fsub v12.2d, v14.2d, v13.2d
+	WORD  $0x4eedd5f1 // fsub v17.2d, v15.2d, v13.2d
+	WORD  $0x4eedd60d // fsub v13.2d, v16.2d, v13.2d
 	FMOVQ 224(R26), F18
 	FMOVQ 240(R26), F19
-	WORD  $0x4ef3cda6 // fmls v6.2d, v13.2d, v19.2d
+	WORD  $0x4ef3cd86 // fmls v6.2d, v12.2d, v19.2d
 	WORD  $0x4ef3ce27 // fmls v7.2d, v17.2d, v19.2d
-	WORD  $0x4ef3cd88 // fmls v8.2d, v12.2d, v19.2d
-	WORD  $0x4ef2cda6 // fmls v6.2d, v13.2d, v18.2d
+	WORD  $0x4ef3cda8 // fmls v8.2d, v13.2d, v19.2d
+	WORD  $0x4ef2cd86 // fmls v6.2d, v12.2d, v18.2d
 	WORD  $0x4ef2ce27 // fmls v7.2d, v17.2d, v18.2d
-	WORD  $0x4ef2cd88 // fmls v8.2d, v12.2d, v18.2d
+	WORD  $0x4ef2cda8 // fmls v8.2d, v13.2d, v18.2d
 	WORD  $0x6e66dccc // fmul v12.2d, v6.2d, v6.2d
 	WORD  $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
 	WORD  $0x6e68dd11 // fmul v17.2d, v8.2d, v8.2d
@@ -2006,9 +2006,9 @@ done36:
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 192(R26), F4
 	FMOVQ 208(R26), F5
-	VMOV  V4.B16, V6.B16
-	WORD  $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
-	WORD  $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
+	WORD  $0x4ee5d4c4 // fsub v4.2d, v6.2d, v5.2d
 	FMOVQ 224(R26), F5
 	FMOVQ 240(R26), F7
 	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
@@ -2133,9 +2133,9 @@ moved48:
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 192(R26), F4
 	FMOVQ 208(R26), F5
-	VMOV  V4.B16, V6.B16
-	WORD  $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
-	WORD  $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
+	WORD  $0x4ee5d4c4 // fsub v4.2d, v6.2d, v5.2d
 	FMOVQ 224(R26), F5
 	FMOVQ 240(R26), F7
 	WORD  $0x4ee7cc82 // fmls v2.2d, v4.2d, v7.2d
@@ -2308,28 +2308,28 @@ done7:
 	WORD  $0x4e281d28 // and v8.16b, v9.16b, v8.16b
 	FMOVQ 464(R26), F13
 	FMOVQ 480(R26), F14
-	VMOV  V13.B16, V15.B16
-	WORD  $0x4e2eccaf // fmla v15.4s, v5.4s, v14.4s
-	VMOV  V13.B16, V16.B16
-	WORD  $0x4e2eccd0 // fmla v16.4s, v6.4s, v14.4s
-	VMOV  V13.B16, V17.B16
-	WORD  $0x4e2eccf1 // fmla v17.4s, v7.4s, v14.4s
-	VMOV  V13.B16, V18.B16
-	WORD  $0x4e2ecd12 // fmla v18.4s, v8.4s, v14.4s
-	WORD  $0x4eadd5ee // fsub v14.4s, v15.4s, v13.4s
-	WORD  $0x4eadd613 // fsub v19.4s, v16.4s, v13.4s
-	WORD  $0x4eadd634 // fsub v20.4s, v17.4s, v13.4s
-	WORD  $0x4eadd64d // fsub v13.4s, v18.4s, v13.4s
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e2dccaf // fmla v15.4s, v5.4s, v13.4s
+	VMOV  V14.B16, V16.B16
+	WORD  $0x4e2dccd0 // fmla v16.4s, v6.4s, v13.4s
+	VMOV  V14.B16, V17.B16
+	WORD  $0x4e2dccf1 // fmla v17.4s, v7.4s, v13.4s
+	VMOV  V14.B16, V18.B16
+	WORD  $0x4e2dcd12 // fmla v18.4s, v8.4s, v13.4s
+	WORD  $0x4eaed5ed // fsub v13.4s, v15.4s, v14.4s
+	WORD  $0x4eaed613 // fsub v19.4s, v16.4s, v14.4s
+	WORD  $0x4eaed634 // fsub v20.4s, v17.4s, v14.4s
+	WORD  $0x4eaed64e // fsub v14.4s, v18.4s, v14.4s
 	FMOVQ 496(R26), F21
 	FMOVQ 512(R26), F22
-	WORD  $0x4eb6cdc5 // fmls v5.4s, v14.4s, v22.4s
+	WORD  $0x4eb6cda5 // fmls v5.4s, v13.4s, v22.4s
 	WORD  $0x4eb6ce66 // fmls v6.4s, v19.4s, v22.4s
 	WORD  $0x4eb6ce87 // fmls v7.4s, v20.4s, v22.4s
-	WORD  $0x4eb6cda8 // fmls v8.4s, v13.4s, v22.4s
-	WORD  $0x4eb5cdc5 // fmls v5.4s, v14.4s, v21.4s
+	WORD  $0x4eb6cdc8 // fmls v8.4s, v14.4s, v22.4s
+	WORD  $0x4eb5cda5 // fmls v5.4s, v13.4s, v21.4s
 	WORD  $0x4eb5ce66 // fmls v6.4s, v19.4s, v21.4s
 	WORD  $0x4eb5ce87 // fmls v7.4s, v20.4s, v21.4s
-	WORD  $0x4eb5cda8 // fmls v8.4s, v13.4s, v21.4s
+	WORD  $0x4eb5cdc8 // fmls v8.4s, v14.4s, v21.4s
 	FMOVQ 528(R26), F13
 	FMOVQ 544(R26), F14
 	VMOV  V14.B16, V19.B16
@@ -2457,9 +2457,9 @@ done13:
 	WORD  $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
 	FMOVQ 464(R26), F7
 	FMOVQ 480(R26), F8
-	VMOV  V7.B16, V9.B16
-	WORD  $0x4e28cca9 // fmla v9.4s, v5.4s, v8.4s
-	WORD  $0x4ea7d527 // fsub v7.4s, v9.4s, v7.4s
+	VMOV  V8.B16, V9.B16
+	WORD  $0x4e27cca9 // fmla v9.4s, v5.4s, v7.4s
+	WORD  $0x4ea8d527 // fsub v7.4s, v9.4s, v8.4s
 	FMOVQ 496(R26), F8
 	FMOVQ 512(R26), F10
 	WORD  $0x4eaacce5 // fmls v5.4s, v7.4s, v10.4s
@@ -2541,9 +2541,9 @@ moved22:
 	WORD  $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
 	FMOVQ 464(R26), F6
 	FMOVQ 480(R26), F7
-	VMOV  V6.B16, V8.B16
-	WORD  $0x4e27cc08 // fmla v8.4s, v0.4s, v7.4s
-	WORD  $0x4ea6d506 // fsub v6.4s, v8.4s, v6.4s
+	VMOV  V7.B16, V8.B16
+	WORD  $0x4e26cc08 // fmla v8.4s, v0.4s, v6.4s
+	WORD  $0x4ea7d506 // fsub v6.4s, v8.4s, v7.4s
 	FMOVQ 496(R26), F7
 	FMOVQ 512(R26), F9
 	WORD  $0x4ea9ccc0 // fmls v0.4s, v6.4s, v9.4s
@@ -2702,28 +2702,28 @@ done28:
 	WORD  $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
 	FMOVQ 464(R26), F16
 	FMOVQ 480(R26), F17
-	VMOV  V16.B16, V18.B16
-	WORD  $0x4e31cd12 // fmla v18.4s, v8.4s, v17.4s
-	VMOV  V16.B16, V19.B16
-	WORD  $0x4e31cd33 // fmla v19.4s, v9.4s, v17.4s
-	VMOV  V16.B16, V20.B16
-	WORD  $0x4e31cd54 // fmla v20.4s, v10.4s, v17.4s
-	VMOV  V16.B16, V21.B16
-	WORD  $0x4e31cd75 // fmla v21.4s, v11.4s, v17.4s
-	WORD  $0x4eb0d651 // fsub v17.4s, v18.4s, v16.4s
-	WORD  $0x4eb0d676 // fsub v22.4s, v19.4s, v16.4s
-	WORD  $0x4eb0d697 // fsub v23.4s, v20.4s, v16.4s
-	WORD  $0x4eb0d6b0 // fsub v16.4s, v21.4s, v16.4s
+	VMOV  V17.B16, V18.B16
+	WORD  $0x4e30cd12 // fmla v18.4s, v8.4s, v16.4s
+	VMOV  V17.B16, V19.B16
+	WORD  $0x4e30cd33 // fmla v19.4s, v9.4s, v16.4s
+	VMOV  V17.B16, V20.B16
+	WORD  $0x4e30cd54 // fmla v20.4s, v10.4s, v16.4s
+	VMOV  V17.B16, V21.B16
+	WORD  $0x4e30cd75 // fmla v21.4s, v11.4s, v16.4s
+	WORD  $0x4eb1d650 // fsub v16.4s, v18.4s, v17.4s
+	WORD  $0x4eb1d676 // fsub v22.4s, v19.4s, v17.4s
+	WORD  $0x4eb1d697 // fsub v23.4s, v20.4s, v17.4s
+	WORD  $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
 	FMOVQ 496(R26), F24
 	FMOVQ 512(R26), F25
-	WORD  $0x4eb9ce28 // fmls v8.4s, v17.4s, v25.4s
+	WORD  $0x4eb9ce08 // fmls v8.4s, v16.4s, v25.4s
 	WORD  $0x4eb9cec9 // fmls v9.4s, v22.4s, v25.4s
 	WORD  $0x4eb9ceea // fmls v10.4s, v23.4s, v25.4s
-	WORD  $0x4eb9ce0b // fmls v11.4s, v16.4s, v25.4s
-	WORD  $0x4eb8ce28 // fmls v8.4s, v17.4s, v24.4s
+	WORD  $0x4eb9ce2b // fmls v11.4s, v17.4s, v25.4s
+	WORD  $0x4eb8ce08 // fmls v8.4s, v16.4s, v24.4s
 	WORD  $0x4eb8cec9 // fmls v9.4s, v22.4s, v24.4s
 	WORD  $0x4eb8ceea // fmls v10.4s, v23.4s, v24.4s
-	WORD  $0x4eb8ce0b // fmls v11.4s, v16.4s, v24.4s
+	WORD  $0x4eb8ce2b // fmls v11.4s, v17.4s, v24.4s
 	FMOVQ 528(R26), F16
 	FMOVQ 544(R26), F17
 	VMOV  V17.B16, V22.B16
@@ -2884,9 +2884,9 @@ done36:
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 464(R26), F4
 	FMOVQ 480(R26), F5
-	VMOV  V4.B16, V6.B16
-	WORD  $0x4e25cc46 // fmla v6.4s, v2.4s, v5.4s
-	WORD  $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e24cc46 // fmla v6.4s, v2.4s, v4.4s
+	WORD  $0x4ea5d4c4 // fsub v4.4s, v6.4s, v5.4s
 	FMOVQ 496(R26), F5
 	FMOVQ 512(R26), F7
 	WORD  $0x4ea7cc82 // fmls v2.4s, v4.4s, v7.4s
@@ -3014,9 +3014,9 @@ moved48:
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	FMOVQ 464(R26), F4
 	FMOVQ 480(R26), F5
-	VMOV  V4.B16, V6.B16
-	WORD  $0x4e25cc46 // fmla v6.4s, v2.4s, v5.4s
-	WORD  $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e24cc46 // fmla v6.4s, v2.4s, v4.4s
+	WORD  $0x4ea5d4c4 // fsub v4.4s, v6.4s, v5.4s
 	FMOVQ 496(R26), F5
 	FMOVQ 512(R26), F7
 	WORD  $0x4ea7cc82 // fmls v2.4s, v4.4s, v7.4s
@@ -3205,23 +3205,23 @@ done7:
 	WORD  $0x4e291d89 // and v9.16b, v12.16b, v9.16b
 	FMOVQ 192(R26), F13
 	FMOVQ 208(R26), F14
-	VMOV  V13.B16, V15.B16
-	WORD  $0x4e6eccef // fmla v15.2d, v7.2d, v14.2d
-	VMOV  V13.B16, V16.B16
-	WORD  $0x4e6ecd10 // fmla v16.2d, v8.2d, v14.2d
-	VMOV  V13.B16, V17.B16
-	WORD  $0x4e6ecd31 // fmla v17.2d, v9.2d, v14.2d
-	WORD  $0x4eedd5ee // fsub v14.2d, v15.2d, v13.2d
-	WORD  $0x4eedd612 // fsub v18.2d, v16.2d, v13.2d
-	WORD  $0x4eedd62d // fsub v13.2d, v17.2d, v13.2d
+	VMOV  V14.B16, V15.B16
+	WORD  $0x4e6dccef // fmla v15.2d, v7.2d, v13.2d
+	VMOV  V14.B16, V16.B16
+	WORD  $0x4e6dcd10 // fmla v16.2d, v8.2d, v13.2d
+	VMOV  V14.B16, V17.B16
+	WORD  $0x4e6dcd31 // fmla v17.2d, v9.2d, v13.2d
+	WORD  $0x4eeed5ed // fsub v13.2d, v15.2d, v14.2d
+	WORD  $0x4eeed612 // fsub v18.2d, v16.2d, v14.2d
+	WORD  $0x4eeed62e // fsub v14.2d, v17.2d, v14.2d
 	FMOVQ 224(R26), F19
 	FMOVQ 240(R26), F20
-	WORD  $0x4ef4cdc7 // fmls v7.2d, v14.2d, v20.2d
+	WORD  $0x4ef4cda7 // fmls v7.2d, v13.2d, v20.2d
 	WORD  $0x4ef4ce48 // fmls v8.2d, v18.2d, v20.2d
-	WORD  $0x4ef4cda9 // fmls v9.2d, v13.2d, v20.2d
-	WORD  $0x4ef3cdc7 // fmls v7.2d, v14.2d, v19.2d
+	WORD  $0x4ef4cdc9 // fmls v9.2d, v14.2d, v20.2d
+	WORD  $0x4ef3cda7 // fmls v7.2d, v13.2d, v19.2d
 	WORD  $0x4ef3ce48 // fmls v8.2d, v18.2d, v19.2d
-	WORD  $0x4ef3cda9 // fmls v9.2d, v13.2d, v19.2d
+	WORD  $0x4ef3cdc9 // fmls v9.2d, v14.2d, v19.2d
 	WORD  $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
 	WORD  $0x6e68dd0e // fmul v14.2d, v8.2d, v8.2d
 	WORD  $0x6e69dd32 // fmul v18.2d, v9.2d, v9.2d
@@ -3361,9 +3361,9 @@ done13:
 	WORD  $0x4e271d07 // and v7.16b, v8.16b, v7.16b
 	FMOVQ 192(R26), F9
 	FMOVQ 208(R26), F10
-	VMOV  V9.B16, V11.B16
-	WORD  $0x4e6acceb // fmla v11.2d, v7.2d, v10.2d
-	WORD  $0x4ee9d569 // fsub v9.2d, v11.2d, v9.2d
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e69cceb // fmla v11.2d, v7.2d, v9.2d
+	WORD  $0x4eead569 // fsub v9.2d, v11.2d, v10.2d
 	FMOVQ 224(R26), F10
 	FMOVQ 240(R26), F12
 	WORD  $0x4eeccd27 // fmls v7.2d, v9.2d, v12.2d
@@ -3460,9 +3460,9 @@ moved22:
 	WORD  $0x4e201ce0 // and v0.16b, v7.16b, v0.16b
 	FMOVQ 192(R26), F8
 	FMOVQ 208(R26), F9
-	VMOV  V8.B16, V10.B16
-	WORD  $0x4e69cc0a // fmla v10.2d, v0.2d, v9.2d
-	WORD  $0x4ee8d548 // fsub v8.2d, v10.2d, v8.2d
+	VMOV  V9.B16, V10.B16
+	WORD  $0x4e68cc0a // fmla v10.2d, v0.2d, v8.2d
+	WORD  $0x4ee9d548 // fsub v8.2d, v10.2d, v9.2d
 	FMOVQ 224(R26), F9
 	FMOVQ 240(R26), F11
 	WORD  $0x4eebcd00 // fmls v0.2d, v8.2d, v11.2d
@@ -3628,23 +3628,23 @@ done27:
 	WORD  $0x4e2b1dcb // and v11.16b, v14.16b, v11.16b
 	FMOVQ 192(R26), F15
 	FMOVQ 208(R26), F16
-	VMOV  V15.B16, V17.B16
-	WORD  $0x4e70cd31 // fmla v17.2d, v9.2d, v16.2d
-	VMOV  V15.B16, V18.B16
-	WORD  $0x4e70cd52 // fmla v18.2d, v10.2d, v16.2d
-	VMOV  V15.B16, V19.B16
-	WORD  $0x4e70cd73 // fmla v19.2d, v11.2d, v16.2d
-	WORD  $0x4eefd630 // fsub v16.2d, v17.2d, v15.2d
-	WORD  $0x4eefd654 // fsub v20.2d, v18.2d, v15.2d
-	WORD  $0x4eefd66f // fsub v15.2d, v19.2d, v15.2d
+	VMOV  V16.B16, V17.B16
+	WORD  $0x4e6fcd31 // fmla v17.2d, v9.2d, v15.2d
+	VMOV  V16.B16, V18.B16
+	WORD  $0x4e6fcd52 // fmla v18.2d, v10.2d, v15.2d
+	VMOV  V16.B16, V19.B16
+	WORD  $0x4e6fcd73 // fmla v19.2d, v11.2d, v15.2d
+	WORD  $0x4ef0d62f // fsub v15.2d, v17.2d, v16.2d
+	WORD  $0x4ef0d654 // fsub v20.2d, v18.2d, v16.2d
+	WORD  $0x4ef0d670 // fsub v16.2d, v19.2d, v16.2d
 	FMOVQ 224(R26), F21
 	FMOVQ 240(R26), F22
-	WORD  $0x4ef6ce09 // fmls v9.2d, v16.2d, v22.2d
+	WORD  $0x4ef6cde9 // fmls v9.2d, v15.2d, v22.2d
 	WORD  $0x4ef6ce8a // fmls v10.2d, v20.2d, v22.2d
-	WORD  $0x4ef6cdeb // fmls v11.2d, v15.2d, v22.2d
-	WORD  $0x4ef5ce09 // fmls v9.2d, v16.2d, v21.2d
+	WORD  $0x4ef6ce0b // fmls v11.2d, v16.2d, v22.2d
+	WORD  $0x4ef5cde9 // fmls v9.2d, v15.2d, v21.2d
 	WORD  $0x4ef5ce8a // fmls v10.2d, v20.2d, v21.2d
-	WORD  $0x4ef5cdeb // fmls v11.2d, v15.2d, v21.2d
+	WORD  $0x4ef5ce0b // fmls v11.2d, v16.2d, v21.2d
 	WORD  $0x6e69dd2f // fmul v15.2d, v9.2d, v9.2d
 	WORD  $0x6e6add50 // fmul v16.2d, v10.2d, v10.2d
 	WORD  $0x6e6bdd74 // fmul v20.2d, v11.2d, v11.2d
@@ -3816,9 +3816,9 @@ done35:
 	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	FMOVQ 192(R26), F5
 	FMOVQ 208(R26), F6
-	VMOV  V5.B16, V7.B16
-	WORD  $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
-	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
+	WORD  $0x4ee6d4e5 // fsub v5.2d, v7.2d, v6.2d
 	FMOVQ 224(R26), F6
 	FMOVQ 240(R26), F8
 	WORD  $0x4ee8cca3 // fmls v3.2d, v5.2d, v8.2d
@@ -3947,9 +3947,9 @@ moved47:
 	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	FMOVQ 192(R26), F5
 	FMOVQ 208(R26), F6
-	VMOV  V5.B16, V7.B16
-	WORD  $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
-	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
+	WORD  $0x4ee6d4e5 // fsub v5.2d, v7.2d, v6.2d
 	FMOVQ 224(R26), F6
 	FMOVQ 240(R26), F8
 	WORD  $0x4ee8cca3 // fmls v3.2d, v5.2d, v8.2d
@@ -4147,28 +4147,28 @@ done7:
 	WORD  $0x4e2c1e0c // and v12.16b, v16.16b, v12.16b
 	FMOVQ 464(R26), F17
 	FMOVQ 480(R26), F18
-	VMOV  V17.B16, V19.B16
-	WORD  $0x4e32cd33 // fmla v19.4s, v9.4s, v18.4s
-	VMOV  V17.B16, V20.B16
-	WORD  $0x4e32cd54 // fmla v20.4s, v10.4s, v18.4s
-	VMOV  V17.B16, V21.B16
-	WORD  $0x4e32cd75 // fmla v21.4s, v11.4s, v18.4s
-	VMOV  V17.B16, V22.B16
-	WORD  $0x4e32cd96 // fmla v22.4s, v12.4s, v18.4s
-	WORD  $0x4eb1d672 // fsub v18.4s, v19.4s, v17.4s
-	WORD  $0x4eb1d697 // fsub v23.4s, v20.4s, v17.4s
-	WORD  $0x4eb1d6b8 // fsub v24.4s, v21.4s, v17.4s
-	WORD  $0x4eb1d6d1 // fsub v17.4s, v22.4s, v17.4s
+	VMOV  V18.B16, V19.B16
+	WORD  $0x4e31cd33 // fmla v19.4s, v9.4s, v17.4s
+	VMOV  V18.B16, V20.B16
+	WORD  $0x4e31cd54 // fmla v20.4s, v10.4s, v17.4s
+	VMOV  V18.B16, V21.B16
+	WORD  $0x4e31cd75 // fmla v21.4s, v11.4s, v17.4s
+	VMOV  V18.B16, V22.B16
+	WORD  $0x4e31cd96 // fmla v22.4s, v12.4s, v17.4s
+	WORD  $0x4eb2d671 // fsub v17.4s, v19.4s, v18.4s
+	WORD  $0x4eb2d697 // fsub v23.4s, v20.4s, v18.4s
+	WORD  $0x4eb2d6b8 // fsub v24.4s, v21.4s, v18.4s
+	WORD  $0x4eb2d6d2 // fsub v18.4s, v22.4s, v18.4s
 	FMOVQ 496(R26), F25
 	FMOVQ 512(R26), F26
-	WORD  $0x4ebace49 // fmls v9.4s, v18.4s, v26.4s
+	WORD  $0x4ebace29 // fmls v9.4s, v17.4s, v26.4s
 	WORD  $0x4ebaceea // fmls v10.4s, v23.4s, v26.4s
 	WORD  $0x4ebacf0b // fmls v11.4s, v24.4s, v26.4s
-	WORD  $0x4ebace2c // fmls v12.4s, v17.4s, v26.4s
-	WORD  $0x4eb9ce49 // fmls v9.4s, v18.4s, v25.4s
+	WORD  $0x4ebace4c // fmls v12.4s, v18.4s, v26.4s
+	WORD  $0x4eb9ce29 // fmls v9.4s, v17.4s, v25.4s
 	WORD  $0x4eb9ceea // fmls v10.4s, v23.4s, v25.4s
 	WORD  $0x4eb9cf0b // fmls v11.4s, v24.4s, v25.4s
-	WORD  $0x4eb9ce2c // fmls v12.4s, v17.4s, v25.4s
+	WORD  $0x4eb9ce4c // fmls v12.4s, v18.4s, v25.4s
 	FMOVQ 528(R26), F17
 	FMOVQ 544(R26), F18
 	VMOV  V18.B16, V23.B16
@@ -4301,9 +4301,9 @@ done13:
 	WORD  $0x4e291d49 // and v9.16b, v10.16b, v9.16b
 	FMOVQ 464(R26), F11
 	FMOVQ 480(R26), F12
-	VMOV  V11.B16, V13.B16
-	WORD  $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
-	WORD  $0x4eabd5ab // fsub v11.4s, v13.4s, v11.4s
+	VMOV  V12.B16, V13.B16
+	WORD  $0x4e2bcd2d // fmla v13.4s, v9.4s, v11.4s
+	WORD  $0x4eacd5ab // fsub v11.4s, v13.4s, v12.4s
 	FMOVQ 496(R26), F12
 	FMOVQ 512(R26), F14
 	WORD  $0x4eaecd69 // fmls v9.4s, v11.4s, v14.4s
@@ -4396,9 +4396,9 @@ moved22:
 	WORD  $0x4e201d20 // and v0.16b, v9.16b, v0.16b
 	FMOVQ 464(R26), F10
 	FMOVQ 480(R26), F11
-	VMOV  V10.B16, V12.B16
-	WORD  $0x4e2bcc0c // fmla v12.4s, v0.4s, v11.4s
-	WORD  $0x4eaad58a // fsub v10.4s, v12.4s, v10.4s
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e2acc0c // fmla v12.4s, v0.4s, v10.4s
+	WORD  $0x4eabd58a // fsub v10.4s, v12.4s, v11.4s
 	FMOVQ 496(R26), F11
 	FMOVQ 512(R26), F13
 	WORD  $0x4eadcd40 // fmls v0.4s, v10.4s, v13.4s
@@ -4575,28 +4575,28 @@ done27:
 	WORD  $0x4e2f1e6f // and v15.16b, v19.16b, v15.16b
 	FMOVQ 464(R26), F20
 	FMOVQ 480(R26), F21
-	VMOV  V20.B16, V22.B16
-	WORD  $0x4e35cd96 // fmla v22.4s, v12.4s, v21.4s
-	VMOV  V20.B16, V23.B16
-	WORD  $0x4e35cdb7 // fmla v23.4s, v13.4s, v21.4s
-	VMOV  V20.B16, V24.B16
-	WORD  $0x4e35cdd8 // fmla v24.4s, v14.4s, v21.4s
-	VMOV  V20.B16, V25.B16
-	WORD  $0x4e35cdf9 // fmla v25.4s, v15.4s, v21.4s
-	WORD  $0x4eb4d6d5 // fsub v21.4s, v22.4s, v20.4s
-	WORD  $0x4eb4d6fa // fsub v26.4s, v23.4s, v20.4s
-	WORD  $0x4eb4d71b // fsub v27.4s, v24.4s, v20.4s
-	WORD  $0x4eb4d734 // fsub v20.4s, v25.4s, v20.4s
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e34cd96 // fmla v22.4s, v12.4s, v20.4s
+	VMOV  V21.B16, V23.B16
+	WORD  $0x4e34cdb7 // fmla v23.4s, v13.4s, v20.4s
+	VMOV  V21.B16, V24.B16
+	WORD  $0x4e34cdd8 // fmla v24.4s, v14.4s, v20.4s
+	VMOV  V21.B16, V25.B16
+	WORD  $0x4e34cdf9 // fmla v25.4s, v15.4s, v20.4s
+	WORD  $0x4eb5d6d4 // fsub v20.4s, v22.4s, v21.4s
+	WORD  $0x4eb5d6fa // fsub v26.4s, v23.4s, v21.4s
+	WORD  $0x4eb5d71b // fsub v27.4s, v24.4s, v21.4s
+	WORD  $0x4eb5d735 // fsub v21.4s, v25.4s, v21.4s
 	FMOVQ 496(R26), F28
 	FMOVQ 512(R26), F29
-	WORD  $0x4ebdceac // fmls v12.4s, v21.4s, v29.4s
+	WORD  $0x4ebdce8c // fmls v12.4s, v20.4s, v29.4s
 	WORD  $0x4ebdcf4d // fmls v13.4s, v26.4s, v29.4s
 	WORD  $0x4ebdcf6e // fmls v14.4s, v27.4s, v29.4s
-	WORD  $0x4ebdce8f // fmls v15.4s, v20.4s, v29.4s
-	WORD  $0x4ebcceac // fmls v12.4s, v21.4s, v28.4s
+	WORD  $0x4ebdceaf // fmls v15.4s, v21.4s, v29.4s
+	WORD  $0x4ebcce8c // fmls v12.4s, v20.4s, v28.4s
 	WORD  $0x4ebccf4d // fmls v13.4s, v26.4s, v28.4s
 	WORD  $0x4ebccf6e // fmls v14.4s, v27.4s, v28.4s
-	WORD  $0x4ebcce8f // fmls v15.4s, v20.4s, v28.4s
+	WORD  $0x4ebcceaf // fmls v15.4s, v21.4s, v28.4s
 	FMOVQ 528(R26), F20
 	FMOVQ 544(R26), F21
 	VMOV  V21.B16, V26.B16
@@ -4761,9 +4761,9 @@ done35:
 	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	FMOVQ 464(R26), F5
 	FMOVQ 480(R26), F6
-	VMOV  V5.B16, V7.B16
-	WORD  $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
-	WORD  $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e25cc67 // fmla v7.4s, v3.4s, v5.4s
+	WORD  $0x4ea6d4e5 // fsub v5.4s, v7.4s, v6.4s
 	FMOVQ 496(R26), F6
 	FMOVQ 512(R26), F8
 	WORD  $0x4ea8cca3 // fmls v3.4s, v5.4s, v8.4s
@@ -4895,9 +4895,9 @@ moved47:
 	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	FMOVQ 464(R26), F5
 	FMOVQ 480(R26), F6
-	VMOV  V5.B16, V7.B16
-	WORD  $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
-	WORD  $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e25cc67 // fmla v7.4s, v3.4s, v5.4s
+	WORD  $0x4ea6d4e5 // fsub v5.4s, v7.4s, v6.4s
 	FMOVQ 496(R26), F6
 	FMOVQ 512(R26), F8
 	WORD  $0x4ea8cca3 // fmls v3.4s, v5.4s, v8.4s
@@ -6727,10 +6727,10 @@ DATA constants<>+160(SB)/8, $0xffefffffffffffff
 DATA constants<>+168(SB)/8, $0xffefffffffffffff
 DATA constants<>+176(SB)/8, $0xc08749999999999a
 DATA constants<>+184(SB)/8, $0xc08749999999999a
-DATA constants<>+192(SB)/8, $0x43380000000007fe
-DATA constants<>+200(SB)/8, $0x43380000000007fe
-DATA constants<>+208(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+216(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+192(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+200(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+208(SB)/8, $0x43380000000007fe
+DATA constants<>+216(SB)/8, $0x43380000000007fe
 DATA constants<>+224(SB)/8, $0x3c7abc9e3b39803f
 DATA constants<>+232(SB)/8, $0x3c7abc9e3b39803f
 DATA constants<>+240(SB)/8, $0x3fe62e42fefa39ef
@@ -6765,14 +6765,14 @@ DATA constants<>+448(SB)/4, $0xc2d00000
 DATA constants<>+452(SB)/4, $0xc2d00000
 DATA constants<>+456(SB)/4, $0xc2d00000
 DATA constants<>+460(SB)/4, $0xc2d00000
-DATA constants<>+464(SB)/4, $0x4b4000fe
-DATA constants<>+468(SB)/4, $0x4b4000fe
-DATA constants<>+472(SB)/4, $0x4b4000fe
-DATA constants<>+476(SB)/4, $0x4b4000fe
-DATA constants<>+480(SB)/4, $0x3fb8aa3b
-DATA constants<>+484(SB)/4, $0x3fb8aa3b
-DATA constants<>+488(SB)/4, $0x3fb8aa3b
-DATA constants<>+492(SB)/4, $0x3fb8aa3b
+DATA constants<>+464(SB)/4, $0x3fb8aa3b
+DATA constants<>+468(SB)/4, $0x3fb8aa3b
+DATA constants<>+472(SB)/4, $0x3fb8aa3b
+DATA constants<>+476(SB)/4, $0x3fb8aa3b
+DATA constants<>+480(SB)/4, $0x4b4000fe
+DATA constants<>+484(SB)/4, $0x4b4000fe
+DATA constants<>+488(SB)/4, $0x4b4000fe
+DATA constants<>+492(SB)/4, $0x4b4000fe
 DATA constants<>+496(SB)/4, $0xb102e308
 DATA constants<>+500(SB)/4, $0xb102e308
 DATA constants<>+504(SB)/4, $0xb102e308

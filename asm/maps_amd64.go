@@ -96,6 +96,36 @@ func expAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int
 //go:noescape
 func expAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool)
 
+// Decay is [purego.Decay] on the best instruction set.
+//
+//go:noinline
+func Decay[T Float](dst Strided[T], src Strided[T], m int, n int, rate T, stream bool) {
+	switch {
+	case is[T](avx512, 64):
+		decayAVX512F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(rate), stream)
+	case is[T](avx512, 32):
+		decayAVX512F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(rate), stream)
+	case is[T](avx2, 64):
+		decayAVX2F64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(rate), stream)
+	case is[T](avx2, 32):
+		decayAVX2F32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(rate), stream)
+	default:
+		purego.Decay[T](dst, src, m, n, rate, stream)
+	}
+}
+
+//go:noescape
+func decayAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, rate float64, stream bool)
+
+//go:noescape
+func decayAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, rate float32, stream bool)
+
+//go:noescape
+func decayAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, rate float64, stream bool)
+
+//go:noescape
+func decayAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, rate float32, stream bool)
+
 // ExpSqrt is [purego.ExpSqrt] on the best instruction set.
 //
 //go:noinline

@@ -66,6 +66,26 @@ func expNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int
 //go:noescape
 func expNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, scale float32, stream bool)
 
+// Decay is [purego.Decay] on the best instruction set.
+//
+//go:noinline
+func Decay[T Float](dst Strided[T], src Strided[T], m int, n int, rate T, stream bool) {
+	switch {
+	case is[T](neon, 64):
+		decayNEONF64(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float64(rate), stream)
+	case is[T](neon, 32):
+		decayNEONF32(area(dst, m, n), dst.Stride, area(src, m, n), src.Stride, m, n, float32(rate), stream)
+	default:
+		purego.Decay[T](dst, src, m, n, rate, stream)
+	}
+}
+
+//go:noescape
+func decayNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, rate float64, stream bool)
+
+//go:noescape
+func decayNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, rate float32, stream bool)
+
 // ExpSqrt is [purego.ExpSqrt] on the best instruction set.
 //
 //go:noinline

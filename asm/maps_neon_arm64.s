@@ -425,28 +425,28 @@ loop4:
 	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	FMOVQ 32(R26), F9
 	FMOVQ 48(R26), F10
-	VMOV  V9.B16, V11.B16
-	WORD  $0x4e6acc2b // fmla v11.2d, v1.2d, v10.2d
-	VMOV  V9.B16, V12.B16
-	WORD  $0x4e6acc4c // fmla v12.2d, v2.2d, v10.2d
-	VMOV  V9.B16, V13.B16
-	WORD  $0x4e6acc6d // fmla v13.2d, v3.2d, v10.2d
-	VMOV  V9.B16, V14.B16
-	WORD  $0x4e6acc8e // fmla v14.2d, v4.2d, v10.2d
-	WORD  $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD  $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD  $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD  $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e69cc2b // fmla v11.2d, v1.2d, v9.2d
+	VMOV  V10.B16, V12.B16
+	WORD  $0x4e69cc4c // fmla v12.2d, v2.2d, v9.2d
+	VMOV  V10.B16, V13.B16
+	WORD  $0x4e69cc6d // fmla v13.2d, v3.2d, v9.2d
+	VMOV  V10.B16, V14.B16
+	WORD  $0x4e69cc8e // fmla v14.2d, v4.2d, v9.2d
+	WORD  $0x4eead569 // fsub v9.2d, v11.2d, v10.2d
+	WORD  $0x4eead58f // fsub v15.2d, v12.2d, v10.2d
+	WORD  $0x4eead5b0 // fsub v16.2d, v13.2d, v10.2d
+	WORD  $0x4eead5ca // fsub v10.2d, v14.2d, v10.2d
 	FMOVQ 64(R26), F17
 	FMOVQ 80(R26), F18
-	WORD  $0x4ef2cd41 // fmls v1.2d, v10.2d, v18.2d
+	WORD  $0x4ef2cd21 // fmls v1.2d, v9.2d, v18.2d
 	WORD  $0x4ef2cde2 // fmls v2.2d, v15.2d, v18.2d
 	WORD  $0x4ef2ce03 // fmls v3.2d, v16.2d, v18.2d
-	WORD  $0x4ef2cd24 // fmls v4.2d, v9.2d, v18.2d
-	WORD  $0x4ef1cd41 // fmls v1.2d, v10.2d, v17.2d
+	WORD  $0x4ef2cd44 // fmls v4.2d, v10.2d, v18.2d
+	WORD  $0x4ef1cd21 // fmls v1.2d, v9.2d, v17.2d
 	WORD  $0x4ef1cde2 // fmls v2.2d, v15.2d, v17.2d
 	WORD  $0x4ef1ce03 // fmls v3.2d, v16.2d, v17.2d
-	WORD  $0x4ef1cd24 // fmls v4.2d, v9.2d, v17.2d
+	WORD  $0x4ef1cd44 // fmls v4.2d, v10.2d, v17.2d
 	WORD  $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
 	WORD  $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
 	WORD  $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
@@ -582,9 +582,9 @@ loop6:
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	FMOVQ 32(R26), F3
 	FMOVQ 48(R26), F4
-	VMOV  V3.B16, V5.B16
-	WORD  $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
-	WORD  $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
+	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
 	FMOVQ 64(R26), F4
 	FMOVQ 80(R26), F6
 	WORD  $0x4ee6cc61 // fmls v1.2d, v3.2d, v6.2d
@@ -646,9 +646,9 @@ moved8:
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	FMOVQ 32(R26), F3
 	FMOVQ 48(R26), F4
-	VMOV  V3.B16, V5.B16
-	WORD  $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
-	WORD  $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
+	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
 	FMOVQ 64(R26), F4
 	FMOVQ 80(R26), F6
 	WORD  $0x4ee6cc61 // fmls v1.2d, v3.2d, v6.2d
@@ -754,28 +754,28 @@ loop4:
 	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	FMOVQ 304(R26), F9
 	FMOVQ 320(R26), F10
-	VMOV  V9.B16, V11.B16
-	WORD  $0x4e2acc2b // fmla v11.4s, v1.4s, v10.4s
-	VMOV  V9.B16, V12.B16
-	WORD  $0x4e2acc4c // fmla v12.4s, v2.4s, v10.4s
-	VMOV  V9.B16, V13.B16
-	WORD  $0x4e2acc6d // fmla v13.4s, v3.4s, v10.4s
-	VMOV  V9.B16, V14.B16
-	WORD  $0x4e2acc8e // fmla v14.4s, v4.4s, v10.4s
-	WORD  $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD  $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD  $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD  $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e29cc2b // fmla v11.4s, v1.4s, v9.4s
+	VMOV  V10.B16, V12.B16
+	WORD  $0x4e29cc4c // fmla v12.4s, v2.4s, v9.4s
+	VMOV  V10.B16, V13.B16
+	WORD  $0x4e29cc6d // fmla v13.4s, v3.4s, v9.4s
+	VMOV  V10.B16, V14.B16
+	WORD  $0x4e29cc8e // fmla v14.4s, v4.4s, v9.4s
+	WORD  $0x4eaad569 // fsub v9.4s, v11.4s, v10.4s
+	WORD  $0x4eaad58f // fsub v15.4s, v12.4s, v10.4s
+	WORD  $0x4eaad5b0 // fsub v16.4s, v13.4s, v10.4s
+	WORD  $0x4eaad5ca // fsub v10.4s, v14.4s, v10.4s
 	FMOVQ 336(R26), F17
 	FMOVQ 352(R26), F18
-	WORD  $0x4eb2cd41 // fmls v1.4s, v10.4s, v18.4s
+	WORD  $0x4eb2cd21 // fmls v1.4s, v9.4s, v18.4s
 	WORD  $0x4eb2cde2 // fmls v2.4s, v15.4s, v18.4s
 	WORD  $0x4eb2ce03 // fmls v3.4s, v16.4s, v18.4s
-	WORD  $0x4eb2cd24 // fmls v4.4s, v9.4s, v18.4s
-	WORD  $0x4eb1cd41 // fmls v1.4s, v10.4s, v17.4s
+	WORD  $0x4eb2cd44 // fmls v4.4s, v10.4s, v18.4s
+	WORD  $0x4eb1cd21 // fmls v1.4s, v9.4s, v17.4s
 	WORD  $0x4eb1cde2 // fmls v2.4s, v15.4s, v17.4s
 	WORD  $0x4eb1ce03 // fmls v3.4s, v16.4s, v17.4s
-	WORD  $0x4eb1cd24 // fmls v4.4s, v9.4s, v17.4s
+	WORD  $0x4eb1cd44 // fmls v4.4s, v10.4s, v17.4s
 	FMOVQ 368(R26), F9
 	FMOVQ 384(R26), F10
 	VMOV  V10.B16, V15.B16
@@ -876,9 +876,9 @@ loop6:
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	FMOVQ 304(R26), F3
 	FMOVQ 320(R26), F4
-	VMOV  V3.B16, V5.B16
-	WORD  $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
-	WORD  $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
+	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
 	FMOVQ 336(R26), F4
 	FMOVQ 352(R26), F6
 	WORD  $0x4ea6cc61 // fmls v1.4s, v3.4s, v6.4s
@@ -936,9 +936,9 @@ moved8:
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	FMOVQ 304(R26), F3
 	FMOVQ 320(R26), F4
-	VMOV  V3.B16, V5.B16
-	WORD  $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
-	WORD  $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
+	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
 	FMOVQ 336(R26), F4
 	FMOVQ 352(R26), F6
 	WORD  $0x4ea6cc61 // fmls v1.4s, v3.4s, v6.4s
@@ -975,6 +975,587 @@ moved8:
 	CMP   $16, R5
 	BLT   moved9
 	FMOVQ F1, (R4)
+
+moved9:
+skip7:
+	MOVD dstStride+8(FP), R4
+	LSL  $2, R4, R4
+	ADD  R4, R0, R0
+	MOVD srcStride+24(FP), R4
+	LSL  $2, R4, R4
+	ADD  R4, R1, R1
+	ADD  $4, R2, R2
+	CMP  R3, R2
+	BLT  loop2
+
+skip1:
+	RET
+
+// func decayNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, rate float64, stream bool)
+TEXT ·decayNEONF64(SB), NOSPLIT, $0-57
+	MOVD  $constants<>(SB), R26
+	MOVD  $rate+48(FP), R0
+	VLD1R (R0), [V0.D2]
+	FMOVQ 464(R26), F1
+	WORD  $0x6e61dc01 // fmul v1.2d, v0.2d, v1.2d
+	FMOVQ 480(R26), F2
+	FMOVQ 32(R26), F3
+	FMOVQ 496(R26), F4
+	WORD  $0x6e241c24 // eor v4.16b, v1.16b, v4.16b
+	WORD  $0x4ee3cc04 // fmls v4.2d, v0.2d, v3.2d
+	WORD  $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
+	FMOVQ 512(R26), F2
+	WORD  $0x6e60fc40 // fdiv v0.2d, v2.2d, v0.2d
+	MOVD  dst+0(FP), R0
+	MOVD  src+16(FP), R1
+	MOVD  $0, R2
+	MOVD  m+32(FP), R3
+	LSL   $3, R3, R3
+	CMP   R3, R2
+	BGE   skip1
+
+loop2:
+	MOVD $0, R4
+	MOVD n+40(FP), R5
+	LSL  $3, R5, R5
+	SUB  $64, R5, R6
+	CMP  R6, R4
+	BGT  skip3
+
+loop4:
+	ADD   R4, R1, R7
+	FLDPQ 0(R7), (F2, F3)
+	FLDPQ 32(R7), (F5, F6)
+	WORD  $0x6ee0e447 // fcmgt v7.2d, v2.2d, v0.2d
+	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
+	WORD  $0x6ee0e468 // fcmgt v8.2d, v3.2d, v0.2d
+	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	WORD  $0x6ee0e4a9 // fcmgt v9.2d, v5.2d, v0.2d
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	WORD  $0x6ee0e4ca // fcmgt v10.2d, v6.2d, v0.2d
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x4e221ce2 // and v2.16b, v7.16b, v2.16b
+	WORD  $0x4e231d03 // and v3.16b, v8.16b, v3.16b
+	WORD  $0x4e251d25 // and v5.16b, v9.16b, v5.16b
+	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	FMOVQ 48(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e61cc4c // fmla v12.2d, v2.2d, v1.2d
+	VMOV  V11.B16, V13.B16
+	WORD  $0x4e61cc6d // fmla v13.2d, v3.2d, v1.2d
+	VMOV  V11.B16, V14.B16
+	WORD  $0x4e61ccae // fmla v14.2d, v5.2d, v1.2d
+	VMOV  V11.B16, V15.B16
+	WORD  $0x4e61cccf // fmla v15.2d, v6.2d, v1.2d
+	WORD  $0x4eebd590 // fsub v16.2d, v12.2d, v11.2d
+	WORD  $0x4eebd5b1 // fsub v17.2d, v13.2d, v11.2d
+	WORD  $0x4eebd5d2 // fsub v18.2d, v14.2d, v11.2d
+	WORD  $0x4eebd5eb // fsub v11.2d, v15.2d, v11.2d
+	WORD  $0x4ee1cc50 // fmls v16.2d, v2.2d, v1.2d
+	WORD  $0x4ee1cc71 // fmls v17.2d, v3.2d, v1.2d
+	WORD  $0x4ee1ccb2 // fmls v18.2d, v5.2d, v1.2d
+	WORD  $0x4ee1cccb // fmls v11.2d, v6.2d, v1.2d
+	WORD  $0x4ee4cc50 // fmls v16.2d, v2.2d, v4.2d
+	WORD  $0x4ee4cc71 // fmls v17.2d, v3.2d, v4.2d
+	WORD  $0x4ee4ccb2 // fmls v18.2d, v5.2d, v4.2d
+	WORD  $0x4ee4cccb // fmls v11.2d, v6.2d, v4.2d
+	WORD  $0x6e70de02 // fmul v2.2d, v16.2d, v16.2d
+	WORD  $0x6e71de23 // fmul v3.2d, v17.2d, v17.2d
+	WORD  $0x6e72de45 // fmul v5.2d, v18.2d, v18.2d
+	WORD  $0x6e6bdd66 // fmul v6.2d, v11.2d, v11.2d
+	FMOVQ 528(R26), F19
+	FMOVQ 544(R26), F20
+	FMOVQ 560(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e70ce96 // fmla v22.2d, v20.2d, v16.2d
+	WORD  $0x4e71ce95 // fmla v21.2d, v20.2d, v17.2d
+	FMOVQ 560(R26), F23
+	VMOV  V23.B16, V24.B16
+	WORD  $0x4e72ce98 // fmla v24.2d, v20.2d, v18.2d
+	WORD  $0x4e6bce97 // fmla v23.2d, v20.2d, v11.2d
+	WORD  $0x4e62ce76 // fmla v22.2d, v19.2d, v2.2d
+	WORD  $0x4e63ce75 // fmla v21.2d, v19.2d, v3.2d
+	WORD  $0x4e65ce78 // fmla v24.2d, v19.2d, v5.2d
+	WORD  $0x4e66ce77 // fmla v23.2d, v19.2d, v6.2d
+	FMOVQ 576(R26), F19
+	FMOVQ 592(R26), F20
+	VMOV  V20.B16, V25.B16
+	WORD  $0x4e70ce79 // fmla v25.2d, v19.2d, v16.2d
+	WORD  $0x4e71ce74 // fmla v20.2d, v19.2d, v17.2d
+	FMOVQ 592(R26), F26
+	VMOV  V26.B16, V27.B16
+	WORD  $0x4e72ce7b // fmla v27.2d, v19.2d, v18.2d
+	WORD  $0x4e6bce7a // fmla v26.2d, v19.2d, v11.2d
+	WORD  $0x4e62ced9 // fmla v25.2d, v22.2d, v2.2d
+	WORD  $0x4e63ceb4 // fmla v20.2d, v21.2d, v3.2d
+	WORD  $0x4e65cf1b // fmla v27.2d, v24.2d, v5.2d
+	WORD  $0x4e66cefa // fmla v26.2d, v23.2d, v6.2d
+	FMOVQ 608(R26), F19
+	FMOVQ 624(R26), F21
+	VMOV  V21.B16, V22.B16
+	WORD  $0x4e70ce76 // fmla v22.2d, v19.2d, v16.2d
+	WORD  $0x4e71ce75 // fmla v21.2d, v19.2d, v17.2d
+	FMOVQ 624(R26), F23
+	VMOV  V23.B16, V24.B16
+	WORD  $0x4e72ce78 // fmla v24.2d, v19.2d, v18.2d
+	WORD  $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
+	WORD  $0x4e62cf36 // fmla v22.2d, v25.2d, v2.2d
+	WORD  $0x4e63ce95 // fmla v21.2d, v20.2d, v3.2d
+	WORD  $0x4e65cf78 // fmla v24.2d, v27.2d, v5.2d
+	WORD  $0x4e66cf57 // fmla v23.2d, v26.2d, v6.2d
+	FMOVQ 640(R26), F2
+	VMOV  V2.B16, V3.B16
+	WORD  $0x4e70cec3 // fmla v3.2d, v22.2d, v16.2d
+	WORD  $0x4e71cea2 // fmla v2.2d, v21.2d, v17.2d
+	FMOVQ 640(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e72cf06 // fmla v6.2d, v24.2d, v18.2d
+	WORD  $0x4e6bcee5 // fmla v5.2d, v23.2d, v11.2d
+	FMOVQ 656(R26), F19
+	VMOV  V19.B16, V20.B16
+	WORD  $0x4e70cc74 // fmla v20.2d, v3.2d, v16.2d
+	WORD  $0x4e71cc53 // fmla v19.2d, v2.2d, v17.2d
+	FMOVQ 656(R26), F2
+	VMOV  V2.B16, V3.B16
+	WORD  $0x4e72ccc3 // fmla v3.2d, v6.2d, v18.2d
+	WORD  $0x4e6bcca2 // fmla v2.2d, v5.2d, v11.2d
+	FMOVQ 672(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e70ce86 // fmla v6.2d, v20.2d, v16.2d
+	WORD  $0x4e71ce65 // fmla v5.2d, v19.2d, v17.2d
+	FMOVQ 672(R26), F19
+	VMOV  V19.B16, V20.B16
+	WORD  $0x4e72cc74 // fmla v20.2d, v3.2d, v18.2d
+	WORD  $0x4e6bcc53 // fmla v19.2d, v2.2d, v11.2d
+	FMOVQ 688(R26), F2
+	VMOV  V2.B16, V3.B16
+	WORD  $0x4e70ccc3 // fmla v3.2d, v6.2d, v16.2d
+	WORD  $0x4e71cca2 // fmla v2.2d, v5.2d, v17.2d
+	FMOVQ 688(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e72ce86 // fmla v6.2d, v20.2d, v18.2d
+	WORD  $0x4e6bce65 // fmla v5.2d, v19.2d, v11.2d
+	FMOVQ 256(R26), F19
+	VMOV  V19.B16, V20.B16
+	WORD  $0x4e70cc74 // fmla v20.2d, v3.2d, v16.2d
+	VMOV  V19.B16, V3.B16
+	WORD  $0x4e71cc43 // fmla v3.2d, v2.2d, v17.2d
+	VMOV  V19.B16, V2.B16
+	WORD  $0x4e72ccc2 // fmla v2.2d, v6.2d, v18.2d
+	WORD  $0x4e6bccb3 // fmla v19.2d, v5.2d, v11.2d
+	WORD  $0x6f7f0585 // ushr v5.2d, v12.2d, #1
+	WORD  $0x6f7f05a6 // ushr v6.2d, v13.2d, #1
+	WORD  $0x6f7f05cb // ushr v11.2d, v14.2d, #1
+	WORD  $0x6f7f05f0 // ushr v16.2d, v15.2d, #1
+	WORD  $0x6ee5858c // sub v12.2d, v12.2d, v5.2d
+	WORD  $0x6ee685ad // sub v13.2d, v13.2d, v6.2d
+	WORD  $0x6eeb85ce // sub v14.2d, v14.2d, v11.2d
+	WORD  $0x6ef085ef // sub v15.2d, v15.2d, v16.2d
+	WORD  $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD  $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD  $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD  $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD  $0x6e6cde8c // fmul v12.2d, v20.2d, v12.2d
+	WORD  $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	WORD  $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	WORD  $0x6e6fde6d // fmul v13.2d, v19.2d, v15.2d
+	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD  $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD  $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD  $0x4f74560e // shl v14.2d, v16.2d, #52
+	WORD  $0x6e65dd85 // fmul v5.2d, v12.2d, v5.2d
+	WORD  $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	WORD  $0x6e6bdc42 // fmul v2.2d, v2.2d, v11.2d
+	WORD  $0x6e6edda6 // fmul v6.2d, v13.2d, v14.2d
+	WORD  $0x4e251ce5 // and v5.16b, v7.16b, v5.16b
+	WORD  $0x4e231d03 // and v3.16b, v8.16b, v3.16b
+	WORD  $0x4e221d22 // and v2.16b, v9.16b, v2.16b
+	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	ADD   R4, R0, R7
+	FSTPQ (F5, F3), 0(R7)
+	FSTPQ (F2, F6), 32(R7)
+	ADD   $64, R4, R4
+	CMP   R6, R4
+	BLE   loop4
+
+skip3:
+	SUB $16, R5, R6
+	CMP R6, R4
+	BGT skip5
+
+loop6:
+	WORD  $0x3ce46822 // ldr q2, [x1,x4]
+	WORD  $0x6ee0e443 // fcmgt v3.2d, v2.2d, v0.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 48(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e61cc46 // fmla v6.2d, v2.2d, v1.2d
+	WORD  $0x4ee5d4c5 // fsub v5.2d, v6.2d, v5.2d
+	WORD  $0x4ee1cc45 // fmls v5.2d, v2.2d, v1.2d
+	WORD  $0x4ee4cc45 // fmls v5.2d, v2.2d, v4.2d
+	WORD  $0x6e65dca2 // fmul v2.2d, v5.2d, v5.2d
+	FMOVQ 528(R26), F7
+	FMOVQ 544(R26), F8
+	FMOVQ 560(R26), F9
+	WORD  $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
+	WORD  $0x4e62cce9 // fmla v9.2d, v7.2d, v2.2d
+	FMOVQ 576(R26), F7
+	FMOVQ 592(R26), F8
+	WORD  $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
+	WORD  $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
+	FMOVQ 608(R26), F7
+	FMOVQ 624(R26), F9
+	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	WORD  $0x4e62cd09 // fmla v9.2d, v8.2d, v2.2d
+	FMOVQ 640(R26), F2
+	WORD  $0x4e65cd22 // fmla v2.2d, v9.2d, v5.2d
+	FMOVQ 656(R26), F7
+	WORD  $0x4e65cc47 // fmla v7.2d, v2.2d, v5.2d
+	FMOVQ 672(R26), F2
+	WORD  $0x4e65cce2 // fmla v2.2d, v7.2d, v5.2d
+	FMOVQ 688(R26), F7
+	WORD  $0x4e65cc47 // fmla v7.2d, v2.2d, v5.2d
+	FMOVQ 256(R26), F2
+	WORD  $0x4e65cce2 // fmla v2.2d, v7.2d, v5.2d
+	WORD  $0x6f7f04c5 // ushr v5.2d, v6.2d, #1
+	WORD  $0x6ee584c6 // sub v6.2d, v6.2d, v5.2d
+	WORD  $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD  $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD  $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	ADD   R4, R0, R7
+	FMOVQ F2, 0(R7)
+	ADD   $16, R4, R4
+	CMP   R6, R4
+	BLE   loop6
+
+skip5:
+	CMP   R5, R4
+	BGE   skip7
+	SUB   R4, R5, R5
+	ADD   R4, R1, R6
+	FMOVD (R6), F2
+	CMP   $16, R5
+	BLT   moved8
+	FMOVQ (R6), F2
+
+moved8:
+	WORD  $0x6ee0e443 // fcmgt v3.2d, v2.2d, v0.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 48(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e61cc46 // fmla v6.2d, v2.2d, v1.2d
+	WORD  $0x4ee5d4c5 // fsub v5.2d, v6.2d, v5.2d
+	WORD  $0x4ee1cc45 // fmls v5.2d, v2.2d, v1.2d
+	WORD  $0x4ee4cc45 // fmls v5.2d, v2.2d, v4.2d
+	WORD  $0x6e65dca2 // fmul v2.2d, v5.2d, v5.2d
+	FMOVQ 528(R26), F7
+	FMOVQ 544(R26), F8
+	FMOVQ 560(R26), F9
+	WORD  $0x4e65cd09 // fmla v9.2d, v8.2d, v5.2d
+	WORD  $0x4e62cce9 // fmla v9.2d, v7.2d, v2.2d
+	FMOVQ 576(R26), F7
+	FMOVQ 592(R26), F8
+	WORD  $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
+	WORD  $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
+	FMOVQ 608(R26), F7
+	FMOVQ 624(R26), F9
+	WORD  $0x4e65cce9 // fmla v9.2d, v7.2d, v5.2d
+	WORD  $0x4e62cd09 // fmla v9.2d, v8.2d, v2.2d
+	FMOVQ 640(R26), F2
+	WORD  $0x4e65cd22 // fmla v2.2d, v9.2d, v5.2d
+	FMOVQ 656(R26), F7
+	WORD  $0x4e65cc47 // fmla v7.2d, v2.2d, v5.2d
+	FMOVQ 672(R26), F2
+	WORD  $0x4e65cce2 // fmla v2.2d, v7.2d, v5.2d
+	FMOVQ 688(R26), F7
+	WORD  $0x4e65cc47 // fmla v7.2d, v2.2d, v5.2d
+	FMOVQ 256(R26), F2
+	WORD  $0x4e65cce2 // fmla v2.2d, v7.2d, v5.2d
+	WORD  $0x6f7f04c5 // ushr v5.2d, v6.2d, #1
+	WORD  $0x6ee584c6 // sub v6.2d, v6.2d, v5.2d
+	WORD  $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD  $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD  $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD  $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	ADD   R4, R0, R4
+	FMOVD F2, (R4)
+	CMP   $16, R5
+	BLT   moved9
+	FMOVQ F2, (R4)
+
+moved9:
+skip7:
+	MOVD dstStride+8(FP), R4
+	LSL  $3, R4, R4
+	ADD  R4, R0, R0
+	MOVD srcStride+24(FP), R4
+	LSL  $3, R4, R4
+	ADD  R4, R1, R1
+	ADD  $8, R2, R2
+	CMP  R3, R2
+	BLT  loop2
+
+skip1:
+	RET
+
+// func decayNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n int, rate float32, stream bool)
+TEXT ·decayNEONF32(SB), NOSPLIT, $0-53
+	MOVD  $constants<>(SB), R26
+	MOVD  $rate+48(FP), R0
+	VLD1R (R0), [V0.S4]
+	FMOVQ 704(R26), F1
+	WORD  $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
+	FMOVQ 720(R26), F2
+	FMOVQ 304(R26), F3
+	FMOVQ 736(R26), F4
+	WORD  $0x6e241c24 // eor v4.16b, v1.16b, v4.16b
+	WORD  $0x4ea3cc04 // fmls v4.4s, v0.4s, v3.4s
+	WORD  $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
+	FMOVQ 752(R26), F2
+	WORD  $0x6e20fc40 // fdiv v0.4s, v2.4s, v0.4s
+	MOVD  dst+0(FP), R0
+	MOVD  src+16(FP), R1
+	MOVD  $0, R2
+	MOVD  m+32(FP), R3
+	LSL   $2, R3, R3
+	CMP   R3, R2
+	BGE   skip1
+
+loop2:
+	MOVD $0, R4
+	MOVD n+40(FP), R5
+	LSL  $2, R5, R5
+	SUB  $64, R5, R6
+	CMP  R6, R4
+	BGT  skip3
+
+loop4:
+	ADD   R4, R1, R7
+	FLDPQ 0(R7), (F2, F3)
+	FLDPQ 32(R7), (F5, F6)
+	WORD  $0x6ea0e447 // fcmgt v7.4s, v2.4s, v0.4s
+	WORD  $0x6e2058e7 // mvn v7.16b, v7.16b
+	WORD  $0x6ea0e468 // fcmgt v8.4s, v3.4s, v0.4s
+	WORD  $0x6e205908 // mvn v8.16b, v8.16b
+	WORD  $0x6ea0e4a9 // fcmgt v9.4s, v5.4s, v0.4s
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	WORD  $0x6ea0e4ca // fcmgt v10.4s, v6.4s, v0.4s
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x4e221ce2 // and v2.16b, v7.16b, v2.16b
+	WORD  $0x4e231d03 // and v3.16b, v8.16b, v3.16b
+	WORD  $0x4e251d25 // and v5.16b, v9.16b, v5.16b
+	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	FMOVQ 320(R26), F11
+	VMOV  V11.B16, V12.B16
+	WORD  $0x4e21cc4c // fmla v12.4s, v2.4s, v1.4s
+	VMOV  V11.B16, V13.B16
+	WORD  $0x4e21cc6d // fmla v13.4s, v3.4s, v1.4s
+	VMOV  V11.B16, V14.B16
+	WORD  $0x4e21ccae // fmla v14.4s, v5.4s, v1.4s
+	VMOV  V11.B16, V15.B16
+	WORD  $0x4e21cccf // fmla v15.4s, v6.4s, v1.4s
+	WORD  $0x4eabd590 // fsub v16.4s, v12.4s, v11.4s
+	WORD  $0x4eabd5b1 // fsub v17.4s, v13.4s, v11.4s
+	WORD  $0x4eabd5d2 // fsub v18.4s, v14.4s, v11.4s
+	WORD  $0x4eabd5eb // fsub v11.4s, v15.4s, v11.4s
+	WORD  $0x4ea1cc50 // fmls v16.4s, v2.4s, v1.4s
+	WORD  $0x4ea1cc71 // fmls v17.4s, v3.4s, v1.4s
+	WORD  $0x4ea1ccb2 // fmls v18.4s, v5.4s, v1.4s
+	WORD  $0x4ea1cccb // fmls v11.4s, v6.4s, v1.4s
+	WORD  $0x4ea4cc50 // fmls v16.4s, v2.4s, v4.4s
+	WORD  $0x4ea4cc71 // fmls v17.4s, v3.4s, v4.4s
+	WORD  $0x4ea4ccb2 // fmls v18.4s, v5.4s, v4.4s
+	WORD  $0x4ea4cccb // fmls v11.4s, v6.4s, v4.4s
+	FMOVQ 768(R26), F2
+	FMOVQ 784(R26), F3
+	VMOV  V3.B16, V5.B16
+	WORD  $0x4e30cc45 // fmla v5.4s, v2.4s, v16.4s
+	WORD  $0x4e31cc43 // fmla v3.4s, v2.4s, v17.4s
+	FMOVQ 784(R26), F6
+	VMOV  V6.B16, V19.B16
+	WORD  $0x4e32cc53 // fmla v19.4s, v2.4s, v18.4s
+	WORD  $0x4e2bcc46 // fmla v6.4s, v2.4s, v11.4s
+	FMOVQ 800(R26), F2
+	VMOV  V2.B16, V20.B16
+	WORD  $0x4e30ccb4 // fmla v20.4s, v5.4s, v16.4s
+	WORD  $0x4e31cc62 // fmla v2.4s, v3.4s, v17.4s
+	FMOVQ 800(R26), F3
+	VMOV  V3.B16, V5.B16
+	WORD  $0x4e32ce65 // fmla v5.4s, v19.4s, v18.4s
+	WORD  $0x4e2bccc3 // fmla v3.4s, v6.4s, v11.4s
+	FMOVQ 816(R26), F6
+	VMOV  V6.B16, V19.B16
+	WORD  $0x4e30ce93 // fmla v19.4s, v20.4s, v16.4s
+	WORD  $0x4e31cc46 // fmla v6.4s, v2.4s, v17.4s
+	FMOVQ 816(R26), F2
+	VMOV  V2.B16, V20.B16
+	WORD  $0x4e32ccb4 // fmla v20.4s, v5.4s, v18.4s
+	WORD  $0x4e2bcc62 // fmla v2.4s, v3.4s, v11.4s
+	FMOVQ 832(R26), F3
+	VMOV  V3.B16, V5.B16
+	WORD  $0x4e30ce65 // fmla v5.4s, v19.4s, v16.4s
+	WORD  $0x4e31ccc3 // fmla v3.4s, v6.4s, v17.4s
+	FMOVQ 832(R26), F6
+	VMOV  V6.B16, V19.B16
+	WORD  $0x4e32ce93 // fmla v19.4s, v20.4s, v18.4s
+	WORD  $0x4e2bcc46 // fmla v6.4s, v2.4s, v11.4s
+	FMOVQ 848(R26), F2
+	VMOV  V2.B16, V20.B16
+	WORD  $0x4e30ccb4 // fmla v20.4s, v5.4s, v16.4s
+	WORD  $0x4e31cc62 // fmla v2.4s, v3.4s, v17.4s
+	FMOVQ 848(R26), F3
+	VMOV  V3.B16, V5.B16
+	WORD  $0x4e32ce65 // fmla v5.4s, v19.4s, v18.4s
+	WORD  $0x4e2bccc3 // fmla v3.4s, v6.4s, v11.4s
+	FMOVQ 448(R26), F6
+	VMOV  V6.B16, V19.B16
+	WORD  $0x4e30ce93 // fmla v19.4s, v20.4s, v16.4s
+	VMOV  V6.B16, V16.B16
+	WORD  $0x4e31cc50 // fmla v16.4s, v2.4s, v17.4s
+	VMOV  V6.B16, V2.B16
+	WORD  $0x4e32cca2 // fmla v2.4s, v5.4s, v18.4s
+	WORD  $0x4e2bcc66 // fmla v6.4s, v3.4s, v11.4s
+	WORD  $0x6f3f0583 // ushr v3.4s, v12.4s, #1
+	WORD  $0x6f3f05a5 // ushr v5.4s, v13.4s, #1
+	WORD  $0x6f3f05cb // ushr v11.4s, v14.4s, #1
+	WORD  $0x6f3f05f1 // ushr v17.4s, v15.4s, #1
+	WORD  $0x6ea3858c // sub v12.4s, v12.4s, v3.4s
+	WORD  $0x6ea585ad // sub v13.4s, v13.4s, v5.4s
+	WORD  $0x6eab85ce // sub v14.4s, v14.4s, v11.4s
+	WORD  $0x6eb185ef // sub v15.4s, v15.4s, v17.4s
+	WORD  $0x4f37558c // shl v12.4s, v12.4s, #23
+	WORD  $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD  $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD  $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD  $0x6e2cde6c // fmul v12.4s, v19.4s, v12.4s
+	WORD  $0x6e2dde0d // fmul v13.4s, v16.4s, v13.4s
+	WORD  $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
+	WORD  $0x6e2fdcc6 // fmul v6.4s, v6.4s, v15.4s
+	WORD  $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD  $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD  $0x4f37562e // shl v14.4s, v17.4s, #23
+	WORD  $0x6e23dd83 // fmul v3.4s, v12.4s, v3.4s
+	WORD  $0x6e25dda5 // fmul v5.4s, v13.4s, v5.4s
+	WORD  $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD  $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD  $0x4e231ce3 // and v3.16b, v7.16b, v3.16b
+	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
+	WORD  $0x4e221d22 // and v2.16b, v9.16b, v2.16b
+	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	ADD   R4, R0, R7
+	FSTPQ (F3, F5), 0(R7)
+	FSTPQ (F2, F6), 32(R7)
+	ADD   $64, R4, R4
+	CMP   R6, R4
+	BLE   loop4
+
+skip3:
+	SUB $16, R5, R6
+	CMP R6, R4
+	BGT skip5
+
+loop6:
+	WORD  $0x3ce46822 // ldr q2, [x1,x4]
+	WORD  $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 320(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e21cc46 // fmla v6.4s, v2.4s, v1.4s
+	WORD  $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
+	WORD  $0x4ea1cc45 // fmls v5.4s, v2.4s, v1.4s
+	WORD  $0x4ea4cc45 // fmls v5.4s, v2.4s, v4.4s
+	FMOVQ 768(R26), F2
+	FMOVQ 784(R26), F7
+	WORD  $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
+	FMOVQ 800(R26), F2
+	WORD  $0x4e25cce2 // fmla v2.4s, v7.4s, v5.4s
+	FMOVQ 816(R26), F7
+	WORD  $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
+	FMOVQ 832(R26), F2
+	WORD  $0x4e25cce2 // fmla v2.4s, v7.4s, v5.4s
+	FMOVQ 848(R26), F7
+	WORD  $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
+	FMOVQ 448(R26), F2
+	WORD  $0x4e25cce2 // fmla v2.4s, v7.4s, v5.4s
+	WORD  $0x6f3f04c5 // ushr v5.4s, v6.4s, #1
+	WORD  $0x6ea584c6 // sub v6.4s, v6.4s, v5.4s
+	WORD  $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD  $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD  $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	ADD   R4, R0, R7
+	FMOVQ F2, 0(R7)
+	ADD   $16, R4, R4
+	CMP   R6, R4
+	BLE   loop6
+
+skip5:
+	CMP   R5, R4
+	BGE   skip7
+	SUB   R4, R5, R5
+	ADD   R4, R1, R6
+	FMOVS (R6), F2
+	CMP   $8, R5
+	BLT   moved8
+	FMOVD (R6), F2
+	CMP   $12, R5
+	BLT   moved8
+	ADD   $8, R6, R7
+	VLD1  (R7), V2.S[2]
+	CMP   $16, R5
+	BLT   moved8
+	FMOVQ (R6), F2
+
+moved8:
+	WORD  $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 320(R26), F5
+	VMOV  V5.B16, V6.B16
+	WORD  $0x4e21cc46 // fmla v6.4s, v2.4s, v1.4s
+	WORD  $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
+	WORD  $0x4ea1cc45 // fmls v5.4s, v2.4s, v1.4s
+	WORD  $0x4ea4cc45 // fmls v5.4s, v2.4s, v4.4s
+	FMOVQ 768(R26), F2
+	FMOVQ 784(R26), F7
+	WORD  $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
+	FMOVQ 800(R26), F2
+	WORD  $0x4e25cce2 // fmla v2.4s, v7.4s, v5.4s
+	FMOVQ 816(R26), F7
+	WORD  $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
+	FMOVQ 832(R26), F2
+	WORD  $0x4e25cce2 // fmla v2.4s, v7.4s, v5.4s
+	FMOVQ 848(R26), F7
+	WORD  $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
+	FMOVQ 448(R26), F2
+	WORD  $0x4e25cce2 // fmla v2.4s, v7.4s, v5.4s
+	WORD  $0x6f3f04c5 // ushr v5.4s, v6.4s, #1
+	WORD  $0x6ea584c6 // sub v6.4s, v6.4s, v5.4s
+	WORD  $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD  $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD  $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD  $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	ADD   R4, R0, R4
+	FMOVS F2, (R4)
+	CMP   $8, R5
+	BLT   moved9
+	FMOVD F2, (R4)
+	CMP   $12, R5
+	BLT   moved9
+	ADD   $8, R4, R6
+	VST1  V2.S[2], (R6)
+	CMP   $16, R5
+	BLT   moved9
+	FMOVQ F2, (R4)
 
 moved9:
 skip7:
@@ -1044,28 +1625,28 @@ loop4:
 	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	FMOVQ 32(R26), F9
 	FMOVQ 48(R26), F10
-	VMOV  V9.B16, V11.B16
-	WORD  $0x4e6acc2b // fmla v11.2d, v1.2d, v10.2d
-	VMOV  V9.B16, V12.B16
-	WORD  $0x4e6acc4c // fmla v12.2d, v2.2d, v10.2d
-	VMOV  V9.B16, V13.B16
-	WORD  $0x4e6acc6d // fmla v13.2d, v3.2d, v10.2d
-	VMOV  V9.B16, V14.B16
-	WORD  $0x4e6acc8e // fmla v14.2d, v4.2d, v10.2d
-	WORD  $0x4ee9d56a // fsub v10.2d, v11.2d, v9.2d
-	WORD  $0x4ee9d58f // fsub v15.2d, v12.2d, v9.2d
-	WORD  $0x4ee9d5b0 // fsub v16.2d, v13.2d, v9.2d
-	WORD  $0x4ee9d5c9 // fsub v9.2d, v14.2d, v9.2d
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e69cc2b // fmla v11.2d, v1.2d, v9.2d
+	VMOV  V10.B16, V12.B16
+	WORD  $0x4e69cc4c // fmla v12.2d, v2.2d, v9.2d
+	VMOV  V10.B16, V13.B16
+	WORD  $0x4e69cc6d // fmla v13.2d, v3.2d, v9.2d
+	VMOV  V10.B16, V14.B16
+	WORD  $0x4e69cc8e // fmla v14.2d, v4.2d, v9.2d
+	WORD  $0x4eead569 // fsub v9.2d, v11.2d, v10.2d
+	WORD  $0x4eead58f // fsub v15.2d, v12.2d, v10.2d
+	WORD  $0x4eead5b0 // fsub v16.2d, v13.2d, v10.2d
+	WORD  $0x4eead5ca // fsub v10.2d, v14.2d, v10.2d
 	FMOVQ 64(R26), F17
 	FMOVQ 80(R26), F18
-	WORD  $0x4ef2cd41 // fmls v1.2d, v10.2d, v18.2d
+	WORD  $0x4ef2cd21 // fmls v1.2d, v9.2d, v18.2d
 	WORD  $0x4ef2cde2 // fmls v2.2d, v15.2d, v18.2d
 	WORD  $0x4ef2ce03 // fmls v3.2d, v16.2d, v18.2d
-	WORD  $0x4ef2cd24 // fmls v4.2d, v9.2d, v18.2d
-	WORD  $0x4ef1cd41 // fmls v1.2d, v10.2d, v17.2d
+	WORD  $0x4ef2cd44 // fmls v4.2d, v10.2d, v18.2d
+	WORD  $0x4ef1cd21 // fmls v1.2d, v9.2d, v17.2d
 	WORD  $0x4ef1cde2 // fmls v2.2d, v15.2d, v17.2d
 	WORD  $0x4ef1ce03 // fmls v3.2d, v16.2d, v17.2d
-	WORD  $0x4ef1cd24 // fmls v4.2d, v9.2d, v17.2d
+	WORD  $0x4ef1cd44 // fmls v4.2d, v10.2d, v17.2d
 	WORD  $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
 	WORD  $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
 	WORD  $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
@@ -1202,9 +1783,9 @@ loop6:
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	FMOVQ 32(R26), F3
 	FMOVQ 48(R26), F4
-	VMOV  V3.B16, V5.B16
-	WORD  $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
-	WORD  $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
+	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
 	FMOVQ 64(R26), F4
 	FMOVQ 80(R26), F6
 	WORD  $0x4ee6cc61 // fmls v1.2d, v3.2d, v6.2d
@@ -1267,9 +1848,9 @@ moved8:
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	FMOVQ 32(R26), F3
 	FMOVQ 48(R26), F4
-	VMOV  V3.B16, V5.B16
-	WORD  $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
-	WORD  $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
+	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
 	FMOVQ 64(R26), F4
 	FMOVQ 80(R26), F6
 	WORD  $0x4ee6cc61 // fmls v1.2d, v3.2d, v6.2d
@@ -1379,28 +1960,28 @@ loop4:
 	WORD  $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	FMOVQ 304(R26), F9
 	FMOVQ 320(R26), F10
-	VMOV  V9.B16, V11.B16
-	WORD  $0x4e2acc2b // fmla v11.4s, v1.4s, v10.4s
-	VMOV  V9.B16, V12.B16
-	WORD  $0x4e2acc4c // fmla v12.4s, v2.4s, v10.4s
-	VMOV  V9.B16, V13.B16
-	WORD  $0x4e2acc6d // fmla v13.4s, v3.4s, v10.4s
-	VMOV  V9.B16, V14.B16
-	WORD  $0x4e2acc8e // fmla v14.4s, v4.4s, v10.4s
-	WORD  $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
-	WORD  $0x4ea9d58f // fsub v15.4s, v12.4s, v9.4s
-	WORD  $0x4ea9d5b0 // fsub v16.4s, v13.4s, v9.4s
-	WORD  $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
+	VMOV  V10.B16, V11.B16
+	WORD  $0x4e29cc2b // fmla v11.4s, v1.4s, v9.4s
+	VMOV  V10.B16, V12.B16
+	WORD  $0x4e29cc4c // fmla v12.4s, v2.4s, v9.4s
+	VMOV  V10.B16, V13.B16
+	WORD  $0x4e29cc6d // fmla v13.4s, v3.4s, v9.4s
+	VMOV  V10.B16, V14.B16
+	WORD  $0x4e29cc8e // fmla v14.4s, v4.4s, v9.4s
+	WORD  $0x4eaad569 // fsub v9.4s, v11.4s, v10.4s
+	WORD  $0x4eaad58f // fsub v15.4s, v12.4s, v10.4s
+	WORD  $0x4eaad5b0 // fsub v16.4s, v13.4s, v10.4s
+	WORD  $0x4eaad5ca // fsub v10.4s, v14.4s, v10.4s
 	FMOVQ 336(R26), F17
 	FMOVQ 352(R26), F18
-	WORD  $0x4eb2cd41 // fmls v1.4s, v10.4s, v18.4s
+	WORD  $0x4eb2cd21 // fmls v1.4s, v9.4s, v18.4s
 	WORD  $0x4eb2cde2 // fmls v2.4s, v15.4s, v18.4s
 	WORD  $0x4eb2ce03 // fmls v3.4s, v16.4s, v18.4s
-	WORD  $0x4eb2cd24 // fmls v4.4s, v9.4s, v18.4s
-	WORD  $0x4eb1cd41 // fmls v1.4s, v10.4s, v17.4s
+	WORD  $0x4eb2cd44 // fmls v4.4s, v10.4s, v18.4s
+	WORD  $0x4eb1cd21 // fmls v1.4s, v9.4s, v17.4s
 	WORD  $0x4eb1cde2 // fmls v2.4s, v15.4s, v17.4s
 	WORD  $0x4eb1ce03 // fmls v3.4s, v16.4s, v17.4s
-	WORD  $0x4eb1cd24 // fmls v4.4s, v9.4s, v17.4s
+	WORD  $0x4eb1cd44 // fmls v4.4s, v10.4s, v17.4s
 	FMOVQ 368(R26), F9
 	FMOVQ 384(R26), F10
 	VMOV  V10.B16, V15.B16
@@ -1502,9 +2083,9 @@ loop6:
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	FMOVQ 304(R26), F3
 	FMOVQ 320(R26), F4
-	VMOV  V3.B16, V5.B16
-	WORD  $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
-	WORD  $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
+	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
 	FMOVQ 336(R26), F4
 	FMOVQ 352(R26), F6
 	WORD  $0x4ea6cc61 // fmls v1.4s, v3.4s, v6.4s
@@ -1563,9 +2144,9 @@ moved8:
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	FMOVQ 304(R26), F3
 	FMOVQ 320(R26), F4
-	VMOV  V3.B16, V5.B16
-	WORD  $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
-	WORD  $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
+	VMOV  V4.B16, V5.B16
+	WORD  $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
+	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
 	FMOVQ 336(R26), F4
 	FMOVQ 352(R26), F6
 	WORD  $0x4ea6cc61 // fmls v1.4s, v3.4s, v6.4s
@@ -2048,10 +2629,10 @@ DATA constants<>+0(SB)/8, $0xc08749999999999a
 DATA constants<>+8(SB)/8, $0xc08749999999999a
 DATA constants<>+16(SB)/8, $0x4086300000000000
 DATA constants<>+24(SB)/8, $0x4086300000000000
-DATA constants<>+32(SB)/8, $0x43380000000007fe
-DATA constants<>+40(SB)/8, $0x43380000000007fe
-DATA constants<>+48(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+56(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+32(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+40(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+48(SB)/8, $0x43380000000007fe
+DATA constants<>+56(SB)/8, $0x43380000000007fe
 DATA constants<>+64(SB)/8, $0x3c7abc9e3b39803f
 DATA constants<>+72(SB)/8, $0x3c7abc9e3b39803f
 DATA constants<>+80(SB)/8, $0x3fe62e42fefa39ef
@@ -2086,14 +2667,14 @@ DATA constants<>+288(SB)/4, $0x42b20000
 DATA constants<>+292(SB)/4, $0x42b20000
 DATA constants<>+296(SB)/4, $0x42b20000
 DATA constants<>+300(SB)/4, $0x42b20000
-DATA constants<>+304(SB)/4, $0x4b4000fe
-DATA constants<>+308(SB)/4, $0x4b4000fe
-DATA constants<>+312(SB)/4, $0x4b4000fe
-DATA constants<>+316(SB)/4, $0x4b4000fe
-DATA constants<>+320(SB)/4, $0x3fb8aa3b
-DATA constants<>+324(SB)/4, $0x3fb8aa3b
-DATA constants<>+328(SB)/4, $0x3fb8aa3b
-DATA constants<>+332(SB)/4, $0x3fb8aa3b
+DATA constants<>+304(SB)/4, $0x3fb8aa3b
+DATA constants<>+308(SB)/4, $0x3fb8aa3b
+DATA constants<>+312(SB)/4, $0x3fb8aa3b
+DATA constants<>+316(SB)/4, $0x3fb8aa3b
+DATA constants<>+320(SB)/4, $0x4b4000fe
+DATA constants<>+324(SB)/4, $0x4b4000fe
+DATA constants<>+328(SB)/4, $0x4b4000fe
+DATA constants<>+332(SB)/4, $0x4b4000fe
 DATA constants<>+336(SB)/4, $0xb102e308
 DATA constants<>+340(SB)/4, $0xb102e308
 DATA constants<>+344(SB)/4, $0xb102e308
@@ -2126,4 +2707,74 @@ DATA constants<>+448(SB)/4, $0x3f800000
 DATA constants<>+452(SB)/4, $0x3f800000
 DATA constants<>+456(SB)/4, $0x3f800000
 DATA constants<>+460(SB)/4, $0x3f800000
-GLOBL constants<>(SB), RODATA|NOPTR, $464
+DATA constants<>+464(SB)/8, $0xbff71547652b82fe
+DATA constants<>+472(SB)/8, $0xbff71547652b82fe
+DATA constants<>+480(SB)/8, $0xbc7777d0ffda0d24
+DATA constants<>+488(SB)/8, $0xbc7777d0ffda0d24
+DATA constants<>+496(SB)/8, $0x8000000000000000
+DATA constants<>+504(SB)/8, $0x8000000000000000
+DATA constants<>+512(SB)/8, $0x408749999999999a
+DATA constants<>+520(SB)/8, $0x408749999999999a
+DATA constants<>+528(SB)/8, $0xbdfe9bbdd8539d98
+DATA constants<>+536(SB)/8, $0xbdfe9bbdd8539d98
+DATA constants<>+544(SB)/8, $0x3e3e5e9f5442073d
+DATA constants<>+552(SB)/8, $0x3e3e5e9f5442073d
+DATA constants<>+560(SB)/8, $0xbe7b52508787de36
+DATA constants<>+568(SB)/8, $0xbe7b52508787de36
+DATA constants<>+576(SB)/8, $0x3eb62bfe46119038
+DATA constants<>+584(SB)/8, $0x3eb62bfe46119038
+DATA constants<>+592(SB)/8, $0xbeeffcbfc61f6f40
+DATA constants<>+600(SB)/8, $0xbeeffcbfc61f6f40
+DATA constants<>+608(SB)/8, $0x3f24309130378459
+DATA constants<>+616(SB)/8, $0x3f24309130378459
+DATA constants<>+624(SB)/8, $0xbf55d87fe78a5dc4
+DATA constants<>+632(SB)/8, $0xbf55d87fe78a5dc4
+DATA constants<>+640(SB)/8, $0x3f83b2ab6fba385f
+DATA constants<>+648(SB)/8, $0x3f83b2ab6fba385f
+DATA constants<>+656(SB)/8, $0xbfac6b08d704a0c0
+DATA constants<>+664(SB)/8, $0xbfac6b08d704a0c0
+DATA constants<>+672(SB)/8, $0x3fcebfbdff82c590
+DATA constants<>+680(SB)/8, $0x3fcebfbdff82c590
+DATA constants<>+688(SB)/8, $0xbfe62e42fefa39ef
+DATA constants<>+696(SB)/8, $0xbfe62e42fefa39ef
+DATA constants<>+704(SB)/4, $0xbfb8aa3b
+DATA constants<>+708(SB)/4, $0xbfb8aa3b
+DATA constants<>+712(SB)/4, $0xbfb8aa3b
+DATA constants<>+716(SB)/4, $0xbfb8aa3b
+DATA constants<>+720(SB)/4, $0xb2a57060
+DATA constants<>+724(SB)/4, $0xb2a57060
+DATA constants<>+728(SB)/4, $0xb2a57060
+DATA constants<>+732(SB)/4, $0xb2a57060
+DATA constants<>+736(SB)/4, $0x80000000
+DATA constants<>+740(SB)/4, $0x80000000
+DATA constants<>+744(SB)/4, $0x80000000
+DATA constants<>+748(SB)/4, $0x80000000
+DATA constants<>+752(SB)/4, $0x42d00000
+DATA constants<>+756(SB)/4, $0x42d00000
+DATA constants<>+760(SB)/4, $0x42d00000
+DATA constants<>+764(SB)/4, $0x42d00000
+DATA constants<>+768(SB)/4, $0x3921f38b
+DATA constants<>+772(SB)/4, $0x3921f38b
+DATA constants<>+776(SB)/4, $0x3921f38b
+DATA constants<>+780(SB)/4, $0x3921f38b
+DATA constants<>+784(SB)/4, $0xbaaf6433
+DATA constants<>+788(SB)/4, $0xbaaf6433
+DATA constants<>+792(SB)/4, $0xbaaf6433
+DATA constants<>+796(SB)/4, $0xbaaf6433
+DATA constants<>+800(SB)/4, $0x3c1d9540
+DATA constants<>+804(SB)/4, $0x3c1d9540
+DATA constants<>+808(SB)/4, $0x3c1d9540
+DATA constants<>+812(SB)/4, $0x3c1d9540
+DATA constants<>+816(SB)/4, $0xbd6357f7
+DATA constants<>+820(SB)/4, $0xbd6357f7
+DATA constants<>+824(SB)/4, $0xbd6357f7
+DATA constants<>+828(SB)/4, $0xbd6357f7
+DATA constants<>+832(SB)/4, $0x3e75fdf0
+DATA constants<>+836(SB)/4, $0x3e75fdf0
+DATA constants<>+840(SB)/4, $0x3e75fdf0
+DATA constants<>+844(SB)/4, $0x3e75fdf0
+DATA constants<>+848(SB)/4, $0xbf317218
+DATA constants<>+852(SB)/4, $0xbf317218
+DATA constants<>+856(SB)/4, $0xbf317218
+DATA constants<>+860(SB)/4, $0xbf317218
+GLOBL constants<>(SB), RODATA|NOPTR, $864

@@ -27,6 +27,13 @@ func Exp[T Float](dst Strided[T], src Strided[T], m int, n int, scale T, stream 
 	purego.Exp[T](dst, src, m, n, scale, stream)
 }
 
+// Decay is [purego.Decay] on the best instruction set.
+//
+//go:noinline
+func Decay[T Float](dst Strided[T], src Strided[T], m int, n int, rate T, stream bool) {
+	purego.Decay[T](dst, src, m, n, rate, stream)
+}
+
 // ExpSqrt is [purego.ExpSqrt] on the best instruction set.
 //
 //go:noinline

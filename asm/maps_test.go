@@ -64,3 +64,36 @@ func testTranspose[T asm.Float](t *testing.T) {
 		b.equal("Transpose", m, n, dst.Data, want.Data)
 	})
 }
+
+func TestDecay(t *testing.T) { backends.Both(t, testDecay[float64], testDecay[float32]) }
+
+func testDecay[T asm.Float](t *testing.T) {
+	b := newBench[T](t)
+	b.checkMap("Decay", 3, func(dst, src asm.Strided[T], m, n int, stream bool) {
+		asm.Mul(dst, src, src, m, n, false)
+		asm.Decay(dst, dst, m, n, 0.25, stream)
+	}, func(x float64) float64 { return math.Exp(-x * x / 4) })
+
+	reach, samples := -1.01*math.Log(math.SmallestNonzeroFloat32), 2000
+	if asm.SizeOf[T]() == 8 {
+		reach = 750
+	}
+	if testing.Short() {
+		samples = 100
+	}
+	// With these rates the exponent is exact, so the bound of Exp holds.
+	for _, rate := range []T{1, 3, 0x1p-66, 5 * 0x1p64} {
+		x := []T{0, T(math.Inf(1)), T(math.NaN()), math.MaxFloat32}
+		for range samples {
+			fraction, exponent := math.Frexp(reach * math.Pow(b.rng.Float64(), float64(1+b.rng.IntN(4))) / float64(rate))
+			x = append(x, T(math.Ldexp(math.Round(fraction*0x1p20), exponent-20)))
+		}
+		got := make([]T, len(x))
+		asm.Decay(asm.Vector(got), asm.Vector(x), 1, len(x), rate, false)
+		for i, v := range x {
+			if ulps := oracle.ULPs(got[i], oracle.Exp(-float64(rate)*float64(v))); ulps > 2 || v == 0 && got[i] != 1 {
+				t.Fatalf("exp(−%v·%v) = %v, which is off by %.2f ULP", rate, v, got[i], ulps)
+			}
+		}
+	}
+}

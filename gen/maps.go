@@ -6,6 +6,7 @@ var mapRoutines = simd.Group{Name: "maps", Routines: []simd.Routine{
 	{Name: "Affine", Body: mapping(affine)},
 	{Name: "Sqrt", Body: mapping(func(f *simd.Func) mapper { return f.Sqrt })},
 	{Name: "Exp", Body: mapping(scaledExp)},
+	{Name: "Decay", Body: mapping(decay)},
 	{Name: "ExpSqrt", Body: mapping(expSqrt)},
 	{Name: "Add", Body: combining((*simd.Func).Add)},
 	{Name: "Mul", Body: combining((*simd.Func).Mul)},

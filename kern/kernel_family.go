@@ -44,18 +44,18 @@ func GammaExponential(g, gamma float64) Kernel {
 }
 
 func (c call) exponential(g, gamma float64) Kernel {
-	return c.kernel(formula.SqDist, formula.Exp(-g, gamma), radial(g, gamma, mercer, 1))
+	return c.kernel(formula.SqDist, formula.Decay(g, gamma), radial(g, gamma, mercer, 1))
 }
 
 // LaplacianL1 is exp(−g·‖x−y‖₁). It is a Mercer kernel for g ≥ 0.
 func LaplacianL1(g float64) Kernel {
-	return called("LaplacianL1", argument{"g", g}).kernel(formula.Manhattan, formula.Exp(-g, 1), exponentiated(g)|stationary)
+	return called("LaplacianL1", argument{"g", g}).kernel(formula.Manhattan, formula.Decay(g, 1), exponentiated(g)|stationary)
 }
 
 // Periodic is exp(−g·Σ sin²(xᵢ−yᵢ)). Its period is π in each feature; length
 // scales of p/π make it p. It is a Mercer kernel for g ≥ 0.
 func Periodic(g float64) Kernel {
-	return called("Periodic", argument{"g", g}).kernel(formula.Chord, formula.Exp(-g/4, 1), exponentiated(g)|stationary)
+	return called("Periodic", argument{"g", g}).kernel(formula.Chord, formula.Decay(g/4, 1), exponentiated(g)|stationary)
 }
 
 // Exponentiated is exp(g·s). It is a Mercer kernel for g ≥ 0.

@@ -46,6 +46,17 @@ func Exp[T Float](dst, src Strided[T], m, n int, scale T, _ bool) {
 	each(dst, src, m, n, func(x T) T { return exp(scale * x) })
 }
 
+// The rates that [Decay] takes: within them, nothing that it derives from one overflows or underflows.
+const (
+	LeastRate    = 1e-20
+	GreatestRate = 1e20
+)
+
+// Decay sets dst to exp(−rate·src), for a src that is not negative.
+func Decay[T Float](dst, src Strided[T], m, n int, rate T, stream bool) {
+	Exp(dst, src, m, n, -rate, stream)
+}
+
 // ExpSqrt sets dst to exp(scale·√src).
 func ExpSqrt[T Float](dst, src Strided[T], m, n int, scale T, _ bool) {
 	each(dst, src, m, n, func(x T) T { return exp(scale * sqrt(x)) })

@@ -25,6 +25,7 @@ const (
 	steepPower                // (1 + scale·w)^degree, where rounding the base would cost too many digits
 	squareRoot                // √w
 	exp                       // exp(scale·w)
+	decay                     // the same where w ≥ 0 > scale
 	expSqrt                   // exp(scale·√w)
 	tanh                      // tanh(scale·w + offset)
 	log1p                     // log(1 + scale·w)
@@ -40,7 +41,7 @@ const (
 
 var shapeCosts = [...]float64{
 	affine: arithmeticCost, wholePower: 3, realPower: 35, steepPower: 20, squareRoot: 7,
-	exp: 6, expSqrt: 10, tanh: 10, log1p: 13, closedMatern: 14, tabledMatern: 32,
+	exp: 6, decay: 6, expSqrt: 10, tanh: 10, log1p: 13, closedMatern: 14, tabledMatern: 32,
 }
 
 // Identity is x.
@@ -95,6 +96,15 @@ func Exp(scale, gamma float64) Curve {
 	return scaling(exp, scale, gamma)
 }
 
+// Decay is Exp(−rate, gamma) for an x that is not negative.
+func Decay(rate, gamma float64) Curve {
+	c := Exp(-rate, gamma)
+	if c.shape == exp && rate >= asm.LeastRate && rate <= asm.GreatestRate {
+		c.shape = decay
+	}
+	return c
+}
+
 // Tanh is tanh(scale·x + offset).
 func Tanh(scale, offset float64) Curve {
 	c := scaling(tanh, scale, 1)
@@ -114,7 +124,7 @@ func Matern(nu, rho float64) Curve {
 	case nu == 0.5:
 		return Exp(-finite(1/rho), 0.5)
 	case math.IsInf(nu, 1):
-		return Exp(-finite(0.5/rho/rho), 1)
+		return Decay(finite(0.5/rho/rho), 1)
 	case closed:
 		c = scaling(closedMatern, finite(math.Sqrt(2*nu)/rho), 1)
 	default:
@@ -184,6 +194,8 @@ func (p pass[T]) shape(c *Curve, dst, work, src asm.Strided[T], stream bool) {
 		asm.Sqrt(dst, src, m, n, stream)
 	case exp:
 		asm.Exp(dst, src, m, n, scale, stream)
+	case decay:
+		asm.Decay(dst, src, m, n, -scale, stream)
 	case expSqrt:
 		asm.ExpSqrt(dst, src, m, n, scale, stream)
 	case tanh:
