@@ -57,7 +57,7 @@ func definition[T kern.Float](t *testing.T) {
 		{kern.SqDist(), upTo(40), p + 2, true},
 		{kern.Dist(), append(spread, 17, 17), 8, true},
 		{kern.Linear().Scaled(-1), repeated, p, true},
-		{kern.RBF(0.2).Plus(kern.Linear().Scaled(-1)), spread, 8, true},
+		{kern.RBF(0.2).Plus(kern.Linear().Scaled(-0.5)), spread, 8, true},
 	} {
 		t.Run(fmt.Sprint(c.k, len(c.sample)), func(t *testing.T) {
 			f := fit(t, c.k, x, nystrom.Options{Sample: c.sample})
