@@ -158,7 +158,9 @@ func variantRows() (rows []row) {
 		for _, option := range []string{"bycols", "slices", "odd"} {
 			rows = append(rows, variant(narrow, option, costs(1.2)))
 		}
-		rows = append(rows, row{name: "matern:" + precision + ":4000:4000:32", against: narrow, baseline: true})
+		for _, shape := range []string{":4000:4000:3", ":4000:4000:32"} {
+			rows = append(rows, row{name: "matern:" + precision + shape, against: "rbf:" + precision + shape, baseline: true, target: costs(5)})
+		}
 		if cpu.SeparateAdders { // other CPUs take this route anyway
 			rows = append(rows, variant(narrow, "expanded", target{}), variant(wide, "expanded", target{}),
 				variant(narrow+":expanded", "clustered", costs(sharedAdders)), variant(narrow+":expanded", "far", costs(sharedAdders)))

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/simdkern/simdkern/asm"
+	"github.com/simdkern/simdkern/internal/pool"
 	"github.com/simdkern/simdkern/internal/scratch"
 )
 
@@ -105,7 +106,7 @@ func (p *Product[T]) tiles(ctx context.Context, f form, arena *scratch.Arena) er
 		gathered = Operand[T]{scratch.Matrix[T](arena, p.K, stripRows), true}
 	}
 	for row := 0; row < p.M; row += stripRows {
-		if err := ctx.Err(); err != nil {
+		if err := pool.Poll(ctx); err != nil {
 			return err
 		}
 		rows, a := min(stripRows, p.M-row), p.A.From(row, 0)
@@ -145,7 +146,7 @@ func (p *Product[T]) scan(ctx context.Context, arena *scratch.Arena) error {
 	cols := min(p.N, scratch.RoundUp(nearBytes/asm.SizeOf[T]()/p.K+1, shape.Lanes))
 	sums, one := scratch.Take[T](arena, cols), asm.Strided[T]{Data: []T{1}}
 	for col := 0; col < p.N; col += cols {
-		if err := ctx.Err(); err != nil {
+		if err := pool.Poll(ctx); err != nil {
 			return err
 		}
 		n := min(cols, p.N-col)

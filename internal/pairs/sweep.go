@@ -3,6 +3,7 @@ package pairs
 import (
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/gemm"
+	"github.com/simdkern/simdkern/internal/pool"
 	"github.com/simdkern/simdkern/internal/scratch"
 )
 
@@ -107,7 +108,7 @@ func (s *sweep[T]) regions(yield func(region) bool) {
 			if s.Upper && row > col {
 				r.wide.start += (row - col) / s.shape.Panel * s.shape.Panel
 			}
-			if s.stopped() || !yield(r) {
+			if pool.Poll(s.ctx) != nil || s.failed.Load() || !yield(r) {
 				return
 			}
 			s.arena.Release(packed)

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 var limit atomic.Int64
@@ -35,6 +36,15 @@ func WorkersFor(cycles float64) int {
 	return int(min(cycles/Grain, float64(Workers())))
 }
 
+// Poll returns ctx's error. Past the deadline it first yields: the timer that
+// cancels ctx needs a turn on a core, and the workers may hold them all.
+func Poll(ctx context.Context) error {
+	if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) <= 0 {
+		runtime.Gosched()
+	}
+	return ctx.Err()
+}
+
 // A Job is a set of numbered tasks that may run in any order, at once.
 type Job interface {
 	Do(task int) error
@@ -48,7 +58,7 @@ func Run[J Job](ctx context.Context, workers, n int, job J) error {
 		return share(ctx, min(workers, n)-1, n, job)
 	}
 	for task := range n {
-		if err := ctx.Err(); err != nil {
+		if err := Poll(ctx); err != nil {
 			return err
 		}
 		if err := job.Do(task); err != nil {
@@ -110,7 +120,7 @@ func share(ctx context.Context, helpers, n int, job Job) error {
 
 func (b *batch) work() {
 	for task := b.next.Add(1) - 1; task < b.tasks; task = b.next.Add(1) - 1 {
-		err := b.ctx.Err()
+		err := Poll(b.ctx)
 		if err == nil {
 			err = b.job.Do(int(task))
 		}

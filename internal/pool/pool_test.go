@@ -172,3 +172,18 @@ func TestOneWorkerAllocatesNothing(t *testing.T) {
 		t.Errorf("%v allocations", n)
 	}
 }
+
+// With one core and no preemption due, only a yield lets the deadline's timer run.
+func TestPollLetsADeadlineFire(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Microsecond)
+	defer cancel()
+	deadline, _ := ctx.Deadline()
+	for late := 0; Poll(ctx) == nil; {
+		if time.Now().After(deadline) {
+			if late++; late > 1000 {
+				t.Fatal("a thousand polls after the deadline, the context has not ended")
+			}
+		}
+	}
+}
