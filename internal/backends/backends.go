@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/simdkern/simdkern/internal/cpu"
+	_ "github.com/simdkern/simdkern/internal/guard" // readies the heap for an emulator
 	"github.com/simdkern/simdkern/internal/pool"
 )
 

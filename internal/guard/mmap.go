@@ -4,12 +4,21 @@ package guard
 
 import (
 	"os"
+	"runtime"
 	"syscall"
 	"testing"
 )
 
 // An emulator may fault on lanes that an instruction masks off.
 var disabled = os.Getenv("GUARD_PAGES") == "off"
+
+// The end of Go's heap is an inaccessible page too. Growing the heap once moves it out of the tests' reach.
+func init() {
+	if disabled {
+		runtime.KeepAlive(make([]byte, 1<<30))
+		runtime.GC()
+	}
+}
 
 // allocate maps size bytes, a whole number of pages, between two inaccessible pages.
 func allocate(t testing.TB, size int) []byte {
