@@ -72,7 +72,7 @@ type pairShape struct{ n, k, p int }
 // pairShapes reach each orientation and form of the driver, and cross each of its boundaries.
 func pairShapes() []pairShape {
 	shapes := []pairShape{
-		{0, 3, 2}, {3, 0, 2}, {4, 5, 0}, {1, 1, 1}, {1, 70, 33}, {70, 1, 33}, {3, 90, 2}, {90, 3, 2}, {13, 67, 5}, {67, 40, 19}, {7, 9, 300},
+		{0, 3, 2}, {3, 0, 2}, {4, 5, 0}, {1, 1, 1}, {1, 70, 33}, {70, 1, 33}, {3, 90, 2}, {90, 3, 2}, {13, 67, 5}, {67, 40, 19}, {7, 9, 300}, {12, 75, 32},
 	}
 	if testing.Short() {
 		return shapes

@@ -53,6 +53,7 @@ const (
 	streams       = 16       // rows of memory that the hardware can prefetch at once
 	deepRows      = 192      // of a block that must pack for itself
 	scanRows      = 4        // points on the tall side, up to which packing costs more than it saves
+	idleLanes     = 4        // of the wide side, which cost about what packing the other side would
 	mergeLimit    = 1 << 18  // numbers in the results of all parts
 	manyCores     = 64       // what an ordered sink is cut for
 )
@@ -72,7 +73,9 @@ func (p *plan[T]) arrange(need needs) {
 	case first.y.prepared() && n < 4*p.shape.Panel: // with more, unpacking Y hardly counts
 		p.flipped = k < n
 	default:
-		p.flipped = n >= min(k, p.shape.Panel)
+		// Less than a panel of X is still the better side if it fills its registers and Y is costly to pack.
+		fits := n > scanRows && scratch.RoundUp(n, p.shape.Lanes)-n <= idleLanes
+		p.flipped = n >= min(k, p.shape.Panel) || fits && depth >= 32 && first.y.contiguous()
 	}
 	tall, wide := first.x, first.y
 	if p.flipped {
