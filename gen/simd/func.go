@@ -41,17 +41,6 @@ type Variant struct {
 	Bits int // 64 or 32
 }
 
-// Variants lists each target of an architecture at both precisions.
-func Variants(arch string) []Variant {
-	var all []Variant
-	for _, t := range Targets {
-		if t.Arch == arch {
-			all = append(all, Variant{t, 64}, Variant{t, 32})
-		}
-	}
-	return all
-}
-
 // ElemBytes is the size of one number.
 func (v Variant) ElemBytes() int { return v.Bits / 8 }
 
