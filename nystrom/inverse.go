@@ -10,6 +10,7 @@ import (
 
 	"github.com/simdkern/simdkern/internal/gemm"
 	"github.com/simdkern/simdkern/internal/linalg"
+	"github.com/simdkern/simdkern/internal/precision"
 	"github.com/simdkern/simdkern/kern"
 )
 
@@ -32,7 +33,7 @@ type inverse struct {
 func (inv *inverse) triangular() bool { return inv.order != nil }
 
 func invert[T kern.Float](ctx context.Context, k kern.Kernel, landmarks kern.Matrix[T]) (inverse, error) {
-	s, limits := landmarks.Rows, precisionOf[T]()
+	s, limits := landmarks.Rows, precision.Of[T]()
 	a, err := gram(ctx, k, landmarks)
 	if err != nil {
 		return inverse{}, err
@@ -41,7 +42,7 @@ func invert[T kern.Float](ctx context.Context, k kern.Kernel, landmarks kern.Mat
 	for i := range s {
 		greatest = max(greatest, a.At(i, i))
 	}
-	tolerance, order := limits.negligible(s, greatest), make([]int, s)
+	tolerance, order := negligible(limits, s, greatest), make([]int, s)
 	rank, err := linalg.PivotedCholesky(ctx, strided(a), s, tolerance, order)
 	if err != nil {
 		return inverse{}, err
@@ -75,7 +76,7 @@ func gram[T kern.Float](ctx context.Context, k kern.Kernel, landmarks kern.Matri
 	if err := kern.Gram(k, points).Upper().MatrixInto(ctx, a); err != nil {
 		return a, err
 	}
-	if i, j, found := exceeds(ctx, a, precisionOf[T]().largest); found {
+	if i, j, found := exceeds(ctx, a, precision.Of[T]().Largest); found {
 		return a, fmt.Errorf("%v is not finite on landmarks %d and %d: it is %v", k, i, j, T(a.At(i, j)))
 	}
 	return a, ctx.Err()
@@ -94,14 +95,14 @@ func exceeds(ctx context.Context, a kern.Matrix[float64], bound float64) (i, j i
 }
 
 // byEigenvalues inverts any symmetric matrix, slowly.
-func byEigenvalues(a kern.Matrix[float64], limits precision) (inverse, error) {
+func byEigenvalues(a kern.Matrix[float64], limits precision.Limits) (inverse, error) {
 	s := a.Rows
 	var eigen mat.EigenSym
 	if !eigen.Factorize(mat.NewSymDense(s, a.Data), true) {
 		return inverse{}, errors.New("the eigenvalues of the landmarks' Gram matrix did not converge")
 	}
 	values, vectors := eigen.RawValues(), eigen.RawQ() // in ascending order
-	tolerance := limits.negligible(s, max(-values[0], values[s-1]))
+	tolerance := negligible(limits, s, max(-values[0], values[s-1]))
 	if math.IsInf(tolerance, 0) {
 		return inverse{}, errors.New("the eigenvalues of the landmarks' Gram matrix overflow")
 	}

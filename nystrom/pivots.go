@@ -10,6 +10,7 @@ import (
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/gemm"
 	"github.com/simdkern/simdkern/internal/linalg"
+	"github.com/simdkern/simdkern/internal/precision"
 	"github.com/simdkern/simdkern/kern"
 )
 
@@ -55,7 +56,7 @@ func drawPivots[T kern.Float](ctx context.Context, k kern.Kernel, x kern.Matrix[
 		}
 		greatest = max(greatest, float64(v))
 	}
-	p.tolerance = T(precisionOf[T]().negligible(size, greatest))
+	p.tolerance = T(negligible(precision.Of[T](), size, greatest))
 	for len(p.pivots) < size {
 		proposed := p.propose(min(proposals, 2*size), greatest)
 		if proposed == nil {

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/check"
+	"github.com/simdkern/simdkern/internal/precision"
 	"github.com/simdkern/simdkern/internal/scratch"
 	"github.com/simdkern/simdkern/kern"
 )
@@ -110,18 +110,8 @@ func allocate[T kern.Float](rows, cols int) (kern.Matrix[T], error) {
 
 func strided[T kern.Float](m kern.Matrix[T]) asm.Strided[T] { return check.Matrix[T](m).Strided() }
 
-// A precision is the limits of a floating-point type.
-type precision struct{ eps, smallestNormal, largest float64 }
-
-func precisionOf[T kern.Float]() precision {
-	if asm.SizeOf[T]() == 4 {
-		return precision{0x1p-23, 0x1p-126, math.MaxFloat32}
-	}
-	return precision{0x1p-52, 0x1p-1022, math.MaxFloat64}
-}
-
 // negligible returns the size up to which a pivot or an eigenvalue of an s×s
 // matrix counts as zero, given the greatest.
-func (p precision) negligible(s int, greatest float64) float64 {
-	return max(float64(s)*p.eps*greatest, p.smallestNormal)
+func negligible(limits precision.Limits, s int, greatest float64) float64 {
+	return max(float64(s)*limits.Eps*greatest, limits.SmallestNormal)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/simdkern/simdkern/internal/cpu"
 	"github.com/simdkern/simdkern/internal/formula"
 	"github.com/simdkern/simdkern/internal/gemm"
+	"github.com/simdkern/simdkern/internal/precision"
 	"github.com/simdkern/simdkern/internal/scratch"
 )
 
@@ -33,7 +34,7 @@ func (m *measure[T]) chooseRoute(arena *scratch.Arena) {
 	// A sum's error is at most its longest chain of roundings times the sum of
 	// its terms' sizes, and for the product and the norms alike that is at most ‖x‖²+‖y‖².
 	roundings := min(p, gemm.Chunk) + p/gemm.Chunk + min(p/asm.ShapeOf[T]().Lanes, gemm.Chunk) + 20
-	margin := T(float64(roundings) * limitsOf[T]().roundoff / limitsOf[T]().tolerance)
+	margin := T(float64(roundings) * precision.Of[T]().Roundoff() / distanceTolerance[T]())
 
 	failures := 0
 	for draw := range uint64(samplePairs) {
@@ -53,8 +54,18 @@ func (m *measure[T]) chooseRoute(arena *scratch.Arena) {
 	m.expanded, m.margin = true, margin
 }
 
+// distanceTolerance is the relative error allowed in a squared distance.
+func distanceTolerance[T asm.Float]() float64 {
+	if asm.SizeOf[T]() == 4 {
+		return 1e-4
+	}
+	return 1e-12
+}
+
 // underflowFloor is the sum of squares below which products that underflow may matter.
-func underflowFloor[T asm.Float]() T { return T(limitsOf[T]().smallestNormal / limitsOf[T]().roundoff) }
+func underflowFloor[T asm.Float]() T {
+	return T(precision.Of[T]().SmallestNormal / precision.Of[T]().Roundoff())
+}
 
 // usesNorms reports whether the measure's tiles give products that norms must finish.
 func (m *measure[T]) usesNorms() bool { return m.expanded || m.Base == formula.Cosine }
@@ -65,7 +76,7 @@ func (m *measure[T]) normsOf(out []T, s side[T], points span, arena *scratch.Are
 	if m.expanded {
 		return
 	}
-	floor, ceiling := underflowFloor[T](), T(limitsOf[T]().largest/2)
+	floor, ceiling := underflowFloor[T](), T(precision.Of[T]().Largest/2)
 	for i, norm := range out {
 		if norm > floor && norm < ceiling {
 			continue

@@ -6,6 +6,7 @@ import (
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/formula"
 	"github.com/simdkern/simdkern/internal/pool"
+	"github.com/simdkern/simdkern/internal/precision"
 	"github.com/simdkern/simdkern/internal/scratch"
 	"github.com/simdkern/simdkern/internal/vector"
 )
@@ -59,22 +60,9 @@ func (m *measure[T]) weightsFrom(l int) []T {
 func reciprocals[T asm.Float](scales []float64, arena *scratch.Arena) []T {
 	out := scratch.Take[T](arena, len(scales))
 	for i, scale := range scales {
-		out[i] = T(min(1/scale, limitsOf[T]().largest))
+		out[i] = T(min(1/scale, precision.Of[T]().Largest))
 	}
 	return out
-}
-
-// limits describes a precision.
-type limits struct {
-	roundoff, smallestNormal, largest float64
-	tolerance                         float64 // the relative error allowed in a squared distance
-}
-
-func limitsOf[T asm.Float]() limits {
-	if asm.SizeOf[T]() == 8 {
-		return limits{0x1p-53, 0x1p-1022, math.MaxFloat64, 1e-12}
-	}
-	return limits{0x1p-24, 0x1p-126, math.MaxFloat32, 1e-4}
 }
 
 // cycles estimates the work for 64 bytes of values.

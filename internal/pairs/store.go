@@ -12,8 +12,9 @@ const (
 	streamBytes = 24 << 20
 	// From mirrorCycles for 64 bytes, an entry costs more to compute than to transpose.
 	mirrorCycles = 24
-	hiddenCycles = 16
 	mirrorRows   = 96
+	// From hiddenCycles, the tile takes long enough to fetch its part of the result meanwhile.
+	hiddenCycles = 16
 )
 
 // Store writes the matrix, or its upper triangle.
