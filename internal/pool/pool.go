@@ -54,7 +54,7 @@ type Job interface {
 // error or panic, or the end of ctx, stops it between tasks and comes back to
 // the caller. With one worker or one task it allocates nothing.
 func Run[J Job](ctx context.Context, workers, n int, job J) error {
-	if workers > 1 && n > 1 {
+	if workers > 1 && n > 1 && !inBubble() {
 		return share(ctx, min(workers, n)-1, n, job)
 	}
 	for task := range n {
@@ -66,6 +66,14 @@ func Run[J Job](ctx context.Context, workers, n int, job J) error {
 		}
 	}
 	return nil
+}
+
+// inBubble reports whether the caller is in a bubble of testing/synctest, the
+// only place where the clock has no monotonic reading. A bubble owns the
+// goroutines and wait groups made in it, so its calls cannot share the helpers.
+func inBubble() bool {
+	now := time.Now()
+	return now == now.Round(0) //nolint:staticcheck,revive // Equal ignores the monotonic reading.
 }
 
 // For is Run for tasks that cannot fail or be cancelled. A closure passed to it is allocated.

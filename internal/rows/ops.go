@@ -87,7 +87,6 @@ func (b *block[T]) rewrite(op Op) {
 	case Softmax:
 		p := pass[T]{routine: expSum, in: [2][]T{b.gather(peak)}, out: [3][]T{b.perLine()}}
 		b.run(&p)
-		b.src, b.errand.Ahead = b.dst, b.dst
 		b.write(divide, p.out[0], nil)
 	case LogSoftmax:
 		peaks := b.gather(peak)
@@ -144,13 +143,14 @@ func (b *block[T]) locate(sign int, index []int) {
 		scratch.Fill(index, -1)
 		return
 	}
-	best, first := b.extremes(sign), 0
+	p := pass[T]{routine: least, sign: T(sign), out: [3][]T{b.perLine()}}
+	partials, best, first, searched := b.run(&p), p.out[0], 0, b.lines
 	if b.length() > vector.Chunk {
 		// Only one chunk is searched, so that a place is a small number.
-		first = vector.Chunk * slices.IndexFunc(b.partials[0], func(v T) bool { return v == best[0] || math.IsNaN(float64(v)) })
-		b.setChunk(&b.lines, first)
+		first = vector.Chunk * slices.IndexFunc(partials[0], func(v T) bool { return v == best[0] || math.IsNaN(float64(v)) })
+		searched = b.chunk(first)
 	}
-	asm.Find(b.axis, b.src, b.m, b.n, best, best)
+	asm.Find(searched.axis, searched.src, searched.m, searched.n, best, best)
 	for i, place := range best {
 		index[i] = first + int(place)
 	}

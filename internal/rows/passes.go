@@ -16,19 +16,21 @@ type lines[T asm.Float] struct {
 	m, n           int
 	src, mask, dst asm.Strided[T]
 	errand         asm.Errand[T] // for the first pass that can run one
-	offsets        []T           // a number for each place along a line
+	errandDone     bool
+	offsets        []T // a number for each place along a line
 }
 
 func (l *lines[T]) count() int  { return l.axis.Lines(l.m, l.n) }
 func (l *lines[T]) length() int { return l.axis.Length(l.m, l.n) }
 
-// setChunk makes l the part of one long row that starts at a column.
-func (l *lines[T]) setChunk(row *lines[T], j int) {
-	l.axis, l.m, l.n = asm.Rows, 1, min(row.n-j, vector.Chunk)
-	l.src, l.mask, l.dst = from(row.src, 0, j), from(row.mask, 0, j), from(row.dst, 0, j)
-	l.offsets = part(row.offsets, j)
-	l.errand.Ahead = from(row.errand.Ahead, 0, j)
-	l.errand.To, l.errand.From = part(row.errand.To, j), part(row.errand.From, j)
+// chunk returns the part of one long row that starts at a column.
+func (l *lines[T]) chunk(j int) lines[T] {
+	return lines[T]{
+		axis: asm.Rows, m: 1, n: min(l.n-j, vector.Chunk),
+		src: from(l.src, 0, j), mask: from(l.mask, 0, j), dst: from(l.dst, 0, j), offsets: part(l.offsets, j),
+		errand:     asm.Errand[T]{Ahead: from(l.errand.Ahead, 0, j), To: part(l.errand.To, j), From: part(l.errand.From, j)},
+		errandDone: l.errandDone,
+	}
 }
 
 // part returns as much of the chunk at j as s has.
@@ -51,7 +53,7 @@ const (
 	expSum
 	expTail
 	center
-	divide
+	divide // of dst, in place
 	mark
 	shift
 	fill
@@ -66,6 +68,10 @@ type pass[T asm.Float] struct {
 }
 
 func (p *pass[T]) over(l *lines[T]) {
+	errand := &l.errand
+	if l.errandDone {
+		errand = &asm.Errand[T]{Ahead: l.dst} // only passes that write come second
+	}
 	switch p.routine {
 	case least:
 		asm.Least(l.axis, l.src, l.m, l.n, p.sign, p.out[0])
@@ -80,28 +86,37 @@ func (p *pass[T]) over(l *lines[T]) {
 	case addUpMarked:
 		asm.AddUpMarked(l.axis, l.src, l.m, l.n, l.mask, p.out[0], p.out[1], p.out[2])
 	case expSum:
-		asm.ExpSum(l.axis, l.src, l.m, l.n, p.in[0], l.dst, p.out[0], &l.errand)
+		asm.ExpSum(l.axis, l.src, l.m, l.n, p.in[0], l.dst, p.out[0], errand)
 	case expTail:
-		asm.ExpTail(l.axis, l.src, l.m, l.n, p.in[0], p.out[0], p.out[1], &l.errand)
+		asm.ExpTail(l.axis, l.src, l.m, l.n, p.in[0], p.out[0], p.out[1], errand)
 	case center:
-		asm.CenterLines(l.axis, l.src, l.m, l.n, p.in[0], p.in[1], l.offsets, l.dst, &l.errand)
+		asm.CenterLines(l.axis, l.src, l.m, l.n, p.in[0], p.in[1], l.offsets, l.dst, errand)
 	case divide:
-		asm.DivideLines(l.axis, l.src, l.m, l.n, p.in[0], l.dst, &l.errand)
+		asm.DivideLines(l.axis, l.dst, l.m, l.n, p.in[0], l.dst, errand)
 	case mark:
-		asm.MarkLines(l.axis, l.src, l.m, l.n, p.in[0], l.dst, &l.errand)
+		asm.MarkLines(l.axis, l.src, l.m, l.n, p.in[0], l.dst, errand)
 	case shift:
-		asm.ShiftLines(l.axis, l.src, l.m, l.n, p.in[0], p.in[1], l.dst, &l.errand)
+		asm.ShiftLines(l.axis, l.src, l.m, l.n, p.in[0], p.in[1], l.dst, errand)
 	case fill:
-		asm.FillLines(l.axis, l.dst, l.m, l.n, p.in[0], &l.errand)
+		asm.FillLines(l.axis, l.dst, l.m, l.n, p.in[0], errand)
 	}
 }
 
 // A block is lines that stay in cache from pass to pass, or one long row.
+//
+// Its methods let none of its operands escape, so that a caller's array can
+// stay on the stack. They never assign an operand through the receiver, and
+// hand the workers only what shared holds.
 type block[T asm.Float] struct {
 	lines[T]
-	arena    *scratch.Arena
-	workers  int
-	partials [3][]T // of a long row: what the last pass gave for each chunk
+	arena  *scratch.Arena
+	shared *sharedRow[T] // nil unless several workers take each pass
+}
+
+// A sharedRow is a second description of a long row, for the workers.
+type sharedRow[T asm.Float] struct {
+	lines[T]
+	workers int
 }
 
 func (b *block[T]) perLine() []T   { return scratch.Take[T](b.arena, b.count()) }
@@ -119,52 +134,57 @@ func (b *block[T]) write(r routine, first, second []T) {
 	b.run(&pass[T]{routine: r, in: [2][]T{first, second}})
 }
 
-func (b *block[T]) run(p *pass[T]) {
+// run returns what a long row's pass gave for each chunk.
+func (b *block[T]) run(p *pass[T]) (partials [3][]T) {
 	if b.length() <= vector.Chunk {
 		p.over(&b.lines)
 	} else {
-		b.runInChunks(p)
+		partials = b.runInChunks(p)
 	}
-	if p.routine >= expSum {
-		b.errand = asm.Errand[T]{Ahead: b.src}
-	}
+	b.errandDone = b.errandDone || p.routine >= expSum
+	return partials
 }
 
-func (b *block[T]) runInChunks(p *pass[T]) {
-	chunks := scratch.CeilDiv(b.n, vector.Chunk)
-	long := longPass[T]{*p, b.lines}
+func (b *block[T]) runInChunks(p *pass[T]) (partials [3][]T) {
+	chunks, long := scratch.CeilDiv(b.n, vector.Chunk), *p
 	for i, out := range p.out {
 		if out != nil {
 			long.out[i] = scratch.Filled[T](b.arena, chunks, 0)
 		}
 	}
-	_ = pool.Run(context.Background(), b.workers, scratch.CeilDiv(chunks, taskChunks), long)
-	b.partials = long.out
+	if b.shared == nil {
+		long.overChunks(&b.lines, 0, chunks)
+	} else {
+		_ = pool.Run(context.Background(), b.shared.workers, scratch.CeilDiv(chunks, taskChunks), sharedPass[T]{long, b.shared.lines})
+	}
 	p.merge(long.out)
+	return long.out
 }
 
-// taskChunks is the chunks of a long row in a task.
+// overChunks runs a pass that has outputs for each chunk of a row.
+func (p *pass[T]) overChunks(row *lines[T], first, end int) {
+	for c := first; c < end; c++ {
+		one, chunk := *p, row.chunk(c*vector.Chunk)
+		for i, out := range p.out {
+			if out != nil {
+				one.out[i] = out[c:]
+			}
+		}
+		one.over(&chunk)
+	}
+}
+
+// taskChunks is how many chunks of a long row make a task.
 const taskChunks = 8
 
-// A longPass has outputs for each chunk of a row.
-type longPass[T asm.Float] struct {
-	pass[T]
-	row lines[T]
+type sharedPass[T asm.Float] struct {
+	pass pass[T]
+	row  lines[T]
 }
 
 // Do implements [pool.Job].
-func (long longPass[T]) Do(task int) error {
-	var chunk lines[T]
-	p := long.pass
-	for c := task * taskChunks; c < min((task+1)*taskChunks, scratch.CeilDiv(long.row.n, vector.Chunk)); c++ {
-		for i, out := range long.out {
-			if out != nil {
-				p.out[i] = out[c:]
-			}
-		}
-		chunk.setChunk(&long.row, c*vector.Chunk)
-		p.over(&chunk)
-	}
+func (s sharedPass[T]) Do(task int) error {
+	s.pass.overChunks(&s.row, task*taskChunks, min((task+1)*taskChunks, scratch.CeilDiv(s.row.n, vector.Chunk)))
 	return nil
 }
 

@@ -131,7 +131,7 @@ func (p plan[T]) Do(task int) error {
 }
 
 func (p *plan[T]) doBlock(arena *scratch.Arena, out *outbox[T], top, rows int) {
-	b := block[T]{arena: arena, workers: p.chunkWorkers}
+	b := block[T]{arena: arena}
 	b.axis, b.m, b.n, b.offsets = asm.Rows, rows, p.Cols, p.Offsets
 	b.src, b.mask, b.dst = from(p.Src, top, 0), from(p.Mask, top, 0), from(p.Dst, top, 0)
 	if p.stream {
@@ -146,6 +146,9 @@ func (p *plan[T]) doBlock(arena *scratch.Arena, out *outbox[T], top, rows int) {
 	dst := b.dst
 	if p.transposed {
 		b.transpose()
+	}
+	if p.chunkWorkers > 1 {
+		b.shared = &sharedRow[T]{b.lines, p.chunkWorkers}
 	}
 
 	switch {

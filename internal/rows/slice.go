@@ -6,7 +6,8 @@ import (
 	"github.com/simdkern/simdkern/internal/vector"
 )
 
-// The functions of this file take a slice as one row. Nothing escapes from them.
+// The functions of this file take a slice as one row. They stay on the caller's
+// goroutine, and nothing escapes from them.
 
 // Reduce returns the value of op for x.
 func Reduce[T asm.Float](op Op, x []T) T {
@@ -17,10 +18,10 @@ func Reduce[T asm.Float](op Op, x []T) T {
 	case len(x) <= vector.Chunk && (op == Min || op == Max):
 		asm.Least(asm.Rows, asm.Vector(x), 1, len(x), T(op.sign()), value[:])
 	default:
-		var b block[T]
-		b.hold(op, x)
+		arena := scratch.Get()
+		b := oneRow(arena, nil, x)
 		value[0] = b.reduce(op)[0]
-		b.arena.Free()
+		arena.Free()
 	}
 	return value[0]
 }
@@ -33,28 +34,23 @@ func Locate[T asm.Float](op Op, x []T) int {
 		asm.Find(asm.Rows, asm.Vector(x), 1, len(x), best[:], best[:])
 		return int(best[0])
 	}
-	var b block[T]
 	var index [1]int
-	b.hold(op, x)
+	arena := scratch.Get()
+	b := oneRow(arena, nil, x)
 	b.locate(op.sign(), index[:])
-	b.arena.Free()
+	arena.Free()
 	return index[0]
 }
 
 // Rewrite sets dst to op of x.
 func Rewrite[T asm.Float](op Op, dst, x []T) {
-	var b block[T]
-	b.hold(op, x)
-	b.dst.Data = vector.Untracked(dst)
+	arena := scratch.Get()
+	b := oneRow(arena, dst, x)
 	b.rewrite(op)
-	b.arena.Free()
+	arena.Free()
 }
 
-// hold makes x the one row of an empty block, with an arena for the caller to free.
-func (b *block[T]) hold(op Op, x []T) {
-	b.m, b.n, b.src.Data, b.arena = 1, len(x), vector.Untracked(x), scratch.Get()
-	b.errand.Ahead.Data = b.src.Data
-	if len(x) > vector.Chunk {
-		b.workers = vector.Workers(cycles[T](op, 1, len(x))/passesPerRow, x)
-	}
+func oneRow[T asm.Float](arena *scratch.Arena, dst, x []T) (b block[T]) {
+	b.m, b.n, b.src.Data, b.dst.Data, b.errand.Ahead.Data, b.arena = 1, len(x), x, dst, x, arena
+	return b
 }

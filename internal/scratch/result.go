@@ -15,7 +15,7 @@ func Result[E Plain](n int) []E {
 	if size := n * int(unsafe.Sizeof(*new(E))); size >= 4*hugePage {
 		memory := unsafe.Slice((*byte)(unsafe.Pointer(&s[0])), size)
 		memory = memory[-uintptr(unsafe.Pointer(&s[0]))%hugePage:]
-		preferHugePages(memory[:len(memory)/hugePage*hugePage])
+		useHugePages(memory[:len(memory)/hugePage*hugePage])
 	}
 	return s
 }

@@ -2,4 +2,4 @@
 
 package scratch
 
-func preferHugePages([]byte) {}
+func useHugePages([]byte) {}

@@ -20,9 +20,15 @@ var arenas = sync.Pool{New: func() any { return new(Arena) }}
 // Get returns an empty arena.
 func Get() *Arena { return arenas.Get().(*Arena) }
 
+// largestKept is the most memory, in bytes, that an arena keeps between calls.
+// Small calls would otherwise keep a large one's memory from the collector for ever.
+const largestKept = 8 << 20
+
 // Free ends the life of the arena and of all that was taken from it.
 func (a *Arena) Free() {
-	a.used = 0
+	if a.used = 0; len(a.memory) > largestKept {
+		a.memory = nil
+	}
 	arenas.Put(a)
 }
 

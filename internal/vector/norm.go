@@ -9,26 +9,26 @@ import (
 
 // Norm returns ‖x‖₂, without overflow or underflow on the way.
 func Norm[T asm.Float](x []T) T {
-	sum, scale := squares(Dot, scaledDot, x, x)
+	sum, scale := squares(Dot, x, x)
 	return T(math.Sqrt(sum) / float64(scale))
 }
 
 // Dist returns ‖x−y‖₂, without overflow or underflow on the way.
 func Dist[T asm.Float](x, y []T) T {
-	sum, scale := squares(SqDist, scaledSqDist, x, y)
+	sum, scale := squares(SqDist, x, y)
 	return T(math.Sqrt(sum) / float64(scale))
 }
 
 // Cosine returns x·y/‖x‖‖y‖, or 0 for a zero vector, without overflow or
 // underflow on the way. It lies in [−1, 1], and swapping x and y changes no bit.
 func Cosine[T asm.Float](x, y []T) T {
-	xx, xScale := squares(Dot, scaledDot, x, x)
-	yy, yScale := squares(Dot, scaledDot, y, y)
+	xx, xScale := squares(Dot, x, x)
+	yy, yScale := squares(Dot, y, y)
 	var xy float64
 	if xScale == 1 && yScale == 1 {
 		xy = float64(Run(Dot, 0, x, y))
 	} else {
-		xy = (&job[T]{op: scaledDot, alpha: xScale, beta: yScale, x: x, y: y}).run()
+		xy = scaledSum(Dot, x, y, xScale, yScale)
 	}
 	if xx == 0 || yy == 0 {
 		return T(xy) // 0, unless the other vector is not finite
@@ -42,13 +42,13 @@ func Cosine[T asm.Float](x, y []T) T {
 
 // squares returns a sum of squares, and the power of two that its terms were
 // scaled by before squaring. That is 1 unless the plain sum leaves the range.
-func squares[T asm.Float](plain, scaled Op, x, y []T) (sum float64, scale T) {
+func squares[T asm.Float](op Op, x, y []T) (sum float64, scale T) {
 	// One step brings the largest term of any such sum well within the range.
 	step := 0x1p90
 	if asm.SizeOf[T]() == 8 {
 		step = 0x1p600
 	}
-	switch sum = float64(Run(plain, 0, x, y)); {
+	switch sum = float64(Run(op, 0, x, y)); {
 	case sum*step < 1:
 		scale = T(step)
 	case math.IsInf(sum, 1):
@@ -56,21 +56,24 @@ func squares[T asm.Float](plain, scaled Op, x, y []T) (sum float64, scale T) {
 	default:
 		return sum, 1
 	}
-	return (&job[T]{op: scaled, alpha: scale, beta: scale, x: x, y: y}).run(), scale
+	return scaledSum(op, x, y, scale, scale), scale
 }
 
-func (j *job[T]) scaledChunk(x, y []T) T {
+// scaledSum returns Σ (xScale·x)(yScale·y) for Dot, and Σ (xScale·(x−y))² for SqDist.
+func scaledSum[T asm.Float](op Op, x, y []T, xScale, yScale T) float64 {
 	arena := scratch.Get()
 	defer arena.Free()
-	a := scratch.Take[T](arena, len(x))
-	if j.op == scaledSqDist {
-		copy(a, x)
-		asm.Axpy(-1, y, a)
-		asm.Scale(j.alpha, a, a)
-		return asm.Dot(a, a)
-	}
-	b := scratch.Take[T](arena, len(y))
-	asm.Scale(j.alpha, x, a)
-	asm.Scale(j.beta, y, b)
-	return asm.Dot(a, b)
+	xRoom, yRoom := scratch.Take[T](arena, min(len(x), Chunk)), scratch.Take[T](arena, min(len(x), Chunk))
+	return sumChunks(len(x), func(start, end int) T {
+		a, b := xRoom[:end-start], yRoom[:end-start]
+		if op == SqDist {
+			copy(a, x[start:])
+			asm.Axpy(-1, y[start:end], a)
+			asm.Scale(xScale, a, a)
+			return asm.Dot(a, a)
+		}
+		asm.Scale(xScale, x[start:end], a)
+		asm.Scale(yScale, y[start:end], b)
+		return asm.Dot(a, b)
+	})
 }

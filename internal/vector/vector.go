@@ -1,23 +1,17 @@
-// Package vector runs the vector routines on slices of any length: in chunks
-// that neither hold up the collector nor let a sum stall, and on the workers
-// with the same bits at any number of them. It validates nothing.
+// Package vector runs the vector routines on slices of any length, in chunks
+// that neither hold up the collector nor let a sum stall. It stays on the
+// caller's goroutine, so nothing escapes to the heap. It validates nothing.
 package vector
 
 import (
-	"context"
 	"math"
 
 	"github.com/simdkern/simdkern/asm"
-	"github.com/simdkern/simdkern/internal/pool"
-	"github.com/simdkern/simdkern/internal/scratch"
 )
 
 // Chunk is the most numbers that go to one call of a routine. No lane then
-// adds more than 256 terms, which keeps float32 sums within 1e-5.
+// adds more than 128 terms, which keeps float32 sums within 1e-5.
 const Chunk = 4096
-
-// taskSize is the numbers in a task. It does not depend on the workers, so neither do sums.
-const taskSize = 8 * Chunk
 
 // An Op is something to do with two vectors x and y of one length.
 type Op int
@@ -33,73 +27,22 @@ const (
 	Exp
 	Log
 	Tanh
-
-	scaledDot    // Σ (alpha·x)(beta·y)
-	scaledSqDist // Σ (alpha·(x−y))²
 )
 
-// cost is the cycles that a cache line of x takes.
-func (op Op) cost() float64 {
-	if op >= Sqrt {
-		return 10
-	}
-	return 4
-}
-
-// Run does op, and returns its sum if it has one. Neither x nor y escapes.
+// Run does op, and returns its sum if it has one.
 func Run[T asm.Float](op Op, alpha T, x, y []T) T {
 	if len(x) <= Chunk {
 		return runChunk(op, alpha, x, y)
 	}
-	var j job[T]
-	j.op, j.alpha, j.x, j.y = op, alpha, x, y
-	return T(j.run())
+	return T(sumChunks(len(x), func(start, end int) T { return runChunk(op, alpha, x[start:end], y[start:end]) }))
 }
 
-type job[T asm.Float] struct {
-	op          Op
-	alpha, beta T
-	x, y        []T
-	sums        []float64 // of each task, when workers share them
-}
-
-func (j *job[T]) run() (total float64) {
-	tasks := scratch.CeilDiv(len(j.x), taskSize)
-	workers := Workers(j.op.cost()*float64(len(j.x)*asm.SizeOf[T]()/asm.CacheLine), j.x)
-	if workers == 1 {
-		for task := range tasks {
-			total += j.sum(task)
-		}
-		return total
-	}
-	arena := scratch.Get()
-	defer arena.Free()
-	shared := job[T]{j.op, j.alpha, j.beta, Untracked(j.x), Untracked(j.y), scratch.Take[float64](arena, tasks)}
-	_ = pool.Run(context.Background(), workers, tasks, shared)
-	for _, sum := range shared.sums {
-		total += sum
+// sumChunks adds up what sum gives for each chunk of n numbers.
+func sumChunks[T asm.Float](n int, sum func(start, end int) T) (total float64) {
+	for start := 0; start < n; start += Chunk {
+		total += float64(sum(start, min(start+Chunk, n)))
 	}
 	return total
-}
-
-// Do implements [pool.Job].
-func (j job[T]) Do(task int) error {
-	j.sums[task] = j.sum(task)
-	return nil
-}
-
-func (j *job[T]) sum(task int) (sum float64) {
-	x, y := j.x[task*taskSize:], j.y[task*taskSize:]
-	for x = x[:min(len(x), taskSize)]; len(x) > 0; {
-		n := min(len(x), Chunk)
-		if j.op >= scaledDot {
-			sum += float64(j.scaledChunk(x[:n], y[:n]))
-		} else {
-			sum += float64(runChunk(j.op, j.alpha, x[:n], y[:n]))
-		}
-		x, y = x[n:], y[n:]
-	}
-	return sum
 }
 
 func runChunk[T asm.Float](op Op, alpha T, x, y []T) T {
